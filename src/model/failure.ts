@@ -1,0 +1,17 @@
+/** An error meant for the user: one line that names the cause and the way out. */
+export class Failure extends Error {
+  readonly exitCode: 1 | 2 = 1;
+}
+
+export class UsageError extends Failure {
+  override readonly exitCode = 2;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

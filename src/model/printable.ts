@@ -1,0 +1,11 @@
+/** Makes text from outside safe to show on one line: it can no longer move the cursor or reorder its neighbours. */
+export function printable(text: string): string {
+  return text.replace(/[\t\n\r\u2028\u2029]+/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}]/gu, '');
+}
+
+/** For text that the user must judge before it runs: nothing is dropped, and what is invisible is spelled out. */
+export function spelledOut(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, character =>
+    character === '\n' ? '\\n' : `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
+  );
+}

@@ -1,0 +1,213 @@
+/** Copy mode for one client in one pane: turns keys and the mouse into moves, searches and a copy. */
+import type {Point} from '../model/geometry.js';
+import {type Key, keyName, typedText} from '../model/input.js';
+import {type CopyAction, copyAction, type KeyStyle} from './copy-keys.js';
+import type {CopyView, Selection} from './copy-view.js';
+import {type Direction, firstNonBlank, nextWord, nextWordEdge, paragraph, step, wordEdge} from './motions.js';
+import type {View} from './pane-output.js';
+import {find, patternOf} from './search.js';
+import type {Place} from './text-grid.js';
+
+export interface CopyEvents {
+  changed(): void;
+  left(copied: string | undefined): void;
+  /** Keys that were typed while a search ran, and that turned out to follow the one that left. */
+  unused(keys: Key[]): void;
+}
+
+export interface CopyStatus {
+  position: string;
+  /** The search being typed. */
+  prompt?: {label: string; text: string};
+  notFound?: string;
+}
+
+const MAX_COUNT = 9999;
+const MAX_QUERY_LENGTH = 1000;
+
+export class CopyMode {
+  #query = '';
+  #direction: Direction = -1;
+  #prompt: {origin: Place; top: Place; previous: string} | undefined;
+  #searching: AbortController | undefined;
+  #notFound = false;
+  #waiting: Key[] = [];
+  #count = 0;
+  #left = false;
+
+  constructor(
+    readonly view: CopyView,
+    private readonly style: KeyStyle,
+    private readonly events: CopyEvents,
+  ) {}
+
+  get status(): CopyStatus {
+    const label = this.#direction > 0 ? 'search down' : 'search up';
+    return {
+      position: this.view.position,
+      prompt: this.#prompt && {label, text: this.#query},
+      notFound: this.#notFound ? this.#query : undefined,
+    };
+  }
+
+  render(): View {
+    return this.view.render(this.#query ? patternOf(this.#query) : undefined);
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    const interrupts = name === 'Escape' || name === 'C-c' || (this.#prompt && (name === 'BSpace' || typedText(key)));
+    // Other keys act on where the search lands, so they wait for it.
+    if (this.#searching && (this.#waiting.length > 0 || !interrupts)) {
+      this.#waiting.push(key);
+      return;
+    }
+    this.#searching?.abort();
+    this.#searching = undefined;
+    this.#notFound = false;
+    if (this.#prompt) this.#editQuery(this.#prompt, key);
+    else if (/^[1-9]$/.test(name) || (name === '0' && this.#count > 0)) {
+      this.#count = Math.min(this.#count * 10 + Number(name), MAX_COUNT);
+    } else {
+      const action = copyAction(this.style, name);
+      const count = this.#count || 1;
+      this.#count = 0;
+      if (action) this.act(action, count);
+    }
+    this.events.changed();
+  }
+
+  /** Selects the word (two clicks) or the line (three) at a point. */
+  selectAround(point: Point, unit: 'word' | 'line'): void {
+    const {view} = this;
+    const place = view.placeAt(point);
+    const anchor = unit === 'word' ? wordEdge(view.grid, place, -1, true) : {line: place.line, cell: 0};
+    view.selection = {anchor, shape: 'characters', inclusive: true};
+    view.moveTo(unit === 'word' ? wordEdge(view.grid, place, 1, true) : {...place, cell: view.grid.length(place.line)});
+  }
+
+  act(action: CopyAction, count = 1): void {
+    const {view} = this;
+    const {grid} = view;
+    const move = (motion: (from: Place) => Place): void => {
+      let place = view.cursor;
+      for (let done = 0; done < count; done++) place = motion(place);
+      view.moveTo(place);
+    };
+    // Emacs puts the cursor after a word or a line, and vi on its last character.
+    const toEnd = (place: Place): Place => (this.style === 'emacs' ? step(grid, place, 1) : place);
+    const lineEnd = ({line}: Place): Place => {
+      const end = {line, cell: grid.length(line)};
+      return this.style === 'vi' && end.cell > 0 ? step(grid, end, -1) : end;
+    };
+    const page = (share: number): void => view.scroll(Math.sign(share) * count * Math.max(1, Math.floor((view.rows - 2) * Math.abs(share))));
+    const actions: Record<CopyAction, () => void> = {
+      left: () => move(from => step(grid, from, -1)),
+      right: () => move(from => step(grid, from, 1)),
+      up: () => view.moveRows(-count),
+      down: () => view.moveRows(count),
+      lineStart: () => move(({line}) => ({line, cell: 0})),
+      indentation: () => move(from => firstNonBlank(grid, from)),
+      lineEnd: () => move(lineEnd),
+      nextWord: () => move(from => nextWord(grid, from, false)),
+      wordEnd: () => move(from => toEnd(nextWordEdge(grid, from, 1, false))),
+      previousWord: () => move(from => nextWordEdge(grid, from, -1, false)),
+      nextBigWord: () => move(from => nextWord(grid, from, true)),
+      bigWordEnd: () => move(from => toEnd(nextWordEdge(grid, from, 1, true))),
+      previousBigWord: () => move(from => nextWordEdge(grid, from, -1, true)),
+      nextParagraph: () => move(from => paragraph(grid, from, 1)),
+      previousParagraph: () => move(from => paragraph(grid, from, -1)),
+      viewTop: () => view.moveTo(view.placeAt({x: 0, y: 0})),
+      viewMiddle: () => view.moveTo(view.placeAt({x: 0, y: Math.floor((view.rows - 1) / 2)})),
+      viewBottom: () => view.moveTo(view.placeAt({x: 0, y: view.rows - 1})),
+      scrollUp: () => view.scroll(-count),
+      scrollDown: () => view.scroll(count),
+      halfPageUp: () => page(-0.5),
+      halfPageDown: () => page(0.5),
+      pageUp: () => page(-1),
+      pageDown: () => page(1),
+      top: () => view.moveTo(grid.start),
+      bottom: () => view.moveTo(grid.lastRow),
+      searchDown: () => this.#openPrompt(1),
+      searchUp: () => this.#openPrompt(-1),
+      searchAgain: () => this.#search(view.cursor, this.#direction),
+      searchReverse: () => this.#search(view.cursor, this.#direction > 0 ? -1 : 1),
+      select: () => (view.selection = this.#selectionFrom(view.cursor, 'characters')),
+      selectLines: () => this.#reshape('lines'),
+      rectangle: () => this.#reshape('rectangle'),
+      otherEnd: () => {
+        const {selection, cursor} = view;
+        if (!selection) return;
+        view.moveTo(selection.anchor);
+        selection.anchor = cursor;
+      },
+      copy: () => this.#leave(view.selectedText()),
+      deselect: () => {
+        if (view.selection) view.selection = undefined;
+        else this.#leave(undefined);
+      },
+      leave: () => this.#leave(undefined),
+    };
+    actions[action]();
+  }
+
+  #leave(copied: string | undefined): void {
+    this.#left = true;
+    this.#searching?.abort();
+    this.events.left(copied);
+  }
+
+  #selectionFrom(anchor: Place, shape: Selection['shape']): Selection {
+    return {anchor, shape, inclusive: this.style === 'vi'};
+  }
+
+  #reshape(shape: Selection['shape']): void {
+    const {selection, cursor} = this.view;
+    this.view.selection = this.#selectionFrom(selection?.anchor ?? cursor, selection?.shape === shape ? 'characters' : shape);
+  }
+
+  #openPrompt(direction: Direction): void {
+    this.#prompt = {origin: this.view.cursor, top: this.view.top, previous: this.#query};
+    this.#direction = direction;
+    this.#query = '';
+  }
+
+  #editQuery({origin, top, previous}: {origin: Place; top: Place; previous: string}, key: Key): void {
+    const name = keyName(key);
+    if (name === 'C-s' || name === 'C-r') {
+      this.#query ||= previous;
+      this.#search(this.view.cursor, (this.#direction = name === 'C-s' ? 1 : -1));
+      return;
+    }
+    if (name === 'Enter') {
+      this.#prompt = undefined;
+      if (this.#query === '') this.#query = previous;
+      // Still where it began: the search found nothing, or is the previous one and has yet to run.
+      if (this.view.cursor === origin) this.#search(origin, this.#direction);
+      return;
+    }
+    const cancelled = name === 'Escape' || name === 'C-c' || name === 'C-g';
+    if (cancelled) [this.#prompt, this.#query] = [undefined, previous];
+    else if (name === 'BSpace') this.#query = this.#query.replace(/.$/su, '');
+    else if (name === 'C-u') this.#query = '';
+    else if (this.#query.length < MAX_QUERY_LENGTH) this.#query += typedText(key) ?? '';
+    this.view.top = top;
+    this.view.moveTo(origin);
+    if (!cancelled) this.#search(origin, this.#direction);
+  }
+
+  #search(from: Place, direction: Direction): void {
+    if (this.#query === '') return;
+    const {signal} = (this.#searching = new AbortController());
+    void find(this.view.grid, {pattern: patternOf(this.#query), from, direction, signal}).then(found => {
+      if (signal.aborted) return;
+      this.#searching = undefined;
+      this.#notFound = !found;
+      if (found) this.view.moveTo(found, {centre: true});
+      const waiting = this.#waiting.splice(0);
+      for (let key = waiting.shift(); key; key = this.#left ? undefined : waiting.shift()) this.key(key);
+      this.events.unused(waiting);
+      this.events.changed();
+    });
+  }
+}

@@ -1,0 +1,136 @@
+/**
+ * A pane's history on disk, in `scrollback/<pane number>/<key id>/`:
+ *
+ *   <first line>.seg   append-only; each record is a 32-bit length and a sealed run of lines
+ *   tail               one sealed record, replaced whole: the lines that can still change
+ *
+ * Every record names its first line, so a line that is in both a segment and an older tail is read
+ * once. Each key has its own folder, so what another key wrote is never overwritten.
+ */
+import {existsSync, readdirSync, readFileSync, statSync} from 'node:fs';
+import {open, rm} from 'node:fs/promises';
+import {dirname, join} from 'node:path';
+import type {Styled} from '../model/styled-text.js';
+import {syncFolder, writeDurably} from '../storage/durable-file.js';
+import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
+import type {Sealer} from '../storage/sealed.js';
+
+/** Consecutive lines, joined by newlines. */
+export interface Run {
+  first: number;
+  text: string;
+}
+
+export interface Tail {
+  first: number;
+  lines: Styled[];
+  /** The line of the last divider, if nothing has happened in the pane since it was drawn. */
+  idleFrom?: number;
+}
+
+const LENGTH_BYTES = 4;
+
+export const scrollbackFolder = (dataDir: string): string => join(dataDir, 'scrollback');
+
+export function paneFolder(dataDir: string, pane: string): string {
+  return join(scrollbackFolder(dataDir), pane.replace('%', ''));
+}
+
+export function entriesOf(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+export class HistoryFiles {
+  readonly #folder: string;
+
+  constructor(
+    dataDir: string,
+    private readonly pane: string,
+    private readonly sealer: Sealer,
+  ) {
+    this.#folder = join(paneFolder(dataDir, pane), sealer.keyId);
+  }
+
+  segments(): {first: number; bytes: number}[] {
+    return entriesOf(this.#folder)
+      .filter(name => /^\d+\.seg$/.test(name))
+      .map(name => ({first: parseInt(name, 10), bytes: statSync(join(this.#folder, name)).size}))
+      .sort((a, b) => a.first - b.first);
+  }
+
+  /** The records that are whole. A damaged one costs only itself. */
+  readSegment(first: number): Run[] {
+    const data = this.#read(`${first}.seg`) ?? Buffer.alloc(0);
+    const runs: Run[] = [];
+    for (let start = LENGTH_BYTES; start < data.length; ) {
+      const end = start + data.readUInt32BE(start - LENGTH_BYTES);
+      const text = this.sealer.open(data.subarray(start, end), `${this.pane} segment ${first}`);
+      if (text === undefined) start = this.sealer.findRecord(data, start + 1);
+      else {
+        runs.push({first: parseInt(text, 10), text: text.slice(text.indexOf('\n') + 1)});
+        start = end + LENGTH_BYTES;
+      }
+    }
+    return runs;
+  }
+
+  readTail(): Tail | 'damaged' | undefined {
+    const data = this.#read('tail');
+    if (!data) return undefined;
+    const text = this.sealer.open(data, `${this.pane} tail`);
+    return text === undefined ? 'damaged' : (JSON.parse(text) as Tail);
+  }
+
+  /** Returns the size of the segment's file. */
+  async append(segment: number, runs: readonly Run[]): Promise<number> {
+    const records = runs.flatMap(({first, text}) => {
+      const record = this.sealer.seal(`${first}\n${text}`, `${this.pane} segment ${segment}`);
+      const length = Buffer.alloc(LENGTH_BYTES);
+      length.writeUInt32BE(record.length);
+      return [length, record];
+    });
+    await this.#makeFolder();
+    const file = await open(join(this.#folder, `${segment}.seg`), 'a', FILE_MODE);
+    try {
+      await file.appendFile(Buffer.concat(records));
+      await file.datasync();
+      return (await file.stat()).size;
+    } finally {
+      await file.close();
+    }
+  }
+
+  /** Also makes the names of new segments durable, as it syncs their folder. Returns the tail's size. */
+  async writeTail(tail: Tail): Promise<number> {
+    const record = this.sealer.seal(JSON.stringify(tail), `${this.pane} tail`);
+    await this.#makeFolder();
+    await writeDurably(join(this.#folder, 'tail'), record);
+    return record.length;
+  }
+
+  async removeSegment(first: number): Promise<void> {
+    await rm(join(this.#folder, `${first}.seg`), {force: true});
+  }
+
+  /** Removes the drafts of a tail that a crash interrupted. */
+  async removeDrafts(): Promise<void> {
+    const drafts = entriesOf(this.#folder).filter(name => name.endsWith('.tmp'));
+    await Promise.all(drafts.map(name => rm(join(this.#folder, name), {force: true})));
+  }
+
+  async #makeFolder(): Promise<void> {
+    if (existsSync(this.#folder)) return;
+    makePrivateFolder(this.#folder);
+    const pane = dirname(this.#folder);
+    for (const parent of [pane, dirname(pane)]) await syncFolder(parent);
+  }
+
+  #read(name: string): Buffer | undefined {
+    try {
+      return readFileSync(join(this.#folder, name));
+    } catch {
+      // Lines that cannot be read show as a gap, whatever the cause.
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,222 @@
+/**
+ * The finished lines of one pane, numbered from its first line ever, oldest dropped first.
+ *
+ * Lines collect in a batch, are packed into runs, and belong to a segment. A run stays in memory
+ * until `save` has it on disk, so with no disk the same history simply lives in memory under the
+ * same limit. Saved segments are read back one at a time, when asked for.
+ */
+import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
+import type {HistoryFiles, Run} from './history-files.js';
+
+interface Segment {
+  first: number;
+  bytes: number;
+  unsaved: Run[];
+  onDisk: boolean;
+  closed: boolean;
+}
+
+/** Large enough to encrypt at full speed, small enough that one damaged record loses little. */
+const RUN_LENGTH = 32 * 1024;
+/** The unit of paging and of dropping: about a millisecond to read, and 400 files to 100 MB. */
+const SEGMENT_BYTES = 256 * 1024;
+/** Two, for a view that straddles a boundary. */
+const CACHED_SEGMENTS = 2;
+
+const ruleLine = (text: string): Styled => `${STYLE}2m── ${text} ──${STYLE}m${RULE}`;
+const GAP = `${STYLE}2m[some output here could not be read]${STYLE}m`;
+
+export class History {
+  /** Off, nothing new is written. What is on disk is still read, and still dropped in its turn. */
+  persist = true;
+  limitBytes = Infinity;
+  #segments: Segment[] = [];
+  #batch: Styled[] = [];
+  #batchLength = 0;
+  #bytes = 0;
+  #tailBytes = 0;
+  #end = 0;
+  #divider: number | undefined;
+  /** Segments to remove from disk, and whether their line numbers will be used again. */
+  #doomed = new Set<number>();
+  #rewound = false;
+  #cache = new Map<Segment, Styled[]>();
+
+  constructor(private readonly files?: HistoryFiles) {}
+
+  get first(): number {
+    return this.#segments[0]?.first ?? this.#end - this.#batch.length;
+  }
+
+  get end(): number {
+    return this.#end;
+  }
+
+  /** Takes up what an earlier server stored, and draws the divider under it. */
+  replay(dividerText: string): void {
+    if (!this.files) return;
+    this.#segments = this.files.segments().map(stored => ({...stored, unsaved: [], onDisk: true, closed: true}));
+    this.#bytes = this.#segments.reduce((sum, {bytes}) => sum + bytes, 0);
+    const last = this.#segments.at(-1);
+    const stored = this.files.readTail();
+    const tail = stored === 'damaged' ? undefined : stored;
+    this.#end = last ? last.first + this.#read(last).length : (tail?.first ?? 0);
+    if (tail?.idleFrom === undefined) {
+      if (stored === 'damaged' || (tail && tail.first > this.#end)) this.#appendAfterGap(tail?.lines ?? []);
+      else for (const line of tail?.lines.slice(this.#end - tail.first) ?? []) this.append(line);
+    } else this.#dropFrom(tail.idleFrom);
+    if (this.line(this.#end - 1).endsWith(RULE)) this.#dropFrom(this.#end - 1);
+    if (this.first === this.#end) return;
+
+    // A divider has a segment to itself, so that dropping back to either side of it removes whole files.
+    this.#closeSegment();
+    this.#divider = this.#end;
+    this.append(ruleLine(dividerText));
+    this.#closeSegment();
+  }
+
+  append(line: Styled): void {
+    this.#batch.push(line);
+    this.#end++;
+    this.#batchLength += line.length + 1;
+    if (this.#batchLength >= Math.min(RUN_LENGTH, this.limitBytes / 32)) this.#pack();
+  }
+
+  /** Empty for a line that is no longer, or not yet, here. */
+  line(number: number): Styled {
+    const inBatch = number - (this.#end - this.#batch.length);
+    if (inBatch >= 0) return this.#batch[inBatch] ?? '';
+    for (const [segment, lines] of this.#cache) {
+      const line = lines[number - segment.first];
+      if (line !== undefined) return line;
+    }
+    const index = this.#segments.findLastIndex(({first}) => first <= number);
+    const segment = this.#segments[index];
+    if (!segment) return '';
+    const end = this.#segments[index + 1]?.first ?? this.#end - this.#batch.length;
+    const found = this.#read(segment);
+    // One marker stands for each stretch of lost lines.
+    const lines = Array.from(
+      {length: end - segment.first},
+      (_, at) => found[at] ?? (at === 0 || found[at - 1] !== undefined ? GAP : CONTINUES),
+    );
+    const [oldest] = this.#cache.keys();
+    if (oldest && this.#cache.size >= CACHED_SEGMENTS) this.#cache.delete(oldest);
+    this.#cache.set(segment, lines);
+    return lines[number - segment.first] ?? '';
+  }
+
+  /** What a program may erase: everything after the last divider. */
+  eraseToDivider(): void {
+    this.#dropFrom(this.#divider === undefined ? 0 : this.#divider + 1);
+  }
+
+  clear(): void {
+    this.#divider = undefined;
+    this.#dropFrom(0);
+  }
+
+  /** Brings every saved line back into memory, so that the files can be deleted. */
+  leaveDisk(): void {
+    for (const segment of this.#segments.filter(({onDisk}) => onDisk)) {
+      segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
+      segment.onDisk = false;
+    }
+  }
+
+  /**
+   * Calls must not overlap. After a failure nothing is lost: the next call writes what is left.
+   * `idle` lets the next replay drop this divider and what follows it, instead of adding another.
+   */
+  async save(tailLines: Styled[], idle: boolean): Promise<void> {
+    const {files} = this;
+    if (!files) return;
+    if (this.persist) this.#pack();
+    // Lines go on arriving while this runs, so what it writes is fixed now.
+    const tail = {first: this.#end, lines: tailLines, idleFrom: idle ? this.#divider : undefined};
+    const appends = this.#segments.filter(({unsaved}) => unsaved.length > 0).map(segment => ({segment, runs: [...segment.unsaved]}));
+    const [doomed, rewound] = [this.#doomed, this.#rewound];
+    [this.#doomed, this.#rewound] = [new Set(), false];
+    try {
+      for (const first of doomed) await files.removeSegment(first);
+    } catch (error) {
+      for (const first of doomed) this.#doomed.add(first);
+      this.#rewound ||= rewound;
+      throw error;
+    }
+    if (!this.persist) return;
+    // The tail on disk numbers its lines from before the erase, and must not meet the new segments.
+    if (rewound && appends.length > 0) await files.writeTail(tail);
+    for (const {segment, runs} of appends) {
+      if (!this.#segments.includes(segment)) continue;
+      const size = await files.append(segment.first, runs);
+      segment.unsaved.splice(0, runs.length);
+      segment.onDisk = true;
+      if (this.#segments.includes(segment)) this.#grow(segment, Math.max(0, size - segment.bytes));
+    }
+    this.#tailBytes = await files.writeTail(tail);
+  }
+
+  #appendAfterGap(lines: readonly Styled[]): void {
+    for (const line of [GAP, ...lines]) this.append(line);
+  }
+
+  /** Sparse where records are damaged. */
+  #read(segment: Segment): (Styled | undefined)[] {
+    const lines: Styled[] = [];
+    const saved = (segment.onDisk && this.files?.readSegment(segment.first)) || [];
+    for (const {first, text} of [...saved, ...segment.unsaved]) {
+      let at = first - segment.first;
+      for (const line of text.split('\n')) lines[at++] = line;
+    }
+    return lines;
+  }
+
+  #pack(): void {
+    if (this.#batch.length === 0) return;
+    const run = {first: this.#end - this.#batch.length, text: this.#batch.join('\n')};
+    this.#batch = [];
+    this.#batchLength = 0;
+    let segment = this.#segments.at(-1);
+    if (!segment || segment.closed || segment.bytes >= Math.min(SEGMENT_BYTES, this.limitBytes / 16)) {
+      segment = {first: run.first, bytes: 0, unsaved: [], onDisk: false, closed: false};
+      this.#segments.push(segment);
+    }
+    segment.unsaved.push(run);
+    this.#cache.delete(segment);
+    this.#grow(segment, Buffer.byteLength(run.text) + 1);
+  }
+
+  #grow(segment: Segment, bytes: number): void {
+    segment.bytes += bytes;
+    this.#bytes += bytes;
+    while (this.#bytes + this.#tailBytes > this.limitBytes && this.#segments.length > 1) {
+      this.#discard(this.#segments.splice(0, 1));
+    }
+  }
+
+  #closeSegment(): void {
+    this.#pack();
+    const last = this.#segments.at(-1);
+    if (last) last.closed = true;
+  }
+
+  /** Drops the segments that start at or after a line. */
+  #dropFrom(line: number): void {
+    this.#closeSegment();
+    const dropped = this.#segments.filter(({first}) => first >= line);
+    if (!dropped[0]) return;
+    this.#segments.length -= dropped.length;
+    this.#end = dropped[0].first;
+    this.#rewound = true;
+    this.#discard(dropped);
+  }
+
+  #discard(segments: readonly Segment[]): void {
+    for (const segment of segments) {
+      this.#bytes -= segment.bytes;
+      this.#cache.delete(segment);
+      if (this.files) this.#doomed.add(segment.first);
+    }
+  }
+}

@@ -1,0 +1,226 @@
+/**
+ * All that a pane has shown: its history, then the emulator's screen.
+ *
+ * Replay writes nothing to the emulator. While the program leaves rows at the bottom unused, the
+ * view shows that many rows of history above the screen instead (the "lift"). So replayed output
+ * is in sight above the divider, yet arms no mode and cannot be overdrawn. The lift shrinks as
+ * the program fills the screen, which looks just like scrolling. It also brings history back into
+ * view when a full pane grows.
+ */
+import type {Size} from '../model/geometry.js';
+import {CONTINUES, fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../model/styled-text.js';
+import {type Cursor, Emulator, type ProgramEvents, type Row} from '../terminal/emulator.js';
+import type {History} from './history.js';
+import {joinRows, PaneText, usedRows} from './pane-text.js';
+
+export interface View {
+  rows: Styled[];
+  cursor: Cursor;
+}
+
+interface Snapshot {
+  rows: Row[];
+  cursor: Cursor;
+  lift: number;
+}
+
+/** A longer line is stored in pieces, so that output with no newline cannot fill memory. */
+const MAX_LINE_LENGTH = 16 * 1024;
+/** How long a synchronized frame that is never closed holds the picture. */
+const FRAME_TIMEOUT_MS = 700;
+/** Between snapshots of finished frames; a program may finish thousands a second. */
+const SNAPSHOT_INTERVAL_MS = 10;
+
+export class PaneOutput {
+  readonly emulator: Emulator;
+  /** The last line to have left the screen, which the top row may still continue. */
+  #open: Styled | undefined;
+  #lift: number;
+  #lifted = {key: '', rows: [] as Row[]};
+  #typedSinceErase = false;
+  #snapshot: Snapshot | undefined;
+  #snapshotAt = -Infinity;
+  #stale = true;
+  #frameBeganAt = 0;
+  #frameTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly history: History,
+    size: Size,
+    private readonly events: ProgramEvents & {changed(): void},
+  ) {
+    this.#lift = history.first < history.end ? Infinity : 0;
+    const screen = {
+      scrolledOut: (row: Row) => this.#keep(row),
+      erasingScreen: () => this.#erasingScreen(),
+      erasingHistory: () => {
+        this.#open = undefined;
+        history.eraseToDivider();
+      },
+      frameBeginning: () => this.#frameBeginning(),
+    };
+    this.emulator = new Emulator(size, screen, events);
+  }
+
+  /** How many rows lower than the program thinks its screen is shown. */
+  get lift(): number {
+    return this.#visible().lift;
+  }
+
+  write(data: Buffer): void {
+    this.#stale = true;
+    this.emulator.write(data);
+    this.#changed();
+  }
+
+  typed(): void {
+    this.#typedSinceErase = true;
+  }
+
+  resize(size: Size): void {
+    const wasFull = this.#lift > 0 || this.#rowsInUse(this.emulator.rows('normal')) === this.emulator.size.rows;
+    this.emulator.endFrame();
+    this.emulator.resize(size);
+    this.#lift = wasFull ? Infinity : 0;
+    this.#changed();
+  }
+
+  /** Readies the screen for another program. A last frame on the alternate screen is kept as text. */
+  programEnded(): void {
+    const rows = this.emulator.onAlternateScreen ? this.#tail() : [];
+    this.emulator.disarm();
+    if (rows.length > 0) {
+      this.#open = undefined;
+      this.#typedSinceErase = false;
+      for (const row of rows) this.#keep(row);
+      this.emulator.write(Buffer.from('\x1b[H\x1b[2J'));
+      this.#lift = Infinity;
+    }
+    // The next program starts below all that is there, wherever this one left the cursor.
+    const used = usedRows(this.emulator.rows());
+    this.write(Buffer.from(used > 0 ? `\x1b[${used}H\r\n` : '\x1b[H'));
+  }
+
+  clearHistory(): void {
+    this.#open = undefined;
+    this.#lift = 0;
+    this.history.clear();
+    this.#changed();
+  }
+
+  view(): View {
+    const {rows, cursor} = this.#visible();
+    return {rows: rows.map(({text}) => text), cursor};
+  }
+
+  /** What is in view, as plain text with wrapped rows joined. */
+  capture(): string {
+    const {rows} = this.#visible();
+    return plainLines(joinRows(rows.slice(0, usedRows(rows))));
+  }
+
+  /** The lines that follow history, down to the last that shows anything. */
+  tailLines(): Styled[] {
+    return joinRows(this.#tail());
+  }
+
+  text(): PaneText {
+    return new PaneText(this.history, this.tailLines());
+  }
+
+  /** The same text, but ending with the bottom row of the view, so that copy mode opens without a jump. */
+  textToViewBottom(): PaneText {
+    const screen = this.emulator.rows().slice(0, this.emulator.size.rows - this.lift);
+    return new PaneText(this.history, joinRows([...this.#aboveActiveScreen(), ...screen]));
+  }
+
+  dispose(): void {
+    clearTimeout(this.#frameTimer);
+    this.emulator.dispose();
+  }
+
+  #changed(): void {
+    this.#stale = true;
+    this.events.changed();
+  }
+
+  #keep({text, joins}: Row): void {
+    this.#lift = 0;
+    if (this.#open === undefined) this.#open = text;
+    else if (joins && this.#open.length < MAX_LINE_LENGTH) this.#open += text;
+    else {
+      this.history.append(joins ? this.#open + CONTINUES : this.#open);
+      this.#open = text;
+    }
+  }
+
+  /** A screen that the user clears goes to history. A program that redraws by itself would fill history with copies. */
+  #erasingScreen(): void {
+    if (!this.#typedSinceErase) return;
+    this.#typedSinceErase = false;
+    const rows = this.emulator.rows('normal');
+    for (const row of rows.slice(0, usedRows(rows))) this.#keep(row);
+    this.#lift = 0;
+  }
+
+  #aboveActiveScreen(): Row[] {
+    const normal = this.emulator.onAlternateScreen ? this.emulator.rows('normal') : [];
+    const open = this.#open === undefined ? [] : [{text: this.#open, joins: false}];
+    return [...open, ...normal.slice(0, usedRows(normal))];
+  }
+
+  #tail(): Row[] {
+    const screen = this.emulator.rows();
+    return [...this.#aboveActiveScreen(), ...screen.slice(0, usedRows(screen))];
+  }
+
+  #rowsInUse(rows: readonly Row[]): number {
+    return Math.max(usedRows(rows), this.emulator.onAlternateScreen ? 0 : this.emulator.cursor.y + 1);
+  }
+
+  #frameBeginning(): void {
+    this.#frameBeganAt = performance.now();
+    if (this.#frameBeganAt - this.#snapshotAt >= SNAPSHOT_INTERVAL_MS) this.#takeSnapshot();
+    this.#frameTimer ??= setTimeout(() => this.#checkFrame(), FRAME_TIMEOUT_MS);
+  }
+
+  #checkFrame(): void {
+    const leftMs = this.#frameBeganAt + FRAME_TIMEOUT_MS - performance.now();
+    this.#frameTimer = this.emulator.inFrame && leftMs > 0 ? setTimeout(() => this.#checkFrame(), leftMs) : undefined;
+    if (!this.emulator.inFrame || leftMs > 0) return;
+    this.emulator.endFrame();
+    this.#changed();
+  }
+
+  #visible(): Snapshot {
+    return this.#snapshot && (!this.#stale || this.emulator.inFrame) ? this.#snapshot : this.#takeSnapshot();
+  }
+
+  #takeSnapshot(): Snapshot {
+    const {cursor, size} = this.emulator;
+    const screen = this.emulator.rows();
+    let above: Row[] = [];
+    if (this.#lift > 0 && !this.emulator.onAlternateScreen) {
+      this.#lift = Math.min(this.#lift, size.rows - this.#rowsInUse(screen));
+      above = this.#lastRowsOfHistory(this.#lift, size.cols);
+    }
+    this.#stale = false;
+    this.#snapshotAt = performance.now();
+    const rows = [...above, ...screen].slice(0, size.rows);
+    return (this.#snapshot = {rows, cursor: {...cursor, y: cursor.y + above.length}, lift: above.length});
+  }
+
+  #lastRowsOfHistory(count: number, cols: number): Row[] {
+    const {history} = this;
+    const key = [count, cols, history.first, history.end, this.#open].join();
+    if (key === this.#lifted.key) return this.#lifted.rows;
+    const rows: Row[] = [];
+    for (let at = history.end; at >= history.first && rows.length < count; at--) {
+      const line = at === history.end ? this.#open : history.line(at);
+      if (line === undefined) continue;
+      rows.unshift(...rowsOf(wrapLine(line, cols)).map((cells, row) => ({text: fromCells(cells), joins: row > 0})));
+    }
+    this.#lifted = {key, rows: rows.slice(Math.max(0, rows.length - count))};
+    return this.#lifted.rows;
+  }
+}

@@ -1,0 +1,49 @@
+import {setImmediate as nextTurn} from 'node:timers/promises';
+import {type Cell, plainText} from '../model/styled-text.js';
+import type {Direction} from './motions.js';
+import {type Place, type TextGrid, textOf} from './text-grid.js';
+
+/** How long a search may keep keystrokes waiting. */
+const SLICE_MS = 4;
+
+/** The query as literal text. As in tmux, one with no capitals ignores case. */
+export function patternOf(query: string): RegExp {
+  return new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), query === query.toLowerCase() ? 'giu' : 'gu');
+}
+
+/** Each match as the index of its first cell and of the cell after it. */
+export function matchesIn(cells: readonly Cell[], pattern: RegExp): [number, number][] {
+  const found = [...textOf(cells).matchAll(pattern)];
+  if (found.length === 0) return [];
+  const cellAt = cells.flatMap(({text}, index) => Array<number>(text.length).fill(index));
+  return found.map(({index, 0: text}) => [cellAt[index] ?? 0, cellAt[index + text.length] ?? cells.length]);
+}
+
+export interface Search {
+  pattern: RegExp;
+  from: Place;
+  direction: Direction;
+  signal: AbortSignal;
+}
+
+/** The nearest match past `from`, going round the end of the text. */
+export async function find(grid: TextGrid, {pattern, from, direction, signal}: Search): Promise<Place | undefined> {
+  const {first, end} = grid.text;
+  const count = end - first;
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (let distance = 0; distance <= count; distance++) {
+    if (distance % 128 === 127 && performance.now() > sliceEnd) {
+      await nextTurn();
+      if (signal.aborted) return undefined;
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    const line = first + ((from.line - first + direction * distance + count) % count);
+    if (plainText(grid.text.line(line)).search(pattern) < 0) continue;
+    const starts = matchesIn(grid.wrapped(line).cells, pattern)
+      .map(([start]) => start)
+      .filter(start => distance > 0 || (start - from.cell) * direction > 0);
+    const cell = starts.at(direction > 0 ? 0 : -1);
+    if (cell !== undefined) return {line, cell};
+  }
+  return undefined;
+}

@@ -1,0 +1,108 @@
+/** config.json. A setting may be written nested, `{"colors": {"accent": …}}`, or whole, `{"colors.accent": …}`. */
+import {mkdirSync, statSync} from 'node:fs';
+import {dirname, join} from 'node:path';
+import {applyEdits, modify} from 'jsonc-parser';
+import {Failure, messageOf} from '../model/failure.js';
+import {didYouMean} from '../model/nearest.js';
+import {writeDurably} from '../storage/durable-file.js';
+import {canonical} from '../storage/paths.js';
+import {JsonFile, type JsonPath, readText} from './json-file.js';
+import {type Bindings, defaultSettings, isSettingName, type Setting, SETTING_NAMES, type SettingName, SETTINGS, type Settings} from './table.js';
+
+export interface Config {
+  /** The defaults, overlaid with every setting that is valid. */
+  settings: Settings;
+  /** The first mistake. */
+  problem: string | undefined;
+}
+
+/** Throws if a binding's command line is wrong. */
+export type CheckCommand = (line: string) => unknown;
+
+export const configFile = (configDir: string): string => join(configDir, 'config.json');
+
+const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function* entriesIn(object: Record<string, unknown>, parent: JsonPath = []): Generator<[JsonPath, unknown]> {
+  for (const [key, value] of Object.entries(object)) {
+    const path = [...parent, key];
+    const isGroup = isObject(value) && parent.length === 0 && !isSettingName(key) && Object.keys(value).length > 0;
+    if (isGroup) yield* entriesIn(value, path);
+    else if (key !== '$schema' && !(isObject(value) && SETTING_NAMES.some(name => name.startsWith(`${key}.`)))) yield [path, value];
+  }
+}
+
+function parseConfig(file: JsonFile, checkCommand: CheckCommand): Config {
+  const settings = defaultSettings();
+  const seen = new Set<string>();
+  let problem = file.syntaxError?.message;
+  const value = file.value === undefined ? {} : file.value;
+  if (!isObject(value)) return {settings, problem: problem ?? file.mistake([], 'expected settings between { and }').message};
+  for (const [path, given] of entriesIn(value)) {
+    const name = path.join('.');
+    try {
+      if (!isSettingName(name)) throw file.mistake(path, `unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
+      if (seen.has(name)) throw file.mistake(path, `"${name}" is given twice; keep one`);
+      seen.add(name);
+      const {schema, choices}: Setting<unknown> = SETTINGS[name];
+      // 256 reads as naturally as "256".
+      const checked = file.check(schema, typeof given === 'number' && choices ? String(given) : given, path);
+      if (name === 'keys' || name === 'rootKeys') checkBindings(file, path, given as Bindings, checkCommand);
+      Object.assign(settings, {[name]: checked});
+    } catch (error) {
+      problem ??= messageOf(error);
+    }
+  }
+  return {settings, problem};
+}
+
+function checkBindings(file: JsonFile, path: JsonPath, bindings: Bindings, checkCommand: CheckCommand): void {
+  for (const [key, line] of Object.entries(bindings)) {
+    try {
+      if (line !== null) checkCommand(line);
+    } catch (error) {
+      throw file.mistake([...path, key], messageOf(error));
+    }
+  }
+}
+
+export function readConfig(configDir: string, checkCommand: CheckCommand): Config {
+  const path = configFile(configDir);
+  try {
+    return parseConfig(new JsonFile(path, readText(path) ?? ''), checkCommand);
+  } catch (error) {
+    return {settings: defaultSettings(), problem: messageOf(error)};
+  }
+}
+
+export interface Change {
+  name: SettingName;
+  /** For one entry of `keys` or `rootKeys`. */
+  key?: string;
+  value: unknown;
+}
+
+/** Changes one setting where it stands, and leaves comments and layout as they are. A wrong value writes nothing. */
+export async function editConfig(configDir: string, {name, key, value}: Change, checkCommand: CheckCommand): Promise<void> {
+  const path = configFile(configDir);
+  const before = readText(path) ?? '';
+  const file = new JsonFile(path, before);
+  const {problem} = parseConfig(file, checkCommand);
+  if (problem) throw new Failure(`${problem} (mend this first)`);
+
+  const place = isObject(file.value) && name in file.value ? [name] : name.split('.');
+  const eol = before.includes('\r\n') ? '\r\n' : '\n';
+  const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
+  const formattingOptions = {eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length};
+  const text = file.value === undefined ? `${before.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : before;
+  // Inserting first, a new setting cannot come between the last one and its trailing comment.
+  const options = {formattingOptions, getInsertionIndex: () => 0};
+  const after = applyEdits(text, modify(text, key === undefined ? place : [...place, key], value, options));
+  const refusal = parseConfig(new JsonFile('', after), checkCommand).problem;
+  if (refusal) throw new Failure(refusal.replace(/^:\d+:\d+: /, ''));
+
+  // A config.json that is a link into someone's dotfiles stays a link.
+  const target = canonical(path);
+  mkdirSync(dirname(target), {recursive: true, mode: 0o700});
+  await writeDurably(target, after, {mode: statSync(target, {throwIfNoEntry: false})?.mode});
+}

@@ -1,0 +1,85 @@
+/** Every setting, once. config.json's checks, the settings overlay and the manual all come from here. */
+import * as v from 'valibot';
+import {keyName, parseKey} from '../model/input.js';
+import {oneOf} from './json-file.js';
+
+export interface Setting<Value> {
+  schema: v.GenericSchema<unknown, Value>;
+  default: Value;
+  summary: string;
+  /** The values that the overlay steps through. */
+  choices?: readonly Value[];
+}
+
+/** A key's name to a command line; null takes a default binding away. */
+export type Bindings = Record<string, string | null>;
+
+export const COLOR_NAMES = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'];
+
+const key = v.pipe(
+  v.string(),
+  v.rawTransform(({dataset, addIssue, NEVER}) => {
+    const parsed = parseKey(dataset.value);
+    if (parsed) return keyName(parsed);
+    addIssue({message: `"${dataset.value}" is not a key; write it as tmux does, such as C-a, M-Left or F5`});
+    return NEVER;
+  }),
+);
+
+const toggle = (byDefault: boolean, summary: string): Setting<boolean> => ({schema: v.boolean(), default: byDefault, summary, choices: [true, false]});
+
+const choice = <const Option extends string>(choices: readonly [Option, ...Option[]], summary: string): Setting<Option> => ({
+  schema: oneOf(choices), default: choices[0], summary, choices,
+});
+
+const command = (summary: string): Setting<string | null> => ({schema: v.nullable(v.string()), default: null, summary});
+
+const bindings = (summary: string): Setting<Bindings> => ({schema: v.record(key, v.nullable(v.string())), default: {}, summary});
+
+const COLOR = new RegExp(`^(default|(bright-?)?(${COLOR_NAMES.join('|')})|#[0-9a-f]{6}|1?\\d?\\d|2[0-4]\\d|25[0-5])$`);
+
+const color = (byDefault: string, summary: string): Setting<string> => ({
+  schema: v.pipe(
+    v.union([v.string(), v.number()]),
+    v.transform(value => String(value).toLowerCase()),
+    v.regex(COLOR, ({received}) => `expected a colour such as cyan, bright-blue, 208 or #d97757, not ${received}`),
+  ),
+  default: byDefault,
+  summary,
+});
+
+const setting = <Value>(definition: Setting<Value>): Setting<Value> => definition;
+
+export const SETTINGS = {
+  prefix: setting({schema: key, default: 'C-b', summary: 'The key that comes before every binding.'}),
+  keys: bindings('Bindings that follow the prefix, as {"|": "split --right"}. null removes a default.'),
+  rootKeys: bindings('Bindings that need no prefix, as {"M-Left": "select-pane -L"}.'),
+  mouse: toggle(true, 'Use the mouse. Off leaves it to the outer terminal.'),
+  shell: command('The shell for new panes, with any arguments. null is $SHELL, as a login shell.'),
+  'colors.accent': color('cyan', "The focused pane's border, the active tab and selected rows."),
+  'colors.border': color('default', 'The other borders. default is the text colour, dimmed.'),
+  'colors.barText': color('default', "The bar's text."),
+  'colors.barBackground': color('default', "The bar's background."),
+  'colors.depth': choice(['auto', 'truecolor', '256', '16'], 'The colours that the outer terminal can show. auto goes by COLORTERM and TERM.'),
+  'copyMode.keys': choice(['auto', 'vi', 'emacs'], "Copy mode's keys. auto is vi if VISUAL or EDITOR names a vi."),
+  'copyMode.command': command('A shell command that reads copied text. null is pbcopy, wl-copy, xclip or xsel, whichever fits.'),
+  'scrollback.persist': toggle(true, "Keep each pane's output on disk, encrypted, and replay it on revival."),
+  'scrollback.limitMB': setting({
+    schema: v.pipe(v.number(), v.minValue(0.01, 'expected at least 0.01'), v.maxValue(4096, 'expected at most 4096')),
+    default: 10,
+    summary: 'Megabytes of history for each pane. The oldest goes first.',
+  }),
+  'agents.inline': toggle(true, 'Launch agents on the normal screen, so that their conversations reach history.'),
+  keyCommand: command('A shell command that prints the encryption key, in place of the key file. Read when the server starts.'),
+};
+
+export type SettingName = keyof typeof SETTINGS;
+export type Settings = {[Name in SettingName]: (typeof SETTINGS)[Name]['default']};
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export const isSettingName = (name: string): name is SettingName => Object.hasOwn(SETTINGS, name);
+
+export function defaultSettings(): Settings {
+  return Object.fromEntries(SETTING_NAMES.map(name => [name, SETTINGS[name].default])) as Settings;
+}

@@ -1,0 +1,98 @@
+/**
+ * A JSON document on lowdb. Its own file adapter neither syncs nor keeps the file's mode, so this
+ * one does, and keeps the previous generation beside it for when the current one is unreadable.
+ */
+import {readFile, rename} from 'node:fs/promises';
+import {type Adapter, Low} from 'lowdb';
+import {codeOf, Failure} from '../model/failure.js';
+import {writeDurably} from './durable-file.js';
+
+export interface DocumentFormat<T> {
+  version: number;
+  /** Throws if the value has the wrong shape. */
+  parse: (value: unknown) => T;
+  empty: () => T;
+}
+
+class DurableAdapter<T> implements Adapter<T> {
+  /** What the user should be told about the last read. */
+  damage: string | undefined;
+  #written = '';
+
+  constructor(
+    readonly path: string,
+    readonly format: DocumentFormat<T>,
+  ) {}
+
+  async read(): Promise<T | null> {
+    const current = await this.#readGeneration(this.path);
+    if (current) return current;
+    const previous = await this.#readGeneration(`${this.path}.previous`);
+    if (this.damage) this.damage += previous ? '; the previous save was loaded' : '; starting empty';
+    return previous;
+  }
+
+  async write(data: T): Promise<void> {
+    const text = `${JSON.stringify(data, undefined, 1)}\n`;
+    if (text === this.#written) return;
+    // A crash between the two renames leaves only the previous generation, which read() then takes.
+    const keepPrevious = (): Promise<void> =>
+      rename(this.path, `${this.path}.previous`).catch((error: unknown) => {
+        if (codeOf(error) !== 'ENOENT') throw error;
+      });
+    await writeDurably(this.path, text, {beforeReplace: keepPrevious});
+    this.#written = text;
+  }
+
+  async #readGeneration(path: string): Promise<T | null> {
+    const text = await readFile(path, 'utf8').catch((error: unknown) => {
+      if (codeOf(error) !== 'ENOENT') throw error;
+    });
+    if (text === undefined) return null;
+    try {
+      const value = JSON.parse(text) as {version?: unknown};
+      if (typeof value.version === 'number' && value.version > this.format.version) {
+        throw new Failure(`${path} was written by a newer Reprise; upgrade to open it`);
+      }
+      return this.format.parse(value);
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      const kept = `${path}.damaged-${Date.now()}`;
+      await rename(path, kept);
+      this.damage ??= `Saved state was damaged and is kept as ${kept}`;
+      return null;
+    }
+  }
+}
+
+export class Document<T> {
+  #running: Promise<unknown> = Promise.resolve();
+  #next: Promise<void> | undefined;
+
+  private constructor(
+    private readonly low: Low<T>,
+    readonly damage: string | undefined,
+  ) {}
+
+  static async open<T>(path: string, format: DocumentFormat<T>): Promise<Document<T>> {
+    const adapter = new DurableAdapter(path, format);
+    const low = new Low(adapter, format.empty());
+    await low.read();
+    return new Document(low, adapter.damage);
+  }
+
+  get data(): T {
+    return this.low.data;
+  }
+
+  /** Resolves once every change made before the call is on disk. Calls that overlap share a write. */
+  save(): Promise<void> {
+    if (this.#next) return this.#next;
+    const next = this.#running.then(() => {
+      this.#next = undefined;
+      return this.low.write();
+    });
+    this.#running = next.catch(() => undefined);
+    return (this.#next = next);
+  }
+}

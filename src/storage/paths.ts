@@ -1,0 +1,64 @@
+import {createHash} from 'node:crypto';
+import {existsSync, lstatSync, mkdirSync, realpathSync} from 'node:fs';
+import {homedir} from 'node:os';
+import {basename, dirname, isAbsolute, join, resolve} from 'node:path';
+import {fileURLToPath} from 'node:url';
+import {Failure} from '../model/failure.js';
+
+export const FOLDER_MODE = 0o700;
+export const FILE_MODE = 0o600;
+
+/** A file that ships in the package, such as `agents.json`. */
+export function packaged(path: string): string {
+  return fileURLToPath(new URL(`../../${path}`, import.meta.url));
+}
+
+/** Resolves symlinks as far as the path exists, so that two names for one folder compare equal. */
+export function canonical(path: string): string {
+  const absolute = resolve(path);
+  return existsSync(absolute) ? realpathSync(absolute) : join(canonical(dirname(absolute)), basename(absolute));
+}
+
+export function expandHome(path: string, home: string = homedir()): string {
+  return path === '~' || path.startsWith('~/') ? join(home, path.slice(1)) : path;
+}
+
+export function abbreviateHome(path: string): string {
+  const home = homedir();
+  return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}
+
+function xdgFolder(variable: string, fallback: string): string {
+  const value = process.env[variable];
+  return join(value && isAbsolute(value) ? value : join(homedir(), fallback), 'reprise');
+}
+
+export const defaultConfigDir = (): string => xdgFolder('XDG_CONFIG_HOME', '.config');
+export const defaultDataDir = (): string => xdgFolder('XDG_STATE_HOME', '.local/state');
+export const keyFile = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'key');
+export const worktreesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'worktrees');
+export const logFile = (dataDir: string): string => join(dataDir, 'server.log');
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, {recursive: true, mode: FOLDER_MODE});
+}
+
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/**
+ * The socket of the server for a data folder. It lies under /tmp whatever TMPDIR and
+ * XDG_RUNTIME_DIR say: those differ between a desktop and an ssh login, and a socket's
+ * path may not pass 103 bytes.
+ */
+export function socketPath(dataDir: string): string {
+  const uid = process.getuid?.() ?? 0;
+  const folder = `/tmp/reprise-${uid}`;
+  makePrivateFolder(folder);
+  const stats = lstatSync(folder);
+  if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o022) {
+    throw new Failure(`${folder} is not a folder that only you can write; remove it and try again`);
+  }
+  return join(folder, `${shortHash(dataDir)}.sock`);
+}

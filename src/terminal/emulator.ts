@@ -1,0 +1,207 @@
+/**
+ * One pane's terminal. It holds the screen and nothing else: a row that leaves the top of the
+ * normal screen goes to `scrolledOut` at once and never returns. History therefore costs the
+ * emulator no memory and no time on a resize, and no escape sequence can reach it.
+ */
+import type {Point, Size} from '../model/geometry.js';
+import {printable} from '../model/printable.js';
+import type {Styled} from '../model/styled-text.js';
+import {guard, Links} from './guards.js';
+import type {KeyModes} from './key-encoding.js';
+import {KeyboardModes} from './keyboard-modes.js';
+import type {MouseModes} from './mouse-encoding.js';
+import {answerQueries, type QueryContext} from './queries.js';
+import {encodeRow} from './row-encoder.js';
+import {createXterm, type ScreenBuffer, type Xterm} from './xterm.js';
+
+export interface Row {
+  text: Styled;
+  /** It continues the row above. */
+  joins: boolean;
+}
+
+export interface Cursor extends Point {
+  visible: boolean;
+  /** As DECSCUSR numbers it; 0 is the terminal's own. */
+  shape: number;
+}
+
+/** What a program says to its terminal, beyond drawing. */
+export interface ProgramEvents extends QueryContext {
+  title(title: string): void;
+  bell(): void;
+  clipboard(text: string): void;
+  /** The body of an OSC 7501 report. */
+  status(report: string): void;
+}
+
+export interface ScreenEvents {
+  scrolledOut(row: Row): void;
+  /** The normal screen is about to be erased whole. */
+  erasingScreen(): void;
+  erasingHistory(): void;
+  /** A synchronized frame is about to begin. */
+  frameBeginning(): void;
+}
+
+const MAX_TITLE_LENGTH = 256;
+const CURSOR_SHAPES = {block: 2, underline: 4, bar: 6};
+/** Off: every mouse mode, focus reports, bracketed paste, synchronized output. Then a soft reset. */
+const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[!p\x1b]8;;\x07';
+
+export class Emulator {
+  readonly write: (data: Buffer) => void;
+  readonly #xterm: Xterm;
+  readonly #links: Links;
+  readonly #keyboard: KeyboardModes;
+
+  constructor(
+    size: Size,
+    private readonly screen: ScreenEvents,
+    program: ProgramEvents,
+  ) {
+    this.#xterm = createXterm(size);
+    this.#links = new Links(this.#xterm);
+    this.#keyboard = new KeyboardModes(this.#xterm, text => program.reply(text));
+    answerQueries(this.#xterm, program);
+    this.#listen(program);
+    this.#watchScrolling();
+    this.#watchErasing();
+    this.write = guard(this.#xterm);
+  }
+
+  get size(): Size {
+    return {cols: this.#xterm.cols, rows: this.#xterm.rows};
+  }
+
+  get onAlternateScreen(): boolean {
+    const {buffers} = this.#xterm._core;
+    return buffers.active === buffers.alt;
+  }
+
+  get inFrame(): boolean {
+    return this.#xterm._core.coreService.decPrivateModes.synchronizedOutput;
+  }
+
+  get cursor(): Cursor {
+    const {buffers, coreService} = this.#xterm._core;
+    const {cursorStyle, cursorBlink} = coreService.decPrivateModes;
+    return {
+      x: Math.min(buffers.active.x, this.#xterm.cols - 1),
+      y: buffers.active.y,
+      visible: !coreService.isCursorHidden,
+      shape: cursorStyle ? CURSOR_SHAPES[cursorStyle] - (cursorBlink ? 1 : 0) : 0,
+    };
+  }
+
+  get modes(): KeyModes & MouseModes & {bracketedPaste: boolean; focusReports: boolean} {
+    const {modes} = this.#xterm;
+    return {
+      applicationCursor: modes.applicationCursorKeysMode,
+      kitty: this.#keyboard.kitty,
+      modifyOtherKeys: this.#keyboard.modifyOtherKeys,
+      bracketedPaste: modes.bracketedPasteMode,
+      focusReports: modes.sendFocusMode,
+      mouse: modes.mouseTrackingMode,
+      sgrMouse: this.#xterm._core.coreMouseService.activeEncoding !== 'DEFAULT',
+    };
+  }
+
+  rows(which: 'active' | 'normal' = 'active'): Row[] {
+    const buffer = this.#xterm._core.buffers[which];
+    return Array.from({length: this.#xterm.rows}, (_, y) => this.#row(buffer, y));
+  }
+
+  resize({cols, rows}: Size): void {
+    const xterm = this.#xterm;
+    // Lent room above the screen, for the rows that a smaller size pushes out.
+    xterm.options.scrollback = xterm.rows * (Math.ceil(xterm.cols / Math.max(1, cols - 1)) + 1);
+    xterm.resize(cols, rows);
+    this.#scrollOut(xterm._core.buffers.normal.ybase);
+    xterm.options.scrollback = 0;
+  }
+
+  endFrame(): void {
+    this.#xterm._core.coreService.decPrivateModes.synchronizedOutput = false;
+  }
+
+  /** Undoes whatever a program that has ended left armed, and leaves the text alone. */
+  disarm(): void {
+    this.write(Buffer.from(`\x18${this.onAlternateScreen ? '\x1b[?1049l' : ''}${DISARM}`));
+    this.#keyboard.reset();
+  }
+
+  dispose(): void {
+    this.#xterm.dispose();
+  }
+
+  #row({lines}: ScreenBuffer, y: number): Row {
+    const line = lines.get(y);
+    if (!line) return {text: '', joins: false};
+    const continues = y + 1 < lines.maxLength && lines.get(y + 1)?.isWrapped;
+    return {text: encodeRow(line, this.#xterm.cols, this.#links, continues), joins: line.isWrapped};
+  }
+
+  #scrollOut(count: number): void {
+    for (let y = 0; y < count; y++) this.screen.scrolledOut(this.#row(this.#xterm._core.buffers.normal, y));
+  }
+
+  #listen(program: ProgramEvents): void {
+    const xterm = this.#xterm;
+    xterm.onData(text => program.reply(text));
+    xterm.onBell(() => program.bell());
+    xterm.onTitleChange(title => program.title(printable(title.slice(0, MAX_TITLE_LENGTH))));
+    xterm.parser.registerOscHandler(52, data => {
+      // A request to read the clipboard gets no answer.
+      const encoded = data.slice(data.indexOf(';') + 1);
+      if (encoded !== '?' && encoded !== '') program.clipboard(Buffer.from(encoded, 'base64').toString());
+      return true;
+    });
+    xterm.parser.registerOscHandler(7501, data => {
+      if (data === '?') program.reply('\x1b]7501;?\x1b\\');
+      else program.status(data);
+      return true;
+    });
+    xterm.parser.registerCsiHandler({prefix: '?', final: 'h'}, params => {
+      if (params.includes(2026) && !this.inFrame) this.screen.frameBeginning();
+      return false;
+    });
+  }
+
+  #watchScrolling(): void {
+    const {_bufferService: service, _inputHandler: handler, buffers} = this.#xterm._core;
+    const regionAtTop = (): boolean => buffers.active === buffers.normal && buffers.normal.scrollTop === 0;
+    const scroll = service.scroll.bind(service);
+    service.scroll = (eraseAttributes, isWrapped) => {
+      if (regionAtTop()) this.#scrollOut(1);
+      scroll(eraseAttributes, isWrapped);
+    };
+    // Scroll Up, and Delete Line on the first row, move rows without going through scroll().
+    for (const final of 'SM') {
+      handler.registerCsiHandler({final}, ({params}) => {
+        if (regionAtTop() && (final === 'S' || buffers.normal.y === 0)) {
+          this.#scrollOut(Math.min(params[0] || 1, buffers.normal.scrollBottom + 1));
+        }
+        return false;
+      });
+    }
+  }
+
+  #watchErasing(): void {
+    const {parser, _core: core} = this.#xterm;
+    for (const prefix of ['', '?']) {
+      parser.registerCsiHandler({prefix, final: 'J'}, ([what]) => {
+        if (this.onAlternateScreen) return false;
+        if (what === 2) this.screen.erasingScreen();
+        if (what === 3) this.screen.erasingHistory();
+        return false;
+      });
+    }
+    parser.registerEscHandler({final: 'c'}, () => {
+      this.screen.erasingScreen();
+      this.#keyboard.reset();
+      core.coreService.isCursorHidden = false;
+      return false;
+    });
+  }
+}

@@ -1,0 +1,96 @@
+/**
+ * The only module that loads xterm. The types below are the private parts that this folder reaches
+ * into, which is why the version is pinned; test/terminal covers each use.
+ */
+import {createRequire} from 'node:module';
+import type * as Headless from '@xterm/headless';
+import type {Size} from '../model/geometry.js';
+
+export interface Line {
+  /** Three words a cell: content, foreground, background. */
+  _data: Uint32Array;
+  _combined: Record<number, string | undefined>;
+  _extendedAttrs: Record<number, {_ext: number; _urlId: number} | undefined>;
+  length: number;
+  /** This row continues the one above it. */
+  isWrapped: boolean;
+  isCombined(index: number): number;
+  addCodepointToCell: (this: Line, index: number, codePoint: number, width: number) => void;
+}
+
+export interface ScreenBuffer {
+  lines: {get(index: number): Line | undefined; maxLength: number};
+  x: number;
+  y: number;
+  ybase: number;
+  scrollTop: number;
+  scrollBottom: number;
+}
+
+export interface Params {
+  params: Int32Array;
+  length: number;
+}
+
+interface UnicodeProvider {
+  charProperties: (codePoint: number, preceding: number) => number;
+}
+
+export interface Core {
+  buffers: {active: ScreenBuffer; normal: ScreenBuffer; alt: ScreenBuffer};
+  coreService: {
+    isCursorHidden: boolean;
+    decPrivateModes: {cursorStyle?: 'block' | 'underline' | 'bar'; cursorBlink?: boolean; synchronizedOutput: boolean};
+  };
+  coreMouseService: {activeEncoding: string};
+  unicodeService: {_activeProvider: UnicodeProvider};
+  _bufferService: {scroll: (eraseAttributes: unknown, isWrapped?: boolean) => void};
+  _oscLinkService: {registerLink: (link: {uri: string}) => number; addLineToLink: () => void};
+  _inputHandler: {
+    parse(data: string | Uint8Array): void;
+    eraseInDisplay(params: Params, respectProtect: boolean): boolean;
+    registerCsiHandler(id: Headless.IFunctionIdentifier, handler: (params: Params) => boolean): void;
+    _parser: {reset(): void; currentState: number};
+  };
+}
+
+export type Xterm = Headless.Terminal & {_core: Core};
+
+const require = createRequire(import.meta.url);
+const {Terminal} = require('@xterm/headless') as typeof Headless;
+
+// The addon ignores the offset of a pooled Buffer, and so can load a corrupt table of widths.
+const {poolSize} = Buffer;
+Buffer.poolSize = 0;
+const {UnicodeGraphemesAddon} = require('@xterm/addon-unicode-graphemes') as {
+  UnicodeGraphemesAddon: new () => Headless.ITerminalAddon;
+};
+Buffer.poolSize = poolSize;
+
+const WIDE_EMOJI = 0x1f600;
+const COMBINING_ACCENT = 0x301;
+
+/** For code points that the addon measures unlike terminals do, one that it measures right. */
+function measuredAs(codePoint: number): number {
+  if (codePoint < 0x200b) return codePoint;
+  if (codePoint >= 0x1fa70 && codePoint <= 0x1faff) return WIDE_EMOJI;
+  const invisible = codePoint === 0x200b || codePoint === 0x200e || codePoint === 0x200f || codePoint === 0x2060 || codePoint === 0xfeff;
+  return invisible ? COMBINING_ACCENT : codePoint;
+}
+
+export function createXterm({cols, rows}: Size): Xterm {
+  const xterm = new Terminal({
+    cols,
+    rows,
+    scrollback: 0,
+    allowProposedApi: true,
+    logLevel: 'off',
+    reflowCursorLine: true,
+    windowOptions: {getWinSizeChars: true, pushTitle: true, popTitle: true},
+  }) as Xterm;
+  xterm.loadAddon(new UnicodeGraphemesAddon());
+  const provider = xterm._core.unicodeService._activeProvider;
+  const measure = provider.charProperties.bind(provider);
+  provider.charProperties = (codePoint, preceding) => measure(measuredAs(codePoint), preceding);
+  return xterm;
+}

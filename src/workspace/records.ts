@@ -1,0 +1,87 @@
+/** What is stored of every workspace, in `workspaces.json`. The server edits these records in place. */
+import * as v from 'valibot';
+import type {Handle} from '../model/handle.js';
+import type {DocumentFormat} from '../storage/document.js';
+import {ARRANGEMENTS} from './arrangements.js';
+import {panesOf, type Tree} from './split-tree.js';
+
+const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+const paneId = v.pipe(v.string(), v.regex(/^%\d+$/));
+
+const tree: v.GenericSchema<Tree> = v.union([
+  paneId,
+  v.object({
+    direction: v.picklist(['row', 'column']),
+    children: v.pipe(v.array(v.object({size: v.pipe(v.number(), v.gtValue(0)), tree: v.lazy(() => tree)})), v.minLength(2)),
+  }),
+]);
+
+const handle: v.GenericSchema<Handle> = v.object({
+  agent: v.string(),
+  id: v.string(),
+  cwd: v.string(),
+  home: v.optional(v.string()),
+  recorded: v.boolean(),
+});
+
+const pane = v.object({
+  id: paneId,
+  /** A `command` is argv that ran once; a `script` is a layout's shell text, which reruns on revival. */
+  kind: v.picklist(['shell', 'command', 'script', 'agent']),
+  cwd: v.string(),
+  agent: v.optional(v.string()),
+  /** The command, the script or the agent's options, sealed, since any of them may hold a secret. */
+  words: v.optional(v.string()),
+  handle: v.optional(handle),
+  /** A conversation that the pane had and does not resume by itself. */
+  aside: v.optional(handle),
+});
+
+const tab = v.object({
+  name: v.string(),
+  icon: v.optional(v.string()),
+  tree,
+  focus: paneId,
+  lastFocus: v.optional(paneId),
+  zoomed: v.boolean(),
+  arrangement: v.optional(v.picklist(ARRANGEMENTS)),
+});
+
+const workspace = v.pipe(
+  v.object({
+    project: v.string(),
+    /** Recognises the project's folder after a rename. */
+    folderIdentity: v.optional(v.string()),
+    name: v.string(),
+    layout: v.optional(v.string()),
+    /** The area that its tabs last had. */
+    size: v.object({cols: count, rows: count}),
+    activeTab: count,
+    tabs: v.array(tab),
+    panes: v.array(pane),
+  }),
+  v.check(({tabs, panes, activeTab}) => {
+    const placed = tabs.flatMap(({tree}) => panesOf(tree)).sort();
+    const focused = tabs.every(({tree, focus}) => panesOf(tree).includes(focus));
+    return activeTab < tabs.length && focused && placed.join() === panes.map(({id}) => id).sort().join();
+  }),
+);
+
+const state = v.object({
+  version: v.literal(1),
+  nextPane: count,
+  /** For each project, the hash of the layout file that the user trusted. */
+  trusted: v.record(v.string(), v.string()),
+  workspaces: v.array(workspace),
+});
+
+export type PaneRecord = v.InferOutput<typeof pane>;
+export type TabRecord = v.InferOutput<typeof tab>;
+export type WorkspaceRecord = v.InferOutput<typeof workspace>;
+export type State = v.InferOutput<typeof state>;
+
+export const STATE_FORMAT: DocumentFormat<State> = {
+  version: 1,
+  parse: value => v.parse(state, value),
+  empty: () => ({version: 1, nextPane: 1, trusted: {}, workspaces: []}),
+};
