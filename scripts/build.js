@@ -4,6 +4,9 @@ import {chmodSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const {status} = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], {cwd: root, stdio: 'inherit'});
+const {status} = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], {
+  cwd: root,
+  stdio: 'inherit',
+});
 if (status !== 0) process.exit(status ?? 1);
 chmodSync(`${root}dist/cli.js`, 0o755);

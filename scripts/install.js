@@ -6,7 +6,13 @@ const modified = path => statSync(path, {throwIfNoEntry: false})?.mtimeMs ?? 0;
 
 /** Runs `npm ci` in a folder, unless what is installed there is newer than its lock file. */
 export function install(folder, flags) {
-  if (modified(join(folder, 'node_modules/.package-lock.json')) >= modified(join(folder, 'package-lock.json'))) return;
-  const {status} = spawnSync('npm', ['ci', '--no-audit', '--no-fund', '--loglevel=error', ...flags], {cwd: folder, stdio: 'inherit'});
+  if (
+    modified(join(folder, 'node_modules/.package-lock.json')) >= modified(join(folder, 'package-lock.json'))
+  )
+    return;
+  const {status} = spawnSync('npm', ['ci', '--no-audit', '--no-fund', '--loglevel=error', ...flags], {
+    cwd: folder,
+    stdio: 'inherit',
+  });
   if (status !== 0) process.exit(status ?? 1);
 }

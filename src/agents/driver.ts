@@ -17,5 +17,7 @@ export interface Driver {
 }
 
 export async function loadDriver({driver}: Agent): Promise<Driver | undefined> {
-  return driver === undefined ? undefined : ((await import(`./${driver}/driver.js`)) as {driver: Driver}).driver;
+  return driver === undefined
+    ? undefined
+    : ((await import(`./${driver}/driver.js`)) as {driver: Driver}).driver;
 }

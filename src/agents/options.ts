@@ -19,7 +19,12 @@ export function readOptions({options}: Agent, args: readonly string[]): LaunchOp
     const [, flag, attached] = /^(-[^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
     if (flag === undefined) continue;
     // A flag that agents.json does not list is taken to have one value.
-    const most = attached !== undefined || options.switches.includes(flag) ? 0 : options.lists.includes(flag) ? Infinity : 1;
+    const most =
+      attached !== undefined || options.switches.includes(flag)
+        ? 0
+        : options.lists.includes(flag)
+          ? Infinity
+          : 1;
     const values: string[] = [];
     while (values.length < most && valueFollows()) values.push(...rest.splice(0, 1));
     if (options.choosing.includes(flag)) read.choosesConversation = true;

@@ -15,8 +15,14 @@ const resumeSchema = v.pipe(
     args: words,
     store: v.optional(v.string()),
   }),
-  v.check(({strategy, args}) => strategy === 'none' || args.length > 0, 'this strategy needs "args" to resume with'),
-  v.check(({strategy, start}) => strategy !== 'assigned-id' || start.length > 0, 'assigned-id needs "start" to give the id with'),
+  v.check(
+    ({strategy, args}) => strategy === 'none' || args.length > 0,
+    'this strategy needs "args" to resume with',
+  ),
+  v.check(
+    ({strategy, start}) => strategy !== 'assigned-id' || start.length > 0,
+    'assigned-id needs "start" to give the id with',
+  ),
 );
 
 const agentSchema = fields({
@@ -30,7 +36,10 @@ const agentSchema = fields({
   home: v.optional(fields({variable: v.optional(v.string()), default: v.string()})),
   inline: v.optional(fields({args: words, env: variables}), {}),
   resume: v.optional(resumeSchema, {strategy: 'none'}),
-  options: v.optional(fields({switches: words, lists: words, choosing: words, once: words, folder: words}), {}),
+  options: v.optional(
+    fields({switches: words, lists: words, choosing: words, once: words, folder: words}),
+    {},
+  ),
   parentVariables: words,
 });
 

@@ -19,7 +19,8 @@ export function decideResume(agent: Agent, {handle, stored, openIn}: Evidence): 
   const fresh = (reason: string): Decision => ({outcome: 'fresh', reason, keepAside: handle !== undefined});
   if (agent.resume.strategy === 'none') return fresh(`agents.json gives ${agent.name} no resume strategy`);
   if (!handle || !(stored || handle.recorded)) return {outcome: 'new', reason: null, keepAside: false};
-  if (stored === false) return fresh(`the transcript of conversation ${handle.id} is no longer in ${agent.name}'s store`);
+  if (stored === false)
+    return fresh(`the transcript of conversation ${handle.id} is no longer in ${agent.name}'s store`);
   if (openIn) return fresh(`conversation ${handle.id} is open in pane ${openIn}`);
   return {outcome: 'resumed', reason: null, keepAside: false};
 }
@@ -35,7 +36,9 @@ export interface Invocation {
 export function agentArgs(agent: Agent, {conversation, cwd, inline, userArgs}: Invocation): string[] {
   const template = conversation ? (conversation.resume ? agent.resume.args : agent.resume.start) : [];
   const values: Record<string, string> = {id: conversation?.id ?? '', cwd};
-  const choosing = template.map(word => word.replace(/\{(id|cwd)\}/g, (_, name: string) => values[name] ?? ''));
+  const choosing = template.map(word =>
+    word.replace(/\{(id|cwd)\}/g, (_, name: string) => values[name] ?? ''),
+  );
   // Some agents refuse a switch that is given twice.
   const ours = [...agent.args, ...(inline ? agent.inline.args : [])].filter(
     word => !(agent.options.switches.includes(word) && userArgs.includes(word)),

@@ -32,12 +32,33 @@ export interface Palette {
 
 /** Keys sent as `CSI letter` or `SS3 letter`. */
 export const LETTER_KEYS: Readonly<Record<string, string>> = {
-  Up: 'A', Down: 'B', Right: 'C', Left: 'D', Begin: 'E', End: 'F', Home: 'H', F1: 'P', F2: 'Q', F3: 'R', F4: 'S',
+  Up: 'A',
+  Down: 'B',
+  Right: 'C',
+  Left: 'D',
+  Begin: 'E',
+  End: 'F',
+  Home: 'H',
+  F1: 'P',
+  F2: 'Q',
+  F3: 'R',
+  F4: 'S',
 };
 
 /** Keys sent as `CSI number ~`. */
 export const TILDE_KEYS: Readonly<Record<string, number>> = {
-  Insert: 2, Delete: 3, PageUp: 5, PageDown: 6, F5: 15, F6: 17, F7: 18, F8: 19, F9: 20, F10: 21, F11: 23, F12: 24,
+  Insert: 2,
+  Delete: 3,
+  PageUp: 5,
+  PageDown: 6,
+  F5: 15,
+  F6: 17,
+  F7: 18,
+  F8: 19,
+  F9: 20,
+  F10: 21,
+  F11: 23,
+  F12: 24,
 };
 
 /** Keys sent as one control byte. */
@@ -48,8 +69,15 @@ const NAMED_KEYS = [LETTER_KEYS, TILDE_KEYS, BYTE_KEYS].flatMap(table => Object.
 const SPELLINGS = new Map([
   ...NAMED_KEYS.map(name => [name.toLowerCase(), name] as const),
   ...Object.entries({
-    space: ' ', esc: 'Escape', backspace: 'BSpace', ic: 'Insert', dc: 'Delete',
-    ppage: 'PageUp', pgup: 'PageUp', npage: 'PageDown', pgdn: 'PageDown',
+    space: ' ',
+    esc: 'Escape',
+    backspace: 'BSpace',
+    ic: 'Insert',
+    dc: 'Delete',
+    ppage: 'PageUp',
+    pgup: 'PageUp',
+    npage: 'PageDown',
+    pgdn: 'PageDown',
   }),
 ]);
 
@@ -61,7 +89,8 @@ export function isCharacter(name: string): boolean {
 
 /** Reads one of tmux's key names, such as `C-b`, `M-Left`, `^c` or `BTab`. */
 export function parseKey(spelling: string): Key | undefined {
-  const [, prefixes = '', rest = ''] = /^((?:[cms]-)*)(.+)$/isu.exec(spelling.replace(/^\^(?=.$)/, 'C-')) ?? [];
+  const [, prefixes = '', rest = ''] =
+    /^((?:[cms]-)*)(.+)$/isu.exec(spelling.replace(/^\^(?=.$)/, 'C-')) ?? [];
   const mods = prefixes.split('-').reduce((sum, letter) => sum | (PREFIXES[letter.toLowerCase()] ?? 0), 0);
   if (rest.toLowerCase() === 'btab') return {name: 'Tab', mods: mods | SHIFT};
   const name = isCharacter(rest) ? rest : SPELLINGS.get(rest.toLowerCase());

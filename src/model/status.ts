@@ -1,5 +1,14 @@
 /** `unknown` is a shell or a command: a running program that reports nothing. */
-export const STATUSES = ['starting', 'idle', 'working', 'blocked', 'done', 'error', 'exited', 'unknown'] as const;
+export const STATUSES = [
+  'starting',
+  'idle',
+  'working',
+  'blocked',
+  'done',
+  'error',
+  'exited',
+  'unknown',
+] as const;
 
 export type Status = (typeof STATUSES)[number];
 

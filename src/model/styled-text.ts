@@ -106,5 +106,7 @@ export function rowsOf({cells, starts}: WrappedLine): Cell[][] {
 
 /** Logical lines as plain text, each ended by a newline, without trailing blanks. */
 export function plainLines(lines: readonly Styled[]): string {
-  return lines.map(line => (line.endsWith(CONTINUES) ? plainText(line) : `${plainText(line).trimEnd()}\n`)).join('');
+  return lines
+    .map(line => (line.endsWith(CONTINUES) ? plainText(line) : `${plainText(line).trimEnd()}\n`))
+    .join('');
 }

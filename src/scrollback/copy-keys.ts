@@ -49,7 +49,9 @@ export type CopyAction = keyof typeof COPY_KEYS;
 export type KeyStyle = 'vi' | 'emacs';
 
 function lookUp(style: KeyStyle, key: string): CopyAction | undefined {
-  return (Object.keys(COPY_KEYS) as CopyAction[]).find(action => (COPY_KEYS[action] as CopyKeys)[style].includes(key));
+  return (Object.keys(COPY_KEYS) as CopyAction[]).find(action =>
+    (COPY_KEYS[action] as CopyKeys)[style].includes(key),
+  );
 }
 
 /** A key that the chosen style leaves free does what it does in the other. */

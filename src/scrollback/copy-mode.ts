@@ -56,7 +56,8 @@ export class CopyMode {
 
   key(key: Key): void {
     const name = keyName(key);
-    const interrupts = name === 'Escape' || name === 'C-c' || (this.#prompt && (name === 'BSpace' || typedText(key)));
+    const interrupts =
+      name === 'Escape' || name === 'C-c' || (this.#prompt && (name === 'BSpace' || typedText(key)));
     // Other keys act on where the search lands, so they wait for it.
     if (this.#searching && (this.#waiting.length > 0 || !interrupts)) {
       this.#waiting.push(key);
@@ -83,7 +84,9 @@ export class CopyMode {
     const place = view.placeAt(point);
     const anchor = unit === 'word' ? wordEdge(view.grid, place, -1, true) : {line: place.line, cell: 0};
     view.selection = {anchor, shape: 'characters', inclusive: true};
-    view.moveTo(unit === 'word' ? wordEdge(view.grid, place, 1, true) : {...place, cell: view.grid.length(place.line)});
+    view.moveTo(
+      unit === 'word' ? wordEdge(view.grid, place, 1, true) : {...place, cell: view.grid.length(place.line)},
+    );
   }
 
   act(action: CopyAction, count = 1): void {
@@ -100,7 +103,8 @@ export class CopyMode {
       const end = {line, cell: grid.length(line)};
       return this.style === 'vi' && end.cell > 0 ? step(grid, end, -1) : end;
     };
-    const page = (share: number): void => view.scroll(Math.sign(share) * count * Math.max(1, Math.floor((view.rows - 2) * Math.abs(share))));
+    const page = (share: number): void =>
+      view.scroll(Math.sign(share) * count * Math.max(1, Math.floor((view.rows - 2) * Math.abs(share))));
     const actions: Record<CopyAction, () => void> = {
       left: () => move(from => step(grid, from, -1)),
       right: () => move(from => step(grid, from, 1)),
@@ -163,7 +167,10 @@ export class CopyMode {
 
   #reshape(shape: Selection['shape']): void {
     const {selection, cursor} = this.view;
-    this.view.selection = this.#selectionFrom(selection?.anchor ?? cursor, selection?.shape === shape ? 'characters' : shape);
+    this.view.selection = this.#selectionFrom(
+      selection?.anchor ?? cursor,
+      selection?.shape === shape ? 'characters' : shape,
+    );
   }
 
   #openPrompt(direction: Direction): void {

@@ -116,7 +116,9 @@ export class CopyView {
   }
 
   get #cursorRow(): number {
-    const row = this.grid.rowsFrom(this.top, this.rows).findLastIndex(start => compare(start, this.cursor) <= 0);
+    const row = this.grid
+      .rowsFrom(this.top, this.rows)
+      .findLastIndex(start => compare(start, this.cursor) <= 0);
     return clamp(row, 0, this.rows - 1);
   }
 
@@ -146,7 +148,8 @@ export class CopyView {
 
   #isSelected({from, to, columns}: Range, place: Place, x: number): boolean {
     if (!columns) return compare(place, from) >= 0 && compare(place, to) < 0;
-    const inRows = compare(place, this.grid.rowStart(from)) >= 0 && compare(this.grid.rowStart(place), to) <= 0;
+    const inRows =
+      compare(place, this.grid.rowStart(from)) >= 0 && compare(this.grid.rowStart(place), to) <= 0;
     return inRows && x >= columns[0] && x < columns[1];
   }
 }

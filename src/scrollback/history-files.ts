@@ -62,7 +62,7 @@ export class HistoryFiles {
   readSegment(first: number): Run[] {
     const data = this.#read(`${first}.seg`) ?? Buffer.alloc(0);
     const runs: Run[] = [];
-    for (let start = LENGTH_BYTES; start < data.length; ) {
+    for (let start = LENGTH_BYTES; start < data.length;) {
       const end = start + data.readUInt32BE(start - LENGTH_BYTES);
       const text = this.sealer.open(data.subarray(start, end), `${this.pane} segment ${first}`);
       if (text === undefined) start = this.sealer.findRecord(data, start + 1);

@@ -55,7 +55,9 @@ export class History {
   /** Takes up what an earlier server stored, and draws the divider under it. */
   replay(dividerText: string): void {
     if (!this.files) return;
-    this.#segments = this.files.segments().map(stored => ({...stored, unsaved: [], onDisk: true, closed: true}));
+    this.#segments = this.files
+      .segments()
+      .map(stored => ({...stored, unsaved: [], onDisk: true, closed: true}));
     this.#bytes = this.#segments.reduce((sum, {bytes}) => sum + bytes, 0);
     const last = this.#segments.at(-1);
     const stored = this.files.readTail();
@@ -134,7 +136,9 @@ export class History {
     if (this.persist) this.#pack();
     // Lines go on arriving while this runs, so what it writes is fixed now.
     const tail = {first: this.#end, lines: tailLines, idleFrom: idle ? this.#divider : undefined};
-    const appends = this.#segments.filter(({unsaved}) => unsaved.length > 0).map(segment => ({segment, runs: [...segment.unsaved]}));
+    const appends = this.#segments
+      .filter(({unsaved}) => unsaved.length > 0)
+      .map(segment => ({segment, runs: [...segment.unsaved]}));
     const [doomed, rewound] = [this.#doomed, this.#rewound];
     [this.#doomed, this.#rewound] = [new Set(), false];
     try {

@@ -22,7 +22,12 @@ function kindAt(grid: TextGrid, {line, cell}: Place, big: boolean): 'blank' | 'w
   return big || /[\p{L}\p{N}_]/u.test(text) ? 'word' : 'punctuation';
 }
 
-function stepWhile(grid: TextGrid, from: Place, direction: Direction, test: (place: Place) => boolean): Place {
+function stepWhile(
+  grid: TextGrid,
+  from: Place,
+  direction: Direction,
+  test: (place: Place) => boolean,
+): Place {
   let place = from;
   while (test(place)) {
     const next = step(grid, place, direction);
@@ -47,7 +52,12 @@ export function wordEdge(grid: TextGrid, from: Place, direction: Direction, big:
 
 /** vi's `e` going forward, and `b` going back. */
 export function nextWordEdge(grid: TextGrid, from: Place, direction: Direction, big: boolean): Place {
-  const inWord = stepWhile(grid, step(grid, from, direction), direction, place => kindAt(grid, place, big) === 'blank');
+  const inWord = stepWhile(
+    grid,
+    step(grid, from, direction),
+    direction,
+    place => kindAt(grid, place, big) === 'blank',
+  );
   return wordEdge(grid, inWord, direction, big);
 }
 
@@ -60,5 +70,11 @@ export function paragraph(grid: TextGrid, from: Place, direction: Direction): Pl
 }
 
 export function firstNonBlank(grid: TextGrid, {line}: Place): Place {
-  return {line, cell: Math.max(0, grid.wrapped(line).cells.findIndex(({text}) => text !== ' '))};
+  return {
+    line,
+    cell: Math.max(
+      0,
+      grid.wrapped(line).cells.findIndex(({text}) => text !== ' '),
+    ),
+  };
 }

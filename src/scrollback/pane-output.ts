@@ -78,7 +78,8 @@ export class PaneOutput {
   }
 
   resize(size: Size): void {
-    const wasFull = this.#lift > 0 || this.#rowsInUse(this.emulator.rows('normal')) === this.emulator.size.rows;
+    const wasFull =
+      this.#lift > 0 || this.#rowsInUse(this.emulator.rows('normal')) === this.emulator.size.rows;
     this.emulator.endFrame();
     this.emulator.resize(size);
     this.#lift = wasFull ? Infinity : 0;
@@ -186,7 +187,8 @@ export class PaneOutput {
 
   #checkFrame(): void {
     const leftMs = this.#frameBeganAt + FRAME_TIMEOUT_MS - performance.now();
-    this.#frameTimer = this.emulator.inFrame && leftMs > 0 ? setTimeout(() => this.#checkFrame(), leftMs) : undefined;
+    this.#frameTimer =
+      this.emulator.inFrame && leftMs > 0 ? setTimeout(() => this.#checkFrame(), leftMs) : undefined;
     if (!this.emulator.inFrame || leftMs > 0) return;
     this.emulator.endFrame();
     this.#changed();
@@ -218,7 +220,9 @@ export class PaneOutput {
     for (let at = history.end; at >= history.first && rows.length < count; at--) {
       const line = at === history.end ? this.#open : history.line(at);
       if (line === undefined) continue;
-      rows.unshift(...rowsOf(wrapLine(line, cols)).map((cells, row) => ({text: fromCells(cells), joins: row > 0})));
+      rows.unshift(
+        ...rowsOf(wrapLine(line, cols)).map((cells, row) => ({text: fromCells(cells), joins: row > 0})),
+      );
     }
     this.#lifted = {key, rows: rows.slice(Math.max(0, rows.length - count))};
     return this.#lifted.rows;

@@ -8,7 +8,10 @@ const SLICE_MS = 4;
 
 /** The query as literal text. As in tmux, one with no capitals ignores case. */
 export function patternOf(query: string): RegExp {
-  return new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), query === query.toLowerCase() ? 'giu' : 'gu');
+  return new RegExp(
+    query.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'),
+    query === query.toLowerCase() ? 'giu' : 'gu',
+  );
 }
 
 /** Each match as the index of its first cell and of the cell after it. */
@@ -27,7 +30,10 @@ export interface Search {
 }
 
 /** The nearest match past `from`, going round the end of the text. */
-export async function find(grid: TextGrid, {pattern, from, direction, signal}: Search): Promise<Place | undefined> {
+export async function find(
+  grid: TextGrid,
+  {pattern, from, direction, signal}: Search,
+): Promise<Place | undefined> {
   const {first, end} = grid.text;
   const count = end - first;
   let sliceEnd = performance.now() + SLICE_MS;

@@ -72,7 +72,8 @@ export class TextGrid {
     let {line} = start;
     let row = this.wrapped(line).starts.indexOf(start.cell) + count;
     while (row < 0 && line > this.text.first) row += this.wrapped(--line).starts.length;
-    while (row >= this.wrapped(line).starts.length && line < this.text.end - 1) row -= this.wrapped(line++).starts.length;
+    while (row >= this.wrapped(line).starts.length && line < this.text.end - 1)
+      row -= this.wrapped(line++).starts.length;
     const {starts} = this.wrapped(line);
     return {line, cell: starts[clamp(row, 0, starts.length - 1)] ?? 0};
   }
@@ -100,7 +101,10 @@ export class TextGrid {
     for (let line = from.line; line <= to.line; line++) {
       const styled = this.text.line(line);
       const [start, end] = [line === from.line ? from.cell : 0, line === to.line ? to.cell : undefined];
-      const text = start === 0 && end === undefined ? plainText(styled) : textOf(this.wrapped(line).cells.slice(start, end));
+      const text =
+        start === 0 && end === undefined
+          ? plainText(styled)
+          : textOf(this.wrapped(line).cells.slice(start, end));
       if (line === to.line) parts.push(to.cell > this.length(line) ? text.trimEnd() : text);
       else parts.push(styled.endsWith(CONTINUES) ? text : `${text.trimEnd()}\n`);
     }

@@ -7,7 +7,16 @@ import {didYouMean} from '../model/nearest.js';
 import {writeDurably} from '../storage/durable-file.js';
 import {canonical} from '../storage/paths.js';
 import {JsonFile, type JsonPath, readText} from './json-file.js';
-import {type Bindings, defaultSettings, isSettingName, type Setting, SETTING_NAMES, type SettingName, SETTINGS, type Settings} from './table.js';
+import {
+  type Bindings,
+  defaultSettings,
+  isSettingName,
+  type Setting,
+  SETTING_NAMES,
+  type SettingName,
+  SETTINGS,
+  type Settings,
+} from './table.js';
 
 export interface Config {
   /** The defaults, overlaid with every setting that is valid. */
@@ -21,14 +30,20 @@ export type CheckCommand = (line: string) => unknown;
 
 export const configFile = (configDir: string): string => join(configDir, 'config.json');
 
-const isObject = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function* entriesIn(object: Record<string, unknown>, parent: JsonPath = []): Generator<[JsonPath, unknown]> {
   for (const [key, value] of Object.entries(object)) {
     const path = [...parent, key];
-    const isGroup = isObject(value) && parent.length === 0 && !isSettingName(key) && Object.keys(value).length > 0;
+    const isGroup =
+      isObject(value) && parent.length === 0 && !isSettingName(key) && Object.keys(value).length > 0;
     if (isGroup) yield* entriesIn(value, path);
-    else if (key !== '$schema' && !(isObject(value) && SETTING_NAMES.some(name => name.startsWith(`${key}.`)))) yield [path, value];
+    else if (
+      key !== '$schema' &&
+      !(isObject(value) && SETTING_NAMES.some(name => name.startsWith(`${key}.`)))
+    )
+      yield [path, value];
   }
 }
 
@@ -37,11 +52,13 @@ function parseConfig(file: JsonFile, checkCommand: CheckCommand): Config {
   const seen = new Set<string>();
   let problem = file.syntaxError?.message;
   const value = file.value === undefined ? {} : file.value;
-  if (!isObject(value)) return {settings, problem: problem ?? file.mistake([], 'expected settings between { and }').message};
+  if (!isObject(value))
+    return {settings, problem: problem ?? file.mistake([], 'expected settings between { and }').message};
   for (const [path, given] of entriesIn(value)) {
     const name = path.join('.');
     try {
-      if (!isSettingName(name)) throw file.mistake(path, `unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
+      if (!isSettingName(name))
+        throw file.mistake(path, `unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
       if (seen.has(name)) throw file.mistake(path, `"${name}" is given twice; keep one`);
       seen.add(name);
       const {schema, choices}: Setting<unknown> = SETTINGS[name];
@@ -83,7 +100,11 @@ export interface Change {
 }
 
 /** Changes one setting where it stands, and leaves comments and layout as they are. A wrong value writes nothing. */
-export async function editConfig(configDir: string, {name, key, value}: Change, checkCommand: CheckCommand): Promise<void> {
+export async function editConfig(
+  configDir: string,
+  {name, key, value}: Change,
+  checkCommand: CheckCommand,
+): Promise<void> {
   const path = configFile(configDir);
   const before = readText(path) ?? '';
   const file = new JsonFile(path, before);

@@ -1,6 +1,13 @@
 /** Reads the JSON files that people write: comments, trailing commas, a byte-order mark and CRLF are all fine. */
 import {readFileSync, statSync} from 'node:fs';
-import {findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode} from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import * as v from 'valibot';
 import {Failure, messageOf} from '../model/failure.js';
 import {didYouMean} from '../model/nearest.js';
@@ -23,19 +30,28 @@ export function readText(path: string): string | undefined {
 }
 
 /** An object that has only these keys. Any other is reported with the nearest of them. */
-export function fields<const Entries extends v.ObjectEntries>(entries: Entries): v.StrictObjectSchema<Entries, (issue: v.StrictObjectIssue) => string> {
+export function fields<const Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.StrictObjectSchema<Entries, (issue: v.StrictObjectIssue) => string> {
   return v.strictObject(entries, ({expected, input, received}) => {
-    if (expected === 'never') return `unknown key ${received}${didYouMean(String(input), Object.keys(entries))}`;
+    if (expected === 'never')
+      return `unknown key ${received}${didYouMean(String(input), Object.keys(entries))}`;
     return expected === 'Object' ? `expected an object, not ${received}` : `${expected} is missing`;
   });
 }
 
-export function oneOf<const Options extends readonly string[]>(options: Options): v.PicklistSchema<Options, (issue: v.PicklistIssue) => string> {
+export function oneOf<const Options extends readonly string[]>(
+  options: Options,
+): v.PicklistSchema<Options, (issue: v.PicklistIssue) => string> {
   return v.picklist(options, ({received}) => `expected one of ${options.join(', ')}, not ${received}`);
 }
 
 const TYPE_WORDS: Readonly<Record<string, string>> = {
-  string: 'text in double quotes', number: 'a number', boolean: 'true or false', Array: 'a list', Object: 'an object',
+  string: 'text in double quotes',
+  number: 'a number',
+  boolean: 'true or false',
+  Array: 'a list',
+  Object: 'an object',
 };
 
 function describe({expected, received}: v.BaseIssue<unknown>): string {
@@ -60,9 +76,18 @@ export class JsonFile {
       throw new Failure(`${path}: it is nested too deeply`);
     }
     const [error] = errors;
-    const words = error && printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&').toLowerCase();
-    const hint = error && /^['‘“\p{L}]/u.test(text.slice(error.offset)) ? '; names and text go in straight double quotes' : '';
-    this.syntaxError = error ? this.#failure(error.offset, `${words ?? ''}${hint}`) : this.#root && this.#repeatedKey(this.#root);
+    const words =
+      error &&
+      printParseErrorCode(error.error)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase();
+    const hint =
+      error && /^['‘“\p{L}]/u.test(text.slice(error.offset))
+        ? '; names and text go in straight double quotes'
+        : '';
+    this.syntaxError = error
+      ? this.#failure(error.offset, `${words ?? ''}${hint}`)
+      : this.#root && this.#repeatedKey(this.#root);
   }
 
   /** A mistake at a path, or at the nearest part of it that is in the file. */
@@ -78,7 +103,8 @@ export class JsonFile {
     if (result.success) return result.output;
     const [issue] = result.issues;
     const at = [...path, ...(issue.path ?? []).map(({key}) => key as string | number)];
-    const named = issue.path?.at(-1)?.origin === 'key' ? undefined : at.findLast(key => typeof key === 'string');
+    const named =
+      issue.path?.at(-1)?.origin === 'key' ? undefined : at.findLast(key => typeof key === 'string');
     throw this.mistake(at, named ? `${named}: ${issue.message}` : issue.message);
   }
 
@@ -86,7 +112,8 @@ export class JsonFile {
     const seen = new Set<unknown>();
     for (const child of children) {
       const key: unknown = child.children?.[0]?.value;
-      if (type === 'object' && seen.has(key)) return this.#failure(child.offset, `"${String(key)}" is given twice; keep one`);
+      if (type === 'object' && seen.has(key))
+        return this.#failure(child.offset, `"${String(key)}" is given twice; keep one`);
       seen.add(key);
       const inside = this.#repeatedKey(child);
       if (inside) return inside;

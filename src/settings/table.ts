@@ -26,23 +26,47 @@ const key = v.pipe(
   }),
 );
 
-const toggle = (byDefault: boolean, summary: string): Setting<boolean> => ({schema: v.boolean(), default: byDefault, summary, choices: [true, false]});
-
-const choice = <const Option extends string>(choices: readonly [Option, ...Option[]], summary: string): Setting<Option> => ({
-  schema: oneOf(choices), default: choices[0], summary, choices,
+const toggle = (byDefault: boolean, summary: string): Setting<boolean> => ({
+  schema: v.boolean(),
+  default: byDefault,
+  summary,
+  choices: [true, false],
 });
 
-const command = (summary: string): Setting<string | null> => ({schema: v.nullable(v.string()), default: null, summary});
+const choice = <const Option extends string>(
+  choices: readonly [Option, ...Option[]],
+  summary: string,
+): Setting<Option> => ({
+  schema: oneOf(choices),
+  default: choices[0],
+  summary,
+  choices,
+});
 
-const bindings = (summary: string): Setting<Bindings> => ({schema: v.record(key, v.nullable(v.string())), default: {}, summary});
+const command = (summary: string): Setting<string | null> => ({
+  schema: v.nullable(v.string()),
+  default: null,
+  summary,
+});
 
-const COLOR = new RegExp(`^(default|(bright-?)?(${COLOR_NAMES.join('|')})|#[0-9a-f]{6}|1?\\d?\\d|2[0-4]\\d|25[0-5])$`);
+const bindings = (summary: string): Setting<Bindings> => ({
+  schema: v.record(key, v.nullable(v.string())),
+  default: {},
+  summary,
+});
+
+const COLOR = new RegExp(
+  `^(default|(bright-?)?(${COLOR_NAMES.join('|')})|#[0-9a-f]{6}|1?\\d?\\d|2[0-4]\\d|25[0-5])$`,
+);
 
 const color = (byDefault: string, summary: string): Setting<string> => ({
   schema: v.pipe(
     v.union([v.string(), v.number()]),
     v.transform(value => String(value).toLowerCase()),
-    v.regex(COLOR, ({received}) => `expected a colour such as cyan, bright-blue, 208 or #d97757, not ${received}`),
+    v.regex(
+      COLOR,
+      ({received}) => `expected a colour such as cyan, bright-blue, 208 or #d97757, not ${received}`,
+    ),
   ),
   default: byDefault,
   summary,
@@ -60,17 +84,34 @@ export const SETTINGS = {
   'colors.border': color('default', 'The other borders. default is the text colour, dimmed.'),
   'colors.barText': color('default', "The bar's text."),
   'colors.barBackground': color('default', "The bar's background."),
-  'colors.depth': choice(['auto', 'truecolor', '256', '16'], 'The colours that the outer terminal can show. auto goes by COLORTERM and TERM.'),
-  'copyMode.keys': choice(['auto', 'vi', 'emacs'], "Copy mode's keys. auto is vi if VISUAL or EDITOR names a vi."),
-  'copyMode.command': command('A shell command that reads copied text. null is pbcopy, wl-copy, xclip or xsel, whichever fits.'),
+  'colors.depth': choice(
+    ['auto', 'truecolor', '256', '16'],
+    'The colours that the outer terminal can show. auto goes by COLORTERM and TERM.',
+  ),
+  'copyMode.keys': choice(
+    ['auto', 'vi', 'emacs'],
+    "Copy mode's keys. auto is vi if VISUAL or EDITOR names a vi.",
+  ),
+  'copyMode.command': command(
+    'A shell command that reads copied text. null is pbcopy, wl-copy, xclip or xsel, whichever fits.',
+  ),
   'scrollback.persist': toggle(true, "Keep each pane's output on disk, encrypted, and replay it on revival."),
   'scrollback.limitMB': setting({
-    schema: v.pipe(v.number(), v.minValue(0.01, 'expected at least 0.01'), v.maxValue(4096, 'expected at most 4096')),
+    schema: v.pipe(
+      v.number(),
+      v.minValue(0.01, 'expected at least 0.01'),
+      v.maxValue(4096, 'expected at most 4096'),
+    ),
     default: 10,
     summary: 'Megabytes of history for each pane. The oldest goes first.',
   }),
-  'agents.inline': toggle(true, 'Launch agents on the normal screen, so that their conversations reach history.'),
-  keyCommand: command('A shell command that prints the encryption key, in place of the key file. Read when the server starts.'),
+  'agents.inline': toggle(
+    true,
+    'Launch agents on the normal screen, so that their conversations reach history.',
+  ),
+  keyCommand: command(
+    'A shell command that prints the encryption key, in place of the key file. Read when the server starts.',
+  ),
 };
 
 export type SettingName = keyof typeof SETTINGS;

@@ -2,7 +2,11 @@
 const SETTLE_MS = 60;
 
 /** Calls back when any of the files appears, changes or goes, and once when watching has begun. */
-export async function watchFiles(paths: string[], changed: () => void, failed: (error: unknown) => void): Promise<void> {
+export async function watchFiles(
+  paths: string[],
+  changed: () => void,
+  failed: (error: unknown) => void,
+): Promise<void> {
   // Loaded late, to stay out of the time to the first prompt.
   const {watch} = await import('chokidar');
   let timer: NodeJS.Timeout | undefined;

@@ -17,7 +17,11 @@ export interface WriteOptions {
 }
 
 /** After a crash or a power cut, the file has either all of its old content or all of the new. */
-export async function writeDurably(path: string, data: string | Uint8Array, options: WriteOptions = {}): Promise<void> {
+export async function writeDurably(
+  path: string,
+  data: string | Uint8Array,
+  options: WriteOptions = {},
+): Promise<void> {
   const temporary = `${path}.${randomBytes(6).toString('hex')}.tmp`;
   try {
     const file = await open(temporary, 'wx', options.mode ?? FILE_MODE);

@@ -10,12 +10,15 @@ import {makePrivateFolder} from './paths.js';
 export async function readOrMakeKey(path: string): Promise<string> {
   if (!existsSync(path)) {
     makePrivateFolder(dirname(path));
-    await writeDurably(path, `${randomBytes(32).toString('base64')}\n`, {exclusive: true}).catch((error: unknown) => {
-      // The server of another data folder got there first.
-      if (codeOf(error) !== 'EEXIST') throw error;
-    });
+    await writeDurably(path, `${randomBytes(32).toString('base64')}\n`, {exclusive: true}).catch(
+      (error: unknown) => {
+        // The server of another data folder got there first.
+        if (codeOf(error) !== 'EEXIST') throw error;
+      },
+    );
   }
   const secret = await readFile(path, 'utf8');
-  if (secret.trim() === '') throw new Failure(`${path} is empty; put the key back, or remove the file to get a new one`);
+  if (secret.trim() === '')
+    throw new Failure(`${path} is empty; put the key back, or remove the file to get a new one`);
   return secret;
 }

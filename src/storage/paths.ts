@@ -16,7 +16,9 @@ export function packaged(path: string): string {
 /** Resolves symlinks as far as the path exists, so that two names for one folder compare equal. */
 export function canonical(path: string): string {
   const absolute = resolve(path);
-  return existsSync(absolute) ? realpathSync(absolute) : join(canonical(dirname(absolute)), basename(absolute));
+  return existsSync(absolute)
+    ? realpathSync(absolute)
+    : join(canonical(dirname(absolute)), basename(absolute));
 }
 
 export function expandHome(path: string, home: string = homedir()): string {

@@ -35,7 +35,13 @@ export class Sealer {
 
   seal(text: string, context: string): Buffer {
     const nonce = randomBytes(NONCE_BYTES);
-    const sealed = sodium.crypto_aead_xchacha20poly1305_ietf_encrypt(Buffer.from(text), context, null, nonce, this.#key);
+    const sealed = sodium.crypto_aead_xchacha20poly1305_ietf_encrypt(
+      Buffer.from(text),
+      context,
+      null,
+      nonce,
+      this.#key,
+    );
     return Buffer.concat([this.#header, nonce, sealed]);
   }
 
@@ -52,7 +58,9 @@ export class Sealer {
     const nonce = record.subarray(start, start + NONCE_BYTES);
     const sealed = record.subarray(start + NONCE_BYTES);
     try {
-      return Buffer.from(sodium.crypto_aead_xchacha20poly1305_ietf_decrypt(null, sealed, context, nonce, this.#key)).toString();
+      return Buffer.from(
+        sodium.crypto_aead_xchacha20poly1305_ietf_decrypt(null, sealed, context, nonce, this.#key),
+      ).toString();
     } catch {
       return undefined;
     }

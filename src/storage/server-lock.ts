@@ -14,7 +14,10 @@ import {FILE_MODE, makePrivateFolder} from './paths.js';
 /** Tells a live process from a later one with the same pid. Undefined if it has ended. */
 function processIdentity(pid: number): string | undefined {
   if (process.platform !== 'linux') {
-    const {stdout} = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {encoding: 'utf8', env: {TZ: 'UTC'}});
+    const {stdout} = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
+      encoding: 'utf8',
+      env: {TZ: 'UTC'},
+    });
     return /^\s*[^Z\s]\S*\s+(.+)/.exec(stdout)?.[1];
   }
   try {
@@ -69,6 +72,7 @@ export function takeLock(dataDir: string): (() => void) | undefined {
     rmSync(draft, {force: true});
   }
   if (highest(folder) !== generation) return undefined;
-  for (const old of generations(folder)) if (old < generation) rmSync(join(folder, String(old)), {force: true});
+  for (const old of generations(folder))
+    if (old < generation) rmSync(join(folder, String(old)), {force: true});
   return () => truncateSync(path);
 }

@@ -1,5 +1,16 @@
 /** Encodes keys and pastes in the form that a pane's program asked for. */
-import {ALT, BYTE_KEYS, CTRL, isCharacter, type Key, LETTER_KEYS, SHIFT, SUPER, TILDE_KEYS, typedText} from '../model/input.js';
+import {
+  ALT,
+  BYTE_KEYS,
+  CTRL,
+  isCharacter,
+  type Key,
+  LETTER_KEYS,
+  SHIFT,
+  SUPER,
+  TILDE_KEYS,
+  typedText,
+} from '../model/input.js';
 
 export interface KeyModes {
   applicationCursor: boolean;
@@ -14,7 +25,19 @@ const KITTY_ALL_KEYS = 8;
 const KITTY_TEXT = 16;
 
 const CONTROL_OF: Readonly<Record<string, number>> = {
-  ' ': 0, '2': 0, '`': 0, '3': 27, '4': 28, '5': 29, '6': 30, '~': 30, '7': 31, '/': 31, '-': 31, '8': 127, '?': 127,
+  ' ': 0,
+  '2': 0,
+  '`': 0,
+  '3': 27,
+  '4': 28,
+  '5': 29,
+  '6': 30,
+  '~': 30,
+  '7': 31,
+  '/': 31,
+  '-': 31,
+  '8': 127,
+  '?': 127,
 };
 
 const codeOf = (name: string): number => BYTE_KEYS[name] ?? name.codePointAt(0) ?? 0;
@@ -52,16 +75,20 @@ function kitty(key: Key, flags: number): string {
   const base = isCharacter(key.name) ? key.name.toLowerCase() : key.name;
   const mods = base === key.name ? key.mods : key.mods | SHIFT;
   const shifted = base !== key.name && flags & KITTY_ALTERNATES ? `:${codeOf(key.name)}` : '';
-  const suffix = text !== undefined && flags & KITTY_TEXT ? `;${mods + 1};${codeOf(text)}` : mods ? `;${mods + 1}` : '';
+  const suffix =
+    text !== undefined && flags & KITTY_TEXT ? `;${mods + 1};${codeOf(text)}` : mods ? `;${mods + 1}` : '';
   return `\x1b[${codeOf(base)}${shifted}${suffix}u`;
 }
 
 /** Level 1 covers only the keys whose modifiers legacy encoding would lose. */
 function needsModifyOtherKeys(key: Key, level: number): boolean {
   const {name, mods} = key;
-  if (level === 0 || mods === 0 || typedText(key) !== undefined || (name === 'Tab' && mods === SHIFT)) return false;
+  if (level === 0 || mods === 0 || typedText(key) !== undefined || (name === 'Tab' && mods === SHIFT))
+    return false;
   if (level === 2) return true;
-  return isCharacter(name) ? (mods & CTRL) !== 0 && controlByte(name) === undefined : name !== 'BSpace' && mods !== ALT;
+  return isCharacter(name)
+    ? (mods & CTRL) !== 0 && controlByte(name) === undefined
+    : name !== 'BSpace' && mods !== ALT;
 }
 
 export function encodeKey(key: Key, modes: KeyModes): string {
@@ -69,13 +96,17 @@ export function encodeKey(key: Key, modes: KeyModes): string {
   const encoded = functionKey(key, {...modes, kitty: kittyFlags});
   if (encoded !== undefined) return encoded;
   if (kittyFlags) return kitty(key, kittyFlags);
-  return needsModifyOtherKeys(key, modes.modifyOtherKeys) ? `\x1b[27;${key.mods + 1};${codeOf(key.name)}~` : legacy(key);
+  return needsModifyOtherKeys(key, modes.modifyOtherKeys)
+    ? `\x1b[27;${key.mods + 1};${codeOf(key.name)}~`
+    : legacy(key);
 }
 
 /** The bytes as they are, except that inside brackets nothing may close them early. */
 export function encodePaste(data: Buffer, bracketed: boolean): Buffer {
   if (!bracketed) return data;
   // Dropping only the escapes leaves text behind, which cannot join its neighbours into a new marker.
-  const inert = data.toString('latin1').replace(/(\x1b+)(\[201~)?/g, (all, _escapes, marker?: string) => marker ?? all);
+  const inert = data
+    .toString('latin1')
+    .replace(/(\x1b+)(\[201~)?/g, (all, _escapes, marker?: string) => marker ?? all);
   return Buffer.from(`\x1b[200~${inert}\x1b[201~`, 'latin1');
 }

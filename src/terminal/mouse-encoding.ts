@@ -18,8 +18,17 @@ function isWanted({action, button}: Mouse, mode: MouseModes['mouse']): boolean {
 export function encodeMouse(event: Mouse, modes: MouseModes): Buffer | undefined {
   if (!isWanted(event, modes.mouse)) return undefined;
   const {action, button, mods, x, y} = event;
-  const flags = (mods & SHIFT ? 4 : 0) + (mods & ALT ? 8 : 0) + (mods & CTRL ? 16 : 0) + (action === 'move' ? MOTION : 0);
-  if (modes.sgrMouse) return Buffer.from(`\x1b[<${button + flags};${x + 1};${y + 1}${action === 'release' ? 'm' : 'M'}`);
+  const flags =
+    (mods & SHIFT ? 4 : 0) + (mods & ALT ? 8 : 0) + (mods & CTRL ? 16 : 0) + (action === 'move' ? MOTION : 0);
+  if (modes.sgrMouse)
+    return Buffer.from(`\x1b[<${button + flags};${x + 1};${y + 1}${action === 'release' ? 'm' : 'M'}`);
   if (Math.max(x, y) > MAX_OLD_COORDINATE) return undefined;
-  return Buffer.from([0x1b, 0x5b, 0x4d, 32 + flags + (action === 'release' ? NO_BUTTON : button), 33 + x, 33 + y]);
+  return Buffer.from([
+    0x1b,
+    0x5b,
+    0x4d,
+    32 + flags + (action === 'release' ? NO_BUTTON : button),
+    33 + x,
+    33 + y,
+  ]);
 }

@@ -41,7 +41,10 @@ export class Pty {
   #ended = false;
 
   constructor({file, args, cwd, env, size, onData, onExit}: PtyOptions) {
-    this.#pty = spawn(file, args, {name: env['TERM'], cwd, env, ...size}) as IPty & {fd: number; _socket: Socket};
+    this.#pty = spawn(file, args, {name: env['TERM'], cwd, env, ...size}) as IPty & {
+      fd: number;
+      _socket: Socket;
+    };
     // Spawning as UTF-8 sets IUTF8 on the terminal; reading as Latin-1 then gives the bytes untouched.
     const socket = this.#pty._socket.setEncoding('latin1');
     this.#pty.onData(text => onData(Buffer.from(text, 'latin1')));

@@ -9,7 +9,10 @@ export interface QueryContext {
 }
 
 function isLight(colour: string): boolean {
-  const [red = 0, green = 0, blue = 0] = colour.slice('rgb:'.length).split('/').map(hex => parseInt(hex, 16) / (16 ** hex.length - 1));
+  const [red = 0, green = 0, blue = 0] = colour
+    .slice('rgb:'.length)
+    .split('/')
+    .map(hex => parseInt(hex, 16) / (16 ** hex.length - 1));
   return 0.299 * red + 0.587 * green + 0.114 * blue > 0.5;
 }
 

@@ -17,8 +17,18 @@ const COLOUR = 0x3ffffff;
 const INVERSE = 0x4000000;
 const UNDERLINE = 0x10000000;
 const HAS_EXTENDED = 0x10000000;
-const FOREGROUND_FLAGS = [[0x8000000, 1], [0x20000000, 5], [INVERSE, 7], [0x40000000, 8], [0x80000000, 9]] as const;
-const BACKGROUND_FLAGS = [[0x8000000, 2], [0x4000000, 3], [0x40000000, 53]] as const;
+const FOREGROUND_FLAGS = [
+  [0x8000000, 1],
+  [0x20000000, 5],
+  [INVERSE, 7],
+  [0x40000000, 8],
+  [0x80000000, 9],
+] as const;
+const BACKGROUND_FLAGS = [
+  [0x8000000, 2],
+  [0x4000000, 3],
+  [0x40000000, 53],
+] as const;
 
 /** More than any one cell adds: a style, a link and its text. */
 const CELL_BYTES = 16_384;
@@ -76,7 +86,12 @@ export function encodeRow(line: Line, cols: number, links: Links, continues = fa
   const data = line._data;
   const visible = continues ? 0 : COLOUR_MODE;
   let end = Math.min(cols, line.length);
-  while (end > 0 && !((data[end * 3 - 3] ?? 0) & (CODE_POINT | COMBINED)) && !((data[end * 3 - 1] ?? 0) & visible)) end--;
+  while (
+    end > 0 &&
+    !((data[end * 3 - 3] ?? 0) & (CODE_POINT | COMBINED)) &&
+    !((data[end * 3 - 1] ?? 0) & visible)
+  )
+    end--;
 
   let at = 0;
   let [lastForeground, lastBackground, lastExtended, lastLink] = [0, 0, 0, 0];

@@ -40,7 +40,11 @@ export interface Core {
   buffers: {active: ScreenBuffer; normal: ScreenBuffer; alt: ScreenBuffer};
   coreService: {
     isCursorHidden: boolean;
-    decPrivateModes: {cursorStyle?: 'block' | 'underline' | 'bar'; cursorBlink?: boolean; synchronizedOutput: boolean};
+    decPrivateModes: {
+      cursorStyle?: 'block' | 'underline' | 'bar';
+      cursorBlink?: boolean;
+      synchronizedOutput: boolean;
+    };
   };
   coreMouseService: {activeEncoding: string};
   unicodeService: {_activeProvider: UnicodeProvider};
@@ -74,7 +78,12 @@ const COMBINING_ACCENT = 0x301;
 function measuredAs(codePoint: number): number {
   if (codePoint < 0x200b) return codePoint;
   if (codePoint >= 0x1fa70 && codePoint <= 0x1faff) return WIDE_EMOJI;
-  const invisible = codePoint === 0x200b || codePoint === 0x200e || codePoint === 0x200f || codePoint === 0x2060 || codePoint === 0xfeff;
+  const invisible =
+    codePoint === 0x200b ||
+    codePoint === 0x200e ||
+    codePoint === 0x200f ||
+    codePoint === 0x2060 ||
+    codePoint === 0xfeff;
   return invisible ? COMBINING_ACCENT : codePoint;
 }
 

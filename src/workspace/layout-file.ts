@@ -37,7 +37,13 @@ const nodeFields = {
   args: v.optional(v.array(word)),
   command: v.optional(word),
   cwd: v.optional(word),
-  size: v.optional(v.pipe(v.number(), v.minValue(0.001, 'expected a number above 0'), v.maxValue(1e6, 'expected at most 1000000'))),
+  size: v.optional(
+    v.pipe(
+      v.number(),
+      v.minValue(0.001, 'expected a number above 0'),
+      v.maxValue(1e6, 'expected at most 1000000'),
+    ),
+  ),
   split: v.optional(oneOf(['row', 'column'])),
   // Checked one level at a time, so that the depth can be limited.
   panes: v.optional(v.pipe(v.array(v.unknown()), v.minLength(1, 'list at least one pane'))),
@@ -45,7 +51,10 @@ const nodeFields = {
 
 const nodeSchema = fields(nodeFields);
 const tabSchema = fields({name: v.optional(word), icon: v.optional(word), ...nodeFields});
-const layoutSchema = fields({$schema: v.optional(v.string()), tabs: v.pipe(v.array(v.unknown()), v.minLength(1, 'list at least one tab'))});
+const layoutSchema = fields({
+  $schema: v.optional(v.string()),
+  tabs: v.pipe(v.array(v.unknown()), v.minLength(1, 'list at least one tab')),
+});
 
 export function parseLayout(file: JsonFile, agents: readonly string[]): Layout {
   if (file.syntaxError) throw file.syntaxError;
@@ -58,14 +67,24 @@ export function parseLayout(file: JsonFile, agents: readonly string[]): Layout {
       throw file.mistake([...path, key], message);
     };
     if (panes) {
-      if (agent ?? command ?? args) refuse('panes', 'a split runs nothing itself; move "agent", "args" or "command" into one of its panes');
-      return {...node, panes: panes.map((pane, index) => parseNode(pane, [...path, 'panes', index], depth + 1))};
+      if (agent ?? command ?? args)
+        refuse(
+          'panes',
+          'a split runs nothing itself; move "agent", "args" or "command" into one of its panes',
+        );
+      return {
+        ...node,
+        panes: panes.map((pane, index) => parseNode(pane, [...path, 'panes', index], depth + 1)),
+      };
     }
     if (++paneCount > MAX_PANES) throw file.mistake(path, `there are more than ${MAX_PANES} panes`);
     if (node.split) refuse('split', '"split" needs "panes"');
-    if (agent !== undefined && command !== undefined) refuse('command', 'give "agent" or "command", not both');
-    if (args && agent === undefined) refuse('args', '"args" are for an agent; write a command\'s arguments in "command"');
-    if (agent !== undefined && !agents.includes(agent)) refuse('agent', `unknown agent "${agent}"${didYouMean(agent, agents)}`);
+    if (agent !== undefined && command !== undefined)
+      refuse('command', 'give "agent" or "command", not both');
+    if (args && agent === undefined)
+      refuse('args', '"args" are for an agent; write a command\'s arguments in "command"');
+    if (agent !== undefined && !agents.includes(agent))
+      refuse('agent', `unknown agent "${agent}"${didYouMean(agent, agents)}`);
     return node;
   };
   const {tabs} = file.check(layoutSchema, file.value ?? {});
@@ -77,7 +96,11 @@ export function layoutPanes(node: LayoutNode): LayoutPane[] {
 }
 
 /** `addPane` gets each pane, with the `cwd` of every split around it, outermost first, and returns its id. */
-export function toTree(node: LayoutNode, addPane: (pane: LayoutPane, folders: string[]) => string, outer: string[] = []): Tree {
+export function toTree(
+  node: LayoutNode,
+  addPane: (pane: LayoutPane, folders: string[]) => string,
+  outer: string[] = [],
+): Tree {
   const folders = node.cwd === undefined ? outer : [...outer, node.cwd];
   if (!node.panes) return addPane(node, folders);
   const children = node.panes.map(child => ({size: child.size ?? 1, tree: toTree(child, addPane, folders)}));
@@ -86,5 +109,8 @@ export function toTree(node: LayoutNode, addPane: (pane: LayoutPane, folders: st
 
 export function fromTree(tree: Tree, describe: (pane: string) => LayoutPane): LayoutNode {
   if (typeof tree === 'string') return describe(tree);
-  return {split: tree.direction, panes: tree.children.map(child => ({...fromTree(child.tree, describe), size: child.size}))};
+  return {
+    split: tree.direction,
+    panes: tree.children.map(child => ({...fromTree(child.tree, describe), size: child.size})),
+  };
 }

@@ -12,7 +12,10 @@ const tree: v.GenericSchema<Tree> = v.union([
   paneId,
   v.object({
     direction: v.picklist(['row', 'column']),
-    children: v.pipe(v.array(v.object({size: v.pipe(v.number(), v.gtValue(0)), tree: v.lazy(() => tree)})), v.minLength(2)),
+    children: v.pipe(
+      v.array(v.object({size: v.pipe(v.number(), v.gtValue(0)), tree: v.lazy(() => tree)})),
+      v.minLength(2),
+    ),
   }),
 ]);
 
@@ -63,7 +66,15 @@ const workspace = v.pipe(
   v.check(({tabs, panes, activeTab}) => {
     const placed = tabs.flatMap(({tree}) => panesOf(tree)).sort();
     const focused = tabs.every(({tree, focus}) => panesOf(tree).includes(focus));
-    return activeTab < tabs.length && focused && placed.join() === panes.map(({id}) => id).sort().join();
+    return (
+      activeTab < tabs.length &&
+      focused &&
+      placed.join() ===
+        panes
+          .map(({id}) => id)
+          .sort()
+          .join()
+    );
   }),
 );
 

@@ -58,7 +58,8 @@ function lengthsOf({direction, children}: Split, area: Size): number[] {
     return {least, length: Math.max(least, Math.round((weight / total) * room) - start)};
   });
   for (let excess = sum(shares.map(({length}) => length)) - room; excess > 0; excess--) {
-    shares.reduce((best, share) => (share.length - share.least > best.length - best.least ? share : best)).length--;
+    shares.reduce((best, share) => (share.length - share.least > best.length - best.least ? share : best))
+      .length--;
   }
   return shares.map(({length}) => length);
 }
@@ -86,7 +87,12 @@ export function place(tree: Tree, area: Rect): Map<string, Rect> {
     }
     let offset = 0;
     for (const {size, tree: child} of node.children) {
-      visit(child, node.direction === 'row' ? {...rect, x: rect.x + offset, cols: size} : {...rect, y: rect.y + offset, rows: size});
+      visit(
+        child,
+        node.direction === 'row'
+          ? {...rect, x: rect.x + offset, cols: size}
+          : {...rect, y: rect.y + offset, rows: size},
+      );
       offset += size + 1;
     }
   };
@@ -145,7 +151,11 @@ export interface BorderMove {
 }
 
 /** Moves a border as far as the panes on either side allow. */
-export function moveBorder(tree: Tree, area: Size, {pane, direction, by, trailing = false}: BorderMove): Tree {
+export function moveBorder(
+  tree: Tree,
+  area: Size,
+  {pane, direction, by, trailing = false}: BorderMove,
+): Tree {
   const moved = measured(tree, area);
   const visit = (node: Tree): boolean => {
     if (typeof node === 'string') return false;

@@ -18,7 +18,9 @@ export function splitArea(tree: Tree, size: Size): Rect {
 
 /** The panes in view. A lone or zoomed one has no border. */
 export function visibleRects({tree, zoomed, focus}: TabRecord, size: Size): Map<string, Rect> {
-  return zoomed || typeof tree === 'string' ? new Map([[focus, {x: 0, y: 0, ...size}]]) : place(tree, splitArea(tree, size));
+  return zoomed || typeof tree === 'string'
+    ? new Map([[focus, {x: 0, y: 0, ...size}]])
+    : place(tree, splitArea(tree, size));
 }
 
 /** Every pane's rectangle, those behind a zoomed pane included. */
@@ -43,7 +45,8 @@ export function paneAfter(tree: Tree, pane: string, steps: number): string {
 export function takePane(tab: TabRecord, size: Size, pane: string): boolean {
   const tree = remove(tab.tree, splitArea(tab.tree, size), pane);
   if (tree === undefined) return false;
-  if (tab.focus === pane) tab.focus = tab.lastFocus ?? paneAfter(tab.tree, pane, panesOf(tab.tree)[0] === pane ? 1 : -1);
+  if (tab.focus === pane)
+    tab.focus = tab.lastFocus ?? paneAfter(tab.tree, pane, panesOf(tab.tree)[0] === pane ? 1 : -1);
   if (tab.lastFocus === pane || tab.lastFocus === tab.focus) tab.lastFocus = undefined;
   tab.tree = tree;
   tab.zoomed = false;
@@ -57,11 +60,21 @@ export function neighbour(tab: TabRecord, size: Size, pane: string, side: Side):
   const from = rects.get(pane);
   if (!from) return undefined;
   const sideways = side === 'left' || side === 'right';
-  const [start, length, crossStart, crossLength] = sideways ? (['x', 'cols', 'y', 'rows'] as const) : (['y', 'rows', 'x', 'cols'] as const);
-  const follows = (a: Rect, b: Rect): boolean => (a[start] + a[length] + 1 - b[start]) % (area[length] + 1) === 0;
+  const [start, length, crossStart, crossLength] = sideways
+    ? (['x', 'cols', 'y', 'rows'] as const)
+    : (['y', 'rows', 'x', 'cols'] as const);
+  const follows = (a: Rect, b: Rect): boolean =>
+    (a[start] + a[length] + 1 - b[start]) % (area[length] + 1) === 0;
   const candidates = [...rects]
-    .filter(([id, rect]) => id !== pane && (side === 'right' || side === 'down' ? follows(from, rect) : follows(rect, from)))
-    .filter(([, rect]) => rect[crossStart] <= from[crossStart] + from[crossLength] && from[crossStart] <= rect[crossStart] + rect[crossLength])
+    .filter(
+      ([id, rect]) =>
+        id !== pane && (side === 'right' || side === 'down' ? follows(from, rect) : follows(rect, from)),
+    )
+    .filter(
+      ([, rect]) =>
+        rect[crossStart] <= from[crossStart] + from[crossLength] &&
+        from[crossStart] <= rect[crossStart] + rect[crossLength],
+    )
     .map(([id]) => id);
   return candidates.find(id => id === tab.lastFocus) ?? candidates[0];
 }
