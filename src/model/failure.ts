@@ -7,6 +7,13 @@ export class UsageError extends Failure {
   override readonly exitCode = 2;
 }
 
+/** The user was asked, and said no. */
+export class Cancelled extends Failure {
+  constructor() {
+    super('cancelled');
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

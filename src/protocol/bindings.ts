@@ -1,0 +1,86 @@
+/** The keys that follow the prefix. They are tmux's wherever tmux has the same command. */
+import type {Bindings, Settings} from '../settings/table.js';
+import {ARRANGEMENTS} from '../workspace/arrangements.js';
+import {COMMANDS} from './command-table.js';
+import {parseScreenLine} from './parse-command.js';
+
+export interface Binding {
+  key: string;
+  command: string;
+  summary: string;
+}
+
+type Row = readonly [key: string, command: string, summary?: string];
+
+const SIDES = ['Left', 'Right', 'Up', 'Down'];
+
+const ROWS: readonly Row[] = [
+  ['c', 'new-tab', 'Open a tab with a shell'],
+  ['a', 'pick-agent'],
+  ['%', 'split --right', 'Split the pane side by side'],
+  ['"', 'split --down', 'Split the pane top and bottom'],
+  ['x', 'close'],
+  ['&', 'close-tab'],
+  ['d', 'detach'],
+  ['z', 'zoom'],
+  ['[', 'copy-mode'],
+  ['PageUp', 'copy-mode --up', "Go a page up in the pane's history"],
+  [']', 'paste'],
+  ['i', 'info'],
+  ['Tab', 'next-waiting'],
+  ['w', 'tree'],
+  ['s', 'tree --workspaces', "Choose among every project's workspaces"],
+  [':', 'prompt'],
+  ['?', 'keys', 'Search the keys and commands'],
+  ['S', 'settings', 'Edit the settings'],
+  ['n', 'select-tab --next', 'Go to the next tab'],
+  ['p', 'select-tab --previous', 'Go to the previous tab'],
+  ['l', 'select-tab --last', 'Go to the tab that was active before'],
+  [',', 'rename-tab'],
+  ['I', 'set-icon', "Set the tab's icon"],
+  ['.', 'move-tab'],
+  ['<', 'move-tab --left', 'Move the tab to the left'],
+  ['>', 'move-tab --right', 'Move the tab to the right'],
+  ['$', 'rename-workspace'],
+  ['o', 'select-pane --next', 'Go to the next pane'],
+  [';', 'select-pane --last', 'Go to the pane that had the focus before'],
+  ['q', 'show-panes'],
+  ['{', 'swap-pane --up', 'Swap with the pane before'],
+  ['}', 'swap-pane --down', 'Swap with the pane after'],
+  ['C-o', 'rotate', 'Rotate the panes'],
+  ['M-o', 'rotate --down', 'Rotate the panes the other way'],
+  ['!', 'break-pane'],
+  ['@', 'join-pane --right'],
+  ['Space', 'arrange', 'Arrange the panes in the next way'],
+  ...SIDES.map((side): Row => [side, `select-pane --${side.toLowerCase()}`, `Go one pane ${side.toLowerCase()}`]),
+  ...SIDES.map((side): Row => [`C-${side}`, `resize-pane --${side.toLowerCase()}`, `Move the border ${side.toLowerCase()}`]),
+  ...SIDES.map((side): Row => [`M-${side}`, `resize-pane --${side.toLowerCase()} 5`, `Move the border ${side.toLowerCase()} by 5`]),
+  ...ARRANGEMENTS.map((way, index): Row => [`M-${index + 1}`, `arrange ${way}`, `Arrange the panes ${way}`]),
+  ...Array.from({length: 10}, (_, index): Row => [String((index + 1) % 10), `select-tab ${index + 1}`, `Go to tab ${index + 1}`]),
+];
+
+function described(bindings: Bindings): Binding[] {
+  return Object.entries(bindings).flatMap(([key, command]) => {
+    if (command === null) return [];
+    const summary = ROWS.find(row => row[1] === command)?.[2] ?? COMMANDS[parseScreenLine(command).name].summary;
+    return {key, command, summary};
+  });
+}
+
+/** The defaults, overlaid with the user's. The prefix, pressed again, goes to the pane. */
+export function prefixBindings({prefix, keys}: Pick<Settings, 'prefix' | 'keys'>): Binding[] {
+  const commands = new Map<string, string | null>([...ROWS.map(([key, command]) => [key, command] as const), [prefix, 'send-prefix'], ...Object.entries(keys)]);
+  return [...commands].flatMap(([key, command]) => described({[key]: command}));
+}
+
+/** Every binding, with its key written as it is pressed. */
+export function allBindings(settings: Pick<Settings, 'prefix' | 'keys' | 'rootKeys'>): Binding[] {
+  const prefixed = prefixBindings(settings).map(binding => ({...binding, key: `${settings.prefix} ${binding.key}`}));
+  return [...described(settings.rootKeys), ...prefixed];
+}
+
+/** For a moment after such a binding, another works without the prefix. */
+export function repeats(command: string): boolean {
+  const {name, flags} = parseScreenLine(command);
+  return ['resize-pane', 'select-pane', 'move-tab'].includes(name) && SIDES.some(side => side.toLowerCase() in flags);
+}

@@ -1,0 +1,45 @@
+/** Every command, once. The shell, the prompt, key bindings, help, completions and the manual all read this. */
+import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
+import {GENERAL_COMMANDS} from './commands/general.js';
+import {PANE_COMMANDS} from './commands/panes.js';
+import {TAB_COMMANDS} from './commands/tabs.js';
+import {TEXT_COMMANDS} from './commands/text.js';
+import {WORKSPACE_COMMANDS} from './commands/workspaces.js';
+
+export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
+  Workspaces: WORKSPACE_COMMANDS,
+  Tabs: TAB_COMMANDS,
+  Panes: PANE_COMMANDS,
+  'Input and output': TEXT_COMMANDS,
+  General: GENERAL_COMMANDS,
+};
+
+const TABLE = {...WORKSPACE_COMMANDS, ...TAB_COMMANDS, ...PANE_COMMANDS, ...TEXT_COMMANDS, ...GENERAL_COMMANDS};
+
+export type CommandName = keyof typeof TABLE;
+
+export const COMMANDS: Readonly<Record<CommandName, Command>> = TABLE;
+export const COMMAND_NAMES = Object.keys(TABLE) as CommandName[];
+
+export const isCommandName = (word: string): word is CommandName => Object.hasOwn(TABLE, word);
+
+type Values<Options> = {[Name in keyof Options]?: Options[Name] extends {value: string} ? string : true};
+
+export type GlobalFlags = Values<typeof GLOBAL_OPTIONS>;
+
+/** The options given to one command, typed from its record. */
+export type Flags<Name extends CommandName> = GlobalFlags &
+  ((typeof TABLE)[Name] extends {options: infer Options} ? Values<Options> : unknown);
+
+/** tmux's names, where the meaning is the same. */
+export const ALIASES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    a: 'attach', 'attach-session': 'attach', 'detach-client': 'detach', ls: 'workspaces', 'list-sessions': 'workspaces',
+    'rename-session': 'rename-workspace', 'new-window': 'new-tab', neww: 'new-tab', 'select-window': 'select-tab',
+    'next-window': 'select-tab --next', 'previous-window': 'select-tab --previous', 'last-window': 'select-tab --last',
+    'rename-window': 'rename-tab', 'select-layout': 'arrange', 'next-layout': 'arrange', 'rotate-window': 'rotate',
+    'kill-window': 'close-tab', 'split-window': 'split', splitw: 'split', 'list-panes': 'list', 'last-pane': 'select-pane --last',
+    'kill-pane': 'close', 'capture-pane': 'capture', 'paste-buffer': 'paste', 'command-prompt': 'prompt',
+    'choose-tree': 'tree', 'display-panes': 'show-panes', 'list-keys': 'keys',
+  }),
+);

@@ -1,0 +1,43 @@
+/** The shape of one record of the command table, and the options that many commands share. */
+
+/** What a value is completed with: a fixed list, or a kind that is looked up when asked. */
+export type Completion = readonly string[] | 'agent' | 'layout' | 'pane' | 'setting' | 'folder' | 'command';
+
+export interface Option {
+  summary: string;
+  short?: string;
+  /** The name of its value. Without one the option is a switch. */
+  value?: string;
+  complete?: Completion;
+}
+
+export interface Command {
+  summary: string;
+  /** What the manual and `help COMMAND` add to the summary. */
+  details?: string;
+  options?: Readonly<Record<string, Option>>;
+  /** As in a usage line: `NAME` is required, `[NAME]` is not, and `KEY...` repeats. */
+  operands?: readonly string[];
+  complete?: Completion;
+  /** It takes a program's arguments after `--`. */
+  rest?: true;
+  /** Absent, it works in a shell and on the screen alike. */
+  only?: 'screen' | 'shell';
+  /** It is of use with no server running, so one is started for it. */
+  startsServer?: true;
+  /** Options of which at most one may be given. */
+  exclusive?: readonly string[];
+}
+
+export const target = {short: 't', value: 'PANE', complete: 'pane', summary: "A pane's id, or a tab's name or number"} as const;
+export const json = {summary: 'Print JSON'} as const;
+export const yes = {short: 'y', summary: 'Go ahead without asking'} as const;
+
+export const GLOBAL_OPTIONS = {
+  directory: {short: 'C', value: 'DIR', complete: 'folder', summary: 'Act as if started in DIR'},
+  workspace: {short: 'w', value: 'NAME', summary: "One of the project's workspaces (default: main)"},
+  'data-dir': {value: 'DIR', complete: 'folder', summary: 'Keep workspaces and scrollback in DIR, under a server of their own'},
+  'config-dir': {value: 'DIR', complete: 'folder', summary: 'Read settings, agents and layouts from DIR'},
+  help: {short: 'h', summary: 'Show help'},
+  version: {short: 'V', summary: 'Show the version'},
+} as const satisfies Record<string, Option>;

@@ -1,0 +1,42 @@
+import {type Command, json, yes} from './definition.js';
+
+export const WORKSPACE_COMMANDS = {
+  attach: {
+    summary: "Open the project's workspace, reviving or creating it",
+    details: 'This is the default command. Inside a pane it switches the client to that workspace, and never nests.',
+    options: {
+      detached: {short: 'd', summary: 'Start the workspace and do not attach'},
+      layout: {value: 'NAME|FILE', complete: 'layout', summary: "Start from a layout, or add the layout's tabs"},
+      trust: {summary: "Trust the commands in the project's layout file without asking"},
+      target: {short: 't', value: 'TARGET', summary: "A pane's id, a workspace's name or a project's name"},
+    },
+    startsServer: true,
+  },
+  detach: {summary: 'Leave the workspace running and return to the shell'},
+  workspaces: {summary: "List every project's workspaces, stopped ones too", options: {json}, startsServer: true},
+  revive: {
+    summary: 'Bring a stopped workspace back without attaching',
+    options: {all: {short: 'a', summary: 'Every stopped workspace of every project'}},
+    startsServer: true,
+  },
+  stop: {summary: "End the workspace's programs, and keep it for revival"},
+  delete: {
+    summary: 'End the workspace and delete its tabs and scrollback',
+    details: "Conversations stay in the agents' own stores.",
+    options: {yes},
+    startsServer: true,
+  },
+  'rename-workspace': {summary: 'Rename the workspace', operands: ['[NAME]']},
+  adopt: {
+    summary: 'Take over the workspaces of a project that moved here',
+    operands: ['OLD-FOLDER'],
+    complete: 'folder',
+    startsServer: true,
+  },
+  layouts: {summary: 'List the layouts that --layout takes', options: {json}, startsServer: true},
+  'save-layout': {
+    summary: "Save the workspace's tabs as a layout",
+    options: {project: {summary: "Write the project's .reprise/layout.json"}, yes},
+    operands: ['[NAME]'],
+  },
+} as const satisfies Record<string, Command>;

@@ -1,0 +1,83 @@
+/**
+ * What a client and the server say to each other. Each side opens with `hello`, whose `protocol`
+ * and `version` keep their places in every release, so that a mismatch can always be explained.
+ */
+import type {Size} from '../model/geometry.js';
+import type {Key, Mouse, Palette} from '../model/input.js';
+import type {Settings} from '../settings/table.js';
+import type {Direction} from '../workspace/split-tree.js';
+import type {Frame} from './screen-state.js';
+
+export const PROTOCOL = 1;
+
+export interface Caller {
+  cwd: string;
+  env: Record<string, string>;
+  /** The pane of this server that the client runs in. */
+  pane?: string;
+  /** Set only if the user named one. */
+  configDir?: string;
+  /** There is someone to answer a question. */
+  interactive: boolean;
+  /** The client draws a workspace. */
+  screen: boolean;
+  size?: Size;
+  palette?: Palette;
+}
+
+export interface Choice {
+  label: string;
+  detail?: string;
+  preview?: string[];
+}
+
+/** What the server may need from a client in the middle of a command. An answer of null is a refusal. */
+export interface Requests {
+  confirm: {request: {question: string; details?: string[]}; answer: true};
+  text: {request: {label: string; initial: string}; answer: string};
+  choose: {request: {title: string; choices: Choice[]}; answer: number};
+  /** These run in the client, which has the user's terminal, and no pty for a child to inherit. */
+  key: {request: {command: string}; answer: string};
+  worktree: {request: {project: string; branch: string}; answer: string};
+  /** As base64. */
+  stdin: {request: object; answer: string};
+}
+
+export type Request = {[Kind in keyof Requests]: {kind: Kind} & Requests[Kind]['request']}[keyof Requests];
+
+export type Input =
+  | {type: 'key'; key: Key}
+  | {type: 'text'; text: string}
+  | {type: 'paste'; base64: string}
+  /** The event's place is counted from the pane's corner, and lies outside the pane in a long drag. */
+  | {type: 'mouse'; pane: string; event: Mouse; clicks: number}
+  /** Drags the border after a pane until the pane has this length. */
+  | {type: 'border'; pane: string; direction: Direction; length: number}
+  | {type: 'focus'; focused: boolean}
+  | {type: 'resize'; size: Size}
+  | {type: 'palette'; palette: Palette};
+
+export type ClientMessage =
+  | {type: 'hello'; protocol: number; version: string; caller: Caller}
+  | {type: 'command'; id: number; words: string[]}
+  | {type: 'answer'; id: number; value: unknown; error?: string}
+  /** The last frame is on the terminal, so the next may be sent. */
+  | {type: 'drawn'}
+  | Input;
+
+export type ScreenMessage =
+  | ({type: 'frame'} & Frame)
+  | {type: 'settings'; settings: Settings}
+  | {type: 'clipboard'; text: string}
+  | {type: 'bell'}
+  | {type: 'notify'; text: string}
+  | {type: 'detached'; reason: string};
+
+export type ServerMessage =
+  | {type: 'hello'; protocol: number; version: string; pid: number}
+  | {type: 'output'; id: number; text: string}
+  | {type: 'done'; id: number; error?: {message: string; exitCode: 1 | 2}}
+  | {type: 'request'; id: number; request: Request}
+  /** Shown in the bar, or on stderr. */
+  | {type: 'notice'; text: string}
+  | ScreenMessage;

@@ -1,0 +1,101 @@
+/** Reads a command line against the table. Options may come before or after the command's name. */
+import {parseArgs, type ParseArgsConfig} from 'node:util';
+import {split} from 'shlex';
+import {UsageError} from '../model/failure.js';
+import {didYouMean} from '../model/nearest.js';
+import {ALIASES, COMMAND_NAMES, type CommandName, COMMANDS, type Flags, isCommandName} from './command-table.js';
+import {GLOBAL_OPTIONS, type Option} from './commands/definition.js';
+
+export interface Invocation<Name extends CommandName = CommandName> {
+  name: Name;
+  /** The command was named, and is not just the default. */
+  named: boolean;
+  flags: Flags<Name>;
+  operands: string[];
+  /** The words after `--`, for a command that takes a program's arguments. */
+  rest: string[];
+}
+
+type Options = Readonly<Record<string, Option>>;
+type Token = NonNullable<ReturnType<typeof parseArgs>['tokens']>[number];
+
+/** A command's own options come first, so its `-h` beats help's. */
+export const optionsOf = (name: CommandName): Options => ({...COMMANDS[name].options, ...GLOBAL_OPTIONS});
+
+function tokenize(args: readonly string[], known: Options): Token[] {
+  const options: ParseArgsConfig['options'] = {};
+  for (const [name, {short, value}] of Object.entries(known)) options[name] = {type: value ? 'string' : 'boolean', ...(short && {short})};
+  return parseArgs({args: [...args], options, strict: false, tokens: true}).tokens;
+}
+
+/** The command that the words name, and the words without it. Aliases are spelled out. */
+export function findCommand(words: readonly string[]): {name: CommandName; named: boolean; args: string[]} {
+  const first = tokenize(words, optionsOf('attach')).find(({kind}) => kind !== 'option');
+  if (first?.kind !== 'positional') return {name: 'attach', named: false, args: [...words]};
+  const [name = '', ...implied] = ALIASES.get(first.value)?.split(' ') ?? [first.value];
+  if (!isCommandName(name)) throw new UsageError(`unknown command "${name}"${didYouMean(name, COMMAND_NAMES)}`);
+  return {name, named: true, args: words.toSpliced(first.index, 1, ...implied)};
+}
+
+export function usageError(name: CommandName, problem: string): UsageError {
+  return new UsageError(`${problem}; see "reprise help ${name}"`);
+}
+
+function readOption(name: CommandName, token: Token & {kind: 'option'}): string | true {
+  const options = optionsOf(name);
+  if (!Object.hasOwn(options, token.name)) {
+    if (!token.rawName.startsWith('--')) throw usageError(name, `${name} has no option ${token.rawName}`);
+    const longNames = Object.keys(options).map(option => `--${option}`);
+    throw new UsageError(`${name} has no option ${token.rawName}${didYouMean(token.rawName, longNames)}`);
+  }
+  const valueName = options[token.name]?.value;
+  if (!valueName) {
+    if (token.value !== undefined) throw usageError(name, `${token.rawName} takes no value`);
+    return true;
+  }
+  if (!token.value || (!token.inlineValue && /^-\D/.test(token.value))) throw usageError(name, `${token.rawName} needs ${valueName}`);
+  return token.value;
+}
+
+function checkCounts({name, flags, operands}: Invocation): void {
+  const {operands: wanted = [], exclusive = [], rest} = COMMANDS[name];
+  const [one, other] = exclusive.filter(option => option in flags);
+  if (one && other) throw usageError(name, `give --${one} or --${other}, not both`);
+  const missing = wanted[operands.length];
+  if (missing && !missing.startsWith('[')) throw usageError(name, `${name} needs ${missing}`);
+  const extra = operands[wanted.length];
+  if (extra === undefined || wanted.at(-1)?.includes('...')) return;
+  const hint = rest ? ' (a program and its arguments go after --)' : wanted.length > 0 ? ' (quote text that holds spaces)' : '';
+  throw usageError(name, `unexpected "${extra}"${hint}`);
+}
+
+export function parseCommand(words: readonly string[]): Invocation {
+  const {name, named, args} = findCommand(words);
+  const flags: Record<string, string | true> = {};
+  const invocation: Invocation = {name, named, flags, operands: [], rest: []};
+  let into = invocation.operands;
+  for (const token of tokenize(args, optionsOf(name))) {
+    if (token.kind === 'option') flags[token.name] = readOption(name, token);
+    else if (token.kind === 'positional') into.push(token.value);
+    else if (COMMANDS[name].rest) into = invocation.rest;
+  }
+  if (!flags['help'] && !flags['version']) checkCounts(invocation);
+  return invocation;
+}
+
+/** Splits a line from the prompt or a binding as a shell would, without expanding anything. */
+export function splitLine(line: string): string[] {
+  try {
+    return split(line);
+  } catch {
+    throw new UsageError('a quote or a backslash is left open');
+  }
+}
+
+/** Throws unless the line is a command that works on the screen. */
+export function parseScreenLine(line: string): Invocation {
+  const invocation = parseCommand(splitLine(line));
+  if (!invocation.named && !invocation.flags.help) throw new UsageError('expected a command, such as "split --right"');
+  if (COMMANDS[invocation.name].only === 'shell') throw new UsageError(`${invocation.name} works only in a shell`);
+  return invocation;
+}

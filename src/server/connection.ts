@@ -1,0 +1,117 @@
+/** One client, as the server sees it: its commands, its answers, and its view if it is attached. */
+import type {Duplex} from 'node:stream';
+import {Cancelled, Failure, messageOf} from '../model/failure.js';
+import {Channel} from '../protocol/channel.js';
+import {type Caller, type ClientMessage, PROTOCOL, type Request, type Requests, type ServerMessage} from '../protocol/messages.js';
+import {VERSION} from '../storage/version.js';
+import {runCommand} from './commands/run.js';
+import {log} from './log.js';
+import type {Server} from './server.js';
+import type {Viewer} from './viewer.js';
+
+export class Connection {
+  caller: Caller = {cwd: '/', env: {}, interactive: false, screen: false};
+  viewer: Viewer | undefined;
+  /** Its `set` is under way, so what the change raises is put to this client, in `offering`. */
+  changingSettings = false;
+  offering: Promise<void> | undefined;
+  readonly #gone = new AbortController();
+  readonly #channel: Channel<ClientMessage, ServerMessage>;
+  readonly #requests = new Map<number, (answer: {value: unknown; error?: string}) => void>();
+  #lastRequest = 0;
+  #greeted = false;
+  #commands = {begun: 0, running: 0};
+
+  constructor(
+    private readonly server: Server,
+    stream: Duplex,
+  ) {
+    this.#channel = new Channel(stream, {message: message => this.#receive(message), closed: () => this.#closed()});
+  }
+
+  get gone(): AbortSignal {
+    return this.#gone.signal;
+  }
+
+  /** It has a command running, or is about to send its first. */
+  get busy(): boolean {
+    return this.#greeted && (this.#commands.running > 0 || this.#commands.begun === 0);
+  }
+
+  send(message: ServerMessage): Promise<void> {
+    return this.#channel.send(message);
+  }
+
+  notice(text: string): void {
+    void this.send({type: 'notice', text});
+  }
+
+  /** Null if the user refuses, or the client goes. */
+  async request<Kind extends keyof Requests>(kind: Kind, body: Requests[Kind]['request']): Promise<Requests[Kind]['answer'] | null> {
+    if (this.gone.aborted) return null;
+    const id = ++this.#lastRequest;
+    void this.send({type: 'request', id, request: {kind, ...body} as Request});
+    const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve => this.#requests.set(id, resolve));
+    this.#requests.delete(id);
+    if (error !== undefined) throw new Failure(error);
+    return value as Requests[Kind]['answer'] | null;
+  }
+
+  endIfIdle(): void {
+    if (this.#commands.running === 0) this.#channel.end();
+  }
+
+  #receive(message: ClientMessage): void {
+    if (message.type === 'hello') this.#greet(message);
+    else if (!this.#greeted) return;
+    else if (message.type === 'command') void this.#run(message.id, message.words);
+    else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
+    else if (message.type === 'drawn') this.viewer?.drawn();
+    else this.viewer?.receive(message);
+  }
+
+  #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
+    // With no greeting, the client knows that its command did not run, and tries the next server.
+    if (!this.server.stopping) void this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
+    this.#greeted = protocol === PROTOCOL && !this.server.stopping;
+    if (this.#greeted) this.caller = caller;
+    else this.#channel.end();
+  }
+
+  async #run(id: number, words: string[]): Promise<void> {
+    const {store} = this.server;
+    const changes = store.changes;
+    let error: {message: string; exitCode: 1 | 2} | undefined;
+    this.#commands.begun++;
+    this.#commands.running++;
+    try {
+      await runCommand({server: this.server, client: this, print: text => this.send({type: 'output', id, text})}, words);
+      // A screen stays open on a full disk; the store has told it so.
+      if (store.changes !== changes) await (this.viewer ? store.saved().catch(() => undefined) : store.saved());
+    } catch (fault) {
+      if (!(fault instanceof Failure)) log(fault);
+      const quiet = fault instanceof Cancelled && this.viewer;
+      if (!quiet) error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
+    }
+    this.#commands.running--;
+    this.server.exitIfIdle();
+    // The next key may depend on what this command changed.
+    this.viewer?.sendFrame();
+    await this.send({type: 'done', id, error});
+  }
+
+  #closed(): void {
+    this.#gone.abort();
+    for (const answer of this.#requests.values()) answer({value: null});
+    this.viewer?.detach('');
+    const leave = (): void => {
+      // A command that is under way finishes, and the server stays for it.
+      if (this.#commands.running > 0) setTimeout(leave, 20);
+      else {
+        this.server.connections.delete(this);
+        if (this.#greeted || this.server.stopping) this.server.exitIfIdle();
+      }
+    };
+    leave();
+  }
+}

@@ -1,0 +1,59 @@
+/** Whether anyone can see a pane, and the mark that it keeps when it wanted them and they could not. */
+import type {Status} from '../../model/status.js';
+import {paneName, STATUS_NEWS} from './description.js';
+import type {Pane} from './pane.js';
+
+export interface Presence {
+  /** It is on some client's screen. */
+  inView: boolean;
+  /** That client's terminal has the focus. */
+  watched: boolean;
+  /** And the pane has the focus within it. */
+  focused: boolean;
+}
+
+export class Attention {
+  /** When the pane first wanted the user since they last saw it. */
+  unseenSince: number | undefined;
+  /** When it last stopped to ask something. */
+  blockedSince: number | undefined;
+  #presence: Presence = {inView: false, watched: false, focused: false};
+
+  constructor(private readonly pane: Pane) {}
+
+  get inView(): boolean {
+    return this.#presence.inView;
+  }
+
+  get unseen(): boolean {
+    return this.unseenSince !== undefined;
+  }
+
+  setPresence(presence: Presence): void {
+    if (presence.focused !== this.#presence.focused) this.pane.input.focus(presence.focused);
+    this.#presence = presence;
+    if (presence.watched) this.unseenSince = undefined;
+  }
+
+  statusChanged(status: Status): void {
+    this.blockedSince = status === 'blocked' ? performance.now() : undefined;
+    if (status === 'working') this.unseenSince = undefined;
+    const news = STATUS_NEWS[status];
+    if (news) this.call(news);
+  }
+
+  bell(): void {
+    if (this.#presence.watched) for (const viewer of this.pane.workspace.viewers) viewer.ring();
+    else this.call('rang the bell');
+  }
+
+  /** Marks the pane and notifies every client's terminal, once until the pane is seen. */
+  call(news: string): void {
+    if (this.#presence.watched || this.unseen) return;
+    this.unseenSince = performance.now();
+    const {server, workspace} = this.pane;
+    const text = `${workspace.title} · ${workspace.tabOf(this.pane.id).name} · ${paneName(this.pane)}: ${news}`;
+    for (const {client} of server.viewers) void client.send({type: 'notify', text});
+    server.redraw();
+  }
+}

@@ -1,0 +1,19 @@
+/** Tells a program that the user ended from one that was ended for them. Only the first gives up its pane's place. */
+import {constants} from 'node:os';
+import type {Exit} from '../../terminal/pty.js';
+
+const OWN_ENDING_MS = 5000;
+const {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM} = constants.signals;
+/** The signals that a key can send. */
+const TYPED_SIGNALS = [SIGINT, SIGQUIT];
+/** How a shell or a launcher reports a hang-up or a kill. */
+const KILLED_STATUSES = [SIGHUP, SIGKILL, SIGTERM].map(signal => 128 + signal);
+
+export function isOwnEnding({code, signal}: Exit, sinceInputMs: number): boolean {
+  return sinceInputMs <= OWN_ENDING_MS && (signal === 0 ? !KILLED_STATUSES.includes(code) : TYPED_SIGNALS.includes(signal));
+}
+
+export function describeExit({code, signal}: Exit): string {
+  if (signal === 0) return `exited with status ${code}`;
+  return `ended by ${Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `signal ${signal}`}`;
+}

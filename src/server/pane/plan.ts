@@ -1,0 +1,73 @@
+/** Decides what to run in a pane. Whatever is missing, the plan ends in a program that works. */
+import {findProgram} from '../../agents/registry.js';
+import {messageOf} from '../../model/failure.js';
+import type {Launch} from '../../model/handle.js';
+import {splitLine} from '../../protocol/parse-command.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import {isFolder} from '../../storage/project.js';
+import {isInteractiveShell} from '../../terminal/processes.js';
+import type {Environment} from '../environment.js';
+import {type AgentRun, planAgent} from './agent-plan.js';
+import type {Pane} from './pane.js';
+
+export interface Plan {
+  /** A `stand-in` is a shell in the place of what could not run. The pane's record stays, for the next try. */
+  runs: 'shell' | 'command' | 'agent' | 'stand-in';
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+  launch: Launch;
+  /** Shown in the pane before the program starts. */
+  notes: string[];
+  agent?: AgentRun;
+}
+
+export const NEW: Launch = {outcome: 'new', reason: null};
+
+export function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' | 'args' | 'notes'> {
+  const notes: string[] = [];
+  try {
+    const [name, ...args] = splitLine(setting ?? '');
+    const file = name && findProgram(name, env);
+    if (file) return {file, args, notes};
+    if (name) notes.push(`the shell setting names ${name}, which was not found`);
+  } catch (error) {
+    notes.push(`in the shell setting, ${messageOf(error)}`);
+  }
+  return {file: findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh', args: ['-l'], notes};
+}
+
+function planShell(pane: Pane, env: Environment): Plan {
+  const shell = findShell(pane.server.config.settings.shell, env);
+  const cwd = [pane.record.cwd, pane.workspace.record.project, env['HOME'] ?? '/'].find(isFolder) ?? '/';
+  return {...shell, runs: 'shell', cwd, env, launch: NEW};
+}
+
+export function planStandIn(pane: Pane, env: Environment, reason: string): Plan {
+  const shell = planShell(pane, env);
+  return {...shell, runs: 'stand-in', launch: {outcome: 'fresh', reason}, notes: [`${reason}; this is a shell instead`, ...shell.notes]};
+}
+
+export const folderGone = (folder: string): string => `the folder ${abbreviateHome(folder)} is gone`;
+
+export function isShell({record, words}: Pane): boolean {
+  return record.kind === 'shell' || (record.kind === 'command' && isInteractiveShell(words ?? []));
+}
+
+/** `firstArgs` are an agent's arguments on its first launch, prompt and all. */
+export async function planLaunch(pane: Pane, env: Environment, firstArgs?: readonly string[]): Promise<Plan> {
+  const {kind, cwd} = pane.record;
+  if (kind === 'agent') return planAgent(pane, env, firstArgs);
+  const shell = planShell(pane, env);
+  if (shell.cwd !== cwd) shell.notes.push(folderGone(cwd));
+  if (kind === 'shell') return shell;
+
+  const [program, ...args] = pane.words ?? [];
+  if (program === undefined) return planStandIn(pane, env, "this pane's command cannot be read without the key that it was stored under");
+  if (shell.cwd !== cwd && !isShell(pane)) return planStandIn(pane, env, folderGone(cwd));
+  if (kind === 'script') return {...shell, runs: 'command', args: ['-c', program]};
+  const file = findProgram(program, env, cwd);
+  if (!file) return planStandIn(pane, env, `${program} was not found`);
+  return {...shell, runs: isShell(pane) ? 'shell' : 'command', file, args};
+}

@@ -1,0 +1,160 @@
+/** The server: every running workspace and every client of one data folder. It exits when none needs it. */
+import {chmodSync, existsSync, rmSync} from 'node:fs';
+import {createServer, type Server as Listener} from 'node:net';
+import {once} from 'node:events';
+import type {Handle} from '../model/handle.js';
+import {FILE_MODE, socketPath} from '../storage/paths.js';
+import type {WorkspaceRecord} from '../workspace/records.js';
+import {Configuration} from './configuration.js';
+import {Connection} from './connection.js';
+import {LaunchQueue} from './launch-queue.js';
+import {log} from './log.js';
+import type {Pane} from './pane/pane.js';
+import {offerPurge} from './purge.js';
+import {Store} from './store.js';
+import type {Viewer} from './viewer.js';
+import type {Workspace} from './workspace.js';
+
+export interface ServerOptions {
+  dataDir: string;
+  configDir: string;
+  /** Gives up the data folder's lock. */
+  release: () => void;
+}
+
+/** For the client that started the server to connect, and at the end for clients to read their last messages. */
+const PATIENCE_MS = 10_000;
+
+export class Server {
+  readonly config: Configuration;
+  readonly socket: string;
+  readonly startedAt = new Date();
+  /** A workspace stays here until it has finished stopping. */
+  readonly workspaces = new Set<Workspace>();
+  readonly connections = new Set<Connection>();
+  readonly launchQueue = new LaunchQueue();
+  /** What was last copied. It is never stored. */
+  pasteBuffer = '';
+  /** Everything is being stopped, so nothing more may open. */
+  stopping = false;
+  #listener: Listener | undefined;
+  #exiting = false;
+
+  private constructor(
+    private readonly options: ServerOptions,
+    readonly store: Store,
+    /** Problems that no client has been told of yet. */
+    readonly untold: string[],
+  ) {
+    this.socket = socketPath(options.dataDir);
+    this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
+  }
+
+  static async start(options: ServerOptions): Promise<Server> {
+    const untold: string[] = [];
+    let report = (problem: string): void => void untold.push(problem);
+    const server = new Server(options, await Store.open(options.dataDir, problem => report(problem)), untold);
+    report = problem => server.report(problem);
+    await server.#listen();
+    server.config.watch();
+    setTimeout(() => server.exitIfIdle(), PATIENCE_MS);
+    return server;
+  }
+
+  get running(): Workspace[] {
+    return [...this.workspaces].filter(({stopped}) => !stopped);
+  }
+
+  get viewers(): Viewer[] {
+    return [...this.connections].flatMap(({viewer}) => viewer ?? []);
+  }
+
+  get panes(): Pane[] {
+    return this.running.flatMap(({panes}) => [...panes.values()]);
+  }
+
+  workspaceOf(record: WorkspaceRecord | undefined): Workspace | undefined {
+    return this.running.find(workspace => workspace.record === record);
+  }
+
+  pane(id: string | undefined): Pane | undefined {
+    return this.running.map(({panes}) => panes.get(id ?? '')).find(Boolean);
+  }
+
+  /** Another pane that has this conversation open, or is about to. */
+  rivalFor({agent, id}: Pick<Handle, 'agent' | 'id'>, asker: Pane): Pane | undefined {
+    return this.panes.find(pane => pane !== asker && pane.holdsConversation && pane.record.handle?.agent === agent && pane.record.handle.id === id);
+  }
+
+  /** Call after changing a record: it is saved, and shown. */
+  changed(): void {
+    this.store.changed();
+    this.refresh();
+  }
+
+  /** Call when what is in view, or who views it, may have changed. */
+  refresh(): void {
+    for (const workspace of this.running) workspace.fit();
+    this.redraw();
+  }
+
+  redraw(): void {
+    for (const viewer of this.viewers) viewer.redraw();
+  }
+
+  /** Tells those who are attached, or else the next client to open a workspace. */
+  report(problem: string): void {
+    log(problem);
+    for (const {client} of this.viewers) client.notice(problem);
+    if (this.viewers.length === 0 && !this.untold.includes(problem)) this.untold.push(problem);
+  }
+
+  async stopAll(): Promise<void> {
+    this.stopping = true;
+    await Promise.all([...this.workspaces].map(workspace => workspace.stop('the server stopped')));
+    await this.store.saved().catch(log);
+    this.exitIfIdle();
+  }
+
+  /** Gives up the socket and the lock at once, so that a command which follows the last reply finds no server. */
+  exitIfIdle(): void {
+    if (this.workspaces.size > 0 || (!this.stopping && [...this.connections].some(({busy}) => busy))) return;
+    if (!this.#exiting) {
+      this.#exiting = this.stopping = true;
+      this.#listener?.close();
+      this.options.release();
+      setTimeout(() => process.exit(0), PATIENCE_MS);
+    }
+    setImmediate(() => {
+      for (const connection of this.connections) connection.endIfIdle();
+      if (this.connections.size === 0) process.exit(0);
+    });
+  }
+
+  /** For when a cleaner of /tmp has removed the socket. */
+  listenAgain(): void {
+    if (this.#exiting || existsSync(socketPath(this.options.dataDir))) return;
+    this.#listener?.close();
+    this.#listen().catch(log);
+  }
+
+  async #listen(): Promise<void> {
+    // This process holds the lock, so a socket that is there is a dead server's.
+    rmSync(this.socket, {force: true});
+    this.#listener = createServer(socket => this.connections.add(new Connection(this, socket))).listen(this.socket);
+    await once(this.#listener, 'listening');
+    chmodSync(this.socket, FILE_MODE);
+  }
+
+  #reconfigure(before: Pick<Configuration, 'settings' | 'problems'>): void {
+    const {settings, problems} = this.config;
+    const news = problems.filter(problem => !before.problems.includes(problem));
+    if (problems.length === 0 && before.problems.length > 0) news.push('Settings loaded');
+    for (const pane of this.panes) pane.saver.applySettings();
+    for (const viewer of this.viewers) {
+      viewer.sendSettings();
+      for (const text of news) viewer.client.notice(text);
+    }
+    if (before.settings['scrollback.persist'] && !settings['scrollback.persist']) offerPurge(this).catch(log);
+  }
+}

@@ -1,0 +1,124 @@
+/** What the server keeps in its data folder: the workspaces' records, and each pane's sealed words and history. */
+import {rmSync} from 'node:fs';
+import {join} from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
+import {Failure, messageOf} from '../model/failure.js';
+import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
+import {Document} from '../storage/document.js';
+import type {Sealer} from '../storage/sealed.js';
+import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '../workspace/records.js';
+
+/** How long the screen waits for a change to reach the disk before showing it anyway. */
+const BRIEFLY_MS = 50;
+const RETRY_MS = 2000;
+
+export class Store {
+  /** Absent until a workspace opens, and if the key cannot be had. */
+  sealer: Sealer | undefined;
+  /** Counts changes, so that a command can tell whether it made any. */
+  changes = 0;
+  #saving: Promise<void> | undefined;
+  #failure: Failure | undefined;
+  #retry: NodeJS.Timeout | undefined;
+
+  private constructor(
+    readonly dataDir: string,
+    private readonly document: Document<State>,
+    private readonly report: (problem: string) => void,
+  ) {
+    // After a fall back to the previous save, the newest panes are known only by their scrollback.
+    const used = entriesOf(scrollbackFolder(dataDir)).map(Number).filter(Number.isInteger);
+    this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
+    if (document.damage) report(document.damage);
+  }
+
+  static async open(dataDir: string, report: (problem: string) => void): Promise<Store> {
+    return new Store(dataDir, await Document.open(join(dataDir, 'workspaces.json'), STATE_FORMAT), report);
+  }
+
+  get state(): State {
+    return this.document.data;
+  }
+
+  get hasScrollback(): boolean {
+    return entriesOf(scrollbackFolder(this.dataDir)).length > 0;
+  }
+
+  find(project: string, name: string): WorkspaceRecord | undefined {
+    return this.state.workspaces.find(record => record.project === project && record.name === name);
+  }
+
+  /** Deletes a workspace that is not running. */
+  remove(record: WorkspaceRecord): void {
+    for (const {id} of record.panes) this.removeScrollback(id);
+    this.state.workspaces = this.state.workspaces.filter(other => other !== record);
+    this.changed();
+  }
+
+  newPaneId(): string {
+    return `%${this.state.nextPane++}`;
+  }
+
+  /** Starts a save. One that fails is tried again until it works. */
+  changed(): void {
+    this.changes++;
+    this.#save();
+  }
+
+  /** Resolves once every change is on disk. */
+  async saved(): Promise<void> {
+    await this.#saving;
+    if (this.#failure) throw this.#failure;
+  }
+
+  /** Lets the screen show only what is already safe, unless the disk is slow. */
+  async savedBriefly(): Promise<void> {
+    if (this.#saving) await Promise.race([this.#saving, delay(BRIEFLY_MS)]);
+  }
+
+  sealWords(pane: string, words: readonly string[]): string | undefined {
+    return words.length === 0 ? undefined : this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64');
+  }
+
+  /** Undefined if they were sealed with another key. */
+  openWords({id, words}: PaneRecord): string[] | undefined {
+    if (words === undefined) return [];
+    const text = this.sealer?.open(Buffer.from(words, 'base64'), `${id} words`);
+    return text === undefined ? undefined : (JSON.parse(text) as string[]);
+  }
+
+  historyFiles(pane: string): HistoryFiles | undefined {
+    return this.sealer && new HistoryFiles(this.dataDir, pane, this.sealer);
+  }
+
+  /** The pane has scrollback, and none of it is under this key. */
+  isLockedOut(pane: string): boolean {
+    const keys = entriesOf(paneFolder(this.dataDir, pane));
+    return keys.length > 0 && !keys.includes(this.sealer?.keyId ?? '');
+  }
+
+  /** One pane's, or all. */
+  removeScrollback(pane?: string): void {
+    rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {recursive: true, force: true, maxRetries: 3, retryDelay: 1});
+  }
+
+  #save(): void {
+    clearTimeout(this.#retry);
+    const saving = this.document
+      .save()
+      .then(
+        () => (this.#failure = undefined),
+        (error: unknown) => {
+          const failure = new Failure(`the change holds for now, but cannot be saved: ${messageOf(error)}`);
+          if (!this.#failure) this.report(`Workspaces cannot be saved: ${messageOf(error)}`);
+          this.#failure = failure;
+          clearTimeout(this.#retry);
+          this.#retry = setTimeout(() => this.#save(), RETRY_MS);
+        },
+      )
+      .then(() => {
+        if (this.#saving === saving) this.#saving = undefined;
+      });
+    this.#saving = saving;
+  }
+}
