@@ -72,11 +72,14 @@ export interface WorkspaceListing {
   clients: number;
   layout: string | null;
   status: Status | null;
+  unseen: boolean;
   tabs: {
     name: string;
     icon: string | null;
     active: boolean;
     focus: string;
+    status: Status | null;
+    unseen: boolean;
     panes: {id: string; name: string; agent: string | null; cwd: string; status: Status | null; unseen: boolean}[];
   }[];
 }

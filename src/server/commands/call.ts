@@ -1,0 +1,67 @@
+/** One command being run, and what handlers share: asking the user, and printing. */
+import stringWidth from 'string-width';
+import {Cancelled, Failure} from '../../model/failure.js';
+import {printable} from '../../model/printable.js';
+import type {CommandName} from '../../protocol/command-table.js';
+import {type Invocation, usageError} from '../../protocol/parse-command.js';
+import type {Connection} from '../connection.js';
+import type {Server} from '../server.js';
+import type {Viewer} from '../viewer.js';
+
+export interface Context {
+  server: Server;
+  client: Connection;
+  /** Resolves when the client can take more. */
+  print: (text: string) => Promise<void>;
+}
+
+export type Call<Name extends CommandName = CommandName> = Context & Invocation<Name>;
+
+export type Handlers<Names extends CommandName> = {[Name in Names]: (call: Call<Name>) => void | Promise<void>};
+
+const MAX_NAME_LENGTH = 200;
+
+export async function consent({client, flags}: Call & {flags: {yes?: true}}, question: string, details?: string[]): Promise<void> {
+  if (flags.yes) return;
+  if (!client.caller.interactive) throw new Failure(`${printable(question)} There is no terminal to ask on; add --yes to go ahead`);
+  if (!(await client.request('confirm', {question, details}))) throw new Cancelled();
+}
+
+/** The command's operand. On the screen, one that was left out is asked for. */
+export async function operandOrAsk({client, name, operands: [given]}: Call, label: string, initial = ''): Promise<string> {
+  if (given !== undefined) return given;
+  if (!client.viewer) throw usageError(name, `${name} needs the ${label}`);
+  const answer = await client.request('text', {label, initial});
+  if (answer === null) throw new Cancelled();
+  return answer;
+}
+
+export function checkedName({name}: Call, text: string): string {
+  const clean = printable(text).trim();
+  if (clean === '' || clean.length > MAX_NAME_LENGTH) throw usageError(name, `a name has 1 to ${MAX_NAME_LENGTH} characters`);
+  return clean;
+}
+
+export function wholeNumber({name}: Call, text: string): number {
+  if (!/^\d{1,6}$/.test(text)) throw usageError(name, `expected a whole number, not "${text}"`);
+  return Number(text);
+}
+
+export function viewerOf({client, name}: Call): Viewer {
+  if (!client.viewer) throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
+  return client.viewer;
+}
+
+export function columns(given: readonly (readonly string[])[]): string {
+  const rows = given.map(row => row.map(printable));
+  const widths = rows[0]?.map((_, at) => Math.max(...rows.map(row => stringWidth(row[at] ?? '')))) ?? [];
+  const pad = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - stringWidth(cell));
+  return rows.map(row => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
+}
+
+/** Prints a listing as JSON, or as a table with one column for each heading. */
+export function printListing<Item>(call: Call & {flags: {json?: true}}, items: readonly Item[], table: Record<string, (item: Item) => string | number | null>): Promise<void> {
+  if (call.flags.json) return call.print(`${JSON.stringify(items, undefined, 2)}\n`);
+  const rows = items.map(item => Object.values(table).map(cell => String(cell(item) ?? '-')));
+  return call.print(items.length > 0 ? columns([Object.keys(table), ...rows]) : '');
+}

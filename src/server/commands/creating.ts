@@ -1,0 +1,90 @@
+/** The commands that make a pane. Each checks all that it can before it opens or changes anything. */
+import {resolve} from 'node:path';
+import {findProgram} from '../../agents/registry.js';
+import {Cancelled, Failure} from '../../model/failure.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {canonical, expandHome} from '../../storage/paths.js';
+import {isFolder} from '../../storage/project.js';
+import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
+import {type Address, openWorkspace} from '../opening.js';
+import {notInstalled} from '../pane/agent-plan.js';
+import {installedAgents} from '../screen-state.js';
+import type {Workspace} from '../workspace.js';
+import {type Call, checkedName, type Handlers} from './call.js';
+import {addressOf, folderOf, holderOf, isPaneId, paneOf} from './targets.js';
+
+type Creating = Call<'new-tab'> | Call<'split'>;
+
+/** The caller's folder if that is in the project, else the project's. */
+function defaultFolder(call: Call, {project}: Address): string {
+  const folder = folderOf(call);
+  return isFolder(folder) && (folder.startsWith(`${project}/`) || call.flags.directory !== undefined) ? folder : project;
+}
+
+async function specOf(call: Creating, {project}: Address, byDefault: string): Promise<PaneSpec> {
+  const {server, client, flags, rest} = call;
+  if (flags.cwd !== undefined && flags.worktree !== undefined) throw usageError(call.name, 'give --cwd or --worktree, not both');
+  const cwd = flags.cwd === undefined ? byDefault : canonical(resolve(folderOf(call), expandHome(flags.cwd)));
+  if (flags.cwd !== undefined && !isFolder(cwd)) throw new Failure(`${cwd} is not a folder`);
+  const agent = flags.agent === undefined ? undefined : server.config.agent(flags.agent);
+  const program = agent?.command ?? rest[0];
+  if (program !== undefined && !findProgram(program, client.caller.env, cwd)) {
+    const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
+    throw new Failure(agent ? notInstalled(agent) : `"${program}" is not a program on PATH${hint}`);
+  }
+  const worktree = flags.worktree === undefined ? undefined : await client.request('worktree', {project, branch: flags.worktree});
+  if (worktree === null) throw new Cancelled();
+  return {kind: agent ? 'agent' : rest.length > 0 ? 'command' : 'shell', agent: agent?.id, cwd: worktree ?? cwd, words: rest};
+}
+
+async function newTab(call: Call<'new-tab'>): Promise<void> {
+  const {server, client, flags} = call;
+  const {project, name} = addressOf(call);
+  const cwd = defaultFolder(call, {project, name});
+  const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
+  const spec = await specOf(call, {project, name}, cwd);
+  const added: string[] = [];
+  const populate = (workspace: Workspace): Promise<void> => {
+    const tab = lonePane(workspace, spec, tabName);
+    added.push(tab.tree);
+    return addTabs(workspace, [tab], {env: client.caller.env, focus: !flags.detached});
+  };
+  const workspace = server.workspaceOf(server.store.find(project, name)) ?? (await openWorkspace(server, client, {project, name, cwd, populate}));
+  if (added.length === 0) await populate(workspace);
+  if (!client.viewer) await call.print(`${added.join()}\n`);
+}
+
+export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
+  'new-tab': newTab,
+
+  async split(call) {
+    const {server, client, flags} = call;
+    const {project, name} = isPaneId(flags.target) ? holderOf(call, flags.target) : addressOf(call);
+    const tabName = flags.name === undefined ? undefined : checkedName(call, flags.name);
+    const cwd = defaultFolder(call, {project, name});
+    const spec = await specOf(call, {project, name}, cwd);
+    if (!server.workspaceOf(server.store.find(project, name))) await openWorkspace(server, client, {project, name, cwd});
+    const target = paneOf(call);
+    await target.observe();
+    if (flags.cwd === undefined && flags.worktree === undefined && isFolder(target.record.cwd)) spec.cwd = target.record.cwd;
+    const tab = target.workspace.tabOf(target.id);
+    const id = await addSplit(target, spec, {env: client.caller.env, focus: !flags.detached, direction: flags.right ? 'row' : 'column'});
+    tab.name = tabName ?? tab.name;
+    server.changed();
+    if (!client.viewer) await call.print(`${id}\n`);
+  },
+
+  async 'pick-agent'(call) {
+    const {server, client} = call;
+    const agents = installedAgents(server, client.caller.env);
+    if (agents.length === 0) throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
+    const choices = agents.map(({icon, id, name, command, resume}) => ({
+      label: `${icon} ${name}`,
+      detail: id,
+      preview: [findProgram(command, client.caller.env) ?? command, '', resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.'],
+    }));
+    const agent = agents[(await client.request('choose', {title: 'New agent tab', choices})) ?? -1];
+    if (!agent) throw new Cancelled();
+    await newTab({...call, name: 'new-tab', flags: {agent: agent.id}});
+  },
+};

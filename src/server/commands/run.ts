@@ -1,0 +1,38 @@
+/** Gives a command line to its handler. The types see to it that every command of the table has one. */
+import {Failure} from '../../model/failure.js';
+import {type CommandName, COMMANDS} from '../../protocol/command-table.js';
+import {parseCommand} from '../../protocol/parse-command.js';
+import {canonical} from '../../storage/paths.js';
+import {isFolder} from '../../storage/project.js';
+import {type Call, type Context, type Handlers, viewerOf} from './call.js';
+import {CREATING} from './creating.js';
+import {GENERAL} from './general.js';
+import {LAYOUTS} from './layouts.js';
+import {LISTING} from './listing.js';
+import {PANES} from './panes.js';
+import {TABS} from './tabs.js';
+import {folderOf} from './targets.js';
+import {TEXT} from './text.js';
+import {WORKSPACES} from './workspaces.js';
+
+type InClient = 'help' | 'completions' | 'prompt' | 'tree' | 'show-panes';
+
+const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {...WORKSPACES, ...LAYOUTS, ...LISTING, ...CREATING, ...TABS, ...PANES, ...TEXT, ...GENERAL};
+
+export async function runCommand(context: Context, words: readonly string[]): Promise<void> {
+  const call: Call = {...context, ...parseCommand(words)};
+  const {server, client, name, flags} = call;
+  const {configDir} = client.caller;
+  // These two are how a server with the wrong folder is found and stopped.
+  if (configDir !== undefined && canonical(configDir) !== canonical(server.config.folder) && name !== 'status' && name !== 'kill-server') {
+    throw new Failure(`the running server reads its settings from ${server.config.folder}, not ${configDir}; stop it with "reprise kill-server", or give another --data-dir`);
+  }
+  if (COMMANDS[name].only === 'screen') viewerOf(call);
+  // A workspace can be stopped or deleted after its folder has gone.
+  if (flags.directory !== undefined && !isFolder(folderOf(call)) && !server.store.state.workspaces.some(({project}) => project === folderOf(call))) {
+    throw new Failure(`${folderOf(call)} is not a folder`);
+  }
+  const handler = (HANDLERS as Partial<Record<CommandName, (call: Call) => void | Promise<void>>>)[name];
+  if (!handler) throw new Failure(`${name} runs in the client`);
+  await handler(call);
+}

@@ -1,0 +1,128 @@
+import {Failure} from '../../model/failure.js';
+import {parseKey} from '../../model/input.js';
+import {didYouMean} from '../../model/nearest.js';
+import {type Status, STATUSES} from '../../model/status.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {ENTER} from '../pane/input.js';
+import type {Pane} from '../pane/pane.js';
+import {purge, PURGE_QUESTION} from '../purge.js';
+import {type Call, consent, type Handlers, viewerOf} from './call.js';
+import {paneOf} from './targets.js';
+
+/** An agent that is starting has not yet asked for bracketed paste. One at a dialog never says that it is ready. */
+const READY_WAIT_MS = 5000;
+/** The longest that a timer can run: 24 days. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Like AbortSignal.any with a timeout, which some versions of Node collect as garbage before it fires. */
+async function waitFor(pane: Pane, statuses: readonly Status[], {gone, timeoutMs}: {gone: AbortSignal; timeoutMs: number}): ReturnType<Pane['status']['waitFor']> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const timer = timeoutMs <= MAX_TIMEOUT_MS ? setTimeout(abort, timeoutMs) : undefined;
+  gone.addEventListener('abort', abort);
+  const result = await pane.status.waitFor(statuses, controller.signal);
+  clearTimeout(timer);
+  gone.removeEventListener('abort', abort);
+  return result;
+}
+
+function checkRuns(pane: Pane): void {
+  if (pane.status.current === 'exited') throw new Failure(`nothing runs in pane ${pane.id}; "reprise send-keys -t ${pane.id} Enter" relaunches it`);
+}
+
+function submit(pane: Pane): void {
+  const relaunches = pane.status.current === 'exited';
+  pane.input.key(ENTER);
+  if (!relaunches && pane.record.agent !== undefined) pane.status.submitted();
+}
+
+function statusesOf({flags}: Call<'wait'>): Status[] {
+  if (flags.status === undefined) throw usageError('wait', 'wait needs --status');
+  return flags.status.split(',').map(word => {
+    const status = STATUSES.find(status => status === word.trim());
+    if (!status) throw usageError('wait', `unknown status "${word}"${didYouMean(word, STATUSES)}`);
+    return status;
+  });
+}
+
+export const TEXT: Handlers<'send' | 'send-keys' | 'send-prefix' | 'capture' | 'wait' | 'copy-mode' | 'paste' | 'clear-history' | 'purge-scrollback'> = {
+  async send(call) {
+    const {client, flags, operands: [text]} = call;
+    if (flags.stdin ? text !== undefined : text === undefined && !flags.enter) throw usageError('send', 'send needs TEXT or --stdin, and not both');
+    const pane = paneOf(call);
+    const data = flags.stdin ? Buffer.from((await client.request('stdin', {})) ?? '', 'base64') : Buffer.from(text ?? '');
+    if (data.length > 0) {
+      if (pane.status.current === 'starting') await waitFor(pane, STATUSES.filter(status => status !== 'starting'), {gone: client.gone, timeoutMs: READY_WAIT_MS});
+      checkRuns(pane);
+      pane.input.paste(data);
+    }
+    if (flags.enter) submit(pane.workspace.pane(pane.id));
+  },
+
+  'send-keys'(call) {
+    const pane = paneOf(call);
+    for (const word of call.operands) {
+      const key = call.flags.literal ? undefined : parseKey(word);
+      if (key?.name === 'Enter' && key.mods === 0) submit(pane);
+      else {
+        checkRuns(pane);
+        if (key) pane.input.key(key);
+        else pane.input.text(word);
+      }
+    }
+  },
+
+  'send-prefix'(call) {
+    const key = parseKey(call.server.config.settings.prefix);
+    if (key && call.client.viewer) call.client.viewer.input.key(paneOf(call), key);
+    else if (key) paneOf(call).input.key(key);
+  },
+
+  async capture(call) {
+    const {output} = paneOf(call);
+    for await (const text of call.flags.history ? output.text().plain() : [output.capture()]) {
+      if (call.client.gone.aborted) return;
+      await call.print(text);
+    }
+  },
+
+  async wait(call) {
+    const statuses = statusesOf(call);
+    const {timeout} = call.flags;
+    if (timeout !== undefined && !/^\d*\.?\d+$/.test(timeout)) throw usageError('wait', `--timeout takes seconds, not "${timeout}"`);
+    const pane = paneOf(call);
+    const result = await waitFor(pane, statuses, {gone: call.client.gone, timeoutMs: Number(timeout ?? Infinity) * 1000});
+    if (result === 'ended') throw new Failure(`the program in pane ${pane.id} has ended`);
+    if (result === 'aborted') throw new Failure(`timed out after ${timeout ?? ''} s; the status of pane ${pane.id} is ${pane.status.current}`);
+    // The turn that was waited for belongs to a conversation that a crash must not lose.
+    await pane.observe();
+    await call.server.store.saved().catch(() => undefined);
+  },
+
+  'copy-mode'(call) {
+    const mode = viewerOf(call).input.openCopyMode(paneOf(call));
+    if (call.flags.up) mode.act('pageUp');
+  },
+
+  paste(call) {
+    const pane = paneOf(call);
+    if (call.server.pasteBuffer === '') throw new Failure('Nothing has been copied yet');
+    checkRuns(pane);
+    call.client.viewer?.input.closeCopyMode(pane);
+    // A terminal's own paste sends a newline as a return, and programs expect that.
+    pane.input.paste(Buffer.from(call.server.pasteBuffer.replace(/\r?\n/g, '\r')));
+  },
+
+  async 'clear-history'(call) {
+    const pane = paneOf(call);
+    for (const {input} of call.server.viewers) input.closeCopyMode(pane);
+    pane.output.clearHistory();
+    await pane.saver.purge();
+    await pane.saver.save();
+  },
+
+  async 'purge-scrollback'(call) {
+    await consent(call, PURGE_QUESTION);
+    await purge(call.server);
+  },
+};

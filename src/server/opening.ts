@@ -1,0 +1,88 @@
+/** Opens a workspace: joins it if it runs, revives it if it is stored, and otherwise creates it. */
+import {existsSync} from 'node:fs';
+import {Failure, messageOf} from '../model/failure.js';
+import {PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
+import {folderIdentity} from '../storage/project.js';
+import type {WorkspaceRecord} from '../workspace/records.js';
+import type {Connection} from './connection.js';
+import {loadKey} from './key.js';
+import {layoutTabs, type LoadedLayout, loadLayout} from './layouts.js';
+import {offerFormerWorkspace} from './moved-projects.js';
+import {addTabs, lonePane} from './new-panes.js';
+import {PURGE_HINT} from './purge.js';
+import type {Server} from './server.js';
+import {paneArea} from './viewer.js';
+import {Workspace} from './workspace.js';
+
+export interface Address {
+  project: string;
+  name: string;
+}
+
+export interface Opening extends Address {
+  /** Where a first shell starts, and where a layout's path is counted from. */
+  cwd: string;
+  layout?: string;
+  trust?: boolean;
+  /** Gives a new workspace its first tab, in place of a shell or the project's layout. */
+  populate?: (workspace: Workspace) => Promise<void>;
+}
+
+const DEFAULT_TERMINAL = {cols: 80, rows: 24};
+
+async function chooseLayout(server: Server, client: Connection, opening: Opening): Promise<LoadedLayout | undefined> {
+  const {project, name, cwd, layout, trust = false, populate} = opening;
+  if (layout !== undefined) return loadLayout(server, client, {layout, project, cwd, trust});
+  if (populate || server.store.find(project, name) || !existsSync(projectLayoutFile(project))) return undefined;
+  return loadLayout(server, client, {layout: PROJECT_LAYOUT, project, cwd, trust}).catch((error: unknown) => {
+    // Nobody asked for this file, so its mistake must not cost them a terminal.
+    client.notice(messageOf(error));
+    return undefined;
+  });
+}
+
+function bringUp(server: Server, client: Connection, record: WorkspaceRecord): Workspace {
+  const {env, size, palette} = client.caller;
+  const workspace = new Workspace(server, record);
+  if (client.caller.screen && size) record.size = paneArea(size);
+  record.folderIdentity = folderIdentity(record.project) ?? record.folderIdentity;
+  workspace.follow({palette, env});
+  for (const pane of record.panes) workspace.bringToLife(pane, {env, words: server.store.openWords(pane), revived: true});
+  return workspace;
+}
+
+function tellProblems(server: Server, client: Connection): void {
+  const {config, store, untold} = server;
+  const leftover = !config.settings['scrollback.persist'] && server.workspaces.size === 0 && store.hasScrollback;
+  for (const problem of [...untold.splice(0), ...config.problems, ...(leftover ? [PURGE_HINT] : [])]) client.notice(problem);
+}
+
+export async function openWorkspace(server: Server, client: Connection, opening: Opening): Promise<Workspace> {
+  const {project, name, cwd, populate} = opening;
+  const {store} = server;
+  const {env, size = DEFAULT_TERMINAL} = client.caller;
+  tellProblems(server, client);
+  await offerFormerWorkspace(server, client, project);
+  const layout = await chooseLayout(server, client, opening);
+  if (!server.workspaceOf(store.find(project, name))) await loadKey(server, client);
+  const stopping = (): Promise<void> | undefined => [...server.workspaces].find(({record}) => record === store.find(project, name))?.stopped;
+  while (stopping()) await stopping();
+  if (server.stopping) throw new Failure('the server is stopping; try again');
+  if (client.gone.aborted) throw new Failure('the client has gone');
+
+  // Nothing waits until the workspace is whole, so two clients that open it at once get the same one.
+  const stored = store.find(project, name);
+  const record = stored ?? {project, name, size: paneArea(size), activeTab: 0, tabs: [], panes: []};
+  const running = server.workspaceOf(record);
+  const workspace = running ?? bringUp(server, client, record);
+  const launches = running ? [] : [...workspace.panes.values()].map(pane => pane.revive());
+  if (!stored) store.state.workspaces.push(record);
+  if (layout && (!stored || (layout.trusted && opening.layout !== undefined && layout.name !== record.layout))) {
+    if (layout.trusted) record.layout = layout.name;
+    launches.push(addTabs(workspace, layoutTabs(server, layout, {project, env}), {env, focus: true}));
+  } else if (!stored) {
+    launches.push(populate?.(workspace) ?? addTabs(workspace, [lonePane(workspace, {kind: 'shell', cwd, words: []})], {env, focus: true}));
+  }
+  await Promise.all(launches);
+  return workspace;
+}
