@@ -52,35 +52,62 @@ const ROWS: readonly Row[] = [
   ['!', 'break-pane'],
   ['@', 'join-pane --right'],
   ['Space', 'arrange', 'Arrange the panes in the next way'],
-  ...SIDES.map((side): Row => [side, `select-pane --${side.toLowerCase()}`, `Go one pane ${side.toLowerCase()}`]),
-  ...SIDES.map((side): Row => [`C-${side}`, `resize-pane --${side.toLowerCase()}`, `Move the border ${side.toLowerCase()}`]),
-  ...SIDES.map((side): Row => [`M-${side}`, `resize-pane --${side.toLowerCase()} 5`, `Move the border ${side.toLowerCase()} by 5`]),
+  ...SIDES.map((side): Row => [
+    side,
+    `select-pane --${side.toLowerCase()}`,
+    `Go one pane ${side.toLowerCase()}`,
+  ]),
+  ...SIDES.map((side): Row => [
+    `C-${side}`,
+    `resize-pane --${side.toLowerCase()}`,
+    `Move the border ${side.toLowerCase()}`,
+  ]),
+  ...SIDES.map((side): Row => [
+    `M-${side}`,
+    `resize-pane --${side.toLowerCase()} 5`,
+    `Move the border ${side.toLowerCase()} by 5`,
+  ]),
   ...ARRANGEMENTS.map((way, index): Row => [`M-${index + 1}`, `arrange ${way}`, `Arrange the panes ${way}`]),
-  ...Array.from({length: 10}, (_, index): Row => [String((index + 1) % 10), `select-tab ${index + 1}`, `Go to tab ${index + 1}`]),
+  ...Array.from({length: 10}, (_, index): Row => [
+    String((index + 1) % 10),
+    `select-tab ${index + 1}`,
+    `Go to tab ${index + 1}`,
+  ]),
 ];
 
 function described(bindings: Bindings): Binding[] {
   return Object.entries(bindings).flatMap(([key, command]) => {
     if (command === null) return [];
-    const summary = ROWS.find(row => row[1] === command)?.[2] ?? COMMANDS[parseScreenLine(command).name].summary;
+    const summary =
+      ROWS.find(row => row[1] === command)?.[2] ?? COMMANDS[parseScreenLine(command).name].summary;
     return {key, command, summary};
   });
 }
 
 /** The defaults, overlaid with the user's. The prefix, pressed again, goes to the pane. */
 export function prefixBindings({prefix, keys}: Pick<Settings, 'prefix' | 'keys'>): Binding[] {
-  const commands = new Map<string, string | null>([...ROWS.map(([key, command]) => [key, command] as const), [prefix, 'send-prefix'], ...Object.entries(keys)]);
+  const commands = new Map<string, string | null>([
+    ...ROWS.map(([key, command]) => [key, command] as const),
+    [prefix, 'send-prefix'],
+    ...Object.entries(keys),
+  ]);
   return [...commands].flatMap(([key, command]) => described({[key]: command}));
 }
 
 /** Every binding, with its key written as it is pressed. */
 export function allBindings(settings: Pick<Settings, 'prefix' | 'keys' | 'rootKeys'>): Binding[] {
-  const prefixed = prefixBindings(settings).map(binding => ({...binding, key: `${settings.prefix} ${binding.key}`}));
+  const prefixed = prefixBindings(settings).map(binding => ({
+    ...binding,
+    key: `${settings.prefix} ${binding.key}`,
+  }));
   return [...described(settings.rootKeys), ...prefixed];
 }
 
 /** For a moment after such a binding, another works without the prefix. */
 export function repeats(command: string): boolean {
   const {name, flags} = parseScreenLine(command);
-  return ['resize-pane', 'select-pane', 'move-tab'].includes(name) && SIDES.some(side => side.toLowerCase() in flags);
+  return (
+    ['resize-pane', 'select-pane', 'move-tab'].includes(name) &&
+    SIDES.some(side => side.toLowerCase() in flags)
+  );
 }

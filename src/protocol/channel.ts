@@ -31,7 +31,10 @@ export class Channel<In, Out> {
   /** Resolves when the stream has taken the message, or has closed. */
   send(message: Out): Promise<void> {
     // Some versions of readline also end a line at U+2028 and U+2029, which JSON leaves bare.
-    const line = JSON.stringify(message).replace(/[\u2028\u2029]/g, separator => `\\u${separator.charCodeAt(0).toString(16)}`);
+    const line = JSON.stringify(message).replace(
+      /[\u2028\u2029]/g,
+      separator => `\\u${separator.charCodeAt(0).toString(16)}`,
+    );
     return new Promise(resolve => {
       if (this.stream.writable) this.stream.write(`${line}\n`, () => resolve());
       else resolve();

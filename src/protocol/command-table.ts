@@ -14,7 +14,13 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   General: GENERAL_COMMANDS,
 };
 
-const TABLE = {...WORKSPACE_COMMANDS, ...TAB_COMMANDS, ...PANE_COMMANDS, ...TEXT_COMMANDS, ...GENERAL_COMMANDS};
+const TABLE = {
+  ...WORKSPACE_COMMANDS,
+  ...TAB_COMMANDS,
+  ...PANE_COMMANDS,
+  ...TEXT_COMMANDS,
+  ...GENERAL_COMMANDS,
+};
 
 export type CommandName = keyof typeof TABLE;
 
@@ -34,12 +40,33 @@ export type Flags<Name extends CommandName> = GlobalFlags &
 /** tmux's names, where the meaning is the same. */
 export const ALIASES: ReadonlyMap<string, string> = new Map(
   Object.entries({
-    a: 'attach', 'attach-session': 'attach', 'detach-client': 'detach', ls: 'workspaces', 'list-sessions': 'workspaces',
-    'rename-session': 'rename-workspace', 'new-window': 'new-tab', neww: 'new-tab', 'select-window': 'select-tab',
-    'next-window': 'select-tab --next', 'previous-window': 'select-tab --previous', 'last-window': 'select-tab --last',
-    'rename-window': 'rename-tab', 'select-layout': 'arrange', 'next-layout': 'arrange', 'rotate-window': 'rotate',
-    'kill-window': 'close-tab', 'split-window': 'split', splitw: 'split', 'list-panes': 'list', 'last-pane': 'select-pane --last',
-    'kill-pane': 'close', 'capture-pane': 'capture', 'paste-buffer': 'paste', 'command-prompt': 'prompt',
-    'choose-tree': 'tree', 'display-panes': 'show-panes', 'list-keys': 'keys',
+    a: 'attach',
+    'attach-session': 'attach',
+    'detach-client': 'detach',
+    ls: 'workspaces',
+    'list-sessions': 'workspaces',
+    'rename-session': 'rename-workspace',
+    'new-window': 'new-tab',
+    neww: 'new-tab',
+    'select-window': 'select-tab',
+    'next-window': 'select-tab --next',
+    'previous-window': 'select-tab --previous',
+    'last-window': 'select-tab --last',
+    'rename-window': 'rename-tab',
+    'select-layout': 'arrange',
+    'next-layout': 'arrange',
+    'rotate-window': 'rotate',
+    'kill-window': 'close-tab',
+    'split-window': 'split',
+    splitw: 'split',
+    'list-panes': 'list',
+    'last-pane': 'select-pane --last',
+    'kill-pane': 'close',
+    'capture-pane': 'capture',
+    'paste-buffer': 'paste',
+    'command-prompt': 'prompt',
+    'choose-tree': 'tree',
+    'display-panes': 'show-panes',
+    'list-keys': 'keys',
   }),
 );

@@ -5,15 +5,16 @@ import type {Completion} from './commands/definition.js';
 import type {SHELLS} from './commands/general.js';
 import {findCommand, optionsOf} from './parse-command.js';
 
-/** The values that only the caller can know. `typed` is the start of the word. */
-export type LookUp = (kind: 'agent' | 'layout' | 'pane' | 'folder', typed: string) => readonly string[];
+/** The values that only the caller can know. */
+export type LookUp = (kind: 'agent' | 'layout' | 'pane' | 'folder') => readonly string[];
 
 function completionOf(before: readonly string[], typed: string): Completion {
   const {name, named} = findCommand(before);
   if (before.includes('--')) return [];
   const options = Object.entries(optionsOf(name));
   const last = before.at(-1);
-  const [, awaitingValue] = options.find(([long, {short}]) => last === `--${long}` || (short && last === `-${short}`)) ?? [];
+  const [, awaitingValue] =
+    options.find(([long, {short}]) => last === `--${long}` || (short && last === `-${short}`)) ?? [];
   if (awaitingValue?.value) return awaitingValue.complete ?? [];
   if (typed.startsWith('-')) return options.map(([long]) => `--${long}`);
   return named ? (COMMANDS[name].complete ?? []) : 'command';
@@ -30,7 +31,7 @@ export function complete(words: readonly string[], lookUp: LookUp): string[] {
   }
   if (completion === 'command') completion = COMMAND_NAMES;
   else if (completion === 'setting') completion = SETTING_NAMES;
-  else if (typeof completion === 'string') completion = lookUp(completion, typed);
+  else if (typeof completion === 'string') completion = lookUp(completion);
   return [...new Set(completion)].filter(candidate => candidate.startsWith(typed));
 }
 

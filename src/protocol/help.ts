@@ -13,7 +13,9 @@ export function spellOption(name: string, {short, value}: Option): string {
 /** What follows a command's name in its usage line. */
 export function synopsis(name: CommandName): string {
   const {options = {}, operands = [], rest} = COMMANDS[name];
-  const flags = Object.entries(options).map(([long, {value}]) => `[${long === 'target' ? '-t' : `--${long}`}${value ? ` ${value}` : ''}]`);
+  const flags = Object.entries(options).map(
+    ([long, {value}]) => `[${long === 'target' ? '-t' : `--${long}`}${value ? ` ${value}` : ''}]`,
+  );
   return [...flags, ...operands, ...(rest ? ['[-- ARGS]'] : [])].join(' ');
 }
 
@@ -25,8 +27,11 @@ export function aliasesOf(name: CommandName): string[] {
 export function remarks(name: CommandName): string {
   const {details, only} = COMMANDS[name];
   const aliases = aliasesOf(name);
-  const where = only === 'screen' ? 'Only from a key or the prompt.' : only === 'shell' ? 'Only from a shell.' : '';
-  return [details, where, aliases.length > 0 && `tmux's names: ${aliases.join(', ')}.`].filter(Boolean).join(' ');
+  const where =
+    only === 'screen' ? 'Only from a key or the prompt.' : only === 'shell' ? 'Only from a shell.' : '';
+  return [details, where, aliases.length > 0 && `tmux's names: ${aliases.join(', ')}.`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function wrap(text: string, indent: number): string {
@@ -40,7 +45,9 @@ function listing(rows: readonly (readonly [string, string])[], least = 0): strin
 }
 
 function optionListing(options: Readonly<Record<string, Option>>): string {
-  return listing(Object.entries(options).map(([name, option]) => [spellOption(name, option), option.summary]));
+  return listing(
+    Object.entries(options).map(([name, option]) => [spellOption(name, option), option.summary]),
+  );
 }
 
 function overview(): string[] {
@@ -49,7 +56,11 @@ function overview(): string[] {
     'Usage: reprise [-C DIR] [-w NAME] [-d] [--layout NAME|FILE]\n       reprise COMMAND [OPTIONS]',
     wrap("With no command, opens this project's workspace as you left it. There, C-b ? lists the keys.", 0),
     ...Object.entries(COMMAND_GROUPS).map(
-      ([title, commands]) => `${title}:\n${listing(Object.entries(commands).map(([name, {summary}]) => [name, summary]), 16)}`,
+      ([title, commands]) =>
+        `${title}:\n${listing(
+          Object.entries(commands).map(([name, {summary}]) => [name, summary]),
+          16,
+        )}`,
     ),
     `Options:\n${optionListing({...(detached && layout && {detached, layout}), ...GLOBAL_OPTIONS})}`,
     'More: reprise help COMMAND, man reprise, man 5 reprise',
@@ -58,13 +69,24 @@ function overview(): string[] {
 
 export function commandHelp(name: CommandName): string[] {
   const {summary, options} = COMMANDS[name];
-  return [wrap(`Usage: reprise ${name} ${synopsis(name)}`, 4), wrap(`${summary}. ${remarks(name)}`.trim(), 0), ...(options ? [optionListing(options)] : [])];
+  return [
+    wrap(`Usage: reprise ${name} ${synopsis(name)}`, 4),
+    wrap(`${summary}. ${remarks(name)}`.trim(), 0),
+    ...(options ? [optionListing(options)] : []),
+  ];
 }
 
 /** The help that an invocation asks for, if it asks for any. */
 export function helpFor({name, named, flags, operands: [topic]}: Invocation): string | undefined {
   if (name !== 'help' && !flags.help) return undefined;
-  const about = name === 'help' ? (topic === undefined ? undefined : findCommand([topic])) : named ? {name, named} : undefined;
+  const about =
+    name === 'help'
+      ? topic === undefined
+        ? undefined
+        : findCommand([topic])
+      : named
+        ? {name, named}
+        : undefined;
   if (about && !about.named) throw new UsageError(`"${topic ?? ''}" is not a command; see "reprise help"`);
   return `${(about ? commandHelp(about.name) : overview()).join('\n\n')}\n`;
 }

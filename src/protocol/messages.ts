@@ -35,7 +35,7 @@ export interface Choice {
 export interface Requests {
   confirm: {request: {question: string; details?: string[]}; answer: true};
   text: {request: {label: string; initial: string}; answer: string};
-  choose: {request: {title: string; choices: Choice[]}; answer: number};
+  choose: {request: {title: string; choices: Choice[]; previewsScreen?: boolean}; answer: number};
   /** These run in the client, which has the user's terminal, and no pty for a child to inherit. */
   key: {request: {command: string}; answer: string};
   worktree: {request: {project: string; branch: string}; answer: string};

@@ -3,7 +3,14 @@ import {parseArgs, type ParseArgsConfig} from 'node:util';
 import {split} from 'shlex';
 import {UsageError} from '../model/failure.js';
 import {didYouMean} from '../model/nearest.js';
-import {ALIASES, COMMAND_NAMES, type CommandName, COMMANDS, type Flags, isCommandName} from './command-table.js';
+import {
+  ALIASES,
+  COMMAND_NAMES,
+  type CommandName,
+  COMMANDS,
+  type Flags,
+  isCommandName,
+} from './command-table.js';
 import {GLOBAL_OPTIONS, type Option} from './commands/definition.js';
 
 export interface Invocation<Name extends CommandName = CommandName> {
@@ -24,7 +31,8 @@ export const optionsOf = (name: CommandName): Options => ({...COMMANDS[name].opt
 
 function tokenize(args: readonly string[], known: Options): Token[] {
   const options: ParseArgsConfig['options'] = {};
-  for (const [name, {short, value}] of Object.entries(known)) options[name] = {type: value ? 'string' : 'boolean', ...(short && {short})};
+  for (const [name, {short, value}] of Object.entries(known))
+    options[name] = {type: value ? 'string' : 'boolean', ...(short && {short})};
   return parseArgs({args: [...args], options, strict: false, tokens: true}).tokens;
 }
 
@@ -33,7 +41,8 @@ export function findCommand(words: readonly string[]): {name: CommandName; named
   const first = tokenize(words, optionsOf('attach')).find(({kind}) => kind !== 'option');
   if (first?.kind !== 'positional') return {name: 'attach', named: false, args: [...words]};
   const [name = '', ...implied] = ALIASES.get(first.value)?.split(' ') ?? [first.value];
-  if (!isCommandName(name)) throw new UsageError(`unknown command "${name}"${didYouMean(name, COMMAND_NAMES)}`);
+  if (!isCommandName(name))
+    throw new UsageError(`unknown command "${name}"${didYouMean(name, COMMAND_NAMES)}`);
   return {name, named: true, args: words.toSpliced(first.index, 1, ...implied)};
 }
 
@@ -53,7 +62,8 @@ function readOption(name: CommandName, token: Token & {kind: 'option'}): string 
     if (token.value !== undefined) throw usageError(name, `${token.rawName} takes no value`);
     return true;
   }
-  if (!token.value || (!token.inlineValue && /^-\D/.test(token.value))) throw usageError(name, `${token.rawName} needs ${valueName}`);
+  if (!token.value || (!token.inlineValue && /^-\D/.test(token.value)))
+    throw usageError(name, `${token.rawName} needs ${valueName}`);
   return token.value;
 }
 
@@ -65,7 +75,11 @@ function checkCounts({name, flags, operands}: Invocation): void {
   if (missing && !missing.startsWith('[')) throw usageError(name, `${name} needs ${missing}`);
   const extra = operands[wanted.length];
   if (extra === undefined || wanted.at(-1)?.includes('...')) return;
-  const hint = rest ? ' (a program and its arguments go after --)' : wanted.length > 0 ? ' (quote text that holds spaces)' : '';
+  const hint = rest
+    ? ' (a program and its arguments go after --)'
+    : wanted.length > 0
+      ? ' (quote text that holds spaces)'
+      : '';
   throw usageError(name, `unexpected "${extra}"${hint}`);
 }
 
@@ -95,7 +109,9 @@ export function splitLine(line: string): string[] {
 /** Throws unless the line is a command that works on the screen. */
 export function parseScreenLine(line: string): Invocation {
   const invocation = parseCommand(splitLine(line));
-  if (!invocation.named && !invocation.flags.help) throw new UsageError('expected a command, such as "split --right"');
-  if (COMMANDS[invocation.name].only === 'shell') throw new UsageError(`${invocation.name} works only in a shell`);
+  if (!invocation.named && !invocation.flags.help)
+    throw new UsageError('expected a command, such as "split --right"');
+  if (COMMANDS[invocation.name].only === 'shell')
+    throw new UsageError(`${invocation.name} works only in a shell`);
   return invocation;
 }

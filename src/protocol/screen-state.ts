@@ -80,6 +80,13 @@ export interface WorkspaceListing {
     focus: string;
     status: Status | null;
     unseen: boolean;
-    panes: {id: string; name: string; agent: string | null; cwd: string; status: Status | null; unseen: boolean}[];
+    panes: {
+      id: string;
+      name: string;
+      agent: string | null;
+      cwd: string;
+      status: Status | null;
+      unseen: boolean;
+    }[];
   }[];
 }

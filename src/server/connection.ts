@@ -2,7 +2,14 @@
 import type {Duplex} from 'node:stream';
 import {Cancelled, Failure, messageOf} from '../model/failure.js';
 import {Channel} from '../protocol/channel.js';
-import {type Caller, type ClientMessage, PROTOCOL, type Request, type Requests, type ServerMessage} from '../protocol/messages.js';
+import {
+  type Caller,
+  type ClientMessage,
+  PROTOCOL,
+  type Request,
+  type Requests,
+  type ServerMessage,
+} from '../protocol/messages.js';
 import {VERSION} from '../storage/version.js';
 import {runCommand} from './commands/run.js';
 import {log} from './log.js';
@@ -26,7 +33,10 @@ export class Connection {
     private readonly server: Server,
     stream: Duplex,
   ) {
-    this.#channel = new Channel(stream, {message: message => this.#receive(message), closed: () => this.#closed()});
+    this.#channel = new Channel(stream, {
+      message: message => this.#receive(message),
+      closed: () => this.#closed(),
+    });
   }
 
   get gone(): AbortSignal {
@@ -47,11 +57,16 @@ export class Connection {
   }
 
   /** Null if the user refuses, or the client goes. */
-  async request<Kind extends keyof Requests>(kind: Kind, body: Requests[Kind]['request']): Promise<Requests[Kind]['answer'] | null> {
+  async request<Kind extends keyof Requests>(
+    kind: Kind,
+    body: Requests[Kind]['request'],
+  ): Promise<Requests[Kind]['answer'] | null> {
     if (this.gone.aborted) return null;
     const id = ++this.#lastRequest;
     void this.send({type: 'request', id, request: {kind, ...body} as Request});
-    const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve => this.#requests.set(id, resolve));
+    const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve =>
+      this.#requests.set(id, resolve),
+    );
     this.#requests.delete(id);
     if (error !== undefined) throw new Failure(error);
     return value as Requests[Kind]['answer'] | null;
@@ -72,7 +87,8 @@ export class Connection {
 
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
     // With no greeting, the client knows that its command did not run, and tries the next server.
-    if (!this.server.stopping) void this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
+    if (!this.server.stopping)
+      void this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
     this.#greeted = protocol === PROTOCOL && !this.server.stopping;
     if (this.#greeted) this.caller = caller;
     else this.#channel.end();
@@ -85,13 +101,18 @@ export class Connection {
     this.#commands.begun++;
     this.#commands.running++;
     try {
-      await runCommand({server: this.server, client: this, print: text => this.send({type: 'output', id, text})}, words);
+      await runCommand(
+        {server: this.server, client: this, print: text => this.send({type: 'output', id, text})},
+        words,
+      );
       // A screen stays open on a full disk; the store has told it so.
-      if (store.changes !== changes) await (this.viewer ? store.saved().catch(() => undefined) : store.saved());
+      if (store.changes !== changes)
+        await (this.viewer ? store.saved().catch(() => undefined) : store.saved());
     } catch (fault) {
       if (!(fault instanceof Failure)) log(fault);
       const quiet = fault instanceof Cancelled && this.viewer;
-      if (!quiet) error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
+      if (!quiet)
+        error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
     }
     this.#commands.running--;
     this.server.exitIfIdle();

@@ -10,9 +10,40 @@ export type Environment = Record<string, string>;
 
 /** A program that saw one of these would speak to a terminal that is not its own. A final `*` matches any ending. */
 const PARENT_VARIABLES = [
-  ...['TMUX', 'TMUX_PANE', 'STY', 'WINDOW', 'WINDOWID', 'ZELLIJ*', 'TERMCAP', 'COLUMNS', 'LINES', 'OLDPWD', '_'],
-  ...['TERM_SESSION_ID', 'TERM_FEATURES', 'TERMINAL_EMULATOR', 'LC_TERMINAL*', 'XTERM_VERSION', 'VTE_VERSION', 'WT_SESSION', 'WT_PROFILE_ID'],
-  ...['ITERM_*', 'KITTY_*', 'WEZTERM_*', 'GHOSTTY_*', 'ALACRITTY_*', 'KONSOLE_*', 'GNOME_TERMINAL_*', 'TILIX_ID', 'VSCODE_INJECTION'],
+  ...[
+    'TMUX',
+    'TMUX_PANE',
+    'STY',
+    'WINDOW',
+    'WINDOWID',
+    'ZELLIJ*',
+    'TERMCAP',
+    'COLUMNS',
+    'LINES',
+    'OLDPWD',
+    '_',
+  ],
+  ...[
+    'TERM_SESSION_ID',
+    'TERM_FEATURES',
+    'TERMINAL_EMULATOR',
+    'LC_TERMINAL*',
+    'XTERM_VERSION',
+    'VTE_VERSION',
+    'WT_SESSION',
+    'WT_PROFILE_ID',
+  ],
+  ...[
+    'ITERM_*',
+    'KITTY_*',
+    'WEZTERM_*',
+    'GHOSTTY_*',
+    'ALACRITTY_*',
+    'KONSOLE_*',
+    'GNOME_TERMINAL_*',
+    'TILIX_ID',
+    'VSCODE_INJECTION',
+  ],
   // They would send a command typed in the pane to another server.
   ...['REPRISE_DATA_DIR', 'REPRISE_CONFIG_DIR'],
 ];
@@ -26,9 +57,20 @@ export interface PaneIdentity {
   sshAgent: string;
 }
 
-export function paneEnvironment(client: Environment, agents: Agents, {pane, socket, sshAgent}: PaneIdentity): Environment {
-  const unwanted = [...PARENT_VARIABLES, ...(client['npm_lifecycle_event'] ? NPM_VARIABLES : []), ...[...agents.values()].flatMap(agent => agent.parentVariables)];
-  const isUnwanted = (name: string): boolean => unwanted.some(pattern => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
+export function paneEnvironment(
+  client: Environment,
+  agents: Agents,
+  {pane, socket, sshAgent}: PaneIdentity,
+): Environment {
+  const unwanted = [
+    ...PARENT_VARIABLES,
+    ...(client['npm_lifecycle_event'] ? NPM_VARIABLES : []),
+    ...[...agents.values()].flatMap(agent => agent.parentVariables),
+  ];
+  const isUnwanted = (name: string): boolean =>
+    unwanted.some(pattern =>
+      pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,
+    );
   return {
     ...Object.fromEntries(Object.entries(client).filter(([name]) => !isUnwanted(name))),
     TERM: 'xterm-256color',

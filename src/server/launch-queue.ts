@@ -22,7 +22,13 @@ export class LaunchQueue {
 
   #next(): void {
     if (this.#starting >= AT_ONCE) return;
-    const [launch] = this.#waiting.splice(Math.max(0, this.#waiting.findIndex(waiting => waiting.isVisible())), 1);
+    const [launch] = this.#waiting.splice(
+      Math.max(
+        0,
+        this.#waiting.findIndex(waiting => waiting.isVisible()),
+      ),
+      1,
+    );
     if (!launch) return;
     this.#starting++;
     let finished = false;

@@ -38,13 +38,21 @@ function commandOf({command, agent, args = []}: LayoutPane): string | undefined 
   return line && spelledOut(line);
 }
 
-async function askTrust(server: Server, client: Connection, {project, trust}: LayoutRequest, text: string, details: string[]): Promise<boolean> {
+async function askTrust(
+  server: Server,
+  client: Connection,
+  {project, trust}: LayoutRequest,
+  text: string,
+  details: string[],
+): Promise<boolean> {
   const {store} = server;
   if (details.length === 0 || store.state.trusted[project] === trustHash(text)) return true;
   const file = abbreviateHome(projectLayoutFile(project));
   const question = `${project in store.state.trusted ? 'The layout file has changed. ' : ''}Run these commands from ${file}?`;
   if (!trust && !(client.caller.interactive && (await client.request('confirm', {question, details})))) {
-    client.notice(`The commands in ${file} did not run; "reprise --layout ${PROJECT_LAYOUT}" shows them and asks`);
+    client.notice(
+      `The commands in ${file} did not run; "reprise --layout ${PROJECT_LAYOUT}" shows them and asks`,
+    );
     return false;
   }
   store.state.trusted[project] = trustHash(text);
@@ -52,7 +60,11 @@ async function askTrust(server: Server, client: Connection, {project, trust}: La
   return true;
 }
 
-export async function loadLayout(server: Server, client: Connection, request: LayoutRequest): Promise<LoadedLayout> {
+export async function loadLayout(
+  server: Server,
+  client: Connection,
+  request: LayoutRequest,
+): Promise<LoadedLayout> {
   const {layout, project, cwd} = request;
   const sources = layoutSources(server.config.folder, project);
   const named = sources.find(({name}) => name === layout);
@@ -60,10 +72,16 @@ export async function loadLayout(server: Server, client: Connection, request: La
   const text = readText(path);
   if (text === undefined) {
     if (/[/.]/.test(layout)) throw new Failure(`there is no layout file ${path}`);
-    throw new Failure(`there is no layout "${layout}"${didYouMean(layout, sources.map(({name}) => name))}`);
+    throw new Failure(
+      `there is no layout "${layout}"${didYouMean(
+        layout,
+        sources.map(({name}) => name),
+      )}`,
+    );
   }
   const {tabs} = parseLayout(new JsonFile(path, text), [...server.config.agents.keys()]);
-  if (canonical(path) !== canonical(projectLayoutFile(project))) return {name: named?.name ?? path, tabs, trusted: true};
+  if (canonical(path) !== canonical(projectLayoutFile(project)))
+    return {name: named?.name ?? path, tabs, trusted: true};
   const commands = tabs.flatMap(layoutPanes).flatMap(pane => {
     const command = commandOf(pane);
     return command ? `${command}${pane.cwd ? `   (in ${spelledOut(pane.cwd)})` : ''}` : [];
@@ -71,7 +89,11 @@ export async function loadLayout(server: Server, client: Connection, request: La
   return {name: PROJECT_LAYOUT, tabs, trusted: await askTrust(server, client, request, text, commands)};
 }
 
-export function layoutTabs({store, config}: Server, {tabs, trusted}: LoadedLayout, {project, env}: {project: string; env: Environment}): TabSpec[] {
+export function layoutTabs(
+  {store, config}: Server,
+  {tabs, trusted}: LoadedLayout,
+  {project, env}: {project: string; env: Environment},
+): TabSpec[] {
   const specOf = (pane: LayoutPane, cwd: string): PaneSpec => {
     const shell: PaneSpec = {kind: 'shell', cwd, words: []};
     const command = commandOf(pane);
@@ -79,7 +101,8 @@ export function layoutTabs({store, config}: Server, {tabs, trusted}: LoadedLayou
     if (pane.command) return {kind: 'script', cwd, words: [pane.command]};
     if (pane.agent === undefined) return shell;
     const agent = config.agent(pane.agent);
-    if (!findProgram(agent.command, env, cwd)) return {...shell, note: `${notInstalled(agent)}; this is a shell instead`};
+    if (!findProgram(agent.command, env, cwd))
+      return {...shell, note: `${notInstalled(agent)}; this is a shell instead`};
     return {kind: 'agent', agent: agent.id, cwd, words: pane.args ?? []};
   };
   return tabs.map(tab => {

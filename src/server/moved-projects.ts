@@ -10,27 +10,45 @@ import type {Server} from './server.js';
 function formerPlace({store}: Server, project: string): string | undefined {
   const identity = folderIdentity(project);
   const others = store.state.workspaces.filter(record => record.project !== project);
-  const same = others.find(record => record.folderIdentity === identity && folderIdentity(record.project) !== identity);
-  return (same ?? others.find(record => basename(record.project) === basename(project) && !isFolder(record.project)))?.project;
+  const same = others.find(
+    record => record.folderIdentity === identity && folderIdentity(record.project) !== identity,
+  );
+  return (
+    same ?? others.find(record => basename(record.project) === basename(project) && !isFolder(record.project))
+  )?.project;
 }
 
 export function adopt(server: Server, former: string, project: string): void {
   const {store} = server;
-  const moved = (path: string): string => (path === former || path.startsWith(`${former}/`) ? project + path.slice(former.length) : path);
+  const moved = (path: string): string =>
+    path === former || path.startsWith(`${former}/`) ? project + path.slice(former.length) : path;
   for (const record of store.state.workspaces.filter(record => record.project === former)) {
     while (store.find(project, record.name)) record.name += '-moved';
     Object.assign(record, {project, folderIdentity: folderIdentity(project)});
-    for (const pane of record.panes) for (const placed of [pane, pane.handle, pane.aside]) if (placed) placed.cwd = moved(placed.cwd);
+    for (const pane of record.panes)
+      for (const placed of [pane, pane.handle, pane.aside]) if (placed) placed.cwd = moved(placed.cwd);
   }
   server.changed();
 }
 
-export async function offerFormerWorkspace(server: Server, client: Connection, project: string): Promise<void> {
+export async function offerFormerWorkspace(
+  server: Server,
+  client: Connection,
+  project: string,
+): Promise<void> {
   const {workspaces} = server.store.state;
-  const former = workspaces.some(record => record.project === project) ? undefined : formerPlace(server, project);
+  const former = workspaces.some(record => record.project === project)
+    ? undefined
+    : formerPlace(server, project);
   if (former === undefined) return;
   const question = `This project seems to have moved here from ${abbreviateHome(former)}. Bring its workspace along?`;
-  const details = workspaces.filter(record => record.project === former).map(({name, tabs}) => `${name}: ${tabs.map(tab => tab.name).join(', ')}`);
-  if (client.caller.interactive && (await client.request('confirm', {question, details}))) adopt(server, former, project);
-  else client.notice(`This project may have moved here; to bring its old workspace along: reprise adopt ${quote(former)}`);
+  const details = workspaces
+    .filter(record => record.project === former)
+    .map(({name, tabs}) => `${name}: ${tabs.map(tab => tab.name).join(', ')}`);
+  if (client.caller.interactive && (await client.request('confirm', {question, details})))
+    adopt(server, former, project);
+  else
+    client.notice(
+      `This project may have moved here; to bring its old workspace along: reprise adopt ${quote(former)}`,
+    );
 }

@@ -36,7 +36,12 @@ function checkRoom({panes, stopped}: Workspace, more: number): void {
 }
 
 /** Records a pane that is already in a tab's tree, and returns what launches it. */
-function enrol(workspace: Workspace, id: string, {words, note, ...spec}: PaneSpec, env: Environment): (queued: boolean) => Promise<void> {
+function enrol(
+  workspace: Workspace,
+  id: string,
+  {words, note, ...spec}: PaneSpec,
+  env: Environment,
+): (queued: boolean) => Promise<void> {
   const {store, config} = workspace.server;
   const agent = config.agents.get(spec.agent ?? '');
   const lasting = agent ? readOptions(agent, words).lasting : words;
@@ -53,11 +58,26 @@ export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): T
 }
 
 /** The workspace is whole again before this first waits. */
-export async function addTabs(workspace: Workspace, specs: readonly TabSpec[], {env, focus}: {env: Environment; focus: boolean}): Promise<void> {
-  checkRoom(workspace, specs.reduce((sum, {panes}) => sum + panes.size, 0));
-  const tabs = specs.map(({name, icon, tree, panes: [first]}) => newTab(printable(name ?? '').trim() || (first ? printable(defaultName(first[1])) : ''), tree, icon && printable(icon)));
+export async function addTabs(
+  workspace: Workspace,
+  specs: readonly TabSpec[],
+  {env, focus}: {env: Environment; focus: boolean},
+): Promise<void> {
+  checkRoom(
+    workspace,
+    specs.reduce((sum, {panes}) => sum + panes.size, 0),
+  );
+  const tabs = specs.map(({name, icon, tree, panes: [first]}) =>
+    newTab(
+      printable(name ?? '').trim() || (first ? printable(defaultName(first[1])) : ''),
+      tree,
+      icon && printable(icon),
+    ),
+  );
   workspace.record.tabs.push(...tabs);
-  const launches = specs.flatMap(({panes}) => [...panes].map(([id, spec]) => enrol(workspace, id, spec, env)));
+  const launches = specs.flatMap(({panes}) =>
+    [...panes].map(([id, spec]) => enrol(workspace, id, spec, env)),
+  );
   if (focus && tabs[0]) workspace.activate(tabs[0]);
   else workspace.server.changed();
   await Promise.all(launches.map(launch => launch(launches.length > 1)));
@@ -67,11 +87,16 @@ export async function addTabs(workspace: Workspace, specs: readonly TabSpec[], {
 export function splitBeside({id, workspace}: Pane, added: string, direction: Direction): Tree {
   const {tree} = workspace.tabOf(id);
   const result = split(tree, splitArea(tree, workspace.record.size), {pane: id, added, direction});
-  if (result === undefined) throw new Failure(`pane ${id} is too small to split; enlarge it, or use a new tab`);
+  if (result === undefined)
+    throw new Failure(`pane ${id} is too small to split; enlarge it, or use a new tab`);
   return result;
 }
 
-export async function addSplit(target: Pane, spec: PaneSpec, {env, focus, direction}: {env: Environment; focus: boolean; direction: Direction}): Promise<string> {
+export async function addSplit(
+  target: Pane,
+  spec: PaneSpec,
+  {env, focus, direction}: {env: Environment; focus: boolean; direction: Direction},
+): Promise<string> {
   const {workspace, server} = target;
   checkRoom(workspace, 1);
   const id = server.store.newPaneId();

@@ -30,10 +30,15 @@ export interface Opening extends Address {
 
 const DEFAULT_TERMINAL = {cols: 80, rows: 24};
 
-async function chooseLayout(server: Server, client: Connection, opening: Opening): Promise<LoadedLayout | undefined> {
+async function chooseLayout(
+  server: Server,
+  client: Connection,
+  opening: Opening,
+): Promise<LoadedLayout | undefined> {
   const {project, name, cwd, layout, trust = false, populate} = opening;
   if (layout !== undefined) return loadLayout(server, client, {layout, project, cwd, trust});
-  if (populate || server.store.find(project, name) || !existsSync(projectLayoutFile(project))) return undefined;
+  if (populate || server.store.find(project, name) || !existsSync(projectLayoutFile(project)))
+    return undefined;
   return loadLayout(server, client, {layout: PROJECT_LAYOUT, project, cwd, trust}).catch((error: unknown) => {
     // Nobody asked for this file, so its mistake must not cost them a terminal.
     client.notice(messageOf(error));
@@ -47,17 +52,24 @@ function bringUp(server: Server, client: Connection, record: WorkspaceRecord): W
   if (client.caller.screen && size) record.size = paneArea(size);
   record.folderIdentity = folderIdentity(record.project) ?? record.folderIdentity;
   workspace.follow({palette, env});
-  for (const pane of record.panes) workspace.bringToLife(pane, {env, words: server.store.openWords(pane), revived: true});
+  for (const pane of record.panes)
+    workspace.bringToLife(pane, {env, words: server.store.openWords(pane), revived: true});
   return workspace;
 }
 
 function tellProblems(server: Server, client: Connection): void {
   const {config, store, untold} = server;
-  const leftover = !config.settings['scrollback.persist'] && server.workspaces.size === 0 && store.hasScrollback;
-  for (const problem of [...untold.splice(0), ...config.problems, ...(leftover ? [PURGE_HINT] : [])]) client.notice(problem);
+  const leftover =
+    !config.settings['scrollback.persist'] && server.workspaces.size === 0 && store.hasScrollback;
+  for (const problem of [...untold.splice(0), ...config.problems, ...(leftover ? [PURGE_HINT] : [])])
+    client.notice(problem);
 }
 
-export async function openWorkspace(server: Server, client: Connection, opening: Opening): Promise<Workspace> {
+export async function openWorkspace(
+  server: Server,
+  client: Connection,
+  opening: Opening,
+): Promise<Workspace> {
   const {project, name, cwd, populate} = opening;
   const {store} = server;
   const {env, size = DEFAULT_TERMINAL} = client.caller;
@@ -65,7 +77,8 @@ export async function openWorkspace(server: Server, client: Connection, opening:
   await offerFormerWorkspace(server, client, project);
   const layout = await chooseLayout(server, client, opening);
   if (!server.workspaceOf(store.find(project, name))) await loadKey(server, client);
-  const stopping = (): Promise<void> | undefined => [...server.workspaces].find(({record}) => record === store.find(project, name))?.stopped;
+  const stopping = (): Promise<void> | undefined =>
+    [...server.workspaces].find(({record}) => record === store.find(project, name))?.stopped;
   while (stopping()) await stopping();
   if (server.stopping) throw new Failure('the server is stopping; try again');
   if (client.gone.aborted) throw new Failure('the client has gone');
@@ -77,11 +90,17 @@ export async function openWorkspace(server: Server, client: Connection, opening:
   const workspace = running ?? bringUp(server, client, record);
   const launches = running ? [] : [...workspace.panes.values()].map(pane => pane.revive());
   if (!stored) store.state.workspaces.push(record);
-  if (layout && (!stored || (layout.trusted && opening.layout !== undefined && layout.name !== record.layout))) {
+  if (
+    layout &&
+    (!stored || (layout.trusted && opening.layout !== undefined && layout.name !== record.layout))
+  ) {
     if (layout.trusted) record.layout = layout.name;
     launches.push(addTabs(workspace, layoutTabs(server, layout, {project, env}), {env, focus: true}));
   } else if (!stored) {
-    launches.push(populate?.(workspace) ?? addTabs(workspace, [lonePane(workspace, {kind: 'shell', cwd, words: []})], {env, focus: true}));
+    launches.push(
+      populate?.(workspace) ??
+        addTabs(workspace, [lonePane(workspace, {kind: 'shell', cwd, words: []})], {env, focus: true}),
+    );
   }
   await Promise.all(launches);
   return workspace;

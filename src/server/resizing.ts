@@ -3,21 +3,38 @@ import {type Direction, moveBorder} from '../workspace/split-tree.js';
 import {splitArea, visibleRects} from '../workspace/tab.js';
 import type {Pane} from './pane/pane.js';
 
-export function resizeBy({id, workspace, server}: Pane, move: {direction: Direction; by: number; trailing?: boolean}): void {
+export function resizeBy(
+  {id, workspace, server}: Pane,
+  move: {direction: Direction; by: number; trailing?: boolean},
+): void {
   const tab = workspace.tabOf(id);
   tab.tree = moveBorder(tab.tree, splitArea(tab.tree, workspace.record.size), {pane: id, ...move});
   tab.zoomed = false;
   server.changed();
 }
 
-export function resizeTo(pane: Pane, {direction, length}: {direction: Direction; length: number}, {trailing = false} = {}): void {
+export function resizeTo(
+  pane: Pane,
+  {direction, length}: {direction: Direction; length: number},
+  {trailing = false} = {},
+): void {
   const {id, workspace} = pane;
   const tab = workspace.tabOf(id);
   const lengthIn = (tree: typeof tab.tree): number =>
-    visibleRects({...tab, tree, zoomed: false}, workspace.record.size).get(id)?.[direction === 'row' ? 'cols' : 'rows'] ?? length;
+    visibleRects({...tab, tree, zoomed: false}, workspace.record.size).get(id)?.[
+      direction === 'row' ? 'cols' : 'rows'
+    ] ?? length;
   const by = length - lengthIn(tab.tree);
   // For a pane that is last in its split, the border that moves is the one before it, and so it moves the other way.
-  const after = (cells: number): number => lengthIn(moveBorder(tab.tree, splitArea(tab.tree, workspace.record.size), {pane: id, direction, by: cells, trailing}));
+  const after = (cells: number): number =>
+    lengthIn(
+      moveBorder(tab.tree, splitArea(tab.tree, workspace.record.size), {
+        pane: id,
+        direction,
+        by: cells,
+        trailing,
+      }),
+    );
   const backwards = !trailing && Math.abs(after(-by) - length) < Math.abs(after(by) - length);
   resizeBy(pane, {direction, by: backwards ? -by : by, trailing});
 }

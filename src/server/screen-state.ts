@@ -21,13 +21,19 @@ const offers = new WeakMap<Viewer, string[]>();
 function agentsToOffer(viewer: Viewer): string[] | undefined {
   const {record, server} = viewer.workspace;
   if (record.panes.some(({agent}) => agent)) return undefined;
-  if (!offers.has(viewer)) offers.set(viewer, installedAgents(server, viewer.client.caller.env).map(({id}) => id));
+  if (!offers.has(viewer))
+    offers.set(
+      viewer,
+      installedAgents(server, viewer.client.caller.env).map(({id}) => id),
+    );
   return offers.get(viewer);
 }
 
 /** What panes add up to. A finished turn counts only until it has been seen. */
 export function rollUp(panes: readonly Pane[]): Pick<TabState, 'status' | 'unseen'> {
-  const statuses = panes.map(({status, attention}) => (status.current === 'done' && !attention.unseen ? 'idle' : status.current));
+  const statuses = panes.map(({status, attention}) =>
+    status.current === 'done' && !attention.unseen ? 'idle' : status.current,
+  );
   return {status: mostUrgent(statuses), unseen: panes.some(({attention}) => attention.unseen)};
 }
 

@@ -83,7 +83,13 @@ export class Server {
 
   /** Another pane that has this conversation open, or is about to. */
   rivalFor({agent, id}: Pick<Handle, 'agent' | 'id'>, asker: Pane): Pane | undefined {
-    return this.panes.find(pane => pane !== asker && pane.holdsConversation && pane.record.handle?.agent === agent && pane.record.handle.id === id);
+    return this.panes.find(
+      pane =>
+        pane !== asker &&
+        pane.holdsConversation &&
+        pane.record.handle?.agent === agent &&
+        pane.record.handle.id === id,
+    );
   }
 
   /** Call after changing a record: it is saved, and shown. */
@@ -141,7 +147,9 @@ export class Server {
   async #listen(): Promise<void> {
     // This process holds the lock, so a socket that is there is a dead server's.
     rmSync(this.socket, {force: true});
-    this.#listener = createServer(socket => this.connections.add(new Connection(this, socket))).listen(this.socket);
+    this.#listener = createServer(socket => this.connections.add(new Connection(this, socket))).listen(
+      this.socket,
+    );
     await once(this.#listener, 'listening');
     chmodSync(this.socket, FILE_MODE);
   }

@@ -77,7 +77,9 @@ export class Store {
   }
 
   sealWords(pane: string, words: readonly string[]): string | undefined {
-    return words.length === 0 ? undefined : this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64');
+    return words.length === 0
+      ? undefined
+      : this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64');
   }
 
   /** Undefined if they were sealed with another key. */
@@ -99,7 +101,12 @@ export class Store {
 
   /** One pane's, or all. */
   removeScrollback(pane?: string): void {
-    rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {recursive: true, force: true, maxRetries: 3, retryDelay: 1});
+    rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {
+      recursive: true,
+      force: true,
+      maxRetries: 3,
+      retryDelay: 1,
+    });
   }
 
   #save(): void {

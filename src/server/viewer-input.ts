@@ -32,16 +32,20 @@ export class ViewerInput {
     const open = this.copyModeIn(pane);
     if (open) return open;
     const {output} = pane;
-    const mode = new CopyMode(new CopyView(output.textToViewBottom(), output.emulator.size, output.view().cursor), this.#keyStyle(), {
-      changed: () => this.viewer.redraw(),
-      left: copied => {
-        this.closeCopyMode(pane);
-        if (copied) this.viewer.copy(copied);
+    const mode = new CopyMode(
+      new CopyView(output.textToViewBottom(), output.emulator.size, output.view().cursor),
+      this.#keyStyle(),
+      {
+        changed: () => this.viewer.redraw(),
+        left: copied => {
+          this.closeCopyMode(pane);
+          if (copied) this.viewer.copy(copied);
+        },
+        unused: keys => {
+          for (const key of keys) pane.input.key(key);
+        },
       },
-      unused: keys => {
-        for (const key of keys) pane.input.key(key);
-      },
-    });
+    );
     this.#copyModes.set(pane, {mode, byWheel});
     this.viewer.redraw();
     return mode;
@@ -77,7 +81,8 @@ export class ViewerInput {
   }
 
   #paste(pane: Pane, data: Buffer): void {
-    if (this.copyModeIn(pane)?.status.prompt) this.#text(pane, data.toString('utf8', 0, MAX_PASTED_SEARCH).replace(/\p{Cc}/gu, ''));
+    if (this.copyModeIn(pane)?.status.prompt)
+      this.#text(pane, data.toString('utf8', 0, MAX_PASTED_SEARCH).replace(/\p{Cc}/gu, ''));
     else {
       this.closeCopyMode(pane);
       pane.input.paste(data);
@@ -91,7 +96,10 @@ export class ViewerInput {
     const isClick = event.action === 'press' && event.button < WHEEL_UP;
     if (isClick) this.#drag = undefined;
     if (isClick && pane !== pane.workspace.focusedPane) pane.workspace.select(pane);
-    const takenOver = this.#drag !== undefined || this.#copyModes.has(pane) || (event.mods & (isWheel ? ALT : ALT | SHIFT)) !== 0;
+    const takenOver =
+      this.#drag !== undefined ||
+      this.#copyModes.has(pane) ||
+      (event.mods & (isWheel ? ALT : ALT | SHIFT)) !== 0;
     if (modes.mouse !== 'none' && !takenOver) pane.input.mouse(inside);
     else if (isWheel) this.#wheel(pane, event.button === WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
     else if (event.button === LEFT_BUTTON) this.#select(pane, inside, {clicks, beyond: event.y - inside.y});
@@ -102,7 +110,8 @@ export class ViewerInput {
   #wheel(pane: Pane, rows: number): void {
     const mode = rows < 0 ? this.openCopyMode(pane, true) : this.copyModeIn(pane);
     mode?.view.scroll(rows);
-    if (mode?.view.atBottom && !mode.view.selection && this.#copyModes.get(pane)?.byWheel) this.closeCopyMode(pane);
+    if (mode?.view.atBottom && !mode.view.selection && this.#copyModes.get(pane)?.byWheel)
+      this.closeCopyMode(pane);
   }
 
   /** `beyond` is how many rows the pointer is past the pane's top or bottom. */
@@ -117,9 +126,13 @@ export class ViewerInput {
     } else if (event.action === 'release') {
       this.#drag = undefined;
       if (drag?.selecting) this.copyModeIn(pane)?.act('copy');
-    } else if (drag && (drag.selecting || event.x !== drag.from.x || event.y !== drag.from.y || beyond !== 0)) {
+    } else if (
+      drag &&
+      (drag.selecting || event.x !== drag.from.x || event.y !== drag.from.y || beyond !== 0)
+    ) {
       const {view} = this.openCopyMode(pane);
-      if (!drag.selecting) view.selection = {anchor: view.placeAt(drag.from), shape: 'characters', inclusive: true};
+      if (!drag.selecting)
+        view.selection = {anchor: view.placeAt(drag.from), shape: 'characters', inclusive: true};
       // A lone pane's top row is the terminal's, and the pointer cannot go above it.
       view.scroll(beyond || (event.y === 0 && drag.from.y > 0 && event.x === 0 ? -1 : 0));
       view.moveTo(view.placeAt(event));

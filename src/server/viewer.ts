@@ -71,7 +71,8 @@ export class Viewer {
     // A terminal that sends keys has the focus, whatever it last reported.
     const regained = !this.focused && (input.type === 'key' || input.type === 'text');
     this.focused ||= regained;
-    const passive = (input.type === 'focus' && !input.focused) || (input.type === 'mouse' && input.event.action === 'move');
+    const passive =
+      (input.type === 'focus' && !input.focused) || (input.type === 'mouse' && input.event.action === 'move');
     if (!passive) this.#use();
     if (input.type === 'focus' || regained) this.workspace.server.refresh();
     this.input.receive(input);

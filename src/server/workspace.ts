@@ -75,7 +75,10 @@ export class Workspace {
   }
 
   /** Gives a pane that is already placed in a tab its terminal. Nothing runs in it yet. */
-  bringToLife(record: PaneRecord, options: {env: Environment; words: string[] | undefined; revived: boolean}): Pane {
+  bringToLife(
+    record: PaneRecord,
+    options: {env: Environment; words: string[] | undefined; revived: boolean},
+  ): Pane {
     const {cols, rows} = allRects(this.tabOf(record.id), this.record.size).get(record.id) ?? this.record.size;
     const pane = new Pane(this, {record, size: {cols, rows}, ...options});
     this.panes.set(record.id, pane);
@@ -85,7 +88,10 @@ export class Workspace {
   /** Takes on the size, colours and ssh agent of a client. */
   follow({size, palette, env}: {size?: Size; palette?: Palette; env: Environment}): void {
     this.palette = palette ?? this.palette;
-    this.sshAgent.follow(env, this.server.running.map(({sshAgent}) => sshAgent));
+    this.sshAgent.follow(
+      env,
+      this.server.running.map(({sshAgent}) => sshAgent),
+    );
     if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
     this.record.size = size;
     this.server.changed();
@@ -123,7 +129,9 @@ export class Workspace {
     const panes = given.filter(({id}) => this.panes.has(id));
     if (this.stopped) return;
     if (panes.length === this.panes.size) return this.delete('exited');
-    const closing = Promise.all(panes.map(pane => pane.close({keep: false}))).then(() => void this.#closing.delete(closing));
+    const closing = Promise.all(panes.map(pane => pane.close({keep: false}))).then(
+      () => void this.#closing.delete(closing),
+    );
     this.#closing.add(closing);
     for (const pane of panes) {
       this.unplace(pane);
@@ -139,12 +147,17 @@ export class Workspace {
     const {viewers, record} = this;
     const watched = viewers.some(({focused}) => focused);
     for (const tab of record.tabs) {
-      const visible = viewers.length > 0 && tab === this.activeTab ? visibleRects(tab, record.size) : undefined;
+      const visible =
+        viewers.length > 0 && tab === this.activeTab ? visibleRects(tab, record.size) : undefined;
       for (const [id, {cols, rows}] of allRects(tab, record.size)) {
         const pane = this.panes.get(id);
         const inView = visible?.has(id) ?? false;
         pane?.resize({cols, rows});
-        pane?.attention.setPresence({inView, watched: inView && watched, focused: inView && watched && id === tab.focus});
+        pane?.attention.setPresence({
+          inView,
+          watched: inView && watched,
+          focused: inView && watched && id === tab.focus,
+        });
       }
     }
   }

@@ -13,7 +13,8 @@ export interface LayoutSource {
 export const PROJECT_LAYOUT = 'project';
 
 export const projectLayoutFile = (project: string): string => join(project, '.reprise', 'layout.json');
-export const userLayoutFile = (configDir: string, name: string): string => join(configDir, 'layouts', `${name}.json`);
+export const userLayoutFile = (configDir: string, name: string): string =>
+  join(configDir, 'layouts', `${name}.json`);
 
 function inFolder(folder: string, source: LayoutSource['source']): LayoutSource[] {
   const files = isFolder(folder) ? readdirSync(folder).filter(file => file.endsWith('.json')) : [];
@@ -22,6 +23,10 @@ function inFolder(folder: string, source: LayoutSource['source']): LayoutSource[
 
 export function layoutSources(configDir: string, project: string): LayoutSource[] {
   const own: LayoutSource = {name: PROJECT_LAYOUT, source: 'project', path: projectLayoutFile(project)};
-  const all = [...inFolder(packaged('layouts'), 'preset'), ...inFolder(join(configDir, 'layouts'), 'user'), ...(existsSync(own.path) ? [own] : [])];
+  const all = [
+    ...inFolder(packaged('layouts'), 'preset'),
+    ...inFolder(join(configDir, 'layouts'), 'user'),
+    ...(existsSync(own.path) ? [own] : []),
+  ];
   return [...new Map(all.map(layout => [layout.name, layout])).values()];
 }

@@ -29,14 +29,23 @@ export interface Command {
   exclusive?: readonly string[];
 }
 
-export const target = {short: 't', value: 'PANE', complete: 'pane', summary: "A pane's id, or a tab's name or number"} as const;
+export const target = {
+  short: 't',
+  value: 'PANE',
+  complete: 'pane',
+  summary: "A pane's id, or a tab's name or number",
+} as const;
 export const json = {summary: 'Print JSON'} as const;
 export const yes = {short: 'y', summary: 'Go ahead without asking'} as const;
 
 export const GLOBAL_OPTIONS = {
   directory: {short: 'C', value: 'DIR', complete: 'folder', summary: 'Act as if started in DIR'},
   workspace: {short: 'w', value: 'NAME', summary: "One of the project's workspaces (default: main)"},
-  'data-dir': {value: 'DIR', complete: 'folder', summary: 'Keep workspaces and scrollback in DIR, under a server of their own'},
+  'data-dir': {
+    value: 'DIR',
+    complete: 'folder',
+    summary: 'Keep workspaces and scrollback in DIR, under a server of their own',
+  },
   'config-dir': {value: 'DIR', complete: 'folder', summary: 'Read settings, agents and layouts from DIR'},
   help: {short: 'h', summary: 'Show help'},
   version: {short: 'V', summary: 'Show the version'},

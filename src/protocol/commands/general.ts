@@ -14,7 +14,8 @@ export const GENERAL_COMMANDS = {
   settings: {summary: 'List the settings; on the screen, edit them', options: {json}, startsServer: true},
   set: {
     summary: 'Change a setting in config.json, keeping its comments',
-    details: 'A binding takes the key and then the command: set keys "|" "split --right". With no value, the default applies again.',
+    details:
+      'A binding takes the key and then the command: set keys "|" "split --right". With no value, the default applies again.',
     operands: ['NAME', '[VALUE]', '[COMMAND]'],
     complete: 'setting',
     startsServer: true,
@@ -23,7 +24,8 @@ export const GENERAL_COMMANDS = {
   'kill-server': {summary: 'Stop every workspace, and the server'},
   completions: {
     summary: "Print a shell's completion script",
-    details: 'The script runs this command again with the words typed so far as ARGS, which prints their completions.',
+    details:
+      'The script runs this command again with the words typed so far as ARGS, which prints their completions.',
     operands: ['SHELL'],
     complete: SHELLS,
     rest: true,

@@ -29,7 +29,12 @@ export const PANE_COMMANDS = {
   reopen: {summary: 'Resume the conversation that a pane has set aside', options: {target, yes}},
   'select-pane': {
     summary: 'Go to a pane',
-    options: {target, ...SIDES, next: {summary: 'The next pane'}, last: {short: 'l', summary: 'The pane that had the focus before'}},
+    options: {
+      target,
+      ...SIDES,
+      next: {summary: 'The next pane'},
+      last: {short: 'l', summary: 'The pane that had the focus before'},
+    },
     exclusive: ['left', 'right', 'up', 'down', 'next', 'last'],
   },
   'next-waiting': {summary: 'Go to the pane that has waited longest for you, in any project', only: 'screen'},
@@ -48,10 +53,19 @@ export const PANE_COMMANDS = {
   zoom: {summary: 'Give a pane the whole tab, or give it back', options: {target}},
   'swap-pane': {
     summary: 'Swap two panes',
-    options: {target, source, up: {short: 'U', summary: 'With the pane before'}, down: {short: 'D', summary: 'With the pane after'}},
+    options: {
+      target,
+      source,
+      up: {short: 'U', summary: 'With the pane before'},
+      down: {short: 'D', summary: 'With the pane after'},
+    },
     exclusive: ['source', 'up', 'down'],
   },
   'break-pane': {summary: 'Move a pane to a tab of its own', options: {target, name: NEW_PANE_OPTIONS.name}},
-  'join-pane': {summary: 'Bring a pane from another tab beside this one', options: {target, source, ...PLACES}, exclusive: ['right', 'down']},
+  'join-pane': {
+    summary: 'Bring a pane from another tab beside this one',
+    options: {target, source, ...PLACES},
+    exclusive: ['right', 'down'],
+  },
   close: {summary: 'Close a pane and delete its scrollback', options: {target, yes}},
 } as const satisfies Record<string, Command>;

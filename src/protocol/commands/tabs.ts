@@ -47,6 +47,9 @@ export const TAB_COMMANDS = {
     operands: ['[WAY]'],
     complete: ARRANGEMENTS,
   },
-  rotate: {summary: "Move each of a tab's panes to the place of the one before", options: {target, down: {short: 'D', summary: 'The other way round'}}},
+  rotate: {
+    summary: "Move each of a tab's panes to the place of the one before",
+    options: {target, down: {short: 'D', summary: 'The other way round'}},
+  },
   'close-tab': {summary: 'Close a tab and delete its scrollback', options: {target, yes}},
 } as const satisfies Record<string, Command>;

@@ -5,7 +5,11 @@ export const TEXT_COMMANDS = {
   send: {
     summary: 'Paste text into a pane',
     details: 'Put -- before text that starts with a dash.',
-    options: {target, enter: {summary: 'Press Enter after it'}, stdin: {summary: 'Read the text from standard input'}},
+    options: {
+      target,
+      enter: {summary: 'Press Enter after it'},
+      stdin: {summary: 'Read the text from standard input'},
+    },
     operands: ['[TEXT]'],
   },
   'send-keys': {
@@ -35,8 +39,16 @@ export const TEXT_COMMANDS = {
     },
     only: 'shell',
   },
-  'copy-mode': {summary: "Scroll, search and copy in a pane's history", options: {up: {short: 'u', summary: 'Start a page up'}}, only: 'screen'},
+  'copy-mode': {
+    summary: "Scroll, search and copy in a pane's history",
+    options: {up: {short: 'u', summary: 'Start a page up'}},
+    only: 'screen',
+  },
   paste: {summary: 'Paste what was last copied', options: {target}},
   'clear-history': {summary: "Wipe a pane's history from memory and disk", options: {target}},
-  'purge-scrollback': {summary: 'Delete the stored scrollback of every workspace', options: {yes}, startsServer: true},
+  'purge-scrollback': {
+    summary: 'Delete the stored scrollback of every workspace',
+    options: {yes},
+    startsServer: true,
+  },
 } as const satisfies Record<string, Command>;

@@ -3,17 +3,26 @@ import {type Command, json, yes} from './definition.js';
 export const WORKSPACE_COMMANDS = {
   attach: {
     summary: "Open the project's workspace, reviving or creating it",
-    details: 'This is the default command. Inside a pane it switches the client to that workspace, and never nests.',
+    details:
+      'This is the default command. Inside a pane it switches the client to that workspace, and never nests.',
     options: {
       detached: {short: 'd', summary: 'Start the workspace and do not attach'},
-      layout: {value: 'NAME|FILE', complete: 'layout', summary: "Start from a layout, or add the layout's tabs"},
+      layout: {
+        value: 'NAME|FILE',
+        complete: 'layout',
+        summary: "Start from a layout, or add the layout's tabs",
+      },
       trust: {summary: "Trust the commands in the project's layout file without asking"},
       target: {short: 't', value: 'TARGET', summary: "A pane's id, a workspace's name or a project's name"},
     },
     startsServer: true,
   },
   detach: {summary: 'Leave the workspace running and return to the shell'},
-  workspaces: {summary: "List every project's workspaces, stopped ones too", options: {json}, startsServer: true},
+  workspaces: {
+    summary: "List every project's workspaces, stopped ones too",
+    options: {json},
+    startsServer: true,
+  },
   revive: {
     summary: 'Bring a stopped workspace back without attaching',
     options: {all: {short: 'a', summary: 'Every stopped workspace of every project'}},

@@ -17,18 +17,29 @@ export interface Context {
 
 export type Call<Name extends CommandName = CommandName> = Context & Invocation<Name>;
 
-export type Handlers<Names extends CommandName> = {[Name in Names]: (call: Call<Name>) => void | Promise<void>};
+export type Handlers<Names extends CommandName> = {
+  [Name in Names]: (call: Call<Name>) => void | Promise<void>;
+};
 
 const MAX_NAME_LENGTH = 200;
 
-export async function consent({client, flags}: Call & {flags: {yes?: true}}, question: string, details?: string[]): Promise<void> {
+export async function consent(
+  {client, flags}: Call & {flags: {yes?: true}},
+  question: string,
+  details?: string[],
+): Promise<void> {
   if (flags.yes) return;
-  if (!client.caller.interactive) throw new Failure(`${printable(question)} There is no terminal to ask on; add --yes to go ahead`);
+  if (!client.caller.interactive)
+    throw new Failure(`${printable(question)} There is no terminal to ask on; add --yes to go ahead`);
   if (!(await client.request('confirm', {question, details}))) throw new Cancelled();
 }
 
 /** The command's operand. On the screen, one that was left out is asked for. */
-export async function operandOrAsk({client, name, operands: [given]}: Call, label: string, initial = ''): Promise<string> {
+export async function operandOrAsk(
+  {client, name, operands: [given]}: Call,
+  label: string,
+  initial = '',
+): Promise<string> {
   if (given !== undefined) return given;
   if (!client.viewer) throw usageError(name, `${name} needs the ${label}`);
   const answer = await client.request('text', {label, initial});
@@ -38,7 +49,8 @@ export async function operandOrAsk({client, name, operands: [given]}: Call, labe
 
 export function checkedName({name}: Call, text: string): string {
   const clean = printable(text).trim();
-  if (clean === '' || clean.length > MAX_NAME_LENGTH) throw usageError(name, `a name has 1 to ${MAX_NAME_LENGTH} characters`);
+  if (clean === '' || clean.length > MAX_NAME_LENGTH)
+    throw usageError(name, `a name has 1 to ${MAX_NAME_LENGTH} characters`);
   return clean;
 }
 
@@ -60,7 +72,11 @@ export function columns(given: readonly (readonly string[])[]): string {
 }
 
 /** Prints a listing as JSON, or as a table with one column for each heading. */
-export function printListing<Item>(call: Call & {flags: {json?: true}}, items: readonly Item[], table: Record<string, (item: Item) => string | number | null>): Promise<void> {
+export function printListing<Item>(
+  call: Call & {flags: {json?: true}},
+  items: readonly Item[],
+  table: Record<string, (item: Item) => string | number | null>,
+): Promise<void> {
   if (call.flags.json) return call.print(`${JSON.stringify(items, undefined, 2)}\n`);
   const rows = items.map(item => Object.values(table).map(cell => String(cell(item) ?? '-')));
   return call.print(items.length > 0 ? columns([Object.keys(table), ...rows]) : '');

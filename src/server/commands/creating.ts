@@ -18,12 +18,15 @@ type Creating = Call<'new-tab'> | Call<'split'>;
 /** The caller's folder if that is in the project, else the project's. */
 function defaultFolder(call: Call, {project}: Address): string {
   const folder = folderOf(call);
-  return isFolder(folder) && (folder.startsWith(`${project}/`) || call.flags.directory !== undefined) ? folder : project;
+  return isFolder(folder) && (folder.startsWith(`${project}/`) || call.flags.directory !== undefined)
+    ? folder
+    : project;
 }
 
 async function specOf(call: Creating, {project}: Address, byDefault: string): Promise<PaneSpec> {
   const {server, client, flags, rest} = call;
-  if (flags.cwd !== undefined && flags.worktree !== undefined) throw usageError(call.name, 'give --cwd or --worktree, not both');
+  if (flags.cwd !== undefined && flags.worktree !== undefined)
+    throw usageError(call.name, 'give --cwd or --worktree, not both');
   const cwd = flags.cwd === undefined ? byDefault : canonical(resolve(folderOf(call), expandHome(flags.cwd)));
   if (flags.cwd !== undefined && !isFolder(cwd)) throw new Failure(`${cwd} is not a folder`);
   const agent = flags.agent === undefined ? undefined : server.config.agent(flags.agent);
@@ -32,9 +35,17 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
     const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
     throw new Failure(agent ? notInstalled(agent) : `"${program}" is not a program on PATH${hint}`);
   }
-  const worktree = flags.worktree === undefined ? undefined : await client.request('worktree', {project, branch: flags.worktree});
+  const worktree =
+    flags.worktree === undefined
+      ? undefined
+      : await client.request('worktree', {project, branch: flags.worktree});
   if (worktree === null) throw new Cancelled();
-  return {kind: agent ? 'agent' : rest.length > 0 ? 'command' : 'shell', agent: agent?.id, cwd: worktree ?? cwd, words: rest};
+  return {
+    kind: agent ? 'agent' : rest.length > 0 ? 'command' : 'shell',
+    agent: agent?.id,
+    cwd: worktree ?? cwd,
+    words: rest,
+  };
 }
 
 async function newTab(call: Call<'new-tab'>): Promise<void> {
@@ -49,7 +60,9 @@ async function newTab(call: Call<'new-tab'>): Promise<void> {
     added.push(tab.tree);
     return addTabs(workspace, [tab], {env: client.caller.env, focus: !flags.detached});
   };
-  const workspace = server.workspaceOf(server.store.find(project, name)) ?? (await openWorkspace(server, client, {project, name, cwd, populate}));
+  const workspace =
+    server.workspaceOf(server.store.find(project, name)) ??
+    (await openWorkspace(server, client, {project, name, cwd, populate}));
   if (added.length === 0) await populate(workspace);
   if (!client.viewer) await call.print(`${added.join()}\n`);
 }
@@ -63,12 +76,18 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     const tabName = flags.name === undefined ? undefined : checkedName(call, flags.name);
     const cwd = defaultFolder(call, {project, name});
     const spec = await specOf(call, {project, name}, cwd);
-    if (!server.workspaceOf(server.store.find(project, name))) await openWorkspace(server, client, {project, name, cwd});
+    if (!server.workspaceOf(server.store.find(project, name)))
+      await openWorkspace(server, client, {project, name, cwd});
     const target = paneOf(call);
     await target.observe();
-    if (flags.cwd === undefined && flags.worktree === undefined && isFolder(target.record.cwd)) spec.cwd = target.record.cwd;
+    if (flags.cwd === undefined && flags.worktree === undefined && isFolder(target.record.cwd))
+      spec.cwd = target.record.cwd;
     const tab = target.workspace.tabOf(target.id);
-    const id = await addSplit(target, spec, {env: client.caller.env, focus: !flags.detached, direction: flags.right ? 'row' : 'column'});
+    const id = await addSplit(target, spec, {
+      env: client.caller.env,
+      focus: !flags.detached,
+      direction: flags.right ? 'row' : 'column',
+    });
     tab.name = tabName ?? tab.name;
     server.changed();
     if (!client.viewer) await call.print(`${id}\n`);
@@ -77,11 +96,18 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
   async 'pick-agent'(call) {
     const {server, client} = call;
     const agents = installedAgents(server, client.caller.env);
-    if (agents.length === 0) throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
+    if (agents.length === 0)
+      throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
     const choices = agents.map(({icon, id, name, command, resume}) => ({
       label: `${icon} ${name}`,
       detail: id,
-      preview: [findProgram(command, client.caller.env) ?? command, '', resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.'],
+      preview: [
+        findProgram(command, client.caller.env) ?? command,
+        '',
+        resume.strategy === 'none'
+          ? 'Starts fresh after a crash.'
+          : 'Resumes its conversation after a crash.',
+      ],
     }));
     const agent = agents[(await client.request('choose', {title: 'New agent tab', choices})) ?? -1];
     if (!agent) throw new Cancelled();

@@ -10,25 +10,37 @@ import {type Call, columns, type Handlers, printListing} from './call.js';
 
 /** A word is text, unless it reads as a number, true, false or null for a setting that takes those. */
 function changeOf({operands: [name = '', value, command]}: Call<'set'>): Change {
-  if (!isSettingName(name)) throw new UsageError(`unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
+  if (!isSettingName(name))
+    throw new UsageError(`unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
   if (name === 'keys' || name === 'rootKeys') {
     if (value === undefined) throw usageError('set', `set ${name} needs a key`);
     return {name, key: value, value: command === 'null' ? null : command};
   }
-  if (command !== undefined) throw usageError('set', `unexpected "${command}" (quote text that holds spaces)`);
+  if (command !== undefined)
+    throw usageError('set', `unexpected "${command}" (quote text that holds spaces)`);
   const kind = typeof SETTINGS[name].default;
   if (value === undefined || value === 'null') return {name, value: undefined};
-  if (kind === 'boolean' && /^(true|on|false|off)$/.test(value)) return {name, value: /^(true|on)$/.test(value)};
+  if (kind === 'boolean' && /^(true|on|false|off)$/.test(value))
+    return {name, value: /^(true|on)$/.test(value)};
   return {name, value: kind === 'number' && /^\d*\.?\d+$/.test(value) ? Number(value) : value};
 }
 
 export const GENERAL: Handlers<'keys' | 'settings' | 'set' | 'status' | 'kill-server'> = {
-  keys: call => printListing(call, allBindings(call.server.config.settings), {KEY: ({key}) => key, COMMAND: ({command}) => command, DOES: ({summary}) => summary}),
+  keys: call =>
+    printListing(call, allBindings(call.server.config.settings), {
+      KEY: ({key}) => key,
+      COMMAND: ({command}) => command,
+      DOES: ({summary}) => summary,
+    }),
 
   settings(call) {
     const {settings, problems} = call.server.config;
     for (const problem of problems) call.client.notice(problem);
-    const listed = SETTING_NAMES.map(name => ({name, value: settings[name], default: SETTINGS[name].default}));
+    const listed = SETTING_NAMES.map(name => ({
+      name,
+      value: settings[name],
+      default: SETTINGS[name].default,
+    }));
     return printListing(call, listed, {SETTING: ({name}) => name, VALUE: ({value}) => JSON.stringify(value)});
   },
 
@@ -58,7 +70,9 @@ export const GENERAL: Handlers<'keys' | 'settings' | 'set' | 'status' | 'kill-se
       clients: server.viewers.length,
       problems: [...server.config.problems, ...server.untold],
     };
-    const rows = Object.entries(status).flatMap(([name, value]) => [value].flat().map(item => [name, String(item)]));
+    const rows = Object.entries(status).flatMap(([name, value]) =>
+      [value].flat().map(item => [name, String(item)]),
+    );
     return print(flags.json ? `${JSON.stringify(status, undefined, 2)}\n` : columns(rows));
   },
 

@@ -2,7 +2,12 @@ import {existsSync, mkdirSync} from 'node:fs';
 import {dirname, relative} from 'node:path';
 import {join as joinWords} from 'shlex';
 import {usageError} from '../../protocol/parse-command.js';
-import {layoutSources, PROJECT_LAYOUT, projectLayoutFile, userLayoutFile} from '../../settings/layout-sources.js';
+import {
+  layoutSources,
+  PROJECT_LAYOUT,
+  projectLayoutFile,
+  userLayoutFile,
+} from '../../settings/layout-sources.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {abbreviateHome, canonical} from '../../storage/paths.js';
 import {fromTree, type Layout, type LayoutPane} from '../../workspace/layout-file.js';
@@ -15,7 +20,9 @@ function layoutPane({record: {kind, agent, cwd}, words = [], workspace}: Pane): 
   const inside = relative(workspace.record.project, cwd);
   const place = inside === '' ? {} : {cwd: inside.split('/')[0] === '..' ? abbreviateHome(cwd) : inside};
   if (kind === 'agent') return {agent, ...(words.length > 0 && {args: words}), ...place};
-  return kind === 'shell' || words.length === 0 ? place : {command: kind === 'script' ? words[0] : joinWords(words), ...place};
+  return kind === 'shell' || words.length === 0
+    ? place
+    : {command: kind === 'script' ? words[0] : joinWords(words), ...place};
 }
 
 export const LAYOUTS: Handlers<'layouts' | 'save-layout'> = {
@@ -30,14 +37,27 @@ export const LAYOUTS: Handlers<'layouts' | 'save-layout'> = {
     const {server, flags, operands} = call;
     const workspace = workspaceOf(call);
     const {record} = workspace;
-    if (flags.project && operands.length > 0) throw usageError('save-layout', 'give a name or --project, not both');
-    const name = flags.project ? PROJECT_LAYOUT : (await operandOrAsk(call, 'name of the layout')).replace(/\.json$/, '');
-    if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,99}$/u.test(name)) throw usageError('save-layout', "a layout's name is letters, digits and dashes");
-    const path = name === PROJECT_LAYOUT ? projectLayoutFile(record.project) : userLayoutFile(server.config.folder, name);
+    if (flags.project && operands.length > 0)
+      throw usageError('save-layout', 'give a name or --project, not both');
+    const name = flags.project
+      ? PROJECT_LAYOUT
+      : (await operandOrAsk(call, 'name of the layout')).replace(/\.json$/, '');
+    if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,99}$/u.test(name))
+      throw usageError('save-layout', "a layout's name is letters, digits and dashes");
+    const path =
+      name === PROJECT_LAYOUT
+        ? projectLayoutFile(record.project)
+        : userLayoutFile(server.config.folder, name);
     if (existsSync(path)) await consent(call, `Replace ${abbreviateHome(path)}?`);
 
     await Promise.all([...workspace.panes.values()].map(pane => pane.observe()));
-    const layout: Layout = {tabs: record.tabs.map(tab => ({name: tab.name, icon: tab.icon, ...fromTree(tab.tree, id => layoutPane(workspace.pane(id)))}))};
+    const layout: Layout = {
+      tabs: record.tabs.map(tab => ({
+        name: tab.name,
+        icon: tab.icon,
+        ...fromTree(tab.tree, id => layoutPane(workspace.pane(id))),
+      })),
+    };
     const text = `${JSON.stringify(layout, undefined, 2)}\n`;
     mkdirSync(dirname(path), {recursive: true, mode: name === PROJECT_LAYOUT ? 0o755 : 0o700});
     await writeDurably(canonical(path), text, {mode: name === PROJECT_LAYOUT ? 0o644 : undefined});

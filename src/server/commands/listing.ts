@@ -40,10 +40,19 @@ function workspaceListing(server: Server, record: WorkspaceRecord): WorkspaceLis
     active: index === record.activeTab,
     focus: tab.focus,
     ...(workspace ? rollUp(workspace.panesIn(tab)) : {status: null, unseen: false}),
-    panes: panesOf(tab.tree).flatMap(id => record.panes.find(pane => pane.id === id) ?? []).map(({id, kind, agent = null, cwd}) => {
-      const pane = workspace?.panes.get(id);
-      return {id, name: pane ? paneName(pane) : (agent ?? kind), agent, cwd, status: pane?.status.current ?? null, unseen: pane?.attention.unseen ?? false};
-    }),
+    panes: panesOf(tab.tree)
+      .flatMap(id => record.panes.find(pane => pane.id === id) ?? [])
+      .map(({id, kind, agent = null, cwd}) => {
+        const pane = workspace?.panes.get(id);
+        return {
+          id,
+          name: pane ? paneName(pane) : (agent ?? kind),
+          agent,
+          cwd,
+          status: pane?.status.current ?? null,
+          unseen: pane?.attention.unseen ?? false,
+        };
+      }),
   }));
   return {
     project: record.project,
@@ -72,10 +81,14 @@ export const LISTING: Handlers<'list' | 'workspaces'> = {
   },
 
   workspaces: call =>
-    printListing(call, call.server.store.state.workspaces.map(record => workspaceListing(call.server, record)), {
-      PROJECT: ({project}) => abbreviateHome(project),
-      WORKSPACE: ({name}) => name,
-      STATE: ({running, clients}) => (clients > 0 ? 'attached' : running ? 'running' : 'stopped'),
-      TABS: ({tabs}) => tabs.map(({name}) => name).join(', '),
-    }),
+    printListing(
+      call,
+      call.server.store.state.workspaces.map(record => workspaceListing(call.server, record)),
+      {
+        PROJECT: ({project}) => abbreviateHome(project),
+        WORKSPACE: ({name}) => name,
+        STATE: ({running, clients}) => (clients > 0 ? 'attached' : running ? 'running' : 'stopped'),
+        TABS: ({tabs}) => tabs.map(({name}) => name).join(', '),
+      },
+    ),
 };

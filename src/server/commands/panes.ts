@@ -10,7 +10,8 @@ import {resizeBy, resizeTo} from '../resizing.js';
 import {type Call, checkedName, columns, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
 import {paneOf, tabOf} from './targets.js';
 
-const sideOf = (flags: Partial<Record<Side, true>>): Side | undefined => (['left', 'right', 'up', 'down'] as const).find(side => flags[side]);
+const sideOf = (flags: Partial<Record<Side, true>>): Side | undefined =>
+  (['left', 'right', 'up', 'down'] as const).find(side => flags[side]);
 
 function zoom(call: Call<'zoom'>): void {
   const {pane, workspace, tab} = tabOf(call);
@@ -27,14 +28,21 @@ function reopen(pane: Pane): Promise<void> {
     if (!aside) return;
     // A shell that an agent left keeps that agent's options. Anything else's words are not for this agent.
     if (kind !== 'shell' && agent !== aside.agent) [pane.words, record.words] = [[], undefined];
-    Object.assign(record, {kind: 'agent', agent: aside.agent, handle: aside, aside: handle?.recorded ? handle : undefined});
+    Object.assign(record, {
+      kind: 'agent',
+      agent: aside.agent,
+      handle: aside,
+      aside: handle?.recorded ? handle : undefined,
+    });
   });
 }
 
-const reopenQuestion = (pane: Pane): string => `End ${paneName(pane)} in pane ${pane.id}, and resume the conversation that was set aside?`;
+const reopenQuestion = (pane: Pane): string =>
+  `End ${paneName(pane)} in pane ${pane.id}, and resume the conversation that was set aside?`;
 
 function inSameWorkspace(one: Pane, other: Pane): Pane {
-  if (one.workspace !== other.workspace) throw new Failure(`panes ${one.id} and ${other.id} are in different workspaces`);
+  if (one.workspace !== other.workspace)
+    throw new Failure(`panes ${one.id} and ${other.id} are in different workspaces`);
   return other;
 }
 
@@ -42,15 +50,35 @@ async function paneToJoin(call: Call<'join-pane'>, target: Pane): Promise<Pane> 
   if (call.flags.source !== undefined) return inSameWorkspace(target, paneOf(call, call.flags.source));
   if (!call.client.viewer) throw usageError('join-pane', 'join-pane needs -s PANE');
   const {workspace} = target;
-  const others = workspace.record.tabs.filter(tab => tab !== workspace.tabOf(target.id)).flatMap(tab => workspace.panesIn(tab));
+  const others = workspace.record.tabs
+    .filter(tab => tab !== workspace.tabOf(target.id))
+    .flatMap(tab => workspace.panesIn(tab));
   if (others.length === 0) throw new Failure('there is no other tab to take a pane from');
-  const choices = others.map(pane => ({label: `${workspace.tabOf(pane.id).name} › ${paneName(pane)}`, detail: pane.id, preview: pane.output.capture().split('\n')}));
-  const chosen = others[(await call.client.request('choose', {title: 'Bring a pane here', choices})) ?? -1];
+  const choices = others.map(pane => ({
+    label: `${workspace.tabOf(pane.id).name} › ${paneName(pane)}`,
+    detail: pane.id,
+    preview: pane.output.capture().split('\n'),
+  }));
+  const chosen =
+    others[
+      (await call.client.request('choose', {title: 'Bring a pane here', choices, previewsScreen: true})) ?? -1
+    ];
   if (!chosen) throw new Cancelled();
   return workspace.pane(chosen.id);
 }
 
-export const PANES: Handlers<'info' | 'reopen' | 'select-pane' | 'next-waiting' | 'resize-pane' | 'zoom' | 'swap-pane' | 'break-pane' | 'join-pane' | 'close'> = {
+export const PANES: Handlers<
+  | 'info'
+  | 'reopen'
+  | 'select-pane'
+  | 'next-waiting'
+  | 'resize-pane'
+  | 'zoom'
+  | 'swap-pane'
+  | 'break-pane'
+  | 'join-pane'
+  | 'close'
+> = {
   zoom,
 
   async info(call) {
@@ -59,7 +87,13 @@ export const PANES: Handlers<'info' | 'reopen' | 'select-pane' | 'next-waiting' 
     const text = columns(describePane(pane));
     if (!pane.record.aside) await call.print(text);
     else if (!call.client.viewer) await call.print(`${text}To resume it: reprise reopen -t ${pane.id}\n`);
-    else if (await call.client.request('confirm', {question: reopenQuestion(pane), details: text.trimEnd().split('\n')})) await reopen(pane.workspace.pane(pane.id));
+    else if (
+      await call.client.request('confirm', {
+        question: reopenQuestion(pane),
+        details: text.trimEnd().split('\n'),
+      })
+    )
+      await reopen(pane.workspace.pane(pane.id));
   },
 
   async reopen(call) {
@@ -73,42 +107,59 @@ export const PANES: Handlers<'info' | 'reopen' | 'select-pane' | 'next-waiting' 
     const {pane, workspace, tab} = tabOf(call);
     const side = sideOf(call.flags);
     if (call.flags.last && !tab.lastFocus) throw new Failure('no other pane of this tab has had the focus');
-    const id = side ? neighbour(tab, workspace.record.size, pane.id, side) : call.flags.next ? paneAfter(tab.tree, pane.id, 1) : call.flags.last && tab.lastFocus;
+    const id = side
+      ? neighbour(tab, workspace.record.size, pane.id, side)
+      : call.flags.next
+        ? paneAfter(tab.tree, pane.id, 1)
+        : call.flags.last && tab.lastFocus;
     workspace.select(id ? workspace.pane(id) : pane);
   },
 
   'next-waiting'(call) {
     const viewer = viewerOf(call);
     // One that was seen and left unanswered comes after those not yet seen.
-    const since = ({attention}: Pane): number => attention.unseenSince ?? (attention.blockedSince ?? Infinity) + performance.now();
-    const [pane] = call.server.panes.filter(pane => since(pane) < Infinity && pane !== viewer.workspace.focusedPane).sort((a, b) => since(a) - since(b));
+    const since = ({attention}: Pane): number =>
+      attention.unseenSince ?? (attention.blockedSince ?? Infinity) + performance.now();
+    const [pane] = call.server.panes
+      .filter(pane => since(pane) < Infinity && pane !== viewer.workspace.focusedPane)
+      .sort((a, b) => since(a) - since(b));
     if (!pane) throw new Failure('No pane is waiting for you');
     pane.workspace.select(pane);
     viewer.show(pane.workspace);
   },
 
   'resize-pane'(call) {
-    const {flags, operands: [cells = '1']} = call;
+    const {
+      flags,
+      operands: [cells = '1'],
+    } = call;
     const pane = paneOf(call);
     const side = sideOf(flags);
     if (flags.zoom) zoom({...call, name: 'zoom'});
     else if (side) {
       const by = wholeNumber(call, cells) * (side === 'left' || side === 'up' ? -1 : 1);
       resizeBy(pane, {direction: side === 'left' || side === 'right' ? 'row' : 'column', by});
-    } else if (flags.width === undefined && flags.height === undefined) throw usageError('resize-pane', 'resize-pane needs a direction or a size');
+    } else if (flags.width === undefined && flags.height === undefined)
+      throw usageError('resize-pane', 'resize-pane needs a direction or a size');
     if (flags.width !== undefined) resizeTo(pane, {direction: 'row', length: wholeNumber(call, flags.width)});
-    if (flags.height !== undefined) resizeTo(pane, {direction: 'column', length: wholeNumber(call, flags.height)});
+    if (flags.height !== undefined)
+      resizeTo(pane, {direction: 'column', length: wholeNumber(call, flags.height)});
   },
 
   'swap-pane'(call) {
     const {pane, workspace, tab} = tabOf(call);
     const {source, up, down} = call.flags;
-    if (source === undefined && !up && !down) throw usageError('swap-pane', 'swap-pane needs -s PANE, -U or -D');
-    const other = source === undefined ? paneAfter(tab.tree, pane.id, up ? -1 : 1) : inSameWorkspace(pane, paneOf(call, source)).id;
+    if (source === undefined && !up && !down)
+      throw usageError('swap-pane', 'swap-pane needs -s PANE, -U or -D');
+    const other =
+      source === undefined
+        ? paneAfter(tab.tree, pane.id, up ? -1 : 1)
+        : inSameWorkspace(pane, paneOf(call, source)).id;
     const tabs = new Set([tab, workspace.tabOf(other)]);
     for (const changed of tabs) {
       Object.assign(changed, {tree: swap(changed.tree, pane.id, other), zoomed: false});
-      if (tabs.size > 1) Object.assign(changed, {focus: swap(changed.focus, pane.id, other), lastFocus: undefined});
+      if (tabs.size > 1)
+        Object.assign(changed, {focus: swap(changed.focus, pane.id, other), lastFocus: undefined});
     }
     call.server.changed();
   },
@@ -116,7 +167,13 @@ export const PANES: Handlers<'info' | 'reopen' | 'select-pane' | 'next-waiting' 
   'break-pane'(call) {
     const {pane, workspace, tab} = tabOf(call);
     if (typeof tab.tree === 'string') throw new Failure(`pane ${pane.id} already has a tab to itself`);
-    const own = newTab(checkedName(call, call.flags.name ?? pane.record.agent ?? (pane.record.kind === 'command' ? paneName(pane) : 'shell')), pane.id);
+    const own = newTab(
+      checkedName(
+        call,
+        call.flags.name ?? pane.record.agent ?? (pane.record.kind === 'command' ? paneName(pane) : 'shell'),
+      ),
+      pane.id,
+    );
     workspace.unplace(pane);
     workspace.record.tabs.push(own);
     workspace.activate(own);
@@ -131,7 +188,10 @@ export const PANES: Handlers<'info' | 'reopen' | 'select-pane' | 'next-waiting' 
     // Tried first, so that a refusal leaves the source where it was.
     splitBeside(target, source.id, direction);
     workspace.unplace(source);
-    Object.assign(workspace.tabOf(target.id), {tree: splitBeside(target, source.id, direction), zoomed: false});
+    Object.assign(workspace.tabOf(target.id), {
+      tree: splitBeside(target, source.id, direction),
+      zoomed: false,
+    });
     workspace.select(source);
   },
 

@@ -17,19 +17,39 @@ import {WORKSPACES} from './workspaces.js';
 
 type InClient = 'help' | 'completions' | 'prompt' | 'tree' | 'show-panes';
 
-const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {...WORKSPACES, ...LAYOUTS, ...LISTING, ...CREATING, ...TABS, ...PANES, ...TEXT, ...GENERAL};
+const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
+  ...WORKSPACES,
+  ...LAYOUTS,
+  ...LISTING,
+  ...CREATING,
+  ...TABS,
+  ...PANES,
+  ...TEXT,
+  ...GENERAL,
+};
 
 export async function runCommand(context: Context, words: readonly string[]): Promise<void> {
   const call: Call = {...context, ...parseCommand(words)};
   const {server, client, name, flags} = call;
   const {configDir} = client.caller;
   // These two are how a server with the wrong folder is found and stopped.
-  if (configDir !== undefined && canonical(configDir) !== canonical(server.config.folder) && name !== 'status' && name !== 'kill-server') {
-    throw new Failure(`the running server reads its settings from ${server.config.folder}, not ${configDir}; stop it with "reprise kill-server", or give another --data-dir`);
+  if (
+    configDir !== undefined &&
+    canonical(configDir) !== canonical(server.config.folder) &&
+    name !== 'status' &&
+    name !== 'kill-server'
+  ) {
+    throw new Failure(
+      `the running server reads its settings from ${server.config.folder}, not ${configDir}; stop it with "reprise kill-server", or give another --data-dir`,
+    );
   }
   if (COMMANDS[name].only === 'screen') viewerOf(call);
   // A workspace can be stopped or deleted after its folder has gone.
-  if (flags.directory !== undefined && !isFolder(folderOf(call)) && !server.store.state.workspaces.some(({project}) => project === folderOf(call))) {
+  if (
+    flags.directory !== undefined &&
+    !isFolder(folderOf(call)) &&
+    !server.store.state.workspaces.some(({project}) => project === folderOf(call))
+  ) {
     throw new Failure(`${folderOf(call)} is not a folder`);
   }
   const handler = (HANDLERS as Partial<Record<CommandName, (call: Call) => void | Promise<void>>>)[name];

@@ -13,16 +13,28 @@ import {paneOf, tabOf, workspaceOf} from './targets.js';
 
 const MAX_ICON_WIDTH = 4;
 
-export const TABS: Handlers<'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab' | 'arrange' | 'rotate' | 'close-tab'> = {
+export const TABS: Handlers<
+  'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab' | 'arrange' | 'rotate' | 'close-tab'
+> = {
   'select-tab'(call) {
-    const {flags, operands: [named = flags.target]} = call;
-    if (named === undefined && !flags.next && !flags.previous && !flags.last) throw usageError('select-tab', 'select-tab needs a tab');
+    const {
+      flags,
+      operands: [named = flags.target],
+    } = call;
+    if (named === undefined && !flags.next && !flags.previous && !flags.last)
+      throw usageError('select-tab', 'select-tab needs a tab');
     // The digit keys go by place, even when a tab has a digit for its name.
-    const placed = /^\d+$/.test(call.operands[0] ?? '') ? workspaceOf(call).record.tabs[Number(named) - 1]?.focus : undefined;
+    const placed = /^\d+$/.test(call.operands[0] ?? '')
+      ? workspaceOf(call).record.tabs[Number(named) - 1]?.focus
+      : undefined;
     const pane = named === undefined ? undefined : paneOf(call, placed ?? named);
     const workspace = pane?.workspace ?? workspaceOf(call);
     const {tabs, activeTab} = workspace.record;
-    const tab = pane ? workspace.tabOf(pane.id) : flags.last ? workspace.lastTab : tabs.at((activeTab + (flags.next ? 1 : -1)) % tabs.length);
+    const tab = pane
+      ? workspace.tabOf(pane.id)
+      : flags.last
+        ? workspace.lastTab
+        : tabs.at((activeTab + (flags.next ? 1 : -1)) % tabs.length);
     if (!tab) throw new Failure('no other tab has been active');
     workspace.activate(tab);
   },
@@ -36,7 +48,8 @@ export const TABS: Handlers<'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab
   async 'set-icon'(call) {
     const {tab} = tabOf(call);
     const icon = printable(await operandOrAsk(call, 'icon of the tab', tab.icon)).trim();
-    if (icon.length > 64 || stringWidth(icon) > MAX_ICON_WIDTH) throw usageError('set-icon', `an icon is at most ${MAX_ICON_WIDTH} columns wide`);
+    if (icon.length > 64 || stringWidth(icon) > MAX_ICON_WIDTH)
+      throw usageError('set-icon', `an icon is at most ${MAX_ICON_WIDTH} columns wide`);
     tab.icon = icon || undefined;
     call.server.changed();
   },
@@ -44,18 +57,23 @@ export const TABS: Handlers<'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab
   async 'move-tab'(call) {
     const {workspace, tab} = tabOf(call);
     const step = call.flags.left ? -1 : call.flags.right ? 1 : 0;
-    const place = step ? workspace.record.tabs.indexOf(tab) + step : wholeNumber(call, (await operandOrAsk(call, 'number to move the tab to')).trim()) - 1;
+    const place = step
+      ? workspace.record.tabs.indexOf(tab) + step
+      : wholeNumber(call, (await operandOrAsk(call, 'number to move the tab to')).trim()) - 1;
     const {tabs} = workspace.record;
-    if (tabs.includes(tab)) workspace.setTabs(tabs.filter(other => other !== tab).toSpliced(clamp(place, 0, tabs.length), 0, tab));
+    if (tabs.includes(tab))
+      workspace.setTabs(tabs.filter(other => other !== tab).toSpliced(clamp(place, 0, tabs.length), 0, tab));
     call.server.changed();
   },
 
   arrange(call) {
     const {tab} = tabOf(call);
     const [named] = call.operands;
-    const next = ARRANGEMENTS[(ARRANGEMENTS.findIndex(way => way === tab.arrangement) + 1) % ARRANGEMENTS.length];
+    const next =
+      ARRANGEMENTS[(ARRANGEMENTS.findIndex(way => way === tab.arrangement) + 1) % ARRANGEMENTS.length];
     const way = named === undefined ? next : ARRANGEMENTS.find(way => way === named);
-    if (!way) throw usageError('arrange', `unknown way "${named ?? ''}"${didYouMean(named ?? '', ARRANGEMENTS)}`);
+    if (!way)
+      throw usageError('arrange', `unknown way "${named ?? ''}"${didYouMean(named ?? '', ARRANGEMENTS)}`);
     Object.assign(tab, {tree: arrange(way, panesOf(tab.tree)), arrangement: way, zoomed: false});
     call.server.changed();
   },
@@ -66,14 +84,23 @@ export const TABS: Handlers<'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab
     const successor = (pane: string): string => paneAfter(tree, pane, call.flags.down ? -1 : 1);
     // As in tmux, the focus stays in its place while the panes move under it.
     const focus = successor(tab.focus);
-    Object.assign(tab, {tree: renamePanes(tree, successor), focus, lastFocus: focus === tab.focus ? undefined : tab.focus, zoomed: false});
+    Object.assign(tab, {
+      tree: renamePanes(tree, successor),
+      focus,
+      lastFocus: focus === tab.focus ? undefined : tab.focus,
+      zoomed: false,
+    });
     call.server.changed();
   },
 
   async 'close-tab'(call) {
     const {workspace, tab} = tabOf(call);
     const panes = workspace.panesIn(tab);
-    await consent(call, `Close tab "${tab.name}" and delete its scrollback?`, panes.map(pane => `${pane.id} ${paneName(pane)}`));
+    await consent(
+      call,
+      `Close tab "${tab.name}" and delete its scrollback?`,
+      panes.map(pane => `${pane.id} ${paneName(pane)}`),
+    );
     await workspace.closePanes(panes);
   },
 };

@@ -29,19 +29,27 @@ export function namedAddress(call: Call): Address {
 export function addressOf(call: Call): Address {
   const {server, client, flags} = call;
   const own = client.viewer?.workspace ?? server.pane(client.caller.pane)?.workspace;
-  return own && flags.directory === undefined && flags.workspace === undefined ? own.record : namedAddress(call);
+  return own && flags.directory === undefined && flags.workspace === undefined
+    ? own.record
+    : namedAddress(call);
 }
 
 export function recordOf(call: Call): WorkspaceRecord {
   const {project, name} = addressOf(call);
   const record = call.server.store.find(project, name);
-  if (!record) throw new Failure(`${abbreviateHome(project)} has no workspace "${name}"; "reprise workspaces" lists those there are`);
+  if (!record)
+    throw new Failure(
+      `${abbreviateHome(project)} has no workspace "${name}"; "reprise workspaces" lists those there are`,
+    );
   return record;
 }
 
 function running({server}: Call, record: WorkspaceRecord): Workspace {
   const workspace = server.workspaceOf(record);
-  if (!workspace) throw new Failure(`workspace "${record.name}" of ${abbreviateHome(record.project)} is stopped; "reprise revive" there starts it`);
+  if (!workspace)
+    throw new Failure(
+      `workspace "${record.name}" of ${abbreviateHome(record.project)} is stopped; "reprise revive" there starts it`,
+    );
   return workspace;
 }
 
@@ -56,10 +64,21 @@ export function holderOf({server}: Call, id: string): WorkspaceRecord {
 
 function tabNamed({record: {tabs}}: Workspace, target: string): TabRecord {
   const matches = tabs.filter(({name}) => name === target);
-  if (matches.length > 1) throw new Failure(`${matches.length} tabs are named "${target}"; give a pane's id: ${matches.map(({focus}) => focus).join(', ')}`);
+  if (matches.length > 1)
+    throw new Failure(
+      `${matches.length} tabs are named "${target}"; give a pane's id: ${matches.map(({focus}) => focus).join(', ')}`,
+    );
   const isNumber = /^\d+$/.test(target);
   const tab = matches[0] ?? (isNumber ? tabs[Number(target) - 1] : undefined);
-  if (!tab) throw new Failure(isNumber ? `there is no tab ${target}` : `there is no tab "${target}"${didYouMean(target, tabs.map(({name}) => name))}`);
+  if (!tab)
+    throw new Failure(
+      isNumber
+        ? `there is no tab ${target}`
+        : `there is no tab "${target}"${didYouMean(
+            target,
+            tabs.map(({name}) => name),
+          )}`,
+    );
   return tab;
 }
 

@@ -15,7 +15,11 @@ const READY_WAIT_MS = 5000;
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Like AbortSignal.any with a timeout, which some versions of Node collect as garbage before it fires. */
-async function waitFor(pane: Pane, statuses: readonly Status[], {gone, timeoutMs}: {gone: AbortSignal; timeoutMs: number}): ReturnType<Pane['status']['waitFor']> {
+async function waitFor(
+  pane: Pane,
+  statuses: readonly Status[],
+  {gone, timeoutMs}: {gone: AbortSignal; timeoutMs: number},
+): ReturnType<Pane['status']['waitFor']> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   const timer = timeoutMs <= MAX_TIMEOUT_MS ? setTimeout(abort, timeoutMs) : undefined;
@@ -27,7 +31,10 @@ async function waitFor(pane: Pane, statuses: readonly Status[], {gone, timeoutMs
 }
 
 function checkRuns(pane: Pane): void {
-  if (pane.status.current === 'exited') throw new Failure(`nothing runs in pane ${pane.id}; "reprise send-keys -t ${pane.id} Enter" relaunches it`);
+  if (pane.status.current === 'exited')
+    throw new Failure(
+      `nothing runs in pane ${pane.id}; "reprise send-keys -t ${pane.id} Enter" relaunches it`,
+    );
 }
 
 function submit(pane: Pane): void {
@@ -45,14 +52,36 @@ function statusesOf({flags}: Call<'wait'>): Status[] {
   });
 }
 
-export const TEXT: Handlers<'send' | 'send-keys' | 'send-prefix' | 'capture' | 'wait' | 'copy-mode' | 'paste' | 'clear-history' | 'purge-scrollback'> = {
+export const TEXT: Handlers<
+  | 'send'
+  | 'send-keys'
+  | 'send-prefix'
+  | 'capture'
+  | 'wait'
+  | 'copy-mode'
+  | 'paste'
+  | 'clear-history'
+  | 'purge-scrollback'
+> = {
   async send(call) {
-    const {client, flags, operands: [text]} = call;
-    if (flags.stdin ? text !== undefined : text === undefined && !flags.enter) throw usageError('send', 'send needs TEXT or --stdin, and not both');
+    const {
+      client,
+      flags,
+      operands: [text],
+    } = call;
+    if (flags.stdin ? text !== undefined : text === undefined && !flags.enter)
+      throw usageError('send', 'send needs TEXT or --stdin, and not both');
     const pane = paneOf(call);
-    const data = flags.stdin ? Buffer.from((await client.request('stdin', {})) ?? '', 'base64') : Buffer.from(text ?? '');
+    const data = flags.stdin
+      ? Buffer.from((await client.request('stdin', {})) ?? '', 'base64')
+      : Buffer.from(text ?? '');
     if (data.length > 0) {
-      if (pane.status.current === 'starting') await waitFor(pane, STATUSES.filter(status => status !== 'starting'), {gone: client.gone, timeoutMs: READY_WAIT_MS});
+      if (pane.status.current === 'starting')
+        await waitFor(
+          pane,
+          STATUSES.filter(status => status !== 'starting'),
+          {gone: client.gone, timeoutMs: READY_WAIT_MS},
+        );
       checkRuns(pane);
       pane.input.paste(data);
     }
@@ -89,11 +118,18 @@ export const TEXT: Handlers<'send' | 'send-keys' | 'send-prefix' | 'capture' | '
   async wait(call) {
     const statuses = statusesOf(call);
     const {timeout} = call.flags;
-    if (timeout !== undefined && !/^\d*\.?\d+$/.test(timeout)) throw usageError('wait', `--timeout takes seconds, not "${timeout}"`);
+    if (timeout !== undefined && !/^\d*\.?\d+$/.test(timeout))
+      throw usageError('wait', `--timeout takes seconds, not "${timeout}"`);
     const pane = paneOf(call);
-    const result = await waitFor(pane, statuses, {gone: call.client.gone, timeoutMs: Number(timeout ?? Infinity) * 1000});
+    const result = await waitFor(pane, statuses, {
+      gone: call.client.gone,
+      timeoutMs: Number(timeout ?? Infinity) * 1000,
+    });
     if (result === 'ended') throw new Failure(`the program in pane ${pane.id} has ended`);
-    if (result === 'aborted') throw new Failure(`timed out after ${timeout ?? ''} s; the status of pane ${pane.id} is ${pane.status.current}`);
+    if (result === 'aborted')
+      throw new Failure(
+        `timed out after ${timeout ?? ''} s; the status of pane ${pane.id} is ${pane.status.current}`,
+      );
     // The turn that was waited for belongs to a conversation that a crash must not lose.
     await pane.observe();
     await call.server.store.saved().catch(() => undefined);

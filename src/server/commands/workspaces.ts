@@ -16,17 +16,30 @@ function attachAddress(call: Call<'attach'>): Address {
   if (target === undefined) return here;
   if (isPaneId(target)) return holderOf(call, target);
   const {store} = call.server;
-  const [match, rival] = store.state.workspaces.filter(record => workspaceTitle(record) === target || record.name === target);
+  const [match, rival] = store.state.workspaces.filter(
+    record => workspaceTitle(record) === target || record.name === target,
+  );
   const found = store.find(here.project, target) ?? (rival ? undefined : match);
-  if (!found) throw new Failure(`${match ? 'several workspaces are' : 'no workspace is'} named "${target}"; use -C and -w, as "reprise workspaces" lists them`);
+  if (!found)
+    throw new Failure(
+      `${match ? 'several workspaces are' : 'no workspace is'} named "${target}"; use -C and -w, as "reprise workspaces" lists them`,
+    );
   return found;
 }
 
-export const WORKSPACES: Handlers<'attach' | 'detach' | 'revive' | 'stop' | 'delete' | 'rename-workspace' | 'adopt'> = {
+export const WORKSPACES: Handlers<
+  'attach' | 'detach' | 'revive' | 'stop' | 'delete' | 'rename-workspace' | 'adopt'
+> = {
   async attach(call) {
     const {server, client, flags} = call;
     const {project, name} = attachAddress(call);
-    const workspace = await openWorkspace(server, client, {project, name, cwd: folderOf(call), layout: flags.layout, trust: flags.trust});
+    const workspace = await openWorkspace(server, client, {
+      project,
+      name,
+      cwd: folderOf(call),
+      layout: flags.layout,
+      trust: flags.trust,
+    });
     if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
     if (flags.detached || client.gone.aborted) return;
     if (workspace.stopped) throw new Failure('the workspace has stopped');
@@ -37,13 +50,19 @@ export const WORKSPACES: Handlers<'attach' | 'detach' | 'revive' | 'stop' | 'del
       const [viewer] = own?.viewers.toSorted((a, b) => b.usedAt - a.usedAt) ?? [];
       viewer?.show(workspace);
       const {prefix} = server.config.settings;
-      const where = own === workspace ? `This is already ${workspace.title}` : `${viewer ? 'Switched to' : 'Started'} ${workspace.title}`;
-      await call.print(`${where}. Reprise does not nest, so the prefix stays ${prefix}; ${prefix} s lists the workspaces.\n`);
+      const where =
+        own === workspace
+          ? `This is already ${workspace.title}`
+          : `${viewer ? 'Switched to' : 'Started'} ${workspace.title}`;
+      await call.print(
+        `${where}. Reprise does not nest, so the prefix stays ${prefix}; ${prefix} s lists the workspaces.\n`,
+      );
     }
   },
 
   detach(call) {
-    for (const viewer of call.client.viewer ? [call.client.viewer] : workspaceOf(call).viewers) viewer.detach(`detached from ${viewer.workspace.title}`);
+    for (const viewer of call.client.viewer ? [call.client.viewer] : workspaceOf(call).viewers)
+      viewer.detach(`detached from ${viewer.workspace.title}`);
   },
 
   async revive(call) {
@@ -51,7 +70,8 @@ export const WORKSPACES: Handlers<'attach' | 'detach' | 'revive' | 'stop' | 'del
     for (const record of flags.all ? [...server.store.state.workspaces] : [recordOf(call)]) {
       const {project, name} = record;
       if (server.workspaceOf(record) || !server.store.find(project, name)) continue;
-      if (flags.all && !isFolder(project)) client.notice(`${workspaceTitle(record)} stays stopped, because ${abbreviateHome(project)} is gone`);
+      if (flags.all && !isFolder(project))
+        client.notice(`${workspaceTitle(record)} stays stopped, because ${abbreviateHome(project)} is gone`);
       else await openWorkspace(server, client, {project, name, cwd: project});
     }
   },
@@ -62,7 +82,11 @@ export const WORKSPACES: Handlers<'attach' | 'detach' | 'revive' | 'stop' | 'del
     const {server} = call;
     const record = recordOf(call);
     const details = record.tabs.map(({name}, index) => `${index + 1} ${name}`);
-    await consent(call, `Delete workspace "${record.name}" of ${abbreviateHome(record.project)}, with its tabs and scrollback?`, details);
+    await consent(
+      call,
+      `Delete workspace "${record.name}" of ${abbreviateHome(record.project)}, with its tabs and scrollback?`,
+      details,
+    );
     const live = [...server.workspaces].find(workspace => workspace.record === record);
     if (live) await live.delete('the workspace was deleted');
     else server.store.remove(record);
@@ -71,19 +95,28 @@ export const WORKSPACES: Handlers<'attach' | 'detach' | 'revive' | 'stop' | 'del
   async 'rename-workspace'(call) {
     const {record} = workspaceOf(call);
     const name = checkedName(call, await operandOrAsk(call, 'name of the workspace', record.name));
-    if (name !== record.name && call.server.store.find(record.project, name)) throw new Failure(`${basename(record.project)} already has a workspace "${name}"`);
+    if (name !== record.name && call.server.store.find(record.project, name))
+      throw new Failure(`${basename(record.project)} already has a workspace "${name}"`);
     record.name = name;
     call.server.changed();
     if (name !== 'main') call.client.viewer?.client.notice(`It opens with: reprise -w ${name}`);
   },
 
   async adopt(call) {
-    const {server, operands: [given = '']} = call;
+    const {
+      server,
+      operands: [given = ''],
+    } = call;
     const former = canonical(resolve(folderOf(call), expandHome(given)));
     const {project} = namedAddress(call);
     const records = server.store.state.workspaces.filter(record => record.project === former);
-    if (records.length === 0 || former === project) throw new Failure(`no other project at ${former} has a workspace; "reprise workspaces" lists them`);
+    if (records.length === 0 || former === project)
+      throw new Failure(`no other project at ${former} has a workspace; "reprise workspaces" lists them`);
     adopt(server, former, project);
-    await call.print(records.map(({name}) => `Moved here; it opens with: reprise${name === 'main' ? '' : ` -w ${name}`}\n`).join(''));
+    await call.print(
+      records
+        .map(({name}) => `Moved here; it opens with: reprise${name === 'main' ? '' : ` -w ${name}`}\n`)
+        .join(''),
+    );
   },
 };

@@ -19,7 +19,8 @@ export interface AgentRun {
   place: Pick<Handle, 'agent' | 'cwd' | 'home'>;
 }
 
-export const notInstalled = ({name, command}: Agent): string => `${name} is not installed: "${command}" is not on PATH`;
+export const notInstalled = ({name, command}: Agent): string =>
+  `${name} is not installed: "${command}" is not on PATH`;
 
 function withHome(agent: Agent, env: Environment, home: string | undefined): Environment {
   const variable = agent.home?.variable;
@@ -28,7 +29,11 @@ function withHome(agent: Agent, env: Environment, home: string | undefined): Env
 }
 
 /** Sets the pane's handle to the conversation that the plan opens. */
-export async function planAgent(pane: Pane, paneEnv: Environment, firstArgs?: readonly string[]): Promise<Plan> {
+export async function planAgent(
+  pane: Pane,
+  paneEnv: Environment,
+  firstArgs?: readonly string[],
+): Promise<Plan> {
   const {record, server} = pane;
   const agent = server.config.agents.get(record.agent ?? '');
   if (!agent) return planStandIn(pane, paneEnv, `agents.json no longer has "${record.agent ?? ''}"`);
@@ -48,7 +53,9 @@ export async function planAgent(pane: Pane, paneEnv: Environment, firstArgs?: re
 
   // Nothing waits from here on, so two panes cannot both find a conversation free.
   const openIn = handle && server.rivalFor(handle, pane)?.id;
-  const {keepAside, ...launch} = firstArgs ? {...NEW, keepAside: false} : decideResume(agent, {handle, stored, openIn});
+  const {keepAside, ...launch} = firstArgs
+    ? {...NEW, keepAside: false}
+    : decideResume(agent, {handle, stored, openIn});
   const place = {agent: agent.id, cwd: resolve(cwd, options.folder ?? '.'), home};
   const resume = launch.outcome === 'resumed';
   if (keepAside) record.aside = handle;
@@ -63,6 +70,7 @@ export async function planAgent(pane: Pane, paneEnv: Environment, firstArgs?: re
   const conversation = record.handle && {id: record.handle.id, resume};
   const args = agentArgs(agent, {conversation, cwd, inline, userArgs});
   const notes = launch.reason ? [`a fresh conversation, because ${launch.reason}`] : [];
-  if (!pane.words) notes.push("this pane's options cannot be read without the key that they were stored under");
+  if (!pane.words)
+    notes.push("this pane's options cannot be read without the key that they were stored under");
   return {runs: 'agent', file, args, cwd, env, launch, notes, agent: {agent, driver, place}};
 }

@@ -10,7 +10,10 @@ const TYPED_SIGNALS = [SIGINT, SIGQUIT];
 const KILLED_STATUSES = [SIGHUP, SIGKILL, SIGTERM].map(signal => 128 + signal);
 
 export function isOwnEnding({code, signal}: Exit, sinceInputMs: number): boolean {
-  return sinceInputMs <= OWN_ENDING_MS && (signal === 0 ? !KILLED_STATUSES.includes(code) : TYPED_SIGNALS.includes(signal));
+  return (
+    sinceInputMs <= OWN_ENDING_MS &&
+    (signal === 0 ? !KILLED_STATUSES.includes(code) : TYPED_SIGNALS.includes(signal))
+  );
 }
 
 export function describeExit({code, signal}: Exit): string {

@@ -27,7 +27,9 @@ export class PaneInput {
   text(text: string): void {
     this.#write(() => {
       const {modes} = this.pane.output.emulator;
-      return Buffer.from(modes.kitty ? Array.from(text, name => encodeKey({name, mods: 0}, modes)).join('') : text);
+      return Buffer.from(
+        modes.kitty ? Array.from(text, name => encodeKey({name, mods: 0}, modes)).join('') : text,
+      );
     });
   }
 

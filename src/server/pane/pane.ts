@@ -79,7 +79,8 @@ export class Pane {
     });
     this.saver = new PaneSaver(server, this);
     if (revived) files?.removeDrafts().catch(log);
-    if (revived && server.store.isLockedOut(record.id)) this.note('earlier output is stored under another key, and is kept until that key is back');
+    if (revived && server.store.isLockedOut(record.id))
+      this.note('earlier output is stored under another key, and is kept until that key is back');
   }
 
   get id(): string {
@@ -98,17 +99,25 @@ export class Pane {
 
   /** A one-off command may not be safe to run twice, so it waits for the user. */
   async revive(): Promise<void> {
-    if (this.record.kind !== 'command' || isShell(this) || !this.words?.length) return this.start({queued: true});
+    if (this.record.kind !== 'command' || isShell(this) || !this.words?.length)
+      return this.start({queued: true});
     this.status.ended();
     this.note(`press Enter to run again: ${this.commandLine}`);
   }
 
   /** Resolves once the launch is decided. A `queued` agent may start later. */
-  async start({firstArgs, queued = false}: {firstArgs?: readonly string[]; queued?: boolean} = {}): Promise<void> {
+  async start({
+    firstArgs,
+    queued = false,
+  }: {firstArgs?: readonly string[]; queued?: boolean} = {}): Promise<void> {
     const turn = ++this.#turn;
     const {server, workspace} = this;
     this.status.set('starting');
-    const env = paneEnvironment(this.#env, server.config.agents, {pane: this.id, socket: server.socket, sshAgent: workspace.sshAgent.path});
+    const env = paneEnvironment(this.#env, server.config.agents, {
+      pane: this.id,
+      socket: server.socket,
+      sshAgent: workspace.sshAgent.path,
+    });
     try {
       const plan = await planLaunch(this, env, firstArgs);
       if (turn !== this.#turn) return;
@@ -121,7 +130,12 @@ export class Pane {
           isVisible: () => workspace.shows(this),
           start: ready => {
             if (turn === this.#turn) this.#spawn(plan);
-            void this.status.waitFor(plan.agent?.agent.reportsStatus ? ['idle', 'done', 'working', 'blocked'] : [], new AbortController().signal).then(ready);
+            void this.status
+              .waitFor(
+                plan.agent?.agent.reportsStatus ? ['idle', 'done', 'working', 'blocked'] : [],
+                new AbortController().signal,
+              )
+              .then(ready);
           },
         });
       }

@@ -46,7 +46,12 @@ function planShell(pane: Pane, env: Environment): Plan {
 
 export function planStandIn(pane: Pane, env: Environment, reason: string): Plan {
   const shell = planShell(pane, env);
-  return {...shell, runs: 'stand-in', launch: {outcome: 'fresh', reason}, notes: [`${reason}; this is a shell instead`, ...shell.notes]};
+  return {
+    ...shell,
+    runs: 'stand-in',
+    launch: {outcome: 'fresh', reason},
+    notes: [`${reason}; this is a shell instead`, ...shell.notes],
+  };
 }
 
 export const folderGone = (folder: string): string => `the folder ${abbreviateHome(folder)} is gone`;
@@ -64,7 +69,12 @@ export async function planLaunch(pane: Pane, env: Environment, firstArgs?: reado
   if (kind === 'shell') return shell;
 
   const [program, ...args] = pane.words ?? [];
-  if (program === undefined) return planStandIn(pane, env, "this pane's command cannot be read without the key that it was stored under");
+  if (program === undefined)
+    return planStandIn(
+      pane,
+      env,
+      "this pane's command cannot be read without the key that it was stored under",
+    );
   if (shell.cwd !== cwd && !isShell(pane)) return planStandIn(pane, env, folderGone(cwd));
   if (kind === 'script') return {...shell, runs: 'command', args: ['-c', program]};
   const file = findProgram(program, env, cwd);

@@ -42,7 +42,8 @@ export class Program {
         if (!this.#dismissed) events.ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt));
       },
     });
-    this.tracker = plan.agent && new ConversationTracker(pane, {...plan.agent, pid: this.pid, env: plan.env, launchedAt});
+    this.tracker =
+      plan.agent && new ConversationTracker(pane, {...plan.agent, pid: this.pid, env: plan.env, launchedAt});
   }
 
   get pid(): number {

@@ -53,7 +53,8 @@ export class PaneSaver {
         await output.history.save(output.tailLines(), idle);
         this.#failing = false;
       } catch (error) {
-        if (!this.#failing) this.server.report(`Scrollback cannot be saved, and is kept in memory: ${messageOf(error)}`);
+        if (!this.#failing)
+          this.server.report(`Scrollback cannot be saved, and is kept in memory: ${messageOf(error)}`);
         this.#failing = this.#unsaved = true;
         this.#schedule(RETRY_MS);
       }

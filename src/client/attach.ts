@@ -1,0 +1,187 @@
+/** The attached client: joins the terminal, the screen and the server, and puts the terminal back however it ends. */
+import {constants} from 'node:os';
+import {Failure, messageOf} from '../model/failure.js';
+import {printable} from '../model/printable.js';
+import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
+import {copyToSystem} from './clipboard.js';
+import {InputRouter} from './input-router.js';
+import {runKeyCommand} from './key-command.js';
+import {Link, SERVER_GONE} from './link.js';
+import {callerAt, type Location} from './location.js';
+import {runOnScreen, type ScreenContext} from './screen-commands.js';
+import {Dialog} from './ui/dialog.js';
+import {OuterTerminal} from './ui/outer-terminal.js';
+import {Picker} from './ui/picker.js';
+import {Prompt} from './ui/prompt.js';
+import {Screen} from './ui/screen.js';
+import {ensureWorktree} from './worktree.js';
+
+const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+
+function nestingNotice(prefix: string): string | undefined {
+  const {TMUX, REPRISE_PANE} = process.env;
+  const outer = REPRISE_PANE ? 'another Reprise' : TMUX && 'tmux';
+  if (!outer || prefix !== 'C-b') return undefined;
+  return `Inside ${outer}: press the prefix twice (C-b C-b), or change it: reprise set prefix C-a`;
+}
+
+class Attachment implements ScreenContext {
+  readonly terminal: OuterTerminal = new OuterTerminal({
+    input: events => this.#router.add(events),
+    palette: palette => this.#link?.send({type: 'palette', palette}),
+    resized: () => this.#resized(),
+  });
+  readonly screen = new Screen(this.terminal);
+  readonly history: string[] = [];
+  readonly #router: InputRouter = new InputRouter(this.screen, {
+    send: input => this.#link?.send(input),
+    run: words =>
+      void runOnScreen(this, words).catch((error: unknown) => this.screen.notices.add(messageOf(error))),
+  });
+  #link: Link | undefined;
+
+  constructor(
+    readonly location: Location,
+    private readonly ending: {detached: (reason: string) => void; failed: (error: unknown) => void},
+  ) {}
+
+  async start(words: string[]): Promise<void> {
+    const answered = this.terminal.arm();
+    const caller = async (): Promise<Caller> => {
+      await answered;
+      return {
+        ...callerAt(this.location),
+        interactive: true,
+        screen: true,
+        size: this.terminal.size,
+        palette: this.terminal.palette,
+      };
+    };
+    const opening = async (): Promise<void> => {
+      this.#link = await Link.open(
+        this.location,
+        {start: true, caller},
+        {
+          notice: text => this.screen.notices.add(text),
+          request: request => this.#answer(request),
+          screen: message => this.#show(message),
+          closed: () => this.ending.failed(new Failure(SERVER_GONE)),
+        },
+      );
+      await this.#link.run(words, () => undefined);
+    };
+    await this.#router.holdDuring(opening());
+    // What changed while a question was open reached a server that had no view for this client yet.
+    this.#link?.send({type: 'resize', size: this.terminal.size});
+    if (this.terminal.palette) this.#link?.send({type: 'palette', palette: this.terminal.palette});
+    const nesting = nestingNotice(this.screen.settings.prefix);
+    if (nesting) this.screen.notices.add(nesting);
+  }
+
+  async command(words: string[], {hold = true} = {}): Promise<string> {
+    let output = '';
+    const running = this.#link?.run(words, text => (output += text)) ?? Promise.resolve();
+    await (hold ? this.#router.holdDuring(running) : running);
+    return output;
+  }
+
+  /** The terminal is the user's again while `work` runs. */
+  lendTerminal<Result>(work: () => Result): Result {
+    this.terminal.restore();
+    try {
+      return work();
+    } finally {
+      void this.terminal.arm();
+      this.#resized();
+    }
+  }
+
+  #resized(): void {
+    this.screen.reset();
+    this.#link?.send({type: 'resize', size: this.terminal.size});
+  }
+
+  async #answer(request: Request): Promise<unknown> {
+    const ask = <Result>(create: Parameters<typeof this.screen.open<Result>>[0]): Promise<unknown> =>
+      this.#router.releaseDuring(this.screen.open(create));
+    switch (request.kind) {
+      case 'confirm':
+        return ask<true>(
+          host => new Dialog({title: '', question: request.question, lines: request.details ?? []}, host),
+        );
+      case 'text':
+        return ask<string>(host => new Prompt({label: ` ${request.label} `, initial: request.initial}, host));
+      case 'choose': {
+        const {title, choices, previewsScreen} = request;
+        const items = choices.map(({label, detail}, value) => ({label, detail, value}));
+        return ask<number>(
+          host =>
+            new Picker(
+              {
+                title,
+                items,
+                action: 'choose',
+                previewsScreen,
+                preview: index => choices[index]?.preview ?? [],
+              },
+              host,
+            ),
+        );
+      }
+      case 'key':
+        return this.lendTerminal(() => runKeyCommand(request.command));
+      case 'worktree':
+        return ensureWorktree(request);
+      case 'stdin':
+        throw new Failure('--stdin works only in a shell');
+    }
+  }
+
+  #show(message: ScreenMessage): void {
+    const {screen, terminal} = this;
+    switch (message.type) {
+      case 'frame':
+        screen.showFrame(message);
+        this.#link?.send({type: 'drawn'});
+        break;
+      case 'settings':
+        screen.applySettings(message.settings);
+        this.#router.keyboard.applySettings(message.settings);
+        break;
+      case 'clipboard':
+        terminal.copy(message.text);
+        copyToSystem(message.text, screen.settings['copyMode.command'], problem =>
+          screen.notices.add(problem),
+        );
+        break;
+      case 'bell':
+        terminal.write('\x07');
+        break;
+      case 'notify':
+        terminal.notify(message.text);
+        break;
+      case 'detached':
+        this.ending.detached(message.reason);
+    }
+  }
+}
+
+export async function attach(location: Location, words: string[]): Promise<void> {
+  let terminal: OuterTerminal | undefined;
+  process.on('exit', () => terminal?.restore());
+  for (const signal of ENDING_SIGNALS)
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  process.stdin.on('end', () => process.exit(1)).on('error', () => process.exit(1));
+  const reason = await new Promise<string>((detached, failed) => {
+    const attachment = new Attachment(location, {detached, failed});
+    ({terminal} = attachment);
+    process.on('uncaughtException', failed);
+    process.on('SIGTSTP', () => attachment.lendTerminal(() => process.kill(process.pid, 'SIGSTOP')));
+    attachment.start(words).catch(failed);
+  }).finally(() => {
+    terminal?.restore();
+    // Timers and the socket would keep the process alive.
+    setImmediate(() => process.exit());
+  });
+  process.stdout.write(`[${printable(reason)}]\n`);
+}

@@ -1,0 +1,68 @@
+/** Reaches the server's socket, starting a server if the command calls for one. */
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {closeSync, openSync, statSync} from 'node:fs';
+import {createConnection, type Socket} from 'node:net';
+import {text} from 'node:stream/consumers';
+import {setTimeout as delay} from 'node:timers/promises';
+import {Failure, messageOf} from '../model/failure.js';
+import {FILE_MODE, logFile, makePrivateFolder, packaged} from '../storage/paths.js';
+import {lockHolder} from '../storage/server-lock.js';
+import type {Location} from './location.js';
+
+const PATIENCE_MS = 15_000;
+const POLL_MS = 25;
+/** A server that holds the lock this long with no socket has lost it, and is told to listen again. */
+const LOST_SOCKET_MS = 500;
+const MAX_LOG_BYTES = 1024 * 1024;
+
+async function startServer(dataDir: string, configDir: string): Promise<void> {
+  let log: number;
+  try {
+    makePrivateFolder(dataDir);
+    const size = statSync(logFile(dataDir), {throwIfNoEntry: false})?.size ?? 0;
+    log = openSync(logFile(dataDir), size > MAX_LOG_BYTES ? 'w' : 'a', FILE_MODE);
+  } catch (error) {
+    throw new Failure(`cannot use the data folder ${dataDir}: ${messageOf(error)}`);
+  }
+  // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
+  const env = {...process.env, NODE_OPTIONS: undefined};
+  const server = spawn(process.execPath, [packaged('dist/server/main.js'), dataDir, configDir], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', log],
+  });
+  closeSync(log);
+  server.unref();
+  const refusal = server.stdout && (await text(server.stdout));
+  if (refusal) throw new Failure(refusal);
+}
+
+export async function connect(
+  {socket: path, dataDir, configDir}: Location,
+  {start}: {start: boolean},
+): Promise<Socket> {
+  const began = performance.now();
+  let remindedAt = began;
+  for (let starts = 0; ;) {
+    const socket = createConnection(path);
+    if (await once(socket, 'connect').catch(() => undefined)) return socket;
+    if (dataDir === undefined)
+      throw new Failure("this pane's server is gone; unset REPRISE_SOCKET, or give --data-dir");
+    const holder = lockHolder(dataDir);
+    if (holder === undefined) {
+      if (!start) throw new Failure('no server is running; "reprise" starts one');
+      if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
+      await startServer(dataDir, configDir);
+      continue;
+    }
+    if (performance.now() - began > PATIENCE_MS)
+      throw new Failure(`the server, process ${holder}, does not answer at ${path}; end it and try again`);
+    if (performance.now() - remindedAt > LOST_SOCKET_MS) {
+      remindedAt = performance.now();
+      process.kill(holder, 'SIGUSR2');
+    }
+    await delay(POLL_MS);
+  }
+}

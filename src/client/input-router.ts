@@ -1,0 +1,120 @@
+/**
+ * Hands the user's input, in order, to an overlay, a binding or the server. While a command runs,
+ * input waits: what is typed after `C-b c` is for the new tab, and after `C-b ,` for its prompt.
+ */
+import {typedText} from '../model/input.js';
+import type {Input} from '../protocol/messages.js';
+import {splitLine} from '../protocol/parse-command.js';
+import {Keyboard} from './ui/keyboard.js';
+import type {UserEvent} from './ui/outer-terminal.js';
+import {Pointer} from './ui/pointer.js';
+import type {Screen} from './ui/screen.js';
+
+export interface RouterEvents {
+  send(input: Input): void;
+  run(words: string[]): void;
+}
+
+export class InputRouter {
+  readonly keyboard = new Keyboard();
+  readonly #pointer: Pointer;
+  #queue: {event: UserEvent; at: number}[] = [];
+  #next = 0;
+  #typed = '';
+  /** Commands that are running, less those that are waiting for the user. */
+  #holds = 0;
+  #resuming: NodeJS.Immediate | undefined;
+
+  constructor(
+    private readonly screen: Screen,
+    private readonly events: RouterEvents,
+  ) {
+    this.#pointer = new Pointer(screen);
+  }
+
+  add(events: readonly UserEvent[]): void {
+    const at = performance.now();
+    for (const event of events) this.#queue.push({event, at});
+    this.#pump();
+  }
+
+  async holdDuring<Result>(work: Promise<Result>): Promise<Result> {
+    this.#holds++;
+    return work.finally(() => this.#change(-1));
+  }
+
+  /** For a question that a running command asks. */
+  async releaseDuring<Result>(question: Promise<Result>): Promise<Result> {
+    this.#change(-1);
+    return question.finally(() => this.#change(1));
+  }
+
+  #change(holds: number): void {
+    this.#holds += holds;
+    this.#pause();
+  }
+
+  /** Lets whatever was just set off get as far as its next overlay or command. */
+  #pause(): void {
+    this.#resuming ??= setImmediate(() => {
+      this.#resuming = undefined;
+      this.#pump();
+    });
+  }
+
+  #pump(): void {
+    while (this.#holds <= 0 && !this.#resuming) {
+      const queued = this.#queue[this.#next++];
+      if (!queued) {
+        [this.#queue, this.#next] = [[], 0];
+        break;
+      }
+      this.#route(queued.event, queued.at);
+    }
+    this.#sendTyped();
+  }
+
+  #route(event: UserEvent, at: number): void {
+    const {screen} = this;
+    const {overlay} = screen;
+    if (event.type === 'key') screen.notices.clear();
+    if (event.type === 'focus') this.#send(event);
+    else if (overlay) {
+      if (event.type === 'mouse' && event.mouse.action === 'move') return;
+      if (event.type === 'key') overlay.key(event.key);
+      else if (event.type === 'paste') overlay.paste?.(event.data.toString());
+      else overlay.mouse?.(event.mouse);
+      screen.redraw();
+      if (screen.overlay !== overlay) this.#pause();
+    } else if (event.type === 'paste') this.#send({type: 'paste', base64: event.data.toString('base64')});
+    else if (event.type === 'mouse') {
+      const action = screen.settings.mouse ? this.#pointer.handle(event.mouse, at) : undefined;
+      if (action?.type === 'command') this.#run(action.words);
+      else if (action) this.#send(action);
+    } else {
+      const wasHeld = this.keyboard.held;
+      const meaning = this.keyboard.press(event.key, at);
+      if (wasHeld !== this.keyboard.held) screen.showPrefix(this.keyboard.held);
+      if (meaning.for === 'command') this.#run(splitLine(meaning.line));
+      else if (meaning.for !== 'pane') return;
+      else if (event.key.mods === 0 && typedText(event.key)) this.#typed += event.key.name;
+      else this.#send(event);
+    }
+  }
+
+  #run(words: string[]): void {
+    this.#sendTyped();
+    this.events.run(words);
+    this.#pause();
+  }
+
+  #send(input: Input): void {
+    this.#sendTyped();
+    this.events.send(input);
+  }
+
+  #sendTyped(): void {
+    if (this.#typed !== '') this.events.send({type: 'text', text: this.#typed});
+    this.#typed = '';
+  }
+}

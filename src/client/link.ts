@@ -1,0 +1,131 @@
+/** A client's conversation with the server: commands out; their output, requests and screen updates in. */
+import type {Duplex} from 'node:stream';
+import {setTimeout as delay} from 'node:timers/promises';
+import {Failure, messageOf, UsageError} from '../model/failure.js';
+import {Channel} from '../protocol/channel.js';
+import {
+  type Caller,
+  type ClientMessage,
+  PROTOCOL,
+  type Request,
+  type ScreenMessage,
+  type ServerMessage,
+} from '../protocol/messages.js';
+import {VERSION} from '../storage/version.js';
+import {connect} from './connect.js';
+import type {Location} from './location.js';
+
+export interface LinkEvents {
+  notice(text: string): void;
+  /** Resolves to the answer; null refuses. */
+  request(request: Request): Promise<unknown>;
+  screen?(message: ScreenMessage): void;
+  closed?(): void;
+}
+
+interface Running {
+  output: (text: string) => void;
+  resolve: () => void;
+  reject: (failure: Failure) => void;
+}
+
+export const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
+
+/** A server that is on its way out takes no commands, and the next one is started once it has left. */
+const RETRY = {times: 100, afterMs: 50};
+
+export class Link {
+  readonly #channel: Channel<ServerMessage, ClientMessage>;
+  readonly #running = new Map<number, Running>();
+  #lastId = 0;
+  #open = false;
+
+  private constructor(
+    stream: Duplex,
+    private readonly events: LinkEvents,
+    private readonly greeted: (hello: (ServerMessage & {type: 'hello'}) | undefined) => void,
+  ) {
+    this.#channel = new Channel(stream, {
+      message: message => this.#receive(message),
+      closed: () => this.#closed(),
+    });
+  }
+
+  /** `caller` is asked for once the server is reached, so that a terminal can answer its queries meanwhile. */
+  static async open(
+    location: Location,
+    {start, caller}: {start: boolean; caller: () => Caller | Promise<Caller>},
+    events: LinkEvents,
+  ): Promise<Link> {
+    for (let tries = 0; tries < RETRY.times; tries++) {
+      const socket = await connect(location, {start});
+      let greeted: Link['greeted'] = () => undefined;
+      const greeting = new Promise<Parameters<Link['greeted']>[0]>(resolve => (greeted = resolve));
+      const link = new Link(socket, events, greeted);
+      link.send({type: 'hello', protocol: PROTOCOL, version: VERSION, caller: await caller()});
+      const hello = await greeting;
+      if (hello?.protocol === PROTOCOL) return link;
+      if (hello)
+        throw new Failure(
+          `the running server is Reprise ${hello.version}, which ${VERSION} cannot talk to; "kill ${hello.pid}" stops it and saves every workspace`,
+        );
+      await delay(RETRY.afterMs);
+    }
+    throw new Failure('the server is still stopping; try again');
+  }
+
+  send(message: ClientMessage): void {
+    void this.#channel.send(message);
+  }
+
+  run(words: string[], output: (text: string) => void): Promise<void> {
+    if (!this.#open) return Promise.reject(new Failure(SERVER_GONE));
+    const id = ++this.#lastId;
+    this.send({type: 'command', id, words});
+    return new Promise((resolve, reject) => this.#running.set(id, {output, resolve, reject}));
+  }
+
+  close(): void {
+    this.#open = false;
+    this.#channel.end();
+  }
+
+  #receive(message: ServerMessage): void {
+    switch (message.type) {
+      case 'hello':
+        this.#open = message.protocol === PROTOCOL;
+        this.greeted(message);
+        break;
+      case 'output':
+        this.#running.get(message.id)?.output(message.text);
+        break;
+      case 'done': {
+        const {id, error} = message;
+        if (error)
+          this.#running.get(id)?.reject(new (error.exitCode === 2 ? UsageError : Failure)(error.message));
+        else this.#running.get(id)?.resolve();
+        this.#running.delete(id);
+        break;
+      }
+      case 'request':
+        this.events.request(message.request).then(
+          value => this.send({type: 'answer', id: message.id, value: value ?? null}),
+          (error: unknown) =>
+            this.send({type: 'answer', id: message.id, value: null, error: messageOf(error)}),
+        );
+        break;
+      case 'notice':
+        this.events.notice(message.text);
+        break;
+      default:
+        this.events.screen?.(message);
+    }
+  }
+
+  #closed(): void {
+    this.greeted(undefined);
+    for (const {reject} of this.#running.values()) reject(new Failure(SERVER_GONE));
+    if (this.#open) this.events.closed?.();
+    this.#open = false;
+  }
+}

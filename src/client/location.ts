@@ -1,0 +1,58 @@
+/** Which server a command is for. Flags beat REPRISE_DATA_DIR, which beats the server of the calling pane. */
+import {resolve} from 'node:path';
+import {Failure} from '../model/failure.js';
+import type {GlobalFlags} from '../protocol/command-table.js';
+import type {Caller} from '../protocol/messages.js';
+import {canonical, defaultConfigDir, defaultDataDir, expandHome, socketPath} from '../storage/paths.js';
+
+export interface Location {
+  socket: string;
+  /** Unknown when only a pane's socket names the server, which then cannot be started. */
+  dataDir: string | undefined;
+  configDir: string;
+  configNamed: boolean;
+  /** The pane of that server that this command runs in. */
+  pane: string | undefined;
+  cwd: string;
+}
+
+function currentFolder(flags: GlobalFlags): string {
+  try {
+    return process.cwd();
+  } catch {
+    if (flags.directory?.startsWith('/') || process.env['REPRISE_PANE']) return '/';
+    throw new Failure('the current folder is gone; change to another, or give -C DIR');
+  }
+}
+
+export function locate(flags: GlobalFlags): Location {
+  const {REPRISE_DATA_DIR, REPRISE_CONFIG_DIR, REPRISE_SOCKET, REPRISE_PANE} = process.env;
+  const cwd = currentFolder(flags);
+  const absolute = (path: string): string => canonical(resolve(cwd, expandHome(path)));
+  const namedData = flags['data-dir'] || REPRISE_DATA_DIR;
+  const namedConfig = flags['config-dir'] || REPRISE_CONFIG_DIR;
+  const dataDir = absolute(namedData || defaultDataDir());
+  const own = socketPath(dataDir);
+  const socket = (!namedData && REPRISE_SOCKET) || own;
+  return {
+    socket,
+    dataDir: socket === own ? dataDir : undefined,
+    configDir: absolute(namedConfig || defaultConfigDir()),
+    configNamed: Boolean(namedConfig),
+    pane: socket === REPRISE_SOCKET ? REPRISE_PANE || undefined : undefined,
+    cwd,
+  };
+}
+
+export function callerAt({cwd, pane, configDir, configNamed}: Location): Caller {
+  const {stdin, stdout, stderr} = process;
+  return {
+    cwd,
+    pane,
+    env: process.env as Record<string, string>,
+    configDir: configNamed ? configDir : undefined,
+    interactive: stdin.isTTY && stderr.isTTY,
+    screen: false,
+    size: stdout.isTTY && stdout.columns > 0 ? {cols: stdout.columns, rows: stdout.rows} : undefined,
+  };
+}

@@ -1,0 +1,48 @@
+/** The `reprise` command. What only a screen needs is loaded only for one, to keep the other commands quick. */
+import {codeOf, Failure, messageOf} from '../model/failure.js';
+import {printable} from '../model/printable.js';
+import {COMMANDS} from '../protocol/command-table.js';
+import {helpFor} from '../protocol/help.js';
+import {parseCommand, usageError} from '../protocol/parse-command.js';
+import {VERSION} from '../storage/version.js';
+import {connect} from './connect.js';
+import {locate, type Location} from './location.js';
+import {runOnce} from './one-shot.js';
+
+/** The server starts while the screen's code loads. */
+async function attachScreen(location: Location, words: string[]): Promise<void> {
+  const [{attach}, socket] = await Promise.all([import('./attach.js'), connect(location, {start: true})]);
+  socket.destroy();
+  await attach(location, words);
+}
+
+async function run(words: string[]): Promise<void> {
+  const invocation = parseCommand(words);
+  const {name, flags} = invocation;
+  const text = flags.version ? `${VERSION}\n` : helpFor(invocation);
+  if (text !== undefined) process.stdout.write(text);
+  else if (COMMANDS[name].only === 'screen')
+    throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
+  else if (name === 'completions')
+    process.stdout.write((await import('./completions.js')).completions(invocation));
+  else {
+    const location = locate(flags);
+    if (name !== 'attach' || 'detached' in flags || location.pane !== undefined)
+      await runOnce(location, invocation, words);
+    else if (process.stdin.isTTY && process.stdout.isTTY) await attachScreen(location, words);
+    else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');
+  }
+}
+
+/** Returns the exit status. */
+export async function main(words: string[]): Promise<number> {
+  // A reader that has had enough, such as head, is no fault. Nor is a terminal that has closed.
+  process.stdout.on('error', error => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+  try {
+    await run(words);
+    return 0;
+  } catch (error) {
+    process.stderr.write(`reprise: ${printable(messageOf(error))}\n`);
+    return error instanceof Failure ? error.exitCode : 1;
+  }
+}

@@ -1,0 +1,98 @@
+/** Runs a command from a key, a click or the prompt. Those that are overlays run here; the rest go to the server. */
+import {quote} from 'shlex';
+import {UsageError} from '../model/failure.js';
+import {allBindings} from '../protocol/bindings.js';
+import {COMMAND_NAMES, type CommandName, COMMANDS} from '../protocol/command-table.js';
+import {complete} from '../protocol/completion.js';
+import {helpFor, remarks, synopsis} from '../protocol/help.js';
+import {type Invocation, parseCommand, splitLine} from '../protocol/parse-command.js';
+import {VERSION} from '../storage/version.js';
+import {lookUpAt} from './completions.js';
+import type {Location} from './location.js';
+import {editSettings} from './settings-overlay.js';
+import {chooseFromTree} from './tree-overlay.js';
+import {Dialog} from './ui/dialog.js';
+import {PaneNumbers} from './ui/pane-numbers.js';
+import {Picker} from './ui/picker.js';
+import {Prompt} from './ui/prompt.js';
+import type {Screen} from './ui/screen.js';
+
+export interface ScreenContext {
+  screen: Screen;
+  location: Location;
+  /** The lines typed at the prompt. They may hold secrets, so they are not stored. */
+  history: string[];
+  /** Runs a command in the server and returns its output. Without `hold`, input goes on meanwhile. */
+  command: (words: string[], options?: {hold: boolean}) => Promise<string>;
+}
+
+async function prompt(context: ScreenContext, initial = ''): Promise<void> {
+  const {screen, history, location} = context;
+  const stored = lookUpAt(location);
+  const inView = [...(screen.state?.tabs.map(({name}) => name) ?? []), ...screen.panes.map(({id}) => id)];
+  const candidates = (text: string): string[] =>
+    complete(text.trimStart().split(/ +/), kind => (kind === 'pane' ? inView : stored(kind))).map(quote);
+  const line = (
+    await screen.open<string>(host => new Prompt({label: ':', initial, history, complete: candidates}, host))
+  )?.trim();
+  if (!line) return;
+  if (line !== history.at(-1)) history.push(line);
+  await runOnScreen(context, splitLine(line));
+}
+
+async function listKeys(context: ScreenContext): Promise<void> {
+  const {screen} = context;
+  const bindings = allBindings(screen.settings);
+  const width = Math.max(...bindings.map(({key}) => key.length));
+  const keys = bindings.map(({key, command, summary}) => ({
+    label: `${key.padEnd(width)}  ${summary}`,
+    keywords: command,
+    value: {command, bound: true},
+  }));
+  const commands = COMMAND_NAMES.filter(name => COMMANDS[name].only !== 'shell').map(name => ({
+    label: `${`:${name}`.padEnd(width)}  ${COMMANDS[name].summary}`,
+    value: {command: name as string, bound: false},
+  }));
+  const preview = ({command, bound}: {command: string; bound: boolean}): string[] => {
+    const name = bound ? parseCommand(splitLine(command)).name : (command as CommandName);
+    return [`:${command} ${bound ? '' : synopsis(name)}`, '', `${COMMANDS[name].summary}. ${remarks(name)}`];
+  };
+  const chosen = await screen.open<{command: string; bound: boolean}>(
+    host =>
+      new Picker({title: 'Keys and commands', items: [...keys, ...commands], action: 'run', preview}, host),
+  );
+  if (chosen)
+    await (chosen.bound
+      ? runOnScreen(context, splitLine(chosen.command))
+      : prompt(context, `${chosen.command} `));
+}
+
+async function showPanes({screen, command}: ScreenContext): Promise<void> {
+  const id = await screen.open<string>(
+    host => new PaneNumbers(() => ({panes: screen.panes, focus: screen.state?.focus}), host),
+  );
+  if (id) await command(['select-pane', '-t', id]);
+}
+
+const OVERLAYS: Partial<
+  Record<CommandName, (context: ScreenContext, invocation: Invocation) => Promise<void>>
+> = {
+  prompt: context => prompt(context),
+  keys: listKeys,
+  'show-panes': showPanes,
+  settings: editSettings,
+  tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),
+};
+
+export async function runOnScreen(context: ScreenContext, words: string[]): Promise<void> {
+  const invocation = parseCommand(words);
+  const {name, flags} = invocation;
+  const local = flags.version ? VERSION : helpFor(invocation);
+  if (local === undefined && COMMANDS[name].only === 'shell')
+    throw new UsageError(`${name} works only in a shell`);
+  const overlay = OVERLAYS[name];
+  if (local === undefined && overlay) return overlay(context, invocation);
+  const lines = (local ?? (await context.command(words))).trimEnd().split('\n');
+  if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));
+  else if (lines[0]) context.screen.notices.add(lines[0]);
+}

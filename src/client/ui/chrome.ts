@@ -1,0 +1,150 @@
+/**
+ * The layer of borders, bar and overlays, and the only module that loads blessed. Blessed lays boxes
+ * out on a screen that it never draws. It knows neither wide characters nor most styles, so each
+ * grapheme is swapped for one placeholder a column, each style for a colour number, and both are
+ * swapped back when its grid is read.
+ */
+import {createRequire} from 'node:module';
+import {PassThrough} from 'node:stream';
+import type {Rect, Size} from '../../model/geometry.js';
+import {printable} from '../../model/printable.js';
+import type {Cell} from '../../model/styled-text.js';
+import type {Layer} from './compositor.js';
+import {graphemes, widthOf} from './text.js';
+
+interface BlessedScreen {
+  lines: [attribute: number, character: string][][];
+  children: {destroy(): void}[];
+  draw: () => void;
+  clearRegion(left: number, right: number, top: number, bottom: number, override: boolean): void;
+  render(): void;
+}
+
+const require = createRequire(import.meta.url);
+const Screen = require('blessed/lib/widgets/screen') as {
+  new (options: object): BlessedScreen;
+  _bound: boolean;
+};
+const Box = require('blessed/lib/widgets/box') as new (options: object) => unknown;
+
+/** Blessed passes colour numbers from here to 510 through untouched. 511 is its default, which marks a cell as empty. */
+const FIRST_STYLE = 256;
+const FIRST_GLYPH = 0xe000;
+const RIGHT_HALF = '\uf8ff';
+
+export class Chrome {
+  size: Size = {cols: 1, rows: 1};
+  readonly #output = Object.assign(new PassThrough().resume(), {columns: 1, rows: 1, isTTY: true});
+  readonly #screen: BlessedScreen;
+  #styles: string[] = [];
+  #glyphs: Pick<Cell, 'text' | 'width'>[] = [];
+  readonly #placeholders = new Map<string, string>();
+
+  constructor() {
+    // Otherwise blessed installs signal handlers that exit, and runs tmux to ask its version.
+    Screen._bound = true;
+    const {TMUX} = process.env;
+    delete process.env['TMUX'];
+    this.#screen = new Screen({
+      input: new PassThrough(),
+      output: this.#output,
+      terminal: require.resolve('blessed/usr/xterm'),
+      extended: false,
+      forceUnicode: true,
+    });
+    if (TMUX !== undefined) process.env['TMUX'] = TMUX;
+    this.#screen.draw = () => undefined;
+  }
+
+  /** `draw` adds the boxes, lowest first. */
+  render(size: Size, draw: () => void): Layer {
+    const screen = this.#screen;
+    for (const child of [...screen.children]) child.destroy();
+    [this.#styles, this.#glyphs] = [[], []];
+    this.#placeholders.clear();
+    if (size.cols !== this.size.cols || size.rows !== this.size.rows)
+      Object.assign(this.#output, {columns: size.cols, rows: size.rows}).emit('resize');
+    this.size = size;
+    draw();
+    screen.clearRegion(0, size.cols, 0, size.rows, true);
+    screen.render();
+    return {
+      rect: {x: 0, y: 0, ...size},
+      rows: screen.lines.map(line => line.map(([attribute, character]) => this.#cell(attribute, character))),
+    };
+  }
+
+  /** Fills a rectangle with one character, or frames it. `style` is SGR parameters. */
+  fill(rect: Rect, style: string, {character = ' ', frame}: {character?: string; frame?: string} = {}): void {
+    this.#box(rect, style, {
+      ch: character,
+      ...(frame !== undefined && {
+        border: 'line',
+        style: {fg: this.#colour(style), border: {fg: this.#colour(frame)}},
+      }),
+    });
+  }
+
+  /** One line, cut at the screen's edges. Returns the column after it. */
+  text(x: number, y: number, text: string, style: string): number {
+    const content = /^[ -~]*$/.test(text)
+      ? text
+      : graphemes(printable(text))
+          .map(grapheme => this.#placeholder(grapheme))
+          .join('');
+    this.#box({x, y, cols: content.length, rows: 1}, style, {
+      content: content.slice(Math.max(0, -x), this.size.cols - x),
+    });
+    return x + content.length;
+  }
+
+  #box({x, y, cols, rows}: Rect, style: string, options: object): void {
+    const [left, top] = [Math.max(0, x), Math.max(0, y)];
+    const [width, height] = [
+      Math.min(x + cols, this.size.cols) - left,
+      Math.min(y + rows, this.size.rows) - top,
+    ];
+    const screen = this.#screen;
+    // With tags on, blessed would style, or throw on, braces in the user's text.
+    if (width > 0 && height > 0)
+      new Box({
+        screen,
+        parent: screen,
+        left,
+        top,
+        width,
+        height,
+        tags: false,
+        wrap: false,
+        style: {fg: this.#colour(style)},
+        ...options,
+      });
+  }
+
+  #colour(style: string): number {
+    const known = this.#styles.indexOf(style);
+    return FIRST_STYLE + (known < 0 ? this.#styles.push(style) - 1 : known);
+  }
+
+  #placeholder(grapheme: string): string {
+    if (/^[ -~]$/.test(grapheme)) return grapheme;
+    const known = this.#placeholders.get(grapheme);
+    const width = widthOf(grapheme);
+    const first = String.fromCharCode(FIRST_GLYPH + this.#glyphs.length);
+    if (known !== undefined || width === 0 || first === RIGHT_HALF) return known ?? '?'.repeat(width);
+    this.#glyphs.push({text: grapheme, width: width > 1 ? 2 : 1});
+    const placeholder = width > 1 ? first + RIGHT_HALF + ' '.repeat(width - 2) : first;
+    this.#placeholders.set(grapheme, placeholder);
+    return placeholder;
+  }
+
+  #cell(attribute: number, character: string): Cell | undefined {
+    const style = this.#styles[((attribute >> 9) & 0x1ff) - FIRST_STYLE];
+    if (style === undefined) return undefined;
+    const glyph =
+      character === RIGHT_HALF
+        ? ({text: '', width: 0} as const)
+        : this.#glyphs[character.charCodeAt(0) - FIRST_GLYPH];
+    return {text: character, width: 1, ...glyph, style, link: ''};
+  }
+}

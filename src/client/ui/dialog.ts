@@ -1,0 +1,80 @@
+/** Text to read, and perhaps a question about it. Long lines wrap and long text scrolls, so nothing is hidden. */
+import {clamp} from '../../model/geometry.js';
+import {type Key, keyName, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import type {Surface} from './surface.js';
+import {widthOf, wrap} from './text.js';
+
+export interface DialogOptions {
+  title: string;
+  lines: readonly string[];
+  question?: string;
+}
+
+const NARROWEST = 40;
+const WIDEST_QUESTION = 72;
+
+export class Dialog implements Overlay {
+  #top = 0;
+  #page = 1;
+  #wrapped = {most: 0, cols: 0, lines: [] as string[]};
+
+  constructor(
+    private readonly options: DialogOptions,
+    private readonly host: OverlayHost<true>,
+  ) {}
+
+  draw(surface: Surface): undefined {
+    const {chrome, theme} = surface;
+    const {title, question} = this.options;
+    const most = largestContent(chrome.size);
+    const {cols, lines} = this.#wrap(most.cols);
+    const asking =
+      question === undefined ? [] : [...(lines.length > 0 ? [''] : []), ...wrap(`${question} (y/n)`, cols)];
+    this.#page = clamp(lines.length, 0, Math.max(1, most.rows - asking.length));
+    this.#top = clamp(this.#top, 0, lines.length - this.#page);
+    const below = lines.length - this.#page - this.#top;
+    const scrolling = lines.length > this.#page ? `↑↓ scroll${below > 0 ? ` (${below} more)` : ''} · ` : '';
+    const hints = scrolling + (question === undefined ? 'Esc close' : 'y yes · n no');
+    const {x, y} = drawFrame(surface, {cols, rows: this.#page + asking.length}, {title, hints});
+    for (const [row, line] of lines.slice(this.#top, this.#top + this.#page).entries())
+      chrome.text(x, y + row, line, '');
+    for (const [row, line] of asking.entries()) chrome.text(x, y + this.#page + row, line, theme.bold);
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    const moves: Record<string, number> = {
+      Up: -1,
+      k: -1,
+      Down: 1,
+      j: 1,
+      PageUp: -this.#page,
+      PageDown: this.#page,
+      Space: this.#page,
+      Home: -1e9,
+      End: 1e9,
+    };
+    if (this.options.question !== undefined && /^y$/i.test(name)) this.host.close(true);
+    else if (leaves(key) || /^(n|N|q|Enter)$/.test(name)) this.host.close();
+    else this.#top += moves[name] ?? 0;
+  }
+
+  mouse({button}: Mouse): void {
+    this.#top += button === WHEEL_UP ? -3 : button === WHEEL_DOWN ? 3 : 0;
+  }
+
+  #wrap(most: number): {cols: number; lines: string[]} {
+    if (most === this.#wrapped.most) return this.#wrapped;
+    const {lines, question = ''} = this.options;
+    const cols = Math.min(
+      most,
+      lines.reduce(
+        (widest, line) => Math.max(widest, widthOf(line)),
+        clamp(widthOf(question) + 6, NARROWEST, WIDEST_QUESTION),
+      ),
+    );
+    this.#wrapped = {most, cols, lines: lines.flatMap(line => wrap(line, cols))};
+    return this.#wrapped;
+  }
+}

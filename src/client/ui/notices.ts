@@ -1,0 +1,51 @@
+/** Messages that show for a while, or until the next key. They keep clear of the bar and of the cursor's row. */
+import type {Surface} from './surface.js';
+import {pad, wrap} from './text.js';
+
+const MAX_SHOWN = 4;
+/** Long enough to read. */
+const shownMs = (text: string): number => 2500 + text.length * 60;
+
+export class Notices {
+  /** What the mouse is over. */
+  tip: string | undefined;
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+
+  constructor(private readonly changed: () => void) {}
+
+  get texts(): string[] {
+    return [...this.#timers.keys(), ...(this.tip === undefined ? [] : [this.tip])].slice(-MAX_SHOWN);
+  }
+
+  add(text: string): void {
+    clearTimeout(this.#timers.get(text));
+    const expire = (): void => {
+      this.#timers.delete(text);
+      this.changed();
+    };
+    this.#timers.set(text, setTimeout(expire, shownMs(text)));
+    this.changed();
+  }
+
+  clear(): void {
+    if (this.texts.length === 0) return;
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
+    this.tip = undefined;
+    this.changed();
+  }
+
+  draw({chrome, theme}: Surface, {atTop}: {atTop: boolean}): void {
+    const {cols, rows} = chrome.size;
+    const lines = this.texts
+      .flatMap(text => wrap(text, Math.max(1, cols - 2)))
+      .slice(0, Math.max(1, rows - 1));
+    for (const [row, line] of lines.entries())
+      chrome.text(
+        0,
+        (atTop ? 0 : Math.max(0, rows - 1 - lines.length)) + row,
+        pad(` ${line}`, cols),
+        theme.notice,
+      );
+  }
+}

@@ -1,0 +1,130 @@
+/** The user's terminal: its modes, its answers and its input. All that is armed here is undone by `restore`. */
+import {writeSync} from 'node:fs';
+import {setTimeout as delay} from 'node:timers/promises';
+import type {Size} from '../../model/geometry.js';
+import type {Palette} from '../../model/input.js';
+import {printable} from '../../model/printable.js';
+import {Decoder, type Pending} from './decoder.js';
+import type {TerminalEvent} from './sequences.js';
+
+export type UserEvent = Exclude<TerminalEvent, {type: 'reply'}>;
+
+export interface TerminalEvents {
+  input(events: UserEvent[]): void;
+  resized(): void;
+  palette(palette: Palette): void;
+}
+
+/** Save the title; alternate screen; no wrapping; paste brackets; focus reports; kitty's keys, else xterm's. */
+const ARM = '\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>5u';
+const MOUSE_ON = '\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h';
+const MOUSE_OFF = '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l';
+const DISARM = `\x1b[?2026l${MOUSE_OFF}\x1b[<u\x1b[>4;0m\x1b[?1004l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?25h\x1b[?7h\x1b[?1049l\x1b[23;0t`;
+/** Every terminal answers the last of these, so that answer means that no more are due. */
+const QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c';
+
+/** How long each kind of unfinished input waits for its rest. Only the Esc key's wait is ever felt. */
+const WAIT_MS: Record<Pending, number> = {escape: 20, introducer: 300, sequence: 3000, paste: 10_000};
+/** For a terminal that may never answer: how long the first pane waits, and how long an answer stays likely. */
+const ANSWERS_MS = {awaited: 150, expected: 2000};
+
+export class OuterTerminal {
+  palette: Palette | undefined;
+  readonly #decoder = new Decoder();
+  #colours: Partial<Palette> = {};
+  #timer: NodeJS.Timeout | undefined;
+  #answersDueUntil = 0;
+  #answered = (): void => undefined;
+  #kittyKeys = false;
+  #armed = false;
+  #mouse = false;
+  #title = '';
+
+  constructor(private readonly events: TerminalEvents) {
+    process.stdin.on('data', (data: Buffer) => this.#decoded(this.#decoder.feed(data)));
+    process.stdout.on('resize', () => events.resized());
+  }
+
+  get size(): Size {
+    return {cols: process.stdout.columns || 80, rows: process.stdout.rows || 24};
+  }
+
+  /** Resolves when the terminal has said what its colours are, or has had its chance. */
+  async arm(): Promise<void> {
+    this.#armed = true;
+    this.#title = '';
+    process.stdin.setRawMode(true).resume();
+    this.write(ARM + (this.#mouse ? MOUSE_ON : '') + QUERIES);
+    this.#answersDueUntil = performance.now() + ANSWERS_MS.expected;
+    await Promise.race([new Promise<void>(resolve => (this.#answered = resolve)), delay(ANSWERS_MS.awaited)]);
+  }
+
+  /** Synchronous, so that it also works as the process exits. */
+  restore(): void {
+    if (!this.#armed) return;
+    this.#armed = false;
+    clearTimeout(this.#timer);
+    try {
+      writeSync(process.stdout.fd, DISARM);
+      process.stdin.setRawMode(false).pause();
+    } catch {
+      // The terminal has closed, and there is nothing left to put back.
+    }
+  }
+
+  write(text: string): void {
+    if (this.#armed && text !== '') process.stdout.write(text);
+  }
+
+  setMouse(on: boolean): void {
+    if (on !== this.#mouse) this.write(on ? MOUSE_ON : MOUSE_OFF);
+    this.#mouse = on;
+  }
+
+  setTitle(title: string): void {
+    if (title !== this.#title) this.write(`\x1b]2;${printable(title)}\x07`);
+    this.#title = title;
+  }
+
+  copy(text: string): void {
+    this.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  }
+
+  /** A desktop notification where the terminal has them, and the bell for where it has not. */
+  notify(text: string): void {
+    // Text that began with a digit and a semicolon would be another of OSC 9's commands.
+    this.write(`\x1b]9;Reprise: ${printable(text)}\x1b\\\x07`);
+  }
+
+  #decoded(events: TerminalEvent[]): void {
+    clearTimeout(this.#timer);
+    const fromUser: UserEvent[] = [];
+    for (const event of events) {
+      if (event.type === 'reply') this.#reply(event.text);
+      else fromUser.push(event);
+    }
+    const {pending} = this.#decoder;
+    // With kitty's protocol the Esc key is a sequence of its own, so a lone ESC can wait.
+    const escapeIsUnlikely = this.#kittyKeys || performance.now() < this.#answersDueUntil;
+    const waitMs = pending && WAIT_MS[pending === 'escape' && escapeIsUnlikely ? 'introducer' : pending];
+    // After a stall the timer is due before the bytes that came meanwhile are read, so those get one more turn.
+    const flush = (): void => void (this.#timer = setTimeout(() => this.#decoded(this.#decoder.flush()), 1));
+    if (waitMs) this.#timer = setTimeout(flush, waitMs);
+    if (fromUser.length > 0) this.events.input(fromUser);
+  }
+
+  #reply(text: string): void {
+    const [, which, colour] = /^\](1[01]);(rgb:[\da-f]{1,4}\/[\da-f]{1,4}\/[\da-f]{1,4})$/i.exec(text) ?? [];
+    if (which) {
+      const {foreground, background} = (this.#colours = {
+        ...this.#colours,
+        [which === '10' ? 'foreground' : 'background']: colour,
+      });
+      if (foreground && background) this.events.palette((this.palette = {foreground, background}));
+    } else if (/^\?[1-9]\d*u$/.test(text)) this.#kittyKeys = true;
+    else if (/^\?[\d;]+c$/.test(text)) {
+      this.#answersDueUntil = 0;
+      this.#answered();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+/** What every overlay is, and the frame that they share: a title above, key hints at the foot, Esc to leave. */
+import {clamp, type Point, type Rect, type Size} from '../../model/geometry.js';
+import {type Key, keyName, type Mouse} from '../../model/input.js';
+import type {Surface} from './surface.js';
+import {cut} from './text.js';
+
+export interface Overlay {
+  /** Returns where the cursor goes, if it has one. */
+  draw(surface: Surface): Point | undefined;
+  key(key: Key): void;
+  paste?(text: string): void;
+  mouse?(event: Mouse): void;
+}
+
+/** Given to an overlay as it opens. */
+export interface OverlayHost<Result> {
+  close: (result?: Result) => void;
+  redraw: () => void;
+}
+
+export const leaves = (key: Key): boolean => ['Escape', 'C-[', 'C-c', 'C-g'].includes(keyName(key));
+
+/** The most that a frame can hold: it leaves the bar in view, and a margin where there is room for one. */
+export function largestContent({cols, rows}: Size): Size {
+  return {cols: Math.max(1, cols - (cols >= 70 ? 8 : 4)), rows: Math.max(1, rows - (rows >= 20 ? 5 : 3))};
+}
+
+/** Centres a frame around content of the wanted size, or as much of it as fits. Returns the content's place. */
+export function drawFrame(
+  {chrome, theme}: Surface,
+  wanted: Size,
+  {title, hints}: {title: string; hints: string},
+): Rect {
+  const most = largestContent(chrome.size);
+  const size = {cols: clamp(wanted.cols, 1, most.cols), rows: clamp(wanted.rows, 1, most.rows)};
+  const centre = (outer: number, inner: number): number => Math.max(0, Math.floor((outer - inner) / 2));
+  const frame = {
+    x: centre(chrome.size.cols, size.cols + 4),
+    y: centre(chrome.size.rows - 1, size.rows + 2),
+    cols: size.cols + 4,
+    rows: size.rows + 2,
+  };
+  chrome.fill(frame, '', {frame: theme.accent});
+  if (title) chrome.text(frame.x + 1, frame.y, ` ${cut(title, size.cols)} `, theme.bold);
+  chrome.text(frame.x + 1, frame.y + frame.rows - 1, ` ${cut(hints, size.cols)} `, theme.dim);
+  return {x: frame.x + 2, y: frame.y + 1, ...size};
+}

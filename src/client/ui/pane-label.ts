@@ -1,0 +1,35 @@
+import type {PaneState} from '../../protocol/screen-state.js';
+import {type Span, spansWidth} from './surface.js';
+import {cut} from './text.js';
+import {joinStyles, STATUS_LOOKS, type Theme} from './theme.js';
+
+const SHORTEST_TITLE = 6;
+
+/** A pane's name, status, badge and title, in that order of need when `room` is short. `base` lies under every style. */
+export function paneLabel(
+  pane: PaneState,
+  theme: Theme,
+  {room, base, nameStyle}: {room: number; base: string; nameStyle: string},
+): Span[] {
+  const {id, icon, name, status, badge, title} = pane;
+  const {mark, words} = STATUS_LOOKS[status];
+  const dim = joinStyles(base, theme.dim);
+  const part = (text: string | undefined, style: string, more?: Partial<Span>): Span[] =>
+    text
+      ? [
+          {text: '· ', style: dim},
+          {text: `${text} `, style, ...more},
+        ]
+      : [];
+  const news = [
+    ...part(words && `${mark} ${words}`, joinStyles(base, theme.status(status))),
+    ...part(badge?.label, base, {tip: badge?.detail, click: ['info', '-t', id]}),
+  ];
+  const lead = {
+    text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_TITLE, room - spansWidth(news) - 2))} `,
+    style: nameStyle,
+  };
+  const spans = [lead, ...news];
+  const left = room - spansWidth(spans) - 3;
+  return [...spans, ...part(left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', dim)];
+}

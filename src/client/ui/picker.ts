@@ -1,0 +1,200 @@
+/** A list to choose from: type to filter, arrows to move, a preview beside it. */
+import fuzzysort from 'fuzzysort';
+import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {LineEditor} from './line-editor.js';
+import {drawFrame, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import type {Surface} from './surface.js';
+import {cut, pad, widthOf, wrap} from './text.js';
+
+export interface Item<Value> {
+  value: Value;
+  label: string;
+  /** Shown dimmed, on the right. */
+  detail?: string;
+  /** Its label when a filter takes it from among its neighbours. */
+  fullLabel?: string;
+  /** More for the filter to match. */
+  keywords?: string;
+  /** Listed only when a filter finds it. */
+  folded?: boolean;
+}
+
+export interface PickerOptions<Value> {
+  title: string;
+  items: readonly Item<Value>[];
+  /** What Enter does, for the hints. */
+  action: string;
+  selected?: (value: Value) => boolean;
+  preview?: (value: Value) => string[] | Promise<string[]>;
+  /** The preview is a pane's screen: its end matters most, and its lines are cut, not wrapped. */
+  previewsScreen?: boolean;
+}
+
+const PREVIEW_COLS = {least: 24, text: 44, screen: 100};
+
+export class Picker<Value> implements Overlay {
+  readonly #filter = new LineEditor();
+  readonly #previews = new Map<Item<Value>, string[]>();
+  #shown: readonly Item<Value>[] = [];
+  #at = 0;
+  #top = 0;
+  #list: Rect = {x: 0, y: 0, cols: 0, rows: 1};
+
+  constructor(
+    private readonly options: PickerOptions<Value>,
+    private readonly host: OverlayHost<Value>,
+  ) {
+    this.#refilter();
+    this.#at = Math.max(
+      0,
+      this.#shown.findIndex(({value}) => options.selected?.(value)),
+    );
+  }
+
+  draw(surface: Surface): Point {
+    const {chrome, theme} = surface;
+    const {title, items, action, preview, previewsScreen} = this.options;
+    const natural = items.reduce(
+      (widest, {label, fullLabel = label, detail = ''}) =>
+        Math.max(widest, widthOf(`${fullLabel}${detail}`) + 4),
+      30,
+    );
+    const previewCols = preview ? PREVIEW_COLS[previewsScreen ? 'screen' : 'text'] : 0;
+    const wanted = {
+      cols: Math.max(natural + previewCols, 50),
+      rows: Math.max(items.length + 2, previewsScreen ? 30 : 8),
+    };
+    const box = drawFrame(surface, wanted, {
+      title,
+      hints: `type to filter · ↑↓ move · Enter ${action} · Esc leave`,
+    });
+    const hasPreview = preview && box.cols >= 2.5 * PREVIEW_COLS.least;
+    const list = (this.#list = {
+      x: box.x,
+      y: box.y + 2,
+      cols: hasPreview ? Math.min(natural, box.cols - PREVIEW_COLS.least) : box.cols,
+      rows: Math.max(1, box.rows - 2),
+    });
+
+    this.#top = clamp(
+      Math.min(this.#top, this.#shown.length - list.rows),
+      Math.max(0, this.#at - list.rows + 1),
+      this.#at,
+    );
+    for (const [row, item] of this.#shown.slice(this.#top, this.#top + list.rows).entries())
+      this.#drawItem(surface, item, row);
+    if (this.#shown.length === 0) chrome.text(list.x + 1, list.y, 'Nothing matches', theme.dim);
+    chrome.text(box.x, box.y + 1, '─'.repeat(box.cols), theme.border);
+    if (hasPreview)
+      this.#drawPreview(surface, {...list, x: list.x + list.cols + 1, cols: box.cols - list.cols - 1});
+
+    const count = ` ${Math.min(this.#at + 1, this.#shown.length)}/${this.#shown.length}`;
+    chrome.text(box.x + box.cols - count.length, box.y, count, theme.dim);
+    return this.#filter.draw(
+      chrome,
+      {x: chrome.text(box.x, box.y, '> ', theme.accent), y: box.y, cols: box.cols - 2 - count.length},
+      '',
+    );
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    const {rows} = this.#list;
+    const step = (
+      {Up: -1, 'C-p': -1, 'S-Tab': -1, Down: 1, 'C-n': 1, Tab: 1, PageUp: -rows, PageDown: rows} as Record<
+        string,
+        number
+      >
+    )[name];
+    if (leaves(key)) this.host.close();
+    else if (name === 'Enter') this.#choose();
+    else if (step) this.#move(step);
+    else this.#edit(() => this.#filter.key(key));
+  }
+
+  paste(text: string): void {
+    this.#edit(() => this.#filter.insert(text));
+  }
+
+  mouse(event: Mouse): void {
+    const index = this.#top + event.y - this.#list.y;
+    if (event.button === WHEEL_UP || event.button === WHEEL_DOWN)
+      this.#move(event.button === WHEEL_UP ? -1 : 1);
+    else if (
+      event.action === 'press' &&
+      event.button === LEFT_BUTTON &&
+      contains(this.#list, event) &&
+      index < this.#shown.length
+    ) {
+      this.#at = index;
+      this.#choose();
+    }
+  }
+
+  #choose(): void {
+    const item = this.#shown[this.#at];
+    if (item) this.host.close(item.value);
+  }
+
+  #move(step: number): void {
+    this.#at = clamp(this.#at + step, 0, this.#shown.length - 1);
+  }
+
+  #edit(change: () => void): void {
+    const before = this.#filter.text;
+    change();
+    if (this.#filter.text !== before) this.#refilter();
+  }
+
+  #refilter(): void {
+    const {items} = this.options;
+    const query = this.#filter.text.trim();
+    const keys = [
+      (item: Item<Value>) => item.fullLabel ?? item.label,
+      (item: Item<Value>) => `${item.detail ?? ''} ${item.keywords ?? ''}`,
+    ];
+    this.#shown =
+      query === ''
+        ? items.filter(({folded}) => !folded)
+        : fuzzysort.go(query, items, {keys, limit: items.length, threshold: 0.3}).map(({obj}) => obj);
+    this.#at = 0;
+  }
+
+  #drawItem({chrome, theme}: Surface, item: Item<Value>, row: number): void {
+    const {x, y, cols} = this.#list;
+    const label = this.#filter.text.trim() ? (item.fullLabel ?? item.label) : item.label;
+    const detail = `${cut(item.detail ?? '', Math.max(Math.floor(cols / 3), cols - widthOf(label) - 3))} `;
+    const chosen = this.#top + row === this.#at;
+    const end = chrome.text(
+      x,
+      y + row,
+      `${pad(` ${label}`, cols - widthOf(detail) - 1)} `,
+      chosen ? theme.selected : '',
+    );
+    chrome.text(end, y + row, detail, chosen ? theme.selected : theme.dim);
+  }
+
+  #drawPreview({chrome, theme}: Surface, {x, y, cols, rows}: Rect): void {
+    chrome.text(x, y - 1, '┬', theme.border);
+    chrome.fill({x, y, cols: 1, rows}, theme.border, {character: '│'});
+    const item = this.#shown[this.#at];
+    const lines = item ? this.#previewOf(item) : [];
+    const fitted = this.options.previewsScreen
+      ? lines.slice(0, lines.findLastIndex(Boolean) + 1).slice(-rows)
+      : lines.flatMap(line => wrap(line, cols - 2));
+    for (const [row, line] of fitted.slice(0, rows).entries())
+      chrome.text(x + 2, y + row, cut(line, cols - 2), '');
+  }
+
+  #previewOf(item: Item<Value>): string[] {
+    const preview = this.#previews.get(item) ?? this.options.preview?.(item.value) ?? [];
+    if (Array.isArray(preview)) return preview;
+    this.#previews.set(item, []);
+    void preview.then(lines => {
+      this.#previews.set(item, lines);
+      this.host.redraw();
+    });
+    return [];
+  }
+}

@@ -1,0 +1,95 @@
+/** Works out what the mouse is on. A drag belongs to whatever it began on, wherever it goes. */
+import {contains, type Point} from '../../model/geometry.js';
+import {LEFT_BUTTON, type Mouse, NO_BUTTON, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import type {Input} from '../../protocol/messages.js';
+import type {PaneState} from '../../protocol/screen-state.js';
+import type {Direction} from '../../workspace/split-tree.js';
+import type {Screen} from './screen.js';
+
+const DOUBLE_CLICK_MS = 400;
+
+export type PointerAction = Input | {type: 'command'; words: string[]};
+
+/** On a pane, or with `direction` on the border after it. `click` is for a press that never moves. */
+interface Grip {
+  pane: string;
+  direction?: Direction;
+  click?: string[];
+}
+
+function borderAt(panes: readonly PaneState[], {x, y}: Point): Grip | undefined {
+  const before = panes.find(
+    ({rect}) => contains(rect, {x: x - 1, y}) && panes.some(other => other.rect.x === x + 1),
+  );
+  if (before) return {pane: before.id, direction: 'row'};
+  const above = panes.find(
+    ({rect}) => contains(rect, {x, y: y - 1}) && panes.some(other => other.rect.y === y + 1),
+  );
+  return above && {pane: above.id, direction: 'column'};
+}
+
+export class Pointer {
+  #grip: Grip | undefined;
+  #lastClick = {x: -1, y: -1, at: 0, count: 0};
+
+  constructor(private readonly screen: Screen) {}
+
+  handle(event: Mouse, now: number): PointerAction | undefined {
+    const {screen} = this;
+    const hotspot = screen.hotspots.findLast(({rect}) => contains(rect, event));
+    const onBar = event.y === screen.size.rows - 1;
+    const pane = onBar ? undefined : screen.panes.find(({rect}) => contains(rect, event));
+    if (event.button === NO_BUTTON) {
+      if (hotspot?.tip !== screen.notices.tip) screen.redraw();
+      screen.notices.tip = hotspot?.tip;
+      return this.#toPane(pane?.id, event);
+    }
+    if (event.button >= WHEEL_UP && event.button < 128) {
+      if (!onBar || event.button > WHEEL_DOWN) return this.#toPane(pane?.id, event);
+      return {type: 'command', words: ['select-tab', event.button === WHEEL_UP ? '--previous' : '--next']};
+    }
+    if (event.action !== 'press') return this.#continue(event);
+
+    const last = this.#lastClick;
+    const again = last.x === event.x && last.y === event.y && now - last.at < DOUBLE_CLICK_MS;
+    this.#lastClick = {x: event.x, y: event.y, at: now, count: again ? (last.count % 3) + 1 : 1};
+    this.#grip = pane && {pane: pane.id};
+    if (pane || event.button !== LEFT_BUTTON) return this.#toPane(pane?.id, event);
+    // The line above a pane is its label too.
+    const labelled = screen.panes.find(({rect}) => contains(rect, {x: event.x, y: event.y + 1}));
+    const click = hotspot?.click ?? (labelled && ['select-pane', '-t', labelled.id]);
+    const border = onBar ? undefined : borderAt(screen.panes, event);
+    this.#grip = border && {...border, click};
+    return border ? undefined : click && {type: 'command', words: click};
+  }
+
+  #continue(event: Mouse): PointerAction | undefined {
+    const grip = this.#grip;
+    if (event.action === 'release') this.#grip = undefined;
+    if (!grip?.direction) return this.#toPane(grip?.pane, event);
+    const moved = event.x !== this.#lastClick.x || event.y !== this.#lastClick.y;
+    if (moved) grip.click = undefined;
+    if (grip.click) return event.action === 'release' ? {type: 'command', words: grip.click} : undefined;
+    const rect = this.screen.panes.find(({id}) => id === grip.pane)?.rect;
+    return (
+      rect && {
+        type: 'border',
+        pane: grip.pane,
+        direction: grip.direction,
+        length: grip.direction === 'row' ? event.x - rect.x : event.y - rect.y,
+      }
+    );
+  }
+
+  #toPane(id: string | undefined, event: Mouse): Input | undefined {
+    const pane = this.screen.panes.find(pane => pane.id === id);
+    return (
+      pane && {
+        type: 'mouse',
+        pane: pane.id,
+        event: {...event, x: event.x - pane.rect.x, y: event.y - pane.rect.y},
+        clicks: this.#lastClick.count,
+      }
+    );
+  }
+}

@@ -1,0 +1,88 @@
+/** A line to type, in the place of the bar, with history and completion if it is given them. */
+import type {Point} from '../../model/geometry.js';
+import {type Key, keyName} from '../../model/input.js';
+import {LineEditor} from './line-editor.js';
+import {leaves, type Overlay, type OverlayHost} from './overlay.js';
+import type {Surface} from './surface.js';
+import {pad, wrap} from './text.js';
+
+export interface PromptOptions {
+  label: string;
+  initial?: string;
+  /** Oldest first. */
+  history?: readonly string[];
+  /** The words that could replace the last word of the text. */
+  complete?: (text: string) => string[];
+}
+
+const MAX_CANDIDATE_ROWS = 8;
+
+function sharedStart([first = '', ...others]: readonly string[]): string {
+  let shared = first;
+  while (!others.every(word => word.startsWith(shared))) shared = shared.slice(0, -1);
+  return shared;
+}
+
+export class Prompt implements Overlay {
+  readonly #editor: LineEditor;
+  /** How far back in the history, and what was being typed before going there. */
+  #recalled = {steps: 0, draft: ''};
+  /** Shown after a Tab that had several answers. Each further Tab puts in the next. */
+  #candidates: {stem: string; words: string[]; at: number} | undefined;
+
+  constructor(
+    private readonly options: PromptOptions,
+    private readonly host: OverlayHost<string>,
+  ) {
+    this.#editor = new LineEditor(options.initial);
+  }
+
+  draw({chrome, theme}: Surface): Point {
+    const {cols, rows} = chrome.size;
+    const listed = this.#candidates
+      ? wrap(this.#candidates.words.join('  '), cols - 2).slice(0, MAX_CANDIDATE_ROWS)
+      : [];
+    for (const [row, line] of listed.entries())
+      chrome.text(0, rows - 1 - listed.length + row, pad(` ${line.trim()}`, cols), theme.notice);
+    chrome.fill({x: 0, y: rows - 1, cols, rows: 1}, theme.bar);
+    const x = chrome.text(0, rows - 1, this.options.label, theme.selected) + 1;
+    return this.#editor.draw(chrome, {x, y: rows - 1, cols: cols - x}, theme.bar);
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    if (name !== 'Tab') this.#candidates = undefined;
+    if (leaves(key)) this.host.close();
+    else if (name === 'Enter' || name === 'C-j') this.host.close(this.#editor.text);
+    else if (name === 'Tab') this.#complete();
+    else if (name === 'Up' || name === 'C-p') this.#recall(1);
+    else if (name === 'Down' || name === 'C-n') this.#recall(-1);
+    else this.#editor.key(key);
+  }
+
+  paste(text: string): void {
+    this.#editor.insert(text);
+  }
+
+  #recall(step: number): void {
+    const {history = []} = this.options;
+    const steps = this.#recalled.steps + step;
+    if (steps < 0 || steps > history.length) return;
+    this.#recalled = {steps, draft: this.#recalled.steps === 0 ? this.#editor.text : this.#recalled.draft};
+    this.#editor.text = history[history.length - steps] ?? this.#recalled.draft;
+  }
+
+  #complete(): void {
+    const editor = this.#editor;
+    const cycling = this.#candidates;
+    if (cycling) {
+      editor.before = cycling.stem + (cycling.words[cycling.at++ % cycling.words.length] ?? '');
+      return;
+    }
+    const words = this.options.complete?.(editor.before) ?? [];
+    const stem = editor.before.slice(0, editor.before.lastIndexOf(' ') + 1);
+    const shared = stem + sharedStart(words) + (words.length === 1 ? ' ' : '');
+    if (words.length === 1 || shared.length > editor.before.length) editor.before = shared;
+    if (words.length > 1) this.#candidates = {stem, words, at: 0};
+  }
+}

@@ -1,0 +1,196 @@
+/**
+ * What the attached client shows: the panes' rows as the server last sent them, under the chrome.
+ * The chrome is laid out again only when something other than pane content has changed.
+ */
+import {clamp, contains, type Point, type Size} from '../../model/geometry.js';
+import {type Cell, toCells} from '../../model/styled-text.js';
+import {allBindings} from '../../protocol/bindings.js';
+import type {Frame, PaneState, ScreenState} from '../../protocol/screen-state.js';
+import {defaultSettings, type Settings} from '../../settings/table.js';
+import {type BarKeys, drawBar} from './bar.js';
+import {drawBorders, drawCopyPosition} from './borders.js';
+import {Chrome} from './chrome.js';
+import {depthOf} from './color-depth.js';
+import {compose, Compositor, type Layer} from './compositor.js';
+import {LineEditor} from './line-editor.js';
+import {Notices} from './notices.js';
+import type {OuterTerminal} from './outer-terminal.js';
+import type {Overlay, OverlayHost} from './overlay.js';
+import type {Hotspot, Surface} from './surface.js';
+import {themeOf} from './theme.js';
+
+export class Screen {
+  settings: Settings = defaultSettings();
+  state: ScreenState | undefined;
+  hotspots: Hotspot[] = [];
+  readonly notices = new Notices(() => this.redraw());
+  readonly #overlays: Overlay[] = [];
+  readonly #chrome = new Chrome();
+  readonly #compositor = new Compositor();
+  #keys: BarKeys = {held: undefined, help: undefined, pickAgent: undefined};
+  #rows = new Map<string, Cell[][]>();
+  #cursor: Frame['cursor'] = {x: 0, y: 0, visible: false, shape: 0};
+  /** How far the view has moved over a workspace that is larger than this terminal. */
+  #pan: Point = {x: 0, y: 0};
+  #drawn: {layer: Layer; cursor: Point | undefined; noticesAtTop: boolean} | undefined;
+  #sent = {cursor: '', shape: 0};
+  #painting: NodeJS.Immediate | undefined;
+
+  constructor(private readonly terminal: OuterTerminal) {}
+
+  get size(): Size {
+    return this.terminal.size;
+  }
+
+  get overlay(): Overlay | undefined {
+    return this.#overlays.at(-1);
+  }
+
+  /** The panes in view, placed as they lie on this terminal. */
+  get panes(): PaneState[] {
+    return (
+      this.state?.panes.map(pane => ({
+        ...pane,
+        rect: {...pane.rect, x: pane.rect.x - this.#pan.x, y: pane.rect.y - this.#pan.y},
+      })) ?? []
+    );
+  }
+
+  applySettings(settings: Settings): void {
+    this.settings = settings;
+    const keyFor = (command: string): string | undefined =>
+      allBindings(settings).find(binding => binding.command === command)?.key;
+    this.#keys = {...this.#keys, help: keyFor('keys'), pickAgent: keyFor('pick-agent')};
+    this.#compositor.depth = depthOf(settings['colors.depth'], process.env);
+    this.terminal.setMouse(settings.mouse);
+    this.reset();
+  }
+
+  showPrefix(held: boolean): void {
+    this.#keys.held = held ? this.settings.prefix : undefined;
+    this.redraw();
+  }
+
+  /** Paints at once. */
+  showFrame({state, rows, cursor}: Frame): void {
+    if (state) {
+      this.state = state;
+      this.#rows = new Map(
+        state.panes.map(({id, rect}) => [id, this.#rows.get(id)?.slice(0, rect.rows) ?? []]),
+      );
+      this.#drawn = undefined;
+    }
+    for (const [id, changed] of Object.entries(rows)) {
+      const kept = this.#rows.get(id) ?? [];
+      for (const [y, row] of Object.entries(changed)) kept[Number(y)] = toCells(row);
+    }
+    this.#cursor = cursor;
+    this.#paint();
+  }
+
+  /** Resolves when the overlay closes: to its result, or to undefined if the user left it. */
+  open<Result>(create: (host: OverlayHost<Result>) => Overlay): Promise<Result | undefined> {
+    return new Promise(resolve => {
+      const close = (result?: Result): void => {
+        if (this.#overlays.includes(overlay)) this.#overlays.splice(this.#overlays.indexOf(overlay), 1);
+        this.redraw();
+        resolve(result);
+      };
+      const overlay = create({close, redraw: () => this.redraw()});
+      this.#overlays.push(overlay);
+      this.redraw();
+    });
+  }
+
+  redraw(): void {
+    this.#drawn = undefined;
+    this.#painting ??= setImmediate(() => this.#paint());
+  }
+
+  /** For when the terminal's content is no longer known. */
+  reset(): void {
+    this.#compositor.forget();
+    this.#sent = {cursor: '', shape: 0};
+    this.redraw();
+  }
+
+  /** Pans as little as keeps the cursor in view, and returns its place on this terminal. */
+  #followCursor(): Point {
+    const {cols, rows} = this.terminal.size;
+    const {state} = this;
+    const rect = state?.panes.find(({id}) => id === state.focus)?.rect;
+    if (!state || !rect) return {x: 0, y: 0};
+    const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
+    const extent = (axis: 'x' | 'y', length: 'cols' | 'rows'): number =>
+      Math.max(...state.panes.map(pane => pane.rect[axis] + pane.rect[length]));
+    const follow = (pan: number, place: number, room: number, whole: number): number =>
+      clamp(clamp(pan, place - room + 1, place), 0, whole - room);
+    const pan = {
+      x: follow(this.#pan.x, at.x, cols, extent('x', 'cols')),
+      y: follow(this.#pan.y, at.y, Math.max(1, rows - 1), extent('y', 'rows')),
+    };
+    if (pan.x !== this.#pan.x || pan.y !== this.#pan.y) this.#drawn = undefined;
+    this.#pan = pan;
+    return {x: at.x - pan.x, y: at.y - pan.y};
+  }
+
+  /** Returns the cursor's place if the chrome has taken it. */
+  #drawChrome(noticesAtTop: boolean): Point | undefined {
+    const {state, panes, overlay} = this;
+    const surface: Surface = {
+      chrome: this.#chrome,
+      theme: themeOf(this.settings),
+      hotspots: (this.hotspots = []),
+    };
+    const {chrome, theme} = surface;
+    let cursor: Point | undefined;
+    if (state) {
+      if (panes.length > 1) drawBorders(surface, panes, state.focus);
+      for (const pane of panes) drawCopyPosition(surface, pane);
+      drawBar(surface, state, this.#keys);
+      const focused = panes.find(({id}) => id === state.focus);
+      const search = focused?.copy?.prompt;
+      if (search) {
+        const {cols, rows} = chrome.size;
+        chrome.fill({x: 0, y: rows - 1, cols, rows: 1}, theme.bar);
+        const x = chrome.text(0, rows - 1, ` ${search.label} `, theme.selected) + 1;
+        cursor = new LineEditor(search.text).draw(chrome, {x, y: rows - 1, cols: cols - x}, theme.bar);
+      }
+      this.terminal.setTitle(
+        [focused?.title, state.tabs[state.activeTab]?.name, state.title].filter(Boolean).join(' · '),
+      );
+    }
+    if (overlay) cursor = overlay.draw(surface);
+    this.notices.draw(surface, {atTop: noticesAtTop});
+    return cursor;
+  }
+
+  #paint(): void {
+    clearImmediate(this.#painting);
+    this.#painting = undefined;
+    const {size} = this.terminal;
+    const inPane = this.#followCursor();
+    const noticesAtTop = this.notices.texts.length > 0 && inPane.y > size.rows * 0.6;
+    if (this.#drawn?.noticesAtTop !== noticesAtTop) {
+      let cursor: Point | undefined;
+      const layer = this.#chrome.render(size, () => (cursor = this.#drawChrome(noticesAtTop)));
+      this.#drawn = {layer, cursor, noticesAtTop};
+    }
+    const layers = this.panes.map(({id, rect}) => ({rect, rows: this.#rows.get(id) ?? []}));
+    const changes = this.#compositor.diff(compose(size, [...layers, this.#drawn.layer]));
+
+    const taken = this.#drawn.cursor;
+    const {x, y} = taken ?? inPane;
+    const visible =
+      taken !== undefined ||
+      (this.#cursor.visible && !this.overlay && contains({x: 0, y: 0, ...size}, inPane));
+    const sent = {
+      cursor: `\x1b[${y + 1};${x + 1}H${visible ? '\x1b[?25h' : ''}`,
+      shape: taken ? 0 : this.#cursor.shape,
+    };
+    const shape = sent.shape === this.#sent.shape ? '' : `\x1b[${sent.shape} q`;
+    if (changes || shape || sent.cursor !== this.#sent.cursor)
+      this.terminal.write(`\x1b[?2026h\x1b[?25l${changes}${shape}${sent.cursor}\x1b[?2026l`);
+    this.#sent = sent;
+  }
+}

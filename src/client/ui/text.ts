@@ -1,0 +1,43 @@
+/** Measures, cuts and wraps the chrome's text by columns. */
+import stringWidth from 'string-width';
+import {printable} from '../../model/printable.js';
+
+const segmenter = new Intl.Segmenter();
+
+export const graphemes = (text: string): string[] =>
+  Array.from(segmenter.segment(text), ({segment}) => segment);
+
+export const widthOf = (text: string): number => stringWidth(printable(text));
+
+/** As much of the start as fits. */
+function head(text: string, cols: number): string {
+  if (/^[ -~]*$/.test(text)) return text.slice(0, Math.max(0, cols));
+  let width = 0;
+  for (const {segment, index} of segmenter.segment(text))
+    if ((width += stringWidth(segment)) > cols) return text.slice(0, index);
+  return text;
+}
+
+/** With an ellipsis, if anything had to go. */
+export function cut(given: string, cols: number): string {
+  const text = printable(given);
+  return head(text, cols) === text ? text : cols > 0 ? `${head(text, cols - 1)}…` : '';
+}
+
+export function pad(text: string, cols: number): string {
+  const fitted = cut(text, cols);
+  return fitted + ' '.repeat(Math.max(0, cols - stringWidth(fitted)));
+}
+
+/** Breaks at spaces where it can. Nothing is dropped but the space at a break. */
+export function wrap(given: string, cols: number): string[] {
+  const lines: string[] = [];
+  let rest = printable(given);
+  do {
+    const most = head(rest.slice(0, cols * 32), cols) || (graphemes(rest.slice(0, 32))[0] ?? '');
+    const space = most === rest ? -1 : rest.lastIndexOf(' ', most.length);
+    lines.push(space > cols / 2 ? most.slice(0, space) : most);
+    rest = rest.slice(space > cols / 2 ? space + 1 : most.length);
+  } while (rest !== '');
+  return lines;
+}

@@ -1,0 +1,54 @@
+/** The chrome's styles, as SGR parameters. No meaning rests on colour alone, so all of it reads with NO_COLOR. */
+import type {Status} from '../../model/status.js';
+import {COLOR_NAMES, type Settings} from '../../settings/table.js';
+
+export interface Theme {
+  accent: string;
+  /** The active tab, the focused pane's title, a list's chosen row. */
+  selected: string;
+  border: string;
+  bar: string;
+  dim: string;
+  bold: string;
+  notice: string;
+  status: (status: Status) => string;
+}
+
+export const STATUS_LOOKS: Readonly<Record<Status, {mark: string; words: string; color: string}>> = {
+  starting: {mark: '…', words: 'starting', color: 'default'},
+  idle: {mark: '', words: '', color: 'default'},
+  working: {mark: '●', words: 'working', color: 'blue'},
+  blocked: {mark: '!', words: 'needs you', color: 'magenta'},
+  done: {mark: '✓', words: 'done', color: 'green'},
+  error: {mark: '✗', words: 'error', color: 'red'},
+  exited: {mark: '■', words: 'exited', color: 'red'},
+  unknown: {mark: '', words: '', color: 'default'},
+};
+
+/** A status's mark, or a star for a pane that called and has no status to show for it. */
+export function markOf({status, unseen}: {status: Status | null; unseen: boolean}): string {
+  return STATUS_LOOKS[status ?? 'unknown'].mark || (unseen ? '*' : '');
+}
+
+export const joinStyles = (...styles: string[]): string => styles.filter(Boolean).join(';');
+
+function sgrOf(color: string, base: 30 | 40): string {
+  if (color === 'default' || process.env['NO_COLOR']) return '';
+  if (color.startsWith('#')) return [base + 8, 2, ...Buffer.from(color.slice(1), 'hex')].join(';');
+  const index = COLOR_NAMES.indexOf(color.replace(/^bright-?/, ''));
+  return index < 0 ? `${base + 8};5;${color}` : String(base + index + (color.startsWith('bright') ? 60 : 0));
+}
+
+export function themeOf(settings: Settings): Theme {
+  const accent = sgrOf(settings['colors.accent'], 30);
+  return {
+    accent,
+    selected: joinStyles('1;7', accent),
+    border: sgrOf(settings['colors.border'], 30) || '2',
+    bar: joinStyles(sgrOf(settings['colors.barText'], 30), sgrOf(settings['colors.barBackground'], 40)),
+    dim: '2',
+    bold: '1',
+    notice: '7',
+    status: status => joinStyles('1', sgrOf(STATUS_LOOKS[status].color, 30)),
+  };
+}
