@@ -22,7 +22,7 @@ function nestingNotice(prefix: string): string | undefined {
   const {TMUX, REPRISE_PANE} = process.env;
   const outer = REPRISE_PANE ? 'another Reprise' : TMUX && 'tmux';
   if (!outer || prefix !== 'C-b') return undefined;
-  return `Inside ${outer}: press the prefix twice (C-b C-b), or change it: reprise set prefix C-a`;
+  return `Inside ${outer}: press the prefix twice (C-b C-b), or: reprise set prefix C-a`;
 }
 
 class Attachment implements ScreenContext {
@@ -78,12 +78,12 @@ class Attachment implements ScreenContext {
     if (nesting) this.screen.notices.add(nesting);
   }
 
-  async command(words: string[], {hold = true} = {}): Promise<string> {
+  readonly command = async (words: string[], {hold = true} = {}): Promise<string> => {
     let output = '';
     const running = this.#link?.run(words, text => (output += text)) ?? Promise.resolve();
     await (hold ? this.#router.holdDuring(running) : running);
     return output;
-  }
+  };
 
   /** The terminal is the user's again while `work` runs. */
   lendTerminal<Result>(work: () => Result): Result {

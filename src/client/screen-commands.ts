@@ -51,7 +51,7 @@ async function listKeys(context: ScreenContext): Promise<void> {
   }));
   const commands = COMMAND_NAMES.filter(name => COMMANDS[name].only !== 'shell').map(name => ({
     label: `${`:${name}`.padEnd(width)}  ${COMMANDS[name].summary}`,
-    value: {command: name as string, bound: false},
+    value: {command: name, bound: false},
   }));
   const preview = ({command, bound}: {command: string; bound: boolean}): string[] => {
     const name = bound ? parseCommand(splitLine(command)).name : (command as CommandName);

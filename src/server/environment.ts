@@ -1,8 +1,6 @@
 /** A pane's environment: its client's, less what belongs to the terminal or the agent that the client ran in. */
 import {renameSync, rmSync, symlinkSync} from 'node:fs';
-import {dirname, join} from 'node:path';
 import type {Agents} from '../agents/registry.js';
-import {shortHash} from '../storage/paths.js';
 import {VERSION} from '../storage/version.js';
 import {log} from './log.js';
 
@@ -88,8 +86,9 @@ export class SshAgentLink {
   readonly path: string;
   #target: string | undefined;
 
-  constructor(socket: string, workspace: string) {
-    this.path = join(dirname(socket), `${shortHash(`${socket}\0${workspace}`)}.ssh`);
+  /** A pane's id names it, since a workspace's own name and project can change. */
+  constructor(socket: string, firstPane: string) {
+    this.path = socket.replace(/\.sock$/, `-${firstPane.slice(1)}.ssh`);
     this.remove();
   }
 

@@ -38,13 +38,14 @@ export class LineEditor {
       character: graphemes(after)[0]?.length ?? 0,
       word: /^\s*\S*/.exec(after)?.[0].length ?? 0,
     };
-    const move = (by: number): void =>
-      void ([this.before, this.after] = [
-        this.text.slice(0, before.length + by),
-        this.text.slice(before.length + by),
-      ]);
-    const erase = (by: number): void =>
-      void (by < 0 ? (this.before = before.slice(0, by)) : (this.after = after.slice(by)));
+    const move = (by: number): void => {
+      const {text} = this;
+      [this.before, this.after] = [text.slice(0, before.length + by), text.slice(before.length + by)];
+    };
+    const erase = (by: number): void => {
+      if (by < 0) this.before = before.slice(0, by);
+      else this.after = after.slice(by);
+    };
     const edits: [keys: string[], edit: (by: number) => void, by: number][] = [
       [['Left', 'C-b'], move, -back.character],
       [['Right', 'C-f'], move, forward.character],

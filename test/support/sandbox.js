@@ -1,0 +1,177 @@
+// A throwaway home and project in which to run the built program. All that it starts ends with the test.
+import {execFile, execFileSync, spawnSync} from 'node:child_process';
+import {mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {dirname, join, resolve} from 'node:path';
+import {fileURLToPath} from 'node:url';
+import {shortHash, socketPath} from '../../dist/storage/paths.js';
+import {lockHolder} from '../../dist/storage/server-lock.js';
+import {Terminal} from './terminal.js';
+import {holds, until} from './until.js';
+
+const BUILT = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+
+/** Where the system allows it, programs get no network at all. The agent tests already have only loopback. */
+const NO_NETWORK =
+  (process.env.REPRISE_TEST_AGENTS !== '1' &&
+    [
+      ['unshare', '--net'],
+      ['unshare', '--map-current-user', '--net'],
+    ].find(([file, ...args]) => spawnSync(file, [...args, 'true']).status === 0)) ||
+  [];
+
+function processTable() {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], {encoding: 'utf8'}).trim().split('\n');
+  return rows
+    .map(row => row.trim().split(/\s+/))
+    .filter(([, , state]) => !state.startsWith('Z'))
+    .map(([pid, parent]) => ({pid: Number(pid), parent: Number(parent)}));
+}
+
+export const isAlive = pid => processTable().some(row => row.pid === pid);
+
+function family(pid, table = processTable()) {
+  return [pid, ...table.filter(({parent}) => parent === pid).flatMap(child => family(child.pid, table))];
+}
+
+/** Sends SIGKILL to a process and then to all that descend from it, and waits for their end. */
+export async function killFamily(root) {
+  const pids = family(root);
+  for (const pid of pids) {
+    try {
+      process.kill(pid, 'SIGKILL');
+    } catch {
+      continue; // It ended first.
+    }
+  }
+  await until(() => !processTable().some(({pid}) => pids.includes(pid)));
+}
+
+export class Sandbox {
+  #terminals = [];
+
+  /** `program` is the `reprise` under test. */
+  constructor(t, {program = BUILT} = {}) {
+    this.root = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-test-')));
+    this.home = join(this.root, 'home');
+    this.bin = join(this.root, 'bin');
+    this.project = join(this.home, 'shop');
+    this.dataDir = join(this.home, '.local/state/reprise');
+    this.configDir = join(this.home, '.config/reprise');
+    /** Add any other data folder that the test uses, so that its server is ended too. */
+    this.dataDirs = [this.dataDir];
+    this.env = {
+      HOME: this.home,
+      PATH: `${this.bin}:/usr/bin:/bin`,
+      SHELL: '/bin/bash',
+      TERM: 'xterm-256color',
+      COLORTERM: 'truecolor',
+      LANG: 'C.UTF-8',
+    };
+    for (const folder of [this.project, this.bin]) mkdirSync(folder, {recursive: true});
+    symlinkSync(process.execPath, join(this.bin, 'node'));
+    symlinkSync(program, join(this.bin, 'reprise'));
+    // A login shell may reset PATH.
+    for (const file of ['.bash_profile', '.bashrc'])
+      this.write(`../${file}`, `PS1='$ '\nPATH=${this.env.PATH}\nunset HISTFILE PROMPT_COMMAND\n`);
+    t.teardown(() => this.#remove());
+  }
+
+  get serverPid() {
+    return lockHolder(this.dataDir);
+  }
+
+  /** A path from the project's folder. */
+  path(path) {
+    return resolve(this.project, path);
+  }
+
+  write(path, content, options) {
+    mkdirSync(dirname(this.path(path)), {recursive: true});
+    writeFileSync(this.path(path), content, options);
+    return this.path(path);
+  }
+
+  /** Puts a script on PATH. */
+  install(name, script) {
+    return this.write(join(this.bin, name), script, {mode: 0o755});
+  }
+
+  configure(settings) {
+    return this.write(join(this.configDir, 'config.json'), JSON.stringify(settings));
+  }
+
+  /** Runs any program with no terminal. Resolves to `{status, stdout, stderr}`. */
+  exec(argv, {cwd = this.project, env, input = ''} = {}) {
+    const [file, ...args] = [...NO_NETWORK, ...argv];
+    return new Promise(resolve => {
+      const options = {cwd, env: {...this.env, ...env}, maxBuffer: Infinity, timeout: 120_000};
+      const child = execFile(file, args, options, (error, stdout, stderr) =>
+        resolve({status: error ? (error.code ?? error.signal) : 0, stdout, stderr}),
+      );
+      child.stdin.on('error', () => {}).end(input);
+    });
+  }
+
+  /** Runs reprise, which may fail. A last argument that is an object holds the options of `exec`. */
+  attempt(...args) {
+    const options = typeof args.at(-1) === 'object' ? args.pop() : {};
+    return this.exec(['reprise', ...args], options);
+  }
+
+  /** Runs reprise, which must succeed, and resolves to its output without the last newline. */
+  async run(...args) {
+    const {status, stdout, stderr} = await this.attempt(...args);
+    if (status !== 0) throw new Error(`reprise ${args.join(' ')} ended with ${status}: ${stderr}`);
+    return stdout.replace(/\n$/, '');
+  }
+
+  async json(command, ...args) {
+    return JSON.parse(await this.run(command, '--json', ...args));
+  }
+
+  async pane(id) {
+    return (await this.json('list')).find(pane => pane.id === id);
+  }
+
+  /** Waits until a pane's history holds some text, and resolves to all of it. */
+  async captured(pane, wanted) {
+    let text;
+    await until(
+      async () => holds((text = await this.run('capture', '-t', pane, '--history')), wanted),
+      () => `${wanted} in pane ${pane}:\n${text}`,
+    );
+    return text;
+  }
+
+  /** Runs any program on a terminal of its own. */
+  terminal(argv, {cwd = this.project, env, ...options} = {}) {
+    const terminal = new Terminal([...NO_NETWORK, ...argv], {cwd, env: {...this.env, ...env}, ...options});
+    this.#terminals.push(terminal);
+    return terminal;
+  }
+
+  /** Runs reprise on a terminal, and waits for the bar. */
+  async attach({args = [], ...options} = {}) {
+    const terminal = this.terminal(['reprise', ...args], options);
+    await terminal.until(() => / \d+ \S/.test(terminal.bar));
+    return terminal;
+  }
+
+  /** What a power cut does: the server and every program in it end at once. */
+  async crash(dataDir = this.dataDir) {
+    const pid = lockHolder(dataDir);
+    if (pid !== undefined) await killFamily(pid);
+  }
+
+  async #remove() {
+    await Promise.all(this.#terminals.map(terminal => terminal.close()));
+    for (const dataDir of this.dataDirs) {
+      await this.crash(dataDir);
+      const socket = socketPath(dataDir);
+      const ours = readdirSync(dirname(socket)).filter(name => name.startsWith(shortHash(dataDir)));
+      for (const name of ours) rmSync(join(dirname(socket), name), {force: true});
+    }
+    rmSync(this.root, {recursive: true, force: true, maxRetries: 5});
+  }
+}

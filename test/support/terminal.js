@@ -1,0 +1,108 @@
+// A user's terminal: a program on a real pty, read through an emulator.
+import {parseKey} from '../../dist/model/input.js';
+import {encodeKey} from '../../dist/terminal/key-encoding.js';
+import {Pty} from '../../dist/terminal/pty.js';
+import {createXterm} from '../../dist/terminal/xterm.js';
+import {holds, until} from './until.js';
+
+const LEGACY = {applicationCursor: false, kitty: 0, modifyOtherKeys: 0};
+
+export class Terminal {
+  /** Every byte that the program wrote, as Latin-1. */
+  raw = '';
+  /** `{code, signal}`, once the program has ended. */
+  exit;
+  #pty;
+
+  /** With `answers: false` it leaves queries unanswered, for the test to answer or not. */
+  constructor([file, ...args], {cwd, env, cols = 80, rows = 24, answers = true}) {
+    this.xterm = createXterm({cols, rows});
+    this.#pty = new Pty({
+      file,
+      args,
+      cwd,
+      env,
+      size: {cols, rows},
+      onData: data => {
+        this.raw += data.toString('latin1');
+        this.xterm._core._inputHandler.parse(data);
+      },
+      onExit: exit => (this.exit = exit),
+    });
+    if (answers) this.xterm.onData(text => this.type(text));
+  }
+
+  get pid() {
+    return this.#pty.pid;
+  }
+
+  get lines() {
+    const {active} = this.xterm.buffer;
+    return Array.from({length: this.xterm.rows}, (_, y) => active.getLine(y).translateToString().trimEnd());
+  }
+
+  get text() {
+    return this.lines.join('\n');
+  }
+
+  get bar() {
+    return this.lines.at(-1);
+  }
+
+  cell(x, y) {
+    return this.xterm.buffer.active.getLine(y).getCell(x);
+  }
+
+  /** Where a piece of ASCII text starts on the screen. */
+  find(text) {
+    for (let y = 0; y < this.xterm.rows; y++) {
+      const x = Array.from({length: this.xterm.cols}, (_, at) => this.cell(at, y).getChars()[0] ?? ' ')
+        .join('')
+        .indexOf(text);
+      if (x >= 0) return {x, y};
+    }
+    throw new Error(`"${text}" is not on the screen:\n${this.text}`);
+  }
+
+  /** Sends text or bytes as they are. */
+  type(data) {
+    this.#pty.write(Buffer.from(data));
+  }
+
+  /** Presses keys by tmux's names. Any other word is typed. */
+  keys(...words) {
+    this.type(words.map(word => (parseKey(word) ? encodeKey(parseKey(word), LEGACY) : word)).join(''));
+  }
+
+  resize(cols, rows) {
+    this.xterm.resize(cols, rows);
+    this.#pty.resize({cols, rows});
+  }
+
+  until(check) {
+    return until(check, () => `${check}\n${this.text}`);
+  }
+
+  shows(wanted) {
+    return until(
+      () => holds(this.text, wanted),
+      () => `${wanted} on the screen:\n${this.text}`,
+    );
+  }
+
+  hides(unwanted) {
+    return until(
+      () => !holds(this.text, unwanted),
+      () => `${unwanted} to leave the screen:\n${this.text}`,
+    );
+  }
+
+  ended() {
+    return this.until(() => this.exit);
+  }
+
+  /** Closes the window. */
+  close() {
+    return this.#pty.end(2000);
+  }
+}
