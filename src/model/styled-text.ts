@@ -14,7 +14,7 @@ export const WIDE = '\x02';
 export const LINK = '\x03';
 /** Ends a line that was cut for its length and goes on in the next. */
 export const CONTINUES = '\x05';
-/** Ends a divider, whose rule is drawn out to the width of the pane. */
+/** Ends a divider, which fills exactly one row of the pane. */
 export const RULE = '\x06';
 /** Starts SGR parameters, ended by `m`, that replace the whole style. */
 export const STYLE = '\x1b';
@@ -84,9 +84,19 @@ export interface WrappedLine {
   starts: number[];
 }
 
+/** A divider is always one row: its rule is drawn out, or its text cut. */
+function fitDivider(cells: readonly Cell[], cols: number): Cell[] {
+  const rule = cells.at(-1) ?? BLANK;
+  return Array.from({length: cols}, (_, x) => {
+    const cell = cells[x] ?? rule;
+    return x + cell.width > cols ? rule : cell;
+  });
+}
+
 /** Lays a logical line out in rows. Trailing blanks never make a row, and a wide cell is never cut. */
 export function wrapLine(styled: Styled, cols: number): WrappedLine {
   const cells = toCells(styled);
+  if (styled.endsWith(RULE)) return {cells: fitDivider(cells, cols), starts: [0]};
   const end = cells.findLastIndex(cell => cell.text !== ' ') + 1;
   const starts = [0];
   let start = 0;
@@ -95,8 +105,6 @@ export function wrapLine(styled: Styled, cols: number): WrappedLine {
     starts.push(start);
   }
   cells.length = Math.min(cells.length, start + cols);
-  const last = cells.at(-1);
-  if (last && styled.endsWith(RULE)) while (cells.length < start + cols) cells.push(last);
   return {cells, starts};
 }
 
