@@ -1,7 +1,11 @@
-const realAgents = process.env.REPRISE_TEST_AGENTS === '1';
+// These two need the npm registry, so each has a script of its own.
+const SUITES = {REPRISE_TEST_AGENTS: 'test/agents/real', REPRISE_TEST_PACKAGE: 'test/package'};
+const [, chosen] = Object.entries(SUITES).find(([variable]) => process.env[variable] === '1') ?? [];
 
 export default {
-  files: realAgents ? ['test/agents/real/*.test.js'] : ['test/**/*.test.js', '!test/agents/real/**'],
+  files: chosen
+    ? [`${chosen}/*.test.js`]
+    : ['test/**/*.test.js', ...Object.values(SUITES).map(folder => `!${folder}/**`)],
   // Native addons and process.umask() do not work in worker threads.
   workerThreads: false,
   // End-to-end tests start several processes each, so files run two at a time and their tests in turn.

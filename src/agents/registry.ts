@@ -43,6 +43,8 @@ const agentSchema = fields({
   parentVariables: words,
 });
 
+export const AGENT_KEYS = Object.keys(agentSchema.entries);
+
 export type Agent = v.InferOutput<typeof agentSchema> & {id: string; name: string};
 export type Agents = ReadonlyMap<string, Agent>;
 

@@ -1,0 +1,31 @@
+// Installs the pinned agents, and runs their tests with loopback as the only network. Linux only.
+import {spawnSync} from 'node:child_process';
+import {dirname} from 'node:path';
+import {fileURLToPath} from 'node:url';
+import {install} from './install.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+install(`${root}test/agents/programs`, []);
+
+const namespace = [['--net'], ['--map-root-user', '--net']].find(
+  flags => spawnSync('unshare', [...flags, 'ip', 'link', 'set', 'lo', 'up']).status === 0,
+);
+if (!namespace) {
+  console.error(
+    'The agent tests run only in a network namespace: they need Linux, unshare and ip, as root or with user namespaces.',
+  );
+  process.exit(1);
+}
+
+const env = {
+  PATH: `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`,
+  LANG: 'C.UTF-8',
+  REPRISE_TEST_AGENTS: '1',
+};
+const script = 'ip link set lo up && exec node_modules/.bin/ava "$@"';
+const {status} = spawnSync('unshare', [...namespace, 'sh', '-c', script, 'sh', ...process.argv.slice(2)], {
+  cwd: root,
+  env,
+  stdio: 'inherit',
+});
+process.exit(status ?? 1);

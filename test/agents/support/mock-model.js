@@ -1,0 +1,79 @@
+// A model on loopback that speaks the four APIs of the agents under test, and logs what it is asked.
+// It answers "ack: <prompt>". A prompt may hold one directive:
+//   HOLD                 do not answer until release() is called
+//   TOOL <name> <json>   call that tool, and answer once its result is back
+//   FAIL                 refuse the request
+import {once} from 'node:events';
+import {createServer} from 'node:http';
+import {json} from 'node:stream/consumers';
+import {APIS} from './model-apis.js';
+
+/** Context that agents send in the user's role, and that nobody typed. */
+const INJECTED =
+  /<(session_context|system[-_]reminder|reminder|current_datetime|system_notification|environment_context|user_instructions|local-command-\w+|command-\w+|total_tokens)>[\s\S]*?<\/\1>|^# AGENTS\.md instructions[\s\S]*/g;
+
+export class MockModel {
+  /** `{prompts, isTurn}` for each request. Agents also ask for titles and summaries, and those are no turns. */
+  requests = [];
+  #held = [];
+  #server = createServer((request, response) =>
+    this.#serve(request, response).catch(error => response.destroy(error)),
+  );
+
+  static async start(t) {
+    const model = new MockModel();
+    await once(model.#server.listen(0, '127.0.0.1'), 'listening');
+    t.teardown(() => model.#server.close().closeAllConnections());
+    return model;
+  }
+
+  get url() {
+    return `http://127.0.0.1:${this.#server.address().port}`;
+  }
+
+  /** The prompts, oldest first, of the turn whose last prompt holds `word`. */
+  turn(word) {
+    return this.requests.find(({prompts, isTurn}) => isTurn && prompts.at(-1)?.includes(word))?.prompts;
+  }
+
+  release() {
+    for (const resolve of this.#held.splice(0)) resolve();
+  }
+
+  async #serve(request, response) {
+    const sendJson = (value, status = 200) =>
+      response.writeHead(status, {'content-type': 'application/json'}).end(JSON.stringify(value));
+    const refuse = status =>
+      sendJson({type: 'error', error: {type: 'invalid_request_error', message: 'mock refusal'}}, status);
+    const [path] = request.url.split('?');
+    if (/count_?tokens$/i.test(path)) return sendJson({input_tokens: 100, totalTokens: 100});
+    if (path.endsWith('/models'))
+      return sendJson({object: 'list', data: [{id: 'mock', object: 'model', owned_by: 'mock'}]});
+    const api = APIS.find(api => api.path.test(path));
+    if (!api || request.method !== 'POST') return refuse(404);
+
+    const body = await json(request);
+    const {items, hasTools, structured} = api.read(body);
+    const typed = items
+      .map(({prompt, result}) => ({result, prompt: prompt?.replace(INJECTED, '').trim()}))
+      .filter(({prompt, result}) => prompt || result);
+    const prompts = typed.flatMap(({prompt}) => prompt || []);
+    const isTurn = hasTools && !structured;
+    this.requests.push({prompts, isTurn});
+
+    const last = prompts.at(-1) ?? '';
+    const [, directive, name, input] =
+      (isTurn && !typed.at(-1)?.result && /\b(HOLD|FAIL|TOOL)\b(?: (\S+) (\{.*\}))?/s.exec(last)) || [];
+    if (directive === 'FAIL') return refuse(400);
+    if (directive === 'HOLD') await new Promise(resolve => this.#held.push(resolve));
+    const text = isTurn ? `ack: ${last}` : structured ? '{"title":"Mock title"}' : 'Mock title';
+    const reply = directive === 'TOOL' ? {call: {name, input}} : {text};
+    if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
+    response.writeHead(200, {'content-type': 'text/event-stream'});
+    for (const event of api.events(reply))
+      response.write(
+        `${event.type ? `event: ${event.type}\n` : ''}data: ${event === 'done' ? '[DONE]' : JSON.stringify(event)}\n\n`,
+      );
+    response.end();
+  }
+}

@@ -1,0 +1,156 @@
+// Each API's requests and replies. `read` gives the user's side of a request, in order, as `{prompt}` or
+// `{result: true}`. A reply is `{text}`, or `{call: {name, input}}` with its input as JSON text.
+import {randomBytes} from 'node:crypto';
+
+const newId = prefix => `${prefix}_${randomBytes(10).toString('hex')}`;
+const blocks = content => (typeof content === 'string' ? [{text: content}] : (content ?? []));
+const fromUser = messages => (messages ?? []).filter(({role}) => role === 'user');
+const usage = {input_tokens: 100, output_tokens: 10, total_tokens: 110};
+
+const anthropic = {
+  path: /\/messages$/,
+  read: body => ({
+    items: fromUser(body.messages).flatMap(({content}) =>
+      blocks(content).map(({type, text}) => ({prompt: text, result: type === 'tool_result'})),
+    ),
+    hasTools: body.tools?.length > 0,
+    structured: Boolean(body.output_config?.format),
+  }),
+  whole: ({text}) => ({
+    id: newId('msg'),
+    type: 'message',
+    role: 'assistant',
+    model: 'mock',
+    content: text ? [{type: 'text', text}] : [],
+    stop_reason: text ? 'end_turn' : null,
+    usage,
+  }),
+  events: ({text, call}) => [
+    {type: 'message_start', message: anthropic.whole({})},
+    {
+      type: 'content_block_start',
+      index: 0,
+      content_block: call
+        ? {type: 'tool_use', id: newId('toolu'), name: call.name, input: {}}
+        : {type: 'text', text: ''},
+    },
+    {
+      type: 'content_block_delta',
+      index: 0,
+      delta: call ? {type: 'input_json_delta', partial_json: call.input} : {type: 'text_delta', text},
+    },
+    {type: 'content_block_stop', index: 0},
+    {type: 'message_delta', delta: {stop_reason: call ? 'tool_use' : 'end_turn', stop_sequence: null}, usage},
+    {type: 'message_stop'},
+  ],
+};
+
+const responses = {
+  path: /\/responses$/,
+  read: body => ({
+    items: body.input.flatMap(({type, role, content}) =>
+      /_call_output$/.test(type)
+        ? {result: true}
+        : role === 'user'
+          ? blocks(content).map(({text}) => ({prompt: text}))
+          : [],
+    ),
+    hasTools: [body, ...body.input].some(({tools}) => tools?.length > 0),
+    structured: Boolean(body.text?.format),
+  }),
+  events({text, call}) {
+    const response = {id: newId('resp')};
+    // Codex reaches its other tools through one that takes JavaScript.
+    const item = call
+      ? {
+          type: 'custom_tool_call',
+          id: newId('ctc'),
+          call_id: newId('call'),
+          name: 'exec',
+          input: `text(await tools.${call.name}(${call.input}));`,
+        }
+      : {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]};
+    return [
+      {type: 'response.created', response},
+      {type: 'response.output_item.done', output_index: 0, item},
+      {type: 'response.completed', response: {...response, usage}},
+    ];
+  },
+};
+
+const chat = {
+  path: /\/chat\/completions$/,
+  read: body => ({
+    items: body.messages.flatMap(({role, content}) =>
+      role === 'tool'
+        ? {result: true}
+        : role === 'user'
+          ? {
+              prompt: blocks(content)
+                .map(({text}) => text)
+                .join('\n'),
+            }
+          : [],
+    ),
+    hasTools: body.tools?.length > 0,
+    structured: Boolean(body.response_format),
+  }),
+  whole({text = null, call}) {
+    const tool_calls = call && [
+      {index: 0, id: newId('call'), type: 'function', function: {name: call.name, arguments: call.input}},
+    ];
+    const choice = {
+      index: 0,
+      message: {role: 'assistant', content: text, tool_calls},
+      finish_reason: call ? 'tool_calls' : 'stop',
+    };
+    return {
+      id: newId('chat'),
+      object: 'chat.completion',
+      created: 0,
+      model: 'mock',
+      choices: [choice],
+      usage: {prompt_tokens: 100, completion_tokens: 10, total_tokens: 110},
+    };
+  },
+  events(reply) {
+    const {
+      choices: [{message, finish_reason}],
+      usage,
+      ...head
+    } = chat.whole(reply);
+    const chunk = choice => ({...head, object: 'chat.completion.chunk', choices: [{index: 0, ...choice}]});
+    return [
+      chunk({delta: message, finish_reason: null}),
+      {...chunk({delta: {}, finish_reason}), usage},
+      'done',
+    ];
+  },
+};
+
+const gemini = {
+  path: /:(streamG|g)enerateContent$/,
+  read: body => ({
+    items: fromUser(body.contents).flatMap(({parts}) =>
+      parts.map(({text, functionResponse}) => ({prompt: text, result: Boolean(functionResponse)})),
+    ),
+    hasTools: (body.tools ?? []).some(({functionDeclarations}) => functionDeclarations?.length > 0),
+    structured: body.generationConfig?.responseMimeType === 'application/json',
+  }),
+  whole: ({text, call}) => ({
+    candidates: [
+      {
+        index: 0,
+        finishReason: 'STOP',
+        content: {
+          role: 'model',
+          parts: [call ? {functionCall: {name: call.name, args: JSON.parse(call.input)}} : {text}],
+        },
+      },
+    ],
+    usageMetadata: {promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110},
+  }),
+  events: reply => [gemini.whole(reply)],
+};
+
+export const APIS = [anthropic, responses, chat, gemini];

@@ -1,0 +1,30 @@
+import {spawnSync} from 'node:child_process';
+import {readFileSync} from 'node:fs';
+import {fileURLToPath} from 'node:url';
+import test from 'ava';
+import which from 'which';
+import {AGENT_KEYS} from '../dist/agents/registry.js';
+import {PAGES} from '../scripts/man/pages.js';
+
+const testWithMandoc = which.sync('mandoc', {nothrow: true}) ? test : test.skip;
+
+test('the man pages are what the tables give; "npm run man" writes them', t => {
+  for (const {file, text} of PAGES) t.is(readFileSync(file, 'utf8'), text);
+});
+
+test('reprise.5 explains every key of agents.json', t => {
+  const section = PAGES[1].text.split('.SH AGENTS')[1];
+  t.deepEqual(
+    AGENT_KEYS.filter(key => !new RegExp(`^\\.TP\\n\\.BR? .*\\b${key}\\b`, 'm').test(section)),
+    [],
+  );
+});
+
+testWithMandoc('the man pages pass mandoc -T lint', t => {
+  const {status, stdout} = spawnSync(
+    'mandoc',
+    ['-T', 'lint', '-W', 'warning', ...PAGES.map(({file}) => fileURLToPath(file))],
+    {encoding: 'utf8'},
+  );
+  t.deepEqual({status, stdout}, {status: 0, stdout: ''});
+});
