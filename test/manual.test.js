@@ -23,7 +23,7 @@ test('reprise.5 explains every key of agents.json', t => {
 testWithMandoc('the man pages pass mandoc -T lint', t => {
   const {status, stdout} = spawnSync(
     'mandoc',
-    ['-T', 'lint', '-W', 'warning', ...PAGES.map(({file}) => fileURLToPath(file))],
+    ['-T', 'lint', ...PAGES.map(({file}) => fileURLToPath(file))],
     {encoding: 'utf8'},
   );
   t.deepEqual({status, stdout}, {status: 0, stdout: ''});

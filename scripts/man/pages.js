@@ -70,10 +70,15 @@ const PARTS = {
   ),
 };
 
+/** mandoc wants lines of text under 80 bytes. */
+const fold = page => page.replace(/^(?=[^.].{78})(.{1,70}) /gm, '$1\n');
+
 export const PAGES = ['reprise.1', 'reprise.5'].map(name => ({
   file: new URL(`../../man/${name}`, import.meta.url),
-  text: readFileSync(new URL(`${name}.in`, import.meta.url), 'utf8').replace(
-    /@([A-Z_]+)@/g,
-    (_, part) => PARTS[part],
+  text: fold(
+    readFileSync(new URL(`${name}.in`, import.meta.url), 'utf8').replace(
+      /@([A-Z_]+)@/g,
+      (_, part) => PARTS[part],
+    ),
   ),
 }));
