@@ -1,15 +1,26 @@
 // A throwaway home and project in which to run the built program. All that it starts ends with the test.
 import {execFile, execFileSync, spawnSync} from 'node:child_process';
-import {mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
+import {quote} from 'shlex';
 import {shortHash, socketPath} from '../../dist/storage/paths.js';
 import {lockHolder} from '../../dist/storage/server-lock.js';
 import {Terminal} from './terminal.js';
 import {holds, until} from './until.js';
 
 const BUILT = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+const STAND_IN = fileURLToPath(new URL('stand-in.js', import.meta.url));
 
 /** Where the system allows it, programs get no network at all. The agent tests already have only loopback. */
 const NO_NETWORK =
@@ -97,6 +108,21 @@ export class Sandbox {
     return this.write(join(this.bin, name), script, {mode: 0o755});
   }
 
+  /** Puts the scripted agent on PATH, as `claude` and as `codex`. */
+  installAgents() {
+    for (const agent of ['claude', 'codex'])
+      this.install(agent, `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(STAND_IN)} ${agent} "$@"\n`);
+    return this;
+  }
+
+  /** Every launch of the scripted agent, oldest first, as `{agent, args, cwd, pid, env}`. */
+  get launches() {
+    return readFileSync(join(this.home, 'launches.jsonl'), 'utf8')
+      .trim()
+      .split('\n')
+      .map(row => JSON.parse(row));
+  }
+
   configure(settings) {
     return this.write(join(this.configDir, 'config.json'), JSON.stringify(settings));
   }
@@ -132,6 +158,27 @@ export class Sandbox {
 
   async pane(id) {
     return (await this.json('list')).find(pane => pane.id === id);
+  }
+
+  /** Waits until a pane has a status, and resolves to its listing. */
+  async reaches(id, status) {
+    let pane;
+    await until(
+      async () => (pane = await this.pane(id))?.status === status,
+      () => `pane ${id} to be ${status}: ${JSON.stringify(pane)}`,
+    );
+    return pane;
+  }
+
+  /** Gives an agent a prompt, and waits for the end of its turn. */
+  async prompt(pane, text) {
+    await this.run('send', '-t', pane, '--enter', text);
+    await this.run('wait', '-t', pane, '--status', 'done', '--timeout', '60');
+  }
+
+  /** Types a line into a pane. */
+  enter(pane, line) {
+    return this.run('send-keys', '-t', pane, line, 'Enter');
   }
 
   /** Waits until a pane's history holds some text, and resolves to all of it. */
