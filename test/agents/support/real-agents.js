@@ -1,5 +1,5 @@
 // Puts a real agent on a sandbox's PATH, set up to start with no dialog and to talk to the mock model.
-import {symlinkSync} from 'node:fs';
+import {existsSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {Sandbox} from '../../support/sandbox.js';
@@ -8,9 +8,31 @@ import {MockModel} from './mock-model.js';
 
 const PROGRAMS = fileURLToPath(new URL('../programs/node_modules', import.meta.url));
 
-const SET_UP = {
+/** For the agents that need a newer Node than Reprise does. It is there only if the one in use is too old. */
+const NEWER_NODE = join(PROGRAMS, '../node/bin/node');
+
+function link(box, name, path = `.bin/${name}`) {
+  symlinkSync(join(PROGRAMS, path), join(box.bin, name));
+}
+
+function useNewerNode(box) {
+  if (!existsSync(NEWER_NODE)) return;
+  rmSync(join(box.bin, 'node'));
+  symlinkSync(NEWER_NODE, join(box.bin, 'node'));
+}
+
+function openCode(box, url, path) {
+  link(box, 'opencode', `${path}/bin/opencode.exe`);
+  const mock = {npm: '@ai-sdk/openai-compatible', options: {baseURL: `${url}/v1`, apiKey: 'dummy'}, models: {mock: {}}};
+  box.write('../.config/opencode/opencode.json', JSON.stringify({$schema: 'https://opencode.ai/config.json', model: 'mock/mock', share: 'disabled', provider: {mock}}));
+  for (const feature of ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD']) box.env[`OPENCODE_DISABLE_${feature}`] = '1';
+}
+
+const QUIET = {general: {enableAutoUpdate: false, enableAutoUpdateNotification: false}, privacy: {usageStatisticsEnabled: false}};
+
+export const SET_UP = {
   claude(box, url) {
-    symlinkSync(join(PROGRAMS, '.bin/claude'), join(box.bin, 'claude'));
+    link(box, 'claude');
     box.write(
       '../.claude.json',
       JSON.stringify({
@@ -27,7 +49,7 @@ const SET_UP = {
   },
 
   codex(box, url) {
-    symlinkSync(join(PROGRAMS, '.bin/codex'), join(box.bin, 'codex'));
+    link(box, 'codex');
     const lines = [
       'model = "gpt-6.1-sol"',
       'model_provider = "mock"',
@@ -40,6 +62,37 @@ const SET_UP = {
       `projects."${box.project}".trust_level = "trusted"`,
     ];
     box.write('../.codex/config.toml', `${lines.join('\n')}\n`);
+  },
+
+  gemini(box, url) {
+    link(box, 'gemini');
+    box.write('../.gemini/settings.json', JSON.stringify({...QUIET, security: {auth: {selectedType: 'gemini-api-key'}}, model: {name: 'gemini-2.5-flash'}}));
+    Object.assign(box.env, {GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true'});
+  },
+
+  copilot(box, url) {
+    link(box, 'copilot');
+    box.write('../.copilot/config.json', JSON.stringify({trustedFolders: [box.project]}));
+    Object.assign(box.env, {COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: 'mock', COPILOT_AUTO_UPDATE: 'false'});
+  },
+
+  opencode1: (box, url) => openCode(box, url, 'opencode-ai'),
+  opencode2: (box, url) => openCode(box, url, '@opencode/cli'),
+
+  qwen(box, url) {
+    link(box, 'qwen');
+    useNewerNode(box);
+    box.write('../.qwen/settings.json', JSON.stringify(QUIET));
+    Object.assign(box.env, {OPENAI_API_KEY: 'dummy', OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: 'mock'});
+  },
+
+  pi(box, url) {
+    link(box, 'pi');
+    useNewerNode(box);
+    const mock = {baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'dummy', models: [{id: 'mock'}]};
+    box.write('../.pi/agent/models.json', JSON.stringify({providers: {mock}}));
+    box.write('../.pi/agent/settings.json', JSON.stringify({defaultProvider: 'mock', defaultModel: 'mock'}));
+    Object.assign(box.env, {PI_OFFLINE: '1', PI_TELEMETRY: '0'});
   },
 };
 
