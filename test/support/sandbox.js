@@ -1,6 +1,8 @@
 // A throwaway home and project in which to run the built program. All that it starts ends with the test.
 import {execFile, execFileSync, spawnSync} from 'node:child_process';
 import {
+  existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -101,6 +103,27 @@ export class Sandbox {
     mkdirSync(dirname(this.path(path)), {recursive: true});
     writeFileSync(this.path(path), content, options);
     return this.path(path);
+  }
+
+  /** Every plain file under a folder. */
+  files(folder, {folders = false} = {}) {
+    const paths = existsSync(folder) ? readdirSync(folder, {recursive: true}) : [];
+    return paths
+      .map(path => join(folder, path))
+      .filter(path => folders || lstatSync(path, {throwIfNoEntry: false})?.isFile())
+      .sort();
+  }
+
+  /** The files of the home that hold some text. */
+  filesHolding(text) {
+    return this.files(this.home).filter(path => {
+      try {
+        return readFileSync(path).includes(text);
+      } catch (error) {
+        if (error.code !== 'ENOENT') throw error;
+        return false; // A draft that has just taken its final name.
+      }
+    });
   }
 
   /** Puts a script on PATH. */
@@ -217,7 +240,7 @@ export class Sandbox {
       await this.crash(dataDir);
       const socket = socketPath(dataDir);
       const ours = readdirSync(dirname(socket)).filter(name => name.startsWith(shortHash(dataDir)));
-      for (const name of ours) rmSync(join(dirname(socket), name), {force: true});
+      for (const name of ours) rmSync(join(dirname(socket), name), {recursive: true, force: true});
     }
     rmSync(this.root, {recursive: true, force: true, maxRetries: 5});
   }

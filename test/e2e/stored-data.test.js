@@ -1,0 +1,185 @@
+import {existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import test from 'ava';
+import {Sandbox} from '../support/sandbox.js';
+import {until} from '../support/until.js';
+
+const keyOf = box => join(box.home, '.local/share/reprise/key');
+const scrollbackOf = (box, pane = '%') => box.files(join(box.dataDir, 'scrollback', pane.slice(1)));
+
+async function say(box, word, pane = '%1') {
+  await box.enter(pane, `echo ${word}-$((6 * 7))`);
+  await box.captured(pane, `${word}-42`);
+}
+
+/** Leaves a stopped workspace whose pane said `word`-42. */
+async function store(box, word) {
+  await box.run('-d');
+  await say(box, word);
+  await box.run('stop');
+}
+
+test('closing a pane deletes its scrollback, and deleting the workspace deletes the rest', async t => {
+  const box = new Sandbox(t);
+  const panes = [await box.run('new-tab'), await box.run('split'), await box.run('-w', 'kept', 'new-tab')];
+  const stored = () => panes.map(pane => scrollbackOf(box, pane).length > 0);
+  await until(() => stored().every(Boolean));
+  await box.enter(panes[1], 'yes');
+  await box.run('close', '--yes', '-t', panes[1]);
+  t.deepEqual(stored(), [true, false, true]);
+  await box.run('delete', '--yes');
+  t.deepEqual(stored(), [false, false, true]);
+  await box.crash();
+  await box.run('-w', 'kept', 'delete', '--yes');
+  t.deepEqual(scrollbackOf(box), []);
+  t.deepEqual(await box.json('workspaces'), []);
+});
+
+test('with scrollback.persist off, history is in memory only and the tabs still come back', async t => {
+  const box = new Sandbox(t);
+  box.configure({'scrollback.persist': false});
+  await box.run('new-tab', '--name', 'private');
+  await box.enter('%1', 'seq 1000');
+  await box.captured('%1', /^1\n.*^1000$/ms);
+  await box.run('stop');
+  t.deepEqual(scrollbackOf(box), []);
+  await box.run('-d');
+  t.is((await box.pane('%1')).tab, 'private');
+  t.notRegex(await box.run('capture', '--history'), /1000/);
+});
+
+for (const [answer, left] of [
+  ['y', false],
+  ['n', true],
+]) {
+  test(`turning scrollback.persist off offers to delete what is stored, and takes "${answer}"`, async t => {
+    const box = new Sandbox(t);
+    await store(box, 'old');
+    const terminal = await box.attach();
+    box.configure({'scrollback.persist': false});
+    await terminal.shows('Delete the stored scrollback');
+    terminal.keys(answer);
+    await terminal.hides('Delete the stored scrollback');
+    await say(box, 'new');
+    t.regex(await box.run('capture', '--history'), /old-42/);
+    await box.run('stop');
+    t.is(scrollbackOf(box).length > 0, left);
+  });
+}
+
+test('with no terminal, turning scrollback.persist off deletes nothing and names the command', async t => {
+  const box = new Sandbox(t);
+  await store(box, 'old');
+  t.regex((await box.attempt('set', 'scrollback.persist', 'off')).stderr, /"reprise purge-scrollback"/);
+  t.regex((await box.attempt('-d')).stderr, /"reprise purge-scrollback"/);
+  t.not(scrollbackOf(box).length, 0);
+  await box.run('purge-scrollback', '--yes');
+  t.deepEqual(scrollbackOf(box), []);
+});
+
+test('scrollback.limitMB bounds the files of a pane, and the oldest lines go first', async t => {
+  const box = new Sandbox(t);
+  box.configure({'scrollback.limitMB': 0.1});
+  await box.run('-d');
+  await box.enter('%1', 'seq 100000');
+  await box.captured('%1', /^100000$/m);
+  await box.run('stop');
+  t.true(scrollbackOf(box).reduce((sum, path) => sum + lstatSync(path).size, 0) <= 100_000);
+  await box.run('-d');
+  const kept = (await box.run('capture', '--history')).match(/^\d+$/gm).map(Number);
+  t.true(kept.length > 10_000);
+  t.true(kept.every((number, at) => number === 100_001 - kept.length + at));
+});
+
+test('keyCommand asks on the terminal, and takes the place of the key file', async t => {
+  const box = new Sandbox(t);
+  box.configure({keyCommand: 'printf "Passphrase: " >&2; read -r phrase; echo "$phrase"'});
+  const unlock = async () => {
+    const terminal = box.terminal(['reprise']);
+    await terminal.shows('Passphrase:');
+    terminal.keys('open sesame', 'Enter');
+    await terminal.shows('1 shell');
+    return terminal;
+  };
+  await unlock();
+  await say(box, 'sealed');
+  await box.run('stop');
+  await (await unlock()).shows(/sealed-42.*restored/s);
+  t.false(existsSync(keyOf(box)));
+  t.deepEqual(box.filesHolding('sesame'), []);
+});
+
+test('a keyCommand that fails leaves a working pane that stores nothing and loses nothing', async t => {
+  const box = new Sandbox(t);
+  box.configure({keyCommand: `cat ${box.write('../secret', 'words')}`});
+  await store(box, 'old');
+  const contents = () => scrollbackOf(box).map(path => readFileSync(path));
+  const before = contents();
+  renameSync(box.path('../secret'), box.path('../away'));
+  const terminal = await box.attach({cols: 120});
+  await terminal.shows('No key, so scrollback is neither replayed nor saved: keyCommand ended with status 1');
+  await say(box, 'unsaved');
+  await box.run('stop');
+  t.deepEqual(contents(), before);
+  renameSync(box.path('../away'), box.path('../secret'));
+  await box.run('-d');
+  t.regex(await box.run('capture'), /old-42/);
+});
+
+for (const [fault, spoil] of Object.entries({
+  wrong: path => writeFileSync(path, 'another key'),
+  missing: path => rmSync(path),
+})) {
+  test(`with a ${fault} key each pane works and says why, and all is back with the right one`, async t => {
+    const box = new Sandbox(t).installAgents();
+    await box.run('-d');
+    const command = await box.run('new-tab', '--', 'echo', 'sealed words');
+    const agent = await box.run('new-tab', '--agent', 'claude');
+    await box.prompt(agent, 'apple');
+    await store(box, 'old');
+    const key = readFileSync(keyOf(box));
+    spoil(keyOf(box));
+    await box.run('-d');
+    t.regex(await box.run('capture', '-t', '%1'), /^\[earlier output is stored under another key/);
+    await box.captured(command, 'cannot be read without the key');
+    await box.captured(agent, 'earlier: apple');
+    await store(box, 'new');
+    writeFileSync(keyOf(box), key);
+    await box.run('-d');
+    t.regex(await box.run('capture', '-t', '%1'), /old-42/);
+    await box.captured(command, "run again: echo 'sealed words'");
+  });
+}
+
+test('a damaged scrollback file costs only its own lines, and the gap is marked', async t => {
+  const box = new Sandbox(t);
+  await box.run('-d');
+  await box.enter('%1', 'seq 1000');
+  await store(box, 'last');
+  writeFileSync(
+    scrollbackOf(box).find(path => path.endsWith('.seg')),
+    'rubbish',
+  );
+  await box.run('-d');
+  t.regex(await box.run('capture', '--history'), /could not be read.*last-42.*restored/s);
+});
+
+test('folders are 0700 and files 0600 whatever the umask, and the project is left alone', async t => {
+  const box = new Sandbox(t);
+  await box.exec(['sh', '-c', 'umask 0; reprise -d']);
+  await box.enter('%1', 'umask; seq 1000');
+  await box.captured('%1', /^0000\n.*^1000$/ms);
+  const {socket} = await box.json('status');
+  t.is(lstatSync(socket).mode & 0o777, 0o600);
+  await box.run('set', 'mouse', 'off');
+  await box.run('stop');
+  const modes = box
+    .files(box.home, {folders: true})
+    .filter(path => path.includes('/reprise', box.home.length));
+  t.true(modes.includes(keyOf(box)));
+  for (const path of modes) {
+    const stats = lstatSync(path);
+    if (!stats.isSymbolicLink()) t.is(stats.mode & 0o777, stats.isDirectory() ? 0o700 : 0o600, path);
+  }
+  t.deepEqual(box.files(box.project, {folders: true}), []);
+});
