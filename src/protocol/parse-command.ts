@@ -12,6 +12,7 @@ import {
   isCommandName,
 } from './command-table.js';
 import {GLOBAL_OPTIONS, type Option} from './commands/definition.js';
+import {usageProblem} from './usage-checks.js';
 
 export interface Invocation<Name extends CommandName = CommandName> {
   name: Name;
@@ -43,17 +44,22 @@ export function findCommand(words: readonly string[]): {name: CommandName; named
   const [name = '', ...implied] = ALIASES.get(first.value)?.split(' ') ?? [first.value];
   if (!isCommandName(name))
     throw new UsageError(`unknown command "${name}"${didYouMean(name, COMMAND_NAMES)}`);
-  return {name, named: true, args: words.toSpliced(first.index, 1, ...implied)};
+  // Before the name, -h asks for help even of a command that has an -h of its own.
+  const before = words.slice(0, first.index).map(word => (word === '-h' ? '--help' : word));
+  return {name, named: true, args: [...before, ...implied, ...words.slice(first.index + 1)]};
 }
 
 export function usageError(name: CommandName, problem: string): UsageError {
-  return new UsageError(`${problem}; see "reprise help ${name}"`);
+  return new UsageError(problem.endsWith('?') ? problem : `${problem}; see "reprise help ${name}"`);
 }
 
 function readOption(name: CommandName, token: Token & {kind: 'option'}): string | true {
   const options = optionsOf(name);
   if (!Object.hasOwn(options, token.name)) {
-    if (!token.rawName.startsWith('--')) throw usageError(name, `${name} has no option ${token.rawName}`);
+    if (!token.rawName.startsWith('--') || /\s/.test(token.rawName)) {
+      const hint = COMMANDS[name].operands ? ' (text that starts with a dash goes after --)' : '';
+      throw usageError(name, `${name} has no option ${token.rawName}${hint}`);
+    }
     const longNames = Object.keys(options).map(option => `--${option}`);
     throw new UsageError(`${name} has no option ${token.rawName}${didYouMean(token.rawName, longNames)}`);
   }
@@ -93,7 +99,10 @@ export function parseCommand(words: readonly string[]): Invocation {
     else if (token.kind === 'positional') into.push(token.value);
     else if (COMMANDS[name].rest) into = invocation.rest;
   }
-  if (!flags['help'] && !flags['version']) checkCounts(invocation);
+  if (flags['help'] || flags['version']) return invocation;
+  checkCounts(invocation);
+  const problem = usageProblem(name, invocation.flags, invocation.operands);
+  if (problem !== undefined) throw usageError(name, problem);
   return invocation;
 }
 

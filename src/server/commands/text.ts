@@ -1,12 +1,11 @@
 import {Failure} from '../../model/failure.js';
 import {parseKey} from '../../model/input.js';
-import {didYouMean} from '../../model/nearest.js';
 import {type Status, STATUSES} from '../../model/status.js';
-import {usageError} from '../../protocol/parse-command.js';
+import {statusesIn} from '../../protocol/usage-checks.js';
 import {ENTER} from '../pane/input.js';
 import type {Pane} from '../pane/pane.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
-import {type Call, consent, type Handlers, viewerOf} from './call.js';
+import {consent, type Handlers, viewerOf} from './call.js';
 import {paneOf} from './targets.js';
 
 /** An agent that is starting has not yet asked for bracketed paste. One at a dialog never says that it is ready. */
@@ -37,20 +36,22 @@ function checkRuns(pane: Pane): void {
     );
 }
 
+/** Panes whose agent was given a prompt that nobody has waited for yet. */
+const prompted = new WeakSet<Pane>();
+
 function submit(pane: Pane): void {
-  const relaunches = pane.status.current === 'exited';
+  const {current} = pane.status;
+  const isAgent = pane.record.agent !== undefined;
   pane.input.key(ENTER);
-  if (!relaunches && pane.record.agent !== undefined) pane.status.submitted();
+  prompted.delete(pane);
+  if (current === 'exited') return;
+  if (isAgent) prompted.add(pane);
+  // An agent that was started by hand in a shell reports its status too.
+  if (isAgent || (current !== 'unknown' && current !== 'starting')) pane.status.submitted();
 }
 
-function statusesOf({flags}: Call<'wait'>): Status[] {
-  if (flags.status === undefined) throw usageError('wait', 'wait needs --status');
-  return flags.status.split(',').map(word => {
-    const status = STATUSES.find(status => status === word.trim());
-    if (!status) throw usageError('wait', `unknown status "${word}"${didYouMean(word, STATUSES)}`);
-    return status;
-  });
-}
+/** The prompt ended the agent, and a shell took its place before the wait began. */
+const wasLeft = (pane: Pane): boolean => prompted.delete(pane) && pane.record.agent === undefined;
 
 export const TEXT: Handlers<
   | 'send'
@@ -69,8 +70,6 @@ export const TEXT: Handlers<
       flags,
       operands: [text],
     } = call;
-    if (flags.stdin ? text !== undefined : text === undefined && !flags.enter)
-      throw usageError('send', 'send needs TEXT or --stdin, and not both');
     const pane = paneOf(call);
     const data = flags.stdin
       ? Buffer.from((await client.request('stdin', {})) ?? '', 'base64')
@@ -116,16 +115,19 @@ export const TEXT: Handlers<
   },
 
   async wait(call) {
-    const statuses = statusesOf(call);
-    const {timeout} = call.flags;
-    if (timeout !== undefined && !/^\d*\.?\d+$/.test(timeout))
-      throw usageError('wait', `--timeout takes seconds, not "${timeout}"`);
+    const {status = '', timeout} = call.flags;
+    const statuses = statusesIn(status);
     const pane = paneOf(call);
+    const ended = new Failure(`the program in pane ${pane.id} has ended`);
+    if (wasLeft(pane) && !statuses.includes('unknown')) {
+      if (statuses.includes('exited')) return;
+      throw ended;
+    }
     const result = await waitFor(pane, statuses, {
       gone: call.client.gone,
       timeoutMs: Number(timeout ?? Infinity) * 1000,
     });
-    if (result === 'ended') throw new Failure(`the program in pane ${pane.id} has ended`);
+    if (result === 'ended') throw ended;
     if (result === 'aborted')
       throw new Failure(
         `timed out after ${timeout ?? ''} s; the status of pane ${pane.id} is ${pane.status.current}`,
