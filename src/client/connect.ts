@@ -5,44 +5,52 @@ import {closeSync, openSync, statSync} from 'node:fs';
 import {createConnection, type Socket} from 'node:net';
 import {text} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
-import {Failure, messageOf} from '../model/failure.js';
+import {Failure} from '../model/failure.js';
 import {FILE_MODE, logFile, makePrivateFolder, packaged} from '../storage/paths.js';
 import {lockHolder} from '../storage/server-lock.js';
 import type {Location} from './location.js';
 
-const PATIENCE_MS = 15_000;
+export const PATIENCE_MS = 15_000;
 const POLL_MS = 25;
 /** A server that holds the lock this long with no socket has lost it, and is told to listen again. */
 const LOST_SOCKET_MS = 500;
 const MAX_LOG_BYTES = 1024 * 1024;
 
-async function startServer(dataDir: string, configDir: string): Promise<void> {
-  let log: number;
+/** Undefined where nothing can be written. The server then runs with no log, and tells the user that it cannot save. */
+function openLog(dataDir: string): number | undefined {
   try {
     makePrivateFolder(dataDir);
     const size = statSync(logFile(dataDir), {throwIfNoEntry: false})?.size ?? 0;
-    log = openSync(logFile(dataDir), size > MAX_LOG_BYTES ? 'w' : 'a', FILE_MODE);
-  } catch (error) {
-    throw new Failure(`cannot use the data folder ${dataDir}: ${messageOf(error)}`);
+    return openSync(logFile(dataDir), size > MAX_LOG_BYTES ? 'w' : 'a', FILE_MODE);
+  } catch {
+    return undefined;
   }
+}
+
+export function unanswered({socket, dataDir}: Location): Failure {
+  const holder = dataDir === undefined ? undefined : lockHolder(dataDir);
+  const server = holder === undefined ? 'the server' : `the server, process ${holder},`;
+  return new Failure(`${server} does not answer at ${socket}; end it and try again`);
+}
+
+async function startServer(dataDir: string, configDir: string): Promise<void> {
+  const log = openLog(dataDir);
   // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
   const env = {...process.env, NODE_OPTIONS: undefined};
   const server = spawn(process.execPath, [packaged('dist/server/main.js'), dataDir, configDir], {
     cwd: '/',
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', log],
+    stdio: ['ignore', 'pipe', log ?? 'ignore'],
   });
-  closeSync(log);
+  if (log !== undefined) closeSync(log);
   server.unref();
   const refusal = server.stdout && (await text(server.stdout));
   if (refusal) throw new Failure(refusal);
 }
 
-export async function connect(
-  {socket: path, dataDir, configDir}: Location,
-  {start}: {start: boolean},
-): Promise<Socket> {
+export async function connect(location: Location, {start}: {start: boolean}): Promise<Socket> {
+  const {socket: path, dataDir, configDir} = location;
   const began = performance.now();
   let remindedAt = began;
   for (let starts = 0; ;) {
@@ -57,8 +65,7 @@ export async function connect(
       await startServer(dataDir, configDir);
       continue;
     }
-    if (performance.now() - began > PATIENCE_MS)
-      throw new Failure(`the server, process ${holder}, does not answer at ${path}; end it and try again`);
+    if (performance.now() - began > PATIENCE_MS) throw unanswered(location);
     if (performance.now() - remindedAt > LOST_SOCKET_MS) {
       remindedAt = performance.now();
       process.kill(holder, 'SIGUSR2');

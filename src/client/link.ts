@@ -12,7 +12,7 @@ import {
   type ServerMessage,
 } from '../protocol/messages.js';
 import {VERSION} from '../storage/version.js';
-import {connect} from './connect.js';
+import {connect, PATIENCE_MS, unanswered} from './connect.js';
 import type {Location} from './location.js';
 
 export interface LinkEvents {
@@ -63,7 +63,11 @@ export class Link {
       const greeting = new Promise<Parameters<Link['greeted']>[0]>(resolve => (greeted = resolve));
       const link = new Link(socket, events, greeted);
       link.send({type: 'hello', protocol: PROTOCOL, version: VERSION, caller: await caller()});
+      // The system accepts connections for a server that has hung.
+      const timer = setTimeout(() => socket.destroy(unanswered(location)), PATIENCE_MS);
       const hello = await greeting;
+      clearTimeout(timer);
+      if (socket.errored instanceof Failure) throw socket.errored;
       if (hello?.protocol === PROTOCOL) return link;
       if (hello)
         throw new Failure(

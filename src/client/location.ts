@@ -1,9 +1,11 @@
 /** Which server a command is for. Flags beat REPRISE_DATA_DIR, which beats the server of the calling pane. */
-import {resolve} from 'node:path';
+import {existsSync, statSync} from 'node:fs';
+import {dirname, resolve} from 'node:path';
 import {Failure} from '../model/failure.js';
 import type {GlobalFlags} from '../protocol/command-table.js';
 import type {Caller} from '../protocol/messages.js';
 import {canonical, defaultConfigDir, defaultDataDir, expandHome, socketPath} from '../storage/paths.js';
+import {lockHolder} from '../storage/server-lock.js';
 
 export interface Location {
   socket: string;
@@ -25,6 +27,13 @@ function currentFolder(flags: GlobalFlags): string {
   }
 }
 
+/** It need not exist yet, but no file may be in its way. */
+function checkDataDir(path: string): void {
+  if (!existsSync(path)) checkDataDir(dirname(path));
+  else if (!statSync(path).isDirectory())
+    throw new Failure(`${path} is not a folder; move it away, or give another --data-dir`);
+}
+
 export function locate(flags: GlobalFlags): Location {
   const {REPRISE_DATA_DIR, REPRISE_CONFIG_DIR, REPRISE_SOCKET, REPRISE_PANE} = process.env;
   const cwd = currentFolder(flags);
@@ -32,14 +41,17 @@ export function locate(flags: GlobalFlags): Location {
   const namedData = flags['data-dir'] || REPRISE_DATA_DIR;
   const namedConfig = flags['config-dir'] || REPRISE_CONFIG_DIR;
   const dataDir = absolute(namedData || defaultDataDir());
+  checkDataDir(dataDir);
   const own = socketPath(dataDir);
   const socket = (!namedData && REPRISE_SOCKET) || own;
+  // A terminal that was opened from a pane keeps that pane's variables after its server has gone.
+  const inPane = socket === REPRISE_SOCKET && (socket !== own || lockHolder(dataDir) !== undefined);
   return {
     socket,
     dataDir: socket === own ? dataDir : undefined,
     configDir: absolute(namedConfig || defaultConfigDir()),
     configNamed: Boolean(namedConfig),
-    pane: socket === REPRISE_SOCKET ? REPRISE_PANE || undefined : undefined,
+    pane: inPane ? REPRISE_PANE || undefined : undefined,
     cwd,
   };
 }

@@ -40,6 +40,8 @@ export async function ensureWorktree({project, branch}: {project: string; branch
     await git(project, ['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes'])
   ).split('\n');
   const isKnown = refs.some(ref => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') === branch);
-  await git(project, ['worktree', 'add', ...(isKnown ? [folder, branch] : ['-b', branch, folder])]);
+  // git still lists a worktree whose folder was removed by hand.
+  const again = existing === canonical(folder) ? ['--force'] : [];
+  await git(project, ['worktree', 'add', ...again, ...(isKnown ? [folder, branch] : ['-b', branch, folder])]);
   return canonical(folder);
 }

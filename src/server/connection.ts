@@ -95,8 +95,6 @@ export class Connection {
   }
 
   async #run(id: number, words: string[]): Promise<void> {
-    const {store} = this.server;
-    const changes = store.changes;
     let error: {message: string; exitCode: 1 | 2} | undefined;
     this.#commands.begun++;
     this.#commands.running++;
@@ -105,9 +103,6 @@ export class Connection {
         {server: this.server, client: this, print: text => this.send({type: 'output', id, text})},
         words,
       );
-      // A screen stays open on a full disk; the store has told it so.
-      if (store.changes !== changes)
-        await (this.viewer ? store.saved().catch(() => undefined) : store.saved());
     } catch (fault) {
       if (!(fault instanceof Failure)) log(fault);
       const quiet = fault instanceof Cancelled && this.viewer;
@@ -115,6 +110,9 @@ export class Connection {
         error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
     }
     this.#commands.running--;
+    // A server with no workspace is about to exit, so no later client could be told.
+    if (this.server.workspaces.size === 0)
+      for (const problem of this.server.untold.splice(0)) this.notice(problem);
     this.server.exitIfIdle();
     // The next key may depend on what this command changed.
     this.viewer?.sendFrame();

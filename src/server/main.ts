@@ -21,7 +21,8 @@ try {
   if (release) {
     const {Server} = await import('./server.js');
     server = await Server.start({dataDir, configDir, release});
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void server?.stopAll());
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
+      process.on(signal, () => void server?.stopAll().catch(log));
   }
 } catch (error) {
   writeSync(1, messageOf(error));

@@ -118,8 +118,9 @@ export class Server {
   async stopAll(): Promise<void> {
     this.stopping = true;
     await Promise.all([...this.workspaces].map(workspace => workspace.stop('the server stopped')));
-    await this.store.saved().catch(log);
+    await this.store.flush();
     this.exitIfIdle();
+    this.store.checkStopped();
   }
 
   /** Gives up the socket and the lock at once, so that a command which follows the last reply finds no server. */

@@ -1,5 +1,6 @@
 /** What the server keeps in its data folder: the workspaces' records, and each pane's sealed words and history. */
 import {rmSync} from 'node:fs';
+import {rm} from 'node:fs/promises';
 import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
 import {Failure, messageOf} from '../model/failure.js';
@@ -11,6 +12,7 @@ import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '.
 /** How long the screen waits for a change to reach the disk before showing it anyway. */
 const BRIEFLY_MS = 50;
 const RETRY_MS = 2000;
+const FILE = 'workspaces.json';
 
 export class Store {
   /** Absent until a workspace opens, and if the key cannot be had. */
@@ -18,7 +20,8 @@ export class Store {
   /** Counts changes, so that a command can tell whether it made any. */
   changes = 0;
   #saving: Promise<void> | undefined;
-  #failure: Failure | undefined;
+  /** Why the last save failed. */
+  #failure: string | undefined;
   #retry: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -33,7 +36,10 @@ export class Store {
   }
 
   static async open(dataDir: string, report: (problem: string) => void): Promise<Store> {
-    return new Store(dataDir, await Document.open(join(dataDir, 'workspaces.json'), STATE_FORMAT), report);
+    const document = await Document.open(join(dataDir, FILE), STATE_FORMAT);
+    const drafts = entriesOf(dataDir).filter(name => name.startsWith(FILE) && name.endsWith('.tmp'));
+    await Promise.allSettled(drafts.map(name => rm(join(dataDir, name))));
+    return new Store(dataDir, document, report);
   }
 
   get state(): State {
@@ -68,7 +74,18 @@ export class Store {
   /** Resolves once every change is on disk. */
   async saved(): Promise<void> {
     await this.#saving;
-    if (this.#failure) throw this.#failure;
+    if (this.#failure) throw new Failure(`the change holds for now, but cannot be saved: ${this.#failure}`);
+  }
+
+  /** For when there may be no later try: a save that failed is tried once more, now. */
+  async flush(): Promise<void> {
+    if (this.#failure) this.#save();
+    await this.#saving;
+  }
+
+  /** Throws if stopping now loses a change. */
+  checkStopped(): void {
+    if (this.#failure) throw new Failure(`stopped, but the latest changes are not saved: ${this.#failure}`);
   }
 
   /** Lets the screen show only what is already safe, unless the disk is slow. */
@@ -116,9 +133,8 @@ export class Store {
       .then(
         () => (this.#failure = undefined),
         (error: unknown) => {
-          const failure = new Failure(`the change holds for now, but cannot be saved: ${messageOf(error)}`);
           if (!this.#failure) this.report(`Workspaces cannot be saved: ${messageOf(error)}`);
-          this.#failure = failure;
+          this.#failure = messageOf(error);
           clearTimeout(this.#retry);
           this.#retry = setTimeout(() => this.#save(), RETRY_MS);
         },

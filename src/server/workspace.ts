@@ -7,7 +7,6 @@ import type {PaneRecord, TabRecord, WorkspaceRecord} from '../workspace/records.
 import {panesOf} from '../workspace/split-tree.js';
 import {allRects, focusPane, takePane, visibleRects} from '../workspace/tab.js';
 import {type Environment, SshAgentLink} from './environment.js';
-import {log} from './log.js';
 import {Pane} from './pane/pane.js';
 import type {Server} from './server.js';
 import type {Viewer} from './viewer.js';
@@ -186,7 +185,7 @@ export class Workspace {
     const closing = [...this.panes.values()].map(pane => pane.close({keep}));
     if (!keep) server.store.remove(this.record);
     await Promise.all([...closing, ...this.#closing]);
-    await server.store.saved().catch(log);
+    await server.store.flush();
     this.sshAgent.remove();
     server.workspaces.delete(this);
     server.exitIfIdle();

@@ -11,7 +11,7 @@ import {notInstalled} from '../pane/agent-plan.js';
 import {installedAgents} from '../screen-state.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName, type Handlers} from './call.js';
-import {addressOf, folderOf, holderOf, isPaneId, paneOf} from './targets.js';
+import {addressOf, folderOf, holderOf, isPaneId, paneOf, recordOf, tabNamed} from './targets.js';
 
 type Creating = Call<'new-tab'> | Call<'split'>;
 
@@ -73,6 +73,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
   async split(call) {
     const {server, client, flags} = call;
     const {project, name} = isPaneId(flags.target) ? holderOf(call, flags.target) : addressOf(call);
+    if (flags.target !== undefined && !isPaneId(flags.target)) tabNamed(recordOf(call), flags.target);
     const tabName = flags.name === undefined ? undefined : checkedName(call, flags.name);
     const cwd = defaultFolder(call, {project, name});
     const spec = await specOf(call, {project, name}, cwd);

@@ -28,6 +28,10 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...GENERAL,
 };
 
+/** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */
+const READING: readonly CommandName[] = ['list', 'workspaces', 'info', 'capture', 'wait', 'status'];
+
+/** Resolves once what the command changed is on disk. */
 export async function runCommand(context: Context, words: readonly string[]): Promise<void> {
   const call: Call = {...context, ...parseCommand(words)};
   const {server, client, name, flags} = call;
@@ -54,5 +58,11 @@ export async function runCommand(context: Context, words: readonly string[]): Pr
   }
   const handler = (HANDLERS as Partial<Record<CommandName, (call: Call) => void | Promise<void>>>)[name];
   if (!handler) throw new Failure(`${name} runs in the client`);
+  const {changes} = server.store;
   await handler(call);
+  if (server.store.changes === changes) return;
+  await server.store.saved().catch((failure: unknown) => {
+    // A screen stays open on a full disk; the store has told it so.
+    if (!client.viewer && !READING.includes(name)) throw failure;
+  });
 }

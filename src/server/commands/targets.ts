@@ -25,13 +25,14 @@ export function namedAddress(call: Call): Address {
   return {project: projectOf(folderOf(call)), name: checkedName(call, call.flags.workspace ?? 'main')};
 }
 
+const namesWorkspace = ({flags}: Call): boolean =>
+  flags.directory !== undefined || flags.workspace !== undefined;
+
 /** Without -C or -w, a command is about the workspace that it comes from. */
 export function addressOf(call: Call): Address {
-  const {server, client, flags} = call;
+  const {server, client} = call;
   const own = client.viewer?.workspace ?? server.pane(client.caller.pane)?.workspace;
-  return own && flags.directory === undefined && flags.workspace === undefined
-    ? own.record
-    : namedAddress(call);
+  return own && !namesWorkspace(call) ? own.record : namedAddress(call);
 }
 
 export function recordOf(call: Call): WorkspaceRecord {
@@ -62,7 +63,7 @@ export function holderOf({server}: Call, id: string): WorkspaceRecord {
   return record;
 }
 
-function tabNamed({record: {tabs}}: Workspace, target: string): TabRecord {
+export function tabNamed({tabs}: WorkspaceRecord, target: string): TabRecord {
   const matches = tabs.filter(({name}) => name === target);
   if (matches.length > 1)
     throw new Failure(
@@ -85,9 +86,13 @@ function tabNamed({record: {tabs}}: Workspace, target: string): TabRecord {
 /** By default the calling pane, else the focused one. */
 export function paneOf(call: Targeted, target = call.flags.target): Pane {
   if (isPaneId(target)) return running(call, holderOf(call, target)).pane(target);
+  const calling = call.client.viewer ? undefined : call.client.caller.pane;
+  // The focused pane is no stand-in for one that a script took for its own.
+  if (target === undefined && calling !== undefined && !call.server.pane(calling) && !namesWorkspace(call))
+    throw new Failure(`pane ${calling}, which this was started in, has closed; name another with -t`);
   const workspace = workspaceOf(call);
-  if (target !== undefined) return workspace.pane(tabNamed(workspace, target).focus);
-  return workspace.panes.get((!call.client.viewer && call.client.caller.pane) || '') ?? workspace.focusedPane;
+  if (target !== undefined) return workspace.pane(tabNamed(workspace.record, target).focus);
+  return workspace.panes.get(calling ?? '') ?? workspace.focusedPane;
 }
 
 export function tabOf(call: Targeted): {pane: Pane; workspace: Workspace; tab: TabRecord} {

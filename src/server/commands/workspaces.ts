@@ -55,7 +55,8 @@ export const WORKSPACES: Handlers<
           ? `This is already ${workspace.title}`
           : `${viewer ? 'Switched to' : 'Started'} ${workspace.title}`;
       await call.print(
-        `${where}. Reprise does not nest, so the prefix stays ${prefix}; ${prefix} s lists the workspaces.\n`,
+        `${where}. Reprise does not nest, so the prefix stays ${prefix}; ${prefix} s lists the workspaces.\n` +
+          'If this terminal was only opened from a pane, unset REPRISE_PANE to attach here.\n',
       );
     }
   },
@@ -76,7 +77,10 @@ export const WORKSPACES: Handlers<
     }
   },
 
-  stop: call => workspaceOf(call).stop('stopped; "reprise" brings it back'),
+  async stop(call) {
+    await workspaceOf(call).stop('stopped; "reprise" brings it back');
+    call.server.store.checkStopped();
+  },
 
   async delete(call) {
     const {server} = call;
