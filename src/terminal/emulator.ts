@@ -11,6 +11,7 @@ import type {KeyModes} from './key-encoding.js';
 import {KeyboardModes} from './keyboard-modes.js';
 import type {MouseModes} from './mouse-encoding.js';
 import {answerQueries, type QueryContext} from './queries.js';
+import {reflow} from './reflow.js';
 import {encodeRow} from './row-encoder.js';
 import {createXterm, type ScreenBuffer, type Xterm} from './xterm.js';
 
@@ -112,13 +113,8 @@ export class Emulator {
     return Array.from({length: this.#xterm.rows}, (_, y) => this.#row(buffer, y));
   }
 
-  resize({cols, rows}: Size): void {
-    const xterm = this.#xterm;
-    // Lent room above the screen, for the rows that a smaller size pushes out.
-    xterm.options.scrollback = xterm.rows * (Math.ceil(xterm.cols / Math.max(1, cols - 1)) + 1);
-    xterm.resize(cols, rows);
-    this.#scrollOut(xterm._core.buffers.normal.ybase);
-    xterm.options.scrollback = 0;
+  resize(size: Size): void {
+    reflow(this.#xterm, size, count => this.#scrollOut(count));
   }
 
   endFrame(): void {
@@ -138,7 +134,7 @@ export class Emulator {
   #row({lines}: ScreenBuffer, y: number): Row {
     const line = lines.get(y);
     if (!line) return {text: '', joins: false};
-    const continues = y + 1 < lines.maxLength && lines.get(y + 1)?.isWrapped;
+    const continues = y + 1 < lines.length && lines.get(y + 1)?.isWrapped;
     return {text: encodeRow(line, this.#xterm.cols, this.#links, continues), joins: line.isWrapped};
   }
 

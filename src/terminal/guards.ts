@@ -43,16 +43,28 @@ export class Links {
   }
 }
 
-let cellsCapped = false;
+let linesMended = false;
 
-function capCellLength(line: Line): void {
-  const prototype = Object.getPrototypeOf(line) as Line;
+function capCellLength(prototype: Line): void {
   const add = prototype.addCodepointToCell;
   prototype.addCodepointToCell = function (index, codePoint, width) {
     const full = this.isCombined(index) && (this._combined[index]?.length ?? 0) >= MAX_CELL_UNITS;
     if (!full) add.call(this, index, codePoint, width);
   };
-  cellsCapped = true;
+}
+
+/** In a rewrap, xterm's own copy puts accented letters and joined emoji in the wrong cells. */
+function mendCopying(prototype: Line): void {
+  prototype.copyCellsFrom = function (source, from, to, count, backwards) {
+    for (let done = 0; done < count; done++) {
+      const offset = backwards ? count - 1 - done : done;
+      const [read, written] = [from + offset, to + offset];
+      for (let word = 0; word < 3; word++)
+        this._data[written * 3 + word] = source._data[read * 3 + word] ?? 0;
+      if (source.isCombined(read)) this._combined[written] = source._combined[read];
+      if (source._extendedAttrs[read]) this._extendedAttrs[written] = source._extendedAttrs[read];
+    }
+  };
 }
 
 /** xterm loops or allocates once for each unit of these counts. */
@@ -86,8 +98,12 @@ function guardEraseAbove(xterm: Xterm): void {
  */
 export function guard(xterm: Xterm): (data: Buffer) => void {
   const {_inputHandler: handler, buffers} = xterm._core;
-  const line = buffers.normal.lines.get(0);
-  if (line && !cellsCapped) capCellLength(line);
+  if (!linesMended) {
+    const prototype = Object.getPrototypeOf(buffers.normal.lines.get(0)) as Line;
+    capCellLength(prototype);
+    mendCopying(prototype);
+    linesMended = true;
+  }
   clampCounts(xterm);
   guardEraseAbove(xterm);
   xterm.onResize(({rows}) => {

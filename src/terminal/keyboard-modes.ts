@@ -15,7 +15,8 @@ export class KeyboardModes {
   ) {
     const on = (prefix: string, final: string, handle: (first: number, second: number) => void): void => {
       xterm.parser.registerCsiHandler({prefix, final}, params => {
-        handle(Number(params[0] ?? 0), Number(params[1] ?? 0));
+        const [first = 0, second = 0] = params.filter(param => typeof param === 'number');
+        handle(first, second);
         return true;
       });
     };
@@ -32,7 +33,8 @@ export class KeyboardModes {
       this.#stack.splice(-1, 1, next & KITTY_FLAGS);
     });
     on('>', 'm', (resource, level) => {
-      if (resource === 4 || resource === 0) this.modifyOtherKeys = Math.min(level, 2);
+      // With no parameters it resets every resource.
+      if (resource === 4 || (resource === 0 && level === 0)) this.modifyOtherKeys = Math.min(level, 2);
     });
     on('>', 'n', resource => {
       if (resource === 4) this.modifyOtherKeys = 0;

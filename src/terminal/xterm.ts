@@ -14,14 +14,28 @@ export interface Line {
   length: number;
   /** This row continues the one above it. */
   isWrapped: boolean;
+  getWidth(index: number): number;
+  hasContent(index: number): number;
+  getTrimmedLength(): number;
   isCombined(index: number): number;
+  copyCellsFrom: (
+    this: Line,
+    source: Line,
+    from: number,
+    to: number,
+    count: number,
+    backwards: boolean,
+  ) => void;
   addCodepointToCell: (this: Line, index: number, codePoint: number, width: number) => void;
 }
 
 export interface ScreenBuffer {
-  lines: {get(index: number): Line | undefined; maxLength: number};
+  lines: {get(index: number): Line | undefined; length: number; maxLength: number};
   x: number;
   y: number;
+  savedX: number;
+  /** Counts from the top of the buffer, where `y` counts from `ybase`. */
+  savedY: number;
   ybase: number;
   scrollTop: number;
   scrollBottom: number;
