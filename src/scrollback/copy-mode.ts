@@ -3,7 +3,16 @@ import type {Point} from '../model/geometry.js';
 import {type Key, keyName, typedText} from '../model/input.js';
 import {type CopyAction, copyAction, type KeyStyle} from './copy-keys.js';
 import type {CopyView, Selection} from './copy-view.js';
-import {type Direction, firstNonBlank, nextWord, nextWordEdge, paragraph, step, wordEdge} from './motions.js';
+import {
+  afterWord,
+  type Direction,
+  firstNonBlank,
+  nextWord,
+  nextWordEdge,
+  paragraph,
+  step,
+  wordEdge,
+} from './motions.js';
 import type {View} from './pane-output.js';
 import {find, patternOf} from './search.js';
 import type {Place} from './text-grid.js';
@@ -22,13 +31,21 @@ export interface CopyStatus {
   notFound?: string;
 }
 
+/** How things stood before the search that is being typed. */
+interface Prompt {
+  origin: Place;
+  top: Place;
+  previous: string;
+  direction: Direction;
+}
+
 const MAX_COUNT = 9999;
 const MAX_QUERY_LENGTH = 1000;
 
 export class CopyMode {
   #query = '';
   #direction: Direction = -1;
-  #prompt: {origin: Place; top: Place; previous: string} | undefined;
+  #prompt: Prompt | undefined;
   #searching: AbortController | undefined;
   #notFound = false;
   #waiting: Key[] = [];
@@ -98,7 +115,8 @@ export class CopyMode {
       view.moveTo(place);
     };
     // Emacs puts the cursor after a word or a line, and vi on its last character.
-    const toEnd = (place: Place): Place => (this.style === 'emacs' ? step(grid, place, 1) : place);
+    const wordEnd = (from: Place, big: boolean): Place =>
+      this.style === 'emacs' ? afterWord(grid, from, big) : nextWordEdge(grid, from, 1, big);
     const lineEnd = ({line}: Place): Place => {
       const end = {line, cell: grid.length(line)};
       return this.style === 'vi' && end.cell > 0 ? step(grid, end, -1) : end;
@@ -114,10 +132,10 @@ export class CopyMode {
       indentation: () => move(from => firstNonBlank(grid, from)),
       lineEnd: () => move(lineEnd),
       nextWord: () => move(from => nextWord(grid, from, false)),
-      wordEnd: () => move(from => toEnd(nextWordEdge(grid, from, 1, false))),
+      wordEnd: () => move(from => wordEnd(from, false)),
       previousWord: () => move(from => nextWordEdge(grid, from, -1, false)),
       nextBigWord: () => move(from => nextWord(grid, from, true)),
-      bigWordEnd: () => move(from => toEnd(nextWordEdge(grid, from, 1, true))),
+      bigWordEnd: () => move(from => wordEnd(from, true)),
       previousBigWord: () => move(from => nextWordEdge(grid, from, -1, true)),
       nextParagraph: () => move(from => paragraph(grid, from, 1)),
       previousParagraph: () => move(from => paragraph(grid, from, -1)),
@@ -174,12 +192,17 @@ export class CopyMode {
   }
 
   #openPrompt(direction: Direction): void {
-    this.#prompt = {origin: this.view.cursor, top: this.view.top, previous: this.#query};
+    this.#prompt = {
+      origin: this.view.cursor,
+      top: this.view.top,
+      previous: this.#query,
+      direction: this.#direction,
+    };
     this.#direction = direction;
     this.#query = '';
   }
 
-  #editQuery({origin, top, previous}: {origin: Place; top: Place; previous: string}, key: Key): void {
+  #editQuery({origin, top, previous, direction}: Prompt, key: Key): void {
     const name = keyName(key);
     if (name === 'C-s' || name === 'C-r') {
       this.#query ||= previous;
@@ -194,7 +217,7 @@ export class CopyMode {
       return;
     }
     const cancelled = name === 'Escape' || name === 'C-c' || name === 'C-g';
-    if (cancelled) [this.#prompt, this.#query] = [undefined, previous];
+    if (cancelled) [this.#prompt, this.#query, this.#direction] = [undefined, previous, direction];
     else if (name === 'BSpace') this.#query = this.#query.replace(/.$/su, '');
     else if (name === 'C-u') this.#query = '';
     else if (this.#query.length < MAX_QUERY_LENGTH) this.#query += typedText(key) ?? '';

@@ -37,9 +37,11 @@ export class History {
   #tailBytes = 0;
   #end = 0;
   #divider: number | undefined;
-  /** Segments to remove from disk, and whether their line numbers will be used again. */
+  /** Segments to remove from disk. */
   #doomed = new Set<number>();
-  #rewound = false;
+  /** How often line numbers have gone back to be used again, and how often the tail on disk knows of. */
+  #rewinds = 0;
+  #rewindsSaved = 0;
   #cache = new Map<Segment, Styled[]>();
 
   constructor(private readonly files?: HistoryFiles) {}
@@ -63,6 +65,8 @@ export class History {
     const stored = this.files.readTail();
     const tail = stored === 'damaged' ? undefined : stored;
     this.#end = last ? last.first + this.#read(last).length : (tail?.first ?? 0);
+    // With no line left in it, it would share its name with the next segment.
+    if (last?.first === this.#end) this.#dropFrom(this.#end);
     if (tail?.idleFrom === undefined) {
       if (stored === 'damaged' || (tail && tail.first > this.#end)) this.#appendAfterGap(tail?.lines ?? []);
       else for (const line of tail?.lines.slice(this.#end - tail.first) ?? []) this.append(line);
@@ -134,23 +138,17 @@ export class History {
     const {files} = this;
     if (!files) return;
     if (this.persist) this.#pack();
+    this.#trim();
     // Lines go on arriving while this runs, so what it writes is fixed now.
     const tail = {first: this.#end, lines: tailLines, idleFrom: idle ? this.#divider : undefined};
     const appends = this.#segments
       .filter(({unsaved}) => unsaved.length > 0)
       .map(segment => ({segment, runs: [...segment.unsaved]}));
-    const [doomed, rewound] = [this.#doomed, this.#rewound];
-    [this.#doomed, this.#rewound] = [new Set(), false];
-    try {
-      for (const first of doomed) await files.removeSegment(first);
-    } catch (error) {
-      for (const first of doomed) this.#doomed.add(first);
-      this.#rewound ||= rewound;
-      throw error;
-    }
+    const rewinds = this.#rewinds;
+    await this.#removeDoomed(files);
     if (!this.persist) return;
     // The tail on disk numbers its lines from before the erase, and must not meet the new segments.
-    if (rewound && appends.length > 0) await files.writeTail(tail);
+    if (rewinds !== this.#rewindsSaved && appends.length > 0) await files.writeTail(tail);
     for (const {segment, runs} of appends) {
       if (!this.#segments.includes(segment)) continue;
       const size = await files.append(segment.first, runs);
@@ -159,6 +157,20 @@ export class History {
       if (this.#segments.includes(segment)) this.#grow(segment, Math.max(0, size - segment.bytes));
     }
     this.#tailBytes = await files.writeTail(tail);
+    this.#rewindsSaved = rewinds;
+    // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
+    this.#trim();
+    if (this.#rewinds === rewinds) await this.#removeDoomed(files);
+  }
+
+  async #removeDoomed(files: HistoryFiles): Promise<void> {
+    for (const first of [...this.#doomed]) {
+      this.#doomed.delete(first);
+      await files.removeSegment(first).catch((error: unknown) => {
+        this.#doomed.add(first);
+        throw error;
+      });
+    }
   }
 
   #appendAfterGap(lines: readonly Styled[]): void {
@@ -194,6 +206,10 @@ export class History {
   #grow(segment: Segment, bytes: number): void {
     segment.bytes += bytes;
     this.#bytes += bytes;
+    this.#trim();
+  }
+
+  #trim(): void {
     while (this.#bytes + this.#tailBytes > this.limitBytes && this.#segments.length > 1) {
       this.#discard(this.#segments.splice(0, 1));
     }
@@ -212,7 +228,7 @@ export class History {
     if (!dropped[0]) return;
     this.#segments.length -= dropped.length;
     this.#end = dropped[0].first;
-    this.#rewound = true;
+    this.#rewinds++;
     this.#discard(dropped);
   }
 

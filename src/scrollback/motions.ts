@@ -61,6 +61,12 @@ export function nextWordEdge(grid: TextGrid, from: Place, direction: Direction, 
   return wordEdge(grid, inWord, direction, big);
 }
 
+/** Emacs's `M-f`: the place after the word at `from`, or after the next one. */
+export function afterWord(grid: TextGrid, from: Place, big: boolean): Place {
+  const inWord = stepWhile(grid, from, 1, place => kindAt(grid, place, big) === 'blank');
+  return step(grid, wordEdge(grid, inWord, 1, big), 1);
+}
+
 export function paragraph(grid: TextGrid, from: Place, direction: Direction): Place {
   let {line} = from;
   const canMove = (): boolean => line + direction >= grid.text.first && line + direction < grid.text.end;

@@ -55,6 +55,7 @@ export class PaneOutput {
       erasingScreen: () => this.#erasingScreen(),
       erasingHistory: () => {
         this.#open = undefined;
+        this.#lifted.key = '';
         history.eraseToDivider();
       },
       frameBeginning: () => this.#frameBeginning(),
@@ -105,6 +106,7 @@ export class PaneOutput {
   clearHistory(): void {
     this.#open = undefined;
     this.#lift = 0;
+    this.#lifted.key = '';
     this.history.clear();
     this.#changed();
   }
