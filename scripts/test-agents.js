@@ -1,11 +1,26 @@
 // Installs the pinned agents, and runs their tests with loopback as the only network. Linux only.
 import {spawnSync} from 'node:child_process';
+import {existsSync} from 'node:fs';
 import {dirname} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {install} from './install.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 install(`${root}test/agents/programs`, []);
+
+// Some of the agents need a newer Node than Reprise does.
+const newerNode = `${root}test/agents/programs/node`;
+if (parseInt(process.versions.node, 10) < 24 && !existsSync(`${newerNode}/bin/node`)) {
+  const {status} = spawnSync(
+    'micromamba',
+    ['create', '-q', '-y', '-p', newerNode, '-c', 'conda-forge', 'nodejs=24'],
+    {stdio: 'inherit'},
+  );
+  if (status !== 0) {
+    console.error('The agent tests need Node 24: run them with it, or install micromamba, which fetches it.');
+    process.exit(1);
+  }
+}
 
 const namespace = [['--net'], ['--map-root-user', '--net']].find(
   flags => spawnSync('unshare', [...flags, 'ip', 'link', 'set', 'lo', 'up']).status === 0,

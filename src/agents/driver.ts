@@ -1,23 +1,43 @@
-/** What an agent's own folder adds to its entry in agents.json. */
+/** What an agent's own folder adds to its entry in agents.json. Every part is optional, and none writes a turn. */
+import type {Status} from '../model/status.js';
+import type {ProcessInfo} from '../terminal/process-table.js';
 import type {Agent} from './registry.js';
+import type {Place} from './store.js';
+import type {ToolCall} from './tool-calls.js';
 
 export interface RunningAgent {
-  pid: number;
-  /** The folder that holds its store. */
-  home: string;
-  launchedAt: number;
+  place: Place;
+  /** Its process, and those that it started, nearest first. */
+  job: readonly ProcessInfo[];
   title: string;
+  /** The conversation that the pane takes it to have open. */
+  conversation: string | undefined;
+}
+
+export interface Sighting {
+  conversation?: string;
+  status?: Status;
 }
 
 export interface Driver {
-  /** The conversation that the agent has open now, if that can be told for certain. */
-  currentConversation(agent: RunningAgent): Promise<string | undefined>;
-  /** The part of the terminal title that is for the user. */
-  readableTitle?(title: string): string;
+  /** What the agent's own files say of it now. Only a change from the last answer counts. */
+  observe?(agent: RunningAgent): Promise<Sighting>;
+  /** `observe` sees every switch of conversation as it happens. */
+  seesEverySwitch?: true;
+  /** A subagent's or a side chat's, which is never a pane's conversation. */
+  isSide?(id: string, place: Place): Promise<boolean>;
+  /** The process that has a conversation open. */
+  owner?(id: string, place: Place): Promise<number | undefined>;
+  /** For a store in which a file does not prove a turn, or that is not files. */
+  hasTurns?(id: string, place: Place): Promise<boolean>;
+  /** The conversations that were given a prompt since a time, each with its recent text. */
+  recent?(since: number, place: Place): Promise<{id: string; text: string}[]>;
+  /** Readies the store for a launch. Returns the conversation to resume, if that is now another. */
+  beforeLaunch?(id: string | undefined, place: Place): Promise<string | undefined>;
+  /** A call of the last turn that has no result. */
+  unfinishedCall?(id: string, place: Place): Promise<ToolCall | undefined>;
 }
 
-export async function loadDriver({driver}: Agent): Promise<Driver | undefined> {
-  return driver === undefined
-    ? undefined
-    : ((await import(`./${driver}/driver.js`)) as {driver: Driver}).driver;
+export async function loadDriver({driver}: Agent): Promise<Driver> {
+  return driver === undefined ? {} : ((await import(`./${driver}/driver.js`)) as {driver: Driver}).driver;
 }

@@ -1,35 +1,60 @@
 /** Reads the arguments that a user gave an agent, to tell what holds for every launch from what was for the first. */
 import type {Agent} from './registry.js';
+import {isId} from './store.js';
 
 export interface LaunchOptions {
   /** What every later launch gets: no prompt, and nothing that picks a conversation. */
   lasting: string[];
   /** The user picked the conversation, so Reprise must not assign one. */
   choosesConversation: boolean;
+  /** What they picked it by, which may be an id. */
+  chosen: string | undefined;
+  /** The agent is to copy that conversation, and leave it as it is. */
+  forks: boolean;
   /** The folder that the user told the agent to work in. */
   folder: string | undefined;
+  /** The words that may be a first prompt. */
+  prompt: string;
+  /** It is a run with no screen, or one of the agent's other commands. */
+  headless: boolean;
 }
 
-export function readOptions({options}: Agent, args: readonly string[]): LaunchOptions {
-  const read: LaunchOptions = {lasting: [], choosesConversation: false, folder: undefined};
+export function readOptions({options, resume}: Agent, args: readonly string[]): LaunchOptions {
+  const read: LaunchOptions = {
+    lasting: [],
+    choosesConversation: false,
+    chosen: undefined,
+    forks: false,
+    folder: undefined,
+    prompt: '',
+    headless: false,
+  };
   const rest = [...args];
   const valueFollows = (): boolean => rest[0] !== undefined && !/^-\S*(=|$)/.test(rest[0]);
+  const choose = (value: string | undefined): void => {
+    read.choosesConversation = true;
+    if (isId(value)) read.chosen ??= value;
+  };
   for (let word = rest.shift(); word !== undefined && word !== '--'; word = rest.shift()) {
-    // A word that belongs to no flag is a prompt or a subcommand.
     const [, flag, attached] = /^(-[^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
-    if (flag === undefined) continue;
-    // A flag that agents.json does not list is taken to have one value.
-    const most =
-      attached !== undefined || options.switches.includes(flag)
-        ? 0
-        : options.lists.includes(flag)
-          ? Infinity
-          : 1;
+    const name = flag ?? word;
+    read.headless ||= options.headless.includes(name);
+    read.forks ||= name === resume.fork;
+    // A word that belongs to no flag is a subcommand or a prompt. A flag that agents.json does not list has one value.
+    const hasNone =
+      flag === undefined
+        ? !options.choosing.includes(name)
+        : attached !== undefined || options.switches.includes(flag);
+    const most = hasNone ? 0 : options.lists.includes(name) ? Infinity : 1;
     const values: string[] = [];
     while (values.length < most && valueFollows()) values.push(...rest.splice(0, 1));
-    if (options.choosing.includes(flag)) read.choosesConversation = true;
-    else if (options.folder.includes(flag)) read.folder = attached ?? values[0];
-    else if (!options.once.includes(flag)) read.lasting.push(word, ...values);
+    const value = attached ?? values[0];
+    // A flag that forks by itself names a source, which the pane does not have open.
+    if (options.choosing.includes(name)) choose(name.includes('fork') ? undefined : value);
+    else if (options.folder.includes(name)) read.folder = value;
+    else if (flag === undefined) read.prompt = word;
+    else if (options.once.includes(flag)) read.prompt ||= value ?? '';
+    else read.lasting.push(word, ...values);
   }
-  return read;
+  return {...read, prompt: rest.join(' ') || read.prompt};
 }

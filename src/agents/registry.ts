@@ -1,5 +1,7 @@
 /** The agents that Reprise knows: the packaged agents.json, overlaid key by key with the user's. */
+import {existsSync} from 'node:fs';
 import {join} from 'node:path';
+import validRange from 'semver/ranges/valid.js';
 import * as v from 'valibot';
 import which from 'which';
 import {fields, JsonFile, oneOf, readText} from '../settings/json-file.js';
@@ -7,13 +9,38 @@ import {expandHome, packaged} from '../storage/paths.js';
 
 const words = v.optional(v.array(v.string()), []);
 const variables = v.optional(v.record(v.string(), v.string()), {});
+const additions = fields({args: words, env: variables});
+
+const pattern = v.pipe(
+  v.string(),
+  v.rawTransform(({dataset, addIssue, NEVER}) => {
+    try {
+      return new RegExp(dataset.value, 'u');
+    } catch {
+      addIssue({message: 'expected a regular expression'});
+      return NEVER;
+    }
+  }),
+);
 
 const resumeSchema = v.pipe(
   fields({
-    strategy: oneOf(['assigned-id', 'reported-id', 'none']),
+    strategy: oneOf(['assigned-id', 'reported-id', 'session-store', 'history-file', 'none']),
     start: words,
     args: words,
-    store: v.optional(v.string()),
+    id: v.optional(v.string(), '{uuid}'),
+    store: v.optional(
+      v.pipe(
+        v.union([v.string(), v.array(v.string())]),
+        v.transform(paths => [paths].flat()),
+      ),
+      [],
+    ),
+    fullId: v.optional(fields({key: v.string(), file: v.optional(v.string())})),
+    printed: v.optional(pattern),
+    inStatus: v.optional(v.boolean(), false),
+    clears: words,
+    fork: v.optional(v.string()),
   }),
   v.check(
     ({strategy, args}) => strategy === 'none' || args.length > 0,
@@ -25,22 +52,66 @@ const resumeSchema = v.pipe(
   ),
 );
 
+/** The keys that may differ from one version of an agent to another. */
+const byVersion = {
+  args: v.optional(v.array(v.string())),
+  hooks: v.optional(additions),
+  reportsStatus: v.optional(v.boolean()),
+  resume: v.optional(resumeSchema),
+};
+
+const versionSchema = fields({
+  range: v.optional(
+    v.pipe(
+      v.string(),
+      v.check(range => validRange(range) !== null, 'expected a range of versions, such as ">=1.2.0"'),
+    ),
+  ),
+  flag: v.optional(v.string()),
+  ...byVersion,
+});
+
 const agentSchema = fields({
   name: v.optional(v.string()),
   icon: v.optional(v.string(), '◆'),
   command: v.pipe(v.string(), v.nonEmpty('expected the name or path of a program')),
+  ...byVersion,
   args: words,
   env: variables,
-  driver: v.optional(v.pipe(v.string(), v.regex(/^[a-z0-9-]+$/, 'expected the id of a packaged agent'))),
+  driver: v.optional(
+    v.pipe(
+      v.string(),
+      v.check(
+        name => /^[a-z0-9-]+$/.test(name) && existsSync(new URL(`${name}/driver.js`, import.meta.url)),
+        'expected the id of a packaged agent that has a driver',
+      ),
+    ),
+  ),
   reportsStatus: v.optional(v.boolean(), false),
+  idleMeansDone: v.optional(v.boolean(), false),
+  ready: v.optional(pattern),
+  enterDelayMs: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(5000)), 0),
+  title: v.optional(
+    fields({
+      blocked: v.optional(pattern),
+      working: v.optional(pattern),
+      done: v.optional(pattern),
+      idle: v.optional(pattern),
+      hide: v.optional(pattern),
+    }),
+    {},
+  ),
   home: v.optional(fields({variable: v.optional(v.string()), default: v.string()})),
-  inline: v.optional(fields({args: words, env: variables}), {}),
+  inline: v.optional(additions, {}),
   resume: v.optional(resumeSchema, {strategy: 'none'}),
+  probe: v.optional(v.array(v.string()), ['--version']),
+  versions: v.optional(v.array(versionSchema), []),
   options: v.optional(
-    fields({switches: words, lists: words, choosing: words, once: words, folder: words}),
+    fields({switches: words, lists: words, choosing: words, once: words, folder: words, headless: words}),
     {},
   ),
   parentVariables: words,
+  tested: words,
 });
 
 export const AGENT_KEYS = Object.keys(agentSchema.entries);
@@ -55,15 +126,24 @@ const fileSchema = v.record(
 
 export const userAgentsFile = (configDir: string): string => join(configDir, 'agents.json');
 
+type Entry = Record<string, unknown>;
+
+/** A key of the user's holds for every version. */
+function overlay(below: Entry | undefined, entry: Entry): Entry {
+  const without = (version: Entry): Entry =>
+    Object.fromEntries(Object.entries(version).filter(([key]) => !(key in entry)));
+  return {...below, versions: (below?.['versions'] as Entry[] | undefined)?.map(without), ...entry};
+}
+
 /** Without a config folder, the packaged agents alone. */
 export function loadAgents(configDir?: string): Agents {
-  const declared = new Map<string, object>();
+  const declared = new Map<string, Entry>();
   const agents = new Map<string, Agent>();
   for (const path of [packaged('agents.json'), ...(configDir ? [userAgentsFile(configDir)] : [])]) {
     const file = new JsonFile(path, readText(path) ?? '');
     if (file.syntaxError) throw file.syntaxError;
     for (const [id, entry] of Object.entries(file.check(fileSchema, file.value ?? {}))) {
-      declared.set(id, {...declared.get(id), ...entry});
+      declared.set(id, overlay(declared.get(id), entry));
       const agent = file.check(agentSchema, declared.get(id), [id]);
       agents.set(id, {...agent, id, name: agent.name ?? id});
     }

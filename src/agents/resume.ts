@@ -1,47 +1,94 @@
 /** Decides how an agent's pane comes back, and with what command line. Pure. */
+import {randomUUID} from 'node:crypto';
 import type {Handle, Launch} from '../model/handle.js';
+import type {Settings} from '../settings/table.js';
+import {packaged} from '../storage/paths.js';
 import type {Agent} from './registry.js';
+import {historyFile} from './store.js';
+import type {Fitted} from './versions.js';
 
 export interface Evidence {
   handle: Handle | undefined;
   /** Whether the agent's store holds the handle's conversation; undefined if it cannot be told. */
-  stored: boolean | undefined;
-  /** Another pane that has this conversation open. */
-  openIn: string | undefined;
+  stored?: boolean;
+  /** The other pane or process that has the conversation open. */
+  owner?: string;
+  /** Why the attempt to resume that was just made failed. */
+  failure?: string;
+  /** The pane was given a prompt, whether or not its conversation was learned. */
+  prompted?: boolean;
+  /** The `resume` setting, or the user's answer to its question. */
+  policy: Settings['resume'] | 'declined';
 }
 
 export interface Decision extends Launch {
-  /** The handle names a conversation that may yet be had, so it is kept aside. */
-  keepAside: boolean;
+  /** What becomes of a handle that is not resumed: `retry` is tried again at the next revival, `offer` only on request. */
+  aside?: 'retry' | 'offer';
 }
 
-export function decideResume(agent: Agent, {handle, stored, openIn}: Evidence): Decision {
-  const fresh = (reason: string): Decision => ({outcome: 'fresh', reason, keepAside: handle !== undefined});
-  if (agent.resume.strategy === 'none') return fresh(`agents.json gives ${agent.name} no resume strategy`);
-  if (!handle || !(stored || handle.recorded)) return {outcome: 'new', reason: null, keepAside: false};
+export function decideResume(
+  {name, cannotResume}: Fitted,
+  {handle, stored, owner, failure, prompted, policy}: Evidence,
+): Decision {
+  const hadTurn = handle !== undefined && (stored === true || handle.recorded);
+  const fresh = (reason: string, aside: Decision['aside']): Decision => ({
+    outcome: 'fresh',
+    reason,
+    ...(hadTurn && {aside}),
+  });
+  if (cannotResume) return fresh(cannotResume, 'retry');
+  if (!handle && prompted) return fresh(`${name} did not show which conversation this pane had`, undefined);
+  if (!hadTurn) return {outcome: 'new', reason: null};
+  if (policy === 'never') return fresh('the resume setting is "never"', 'offer');
+  if (policy === 'declined') return fresh('you chose to start fresh', 'offer');
+  if (failure !== undefined)
+    return fresh(`conversation ${handle.id} could not be resumed: ${failure}`, 'retry');
   if (stored === false)
-    return fresh(`the transcript of conversation ${handle.id} is no longer in ${agent.name}'s store`);
-  if (openIn) return fresh(`conversation ${handle.id} is open in pane ${openIn}`);
-  return {outcome: 'resumed', reason: null, keepAside: false};
+    return fresh(`the transcript of conversation ${handle.id} is no longer in ${name}'s store`, 'retry');
+  if (owner && !handle.fork) return fresh(`conversation ${handle.id} is open in ${owner}`, 'retry');
+  return {outcome: policy === 'ask' ? 'asking' : 'resumed', reason: null};
+}
+
+/** The id for a new conversation, if the strategy is for Reprise to choose it. */
+export function newId({resume}: Agent): string | undefined {
+  if (resume.strategy !== 'assigned-id' && resume.strategy !== 'history-file') return undefined;
+  const uuid = randomUUID();
+  return resume.id.replace('{uuid}', uuid).replace('{hex}', uuid.replaceAll('-', ''));
 }
 
 export interface Invocation {
   /** The conversation to resume, or the id to assign to a new one. */
-  conversation: {id: string; resume: boolean} | undefined;
+  conversation: {id: string; resume: boolean; fork?: boolean} | undefined;
   cwd: string;
   inline: boolean;
+  hooks: boolean;
   userArgs: readonly string[];
 }
 
-export function agentArgs(agent: Agent, {conversation, cwd, inline, userArgs}: Invocation): string[] {
-  const template = conversation ? (conversation.resume ? agent.resume.args : agent.resume.start) : [];
-  const values: Record<string, string> = {id: conversation?.id ?? '', cwd};
-  const choosing = template.map(word =>
-    word.replace(/\{(id|cwd)\}/g, (_, name: string) => values[name] ?? ''),
-  );
+/** The arguments of a launch, and the variables that it adds. */
+export function agentCommand(
+  agent: Agent,
+  {conversation, cwd, inline, hooks, userArgs}: Invocation,
+): {args: string[]; env: Record<string, string>} {
+  const {start, args, fork} = agent.resume;
+  const id = conversation?.id ?? '';
+  const values: Record<string, string> = {id, cwd, file: historyFile(agent, id), hooks: packaged('hooks')};
+  const filled = (word: string): string =>
+    word.replace(/\{(id|cwd|file|hooks)\}/g, (_, name: string) => values[name] ?? '');
+  const choosing = !conversation
+    ? []
+    : conversation.resume || start.length === 0
+      ? [...args, ...(conversation.fork && fork ? [fork] : [])]
+      : start;
+  const additions = [agent, inline && agent.inline, hooks && agent.hooks].flatMap(addition => addition || []);
   // Some agents refuse a switch that is given twice.
-  const ours = [...agent.args, ...(inline ? agent.inline.args : [])].filter(
-    word => !(agent.options.switches.includes(word) && userArgs.includes(word)),
+  const ours = additions
+    .flatMap(({args}) => args)
+    .filter(word => !(agent.options.switches.includes(word) && userArgs.includes(word)));
+  const env = Object.fromEntries(
+    additions.flatMap(({env}) => Object.entries(env).map(([name, value]) => [name, filled(value)])),
   );
-  return [...choosing, ...ours, ...userArgs];
+  const reporter = hooks &&
+    agent.hooks && {REPRISE_NODE: process.execPath, REPRISE_HOOK: packaged('dist/hook.js')};
+  return {args: [...[...choosing, ...ours].map(filled), ...userArgs], env: {...env, ...reporter}};
 }

@@ -1,5 +1,12 @@
-/** OSC 7501, by which a program reports its status: `state=working:app=name[:id=…][:kind=…][:msg=BASE64]`. */
+/** The two ways in which a program says its status through the terminal. */
 import type {Status} from '../model/status.js';
+import type {Agent} from './registry.js';
+
+export interface StatusReport {
+  status: Status;
+  /** The report is about this part of the program, such as a subagent, and not the whole. */
+  id: string | undefined;
+}
 
 const STATES = new Map<string, Status>([
   ['idle', 'idle'],
@@ -10,8 +17,13 @@ const STATES = new Map<string, Status>([
   ['clear', 'unknown'],
 ]);
 
-/** Undefined for a report that is malformed, or that is about a subagent. */
-export function parseStatusReport(body: string): Status | undefined {
+/** OSC 7501: `state=working:app=name[:id=…][:kind=…][:msg=BASE64]`. Undefined if it is malformed. */
+export function parseStatusReport(body: string): StatusReport | undefined {
   const fields = new Map(body.split(':').map(field => field.split('=', 2) as [string, string | undefined]));
-  return fields.has('id') ? undefined : STATES.get(fields.get('state') ?? '');
+  const status = STATES.get(fields.get('state') ?? '');
+  return status && {status, id: fields.get('id')};
+}
+
+export function statusInTitle(agent: Agent, title: string): Status | undefined {
+  return (['blocked', 'working', 'done', 'idle'] as const).find(status => agent.title[status]?.test(title));
 }

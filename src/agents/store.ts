@@ -1,55 +1,127 @@
-/** Looks in an agent's own store, and never writes to it. */
-import {readdir} from 'node:fs/promises';
-import {join, resolve} from 'node:path';
+/**
+ * Finds conversations in an agent's own store, by the paths that agents.json gives. In a path, `{id}`
+ * is a conversation's id, `{id8}` its first eight characters, and `*` anything within one name.
+ */
+import {readdir, stat} from 'node:fs/promises';
+import {dirname, join, resolve} from 'node:path';
 import type {Handle} from '../model/handle.js';
-import {expandHome} from '../storage/paths.js';
+import {expandHome, historiesDir} from '../storage/paths.js';
+import type {Driver} from './driver.js';
+import {readEnd, readStart} from './file-ends.js';
 import type {Agent} from './registry.js';
 
-/** The folder that holds the agent's store. `moved` is the value of its home variable. */
-export function homeOf(agent: Agent, moved: string | undefined, env: Record<string, string>): string {
-  return moved ?? expandHome(agent.home?.default ?? '~', env['HOME']);
+/** Where one launch of an agent keeps its conversations. */
+export interface Place {
+  agent: Agent;
+  cwd: string;
+  /** The folder that the store's paths start from. */
+  home: string;
+  env: Record<string, string>;
 }
 
-function matcher(part: string, id: string): RegExp {
+export interface StoreFile {
+  path: string;
+  /** As much of the id as the path holds. */
+  id: string;
+}
+
+const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+
+/** An id goes into paths and command lines, so it can be neither a path nor a flag. */
+export const isId = (id: unknown): id is string => typeof id === 'string' && /^\w[\w.:-]{0,199}$/.test(id);
+
+export function placeOf(
+  agent: Agent,
+  {cwd, home}: Pick<Handle, 'cwd' | 'home'>,
+  env: Record<string, string>,
+): Place {
+  return {agent, cwd, env, home: resolve(cwd, expandHome(home ?? agent.home?.default ?? '~', env['HOME']))};
+}
+
+/** The file or folder that the `history-file` strategy gives a conversation. It is the agent's, and outlives the pane. */
+export const historyFile = (agent: Agent, id: string): string => join(historiesDir(), agent.id, id);
+
+function matchers(name: string, id: string | undefined): RegExp[] {
   const literal = (text: string): string => text.replace(/[^\w]/g, '\\$&');
-  return new RegExp(
-    `^${part
-      .split('*')
-      .map(text => literal(text.replaceAll('{id}', id)))
-      .join('.*')}$`,
-    's',
-  );
+  const matcher = (whole: string, short: string): RegExp => {
+    const parts = name
+      .split(/(\*|\{id8?\})/)
+      .map(part =>
+        part === '*'
+          ? '.*'
+          : part === '{id}'
+            ? `(${whole})`
+            : part === '{id8}'
+              ? `(${short})`
+              : literal(part),
+      );
+    return new RegExp(`^${parts.join('')}$`, 's');
+  };
+  // A UUID first, since its dashes hide where it starts among the rest of a name.
+  return id === undefined
+    ? [matcher(UUID, '\\w{8}'), matcher('\\w[\\w-]*', '\\w{8}')]
+    : [matcher(literal(id), literal(id.slice(0, 8)))];
 }
 
-async function firstMatch(
-  folder: string,
-  [part, ...rest]: string[],
-  id: string,
-): Promise<string | undefined> {
-  if (part === undefined) return folder;
-  if (rest.length > 0 && !/[*{]/.test(part)) return firstMatch(join(folder, part), rest, id);
-  const pattern = matcher(part, id);
-  const names = await readdir(folder).catch(() => []);
-  // Last first, which in a store that is filed by date is newest first.
-  for (const name of names
-    .filter(name => pattern.test(name))
-    .sort()
-    .reverse()) {
-    const found = await firstMatch(join(folder, name), rest, id);
-    if (found) return found;
+async function* walk(
+  found: StoreFile,
+  [name, ...rest]: string[],
+  id: string | undefined,
+): AsyncGenerator<StoreFile> {
+  if (name === undefined) yield found;
+  else if (rest.length > 0 && !/[*{]/.test(name))
+    yield* walk({...found, path: join(found.path, name)}, rest, id);
+  else {
+    const patterns = matchers(name, id);
+    // Last first, which in a store that is filed by date is newest first.
+    for (const entry of (await readdir(found.path).catch(() => [])).sort().reverse()) {
+      const match = patterns.map(pattern => pattern.exec(entry)).find(Boolean);
+      if (match) yield* walk({path: join(found.path, entry), id: match[1] ?? found.id}, rest, id);
+    }
   }
+}
+
+/** The files of one conversation, or of all. */
+export async function* storeFiles({agent, home, env}: Place, id?: string): AsyncGenerator<StoreFile> {
+  for (const path of agent.resume.store) {
+    const pattern = expandHome(path, env['HOME']);
+    yield* walk({path: pattern.startsWith('/') ? '/' : home, id: ''}, pattern.split('/').filter(Boolean), id);
+  }
+}
+
+export async function transcriptOf(place: Place, id: string): Promise<string | undefined> {
+  for await (const {path} of storeFiles(place, id)) return path;
   return undefined;
 }
 
-/** Whether the store holds a conversation. Undefined for an agent whose store is not declared. */
-export async function isStored(
-  agent: Agent,
-  handle: Handle,
-  env: Record<string, string>,
-): Promise<boolean | undefined> {
-  const {store} = agent.resume;
-  if (store === undefined) return undefined;
-  const pattern = expandHome(store, env['HOME']);
-  const root = pattern.startsWith('/') ? '/' : resolve(handle.cwd, homeOf(agent, handle.home, env));
-  return (await firstMatch(root, pattern.split('/').filter(Boolean), handle.id)) !== undefined;
+/** Whether the store holds a turn of a conversation. Undefined for an agent whose store is not known. */
+export async function isStored(place: Place, driver: Driver, id: string): Promise<boolean | undefined> {
+  const {agent} = place;
+  if (driver.hasTurns) return driver.hasTurns(id, place);
+  if (agent.resume.strategy !== 'history-file')
+    return agent.resume.store.length > 0 ? (await transcriptOf(place, id)) !== undefined : undefined;
+  const stats = await stat(historyFile(agent, id)).catch(() => undefined);
+  return stats?.isDirectory() ? (await readdir(historyFile(agent, id))).length > 0 : (stats?.size ?? 0) > 0;
+}
+
+async function fullId({agent}: Place, {path, id}: StoreFile): Promise<string | undefined> {
+  const source = agent.resume.fullId;
+  if (!source || id.length > 8) return id;
+  const text = await readStart(source.file ? join(dirname(path), source.file) : path);
+  return /^\s*:\s*"([^"]+)"/.exec(text.split(`"${source.key}"`)[1] ?? '')?.[1];
+}
+
+/** The conversations written to since a time, or the one named, each with the end of its text. */
+export async function recentlyWritten(
+  place: Place,
+  since: number,
+  only?: string,
+): Promise<{id: string; text: string}[]> {
+  const recent = [];
+  for await (const file of storeFiles(place, only)) {
+    if (((await stat(file.path).catch(() => undefined))?.mtimeMs ?? 0) < since) continue;
+    const id = only ?? (await fullId(place, file));
+    if (isId(id)) recent.push({id, text: await readEnd(file.path)});
+  }
+  return recent;
 }

@@ -8,6 +8,8 @@ export interface Handle {
   home?: string;
   /** The agent's store has been seen to hold this conversation, so its absence means a loss. */
   recorded: boolean;
+  /** The pane has a fork of this conversation, which has no file of its own yet. */
+  fork?: boolean;
 }
 
 /** How the program now in a pane came to have its conversation. */

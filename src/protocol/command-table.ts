@@ -1,4 +1,5 @@
 /** Every command, once. The shell, the prompt, key bindings, help, completions and the manual all read this. */
+import {AGENT_COMMANDS} from './commands/agents.js';
 import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
 import {GENERAL_COMMANDS} from './commands/general.js';
 import {PANE_COMMANDS} from './commands/panes.js';
@@ -11,6 +12,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   Tabs: TAB_COMMANDS,
   Panes: PANE_COMMANDS,
   'Input and output': TEXT_COMMANDS,
+  Agents: AGENT_COMMANDS,
   General: GENERAL_COMMANDS,
 };
 
@@ -19,6 +21,7 @@ const TABLE = {
   ...TAB_COMMANDS,
   ...PANE_COMMANDS,
   ...TEXT_COMMANDS,
+  ...AGENT_COMMANDS,
   ...GENERAL_COMMANDS,
 };
 

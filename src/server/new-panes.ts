@@ -49,7 +49,7 @@ function enrol(
   workspace.record.panes.push(record);
   const pane = workspace.bringToLife(record, {env, words: lasting, revived: false});
   if (note) pane.note(note);
-  return queued => pane.start({firstArgs: agent && words, queued});
+  return queued => pane.launcher.start({firstArgs: agent && words, queued});
 }
 
 export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): TabSpec & {tree: string} {

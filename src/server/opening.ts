@@ -88,7 +88,7 @@ export async function openWorkspace(
   const record = stored ?? {project, name, size: paneArea(size), activeTab: 0, tabs: [], panes: []};
   const running = server.workspaceOf(record);
   const workspace = running ?? bringUp(server, client, record);
-  const launches = running ? [] : [...workspace.panes.values()].map(pane => pane.revive());
+  const launches = running ? [] : [...workspace.panes.values()].map(pane => pane.launcher.revive());
   if (!stored) store.state.workspaces.push(record);
   if (
     layout &&

@@ -2,6 +2,7 @@
 import {chmodSync, existsSync, rmSync} from 'node:fs';
 import {createServer, type Server as Listener} from 'node:net';
 import {once} from 'node:events';
+import {Probes} from '../agents/probes.js';
 import type {Handle} from '../model/handle.js';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
@@ -27,6 +28,7 @@ const PATIENCE_MS = 10_000;
 
 export class Server {
   readonly config: Configuration;
+  readonly probes: Probes;
   readonly socket: string;
   readonly startedAt = new Date();
   /** A workspace stays here until it has finished stopping. */
@@ -47,6 +49,7 @@ export class Server {
     readonly untold: string[],
   ) {
     this.socket = socketPath(options.dataDir);
+    this.probes = new Probes(options.dataDir);
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
   }
 

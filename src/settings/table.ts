@@ -105,6 +105,14 @@ export const SETTINGS = {
     default: 10,
     summary: 'Megabytes of history for each pane. The oldest goes first.',
   }),
+  resume: choice(
+    ['always', 'ask', 'never'],
+    'Whether a revived agent reopens its conversation. With ask, each pane offers the choice.',
+  ),
+  'agents.hooks': toggle(
+    true,
+    "Add Reprise's hooks to an agent's launch, beside your own, where its status needs them.",
+  ),
   'agents.inline': toggle(
     true,
     'Launch agents on the normal screen, so that their conversations reach history.',

@@ -39,6 +39,7 @@ export const defaultConfigDir = (): string => xdgFolder('XDG_CONFIG_HOME', '.con
 export const defaultDataDir = (): string => xdgFolder('XDG_STATE_HOME', '.local/state');
 export const keyFile = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'key');
 export const worktreesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'worktrees');
+export const historiesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'histories');
 export const logFile = (dataDir: string): string => join(dataDir, 'server.log');
 
 export function makePrivateFolder(path: string): void {

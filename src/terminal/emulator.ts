@@ -31,6 +31,8 @@ export interface Cursor extends Point {
 export interface ProgramEvents extends QueryContext {
   title(title: string): void;
   bell(): void;
+  /** From OSC 9 or OSC 777. */
+  notification(text: string): void;
   clipboard(text: string): void;
   /** The body of an OSC 7501 report. */
   status(report: string): void;
@@ -153,6 +155,17 @@ export class Emulator {
       if (encoded !== '?' && encoded !== '') program.clipboard(Buffer.from(encoded, 'base64').toString());
       return true;
     });
+    // OSC 9 with a number first is another command, such as progress.
+    for (const [code, form] of [
+      [9, /^(?!\d+(?:;|$))(.+)/s],
+      [777, /^notify;(.*)/s],
+    ] as const) {
+      xterm.parser.registerOscHandler(code, data => {
+        const text = form.exec(data.slice(0, MAX_TITLE_LENGTH))?.[1];
+        if (text !== undefined) program.notification(printable(code === 9 ? text : text.replace(';', ': ')));
+        return true;
+      });
+    }
     xterm.parser.registerOscHandler(7501, data => {
       if (data === '?') program.reply('\x1b]7501;?\x1b\\');
       else program.status(data);

@@ -25,6 +25,7 @@ const handle: v.GenericSchema<Handle> = v.object({
   cwd: v.string(),
   home: v.optional(v.string()),
   recorded: v.boolean(),
+  fork: v.optional(v.boolean()),
 });
 
 const pane = v.object({
@@ -38,6 +39,12 @@ const pane = v.object({
   handle: v.optional(handle),
   /** A conversation that the pane had and does not resume by itself. */
   aside: v.optional(handle),
+  /** That conversation failed to resume, and is tried again while the one that replaced it is empty. */
+  retryAside: v.optional(v.boolean()),
+  /** The agent's home variable, which holds even before there is a handle. */
+  home: v.optional(v.string()),
+  /** The agent had a prompt, and its conversation was not learned. */
+  prompted: v.optional(v.boolean()),
 });
 
 const tab = v.object({

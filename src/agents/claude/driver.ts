@@ -1,20 +1,34 @@
-import {readFile, stat} from 'node:fs/promises';
-import {join} from 'node:path';
+import type {Status} from '../../model/status.js';
 import type {Driver} from '../driver.js';
+import {ownerByPidFile, ownPidFile} from '../pid-files.js';
+import {type Step, unfinishedIn} from '../tool-calls.js';
+
+interface Row {
+  type: string;
+  isMeta?: boolean;
+  message?: {
+    content: string | {type: string; id?: string; name?: string; input?: unknown; tool_use_id?: string}[];
+  };
+}
+
+const STATUSES: Readonly<Record<string, Status>> = {idle: 'idle', busy: 'working', waiting: 'blocked'};
+
+function stepOf({type, isMeta, message}: Row): Step {
+  const blocks = typeof message?.content === 'object' ? message.content : [];
+  const results = blocks.filter(block => block.type === 'tool_result').map(block => block.tool_use_id);
+  const calls = blocks
+    .filter(block => block.type === 'tool_use')
+    .map(({id, name, input}) => ({id, name, input}));
+  return {calls, results, startsTurn: type === 'user' && !isMeta && results.length === 0};
+}
 
 export const driver: Driver = {
-  /** Claude Code keeps a file for each of its processes, which follows /clear and /resume. */
-  async currentConversation({pid, home, launchedAt}) {
-    const path = join(home, 'sessions', `${pid}.json`);
-    try {
-      // The file outlives a kill, and after a reboot its pid can be ours.
-      if ((await stat(path)).mtimeMs < launchedAt) return undefined;
-      const {sessionId} = JSON.parse(await readFile(path, 'utf8')) as {sessionId?: unknown};
-      return typeof sessionId === 'string' && /^\w[\w-]*$/.test(sessionId) ? sessionId : undefined;
-    } catch {
-      return undefined;
-    }
-  },
+  seesEverySwitch: true,
+  owner: ownerByPidFile,
+  unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
 
-  readableTitle: title => title.replace(/^[^\p{L}\p{N}]+/u, '').replace(/^Claude Code$/, ''),
+  async observe(agent) {
+    const file = await ownPidFile(agent);
+    return {conversation: file?.sessionId, status: STATUSES[file?.status ?? '']};
+  },
 };

@@ -23,7 +23,7 @@ function paneListing(pane: Pane): PaneListing {
     status: pane.status.current,
     unseen: pane.attention.unseen,
     conversation: record.handle?.id ?? null,
-    launch: pane.launch,
+    launch: pane.launcher.launch,
     tabNumber: workspace.record.tabs.indexOf(tab) + 1,
     focused: id === workspace.activeTab.focus,
     title: paneTitle(pane),

@@ -23,7 +23,7 @@ function zoom(call: Call<'zoom'>): void {
 
 function reopen(pane: Pane): Promise<void> {
   const {record} = pane;
-  return pane.relaunch(() => {
+  return pane.launcher.relaunch(() => {
     const {aside, handle, kind, agent} = record;
     if (!aside) return;
     // A shell that an agent left keeps that agent's options. Anything else's words are not for this agent.
@@ -32,6 +32,7 @@ function reopen(pane: Pane): Promise<void> {
       kind: 'agent',
       agent: aside.agent,
       handle: aside,
+      retryAside: undefined,
       aside: handle?.recorded ? handle : undefined,
     });
   });

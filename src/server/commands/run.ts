@@ -4,6 +4,7 @@ import {type CommandName, COMMANDS} from '../../protocol/command-table.js';
 import {parseCommand} from '../../protocol/parse-command.js';
 import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
+import {AGENTS} from './agents.js';
 import {type Call, type Context, type Handlers, viewerOf} from './call.js';
 import {CREATING} from './creating.js';
 import {GENERAL} from './general.js';
@@ -26,6 +27,7 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...PANES,
   ...TEXT,
   ...GENERAL,
+  ...AGENTS,
 };
 
 /** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */

@@ -4,12 +4,13 @@ import {type Status, STATUSES} from '../../model/status.js';
 import {statusesIn} from '../../protocol/usage-checks.js';
 import {ENTER} from '../pane/input.js';
 import type {Pane} from '../pane/pane.js';
+import {pasteIsTaken} from '../pane/readiness.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
 import {consent, type Handlers, viewerOf} from './call.js';
 import {paneOf} from './targets.js';
 
 /** An agent that is starting has not yet asked for bracketed paste. One at a dialog never says that it is ready. */
-const READY_WAIT_MS = 5000;
+const READY_WAIT_MS = 20_000;
 /** The longest that a timer can run: 24 days. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -83,6 +84,7 @@ export const TEXT: Handlers<
         );
       checkRuns(pane);
       pane.input.paste(data);
+      if (flags.enter) await pasteIsTaken(pane);
     }
     if (flags.enter) submit(pane.workspace.pane(pane.id));
   },

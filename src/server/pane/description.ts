@@ -15,22 +15,51 @@ export const STATUS_NEWS: Partial<Record<Status, string>> = {
 
 export function paneName(pane: Pane): string {
   const {record, program, words} = pane;
-  if (program?.plan.runs === 'shell') return printable(basename(program.plan.file));
+  if (program?.plan.runs === 'shell' && record.kind !== 'agent')
+    return printable(basename(program.plan.file));
   if (record.kind === 'script') return printable(words?.[0]?.slice(0, 40) ?? 'command');
   return printable(record.agent ?? (record.kind === 'command' ? basename(words?.[0] ?? 'command') : 'shell'));
 }
 
-export function paneTitle({program, title}: Pane): string {
-  return program?.plan.agent?.driver?.readableTitle?.(title) ?? title;
+export function paneTitle({watch, title}: Pane): string {
+  const hide = watch?.run.agent.title.hide;
+  return hide ? title.replace(hide, '') : title;
 }
 
-export function badgeOf({record, launch, returned}: Pane): PaneState['badge'] {
-  if (launch.outcome === 'resumed')
-    return {label: 'Resumed', detail: `Resumed conversation ${record.handle?.id ?? ''}`};
-  if (launch.reason !== null) return {label: 'Fresh', detail: `Fresh, because ${launch.reason}`};
-  return returned && record.kind === 'agent'
-    ? {label: 'Fresh', detail: 'Fresh, because the pane had no turn to resume'}
-    : undefined;
+function guestDetail({record, watch}: Pane): string {
+  const agent = watch?.run.agent;
+  const resume = record.handle
+    ? 'It will be resumed'
+    : agent?.cannotResume
+      ? `It will start fresh, because ${agent.cannotResume}`
+      : 'Its conversation is not known yet';
+  const missing = [
+    agent &&
+      (agent.inline.args.length > 0 || Object.keys(agent.inline.env).length > 0) &&
+      'its conversation may not reach scrollback',
+    agent?.resume.strategy === 'history-file' && 'it has no history file of its own',
+    agent?.hooks && "it lacks Reprise's hooks",
+  ].filter(Boolean);
+  return `${resume}. It was started by hand${missing.length > 0 ? `, so ${missing.join(' and ')}` : ''}`;
+}
+
+export function badgeOf(pane: Pane): PaneState['badge'] {
+  const {record, launcher, program} = pane;
+  const {outcome, reason} = launcher.launch;
+  if (program?.guests?.watch) return {label: 'Noticed', detail: guestDetail(pane)};
+  if (outcome === 'asking') return undefined;
+  if (outcome === 'resumed') {
+    const tool = reason && /a call of (\S+)/.exec(reason)?.[1];
+    return {
+      label: tool ? `Resumed, ${tool} unfinished` : 'Resumed',
+      detail: `Resumed${reason ? `, but ${reason}` : ` conversation ${record.handle?.id ?? ''}`}`,
+    };
+  }
+  const because =
+    reason ??
+    program?.plan.agent?.agent.cannotResume ??
+    (launcher.returned && record.kind === 'agent' && program && 'the pane had no turn to resume');
+  return because ? {label: 'Fresh', detail: `Fresh, because ${because}`} : undefined;
 }
 
 /** What `info` says, as pairs of a heading and its text. */

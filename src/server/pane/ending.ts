@@ -2,12 +2,14 @@
 import {constants} from 'node:os';
 import type {Exit} from '../../terminal/pty.js';
 
-const OWN_ENDING_MS = 5000;
+export const OWN_ENDING_MS = 5000;
 const {SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM} = constants.signals;
 /** The signals that a key can send. */
 const TYPED_SIGNALS = [SIGINT, SIGQUIT];
 /** How a shell or a launcher reports a hang-up or a kill. */
 const KILLED_STATUSES = [SIGHUP, SIGKILL, SIGTERM].map(signal => 128 + signal);
+
+export const wasKilled = ({code, signal}: Exit): boolean => signal !== 0 || KILLED_STATUSES.includes(code);
 
 export function isOwnEnding({code, signal}: Exit, sinceInputMs: number): boolean {
   return (

@@ -2,31 +2,62 @@
 import {type Key, keyName, type Mouse} from '../../model/input.js';
 import {encodeKey, encodePaste} from '../../terminal/key-encoding.js';
 import {encodeMouse} from '../../terminal/mouse-encoding.js';
+import {Draft} from './draft.js';
+import {OWN_ENDING_MS} from './ending.js';
 import type {Pane} from './pane.js';
 
 export const ENTER: Key = {name: 'Enter', mods: 0};
 
+interface Submission {
+  typed: string;
+  at: number;
+}
+
+/** More than a paste needs for its prompt to be recognised. */
+const DRAFT_BYTES = 4096;
+
 export class PaneInput {
   /** What was typed before the program started. */
   #held: (() => void)[] = [];
+  readonly #draft = new Draft();
+  #submitted: Submission | undefined;
+  #quitAt = -Infinity;
 
   constructor(private readonly pane: Pane) {}
 
+  /** The last key, a moment ago, was one that can end an agent. */
+  get askedToQuit(): boolean {
+    return performance.now() - this.#quitAt <= OWN_ENDING_MS;
+  }
+
+  submittedSince(time: number): Submission[] {
+    // A process's starting time is coarse, and the line that started it must not count as its prompt.
+    return this.#submitted && this.#submitted.at > time + 50 ? [this.#submitted] : [];
+  }
+
   key(key: Key): void {
     const {pane} = this;
-    const isEnter = keyName(key) === 'Enter';
-    if (isEnter && pane.status.current === 'exited') void pane.relaunch();
+    const name = keyName(key);
+    if (pane.launcher.choice) pane.launcher.choice.key(key);
+    else if (name === 'Enter' && pane.status.current === 'exited') void pane.launcher.relaunch();
     else {
       this.#write(() => {
-        if (isEnter) pane.program?.tracker?.prompted();
+        if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
+        if (name === 'Enter') this.#submit(this.#draft.take());
+        else this.#draft.key(key);
         return Buffer.from(encodeKey(key, pane.output.emulator.modes));
       });
     }
   }
 
   text(text: string): void {
+    if (this.pane.launcher.choice) {
+      for (const name of text) this.key({name, mods: 0});
+      return;
+    }
     this.#write(() => {
       const {modes} = this.pane.output.emulator;
+      this.#draft.add(text);
       return Buffer.from(
         modes.kitty ? Array.from(text, name => encodeKey({name, mods: 0}, modes)).join('') : text,
       );
@@ -34,7 +65,11 @@ export class PaneInput {
   }
 
   paste(data: Buffer): void {
-    if (data.length > 0) this.#write(() => encodePaste(data, this.pane.output.emulator.modes.bracketedPaste));
+    if (data.length === 0) return;
+    this.#write(() => {
+      this.#draft.add(data.toString('utf8', 0, DRAFT_BYTES));
+      return encodePaste(data, this.pane.output.emulator.modes.bracketedPaste);
+    });
   }
 
   /** The event's place is in the pane's view. */
@@ -56,6 +91,17 @@ export class PaneInput {
 
   drop(): void {
     this.#held = [];
+  }
+
+  #submit(typed: string): void {
+    const {watch, program} = this.pane;
+    const at = Date.now();
+    // With nothing typed, Enter picks from a menu, and that may be a dialog's "exit".
+    this.#quitAt = /^\s*([/:].*|exit|quit)?\s*$/.test(typed) ? performance.now() : -Infinity;
+    // An agent that was started by hand may not have been noticed yet.
+    this.#submitted = watch ? undefined : {typed, at};
+    watch?.tracker.submitted(typed, at);
+    program?.guests?.movedOn();
   }
 
   #write(encode: () => Buffer): void {

@@ -1,26 +1,23 @@
 /** A pane of a running workspace. It outlives the programs that run in it, one after another. */
 import {quote} from 'shlex';
-import {parseStatusReport} from '../../agents/status-report.js';
-import {messageOf} from '../../model/failure.js';
+import {parseStatusReport, type StatusReport} from '../../agents/status-report.js';
 import type {Size} from '../../model/geometry.js';
-import type {Launch} from '../../model/handle.js';
 import {printable, spelledOut} from '../../model/printable.js';
 import type {Status} from '../../model/status.js';
 import {History} from '../../scrollback/history.js';
 import {PaneOutput} from '../../scrollback/pane-output.js';
-import type {Exit} from '../../terminal/pty.js';
 import type {PaneRecord} from '../../workspace/records.js';
-import {type Environment, paneEnvironment} from '../environment.js';
+import type {Environment} from '../environment.js';
 import {log} from '../log.js';
 import type {Server} from '../server.js';
 import type {Workspace} from '../workspace.js';
 import {Attention} from './attention.js';
-import {describeExit} from './ending.js';
 import {PaneInput} from './input.js';
-import {isShell, NEW, type Plan, planLaunch} from './plan.js';
-import {Program} from './program.js';
+import {Launcher} from './launcher.js';
+import type {Program} from './program.js';
 import {PaneSaver} from './saver.js';
 import {PaneStatus} from './status.js';
+import type {AgentWatch} from './watch.js';
 
 export interface PaneOptions {
   record: PaneRecord;
@@ -42,21 +39,14 @@ export class Pane {
   readonly server: Server;
   readonly output: PaneOutput;
   readonly saver: PaneSaver;
+  readonly launcher: Launcher;
   readonly status = new PaneStatus();
   readonly input = new PaneInput(this);
   readonly attention = new Attention(this);
-  program: Program | undefined;
   words: string[] | undefined;
   title = '';
-  launch: Launch = NEW;
-  /** The program now in it follows an earlier one, so how it came back is worth a badge. */
-  returned: boolean;
-  holdsConversation = false;
   /** Nothing has happened since the divider, so the next revival need not add another. */
   idle = true;
-  readonly #env: Environment;
-  /** Changes whenever a launch under way is overtaken. */
-  #turn = 0;
   #closed = false;
 
   constructor(
@@ -64,7 +54,8 @@ export class Pane {
     {record, size, env, words, revived}: PaneOptions,
   ) {
     const {server} = workspace;
-    [this.server, this.record, this.words, this.returned, this.#env] = [server, record, words, revived, env];
+    [this.server, this.record, this.words] = [server, record, words];
+    this.launcher = new Launcher(this, env, revived);
     const files = server.store.historyFiles(record.id);
     const history = new History(files);
     if (revived) history.replay(dividerText());
@@ -73,6 +64,7 @@ export class Pane {
       palette: () => workspace.palette,
       title: title => this.#titled(title),
       bell: () => this.attention.bell(),
+      notification: text => this.attention.call(text),
       clipboard: text => workspace.copied(text),
       status: report => this.#reported(parseStatusReport(report)),
       changed: () => this.#shown(),
@@ -87,6 +79,20 @@ export class Pane {
     return this.record.id;
   }
 
+  get program(): Program | undefined {
+    return this.launcher.program;
+  }
+
+  /** On the agent that runs here, whether Reprise launched it or the user did. */
+  get watch(): AgentWatch | undefined {
+    return this.program?.watch;
+  }
+
+  /** A fork that has no file yet has its source's id, and not its source. */
+  get holdsConversation(): boolean {
+    return this.launcher.holdsHandle && !this.record.handle?.fork;
+  }
+
   /** As a shell would show it. */
   get commandLine(): string {
     return spelledOut((this.record.kind === 'script' ? this.words : this.words?.map(quote))?.join(' ') ?? '');
@@ -97,65 +103,19 @@ export class Pane {
     this.output.write(Buffer.from(`\x1b[0;2m[${printable(text)}]\x1b[m\r\n`));
   }
 
-  /** A one-off command may not be safe to run twice, so it waits for the user. */
-  async revive(): Promise<void> {
-    if (this.record.kind !== 'command' || isShell(this) || !this.words?.length)
-      return this.start({queued: true});
-    this.status.ended();
-    this.note(`press Enter to run again: ${this.commandLine}`);
+  setStatus(status: Status): void {
+    if (status === this.status.current) return;
+    if (status === 'working') this.idle = false;
+    this.status.set(status);
+    this.attention.statusChanged(status);
+    void this.glance();
+    this.workspace.redraw();
   }
 
-  /** Resolves once the launch is decided. A `queued` agent may start later. */
-  async start({
-    firstArgs,
-    queued = false,
-  }: {firstArgs?: readonly string[]; queued?: boolean} = {}): Promise<void> {
-    const turn = ++this.#turn;
-    const {server, workspace} = this;
-    this.status.set('starting');
-    const env = paneEnvironment(this.#env, server.config.agents, {
-      pane: this.id,
-      socket: server.socket,
-      sshAgent: workspace.sshAgent.path,
-    });
-    try {
-      const plan = await planLaunch(this, env, firstArgs);
-      if (turn !== this.#turn) return;
-      this.launch = plan.launch;
-      for (const note of plan.notes) this.note(note);
-      server.changed();
-      if (!queued || !plan.agent) this.#spawn(plan);
-      else {
-        server.launchQueue.add({
-          isVisible: () => workspace.shows(this),
-          start: ready => {
-            if (turn === this.#turn) this.#spawn(plan);
-            void this.status
-              .waitFor(
-                plan.agent?.agent.reportsStatus ? ['idle', 'done', 'working', 'blocked'] : [],
-                new AbortController().signal,
-              )
-              .then(ready);
-          },
-        });
-      }
-    } catch (error) {
-      this.#stayEnded(`could not start: ${messageOf(error)}`);
-    }
-  }
-
-  /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
-  async relaunch(change?: () => void): Promise<void> {
-    const turn = ++this.#turn;
-    const {program} = this;
-    this.program = undefined;
-    this.status.set('starting');
-    await program?.dismiss();
-    if (turn !== this.#turn) return;
-    if (program) this.#clearAway();
-    change?.();
-    this.returned = true;
-    await this.start();
+  /** Tells the watch on an agent that was noticed late what it missed. */
+  catchUp(watch: AgentWatch, since: number): void {
+    for (const {typed, at} of this.input.submittedSince(since)) watch.tracker.submitted(typed, at);
+    if (this.status.current === 'unknown') watch.titled(this.title);
   }
 
   resize(size: Size): void {
@@ -165,70 +125,28 @@ export class Pane {
     this.program?.resize(size);
   }
 
+  /** Brings the record up to date, as far as that is cheap. */
+  async glance(): Promise<void> {
+    await this.program?.observe({thorough: false}).catch(log);
+  }
+
+  /** Brings the record up to date, for someone who is about to rely on it. */
   async observe(): Promise<void> {
-    await this.program?.observe().catch(log);
+    await this.launcher.decided;
+    await this.program?.observe({thorough: true}).catch(log);
   }
 
   /** With `keep`, the pane is saved for revival. Without, its scrollback is deleted before this first waits. */
   async close({keep}: {keep: boolean}): Promise<void> {
-    this.#turn++;
-    if (keep) await this.observe();
+    this.launcher.abandon();
+    if (keep) await this.glance();
     this.#closed = true;
     const saving = keep ? this.saver.close() : this.saver.discard();
+    const {program} = this;
+    this.launcher.program = undefined;
     this.status.ended();
-    await Promise.all([saving, this.program?.dismiss()]).catch(log);
+    await Promise.all([saving, program?.dismiss()]).catch(log);
     this.output.dispose();
-  }
-
-  #spawn(plan: Plan): void {
-    try {
-      this.program = new Program(this, plan, {
-        output: (data, isNews) => {
-          if (isNews) this.idle = false;
-          this.output.write(data);
-        },
-        ended: (exit, own) => void this.#ended(exit, own),
-      });
-    } catch (error) {
-      this.#stayEnded(`could not start: ${messageOf(error)}`);
-      return;
-    }
-    if (!plan.agent?.agent.reportsStatus) this.status.set('unknown');
-    this.input.release();
-    this.server.redraw();
-  }
-
-  async #ended(exit: Exit, own: boolean): Promise<void> {
-    const {program, record} = this;
-    const turn = this.#turn;
-    this.program = undefined;
-    await program?.tracker?.finish().catch(log);
-    if (turn !== this.#turn) return;
-    const runs = program?.plan.runs;
-    if (own && (runs === 'shell' || runs === 'stand-in')) return this.workspace.closePanes([this]);
-    this.#clearAway();
-    if (!own || runs !== 'agent') {
-      this.#stayEnded(describeExit(exit));
-      return;
-    }
-    this.status.ended();
-    if (record.handle?.recorded) record.aside = record.handle;
-    Object.assign(record, {kind: 'shell', agent: undefined, handle: undefined});
-    await this.start();
-  }
-
-  #clearAway(): void {
-    this.title = '';
-    this.holdsConversation = false;
-    this.output.programEnded();
-  }
-
-  #stayEnded(how: string): void {
-    this.holdsConversation = false;
-    this.status.ended();
-    this.input.drop();
-    this.note(`${how} · Enter relaunches, ${this.server.config.settings.prefix} x closes`);
-    this.server.redraw();
   }
 
   #shown(): void {
@@ -240,16 +158,12 @@ export class Pane {
   #titled(title: string): void {
     if (title === this.title) return;
     this.title = title;
+    this.watch?.titled(title);
     this.workspace.redraw();
   }
 
-  #reported(status: Status | undefined): void {
-    if (status === undefined || status === this.status.current) return;
-    if (status === 'working') this.idle = false;
-    if (status !== 'idle' && status !== 'unknown') this.program?.tracker?.prompted();
-    this.status.set(status);
-    this.attention.statusChanged(status);
-    void this.observe();
-    this.workspace.redraw();
+  #reported(report: StatusReport | undefined): void {
+    if (report && this.watch) this.watch.statusReport(report);
+    else if (report && report.id === undefined) this.setStatus(report.status);
   }
 }

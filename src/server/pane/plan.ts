@@ -1,5 +1,6 @@
 /** Decides what to run in a pane. Whatever is missing, the plan ends in a program that works. */
 import {findProgram} from '../../agents/registry.js';
+import type {Evidence} from '../../agents/resume.js';
 import {messageOf} from '../../model/failure.js';
 import type {Launch} from '../../model/handle.js';
 import {splitLine} from '../../protocol/parse-command.js';
@@ -21,6 +22,13 @@ export interface Plan {
   /** Shown in the pane before the program starts. */
   notes: string[];
   agent?: AgentRun;
+}
+
+export interface Attempt extends Pick<Evidence, 'policy' | 'failure'> {
+  /** An agent's arguments on its first launch, prompt and all. */
+  firstArgs?: readonly string[];
+  /** The pane has closed, or another launch has begun, so the plan must change nothing. */
+  overtaken: () => boolean;
 }
 
 export const NEW: Launch = {outcome: 'new', reason: null};
@@ -60,10 +68,9 @@ export function isShell({record, words}: Pane): boolean {
   return record.kind === 'shell' || (record.kind === 'command' && isInteractiveShell(words ?? []));
 }
 
-/** `firstArgs` are an agent's arguments on its first launch, prompt and all. */
-export async function planLaunch(pane: Pane, env: Environment, firstArgs?: readonly string[]): Promise<Plan> {
+export async function planLaunch(pane: Pane, env: Environment, attempt: Attempt): Promise<Plan> {
   const {kind, cwd} = pane.record;
-  if (kind === 'agent') return planAgent(pane, env, firstArgs);
+  if (kind === 'agent') return planAgent(pane, env, attempt);
   const shell = planShell(pane, env);
   if (shell.cwd !== cwd) shell.notes.push(folderGone(cwd));
   if (kind === 'shell') return shell;

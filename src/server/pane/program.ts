@@ -1,26 +1,31 @@
 /** One run of a program in a pane, from its launch to its end. */
+import {stripVTControlCharacters} from 'node:util';
 import type {Size} from '../../model/geometry.js';
+import {printable} from '../../model/printable.js';
 import {currentFolder} from '../../terminal/processes.js';
 import {type Exit, Pty} from '../../terminal/pty.js';
 import {isOwnEnding} from './ending.js';
+import {Guests} from './guest.js';
 import type {Pane} from './pane.js';
 import type {Plan} from './plan.js';
-import {ConversationTracker} from './tracker.js';
+import {AgentWatch} from './watch.js';
 
 /** What a shell prints this soon after its launch, or after a resize, is only its greeting and its prompt. */
 const QUIET = {afterLaunchMs: 5000, afterResizeMs: 1000};
 /** For a program to save its work after a hang-up. */
 const GRACE_MS = 2000;
-
-export interface ProgramEvents {
-  /** `isNews` is false for what the next launch would print again by itself. */
-  output(data: Buffer, isNews: boolean): void;
-  ended(exit: Exit, own: boolean): void;
-}
+/** An agent that reports no status has started once it prints something, or after this long. */
+const SILENT_START_MS = 2000;
+/** Enough for a farewell, and too little to reach back into the conversation. */
+const LAST_BYTES = 1024;
+const MAX_LINE_LENGTH = 200;
 
 export class Program {
-  readonly tracker: ConversationTracker | undefined;
+  /** Only a shell has guests. */
+  readonly guests: Guests | undefined;
+  readonly #watch: AgentWatch | undefined;
   readonly #pty: Pty;
+  #last: Buffer = Buffer.alloc(0);
   #inputAt = -Infinity;
   #quietUntil = performance.now() + QUIET.afterLaunchMs;
   #dismissed = false;
@@ -28,26 +33,47 @@ export class Program {
   constructor(
     private readonly pane: Pane,
     readonly plan: Plan,
-    events: ProgramEvents,
+    ended: (exit: Exit, own: boolean) => void,
   ) {
-    // A file's time comes from a coarser clock, and may be a little behind.
-    const launchedAt = Date.now() - 20;
+    const {agent, runs, env} = plan;
+    const startedAt = Date.now();
     this.#pty = new Pty({
       ...plan,
       size: pane.output.emulator.size,
-      onData: data => {
-        if (!this.#dismissed) events.output(data, this.#isNews());
-      },
+      onData: data => this.#output(data),
       onExit: exit => {
-        if (!this.#dismissed) events.ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt));
+        if (!this.#dismissed) ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt));
       },
     });
-    this.tracker =
-      plan.agent && new ConversationTracker(pane, {...plan.agent, pid: this.pid, env: plan.env, launchedAt});
+    this.#watch = agent && new AgentWatch(pane, agent, this.pid, startedAt);
+    this.guests =
+      runs === 'shell' || runs === 'stand-in' ? new Guests(pane, {pid: this.pid, env}) : undefined;
+    if (!agent) pane.status.set('unknown');
+    else setTimeout(() => this.#started(), SILENT_START_MS);
   }
 
   get pid(): number {
     return this.#pty.pid;
+  }
+
+  get watch(): AgentWatch | undefined {
+    return this.#watch ?? this.guests?.watch;
+  }
+
+  get lastWords(): string {
+    return this.#last.toString();
+  }
+
+  get lastLine(): string {
+    const lines = stripVTControlCharacters(this.lastWords)
+      .split(/[\r\n]/)
+      .map(line => printable(line).trim())
+      .filter(Boolean);
+    return (
+      lines.findLast(line => /error|invalid|no .*found|not found|cannot|fail/i.test(line)) ??
+      lines.at(-1) ??
+      ''
+    ).slice(0, MAX_LINE_LENGTH);
   }
 
   /** From the user. */
@@ -67,22 +93,37 @@ export class Program {
   }
 
   /** Notes an agent's conversation, or a shell's folder, in the pane's record. */
-  async observe(): Promise<void> {
-    await this.tracker?.look();
+  async observe(options: {thorough: boolean}): Promise<void> {
+    await this.guests?.look();
+    await this.watch?.look(options);
     const cwd = this.plan.runs === 'shell' ? await currentFolder(this.pid) : undefined;
-    if (cwd === undefined || cwd === this.pane.record.cwd || this.#dismissed) return;
+    if (cwd === undefined || cwd === this.pane.record.cwd || this.#dismissed || this.guests?.hosting) return;
     this.pane.record.cwd = cwd;
     this.pane.server.changed();
   }
 
-  /** Ends it on Reprise's account. Its last words, and its ending, are not the pane's. */
+  /** Ends it on Reprise's account. Its ending is not the pane's, and its last words are not shown. */
   async dismiss(): Promise<void> {
     this.#dismissed = true;
-    await Promise.all([this.tracker?.finish(), this.#pty.end(GRACE_MS)]);
+    this.#last = Buffer.alloc(0);
+    await this.#pty.end(GRACE_MS);
+    await this.watch?.finish(this.lastWords);
   }
 
-  #isNews(): boolean {
-    if (this.plan.agent?.agent.reportsStatus) return false;
-    return this.plan.runs === 'command' || performance.now() > this.#quietUntil;
+  #output(data: Buffer): void {
+    const {pane, plan} = this;
+    this.#last = (data.length >= LAST_BYTES ? data : Buffer.concat([this.#last, data])).subarray(-LAST_BYTES);
+    if (this.#dismissed) return;
+    // What the next launch would print again by itself is no news.
+    if (plan.runs === 'command' || (!plan.agent?.agent.reportsStatus && performance.now() > this.#quietUntil))
+      pane.idle = false;
+    pane.output.write(data);
+    this.#started();
+  }
+
+  #started(): void {
+    const {pane, plan} = this;
+    if (pane.program === this && pane.status.current === 'starting' && !plan.agent?.agent.reportsStatus)
+      pane.setStatus('unknown');
   }
 }

@@ -13,7 +13,7 @@ export interface Saved {
   /** Nothing has happened since the divider. */
   readonly idle: boolean;
   /** Brings the pane's record up to date with its program. */
-  observe(): Promise<void>;
+  glance(): Promise<void>;
 }
 
 export class PaneSaver {
@@ -33,9 +33,11 @@ export class PaneSaver {
   applySettings(): void {
     const {settings} = this.server.config;
     const {history} = this.pane.output;
-    if (settings['scrollback.persist'] && !history.persist) this.touch();
+    const limitBytes = settings['scrollback.limitMB'] * 1_000_000;
+    const lowered = limitBytes < history.limitBytes && history.limitBytes < Infinity;
+    if (lowered || (settings['scrollback.persist'] && !history.persist)) this.touch();
     history.persist = settings['scrollback.persist'];
-    history.limitBytes = settings['scrollback.limitMB'] * 1_000_000;
+    history.limitBytes = limitBytes;
   }
 
   touch(): void {
@@ -101,7 +103,7 @@ export class PaneSaver {
     this.#timer = undefined;
     // An agent's own files lag its screen, so one more look follows the last output.
     if (this.#unsaved && !this.#failing) this.#schedule(INTERVAL_MS);
-    await Promise.all([this.save(), this.pane.observe()]);
+    await Promise.all([this.save(), this.pane.glance()]);
   }
 
   #inTurn(task: () => void | Promise<void>): Promise<void> {

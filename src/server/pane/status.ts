@@ -46,7 +46,7 @@ export class PaneStatus {
     this.#tell(true);
   }
 
-  waitFor(wanted: readonly Status[], signal: AbortSignal): Promise<WaitResult> {
+  waitFor(wanted: readonly Status[], signal = new AbortController().signal): Promise<WaitResult> {
     return new Promise(resolve => {
       const finish = (result: WaitResult): void => {
         this.#watchers.delete(check);

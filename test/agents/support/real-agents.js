@@ -1,4 +1,5 @@
 // Puts a real agent on a sandbox's PATH, set up to start with no dialog and to talk to the mock model.
+import {createHash} from 'node:crypto';
 import {existsSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
@@ -23,16 +24,46 @@ function useNewerNode(box) {
 
 function openCode(box, url, path) {
   link(box, 'opencode', `${path}/bin/opencode.exe`);
-  const mock = {npm: '@ai-sdk/openai-compatible', options: {baseURL: `${url}/v1`, apiKey: 'dummy'}, models: {mock: {}}};
-  box.write('../.config/opencode/opencode.json', JSON.stringify({$schema: 'https://opencode.ai/config.json', model: 'mock/mock', share: 'disabled', provider: {mock}}));
-  for (const feature of ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD']) box.env[`OPENCODE_DISABLE_${feature}`] = '1';
+  const mock = {
+    npm: '@ai-sdk/openai-compatible',
+    options: {baseURL: `${url}/v1`, apiKey: 'dummy'},
+    models: {mock: {}},
+  };
+  box.write(
+    '../.config/opencode/opencode.json',
+    JSON.stringify({
+      $schema: 'https://opencode.ai/config.json',
+      model: 'mock/mock',
+      share: 'disabled',
+      provider: {mock},
+    }),
+  );
+  for (const feature of ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'])
+    box.env[`OPENCODE_DISABLE_${feature}`] = '1';
 }
 
-const QUIET = {general: {enableAutoUpdate: false, enableAutoUpdateNotification: false}, privacy: {usageStatisticsEnabled: false}};
+const QUIET = {
+  general: {enableAutoUpdate: false, enableAutoUpdateNotification: false},
+  privacy: {usageStatisticsEnabled: false},
+};
 
-export const SET_UP = {
+/** The user's own hook, which adds a byte to a file at each prompt. */
+const OWN_HOOK = 'printf x >> "$HOME/hook-ran"';
+const hooksOn = event => ({hooks: {[event]: [{hooks: [{type: 'command', command: OWN_HOOK}]}]}});
+
+/** What Codex writes to config.toml when the user accepts a hook. */
+function codexTrust() {
+  const hook = {
+    event_name: 'user_prompt_submit',
+    hooks: [{async: false, command: OWN_HOOK, timeout: 600, type: 'command'}],
+  };
+  return `sha256:${createHash('sha256').update(JSON.stringify(hook)).digest('hex')}`;
+}
+
+const SET_UP = {
   claude(box, url) {
     link(box, 'claude');
+    box.write('../.claude/settings.json', JSON.stringify(hooksOn('UserPromptSubmit')));
     box.write(
       '../.claude.json',
       JSON.stringify({
@@ -55,6 +86,8 @@ export const SET_UP = {
       'model_provider = "mock"',
       'check_for_update_on_startup = false',
       `model_providers.mock = {name = "mock", base_url = "${url}/v1", wire_api = "responses"}`,
+      `hooks.UserPromptSubmit = [{hooks = [{type = "command", command = '${OWN_HOOK}'}]}]`,
+      `hooks.state."${box.home}/.codex/config.toml:user_prompt_submit:0:0".trusted_hash = "${codexTrust()}"`,
       'analytics.enabled = false',
       'feedback.enabled = false',
       // Left on, a launch without --no-daemon copies 400 MB into the home and leaves two daemons.
@@ -66,14 +99,35 @@ export const SET_UP = {
 
   gemini(box, url) {
     link(box, 'gemini');
-    box.write('../.gemini/settings.json', JSON.stringify({...QUIET, security: {auth: {selectedType: 'gemini-api-key'}}, model: {name: 'gemini-2.5-flash'}}));
-    Object.assign(box.env, {GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true'});
+    box.write(
+      '../.gemini/settings.json',
+      JSON.stringify({
+        ...QUIET,
+        ...hooksOn('BeforeAgent'),
+        security: {auth: {selectedType: 'gemini-api-key'}},
+        model: {name: 'gemini-2.5-flash'},
+      }),
+    );
+    Object.assign(box.env, {
+      GEMINI_API_KEY: 'dummy',
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_CLI_TRUST_WORKSPACE: 'true',
+    });
   },
 
   copilot(box, url) {
     link(box, 'copilot');
+    box.write(
+      '../.copilot/hooks/mine.json',
+      JSON.stringify({version: 1, hooks: {userPromptSubmitted: [{type: 'command', bash: OWN_HOOK}]}}),
+    );
     box.write('../.copilot/config.json', JSON.stringify({trustedFolders: [box.project]}));
-    Object.assign(box.env, {COPILOT_OFFLINE: 'true', COPILOT_PROVIDER_BASE_URL: `${url}/v1`, COPILOT_MODEL: 'mock', COPILOT_AUTO_UPDATE: 'false'});
+    Object.assign(box.env, {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: 'mock',
+      COPILOT_AUTO_UPDATE: 'false',
+    });
   },
 
   opencode1: (box, url) => openCode(box, url, 'opencode-ai'),
@@ -82,12 +136,16 @@ export const SET_UP = {
   qwen(box, url) {
     link(box, 'qwen');
     useNewerNode(box);
-    box.write('../.qwen/settings.json', JSON.stringify(QUIET));
+    box.write('../.qwen/settings.json', JSON.stringify({...QUIET, ...hooksOn('UserPromptSubmit')}));
     Object.assign(box.env, {OPENAI_API_KEY: 'dummy', OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: 'mock'});
   },
 
   pi(box, url) {
     link(box, 'pi');
+    box.write(
+      '../.pi/agent/extensions/mine.js',
+      `import {execSync} from 'node:child_process';\nexport default pi => pi.on('agent_start', () => void execSync('${OWN_HOOK}'));\n`,
+    );
     useNewerNode(box);
     const mock = {baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'dummy', models: [{id: 'mock'}]};
     box.write('../.pi/agent/models.json', JSON.stringify({providers: {mock}}));
@@ -102,7 +160,7 @@ export async function withRealAgents(t, ...agents) {
   const box = new Sandbox(t);
   for (const agent of agents) SET_UP[agent](box, model.url);
   const status = async (pane, statuses) => {
-    const {status, stderr} = await box.attempt('wait', '-t', pane, '--status', statuses, '--timeout', '90');
+    const {status, stderr} = await box.attempt('wait', '-t', pane, '--status', statuses, '--timeout', process.env.W ?? '40');
     if (status !== 0) throw new Error(`${stderr}${await box.run('capture', '-t', pane)}`);
   };
   const say = async (pane, prompt) => {

@@ -1,0 +1,22 @@
+// A pi extension, loaded for one launch: tells Reprise the status and the conversation of this pane.
+import {spawn} from 'node:child_process';
+
+const STATUSES = {session_start: 'idle', agent_start: 'working', agent_end: 'done'};
+
+export default function (pi) {
+  const {REPRISE_NODE, REPRISE_HOOK} = process.env;
+  let last = Promise.resolve();
+  const report = (status, sessionId) =>
+    new Promise(resolve => {
+      const hook = spawn(REPRISE_NODE, [REPRISE_HOOK, status], {stdio: ['pipe', 'ignore', 'ignore']});
+      hook.on('error', resolve).on('exit', resolve);
+      hook.stdin.on('error', resolve).end(JSON.stringify({sessionId}));
+    });
+  for (const [event, status] of Object.entries(STATUSES)) {
+    pi.on(event, (_, {sessionManager}) => {
+      const sessionId = sessionManager.getSessionId();
+      // In order, and without making pi wait.
+      last = last.then(() => report(status, sessionId)).catch(() => {});
+    });
+  }
+}

@@ -1,0 +1,26 @@
+/** Aider's history is Markdown, with `#### ` before each line of the user's. Restoring loads all of it, even what was cleared. */
+import {readFile, writeFile} from 'node:fs/promises';
+import {FILE_MODE} from '../../storage/paths.js';
+import type {Driver} from '../driver.js';
+import {newId} from '../resume.js';
+import {historyFile, type Place} from '../store.js';
+
+const CLEARED = /^#### \/(?:clear|reset)\b.*\n?/m;
+
+/** The history, cut at each clear. */
+async function stretches(id: string, {agent}: Place): Promise<string[]> {
+  return (await readFile(historyFile(agent, id), 'utf8').catch(() => '')).split(CLEARED);
+}
+
+export const driver: Driver = {
+  hasTurns: async (id, place) => /^#### (?!\/(exit|quit)\b)/m.test((await stretches(id, place)).join('')),
+
+  /** What follows the last clear goes on in a file of its own, and the old file stays as it is. */
+  async beforeLaunch(id, place) {
+    const [, ...afterClears] = id === undefined ? [] : await stretches(id, place);
+    const [current, next] = [afterClears.at(-1), newId(place.agent)];
+    if (current === undefined || next === undefined) return undefined;
+    await writeFile(historyFile(place.agent, next), current, {mode: FILE_MODE, flush: true});
+    return next;
+  },
+};

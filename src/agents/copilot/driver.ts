@@ -1,0 +1,63 @@
+/** Copilot keeps every conversation that a process has opened open, so its files show a new one but not a return to an old. */
+import {existsSync} from 'node:fs';
+import {readdir} from 'node:fs/promises';
+import {join} from 'node:path';
+import {processInfo} from '../../terminal/process-table.js';
+import type {Driver} from '../driver.js';
+import {parseRecord, readEnd} from '../file-ends.js';
+import {wasWrittenBy} from '../pid-files.js';
+import {isId, type Place} from '../store.js';
+import {type Step, unfinishedIn} from '../tool-calls.js';
+
+interface Row {
+  type: string;
+  data: {toolCallId?: string; toolRequests?: {toolCallId: string; name: string; arguments: unknown}[]};
+}
+
+type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null>;
+
+const folderOf = (id: string, {home}: Place): string => join(home, 'session-state', id);
+
+function stepOf({type, data}: Row): Step {
+  return {
+    startsTurn: type === 'user.message',
+    calls: data.toolRequests?.map(request => ({
+      id: request.toolCallId,
+      name: request.name,
+      input: request.arguments,
+    })),
+    results: type === 'tool.execution_complete' ? [data.toolCallId] : [],
+  };
+}
+
+export const driver: Driver = {
+  unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
+
+  /** A subagent's hooks carry an id that has no folder. */
+  isSide: (id, place) =>
+    Promise.resolve(existsSync(join(place.home, 'session-state')) && !existsSync(folderOf(id, place))),
+
+  async observe({place, job, conversation}) {
+    const open = (parseRecord(await readEnd(join(place.home, 'open-sessions-state.json'))) ??
+      {}) as OpenSessions;
+    const openedAt = (id: string): number => Date.parse(open[id]?.openedAt ?? '') || 0;
+    const newestFirst = Object.keys(open)
+      .filter(isId)
+      .sort((a, b) => openedAt(b) - openedAt(a));
+    for (const process of job) {
+      for (const id of newestFirst) {
+        if (!(await wasWrittenBy(process, join(folderOf(id, place), `inuse.${process.pid}.lock`)))) continue;
+        return {conversation: id, status: open[conversation ?? id]?.working ? 'working' : 'idle'};
+      }
+    }
+    return {};
+  },
+
+  async owner(id, place) {
+    for (const name of await readdir(folderOf(id, place)).catch(() => [])) {
+      const pid = Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]);
+      if (pid && (await wasWrittenBy(await processInfo(pid), join(folderOf(id, place), name)))) return pid;
+    }
+    return undefined;
+  },
+};

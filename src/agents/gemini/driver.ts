@@ -1,0 +1,103 @@
+/**
+ * Every Gemini that starts deletes the project's files that have no turn yet, those of running
+ * Geminis too. Such a one then writes its turns to a file with no header line, which cannot be
+ * resumed and which the next launch deletes. So the header is put back, and the turns left as they are.
+ */
+import {createHash, randomUUID} from 'node:crypto';
+import {readFileSync, renameSync, statSync, writeFileSync} from 'node:fs';
+import {readdir} from 'node:fs/promises';
+import {join} from 'node:path';
+import type {Driver} from '../driver.js';
+import {parseRecord, readEnd, readStart} from '../file-ends.js';
+import {type Place, recentlyWritten, transcriptOf} from '../store.js';
+import {type Step, unfinishedIn} from '../tool-calls.js';
+
+interface Row {
+  type?: string;
+  content?: string | {functionResponse?: {id: string}}[];
+  toolCalls?: {id: string; name: string; args: unknown; result?: unknown}[];
+}
+
+/** The whole ids of the conversations that panes have open. A file's name has only the start of one. */
+const watched = new Map<string, string>();
+/** Files that were seen with a turn under their header, and so are safe. */
+const sound = new Set<string>();
+
+function stepOf({type, content, toolCalls = []}: Row): Step {
+  const responses =
+    typeof content === 'object' ? content.flatMap(({functionResponse}) => functionResponse?.id ?? []) : [];
+  return {
+    startsTurn: type === 'user' && responses.length === 0,
+    calls: toolCalls.map(({id, name, args}) => ({id, name, input: args})),
+    results: [...responses, ...toolCalls.filter(({result}) => result).map(({id}) => id)],
+  };
+}
+
+const hasPrompt = (text: string): boolean =>
+  /"type":\s*"(gemini"|user"(?!,"content":(\[\{"text":)?"<session_context>))/.test(text);
+
+async function restoreHeader(path: string, shortId: string, cwd: string): Promise<void> {
+  if (sound.has(path)) return;
+  const start = await readStart(path);
+  if (start.split('\n', 1)[0]?.includes('"sessionId"')) {
+    if (hasPrompt(start)) sound.add(path);
+    return;
+  }
+  if (!hasPrompt(start)) return;
+  // Synchronous, to leave the least time for an append that the rename would lose. If one came, the next look tries again.
+  const {size, mode, birthtime, mtime} = statSync(path);
+  const sessionId = watched.get(shortId) ?? shortId + randomUUID().slice(8);
+  const header = {
+    sessionId,
+    projectHash: createHash('sha256').update(cwd).digest('hex'),
+    startTime: birthtime,
+    lastUpdated: mtime,
+    kind: 'main',
+  };
+  writeFileSync(
+    `${path}.tmp`,
+    Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), readFileSync(path)]),
+    {mode, flush: true},
+  );
+  if (statSync(path).size === size) renameSync(`${path}.tmp`, path);
+}
+
+async function restoreHeaders({home, cwd}: Place): Promise<void> {
+  const {projects} = (parseRecord(await readEnd(join(home, '.gemini/projects.json'))) ?? {}) as {
+    projects?: Record<string, unknown>;
+  };
+  const slug = projects?.[cwd];
+  if (typeof slug !== 'string') return;
+  const chats = join(home, '.gemini/tmp', slug, 'chats');
+  for (const name of await readdir(chats).catch(() => [])) {
+    const shortId = /^session-.*-([0-9a-f]{8})\.jsonl$/.exec(name)?.[1];
+    if (shortId) await restoreHeader(join(chats, name), shortId, cwd);
+  }
+}
+
+export const driver: Driver = {
+  unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
+
+  async observe({place, conversation}) {
+    if (conversation) watched.set(conversation.slice(0, 8), conversation);
+    await restoreHeaders(place);
+    return {};
+  },
+
+  async beforeLaunch(id, place) {
+    if (id) watched.set(id.slice(0, 8), id);
+    await restoreHeaders(place);
+    return undefined;
+  },
+
+  async recent(since, place) {
+    await restoreHeaders(place);
+    return recentlyWritten(place, since);
+  },
+
+  async hasTurns(id, place) {
+    watched.set(id.slice(0, 8), id);
+    const path = await transcriptOf(place, id);
+    return path !== undefined && (hasPrompt(await readStart(path)) || hasPrompt(await readEnd(path)));
+  },
+};

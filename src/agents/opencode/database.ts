@@ -1,0 +1,36 @@
+/** Reads OpenCode's SQLite store, and cannot write to it. The only module that loads libsql. */
+import {statSync} from 'node:fs';
+import {pathToFileURL} from 'node:url';
+import Database from 'libsql';
+
+interface Open {
+  inode: number;
+  database: Database.Database;
+  statements: Map<string, Database.Statement>;
+}
+
+/** Kept open, since libsql lets go of a file only when its statements are collected. */
+const open = new Map<string, Open>();
+
+/** No rows if the file or a table is missing, as it is before the first launch and in other versions. */
+export function query<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
+  try {
+    const {ino} = statSync(path);
+    const known = open.get(path);
+    const current =
+      known?.inode === ino
+        ? known
+        : {
+            inode: ino,
+            database: new Database(`${pathToFileURL(path).href}?mode=ro`),
+            statements: new Map<string, Database.Statement>(),
+          };
+    open.set(path, current);
+    const statement = current.statements.get(sql) ?? current.database.prepare(sql);
+    current.statements.set(sql, statement);
+    return statement.all(values) as Row[];
+  } catch (error) {
+    if (error instanceof Error && /^ENOENT|no such (table|column)/.test(error.message)) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,64 @@
+/** Asks agents for their versions. An answer is kept, in `versions.json`, for as long as the program's file is unchanged. */
+import {realpathSync, statSync} from 'node:fs';
+import {readFile} from 'node:fs/promises';
+import {join} from 'node:path';
+import * as v from 'valibot';
+import {writeDurably} from '../storage/durable-file.js';
+import {runBriefly} from '../terminal/run-briefly.js';
+import type {Agent} from './registry.js';
+import {type Fitted, fitVersion, type Probed, readProbe} from './versions.js';
+
+/** The slowest agent takes about three seconds, and several times that just after a reboot. */
+const TIME_LIMIT_MS = 12_000;
+
+const cacheSchema = v.object({
+  version: v.literal(1),
+  programs: v.record(
+    v.string(),
+    v.object({stamp: v.string(), version: v.optional(v.string()), flags: v.array(v.string())}),
+  ),
+});
+
+type Programs = v.InferOutput<typeof cacheSchema>['programs'];
+
+export class Probes {
+  readonly #path: string;
+  #known: Promise<Programs> | undefined;
+  readonly #running = new Map<string, Promise<Probed>>();
+
+  constructor(dataDir: string) {
+    this.#path = join(dataDir, 'versions.json');
+  }
+
+  /** `file` is the agent's program. It is run only if the agent's entry depends on its version. */
+  async fit(agent: Agent, file: string, env: Record<string, string>): Promise<Fitted> {
+    return fitVersion(agent, agent.versions.length > 0 ? await this.probe(agent, file, env) : undefined);
+  }
+
+  async probe({probe: args}: Agent, file: string, env: Record<string, string>): Promise<Probed> {
+    const {mtimeMs, ctimeMs, size} = statSync(file);
+    // npm gives every file the same modification time, so an upgrade shows only in the time of its last change.
+    const stamp = [realpathSync(file), mtimeMs, ctimeMs, size].join();
+    const key = [file, ...args].join(' ');
+    // It is only a cache: one that cannot be read is empty, and one that cannot be written is lost.
+    this.#known ??= readFile(this.#path, 'utf8')
+      .then(text => v.parse(cacheSchema, JSON.parse(text)).programs)
+      .catch(() => ({}));
+    const known = await this.#known;
+    if (known[key]?.stamp === stamp) return known[key];
+
+    const ask = async (): Promise<Probed> => {
+      const run = await runBriefly(file, args, {env, timeoutMs: TIME_LIMIT_MS});
+      if (run.status !== 0)
+        return {flags: [], problem: `${args.join(' ')} ${run.timedOut ? 'took too long' : 'failed'}`};
+      const probed = readProbe(run);
+      if (probed.version === undefined && probed.flags.length === 0) return probed;
+      known[key] = {stamp, version: probed.version, flags: probed.flags};
+      await writeDurably(this.#path, JSON.stringify({version: 1, programs: known})).catch(() => undefined);
+      return probed;
+    };
+    const running = this.#running.get(key) ?? ask().finally(() => this.#running.delete(key));
+    this.#running.set(key, running);
+    return running;
+  }
+}

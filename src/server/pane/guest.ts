@@ -1,0 +1,116 @@
+/**
+ * An agent that the user started by hand in a shell's pane. While it runs, the pane's record is an
+ * agent's, so that a revival launches it. When the user ends it, the record is the shell's again.
+ */
+import {resolve} from 'node:path';
+import {loadDriver} from '../../agents/driver.js';
+import {readOptions} from '../../agents/options.js';
+import {argumentsOf} from '../../agents/recognition.js';
+import {findProgram} from '../../agents/registry.js';
+import {placeOf} from '../../agents/store.js';
+import {environmentOf, jobOf, type ProcessInfo, processInfo} from '../../terminal/process-table.js';
+import {currentFolder} from '../../terminal/processes.js';
+import type {PaneRecord} from '../../workspace/records.js';
+import type {Environment} from '../environment.js';
+import {chosenHandle, homeIn} from './agent-plan.js';
+import type {Pane} from './pane.js';
+import {AgentWatch} from './watch.js';
+
+export class Guests {
+  watch: AgentWatch | undefined;
+  /** The shell's own record. It is put back once the guest has gone, and the user has moved on. */
+  #host: {record: Pick<PaneRecord, 'kind' | 'words'>; words: string[] | undefined} | undefined;
+  #last: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly pane: Pane,
+    private readonly shell: {pid: number; env: Environment},
+  ) {}
+
+  /** The record describes a guest, running or cut short. */
+  get hosting(): boolean {
+    return this.#host !== undefined;
+  }
+
+  look(): Promise<void> {
+    const look = this.#last.then(async () => {
+      if (this.watch && !(await processInfo(this.watch.pid))) await this.#gone(this.watch);
+      const foreground = (await processInfo(this.shell.pid))?.foreground ?? 0;
+      if (!this.watch && foreground > 0) await this.#notice(await jobOf(foreground));
+    });
+    this.#last = look.catch(() => undefined);
+    return look;
+  }
+
+  /** A command was entered in the shell, so a guest that was cut short is not coming back by itself. */
+  movedOn(): void {
+    const {pane} = this;
+    if (this.watch || !this.#host) return;
+    pane.launcher.leaveAgent();
+    // A plain shell keeps the agent's options, for if its conversation is reopened.
+    if (this.#host.record.kind !== 'shell') {
+      Object.assign(pane.record, this.#host.record);
+      pane.words = this.#host.words;
+    }
+    this.#host = undefined;
+    pane.server.changed();
+  }
+
+  async #gone(watch: AgentWatch): Promise<void> {
+    const {pane} = this;
+    this.watch = undefined;
+    await watch.finish(pane.program?.lastWords);
+    if (pane.program?.guests !== this) return;
+    pane.launcher.holdsHandle = false;
+    pane.setStatus('unknown');
+    // Its exit status went to the shell, so the keys are all there is to go by.
+    if (pane.input.askedToQuit || !pane.record.handle) this.movedOn();
+  }
+
+  async #notice(job: readonly ProcessInfo[]): Promise<void> {
+    const {pane} = this;
+    const {record, server} = pane;
+    // A shell tells each command its own path in `_`, which that command's children inherit.
+    const ranAs = job[0] && job[0].pid !== this.shell.pid ? environmentOf(job[0].pid)?.['_'] : undefined;
+    const candidates = job.flatMap(process =>
+      [...server.config.agents.values()].map(declared => ({
+        process,
+        declared,
+        args: argumentsOf(declared, process.argv, process === job[0] ? ranAs : undefined),
+      })),
+    );
+    const {process, declared, args} = candidates.find(({args}) => args) ?? {};
+    if (!process || !declared || !args || readOptions(declared, args).headless) return;
+    const env = environmentOf(process.pid) ?? this.shell.env;
+    const cwd = await currentFolder(process.pid);
+    const file =
+      findProgram(declared.command, env, cwd) ??
+      findProgram(process.argv.at(-args.length - 1) ?? '', env, cwd);
+    if (!cwd || !file) return;
+
+    const [agent, driver] = await Promise.all([server.probes.fit(declared, file, env), loadDriver(declared)]);
+    const options = readOptions(agent, args);
+    const origin = {agent: agent.id, cwd: resolve(cwd, options.folder ?? '.'), home: homeIn(agent, env)};
+    const run = {agent, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
+    const chosen = await chosenHandle(run, options);
+    if (pane.program?.guests !== this) return;
+
+    this.#host ??= {
+      record: {kind: record.kind === 'command' ? 'command' : 'shell', words: record.words},
+      words: pane.words,
+    };
+    pane.launcher.leaveAgent();
+    pane.words = options.lasting;
+    const handle = chosen && (chosen.fork ?? !server.rivalFor(chosen, pane)) ? chosen : undefined;
+    Object.assign(record, {
+      ...origin,
+      kind: 'agent',
+      handle,
+      words: server.store.sealWords(pane.id, options.lasting),
+    });
+    pane.launcher.holdsHandle = true;
+    this.watch = new AgentWatch(pane, run, process.pid, process.startedAt);
+    pane.catchUp(this.watch, process.startedAt);
+    server.changed();
+  }
+}

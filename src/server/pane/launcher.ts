@@ -1,0 +1,180 @@
+/** Starts a pane's programs, and decides what follows when one ends. */
+import {setTimeout as delay} from 'node:timers/promises';
+import {messageOf} from '../../model/failure.js';
+import type {Launch} from '../../model/handle.js';
+import {STATUSES} from '../../model/status.js';
+import type {Exit} from '../../terminal/pty.js';
+import {type Environment, paneEnvironment} from '../environment.js';
+import {ResumeChoice} from './choice.js';
+import {describeExit, wasKilled} from './ending.js';
+import type {Pane} from './pane.js';
+import {type Attempt, isShell, NEW, type Plan, planLaunch} from './plan.js';
+import {Program} from './program.js';
+
+/** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
+const DECISION_MS = 200;
+const STARTED = STATUSES.filter(status => status !== 'starting');
+
+export type StartOptions = Partial<Omit<Attempt, 'overtaken'>> & {
+  /** An agent waits its turn among others. */
+  queued?: boolean;
+};
+
+export class Launcher {
+  program: Program | undefined;
+  launch: Launch = NEW;
+  choice: ResumeChoice | undefined;
+  /** An agent has the record's conversation open, or is about to. */
+  holdsHandle = false;
+  /** Resolves when the launch under way has been decided. */
+  decided: Promise<void> = Promise.resolve();
+  /** Changes whenever a launch under way is overtaken. */
+  #turn = 0;
+
+  constructor(
+    private readonly pane: Pane,
+    /** The environment of the client that opened or revived the pane. */
+    private readonly env: Environment,
+    /** The program now in the pane follows an earlier one, so how it came back is worth a badge. */
+    public returned: boolean,
+  ) {}
+
+  /** A one-off command may not be safe to run twice, so it waits for the user. */
+  async revive(): Promise<void> {
+    const {pane} = this;
+    if (pane.record.kind !== 'command' || isShell(pane) || !pane.words?.length)
+      return this.start({queued: true, policy: pane.server.config.settings.resume});
+    pane.status.ended();
+    pane.note(`press Enter to run again: ${pane.commandLine}`);
+  }
+
+  async start(options: StartOptions = {}): Promise<void> {
+    this.pane.status.set('starting');
+    this.decided = this.#decide(++this.#turn, options).catch((error: unknown) =>
+      this.#stayEnded(`could not start: ${messageOf(error)}`),
+    );
+    await Promise.race([this.decided, delay(DECISION_MS)]);
+  }
+
+  /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
+  async relaunch(change?: () => void): Promise<void> {
+    const {program} = this;
+    this.pane.status.set('starting');
+    const turn = this.abandon();
+    this.program = undefined;
+    await program?.dismiss();
+    if (turn !== this.#turn) return;
+    if (program) this.#clearAway();
+    change?.();
+    this.returned = true;
+    await this.start();
+  }
+
+  /** Gives up any launch that is under way. */
+  abandon(): number {
+    this.choice?.erase();
+    this.choice = undefined;
+    return ++this.#turn;
+  }
+
+  /** Makes the record a shell's. Its conversation is set aside, to be reopened only on request. */
+  leaveAgent(): void {
+    const {record} = this.pane;
+    if (record.handle?.recorded) Object.assign(record, {aside: record.handle, retryAside: undefined});
+    Object.assign(record, {
+      kind: 'shell',
+      agent: undefined,
+      handle: undefined,
+      home: undefined,
+      prompted: undefined,
+    });
+    [this.launch, this.returned] = [NEW, false];
+  }
+
+  async #decide(turn: number, {queued, policy = 'always', ...attempt}: StartOptions): Promise<void> {
+    const {pane} = this;
+    const {server, workspace} = pane;
+    const overtaken = (): boolean => turn !== this.#turn;
+    const env = paneEnvironment(this.env, server.config.agents, {
+      pane: pane.id,
+      socket: server.socket,
+      sshAgent: workspace.sshAgent.path,
+    });
+    const plan = await planLaunch(pane, env, {...attempt, policy, overtaken});
+    if (overtaken()) return;
+    this.launch = plan.launch;
+    for (const note of plan.notes) pane.note(note);
+    server.changed();
+    if (plan.launch.outcome === 'asking') this.#ask();
+    else if (!queued || !plan.agent) this.#spawn(plan);
+    else {
+      server.launchQueue.add({
+        isVisible: () => workspace.shows(pane),
+        start: ready => {
+          if (!overtaken()) this.#spawn(plan);
+          void pane.status.waitFor(STARTED).then(ready);
+        },
+      });
+    }
+  }
+
+  #ask(): void {
+    this.pane.input.drop();
+    this.pane.status.set('blocked');
+    this.choice = new ResumeChoice(this.pane, resume => {
+      this.abandon();
+      void this.start({policy: resume ? 'always' : 'declined'});
+    });
+  }
+
+  #spawn(plan: Plan): void {
+    try {
+      this.program = new Program(this.pane, plan, (exit, own) => void this.#ended(exit, own));
+    } catch (error) {
+      this.#stayEnded(`could not start: ${messageOf(error)}`);
+      return;
+    }
+    this.pane.input.release();
+    this.pane.server.redraw();
+  }
+
+  async #ended(exit: Exit, own: boolean): Promise<void> {
+    const {program, pane} = this;
+    const turn = this.#turn;
+    if (!program) return;
+    const {runs, launch} = program.plan;
+    const failedToResume =
+      !own && !wasKilled(exit) && launch.outcome === 'resumed' && !program.watch?.wasReady;
+    this.program = undefined;
+    await program.watch?.finish(exit.signal === 0 && !failedToResume ? program.lastWords : '');
+    if (turn !== this.#turn) return;
+    if (own && (runs === 'shell' || runs === 'stand-in')) return pane.workspace.closePanes([pane]);
+    this.#clearAway();
+    if (failedToResume)
+      return this.start({
+        failure: [`it ${describeExit(exit)}`, program.lastLine].filter(Boolean).join(', saying: '),
+      });
+    if (!own || runs !== 'agent') {
+      this.#stayEnded(describeExit(exit));
+      return;
+    }
+    pane.status.ended();
+    this.leaveAgent();
+    await this.start();
+  }
+
+  #clearAway(): void {
+    this.pane.title = '';
+    this.holdsHandle = false;
+    this.pane.output.programEnded();
+  }
+
+  #stayEnded(how: string): void {
+    const {pane} = this;
+    this.holdsHandle = false;
+    pane.status.ended();
+    pane.input.drop();
+    pane.note(`${how} · Enter relaunches, ${pane.server.config.settings.prefix} x closes`);
+    pane.server.redraw();
+  }
+}

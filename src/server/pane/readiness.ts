@@ -1,0 +1,39 @@
+/** Several agents say that they are idle before they read input, and drop what is sent meanwhile. Their screens tell better. */
+import {setTimeout as delay} from 'node:timers/promises';
+import {plainText} from '../../model/styled-text.js';
+import type {Pane} from './pane.js';
+
+const POLL_MS = 25;
+const STILL_MS = 600;
+/** So that a version with other words on its screen is only slow. */
+const LONGEST_START_MS = 15_000;
+const LONGEST_ECHO_MS = 3000;
+
+/** The program's own rows: replayed ones may show what an earlier launch said. */
+const screenText = ({output}: Pane): string =>
+  output.emulator
+    .rows()
+    .map(({text}) => plainText(text))
+    .join('\n');
+
+/** Resolves once the agent's screen shows `ready` and has stopped changing, or the pane is no longer starting. */
+export async function screenIsReady(pane: Pane, ready: RegExp): Promise<void> {
+  const began = performance.now();
+  let seen = {text: '', since: began};
+  while (pane.status.current === 'starting' && performance.now() - began < LONGEST_START_MS) {
+    const text = screenText(pane);
+    if (text !== seen.text) seen = {text, since: performance.now()};
+    if (ready.test(text) && performance.now() - seen.since >= STILL_MS) return;
+    await delay(POLL_MS);
+  }
+}
+
+/** Call just after a paste. Some agents take an Enter on its heels for part of it, so this waits until they have shown it. */
+export async function pasteIsTaken(pane: Pane): Promise<void> {
+  const {watch} = pane;
+  if (!watch?.run.agent.enterDelayMs) return;
+  const [before, began] = [screenText(pane), performance.now()];
+  while (pane.watch === watch && screenText(pane) === before && performance.now() - began < LONGEST_ECHO_MS)
+    await delay(POLL_MS);
+  await delay(watch.run.agent.enterDelayMs);
+}

@@ -1,0 +1,156 @@
+/**
+ * Watches one running agent for its conversation and its status. OSC 7501, once the agent has sent
+ * it, is the only source of status. Until then hooks, the agent's files and its title each count
+ * when what they say changes.
+ */
+import {stripVTControlCharacters} from 'node:util';
+import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
+import type {Status} from '../../model/status.js';
+import {jobOf} from '../../terminal/process-table.js';
+import {log} from '../log.js';
+import type {AgentRun} from './agent-plan.js';
+import type {Pane} from './pane.js';
+import {screenIsReady} from './readiness.js';
+import {ConversationTracker} from './tracker.js';
+
+/** An agent that reports nothing is taken to have started well if it lasts this long. */
+const SETTLED_MS = 10_000;
+
+export class AgentWatch {
+  readonly tracker: ConversationTracker;
+  readonly #began = performance.now();
+  readonly #said: {file?: Status; title?: Status; conversation?: string} = {};
+  /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
+  readonly #atWork = new Set<string>();
+  #speaks7501 = false;
+  #reported = false;
+  #readiness: 'awaited' | 'seen' | undefined;
+  #last: Promise<void> = Promise.resolve();
+  #nextLook: Promise<void> | undefined;
+  #over = false;
+
+  constructor(
+    private readonly pane: Pane,
+    readonly run: AgentRun,
+    readonly pid: number,
+    startedAt: number,
+  ) {
+    this.tracker = new ConversationTracker(pane, run);
+    this.tracker.submitted(run.prompt, startedAt);
+  }
+
+  /** It got as far as taking a prompt. */
+  get wasReady(): boolean {
+    return (
+      this.#reported ||
+      (!this.run.agent.reportsStatus &&
+        (this.tracker.hadPrompt || performance.now() - this.#began > SETTLED_MS))
+    );
+  }
+
+  statusReport({status, id}: StatusReport): void {
+    if (id === undefined) {
+      this.#speaks7501 = true;
+      this.#set(status, this.run.agent.idleMeansDone);
+    } else if (status === 'unknown') this.#atWork.delete(id);
+    else if (this.run.agent.resume.inStatus) {
+      // One that starts while another is at work is a subagent's.
+      if (this.#atWork.size === 0) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: false}));
+      this.#atWork.add(id);
+    }
+  }
+
+  hook({status, conversation}: {status?: Status; conversation?: string}): Promise<void> {
+    return this.#inTurn(async () => {
+      if (conversation !== undefined) {
+        if (await this.tracker.isSide(conversation)) return;
+        // Only a prompt shows where the user is: a conversation that they have left can still finish its turn.
+        if (status !== 'done' && status !== 'error')
+          await this.tracker.adopt(conversation, {keepsTelling: true});
+      }
+      if (status && !this.#speaks7501) this.#set(status, false);
+    });
+  }
+
+  titled(title: string): void {
+    this.#hint('title', statusInTitle(this.run.agent, title));
+  }
+
+  /** Looks that are asked for while one waits its turn share it. */
+  look({thorough = false} = {}): Promise<void> {
+    if (this.#nextLook && !thorough) return this.#nextLook;
+    return (this.#nextLook = this.#inTurn(async () => {
+      this.#nextLook = undefined;
+      await this.#observe();
+      await this.tracker.look({thorough});
+    }));
+  }
+
+  /** A last look, once the agent has ended. Many print how to resume them as they do. */
+  async finish(lastWords = ''): Promise<void> {
+    const {printed} = this.run.agent.resume;
+    const id =
+      printed && [...stripVTControlCharacters(lastWords).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
+    if (id !== undefined) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
+    await this.look({thorough: true});
+    this.#over = true;
+  }
+
+  async #observe(): Promise<void> {
+    const {driver, place} = this.run;
+    if (!driver.observe) return;
+    const {conversation, status} = await driver.observe({
+      place,
+      job: await jobOf(this.pid),
+      title: this.pane.title,
+      conversation: this.pane.record.handle?.id,
+    });
+    const keepsTelling = driver.seesEverySwitch ?? false;
+    if (conversation !== undefined && (keepsTelling || conversation !== this.#said.conversation))
+      await this.tracker.adopt(conversation, {keepsTelling});
+    this.#said.conversation = conversation ?? this.#said.conversation;
+    this.#hint('file', status);
+  }
+
+  #hint(source: 'file' | 'title', status: Status | undefined): void {
+    const before = this.#said[source];
+    if (status === undefined || status === before || this.#speaks7501) return;
+    this.#said[source] = status;
+    const {current} = this.pane.status;
+    // These lag, so they never undo what a quicker source has said since.
+    const stale =
+      status === 'idle'
+        ? before === undefined
+          ? this.#reported
+          : current === 'done' || current === 'error'
+        : status === 'working' && current === 'blocked' && before !== 'blocked';
+    if (!stale) this.#set(status, true);
+  }
+
+  #set(status: Status, idleMeansDone: boolean): void {
+    const {pane} = this;
+    if (pane.watch !== this) return;
+    const {current} = pane.status;
+    const {ready} = this.run.agent;
+    if (ready && status === 'idle' && current === 'starting' && this.#readiness !== 'seen') {
+      if (!this.#readiness) void screenIsReady(pane, ready).then(() => this.#seenReady());
+      this.#readiness = 'awaited';
+      return;
+    }
+    this.#reported ||= status !== 'unknown';
+    if (status === 'working' || status === 'blocked') this.tracker.turnBegan();
+    pane.setStatus(
+      idleMeansDone && status === 'idle' && (current === 'working' || current === 'done') ? 'done' : status,
+    );
+  }
+
+  #seenReady(): void {
+    this.#readiness = 'seen';
+    if (this.pane.status.current === 'starting') this.#set('idle', false);
+  }
+
+  /** In turn, so that older evidence never overwrites newer. */
+  #inTurn(task: () => Promise<void>): Promise<void> {
+    return (this.#last = this.#last.then(() => (this.#over ? undefined : task())).catch(log));
+  }
+}

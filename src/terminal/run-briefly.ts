@@ -1,0 +1,47 @@
+/** Runs a program for its output, with no terminal and a time limit. */
+import {spawn} from 'node:child_process';
+import {closeSync, openSync} from 'node:fs';
+import {ptyMasters} from './process-table.js';
+
+export interface BriefRun {
+  /** Null if it was killed, or never started. */
+  status: number | null;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+const MAX_OUTPUT = 64 * 1024;
+
+export function runBriefly(
+  file: string,
+  args: readonly string[],
+  {env, timeoutMs}: {env: Record<string, string>; timeoutMs: number},
+): Promise<BriefRun> {
+  // A child that held a pane's pty open would keep that pane's programs from being hung up on.
+  const masters = new Set(ptyMasters());
+  const nothing = openSync('/dev/null', 'r');
+  const stdio = Array.from({length: Math.max(2, ...masters) + 1}, (_, fd) =>
+    fd === 1 || fd === 2 ? 'pipe' : masters.has(fd) ? nothing : 'ignore',
+  );
+  const child = spawn(file, args, {cwd: '/', env, stdio, detached: true});
+  closeSync(nothing);
+
+  const run: BriefRun = {status: null, timedOut: false, stdout: '', stderr: ''};
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name]
+      ?.setEncoding('utf8')
+      .on('data', (text: string) => (run[name] = (run[name] + text).slice(0, MAX_OUTPUT)));
+  }
+  return new Promise(resolve => {
+    const timer = setTimeout(() => {
+      resolve({...run, status: child.exitCode, timedOut: child.exitCode === null});
+      if (child.pid !== undefined && child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
+    }, timeoutMs);
+    const finish = (status: number | null): void => {
+      clearTimeout(timer);
+      resolve({...run, status});
+    };
+    child.on('error', () => finish(null)).on('close', finish);
+  });
+}

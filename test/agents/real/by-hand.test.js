@@ -1,0 +1,107 @@
+import test from 'ava';
+import {until} from '../../support/until.js';
+import {withRealAgents} from '../support/real-agents.js';
+
+for (const agent of ['claude', 'codex']) {
+  test(`${agent}, typed in two shells, is noticed and revived in the folder where it ran`, async t => {
+    const {box, say} = await withRealAgents(t, agent);
+    const panes = [];
+    for (const word of ['apricot', 'banana']) {
+      const id = await box.run('new-tab', '--cwd', box.home);
+      await box.enter(id, `(cd shop && ${agent})`);
+      await until(
+        async () => (await box.pane(id)).agent === agent,
+        () => box.run('capture', '-t', id),
+      );
+      t.deepEqual(await say(id, word), [word]);
+      await until(async () => (await box.pane(id)).conversation);
+      panes.push({id, word});
+    }
+    await box.crash();
+    await box.run('revive');
+    for (const [index, {id, word}] of panes.entries()) {
+      t.deepEqual(await say(id, `again${index}`), [word, `again${index}`]);
+      t.like(await box.pane(id), {agent, cwd: box.project, launch: {outcome: 'resumed'}});
+    }
+  });
+
+  test(`${agent}: a conversation that is open outside Reprise gets no second writer`, async t => {
+    const {box, say, status} = await withRealAgents(t, agent);
+    const pane = await box.run('new-tab', '--agent', agent);
+    await say(pane, 'apricot');
+    const {conversation} = await box.pane(pane);
+    await box.run('stop');
+    const outside = box.terminal([agent, agent === 'codex' ? 'resume' : '--resume', conversation]);
+    await outside.shows('ack: apricot');
+    await box.run('revive');
+    await status(pane, 'idle');
+    t.regex(
+      (await box.pane(pane)).launch.reason,
+      new RegExp(`^conversation ${conversation} is open in process \\d+$`),
+    );
+
+    await outside.close();
+    await box.run('stop');
+    await box.run('revive');
+    t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
+  });
+}
+
+const SUBAGENTS = {
+  claude: 'TOOL Agent {"description": "child", "subagent_type": "general-purpose", "prompt": "cherry"}',
+  copilot:
+    'TOOL task {"description": "child", "name": "child", "agent_type": "general-purpose", "prompt": "cherry"}',
+  opencode2: 'TOOL subagent {"description": "child", "agent": "general", "prompt": "cherry"}',
+};
+
+for (const [setUp, prompt] of Object.entries(SUBAGENTS)) {
+  test(`${setUp}: a subagent does not replace the pane's conversation`, async t => {
+    const {box, model, say} = await withRealAgents(t, setUp);
+    const pane = await box.run('new-tab', '--agent', setUp.replace(/\d$/, ''));
+    await say(pane, 'apricot');
+    const {conversation} = await box.pane(pane);
+    await say(pane, prompt);
+    await until(
+      () => model.requests.some(({prompts}) => prompts.at(-1) === 'cherry'),
+      () => box.run('capture', '-t', pane),
+    );
+    t.is((await box.pane(pane)).conversation, conversation);
+  });
+}
+
+test("codex: a side chat does not replace the pane's conversation", async t => {
+  const {box, model, say} = await withRealAgents(t, 'codex');
+  const pane = await box.run('new-tab', '--agent', 'codex');
+  await say(pane, 'apricot');
+  const {conversation} = await box.pane(pane);
+  await box.run('send', '-t', pane, '--enter', '/side banana');
+  await until(
+    () => model.turn('banana'),
+    () => box.run('capture', '-t', pane),
+  );
+  await box.captured(pane, 'ack: banana');
+  t.is((await box.pane(pane)).conversation, conversation);
+});
+
+test("claude: a fork with no turn keeps its source's id, and is forked again", async t => {
+  const {box, say, status} = await withRealAgents(t, 'claude');
+  const source = await box.run('new-tab', '--agent', 'claude');
+  await say(source, 'apricot');
+  const {conversation} = await box.pane(source);
+  const fork = await box.run(
+    'new-tab',
+    '--agent',
+    'claude',
+    '--',
+    '--resume',
+    conversation,
+    '--fork-session',
+  );
+  await status(fork, 'idle');
+  t.is((await box.pane(fork)).conversation, conversation);
+  await box.crash();
+  await box.run('revive');
+  t.deepEqual(await say(fork, 'banana'), ['apricot', 'banana']);
+  await until(async () => (await box.pane(fork)).conversation !== conversation);
+  t.deepEqual(await say(source, 'cherry'), ['apricot', 'cherry']);
+});
