@@ -4,12 +4,13 @@ import {fileURLToPath} from 'node:url';
 import test from 'ava';
 import which from 'which';
 import {AGENT_KEYS} from '../dist/agents/registry.js';
+import {MATRIX} from '../scripts/man/matrix.js';
 import {PAGES} from '../scripts/man/pages.js';
 
 const testWithMandoc = which.sync('mandoc', {nothrow: true}) ? test : test.skip;
 
-test('the man pages are what the tables give; "npm run man" writes them', t => {
-  for (const {file, text} of PAGES) t.is(readFileSync(file, 'utf8'), text);
+test('the man pages and the support matrix are what the tables give; "npm run man" writes them', t => {
+  for (const {file, text} of [...PAGES, MATRIX]) t.is(readFileSync(file, 'utf8'), text);
 });
 
 test('reprise.5 explains every key of agents.json', t => {
