@@ -103,5 +103,6 @@ export async function openWorkspace(
     );
   }
   await Promise.all(launches);
+  for (const problem of server.untold.splice(0)) client.notice(problem);
   return workspace;
 }

@@ -11,8 +11,7 @@ export async function purge(server: Server): Promise<void> {
   await Promise.all(server.panes.map(({saver}) => saver.purge()));
   const running = new Set(server.panes.map(({id}) => id));
   if (!server.config.settings['scrollback.persist']) server.store.removeScrollback();
-  for (const {id} of server.store.state.workspaces.flatMap(({panes}) => panes))
-    if (!running.has(id)) server.store.removeScrollback(id);
+  for (const id of server.store.panesWithScrollback) if (!running.has(id)) server.store.removeScrollback(id);
 }
 
 /** Asks the client that is changing the setting, else the one last used. */

@@ -1,9 +1,9 @@
 /** What the server keeps in its data folder: the workspaces' records, and each pane's sealed words and history. */
-import {rmSync} from 'node:fs';
+import {accessSync, constants, rmSync} from 'node:fs';
 import {rm} from 'node:fs/promises';
 import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
-import {Failure, messageOf} from '../model/failure.js';
+import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
 import {Document} from '../storage/document.js';
 import type {Sealer} from '../storage/sealed.js';
@@ -13,6 +13,15 @@ import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '.
 const BRIEFLY_MS = 50;
 const RETRY_MS = 2000;
 const FILE = 'workspaces.json';
+
+/** A folder that cannot be read counts as empty here. `historyFiles` reports it, for each pane that it affects. */
+function readable(folder: string): string[] {
+  try {
+    return entriesOf(folder);
+  } catch {
+    return [];
+  }
+}
 
 export class Store {
   /** Absent until a workspace opens, and if the key cannot be had. */
@@ -30,7 +39,7 @@ export class Store {
     private readonly report: (problem: string) => void,
   ) {
     // After a fall back to the previous save, the newest panes are known only by their scrollback.
-    const used = entriesOf(scrollbackFolder(dataDir)).map(Number).filter(Number.isInteger);
+    const used = this.panesWithScrollback.map(id => Number(id.slice(1)));
     this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
     if (document.damage) report(document.damage);
   }
@@ -46,8 +55,12 @@ export class Store {
     return this.document.data;
   }
 
+  get panesWithScrollback(): string[] {
+    return readable(scrollbackFolder(this.dataDir)).flatMap(name => (/^\d+$/.test(name) ? `%${name}` : []));
+  }
+
   get hasScrollback(): boolean {
-    return entriesOf(scrollbackFolder(this.dataDir)).length > 0;
+    return this.panesWithScrollback.length > 0;
   }
 
   find(project: string, name: string): WorkspaceRecord | undefined {
@@ -56,7 +69,13 @@ export class Store {
 
   /** Deletes a workspace that is not running. */
   remove(record: WorkspaceRecord): void {
-    for (const {id} of record.panes) this.removeScrollback(id);
+    for (const {id} of record.panes) {
+      try {
+        this.removeScrollback(id);
+      } catch (error) {
+        this.report(`The scrollback of pane ${id} cannot be deleted: ${messageOf(error)}`);
+      }
+    }
     this.state.workspaces = this.state.workspaces.filter(other => other !== record);
     this.changed();
   }
@@ -93,10 +112,10 @@ export class Store {
     if (this.#saving) await Promise.race([this.#saving, delay(BRIEFLY_MS)]);
   }
 
+  /** With no key this is a record that no key opens, so that the pane can later say what it has lost. */
   sealWords(pane: string, words: readonly string[]): string | undefined {
-    return words.length === 0
-      ? undefined
-      : this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64');
+    if (words.length === 0) return undefined;
+    return this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64') ?? '';
   }
 
   /** Undefined if they were sealed with another key. */
@@ -107,12 +126,23 @@ export class Store {
   }
 
   historyFiles(pane: string): HistoryFiles | undefined {
-    return this.sealer && new HistoryFiles(this.dataDir, pane, this.sealer);
+    if (!this.sealer) return undefined;
+    const folder = paneFolder(this.dataDir, pane);
+    try {
+      for (const path of [folder, join(folder, this.sealer.keyId)])
+        accessSync(path, constants.R_OK | constants.X_OK);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') {
+        this.report(`The scrollback of pane ${pane} cannot be read, and is not saved: ${messageOf(error)}`);
+        return undefined;
+      }
+    }
+    return new HistoryFiles(this.dataDir, pane, this.sealer);
   }
 
   /** The pane has scrollback, and none of it is under this key. */
   isLockedOut(pane: string): boolean {
-    const keys = entriesOf(paneFolder(this.dataDir, pane));
+    const keys = readable(paneFolder(this.dataDir, pane));
     return keys.length > 0 && !keys.includes(this.sealer?.keyId ?? '');
   }
 

@@ -8,7 +8,8 @@ const stateOf = box => join(box.dataDir, 'workspaces.json');
 const tabsOf = async box => (await box.json('list')).map(({tab}) => tab);
 
 /** Root too is held to a file's mode. */
-const UNPRIVILEGED = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override'] : [];
+const UNPRIVILEGED =
+  process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
 
 async function storeTabs(box, ...names) {
   for (const name of names) await box.run('new-tab', '--name', name);
@@ -44,6 +45,8 @@ test('with both saves damaged a new workspace opens, and takes no id of the old'
   for (const path of [stateOf(box), `${stateOf(box)}.previous`]) writeFileSync(path, 'null');
   t.regex((await box.attempt('-d')).stderr, /damaged .*; starting empty\n$/);
   t.like(await box.json('list'), [{id: '%2'}]);
+  await box.run('purge-scrollback', '--yes');
+  t.deepEqual(box.files(join(box.dataDir, 'scrollback/1')), []);
 });
 
 test('damage is told to a command that opens no workspace, since its server will not stay to tell it', async t => {
@@ -107,6 +110,28 @@ test('when the disk fails under a running server, panes work, changes say so, an
   t.deepEqual(await tabsOf(box), ['renamed']);
   t.regex(await box.run('capture'), /kept-42/);
 });
+
+for (const [level, depth] of [
+  ['all scrollback', 0],
+  ["a pane's scrollback", 1],
+  ["a key's scrollback", 2],
+]) {
+  test(`when the folder of ${level} cannot be read, the workspace revives, says so and can be deleted`, async t => {
+    const box = new Sandbox(t);
+    await storeTabs(box, 'one');
+    const folder = join(box.dataDir, 'scrollback');
+    const closed = [folder, ...box.files(folder, {folders: true})][depth];
+    chmodSync(closed, 0);
+    const revived = await box.exec([...UNPRIVILEGED, 'reprise', '-d']);
+    t.is(revived.status, 0);
+    t.regex(revived.stderr, /scrollback of pane %1 cannot be read/);
+    await box.enter('%1', 'echo new-$((6 * 7))');
+    await box.captured('%1', 'new-42');
+    t.regex((await box.attempt('delete', '--yes')).stderr, /scrollback of pane %1 cannot be deleted/);
+    t.deepEqual(await box.json('workspaces'), []);
+    chmodSync(closed, 0o700);
+  });
+}
 
 test('stop fails when it could not save, and a last try saves if the disk is back', async t => {
   const box = new Sandbox(t);

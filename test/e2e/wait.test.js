@@ -66,6 +66,16 @@ test('a prompt of several lines, sent as the agent starts, is one turn', async t
   t.deepEqual((await box.run('capture')).match(/heard: .*\n.*/g), ['heard: one\ntwo']);
 });
 
+test('a prompt waits for an agent that is queued behind others', async t => {
+  const box = new Sandbox(t).installAgents();
+  // The first eight never say that they are ready, so each keeps its place for as long as it may.
+  box.install('claude', '#!/bin/sh\n[ $REPRISE_PANE = %9 ] && exec codex --no-alt-screen\nexec sleep 999\n');
+  const tabs = Array(9).fill({agent: 'claude'});
+  await box.run('-d', '--layout', box.write('layout.json', JSON.stringify({tabs})));
+  await box.prompt('%9', 'one\ntwo');
+  t.regex(await box.run('capture', '-t', '%9'), /heard: one\ntwo/);
+});
+
 test('a status from before a relaunch never counts', async t => {
   const box = await withAgent(t, 'claude');
   await box.prompt('%1', 'apple');

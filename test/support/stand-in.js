@@ -192,7 +192,7 @@ function press(token) {
   else if (token === '\x04') leave(0);
   else {
     if (name === 'codex' && state === 'done') report('idle');
-    if (token === '\r' && !pasting) return submit(draft);
+    if (/[\r\n]/.test(token) && !pasting) return submit(draft);
     const text = token === '\r' ? '\n' : token;
     draft += text;
     print(text);

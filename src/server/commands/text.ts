@@ -1,4 +1,4 @@
-import {Failure} from '../../model/failure.js';
+import {Cancelled, Failure} from '../../model/failure.js';
 import {parseKey} from '../../model/input.js';
 import {type Status, STATUSES} from '../../model/status.js';
 import {statusesIn} from '../../protocol/usage-checks.js';
@@ -28,6 +28,21 @@ async function waitFor(
   clearTimeout(timer);
   gone.removeEventListener('abort', abort);
   return result;
+}
+
+/** Programs that have had their time to say that they are ready. */
+const silent = new WeakSet<object>();
+
+/** The time counts from the program's launch, which on revival may be queued behind others. */
+async function untilReady(pane: Pane, gone: AbortSignal): Promise<void> {
+  const started = STATUSES.filter(status => status !== 'starting');
+  while (pane.status.current === 'starting' && !gone.aborted) {
+    const {program} = pane;
+    if (program && silent.has(program)) return;
+    const result = await waitFor(pane, started, {gone, timeoutMs: READY_WAIT_MS});
+    if (program && result === 'aborted') silent.add(program);
+  }
+  if (gone.aborted) throw new Cancelled();
 }
 
 function checkRuns(pane: Pane): void {
@@ -76,12 +91,7 @@ export const TEXT: Handlers<
       ? Buffer.from((await client.request('stdin', {})) ?? '', 'base64')
       : Buffer.from(text ?? '');
     if (data.length > 0) {
-      if (pane.status.current === 'starting')
-        await waitFor(
-          pane,
-          STATUSES.filter(status => status !== 'starting'),
-          {gone: client.gone, timeoutMs: READY_WAIT_MS},
-        );
+      await untilReady(pane, client.gone);
       checkRuns(pane);
       pane.input.paste(data);
       if (flags.enter) await pasteIsTaken(pane);
