@@ -96,7 +96,8 @@ export function parseKey(spelling: string): Key | undefined {
   const name = isCharacter(rest) ? rest : SPELLINGS.get(rest.toLowerCase());
   if (name === undefined) return undefined;
   if (!isCharacter(name)) return {name, mods};
-  if (mods & SHIFT) return {name: name.toUpperCase(), mods};
+  // The capital of ß is two letters, and so no key.
+  if (mods & SHIFT) return {name: isCharacter(name.toUpperCase()) ? name.toUpperCase() : name, mods};
   return {name: mods & CTRL ? name.toLowerCase() : name, mods};
 }
 

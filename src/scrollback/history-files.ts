@@ -11,7 +11,7 @@ import {existsSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import type {Styled} from '../model/styled-text.js';
-import {syncFolder, writeDurably} from '../storage/durable-file.js';
+import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
 import type {Sealer} from '../storage/sealed.js';
 
@@ -114,8 +114,7 @@ export class HistoryFiles {
 
   /** Removes the drafts of a tail that a crash interrupted. */
   async removeDrafts(): Promise<void> {
-    const drafts = entriesOf(this.#folder).filter(name => name.endsWith('.tmp'));
-    await Promise.all(drafts.map(name => rm(join(this.#folder, name), {force: true})));
+    await removeDrafts(join(this.#folder, 'tail'));
   }
 
   async #makeFolder(): Promise<void> {

@@ -3,6 +3,7 @@ import {mkdirSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {applyEdits, modify} from 'jsonc-parser';
 import {Failure, messageOf} from '../model/failure.js';
+import {keyName, parseKey} from '../model/input.js';
 import {didYouMean} from '../model/nearest.js';
 import {writeDurably} from '../storage/durable-file.js';
 import {canonical} from '../storage/paths.js';
@@ -73,9 +74,17 @@ function parseConfig(file: JsonFile, checkCommand: CheckCommand): Config {
   return {settings, problem};
 }
 
+function oneSpelling(spelling: string): string {
+  const key = parseKey(spelling);
+  return key ? keyName(key) : spelling;
+}
+
 function checkBindings(file: JsonFile, path: JsonPath, bindings: Bindings, checkCommand: CheckCommand): void {
+  const seen = new Set<string>();
   for (const [key, line] of Object.entries(bindings)) {
     try {
+      if (seen.has(oneSpelling(key))) throw new Error(`${oneSpelling(key)} is given twice; keep one`);
+      seen.add(oneSpelling(key));
       if (line !== null) checkCommand(line);
     } catch (error) {
       throw file.mistake([...path, key], messageOf(error));
@@ -112,13 +121,17 @@ export async function editConfig(
   if (problem) throw new Failure(`${problem} (mend this first)`);
 
   const place = isObject(file.value) && name in file.value ? [name] : name.split('.');
+  if (key !== undefined) {
+    const bound = isObject(file.value) && file.value[name];
+    place.push(Object.keys(bound || {}).find(given => oneSpelling(given) === oneSpelling(key)) ?? key);
+  }
   const eol = before.includes('\r\n') ? '\r\n' : '\n';
   const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
   const formattingOptions = {eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length};
   const text = file.value === undefined ? `${before.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : before;
   // Inserting first, a new setting cannot come between the last one and its trailing comment.
   const options = {formattingOptions, getInsertionIndex: () => 0};
-  const after = applyEdits(text, modify(text, key === undefined ? place : [...place, key], value, options));
+  const after = applyEdits(text, modify(text, place, value, options));
   const refusal = parseConfig(new JsonFile('', after), checkCommand).problem;
   if (refusal) throw new Failure(refusal.replace(/^:\d+:\d+: /, ''));
 

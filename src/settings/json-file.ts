@@ -9,7 +9,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import * as v from 'valibot';
-import {Failure, messageOf} from '../model/failure.js';
+import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {didYouMean} from '../model/nearest.js';
 
 export type JsonPath = (string | number)[];
@@ -25,19 +25,35 @@ export function readText(path: string): string | undefined {
     if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
     return new TextDecoder('utf-8', {fatal: true}).decode(readFileSync(path));
   } catch (error) {
-    throw new Failure(`cannot read ${path}: ${messageOf(error)}`);
+    const undecodable = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    throw new Failure(
+      `cannot read ${path}: ${undecodable ? 'it is in another encoding; save it as UTF-8' : messageOf(error)}`,
+    );
   }
+}
+
+/** The schemas for objects would take a list for one whose keys are 0, 1 and so on. */
+export function notList<Output>(schema: v.GenericSchema<unknown, Output>): v.GenericSchema<unknown, Output> {
+  return v.pipe(
+    v.unknown(),
+    v.check(value => !Array.isArray(value), 'expected an object, not a list'),
+    schema,
+  );
 }
 
 /** An object that has only these keys. Any other is reported with the nearest of them. */
 export function fields<const Entries extends v.ObjectEntries>(
   entries: Entries,
-): v.StrictObjectSchema<Entries, (issue: v.StrictObjectIssue) => string> {
-  return v.strictObject(entries, ({expected, input, received}) => {
-    if (expected === 'never')
-      return `unknown key ${received}${didYouMean(String(input), Object.keys(entries))}`;
-    return expected === 'Object' ? `expected an object, not ${received}` : `${expected} is missing`;
-  });
+): v.GenericSchema<unknown, v.InferOutput<v.StrictObjectSchema<Entries, undefined>>> & {entries: Entries} {
+  const unknownKey = (key: unknown): string =>
+    `unknown key "${String(key)}"${didYouMean(String(key), Object.keys(entries))}`;
+  const schema = notList(
+    v.strictObject(entries, ({expected, input, received}) => {
+      if (expected === 'never') return unknownKey(input);
+      return expected === 'Object' ? `expected an object, not ${received}` : `${expected} is missing`;
+    }),
+  );
+  return Object.assign(schema, {entries});
 }
 
 export function oneOf<const Options extends readonly string[]>(
@@ -55,7 +71,22 @@ const TYPE_WORDS: Readonly<Record<string, string>> = {
 };
 
 function describe({expected, received}: v.BaseIssue<unknown>): string {
-  return `expected ${TYPE_WORDS[expected ?? ''] ?? expected ?? 'something else'}, not ${received}`;
+  return `expected ${TYPE_WORDS[expected ?? ''] ?? expected ?? 'something else'}, not ${received === 'Array' ? 'a list' : received === 'Object' ? 'an object' : received}`;
+}
+
+function describeSyntax({error, offset}: ParseError, text: string): string {
+  const words = printParseErrorCode(error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  const rest = text.slice(offset);
+  const [literal] = /^(true|false|null)\b/i.exec(rest) ?? [];
+  if (literal && /[A-Z]/.test(literal)) return `${words}; write ${literal.toLowerCase()}, in small letters`;
+  if (rest.startsWith('#')) return `${words}; a comment starts with //`;
+  if (/^(?![ \t\r\n])[\p{Z}\p{C}]/u.test(rest)) {
+    const code = (rest.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
+    return `${words}; remove the invisible character U+${code}`;
+  }
+  return /^['‘“\p{L}]/u.test(rest) ? `${words}; names and text go in straight double quotes` : words;
 }
 
 export class JsonFile {
@@ -76,17 +107,8 @@ export class JsonFile {
       throw new Failure(`${path}: it is nested too deeply`);
     }
     const [error] = errors;
-    const words =
-      error &&
-      printParseErrorCode(error.error)
-        .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase();
-    const hint =
-      error && /^['‘“\p{L}]/u.test(text.slice(error.offset))
-        ? '; names and text go in straight double quotes'
-        : '';
     this.syntaxError = error
-      ? this.#failure(error.offset, `${words ?? ''}${hint}`)
+      ? this.#failure(error.offset, describeSyntax(error, text))
       : this.#root && this.#repeatedKey(this.#root);
   }
 
@@ -99,9 +121,10 @@ export class JsonFile {
 
   /** Checks `value`, which stands at `path` in this file. */
   check<Output>(schema: v.GenericSchema<unknown, Output>, value: unknown, path: JsonPath = []): Output {
-    const result = v.safeParse(schema, value, {abortEarly: true, message: describe});
+    const result = v.safeParse(schema, value, {message: describe});
     if (result.success) return result.output;
-    const [issue] = result.issues;
+    // A mistyped key is also a missing one, and its own place is the one to show.
+    const issue = result.issues.find(({expected}) => expected === 'never') ?? result.issues[0];
     const at = [...path, ...(issue.path ?? []).map(({key}) => key as string | number)];
     const named =
       issue.path?.at(-1)?.origin === 'key' ? undefined : at.findLast(key => typeof key === 'string');

@@ -1,7 +1,7 @@
 /** Every setting, once. config.json's checks, the settings overlay and the manual all come from here. */
 import * as v from 'valibot';
 import {keyName, parseKey} from '../model/input.js';
-import {oneOf} from './json-file.js';
+import {notList, oneOf} from './json-file.js';
 
 export interface Setting<Value> {
   schema: v.GenericSchema<unknown, Value>;
@@ -50,7 +50,7 @@ const command = (summary: string): Setting<string | null> => ({
 });
 
 const bindings = (summary: string): Setting<Bindings> => ({
-  schema: v.record(key, v.nullable(v.string())),
+  schema: notList(v.record(key, v.nullable(v.string()))),
   default: {},
   summary,
 });
@@ -59,14 +59,14 @@ const COLOR = new RegExp(
   `^(default|(bright-?)?(${COLOR_NAMES.join('|')})|#[0-9a-f]{6}|1?\\d?\\d|2[0-4]\\d|25[0-5])$`,
 );
 
+const notColor = ({received}: v.BaseIssue<unknown>): string =>
+  `expected a colour such as cyan, bright-blue, 208 or #d97757, not ${received}`;
+
 const color = (byDefault: string, summary: string): Setting<string> => ({
   schema: v.pipe(
-    v.union([v.string(), v.number()]),
+    v.union([v.string(), v.number()], notColor),
     v.transform(value => String(value).toLowerCase()),
-    v.regex(
-      COLOR,
-      ({received}) => `expected a colour such as cyan, bright-blue, 208 or #d97757, not ${received}`,
-    ),
+    v.regex(COLOR, notColor),
   ),
   default: byDefault,
   summary,

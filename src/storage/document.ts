@@ -5,7 +5,7 @@
 import {readFile, rename} from 'node:fs/promises';
 import {type Adapter, Low} from 'lowdb';
 import {codeOf, Failure} from '../model/failure.js';
-import {writeDurably} from './durable-file.js';
+import {removeDrafts, writeDurably} from './durable-file.js';
 
 export interface DocumentFormat<T> {
   version: number;
@@ -78,6 +78,7 @@ export class Document<T> {
     const adapter = new DurableAdapter(path, format);
     const low = new Low(adapter, format.empty());
     await low.read();
+    await removeDrafts(path);
     return new Document(low, adapter.damage);
   }
 

@@ -1,6 +1,6 @@
 import {randomBytes} from 'node:crypto';
-import {link, open, rename, rm} from 'node:fs/promises';
-import {dirname} from 'node:path';
+import {link, open, readdir, rename, rm} from 'node:fs/promises';
+import {basename, dirname, join} from 'node:path';
 import {FILE_MODE} from './paths.js';
 
 export async function syncFolder(path: string): Promise<void> {
@@ -16,6 +16,13 @@ export interface WriteOptions {
   beforeReplace?: () => Promise<void>;
 }
 
+/** Removes what writes to `path` left when a crash cut them short. None may be under way. Failing costs only space. */
+export async function removeDrafts(path: string): Promise<void> {
+  const names = await readdir(dirname(path)).catch(() => []);
+  const drafts = names.filter(name => name.startsWith(`${basename(path)}.`) && name.endsWith('.tmp'));
+  await Promise.allSettled(drafts.map(name => rm(join(dirname(path), name))));
+}
+
 /** After a crash or a power cut, the file has either all of its old content or all of the new. */
 export async function writeDurably(
   path: string,
@@ -26,6 +33,8 @@ export async function writeDurably(
   try {
     const file = await open(temporary, 'wx', options.mode ?? FILE_MODE);
     try {
+      // The umask would narrow a mode that is being kept.
+      if (options.mode !== undefined) await file.chmod(options.mode);
       await file.writeFile(data);
       await file.sync();
     } finally {

@@ -4,12 +4,15 @@
  * holder of the highest number is gone. Nobody removes the highest file, so two processes that
  * both find a dead holder cannot both replace it. Whether a socket answers plays no part: a busy
  * or stopped server still holds the lock.
+ *
+ * The files are symbolic links, which appear whole and need no content written. If the data folder
+ * takes none, because it is full or read-only, a spare folder beside the socket serves instead.
  */
 import {spawnSync} from 'node:child_process';
-import {linkSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync} from 'node:fs';
+import {readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {codeOf} from '../model/failure.js';
-import {FILE_MODE, makePrivateFolder} from './paths.js';
+import {makePrivateFolder, socketPath} from './paths.js';
 
 /** Tells a live process from a later one with the same pid. Undefined if it has ended. */
 function processIdentity(pid: number): string | undefined {
@@ -30,6 +33,12 @@ function processIdentity(pid: number): string | undefined {
   }
 }
 
+/** The data folder cannot be written, for now or for good. */
+const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'ENOTDIR'];
+
+const ownFolder = (dataDir: string): string => join(dataDir, 'lock');
+const spareFolder = (dataDir: string): string => socketPath(dataDir).replace(/sock$/, 'lock');
+
 function generations(folder: string): number[] {
   return readdirSync(folder).map(Number).filter(Number.isInteger);
 }
@@ -38,41 +47,57 @@ function highest(folder: string): number {
   return Math.max(0, ...generations(folder));
 }
 
-function holderOf(path: string): number | undefined {
-  const [pid, identity] = readFileSync(path, 'utf8').split('\n');
-  return identity && processIdentity(Number(pid)) === identity ? Number(pid) : undefined;
+function holderIn(folder: string): number | undefined {
+  try {
+    const [, pid, identity] = /^(\d+):(.+)$/.exec(readlinkSync(join(folder, String(highest(folder))))) ?? [];
+    return identity && processIdentity(Number(pid)) === identity ? Number(pid) : undefined;
+  } catch (error) {
+    // EINVAL is something other than a link.
+    if (['ENOENT', 'EINVAL', ...UNWRITABLE].includes(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+function takeIn(folder: string, other: string): (() => void) | undefined {
+  makePrivateFolder(folder);
+  const generation = highest(folder) + 1;
+  if (holderIn(folder) !== undefined) return undefined;
+  try {
+    symlinkSync(`${process.pid}:${processIdentity(process.pid) ?? ''}`, join(folder, String(generation)));
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return undefined;
+    throw error;
+  }
+  if (highest(folder) !== generation) return undefined;
+  const release = (): void => {
+    try {
+      symlinkSync('free', join(folder, String(generation + 1)));
+    } catch {
+      // The end of this process frees the lock too.
+    }
+  };
+  // Looking only now, two servers in different folders cannot both miss the other.
+  if (holderIn(other) !== undefined) {
+    release();
+    return undefined;
+  }
+  for (const old of generations(folder))
+    if (old < generation) rmSync(join(folder, String(old)), {force: true});
+  return release;
 }
 
 /** The pid of the live server for a data folder. */
 export function lockHolder(dataDir: string): number | undefined {
-  const folder = join(dataDir, 'lock');
-  try {
-    return holderOf(join(folder, String(highest(folder))));
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  }
+  return holderIn(spareFolder(dataDir)) ?? holderIn(ownFolder(dataDir));
 }
 
 /** Returns the function that releases the lock, or undefined if another server has it. */
 export function takeLock(dataDir: string): (() => void) | undefined {
-  const folder = join(dataDir, 'lock');
-  makePrivateFolder(folder);
-  const generation = highest(folder) + 1;
-  if (lockHolder(dataDir) !== undefined) return undefined;
-  const path = join(folder, String(generation));
-  const draft = join(folder, `draft-${process.pid}`);
+  const [own, spare] = [ownFolder(dataDir), spareFolder(dataDir)];
   try {
-    writeFileSync(draft, `${process.pid}\n${processIdentity(process.pid) ?? ''}`, {mode: FILE_MODE});
-    linkSync(draft, path);
+    return takeIn(own, spare);
   } catch (error) {
-    if (codeOf(error) === 'EEXIST') return undefined;
-    throw error;
-  } finally {
-    rmSync(draft, {force: true});
+    if (!UNWRITABLE.includes(codeOf(error) ?? '')) throw error;
+    return takeIn(spare, own);
   }
-  if (highest(folder) !== generation) return undefined;
-  for (const old of generations(folder))
-    if (old < generation) rmSync(join(folder, String(old)), {force: true});
-  return () => truncateSync(path);
 }

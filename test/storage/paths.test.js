@@ -1,0 +1,44 @@
+import {mkdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import test from 'ava';
+import {canonical, expandHome, socketPath} from '../../dist/storage/paths.js';
+import {folderIdentity, projectOf} from '../../dist/storage/project.js';
+import {scratchFolder} from '../support/scratch-folder.js';
+
+test('two names for one folder compare equal, even before it exists', t => {
+  const root = scratchFolder(t);
+  mkdirSync(join(root, 'real'));
+  symlinkSync('real', join(root, 'link'));
+  t.is(canonical(join(root, 'link/new/data/')), join(root, 'real/new/data'));
+});
+
+test('only a tilde that stands alone means home', t => {
+  t.deepEqual(
+    ['~', '~/a', '~a', 'a/~'].map(path => expandHome(path, '/home/me')),
+    ['/home/me', '/home/me/a', '~a', 'a/~'],
+  );
+});
+
+test("a socket's path is short enough however deep the data folder lies", t => {
+  const [first, second] = ['a', 'b'].map(name => socketPath(`${'/deep'.repeat(60)}/${name}`));
+  t.true(first.length <= 103);
+  t.not(first, second);
+});
+
+test('a project is the nearest work tree, whether .git is a folder or a file', t => {
+  const root = scratchFolder(t);
+  for (const folder of ['.git', 'src/deep', 'linked/src']) mkdirSync(join(root, folder), {recursive: true});
+  writeFileSync(join(root, 'linked/.git'), 'gitdir: elsewhere');
+  t.is(projectOf(join(root, 'src/deep')), root);
+  t.is(projectOf(join(root, 'linked/src')), join(root, 'linked'));
+});
+
+test('a folder keeps its identity when renamed, and a new one of its name has another', t => {
+  const [before, after] = ['before', 'after'].map(name => join(scratchFolder(t), name));
+  mkdirSync(before);
+  const identity = folderIdentity(before);
+  renameSync(before, after);
+  t.deepEqual([folderIdentity(before), folderIdentity(after)], [undefined, identity]);
+  mkdirSync(before);
+  t.not(folderIdentity(before), identity);
+});

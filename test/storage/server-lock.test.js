@@ -1,0 +1,86 @@
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import test from 'ava';
+import {socketPath} from '../../dist/storage/paths.js';
+import {lockHolder, takeLock} from '../../dist/storage/server-lock.js';
+import {scratchFolder} from '../support/scratch-folder.js';
+
+const CONTENDER = `
+  const {takeLock} = await import('${new URL('../../dist/storage/server-lock.js', import.meta.url)}');
+  process.on('message', dataDir => process.send(takeLock(dataDir) !== undefined)).send('ready');`;
+
+async function contender(t) {
+  const child = spawn(process.execPath, ['--input-type=module', '-e', CONTENDER], {
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  const exited = once(child, 'exit');
+  const kill = () => (child.kill('SIGKILL'), exited);
+  t.teardown(kill);
+  await once(child, 'message');
+  return {child, kill, take: async dataDir => (child.send(dataDir), (await once(child, 'message'))[0])};
+}
+
+test('the lock has one holder until it is released', t => {
+  const dataDir = scratchFolder(t);
+  t.is(lockHolder(dataDir), undefined);
+  const release = takeLock(dataDir);
+  t.deepEqual([lockHolder(dataDir), takeLock(dataDir)], [process.pid, undefined]);
+  release();
+  t.is(lockHolder(dataDir), undefined);
+  t.truthy(takeLock(dataDir));
+  t.deepEqual(readdirSync(join(dataDir, 'lock')), ['3']);
+});
+
+test('of servers that start at once exactly one wins, on a new folder and after the winner is killed', async t => {
+  let running = await Promise.all(Array.from({length: 5}, () => contender(t)));
+  const dataDirs = Array.from({length: 20}, () => scratchFolder(t));
+  let free = dataDirs;
+  while (running.length > 1) {
+    for (const dataDir of free) {
+      const won = await Promise.all(running.map(({take}) => take(dataDir)));
+      t.deepEqual(
+        running.filter((_, index) => won[index]).map(({child}) => child.pid),
+        [lockHolder(dataDir)],
+      );
+    }
+    const victim = running.find(({child}) => child.pid === lockHolder(dataDirs[0]));
+    free = dataDirs.filter(dataDir => lockHolder(dataDir) === victim.child.pid);
+    await victim.kill();
+    running = running.filter(each => each !== victim);
+  }
+});
+
+test('a stopped server still holds the lock', async t => {
+  const dataDir = scratchFolder(t);
+  const {child, take} = await contender(t);
+  await take(dataDir);
+  child.kill('SIGSTOP');
+  t.is(takeLock(dataDir), undefined);
+});
+
+test('a lock that is damaged, or whose pid now belongs to another process, is no obstacle', t => {
+  for (const make of [
+    path => writeFileSync(path, ''),
+    path => symlinkSync(`${process.pid}:an earlier boot`, path),
+  ]) {
+    const dataDir = scratchFolder(t);
+    mkdirSync(join(dataDir, 'lock'));
+    make(join(dataDir, 'lock', '7'));
+    t.truthy(takeLock(dataDir));
+  }
+});
+
+test('a data folder that cannot be written has one server, even once it can be', t => {
+  const obstacle = join(scratchFolder(t), 'state');
+  const dataDir = join(obstacle, 'reprise');
+  t.teardown(() => rmSync(socketPath(dataDir).replace(/sock$/, 'lock'), {recursive: true}));
+  writeFileSync(obstacle, '');
+  const release = takeLock(dataDir);
+  t.deepEqual([lockHolder(dataDir), takeLock(dataDir)], [process.pid, undefined]);
+  rmSync(obstacle);
+  t.deepEqual([takeLock(dataDir), lockHolder(dataDir)], [undefined, process.pid]);
+  release();
+  t.truthy(takeLock(dataDir));
+});
