@@ -17,8 +17,14 @@ function guarded(size) {
 
 for (const erase of ['1J', '?1J']) {
   test(`CSI ${erase} in the bottom right cell erases the screen and keeps what follows`, t => {
-    const pane = new PrintedPane().print(`\x1b[?1049hold\x1b[4;20H\x1b[${erase}\x1b[2Hnew`);
-    t.deepEqual(pane.rows, ['', 'new', '', '']);
+    const {xterm, print} = guarded({cols: 20, rows: 4});
+    // The row that xterm reads is missing only while there is unused room for scrollback.
+    xterm.options.scrollback = 10;
+    print(`old\x1b[4;20H\x1b[${erase}\x1b[2Hnew`);
+    t.deepEqual(
+      [0, 1].map(y => xterm.buffer.active.getLine(y).translateToString(true)),
+      ['', 'new'],
+    );
   });
 }
 
@@ -131,7 +137,13 @@ test('emoji are wide whatever lay in the pool of buffers before the table was lo
     const {createXterm} = await import('${new URL('../../dist/terminal/xterm.js', import.meta.url)}');
     const xterm = createXterm({cols: 20, rows: 2});
     xterm.write('😀🚀', () => console.log(xterm.buffer.active.cursorX));`;
-  t.is(execFileSync(process.execPath, ['--input-type=module', '-e', script], {encoding: 'utf8'}), '4\n');
+  t.is(
+    execFileSync(process.execPath, ['--input-type=module', '-e', script], {
+      encoding: 'utf8',
+      timeout: 60_000,
+    }),
+    '4\n',
+  );
 });
 
 test('a stray DEL prints nothing to the console', t => {

@@ -16,6 +16,13 @@ test('lines that wrap below the cursor neither move it nor fall off the screen',
   t.deepEqual(pane.print('hi').lines, ['answer', '> hi', '----------', 'status']);
 });
 
+test('accents and joined emoji stay in their own cells through a rewrap', t => {
+  const line = 'xx🇯🇵xxxxa\u0301🇯🇵x';
+  const pane = new PrintedPane({cols: 8, rows: 9}).print(line);
+  pane.output.resize({cols: 7, rows: 9});
+  t.deepEqual(pane.lines, [line]);
+});
+
 const size = fc.record({cols: fc.integer({min: 2, max: 16}), rows: fc.integer({min: 2, max: 6})});
 const text = fc.string({
   unit: fc.constantFrom('a', 'b', '漢', '😀', 'e\u0301', '\n'),
