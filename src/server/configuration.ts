@@ -13,6 +13,7 @@ export class Configuration {
   agents: Agents = loadAgents();
   /** What is wrong with the files now. */
   problems: string[];
+  #agentsProblem: string | undefined;
 
   constructor(
     readonly folder: string,
@@ -38,6 +39,7 @@ export class Configuration {
 
   agent(id: string): Agent {
     const agent = this.agents.get(id);
+    if (!agent && this.#agentsProblem) throw new Failure(`unknown agent "${id}": ${this.#agentsProblem}`);
     if (!agent) throw new Failure(`unknown agent "${id}"${didYouMean(id, [...this.agents.keys()])}`);
     return agent;
   }
@@ -45,9 +47,11 @@ export class Configuration {
   #readAgents(): string[] {
     try {
       this.agents = loadAgents(this.folder);
+      this.#agentsProblem = undefined;
       return [];
     } catch (error) {
-      return [messageOf(error)];
+      this.#agentsProblem = messageOf(error);
+      return [this.#agentsProblem];
     }
   }
 }

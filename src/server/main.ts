@@ -13,6 +13,8 @@ let server: Server | undefined;
 
 // Before the lock is taken, since a client sends this to whoever holds it.
 process.on('SIGUSR2', () => server?.listenAgain());
+// A log that cannot be written would otherwise log its own failure, for ever.
+process.stderr.on('error', () => undefined);
 // One fault must not end every pane.
 process.on('uncaughtException', log);
 

@@ -1,4 +1,4 @@
-import {chmodSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {chmodSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
@@ -7,6 +7,8 @@ import {until} from '../support/until.js';
 const stateOf = box => join(box.dataDir, 'workspaces.json');
 const tabsOf = async box => (await box.json('list')).map(({tab}) => tab);
 
+/** No file can grow, as on a full disk. */
+const FULL = ['sh', '-c', 'ulimit -f 0; exec "$@"', 'sh'];
 /** Root too is held to a file's mode. */
 const UNPRIVILEGED =
   process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
@@ -147,4 +149,42 @@ test('stop fails when it could not save, and a last try saves if the disk is bac
     chmodSync(box.dataDir, 0o700);
     t.like(await box.json('workspaces'), [{tabs: [{name: tab}]}]);
   }
+});
+
+const LAUNCHES = {
+  'on a full disk': box => box.terminal([...FULL, 'reprise'], {cols: 160}),
+  'with a read-only data folder': async box => {
+    await box.exec(['chmod', '-R', 'a-w', box.dataDir]);
+    return box.terminal([...UNPRIVILEGED, 'reprise'], {cols: 160});
+  },
+};
+
+for (const [where, launch] of Object.entries(LAUNCHES)) {
+  test(`a launch ${where} revives all, says that it cannot save, and spoils nothing`, async t => {
+    const box = new Sandbox(t);
+    await storeTabs(box, 'one', 'two');
+    const terminal = await launch(box);
+    await terminal.shows(/old-42.*cannot be saved/s);
+    terminal.keys('echo new-$((6 * 7))', 'Enter');
+    await terminal.shows('new-42');
+    // Each of these is one more fault that cannot be logged.
+    for (const name of ['a', 'b']) t.is((await box.attempt('new-tab', '-w', name)).status, 1);
+    await terminal.shows('Scrollback cannot be saved');
+    t.like(await box.json('status'), {pid: box.serverPid, clients: 1});
+    await box.crash();
+    await box.exec(['chmod', '-R', 'u+w', box.dataDir]);
+    t.like(await box.attempt('-d'), {status: 0, stderr: ''});
+    t.deepEqual(await tabsOf(box), ['one', 'two']);
+    t.regex(await box.run('capture'), /old-42/);
+  });
+}
+
+test('a first launch in a home that cannot be written still gives a working terminal', async t => {
+  const box = new Sandbox(t);
+  mkdirSync(join(box.home, '.local'), {mode: 0o500});
+  const terminal = box.terminal([...UNPRIVILEGED, 'reprise'], {cols: 160});
+  await terminal.shows('cannot be saved');
+  terminal.keys('echo new-$((6 * 7))', 'Enter');
+  await terminal.shows('new-42');
+  t.deepEqual(readdirSync(join(box.home, '.local')), []);
 });

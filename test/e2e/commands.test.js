@@ -102,6 +102,13 @@ test('a command that fails exits 1 with one line, and makes nothing', async t =>
   t.deepEqual(await box.json('workspaces'), []);
 });
 
+test('an agent that is unknown because of a mistake in agents.json is refused with that mistake', async t => {
+  const box = new Sandbox(t);
+  box.write(`${box.configDir}/agents.json`, '{"mine": {"command": 7}}');
+  await box.run('-d');
+  await fails(t, box.attempt('new-tab', '--agent', 'mine'), 1, /unknown agent "mine": .*agents\.json/);
+});
+
 test('close and delete fail with no terminal and no --yes, even with "y" on stdin', async t => {
   const box = new Sandbox(t);
   await box.run('-d');
