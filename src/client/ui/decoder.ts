@@ -24,8 +24,9 @@ const STRING = /\x1b((?:\]\d|P(?:[>!]\||[01][$+]r)|_G)[^\x00-\x1f]*)(\x07|\x1b\\
 const STRING_BEGINNING = /\x1b(\]|P([>!]|[01][$+]?)?|_)$/y;
 const UTF8 = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/y;
 const UTF8_BEGINNING = /[\xc2-\xf4][\x80-\xbf]{0,2}$/y;
-/** What is left of a reply or a mouse report whose ESC came so much earlier that it was taken for the key. */
-const HEADLESS = /^(\]\d+;rgba?:|\[\?\d[\d;]*(\$y|[cu])|\[<\d+;\d+;\d+[Mm])/;
+/** Replies and mouse reports, which nobody types. One is still known when its rest comes after a flush. */
+const REPORT = /^\x1b(\]\d+;rgba?:([\da-fA-F/]*(\x07|\x1b\\))?|\[\?\d[\d;]*(\$y|[cu])|\[<\d+;\d+;\d+[Mm])/;
+const REPLY_BEGINNING = /^\x1b(\](\d+(;(r|rg|rgba?)?)?)?|\[(\?[\d;]*\$?)?)$/;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
@@ -59,6 +60,10 @@ function controlSequence(text: string, at: number, last: boolean): Match | undef
     if (rest === '' && !last) return undefined;
     return parameters === '' ? withAlt(keyMatch('[', 1)) : {length: whole.length, event: undefined};
   }
+  // The Linux console sends F1 to F5 as `ESC [ [` and a letter.
+  if (whole === '\x1b[[' && rest === '' && !last) return undefined;
+  if (whole === '\x1b[[' && /^[A-E]/.test(rest))
+    return {length: 4, event: csiEvent(String(11 + 'ABCDE'.indexOf(rest.charAt(0))), '~')};
   if (whole !== '\x1b[M') return {length: whole.length, event: csiEvent(parameters, final)};
   const [code = 0, x = 0, y = 0] = Array.from(rest, byte => byte.charCodeAt(0) - 32);
   if (rest.length === 3) return {length: 6, event: mouseEvent(code, x, y, false)};
@@ -91,13 +96,16 @@ function escaped(text: string, at: number, last: boolean): Match | undefined {
 }
 
 export class Decoder {
+  /** While it is set, what follows a flush is held back for as long as it may be the rest of a reply. */
+  awaitsReplies = false;
   #kept = '';
   #paste: string[] | undefined;
-  #flushedEscape = false;
+  #flushed = '';
+  #sinceFlush = '';
 
   get pending(): Pending | undefined {
     if (this.#paste) return 'paste';
-    if (this.#kept === '') return undefined;
+    if (this.#kept === '') return this.#sinceFlush ? 'introducer' : undefined;
     return /^\x1b+$/.test(this.#kept)
       ? 'escape'
       : /^\x1b+[[\]OP_]$/.test(this.#kept)
@@ -106,15 +114,21 @@ export class Decoder {
   }
 
   feed(data: Buffer): TerminalEvent[] {
-    const text = data.toString('latin1');
-    this.#kept += this.#flushedEscape && HEADLESS.test(text) ? ESC + text : text;
-    this.#flushedEscape = false;
+    const text = this.#sinceFlush + data.toString('latin1');
+    const mayBeReply = this.awaitsReplies && this.#flushed && REPLY_BEGINNING.test(this.#flushed + text);
+    this.#sinceFlush = mayBeReply ? text : '';
+    if (mayBeReply) return [];
+    const [report = ''] = REPORT.exec(this.#flushed + text) ?? [];
+    this.#kept += report.length > this.#flushed.length ? this.#flushed + text : text;
+    this.#flushed = '';
     return this.#decode(false);
   }
 
   /** Decides what is pending, as nothing more has come. */
   flush(): TerminalEvent[] {
-    this.#flushedEscape = this.pending === 'escape';
+    this.#flushed = this.#paste ? '' : this.#kept.replace(/^\x1b+/, ESC);
+    this.#kept += this.#sinceFlush;
+    this.#sinceFlush = '';
     return this.#decode(true);
   }
 

@@ -27,6 +27,8 @@ const QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c';
 const WAIT_MS: Record<Pending, number> = {escape: 20, introducer: 300, sequence: 3000, paste: 10_000};
 /** For a terminal that may never answer: how long the first pane waits, and how long an answer stays likely. */
 const ANSWERS_MS = {awaited: 150, expected: 2000};
+/** After that an answer may still come, so Esc waits as long as it can without being felt. */
+const ESCAPE_WHILE_OVERDUE_MS = 50;
 
 export class OuterTerminal {
   palette: Palette | undefined;
@@ -56,6 +58,7 @@ export class OuterTerminal {
     process.stdin.setRawMode(true).resume();
     this.write(ARM + (this.#mouse ? MOUSE_ON : '') + QUERIES);
     this.#answersDueUntil = performance.now() + ANSWERS_MS.expected;
+    this.#decoder.awaitsReplies = true;
     await Promise.race([new Promise<void>(resolve => (this.#answered = resolve)), delay(ANSWERS_MS.awaited)]);
   }
 
@@ -103,14 +106,20 @@ export class OuterTerminal {
       if (event.type === 'reply') this.#reply(event.text);
       else fromUser.push(event);
     }
-    const {pending} = this.#decoder;
-    // With kitty's protocol the Esc key is a sequence of its own, so a lone ESC can wait.
-    const escapeIsUnlikely = this.#kittyKeys || performance.now() < this.#answersDueUntil;
-    const waitMs = pending && WAIT_MS[pending === 'escape' && escapeIsUnlikely ? 'introducer' : pending];
+    const waitMs = this.#waitMs();
     // After a stall the timer is due before the bytes that came meanwhile are read, so those get one more turn.
     const flush = (): void => void (this.#timer = setTimeout(() => this.#decoded(this.#decoder.flush()), 1));
     if (waitMs) this.#timer = setTimeout(flush, waitMs);
     if (fromUser.length > 0) this.events.input(fromUser);
+  }
+
+  #waitMs(): number | undefined {
+    const {pending, awaitsReplies} = this.#decoder;
+    if (pending !== 'escape') return pending && WAIT_MS[pending];
+    // With kitty's protocol the Esc key is a sequence of its own, so a lone ESC can wait.
+    if (this.#kittyKeys || (awaitsReplies && performance.now() < this.#answersDueUntil))
+      return WAIT_MS.introducer;
+    return awaitsReplies ? ESCAPE_WHILE_OVERDUE_MS : WAIT_MS.escape;
   }
 
   #reply(text: string): void {
@@ -123,7 +132,7 @@ export class OuterTerminal {
       if (foreground && background) this.events.palette((this.palette = {foreground, background}));
     } else if (/^\?[1-9]\d*u$/.test(text)) this.#kittyKeys = true;
     else if (/^\?[\d;]+c$/.test(text)) {
-      this.#answersDueUntil = 0;
+      this.#decoder.awaitsReplies = false;
       this.#answered();
     }
   }
