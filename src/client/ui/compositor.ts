@@ -11,21 +11,26 @@ export interface Layer {
   rows: readonly (readonly (Cell | undefined)[] | undefined)[];
 }
 
+const blanked = (cell: Cell): Cell => ({...cell, text: ' ', width: 1});
+
 export function compose({cols, rows}: Size, layers: readonly Layer[]): Picture {
   const picture = Array.from({length: rows}, () => new Array<Cell>(cols).fill(BLANK));
   for (const {rect, rows: source} of layers) {
     for (let y = 0; y < rect.rows; y++) {
       const [from, to] = [source[y], picture[rect.y + y]];
       if (!from || !to) continue;
-      for (let x = Math.max(0, -rect.x); x < Math.min(rect.cols, from.length, cols - rect.x); x++)
-        to[rect.x + x] = from[x] ?? to[rect.x + x] ?? BLANK;
+      const end = Math.min(rect.cols, from.length, cols - rect.x);
+      for (let x = Math.max(0, -rect.x); x < end; x++) {
+        const cell = from[x];
+        if (cell) to[rect.x + x] = cell.width === 2 && x + 1 === end ? blanked(cell) : cell;
+      }
     }
   }
   // An edge that cuts a wide character in half leaves a blank.
   for (const row of picture) {
     for (const [x, cell] of row.entries()) {
       const cut = cell.width === 2 ? row[x + 1]?.width !== 0 : cell.width === 0 && row[x - 1]?.width !== 2;
-      if (cut) row[x] = {...cell, text: ' ', width: 1};
+      if (cut) row[x] = blanked(cell);
     }
   }
   return picture;
