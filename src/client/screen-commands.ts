@@ -3,9 +3,10 @@ import {quote} from 'shlex';
 import {UsageError} from '../model/failure.js';
 import {allBindings} from '../protocol/bindings.js';
 import {COMMAND_NAMES, type CommandName, COMMANDS} from '../protocol/command-table.js';
-import {complete} from '../protocol/completion.js';
+import {complete, typedWords} from '../protocol/completion.js';
 import {helpFor, remarks, synopsis} from '../protocol/help.js';
 import {type Invocation, parseCommand, splitLine} from '../protocol/parse-command.js';
+import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
 import {lookUpAt} from './completions.js';
 import type {Location} from './location.js';
@@ -31,13 +32,21 @@ async function prompt(context: ScreenContext, initial = ''): Promise<void> {
   const stored = lookUpAt(location);
   const inView = [...(screen.state?.tabs.map(({name}) => name) ?? []), ...screen.panes.map(({id}) => id)];
   const candidates = (text: string): string[] =>
-    complete(text.trimStart().split(/ +/), kind => (kind === 'pane' ? inView : stored(kind))).map(quote);
+    complete(typedWords(text), kind => (kind === 'pane' ? inView : stored(kind))).map(quote);
   const line = (
     await screen.open<string>(host => new Prompt({label: ':', initial, history, complete: candidates}, host))
   )?.trim();
   if (!line) return;
   if (line !== history.at(-1)) history.push(line);
   await runOnScreen(context, splitLine(line));
+}
+
+interface KeyEntry {
+  command: string;
+  /** The command is a whole line. Otherwise it is a name, for the prompt to start with. */
+  bound: boolean;
+  /** Shown in place of the command's help. */
+  explained?: string[];
 }
 
 async function listKeys(context: ScreenContext): Promise<void> {
@@ -53,13 +62,22 @@ async function listKeys(context: ScreenContext): Promise<void> {
     label: `${`:${name}`.padEnd(width)}  ${COMMANDS[name].summary}`,
     value: {command: name, bound: false},
   }));
-  const preview = ({command, bound}: {command: string; bound: boolean}): string[] => {
+  const copyKeys = Object.values(COPY_KEYS).map(({does, vi, emacs}) => ({
+    label: `${'copy mode'.padEnd(width)}  ${does}`,
+    value: {
+      command: 'copy-mode',
+      bound: true,
+      explained: [does, '', `vi     ${vi.join(' ') || 'none'}`, `emacs  ${emacs.join(' ') || 'none'}`],
+    },
+  }));
+  const items = [...keys, ...commands, ...copyKeys];
+  const preview = ({command, bound, explained}: KeyEntry): string[] => {
+    if (explained) return explained;
     const name = bound ? parseCommand(splitLine(command)).name : (command as CommandName);
     return [`:${command} ${bound ? '' : synopsis(name)}`, '', `${COMMANDS[name].summary}. ${remarks(name)}`];
   };
-  const chosen = await screen.open<{command: string; bound: boolean}>(
-    host =>
-      new Picker({title: 'Keys and commands', items: [...keys, ...commands], action: 'run', preview}, host),
+  const chosen = await screen.open<KeyEntry>(
+    host => new Picker({title: 'Keys and commands', items, action: 'run', preview}, host),
   );
   if (chosen)
     await (chosen.bound

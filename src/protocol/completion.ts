@@ -1,5 +1,5 @@
 /** Completes a command line, for the prompt and for shells alike. */
-import {SETTING_NAMES} from '../settings/table.js';
+import {isSettingName, type Setting, SETTING_NAMES, SETTINGS} from '../settings/table.js';
 import {COMMAND_NAMES, COMMANDS} from './command-table.js';
 import type {Completion} from './commands/definition.js';
 import type {SHELLS} from './commands/general.js';
@@ -7,6 +7,21 @@ import {findCommand, optionsOf} from './parse-command.js';
 
 /** The values that only the caller can know. */
 export type LookUp = (kind: 'agent' | 'layout' | 'pane' | 'folder') => readonly string[];
+
+function valuesOf(name: string): Completion {
+  return isSettingName(name) ? ((SETTINGS[name] as Setting<unknown>).choices?.map(String) ?? []) : [];
+}
+
+/** The words of a line as they were typed, quotes and all. The last may be empty, or hold an open quote. */
+export function typedWords(line: string): string[] {
+  const found = Array.from(line.matchAll(/(?:'[^']*'?|"(?:\\.|[^"])*"?|\\.?|[^\s'"\\])+/g));
+  const last = found.at(-1);
+  const words = found.map(([word]) => word);
+  return last && last.index + last[0].length === line.length ? words : [...words, ''];
+}
+
+const unquoted = (word: string): string =>
+  word.replace(/'([^']*)'?|\\(.?)|"/g, (_, quoted?: string, escaped?: string) => quoted ?? escaped ?? '');
 
 function completionOf(before: readonly string[], typed: string): Completion {
   const {name, named} = findCommand(before);
@@ -17,15 +32,19 @@ function completionOf(before: readonly string[], typed: string): Completion {
     options.find(([long, {short}]) => last === `--${long}` || (short && last === `-${short}`)) ?? [];
   if (awaitingValue?.value) return awaitingValue.complete ?? [];
   if (typed.startsWith('-')) return options.map(([long]) => `--${long}`);
+  if (name === 'set' && last !== 'set') return valuesOf(last ?? '');
   return named ? (COMMANDS[name].complete ?? []) : 'command';
 }
 
-/** The candidates for the last word, which may be empty. */
+/** The candidates for the last word, which may be empty. The words are as they were typed. */
 export function complete(words: readonly string[], lookUp: LookUp): string[] {
-  const typed = words.at(-1) ?? '';
+  const [, option, value = ''] = /^(--[\w-]+)=(.*)$/.exec(words.at(-1) ?? '') ?? [];
+  if (option)
+    return complete([...words.slice(0, -1), option, value], lookUp).map(word => `${option}=${word}`);
+  const typed = unquoted(words.at(-1) ?? '');
   let completion: Completion;
   try {
-    completion = completionOf(words.slice(0, -1), typed);
+    completion = completionOf(words.slice(0, -1).map(unquoted), typed);
   } catch {
     return []; // The command itself is mistyped.
   }
@@ -38,11 +57,15 @@ export function complete(words: readonly string[], lookUp: LookUp): string[] {
 /** Each script asks Reprise for the candidates, so it never falls behind the table. With none, the shell offers files. */
 export const COMPLETION_SCRIPTS: Readonly<Record<(typeof SHELLS)[number], string>> = {
   bash: `_reprise() {
-  local candidate
+  local candidate word words=()
+  # Bash makes a word of the = in --option=value.
+  for word in "\${COMP_WORDS[@]:1:COMP_CWORD-1}"; do [[ $word == = ]] || words+=("$word"); done
+  word=\${COMP_WORDS[COMP_CWORD]#=}
   COMPREPLY=()
   while IFS= read -r candidate; do
-    COMPREPLY+=("$(printf %q "$candidate")")
-  done < <(reprise completions bash -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+    [[ $word == [\\"\\']* ]] || printf -v candidate %q "$candidate"
+    COMPREPLY+=("$candidate")
+  done < <(reprise completions bash -- "\${words[@]}" "$word" 2>/dev/null)
 }
 complete -o default -F _reprise reprise
 `,

@@ -1,6 +1,7 @@
 /** A line to type, in the place of the bar, with history and completion if it is given them. */
 import type {Point} from '../../model/geometry.js';
 import {type Key, keyName} from '../../model/input.js';
+import {typedWords} from '../../protocol/completion.js';
 import {LineEditor} from './line-editor.js';
 import {leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
@@ -80,7 +81,10 @@ export class Prompt implements Overlay {
       return;
     }
     const words = this.options.complete?.(editor.before) ?? [];
-    const stem = editor.before.slice(0, editor.before.lastIndexOf(' ') + 1);
+    const stem = editor.before.slice(
+      0,
+      editor.before.length - (typedWords(editor.before).at(-1)?.length ?? 0),
+    );
     const shared = stem + sharedStart(words) + (words.length === 1 ? ' ' : '');
     if (words.length === 1 || shared.length > editor.before.length) editor.before = shared;
     if (words.length > 1) this.#candidates = {stem, words, at: 0};
