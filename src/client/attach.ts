@@ -39,6 +39,7 @@ class Attachment implements ScreenContext {
       void runOnScreen(this, words).catch((error: unknown) => this.screen.notices.add(messageOf(error))),
   });
   #link: Link | undefined;
+  #opened = false;
 
   constructor(
     readonly location: Location,
@@ -71,6 +72,7 @@ class Attachment implements ScreenContext {
       await this.#link.run(words, () => undefined);
     };
     await this.#router.holdDuring(opening());
+    this.#opened = true;
     // What changed while a question was open reached a server that had no view for this client yet.
     this.#link?.send({type: 'resize', size: this.terminal.size});
     if (this.terminal.palette) this.#link?.send({type: 'palette', palette: this.terminal.palette});
@@ -103,7 +105,7 @@ class Attachment implements ScreenContext {
 
   async #answer(request: Request): Promise<unknown> {
     const ask = <Result>(create: Parameters<typeof this.screen.open<Result>>[0]): Promise<unknown> =>
-      this.#router.releaseDuring(this.screen.open(create));
+      this.#router[this.#opened ? 'releaseDuring' : 'setAsideDuring'](this.screen.open(create));
     switch (request.kind) {
       case 'confirm':
         return ask<true>(

@@ -49,6 +49,16 @@ export class InputRouter {
     return question.finally(() => this.#change(1));
   }
 
+  /** For a question that the user could not foresee: what was typed ahead is no answer, and waits. */
+  async setAsideDuring<Result>(question: Promise<Result>): Promise<Result> {
+    const ahead = this.#queue.splice(this.#next);
+    return this.releaseDuring(
+      question.finally(() => {
+        [this.#queue, this.#next] = [[...ahead, ...this.#queue.slice(this.#next)], 0];
+      }),
+    );
+  }
+
   #change(holds: number): void {
     this.#holds += holds;
     this.#pause();
