@@ -52,8 +52,8 @@ function fitTabs({tabs, activeTab}: ScreenState, room: number, theme: Theme): Sp
       ? []
       : [
           {
-            text: text + (hidden.some(({unseen}) => unseen) ? '!' : ' '),
-            style: theme.bar,
+            text: text + (hidden.some(({unseen, status}) => unseen || status === 'blocked') ? '!' : ' '),
+            style: joinStyles(theme.bar, theme.bold),
             click: ['select-tab', String(to)],
           },
         ];

@@ -20,9 +20,12 @@ export interface OverlayHost<Result> {
 
 export const leaves = (key: Key): boolean => ['Escape', 'C-[', 'C-c', 'C-g'].includes(keyName(key));
 
-/** The most that a frame can hold: it leaves the bar in view, and a margin where there is room for one. */
+/** Any less of the panes beside a frame would be a sliver of broken words, so the frame takes that too. */
+const LEAST_MARGIN = 5;
+
+/** The most that a frame can hold: it leaves the bar in view. */
 export function largestContent({cols, rows}: Size): Size {
-  return {cols: Math.max(1, cols - (cols >= 70 ? 8 : 4)), rows: Math.max(1, rows - (rows >= 20 ? 5 : 3))};
+  return {cols: Math.max(1, cols - 4), rows: Math.max(1, rows - 3)};
 }
 
 /** Centres a frame around content of the wanted size, or as much of it as fits. Returns the content's place. */
@@ -32,7 +35,8 @@ export function drawFrame(
   {title, hints}: {title: string; hints: string},
 ): Rect {
   const most = largestContent(chrome.size);
-  const size = {cols: clamp(wanted.cols, 1, most.cols), rows: clamp(wanted.rows, 1, most.rows)};
+  const cols = wanted.cols > most.cols - 2 * LEAST_MARGIN ? most.cols : wanted.cols;
+  const size = {cols, rows: clamp(wanted.rows, 1, most.rows)};
   const centre = (outer: number, inner: number): number => Math.max(0, Math.floor((outer - inner) / 2));
   const frame = {
     x: centre(chrome.size.cols, size.cols + 4),

@@ -32,6 +32,7 @@ export interface PickerOptions<Value> {
 }
 
 const PREVIEW_COLS = {least: 24, text: 44, screen: 100};
+const TALLEST = 30;
 
 export class Picker<Value> implements Overlay {
   readonly #filter = new LineEditor();
@@ -63,7 +64,7 @@ export class Picker<Value> implements Overlay {
     const previewCols = preview ? PREVIEW_COLS[previewsScreen ? 'screen' : 'text'] : 0;
     const wanted = {
       cols: Math.max(natural + previewCols, 50),
-      rows: Math.max(items.length + 2, previewsScreen ? 30 : 8),
+      rows: clamp(items.length + 2, previewsScreen ? TALLEST : 8, TALLEST),
     };
     const box = drawFrame(surface, wanted, {
       title,
