@@ -1,7 +1,10 @@
 // A user's terminal: a program on a real pty, read through an emulator.
 import {parseKey} from '../../dist/model/input.js';
+import {toCells} from '../../dist/model/styled-text.js';
+import {Links} from '../../dist/terminal/guards.js';
 import {encodeKey} from '../../dist/terminal/key-encoding.js';
 import {Pty} from '../../dist/terminal/pty.js';
+import {encodeRow} from '../../dist/terminal/row-encoder.js';
 import {createXterm} from '../../dist/terminal/xterm.js';
 import {holds, until} from './until.js';
 
@@ -12,11 +15,21 @@ export class Terminal {
   raw = '';
   /** `{code, signal}`, once the program has ended. */
   exit;
+  title = '';
+  /** Each text that the program put on the clipboard with OSC 52. */
+  copied = [];
   #pty;
+  #links;
 
   /** With `answers: false` it leaves queries unanswered, for the test to answer or not. */
   constructor([file, ...args], {cwd, env, cols = 80, rows = 24, answers = true}) {
     this.xterm = createXterm({cols, rows});
+    this.#links = new Links(this.xterm);
+    this.xterm.onTitleChange(title => (this.title = title));
+    this.xterm.parser.registerOscHandler(52, data => {
+      this.copied.push(Buffer.from(data.split(';')[1], 'base64').toString());
+      return true;
+    });
     this.#pty = new Pty({
       file,
       args,
@@ -47,6 +60,17 @@ export class Terminal {
 
   get bar() {
     return this.lines.at(-1);
+  }
+
+  get cursor() {
+    const {buffers, coreService} = this.xterm._core;
+    const {x, y} = buffers.active;
+    return {x, y, visible: !coreService.isCursorHidden, style: coreService.decPrivateModes.cursorStyle};
+  }
+
+  /** A row as `{text, width, style, link}`, up to the last cell that was written. */
+  cells(y) {
+    return toCells(encodeRow(this.xterm._core.buffers.active.lines.get(y), this.xterm.cols, this.#links));
   }
 
   cell(x, y) {
