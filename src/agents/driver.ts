@@ -2,7 +2,7 @@
 import type {Status} from '../model/status.js';
 import type {ProcessInfo} from '../terminal/process-table.js';
 import type {Agent} from './registry.js';
-import type {Place} from './store.js';
+import type {Place, Written} from './store.js';
 import type {ToolCall} from './tool-calls.js';
 
 export interface RunningAgent {
@@ -31,7 +31,7 @@ export interface Driver {
   /** For a store in which a file does not prove a turn, or that is not files. */
   hasTurns?(id: string, place: Place): Promise<boolean>;
   /** The conversations that were given a prompt since a time, each with its recent text. */
-  recent?(since: number, place: Place): Promise<{id: string; text: string}[]>;
+  recent?(since: number, place: Place): Promise<Written[]>;
   /** Readies the store for a launch. Returns the conversation to resume, if that is now another. */
   beforeLaunch?(id: string | undefined, place: Place): Promise<string | undefined>;
   /** A call of the last turn that has no result. */

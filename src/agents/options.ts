@@ -35,6 +35,10 @@ export function readOptions({options, resume}: Agent, args: readonly string[]): 
     read.choosesConversation = true;
     if (isId(value)) read.chosen ??= value;
   };
+  const operand = (word: string): void => {
+    if (options.operands === 'lasting') read.lasting.push(word);
+    else read[options.operands] = word;
+  };
   for (let word = rest.shift(); word !== undefined && word !== '--'; word = rest.shift()) {
     const [, flag, attached] = /^(-[^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
     const name = flag ?? word;
@@ -52,9 +56,14 @@ export function readOptions({options, resume}: Agent, args: readonly string[]): 
     // A flag that forks by itself names a source, which the pane does not have open.
     if (options.choosing.includes(name)) choose(name.includes('fork') ? undefined : value);
     else if (options.folder.includes(name)) read.folder = value;
-    else if (flag === undefined) read.prompt = word;
+    else if (flag === undefined) operand(word);
     else if (options.once.includes(flag)) read.prompt ||= value ?? '';
     else read.lasting.push(word, ...values);
   }
-  return {...read, prompt: rest.join(' ') || read.prompt};
+  if (rest.length > 0 && options.operands === 'lasting') read.lasting.push('--', ...rest);
+  else if (rest.length > 0) operand(rest.join(' '));
+  // With no store to ask, only the agent's own form of resuming tells an old conversation from the name of a new one.
+  const resumes = resume.args.every(word => word.includes('{') || args.includes(word));
+  if (resume.strategy === 'assigned-id' && resume.store.length === 0 && !resumes) read.chosen = undefined;
+  return read;
 }

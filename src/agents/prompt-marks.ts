@@ -21,12 +21,6 @@ export function marksOf(typed: string): string[] {
   return [...new Set([json, ascii, ...(piece.length < DISTINCT_LENGTH ? [] : [piece])])];
 }
 
-/** The conversations that hold a mark. */
-export function markedIn(
-  conversations: readonly {id: string; text: string}[],
-  marks: readonly string[],
-): string[] {
-  return [
-    ...new Set(conversations.filter(({text}) => marks.some(mark => text.includes(mark))).map(({id}) => id)),
-  ];
+export function countMarks(text: string, marks: readonly string[]): number {
+  return marks.reduce((count, mark) => count + text.split(mark).length - 1, 0);
 }

@@ -28,7 +28,13 @@ const resumeSchema = v.pipe(
     strategy: oneOf(['assigned-id', 'reported-id', 'session-store', 'history-file', 'none']),
     start: words,
     args: words,
-    id: v.optional(v.string(), '{uuid}'),
+    id: v.optional(
+      v.pipe(
+        v.string(),
+        v.regex(/^(\w[\w.:-]*)?\{(uuid|hex)\}[\w.:-]*$/, 'expected a name that holds {uuid} or {hex}'),
+      ),
+      '{uuid}',
+    ),
     store: v.optional(
       v.pipe(
         v.union([v.string(), v.array(v.string())]),
@@ -49,6 +55,17 @@ const resumeSchema = v.pipe(
   v.check(
     ({strategy, start}) => strategy !== 'assigned-id' || start.length > 0,
     'assigned-id needs "start" to give the id with',
+  ),
+  // "The latest in this folder" may be another pane's.
+  v.check(
+    ({strategy, start, args}) =>
+      strategy === 'none' ||
+      [start, args].every(list => list.length === 0 || /\{(id|file)\}/.test(list.join())),
+    '"start" and "args" must name the conversation, by {id} or {file}',
+  ),
+  v.check(
+    ({strategy, store}) => strategy !== 'session-store' || store.length > 0,
+    'session-store needs a "store" to search',
   ),
 );
 
@@ -107,7 +124,15 @@ const agentSchema = fields({
   probe: v.optional(v.array(v.string()), ['--version']),
   versions: v.optional(v.array(versionSchema), []),
   options: v.optional(
-    fields({switches: words, lists: words, choosing: words, once: words, folder: words, headless: words}),
+    fields({
+      switches: words,
+      lists: words,
+      choosing: words,
+      once: words,
+      folder: words,
+      headless: words,
+      operands: v.optional(oneOf(['prompt', 'lasting', 'folder']), 'prompt'),
+    }),
     {},
   ),
   parentVariables: words,

@@ -111,17 +111,25 @@ async function fullId({agent}: Place, {path, id}: StoreFile): Promise<string | u
   return /^\s*:\s*"([^"]+)"/.exec(text.split(`"${source.key}"`)[1] ?? '')?.[1];
 }
 
-/** The conversations written to since a time, or the one named, each with the end of its text. */
+export interface Written {
+  id: string;
+  /** The end of what is stored. */
+  text: string;
+  path?: string;
+}
+
+/** The files last written to between two times, of every conversation or `only` of one. */
 export async function recentlyWritten(
   place: Place,
   since: number,
-  only?: string,
-): Promise<{id: string; text: string}[]> {
+  {only, until = Infinity}: {only?: string; until?: number} = {},
+): Promise<Written[]> {
   const recent = [];
   for await (const file of storeFiles(place, only)) {
-    if (((await stat(file.path).catch(() => undefined))?.mtimeMs ?? 0) < since) continue;
+    const writtenAt = (await stat(file.path).catch(() => undefined))?.mtimeMs ?? 0;
+    if (writtenAt < since || writtenAt >= until) continue;
     const id = only ?? (await fullId(place, file));
-    if (isId(id)) recent.push({id, text: await readEnd(file.path)});
+    if (isId(id)) recent.push({id, path: file.path, text: await readEnd(file.path)});
   }
   return recent;
 }

@@ -1,4 +1,5 @@
 /** Starts revived agents a few at a time, since thirty at once would make all of them slow. */
+import {setTimeout as delay} from 'node:timers/promises';
 
 const AT_ONCE = 4;
 /** An agent that sits at a dialog never says that it is ready, and must hold nobody up. */
@@ -14,6 +15,18 @@ export interface QueuedLaunch {
 export class LaunchQueue {
   readonly #waiting: QueuedLaunch[] = [];
   #starting = 0;
+  #holds = 0;
+
+  /** A pane in view is still deciding what to launch. Those out of sight wait, or they would take every place. */
+  holdFor(deciding: Promise<unknown>): void {
+    this.#holds++;
+    const release = (): void =>
+      void setImmediate(() => {
+        this.#holds--;
+        this.#next();
+      });
+    Promise.race([deciding, delay(LONGEST_TURN_MS)]).then(release, release);
+  }
 
   add(launch: QueuedLaunch): void {
     this.#waiting.push(launch);
@@ -22,13 +35,9 @@ export class LaunchQueue {
 
   #next(): void {
     if (this.#starting >= AT_ONCE) return;
-    const [launch] = this.#waiting.splice(
-      Math.max(
-        0,
-        this.#waiting.findIndex(waiting => waiting.isVisible()),
-      ),
-      1,
-    );
+    const visible = this.#waiting.findIndex(waiting => waiting.isVisible());
+    if (visible < 0 && this.#holds > 0) return;
+    const [launch] = this.#waiting.splice(Math.max(0, visible), 1);
     if (!launch) return;
     this.#starting++;
     let finished = false;
@@ -41,5 +50,6 @@ export class LaunchQueue {
     };
     const timer = setTimeout(ready, LONGEST_TURN_MS);
     launch.start(ready);
+    this.#next();
   }
 }

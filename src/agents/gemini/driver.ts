@@ -4,7 +4,7 @@
  * resumed and which the next launch deletes. So the header is put back, and the turns left as they are.
  */
 import {createHash, randomUUID} from 'node:crypto';
-import {readFileSync, renameSync, statSync, writeFileSync} from 'node:fs';
+import {readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
@@ -60,6 +60,7 @@ async function restoreHeader(path: string, shortId: string, cwd: string): Promis
     {mode, flush: true},
   );
   if (statSync(path).size === size) renameSync(`${path}.tmp`, path);
+  else rmSync(`${path}.tmp`);
 }
 
 async function restoreHeaders({home, cwd}: Place): Promise<void> {

@@ -1,5 +1,6 @@
 import {loadDriver} from '../../agents/driver.js';
 import {type Agent, findProgram} from '../../agents/registry.js';
+import {isId} from '../../agents/store.js';
 import {type Support, SUPPORT_COLUMNS, supportOf} from '../../agents/support.js';
 import {fitVersion} from '../../agents/versions.js';
 import {Failure} from '../../model/failure.js';
@@ -70,6 +71,8 @@ export const AGENTS: Handlers<'agents' | 'report'> = {
       throw usageError('report', `unknown status "${word}"${didYouMean(word, REPORTABLE)}`);
     if (word === undefined && conversation === undefined)
       throw usageError('report', 'report needs --status or --conversation');
+    if (conversation !== undefined && !isId(conversation))
+      throw usageError('report', "a conversation's id is letters, digits and any of _ . : -");
     const pane = paneOf(call);
     if (!pane.watch) await pane.glance();
     if (pane.watch) await pane.watch.hook({status, conversation});

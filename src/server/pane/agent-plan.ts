@@ -77,7 +77,12 @@ async function examine(
   const {driver, place} = run;
   try {
     const successor = await driver.beforeLaunch?.(given?.id, place);
-    const handle = given && successor !== undefined ? {...given, id: successor, recorded: false} : given;
+    const handle = given && {
+      ...given,
+      ...(successor !== undefined && {id: successor, recorded: false}),
+      // A version that cannot fork would open the source itself.
+      ...(given.fork && !run.agent.resume.fork && {fork: false}),
+    };
     const stored = handle && (await isStored(place, driver, handle.id));
     if (!handle || !(stored ?? handle.recorded)) return {handle, stored};
     const owner = await outsideOwner(pane, run, handle);

@@ -15,14 +15,18 @@ export interface Presence {
 export class Attention {
   /** When the pane first wanted the user since they last saw it. */
   unseenSince: number | undefined;
-  /** When it last stopped to ask something. */
-  blockedSince: number | undefined;
+  #blockedAt = 0;
   #presence: Presence = {inView: false, watched: false, focused: false};
 
   constructor(private readonly pane: Pane) {}
 
   get inView(): boolean {
     return this.#presence.inView;
+  }
+
+  /** When it stopped to ask what it is still asking. */
+  get blockedSince(): number | undefined {
+    return this.pane.status.current === 'blocked' ? this.#blockedAt : undefined;
   }
 
   get unseen(): boolean {
@@ -36,7 +40,7 @@ export class Attention {
   }
 
   statusChanged(status: Status): void {
-    this.blockedSince = status === 'blocked' ? performance.now() : undefined;
+    if (status === 'blocked') this.#blockedAt = performance.now();
     if (status === 'working') this.unseenSince = undefined;
     const news = STATUS_NEWS[status];
     if (news) this.call(news);

@@ -8,10 +8,12 @@ import {readOptions} from '../../agents/options.js';
 import {argumentsOf} from '../../agents/recognition.js';
 import {findProgram} from '../../agents/registry.js';
 import {placeOf} from '../../agents/store.js';
+import {isFolder} from '../../storage/project.js';
 import {environmentOf, jobOf, type ProcessInfo, processInfo} from '../../terminal/process-table.js';
 import {currentFolder} from '../../terminal/processes.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import type {Environment} from '../environment.js';
+import {log} from '../log.js';
 import {chosenHandle, homeIn} from './agent-plan.js';
 import type {Pane} from './pane.js';
 import {AgentWatch} from './watch.js';
@@ -45,6 +47,7 @@ export class Guests {
   /** A command was entered in the shell, so a guest that was cut short is not coming back by itself. */
   movedOn(): void {
     const {pane} = this;
+    if (this.watch) this.#enteredAfter(this.watch).catch(log);
     if (this.watch || !this.#host) return;
     pane.launcher.leaveAgent();
     // A plain shell keeps the agent's options, for if its conversation is reopened.
@@ -56,10 +59,17 @@ export class Guests {
     pane.server.changed();
   }
 
+  /** The guest may have ended since the last look, and then the line went to the shell. */
+  async #enteredAfter({pid}: AgentWatch): Promise<void> {
+    if (await processInfo(pid)) return;
+    await this.look();
+    if (!this.watch) this.movedOn();
+  }
+
   async #gone(watch: AgentWatch): Promise<void> {
     const {pane} = this;
     this.watch = undefined;
-    await watch.finish(pane.program?.lastWords);
+    await watch.finish(pane.program?.takeLastWords());
     if (pane.program?.guests !== this) return;
     pane.launcher.holdsHandle = false;
     pane.setStatus('unknown');
@@ -90,7 +100,9 @@ export class Guests {
 
     const [agent, driver] = await Promise.all([server.probes.fit(declared, file, env), loadDriver(declared)]);
     const options = readOptions(agent, args);
-    const origin = {agent: agent.id, cwd: resolve(cwd, options.folder ?? '.'), home: homeIn(agent, env)};
+    // The agent may have moved to that folder already.
+    const folder = [resolve(cwd, options.folder ?? '.')].find(isFolder) ?? cwd;
+    const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env)};
     const run = {agent, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
     const chosen = await chosenHandle(run, options);
     if (pane.program?.guests !== this) return;

@@ -30,6 +30,11 @@ export class PaneInput {
     return performance.now() - this.#quitAt <= OWN_ENDING_MS;
   }
 
+  /** What has been typed or pasted since the last Enter. */
+  get draft(): string {
+    return this.#draft.text;
+  }
+
   submittedSince(time: number): Submission[] {
     // A process's starting time is coarse, and the line that started it must not count as its prompt.
     return this.#submitted && this.#submitted.at > time + 50 ? [this.#submitted] : [];

@@ -100,7 +100,9 @@ export class Launcher {
       socket: server.socket,
       sshAgent: workspace.sshAgent.path,
     });
-    const plan = await planLaunch(pane, env, {...attempt, policy, overtaken});
+    const planning = planLaunch(pane, env, {...attempt, policy, overtaken});
+    if (queued && workspace.shows(pane)) server.launchQueue.holdFor(planning);
+    const plan = await planning;
     if (overtaken()) return;
     this.launch = plan.launch;
     for (const note of plan.notes) pane.note(note);

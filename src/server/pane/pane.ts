@@ -1,4 +1,5 @@
 /** A pane of a running workspace. It outlives the programs that run in it, one after another. */
+import {setTimeout as delay} from 'node:timers/promises';
 import {quote} from 'shlex';
 import {parseStatusReport, type StatusReport} from '../../agents/status-report.js';
 import type {Size} from '../../model/geometry.js';
@@ -28,6 +29,9 @@ export interface PaneOptions {
   words: string[] | undefined;
   revived: boolean;
 }
+
+/** A launch that takes longer, as with a probe that hangs, is described as still starting. */
+const LONGEST_DECISION_MS = 5000;
 
 function dividerText(): string {
   const now = new Date();
@@ -132,7 +136,7 @@ export class Pane {
 
   /** Brings the record up to date, for someone who is about to rely on it. */
   async observe(): Promise<void> {
-    await this.launcher.decided;
+    await Promise.race([this.launcher.decided, delay(LONGEST_DECISION_MS)]);
     await this.program?.observe({thorough: true}).catch(log);
   }
 

@@ -28,6 +28,7 @@ export class Program {
   #last: Buffer = Buffer.alloc(0);
   #inputAt = -Infinity;
   #quietUntil = performance.now() + QUIET.afterLaunchMs;
+  #hasPrinted = false;
   #dismissed = false;
 
   constructor(
@@ -64,6 +65,13 @@ export class Program {
     return this.#last.toString();
   }
 
+  /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
+  takeLastWords(): string {
+    const {lastWords} = this;
+    this.#last = Buffer.alloc(0);
+    return lastWords;
+  }
+
   get lastLine(): string {
     const lines = stripVTControlCharacters(this.lastWords)
       .split(/[\r\n]/)
@@ -78,7 +86,11 @@ export class Program {
 
   /** From the user. */
   input(data: Buffer): void {
-    this.#inputAt = performance.now();
+    // What is typed ahead of an agent is no answer to it, so it does not make a failed start the user's own ending.
+    if (this.#hasPrinted || !this.#watch) {
+      this.#inputAt = performance.now();
+      if (this.#watch) this.#watch.answered = true;
+    }
     this.#pty.write(data);
   }
 
@@ -113,6 +125,7 @@ export class Program {
   #output(data: Buffer): void {
     const {pane, plan} = this;
     this.#last = (data.length >= LAST_BYTES ? data : Buffer.concat([this.#last, data])).subarray(-LAST_BYTES);
+    this.#hasPrinted = true;
     if (this.#dismissed) return;
     // What the next launch would print again by itself is no news.
     if (plan.runs === 'command' || (!plan.agent?.agent.reportsStatus && performance.now() > this.#quietUntil))

@@ -8,6 +8,11 @@ const STILL_MS = 600;
 /** So that a version with other words on its screen is only slow. */
 const LONGEST_START_MS = 15_000;
 const LONGEST_ECHO_MS = 3000;
+const LONGEST_SHOWN = 150;
+const ENDING_LENGTH = 20;
+
+/** Without the spaces and the box that wrapping puts into a line. */
+const squeezed = (text: string): string => text.replace(/[\s\u2500-\u259f]/g, '');
 
 /** The program's own rows: replayed ones may show what an earlier launch said. */
 const screenText = ({output}: Pane): string =>
@@ -32,8 +37,14 @@ export async function screenIsReady(pane: Pane, ready: RegExp): Promise<void> {
 export async function pasteIsTaken(pane: Pane): Promise<void> {
   const {watch} = pane;
   if (!watch?.run.agent.enterDelayMs) return;
-  const [before, began] = [screenText(pane), performance.now()];
-  while (pane.watch === watch && screenText(pane) === before && performance.now() - began < LONGEST_ECHO_MS)
+  const {draft} = pane.input;
+  const ending = squeezed(draft).slice(-ENDING_LENGTH);
+  // A long paste is shown as a placeholder, so any change must do. Otherwise an unrelated redraw must not.
+  const hasPlaceholder = ending === '' || draft.length > LONGEST_SHOWN || /[\r\n]/.test(draft);
+  const sign = (): string | number =>
+    hasPlaceholder ? screenText(pane) : squeezed(screenText(pane)).split(ending).length;
+  const [before, began] = [sign(), performance.now()];
+  while (pane.watch === watch && sign() === before && performance.now() - began < LONGEST_ECHO_MS)
     await delay(POLL_MS);
   await delay(watch.run.agent.enterDelayMs);
 }

@@ -18,6 +18,8 @@ const SETTLED_MS = 10_000;
 
 export class AgentWatch {
   readonly tracker: ConversationTracker;
+  /** The user has typed since the agent first printed. What came before that, it may never have read. */
+  answered = false;
   readonly #began = performance.now();
   readonly #said: {file?: Status; title?: Status; conversation?: string} = {};
   /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
@@ -35,7 +37,7 @@ export class AgentWatch {
     readonly pid: number,
     startedAt: number,
   ) {
-    this.tracker = new ConversationTracker(pane, run);
+    this.tracker = new ConversationTracker(pane, run, pid);
     this.tracker.submitted(run.prompt, startedAt);
   }
 
@@ -44,7 +46,7 @@ export class AgentWatch {
     return (
       this.#reported ||
       (!this.run.agent.reportsStatus &&
-        (this.tracker.hadPrompt || performance.now() - this.#began > SETTLED_MS))
+        ((this.tracker.hadPrompt && this.answered) || performance.now() - this.#began > SETTLED_MS))
     );
   }
 
@@ -62,18 +64,30 @@ export class AgentWatch {
 
   hook({status, conversation}: {status?: Status; conversation?: string}): Promise<void> {
     return this.#inTurn(async () => {
+      const {pane, tracker} = this;
+      const {handle, aside} = pane.record;
       if (conversation !== undefined) {
-        if (await this.tracker.isSide(conversation)) return;
+        if (await tracker.isSide(conversation)) return;
+        if (conversation !== handle?.id && (await tracker.runsAnother())) return;
         // Only a prompt shows where the user is: a conversation that they have left can still finish its turn.
-        if (status !== 'done' && status !== 'error')
-          await this.tracker.adopt(conversation, {keepsTelling: true});
+        if ((status !== 'done' && status !== 'error') || (!handle && conversation !== aside?.id))
+          await tracker.adopt(conversation, {keepsTelling: true});
       }
-      if (status && !this.#speaks7501) this.#set(status, false);
+      if (status && !this.#speaks7501) {
+        if (status === 'done') tracker.turnBegan();
+        // An agent whose only hook is for the end of a turn says the same each time.
+        if (status === 'done' && pane.status.current === status) pane.attention.statusChanged(status);
+        this.#set(status, false);
+      }
+      if (conversation !== undefined) await tracker.look({thorough: false});
     });
   }
 
   titled(title: string): void {
-    this.#hint('title', statusInTitle(this.run.agent, title));
+    const {agent} = this.run;
+    // With no title for idle, the loss of the last one is all that shows that its status is over.
+    const over = !agent.title.idle && this.#said.title !== undefined;
+    this.#hint('title', statusInTitle(agent, title) ?? (over ? 'unknown' : undefined));
   }
 
   /** Looks that are asked for while one waits its turn share it. */
@@ -88,10 +102,12 @@ export class AgentWatch {
 
   /** A last look, once the agent has ended. Many print how to resume them as they do. */
   async finish(lastWords = ''): Promise<void> {
-    const {printed} = this.run.agent.resume;
+    const {printed, fullId} = this.run.agent.resume;
     const id =
       printed && [...stripVTControlCharacters(lastWords).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
-    if (id !== undefined) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
+    // Where the store goes by the start of an id, the id that was read from the store is the one that resumes.
+    const known = id !== undefined && fullId && this.pane.record.handle?.id.startsWith(id.slice(0, 8));
+    if (id !== undefined && !known) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
     await this.look({thorough: true});
     this.#over = true;
   }
