@@ -1,0 +1,62 @@
+import {createHash, randomUUID} from 'node:crypto';
+import {readdirSync, readFileSync, statSync} from 'node:fs';
+import {dirname} from 'node:path';
+import test from 'ava';
+import {agentStore} from '../support/agent-store.js';
+
+const CONTEXT = {type: 'user', content: [{text: '<session_context>the folder'}]};
+const TURN = [
+  {type: 'user', content: [{text: 'héllo'}]},
+  {type: 'gemini', content: 'hi'},
+];
+
+async function withChat(t, rowsOf) {
+  const store = await agentStore(t, 'gemini');
+  const id = randomUUID();
+  store.write('.gemini/projects.json', {projects: {'/shop': 'shop'}});
+  const path = store.write(`.gemini/tmp/shop/chats/session-t-${id.slice(0, 8)}.jsonl`, ...rowsOf(id));
+  const read = () => readFileSync(path, 'utf8');
+  return {...store, id, path, read, before: read()};
+}
+
+test('a lost header is put back once, above turns that stay byte for byte', async t => {
+  const {driver, place, id, path, read, before} = await withChat(t, () => TURN);
+  const {mode} = statSync(path);
+  await driver.beforeLaunch(id, place);
+  await driver.beforeLaunch(id, place);
+  const [header] = read().split('\n', 1);
+  t.like(JSON.parse(header), {
+    sessionId: id,
+    projectHash: createHash('sha256').update('/shop').digest('hex'),
+  });
+  t.is(read(), `${header}\n${before}`);
+  t.is(statSync(path).mode, mode);
+  t.is(readdirSync(dirname(path)).length, 1);
+});
+
+test("another pane's file is repaired before a launch, under an id that its name agrees with", async t => {
+  const {driver, place, id, read} = await withChat(t, () => TURN);
+  await driver.beforeLaunch(undefined, place);
+  const {sessionId} = JSON.parse(read().split('\n', 1)[0]);
+  t.is(sessionId.slice(0, 8), id.slice(0, 8));
+  t.like(await driver.recent(0, place), [{id: sessionId}]);
+});
+
+for (const [name, rowsOf, hasTurns] of [
+  ['a sound file', sessionId => [{sessionId}, CONTEXT, ...TURN], true],
+  ['a file with no turn', sessionId => [{sessionId}, CONTEXT], false],
+  ['a file with neither header nor turn', () => [CONTEXT], false],
+]) {
+  test(`${name} is left alone`, async t => {
+    const {driver, place, id, read, before} = await withChat(t, rowsOf);
+    await driver.beforeLaunch(id, place);
+    t.is(read(), before);
+    t.is(await driver.hasTurns(id, place), hasTurns);
+  });
+}
+
+test("another project's files are left alone", async t => {
+  const {driver, place, id, read, before} = await withChat(t, () => TURN);
+  await driver.beforeLaunch(id, {...place, cwd: '/blog'});
+  t.is(read(), before);
+});

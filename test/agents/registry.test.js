@@ -1,0 +1,57 @@
+import {writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import test from 'ava';
+import {loadAgents} from '../../dist/agents/registry.js';
+import {fitVersion} from '../../dist/agents/versions.js';
+import {scratchFolder} from '../support/scratch-folder.js';
+
+function load(t, content) {
+  const folder = scratchFolder(t);
+  writeFileSync(join(folder, 'agents.json'), typeof content === 'string' ? content : JSON.stringify(content));
+  return loadAgents(folder);
+}
+
+test("a user's agent needs only a command, and joins the packaged ones", t => {
+  const agents = load(t, '{\n// Mine.\n"mine": {"command": "my-agent"}}');
+  t.like(agents.get('mine'), {id: 'mine', name: 'mine', command: 'my-agent', resume: {strategy: 'none'}});
+  t.is(agents.size, loadAgents().size + 1);
+});
+
+test('an override changes only the keys that it gives', t => {
+  t.deepEqual(load(t, {claude: {command: '~/claude'}}).get('claude'), {
+    ...loadAgents().get('claude'),
+    command: '~/claude',
+  });
+});
+
+test('an override holds for every version', t => {
+  const agent = load(t, {copilot: {resume: {strategy: 'none'}}}).get('copilot');
+  t.like(fitVersion(agent, {version: '1.0.102', flags: []}), {
+    reportsStatus: true,
+    cannotResume: 'agents.json gives GitHub Copilot CLI no resume strategy',
+  });
+});
+
+const mine = entry => ({mine: {command: 'x', ...entry}});
+const args = ['--resume', '{id}'];
+const MISTAKES = [
+  ['broken JSON', '{"mine": ', /agents\.json:1/],
+  ['no command', {mine: {}}, /command/],
+  ['a misspelt key', mine({comand: 'y'}), /comand/],
+  ['an id that is a path', {'../mine': {command: 'x'}}, /letters, digits and dashes/],
+  ['an unknown strategy', mine({resume: {strategy: 'latest', args}}), /latest/],
+  ['a strategy with no arguments', mine({resume: {strategy: 'reported-id'}}), /needs "args"/],
+  ['no way to assign the id', mine({resume: {strategy: 'assigned-id', args}}), /needs "start"/],
+  ['no store to search', mine({resume: {strategy: 'session-store', args}}), /needs a "store"/],
+  ['resuming the latest', mine({resume: {strategy: 'history-file', args: ['--continue']}}), /must name/],
+  ['one id for every pane', mine({resume: {strategy: 'history-file', args, id: 'a.md'}}), /\{uuid\}/],
+  ['a broken pattern', mine({title: {idle: '('}}), /regular expression/],
+  ['a broken range', mine({versions: [{range: 'new'}]}), /range of versions/],
+  ['a driver that is a path', mine({driver: '../claude'}), /has a driver/],
+];
+
+for (const [name, content, message] of MISTAKES) {
+  test(`agents.json is refused, by name, for ${name}`, t => {
+    t.regex(t.throws(() => load(t, content), {message}).message, /agents\.json/);
+  });
+}
