@@ -2,6 +2,7 @@
 import {existsSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
+import type {Status} from '../../model/status.js';
 import {processInfo} from '../../terminal/process-table.js';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd} from '../file-ends.js';
@@ -30,6 +31,15 @@ function stepOf({type, data}: Row): Step {
   };
 }
 
+/** No hook says that a permission was given, but the transcript does. */
+async function statusInTurn(id: string, place: Place): Promise<Status> {
+  const events = await readEnd(join(folderOf(id, place), 'events.jsonl'));
+  const lastOf = (type: string): number => events.lastIndexOf(`{"type":"${type}"`);
+  return lastOf('permission.requested') > Math.max(lastOf('permission.completed'), lastOf('user.message'))
+    ? 'blocked'
+    : 'working';
+}
+
 export const driver: Driver = {
   unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
 
@@ -47,7 +57,11 @@ export const driver: Driver = {
     for (const process of job) {
       for (const id of newestFirst) {
         if (!(await wasWrittenBy(process, join(folderOf(id, place), `inuse.${process.pid}.lock`)))) continue;
-        return {conversation: id, status: open[conversation ?? id]?.working ? 'working' : 'idle'};
+        const current = conversation ?? id;
+        return {
+          conversation: id,
+          status: open[current]?.working ? await statusInTurn(current, place) : 'idle',
+        };
       }
     }
     return {};

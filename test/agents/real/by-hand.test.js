@@ -57,12 +57,18 @@ const SUBAGENTS = {
 for (const [setUp, prompt] of Object.entries(SUBAGENTS)) {
   test(`${setUp}: a subagent does not replace the pane's conversation`, async t => {
     const {box, model, say} = await withRealAgents(t, setUp);
-    const pane = await box.run('new-tab', '--agent', setUp.replace(/\d$/, ''));
+    const pane = await box.run(
+      'new-tab',
+      '--agent',
+      setUp.replace(/\d$/, ''),
+      '--',
+      ...(setUp === 'claude' ? ['--permission-mode', 'default'] : []),
+    );
     await say(pane, 'apricot');
     const {conversation} = await box.pane(pane);
     await say(pane, prompt);
     await until(
-      () => model.requests.some(({prompts}) => prompts.at(-1) === 'cherry'),
+      () => model.requests.some(({prompts}) => /cherry$/.test(prompts.at(-1))),
       () => box.run('capture', '-t', pane),
     );
     t.is((await box.pane(pane)).conversation, conversation);

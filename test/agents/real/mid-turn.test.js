@@ -8,7 +8,7 @@ const command = 'touch begun && tail -f begun';
 
 /** `asks` is the key that allows the call, for an agent that stops to ask. */
 const AGENTS = [
-  {setUp: 'claude', tool: 'Bash', asks: 'Enter'},
+  {setUp: 'claude', tool: 'Bash', asks: 'Enter', args: ['--permission-mode', 'default']},
   {
     setUp: 'codex',
     tool: 'exec_command',

@@ -63,7 +63,7 @@ export class MockModel {
 
     const last = prompts.at(-1) ?? '';
     const [, directive, name, input] =
-      (isTurn && !typed.at(-1)?.result && /\b(HOLD|FAIL|TOOL)\b(?: (\S+) (\{.*\}))?/s.exec(last)) || [];
+      (isTurn && !typed.at(-1)?.result && /\b(HOLD|FAIL|TOOL)\b(?: (\S+) ([{"].*[}"]))?/s.exec(last)) || [];
     if (directive === 'FAIL') return refuse(400);
     if (directive === 'HOLD') await new Promise(resolve => this.#held.push(resolve));
     const text = isTurn ? `ack: ${last}` : structured ? '{"title":"Mock title"}' : 'Mock title';

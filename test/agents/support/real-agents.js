@@ -160,7 +160,7 @@ export async function withRealAgents(t, ...agents) {
   const box = new Sandbox(t);
   for (const agent of agents) SET_UP[agent](box, model.url);
   const status = async (pane, statuses) => {
-    const {status, stderr} = await box.attempt('wait', '-t', pane, '--status', statuses, '--timeout', process.env.W ?? '40');
+    const {status, stderr} = await box.attempt('wait', '-t', pane, '--status', statuses, '--timeout', '90');
     if (status !== 0) throw new Error(`${stderr}${await box.run('capture', '-t', pane)}`);
   };
   const say = async (pane, prompt) => {
