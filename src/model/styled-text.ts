@@ -84,8 +84,16 @@ export interface WrappedLine {
   starts: number[];
 }
 
-/** A divider is always one row: its rule is drawn out, or its text cut. */
-function fitDivider(cells: readonly Cell[], cols: number): Cell[] {
+/** What a divider gives up in a narrow pane, in order: the time, the rule before its words, the date. */
+const DISPENSABLE = [/ \d\d:\d\d/, /── /, / · .*(?= ─)/];
+const CLOSING_RULE = ' ──';
+
+/** A divider is always one row: its rule is drawn out, or it is shortened, and only then cut. */
+function fitDivider(divider: Styled, cols: number): Cell[] {
+  const fits = (text: Styled): boolean => toCells(text).length - CLOSING_RULE.length <= cols;
+  const cells = toCells(
+    DISPENSABLE.reduce((text, part) => (fits(text) ? text : text.replace(part, '')), divider),
+  );
   const rule = cells.at(-1) ?? BLANK;
   return Array.from({length: cols}, (_, x) => {
     const cell = cells[x] ?? rule;
@@ -95,8 +103,8 @@ function fitDivider(cells: readonly Cell[], cols: number): Cell[] {
 
 /** Lays a logical line out in rows. Trailing blanks never make a row, and a wide cell is never cut. */
 export function wrapLine(styled: Styled, cols: number): WrappedLine {
+  if (styled.endsWith(RULE)) return {cells: fitDivider(styled, cols), starts: [0]};
   const cells = toCells(styled);
-  if (styled.endsWith(RULE)) return {cells: fitDivider(cells, cols), starts: [0]};
   const end = cells.findLastIndex(cell => cell.text !== ' ') + 1;
   const starts = [0];
   let start = 0;

@@ -35,8 +35,22 @@ test('a divider fills exactly one row at any width', t => {
   const divider = `── restored ──${RULE}`;
   t.deepEqual(wrap(divider, 18), ['── restored ──────']);
   t.deepEqual(wrap(divider, 14), ['── restored ──']);
-  t.deepEqual(wrap(divider, 7), ['── rest']);
-  t.deepEqual(wrap(`── 月${WIDE}──${RULE}`, 4), ['── ─']);
+  t.deepEqual(wrap(divider, 7), ['restore']);
+  t.deepEqual(wrap(`── a月${WIDE} ──${RULE}`, 2), ['a─']);
+});
+
+test('a divider in a narrow pane keeps its words whole, and its date if that fits', t => {
+  const divider = `\x1b2m── restored from previous session · 25 Dec 17:02 ──\x1bm${RULE}`;
+  for (const row of [
+    '── restored from previous session · 25 Dec 17:02',
+    '── restored from previous session · 25 Dec ────',
+    '── restored from previous session · 25 Dec',
+    'restored from previous session · 25 Dec ',
+    'restored from previous session · 25 Dec',
+    'restored from previous session ───────',
+    'restored from previous session',
+  ])
+    t.deepEqual(wrap(divider, row.length), [row]);
 });
 
 test('a divider keeps its whole text as plain text', t => {

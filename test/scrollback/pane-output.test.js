@@ -98,9 +98,9 @@ test('replay answers nothing and leaves the program at the top of an empty scree
   t.deepEqual(pane.print('\x1b[6n').replies, ['\x1b[1;1R']);
 });
 
-test('replayed output is rewrapped to the width of the pane, and the divider is cut', async t => {
+test('replayed output is rewrapped to the width of the pane, and the divider is shortened', async t => {
   const pane = await revived(t, ['abcdefg漢\x02hij'], {cols: 8, rows: 5});
-  t.deepEqual(pane.rows, ['abcdefg', '漢hij', '── resto', '', '']);
+  t.deepEqual(pane.rows, ['abcdefg', '漢hij', 'restored', '', '']);
   pane.output.resize({cols: 20, rows: 5});
   t.deepEqual(pane.rows, ['abcdefg漢hij', RULED, '', '', '']);
 });
