@@ -58,6 +58,13 @@ export class HistoryFiles {
       .sort((a, b) => a.first - b.first);
   }
 
+  /** A newer Reprise wrote here. Whatever it saved is in the tail, or starts the last segment. */
+  areNewer(): boolean {
+    const last = this.segments().at(-1);
+    const records = [this.#read('tail'), last && this.#read(`${last.first}.seg`)?.subarray(LENGTH_BYTES)];
+    return records.some(record => record && this.sealer.isNewer(record));
+  }
+
   /** The records that are whole. A damaged one costs only itself. */
   readSegment(first: number): Run[] {
     const data = this.#read(`${first}.seg`) ?? Buffer.alloc(0);

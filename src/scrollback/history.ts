@@ -25,6 +25,7 @@ const CACHED_SEGMENTS = 2;
 
 const ruleLine = (text: string): Styled => `${STYLE}2m── ${text} ──${STYLE}m${RULE}`;
 const GAP = `${STYLE}2m[some output here could not be read]${STYLE}m`;
+const NEWER = `${STYLE}2m[earlier output was stored by a newer Reprise, and is left as it is; upgrade, or run clear-history, to save this pane's output again]${STYLE}m`;
 
 export class History {
   /** Off, nothing new is written. What is on disk is still read, and still dropped in its turn. */
@@ -43,6 +44,8 @@ export class History {
   #rewinds = 0;
   #rewindsSaved = 0;
   #cache = new Map<Segment, Styled[]>();
+  /** The files are in a newer format, and are neither read nor written. */
+  #refused = false;
 
   constructor(private readonly files?: HistoryFiles) {}
 
@@ -57,6 +60,11 @@ export class History {
   /** Takes up what an earlier server stored, and draws the divider under it. */
   replay(dividerText: string): void {
     if (!this.files) return;
+    this.#refused = this.files.areNewer();
+    if (this.#refused) {
+      this.append(NEWER);
+      return;
+    }
     this.#segments = this.files
       .segments()
       .map(stored => ({...stored, unsaved: [], onDisk: true, closed: true}));
@@ -124,6 +132,7 @@ export class History {
 
   /** Brings every saved line back into memory, so that the files can be deleted. */
   leaveDisk(): void {
+    this.#refused = false;
     for (const segment of this.#segments.filter(({onDisk}) => onDisk)) {
       segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
       segment.onDisk = false;
@@ -136,7 +145,7 @@ export class History {
    */
   async save(tailLines: Styled[], idle: boolean): Promise<void> {
     const {files} = this;
-    if (!files) return;
+    if (!files || this.#refused) return;
     if (this.persist) this.#pack();
     this.#trim();
     // Lines go on arriving while this runs, so what it writes is fixed now.

@@ -45,6 +45,12 @@ export class Sealer {
     return Buffer.concat([this.#header, nonce, sealed]);
   }
 
+  /** Every format starts with its version and the key's id, which tells a later one from noise. */
+  isNewer(record: Buffer): boolean {
+    const [version = 0] = record;
+    return version > FORMAT_VERSION && record.toString('hex', 1, this.#header.length) === this.keyId;
+  }
+
   /** Where the next record under this key starts, or the end of `data`. Lets a reader step over damage. */
   findRecord(data: Buffer, from: number): number {
     const found = data.indexOf(this.#header, from);

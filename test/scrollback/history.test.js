@@ -183,6 +183,27 @@ for (const [name, [damage, left]] of Object.entries(DAMAGE)) {
   });
 }
 
+for (const [name, at] of [
+  ['tail', 0],
+  ['0.seg', 4],
+]) {
+  test(`files with a newer format in ${name} are refused untouched, until they are deleted`, async t => {
+    const {files, folder} = await saved(t);
+    writeFileSync(join(folder, name), readFileSync(join(folder, name)).fill(2, at, at + 1));
+    const contents = () => readdirSync(folder).map(each => readFileSync(join(folder, each)));
+    const before = contents();
+    const history = replayed(files);
+    t.regex(read(history).join('\n'), /^\[earlier output was stored by a newer Reprise.*\]$/);
+    history.eraseToDivider();
+    await appended(history, ['new']).save(['$'], false);
+    t.deepEqual(contents(), before);
+    history.leaveDisk();
+    rmSync(folder, {recursive: true});
+    await history.save(['$'], false);
+    t.deepEqual(read(replayed(files)), ['new', '$', DIVIDER]);
+  });
+}
+
 test('another key reads nothing, and leaves the output for the right one', async t => {
   const {files, dataDir} = await saved(t);
   const other = replayed((await historyFiles(t, {dataDir, secret: 'another key'})).files);
