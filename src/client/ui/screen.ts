@@ -114,21 +114,21 @@ export class Screen {
     this.redraw();
   }
 
-  /** Pans as little as keeps the cursor in view, and returns its place on this terminal. */
+  /** Pans as little as shows the cursor and all that fits of its pane. Returns its place on this terminal. */
   #followCursor(): Point {
     const {cols, rows} = this.terminal.size;
     const {state} = this;
     const rect = state?.panes.find(({id}) => id === state.focus)?.rect;
     if (!state || !rect) return {x: 0, y: 0};
     const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
-    const extent = (axis: 'x' | 'y', length: 'cols' | 'rows'): number =>
-      Math.max(...state.panes.map(pane => pane.rect[axis] + pane.rect[length]));
-    const follow = (pan: number, place: number, room: number, whole: number): number =>
-      clamp(clamp(pan, place - room + 1, place), 0, whole - room);
-    const pan = {
-      x: follow(this.#pan.x, at.x, cols, extent('x', 'cols')),
-      y: follow(this.#pan.y, at.y, Math.max(1, rows - 1), extent('y', 'rows')),
+    const follow = (axis: 'x' | 'y', length: 'cols' | 'rows', room: number): number => {
+      const whole = Math.max(...state.panes.map(pane => pane.rect[axis] + pane.rect[length]));
+      // The border before a pane carries its label.
+      const edges = [rect[axis] - 1, rect[axis] + rect[length] - room];
+      const onPane = clamp(this.#pan[axis], Math.min(...edges), Math.max(...edges));
+      return clamp(clamp(onPane, at[axis] - room + 1, at[axis]), 0, whole - room);
     };
+    const pan = {x: follow('x', 'cols', cols), y: follow('y', 'rows', Math.max(1, rows - 1))};
     if (pan.x !== this.#pan.x || pan.y !== this.#pan.y) this.#drawn = undefined;
     this.#pan = pan;
     return {x: at.x - pan.x, y: at.y - pan.y};

@@ -15,6 +15,17 @@ test('a workspace takes the size of the client used last, and each client keeps 
   t.like(await box.pane('%1'), {width: 60, height: 14});
 });
 
+test('a smaller client shows the whole of the focused pane, if it can hold it', async t => {
+  const box = new Sandbox(t);
+  const small = await box.attach({cols: 70, rows: 24});
+  const large = await box.attach({cols: 120, rows: 40});
+  large.keys('C-b', '%', 'C-b', '"', 'printf "%055d\\n" 42', 'Enter');
+  await small.shows(/├ \w*sh ─+\n(.*\n)+.*│0{53}42\n/);
+  large.keys('C-b', 'Left', 'printf "%055d\\n" 43', 'Enter');
+  await small.shows(/^0{53}43 +│/m);
+  t.like(await box.pane('%1'), {width: 60});
+});
+
 test("one client's prefix, overlay and copy mode leave another typing", async t => {
   const box = new Sandbox(t);
   const [one, other] = [await box.attach(), await box.attach()];
