@@ -10,6 +10,7 @@ export class Notices {
   /** What the mouse is over. */
   tip: string | undefined;
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  #endsAt = 0;
 
   constructor(private readonly changed: () => void) {}
 
@@ -23,7 +24,9 @@ export class Notices {
       this.#timers.delete(text);
       this.changed();
     };
-    this.#timers.set(text, setTimeout(expire, shownMs(text)));
+    // An older notice must not outlast one that may have answered it, as "Settings loaded" does a mistake.
+    this.#endsAt = Math.max(this.#timers.size > 0 ? this.#endsAt : 0, Date.now() + shownMs(text));
+    this.#timers.set(text, setTimeout(expire, this.#endsAt - Date.now()));
     this.changed();
   }
 

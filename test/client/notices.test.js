@@ -1,0 +1,16 @@
+import test from 'ava';
+import {Notices} from '../../dist/client/ui/notices.js';
+
+test('a long notice does not outlast the short one that follows it', async t => {
+  const [mistake, answer] = ['config.json:1:2: a mistake', 'Loaded'];
+  const shown = [];
+  await new Promise(gone => {
+    const notices = new Notices(() => {
+      shown.push(notices.texts);
+      if (notices.texts.length === 0) gone();
+    });
+    notices.add(mistake);
+    notices.add(answer);
+  });
+  t.deepEqual(shown, [[mistake], [mistake, answer], [answer], []]);
+});
