@@ -4,6 +4,8 @@ import {fileURLToPath} from 'node:url';
 import test from 'ava';
 import which from 'which';
 import {AGENT_KEYS} from '../dist/agents/registry.js';
+import {COMMANDS} from '../dist/protocol/command-table.js';
+import {synopsis} from '../dist/protocol/help.js';
 import {MATRIX} from '../scripts/man/matrix.js';
 import {PAGES} from '../scripts/man/pages.js';
 
@@ -11,6 +13,11 @@ const testWithMandoc = which.sync('mandoc', {nothrow: true}) ? test : test.skip;
 
 test('the man pages and the support matrix are what the tables give; "npm run man" writes them', t => {
   for (const {file, text} of [...PAGES, MATRIX]) t.is(readFileSync(file, 'utf8'), text);
+});
+
+test("each command's whole synopsis is the term of its entry", t => {
+  const terms = PAGES[0].text.match(/(?<=^\.TP\n).*/gm).map(term => term.replace(/\\(f.)?/g, ''));
+  for (const name of Object.keys(COMMANDS)) t.true(terms.includes(`${name} ${synopsis(name)}`.trim()), name);
 });
 
 test('reprise.5 explains every key of agents.json', t => {

@@ -70,8 +70,8 @@ const PARTS = {
   ),
 };
 
-/** mandoc wants lines of text under 80 bytes. */
-const fold = page => page.replace(/^(?=[^.].{78})(.{1,70}) /gm, '$1\n');
+/** mandoc wants lines of text under 80 bytes. A term stays whole, since .TP takes one line for it. */
+const fold = page => page.replace(/^(?<!\.TP\n)(?=[^.].{78})(.{1,70}) /gm, '$1\n');
 
 export const PAGES = ['reprise.1', 'reprise.5'].map(name => ({
   file: new URL(`../../man/${name}`, import.meta.url),
