@@ -95,14 +95,16 @@ export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): vo
   const reserved = lone?.badge && cols >= 60 ? spansWidth(labelIn(0)) + 2 : 0;
   const left = [title, ...fitTabs(state, cols - spansWidth([title, hint]) - reserved, theme)];
   const room = cols - spansWidth([...left, hint]);
+  const offered = agentOffer(state, keys.pickAgent, room - reserved);
   const offer: Span = {
-    text: agentOffer(state, keys.pickAgent, room - reserved),
+    text: hint.text ? offered : offered.replace(/·$/, ''),
     style: theme.bar,
     click: ['pick-agent'],
   };
   const label = labelIn(room - spansWidth([offer]) - 2);
+  const separator: Span = {text: offer.text || hint.text ? '│' : '', style: dim};
   const right = [
-    ...(label.length > 0 && spansWidth([...label, offer]) < room ? [...label, {text: '│', style: dim}] : []),
+    ...(label.length > 0 && spansWidth([...label, offer]) < room ? [...label, separator] : []),
     offer,
     hint,
   ];

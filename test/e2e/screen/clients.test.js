@@ -91,6 +91,12 @@ test('with many tabs the bar keeps the active one in view, and marks a hidden on
   t.true(terminal.bar.endsWith('C-b ? help'));
 });
 
+test('a bar with no room for its hint does not end in a separator', async t => {
+  const box = new Sandbox(t);
+  t.regex((await box.attach({cols: 30})).bar, /1 shell +\w*sh$/);
+  t.regex((await box.attach({cols: 45})).bar, /sh │ no agents found$/);
+});
+
 test('starting inside tmux says what to do about the prefix, unless it has been changed', async t => {
   const box = new Sandbox(t);
   const env = {TMUX: `${box.root}/tmux,1,0`};
