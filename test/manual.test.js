@@ -2,14 +2,12 @@ import {spawnSync} from 'node:child_process';
 import {readFileSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
 import test from 'ava';
-import which from 'which';
 import {AGENT_KEYS} from '../dist/agents/registry.js';
 import {COMMANDS} from '../dist/protocol/command-table.js';
 import {synopsis} from '../dist/protocol/help.js';
 import {MATRIX} from '../scripts/man/matrix.js';
 import {PAGES} from '../scripts/man/pages.js';
-
-const testWithMandoc = which.sync('mandoc', {nothrow: true}) ? test : test.skip;
+import {needing} from './support/needing.js';
 
 test('the man pages and the support matrix are what the tables give; "npm run man" writes them', t => {
   for (const {file, text} of [...PAGES, MATRIX]) t.is(readFileSync(file, 'utf8'), text);
@@ -28,7 +26,7 @@ test('reprise.5 explains every key of agents.json', t => {
   );
 });
 
-testWithMandoc('the man pages pass mandoc -T lint', t => {
+needing('mandoc')('the man pages pass mandoc -T lint', t => {
   const {status, stdout} = spawnSync(
     'mandoc',
     ['-T', 'lint', ...PAGES.map(({file}) => fileURLToPath(file))],

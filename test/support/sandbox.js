@@ -21,6 +21,7 @@ import {lockHolder} from '../../dist/storage/server-lock.js';
 import {Terminal} from './terminal.js';
 import {holds, until} from './until.js';
 
+export const SYSTEM_PATH = '/usr/bin:/bin';
 const BUILT = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 const STAND_IN = fileURLToPath(new URL('stand-in.js', import.meta.url));
 
@@ -75,7 +76,7 @@ export class Sandbox {
     this.dataDirs = [this.dataDir];
     this.env = {
       HOME: this.home,
-      PATH: `${this.bin}:/usr/bin:/bin`,
+      PATH: `${this.bin}:${SYSTEM_PATH}`,
       SHELL: '/bin/bash',
       TERM: 'xterm-256color',
       COLORTERM: 'truecolor',

@@ -1,4 +1,4 @@
-import test from 'ava';
+import {needing} from '../../support/needing.js';
 import {Sandbox} from '../../support/sandbox.js';
 
 const SHELLS = {
@@ -22,7 +22,7 @@ const COMPLETED = {
 };
 
 for (const [name, [argv, setUp]] of Object.entries(SHELLS)) {
-  test(`${name} completes commands, options, their values and files`, async t => {
+  needing(name)(`${name} completes commands, options, their values and files`, async t => {
     const box = new Sandbox(t);
     box.write('folder/file', '');
     await box.run('new-tab', '--name', 'my logs');

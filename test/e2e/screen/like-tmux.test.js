@@ -1,6 +1,6 @@
 // The same program gets the same keys in a pane of the same size, here and in tmux. Cells and cursor must agree.
 import {join} from 'node:path';
-import test from 'ava';
+import {needing} from '../../support/needing.js';
 import {Sandbox} from '../../support/sandbox.js';
 import {until} from '../../support/until.js';
 
@@ -51,7 +51,7 @@ async function compare(t, program, steps) {
   t.is(view(ours, 1), view(theirs, 0));
 }
 
-test('vim in a split looks and behaves as it does in tmux', async t => {
+needing('tmux', 'vim')('vim in a split looks and behaves as it does in tmux', async t => {
   const settings = 'set number ruler showmode hlsearch background=dark ttimeout ttimeoutlen=50 | syntax on';
   await compare(
     t,
@@ -83,7 +83,7 @@ test('vim in a split looks and behaves as it does in tmux', async t => {
   );
 });
 
-test('less in a split looks and behaves as it does in tmux', async t => {
+needing('tmux', 'less')('less in a split looks and behaves as it does in tmux', async t => {
   await compare(
     t,
     ['less', '-M', 'sample.js'],
