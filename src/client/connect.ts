@@ -41,11 +41,11 @@ async function startServer(dataDir: string, configDir: string): Promise<void> {
     cwd: '/',
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', log ?? 'ignore'],
+    stdio: ['ignore', 'ignore', log ?? 'ignore', 'pipe'],
   });
   if (log !== undefined) closeSync(log);
   server.unref();
-  const refusal = server.stdout && (await text(server.stdout));
+  const refusal = await text(server.stdio[3] as Socket);
   if (refusal) throw new Failure(refusal);
 }
 

@@ -1,12 +1,15 @@
 /**
- * The server's entry point: `main.js DATA-DIR CONFIG-DIR`. The client that starts it reads its
- * stdout to the end: nothing there means that it may connect, and anything else is why it may not.
+ * The server's entry point: `main.js DATA-DIR CONFIG-DIR`. The client that starts it reads
+ * descriptor 3 to the end: nothing there means that it may connect, and anything else is why it may not.
  */
-import {closeSync, openSync, writeSync} from 'node:fs';
+import {closeSync, writeSync} from 'node:fs';
 import {messageOf} from '../model/failure.js';
 import {takeLock} from '../storage/server-lock.js';
 import {log} from './log.js';
 import type {Server} from './server.js';
+
+/** Not stdout: a file that another thread opened could take its number, and libuv aborts on closing that. */
+const VERDICT = 3;
 
 const [dataDir = '', configDir = ''] = process.argv.slice(2);
 let server: Server | undefined;
@@ -27,9 +30,7 @@ try {
       process.on(signal, () => void server?.stopAll().catch(log));
   }
 } catch (error) {
-  writeSync(1, messageOf(error));
+  writeSync(VERDICT, messageOf(error));
   process.exit(1);
 }
-closeSync(1);
-// Takes the number that was just freed, so that no file or pty can become stdout.
-openSync('/dev/null', 'w');
+closeSync(VERDICT);
