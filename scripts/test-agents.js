@@ -22,6 +22,8 @@ if (parseInt(process.versions.node, 10) < 24 && !existsSync(`${newerNode}/bin/no
   }
 }
 
+if (process.argv.includes('--install-only')) process.exit(0);
+
 const namespace = [['--net'], ['--map-root-user', '--net']].find(
   flags => spawnSync('unshare', [...flags, 'ip', 'link', 'set', 'lo', 'up']).status === 0,
 );

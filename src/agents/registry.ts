@@ -72,7 +72,7 @@ const resumeSchema = v.pipe(
 /** The keys that may differ from one version of an agent to another. */
 const byVersion = {
   args: v.optional(v.array(v.string())),
-  hooks: v.optional(additions),
+  hooks: v.optional(fields({...additions.entries, turns: v.optional(v.boolean(), false)})),
   reportsStatus: v.optional(v.boolean()),
   resume: v.optional(resumeSchema),
 };
@@ -131,6 +131,7 @@ const agentSchema = fields({
       once: words,
       folder: words,
       headless: words,
+      policy: words,
       operands: v.optional(oneOf(['prompt', 'lasting', 'folder']), 'prompt'),
     }),
     {},

@@ -1,6 +1,7 @@
 /** What works for an agent, worked out from its entry and its driver. `reprise agents` and the docs both print this. */
 import type {Driver} from './driver.js';
 import type {Agent} from './registry.js';
+import {hasTranscripts} from './transcripts/format.js';
 
 export interface Support {
   resume: boolean;
@@ -22,15 +23,15 @@ function followsSwitches({resume, hooks}: Agent, driver: Driver): Support['follo
 
 export function supportOf(agent: Agent, driver: Driver): Support {
   const {strategy} = agent.resume;
-  // No driver reads whole turns, branches a conversation or runs a turn with no screen.
+  const transcripts = strategy !== 'none' && hasTranscripts(agent);
   return {
     resume: strategy !== 'none',
     strategy,
     followsSwitches: followsSwitches(agent, driver),
     status: agent.reportsStatus,
-    transcripts: false,
-    branch: false,
-    headless: false,
+    transcripts,
+    branch: transcripts,
+    headless: transcripts,
   };
 }
 

@@ -2,6 +2,8 @@
 import {printable} from '../model/printable.js';
 import {parseRecord, readEnd} from './file-ends.js';
 import {type Place, transcriptOf} from './store.js';
+import type {TurnEvent} from './transcripts/format.js';
+import {stepsOf} from './transcripts/rows.js';
 
 export interface ToolCall {
   id: string | undefined;
@@ -9,35 +11,26 @@ export interface ToolCall {
   input: unknown;
 }
 
-/** What one record of a transcript adds. */
-export interface Step {
-  startsTurn?: boolean;
-  calls?: ToolCall[];
-  results?: (string | undefined)[];
-}
-
 const MAX_INPUT_LENGTH = 100;
 
-/** `stepOf` gets each record of the transcript's end, as the agent's own type. One that it throws on is skipped. */
+/** Reads only the transcript's end, as it runs on the event loop. `eventsOf` is the agent's reader of one record. */
 export async function unfinishedIn(
   id: string,
   place: Place,
-  stepOf: (record: never) => Step,
+  eventsOf: (record: never) => TurnEvent[],
 ): Promise<ToolCall | undefined> {
   const path = await transcriptOf(place, id);
-  const answered = new Set<string | undefined>();
-  for (const line of (path ? await readEnd(path) : '').split('\n').reverse()) {
-    let step: Step;
-    try {
-      step = stepOf(parseRecord(line) as never);
-    } catch {
-      continue;
-    }
-    for (const result of step.results ?? []) answered.add(result);
-    const open = step.calls?.findLast(call => !answered.has(call.id));
-    if (open ?? step.startsTurn) return open;
+  const rows = (path ? await readEnd(path) : '')
+    .split('\n')
+    .map((line, offset) => ({record: parseRecord(line) as never, offset}));
+  const open = new Map<string, ToolCall>();
+  const answered = new Set<string>();
+  for (const event of [...stepsOf(rows, eventsOf)].flatMap(({events}) => events)) {
+    if (event.kind === 'prompt' && !event.joins) open.clear();
+    else if (event.kind === 'call') open.set(event.id, {id: event.id, name: event.name, input: event.input});
+    else if (event.kind === 'result') answered.add(event.id);
   }
-  return undefined;
+  return [...open.values()].findLast(call => !answered.has(call.id ?? ''));
 }
 
 export function describeCall({name = 'a tool', input}: ToolCall): string {

@@ -3,12 +3,13 @@ import {constants} from 'node:os';
 import {Failure, messageOf} from '../model/failure.js';
 import {printable} from '../model/printable.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
+import {parseCommand} from '../protocol/parse-command.js';
 import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
 import {Link, SERVER_GONE} from './link.js';
 import {callerAt, type Location} from './location.js';
-import {runOnScreen, type ScreenContext} from './screen-commands.js';
+import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
 import {Picker} from './ui/picker.js';
@@ -78,6 +79,7 @@ class Attachment implements ScreenContext {
     if (this.terminal.palette) this.#link?.send({type: 'palette', palette: this.terminal.palette});
     const nesting = nestingNotice(this.screen.settings.prefix);
     if (nesting) this.screen.notices.add(nesting);
+    if (offersHistory(parseCommand(words))) await runOnScreen(this, ['history']);
   }
 
   readonly command = async (words: string[], {hold = true} = {}): Promise<string> => {

@@ -27,7 +27,15 @@ async function run(words: string[]): Promise<void> {
     process.stdout.write((await import('./completions.js')).completions(invocation));
   else {
     const location = locate(flags);
-    if (name !== 'attach' || 'detached' in flags || location.pane !== undefined)
+    // These open a pane, and on a terminal they attach to it.
+    const opens =
+      name === 'resume' &&
+      invocation.operands[0] !== 'ls' &&
+      invocation.operands.length < 2 &&
+      !('json' in flags) &&
+      process.stdin.isTTY &&
+      process.stdout.isTTY;
+    if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
       await runOnce(location, invocation, words);
     else if (process.stdin.isTTY && process.stdout.isTTY) await attachScreen(location, words);
     else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');

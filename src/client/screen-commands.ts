@@ -9,6 +9,7 @@ import {type Invocation, parseCommand, splitLine} from '../protocol/parse-comman
 import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
 import {lookUpAt} from './completions.js';
+import {chooseFromHistory} from './history-overlay.js';
 import type {Location} from './location.js';
 import {editSettings} from './settings-overlay.js';
 import {chooseFromTree} from './tree-overlay.js';
@@ -96,11 +97,23 @@ const OVERLAYS: Partial<
   Record<CommandName, (context: ScreenContext, invocation: Invocation) => Promise<void>>
 > = {
   prompt: context => prompt(context),
+  redraw({screen}) {
+    screen.reset();
+    return Promise.resolve();
+  },
   keys: listKeys,
+  history: (context, {flags, operands}) =>
+    chooseFromHistory(context, [
+      ...('all' in flags ? ['--all'] : []),
+      ...(operands.length > 0 ? ['--', ...operands] : []),
+    ]),
   'show-panes': showPanes,
   settings: editSettings,
   tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),
 };
+
+export const offersHistory = ({name, operands, flags}: Invocation): boolean =>
+  name === 'resume' && operands.length === 0 && !('continue' in flags);
 
 export async function runOnScreen(context: ScreenContext, words: string[]): Promise<void> {
   const invocation = parseCommand(words);
@@ -108,7 +121,7 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   const local = flags.version ? VERSION : helpFor(invocation);
   if (local === undefined && COMMANDS[name].only === 'shell')
     throw new UsageError(`${name} works only in a shell`);
-  const overlay = OVERLAYS[name];
+  const overlay = OVERLAYS[offersHistory(invocation) ? 'history' : name];
   if (local === undefined && overlay) return overlay(context, invocation);
   const lines = (local ?? (await context.command(words))).trimEnd().split('\n');
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));

@@ -1,5 +1,6 @@
 /** Every command, once. The shell, the prompt, key bindings, help, completions and the manual all read this. */
 import {AGENT_COMMANDS} from './commands/agents.js';
+import {CONVERSATION_COMMANDS} from './commands/conversations.js';
 import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
 import {GENERAL_COMMANDS} from './commands/general.js';
 import {PANE_COMMANDS} from './commands/panes.js';
@@ -13,6 +14,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   Panes: PANE_COMMANDS,
   'Input and output': TEXT_COMMANDS,
   Agents: AGENT_COMMANDS,
+  Conversations: CONVERSATION_COMMANDS,
   General: GENERAL_COMMANDS,
 };
 
@@ -22,6 +24,7 @@ const TABLE = {
   ...PANE_COMMANDS,
   ...TEXT_COMMANDS,
   ...AGENT_COMMANDS,
+  ...CONVERSATION_COMMANDS,
   ...GENERAL_COMMANDS,
 };
 
@@ -71,5 +74,17 @@ export const ALIASES: ReadonlyMap<string, string> = new Map(
     'choose-tree': 'tree',
     'display-panes': 'show-panes',
     'list-keys': 'keys',
+    'refresh-client': 'redraw',
+  }),
+);
+
+/** tmux's commands that mean something else here, and what to use instead. The nearest name would mislead. */
+export const TMUX_ONLY: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    'kill-session': '"stop", which keeps the workspace, or "delete"',
+    'new-session': '"reprise -w NAME"',
+    'has-session': '"list", which fails unless the workspace runs',
+    'list-windows': '"list"',
+    'switch-client': '"attach -t TARGET"',
   }),
 );

@@ -5,6 +5,7 @@ import {UsageError} from '../model/failure.js';
 import {didYouMean} from '../model/nearest.js';
 import {
   ALIASES,
+  TMUX_ONLY,
   COMMAND_NAMES,
   type CommandName,
   COMMANDS,
@@ -39,9 +40,21 @@ function tokenize(args: readonly string[], known: Options): Token[] {
 
 /** The command that the words name, and the words without it. Aliases are spelled out. */
 export function findCommand(words: readonly string[]): {name: CommandName; named: boolean; args: string[]} {
-  const first = tokenize(words, optionsOf('attach')).find(({kind}) => kind !== 'option');
+  const resumes = (token: Token): boolean =>
+    token.kind === 'option' && ['--resume', '-R', '--continue'].includes(token.rawName);
+  const first = tokenize(words, {...optionsOf('attach'), ...optionsOf('resume')}).find(
+    token => token.kind !== 'option' || resumes(token),
+  );
+  if (first?.kind === 'option')
+    return {
+      name: 'resume',
+      named: true,
+      args: words.toSpliced(first.index, 1, '--continue', ...(first.value ? [first.value] : [])),
+    };
   if (first?.kind !== 'positional') return {name: 'attach', named: false, args: [...words]};
   const [name = '', ...implied] = ALIASES.get(first.value)?.split(' ') ?? [first.value];
+  const instead = TMUX_ONLY.get(name);
+  if (instead) throw new UsageError(`${name} is tmux's; here, use ${instead}`);
   if (!isCommandName(name))
     throw new UsageError(`unknown command "${name}"${didYouMean(name, COMMAND_NAMES)}`);
   // Before the name, -h asks for help even of a command that has an -h of its own.

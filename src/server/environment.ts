@@ -55,11 +55,7 @@ export interface PaneIdentity {
   sshAgent: string;
 }
 
-export function paneEnvironment(
-  client: Environment,
-  agents: Agents,
-  {pane, socket, sshAgent}: PaneIdentity,
-): Environment {
+export function withoutParents(client: Environment, agents: Agents): Environment {
   const unwanted = [
     ...PARENT_VARIABLES,
     ...(client['npm_lifecycle_event'] ? NPM_VARIABLES : []),
@@ -69,8 +65,16 @@ export function paneEnvironment(
     unwanted.some(pattern =>
       pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,
     );
+  return Object.fromEntries(Object.entries(client).filter(([name]) => !isUnwanted(name)));
+}
+
+export function paneEnvironment(
+  client: Environment,
+  agents: Agents,
+  {pane, socket, sshAgent}: PaneIdentity,
+): Environment {
   return {
-    ...Object.fromEntries(Object.entries(client).filter(([name]) => !isUnwanted(name))),
+    ...withoutParents(client, agents),
     TERM: 'xterm-256color',
     COLORTERM: 'truecolor',
     TERM_PROGRAM: 'reprise',

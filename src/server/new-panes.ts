@@ -1,21 +1,24 @@
 /** Adds panes to a running workspace, in a new tab or beside another pane. */
 import {basename} from 'node:path';
 import {readOptions} from '../agents/options.js';
+import type {Goal} from '../conversations/goal.js';
 import {Failure} from '../model/failure.js';
 import {printable} from '../model/printable.js';
 import {MAX_PANES} from '../workspace/layout-file.js';
 import type {PaneRecord} from '../workspace/records.js';
 import {type Direction, split, type Tree} from '../workspace/split-tree.js';
-import {newTab, splitArea} from '../workspace/tab.js';
+import {allRects, newTab, splitArea} from '../workspace/tab.js';
 import type {Environment} from './environment.js';
+import {setGoal} from './goals.js';
 import type {Pane} from './pane/pane.js';
 import type {Workspace} from './workspace.js';
 
-export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent'> {
+export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'handle'> {
   /** A command's argv, a script's text, or an agent's arguments. */
   words: string[];
   /** Why the pane is not what was asked for. */
   note?: string;
+  goal?: Goal;
 }
 
 export interface TabSpec {
@@ -25,6 +28,9 @@ export interface TabSpec {
   /** By the ids in the tree. */
   panes: Map<string, PaneSpec>;
 }
+
+/** The least in which an agent can be used. */
+const USABLE = {cols: 30, rows: 8};
 
 function defaultName({kind, agent, words: [first = '']}: PaneSpec): string {
   return agent ?? (kind === 'shell' ? 'shell' : basename(first.trim().split(/\s/)[0] ?? '') || 'shell');
@@ -39,7 +45,7 @@ function checkRoom({panes, stopped}: Workspace, more: number): void {
 function enrol(
   workspace: Workspace,
   id: string,
-  {words, note, ...spec}: PaneSpec,
+  {words, note, goal, ...spec}: PaneSpec,
   env: Environment,
 ): (queued: boolean) => Promise<void> {
   const {store, config} = workspace.server;
@@ -49,7 +55,8 @@ function enrol(
   workspace.record.panes.push(record);
   const pane = workspace.bringToLife(record, {env, words: lasting, revived: false});
   if (note) pane.note(note);
-  return queued => pane.launcher.start({firstArgs: agent && words, queued});
+  if (goal) setGoal(pane, goal);
+  return queued => pane.launcher.start({firstArgs: agent && !spec.handle ? words : undefined, queued});
 }
 
 export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): TabSpec & {tree: string} {
@@ -106,4 +113,17 @@ export async function addSplit(
   else server.changed();
   await launch(false);
   return id;
+}
+
+/** On the pane's right if there is room, else below it, else in a tab of its own. */
+export async function addBeside(target: Pane, spec: PaneSpec, env: Environment): Promise<Pane> {
+  const {workspace} = target;
+  const {cols, rows} = allRects({...workspace.tabOf(target.id), zoomed: false}, workspace.record.size).get(
+    target.id,
+  ) ?? {cols: 0, rows: 0};
+  const direction = cols > 2 * USABLE.cols ? 'row' : rows > 2 * USABLE.rows ? 'column' : undefined;
+  if (direction) return workspace.pane(await addSplit(target, spec, {env, focus: true, direction}));
+  const tab = lonePane(workspace, spec);
+  await addTabs(workspace, [tab], {env, focus: true});
+  return workspace.pane(tab.tree);
 }

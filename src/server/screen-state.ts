@@ -1,12 +1,16 @@
 /** Describes a workspace to the client that draws it. */
 import {type Agent, findProgram} from '../agents/registry.js';
+import {goalLabel} from '../conversations/goal.js';
+import {printable} from '../model/printable.js';
 import {mostUrgent} from '../model/status.js';
 import type {PaneState, ScreenState, TabState} from '../protocol/screen-state.js';
 import type {TabRecord} from '../workspace/records.js';
 import {visibleRects} from '../workspace/tab.js';
 import type {Environment} from './environment.js';
+import {goalOf} from './goals.js';
 import {badgeOf, paneName, paneTitle} from './pane/description.js';
 import type {Pane} from './pane/pane.js';
+import {PromptQueue} from './prompt-queue.js';
 import type {Server} from './server.js';
 import type {Viewer} from './viewer.js';
 import type {Workspace} from './workspace.js';
@@ -41,17 +45,30 @@ function tabState(workspace: Workspace, tab: TabRecord): TabState {
   return {name: tab.name, icon: tab.icon, zoomed: tab.zoomed, ...rollUp(workspace.panesIn(tab))};
 }
 
+function queueLabel(pane: Pane): string {
+  const {prompts, held} = PromptQueue.of(pane);
+  return prompts.length > 0 ? `${prompts.length} ${held ? 'held' : 'queued'}` : '';
+}
+
 export function screenState(viewer: Viewer): ScreenState {
   const {workspace} = viewer;
   const {record, activeTab, server} = workspace;
   const panes = [...visibleRects(activeTab, record.size)].map(([id, rect]): PaneState => {
     const pane = workspace.pane(id);
+    const goal = pane.record.agent === undefined ? undefined : goalOf(pane);
     return {
       id,
       rect,
       icon: server.config.agents.get(pane.record.agent ?? '')?.icon,
       name: paneName(pane),
-      title: paneTitle(pane),
+      title: printable(
+        [
+          queueLabel(pane),
+          goal && goal.state !== 'abandoned' ? goalLabel(goal).slice(0, 300) : paneTitle(pane),
+        ]
+          .filter(Boolean)
+          .join(' · '),
+      ),
       status: pane.status.current,
       badge: badgeOf(pane),
       copy: viewer.input.copyModeIn(pane)?.status,

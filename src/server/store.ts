@@ -91,9 +91,9 @@ export class Store {
   }
 
   /** Resolves once every change is on disk. */
-  async saved(): Promise<void> {
+  async saved(done = 'the change holds for now'): Promise<void> {
     await this.#saving;
-    if (this.#failure) throw new Failure(`the change holds for now, but cannot be saved: ${this.#failure}`);
+    if (this.#failure) throw new Failure(`${done}, but cannot be saved: ${this.#failure}`);
   }
 
   /** For when there may be no later try: a save that failed is tried once more, now. */
@@ -119,7 +119,7 @@ export class Store {
   }
 
   /** Undefined if they were sealed with another key. */
-  openWords({id, words}: PaneRecord): string[] | undefined {
+  openWords({id, words}: Pick<PaneRecord, 'id' | 'words'>): string[] | undefined {
     if (words === undefined) return [];
     const text = this.sealer?.open(Buffer.from(words, 'base64'), `${id} words`);
     return text === undefined ? undefined : (JSON.parse(text) as string[]);

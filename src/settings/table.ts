@@ -111,7 +111,7 @@ export const SETTINGS = {
   ),
   'agents.hooks': toggle(
     true,
-    "Add Reprise's hooks to an agent's launch, beside your own, where its status needs them.",
+    "Add Reprise's hooks to an agent's launch, beside your own, where its status or its goal needs them.",
   ),
   'agents.inline': toggle(
     true,

@@ -1,5 +1,5 @@
 import {randomBytes} from 'node:crypto';
-import {link, open, readdir, rename, rm} from 'node:fs/promises';
+import {link, open, readdir, rename, rm, writeFile} from 'node:fs/promises';
 import {basename, dirname, join} from 'node:path';
 import {FILE_MODE} from './paths.js';
 
@@ -26,7 +26,7 @@ export async function removeDrafts(path: string): Promise<void> {
 /** After a crash or a power cut, the file has either all of its old content or all of the new. */
 export async function writeDurably(
   path: string,
-  data: string | Uint8Array,
+  data: string | Uint8Array | Iterable<string | Uint8Array>,
   options: WriteOptions = {},
 ): Promise<void> {
   const temporary = `${path}.${randomBytes(6).toString('hex')}.tmp`;
@@ -35,7 +35,7 @@ export async function writeDurably(
     try {
       // The umask would narrow a mode that is being kept.
       if (options.mode !== undefined) await file.chmod(options.mode);
-      await file.writeFile(data);
+      await writeFile(file, data);
       await file.sync();
     } finally {
       await file.close();

@@ -1,4 +1,4 @@
-/** Runs a program for its output, with no terminal and a time limit. */
+/** Runs a program for its output, with no terminal. */
 import {spawn} from 'node:child_process';
 import {closeSync, openSync} from 'node:fs';
 import {ptyMasters} from './process-table.js';
@@ -11,20 +11,36 @@ export interface BriefRun {
   stderr: string;
 }
 
+export interface RunOptions {
+  env: Record<string, string>;
+  cwd?: string;
+  input?: string;
+  timeoutMs?: number;
+  /** Ends the program, giving it the chance to save its work. */
+  signal?: AbortSignal;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const MAX_OUTPUT = 64 * 1024;
 
 export function runBriefly(
   file: string,
   args: readonly string[],
-  {env, timeoutMs}: {env: Record<string, string>; timeoutMs: number},
+  {env, cwd = '/', input, timeoutMs = LONGEST_TIMER_MS, signal}: RunOptions,
 ): Promise<BriefRun> {
   // A child that held a pane's pty open would keep that pane's programs from being hung up on.
   const masters = new Set(ptyMasters());
   const nothing = openSync('/dev/null', 'r');
   const stdio = Array.from({length: Math.max(2, ...masters) + 1}, (_, fd) =>
-    fd === 1 || fd === 2 ? 'pipe' : masters.has(fd) ? nothing : 'ignore',
+    fd === 1 || fd === 2 || (fd === 0 && input !== undefined) ? 'pipe' : masters.has(fd) ? nothing : 'ignore',
   );
-  const child = spawn(file, args, {cwd: '/', env, stdio, detached: true});
+  const child = spawn(file, args, {cwd, env, stdio, detached: true});
+  child.stdin?.on('error', () => undefined).end(input);
+  const end = (how: NodeJS.Signals): void => {
+    if (child.pid !== undefined && child.exitCode === null && child.signalCode === null)
+      process.kill(-child.pid, how);
+  };
+  signal?.addEventListener('abort', () => end('SIGTERM'));
   closeSync(nothing);
 
   const run: BriefRun = {status: null, timedOut: false, stdout: '', stderr: ''};
@@ -36,7 +52,7 @@ export function runBriefly(
   return new Promise(resolve => {
     const timer = setTimeout(() => {
       resolve({...run, status: child.exitCode, timedOut: child.exitCode === null});
-      if (child.pid !== undefined && child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
+      end('SIGKILL');
     }, timeoutMs);
     const finish = (status: number | null): void => {
       clearTimeout(timer);

@@ -45,6 +45,9 @@ const pane = v.object({
   home: v.optional(v.string()),
   /** The agent had a prompt, and its conversation was not learned. */
   prompted: v.optional(v.boolean()),
+  /** Both sealed. */
+  goal: v.optional(v.string()),
+  queue: v.optional(v.string()),
 });
 
 const tab = v.object({
@@ -90,6 +93,10 @@ const state = v.object({
   nextPane: count,
   /** For each project, the hash of the layout file that the user trusted. */
   trusted: v.record(v.string(), v.string()),
+  /** For each conversation on which a headless turn left other permissions: the arguments for those before it, and after. */
+  policies: v.optional(
+    v.record(v.string(), v.object({before: v.array(v.string()), after: v.array(v.string())})),
+  ),
   workspaces: v.array(workspace),
 });
 

@@ -62,7 +62,14 @@ test('an id is chosen in the form that the agent wants, and only where it can be
 });
 
 const command = (agent, conversation, more) =>
-  agentCommand(agent, {conversation, cwd: '/shop', inline: true, hooks: true, userArgs: [], ...more});
+  agentCommand(agent, {
+    conversation,
+    cwd: '/shop',
+    inline: true,
+    hooks: agent.id !== 'claude',
+    userArgs: [],
+    ...more,
+  });
 
 test("a command line starts, resumes or forks, and ends with the user's own words as they are", t => {
   const claude = agents.get('claude');

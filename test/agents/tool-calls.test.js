@@ -14,7 +14,7 @@ const FORMATS = {
   },
   codex: {
     path: `.codex/sessions/2026/12/25/rollout-t-${ID}.jsonl`,
-    prompt: {payload: {type: 'task_started'}},
+    prompt: {payload: {type: 'item_completed', item: {type: 'UserMessage', content: []}}},
     call: id => ({payload: {type: 'custom_tool_call', call_id: id, name: id, input: 'git push'}}),
     result: id => ({payload: {type: 'custom_tool_call_output', call_id: id}}),
   },

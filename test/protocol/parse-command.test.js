@@ -121,3 +121,21 @@ test('any words are either a command or wrong usage', t => {
     SEEDED,
   );
 });
+
+test("tmux's kill-session is not mistaken for kill-server", t => {
+  t.throws(() => parseCommand(['kill-session']), {message: /use "stop", which keeps the workspace/});
+});
+
+test('--resume, -R and --continue are the resume command, wherever its options stand', t => {
+  t.like(parseCommand(['--fork', '-R', 'abc', 'a prompt']), {
+    name: 'resume',
+    flags: {fork: true},
+    operands: ['abc', 'a prompt'],
+  });
+  t.like(parseCommand(['--resume=abc']), {name: 'resume', operands: ['abc']});
+  t.like(parseCommand(['-C', '/x', '--continue']), {
+    name: 'resume',
+    flags: {continue: true, directory: '/x'},
+  });
+  t.like(parseCommand(['select-pane', '-R']), {name: 'select-pane', flags: {right: true}});
+});

@@ -47,6 +47,8 @@ function claude() {
   const home = env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
   const pidFile = join(home, 'sessions', `${pid}.json`);
   const find = id => findFile(join(home, 'projects'), `/${id}.jsonl`);
+  const lastUuid = id =>
+    (find(id) && [...readFileSync(find(id), 'utf8').matchAll(/"uuid":"([^"]+)"/g)].at(-1)?.[1]) ?? null;
   const states = {working: 'busy', blocked: 'waiting'};
   return {
     version: '2.1.358',
@@ -62,8 +64,16 @@ function claude() {
     },
     find,
     place: id => join(home, 'projects', process.cwd().replace(/[^a-z0-9]/gi, '-'), `${id}.jsonl`),
-    row: (id, prompt) => ({type: 'user', turnOrigin: 'human', sessionId: id, message: {content: prompt}}),
-    promptOf: row => row.message?.content,
+    row: (id, prompt) => ({
+      type: 'user',
+      turnOrigin: 'human',
+      sessionId: id,
+      uuid: randomUUID(),
+      parentUuid: lastUuid(id),
+      cwd: process.cwd(),
+      message: {content: prompt},
+    }),
+    promptOf: row => (row.type === 'user' ? row.message?.content : undefined),
     publish(sessionId, state) {
       const status = states[state] ?? 'idle';
       writeFileSync(inFolder(pidFile), JSON.stringify({pid, sessionId, cwd: process.cwd(), status}));

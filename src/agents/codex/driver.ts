@@ -3,26 +3,16 @@ import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {readStart} from '../file-ends.js';
 import {transcriptOf} from '../store.js';
-import {type Step, unfinishedIn} from '../tool-calls.js';
-
-interface Row {
-  payload: {type: string; call_id?: string; name?: string; input?: string; arguments?: string};
-}
+import {unfinishedIn} from '../tool-calls.js';
+import {Reading} from './transcripts.js';
 
 /** agents.json has Codex put its thread's id in the title, where it is cut short. */
 const ID_PREFIX = /\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]+/;
 const LOCKS = 'thread-writer-locks';
 
-function stepOf({payload}: Row): Step {
-  const {type, call_id: id, name} = payload;
-  if (type === 'custom_tool_call' || type === 'function_call')
-    return {calls: [{id, name, input: payload.input ?? payload.arguments}]};
-  return {startsTurn: type === 'task_started', results: type.endsWith('_call_output') ? [id] : []};
-}
-
 export const driver: Driver = {
   seesEverySwitch: true,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
+  unfinishedCall: (id, place) => unfinishedIn(id, place, new Reading().eventsOf),
 
   /** The lock that Codex holds on an open thread, even before its first turn, completes the id. */
   async observe({place, title}) {

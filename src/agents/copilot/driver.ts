@@ -8,28 +8,12 @@ import type {Driver} from '../driver.js';
 import {parseRecord, readEnd} from '../file-ends.js';
 import {wasWrittenBy} from '../pid-files.js';
 import {isId, type Place} from '../store.js';
-import {type Step, unfinishedIn} from '../tool-calls.js';
-
-interface Row {
-  type: string;
-  data: {toolCallId?: string; toolRequests?: {toolCallId: string; name: string; arguments: unknown}[]};
-}
+import {unfinishedIn} from '../tool-calls.js';
+import {eventsOf} from './transcripts.js';
 
 type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null>;
 
 const folderOf = (id: string, {home}: Place): string => join(home, 'session-state', id);
-
-function stepOf({type, data}: Row): Step {
-  return {
-    startsTurn: type === 'user.message',
-    calls: data.toolRequests?.map(request => ({
-      id: request.toolCallId,
-      name: request.name,
-      input: request.arguments,
-    })),
-    results: type === 'tool.execution_complete' ? [data.toolCallId] : [],
-  };
-}
 
 /** No hook says that a permission was given, but the transcript does. */
 async function statusInTurn(id: string, place: Place): Promise<Status> {
@@ -41,7 +25,7 @@ async function statusInTurn(id: string, place: Place): Promise<Status> {
 }
 
 export const driver: Driver = {
-  unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
+  unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
 
   /** A subagent's hooks carry an id that has no folder. */
   isSide: (id, place) =>

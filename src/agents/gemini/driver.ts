@@ -10,28 +10,13 @@ import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
 import {type Place, recentlyWritten, transcriptOf} from '../store.js';
-import {type Step, unfinishedIn} from '../tool-calls.js';
-
-interface Row {
-  type?: string;
-  content?: string | {functionResponse?: {id: string}}[];
-  toolCalls?: {id: string; name: string; args: unknown; result?: unknown}[];
-}
+import {unfinishedIn} from '../tool-calls.js';
+import {eventsOf} from './transcripts.js';
 
 /** The whole ids of the conversations that panes have open. A file's name has only the start of one. */
 const watched = new Map<string, string>();
 /** Files that were seen with a turn under their header, and so are safe. */
 const sound = new Set<string>();
-
-function stepOf({type, content, toolCalls = []}: Row): Step {
-  const responses =
-    typeof content === 'object' ? content.flatMap(({functionResponse}) => functionResponse?.id ?? []) : [];
-  return {
-    startsTurn: type === 'user' && responses.length === 0,
-    calls: toolCalls.map(({id, name, args}) => ({id, name, input: args})),
-    results: [...responses, ...toolCalls.filter(({result}) => result).map(({id}) => id)],
-  };
-}
 
 const hasPrompt = (text: string): boolean =>
   /"type":\s*"(gemini"|user"(?!,"content":(\[\{"text":)?"<session_context>))/.test(text);
@@ -77,7 +62,7 @@ async function restoreHeaders({home, cwd}: Place): Promise<void> {
 }
 
 export const driver: Driver = {
-  unfinishedCall: (id, place) => unfinishedIn(id, place, stepOf),
+  unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
 
   async observe({place, conversation}) {
     if (conversation) watched.set(conversation.slice(0, 8), conversation);

@@ -1,7 +1,9 @@
 /** Reads OpenCode's SQLite store, and cannot write to it. The only module that loads libsql. */
 import {statSync} from 'node:fs';
+import {join, resolve} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import Database from 'libsql';
+import type {Place} from '../store.js';
 
 interface Open {
   inode: number;
@@ -11,6 +13,12 @@ interface Open {
 
 /** Kept open, since libsql lets go of a file only when its statements are collected. */
 const open = new Map<string, Open>();
+
+export function databaseOf({home, env, agent}: Place): string {
+  // The store's path in agents.json names the file, with no id in it.
+  const file = join(home, agent.resume.store[0] ?? '');
+  return resolve(file, '..', env['OPENCODE_DB'] ?? file);
+}
 
 /** No rows if the file or a table is missing, as it is before the first launch and in other versions. */
 export function query<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {

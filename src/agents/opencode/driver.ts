@@ -3,13 +3,13 @@
  * Kilo has version 1's. Every query is bounded by an index or by row number, as it runs on the event loop.
  */
 import {existsSync} from 'node:fs';
-import {join, resolve} from 'node:path';
+import {join} from 'node:path';
 import type {Status} from '../../model/status.js';
 import type {Driver} from '../driver.js';
 import {parseRecord} from '../file-ends.js';
 import type {Place} from '../store.js';
 import type {ToolCall} from '../tool-calls.js';
-import {query} from './database.js';
+import {databaseOf, query} from './database.js';
 
 interface Message {
   role?: string;
@@ -26,12 +26,6 @@ interface Part {
   state?: {status?: string; input?: unknown};
 }
 
-function fileOf({agent, home, env}: Place): string {
-  // The store's path in agents.json names the file, with no id in it.
-  const file = join(home, agent.resume.store[0] ?? '');
-  return resolve(file, '..', env['OPENCODE_DB'] ?? file);
-}
-
 const RECENT = [
   `select p.session_id as id, p.data as text from (select * from part order by rowid desc limit 200) p
    join message m on m.id = p.message_id join session s on s.id = p.session_id
@@ -42,7 +36,7 @@ const RECENT = [
 
 function lastMessage(id: string, place: Place): Message & {id?: string} {
   const [row] = query<{id: string; data: string}>(
-    fileOf(place),
+    databaseOf(place),
     'select id, data from message where session_id = ? order by time_created desc, id desc limit 1',
     id,
   );
@@ -56,15 +50,16 @@ function statusOf({role, error, finish, time}: Message): Status {
 
 export const driver: Driver = {
   recent: (since, place) =>
-    Promise.resolve(RECENT.flatMap(sql => query<{id: string; text: string}>(fileOf(place), sql, since))),
+    Promise.resolve(RECENT.flatMap(sql => query<{id: string; text: string}>(databaseOf(place), sql, since))),
 
   hasTurns(id, place) {
     // Before it had a database, version 1 kept a folder of messages for each conversation.
-    const inFiles = existsSync(join(fileOf(place), '../storage/message', id));
+    const inFiles = existsSync(join(databaseOf(place), '../storage/message', id));
     return Promise.resolve(
       inFiles ||
         ['message', 'session_message'].some(
-          table => query(fileOf(place), `select 1 from ${table} where session_id = ? limit 1`, id).length > 0,
+          table =>
+            query(databaseOf(place), `select 1 from ${table} where session_id = ? limit 1`, id).length > 0,
         ),
     );
   },
@@ -81,13 +76,13 @@ export const driver: Driver = {
 
   unfinishedCall(id, place) {
     const [newer] = query<{data: string}>(
-      fileOf(place),
+      databaseOf(place),
       'select data from session_message where session_id = ? order by seq desc limit 1',
       id,
     );
     const older = (): Part[] =>
       query<{data: string}>(
-        fileOf(place),
+        databaseOf(place),
         'select data from part where message_id = ?',
         lastMessage(id, place).id ?? '',
       ).map(({data}) => parseRecord(data) ?? {});

@@ -12,6 +12,10 @@ export const AGENT_COMMANDS = {
     options: {
       target,
       status: {value: 'STATUS', summary: 'One of idle, working, blocked, done, error'},
+      event: {
+        value: 'EVENT',
+        summary: 'turn-start, or turn-end with the answer on stdin; prints what the agent is to be told',
+      },
       conversation: {value: 'ID', summary: 'The conversation that the agent has open'},
     },
     only: 'shell',

@@ -10,6 +10,7 @@ export const GENERAL_COMMANDS = {
     only: 'screen',
   },
   'show-panes': {summary: 'Number the panes; a digit then goes to one', only: 'screen'},
+  redraw: {summary: 'Draw the whole screen again', only: 'screen'},
   keys: {summary: 'List the keys', options: {json}, startsServer: true},
   settings: {summary: 'List the settings; on the screen, edit them', options: {json}, startsServer: true},
   set: {

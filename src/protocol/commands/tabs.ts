@@ -1,12 +1,18 @@
 import {ARRANGEMENTS} from '../../workspace/arrangements.js';
 import {type Command, target, yes} from './definition.js';
 
+export const GOAL_OPTIONS = {
+  goal: {value: 'TEXT', summary: 'Give the agent a goal'},
+  'goal-criteria': {value: 'TEXT', summary: 'How to tell that the goal is achieved'},
+} as const;
+
 export const NEW_PANE_OPTIONS = {
   name: {short: 'n', value: 'NAME', summary: "The tab's name"},
   agent: {value: 'ID', complete: 'agent', summary: 'Run an agent; ARGS are its arguments'},
   cwd: {short: 'c', value: 'DIR', complete: 'folder', summary: 'Start in DIR'},
   worktree: {value: 'BRANCH', summary: "Start in BRANCH's own git worktree, adding it if need be"},
   detached: {short: 'd', summary: 'Leave the focus where it is'},
+  ...GOAL_OPTIONS,
 } as const;
 
 export const TAB_COMMANDS = {

@@ -7,6 +7,7 @@ import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import type {Status} from '../../model/status.js';
 import {usageError} from '../../protocol/parse-command.js';
+import {goalOf, turnEnded, turnStarted} from '../goals.js';
 import {type Call, type Handlers, printListing} from './call.js';
 import {paneOf} from './targets.js';
 
@@ -47,6 +48,23 @@ async function listing({server, client}: Call, declared: Agent): Promise<AgentLi
   };
 }
 
+async function reportEvent(call: Call<'report'>, event: string): Promise<void> {
+  if (event !== 'turn-start' && event !== 'turn-end')
+    throw usageError('report', 'an event is turn-start or turn-end');
+  const pane = paneOf(call);
+  const {conversation} = call.flags;
+  if (
+    goalOf(pane)?.state !== 'active' ||
+    (conversation !== undefined && (await pane.watch?.tracker.isSide(conversation)))
+  )
+    return;
+  const reply =
+    event === 'turn-start'
+      ? turnStarted(pane)
+      : turnEnded(pane, Buffer.from((await call.client.request('stdin', {})) ?? '', 'base64').toString());
+  if (reply) await call.print(`${JSON.stringify(reply)}\n`);
+}
+
 export const AGENTS: Handlers<'agents' | 'report'> = {
   async agents(call) {
     const listed = await Promise.all(
@@ -65,7 +83,8 @@ export const AGENTS: Handlers<'agents' | 'report'> = {
   },
 
   async report(call) {
-    const {status: word, conversation} = call.flags;
+    const {status: word, conversation, event} = call.flags;
+    if (event !== undefined) return reportEvent(call, event);
     const status = REPORTABLE.find(status => status === word);
     if (word !== undefined && !status)
       throw usageError('report', `unknown status "${word}"${didYouMean(word, REPORTABLE)}`);

@@ -5,6 +5,7 @@ import {Cancelled, Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {canonical, expandHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
+import {checkTakesGoals, newGoal} from '../goals.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
 import {type Address, openWorkspace} from '../opening.js';
 import {notInstalled} from '../pane/agent-plan.js';
@@ -30,6 +31,9 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
   const cwd = flags.cwd === undefined ? byDefault : canonical(resolve(folderOf(call), expandHome(flags.cwd)));
   if (flags.cwd !== undefined && !isFolder(cwd)) throw new Failure(`${cwd} is not a folder`);
   const agent = flags.agent === undefined ? undefined : server.config.agent(flags.agent);
+  if (flags['goal-criteria'] !== undefined && flags.goal === undefined)
+    throw usageError(call.name, '--goal-criteria needs --goal');
+  if (flags.goal !== undefined) checkTakesGoals(server, agent);
   const program = agent?.command ?? rest[0];
   if (program !== undefined && !findProgram(program, client.caller.env, cwd)) {
     const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
@@ -45,6 +49,7 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
     agent: agent?.id,
     cwd: worktree ?? cwd,
     words: rest,
+    goal: flags.goal === undefined ? undefined : newGoal(flags.goal, flags['goal-criteria']),
   };
 }
 

@@ -5,18 +5,22 @@ import {parseCommand} from '../../protocol/parse-command.js';
 import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {AGENTS} from './agents.js';
+import {BRANCHING} from './branching.js';
 import {type Call, type Context, type Handlers, viewerOf} from './call.js';
 import {CREATING} from './creating.js';
 import {GENERAL} from './general.js';
+import {HISTORY} from './history.js';
 import {LAYOUTS} from './layouts.js';
 import {LISTING} from './listing.js';
 import {PANES} from './panes.js';
+import {RESUME} from './resume.js';
+import {STEERING} from './steering.js';
 import {TABS} from './tabs.js';
 import {folderOf} from './targets.js';
 import {TEXT} from './text.js';
 import {WORKSPACES} from './workspaces.js';
 
-type InClient = 'help' | 'completions' | 'prompt' | 'tree' | 'show-panes';
+type InClient = 'help' | 'completions' | 'prompt' | 'redraw' | 'tree' | 'show-panes';
 
 const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...WORKSPACES,
@@ -28,6 +32,10 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...TEXT,
   ...GENERAL,
   ...AGENTS,
+  ...HISTORY,
+  ...RESUME,
+  ...BRANCHING,
+  ...STEERING,
 };
 
 /** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */

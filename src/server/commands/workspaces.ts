@@ -1,4 +1,5 @@
 import {basename, resolve} from 'node:path';
+import {quote} from 'shlex';
 import {Failure} from '../../model/failure.js';
 import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
@@ -41,6 +42,7 @@ export const WORKSPACES: Handlers<
       trust: flags.trust,
     });
     if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
+    if (flags.detached) await server.store.saved('the workspace is running');
     if (flags.detached || client.gone.aborted) return;
     if (workspace.stopped) throw new Failure('the workspace has stopped');
     if (client.viewer) client.viewer.show(workspace);
@@ -103,7 +105,7 @@ export const WORKSPACES: Handlers<
       throw new Failure(`${basename(record.project)} already has a workspace "${name}"`);
     record.name = name;
     call.server.changed();
-    if (name !== 'main') call.client.viewer?.client.notice(`It opens with: reprise -w ${name}`);
+    if (name !== 'main') call.client.viewer?.client.notice(`It opens with: reprise -w ${quote(name)}`);
   },
 
   async adopt(call) {
@@ -119,7 +121,7 @@ export const WORKSPACES: Handlers<
     adopt(server, former, project);
     await call.print(
       records
-        .map(({name}) => `Moved here; it opens with: reprise${name === 'main' ? '' : ` -w ${name}`}\n`)
+        .map(({name}) => `Moved here; it opens with: reprise${name === 'main' ? '' : ` -w ${quote(name)}`}\n`)
         .join(''),
     );
   },

@@ -36,7 +36,7 @@ export const notInstalled = ({name, command}: Agent): string =>
 export const homeIn = ({home}: Agent, env: Environment): string | undefined =>
   env[home?.variable ?? ''] || undefined;
 
-function withHome(agent: Agent, env: Environment, home: string | undefined): Environment {
+export function withHome(agent: Agent, env: Environment, home: string | undefined): Environment {
   const variable = agent.home?.variable;
   const others = Object.fromEntries(Object.entries(env).filter(([name]) => name !== variable));
   return variable && home !== undefined ? {...others, [variable]: home} : others;
@@ -144,6 +144,10 @@ export async function planAgent(
     firstArgs ? await chosenHandle(run, options) : earlier,
   );
 
+  const policyArgs = evidence.handle
+    ? await server.library.policyToRestore(evidence.handle.id, run.place)
+    : [];
+
   // Nothing waits from here on, so two panes cannot both find a conversation free.
   const {handle} = evidence;
   const rival = handle && server.rivalFor(handle, pane);
@@ -177,7 +181,13 @@ export async function planAgent(
     makePrivateFolder(dirname(historyFile(agent, id)));
 
   const conversation = record.handle && !(asGiven && resume) ? {...record.handle, resume} : undefined;
-  const userArgs = asGiven ?? pane.words ?? [];
+  const ownArgs = asGiven ?? pane.words ?? [];
+  const userArgs = [
+    ...(resume && !ownArgs.some(word => agent.options.policy.includes(word.replace(/=.*/s, '')))
+      ? policyArgs
+      : []),
+    ...ownArgs,
+  ];
   const {args, env} = agentCommand(agent, {
     conversation,
     cwd,

@@ -2,6 +2,7 @@
 import {type Key, keyName, type Mouse} from '../../model/input.js';
 import {encodeKey, encodePaste} from '../../terminal/key-encoding.js';
 import {encodeMouse} from '../../terminal/mouse-encoding.js';
+import {Composer} from './composer.js';
 import {Draft} from './draft.js';
 import {OWN_ENDING_MS} from './ending.js';
 import type {Pane} from './pane.js';
@@ -19,6 +20,7 @@ const DRAFT_BYTES = 4096;
 export class PaneInput {
   /** What was typed before the program started. */
   #held: (() => void)[] = [];
+  readonly composer = new Composer();
   readonly #draft = new Draft();
   #submitted: Submission | undefined;
   #quitAt = -Infinity;
@@ -48,6 +50,7 @@ export class PaneInput {
     else {
       this.#write(() => {
         if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
+        this.#composer?.key(key);
         if (name === 'Enter') this.#submit(this.#draft.take());
         else this.#draft.key(key);
         return Buffer.from(encodeKey(key, pane.output.emulator.modes));
@@ -63,6 +66,7 @@ export class PaneInput {
     this.#write(() => {
       const {modes} = this.pane.output.emulator;
       this.#draft.add(text);
+      this.#composer?.add(text);
       return Buffer.from(
         modes.kitty ? Array.from(text, name => encodeKey({name, mods: 0}, modes)).join('') : text,
       );
@@ -72,6 +76,7 @@ export class PaneInput {
   paste(data: Buffer): void {
     if (data.length === 0) return;
     this.#write(() => {
+      this.#composer?.add(data.toString('latin1', 0, DRAFT_BYTES));
       this.#draft.add(data.toString('utf8', 0, DRAFT_BYTES));
       return encodePaste(data, this.pane.output.emulator.modes.bracketedPaste);
     });
@@ -90,12 +95,19 @@ export class PaneInput {
     if (this.pane.output.emulator.modes.focusReports) this.pane.program?.reply(focused ? '\x1b[I' : '\x1b[O');
   }
 
+  /** A new program has started. */
   release(): void {
+    this.composer.clear();
     for (const write of this.#held.splice(0)) write();
   }
 
   drop(): void {
     this.#held = [];
+  }
+
+  /** Input to a dialog does not reach it. */
+  get #composer(): Composer | undefined {
+    return this.pane.status.current === 'blocked' ? undefined : this.composer;
   }
 
   #submit(typed: string): void {

@@ -18,6 +18,11 @@ export class PaneStatus {
     return this.#current;
   }
 
+  /** A prompt was submitted, and the agent has yet to act on it. */
+  get stale(): boolean {
+    return this.#submitted !== undefined;
+  }
+
   set(status: Status): void {
     const previous = this.#current;
     if (status === previous) return;

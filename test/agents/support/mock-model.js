@@ -2,6 +2,7 @@
 // It answers "ack: <prompt>". A prompt may hold one directive:
 //   HOLD                 do not answer until release() is called
 //   TOOL <name> <json>   call that tool, and answer once its result is back
+//   THEN                 put a new line here in the answer
 //   FAIL                 refuse the request
 import {once} from 'node:events';
 import {createServer} from 'node:http';
@@ -13,7 +14,7 @@ const INJECTED =
   /<(session_context|system[-_]reminder|reminder|current_datetime|system_notification|environment_context|user_instructions|local-command-\w+|command-\w+|total_tokens)>[\s\S]*?<\/\1>|^# AGENTS\.md instructions[\s\S]*/g;
 
 export class MockModel {
-  /** `{prompts, isTurn}` for each request. Agents also ask for titles and summaries, and those are no turns. */
+  /** `{prompts, isTurn, results, body}` for each request. Agents also ask for titles and summaries, and those are no turns. */
   requests = [];
   #held = [];
   #server = createServer((request, response) =>
@@ -59,14 +60,19 @@ export class MockModel {
       .filter(({prompt, result}) => prompt || result);
     const prompts = typed.flatMap(({prompt}) => prompt || []);
     const isTurn = hasTools && !structured;
-    this.requests.push({prompts, isTurn});
+    this.requests.push({
+      prompts,
+      isTurn,
+      results: typed.filter(({result}) => result).length,
+      body: JSON.stringify(body),
+    });
 
     const last = prompts.at(-1) ?? '';
     const [, directive, name, input] =
       (isTurn && !typed.at(-1)?.result && /\b(HOLD|FAIL|TOOL)\b(?: (\S+) ([{"].*[}"]))?/s.exec(last)) || [];
     if (directive === 'FAIL') return refuse(400);
     if (directive === 'HOLD') await new Promise(resolve => this.#held.push(resolve));
-    const text = isTurn ? `ack: ${last}` : structured ? '{"title":"Mock title"}' : 'Mock title';
+    const text = structured ? '{"title":"Mock title"}' : `ack: ${last.replace(' THEN ', '\n')}`;
     const reply = directive === 'TOOL' ? {call: {name, input}} : {text};
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
     response.writeHead(200, {'content-type': 'text/event-stream'});

@@ -166,12 +166,21 @@ export async function withRealAgents(t, ...agents) {
   const say = async (pane, prompt) => {
     await status(pane, 'idle,done');
     await box.run('send', '-t', pane, '--enter', prompt);
+    // On a very busy machine OpenCode shows its composer before it has a model, and ignores Enter until then.
+    const again = setInterval(() => box.attempt('send-keys', '-t', pane, 'Enter'), 8000);
     await until(
       () => model.turn(prompt),
       async () => `the model to hear "${prompt}":\n${await box.run('capture', '-t', pane)}`,
-    );
+    ).finally(() => clearInterval(again));
     await status(pane, 'done');
     return model.turn(prompt);
   };
-  return {box, model, say, status};
+  /** Agents write a turn a little after they end it. */
+  const recorded = (id, count) =>
+    until(async () => {
+      const {stdout} = await box.attempt('show', '--json', id);
+      const shown = stdout && JSON.parse(stdout);
+      return shown?.turns?.length === count && shown.turns.at(-1).answer && shown;
+    });
+  return {box, model, say, status, recorded};
 }

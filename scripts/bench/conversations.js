@@ -1,0 +1,118 @@
+// Measures history, search and show on generated Claude Code transcripts, in a throwaway home. Linux only.
+import {appendFileSync, readFileSync} from 'node:fs';
+import {setImmediate as nextTurn, setTimeout as delay} from 'node:timers/promises';
+import {Sandbox} from '../../test/support/sandbox.js';
+import {claude, claudeConversation, writeLines} from '../../test/support/transcripts.js';
+
+const CONVERSATIONS = 5000;
+const RUNS = 5;
+
+const teardowns = [];
+const box = new Sandbox({teardown: work => teardowns.push(work)});
+const idOf = number => `${String(number).padStart(8, '0')}-0000-4000-8000-000000000000`;
+const words = (count, seed) =>
+  Array.from({length: count}, (_, at) => (((at + 1) * 7919 * (seed + 1)) % 99_991).toString(36)).join(' ');
+const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
+const report = (what, figure) => console.log(`${what.padEnd(58)} ${figure}`);
+
+async function timed(argv) {
+  const began = performance.now();
+  const {status, stderr} = await box.exec(argv);
+  if (status !== 0) throw new Error(stderr);
+  return performance.now() - began;
+}
+
+async function median(argv) {
+  const times = [];
+  while (times.length < RUNS) times.push(await timed(argv));
+  return Math.round(quantile(times, 0.5));
+}
+
+/** The time from a key to its echo on the terminal, for as long as `work` lasts. */
+async function echoesDuring(terminal, work) {
+  const times = [];
+  let working = true;
+  const done = work.finally(() => (working = false));
+  while (working) {
+    const [began, seen] = [performance.now(), terminal.raw.length];
+    terminal.type(times.length % 2 ? '\x7f' : 'x');
+    while (terminal.raw.length === seen) await delay(1);
+    times.push(performance.now() - began);
+    await delay(30);
+  }
+  await done;
+  return `median ${quantile(times, 0.5).toFixed(0)} ms, 99th percentile ${quantile(times, 0.99).toFixed(0)} ms`;
+}
+
+/** 600 MB, with one line of 50 MB. */
+async function writeGiant(id) {
+  const path = writeLines(`${box.home}/.claude/projects/giant/${id}.jsonl`, []);
+  for (let turn = 0, row = 0; turn < 6050; turn++) {
+    const result = turn === 2000 ? 'x'.repeat(50e6) : words(400, turn).repeat(52);
+    const rows = [
+      claude.prompt(`turn ${turn}`),
+      claude.call(`c${turn}`, 'Read', {file_path: 'a'}),
+      claude.result(`c${turn}`, result),
+      claude.answer(words(50, turn)),
+    ];
+    appendFileSync(
+      path,
+      rows
+        .map(
+          fields =>
+            `${JSON.stringify({parentUuid: row ? `u${row - 1}` : null, ...fields, uuid: `u${row++}`, cwd: box.project})}\n`,
+        )
+        .join(''),
+    );
+    await nextTurn();
+  }
+  return path;
+}
+
+try {
+  for (let number = 0; number < CONVERSATIONS; number++) {
+    const prompts = Array.from(
+      {length: 10},
+      (_, turn) => `${words(500, number + turn)}${number % 100 === 0 && turn === 9 ? ' zeppelin' : ''}`,
+    );
+    claudeConversation(box.home, {id: idOf(number), cwd: box.project, prompts});
+  }
+  const store = `${box.home}/.claude/projects`;
+  report(
+    `${CONVERSATIONS} conversations`,
+    `${(await box.exec(['du', '-sm', store])).stdout.split('\t')[0]} MB`,
+  );
+  const terminal = await box.attach();
+  await terminal.shows('$');
+  report('Typing, with nothing else going on', await echoesDuring(terminal, delay(2000)));
+  const indexing = timed(['reprise', 'history']);
+  report('Typing, during the first indexing', await echoesDuring(terminal, indexing));
+  report('First indexing', `${Math.round(await indexing)} ms`);
+  report('history --all, indexed', `${await median(['reprise', 'history', '--all'])} ms`);
+  report(
+    'history QUERY, in 1 of 100 conversations',
+    `${await median(['reprise', 'history', 'zeppelin'])} ms`,
+  );
+  report('grep -rFil QUERY', `${await median(['grep', '-rFil', 'zeppelin', store])} ms`);
+  report('Typing, during a search', await echoesDuring(terminal, median(['reprise', 'history', 'zeppelin'])));
+
+  await box.run('kill-server');
+  report(
+    'history --all, indexed, with no server running',
+    `${await median(['reprise', 'history', '--all'])} ms`,
+  );
+  const giant = await writeGiant(idOf(99_999_999));
+  const again = await box.attach();
+  await again.shows('$');
+  const showing = timed(['sh', '-c', 'reprise show --json 99999999 >/dev/null']);
+  report('Typing, during show', await echoesDuring(again, showing));
+  const peakMB = Math.round(
+    /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${box.serverPid}/status`, 'utf8'))[1] / 1000,
+  );
+  report(
+    `show of ${(await box.exec(['du', '-m', giant])).stdout.split('\t')[0]} MB with a 50 MB line`,
+    `${Math.round(await showing)} ms, server's peak memory ${peakMB} MB`,
+  );
+} finally {
+  for (const work of teardowns) await work();
+}

@@ -1,0 +1,160 @@
+import {randomUUID} from 'node:crypto';
+import {dirname, join} from 'node:path';
+import {writeDurably} from '../../storage/durable-file.js';
+import {textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
+import {copiesBefore, stepsOf} from '../transcripts/rows.js';
+import {type Link, liveRows} from '../transcripts/tree.js';
+
+interface Block {
+  type: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  input?: unknown;
+  tool_use_id?: string;
+  content?: unknown;
+  is_error?: boolean;
+}
+
+interface Row {
+  type: string;
+  subtype?: string;
+  uuid?: string;
+  parentUuid?: string | null;
+  logicalParentUuid?: string;
+  isSidechain?: boolean;
+  isMeta?: boolean;
+  isCompactSummary?: boolean;
+  isApiErrorMessage?: boolean;
+  rowSource?: string;
+  turnOrigin?: string;
+  cwd?: string;
+  timestamp?: string;
+  aiTitle?: string;
+  customTitle?: string;
+  attachment?: {type: string; prompt?: unknown};
+  toolUseResult?: {status?: string; agentId?: string} | null;
+  message?: {model?: string; content?: string | Block[]} | null;
+}
+
+/** With --auto-approve. Its bypass mode would stay on the conversation, and is refused to root. */
+const TOOLS = 'Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,Skill,WebFetch,WebSearch,Write';
+
+const blocksOf = ({message}: Row): Block[] =>
+  Array.isArray(message?.content) ? message.content.filter(Boolean) : [];
+const inTag = (text: string, tag: string): string | undefined =>
+  new RegExp(`<${tag}>([^]*?)</${tag}>`).exec(text)?.[1]?.trim();
+
+function linkOf(row: Row): Link | undefined {
+  const hangs = blocksOf(row).some(({type}) => type === 'tool_result');
+  return row.uuid && !row.isSidechain
+    ? {id: row.uuid, parent: row.parentUuid ?? row.logicalParentUuid, hangs}
+    : undefined;
+}
+
+function typed(text: string, {uuid: id, timestamp: time, turnOrigin}: Row, joins = false): TurnEvent[] {
+  if (text.startsWith('[Request interrupted by user')) return [{kind: 'interruption'}];
+  if (turnOrigin === 'task_notification' || text.startsWith('<task-notification>')) {
+    return [
+      {
+        kind: 'report',
+        id: inTag(text, 'task-id') ?? '',
+        text: inTag(text, 'result') ?? text,
+        takesOver: !joins,
+      },
+    ];
+  }
+  if (text.startsWith('<bash-input>'))
+    return [{kind: 'prompt', text: `!${inTag(text, 'bash-input') ?? ''}`, id, time}];
+  if (/^<(bash-std|local-command-)/.test(text)) return [];
+  const command =
+    /^<command-(name|message)>/.test(text) &&
+    [inTag(text, 'command-name'), inTag(text, 'command-args')].filter(Boolean).join(' ');
+  // A built-in command starts no turn.
+  if (command && !turnOrigin) return [];
+  return [
+    {
+      kind: 'prompt',
+      text:
+        command ||
+        text.replace(/<pasted_content id="[^"]*">\n?([^]*?)\n?<\/pasted_content[^>]*>/g, '$1').trim(),
+      id,
+      time,
+      joins,
+    },
+  ];
+}
+
+function fromUser(row: Row): TurnEvent[] {
+  const results = blocksOf(row).filter(({type}) => type === 'tool_result');
+  if (results.length === 0)
+    return row.isMeta || row.isCompactSummary || row.rowSource === 'harness'
+      ? []
+      : typed(textOf(row.message?.content), row);
+  const {agentId, status} = row.toolUseResult ?? {};
+  return results.flatMap(({tool_use_id: id = '', content, is_error: error}): TurnEvent[] => [
+    {kind: 'result', id, text: textOf(content), error},
+    ...(agentId ? [{kind: 'subthread', id: agentId} as const] : []),
+    ...(agentId && status !== 'async_launched'
+      ? [{kind: 'report', id: agentId, text: textOf(content)} as const]
+      : []),
+  ]);
+}
+
+function fromAssistant(row: Row): TurnEvent[] {
+  if (row.message?.model === '<synthetic>') return row.isApiErrorMessage ? [{kind: 'interruption'}] : [];
+  if (typeof row.message?.content === 'string') return [{kind: 'answer', text: row.message.content}];
+  return blocksOf(row).flatMap(({type, text = '', id = '', name = '', input}): TurnEvent[] =>
+    type === 'text' ? [{kind: 'answer', text}] : type === 'tool_use' ? [{kind: 'call', id, name, input}] : [],
+  );
+}
+
+export function eventsOf(row: Row): TurnEvent[] {
+  if (row.type === 'user') return [{kind: 'about', cwd: row.cwd}, ...fromUser(row)];
+  if (row.type === 'assistant') return fromAssistant(row);
+  if (row.subtype === 'compact_boundary') return [{kind: 'compaction'}];
+  return row.attachment?.type === 'queued_command' ? typed(textOf(row.attachment.prompt), row, true) : [];
+}
+
+export const transcripts: Transcripts = {
+  moves: true,
+  cutsMidTurn: true,
+
+  steps({path}) {
+    let named = false;
+    const rows = liveRows<Row>(path, row => ((row.aiTitle ?? row.customTitle) ? 'always' : linkOf(row)));
+    return stepsOf(rows, row => {
+      named ||= row.customTitle !== undefined;
+      // The user's own title beats one that the agent writes later.
+      return row.uuid ? eventsOf(row) : [{kind: 'about', title: named ? row.customTitle : row.aiTitle}];
+    });
+  },
+
+  /** Only the tree's rows: one of the others would bring back a call that was cut off. */
+  async branch({id, path}, _, {before, from, to}) {
+    const branch = randomUUID();
+    await writeDurably(
+      join(dirname(path), `${branch}.jsonl`),
+      copiesBefore(
+        liveRows(path, linkOf),
+        before,
+        new Map([
+          [id, branch],
+          [from, to],
+        ]),
+      ),
+    );
+    return branch;
+  },
+
+  headless: (id, _, {autoApprove}) => ({
+    args: [
+      '-p',
+      '--resume',
+      id,
+      ...(autoApprove
+        ? ['--permission-mode', 'dontAsk', '--allowedTools', TOOLS]
+        : ['--strict-mcp-config', '--tools', '']),
+    ],
+  }),
+};

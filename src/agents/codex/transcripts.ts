@@ -1,0 +1,247 @@
+/** One file is not one conversation: a fork or a rewind starts a file whose header points into the one before. */
+import {randomBytes} from 'node:crypto';
+import {existsSync, mkdirSync, readdirSync} from 'node:fs';
+import {basename, join} from 'node:path';
+import {Failure} from '../../model/failure.js';
+import {writeDurably} from '../../storage/durable-file.js';
+import type {Place} from '../store.js';
+import {
+  fileSources,
+  type Source,
+  type Step,
+  textOf,
+  type Transcripts,
+  type TurnEvent,
+} from '../transcripts/format.js';
+import {copyOf, type Row, rowsOf, stepsOf} from '../transcripts/rows.js';
+
+interface Item {
+  type: string;
+  id: string;
+  content?: unknown;
+  command?: string | string[];
+  status?: string;
+  exit_code?: number | null;
+  aggregated_output?: string | null;
+  stdout?: string;
+  changes?: Record<string, unknown>;
+  parsed_cmd?: {type: string; path?: string}[];
+  agent_thread_id?: string;
+}
+
+interface Line {
+  type: string;
+  timestamp?: string;
+  payload?: {
+    type?: string;
+    cwd?: string;
+    thread_source?: string;
+    parent_thread_id?: string | null;
+    history_base?: {thread_id: string; end_byte_offset: number} | null;
+    turn_id?: string;
+    item?: Item;
+    message?: string;
+    content?: unknown;
+    call_id?: string;
+    name?: string;
+    input?: string;
+    arguments?: string;
+    output?: unknown;
+    error?: unknown;
+    approval_policy?: unknown;
+    sandbox_policy?: {type?: string};
+  } | null;
+}
+
+const MAX_CHAIN = 1000;
+
+function headerOf(path: string): Line['payload'] {
+  const [first] = rowsOf<Line>(path);
+  return first?.record.type === 'session_meta' ? first.record.payload : undefined;
+}
+
+function fileNamed(name: string, {home}: Place): string {
+  for (const folder of ['sessions', 'archived_sessions']
+    .map(folder => join(home, folder))
+    .filter(existsSync)) {
+    const found = readdirSync(folder, {recursive: true, encoding: 'utf8'}).find(path =>
+      path.endsWith(`${name}.jsonl`),
+    );
+    if (found) return join(folder, found);
+  }
+  throw new Failure(`the earlier part of this conversation is in Codex's file for ${name}, which is gone`);
+}
+
+/** Oldest first, each with where its share ends. */
+function chainOf({path}: Source, place: Place): {path: string; end: number}[] {
+  const chain = [{path, end: Infinity}];
+  for (
+    let base = headerOf(path)?.history_base;
+    base && chain.length < MAX_CHAIN;
+    base = headerOf(chain[0]?.path ?? '')?.history_base
+  ) {
+    chain.unshift({path: fileNamed(base.thread_id, place), end: base.end_byte_offset});
+  }
+  return chain;
+}
+
+/** Without the headers. `at` counts through the whole chain. */
+function* chainRows(source: Source, place: Place): Generator<Row<Line> & {at: number}> {
+  let at = 0;
+  for (const {path, end} of chainOf(source, place)) {
+    for (const row of rowsOf<Line>(path, {end}))
+      if (row.record.type !== 'session_meta') yield {...row, at: ++at};
+  }
+}
+
+function itemEvents(item: Item, wrapper: string | undefined): TurnEvent[] {
+  const {type, id} = item;
+  const error = item.status === 'failed' || item.status === 'declined' || Boolean(item.exit_code);
+  const ran = (name: string, input: string, paths: string[], written: boolean): TurnEvent[] => [
+    {kind: 'call', id, name, input, replaces: wrapper},
+    {kind: 'result', id, text: item.aggregated_output ?? item.stdout ?? '', error},
+    {kind: 'files', paths: error ? [] : paths, written},
+  ];
+  if (type === 'AgentMessage') return [{kind: 'answer', text: textOf(item.content)}];
+  if (type === 'SubAgentActivity' && item.agent_thread_id)
+    return [{kind: 'subthread', id: item.agent_thread_id}];
+  if (type === 'FileChange')
+    return ran(
+      'apply_patch',
+      Object.keys(item.changes ?? {}).join('\n'),
+      Object.keys(item.changes ?? {}),
+      true,
+    );
+  const read = item.parsed_cmd?.flatMap(({type, path}) => (type === 'read' && path) || []) ?? [];
+  return type === 'CommandExecution'
+    ? ran('exec_command', [item.command].flat().at(-1) ?? '', read, false)
+    : [];
+}
+
+export class Reading {
+  /** Whether this turn has had its prompt. Undefined in a file that does not mark its turns. */
+  #prompted: boolean | undefined;
+  #openCall: string | undefined;
+
+  readonly eventsOf = ({type: kind, timestamp: time, payload}: Line): TurnEvent[] => {
+    const {type = '', item, call_id: id = ''} = payload ?? {};
+    if (kind === 'compacted') return [{kind: 'compaction'}];
+    if (type === 'task_started') this.#prompted = false;
+    if (item?.type === 'UserMessage' || type === 'user_message') {
+      const joins = this.#prompted === true;
+      if (this.#prompted === false) this.#prompted = true;
+      const text = payload?.message ?? textOf(item?.content);
+      return [{kind: 'prompt', text, id: payload?.turn_id, time, joins}];
+    }
+    if (item && type === 'item_completed') return itemEvents(item, this.#openCall);
+    if (type === 'agent_message')
+      return [
+        kind === 'event_msg'
+          ? {kind: 'answer', text: payload?.message ?? ''}
+          : {kind: 'report', id: undefined, text: textOf(payload?.content)},
+      ];
+    if (type === 'turn_aborted' || (type === 'task_complete' && payload?.error))
+      return [{kind: 'interruption'}];
+    if (type.endsWith('_call_output')) return [{kind: 'result', id, text: textOf(payload?.output)}];
+    if (type !== 'custom_tool_call' && type !== 'function_call') return [];
+    this.#openCall = id;
+    return [{kind: 'call', id, name: payload?.name ?? '', input: payload?.input ?? payload?.arguments}];
+  };
+}
+
+/** Codex's ids sort by time. */
+function newId(): string {
+  const hex = Date.now().toString(16).padStart(12, '0') + randomBytes(10).toString('hex');
+  return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-7$3-8$4-');
+}
+
+export const transcripts: Transcripts = {
+  moves: true,
+  cutsMidTurn: true,
+
+  async sources(place) {
+    const index = join(place.home, 'session_index.jsonl');
+    const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
+    const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
+    // A rewound thread's file has a second id after its own.
+    const sources = await fileSources(
+      place,
+      ({path, id}) => /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(basename(path))?.[1] ?? id,
+    );
+    return sources
+      .filter(({path}) => path.endsWith('.jsonl'))
+      .map(source => ({...source, title: titles.get(source.id)}));
+  },
+
+  filesOf: (source, place) => Promise.resolve(chainOf(source, place).map(({path}) => path)),
+
+  *steps(source, place): Generator<Step> {
+    const header = headerOf(source.path);
+    if (!header || header.parent_thread_id || /side_chat|subagent/.test(header.thread_source ?? '')) return;
+    yield {at: 0, events: [{kind: 'about', cwd: header.cwd}]};
+    const reading = new Reading();
+    // A branch is cut where the turn began, which is well before its prompt.
+    let turnAt: number | undefined;
+    for (const row of chainRows(source, place)) {
+      if (row.record.payload?.type === 'task_started') turnAt = row.at;
+      for (const {events} of stepsOf([row], reading.eventsOf)) {
+        const isPrompt = events[0]?.kind === 'prompt';
+        yield {at: (isPrompt && turnAt) || row.at, events};
+        if (isPrompt) turnAt = undefined;
+      }
+    }
+  },
+
+  /** One whole file, so that it depends on no other. */
+  async branch(source, place, {before, from, to}) {
+    const [id, now] = [newId(), new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString()];
+    const files = chainOf(source, place).map(
+      ({path}) => /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(path)?.[1] ?? source.id,
+    );
+    const renames = new Map([...files.map(old => [old, id] as const), [from, to]]);
+    function* lines(): Generator<string | Buffer> {
+      const [first] = rowsOf<Line>(source.path);
+      const header = first && (JSON.parse(copyOf(first, renames).toString()) as Line);
+      yield `${JSON.stringify({...header, ordinal: 0, payload: {...header?.payload, history_base: undefined, forked_from_id: undefined}})}\n`;
+      for (const row of chainRows(source, place)) {
+        if (row.at >= before) return;
+        yield Buffer.from(
+          copyOf(row, renames)
+            .toString('latin1')
+            .replace(/"ordinal":\s*\d+/, `"ordinal":${row.at}`),
+          'latin1',
+        );
+      }
+    }
+    const folder = join(place.home, 'sessions', ...now.slice(0, 10).split('-'));
+    mkdirSync(folder, {recursive: true});
+    await writeDurably(join(folder, `rollout-${now.slice(0, 19).replaceAll(':', '-')}-${id}.jsonl`), lines());
+    return id;
+  },
+
+  headless: (id, _, {autoApprove}) => ({
+    args: [
+      'exec',
+      '--skip-git-repo-check',
+      ...(autoApprove
+        ? ['-s', 'workspace-write']
+        : ['-s', 'read-only', '--disable', 'shell_tool', '--disable', 'unified_exec']),
+      'resume',
+      id,
+      '-',
+    ],
+    caveat: autoApprove
+      ? undefined
+      : 'Codex has no switch for all its tools, so it runs read-only and without its shell',
+  }),
+
+  policy(source, place) {
+    let args: string[] = [];
+    for (const {record} of chainRows(source, place)) {
+      const {approval_policy: approval, sandbox_policy: sandbox} = record.payload ?? {};
+      if (record.type === 'turn_context' && sandbox?.type)
+        args = ['-s', sandbox.type, ...(typeof approval === 'string' ? ['-a', approval] : [])];
+    }
+    return Promise.resolve(args);
+  },
+};

@@ -1,0 +1,82 @@
+import {randomUUID} from 'node:crypto';
+import {mkdirSync} from 'node:fs';
+import {join} from 'node:path';
+import {writeDurably} from '../../storage/durable-file.js';
+import type {Transcripts, TurnEvent} from '../transcripts/format.js';
+import {copiesBefore, rowsOf, stepsOf} from '../transcripts/rows.js';
+
+interface Event {
+  type: string;
+  id: string;
+  timestamp?: string;
+  /** Set on a subagent's events. */
+  agentId?: string;
+  data: {
+    context?: {cwd?: string};
+    title?: string;
+    content?: string;
+    source?: string;
+    delivery?: string;
+    parentToolCallId?: string;
+    toolCallId?: string;
+    toolRequests?: {toolCallId: string; name: string; arguments: unknown}[];
+    success?: boolean;
+    result?: {content?: string};
+    error?: {message?: string};
+    fileEdits?: {path: string}[];
+  };
+}
+
+export function eventsOf({type, id, timestamp: time, agentId, data}: Event): TurnEvent[] {
+  const {content: text = '', toolCallId = ''} = data;
+  if (type === 'subagent.started') return [{kind: 'subthread', id: toolCallId}];
+  if (agentId ?? data.parentToolCallId) return [];
+  switch (type) {
+    case 'session.start':
+    case 'session.title_changed':
+      return [{kind: 'about', cwd: data.context?.cwd, title: data.title}];
+    case 'user.message':
+      // One with another source was put in by Copilot itself.
+      return (data.source ?? 'user') === 'user'
+        ? [{kind: 'prompt', text, id, time, joins: data.delivery === 'steering'}]
+        : [];
+    case 'assistant.message':
+      return [
+        {kind: 'answer', text},
+        ...(data.toolRequests ?? []).map(
+          call => ({kind: 'call', id: call.toolCallId, name: call.name, input: call.arguments}) as const,
+        ),
+      ];
+    case 'tool.execution_complete': {
+      const result = data.result?.content ?? data.error?.message ?? '';
+      return [
+        {kind: 'result', id: toolCallId, text: result, error: data.success === false},
+        {kind: 'report', id: toolCallId, text: result},
+        {kind: 'files', paths: data.fileEdits?.map(({path}) => path) ?? [], written: true},
+      ];
+    }
+    case 'session.compaction_complete':
+      return [{kind: 'compaction'}];
+    default:
+      return type === 'abort' ? [{kind: 'interruption'}] : [];
+  }
+}
+
+export const transcripts: Transcripts = {
+  steps: ({path}) => stepsOf(rowsOf<Event>(path), eventsOf),
+
+  async branch({id, path}, {home}, {before}) {
+    const branch = randomUUID();
+    const folder = join(home, 'session-state', branch);
+    mkdirSync(folder, {mode: 0o700});
+    await writeDurably(
+      join(folder, 'events.jsonl'),
+      copiesBefore(rowsOf(path), before, new Map([[id, branch]])),
+    );
+    return branch;
+  },
+
+  headless: (id, _, {autoApprove}) => ({
+    args: [`--resume=${id}`, '-s', autoApprove ? '--allow-all-tools' : '--available-tools=none'],
+  }),
+};

@@ -1,0 +1,228 @@
+/** Read from the database. Only OpenCode may write there, so a branch is exported, cut and imported by its own commands. */
+import {randomBytes} from 'node:crypto';
+import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {join} from 'node:path';
+import {Failure} from '../../model/failure.js';
+import {runBriefly} from '../../terminal/run-briefly.js';
+import {parseRecord} from '../file-ends.js';
+import {findProgram} from '../registry.js';
+import type {Place} from '../store.js';
+import {
+  type HeadlessRun,
+  type Step,
+  textOf,
+  type Transcripts,
+  type TurnEvent,
+} from '../transcripts/format.js';
+import {stepsOf} from '../transcripts/rows.js';
+import {databaseOf, query} from './database.js';
+
+interface Part {
+  type: string;
+  text?: string;
+  synthetic?: boolean;
+  id?: string;
+  callID?: string;
+  tool?: string;
+  name?: string;
+  state?: {
+    status?: string;
+    input?: unknown;
+    output?: string;
+    content?: unknown;
+    error?: unknown;
+    metadata?: {sessionId?: string; sessionID?: string};
+  };
+}
+
+/** Version 1 has a `role` and rows of parts; version 2 has a `type`, and its text or content within. */
+interface Message {
+  id: string;
+  type?: string;
+  role?: string;
+  text?: string;
+  content?: Part[];
+  summary?: unknown;
+  error?: unknown;
+  outcome?: string;
+  time?: {created?: number};
+}
+
+const COMMAND_MS = 120_000;
+const PAGE = 200;
+
+/** Version 2 copies version 1's conversations into its own tables, so the installed version says which are live. */
+const isVersion2 = ({agent}: Place): boolean => agent.args.includes('--standalone');
+const sessionTable = (place: Place): string => (isVersion2(place) ? 'session_v2' : 'session');
+
+function* messagesOf(id: string, place: Place): Generator<Message> {
+  const file = databaseOf(place);
+  const select = isVersion2(place)
+    ? 'select id, type, data from session_message where session_id = ? order by seq'
+    : 'select id, data from message where session_id = ? order by time_created, id';
+  for (let skipped = 0; ; skipped += PAGE) {
+    const rows = query<{id: string; type?: string; data: string}>(
+      file,
+      `${select} limit ${PAGE} offset ?`,
+      id,
+      skipped,
+    );
+    for (const {data, ...row} of rows) {
+      const parts = (): Part[] =>
+        query<{data: string}>(file, 'select data from part where message_id = ? order by id', row.id).flatMap(
+          part => (parseRecord(part.data) ?? []) as Part[],
+        );
+      yield {...parseRecord(data), ...row, ...(row.type === undefined && {content: parts()})};
+    }
+    if (rows.length < PAGE) return;
+  }
+}
+
+function partEvents({
+  type,
+  text = '',
+  callID,
+  id = callID ?? '',
+  tool,
+  name = tool ?? '',
+  state,
+}: Part): TurnEvent[] {
+  if (type !== 'tool') return type === 'text' ? [{kind: 'answer', text}] : [];
+  const result = state?.output ?? textOf(state?.content ?? state?.error);
+  const child = state?.metadata?.sessionId ?? state?.metadata?.sessionID;
+  return [
+    {kind: 'call', id, name, input: state?.input},
+    ...(state?.status === 'completed' || state?.status === 'error'
+      ? [{kind: 'result', id, text: result, error: state.status === 'error'} as const]
+      : []),
+    ...(child
+      ? ([
+          {kind: 'subthread', id: child},
+          {kind: 'report', id: child, text: result},
+        ] as const)
+      : []),
+  ];
+}
+
+function eventsOf({
+  id,
+  type,
+  role = type,
+  text,
+  content = [],
+  summary,
+  error,
+  outcome,
+  time,
+}: Message): TurnEvent[] {
+  if (role === 'compaction' || content.some(part => part.type === 'compaction'))
+    return [{kind: 'compaction'}];
+  const prompt = text ?? textOf(content.filter(part => part.type === 'text' && !part.synthetic));
+  if (role === 'user') return prompt ? [{kind: 'prompt', text: prompt, id, time: time?.created}] : [];
+  const stopped = error !== undefined || (outcome !== undefined && outcome !== 'succeeded');
+  return [
+    ...(role === 'assistant' && summary !== true ? content.flatMap(partEvents) : []),
+    ...(stopped ? [{kind: 'interruption'} as const] : []),
+  ];
+}
+
+/** Its output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
+async function run(
+  place: Place,
+  command: 'export' | 'import',
+  operand: string,
+  output: string,
+): Promise<void> {
+  const {agent, env, cwd} = place;
+  const args = [
+    findProgram(agent.command, env, cwd) ?? agent.command,
+    ...(isVersion2(place) ? ['session', command, '--standalone'] : [command]),
+    operand,
+  ];
+  const {status, stderr} = await runBriefly('/bin/sh', ['-c', 'exec "$@" >"$0"', output, ...args], {
+    cwd,
+    env: {...env, PWD: cwd},
+    timeoutMs: COMMAND_MS,
+  });
+  if (status !== 0)
+    throw new Failure(`${agent.command} ${command} failed: ${stderr.trim().split('\n').at(-1) ?? ''}`);
+}
+
+export const transcripts: Transcripts = {
+  sources(place) {
+    const path = databaseOf(place);
+    // A conversation's own time does not move with each message.
+    const latest = `(select max(time_updated) from ${isVersion2(place) ? 'session_message' : 'message'} where session_id = s.id)`;
+    const rows = query<{id: string; title: string | null; updatedAt: number | null}>(
+      path,
+      `select id, title, ${latest} as updatedAt from ${sessionTable(place)} s where parent_id is null`,
+    );
+    return Promise.resolve(
+      rows.flatMap(({id, title, updatedAt}) =>
+        updatedAt
+          ? {
+              id,
+              path,
+              updatedAt,
+              stamp: `${updatedAt}`,
+              title: title && !title.startsWith('New session - ') ? title : undefined,
+            }
+          : [],
+      ),
+    );
+  },
+
+  filesOf: () => Promise.resolve(undefined),
+
+  *steps({id, path}, place): Generator<Step> {
+    const [session] = query<{directory: string}>(
+      path,
+      `select directory from ${sessionTable(place)} where id = ?`,
+      id,
+    );
+    yield {at: 0, events: [{kind: 'about', cwd: session?.directory}]};
+    let offset = 0;
+    for (const record of messagesOf(id, place)) yield* stepsOf([{record, offset: offset++}], eventsOf);
+  },
+
+  async branch({id}, place, {before}) {
+    const [branch, salt] = [`ses_${randomBytes(13).toString('hex')}`, randomBytes(4).toString('hex')];
+    const [firstLeft] = Array.from(messagesOf(id, place), message => message.id).slice(before);
+    const folder = mkdtempSync(join(tmpdir(), 'reprise-'));
+    try {
+      const file = join(folder, 'conversation.json');
+      await run(place, 'export', id, file);
+      const exported = JSON.parse(readFileSync(file, 'utf8')) as {
+        messages: {id?: string; info?: {id: string}}[];
+      };
+      const end = exported.messages.findIndex(message => (message.id ?? message.info?.id) === firstLeft);
+      if (firstLeft !== undefined && end < 0)
+        throw new Failure(`${place.agent.name} did not export the turn to branch at`);
+      const text = JSON.stringify({
+        ...exported,
+        messages: firstLeft === undefined ? exported.messages : exported.messages.slice(0, end),
+      });
+      // Every message and part needs a new id. Their starts stay, since they sort by those.
+      writeFileSync(
+        file,
+        text.replaceAll(`"${id}"`, `"${branch}"`).replace(/"((?:msg|prt)_\w{12,})\w{8}"/g, `"$1${salt}"`),
+      );
+      await run(place, 'import', file, '/dev/null');
+    } finally {
+      rmSync(folder, {recursive: true});
+    }
+    return branch;
+  },
+
+  headless(id, place, {autoApprove}): HeadlessRun {
+    const permission = {'*': autoApprove ? 'allow' : 'deny'};
+    if (!isVersion2(place))
+      return {
+        args: ['run', '-s', id, '--dir', place.cwd],
+        env: {OPENCODE_PERMISSION: JSON.stringify(permission)},
+      };
+    const config = {...parseRecord(place.env['OPENCODE_CONFIG_CONTENT'] ?? ''), permission};
+    return {args: ['run', '--standalone', '-s', id], env: {OPENCODE_CONFIG_CONTENT: JSON.stringify(config)}};
+  },
+};

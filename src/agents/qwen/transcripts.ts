@@ -1,0 +1,83 @@
+import {randomUUID} from 'node:crypto';
+import {dirname, join} from 'node:path';
+import {writeDurably} from '../../storage/durable-file.js';
+import {textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
+import {copiesBefore, stepsOf} from '../transcripts/rows.js';
+import {type Link, liveRows} from '../transcripts/tree.js';
+
+interface Part {
+  functionCall?: {id: string; name: string; args: unknown};
+  functionResponse?: {id: string; response?: {output?: string; error?: string}};
+}
+
+interface Row {
+  uuid?: string;
+  parentUuid?: string | null;
+  isSidechain?: boolean;
+  type: string;
+  subtype?: string;
+  provenance?: string;
+  cwd?: string;
+  timestamp?: string;
+  systemPayload?: {customTitle?: string};
+  message?: {parts: Part[]};
+}
+
+const linkOf = ({uuid, parentUuid, isSidechain}: Row): Link | undefined =>
+  uuid && !isSidechain ? {id: uuid, parent: parentUuid} : undefined;
+
+function partEvents({functionCall: call, functionResponse: result}: Part): TurnEvent[] {
+  if (call) return [{kind: 'call', id: call.id, name: call.name, input: call.args}];
+  const {output, error} = result?.response ?? {};
+  return result
+    ? [{kind: 'result', id: result.id, text: output ?? error ?? '', error: error !== undefined}]
+    : [];
+}
+
+export function eventsOf({
+  uuid: id,
+  type,
+  subtype,
+  provenance = 'real_user',
+  cwd,
+  timestamp: time,
+  systemPayload,
+  message,
+}: Row): TurnEvent[] {
+  const text = textOf(message?.parts);
+  if (type === 'system')
+    return subtype === 'chat_compression'
+      ? [{kind: 'compaction'}]
+      : [{kind: 'about', title: systemPayload?.customTitle}];
+  if (type === 'user')
+    return provenance === 'real_user'
+      ? [
+          {kind: 'about', cwd},
+          {kind: 'prompt', text, id, time, joins: subtype === 'mid_turn_user_message'},
+        ]
+      : [];
+  return [
+    ...(type === 'assistant' ? [{kind: 'answer', text} as const] : []),
+    ...(message?.parts ?? []).flatMap(partEvents),
+  ];
+}
+
+export const transcripts: Transcripts = {
+  steps: ({path}) => stepsOf(liveRows(path, linkOf), eventsOf),
+
+  async branch({id, path}, _, {before}) {
+    const branch = randomUUID();
+    await writeDurably(
+      join(dirname(path), `${branch}.jsonl`),
+      copiesBefore(liveRows(path, linkOf), before, new Map([[id, branch]])),
+    );
+    return branch;
+  },
+
+  headless: (id, _, {autoApprove}) => ({
+    args: ['--resume', id, ...(autoApprove ? ['--yolo'] : ['--max-tool-calls', '0'])],
+    caveat: autoApprove
+      ? undefined
+      : 'Qwen Code has no switch for all its tools, so the turn ends at its first call of one',
+  }),
+};

@@ -1,0 +1,110 @@
+/** What an agent's `transcripts.ts` gives: how to read its conversations, branch them, and add a turn with no screen. */
+import {existsSync, statSync} from 'node:fs';
+import {Failure} from '../../model/failure.js';
+import type {Agent} from '../registry.js';
+import {type Place, storeFiles} from '../store.js';
+
+/** Where one conversation is stored. */
+export interface Source {
+  id: string;
+  path: string;
+  updatedAt: number;
+  /** Changes whenever the conversation does. */
+  stamp: string;
+  /** For an agent that keeps it apart from the transcript. */
+  title?: string;
+}
+
+export type TurnEvent =
+  | {kind: 'about'; cwd?: string; title?: string}
+  /** With `joins`, it was sent in the middle of a turn, and is part of that turn. */
+  | {kind: 'prompt'; text: string; id?: string; time?: string | number; joins?: boolean}
+  | {kind: 'answer'; text: string}
+  /** `replaces` is a call that only wrapped this one. */
+  | {kind: 'call'; id: string; name: string; input: unknown; replaces?: string}
+  | {kind: 'result'; id: string; text: string; error?: boolean}
+  | {kind: 'files'; paths: string[]; written: boolean}
+  /** A subagent was started, and will report later. */
+  | {kind: 'subthread'; id: string}
+  /** With `takesOver`, what the agent says next is in reply to the report. */
+  | {kind: 'report'; id: string | undefined; text: string; takesOver?: boolean}
+  | {kind: 'compaction' | 'interruption'};
+
+export interface Step {
+  /** A branch that is cut here has every earlier step, and not this one. */
+  at: number;
+  events: readonly TurnEvent[];
+}
+
+export interface Branching {
+  /** Infinity for a whole copy. */
+  before: number;
+  /** The source's folder, and the branch's. */
+  from: string;
+  to: string;
+}
+
+export interface HeadlessRun {
+  /** The prompt goes to stdin. */
+  args: string[];
+  env?: Record<string, string>;
+  /** How the mode falls short of having no tools. */
+  caveat?: string;
+}
+
+export interface Transcripts {
+  /** By default, the files that agents.json names. */
+  sources?(place: Place): Promise<Source[]>;
+  /** The files to search, if a conversation's text is not all in its source's. Undefined if it is not in text files. */
+  filesOf?(source: Source, place: Place): Promise<string[] | undefined>;
+  /** The live branch, oldest first. None for a file that is not a conversation of the user's. */
+  steps(source: Source, place: Place): AsyncIterable<Step> | Iterable<Step>;
+  /** Writes a new conversation and returns its id. The source is only read. */
+  branch(source: Source, place: Place, branching: Branching): Promise<string>;
+  headless(id: string, place: Place, options: {autoApprove: boolean}): HeadlessRun;
+  /** The arguments that would set the permissions now recorded on a conversation, for an agent that keeps them there. */
+  policy?(source: Source, place: Place): Promise<string[]>;
+  /** A branch can be resumed in another folder. */
+  moves?: true;
+  /** A branch can stop in the middle of a turn. */
+  cutsMidTurn?: true;
+}
+
+/** Kilo shares OpenCode's driver, but its commands have not been run. */
+export const hasTranscripts = ({driver, tested}: Agent): boolean =>
+  driver !== undefined &&
+  tested.length > 0 &&
+  existsSync(new URL(`../${driver}/transcripts.js`, import.meta.url));
+
+export async function loadTranscripts(agent: Agent): Promise<Transcripts> {
+  if (!hasTranscripts(agent))
+    throw new Failure(
+      `Reprise cannot read the conversations of ${agent.name}, so it cannot list, branch or continue them`,
+    );
+  return ((await import(`../${agent.driver ?? ''}/transcripts.js`)) as {transcripts: Transcripts})
+    .transcripts;
+}
+
+/** Of a conversation's files, the one last written is live. */
+export async function fileSources(
+  place: Place,
+  idOf = (file: {id: string; path: string}): string | Promise<string | undefined> => file.id,
+): Promise<Source[]> {
+  const sources = new Map<string, Source>();
+  for await (const file of storeFiles(place)) {
+    const stats = statSync(file.path, {throwIfNoEntry: false});
+    const id = stats?.isFile() ? await idOf(file) : undefined;
+    if (!stats || id === undefined || stats.mtimeMs <= (sources.get(id)?.updatedAt ?? -1)) continue;
+    sources.set(id, {id, path: file.path, updatedAt: stats.mtimeMs, stamp: `${stats.mtimeMs} ${stats.size}`});
+  }
+  return [...sources.values()];
+}
+
+/** The text in a message's content, which agents give as a string or as blocks. */
+export function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  const blocks = Array.isArray(content) ? (content as ({text?: unknown; thought?: boolean} | null)[]) : [];
+  return blocks
+    .flatMap(block => (typeof block?.text === 'string' && !block.thought ? block.text : []))
+    .join('\n');
+}

@@ -1,0 +1,144 @@
+/** Streams a file of JSON lines in bounded memory. A torn, foreign or giant line costs only itself. */
+import {closeSync, openSync, readSync} from 'node:fs';
+import {parseRecord} from '../file-ends.js';
+import type {Step, TurnEvent} from './format.js';
+
+export interface Row<Record> {
+  record: Record;
+  path: string;
+  /** Its bytes in the file, without the newline. */
+  offset: number;
+  length: number;
+}
+
+const CHUNK_BYTES = 256 * 1024;
+/** In a line longer than one chunk, each string is cut to this length, so the line keeps its shape. */
+const MAX_STRING_BYTES = 1024 * 1024;
+/** A line that is this long even so is skipped. */
+const MAX_LINE_BYTES = 16 * 1024 * 1024;
+const [NEWLINE, QUOTE, BACKSLASH, U] = [10, 34, 92, 117];
+const CUT_MARK = Buffer.from('… [cut]');
+
+/** Collects a line that spans chunks. */
+class LongLine {
+  #parts: Buffer[] = [];
+  #kept = 0;
+  /** The bytes of the string that the line is now inside, or -1. */
+  #inString = -1;
+  /** The bytes left of an escape, which must not be cut in two. -1 is just after its backslash. */
+  #escape = 0;
+  #cutting = false;
+
+  add(bytes: Buffer): void {
+    let from = 0;
+    for (let at = 0; at < bytes.length; at++) {
+      const byte = bytes[at] ?? 0;
+      if (this.#inString < 0) this.#inString = byte === QUOTE ? 0 : -1;
+      else if (this.#escape !== 0) this.#escape = this.#escape > 0 ? this.#escape - 1 : byte === U ? 4 : 0;
+      else if (byte === QUOTE) {
+        if (this.#cutting) from = at;
+        this.#inString = -1;
+        this.#cutting = false;
+      } else {
+        if (++this.#inString > MAX_STRING_BYTES && !this.#cutting && (byte & 0xc0) !== 0x80) {
+          this.#keep(bytes.subarray(from, at));
+          this.#keep(CUT_MARK);
+          this.#cutting = true;
+        }
+        if (byte === BACKSLASH) this.#escape = -1;
+      }
+    }
+    if (!this.#cutting) this.#keep(bytes.subarray(from));
+  }
+
+  get text(): string {
+    return Buffer.concat(this.#parts).toString();
+  }
+
+  #keep(bytes: Buffer): void {
+    this.#kept += bytes.length;
+    if (this.#kept <= MAX_LINE_BYTES) this.#parts.push(Buffer.from(bytes));
+    else this.#parts = [];
+  }
+}
+
+/** It blocks, so it is for a worker. `wanted` is asked of each line's offset, before the line is parsed. */
+export function* rowsOf<Record>(
+  path: string,
+  {end = Infinity, wanted}: {end?: number; wanted?: (offset: number) => boolean} = {},
+): Generator<Row<Record>> {
+  const fd = openSync(path, 'r');
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  let long: LongLine | undefined;
+  try {
+    for (let position = 0, offset = 0; ;) {
+      const chunk = buffer.subarray(
+        0,
+        readSync(fd, buffer, 0, Math.max(0, Math.min(CHUNK_BYTES, end - position)), position),
+      );
+      const isLast = chunk.length < CHUNK_BYTES;
+      let start = 0;
+      for (
+        let stop = chunk.indexOf(NEWLINE);
+        stop >= 0 || (isLast && start <= chunk.length);
+        stop = chunk.indexOf(NEWLINE, start)
+      ) {
+        if (stop < 0) stop = chunk.length;
+        long?.add(chunk.subarray(start, stop));
+        const record =
+          (wanted?.(offset) ?? true) &&
+          (long !== undefined || stop > start) &&
+          parseRecord(long?.text ?? chunk.toString('utf8', start, stop));
+        if (record) yield {record: record as Record, path, offset, length: position + stop - offset};
+        [long, start, offset] = [undefined, stop + 1, position + stop + 1];
+      }
+      if (isLast) return;
+      // An unfinished line is read again from its start, unless it fills the chunk.
+      if (start === 0 && (wanted?.(offset) ?? true)) (long ??= new LongLine()).add(chunk);
+      position += start || chunk.length;
+    }
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** A record that has not the shape that `eventsOf` expects is one that it does not know. */
+export function* stepsOf<Record>(
+  rows: Iterable<Pick<Row<Record>, 'record' | 'offset'>>,
+  eventsOf: (record: Record) => TurnEvent[],
+): Generator<Step> {
+  for (const {record, offset} of rows) {
+    let events: TurnEvent[];
+    try {
+      events = eventsOf(record);
+    } catch {
+      continue;
+    }
+    if (events.length > 0) yield {at: offset, events};
+  }
+}
+
+/** A row's own bytes and its newline, with each JSON string that is exactly a key of `renames` replaced. */
+export function copyOf({path, offset, length}: Row<unknown>, renames: ReadonlyMap<string, string>): Buffer {
+  const fd = openSync(path, 'r');
+  const bytes = Buffer.allocUnsafe(length);
+  try {
+    readSync(fd, bytes, 0, length, offset);
+  } finally {
+    closeSync(fd);
+  }
+  const quoted = (text: string): string => Buffer.from(JSON.stringify(text)).toString('latin1');
+  const line = [...renames].reduce(
+    (text, [from, to]) => text.replaceAll(quoted(from), () => quoted(to)),
+    bytes.toString('latin1'),
+  );
+  return Buffer.from(`${line}\n`, 'latin1');
+}
+
+export function* copiesBefore(
+  rows: Iterable<Row<unknown>>,
+  before: number,
+  renames: ReadonlyMap<string, string>,
+): Generator<Buffer> {
+  for (const row of rows) if (row.offset < before) yield copyOf(row, renames);
+}

@@ -1,0 +1,181 @@
+/** Folds any agent's events into turns, one turn in memory at a time. */
+import {resolve} from 'node:path';
+import type {ToolUse, Turn} from '../../model/turn.js';
+import type {Step, TurnEvent} from './format.js';
+
+export interface About {
+  cwd?: string;
+  title?: string;
+}
+
+const MAX_TOOL_TEXT = 2000;
+/** A turn waits this many later ones for its subagent's report. */
+const MAX_HELD_TURNS = 50;
+const WRITES = /write|edit|replace|create|patch/i;
+const READS = /^(read|view)/i;
+
+/** A copy, since a slice would keep the whole text alive. */
+const shortened = (text: string): string =>
+  text.length > MAX_TOOL_TEXT ? `${Buffer.from(text.slice(0, MAX_TOOL_TEXT)).toString()}… [truncated]` : text;
+
+const joined = (before: string, text: string): string => [before, text.trim()].filter(Boolean).join('\n\n');
+
+function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind: 'prompt'}): Turn {
+  const date = new Date(time ?? NaN);
+  const rest = {
+    answer: '',
+    conclusion: '',
+    tools: [],
+    files: [],
+    written: [],
+    subthreads: [],
+    compacted: false,
+    interrupted: false,
+  };
+  return {
+    number,
+    id: id ?? null,
+    time: Number.isNaN(date.getTime()) ? null : date.toISOString(),
+    prompt: text,
+    ...rest,
+    at,
+  };
+}
+
+class Folding {
+  readonly held: Turn[] = [];
+  #current: Turn | undefined;
+  #count = 0;
+  /** The file that each open call will have touched, if it succeeds. */
+  readonly #open = new Map<string, {tool: ToolUse; turn: Turn; path: unknown}>();
+
+  constructor(
+    private readonly about: About,
+    private readonly whole: boolean,
+  ) {}
+
+  add(event: TurnEvent, at: number): void {
+    const turn = this.#current;
+    if (event.kind === 'about')
+      Object.assign(this.about, {cwd: this.about.cwd ?? event.cwd, title: event.title ?? this.about.title});
+    else if (event.kind === 'prompt' && !(event.joins && turn)) {
+      this.held.push((this.#current = newTurn(++this.#count, at, event)));
+      this.#open.clear();
+    } else if (turn) this.#addTo(turn, event, at);
+  }
+
+  #addTo(turn: Turn, event: TurnEvent, at: number): void {
+    switch (event.kind) {
+      case 'prompt':
+        turn.prompt = joined(turn.prompt, event.text);
+        break;
+      case 'answer':
+        [turn.answer, turn.conclusion] = [
+          joined(turn.answer, event.text),
+          joined(turn.conclusion, event.text),
+        ];
+        break;
+      case 'call':
+        this.#call(turn, event, at);
+        break;
+      case 'result':
+        this.#result(event);
+        break;
+      case 'files':
+        for (const path of event.paths) this.#touch(turn, path, event.written);
+        break;
+      case 'subthread':
+        if (!turn.subthreads.some(({id}) => id === event.id))
+          turn.subthreads.push({id: event.id, report: null});
+        break;
+      case 'report':
+        this.#report(event);
+        break;
+      case 'compaction':
+        turn.compacted = true;
+        break;
+      default:
+        turn.interrupted = true;
+    }
+  }
+
+  #kept(text: string): string {
+    return this.whole ? text : shortened(text);
+  }
+
+  #call(turn: Turn, {id, name, input, replaces}: TurnEvent & {kind: 'call'}, at: number): void {
+    const text = typeof input === 'string' ? input : JSON.stringify(input ?? null);
+    const wrapper = this.#open.get(replaces ?? '')?.tool;
+    const tool = {
+      id,
+      name,
+      input: this.#kept(text),
+      result: null,
+      error: false,
+      truncated: text.length > MAX_TOOL_TEXT,
+      at: wrapper?.at ?? at,
+    };
+    if (wrapper) turn.tools = turn.tools.filter(other => other !== wrapper);
+    turn.tools.push(tool);
+    turn.conclusion = '';
+    const fields = (input ?? {}) as Record<string, unknown>;
+    this.#open.set(id, {
+      tool,
+      turn,
+      path: fields['file_path'] ?? fields['filePath'] ?? fields['notebook_path'] ?? fields['path'],
+    });
+  }
+
+  #result({id, text, error = false}: TurnEvent & {kind: 'result'}): void {
+    const {tool, turn, path} = this.#open.get(id) ?? {};
+    if (!tool || !turn) return;
+    this.#open.delete(id);
+    Object.assign(tool, {
+      result: this.#kept(text),
+      error,
+      truncated: tool.truncated || text.length > MAX_TOOL_TEXT,
+    });
+    if (typeof path === 'string' && !error && (WRITES.test(tool.name) || READS.test(tool.name)))
+      this.#touch(turn, path, WRITES.test(tool.name));
+  }
+
+  #report({id, text, takesOver}: TurnEvent & {kind: 'report'}): void {
+    const waiting = this.held.flatMap(turn => turn.subthreads.map(subthread => ({turn, subthread})));
+    const {turn, subthread} =
+      waiting.find(({subthread}) => (id === undefined ? subthread.report === null : subthread.id === id)) ??
+      {};
+    if (subthread) subthread.report = this.#kept(text);
+    if (takesOver) this.#current = turn ?? this.held.at(-1);
+  }
+
+  #touch(turn: Turn, given: string, written: boolean): void {
+    const path = resolve(this.about.cwd ?? '/', given);
+    for (const list of written ? [turn.files, turn.written] : [turn.files])
+      if (!list.includes(path)) list.push(path);
+  }
+}
+
+function finished(turn: Turn): Turn {
+  turn.interrupted ||= turn.tools.some(({result}) => result === null);
+  return turn;
+}
+
+/** Fills in `about` as it goes. With `whole`, tools' inputs and results are not cut. */
+export async function* turnsOf(
+  steps: AsyncIterable<Step> | Iterable<Step>,
+  about: About,
+  {whole = false} = {},
+): AsyncGenerator<Turn> {
+  const folding = new Folding(about, whole);
+  const {held} = folding;
+  for await (const {at, events} of steps) {
+    for (const event of events) folding.add(event, at);
+    if (!events.some(event => event.kind === 'prompt' && !event.joins)) continue;
+    while (
+      held.length > 1 &&
+      (held.length > MAX_HELD_TURNS || held[0]?.subthreads.every(({report}) => report !== null))
+    )
+      yield* held.splice(0, 1).map(finished);
+  }
+  yield* held.map(finished);
+}

@@ -1,0 +1,50 @@
+/** One turn with no screen. Agents print their results in many shapes, so the answer is read back from the transcript. */
+import {stripVTControlCharacters} from 'node:util';
+import {findProgram} from '../agents/registry.js';
+import type {HeadlessRun} from '../agents/transcripts/format.js';
+import {Failure} from '../model/failure.js';
+import {printable} from '../model/printable.js';
+import {runBriefly} from '../terminal/run-briefly.js';
+import {allInWorker} from './in-worker.js';
+import type {Located} from './jobs.js';
+
+const MAX_ERROR_LENGTH = 300;
+
+/** `turns` is how many the conversation has now. The located place must have the conversation's own folder. */
+export async function takeTurn(
+  located: Located,
+  run: HeadlessRun,
+  {prompt, turns, signal}: {prompt: string; turns: number; signal: AbortSignal},
+): Promise<string> {
+  const {agent, cwd, env} = located.place;
+  const file = findProgram(agent.command, env, cwd) ?? agent.command;
+  const {status, stdout, stderr} = await runBriefly(file, run.args, {
+    cwd,
+    env: {...env, ...run.env, PWD: cwd},
+    input: prompt,
+    signal,
+  });
+  const lines = stripVTControlCharacters(`${stderr}\n${stdout}`)
+    .split('\n')
+    .map(line => printable(line).trim())
+    .filter(Boolean);
+  const said = (
+    lines.findLast(line => /error|fail|denied|invalid|exceed/i.test(line)) ??
+    lines.at(-1) ??
+    'nothing'
+  ).slice(0, MAX_ERROR_LENGTH);
+  if (status !== 0)
+    throw new Failure(
+      `${agent.name} ${status === null ? 'was stopped' : `exited with status ${status}`}, saying: ${said}`,
+    );
+
+  // An agent may have moved the conversation to another file.
+  const [sources = []] = await allInWorker('sources', [located.place]);
+  const source = sources.find(({id}) => id === located.source.id) ?? located.source;
+  const [last] = await allInWorker('turns', {located: {...located, source}, last: 1});
+  if (!last || last.number <= turns)
+    throw new Failure(`${agent.name} added no turn to the conversation, saying: ${said}`);
+  if (last.answer === '' && last.interrupted)
+    throw new Failure(`${agent.name} did not finish the turn, saying: ${said}`);
+  return last.conclusion || last.answer;
+}

@@ -1,0 +1,48 @@
+/** A conversation's turns, the same for every agent. */
+
+export interface ToolUse {
+  id: string;
+  name: string;
+  input: string;
+  /** Null if the transcript has none. */
+  result: string | null;
+  error: boolean;
+  /** The input or the result was longer, and is cut. */
+  truncated: boolean;
+  /** Where a branch that stops just before this call is cut. */
+  at: number;
+}
+
+export interface Turn {
+  /** From 1. */
+  number: number;
+  /** The agent's own id for it. */
+  id: string | null;
+  time: string | null;
+  prompt: string;
+  /** All that the agent said. */
+  answer: string;
+  /** What it said after its last tool call. */
+  conclusion: string;
+  tools: ToolUse[];
+  /** Those read or written. */
+  files: string[];
+  written: string[];
+  subthreads: {id: string; report: string | null}[];
+  /** The agent compacted its context during this turn or after it. */
+  compacted: boolean;
+  interrupted: boolean;
+  /** Where a branch that stops just before this turn is cut. */
+  at: number;
+}
+
+export interface Summary {
+  id: string;
+  agent: string;
+  cwd: string;
+  title: string;
+  turns: number;
+  updated: string;
+  /** The value of the agent's home variable under which it was found. */
+  home?: string;
+}

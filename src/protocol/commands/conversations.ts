@@ -1,0 +1,100 @@
+import {type Command, json, target, yes} from './definition.js';
+import {GOAL_OPTIONS, NEW_PANE_OPTIONS} from './tabs.js';
+
+const turn = {value: 'N', summary: 'The turn, counted from 1'} as const;
+const BRANCHES =
+  'The pane moves to a branch, and the conversation stays in history as it was. No file of the project is touched.';
+
+export const CONVERSATION_COMMANDS = {
+  history: {
+    summary: "List or search the project's conversations",
+    details:
+      'It covers every agent whose transcripts Reprise reads, and every worktree of the repository. QUERY is a phrase, looked for in titles and full text.',
+    options: {
+      all: {short: 'a', summary: "Every project's"},
+      limit: {value: 'N', summary: 'At most this many (default: 100, or no limit with --all)'},
+      json,
+    },
+    operands: ['[QUERY]'],
+    startsServer: true,
+  },
+  show: {
+    summary: 'Print a conversation',
+    details: 'Wherever a conversation is named, the start of its id is enough if no other starts so.',
+    options: {
+      last: {value: 'N', summary: 'Only the last N turns'},
+      before: {value: 'N', summary: 'Only turns before turn N'},
+      json,
+    },
+    operands: ['ID'],
+    startsServer: true,
+  },
+  resume: {
+    summary: 'Open a conversation, or add one turn to it',
+    details:
+      'ID may be "last", or "ls" to list. With no ID it offers the history. "reprise --resume" and "reprise -R" are the same, except that with no ID they open the latest, as "reprise --continue" does. With PROMPT there is no screen: it prints the answer, and tools are off.',
+    options: {
+      continue: {summary: "With no ID, the project's latest"},
+      fork: {summary: 'A branch of it, leaving it as it is'},
+      'auto-approve': {summary: "With PROMPT, allow the agent's tools"},
+      json,
+      detached: {short: 'd', summary: "Print the pane's id, and do not attach"},
+      ...GOAL_OPTIONS,
+    },
+    operands: ['[ID]', '[PROMPT]'],
+    startsServer: true,
+  },
+  fork: {
+    summary: "Open a branch of a pane's conversation beside it",
+    options: {target, worktree: NEW_PANE_OPTIONS.worktree, yes},
+  },
+  new: {
+    summary: 'Start an empty conversation in a pane',
+    details: 'It has the same launch options and goal.',
+    options: {target, yes},
+  },
+  rewind: {
+    summary: 'Go back to before a turn',
+    details: `That turn's prompt is put in the composer, unsent. On the screen, with no --turn, it offers the turns. ${BRANCHES}`,
+    options: {target, turn, yes},
+  },
+  undo: {summary: 'Rewind the last turn', options: {target, yes}},
+  retry: {
+    summary: 'Rewind a turn and send its prompt again',
+    options: {
+      target,
+      turn,
+      tool: {summary: 'Go back only to before the last tool call, and let the agent go on'},
+      yes,
+    },
+  },
+  handoff: {
+    summary: 'Carry the latest answer to another agent',
+    details:
+      "It opens a pane beside this one, with the text in its composer, unsent, and prints the pane's id.",
+    options: {
+      target,
+      to: {value: 'AGENT', complete: 'agent', summary: 'The agent to go on in'},
+      model: {value: 'MODEL', summary: "That agent's --model"},
+      turns: {value: 'N', summary: 'The last N turns'},
+      all: {summary: 'Every turn'},
+    },
+    exclusive: ['turns', 'all'],
+  },
+  goal: {
+    summary: "Show, set or close a pane's goal",
+    details:
+      'ACTION is set (with TEXT), achieved or abandon. While a goal is active, the agent is told of it and asked to end each turn with a goal_check.',
+    options: {target, criteria: {value: 'TEXT', summary: 'With set, how to tell that it is achieved'}, json},
+    operands: ['[ACTION]', '[TEXT]'],
+    complete: ['set', 'achieved', 'abandon'],
+  },
+  queue: {
+    summary: 'Line up prompts for an agent',
+    details:
+      'ACTION is list (the default), add TEXT, edit N TEXT, drop N, hold or release. Prompts are sent one at a time, when the agent is ready and nothing is half typed. After a revival, an interrupted turn or an error, they are held.',
+    options: {target, json},
+    operands: ['[ACTION]', '[N|TEXT]', '[TEXT]'],
+    complete: ['list', 'add', 'edit', 'drop', 'hold', 'release'],
+  },
+} as const satisfies Record<string, Command>;

@@ -1,0 +1,250 @@
+/** Going back, or on elsewhere, from a pane's conversation. Each makes a branch, and leaves the source as it was. */
+import {findProgram} from '../../agents/registry.js';
+import {loadTranscripts} from '../../agents/transcripts/format.js';
+import {allInWorker, inWorker} from '../../conversations/in-worker.js';
+import {filesOf, handoffText, linesOf} from '../../conversations/turn-text.js';
+import {Cancelled, Failure, messageOf} from '../../model/failure.js';
+import type {Handle} from '../../model/handle.js';
+import type {Turn} from '../../model/turn.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {goalOf} from '../goals.js';
+import type {Found} from '../library.js';
+import {addBeside} from '../new-panes.js';
+import {notInstalled} from '../pane/agent-plan.js';
+import type {Pane} from '../pane/pane.js';
+import {deliver} from '../prompting.js';
+import {type Call, consent, type Handlers, wholeNumber} from './call.js';
+import {checkOpens} from './resume.js';
+import {paneOf} from './targets.js';
+
+type Targeted = Call & {flags: {target?: string; yes?: true}};
+
+interface Subject {
+  pane: Pane;
+  found: Found;
+}
+
+const PREVIEW = {turns: 200, length: 200};
+/** More than any agent's context holds. */
+const MAX_HANDOFF_LENGTH = 4_000_000;
+const GO_ON = 'Continue from where you stopped.';
+
+async function agentPane(call: Targeted): Promise<Pane> {
+  const pane = paneOf(call);
+  await pane.observe();
+  if (pane.record.agent === undefined)
+    throw new Failure(`pane ${pane.id} has no agent; give one that has with -t`);
+  return pane;
+}
+
+async function subjectOf(call: Targeted): Promise<Subject> {
+  const {server, client} = call;
+  const pane = await agentPane(call);
+  await loadTranscripts(server.config.agent(pane.record.agent ?? ''));
+  const found = pane.record.handle && (await server.library.of(client, pane.record.handle));
+  if (!found) throw new Failure(`the conversation in pane ${pane.id} has no turn yet`);
+  // The pane knows where it runs now, which a transcript may not.
+  return {pane, found: {...found, summary: {...found.summary, cwd: found.summary.cwd || pane.record.cwd}}};
+}
+
+/** With only as much of each as choosing among them needs. */
+async function outline({place, source}: Found): Promise<Turn[]> {
+  const turns: Turn[] = [];
+  for await (const turn of inWorker('turns', {located: {place, source}}))
+    turns.push({...turn, answer: brief(turn.answer), conclusion: '', tools: turn.tools.slice(-1)});
+  return turns;
+}
+
+const brief = (text: string): string =>
+  linesOf(text.slice(0, PREVIEW.length)).join(' ') + (text.length > PREVIEW.length ? '…' : '');
+
+function leftBehind(turns: readonly Turn[], cwd: string): string[] {
+  const lines = turns
+    .slice(0, PREVIEW.turns)
+    .flatMap(({number, prompt, answer, written}) => [
+      `${number} > ${brief(prompt)}`,
+      ...(answer ? [`    ${answer}`] : []),
+      ...(written.length > 0 ? [`    Wrote ${filesOf(written, cwd)}`] : []),
+    ]);
+  return [
+    'Left behind:',
+    ...lines,
+    ...(turns.length > PREVIEW.turns ? [`and ${turns.length - PREVIEW.turns} more`] : []),
+    '',
+    'Files stay as they are.',
+  ];
+}
+
+function warnings({status}: Pane): string[] {
+  const working = status.current === 'working' || status.current === 'blocked';
+  return [
+    ...(working ? ['The agent is working, and will be stopped.'] : []),
+    'An unsent draft will be lost. The conversation stays in history.',
+  ];
+}
+
+/** With no handle, to an empty conversation. */
+function moveTo(pane: Pane, handle: Handle | undefined): Promise<void> {
+  const {record} = pane.workspace.pane(pane.id);
+  return pane.launcher.relaunch(() => {
+    if (record.handle?.recorded) record.aside = record.handle;
+    Object.assign(record, {handle, retryAside: undefined, prompted: undefined});
+  });
+}
+
+function turnNumbered(call: Call, turns: readonly Turn[], text: string | undefined): Turn {
+  const turn = text === undefined ? turns.at(-1) : turns[wholeNumber(call, text) - 1];
+  if (!turn)
+    throw new Failure(`there is no turn ${text ?? ''}; the conversation has turns 1 to ${turns.length}`);
+  return turn;
+}
+
+async function goBack(
+  call: Targeted,
+  {pane, found}: Subject,
+  {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
+): Promise<void> {
+  checkOpens(found);
+  const question = resend
+    ? `Take turn ${turn.number} again in pane ${pane.id}?`
+    : `Rewind pane ${pane.id} to before turn ${turn.number}?`;
+  await consent(call, question, [
+    ...leftBehind(turns.slice(turn.number - 1), found.summary.cwd),
+    ...warnings(pane),
+  ]);
+  const handle =
+    turn.number > 1 ? await call.server.library.branch(checkOpens(found), {before: turn.at}) : undefined;
+  await moveTo(pane, handle);
+  await delivered(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
+}
+
+/** The screen does not wait for an agent to start, since the user may have to answer it. */
+async function delivered({client}: Call, delivery: Promise<void>): Promise<void> {
+  if (client.viewer) delivery.catch((error: unknown) => client.notice(messageOf(error)));
+  else await delivery;
+}
+
+async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: readonly Turn[]): Promise<void> {
+  const {agent} = found.place;
+  if (!(await loadTranscripts(agent)).cutsMidTurn)
+    throw new Failure(
+      `Reprise cannot branch ${agent.name} in the middle of a turn; "retry" takes the whole turn again`,
+    );
+  const turn =
+    call.flags.turn === undefined
+      ? turns.findLast(({tools}) => tools.length > 0)
+      : turnNumbered(call, turns, call.flags.turn);
+  const [tool] = turn?.tools ?? [];
+  if (!turn || !tool) throw new Failure('there is no tool call to retry');
+  const warning = `The effects of ${tool.name} may already exist: ${brief(tool.input)}`;
+  const later = turns.slice(turn.number);
+  await consent(call, `Go back to before that call in turn ${turn.number}, and let the agent go on?`, [
+    warning,
+    ...(later.length > 0 ? leftBehind(later, found.summary.cwd) : []),
+    ...warnings(pane),
+  ]);
+  if (call.flags.yes) call.client.notice(warning);
+  const handle = await call.server.library.branch(checkOpens(found), {before: tool.at});
+  await moveTo(pane, handle);
+  await delivered(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
+}
+
+export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 'handoff'> = {
+  async fork(call) {
+    const {server, client, flags} = call;
+    const {pane, found} = await subjectOf(call);
+    const {agent} = found.place;
+    if (flags.worktree !== undefined && !(await loadTranscripts(agent)).moves)
+      throw new Failure(
+        `${agent.name} resumes a conversation only in its own folder, so it cannot fork into a worktree`,
+      );
+    const where =
+      flags.worktree === undefined ? 'in the same folder' : `in the worktree of ${flags.worktree}`;
+    await consent(call, `Open a branch of "${found.summary.title}" beside pane ${pane.id}, ${where}?`);
+    const cwd =
+      flags.worktree === undefined
+        ? found.summary.cwd
+        : await client.request('worktree', {project: pane.workspace.record.project, branch: flags.worktree});
+    if (cwd === null) throw new Cancelled();
+    const handle = await server.library.branch(checkOpens(found), {cwd});
+    const added = await addBeside(
+      pane,
+      {kind: 'agent', agent: agent.id, cwd, words: pane.words ?? [], handle, goal: goalOf(pane)},
+      client.caller.env,
+    );
+    if (!client.viewer) await call.print(`${added.id}\n`);
+  },
+
+  async new(call) {
+    const pane = await agentPane(call);
+    await consent(call, `Start an empty conversation in pane ${pane.id}?`, warnings(pane));
+    await moveTo(pane, undefined);
+  },
+
+  async rewind(call) {
+    const {client, flags} = call;
+    if (flags.turn === undefined && !client.viewer) throw usageError('rewind', 'rewind needs --turn N');
+    const subject = await subjectOf(call);
+    const {cwd} = subject.found.summary;
+    const turns = await outline(subject.found);
+    const offered = turns.slice(-PREVIEW.turns).reverse();
+    const choices = offered.map(({number, prompt, written}) => ({
+      label: `${number} ${brief(prompt).slice(0, 60)}`,
+      detail: filesOf(written, cwd),
+      preview: leftBehind(turns.slice(number - 1), cwd).slice(0, 100),
+    }));
+    const turn =
+      flags.turn === undefined
+        ? offered[(await client.request('choose', {title: 'Rewind to before a turn', choices})) ?? -1]
+        : turnNumbered(call, turns, flags.turn);
+    if (!turn) throw new Cancelled();
+    await goBack(call, subject, {turns, turn, resend: false});
+  },
+
+  async undo(call) {
+    const subject = await subjectOf(call);
+    const turns = await outline(subject.found);
+    await goBack(call, subject, {turns, turn: turnNumbered(call, turns, undefined), resend: false});
+  },
+
+  async retry(call) {
+    const subject = await subjectOf(call);
+    const turns = await outline(subject.found);
+    await (call.flags.tool
+      ? retryTool(call, subject, turns)
+      : goBack(call, subject, {turns, turn: turnNumbered(call, turns, call.flags.turn), resend: true}));
+  },
+
+  async handoff(call) {
+    const {server, client, flags} = call;
+    if (flags.to === undefined) throw usageError('handoff', 'handoff needs --to AGENT');
+    const count = flags.turns === undefined ? undefined : wholeNumber(call, flags.turns);
+    if (count === 0) throw usageError('handoff', '--turns is at least 1');
+    const to = server.config.agent(flags.to);
+    if (!findProgram(to.command, client.caller.env)) throw new Failure(notInstalled(to));
+    const {
+      pane,
+      found: {place, source},
+    } = await subjectOf(call);
+    const {cwd} = pane.record;
+    const answerOnly = !flags.all && count === undefined;
+    const read = await allInWorker('turns', {
+      located: {place, source},
+      last: answerOnly ? PREVIEW.turns : count,
+    });
+    // The turn that met a limit has no answer, and the one before it is the latest that has.
+    const turns = answerOnly ? read.filter(({answer}) => answer).slice(-1) : read;
+    if (turns.length === 0)
+      throw new Failure('the conversation has no answer yet; --all carries its prompts');
+    const text = handoffText(turns, {from: place.agent.name, cwd, answerOnly});
+    if (text.length > MAX_HANDOFF_LENGTH)
+      throw new Failure('that is more than 4 million characters; carry fewer with --turns N');
+    const added = await addBeside(
+      pane,
+      {kind: 'agent', agent: to.id, cwd, words: flags.model === undefined ? [] : ['--model', flags.model]},
+      client.caller.env,
+    );
+    if (!client.viewer) await call.print(`${added.id}\n`);
+    await delivered(call, deliver(added, text, {submit: false}));
+  },
+};

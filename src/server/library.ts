@@ -1,0 +1,177 @@
+/** Finds conversations in the agents' own stores: under the caller's home variables, and under any that a pane has used. */
+import {type Agent, findProgram} from '../agents/registry.js';
+import {type Place, placeOf} from '../agents/store.js';
+import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
+import {fitVersion} from '../agents/versions.js';
+import {DigestIndex} from '../conversations/digest-index.js';
+import {allInWorker} from '../conversations/in-worker.js';
+import {type Located, titleFrom} from '../conversations/jobs.js';
+import {Failure} from '../model/failure.js';
+import type {Handle} from '../model/handle.js';
+import type {Summary} from '../model/turn.js';
+import type {Connection} from './connection.js';
+import {type Environment, withoutParents} from './environment.js';
+import {loadKey} from './key.js';
+import {homeIn, withHome} from './pane/agent-plan.js';
+import type {Server} from './server.js';
+
+export interface Found extends Located {
+  summary: Summary;
+}
+
+interface Sighted extends Located {
+  home: string | undefined;
+}
+
+/** Progress shows only once indexing has taken this long, and then this often. */
+const PROGRESS_MS = 700;
+
+export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
+  agent,
+  id,
+  cwd,
+  home,
+  recorded: true,
+});
+
+export class Library {
+  /** The conversations that a headless turn has open. */
+  readonly busy = new Set<string>();
+  readonly #index: DigestIndex;
+
+  constructor(private readonly server: Server) {
+    this.#index = new DigestIndex(server.store.dataDir);
+  }
+
+  /** Every project's, newest first. */
+  async all(client: Connection): Promise<Found[]> {
+    return this.#read(client, await this.#sight(client, this.#readable), {complete: true});
+  }
+
+  /** `prefix` is an id, or the start of only one. */
+  async named(client: Connection, prefix: string): Promise<Found> {
+    const sighted = (await this.#sight(client, this.#readable)).filter(
+      ({source}) => prefix !== '' && source.id.startsWith(prefix),
+    );
+    const exact = sighted.filter(({source}) => source.id === prefix);
+    const [found, ...others] = await this.#read(client, exact.length > 0 ? exact.slice(0, 1) : sighted, {
+      complete: false,
+    });
+    if (!found) throw new Failure(`there is no conversation ${prefix}; "reprise history" lists them`);
+    if (others.length > 0)
+      throw new Failure(`${others.length + 1} conversations start with ${prefix}; give more of the id`);
+    return found;
+  }
+
+  /** Undefined if it has had no turn. */
+  async of(client: Connection, {agent: id, home, ...handle}: Handle): Promise<Found | undefined> {
+    const agent = this.server.config.agent(id);
+    await loadTranscripts(agent);
+    const sighted = (await this.#sight(client, [agent], [home])).filter(
+      ({source}) => source.id === handle.id,
+    );
+    return (await this.#read(client, sighted, {complete: false}))[0];
+  }
+
+  /** Copies a conversation up to a cut, and returns the copy's handle. */
+  async branch(found: Found, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
+    const {place, source, summary} = found;
+    const [id = ''] = await allInWorker('branch', {place, source, before, from: summary.cwd, to: cwd});
+    const {state} = this.server.store;
+    const policy = state.policies?.[source.id];
+    if (policy) state.policies = {...state.policies, [id]: policy};
+    return {...handleOf(found), id, cwd};
+  }
+
+  /** The arguments that give a conversation back the permissions that a headless turn took from it, while it still lacks them. */
+  async policyToRestore(id: string, place: Place): Promise<string[]> {
+    const policy = this.server.store.state.policies?.[id];
+    const source = policy && (await allInWorker('sources', [place])).flat().find(source => source.id === id);
+    const [now] = source ? await allInWorker('policy', {place, source}) : [];
+    return policy && now?.join() === policy.after.join() ? policy.before : [];
+  }
+
+  get #readable(): Agent[] {
+    return [...this.server.config.agents.values()].filter(hasTranscripts);
+  }
+
+  /** A probe is slow, so it is spent only on an agent whose versions are in effect different programs. */
+  async #fit(agent: Agent, env: Environment): Promise<Agent> {
+    const file = agent.versions.some(({args}) => args) && findProgram(agent.command, env);
+    return file
+      ? this.server.probes.fit(agent, file, env)
+      : fitVersion({...agent, ...agent.versions[0], versions: []}, undefined);
+  }
+
+  async #sight(
+    client: Connection,
+    agents: readonly Agent[],
+    only?: (string | undefined)[],
+  ): Promise<Sighted[]> {
+    const {caller, gone} = client;
+    const panes = this.server.store.state.workspaces.flatMap(({panes}) => panes);
+    const searches: {place: Place; home: string | undefined}[] = [];
+    for (const declared of agents) {
+      const env = {...withoutParents(caller.env, this.server.config.agents), ...declared.env};
+      const agent = await this.#fit(declared, env);
+      const used = panes
+        .flatMap(({handle, aside}) => [handle, aside])
+        .flatMap(handle => (handle?.agent === agent.id ? [handle.home] : []));
+      for (const home of new Set(only ?? [homeIn(agent, env), ...used])) {
+        const place = placeOf(agent, {cwd: caller.cwd, home}, withHome(agent, env, home));
+        // An agent of the user's may be another name for a packaged one.
+        if (
+          !searches.some(
+            other => other.place.home === place.home && other.place.agent.driver === agent.driver,
+          )
+        )
+          searches.push({place, home});
+      }
+    }
+    // The index needs the key, which loads meanwhile.
+    const [sources] = await Promise.all([
+      allInWorker(
+        'sources',
+        searches.map(({place}) => place),
+        gone,
+      ),
+      loadKey(this.server, client),
+    ]);
+    return searches
+      .flatMap((search, at) => sources[at]?.map(source => ({...search, source})) ?? [])
+      .sort((a, b) => b.source.updatedAt - a.source.updatedAt);
+  }
+
+  async #read(
+    client: Connection,
+    sighted: readonly Sighted[],
+    {complete}: {complete: boolean},
+  ): Promise<Found[]> {
+    let shownAt = performance.now();
+    const progress = (done: number, of: number): void => {
+      if (performance.now() - shownAt < PROGRESS_MS || done === of) return;
+      shownAt = performance.now();
+      client.notice(`Indexing conversations: ${done} of ${of}`);
+    };
+    const digests = await this.#index.digests(sighted, {
+      sealer: this.server.store.sealer,
+      complete,
+      signal: client.gone,
+      progress,
+    });
+    return sighted.flatMap(({place, source, home}, at) => {
+      const {cwd = '', title = '', turns = 0} = digests[at] ?? {};
+      const updated = new Date(source.updatedAt).toISOString();
+      const summary = {
+        id: source.id,
+        agent: place.agent.id,
+        cwd,
+        title: typeof source.title === 'string' ? titleFrom(source.title) : title,
+        turns,
+        updated,
+        home,
+      };
+      return turns > 0 ? {place, source, summary} : [];
+    });
+  }
+}

@@ -1,0 +1,45 @@
+/** Puts Reprise's own text into an agent's composer. It goes as a bracketed paste, so it stays text. */
+import {Failure} from '../model/failure.js';
+import {ENTER} from './pane/input.js';
+import type {Pane} from './pane/pane.js';
+import {pasteIsTaken} from './pane/readiness.js';
+
+/** How long a command waits for an agent to start. The text still arrives later, once a dialog has been answered. */
+const START_MS = 30_000;
+
+function paste({input, output}: Pane, text: string): void {
+  const plain = text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '');
+  // With no brackets, a newline would send it.
+  input.paste(Buffer.from(output.emulator.modes.bracketedPaste ? plain : plain.replace(/\s+/g, ' ')));
+}
+
+export async function submitPrompt(pane: Pane, text: string): Promise<void> {
+  paste(pane, text);
+  await pasteIsTaken(pane);
+  pane.input.key(ENTER);
+  pane.status.submitted();
+}
+
+/** For a pane that has just been launched. With `conversation`, the text is for that conversation and no other. */
+export async function deliver(
+  pane: Pane,
+  text: string,
+  {submit, conversation}: {submit: boolean; conversation?: string},
+): Promise<void> {
+  const delivering = (async (): Promise<void> => {
+    await pane.launcher.decided;
+    const reports = pane.program?.plan.agent?.agent.reportsStatus;
+    const result = await pane.status.waitFor(reports ? ['idle', 'done'] : ['unknown', 'idle', 'done']);
+    if (result !== 'reached' || !pane.watch) throw new Failure(`the agent in pane ${pane.id} did not start`);
+    if (conversation !== undefined && pane.record.handle?.id !== conversation)
+      throw new Failure(
+        `pane ${pane.id} could not open the branch: ${pane.launcher.launch.reason ?? 'it has another conversation'}`,
+      );
+    if (submit) await submitPrompt(pane, text);
+    else paste(pane, text);
+  })();
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([delivering, new Promise(resolve => (timer = setTimeout(resolve, START_MS)))]).finally(
+    () => clearTimeout(timer),
+  );
+}

@@ -1,0 +1,258 @@
+import {readFileSync, statSync, utimesSync} from 'node:fs';
+import test from 'ava';
+import fc from 'fast-check';
+import {loadAgents} from '../../dist/agents/registry.js';
+import {placeOf} from '../../dist/agents/store.js';
+import {rowsOf} from '../../dist/agents/transcripts/rows.js';
+import {JOBS} from '../../dist/conversations/jobs.js';
+import {scratchFolder} from '../support/scratch-folder.js';
+import {claude, codex, writeLines} from '../support/transcripts.js';
+
+const [A, B, C] = ['a', 'b', 'c'].map(digit => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
+
+async function all(job, input) {
+  const results = [];
+  for await (const result of JOBS[job](input)) results.push(result);
+  return results;
+}
+
+function store(t, id) {
+  const home = scratchFolder(t);
+  const declared = loadAgents().get(id);
+  const place = placeOf({...declared, ...declared.versions[0]}, {cwd: '/shop'}, {HOME: home});
+  const locate = async id => ({
+    place,
+    source: (await all('sources', [place]))[0].find(source => source.id === id),
+  });
+  return {
+    home,
+    locate,
+    write: (path, lines) => writeLines(`${place.home}/${path}`, lines),
+    turns: async id => all('turns', {located: await locate(id)}),
+  };
+}
+
+async function claudeTurns(t, rows, ...after) {
+  const {write, turns} = store(t, 'claude');
+  write(`projects/-shop/${A}.jsonl`, [...claude.chain(A, '/shop', rows), ...after]);
+  return turns(A);
+}
+
+const said = turns => turns.map(({prompt, answer}) => `${prompt} / ${answer}`);
+
+test('Claude Code: the live branch is read through a compaction, without what was injected or rewound', async t => {
+  const turns = await claudeTurns(
+    t,
+    [
+      claude.prompt('one'),
+      claude.answer('first'),
+      claude.prompt('undone'),
+      claude.answer('never mind'),
+      {type: 'system', subtype: 'compact_boundary', parentUuid: null, logicalParentUuid: 'u1'},
+      claude.prompt('summary', {isCompactSummary: true}),
+      claude.prompt('<command-name>/compact</command-name>', {turnOrigin: undefined}),
+      claude.prompt('Stop hook feedback', {isMeta: true}),
+      claude.prompt('<pasted_content id="1">\ntwo\n</pasted_content>'),
+      {type: 'attachment', attachment: {type: 'queued_command', prompt: 'and more'}},
+      claude.answer('second'),
+    ],
+    {type: 'unheard-of'},
+    '{"type":"user","uuid":"torn',
+  );
+  t.deepEqual(said(turns), ['one / first', 'two\n\nand more / second']);
+  t.like(turns, [
+    {number: 1, id: 'u0', compacted: true},
+    {number: 2, compacted: false},
+  ]);
+});
+
+test('Claude Code: calls are paired with results, parallel ones too, and files and truncation are marked', async t => {
+  const [turn, cutShort] = await claudeTurns(t, [
+    claude.prompt('edit'),
+    claude.call('r', 'Read', {file_path: 'a.txt'}),
+    claude.call('w', 'Write', {file_path: '/shop/b.txt'}),
+    claude.result('r', 'x'.repeat(5000), {parentUuid: 'u1'}),
+    claude.result('w', 'written', {parentUuid: 'u2'}),
+    claude.prompt('run'),
+    claude.call('b', 'Bash', {command: 'make'}),
+  ]);
+  t.like(turn, {
+    files: ['/shop/a.txt', '/shop/b.txt'],
+    written: ['/shop/b.txt'],
+    interrupted: false,
+    tools: [{truncated: true}, {result: 'written', truncated: false}],
+  });
+  t.regex(turn.tools[0].result, /^x{2000}… \[truncated\]$/);
+  t.like(cutShort, {interrupted: true, tools: [{name: 'Bash', result: null}]});
+});
+
+test("Claude Code: a subagent's report folds into the turn that launched it", async t => {
+  const turns = await claudeTurns(t, [
+    claude.prompt('delegate'),
+    claude.call('a', 'Agent', {}),
+    claude.result('a', 'launched', {toolUseResult: {status: 'async_launched', agentId: 'child'}}),
+    claude.prompt('meanwhile'),
+    claude.answer('sure'),
+    claude.prompt(
+      '<task-notification><task-id>child</task-id><result>found it</result></task-notification>',
+      {turnOrigin: 'task_notification'},
+    ),
+    claude.answer('it is done'),
+  ]);
+  t.deepEqual(said(turns), ['delegate / it is done', 'meanwhile / sure']);
+  t.deepEqual(turns[0].subthreads, [{id: 'child', report: 'found it'}]);
+});
+
+test('a giant line and a torn one in the middle cost only themselves, and a branch copies the giant whole', async t => {
+  const {write, turns, locate} = store(t, 'claude');
+  const giant = 'é"\\'.repeat(1_000_000);
+  const rows = claude.chain(A, '/shop', [
+    claude.prompt('one'),
+    claude.call('c', 'Read', {}),
+    claude.result('c', giant),
+    claude.answer('lost'),
+    claude.prompt('two'),
+    claude.prompt('three'),
+  ]);
+  const path = write(`projects/-shop/${A}.jsonl`, rows.with(3, '{"uuid":"u3","parentUu\n'));
+  const read = await turns(A);
+  t.deepEqual(said(read), ['one / ', 'two / ', 'three / ']);
+  t.true(read[0].tools[0].truncated);
+
+  const before = readFileSync(path);
+  const [id] = await all('branch', {...(await locate(A)), before: read[2].at, from: '/shop', to: '/other'});
+  const copied = readFileSync(path.replace(A, id), 'utf8')
+    .trim()
+    .split('\n')
+    .map(line => JSON.parse(line));
+  t.true(copied[2].message.content[0].content === giant);
+  t.deepEqual(
+    copied.map(({uuid, sessionId, cwd}) => [uuid, sessionId, cwd]),
+    ['u0', 'u1', 'u2', 'u4'].map(uuid => [uuid, id, '/other']),
+  );
+  t.true(before.equals(readFileSync(path)));
+});
+
+test('rows come out the same wherever the reads fall', t => {
+  const path = `${scratchFolder(t)}/rows.jsonl`;
+  const line = fc.tuple(
+    fc.constantFrom('a', '中', '"', '\\', '\n'),
+    fc.oneof(fc.nat(50), fc.integer({min: 60_000, max: 270_000})),
+  );
+  fc.assert(
+    fc.property(fc.array(line, {maxLength: 6}), fc.boolean(), (shapes, ended) => {
+      const texts = shapes.map(([unit, count]) => unit.repeat(count));
+      writeLines(path, [texts.map(text => JSON.stringify({text})).join('\n') + (ended ? '\n' : '')]);
+      const rows = [...rowsOf(path)];
+      return (
+        rows.length === texts.length &&
+        rows.every(
+          ({record, length}, at) =>
+            record.text === texts[at] && length === Buffer.byteLength(JSON.stringify(record)),
+        )
+      );
+    }),
+    {seed: 5, numRuns: 40},
+  );
+  t.pass();
+});
+
+test("Codex: a rewound thread is read across its files, and a subagent's file is no conversation", async t => {
+  const {write, turns, locate} = store(t, 'codex');
+  const rollout = name => `sessions/2026/01/02/rollout-2026-01-02T03-04-05-${name}.jsonl`;
+  const kept = [
+    codex.header(A, '/shop'),
+    ...codex.turn(
+      'one',
+      {
+        type: 'response_item',
+        payload: {type: 'custom_tool_call', call_id: 'outer', name: 'exec', input: 'js'},
+      },
+      codex.item({
+        type: 'FileChange',
+        id: 'inner',
+        changes: {'/shop/a.txt': {}},
+        status: 'completed',
+        stdout: 'Success',
+      }),
+      {type: 'response_item', payload: {type: 'custom_tool_call_output', call_id: 'outer', output: []}},
+    ),
+  ];
+  const {size} = statSync(write(rollout(A), kept));
+  utimesSync(write(rollout(A), [...kept, ...codex.turn('undone')]), 1, 1);
+  write(rollout(`${A}_${B}`), [
+    codex.header(A, '/shop', {history_base: {thread_id: A, end_byte_offset: size}}),
+    ...codex.turn('two'),
+    ...codex.turn('three'),
+  ]);
+  write(rollout(C), [codex.header(C, '/shop', {parent_thread_id: A}), ...codex.turn('child')]);
+
+  const read = await turns(A);
+  t.deepEqual(said(read), ['one / ack: one', 'two / ack: two', 'three / ack: three']);
+  t.like(read[0], {written: ['/shop/a.txt'], interrupted: false});
+  t.deepEqual(
+    read[0].tools.map(({name}) => name),
+    ['apply_patch'],
+  );
+  t.deepEqual(await turns(C), []);
+  const [id] = await all('branch', {...(await locate(A)), before: read[2].at, from: '/shop', to: '/shop'});
+  t.deepEqual(said(await turns(id)), said(read.slice(0, 2)));
+  t.deepEqual(await all('search', {all: [await locate(A)], query: 'undone'}), [false]);
+  t.deepEqual(await all('search', {all: [await locate(A)], query: 'ACK:  One'}), [true]);
+});
+
+test('Gemini CLI: its log of changes is played through', async t => {
+  const {write, turns} = store(t, 'gemini');
+  const user = (id, text) => ({id, type: 'user', content: [{text}]});
+  write('.gemini/tmp/shop/chats/session-2026-01-02T03-04-aaaaaaaa.jsonl', [
+    {sessionId: A, kind: 'main'},
+    user('0', '<session_context>'),
+    user('1', 'one'),
+    {id: '2', type: 'gemini', content: 'draft'},
+    {id: '2', type: 'gemini', content: 'first'},
+    user('3', 'undone'),
+    {$rewindTo: '3'},
+    user('4', 'two'),
+    {id: '5', type: 'gemini', content: ''},
+    {$patch: {updates: [{id: '5', content: 'second'}]}},
+  ]);
+  t.deepEqual(said(await turns(A)), ['one / first', 'two / second']);
+});
+
+test('pi: the tree is followed back from its last entry', async t => {
+  const {write, turns} = store(t, 'pi');
+  const message = (id, parentId, role, text) => ({
+    type: 'message',
+    id,
+    parentId,
+    message: {role, content: [{type: 'text', text}]},
+  });
+  write(`sessions/--shop--/2026_${A}.jsonl`, [
+    {type: 'session', id: A, cwd: '/shop'},
+    message('1', null, 'user', 'one'),
+    message('2', '1', 'assistant', 'first'),
+    message('3', '2', 'user', 'undone'),
+    message('4', '2', 'user', 'two'),
+  ]);
+  t.deepEqual(said(await turns(A)), ['one / first', 'two / ']);
+});
+
+test('search finds a phrase in any case and script, and not in what nobody said', async t => {
+  const {write, locate} = store(t, 'claude');
+  write(
+    `projects/-shop/${A}.jsonl`,
+    claude.chain(A, '/shop', [
+      claude.prompt('Say "ПРИВЕТ"\nto a.b'),
+      claude.call('c', 'Read', {}),
+      claude.result('c', `${'x'.repeat(9000)} needle`),
+    ]),
+  );
+  const found = async query => (await all('search', {all: [await locate(A)], query}))[0];
+  t.deepEqual(await Promise.all(['"привет" to', 'a.b', 'needle', 'a+b', 'parentUuid'].map(found)), [
+    true,
+    true,
+    true,
+    false,
+    false,
+  ]);
+});
