@@ -4,13 +4,13 @@ import {join} from 'node:path';
 
 const modified = path => statSync(path, {throwIfNoEntry: false})?.mtimeMs ?? 0;
 
-/** Runs `npm ci` in a folder, unless what is installed there is newer than its lock file. */
-export function install(folder, flags) {
+/** Runs npm in a folder, unless what is installed there is newer than its lock file. */
+export function install(folder, command) {
   if (
     modified(join(folder, 'node_modules/.package-lock.json')) >= modified(join(folder, 'package-lock.json'))
   )
     return;
-  const {status} = spawnSync('npm', ['ci', '--no-audit', '--no-fund', '--loglevel=error', ...flags], {
+  const {status} = spawnSync('npm', [...command, '--no-audit', '--no-fund', '--loglevel=error'], {
     cwd: folder,
     stdio: 'inherit',
   });

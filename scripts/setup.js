@@ -2,5 +2,5 @@
 import {fileURLToPath} from 'node:url';
 import {install} from './install.js';
 
-install(fileURLToPath(new URL('..', import.meta.url)), ['--ignore-scripts', '--include=dev']);
+install(fileURLToPath(new URL('..', import.meta.url)), ['ci', '--ignore-scripts', '--include=dev']);
 await import('./build.js');

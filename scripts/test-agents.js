@@ -6,7 +6,8 @@ import {fileURLToPath} from 'node:url';
 import {install} from './install.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-install(`${root}test/agents/programs`, []);
+// This keeps to the lock file too. `npm ci` would refuse it for lacking the agents' builds for other systems.
+install(`${root}test/agents/programs`, ['install', '--no-save']);
 
 // Some of the agents need a newer Node than Reprise does.
 const newerNode = `${root}test/agents/programs/node`;

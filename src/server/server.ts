@@ -9,7 +9,7 @@ import type {WorkspaceRecord} from '../workspace/records.js';
 import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
 import {LaunchQueue} from './launch-queue.js';
-import {Library} from './library.js';
+import {Catalog} from './catalog.js';
 import {log} from './log.js';
 import type {Pane} from './pane/pane.js';
 import {offerPurge} from './purge.js';
@@ -30,7 +30,7 @@ const PATIENCE_MS = 10_000;
 export class Server {
   readonly config: Configuration;
   readonly probes: Probes;
-  readonly library: Library;
+  readonly catalog: Catalog;
   readonly socket: string;
   readonly startedAt = new Date();
   /** A workspace stays here until it has finished stopping. */
@@ -52,7 +52,7 @@ export class Server {
   ) {
     this.socket = socketPath(options.dataDir);
     this.probes = new Probes(options.dataDir);
-    this.library = new Library(this);
+    this.catalog = new Catalog(this);
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
   }
 

@@ -8,7 +8,7 @@ import type {Handle} from '../../model/handle.js';
 import type {Turn} from '../../model/turn.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {goalOf} from '../goals.js';
-import type {Found} from '../library.js';
+import type {Found} from '../catalog.js';
 import {addBeside} from '../new-panes.js';
 import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
@@ -41,7 +41,7 @@ async function subjectOf(call: Targeted): Promise<Subject> {
   const {server, client} = call;
   const pane = await agentPane(call);
   await loadTranscripts(server.config.agent(pane.record.agent ?? ''));
-  const found = pane.record.handle && (await server.library.of(client, pane.record.handle));
+  const found = pane.record.handle && (await server.catalog.of(client, pane.record.handle));
   if (!found) throw new Failure(`the conversation in pane ${pane.id} has no turn yet`);
   // The pane knows where it runs now, which a transcript may not.
   return {pane, found: {...found, summary: {...found.summary, cwd: found.summary.cwd || pane.record.cwd}}};
@@ -84,9 +84,10 @@ function warnings({status}: Pane): string[] {
 }
 
 /** With no handle, to an empty conversation. */
-function moveTo(pane: Pane, handle: Handle | undefined): Promise<void> {
+function moveTo(pane: Pane, handle: Handle | undefined, note: string): Promise<void> {
   const {record} = pane.workspace.pane(pane.id);
   return pane.launcher.relaunch(() => {
+    pane.note(note);
     if (record.handle?.recorded) record.aside = record.handle;
     Object.assign(record, {handle, retryAside: undefined, prompted: undefined});
   });
@@ -113,8 +114,8 @@ async function goBack(
     ...warnings(pane),
   ]);
   const handle =
-    turn.number > 1 ? await call.server.library.branch(checkOpens(found), {before: turn.at}) : undefined;
-  await moveTo(pane, handle);
+    turn.number > 1 ? await call.server.catalog.branch(checkOpens(found), {before: turn.at}) : undefined;
+  await moveTo(pane, handle, `back to before turn ${turn.number}`);
   await delivered(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
 }
 
@@ -144,8 +145,8 @@ async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: rea
     ...warnings(pane),
   ]);
   if (call.flags.yes) call.client.notice(warning);
-  const handle = await call.server.library.branch(checkOpens(found), {before: tool.at});
-  await moveTo(pane, handle);
+  const handle = await call.server.catalog.branch(checkOpens(found), {before: tool.at});
+  await moveTo(pane, handle, `back to before the call of ${tool.name}`);
   await delivered(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
 }
 
@@ -166,7 +167,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
         ? found.summary.cwd
         : await client.request('worktree', {project: pane.workspace.record.project, branch: flags.worktree});
     if (cwd === null) throw new Cancelled();
-    const handle = await server.library.branch(checkOpens(found), {cwd});
+    const handle = await server.catalog.branch(checkOpens(found), {cwd});
     const added = await addBeside(
       pane,
       {kind: 'agent', agent: agent.id, cwd, words: pane.words ?? [], handle, goal: goalOf(pane)},
@@ -178,7 +179,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
   async new(call) {
     const pane = await agentPane(call);
     await consent(call, `Start an empty conversation in pane ${pane.id}?`, warnings(pane));
-    await moveTo(pane, undefined);
+    await moveTo(pane, undefined, 'a new conversation');
   },
 
   async rewind(call) {

@@ -6,7 +6,7 @@ import {Failure} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
 import type {Summary} from '../../model/turn.js';
 import {abbreviateHome} from '../../storage/paths.js';
-import type {Found} from '../library.js';
+import type {Found} from '../catalog.js';
 import {type Call, type Handlers, wholeNumber} from './call.js';
 import {addressOf} from './targets.js';
 
@@ -16,7 +16,7 @@ const DEFAULT_LIMIT = 100;
 export async function ofProject(call: Call): Promise<Found[]> {
   const own = repositoryOf(addressOf(call).project);
   const known = new Map<string, boolean>();
-  return (await call.server.library.all(call.client)).filter(({summary: {cwd}}) => {
+  return (await call.server.catalog.all(call.client)).filter(({summary: {cwd}}) => {
     if (!known.has(cwd)) known.set(cwd, cwd !== '' && repositoryOf(cwd) === own);
     return known.get(cwd);
   });
@@ -60,7 +60,7 @@ export async function listHistory(
   const {server, client, flags, print} = call;
   const limit =
     flags.limit === undefined ? (flags.all ? Infinity : DEFAULT_LIMIT) : wholeNumber(call, flags.limit);
-  const all = await (flags.all ? server.library.all(client) : ofProject(call));
+  const all = await (flags.all ? server.catalog.all(client) : ofProject(call));
   const listed: Summary[] = [];
   const searching = query.trim() !== '';
   for await (const {summary} of searching ? matching(all, query, client.gone) : all) {
@@ -75,7 +75,7 @@ export async function listHistory(
 
 /** `last` is the project's latest. */
 export async function conversationNamed(call: Call, id: string): Promise<Found> {
-  if (id !== 'last') return call.server.library.named(call.client, id);
+  if (id !== 'last') return call.server.catalog.named(call.client, id);
   const [latest] = await ofProject(call);
   if (!latest)
     throw new Failure('this project has no conversation yet; "reprise history --all" lists those of others');

@@ -10,7 +10,7 @@ import type {Handle} from '../../model/handle.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {isFolder} from '../../storage/project.js';
 import {checkTakesGoals, newGoal, setGoal} from '../goals.js';
-import {type Found, handleOf} from '../library.js';
+import {type Found, handleOf} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
 import {openWorkspace} from '../opening.js';
 import {notInstalled} from '../pane/agent-plan.js';
@@ -56,7 +56,7 @@ async function open(call: Resuming, found: Found): Promise<void> {
   const handle = already
     ? handleOf(found)
     : flags.fork
-      ? await server.library.branch(checkOpens(found))
+      ? await server.catalog.branch(checkOpens(found))
       : handleOf(checkOpens(found));
   const populate = (workspace: Workspace): Promise<void> =>
     addTabs(
@@ -88,7 +88,7 @@ async function checkFree({server}: Resuming, {place, summary}: Found): Promise<v
   const pane = paneWith(server, summary);
   const owner = pane?.holdsConversation
     ? `pane ${pane.id}`
-    : server.library.busy.has(summary.id)
+    : server.catalog.busy.has(summary.id)
       ? 'another headless turn'
       : pid && `process ${pid}`;
   if (owner)
@@ -99,18 +99,18 @@ async function headlessTurn(call: Resuming, found: Found, prompt: string): Promi
   const {server, client, flags} = call;
   const {place, source, summary} = found;
   await checkFree(call, found);
-  server.library.busy.add(source.id);
+  server.catalog.busy.add(source.id);
   const transcripts = await loadTranscripts(place.agent);
   const policyNow = async (): Promise<string[]> =>
     transcripts.policy ? (await allInWorker('policy', {place, source})).flat() : [];
-  const owed = await server.library.policyToRestore(source.id, place);
+  const owed = await server.catalog.policyToRestore(source.id, place);
   const before = owed.length > 0 ? owed : await policyNow();
   try {
     const run = transcripts.headless(source.id, place, {autoApprove: flags['auto-approve'] ?? false});
     if (run.caveat) client.notice(run.caveat);
     return await takeTurn(found, run, {prompt, turns: summary.turns, signal: client.gone});
   } finally {
-    server.library.busy.delete(source.id);
+    server.catalog.busy.delete(source.id);
     const after = await policyNow();
     if (after.join() !== before.join()) {
       server.store.state.policies = {...server.store.state.policies, [source.id]: {before, after}};
@@ -134,9 +134,9 @@ async function answer(call: Resuming, id: string, prompt: string): Promise<void>
     let found = await conversationNamed(call, id);
     [result.id, result.agent] = [found.summary.id, found.summary.agent];
     if (flags.fork)
-      found = await server.library.named(
+      found = await server.catalog.named(
         client,
-        (result.id = (await server.library.branch(checkOpens(found))).id),
+        (result.id = (await server.catalog.branch(checkOpens(found))).id),
       );
     result.answer = await headlessTurn(call, checkOpens(found), prompt);
     if (!flags.json) await print(`${linesOf(result.answer, {keepTabs: true}).join('\n')}\n`);

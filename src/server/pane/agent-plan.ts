@@ -145,7 +145,7 @@ export async function planAgent(
   );
 
   const policyArgs = evidence.handle
-    ? await server.library.policyToRestore(evidence.handle.id, run.place)
+    ? await server.catalog.policyToRestore(evidence.handle.id, run.place)
     : [];
 
   // Nothing waits from here on, so two panes cannot both find a conversation free.

@@ -34,7 +34,7 @@ export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
   recorded: true,
 });
 
-export class Library {
+export class Catalog {
   /** The conversations that a headless turn has open. */
   readonly busy = new Set<string>();
   readonly #index: DigestIndex;
