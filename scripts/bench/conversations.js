@@ -85,14 +85,24 @@ try {
   const terminal = await box.attach();
   await terminal.shows('$');
   report('Typing, with nothing else going on', await echoesDuring(terminal, delay(2000)));
-  const indexing = timed(['reprise', 'history']);
+  const indexer = box.terminal(['reprise', 'history']);
+  const indexingBegan = performance.now();
+  const indexing = indexer.ended().then(() => performance.now() - indexingBegan);
   report('Typing, during the first indexing', await echoesDuring(terminal, indexing));
-  report('First indexing', `${Math.round(await indexing)} ms`);
+  report(
+    'First indexing',
+    `${Math.round(await indexing)} ms, with ${indexer.raw.split('Indexing').length - 1} lines of progress`,
+  );
   report('history --all, indexed', `${await median(['reprise', 'history', '--all'])} ms`);
   report(
     'history QUERY, in 1 of 100 conversations',
     `${await median(['reprise', 'history', 'zeppelin'])} ms`,
   );
+  const searching = box.terminal(['reprise', 'history', 'zeppelin']);
+  const began = performance.now();
+  await searching.shows('turns');
+  report('Its first result', `${Math.round(performance.now() - began)} ms`);
+  await searching.ended();
   report('grep -rFil QUERY', `${await median(['grep', '-rFil', 'zeppelin', store])} ms`);
   report('Typing, during a search', await echoesDuring(terminal, median(['reprise', 'history', 'zeppelin'])));
 

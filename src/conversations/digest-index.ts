@@ -44,11 +44,17 @@ export class DigestIndex {
     const current = new Set(all.map(keyOf));
     const gone = complete ? [...entries.keys()].filter(key => !current.has(key)) : [];
     for (const key of [...gone, ...stale.map(keyOf)]) entries.delete(key);
+    // Another call may change the entries while this one waits.
+    const known = new Map(all.map(located => [located, entries.get(keyOf(located))]));
     let done = 0;
     try {
       for await (const digest of stale.length > 0 ? inWorker('digests', stale, signal) : []) {
         const located = stale[done++];
-        if (located && digest) entries.set(keyOf(located), {...digest, stamp: located.source.stamp});
+        if (located && digest) {
+          const entry = {...digest, stamp: located.source.stamp};
+          entries.set(keyOf(located), entry);
+          known.set(located, entry);
+        }
         progress?.(done, stale.length);
       }
     } finally {
@@ -58,7 +64,7 @@ export class DigestIndex {
           () => undefined,
         );
     }
-    return all.map(located => entries.get(keyOf(located)));
+    return all.map(located => known.get(located));
   }
 
   async #read(sealer: Sealer | undefined): Promise<Entries> {

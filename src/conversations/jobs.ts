@@ -34,6 +34,11 @@ async function* read(
   yield* turnsOf((await loadTranscripts(place.agent)).steps(source, place), about, options);
 }
 
+async function sourcesIn(place: Place): Promise<Source[]> {
+  const transcripts = await loadTranscripts(place.agent);
+  return transcripts.sources ? transcripts.sources(place) : fileSources(place);
+}
+
 async function digestOf(located: Located): Promise<Digest> {
   const about: About = {};
   let [turns, first] = [0, ''];
@@ -60,8 +65,7 @@ async function holds(located: Located, query: string): Promise<boolean> {
 /** One conversation that cannot be read must not hide the others. */
 export const JOBS = {
   async *sources(places: Place[]): AsyncGenerator<Source[]> {
-    for (const place of places)
-      yield await ((await loadTranscripts(place.agent)).sources ?? fileSources)(place).catch(() => []);
+    for (const place of places) yield await sourcesIn(place).catch(() => []);
   },
 
   async *digests(all: Located[]): AsyncGenerator<Digest | undefined> {

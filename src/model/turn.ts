@@ -9,7 +9,7 @@ export interface ToolUse {
   error: boolean;
   /** The input or the result was longer, and is cut. */
   truncated: boolean;
-  /** Where a branch that stops just before this call is cut. */
+  /** Where a branch that stops just before this call, and those made along with it, is cut. */
   at: number;
 }
 
@@ -32,6 +32,8 @@ export interface Turn {
   /** The agent compacted its context during this turn or after it. */
   compacted: boolean;
   interrupted: boolean;
+  /** The place of its last event. A subagent's report, and the reply to it, can come after later turns. */
+  endAt: number;
   /** Where a branch that stops just before this turn is cut. */
   at: number;
 }

@@ -159,6 +159,9 @@ export class Catalog {
       signal: client.gone,
       progress,
     });
+    // One that was asked for by name and cannot be read is read again, to raise the reason.
+    const [only, other] = sighted;
+    if (!complete && only && !other && !digests[0]) await allInWorker('turns', {located: only, last: 1});
     return sighted.flatMap(({place, source, home}, at) => {
       const {cwd = '', title = '', turns = 0} = digests[at] ?? {};
       const updated = new Date(source.updatedAt).toISOString();

@@ -2,7 +2,7 @@
 import {Failure} from '../model/failure.js';
 import {ENTER} from './pane/input.js';
 import type {Pane} from './pane/pane.js';
-import {pasteIsTaken} from './pane/readiness.js';
+import {pasteIsTaken, takesPaste} from './pane/readiness.js';
 
 /** How long a command waits for an agent to start. The text still arrives later, once a dialog has been answered. */
 const START_MS = 30_000;
@@ -35,6 +35,9 @@ export async function deliver(
       throw new Failure(
         `pane ${pane.id} could not open the branch: ${pane.launcher.launch.reason ?? 'it has another conversation'}`,
       );
+    const {name} = pane.watch.run.agent;
+    if (!reports && !(await takesPaste(pane)))
+      throw new Failure(`${name} in pane ${pane.id} takes no paste, so the text was not given to it`);
     if (submit) await submitPrompt(pane, text);
     else paste(pane, text);
   })();

@@ -1,6 +1,7 @@
 import {readFileSync, statSync, utimesSync} from 'node:fs';
 import test from 'ava';
 import fc from 'fast-check';
+import Database from 'libsql';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {placeOf} from '../../dist/agents/store.js';
 import {rowsOf} from '../../dist/agents/transcripts/rows.js';
@@ -83,6 +84,7 @@ test('Claude Code: calls are paired with results, parallel ones too, and files a
     tools: [{truncated: true}, {result: 'written', truncated: false}],
   });
   t.regex(turn.tools[0].result, /^x{2000}… \[truncated\]$/);
+  t.is(turn.tools[1].at, turn.tools[0].at, 'a branch never parts parallel calls');
   t.like(cutShort, {interrupted: true, tools: [{name: 'Bash', result: null}]});
 });
 
@@ -100,6 +102,7 @@ test("Claude Code: a subagent's report folds into the turn that launched it", as
     claude.answer('it is done'),
   ]);
   t.deepEqual(said(turns), ['delegate / it is done', 'meanwhile / sure']);
+  t.true(turns[0].endAt > turns[1].endAt);
   t.deepEqual(turns[0].subthreads, [{id: 'child', report: 'found it'}]);
 });
 
@@ -235,6 +238,58 @@ test('pi: the tree is followed back from its last entry', async t => {
     message('4', '2', 'user', 'two'),
   ]);
   t.deepEqual(said(await turns(A)), ['one / first', 'two / ']);
+});
+
+test("Copilot: a subagent's events and a field of another shape are passed over", async t => {
+  const {write, turns} = store(t, 'copilot');
+  write(`session-state/${A}/events.jsonl`, [
+    {type: 'user.message', data: {content: 'one'}},
+    {type: 'assistant.message', data: {content: null, toolRequests: [{toolCallId: 'c', name: 'task'}]}},
+    {type: 'user.message', agentId: 'child', data: {content: 'inner'}},
+    {
+      type: 'tool.execution_complete',
+      data: {toolCallId: 'c', result: {content: 'found'}, fileEdits: [{path: '/shop/a'}]},
+    },
+    {type: 'assistant.message', data: {content: 'first'}},
+  ]);
+  t.like(await turns(A), [
+    {prompt: 'one', answer: 'first', written: ['/shop/a'], tools: [{result: 'found'}]},
+    undefined,
+  ]);
+});
+
+test('Qwen Code: only what the user typed is a prompt, and thoughts are no answer', async t => {
+  const {write, turns} = store(t, 'qwen');
+  const row = (type, provenance, ...parts) => ({type, provenance, message: {parts}});
+  write(
+    `projects/-shop/chats/${A}.jsonl`,
+    claude.chain(A, '/shop', [
+      row('user', 'real_user', {text: 'one'}),
+      row('user', 'system', {text: 'reminder'}),
+      row('assistant', 'assistant_output', {text: 'hmm', thought: true}, {text: 'first'}),
+    ]),
+  );
+  t.deepEqual(said(await turns(A)), ['one / first']);
+});
+
+test("OpenCode: its database is read, without subagents' conversations", async t => {
+  const {write, turns, locate} = store(t, 'opencode');
+  const database = new Database(write('opencode/opencode.db', []));
+  const call = {
+    type: 'tool',
+    id: 'c',
+    name: 'write',
+    state: {status: 'completed', input: {path: 'a'}, content: []},
+  };
+  database.exec(`
+    create table session_v2 (id, parent_id, directory, title);
+    create table session_message (id, session_id, type, seq, time_updated, data);
+    insert into session_v2 values ('ses_a', null, '/shop', 'Jam'), ('ses_b', 'ses_a', '/shop', 'child');
+    insert into session_message values ('m2', 'ses_a', 'assistant', 2, 5, '${JSON.stringify({content: [call, {type: 'text', text: 'first'}]})}'),
+      ('m1', 'ses_a', 'user', 1, 4, '{"text": "one"}'), ('m3', 'ses_b', 'user', 1, 4, '{"text": "inner"}');`);
+  database.close();
+  t.like(await turns('ses_a'), [{prompt: 'one', answer: 'first', written: ['/shop/a']}]);
+  t.is((await locate('ses_b')).source, undefined);
 });
 
 test('search finds a phrase in any case and script, and not in what nobody said', async t => {

@@ -1,8 +1,7 @@
 /** Read from the database. Only OpenCode may write there, so a branch is exported, cut and imported by its own commands. */
 import {randomBytes} from 'node:crypto';
 import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
-import {tmpdir} from 'node:os';
-import {join} from 'node:path';
+import {dirname, join} from 'node:path';
 import {Failure} from '../../model/failure.js';
 import {runBriefly} from '../../terminal/run-briefly.js';
 import {parseRecord} from '../file-ends.js';
@@ -189,7 +188,8 @@ export const transcripts: Transcripts = {
   async branch({id}, place, {before}) {
     const [branch, salt] = [`ses_${randomBytes(13).toString('hex')}`, randomBytes(4).toString('hex')];
     const [firstLeft] = Array.from(messagesOf(id, place), message => message.id).slice(before);
-    const folder = mkdtempSync(join(tmpdir(), 'reprise-'));
+    // In OpenCode's own folder, so that a crash leaves the text nowhere that it was not already.
+    const folder = mkdtempSync(join(dirname(databaseOf(place)), 'reprise-branch-'));
     try {
       const file = join(folder, 'conversation.json');
       await run(place, 'export', id, file);

@@ -39,6 +39,7 @@ function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind
     prompt: text,
     ...rest,
     at,
+    endAt: at,
   };
 }
 
@@ -65,6 +66,7 @@ class Folding {
   }
 
   #addTo(turn: Turn, event: TurnEvent, at: number): void {
+    if (event.kind === 'answer' || event.kind === 'call') turn.endAt = at;
     switch (event.kind) {
       case 'prompt':
         turn.prompt = joined(turn.prompt, event.text);
@@ -113,7 +115,7 @@ class Folding {
       result: null,
       error: false,
       truncated: text.length > MAX_TOOL_TEXT,
-      at: wrapper?.at ?? at,
+      at: [...this.#open.values()].find(open => open.turn === turn)?.tool.at ?? at,
     };
     if (wrapper) turn.tools = turn.tools.filter(other => other !== wrapper);
     turn.tools.push(tool);
@@ -169,7 +171,13 @@ export async function* turnsOf(
   const folding = new Folding(about, whole);
   const {held} = folding;
   for await (const {at, events} of steps) {
-    for (const event of events) folding.add(event, at);
+    for (const event of events) {
+      try {
+        if (!('text' in event) || typeof event.text === 'string') folding.add(event, at);
+      } catch {
+        continue; // A field of an unknown shape costs only its event.
+      }
+    }
     if (!events.some(event => event.kind === 'prompt' && !event.joins)) continue;
     while (
       held.length > 1 &&

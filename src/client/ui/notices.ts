@@ -1,4 +1,4 @@
-/** Messages that show for a while, or until the next key. They keep clear of the bar and of the cursor's row. */
+/** Messages that show for a while, or until the next key. They keep clear of the bar, of the top row's labels and of the cursor's row. */
 import type {Surface} from './surface.js';
 import {pad, wrap} from './text.js';
 
@@ -46,7 +46,7 @@ export class Notices {
     for (const [row, line] of lines.entries())
       chrome.text(
         0,
-        (atTop ? 0 : Math.max(0, rows - 1 - lines.length)) + row,
+        (atTop ? Math.min(1, rows - 1 - lines.length) : Math.max(0, rows - 1 - lines.length)) + row,
         pad(` ${line}`, cols),
         theme.notice,
       );

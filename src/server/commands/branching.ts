@@ -24,7 +24,9 @@ interface Subject {
   found: Found;
 }
 
-const PREVIEW = {turns: 200, length: 200};
+const PREVIEW = {turns: 10, length: 200};
+/** How far back to look for the latest answer. */
+const RECENT_TURNS = 100;
 /** More than any agent's context holds. */
 const MAX_HANDOFF_LENGTH = 4_000_000;
 const GO_ON = 'Continue from where you stopped.';
@@ -51,25 +53,40 @@ async function subjectOf(call: Targeted): Promise<Subject> {
 async function outline({place, source}: Found): Promise<Turn[]> {
   const turns: Turn[] = [];
   for await (const turn of inWorker('turns', {located: {place, source}}))
-    turns.push({...turn, answer: brief(turn.answer), conclusion: '', tools: turn.tools.slice(-1)});
+    turns.push({
+      ...turn,
+      answer: brief(turn.answer),
+      conclusion: '',
+      tools: turn.tools.filter(({at}) => at === turn.tools.at(-1)?.at),
+    });
   return turns;
 }
 
 const brief = (text: string): string =>
   linesOf(text.slice(0, PREVIEW.length)).join(' ') + (text.length > PREVIEW.length ? '…' : '');
 
-function leftBehind(turns: readonly Turn[], cwd: string): string[] {
-  const lines = turns
-    .slice(0, PREVIEW.turns)
-    .flatMap(({number, prompt, answer, written}) => [
-      `${number} > ${brief(prompt)}`,
-      ...(answer ? [`    ${answer}`] : []),
-      ...(written.length > 0 ? [`    Wrote ${filesOf(written, cwd)}`] : []),
-    ]);
+/** What a branch cut at `cut` lacks, in at most `most` turns. */
+function leftBehind(
+  turns: readonly Turn[],
+  cut: number,
+  {cwd, most = Infinity}: {cwd: string; most?: number},
+): string[] {
+  const left = turns.filter(({endAt}) => endAt >= cut);
+  const lines = left
+    .slice(0, most)
+    .flatMap(({number, at, prompt, answer, written}) =>
+      at < cut
+        ? [`The later part of turn ${number}`]
+        : [
+            `${number} > ${brief(prompt)}`,
+            ...(answer ? [`    ${answer}`] : []),
+            ...(written.length > 0 ? [`    Wrote ${filesOf(written, cwd)}`] : []),
+          ],
+    );
   return [
     'Left behind:',
     ...lines,
-    ...(turns.length > PREVIEW.turns ? [`and ${turns.length - PREVIEW.turns} more`] : []),
+    ...(left.length > most ? [`and ${left.length - most} more`] : []),
     '',
     'Files stay as they are.',
   ];
@@ -109,10 +126,7 @@ async function goBack(
   const question = resend
     ? `Take turn ${turn.number} again in pane ${pane.id}?`
     : `Rewind pane ${pane.id} to before turn ${turn.number}?`;
-  await consent(call, question, [
-    ...leftBehind(turns.slice(turn.number - 1), found.summary.cwd),
-    ...warnings(pane),
-  ]);
+  await consent(call, question, [...leftBehind(turns, turn.at, found.summary), ...warnings(pane)]);
   const handle =
     turn.number > 1 ? await call.server.catalog.branch(checkOpens(found), {before: turn.at}) : undefined;
   await moveTo(pane, handle, `back to before turn ${turn.number}`);
@@ -133,15 +147,14 @@ async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: rea
     );
   const turn =
     call.flags.turn === undefined
-      ? turns.findLast(({tools}) => tools.length > 0)
+      ? turns.toSorted((a, b) => (a.tools[0]?.at ?? -1) - (b.tools[0]?.at ?? -1)).at(-1)
       : turnNumbered(call, turns, call.flags.turn);
   const [tool] = turn?.tools ?? [];
   if (!turn || !tool) throw new Failure('there is no tool call to retry');
-  const warning = `The effects of ${tool.name} may already exist: ${brief(tool.input)}`;
-  const later = turns.slice(turn.number);
+  const warning = `The effects may already exist of: ${turn.tools.map(({name, input}) => `${name} ${brief(input)}`).join('; ')}`;
   await consent(call, `Go back to before that call in turn ${turn.number}, and let the agent go on?`, [
     warning,
-    ...(later.length > 0 ? leftBehind(later, found.summary.cwd) : []),
+    ...leftBehind(turns, tool.at, found.summary),
     ...warnings(pane),
   ]);
   if (call.flags.yes) call.client.notice(warning);
@@ -188,11 +201,11 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
     const subject = await subjectOf(call);
     const {cwd} = subject.found.summary;
     const turns = await outline(subject.found);
-    const offered = turns.slice(-PREVIEW.turns).reverse();
-    const choices = offered.map(({number, prompt, written}) => ({
+    const offered = turns.toReversed();
+    const choices = offered.map(({number, at, prompt, written}) => ({
       label: `${number} ${brief(prompt).slice(0, 60)}`,
       detail: filesOf(written, cwd),
-      preview: leftBehind(turns.slice(number - 1), cwd).slice(0, 100),
+      preview: leftBehind(turns, at, {cwd, most: PREVIEW.turns}),
     }));
     const turn =
       flags.turn === undefined
@@ -231,10 +244,15 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
     const answerOnly = !flags.all && count === undefined;
     const read = await allInWorker('turns', {
       located: {place, source},
-      last: answerOnly ? PREVIEW.turns : count,
+      last: answerOnly ? RECENT_TURNS : count,
     });
     // The turn that met a limit has no answer, and the one before it is the latest that has.
-    const turns = answerOnly ? read.filter(({answer}) => answer).slice(-1) : read;
+    const turns = answerOnly
+      ? read
+          .filter(({answer}) => answer)
+          .sort((a, b) => a.endAt - b.endAt)
+          .slice(-1)
+      : read;
     if (turns.length === 0)
       throw new Failure('the conversation has no answer yet; --all carries its prompts');
     const text = handoffText(turns, {from: place.agent.name, cwd, answerOnly});

@@ -103,6 +103,7 @@ export const HISTORY: Handlers<'history' | 'show'> = {
       const shown = {
         ...turn,
         at: undefined,
+        endAt: undefined,
         conclusion: undefined,
         tools: turn.tools.map(tool => ({...tool, at: undefined})),
       };

@@ -1,5 +1,6 @@
 /** Opens a conversation from history in a pane, or adds one turn to it with no screen. */
 import {loadDriver} from '../../agents/driver.js';
+import {ownerByCommandLine} from '../../agents/recognition.js';
 import {findProgram} from '../../agents/registry.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
 import {takeTurn} from '../../conversations/headless.js';
@@ -9,7 +10,7 @@ import {Failure, messageOf} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {isFolder} from '../../storage/project.js';
-import {checkTakesGoals, newGoal, setGoal} from '../goals.js';
+import {checkTakesGoals, goalOf, newGoal, setGoal} from '../goals.js';
 import {type Found, handleOf} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
 import {openWorkspace} from '../opening.js';
@@ -53,6 +54,9 @@ async function open(call: Resuming, found: Found): Promise<void> {
   const {server, client, flags} = call;
   if (flags.goal !== undefined) checkTakesGoals(server, found.place.agent);
   const already = flags.fork ? undefined : paneWith(server, found.summary);
+  if (!already && !flags.fork) await checkFree(call, found);
+  const source = paneWith(server, found.summary);
+  const goal = source && goalOf(source);
   const handle = already
     ? handleOf(found)
     : flags.fork
@@ -61,7 +65,7 @@ async function open(call: Resuming, found: Found): Promise<void> {
   const populate = (workspace: Workspace): Promise<void> =>
     addTabs(
       workspace,
-      [lonePane(workspace, {kind: 'agent', agent: handle.agent, cwd: handle.cwd, words: [], handle})],
+      [lonePane(workspace, {kind: 'agent', agent: handle.agent, cwd: handle.cwd, words: [], handle, goal})],
       {env: client.caller.env, focus: true},
     );
   const {project, name} = addressOf(call);
@@ -84,7 +88,12 @@ async function open(call: Resuming, found: Found): Promise<void> {
 }
 
 async function checkFree({server}: Resuming, {place, summary}: Found): Promise<void> {
-  const pid = await (await loadDriver(place.agent)).owner?.(summary.id, place);
+  const driver = await loadDriver(place.agent);
+  const pid = await (driver.owner
+    ? driver.owner(summary.id, place)
+    : ownerByCommandLine(place.agent, summary.id, group =>
+        server.panes.some(({watch}) => watch?.pid === group),
+      ));
   const pane = paneWith(server, summary);
   const owner = pane?.holdsConversation
     ? `pane ${pane.id}`

@@ -1,30 +1,54 @@
-/** Whether an agent's composer may hold text. Keys are all there is to go by, so in doubt it does. */
+/** Whether an agent's composer may hold text. Keys and statuses are all there is to go by, so in doubt it does. */
 import {type Key, keyName, typedText} from '../../model/input.js';
+import type {Status} from '../../model/status.js';
 
 /** They change a mode, or move in what is there, and add nothing. */
 const HARMLESS = /^(Escape|S-Tab|Left|Right|Home|End|PageUp|PageDown|C-[aelot])$/;
+const MAX_LENGTH = 4096;
+
+const inTurn = (status: Status): boolean => status === 'working' || status === 'blocked';
 
 export class Composer {
-  #length = 0;
+  #text = '';
+  /** It may hold more than `#text`: a recalled or restored prompt, or one that an Enter did not send. */
+  #unsure = false;
 
   get mayHoldText(): boolean {
-    return this.#length > 0;
+    return this.#unsure || this.#text !== '';
   }
 
   add(text: string): void {
-    this.#length += text.length;
+    this.#unsure ||= this.#text.length + text.length > MAX_LENGTH;
+    this.#text = (this.#text + text).slice(-MAX_LENGTH);
   }
 
-  key(key: Key): void {
+  key(key: Key, status: Status): void {
     const name = keyName(key);
-    if (/^(Enter|C-c|C-u)$/.test(name)) this.clear();
-    else if (name === 'BSpace') this.#length = Math.max(0, this.#length - 1);
-    else if (typedText(key)) this.#length++;
-    // Such as Up, which recalls a prompt of any length.
-    else if (!HARMLESS.test(name)) this.#length = Infinity;
+    if (name === 'C-c' || (name === 'C-u' && !/[\r\n]/.test(this.#text))) this.clear();
+    else if (name === 'Enter') this.#enter(status);
+    else if (name === 'BSpace') this.#text = this.#text.replace(/.$/su, '');
+    else if (/^(.-Enter|C-j)$/.test(name)) this.add('\n');
+    else if (typedText(key)) this.add(name === 'Space' ? ' ' : name);
+    else this.#unsure ||= !HARMLESS.test(name);
+  }
+
+  statusChanged(before: Status, now: Status): void {
+    if (now === 'working' && !inTurn(before)) this.#unsure = false;
+    // An agent that is interrupted may put the prompt back.
+    else if (now === 'idle' && inTurn(before)) this.#unsure = true;
   }
 
   clear(): void {
-    this.#length = 0;
+    [this.#text, this.#unsure] = ['', false];
+  }
+
+  /** An Enter may only add a line or take a completion. That it sent the text shows when a turn starts. */
+  #enter(status: Status): void {
+    if (this.#text.endsWith('\\')) this.add('\n');
+    else {
+      const startsNoTurn = inTurn(status) || this.#text.startsWith('/');
+      this.#unsure = /(^|\s)@\S*$/.test(this.#text) || (this.mayHoldText && !startsNoTurn);
+      this.#text = '';
+    }
   }
 }

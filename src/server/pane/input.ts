@@ -50,7 +50,7 @@ export class PaneInput {
     else {
       this.#write(() => {
         if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
-        this.#composer?.key(key);
+        this.#composer?.key(key, pane.status.current);
         if (name === 'Enter') this.#submit(this.#draft.take());
         else this.#draft.key(key);
         return Buffer.from(encodeKey(key, pane.output.emulator.modes));

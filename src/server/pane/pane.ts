@@ -110,6 +110,7 @@ export class Pane {
   setStatus(status: Status): void {
     if (status === this.status.current) return;
     if (status === 'working') this.idle = false;
+    this.input.composer.statusChanged(this.status.current, status);
     this.status.set(status);
     this.attention.statusChanged(status);
     void this.glance();

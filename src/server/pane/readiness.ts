@@ -21,16 +21,39 @@ const screenText = ({output}: Pane): string =>
     .map(({text}) => plainText(text))
     .join('\n');
 
-/** Resolves once the agent's screen shows `ready` and has stopped changing, or the pane is no longer starting. */
-export async function screenIsReady(pane: Pane, ready: RegExp): Promise<void> {
+/** Whether the screen came to be `ready` and stopped changing, in time and while `wanted` held. */
+async function settles(
+  pane: Pane,
+  ready: (text: string) => boolean,
+  wanted: () => boolean,
+): Promise<boolean> {
   const began = performance.now();
   let seen = {text: '', since: began};
-  while (pane.status.current === 'starting' && performance.now() - began < LONGEST_START_MS) {
+  while (wanted() && performance.now() - began < LONGEST_START_MS) {
     const text = screenText(pane);
     if (text !== seen.text) seen = {text, since: performance.now()};
-    if (ready.test(text) && performance.now() - seen.since >= STILL_MS) return;
+    if (ready(text) && performance.now() - seen.since >= STILL_MS) return true;
     await delay(POLL_MS);
   }
+  return false;
+}
+
+/** Resolves once the agent's screen shows `ready` and has stopped changing, or the pane is no longer starting. */
+export async function screenIsReady(pane: Pane, ready: RegExp): Promise<void> {
+  await settles(
+    pane,
+    text => ready.test(text),
+    () => pane.status.current === 'starting',
+  );
+}
+
+/** For an agent that reports nothing, asking for bracketed paste is the one sign that text will not be taken for keys. */
+export function takesPaste(pane: Pane): Promise<boolean> {
+  return settles(
+    pane,
+    () => pane.output.emulator.modes.bracketedPaste,
+    () => pane.watch !== undefined,
+  );
 }
 
 /** Call just after a paste. Some agents take an Enter on its heels for part of it, so this waits until they have shown it. */

@@ -56,9 +56,11 @@ for (const {setUp, id = setUp, args = [], write} of AGENTS) {
     t.like(await box.json('history', 'CHERRY'), [{id: conversation, agent: id, cwd: box.project, turns: 3}]);
     t.regex((await box.attempt('--resume', conversation, 'damson')).stderr, /is open in pane %1; add --fork/);
 
+    // The agent itself adds a line or two as it ends, and from then on nothing may change.
+    const whileRunning = bytesOf(box, conversation);
     await box.run('rewind', '-t', pane, '--turn', '3', '--yes');
     const source = bytesOf(box, conversation);
-    await box.captured(pane, 'cherry');
+    t.true(source.startsWith(whileRunning));
     await box.run('send', '-t', pane, '--enter', ' pie');
     t.deepEqual(await until(() => model.turn('cherry pie')), [...prompts.slice(0, 2), 'cherry pie']);
 

@@ -1,3 +1,4 @@
+import {readFileSync} from 'node:fs';
 import test from 'ava';
 import {until} from '../../support/until.js';
 import {withRealAgents} from '../support/real-agents.js';
@@ -21,11 +22,27 @@ for (const {agent, other, args, call} of AGENTS) {
     for (const prompt of ['apricot', call, 'cherry']) await say(pane, prompt);
     const source = await current(3);
 
+    const {stdout: path} = await box.exec(['find', box.home, '-name', `*${source.id}.jsonl`]);
+    const bytes = () => readFileSync(path.trim(), 'latin1');
+    const whileRunning = bytes();
+
     const fork = await box.run('fork', '-t', pane, '--yes');
     t.deepEqual(await say(fork, 'damson'), ['apricot', call, 'cherry', 'damson']);
     await box.run('close', '-t', fork, '--yes');
+    await box.exec([
+      'sh',
+      '-c',
+      'git init -q && git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m start',
+    ]);
+    const away = await box.run('fork', '-t', pane, '--worktree', 'side', '--yes');
+    t.deepEqual(await say(away, 'grape'), ['apricot', call, 'cherry', 'grape']);
+    t.regex((await box.json('show', (await box.pane(away)).conversation)).cwd, /worktrees.*side$/);
+    await box.run('close', '-t', away, '--yes');
 
     await box.run('retry', '-t', pane, '--yes');
+    // The agent itself adds a line or two as it ends, and from then on nothing may change.
+    const left = bytes();
+    t.true(left.startsWith(whileRunning));
     await status(pane, 'done');
     t.like(lastTurn(), {prompts: ['apricot', call, 'cherry'], results: 1});
     await current(3);
@@ -43,7 +60,7 @@ for (const {agent, other, args, call} of AGENTS) {
     await box.run('send-keys', '-t', pane, 'C-u');
     t.deepEqual(await say(pane, 'elder'), ['apricot', 'elder']);
     await current(2);
-    t.deepEqual((await box.json('show', source.id)).turns, source.turns);
+    t.true(bytes() === left);
 
     const asked = model.requests.length;
     const taker = await box.run('handoff', '-t', pane, '--to', other);
@@ -72,9 +89,13 @@ for (const {agent, other, args, call} of AGENTS) {
     t.like(await box.json('goal', '-t', pane), {state: 'active', lastCheck: 'missing'});
     await say(pane, 'banana THEN goal_check: blocked');
     t.like(await box.json('goal', '-t', pane), {state: 'active', lastCheck: 'blocked'});
+    const {conversation} = await box.pane(pane);
+    await box.run('send', '-t', pane, '--enter', '/clear');
+    await until(async () => (await box.pane(pane)).conversation !== conversation);
     await say(pane, 'cherry THEN goal_check: achieved');
+    t.regex(model.requests.findLast(({isTurn}) => isTurn).body, /peel the quince/);
     t.like(await box.json('goal', '-t', pane), {state: 'achieved'});
-    const {turns: read} = await box.json('show', (await box.pane(pane)).conversation);
+    const {turns: read} = await box.json('show', conversation);
     t.deepEqual(
       read.map(({prompt}) => prompt.split(' ')[0]),
       ['apricot', 'banana', 'cherry'],
@@ -91,7 +112,7 @@ test('codex: the permissions that a headless turn took are back at the next resu
   await box.run('stop');
   await box.run('--resume', 'last', 'banana');
   await box.run('revive');
-  t.deepEqual(await say(pane, 'cherry'), ['apricot', 'banana', 'cherry']);
+  t.deepEqual(await say(pane, 'cherry'), ['apricot', 'banana']);
   await recorded(conversation, 3);
   const {stdout} = await box.exec(['grep', '-rh', '"type":"turn_context"', `${box.home}/.codex/sessions`]);
   const policies = stdout

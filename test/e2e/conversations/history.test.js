@@ -109,6 +109,27 @@ test('C-b u shows what is left behind, and puts the prompt back unsent', async t
   t.is((await box.json('history')).length, 2);
 });
 
+test('handoff carries the turns asked for, with the model, and a broken store hides no other', async t => {
+  const box = withConversations(t, ['a', ['apricot', 'banana', 'cherry']]);
+  box.write('../.local/share/opencode/opencode.db', 'not a database');
+  await box.run('--continue');
+  const taker = await box.run('handoff', '--to', 'codex', '--turns', '2', '--model', 'big');
+  const draft = await box.captured(taker, 'ack: cherry');
+  t.regex(draft, /banana[^]*ack: banana[^]*cherry/);
+  t.notRegex(draft, /apricot|heard/);
+  t.deepEqual(box.launches.at(-1).args.slice(-2), ['--model', 'big']);
+  await box.captured(await box.run('handoff', '-t', '%1', '--to', 'codex', '--all'), 'ack: apricot');
+});
+
+test('a conversation that is open outside is refused, not replaced by a new one', async t => {
+  const box = withConversations(t, ['a', ['apricot']]);
+  await box
+    .terminal(['claude', '--resume', idOf('a')])
+    .until(async () => (await box.exec(['ls', `${box.home}/.claude/sessions`])).stdout);
+  t.regex((await box.attempt('--continue')).stderr, /is open in process \d+; add --fork/);
+  t.deepEqual(await box.json('workspaces'), []);
+});
+
 test('what an agent cannot do is refused by its name', async t => {
   const box = new Sandbox(t);
   box.write(`${box.configDir}/agents.json`, '{"mine": {"name": "My Agent", "command": "cat"}}');
