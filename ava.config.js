@@ -8,8 +8,7 @@ export default {
     : ['test/**/*.test.js', ...Object.values(SUITES).map(folder => `!${folder}/**`)],
   // Native addons and process.umask() do not work in worker threads.
   workerThreads: false,
-  // End-to-end tests start several processes each, so files run two at a time and their tests in turn.
-  concurrency: 2,
-  serial: true,
+  // End-to-end tests spend about half their time waiting. A real agent keeps a core busy.
+  concurrency: chosen ? 2 : 3,
   timeout: '5m',
 };

@@ -1,13 +1,13 @@
 import {spawnSync} from 'node:child_process';
 import {readFileSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
-import test from 'ava';
 import {AGENT_KEYS} from '../dist/agents/registry.js';
 import {COMMANDS} from '../dist/protocol/command-table.js';
 import {synopsis} from '../dist/protocol/help.js';
 import {MATRIX} from '../scripts/man/matrix.js';
 import {PAGES} from '../scripts/man/pages.js';
 import {needing} from './support/needing.js';
+import test from './support/serial.js';
 
 test('the man pages and the support matrix are what the tables give; "npm run man" writes them', t => {
   for (const {file, text} of [...PAGES, MATRIX]) t.is(readFileSync(file, 'utf8'), text);

@@ -1,8 +1,8 @@
 import {createHash, randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, statSync} from 'node:fs';
 import {dirname} from 'node:path';
-import test from 'ava';
 import {agentStore} from '../support/agent-store.js';
+import test from '../support/serial.js';
 
 const CONTEXT = {type: 'user', content: [{text: '<session_context>the folder'}]};
 const TURN = [

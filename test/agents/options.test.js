@@ -1,8 +1,8 @@
-import test from 'ava';
 import {split} from 'shlex';
 import {readOptions} from '../../dist/agents/options.js';
 import {argumentsOf} from '../../dist/agents/recognition.js';
 import {loadAgents} from '../../dist/agents/registry.js';
+import test from '../support/serial.js';
 
 const agents = loadAgents();
 

@@ -1,6 +1,6 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {countMarks, marksOf} from '../../dist/agents/prompt-marks.js';
+import test from '../support/serial.js';
 
 const isIn = (text, typed) => countMarks(text, marksOf(typed)) > 0;
 

@@ -1,9 +1,9 @@
 import {writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {fitVersion} from '../../dist/agents/versions.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 function load(t, content) {
   const folder = scratchFolder(t);

@@ -1,7 +1,7 @@
-import test from 'ava';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {agentCommand, decideResume, newId} from '../../dist/agents/resume.js';
 import {fitVersion} from '../../dist/agents/versions.js';
+import test from '../support/serial.js';
 
 const agents = loadAgents();
 const fitted = (id, version) => fitVersion(agents.get(id), {version, flags: []});

@@ -1,7 +1,7 @@
 import {utimesSync} from 'node:fs';
-import test from 'ava';
 import {isId, isStored, placeOf, recentlyWritten, transcriptOf} from '../../dist/agents/store.js';
 import {agentStore} from '../support/agent-store.js';
+import test from '../support/serial.js';
 
 const ID = '01a2ae2b-841e-7ac0-9bfc-e1c4e0000001';
 const idsOf = files => files.map(({id}) => id);

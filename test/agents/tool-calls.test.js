@@ -1,6 +1,6 @@
-import test from 'ava';
 import {describeCall} from '../../dist/agents/tool-calls.js';
 import {agentStore} from '../support/agent-store.js';
+import test from '../support/serial.js';
 
 const ID = 'abcdef12';
 const input = {command: 'git push'};

@@ -1,6 +1,6 @@
-import test from 'ava';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {fitVersion, readProbe} from '../../dist/agents/versions.js';
+import test from '../support/serial.js';
 
 const agents = loadAgents();
 

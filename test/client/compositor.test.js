@@ -1,4 +1,3 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {depthOf, reduceStyle} from '../../dist/client/ui/color-depth.js';
 import {compose, Compositor} from '../../dist/client/ui/compositor.js';
@@ -6,6 +5,7 @@ import {BLANK, toCells} from '../../dist/model/styled-text.js';
 import {Links} from '../../dist/terminal/guards.js';
 import {encodeRow} from '../../dist/terminal/row-encoder.js';
 import {createXterm} from '../../dist/terminal/xterm.js';
+import test from '../support/serial.js';
 
 const SIZE = {cols: 14, rows: 4};
 const NARROW = ['a', 'b', ' ', ' ', '│', 'é', 'e\u0301', '✓'];

@@ -1,8 +1,8 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {Decoder} from '../../dist/client/ui/decoder.js';
 import {keyName, parseKey} from '../../dist/model/input.js';
 import {encodeKey} from '../../dist/terminal/key-encoding.js';
+import test from '../support/serial.js';
 
 function described(event) {
   if (event.type === 'key') return keyName(event.key);

@@ -1,7 +1,7 @@
-import test from 'ava';
 import {Keyboard} from '../../dist/client/ui/keyboard.js';
 import {parseKey} from '../../dist/model/input.js';
 import {defaultSettings} from '../../dist/settings/table.js';
+import test from '../support/serial.js';
 
 /** What each key means. A number among them lets that many milliseconds pass. */
 function meanings(steps, settings) {

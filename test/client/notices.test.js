@@ -1,5 +1,5 @@
-import test from 'ava';
 import {Notices} from '../../dist/client/ui/notices.js';
+import test from '../support/serial.js';
 
 test('a long notice does not outlast the short one that follows it', async t => {
   const [mistake, answer] = ['config.json:1:2: a mistake', 'Loaded'];

@@ -1,5 +1,5 @@
-import test from 'ava';
 import {briefing, checkIn, endTurn} from '../../dist/conversations/goal.js';
+import test from '../support/serial.js';
 
 const goal = {text: 'ship it', criteria: null, state: 'active', lastCheck: null};
 

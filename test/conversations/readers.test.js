@@ -1,5 +1,4 @@
 import {readFileSync, statSync, utimesSync} from 'node:fs';
-import test from 'ava';
 import fc from 'fast-check';
 import Database from 'libsql';
 import {loadAgents} from '../../dist/agents/registry.js';
@@ -7,6 +6,7 @@ import {placeOf} from '../../dist/agents/store.js';
 import {rowsOf} from '../../dist/agents/transcripts/rows.js';
 import {JOBS} from '../../dist/conversations/jobs.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 import {claude, codex, writeLines} from '../support/transcripts.js';
 
 const [A, B, C] = ['a', 'b', 'c'].map(digit => `${digit.repeat(8)}-0000-4000-8000-000000000000`);

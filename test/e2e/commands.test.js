@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs';
-import test from 'ava';
 import {VERSION} from '../../dist/storage/version.js';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const ids = async (box, ...flags) => (await box.json('list', ...flags)).map(({id}) => id);

@@ -1,6 +1,6 @@
 import {setTimeout as delay} from 'node:timers/promises';
-import test from 'ava';
 import {isAlive, killFamily, Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const ids = async box => (await box.json('list')).map(({id}) => id);

@@ -1,5 +1,5 @@
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 
 test('a first launch opens a shell at once, and the bar names the agents found and their key', async t => {
   const box = new Sandbox(t);

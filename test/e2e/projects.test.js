@@ -2,8 +2,8 @@ import {once} from 'node:events';
 import {cpSync, existsSync, readFileSync, renameSync, rmSync} from 'node:fs';
 import {createServer} from 'node:net';
 import {join} from 'node:path';
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 
 async function inRepository(t) {
   const box = new Sandbox(t);

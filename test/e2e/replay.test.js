@@ -1,6 +1,6 @@
 import {setTimeout as delay} from 'node:timers/promises';
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 
 const DIVIDER = /── restored from previous session · \d{1,2} [A-Z][a-z]{2} \d\d:\d\d/g;
 const dividersIn = text => text.match(DIVIDER)?.length ?? 0;

@@ -1,7 +1,7 @@
 import {readdirSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 
 const AGENTS = ['claude', 'codex'];
 

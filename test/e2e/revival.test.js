@@ -1,6 +1,6 @@
 import {existsSync, mkdirSync, readFileSync, rmSync} from 'node:fs';
-import test from 'ava';
 import {isAlive, Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const shapeOf = async box => ({

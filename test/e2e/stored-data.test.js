@@ -1,7 +1,7 @@
 import {existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const keyOf = box => join(box.home, '.local/share/reprise/key');

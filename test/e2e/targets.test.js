@@ -1,7 +1,7 @@
 import {mkdirSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 
 /** The pane that a command with these arguments is about. */
 const target = async (box, ...args) => /^Pane +(%\d+)/.exec(await box.run('info', ...args))[1];

@@ -1,5 +1,5 @@
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 
 async function withAgent(t, agent) {
   const box = new Sandbox(t).installAgents();

@@ -1,6 +1,6 @@
-import test from 'ava';
 import {keyName, parseKey} from '../../dist/model/input.js';
 import {printable, spelledOut} from '../../dist/model/printable.js';
+import test from '../support/serial.js';
 
 test("each of tmux's spellings of a key has one name", t => {
   const names = {

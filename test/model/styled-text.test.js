@@ -1,4 +1,3 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {
   CONTINUES,
@@ -11,6 +10,7 @@ import {
   WIDE,
   wrapLine,
 } from '../../dist/model/styled-text.js';
+import test from '../support/serial.js';
 
 const textOf = cells => cells.map(({text}) => text).join('');
 const wrap = (styled, cols) => rowsOf(wrapLine(styled, cols)).map(textOf);

@@ -15,8 +15,8 @@ import {tmpdir} from 'node:os';
 import {delimiter, join} from 'node:path';
 import {fileURLToPath, pathToFileURL} from 'node:url';
 import {promisify} from 'node:util';
-import test from 'ava';
 import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));

@@ -1,8 +1,8 @@
-import test from 'ava';
 import {keyName, parseKey} from '../../dist/model/input.js';
 import {allBindings, prefixBindings, repeats} from '../../dist/protocol/bindings.js';
 import {parseScreenLine} from '../../dist/protocol/parse-command.js';
 import {defaultSettings} from '../../dist/settings/table.js';
+import test from '../support/serial.js';
 
 const commandsOf = settings =>
   Object.fromEntries(

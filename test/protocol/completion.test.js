@@ -1,6 +1,6 @@
-import test from 'ava';
 import {COMMAND_NAMES} from '../../dist/protocol/command-table.js';
 import {complete, typedWords} from '../../dist/protocol/completion.js';
+import test from '../support/serial.js';
 
 const KNOWN = {agent: ['claude', 'codex'], layout: ['pair'], pane: ['%1', 'my logs', '%1'], folder: []};
 

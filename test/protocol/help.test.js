@@ -1,8 +1,8 @@
-import test from 'ava';
 import {COMMAND_NAMES, COMMANDS} from '../../dist/protocol/command-table.js';
 import {GLOBAL_OPTIONS} from '../../dist/protocol/commands/definition.js';
 import {helpFor, synopsis} from '../../dist/protocol/help.js';
 import {parseCommand} from '../../dist/protocol/parse-command.js';
+import test from '../support/serial.js';
 
 const help = (...words) => helpFor(parseCommand(words));
 const unwrapped = text => text.replace(/\s+/g, ' ');

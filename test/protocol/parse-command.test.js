@@ -1,8 +1,8 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {UsageError} from '../../dist/model/failure.js';
 import {ALIASES, COMMAND_NAMES, COMMANDS} from '../../dist/protocol/command-table.js';
 import {optionsOf, parseCommand, parseScreenLine, splitLine} from '../../dist/protocol/parse-command.js';
+import test from '../support/serial.js';
 
 const SEEDED = {seed: 1, numRuns: 2000};
 const parse = line => parseCommand(splitLine(line));

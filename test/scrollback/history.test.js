@@ -9,12 +9,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import fc from 'fast-check';
 import {plainLines} from '../../dist/model/styled-text.js';
 import {History} from '../../dist/scrollback/history.js';
 import {historyFiles} from '../support/history-files.js';
 import {linesOf, numbered} from '../support/printed-pane.js';
+import test from '../support/serial.js';
 
 const DIVIDER = '── restored ──';
 const GAP = '[some output here could not be read]';

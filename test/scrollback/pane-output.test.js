@@ -1,8 +1,8 @@
-import test from 'ava';
 import {CONTINUES} from '../../dist/model/styled-text.js';
 import {History} from '../../dist/scrollback/history.js';
 import {historyFiles} from '../support/history-files.js';
 import {linesOf, numbered, PrintedPane} from '../support/printed-pane.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const DIVIDER = '── restored ──';

@@ -1,6 +1,6 @@
-import test from 'ava';
 import {parseKey} from '../../dist/model/input.js';
 import {Composer} from '../../dist/server/pane/composer.js';
+import test from '../support/serial.js';
 
 /** A step is a key, text, or `=status`. */
 function mayHoldText(steps) {

@@ -1,6 +1,6 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import test from 'ava';
 import {LaunchQueue} from '../../dist/server/launch-queue.js';
+import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 function queueOf(count, isVisible) {

@@ -9,11 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import * as v from 'valibot';
 import {configFile, editConfig, readConfig} from '../../dist/settings/config-file.js';
 import {defaultSettings, SETTINGS} from '../../dist/settings/table.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 function checkCommand(line) {
   if (!line.startsWith('split')) throw new Error(`unknown command "${line}"`);

@@ -1,9 +1,9 @@
 import {mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Document} from '../../dist/storage/document.js';
 import {STATE_FORMAT} from '../../dist/workspace/records.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 const open = path => Document.open(path, STATE_FORMAT);
 

@@ -1,9 +1,9 @@
 import {mkdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {canonical, expandHome, socketPath} from '../../dist/storage/paths.js';
 import {folderIdentity, projectOf} from '../../dist/storage/project.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 test('two names for one folder compare equal, even before it exists', t => {
   const root = scratchFolder(t);

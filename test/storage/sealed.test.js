@@ -1,9 +1,9 @@
 import {readFileSync, statSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import test from 'ava';
 import {readOrMakeKey} from '../../dist/storage/key-file.js';
 import {Sealer} from '../../dist/storage/sealed.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 const sealer = await Sealer.create('a key');
 

@@ -2,10 +2,10 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {socketPath} from '../../dist/storage/paths.js';
 import {lockHolder, takeLock} from '../../dist/storage/server-lock.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 const CONTENDER = `
   const {takeLock} = await import('${new URL('../../dist/storage/server-lock.js', import.meta.url)}');

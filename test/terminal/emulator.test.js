@@ -1,8 +1,8 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {toCells} from '../../dist/model/styled-text.js';
 import {VERSION} from '../../dist/storage/version.js';
 import {linesOf, PrintedPane} from '../support/printed-pane.js';
+import test from '../support/serial.js';
 
 const QUERIES = [
   ['\x1b[c', '\x1b[?1;2c'],

@@ -1,10 +1,10 @@
 import {execFileSync} from 'node:child_process';
-import test from 'ava';
 import fc from 'fast-check';
 import {toCells} from '../../dist/model/styled-text.js';
 import {guard, Links} from '../../dist/terminal/guards.js';
 import {createXterm} from '../../dist/terminal/xterm.js';
 import {PrintedPane} from '../support/printed-pane.js';
+import test from '../support/serial.js';
 
 const link = (uri, text) => `\x1b]8;;${uri}\x07${text}\x1b]8;;\x07`;
 const cellsOf = (pane, y = 0) => toCells(pane.output.view().rows[y]);

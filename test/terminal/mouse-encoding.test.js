@@ -1,6 +1,6 @@
-import test from 'ava';
 import {ALT, CTRL, NO_BUTTON, SHIFT, WHEEL_UP} from '../../dist/model/input.js';
 import {encodeMouse} from '../../dist/terminal/mouse-encoding.js';
+import test from '../support/serial.js';
 
 const EVENTS = {
   press: {action: 'press', button: 0},

@@ -1,6 +1,6 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {PrintedPane} from '../support/printed-pane.js';
+import test from '../support/serial.js';
 
 test('the cursor stays on its character when its line rewraps', t => {
   const pane = new PrintedPane({cols: 20, rows: 6}).print('$ abcdefghijklmn\x1b[8G');

@@ -1,10 +1,10 @@
 import {mkdirSync, writeFileSync} from 'node:fs';
 import {dirname} from 'node:path';
-import test from 'ava';
 import {JsonFile, readText} from '../../dist/settings/json-file.js';
 import {layoutSources, projectLayoutFile, userLayoutFile} from '../../dist/settings/layout-sources.js';
 import {fromTree, parseLayout, toTree} from '../../dist/workspace/layout-file.js';
 import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
 
 const parse = text => parseLayout(new JsonFile('layout.json', text), ['claude', 'codex']);
 

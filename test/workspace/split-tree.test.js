@@ -1,4 +1,3 @@
-import test from 'ava';
 import fc from 'fast-check';
 import {arrange, ARRANGEMENTS} from '../../dist/workspace/arrangements.js';
 import {STATE_FORMAT} from '../../dist/workspace/records.js';
@@ -12,6 +11,7 @@ import {
   takePane,
   visibleRects,
 } from '../../dist/workspace/tab.js';
+import test from '../support/serial.js';
 
 const AREA = {x: 0, y: 0, cols: 80, rows: 24};
 const rects = (tree, area = AREA) =>

@@ -1,4 +1,4 @@
-import test from 'ava';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {withRealAgents} from '../support/real-agents.js';
 

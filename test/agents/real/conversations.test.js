@@ -1,5 +1,5 @@
 import {existsSync, readdirSync, readFileSync} from 'node:fs';
-import test from 'ava';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {withRealAgents} from '../support/real-agents.js';
 

@@ -1,4 +1,4 @@
-import test from 'ava';
+import test from '../../support/serial.js';
 import {withRealAgents} from '../support/real-agents.js';
 
 test('after kill -9, two panes of each agent in one folder each resume their own conversation', async t => {

@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs';
 import {setTimeout as delay} from 'node:timers/promises';
-import test from 'ava';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {withRealAgents} from '../support/real-agents.js';
 

@@ -1,5 +1,5 @@
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
+import test from '../../support/serial.js';
 
 const notifications = ({raw}) =>
   raw

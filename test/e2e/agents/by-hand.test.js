@@ -1,6 +1,6 @@
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import {isAlive} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 /** Types a command line in a shell, and waits until the agent that it starts is noticed and running. */

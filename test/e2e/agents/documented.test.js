@@ -1,7 +1,7 @@
 import {readFileSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
+import test from '../../support/serial.js';
 
 const CASES = [
   {agent: 'aider', clear: '/clear'},

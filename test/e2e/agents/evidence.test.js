@@ -1,8 +1,8 @@
 import {appendFileSync} from 'node:fs';
 import {basename} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 const STORE = '../.commandcode/projects/shop';

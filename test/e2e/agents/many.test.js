@@ -1,6 +1,6 @@
 import {existsSync, readFileSync, rmSync} from 'node:fs';
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 const COUNT = 30;

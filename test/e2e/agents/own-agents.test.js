@@ -1,6 +1,6 @@
 import {fileURLToPath} from 'node:url';
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 const HOOK = fileURLToPath(new URL('../../../dist/hook.js', import.meta.url));

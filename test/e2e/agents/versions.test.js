@@ -1,7 +1,7 @@
 import {existsSync, readFileSync} from 'node:fs';
-import test from 'ava';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import {isAlive} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 /** Installs a Vibe 2 that runs `probe` when it is asked for its version. */

@@ -1,6 +1,6 @@
 import {utimesSync} from 'node:fs';
-import test from 'ava';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 import {claudeConversation} from '../../support/transcripts.js';
 
 const idOf = start => `${start.padEnd(8, '0')}-0000-4000-8000-000000000000`;

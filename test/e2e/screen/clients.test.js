@@ -1,5 +1,5 @@
-import test from 'ava';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 test('a workspace takes the size of the client used last, and each client keeps its own bar', async t => {
   const box = new Sandbox(t);

@@ -1,8 +1,8 @@
 import {existsSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 const LINES = Array.from({length: 3000}, (_, at) => `line-${at + 1} end`).join('\r\n');

@@ -1,6 +1,6 @@
-import test from 'ava';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 async function start(t, {command, ...options} = {}) {
   const box = new Sandbox(t);

@@ -1,7 +1,7 @@
 import {setTimeout as delay} from 'node:timers/promises';
-import test from 'ava';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 async function start(t, options) {
   const box = new Sandbox(t);

@@ -1,5 +1,5 @@
-import test from 'ava';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 const prefixed = (...keys) => keys.flatMap(key => ['C-b', key]);

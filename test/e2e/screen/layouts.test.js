@@ -1,7 +1,7 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 
 const PROJECT_FILE = '.reprise/layout.json';

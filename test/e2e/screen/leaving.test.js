@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs';
-import test from 'ava';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 const SCRIPT = `printf 'earlier\\033]2;mine\\007\\n'; stty -g; sh -c 'echo $$ > pid; exec reprise'
 echo "status $?"; stty -g; echo finished; exec cat`;

@@ -1,6 +1,6 @@
-import test from 'ava';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 const report = (code, {x, y}, final = 'M') => `\x1b[<${code};${x + 1};${y + 1}${final}`;
 const click = at => report(0, at) + report(0, at, 'm');

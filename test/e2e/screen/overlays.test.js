@@ -1,6 +1,6 @@
 import {mkdirSync} from 'node:fs';
-import test from 'ava';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 const prompts = (terminal, text) => terminal.until(() => terminal.bar === `: ${text}`.trimEnd());
 

@@ -1,5 +1,5 @@
-import test from 'ava';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 test('C-b r repaints a terminal that something else has cleared', async t => {
   const terminal = await new Sandbox(t).attach();

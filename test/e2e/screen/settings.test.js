@@ -1,8 +1,8 @@
 import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import test from 'ava';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 const save = (box, text) => box.write(join(box.configDir, 'config.json'), text);
 
