@@ -1,4 +1,5 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
+import test from 'ava';
 import fc from 'fast-check';
 import {keyName, parseKey} from '../../dist/model/input.js';
 import {plainText, toCells} from '../../dist/model/styled-text.js';
@@ -6,7 +7,6 @@ import {COPY_KEYS} from '../../dist/scrollback/copy-keys.js';
 import {CopyMode} from '../../dist/scrollback/copy-mode.js';
 import {CopyView} from '../../dist/scrollback/copy-view.js';
 import {numbered, PrintedPane} from '../support/printed-pane.js';
-import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
 const TEXT = 'a foo.bar  baz\n  漢字 Foo end\n\na line long enough to wrap around\nlast foo';

@@ -1,7 +1,7 @@
+import test from 'ava';
 import fc from 'fast-check';
 import {parseKey, SUPER} from '../../dist/model/input.js';
 import {encodeKey, encodePaste} from '../../dist/terminal/key-encoding.js';
-import test from '../support/serial.js';
 
 const LEGACY = {applicationCursor: false, kitty: 0, modifyOtherKeys: 0};
 
