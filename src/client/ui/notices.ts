@@ -20,9 +20,15 @@ export class Notices {
 
   add(text: string): void {
     clearTimeout(this.#timers.get(text));
+    this.#timers.delete(text);
+    // Timers that are due together fire in any order, so each takes the older notices with it.
     const expire = (): void => {
-      this.#timers.delete(text);
-      this.changed();
+      for (const [older, timer] of this.#timers) {
+        clearTimeout(timer);
+        this.#timers.delete(older);
+        this.changed();
+        if (older === text) return;
+      }
     };
     // An older notice must not outlast one that may have answered it, as "Settings loaded" does a mistake.
     this.#endsAt = Math.max(this.#timers.size > 0 ? this.#endsAt : 0, Date.now() + shownMs(text));
