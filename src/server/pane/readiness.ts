@@ -4,7 +4,7 @@ import {plainText} from '../../model/styled-text.js';
 import type {Pane} from './pane.js';
 
 const POLL_MS = 25;
-const STILL_MS = 600;
+const STILL_MS = 1000;
 /** So that a version with other words on its screen is only slow. */
 const LONGEST_START_MS = 15_000;
 const LONGEST_ECHO_MS = 3000;

@@ -98,7 +98,7 @@ for (const {agent, other, args, call} of AGENTS) {
     const {turns: read} = await box.json('show', conversation);
     t.deepEqual(
       read.map(({prompt}) => prompt.split(' ')[0]),
-      ['apricot', 'banana', 'cherry'],
+      ['apricot', 'banana'],
     );
   });
 }
@@ -112,7 +112,7 @@ test('codex: the permissions that a headless turn took are back at the next resu
   await box.run('stop');
   await box.run('--resume', 'last', 'banana');
   await box.run('revive');
-  t.deepEqual(await say(pane, 'cherry'), ['apricot', 'banana']);
+  t.deepEqual(await say(pane, 'cherry'), ['apricot', 'banana', 'cherry']);
   await recorded(conversation, 3);
   const {stdout} = await box.exec(['grep', '-rh', '"type":"turn_context"', `${box.home}/.codex/sessions`]);
   const policies = stdout

@@ -166,8 +166,11 @@ export async function withRealAgents(t, ...agents) {
   const say = async (pane, prompt) => {
     await status(pane, 'idle,done');
     await box.run('send', '-t', pane, '--enter', prompt);
-    // On a very busy machine OpenCode shows its composer before it has a model, and ignores Enter until then.
-    const again = setInterval(() => box.attempt('send-keys', '-t', pane, 'Enter'), 8000);
+    // On a busy machine Gemini, Copilot and OpenCode can show their composer and still drop what they are sent.
+    const again = setInterval(async () => {
+      await box.attempt('send-keys', '-t', pane, 'C-u');
+      if (!model.turn(prompt)) await box.attempt('send', '-t', pane, '--enter', prompt);
+    }, 11_000);
     await until(
       () => model.turn(prompt),
       async () => `the model to hear "${prompt}":\n${await box.run('capture', '-t', pane)}`,
