@@ -2,6 +2,7 @@
 import {createHash} from 'node:crypto';
 import {existsSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
 import {fileURLToPath} from 'node:url';
 import {Sandbox} from '../../support/sandbox.js';
 import {until} from '../../support/until.js';
@@ -11,6 +12,8 @@ const PROGRAMS = fileURLToPath(new URL('../programs/node_modules', import.meta.u
 
 /** For the agents that need a newer Node than Reprise does. It is there only if the one in use is too old. */
 const NEWER_NODE = join(PROGRAMS, '../node/bin/node');
+
+const REAPING_MS = 3000;
 
 function link(box, name, path = `.bin/${name}`) {
   symlinkSync(join(PROGRAMS, path), join(box.bin, name));
@@ -158,6 +161,12 @@ const SET_UP = {
 export async function withRealAgents(t, ...agents) {
   const model = await MockModel.start(t);
   const box = new Sandbox(t);
+  // A power cut leaves no zombies. Copilot takes one for a live owner, so this gives init a while to reap them.
+  const crash = box.crash.bind(box);
+  box.crash = async () => {
+    await crash();
+    if (agents.includes('copilot')) await delay(REAPING_MS);
+  };
   for (const agent of agents) SET_UP[agent](box, model.url);
   const status = async (pane, statuses) => {
     const {status, stderr} = await box.attempt('wait', '-t', pane, '--status', statuses, '--timeout', '90');
