@@ -71,7 +71,7 @@ test('the launch forms open a conversation once, and an unknown id is an error',
   t.deepEqual([latest, named], [idOf('b'), idOf('a')]);
   t.like(await box.json('show', fork), {turns: [{prompt: 'apricot'}]});
   await box.run('stop');
-  const terminal = await box.attach({args: ['--resume', 'a']});
+  const terminal = await box.attach({args: ['--resume', idOf('a')]});
   await terminal.shows('earlier: apricot');
   t.like(await box.json('list'), [{focused: false}, {focused: true}, {focused: false}]);
 });

@@ -35,8 +35,10 @@ test('keys reach a pane in the encoding that it asked for, whichever the termina
 test('the terminal is asked to tell Shift+Enter from Enter, and to a shell it is Enter', async t => {
   const terminal = await new Sandbox(t).attach();
   t.true(terminal.raw.includes('\x1b[>4;2m\x1b[>5u'));
-  terminal.type('echo $((40 + 2))\x1b[13;2uecho $((40 + 3))\x1b[27;2;13~');
-  await terminal.shows(/^(\$ )?42$[^]*^(\$ )?43$/m);
+  terminal.type('echo $((40 + 2))\x1b[13;2u');
+  await terminal.shows(/^(\$ )?42\n\$$/m);
+  terminal.type('echo $((40 + 3))\x1b[27;2;13~');
+  await terminal.shows(/^43$/m);
 });
 
 test('the prefix works in every encoding, and twice over it reaches the pane once', async t => {
