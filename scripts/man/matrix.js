@@ -3,9 +3,10 @@ import {readFileSync} from 'node:fs';
 import {loadDriver} from '../../dist/agents/driver.js';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {SUPPORT_COLUMNS, supportOf} from '../../dist/agents/support.js';
+import {fitNewest} from '../../dist/agents/versions.js';
 
 async function row(agent) {
-  const support = supportOf({...agent, ...agent.versions[0]}, await loadDriver(agent));
+  const support = supportOf(fitNewest(agent), await loadDriver(agent));
   const since = agent.versions.at(-1)?.range?.replace('>=', '') ?? '';
   return [
     agent.name,

@@ -45,3 +45,7 @@ export function fitVersion(agent: Agent, probed: Probed | undefined): Fitted {
   const fitted = {...agent, ...entry};
   return fitted.resume.strategy === 'none' ? {...fitted, cannotResume: whyNot(agent, probed)} : fitted;
 }
+
+/** For an agent that has not been asked its version. */
+export const fitNewest = (agent: Agent): Fitted =>
+  fitVersion({...agent, ...agent.versions[0], versions: []}, undefined);

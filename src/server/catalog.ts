@@ -2,7 +2,7 @@
 import {type Agent, findProgram} from '../agents/registry.js';
 import {type Place, placeOf} from '../agents/store.js';
 import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
-import {fitVersion} from '../agents/versions.js';
+import {fitNewest} from '../agents/versions.js';
 import {DigestIndex} from '../conversations/digest-index.js';
 import {allInWorker} from '../conversations/in-worker.js';
 import {type Located, titleFrom} from '../conversations/jobs.js';
@@ -98,9 +98,7 @@ export class Catalog {
   /** A probe is slow, so it is spent only on an agent whose versions are in effect different programs. */
   async #fit(agent: Agent, env: Environment): Promise<Agent> {
     const file = agent.versions.some(({args}) => args) && findProgram(agent.command, env);
-    return file
-      ? this.server.probes.fit(agent, file, env)
-      : fitVersion({...agent, ...agent.versions[0], versions: []}, undefined);
+    return file ? this.server.probes.fit(agent, file, env) : fitNewest(agent);
   }
 
   async #sight(

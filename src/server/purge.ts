@@ -1,6 +1,7 @@
 /** Deleting the stored scrollback, which turning `scrollback.persist` off offers to do. */
 import type {Connection} from './connection.js';
 import type {Server} from './server.js';
+import {lastUsed} from './viewer.js';
 
 export const PURGE_QUESTION = 'Delete the stored scrollback of every workspace?';
 export const PURGE_HINT =
@@ -17,8 +18,7 @@ export async function purge(server: Server): Promise<void> {
 /** Asks the client that is changing the setting, else the one last used. */
 export async function offerPurge(server: Server): Promise<void> {
   const changing = [...server.connections].find(({changingSettings}) => changingSettings);
-  const client: Connection | undefined =
-    changing ?? server.viewers.toSorted((a, b) => b.usedAt - a.usedAt)[0]?.client;
+  const client: Connection | undefined = changing ?? lastUsed(server.viewers)?.client;
   if (!client || !server.store.hasScrollback) return;
   const details = ['scrollback.persist is now off, so nothing new is stored.'];
   const offer = async (): Promise<void> => {

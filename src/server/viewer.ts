@@ -23,6 +23,9 @@ export function paneArea({cols, rows}: Size): Size {
   return {cols: clamp(cols, 2, LARGEST.cols), rows: clamp(rows - 1, 1, LARGEST.rows)};
 }
 
+export const lastUsed = (viewers: readonly Viewer[]): Viewer | undefined =>
+  viewers.toSorted((a, b) => b.usedAt - a.usedAt)[0];
+
 export class Viewer {
   readonly input = new ViewerInput(this);
   focused = true;
@@ -148,7 +151,7 @@ export class Viewer {
   }
 
   #handOver(left: Workspace): void {
-    const [heir] = left.viewers.filter(viewer => viewer !== this).sort((a, b) => b.usedAt - a.usedAt);
+    const heir = lastUsed(left.viewers.filter(viewer => viewer !== this));
     if (heir && !left.stopped) heir.#use();
   }
 }

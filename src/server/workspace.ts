@@ -9,7 +9,7 @@ import {allRects, focusPane, takePane, visibleRects} from '../workspace/tab.js';
 import {type Environment, SshAgentLink} from './environment.js';
 import {Pane} from './pane/pane.js';
 import type {Server} from './server.js';
-import type {Viewer} from './viewer.js';
+import {lastUsed, type Viewer} from './viewer.js';
 
 /** What panes are told until a terminal has said what its colours are. */
 const DEFAULT_PALETTE: Palette = {foreground: 'rgb:ffff/ffff/ffff', background: 'rgb:0000/0000/0000'};
@@ -168,7 +168,7 @@ export class Workspace {
   /** A pane's program set the clipboard. */
   copied(text: string): void {
     this.server.pasteBuffer = text;
-    this.viewers.toSorted((a, b) => b.usedAt - a.usedAt)[0]?.copy(text);
+    lastUsed(this.viewers)?.copy(text);
   }
 
   stop(reason: string): Promise<void> {

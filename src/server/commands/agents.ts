@@ -2,7 +2,7 @@ import {loadDriver} from '../../agents/driver.js';
 import {type Agent, findProgram} from '../../agents/registry.js';
 import {isId} from '../../agents/store.js';
 import {type Support, SUPPORT_COLUMNS, supportOf} from '../../agents/support.js';
-import {fitVersion} from '../../agents/versions.js';
+import {fitNewest, fitVersion} from '../../agents/versions.js';
 import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import type {Status} from '../../model/status.js';
@@ -34,7 +34,7 @@ async function listing({server, client}: Call, declared: Agent): Promise<AgentLi
     path && (declared.versions.length > 0 || declared.tested.length > 0)
       ? await server.probes.probe(declared, path, env)
       : undefined;
-  const agent = fitVersion(path ? declared : {...declared, ...declared.versions[0], versions: []}, probed);
+  const agent = path ? fitVersion(declared, probed) : fitNewest(declared);
   const {id, name, tested, cannotResume = null} = agent;
   return {
     id,

@@ -5,7 +5,7 @@ import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {adopt} from '../moved-projects.js';
 import {type Address, openWorkspace} from '../opening.js';
-import {Viewer} from '../viewer.js';
+import {lastUsed, Viewer} from '../viewer.js';
 import {workspaceTitle} from '../workspace.js';
 import {type Call, checkedName, consent, type Handlers, operandOrAsk} from './call.js';
 import {folderOf, holderOf, isPaneId, namedAddress, recordOf, workspaceOf} from './targets.js';
@@ -49,7 +49,7 @@ export const WORKSPACES: Handlers<
     else if (client.caller.screen) new Viewer(client, workspace);
     else {
       const own = server.pane(client.caller.pane)?.workspace;
-      const [viewer] = own?.viewers.toSorted((a, b) => b.usedAt - a.usedAt) ?? [];
+      const viewer = lastUsed(own?.viewers ?? []);
       viewer?.show(workspace);
       const {prefix} = server.config.settings;
       const where =
