@@ -13,6 +13,20 @@ export interface ToolUse {
   at: number;
 }
 
+/** In milliseconds since 1970. */
+export interface Interval {
+  from: number;
+  to: number;
+}
+
+/** When a tool call ran. `from` is 0 if that is not known. */
+export interface ToolSpan extends Interval {
+  /** An `opaque` tool may write files, and neither names them nor is a command. */
+  kind: 'edit' | 'command' | 'opaque';
+  /** The files that an edit names. */
+  paths: string[];
+}
+
 export interface Turn {
   /** From 1. */
   number: number;

@@ -19,14 +19,14 @@ const tree: v.GenericSchema<Tree> = v.union([
   }),
 ]);
 
-const handle: v.GenericSchema<Handle> = v.object({
+export const handleSchema = v.object({
   agent: v.string(),
   id: v.string(),
   cwd: v.string(),
   home: v.optional(v.string()),
   recorded: v.boolean(),
   fork: v.optional(v.boolean()),
-});
+}) satisfies v.GenericSchema<Handle>;
 
 const pane = v.object({
   id: paneId,
@@ -36,9 +36,9 @@ const pane = v.object({
   agent: v.optional(v.string()),
   /** The command, the script or the agent's options, sealed, since any of them may hold a secret. */
   words: v.optional(v.string()),
-  handle: v.optional(handle),
+  handle: v.optional(handleSchema),
   /** A conversation that the pane had and does not resume by itself. */
-  aside: v.optional(handle),
+  aside: v.optional(handleSchema),
   /** That conversation failed to resume, and is tried again while the one that replaced it is empty. */
   retryAside: v.optional(v.boolean()),
   /** The agent's home variable, which holds even before there is a handle. */

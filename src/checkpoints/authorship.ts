@@ -1,0 +1,89 @@
+/**
+ * Whose change a file holds. Pure. A change within a turn is judged by its time, against the times of the
+ * turn's tool calls. A file is then the conversation's if its own changes lead from the checkpoint to now.
+ */
+import type {Interval, ToolSpan} from '../model/turn.js';
+import type {Change} from './records.js';
+import type {Difference, Version} from './repository.js';
+
+/** A difference between two snapshots of a turn, with the file's own time of change. */
+export interface Seen extends Omit<Change, 'by'> {
+  at: number;
+  /** Otherwise `at` is only the latest that it can have been. */
+  exact: boolean;
+}
+
+export interface Evidence {
+  /** Their paths are within the project. Undefined if the agent's tool calls cannot be seen. */
+  tools: readonly ToolSpan[] | undefined;
+  /** While the agent waited for the user, its call had begun and was not running. */
+  waits: readonly Interval[];
+  /** When other agents were working in the same folder. */
+  rivals: readonly Interval[];
+}
+
+/** `other` is another pane or the user. */
+export type Author = Change['by'] | 'other';
+
+/** A file's time comes from a clock that ticks only every few milliseconds. */
+export const CLOCK_LAG_MS = 12;
+/** An agent starts an approved command a moment before it says that it is working again. */
+const APPROVAL_MS = 250;
+
+const during = ({from, to}: Interval, at: number): boolean => at >= from - CLOCK_LAG_MS && at <= to + 1;
+
+export function authorOf({path, since, time, at, exact}: Seen, {tools, waits, rivals}: Evidence): Author {
+  if (!tools) return 'unclear';
+  const inStep = tools.filter(({from, to}) => from <= time && to >= since);
+  const edits = inStep.filter(({paths}) => paths.includes(path));
+  if (edits.some(edit => !exact || during(edit, at))) return 'named';
+  const waiting = waits.some(({from, to}) => at > from && at < to - APPROVAL_MS);
+  const running = waiting ? [] : inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
+  const isOwn = running.some(({kind, from}) => kind === 'command' && from > 0);
+  if (isOwn && !rivals.some(rival => during(rival, at))) return 'probable';
+  if (running.length > 0) return 'unclear';
+  if (edits.length > 0) return 'both';
+  return !exact && inStep.some(({kind, from}) => kind !== 'edit' && from <= at) ? 'unclear' : 'other';
+}
+
+function leadsTo(from: Version, to: Version, changes: readonly Change[]): boolean {
+  const reached = new Set([from]);
+  for (const version of reached)
+    for (const change of changes) if (change.from === version) reached.add(change.to);
+  return reached.has(to);
+}
+
+function byPath(changes: readonly Change[]): Map<string, Change[]> {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) groups.set(change.path, [...(groups.get(change.path) ?? []), change]);
+  return groups;
+}
+
+/**
+ * The author of each difference from now to a checkpoint. `own` are the conversation's changes since then,
+ * and `others` those of other conversations.
+ */
+export function authorsOf(
+  differences: readonly Difference[],
+  {own, others}: {own: readonly Change[]; others: readonly Change[]},
+): Author[] {
+  const [mine, theirs] = [byPath(own), byPath(others.filter(({by}) => by === 'named'))];
+  return differences.map(({path, from: now, to: then}) => {
+    const changes = mine.get(path) ?? [];
+    // With no snapshot between two agents' edits, each takes the sum for its own.
+    const unmixed = changes.filter(
+      ({since, time}) => !theirs.get(path)?.some(other => other.since < time && other.time > since),
+    );
+    const made = (...kinds: Change['by'][]): Change[] => unmixed.filter(({by}) => kinds.includes(by));
+    if (leadsTo(then, now, made('named'))) return 'named';
+    if (leadsTo(then, now, made('named', 'probable'))) return 'probable';
+    if (changes.length === 0) return 'other';
+    if (changes.some(({by}) => by === 'named' || by === 'both'))
+      return leadsTo(then, now, made('named', 'probable', 'unclear')) ? 'unclear' : 'both';
+    return made('probable').length > 0 && made('unclear').length === 0
+      ? 'both'
+      : unmixed.length > 0
+        ? 'unclear'
+        : 'other';
+  });
+}

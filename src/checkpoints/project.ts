@@ -1,0 +1,131 @@
+/** One project's checkpoints: their records, and the repository that holds their files. */
+import {randomBytes} from 'node:crypto';
+import {join} from 'node:path';
+import {Failure} from '../model/failure.js';
+import {Document} from '../storage/document.js';
+import {makePrivateFolder} from '../storage/paths.js';
+import {Exclusions} from './exclusions.js';
+import {type Checkpoint, type Records, RECORDS_FORMAT} from './records.js';
+import {objectOf, Repository} from './repository.js';
+import {type Limits, type Snapshot, Snapshots} from './snapshot.js';
+
+export interface Tools {
+  program: string;
+  env: Record<string, string>;
+  /** Reprise's own files and folders. */
+  own: readonly string[];
+}
+
+export type Taken = Snapshot & {time: number};
+
+export const NO_GIT = 'git is not on PATH';
+
+export const newId = (): string => randomBytes(4).toString('hex');
+
+export const checkpointOf = (
+  {tree, skipped, time}: Taken,
+  when: Checkpoint['when'],
+  approximate = false,
+): Checkpoint => ({id: newId(), when, time, tree, skipped, approximate});
+
+export class Project {
+  /** Trees that are in use and not yet in the records. */
+  readonly pins = new Set<Set<string>>();
+  /** While a restore is being chosen or made, nothing is pruned. */
+  readers = 0;
+  restoring = false;
+  /** How long the last snapshot took. */
+  paceMs = 0;
+  #git: {repository: Repository; snapshots: Snapshots} | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #next: Promise<Taken> | undefined;
+  #lastTime = 0;
+
+  private constructor(
+    readonly folder: string,
+    private readonly document: Document<Records>,
+  ) {}
+
+  /** `root` is for one that has no records yet. Nothing is written until there is something to save. */
+  static async open(folder: string, root: string): Promise<Project> {
+    const document = await Document.open(join(folder, 'checkpoints.json'), RECORDS_FORMAT);
+    document.data.project = root || document.data.project;
+    return new Project(folder, document);
+  }
+
+  get records(): Records {
+    return this.document.data;
+  }
+
+  get root(): string {
+    return this.records.project;
+  }
+
+  get damage(): string | undefined {
+    return this.document.damage;
+  }
+
+  get hasGit(): boolean {
+    return this.#git !== undefined;
+  }
+
+  get repository(): Repository {
+    if (!this.#git) throw new Failure(NO_GIT);
+    return this.#git.repository;
+  }
+
+  equip(tools: Tools): void {
+    const repository = new Repository(join(this.folder, 'git'), this.root, {
+      program: tools.program,
+      path: tools.env['PATH'] ?? '',
+    });
+    this.#git ??= {repository, snapshots: new Snapshots(repository, new Exclusions(this.root, tools))};
+  }
+
+  async save(): Promise<void> {
+    makePrivateFolder(this.folder);
+    await this.document.save();
+  }
+
+  /** Snapshots, pruning and the writing of a restore take turns. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Those who ask while one waits its turn share it. No two have the same time. */
+  async snapshot(limits: Limits, pin?: Set<string>): Promise<Taken> {
+    const taken = await (this.#next ??= this.inTurn(async () => {
+      this.#next = undefined;
+      if (!this.#git) throw new Failure(NO_GIT);
+      const began = performance.now();
+      const snapshot = await this.#git.snapshots.take(limits);
+      this.paceMs = performance.now() - began;
+      return {...snapshot, time: (this.#lastTime = Math.max(Date.now(), this.#lastTime + 1))};
+    }));
+    pin?.add(taken.tree);
+    return taken;
+  }
+
+  /** Frees what the records no longer name, and measures the rest. With `bare`, the index goes too. */
+  prune({bare = false} = {}): Promise<void> {
+    return this.inTurn(async () => {
+      const {records, repository} = this;
+      await repository.prepare();
+      // First, so that a crash leaves no record of files that are gone.
+      await this.save();
+      if (bare) await repository.forgetIndex();
+      const trees = records.entries.flatMap(({checkpoints}) => checkpoints.map(({tree}) => tree));
+      const copies = records.restore?.steps.flatMap(({from, to}) =>
+        [from, to].flatMap(version => (version ? objectOf(version) : [])),
+      );
+      if (this.readers === 0)
+        await repository.prune(
+          new Set([...trees, ...(copies ?? []), ...[...this.pins].flatMap(pin => [...pin])]),
+        );
+      records.bytes = await repository.bytes();
+      await this.save();
+    });
+  }
+}

@@ -1,0 +1,113 @@
+/**
+ * Writes a restore's steps into the project. A file is replaced only if it is, at that moment, the version
+ * that was saved; it is replaced by a rename, so it is never half written; and no symlink is followed.
+ * Running the same steps again finishes them.
+ */
+import {chmod, mkdir, open, rename, rm, rmdir, symlink, unlink} from 'node:fs/promises';
+import {Failure} from '../model/failure.js';
+import {contentsOf, inTheWayOf, statsOf, versionOnDisk} from './disk.js';
+import {foldersOf, onDisk, shownName} from './names.js';
+import type {Journal, Step} from './records.js';
+import {MODES, type Repository} from './repository.js';
+
+export class ChangedMeanwhile extends Failure {
+  constructor(path: string) {
+    super(`${shownName(path)} changed in the middle of the restore`);
+  }
+}
+
+type Work = Pick<Journal, 'id' | 'steps' | 'foldersAfter'>;
+
+const draftBeside = (path: string, id: string): string =>
+  [...foldersOf(path).slice(-1), `.reprise-${id}.tmp`].join('/');
+
+/** The folders that lead to the steps' files or stand in their place, with their permissions. */
+export async function foldersAround(root: string, steps: readonly Step[]): Promise<Journal['foldersBefore']> {
+  const found = new Map<string, number>();
+  const note = async (path: string): Promise<boolean> => {
+    const stats = found.has(path) ? undefined : await statsOf(onDisk(root, path));
+    if (stats?.isDirectory()) found.set(path, stats.mode & 0o7777);
+    return found.has(path);
+  };
+  for (const {path} of steps) {
+    let stands = true;
+    for (const folder of [...foldersOf(path), path]) stands &&= await note(folder);
+    if (stands) for (const folder of (await contentsOf(root, path, () => false)).folders) await note(folder);
+  }
+  return [...found];
+}
+
+/** A crash can leave one. */
+export async function removeDrafts(root: string, {id, steps}: Work): Promise<void> {
+  for (const draft of new Set(steps.map(({path}) => draftBeside(path, id))))
+    if ((await inTheWayOf(root, draft)) === undefined) await rm(onDisk(root, draft), {force: true});
+}
+
+async function writeDraft(draft: Buffer, content: Buffer, {from, to, fromMode, toMode}: Step): Promise<void> {
+  if (to?.startsWith(MODES.link)) return symlink(content, draft);
+  const executable = to?.startsWith(MODES.executable);
+  const kept = from?.startsWith(MODES.link) ? undefined : fromMode;
+  const asBefore = kept === undefined || executable === Boolean(kept & 0o100);
+  const mode = toMode ?? (asBefore ? kept : executable ? kept | ((kept & 0o444) >> 2) : kept & ~0o111);
+  const file = await open(draft, 'wx', mode ?? (executable ? 0o777 : 0o666));
+  try {
+    if (mode !== undefined) await file.chmod(mode);
+    await file.writeFile(content);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** `changed` is told of a file that is neither version. That file is left, unless `changed` throws. */
+export async function writeSteps(
+  repository: Repository,
+  work: Work,
+  changed: (path: string) => void,
+): Promise<void> {
+  const {root} = repository;
+  const {id, steps, foldersAfter} = work;
+  const isDue = async ({path, from, to}: Step): Promise<boolean> => {
+    const version = await versionOnDisk(root, path);
+    if (version !== from && version !== to) changed(path);
+    return version === from;
+  };
+  const deletions = steps.filter(({to}) => to === null);
+  const writes = steps.filter(({to}) => to !== null);
+  const standing = new Map(foldersAfter);
+
+  for (const step of deletions) if (await isDue(step)) await unlink(onDisk(root, step.path));
+  const contents = repository.contents(writes.map(({to}) => to ?? ''));
+  try {
+    for (const step of writes) {
+      const {path} = step;
+      const {value: content = Buffer.alloc(0)} = await contents.next();
+      if ((await inTheWayOf(root, path)) !== undefined) changed(path);
+      else if (await isDue(step)) {
+        const draft = onDisk(root, draftBeside(path, id));
+        await mkdir(onDisk(root, foldersOf(path).at(-1) ?? ''), {recursive: true});
+        if ((await statsOf(onDisk(root, path)))?.isDirectory())
+          for (const folder of (await contentsOf(root, path, () => true)).folders.reverse())
+            await rmdir(onDisk(root, folder));
+        await writeDraft(draft, content, step);
+        // Syncing takes long enough for an editor to have saved meanwhile.
+        await ((await isDue(step)) ? rename(draft, onDisk(root, path)) : unlink(draft));
+      }
+    }
+  } finally {
+    await contents.return(undefined);
+    await removeDrafts(root, work);
+  }
+
+  const emptied = new Set(deletions.flatMap(({path}) => foldersOf(path)));
+  for (const folder of [...emptied].sort().reverse())
+    if (!standing.has(folder) && (await inTheWayOf(root, folder)) === undefined)
+      await rmdir(onDisk(root, folder)).catch(() => undefined);
+  for (const [folder, mode] of standing) {
+    const place = onDisk(root, folder);
+    if ((await inTheWayOf(root, folder)) !== undefined) continue;
+    const stats = await statsOf(place);
+    if (!stats) await mkdir(place, {recursive: true});
+    if (!stats || (stats.isDirectory() && (stats.mode & 0o7777) !== mode)) await chmod(place, mode);
+  }
+}
