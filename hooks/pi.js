@@ -1,4 +1,4 @@
-// A pi extension, loaded for one launch: tells Reprise the status and the conversation of this pane.
+// A pi extension, loaded for one launch: tells Reprise the status, the turns and the conversation of this pane.
 import {spawn} from 'node:child_process';
 
 const STATUSES = {session_start: 'idle', agent_start: 'working', agent_end: 'done'};
@@ -12,6 +12,10 @@ export default function (pi) {
       hook.on('error', resolve).on('exit', resolve);
       hook.stdin.on('error', resolve).end(JSON.stringify({sessionId}));
     });
+  // pi waits for this one, so that the checkpoint comes before any edit.
+  pi.on('before_agent_start', async (_, {sessionManager}) => {
+    await report('turn-start', sessionManager.getSessionId());
+  });
   for (const [event, status] of Object.entries(STATUSES)) {
     pi.on(event, (_, {sessionManager}) => {
       const sessionId = sessionManager.getSessionId();

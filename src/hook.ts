@@ -3,49 +3,65 @@
  *
  *   hook.js STATUS|- [KEY=VALUE]   reports the event's conversation and a status, unless the event lacks that value
  *   hook.js turn-start|turn-end    reports that, and prints what the server has to tell the agent
+ *   hook.js tool-start|tool-end    reports that, with the call
  *
  * It always exits 0, and at once if there is no server, so it never holds an agent up for long.
  */
 import {writeSync} from 'node:fs';
 import {createConnection} from 'node:net';
 import {json} from 'node:stream/consumers';
+import {pathsIn} from './agents/tool-kinds.js';
 import {Channel} from './protocol/channel.js';
 import {type ClientMessage, PROTOCOL, type ServerMessage} from './protocol/messages.js';
 
 const [what = '-', condition = ''] = process.argv.slice(2);
-const isTurn = what.startsWith('turn-');
+const [isTurn, isTool] = [what.startsWith('turn-'), what.startsWith('tool-')];
 /** For a server that is there and does not answer. A status that is lost costs less than a goal that is not told. */
 const PATIENCE_MS = isTurn ? 3000 : 1000;
+/** For one that has answered, and may be taking a snapshot. It lets go sooner than this. */
+const SNAPSHOT_PATIENCE_MS = 7000;
 
 const leave = (): never => process.exit(0);
 process.on('uncaughtException', leave);
-setTimeout(leave, PATIENCE_MS);
+let timer = setTimeout(leave, PATIENCE_MS);
 
 const {REPRISE_SOCKET = '', REPRISE_PANE = ''} = process.env;
 const event = (await json(process.stdin)) as Record<string, unknown>;
 const [key = '', wanted] = condition.split('=');
 // A subagent's turn is not the pane's, and a turn that leaves work in the background has not ended.
 const {agent_id: subagent, background_tasks: tasks, last_assistant_message: answer} = event;
-const isAside = isTurn && (Boolean(subagent) || (Array.isArray(tasks) && tasks.length > 0));
-if (REPRISE_SOCKET === '' || isAside || (wanted !== undefined && event[key] !== wanted)) leave();
+const pauses = what === 'turn-end' && Array.isArray(tasks) && tasks.length > 0;
+if (REPRISE_SOCKET === '' || (isTurn && subagent) || (wanted !== undefined && event[key] !== wanted)) leave();
 
-const id = event[isTurn ? 'session_id' : 'sessionId'];
+const id = event['sessionId'] ?? (isTurn ? event['session_id'] : undefined);
+const stdin = isTool
+  ? JSON.stringify({
+      id: event['tool_use_id'],
+      name: event['tool_name'],
+      paths: pathsIn(event['tool_input']),
+      cwd: event['cwd'],
+      failed: 'error' in event,
+    })
+  : answer;
 const words = [
   'report',
   '-t',
   REPRISE_PANE,
-  ...(what === '-' ? [] : [isTurn ? '--event' : '--status', what]),
+  ...(what === '-' ? [] : [isTurn || isTool ? '--event' : '--status', pauses ? 'turn-pause' : what]),
   ...(typeof id === 'string' ? [`--conversation=${id}`] : []),
 ];
 const channel = new Channel<ServerMessage, ClientMessage>(createConnection(REPRISE_SOCKET), {
   message(message) {
     if (message.type === 'done') leave();
-    else if (message.type === 'output') writeSync(1, message.text);
+    else if (message.type === 'hello' && (isTurn || isTool)) {
+      clearTimeout(timer);
+      timer = setTimeout(leave, SNAPSHOT_PATIENCE_MS);
+    } else if (message.type === 'output') writeSync(1, message.text);
     else if (message.type === 'request')
       void channel.send({
         type: 'answer',
         id: message.id,
-        value: Buffer.from(typeof answer === 'string' ? answer : '').toString('base64'),
+        value: Buffer.from(typeof stdin === 'string' ? stdin : '').toString('base64'),
       });
   },
   closed: leave,

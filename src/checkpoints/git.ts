@@ -1,4 +1,5 @@
 /** Runs the git program. Input and output are bytes, one to a character, as paths are. */
+import type {ChildProcess} from 'node:child_process';
 import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
 import {Failure} from '../model/failure.js';
@@ -17,6 +18,10 @@ export interface GitOptions {
 
 /** For a git that hangs, as on a network disk that has gone. */
 const LONGEST_MS = 10 * 60_000;
+
+/** One that outlived the server would work on in a repository that the next has open. */
+const running = new Set<ChildProcess>();
+process.on('exit', () => running.forEach(child => child.kill()));
 
 export const namesIn = (output: string): string[] => output.split('\0').slice(0, -1);
 
@@ -37,6 +42,7 @@ export class Git {
       cwd: cwd ?? this.always.cwd,
       input: input === undefined ? undefined : Buffer.from(input, 'latin1'),
     });
+    running.add(child);
     const timer = setTimeout(() => child.kill('SIGKILL'), LONGEST_MS);
     const ended = new Promise<number | string>(resolve =>
       child
@@ -52,6 +58,7 @@ export class Git {
       throw new Failure(`git failed: ${printable(said)}`);
     } finally {
       clearTimeout(timer);
+      running.delete(child);
       child.kill();
     }
   }

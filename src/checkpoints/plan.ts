@@ -3,7 +3,7 @@ import {type Author, authorsOf} from './authorship.js';
 import {contentsOf, inBatches, inTheWayOf, sizeUp, statsOf} from './disk.js';
 import {onDisk, shownName} from './names.js';
 import type {Project, Taken} from './project.js';
-import type {Change, Checkpoint, Journal, Step} from './records.js';
+import {type Change, type Checkpoint, type Journal, ownersOf, type Step} from './records.js';
 import type {Limits} from './snapshot.js';
 
 export interface Row extends Step {
@@ -89,7 +89,7 @@ export async function planRestore(
 
   const changes = (own: boolean): Change[] =>
     records.entries
-      .filter(({conversations}) => conversations.includes(conversation ?? '') === own)
+      .filter(entry => ownersOf(entry).includes(conversation ?? '') === own)
       .flatMap(entry => entry.changes.filter(change => change.time > time));
   const authors = authorsOf(rows, {own: changes(true), others: changes(false)});
   return {

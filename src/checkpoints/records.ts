@@ -42,8 +42,10 @@ const entry = v.object({
   name: v.optional(v.string()),
   pane: v.optional(v.string()),
   origin: v.optional(v.pick(handleSchema, ['agent', 'cwd', 'home'])),
-  /** The one that it was made in, and then the branches that inherit it. */
+  /** The one that it was made in, or its pane's id if that is not known, and then the branches that inherit it. */
   conversations: v.array(v.string()),
+  /** Branches that lack this turn, and answer for its changes. */
+  heirs: v.optional(v.array(v.string())),
   checkpoints: v.array(checkpoint),
   changes: v.array(change),
   /** The turn has yet to end, or a crash cut it short. */
@@ -90,6 +92,8 @@ export type Step = v.InferOutput<typeof step>;
 export type Journal = v.InferOutput<typeof journal>;
 export type Move = NonNullable<Journal['move']>;
 export type Records = v.InferOutput<typeof records>;
+
+export const ownersOf = ({conversations, heirs = []}: Entry): string[] => [...conversations, ...heirs];
 
 export const RECORDS_FORMAT: DocumentFormat<Records> = {
   version: 1,

@@ -52,6 +52,7 @@ export function carryOut(
       ),
     };
     const earlier = records.restore;
+    if (earlier && !earlier.done) await removeDrafts(root, earlier);
     const forget = (): void => {
       records.restore = earlier;
       records.entries = records.entries.filter(entry => entry !== safety);

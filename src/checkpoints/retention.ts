@@ -1,5 +1,5 @@
 /** Which checkpoints are kept. Pure. */
-import type {Entry} from './records.js';
+import {type Entry, ownersOf} from './records.js';
 
 /** A project's records are written whole, so their number has a bound besides their size. */
 export const MAX_TURNS = 2000;
@@ -20,9 +20,8 @@ export function surplus(entries: readonly Entry[], keep: number): Entry[] {
   const counts = new Map<string, number>();
   const kept = new Set<Entry>();
   for (const entry of entries.toReversed()) {
-    const {kind, conversations, pane = '', checkpoints} = entry;
-    const groups = kind === 'safety' ? [''] : conversations.length > 0 ? conversations : [`pane ${pane}`];
-    for (const group of kind === 'named' ? [] : groups) {
+    const {kind, conversations, checkpoints} = entry;
+    for (const group of {turn: conversations, safety: [''], named: []}[kind]) {
       const count = counts.get(group) ?? 0;
       if (count < keep && kept.size < MAX_TURNS) kept.add(entry);
       // An entry with no "before" is the later part of a turn.
@@ -42,7 +41,7 @@ export function without(entries: readonly Entry[], dropped: readonly Entry[]): E
   return entries.flatMap(entry => {
     if (!gone.has(entry) && (entry.checkpoints.length > 0 || entry.open)) return entry;
     const last = entry.changes.at(-1)?.time ?? 0;
-    return ['', ...entry.conversations].some(id => (oldest.get(id) ?? Infinity) < last)
+    return ['', ...ownersOf(entry)].some(id => (oldest.get(id) ?? Infinity) < last)
       ? {...entry, checkpoints: []}
       : [];
   });

@@ -14,6 +14,7 @@ import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
+import {Review} from './ui/review.js';
 import {Screen} from './ui/screen.js';
 import {ensureWorktree} from './worktree.js';
 
@@ -132,6 +133,8 @@ class Attachment implements ScreenContext {
             ),
         );
       }
+      case 'review':
+        return ask<number[]>(host => new Review(request, host));
       case 'key':
         return this.lendTerminal(() => runKeyCommand(request.command));
       case 'worktree':

@@ -45,7 +45,10 @@ export async function runOnce(location: Location, {name}: Invocation, words: str
   };
   const link = await Link.open(
     location,
-    {start: COMMANDS[name].startsServer ?? false, caller: () => callerAt(location)},
+    {
+      start: COMMANDS[name].startsServer ?? false,
+      caller: () => ({...callerAt(location), colors: process.stdout.isTTY && !process.env['NO_COLOR']}),
+    },
     {notice, request: answer},
   );
   try {

@@ -1,6 +1,6 @@
 /** A goal, what the agent is told of it, and what each turn's end does to it. Pure. */
 
-const CHECKS = ['achieved', 'blocked', 'deferred', 'incomplete'] as const;
+export const CHECKS = ['achieved', 'blocked', 'deferred', 'incomplete'] as const;
 
 export type Check = (typeof CHECKS)[number];
 

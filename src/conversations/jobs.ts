@@ -3,7 +3,7 @@ import type {Place} from '../agents/store.js';
 import {type Branching, fileSources, loadTranscripts, type Source} from '../agents/transcripts/format.js';
 import {type About, turnsOf} from '../agents/transcripts/turns.js';
 import {printable} from '../model/printable.js';
-import type {Turn} from '../model/turn.js';
+import type {ToolSpan, Turn, TurnMark} from '../model/turn.js';
 import {fileHolds, patternsOf, turnHolds} from './search.js';
 
 /** A conversation, and the launch of its agent that finds it. */
@@ -17,6 +17,13 @@ export interface Digest {
   cwd: string;
   title: string;
   turns: number;
+}
+
+/** What checkpoints need to know of a conversation. */
+export interface Chronicle {
+  title: string;
+  turns: TurnMark[];
+  spans: ToolSpan[];
 }
 
 const MAX_TITLE_LENGTH = 100;
@@ -93,6 +100,30 @@ export const JOBS = {
       else if (kept.push(turn) > last) kept.shift();
     }
     yield* kept;
+  },
+
+  /** Yields nothing if the conversation is not stored. Its spans are those that had not ended by `since`. */
+  async *chronicle({place, id, since}: {place: Place; id: string; since: number}): AsyncGenerator<Chronicle> {
+    const source = (await sourcesIn(place)).find(source => source.id === id);
+    if (!source) return;
+    const about: About = {};
+    const [turns, spans]: [TurnMark[], ToolSpan[]] = [[], []];
+    let endless: ToolSpan[] = [];
+    for await (const turn of read({place, source}, about)) {
+      turns.push({
+        number: turn.number,
+        id: turn.id,
+        time: turn.time,
+        at: turn.at,
+        prompt: titleFrom(turn.prompt),
+      });
+      spans.push(...turn.spans.filter(({to}) => to >= since && to < Infinity));
+      // A call with no known end was over by the next prompt.
+      const unended = turn.spans.filter(({to}) => to === Infinity);
+      endless = Date.parse(turn.time ?? '') > since ? [...endless, ...unended] : unended;
+    }
+    const title = [source.title, about.title].find(title => typeof title === 'string');
+    yield {title: titleFrom(title ?? turns[0]?.prompt ?? ''), turns, spans: [...spans, ...endless]};
   },
 
   async *branch({place, source, ...branching}: Located & Branching): AsyncGenerator<string> {

@@ -39,6 +39,8 @@ export interface Turn {
   /** What it said after its last tool call. */
   conclusion: string;
   tools: ToolUse[];
+  /** Of the calls that can change files. */
+  spans: ToolSpan[];
   /** Those read or written. */
   files: string[];
   written: string[];
@@ -51,6 +53,9 @@ export interface Turn {
   /** Where a branch that stops just before this turn is cut. */
   at: number;
 }
+
+/** Enough of a turn to know it again, and to cut a branch at it. */
+export type TurnMark = Pick<Turn, 'number' | 'id' | 'time' | 'at' | 'prompt'>;
 
 export interface Summary {
   id: string;

@@ -30,6 +30,7 @@ const ROWS: readonly Row[] = [
   ['i', 'info', 'Say how the pane runs and came back'],
   ['h', 'history', 'Browse the conversations'],
   ['u', 'rewind'],
+  ['R', 'restore', 'Restore files or a conversation'],
   ['r', 'redraw'],
   ['Tab', 'next-waiting', 'Go to a pane that waits for you'],
   ['w', 'tree', 'Choose a workspace, tab or pane'],

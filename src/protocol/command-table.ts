@@ -1,5 +1,6 @@
 /** Every command, once. The shell, the prompt, key bindings, help, completions and the manual all read this. */
 import {AGENT_COMMANDS} from './commands/agents.js';
+import {CHECKPOINT_COMMANDS} from './commands/checkpoints.js';
 import {CONVERSATION_COMMANDS} from './commands/conversations.js';
 import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
 import {GENERAL_COMMANDS} from './commands/general.js';
@@ -15,6 +16,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   'Input and output': TEXT_COMMANDS,
   Agents: AGENT_COMMANDS,
   Conversations: CONVERSATION_COMMANDS,
+  Checkpoints: CHECKPOINT_COMMANDS,
   General: GENERAL_COMMANDS,
 };
 
@@ -25,6 +27,7 @@ const TABLE = {
   ...TEXT_COMMANDS,
   ...AGENT_COMMANDS,
   ...CONVERSATION_COMMANDS,
+  ...CHECKPOINT_COMMANDS,
   ...GENERAL_COMMANDS,
 };
 

@@ -21,6 +21,8 @@ export interface Caller {
   interactive: boolean;
   /** The client draws a workspace. */
   screen: boolean;
+  /** What it prints goes to a terminal that takes colours. */
+  colors?: boolean;
   size?: Size;
   palette?: Palette;
 }
@@ -31,11 +33,26 @@ export interface Choice {
   preview?: string[];
 }
 
+/** A file that a restore could put back. */
+export interface ReviewedFile {
+  name: string;
+  action: 'create' | 'delete' | 'change';
+  remark: string;
+  ticked: boolean;
+  /** Someone else changed it, so it shows only with the whole tree. */
+  foreign: boolean;
+  /** It cannot be ticked. */
+  stuck: boolean;
+  diff: string[];
+}
+
 /** What the server may need from a client in the middle of a command. An answer of null is a refusal. */
 export interface Requests {
   confirm: {request: {question: string; details?: string[]}; answer: true};
   text: {request: {label: string; initial: string}; answer: string};
   choose: {request: {title: string; choices: Choice[]; previewsScreen?: boolean}; answer: number};
+  /** The answer is the places of those that are ticked. */
+  review: {request: {title: string; files: ReviewedFile[]}; answer: number[]};
   /** These run in the client, which has the user's terminal, and no pty for a child to inherit. */
   key: {request: {command: string}; answer: string};
   worktree: {request: {project: string; branch: string}; answer: string};

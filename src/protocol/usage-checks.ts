@@ -2,6 +2,7 @@
 import {didYouMean} from '../model/nearest.js';
 import {type Status, STATUSES} from '../model/status.js';
 import type {CommandName, Flags} from './command-table.js';
+import {SCOPES} from './commands/checkpoints.js';
 
 const wordsOf = (list: string): string[] => list.split(',').map(word => word.trim());
 
@@ -10,7 +11,26 @@ export const statusesIn = (list: string): Status[] =>
 
 type Check<Name extends CommandName> = (flags: Flags<Name>, operands: string[]) => string | undefined;
 
+const scopeProblem = ({scope}: {scope?: string}): string | undefined =>
+  scope === undefined || SCOPES.some(known => known === scope)
+    ? undefined
+    : `a scope is one of ${SCOPES.join(', ')}, not "${scope}"`;
+
 const CHECKS: {[Name in CommandName]?: Check<Name>} = {
+  checkpoint: (flags, [name]) =>
+    flags.delete && name === undefined ? '--delete needs a NAME or an id' : undefined,
+
+  restore(flags, operands) {
+    const {undo, finish, all, scope} = flags;
+    if ((undo ?? finish) && (all ?? operands.length > 0))
+      return `--${undo ? 'undo' : 'finish'} is for the whole of the latest restore, and takes no CHECKPOINT or --all`;
+    if (scope === 'conversation' && (all ?? operands.length > 1))
+      return '--scope conversation leaves the files alone, and takes no FILE or --all';
+    return all && operands.length > 1 ? 'give FILE or --all, not both' : scopeProblem(flags);
+  },
+
+  rewind: scopeProblem,
+
   send({stdin, enter}, [text]) {
     if (stdin && text !== undefined) return 'give TEXT or --stdin, not both';
     return stdin || enter || text !== undefined ? undefined : 'send needs TEXT';

@@ -9,6 +9,8 @@ import {type Located, titleFrom} from '../conversations/jobs.js';
 import {Failure} from '../model/failure.js';
 import type {Handle} from '../model/handle.js';
 import type {Summary} from '../model/turn.js';
+import {importedRecords, titleOf} from './annotations.js';
+import {bequeathCheckpoints} from './checkpoints/inheritance.js';
 import type {Connection} from './connection.js';
 import {type Environment, withoutParents} from './environment.js';
 import {loadKey} from './key.js';
@@ -57,6 +59,13 @@ export class Catalog {
     const [found, ...others] = await this.#read(client, exact.length > 0 ? exact.slice(0, 1) : sighted, {
       complete: false,
     });
+    if (
+      !found &&
+      importedRecords(this.server.store).some(({handle}) => prefix !== '' && handle.id.startsWith(prefix))
+    )
+      throw new Failure(
+        `only the imported record of ${prefix} is here; copy its transcript into the agent's own store to open it`,
+      );
     if (!found) throw new Failure(`there is no conversation ${prefix}; "reprise history" lists them`);
     if (others.length > 0)
       throw new Failure(`${others.length + 1} conversations start with ${prefix}; give more of the id`);
@@ -80,7 +89,17 @@ export class Catalog {
     const {state} = this.server.store;
     const policy = state.policies?.[source.id];
     if (policy) state.policies = {...state.policies, [id]: policy};
+    if (cwd === summary.cwd) await bequeathCheckpoints(this.server, found, {id, before});
     return {...handleOf(found), id, cwd};
+  }
+
+  /** Where the agent's store is, for a conversation that no pane may have open. */
+  async placeOf(origin: Pick<Handle, 'agent' | 'cwd' | 'home'>, given: Environment): Promise<Place> {
+    const {config} = this.server;
+    const declared = config.agent(origin.agent);
+    const env = {...withoutParents(given, config.agents), ...declared.env};
+    const agent = await this.#fit(declared, env);
+    return placeOf(agent, origin, withHome(agent, env, origin.home));
   }
 
   /** The arguments that give a conversation back the permissions that a headless turn took from it, while it still lacks them. */
@@ -167,7 +186,11 @@ export class Catalog {
         id: source.id,
         agent: place.agent.id,
         cwd,
-        title: typeof source.title === 'string' ? titleFrom(source.title) : title,
+        title: titleOf(
+          this.server.store,
+          source.id,
+          typeof source.title === 'string' ? titleFrom(source.title) : title,
+        ),
         turns,
         updated,
         home,

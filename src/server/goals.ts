@@ -26,17 +26,23 @@ export function checkTakesGoals({config}: Server, agent: Agent | undefined): voi
     throw new Failure('goals need hooks, and the agents.hooks setting is off');
 }
 
+export function sealGoal({id, server}: Pane, goal: Goal | undefined): string | undefined {
+  return goal && server.store.sealWords(`${id} goal`, [JSON.stringify(goal)]);
+}
+
+export function openGoal({id, server}: Pane, words: string | undefined): Goal | undefined {
+  const [text] = server.store.openWords({id: `${id} goal`, words}) ?? [];
+  return text === undefined ? undefined : (JSON.parse(text) as Goal);
+}
+
 export function goalOf(pane: Pane): Goal | undefined {
-  if (!goals.has(pane)) {
-    const [text] = pane.server.store.openWords({id: `${pane.id} goal`, words: pane.record.goal}) ?? [];
-    goals.set(pane, text === undefined ? undefined : (JSON.parse(text) as Goal));
-  }
+  if (!goals.has(pane)) goals.set(pane, openGoal(pane, pane.record.goal));
   return goals.get(pane);
 }
 
-export function setGoal(pane: Pane, goal: Goal): void {
+export function setGoal(pane: Pane, goal: Goal | undefined): void {
   goals.set(pane, goal);
-  pane.record.goal = pane.server.store.sealWords(`${pane.id} goal`, [JSON.stringify(goal)]);
+  pane.record.goal = sealGoal(pane, goal);
   pane.server.changed();
 }
 

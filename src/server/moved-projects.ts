@@ -4,6 +4,7 @@ import {quote} from 'shlex';
 import {abbreviateHome} from '../storage/paths.js';
 import {folderIdentity, isFolder} from '../storage/project.js';
 import type {Connection} from './connection.js';
+import {log} from './log.js';
 import type {Server} from './server.js';
 
 /** A folder keeps its identity within a file system. Across two, only its name is left to go by. */
@@ -28,6 +29,7 @@ export function adopt(server: Server, former: string, project: string): void {
     for (const pane of record.panes)
       for (const placed of [pane, pane.handle, pane.aside]) if (placed) placed.cwd = moved(placed.cwd);
   }
+  server.checkpoints.follow(former, project, moved).catch(log);
   server.changed();
 }
 

@@ -4,6 +4,8 @@ import {Failure, messageOf} from '../model/failure.js';
 import {PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
 import {folderIdentity} from '../storage/project.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
+import {declinesCheckpoints} from './checkpoints/site.js';
+import {offerToSettle} from './checkpoints/undoing.js';
 import type {Connection} from './connection.js';
 import {loadKey} from './key.js';
 import {layoutTabs, type LoadedLayout, loadLayout} from './layouts.js';
@@ -52,6 +54,7 @@ function bringUp(server: Server, client: Connection, record: WorkspaceRecord): W
   if (client.caller.screen && size) record.size = paneArea(size);
   record.folderIdentity = folderIdentity(record.project) ?? record.folderIdentity;
   workspace.follow({palette, env});
+  workspace.declinesCheckpoints = declinesCheckpoints(env);
   for (const pane of record.panes)
     workspace.bringToLife(pane, {env, words: server.store.openWords(pane), revived: true});
   return workspace;
@@ -103,6 +106,7 @@ export async function openWorkspace(
     );
   }
   await Promise.all(launches);
+  await offerToSettle(workspace, client);
   for (const problem of server.untold.splice(0)) client.notice(problem);
   return workspace;
 }

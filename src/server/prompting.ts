@@ -1,5 +1,6 @@
 /** Puts Reprise's own text into an agent's composer. It goes as a bracketed paste, so it stays text. */
 import {Failure} from '../model/failure.js';
+import {within} from '../model/within.js';
 import {ENTER} from './pane/input.js';
 import type {Pane} from './pane/pane.js';
 import {pasteIsTaken, takesPaste} from './pane/readiness.js';
@@ -41,8 +42,5 @@ export async function deliver(
     if (submit) await submitPrompt(pane, text);
     else paste(pane, text);
   })();
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([delivering, new Promise(resolve => (timer = setTimeout(resolve, START_MS)))]).finally(
-    () => clearTimeout(timer),
-  );
+  await within(START_MS, delivering);
 }

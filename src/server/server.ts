@@ -6,6 +6,7 @@ import {Probes} from '../agents/probes.js';
 import type {Handle} from '../model/handle.js';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
+import {Checkpoints} from './checkpoints/checkpoints.js';
 import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
 import {LaunchQueue} from './launch-queue.js';
@@ -31,6 +32,7 @@ export class Server {
   readonly config: Configuration;
   readonly probes: Probes;
   readonly catalog: Catalog;
+  readonly checkpoints: Checkpoints;
   readonly socket: string;
   readonly startedAt = new Date();
   /** A workspace stays here until it has finished stopping. */
@@ -53,6 +55,7 @@ export class Server {
     this.socket = socketPath(options.dataDir);
     this.probes = new Probes(options.dataDir);
     this.catalog = new Catalog(this);
+    this.checkpoints = new Checkpoints(this);
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
   }
 
@@ -166,6 +169,7 @@ export class Server {
     const news = problems.filter(problem => !before.problems.includes(problem));
     if (problems.length === 0 && before.problems.length > 0) news.push('Settings loaded');
     for (const pane of this.panes) pane.saver.applySettings();
+    if (this.checkpoints.upkeep.full) void this.checkpoints.upkeep.run();
     for (const viewer of this.viewers) {
       viewer.sendSettings();
       for (const text of news) viewer.client.notice(text);

@@ -23,6 +23,8 @@ export class Workspace {
   readonly sshAgent: SshAgentLink;
   palette = DEFAULT_PALETTE;
   lastTab: TabRecord | undefined;
+  /** Until it stops. */
+  declinesCheckpoints = false;
   /** Set once it begins to stop; resolves when its programs have ended. */
   stopped: Promise<void> | undefined;
   readonly #closing = new Set<Promise<void>>();

@@ -43,6 +43,21 @@ const choice = <const Option extends string>(
   choices,
 });
 
+const amount = (
+  byDefault: number,
+  {most, whole = false}: {most: number; whole?: boolean},
+  summary: string,
+): Setting<number> => ({
+  schema: v.pipe(
+    v.number(),
+    v.minValue(whole ? 1 : 0.01, ({requirement}) => `expected at least ${requirement}`),
+    v.maxValue(most, `expected at most ${most}`),
+    v.check(value => !whole || Number.isInteger(value), 'expected a whole number'),
+  ),
+  default: byDefault,
+  summary,
+});
+
 const command = (summary: string): Setting<string | null> => ({
   schema: v.nullable(v.string()),
   default: null,
@@ -96,22 +111,42 @@ export const SETTINGS = {
     'A shell command that reads copied text. null is pbcopy, wl-copy, xclip or xsel, whichever fits.',
   ),
   'scrollback.persist': toggle(true, "Keep each pane's output on disk, encrypted, and replay it on revival."),
-  'scrollback.limitMB': setting({
-    schema: v.pipe(
-      v.number(),
-      v.minValue(0.01, 'expected at least 0.01'),
-      v.maxValue(4096, 'expected at most 4096'),
-    ),
-    default: 10,
-    summary: 'Megabytes of history for each pane. The oldest goes first.',
-  }),
+  'scrollback.limitMB': amount(
+    10,
+    {most: 4096},
+    'Megabytes of history for each pane. The oldest goes first.',
+  ),
+  'checkpoints.enabled': toggle(
+    true,
+    "Snapshot the project's files before and after each turn. Turning it off deletes nothing.",
+  ),
+  'checkpoints.keep': amount(
+    10,
+    {most: 1000, whole: true},
+    "How many of each conversation's latest turns keep their checkpoints.",
+  ),
+  'checkpoints.limitMB': amount(
+    2048,
+    {most: 1_000_000},
+    "Megabytes for all projects' checkpoints together. The oldest turns go first.",
+  ),
+  'checkpoints.maxFileMB': amount(
+    20,
+    {most: 500},
+    'A larger file is left out of checkpoints, and no restore touches it.',
+  ),
+  'checkpoints.maxFiles': amount(
+    100_000,
+    {most: 1_000_000, whole: true},
+    'A project with more files that are not ignored gets no checkpoints.',
+  ),
   resume: choice(
     ['always', 'ask', 'never'],
     'Whether a revived agent reopens its conversation. With ask, each pane offers the choice.',
   ),
   'agents.hooks': toggle(
     true,
-    "Add Reprise's hooks to an agent's launch, beside your own, where its status or its goal needs them.",
+    "Add Reprise's hooks to an agent's launch, beside your own, for its status, its goal and exact checkpoints.",
   ),
   'agents.inline': toggle(
     true,

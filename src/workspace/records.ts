@@ -97,6 +97,8 @@ const state = v.object({
   policies: v.optional(
     v.record(v.string(), v.object({before: v.array(v.string()), after: v.array(v.string())})),
   ),
+  /** By conversation, sealed. */
+  annotations: v.optional(v.record(v.string(), v.string())),
   workspaces: v.array(workspace),
 });
 

@@ -93,7 +93,7 @@ function fromUser(row: Row): TurnEvent[] {
       : typed(textOf(row.message?.content), row);
   const {agentId, status} = row.toolUseResult ?? {};
   return results.flatMap(({tool_use_id: id = '', content, is_error: error}): TurnEvent[] => [
-    {kind: 'result', id, text: textOf(content), error},
+    {kind: 'result', id, text: textOf(content), error, time: row.timestamp},
     ...(agentId ? [{kind: 'subthread', id: agentId} as const] : []),
     ...(agentId && status !== 'async_launched'
       ? [{kind: 'report', id: agentId, text: textOf(content)} as const]
@@ -105,7 +105,11 @@ function fromAssistant(row: Row): TurnEvent[] {
   if (row.message?.model === '<synthetic>') return row.isApiErrorMessage ? [{kind: 'interruption'}] : [];
   if (typeof row.message?.content === 'string') return [{kind: 'answer', text: row.message.content}];
   return blocksOf(row).flatMap(({type, text = '', id = '', name = '', input}): TurnEvent[] =>
-    type === 'text' ? [{kind: 'answer', text}] : type === 'tool_use' ? [{kind: 'call', id, name, input}] : [],
+    type === 'text'
+      ? [{kind: 'answer', text}]
+      : type === 'tool_use'
+        ? [{kind: 'call', id, name, input, time: row.timestamp}]
+        : [],
   );
 }
 

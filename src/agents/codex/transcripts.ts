@@ -24,7 +24,7 @@ interface Item {
   exit_code?: number | null;
   aggregated_output?: string | null;
   stdout?: string;
-  changes?: Record<string, unknown>;
+  changes?: Record<string, {move_path?: string | null} | null>;
   parsed_cmd?: {type: string; path?: string}[];
   agent_thread_id?: string;
 }
@@ -94,12 +94,12 @@ function* chainRows(source: Source, place: Place): Generator<Row<Line> & {at: nu
   }
 }
 
-function itemEvents(item: Item, wrapper: string | undefined): TurnEvent[] {
+function itemEvents(item: Item, wrapper: string | undefined, time: string | undefined): TurnEvent[] {
   const {type, id} = item;
   const error = item.status === 'failed' || item.status === 'declined' || Boolean(item.exit_code);
   const ran = (name: string, input: string, paths: string[], written: boolean): TurnEvent[] => [
     {kind: 'call', id, name, input, replaces: wrapper},
-    {kind: 'result', id, text: item.aggregated_output ?? item.stdout ?? '', error},
+    {kind: 'result', id, text: item.aggregated_output ?? item.stdout ?? '', error, time},
     {kind: 'files', paths: error ? [] : paths, written},
   ];
   if (type === 'AgentMessage') return [{kind: 'answer', text: textOf(item.content)}];
@@ -109,7 +109,7 @@ function itemEvents(item: Item, wrapper: string | undefined): TurnEvent[] {
     return ran(
       'apply_patch',
       Object.keys(item.changes ?? {}).join('\n'),
-      Object.keys(item.changes ?? {}),
+      Object.entries(item.changes ?? {}).flatMap(([path, change]) => [path, change?.move_path ?? []].flat()),
       true,
     );
   const read = item.parsed_cmd?.flatMap(({type, path}) => (type === 'read' && path) || []) ?? [];
@@ -133,7 +133,7 @@ export class Reading {
       const text = payload?.message ?? textOf(item?.content);
       return [{kind: 'prompt', text, id: payload?.turn_id, time, joins}];
     }
-    if (item && type === 'item_completed') return itemEvents(item, this.#openCall);
+    if (item && type === 'item_completed') return itemEvents(item, this.#openCall, time);
     if (type === 'agent_message')
       return [
         kind === 'event_msg'
@@ -142,10 +142,10 @@ export class Reading {
       ];
     if (type === 'turn_aborted' || (type === 'task_complete' && payload?.error))
       return [{kind: 'interruption'}];
-    if (type.endsWith('_call_output')) return [{kind: 'result', id, text: textOf(payload?.output)}];
+    if (type.endsWith('_call_output')) return [{kind: 'result', id, text: textOf(payload?.output), time}];
     if (type !== 'custom_tool_call' && type !== 'function_call') return [];
     this.#openCall = id;
-    return [{kind: 'call', id, name: payload?.name ?? '', input: payload?.input ?? payload?.arguments}];
+    return [{kind: 'call', id, name: payload?.name ?? '', input: payload?.input ?? payload?.arguments, time}];
   };
 }
 

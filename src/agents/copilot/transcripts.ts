@@ -44,13 +44,14 @@ export function eventsOf({type, id, timestamp: time, agentId, data}: Event): Tur
       return [
         {kind: 'answer', text},
         ...(data.toolRequests ?? []).map(
-          call => ({kind: 'call', id: call.toolCallId, name: call.name, input: call.arguments}) as const,
+          call =>
+            ({kind: 'call', id: call.toolCallId, name: call.name, input: call.arguments, time}) as const,
         ),
       ];
     case 'tool.execution_complete': {
       const result = data.result?.content ?? data.error?.message ?? '';
       return [
-        {kind: 'result', id: toolCallId, text: result, error: data.success === false},
+        {kind: 'result', id: toolCallId, text: result, error: data.success === false, time},
         {kind: 'report', id: toolCallId, text: result},
         {kind: 'files', paths: data.fileEdits?.map(({path}) => path) ?? [], written: true},
       ];

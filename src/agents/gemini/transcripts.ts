@@ -16,7 +16,14 @@ interface Message {
   type?: string;
   timestamp?: string;
   content?: string | Response[];
-  toolCalls?: {id: string; name: string; args: unknown; status?: string; result?: Response[] | null}[];
+  toolCalls?: {
+    id: string;
+    name: string;
+    args: unknown;
+    status?: string;
+    timestamp?: string;
+    result?: Response[] | null;
+  }[];
 }
 
 interface Line extends Partial<Message> {
@@ -70,13 +77,14 @@ const messageOf = ({row, changes}: Entry): Message => ({
   ...changes,
 });
 
-function resultsIn(parts: Message['content'] | null, failed = false): TurnEvent[] {
+function resultsIn(parts: Message['content'] | null, time: string | undefined, failed = false): TurnEvent[] {
   return (Array.isArray(parts) ? parts : []).flatMap(({functionResponse: result}): TurnEvent[] =>
     result
       ? [
           {
             kind: 'result',
             id: result.id,
+            time,
             text: result.response?.output ?? result.response?.error ?? '',
             error: failed || result.response?.error !== undefined,
           },
@@ -91,14 +99,14 @@ export function eventsOf({id, type, timestamp: time, content, toolCalls = []}: M
     return [
       {kind: 'answer', text},
       ...toolCalls.flatMap(call => [
-        {kind: 'call', id: call.id, name: call.name, input: call.args} as const,
-        ...resultsIn(call.result, call.status !== 'success'),
+        {kind: 'call', id: call.id, name: call.name, input: call.args, time} as const,
+        ...resultsIn(call.result, call.timestamp, call.status !== 'success'),
       ]),
     ];
   }
   if (type !== 'user') return /^Request cancelled/.test(text) ? [{kind: 'interruption'}] : [];
   if (text.includes('<state_snapshot>')) return [{kind: 'compaction'}];
-  const results = resultsIn(content);
+  const results = resultsIn(content, time);
   return results.length > 0 || text.startsWith('<session_context>')
     ? results
     : [{kind: 'prompt', text, id, time}];

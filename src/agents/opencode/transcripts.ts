@@ -25,7 +25,10 @@ interface Part {
   callID?: string;
   tool?: string;
   name?: string;
+  /** Version 2 has the times here, and version 1 in the state. */
+  time?: {created?: number; ran?: number; completed?: number};
   state?: {
+    time?: {start?: number; end?: number};
     status?: string;
     input?: unknown;
     output?: string;
@@ -85,15 +88,24 @@ function partEvents({
   id = callID ?? '',
   tool,
   name = tool ?? '',
+  time,
   state,
 }: Part): TurnEvent[] {
   if (type !== 'tool') return type === 'text' ? [{kind: 'answer', text}] : [];
   const result = state?.output ?? textOf(state?.content ?? state?.error);
   const child = state?.metadata?.sessionId ?? state?.metadata?.sessionID;
   return [
-    {kind: 'call', id, name, input: state?.input},
+    {kind: 'call', id, name, input: state?.input, time: state?.time?.start ?? time?.ran ?? time?.created},
     ...(state?.status === 'completed' || state?.status === 'error'
-      ? [{kind: 'result', id, text: result, error: state.status === 'error'} as const]
+      ? [
+          {
+            kind: 'result',
+            id,
+            text: result,
+            error: state.status === 'error',
+            time: state.time?.end ?? time?.completed,
+          } as const,
+        ]
       : []),
     ...(child
       ? ([

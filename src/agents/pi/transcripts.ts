@@ -31,12 +31,14 @@ export function eventsOf({type, id, timestamp: time, cwd, name, message}: Row): 
   const {role, content, toolCallId = '', isError, stopReason} = message;
   const text = textOf(content);
   if (role === 'user') return [{kind: 'prompt', text, id, time}];
-  if (role === 'toolResult') return [{kind: 'result', id: toolCallId, text, error: isError}];
+  if (role === 'toolResult') return [{kind: 'result', id: toolCallId, text, error: isError, time}];
   if (role !== 'assistant') return [];
   const calls = typeof content === 'string' ? [] : content.filter(block => block.type === 'toolCall');
   return [
     {kind: 'answer', text},
-    ...calls.map(call => ({kind: 'call', id: call.id, name: call.name, input: call.arguments}) as const),
+    ...calls.map(
+      call => ({kind: 'call', id: call.id, name: call.name, input: call.arguments, time}) as const,
+    ),
     ...(stopReason === 'aborted' || stopReason === 'error' ? [{kind: 'interruption'} as const] : []),
   ];
 }

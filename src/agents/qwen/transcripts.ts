@@ -26,11 +26,14 @@ interface Row {
 const linkOf = ({uuid, parentUuid, isSidechain}: Row): Link | undefined =>
   uuid && !isSidechain ? {id: uuid, parent: parentUuid} : undefined;
 
-function partEvents({functionCall: call, functionResponse: result}: Part): TurnEvent[] {
-  if (call) return [{kind: 'call', id: call.id, name: call.name, input: call.args}];
+function partEvents(
+  {functionCall: call, functionResponse: result}: Part,
+  time: string | undefined,
+): TurnEvent[] {
+  if (call) return [{kind: 'call', id: call.id, name: call.name, input: call.args, time}];
   const {output, error} = result?.response ?? {};
   return result
-    ? [{kind: 'result', id: result.id, text: output ?? error ?? '', error: error !== undefined}]
+    ? [{kind: 'result', id: result.id, text: output ?? error ?? '', error: error !== undefined, time}]
     : [];
 }
 
@@ -58,7 +61,7 @@ export function eventsOf({
       : [];
   return [
     ...(type === 'assistant' ? [{kind: 'answer', text} as const] : []),
-    ...(message?.parts ?? []).flatMap(partEvents),
+    ...(message?.parts ?? []).flatMap(part => partEvents(part, time)),
   ];
 }
 

@@ -15,14 +15,18 @@ export interface Source {
   title?: string;
 }
 
+/** As a date or as milliseconds. */
+export type Time = string | number;
+
 export type TurnEvent =
   | {kind: 'about'; cwd?: string; title?: string}
   /** With `joins`, it was sent in the middle of a turn, and is part of that turn. */
-  | {kind: 'prompt'; text: string; id?: string; time?: string | number; joins?: boolean}
+  | {kind: 'prompt'; text: string; id?: string; time?: Time; joins?: boolean}
   | {kind: 'answer'; text: string}
   /** `replaces` is a call that only wrapped this one. */
-  | {kind: 'call'; id: string; name: string; input: unknown; replaces?: string}
-  | {kind: 'result'; id: string; text: string; error?: boolean}
+  | {kind: 'call'; id: string; name: string; input: unknown; replaces?: string; time?: Time}
+  | {kind: 'result'; id: string; text: string; error?: boolean; time?: Time}
+  /** Those of the call whose result came last. */
   | {kind: 'files'; paths: string[]; written: boolean}
   /** A subagent was started, and will report later. */
   | {kind: 'subthread'; id: string}

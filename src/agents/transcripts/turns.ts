@@ -1,7 +1,8 @@
 /** Folds any agent's events into turns, one turn in memory at a time. */
 import {resolve} from 'node:path';
-import type {ToolUse, Turn} from '../../model/turn.js';
-import type {Step, TurnEvent} from './format.js';
+import type {ToolSpan, ToolUse, Turn} from '../../model/turn.js';
+import {kindOfTool, pathsIn} from '../tool-kinds.js';
+import type {Step, Time, TurnEvent} from './format.js';
 
 export interface About {
   cwd?: string;
@@ -11,7 +12,6 @@ export interface About {
 const MAX_TOOL_TEXT = 2000;
 /** A turn waits this many later ones for its subagent's report. */
 const MAX_HELD_TURNS = 50;
-const WRITES = /write|edit|replace|create|patch/i;
 const READS = /^(read|view)/i;
 
 /** A copy, since a slice would keep the whole text alive. */
@@ -20,12 +20,15 @@ const shortened = (text: string): string =>
 
 const joined = (before: string, text: string): string => [before, text.trim()].filter(Boolean).join('\n\n');
 
+const msOf = (time: Time | undefined): number => new Date(time ?? 0).getTime() || 0;
+
 function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind: 'prompt'}): Turn {
   const date = new Date(time ?? NaN);
   const rest = {
     answer: '',
     conclusion: '',
     tools: [],
+    spans: [],
     files: [],
     written: [],
     subthreads: [],
@@ -47,8 +50,10 @@ class Folding {
   readonly held: Turn[] = [];
   #current: Turn | undefined;
   #count = 0;
-  /** The file that each open call will have touched, if it succeeds. */
-  readonly #open = new Map<string, {tool: ToolUse; turn: Turn; path: unknown}>();
+  /** With the files that each open call will have touched, if it succeeds. */
+  readonly #open = new Map<string, {tool: ToolUse; turn: Turn; paths: string[]}>();
+  readonly #spans = new Map<string, ToolSpan>();
+  #lastEnded: ToolSpan | undefined;
 
   constructor(
     private readonly about: About,
@@ -62,6 +67,7 @@ class Folding {
     else if (event.kind === 'prompt' && !(event.joins && turn)) {
       this.held.push((this.#current = newTurn(++this.#count, at, event)));
       this.#open.clear();
+      this.#spans.clear();
     } else if (turn) this.#addTo(turn, event, at);
   }
 
@@ -105,9 +111,9 @@ class Folding {
     return this.whole ? text : shortened(text);
   }
 
-  #call(turn: Turn, {id, name, input, replaces}: TurnEvent & {kind: 'call'}, at: number): void {
+  #call(turn: Turn, {id, name, input, replaces = '', time}: TurnEvent & {kind: 'call'}, at: number): void {
     const text = typeof input === 'string' ? input : JSON.stringify(input ?? null);
-    const wrapper = this.#open.get(replaces ?? '')?.tool;
+    const wrapper = this.#open.get(replaces)?.tool;
     const tool = {
       id,
       name,
@@ -120,16 +126,17 @@ class Folding {
     if (wrapper) turn.tools = turn.tools.filter(other => other !== wrapper);
     turn.tools.push(tool);
     turn.conclusion = '';
-    const fields = (input ?? {}) as Record<string, unknown>;
-    this.#open.set(id, {
-      tool,
-      turn,
-      path: fields['file_path'] ?? fields['filePath'] ?? fields['notebook_path'] ?? fields['path'],
-    });
+    this.#open.set(id, {tool, turn, paths: pathsIn(input)});
+    const outer = this.#spans.get(replaces);
+    // Until it has a result, nothing is known of what it did.
+    const span: ToolSpan = {kind: 'opaque', from: outer?.from ?? msOf(time), to: Infinity, paths: []};
+    if (wrapper) turn.spans = turn.spans.filter(other => other !== outer);
+    if (kindOfTool(name)) turn.spans.push(span);
+    this.#spans.set(id, span);
   }
 
-  #result({id, text, error = false}: TurnEvent & {kind: 'result'}): void {
-    const {tool, turn, path} = this.#open.get(id) ?? {};
+  #result({id, text, error = false, time}: TurnEvent & {kind: 'result'}): void {
+    const {tool, turn, paths = []} = this.#open.get(id) ?? {};
     if (!tool || !turn) return;
     this.#open.delete(id);
     Object.assign(tool, {
@@ -137,8 +144,11 @@ class Folding {
       error,
       truncated: tool.truncated || text.length > MAX_TOOL_TEXT,
     });
-    if (typeof path === 'string' && !error && (WRITES.test(tool.name) || READS.test(tool.name)))
-      this.#touch(turn, path, WRITES.test(tool.name));
+    const kind = kindOfTool(tool.name);
+    this.#lastEnded = this.#spans.get(id);
+    if (this.#lastEnded && kind) Object.assign(this.#lastEnded, {kind, to: msOf(time) || Infinity});
+    if (!error && (kind === 'edit' || READS.test(tool.name)))
+      for (const path of paths) this.#touch(turn, path, kind === 'edit');
   }
 
   #report({id, text, takesOver}: TurnEvent & {kind: 'report'}): void {
@@ -152,7 +162,7 @@ class Folding {
 
   #touch(turn: Turn, given: string, written: boolean): void {
     const path = resolve(this.about.cwd ?? '/', given);
-    for (const list of written ? [turn.files, turn.written] : [turn.files])
+    for (const list of written ? [turn.files, turn.written, this.#lastEnded?.paths ?? []] : [turn.files])
       if (!list.includes(path)) list.push(path);
   }
 }

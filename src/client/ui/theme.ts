@@ -11,6 +11,9 @@ export interface Theme {
   dim: string;
   bold: string;
   notice: string;
+  /** Lines of a diff. */
+  added: string;
+  removed: string;
   status: (status: Status) => string;
 }
 
@@ -49,6 +52,8 @@ export function themeOf(settings: Settings): Theme {
     dim: '2',
     bold: '1',
     notice: '7',
+    added: sgrOf('green', 30),
+    removed: sgrOf('red', 30),
     status: status => joinStyles('1', sgrOf(STATUS_LOOKS[status].color, 30)),
   };
 }

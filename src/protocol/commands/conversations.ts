@@ -1,9 +1,8 @@
+import {scope} from './checkpoints.js';
 import {type Command, json, target, yes} from './definition.js';
 import {GOAL_OPTIONS, NEW_PANE_OPTIONS} from './tabs.js';
 
 const turn = {value: 'N', summary: 'The turn, counted from 1'} as const;
-const BRANCHES =
-  'The pane moves to a branch, and the conversation stays in history as it was. No file of the project is touched.';
 
 export const CONVERSATION_COMMANDS = {
   history: {
@@ -55,8 +54,9 @@ export const CONVERSATION_COMMANDS = {
   },
   rewind: {
     summary: 'Go back to before a turn',
-    details: `That turn's prompt is put in the composer, unsent. On the screen, with no --turn, it offers the turns. ${BRANCHES}`,
-    options: {target, turn, yes},
+    details:
+      "The pane moves to a branch, with that turn's prompt in the composer, unsent, and the conversation stays in history as it was. No file is touched without --scope, which restores the turn's checkpoint. On the screen, with no --turn, it offers the turns and the scopes.",
+    options: {target, turn, scope, yes},
   },
   undo: {summary: 'Rewind the last turn', options: {target, yes}},
   retry: {

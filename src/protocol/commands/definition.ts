@@ -47,6 +47,7 @@ export const GLOBAL_OPTIONS = {
     summary: 'Keep workspaces and scrollback in DIR, under a server of their own',
   },
   'config-dir': {value: 'DIR', complete: 'folder', summary: 'Read settings, agents and layouts from DIR'},
+  'no-checkpoints': {summary: 'Take no checkpoints in the workspace or pane that this opens'},
   help: {short: 'h', summary: 'Show help'},
   version: {short: 'V', summary: 'Show the version'},
 } as const satisfies Record<string, Option>;

@@ -7,8 +7,8 @@ import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import type {Status} from '../../model/status.js';
 import {usageError} from '../../protocol/parse-command.js';
-import {goalOf, turnEnded, turnStarted} from '../goals.js';
 import {type Call, type Handlers, printListing} from './call.js';
+import {reportEvent} from './hook-events.js';
 import {paneOf} from './targets.js';
 
 interface AgentListing extends Support {
@@ -46,23 +46,6 @@ async function listing({server, client}: Call, declared: Agent): Promise<AgentLi
     reason: cannotResume,
     tested,
   };
-}
-
-async function reportEvent(call: Call<'report'>, event: string): Promise<void> {
-  if (event !== 'turn-start' && event !== 'turn-end')
-    throw usageError('report', 'an event is turn-start or turn-end');
-  const pane = paneOf(call);
-  const {conversation} = call.flags;
-  if (
-    goalOf(pane)?.state !== 'active' ||
-    (conversation !== undefined && (await pane.watch?.tracker.isSide(conversation)))
-  )
-    return;
-  const reply =
-    event === 'turn-start'
-      ? turnStarted(pane)
-      : turnEnded(pane, Buffer.from((await call.client.request('stdin', {})) ?? '', 'base64').toString());
-  if (reply) await call.print(`${JSON.stringify(reply)}\n`);
 }
 
 export const AGENTS: Handlers<'agents' | 'report'> = {

@@ -3,10 +3,12 @@ import {findProgram} from '../../agents/registry.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
 import {allInWorker, inWorker} from '../../conversations/in-worker.js';
 import {filesOf, handoffText, linesOf} from '../../conversations/turn-text.js';
-import {Cancelled, Failure, messageOf} from '../../model/failure.js';
+import {Cancelled, Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import type {Turn} from '../../model/turn.js';
+import {SCOPES} from '../../protocol/commands/checkpoints.js';
 import {usageError} from '../../protocol/parse-command.js';
+import {changeConversation} from '../checkpoints/going-back.js';
 import {goalOf} from '../goals.js';
 import type {Found} from '../catalog.js';
 import {addBeside} from '../new-panes.js';
@@ -14,6 +16,10 @@ import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
 import {deliver} from '../prompting.js';
 import {type Call, consent, type Handlers, wholeNumber} from './call.js';
+import {chronicleAt, focusOf, hasConversation, spotsOf} from './checkpoint-targets.js';
+import {chooseScope} from './restore-overlay.js';
+import {stopWarnings} from './restore-proposal.js';
+import {offScreen, restoreAsWished} from './restoring.js';
 import {checkOpens} from './resume.js';
 import {paneOf} from './targets.js';
 
@@ -29,6 +35,7 @@ const PREVIEW = {turns: 10, length: 200};
 const RECENT_TURNS = 100;
 /** More than any agent's context holds. */
 const MAX_HANDOFF_LENGTH = 4_000_000;
+const FILES_STAY = ['', 'Files stay as they are.'];
 const GO_ON = 'Continue from where you stopped.';
 
 async function agentPane(call: Targeted): Promise<Pane> {
@@ -57,6 +64,7 @@ async function outline({place, source}: Found): Promise<Turn[]> {
       ...turn,
       answer: brief(turn.answer),
       conclusion: '',
+      spans: [],
       tools: turn.tools.filter(({at}) => at === turn.tools.at(-1)?.at),
     });
   return turns;
@@ -83,21 +91,7 @@ function leftBehind(
             ...(written.length > 0 ? [`    Wrote ${filesOf(written, cwd)}`] : []),
           ],
     );
-  return [
-    'Left behind:',
-    ...lines,
-    ...(left.length > most ? [`and ${left.length - most} more`] : []),
-    '',
-    'Files stay as they are.',
-  ];
-}
-
-function warnings({status}: Pane): string[] {
-  const working = status.current === 'working' || status.current === 'blocked';
-  return [
-    ...(working ? ['The agent is working, and will be stopped.'] : []),
-    'An unsent draft will be lost. The conversation stays in history.',
-  ];
+  return ['Left behind:', ...lines, ...(left.length > most ? [`and ${left.length - most} more`] : [])];
 }
 
 /** With no handle, to an empty conversation. */
@@ -105,8 +99,7 @@ function moveTo(pane: Pane, handle: Handle | undefined, note: string): Promise<v
   const {record} = pane.workspace.pane(pane.id);
   return pane.launcher.relaunch(() => {
     pane.note(note);
-    if (record.handle?.recorded) record.aside = record.handle;
-    Object.assign(record, {handle, retryAside: undefined, prompted: undefined});
+    changeConversation(record, handle);
   });
 }
 
@@ -126,17 +119,37 @@ async function goBack(
   const question = resend
     ? `Take turn ${turn.number} again in pane ${pane.id}?`
     : `Rewind pane ${pane.id} to before turn ${turn.number}?`;
-  await consent(call, question, [...leftBehind(turns, turn.at, found.summary), ...warnings(pane)]);
+  await consent(call, question, [
+    ...leftBehind(turns, turn.at, found.summary),
+    ...FILES_STAY,
+    ...stopWarnings(pane),
+  ]);
   const handle =
     turn.number > 1 ? await call.server.catalog.branch(checkOpens(found), {before: turn.at}) : undefined;
   await moveTo(pane, handle, `back to before turn ${turn.number}`);
-  await delivered(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
+  await offScreen(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
 }
 
-/** The screen does not wait for an agent to start, since the user may have to answer it. */
-async function delivered({client}: Call, delivery: Promise<void>): Promise<void> {
-  if (client.viewer) delivery.catch((error: unknown) => client.notice(messageOf(error)));
-  else await delivery;
+/** Restores the checkpoint before a turn, in the scope that was given or is chosen. False if it is only to be rewound. */
+async function restoreTurn(call: Call<'rewind'>, {pane}: Subject, turn: Turn): Promise<boolean> {
+  const given = SCOPES.find(scope => scope === call.flags.scope);
+  if (!given && call.flags.turn !== undefined) return false;
+  const focus = await focusOf({...call, flags: {target: pane.id}});
+  const chronicle = await chronicleAt(call, focus);
+  const spot = spotsOf(focus).find(
+    spot =>
+      spot.checkpoint.when === 'before' &&
+      spot.checkpoint.turn?.number === turn.number &&
+      hasConversation(call.server.store, spot, chronicle),
+  );
+  if (!spot && given && given !== 'conversation')
+    throw new Failure(
+      `turn ${turn.number} has no checkpoint, so its files cannot go back; "reprise checkpoints" lists those there are`,
+    );
+  if (!spot) return false;
+  const scope = given ?? (await chooseScope(call, spot, ['conversation', 'files', 'both']));
+  await restoreAsWished(call, {focus, spot, scope}, () => deliver(pane, turn.prompt, {submit: false}));
+  return true;
 }
 
 async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: readonly Turn[]): Promise<void> {
@@ -155,12 +168,13 @@ async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: rea
   await consent(call, `Go back to before that call in turn ${turn.number}, and let the agent go on?`, [
     warning,
     ...leftBehind(turns, tool.at, found.summary),
-    ...warnings(pane),
+    ...FILES_STAY,
+    ...stopWarnings(pane),
   ]);
   if (call.flags.yes) call.client.notice(warning);
   const handle = await call.server.catalog.branch(checkOpens(found), {before: tool.at});
   await moveTo(pane, handle, `back to before the call of ${tool.name}`);
-  await delivered(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
+  await offScreen(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
 }
 
 export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 'handoff'> = {
@@ -191,7 +205,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
 
   async new(call) {
     const pane = await agentPane(call);
-    await consent(call, `Start an empty conversation in pane ${pane.id}?`, warnings(pane));
+    await consent(call, `Start an empty conversation in pane ${pane.id}?`, stopWarnings(pane));
     await moveTo(pane, undefined, 'a new conversation');
   },
 
@@ -212,7 +226,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
         ? offered[(await client.request('choose', {title: 'Rewind to before a turn', choices})) ?? -1]
         : turnNumbered(call, turns, flags.turn);
     if (!turn) throw new Cancelled();
-    await goBack(call, subject, {turns, turn, resend: false});
+    if (!(await restoreTurn(call, subject, turn))) await goBack(call, subject, {turns, turn, resend: false});
   },
 
   async undo(call) {
@@ -264,6 +278,6 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
       client.caller.env,
     );
     if (!client.viewer) await call.print(`${added.id}\n`);
-    await delivered(call, deliver(added, text, {submit: false}));
+    await offScreen(call, deliver(added, text, {submit: false}));
   },
 };

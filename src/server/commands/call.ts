@@ -24,7 +24,7 @@ export type Handlers<Names extends CommandName> = {
 const MAX_NAME_LENGTH = 200;
 
 export async function consent(
-  {client, flags}: Call & {flags: {yes?: true}},
+  {client, flags}: {client: Connection; flags: {yes?: true}},
   question: string,
   details?: string[],
 ): Promise<void> {

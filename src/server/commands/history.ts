@@ -1,28 +1,55 @@
 import {inWorker} from '../../conversations/in-worker.js';
+import {titleFrom} from '../../conversations/jobs.js';
 import {repositoryOf} from '../../conversations/repository.js';
 import {patternsOf} from '../../conversations/search.js';
 import {turnLines} from '../../conversations/turn-text.js';
 import {Failure} from '../../model/failure.js';
+import {localTime} from '../../model/local-time.js';
 import {printable} from '../../model/printable.js';
 import type {Summary} from '../../model/turn.js';
 import {abbreviateHome} from '../../storage/paths.js';
+import {importedRecords} from '../annotations.js';
 import type {Found} from '../catalog.js';
 import {type Call, type Handlers, wholeNumber} from './call.js';
 import {addressOf} from './targets.js';
 
 const DEFAULT_LIMIT = 100;
 
-/** Newest first, from every worktree of the project's repository. */
-export async function ofProject(call: Call): Promise<Found[]> {
+function projectFilter(call: Call): (summary: Summary) => boolean {
   const own = repositoryOf(addressOf(call).project);
   const known = new Map<string, boolean>();
-  return (await call.server.catalog.all(call.client)).filter(({summary: {cwd}}) => {
+  return ({cwd}) => {
     if (!known.has(cwd)) known.set(cwd, cwd !== '' && repositoryOf(cwd) === own);
-    return known.get(cwd);
-  });
+    return known.get(cwd) ?? false;
+  };
 }
 
-async function* matching(all: Found[], query: string, signal: AbortSignal): AsyncGenerator<Found> {
+/** Newest first, from every worktree of the project's repository. */
+export async function ofProject(call: Call): Promise<Found[]> {
+  const belongs = projectFilter(call);
+  return (await call.server.catalog.all(call.client)).filter(({summary}) => belongs(summary));
+}
+
+/** The imported records whose transcripts are not here. */
+function importedOnly({server}: Call, stored: readonly Found[]): Summary[] {
+  const ids = new Set(stored.map(({summary}) => summary.id));
+  return importedRecords(server.store)
+    .filter(({handle}) => !ids.has(handle.id))
+    .map(({handle: {id, cwd}, agent, title, updated}) => ({
+      id,
+      agent,
+      cwd,
+      title: titleFrom(title),
+      turns: 0,
+      updated,
+    }));
+}
+
+async function* matching(
+  all: Found[],
+  imported: Summary[],
+  {query, signal}: {query: string; signal: AbortSignal},
+): AsyncGenerator<Summary> {
   const {inText} = patternsOf(query);
   let at = 0;
   for await (const inBody of inWorker(
@@ -31,18 +58,15 @@ async function* matching(all: Found[], query: string, signal: AbortSignal): Asyn
     signal,
   )) {
     const found = all[at++];
-    if (found && (inBody || inText.test(found.summary.title))) yield found;
+    if (found && (inBody || inText.test(found.summary.title))) yield found.summary;
   }
+  yield* imported.filter(({title}) => inText.test(title));
 }
 
 function rowOf({id, agent, cwd, title, turns, updated}: Summary, withFolder: boolean): string {
-  const time = new Date(Date.parse(updated) - new Date(updated).getTimezoneOffset() * 60_000)
-    .toISOString()
-    .slice(0, 16)
-    .replace('T', ' ');
   return printable(
     [
-      time,
+      localTime(updated),
       agent.padEnd(8),
       `${String(turns).padStart(3)} turn${turns === 1 ? ' ' : 's'}`,
       id,
@@ -60,10 +84,18 @@ export async function listHistory(
   const {server, client, flags, print} = call;
   const limit =
     flags.limit === undefined ? (flags.all ? Infinity : DEFAULT_LIMIT) : wholeNumber(call, flags.limit);
-  const all = await (flags.all ? server.catalog.all(client) : ofProject(call));
+  const belongs = flags.all ? () => true : projectFilter(call);
+  const stored = await server.catalog.all(client);
+  const all = stored.filter(({summary}) => belongs(summary));
+  const imported = importedOnly(call, stored).filter(belongs);
   const listed: Summary[] = [];
   const searching = query.trim() !== '';
-  for await (const {summary} of searching ? matching(all, query, client.gone) : all) {
+  const summaries = searching
+    ? matching(all, imported, {query, signal: client.gone})
+    : [...all.map(({summary}) => summary), ...imported].sort(
+        (a, b) => Date.parse(b.updated) - Date.parse(a.updated),
+      );
+  for await (const summary of summaries) {
     if (listed.length >= limit) break;
     listed.push({...summary, home: undefined});
     if (searching && !flags.json) await print(`${rowOf(summary, flags.all ?? false)}\n`);
@@ -105,6 +137,7 @@ export const HISTORY: Handlers<'history' | 'show'> = {
         at: undefined,
         endAt: undefined,
         conclusion: undefined,
+        spans: undefined,
         tools: turn.tools.map(tool => ({...tool, at: undefined})),
       };
       await print(flags.json ? separator + JSON.stringify(shown) : `${turnLines(turn, cwd).join('\n')}\n`);

@@ -3,6 +3,7 @@ import {loadDriver} from '../../agents/driver.js';
 import {ownerByCommandLine} from '../../agents/recognition.js';
 import {findProgram} from '../../agents/registry.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
+import type {Goal} from '../../conversations/goal.js';
 import {takeTurn} from '../../conversations/headless.js';
 import {allInWorker} from '../../conversations/in-worker.js';
 import {linesOf} from '../../conversations/turn-text.js';
@@ -10,6 +11,9 @@ import {Failure, messageOf} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {isFolder} from '../../storage/project.js';
+import {annotationOf} from '../annotations.js';
+import {RecordedTurn} from '../checkpoints/recorded-turn.js';
+import {siteAt} from '../checkpoints/site.js';
 import {checkTakesGoals, goalOf, newGoal, setGoal} from '../goals.js';
 import {type Found, handleOf} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
@@ -26,7 +30,7 @@ import {addressOf, folderOf} from './targets.js';
 
 type Resuming = Call<'resume'>;
 
-function paneWith({panes}: Server, {agent, id}: Pick<Handle, 'agent' | 'id'>): Pane | undefined {
+export function paneWith({panes}: Server, {agent, id}: Pick<Handle, 'agent' | 'id'>): Pane | undefined {
   const named = panes.filter(
     ({record: {handle}}) => handle?.agent === agent && handle.id === id && !handle.fork,
   );
@@ -50,13 +54,18 @@ function show({client, flags}: Resuming, workspace: Workspace): void {
   else if (client.caller.screen) new Viewer(client, workspace);
 }
 
+function importedGoal({store, config}: Server, {place, summary}: Found): Goal | undefined {
+  const goal = annotationOf(store, summary.id)?.imported?.goal;
+  return goal && place.agent.hooks?.turns && config.settings['agents.hooks'] ? goal : undefined;
+}
+
 async function open(call: Resuming, found: Found): Promise<void> {
   const {server, client, flags} = call;
   if (flags.goal !== undefined) checkTakesGoals(server, found.place.agent);
   const already = flags.fork ? undefined : paneWith(server, found.summary);
   if (!already && !flags.fork) await checkFree(call, found);
   const source = paneWith(server, found.summary);
-  const goal = source && goalOf(source);
+  const goal = source ? goalOf(source) : importedGoal(server, found);
   const handle = already
     ? handleOf(found)
     : flags.fork
@@ -104,6 +113,32 @@ async function checkFree({server}: Resuming, {place, summary}: Found): Promise<v
     throw new Failure(`conversation ${summary.id} is open in ${owner}; add --fork to go on in a branch`);
 }
 
+async function betweenCheckpoints(
+  call: Resuming,
+  {place, summary}: Found,
+  take: () => Promise<string>,
+): Promise<string> {
+  const {checkpoints} = call.server;
+  const {agent, cwd, home, id} = summary;
+  const site = siteAt(cwd, place.env, addressOf(call).project);
+  const actor = {
+    site,
+    origin: {agent, cwd, home},
+    place: Promise.resolve(place),
+    conversation: () => id,
+    goal: () => undefined,
+  };
+  const turn = new RecordedTurn(checkpoints, actor, checkpoints.beginActivity(site.root, 'a headless turn'));
+  turn.prompted = true;
+  await turn.hold(turn.before);
+  try {
+    return await take();
+  } finally {
+    await turn.hold(turn.end());
+    await turn.settledSoon();
+  }
+}
+
 async function headlessTurn(call: Resuming, found: Found, prompt: string): Promise<string> {
   const {server, client, flags} = call;
   const {place, source, summary} = found;
@@ -117,7 +152,9 @@ async function headlessTurn(call: Resuming, found: Found, prompt: string): Promi
   try {
     const run = transcripts.headless(source.id, place, {autoApprove: flags['auto-approve'] ?? false});
     if (run.caveat) client.notice(run.caveat);
-    return await takeTurn(found, run, {prompt, turns: summary.turns, signal: client.gone});
+    const take = (): Promise<string> =>
+      takeTurn(found, run, {prompt, turns: summary.turns, signal: client.gone});
+    return await betweenCheckpoints(call, found, take);
   } finally {
     server.catalog.busy.delete(source.id);
     const after = await policyNow();

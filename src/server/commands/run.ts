@@ -7,17 +7,21 @@ import {isFolder} from '../../storage/project.js';
 import {AGENTS} from './agents.js';
 import {BRANCHING} from './branching.js';
 import {type Call, type Context, type Handlers, viewerOf} from './call.js';
+import {CHECKPOINTS} from './checkpoints.js';
 import {CREATING} from './creating.js';
 import {GENERAL} from './general.js';
 import {HISTORY} from './history.js';
 import {LAYOUTS} from './layouts.js';
 import {LISTING} from './listing.js';
 import {PANES} from './panes.js';
+import {RESTORING} from './restoring.js';
 import {RESUME} from './resume.js';
 import {STEERING} from './steering.js';
+import {STORAGE} from './storage.js';
 import {TABS} from './tabs.js';
 import {folderOf} from './targets.js';
 import {TEXT} from './text.js';
+import {TRANSFER} from './transfer.js';
 import {WORKSPACES} from './workspaces.js';
 
 type InClient = 'help' | 'completions' | 'prompt' | 'redraw' | 'tree' | 'show-panes';
@@ -36,6 +40,10 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...RESUME,
   ...BRANCHING,
   ...STEERING,
+  ...CHECKPOINTS,
+  ...RESTORING,
+  ...STORAGE,
+  ...TRANSFER,
 };
 
 /** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */
@@ -57,6 +65,7 @@ export async function runCommand(context: Context, words: readonly string[]): Pr
       `the running server reads its settings from ${server.config.folder}, not ${configDir}; stop it with "reprise kill-server", or give another --data-dir`,
     );
   }
+  if (flags['no-checkpoints']) client.caller.env = {...client.caller.env, REPRISE_CHECKPOINTS: 'false'};
   if (COMMANDS[name].only === 'screen') viewerOf(call);
   // A workspace can be stopped or deleted after its folder has gone.
   if (

@@ -3,6 +3,7 @@ import {quote} from 'shlex';
 import {Failure} from '../../model/failure.js';
 import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
+import {declinesCheckpoints} from '../checkpoints/site.js';
 import {adopt} from '../moved-projects.js';
 import {type Address, openWorkspace} from '../opening.js';
 import {lastUsed, Viewer} from '../viewer.js';
@@ -41,6 +42,7 @@ export const WORKSPACES: Handlers<
       layout: flags.layout,
       trust: flags.trust,
     });
+    workspace.declinesCheckpoints ||= declinesCheckpoints(client.caller.env);
     if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
     if (flags.detached) await server.store.saved('the workspace is running');
     if (flags.detached || client.gone.aborted) return;

@@ -73,6 +73,7 @@ export class Guests {
     if (pane.program?.guests !== this) return;
     pane.launcher.holdsHandle = false;
     pane.setStatus('unknown');
+    void pane.turns.end();
     // Its exit status went to the shell, so the keys are all there is to go by.
     if (pane.input.askedToQuit || !pane.record.handle) this.movedOn();
   }

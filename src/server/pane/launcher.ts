@@ -13,7 +13,7 @@ import {Program} from './program.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
 const DECISION_MS = 200;
-const STARTED = STATUSES.filter(status => status !== 'starting');
+export const STARTED = STATUSES.filter(status => status !== 'starting');
 
 export type StartOptions = Partial<Omit<Attempt, 'overtaken'>> & {
   /** An agent waits its turn among others. */
@@ -34,7 +34,7 @@ export class Launcher {
   constructor(
     private readonly pane: Pane,
     /** The environment of the client that opened or revived the pane. */
-    private readonly env: Environment,
+    readonly env: Environment,
     /** The program now in the pane follows an earlier one, so how it came back is worth a badge. */
     public returned: boolean,
   ) {}
@@ -57,7 +57,7 @@ export class Launcher {
   }
 
   /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
-  async relaunch(change?: () => void): Promise<void> {
+  async relaunch(change?: () => void | Promise<void>): Promise<void> {
     const {program} = this;
     this.pane.status.set('starting');
     const turn = this.abandon();
@@ -65,7 +65,8 @@ export class Launcher {
     await program?.dismiss();
     if (turn !== this.#turn) return;
     if (program) this.#clearAway();
-    change?.();
+    await change?.();
+    if (turn !== this.#turn) return;
     this.returned = true;
     await this.start();
   }
@@ -136,6 +137,7 @@ export class Launcher {
       this.#stayEnded(`could not start: ${messageOf(error)}`);
       return;
     }
+    if (plan.agent) this.pane.turns.agentStarted();
     this.pane.input.release();
     this.pane.server.redraw();
   }
@@ -166,6 +168,7 @@ export class Launcher {
   }
 
   #clearAway(): void {
+    void this.pane.turns.end();
     this.pane.title = '';
     this.holdsHandle = false;
     this.pane.output.programEnded();

@@ -18,6 +18,7 @@ import {Launcher} from './launcher.js';
 import type {Program} from './program.js';
 import {PaneSaver} from './saver.js';
 import {PaneStatus} from './status.js';
+import {PaneTurns} from './turns.js';
 import type {AgentWatch} from './watch.js';
 
 export interface PaneOptions {
@@ -47,6 +48,7 @@ export class Pane {
   readonly status = new PaneStatus();
   readonly input = new PaneInput(this);
   readonly attention = new Attention(this);
+  readonly turns = new PaneTurns(this);
   words: string[] | undefined;
   title = '';
   /** Nothing has happened since the divider, so the next revival need not add another. */
@@ -111,6 +113,7 @@ export class Pane {
     if (status === this.status.current) return;
     if (status === 'working') this.idle = false;
     this.input.composer.statusChanged(this.status.current, status);
+    this.turns.statusChanged(this.status.current, status);
     this.status.set(status);
     this.attention.statusChanged(status);
     void this.glance();
@@ -121,6 +124,7 @@ export class Pane {
   catchUp(watch: AgentWatch, since: number): void {
     for (const {typed, at} of this.input.submittedSince(since)) watch.tracker.submitted(typed, at);
     if (this.status.current === 'unknown') watch.titled(this.title);
+    this.turns.agentStarted();
   }
 
   resize(size: Size): void {
@@ -151,6 +155,7 @@ export class Pane {
     this.launcher.program = undefined;
     this.status.ended();
     await Promise.all([saving, program?.dismiss()]).catch(log);
+    await this.turns.close();
     this.output.dispose();
   }
 

@@ -1,0 +1,183 @@
+/** The files of a restore, each with a box to tick and a diff. The diff is beside the list, or below it where that is too narrow. */
+import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import type {Requests, ReviewedFile} from '../../protocol/messages.js';
+import {LineEditor} from './line-editor.js';
+import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import type {Surface} from './surface.js';
+import {cut, pad, widthOf} from './text.js';
+
+const BESIDE_FROM_COLS = 110;
+const WIDEST = 180;
+const BOX_COLS = 4;
+
+/** A path's end says the most. */
+const tail = (name: string, cols: number): string =>
+  widthOf(name) <= cols
+    ? name
+    : `…${Array.from(name)
+        .slice(-Math.max(1, cols - 1))
+        .join('')}`;
+
+export class Review implements Overlay {
+  readonly #filter = new LineEditor();
+  #ticked: Set<ReviewedFile>;
+  #wholeTree = false;
+  #shown: ReviewedFile[] = [];
+  #at = 0;
+  #top = 0;
+  #scrolled = {lines: 0, cols: 0};
+  #list: Rect = {x: 0, y: 0, cols: 0, rows: 1};
+  #diff: Rect = this.#list;
+
+  constructor(
+    private readonly options: Requests['review']['request'],
+    private readonly host: OverlayHost<number[]>,
+  ) {
+    this.#ticked = new Set(options.files.filter(({ticked}) => ticked));
+    this.#refilter();
+  }
+
+  draw(surface: Surface): Point {
+    const {chrome, theme} = surface;
+    const {title, files} = this.options;
+    const most = largestContent(chrome.size);
+    const hints = `Space tick · Tab ${this.#wholeTree ? 'own changes' : 'whole tree'} · PgDn diff · Enter go on · Esc leave`;
+    const box = drawFrame(surface, {...most, cols: Math.min(most.cols, WIDEST)}, {title, hints});
+    const body = {...box, y: box.y + 2, rows: Math.max(1, box.rows - 2)};
+    chrome.text(box.x, box.y + 1, '─'.repeat(box.cols), theme.border);
+    if (box.cols >= BESIDE_FROM_COLS) {
+      const cols = Math.floor(box.cols * 0.42);
+      this.#list = {...body, cols};
+      this.#diff = {...body, x: body.x + cols + 3, cols: body.cols - cols - 3};
+      chrome.text(body.x + cols + 1, body.y - 1, '┬', theme.border);
+      chrome.fill({...body, x: body.x + cols + 1, cols: 1}, theme.border, {character: '│'});
+    } else {
+      const rows = clamp(this.#shown.length, 1, Math.max(1, Math.floor(body.rows * 0.4)));
+      this.#list = {...body, rows};
+      this.#diff = {...body, y: body.y + rows + 1, rows: Math.max(0, body.rows - rows - 1)};
+      if (rows < body.rows) chrome.text(body.x, body.y + rows, '─'.repeat(body.cols), theme.border);
+    }
+    this.#drawList(surface);
+    this.#drawDiff(surface);
+
+    const kept = files.filter(file => file.foreign && !this.#ticked.has(file)).length;
+    const count = cut(
+      ` ${this.#ticked.size} to restore${kept > 0 ? ` · ${kept} changed by others, kept` : ''}`,
+      box.cols - 8,
+    );
+    chrome.text(box.x + box.cols - widthOf(count), box.y, count, theme.dim);
+    const x = chrome.text(box.x, box.y, '> ', theme.accent);
+    return this.#filter.draw(chrome, {x, y: box.y, cols: box.cols - 2 - widthOf(count)}, '');
+  }
+
+  key(key: Key): void {
+    const name = keyName(key);
+    const page = Math.max(1, this.#diff.rows - 1);
+    const actions: Record<string, () => void> = {
+      Enter: () =>
+        this.host.close(this.options.files.flatMap((file, at) => (this.#ticked.has(file) ? at : []))),
+      Space: () => this.#tick(),
+      Tab: () => this.#switchTree(),
+      Up: () => this.#move(-1),
+      'C-p': () => this.#move(-1),
+      Down: () => this.#move(1),
+      'C-n': () => this.#move(1),
+      PageUp: () => (this.#scrolled.lines -= page),
+      PageDown: () => (this.#scrolled.lines += page),
+      Left: () => (this.#scrolled.cols = Math.max(0, this.#scrolled.cols - Math.ceil(this.#diff.cols / 2))),
+      Right: () => (this.#scrolled.cols += Math.ceil(this.#diff.cols / 2)),
+    };
+    if (leaves(key)) this.host.close();
+    else if (Object.hasOwn(actions, name)) actions[name]?.();
+    else {
+      this.#filter.key(key);
+      this.#refilter();
+    }
+  }
+
+  paste(text: string): void {
+    this.#filter.insert(text);
+    this.#refilter();
+  }
+
+  mouse(event: Mouse): void {
+    const step = event.button === WHEEL_UP ? -1 : event.button === WHEEL_DOWN ? 1 : 0;
+    const index = this.#top + event.y - this.#list.y;
+    if (!contains(this.#list, event)) this.#scrolled.lines += 3 * step;
+    else if (step !== 0) this.#move(step);
+    else if (event.action === 'press' && event.button === LEFT_BUTTON && index < this.#shown.length) {
+      this.#move(index - this.#at);
+      if (event.x <= this.#list.x + BOX_COLS) this.#tick();
+    }
+  }
+
+  #tick(): void {
+    const file = this.#shown[this.#at];
+    if (file && !this.#ticked.delete(file) && !file.stuck) this.#ticked.add(file);
+  }
+
+  #switchTree(): void {
+    this.#wholeTree = !this.#wholeTree;
+    this.#ticked = new Set(
+      this.options.files.filter(({stuck, ticked}) => (this.#wholeTree ? !stuck : ticked)),
+    );
+    this.#refilter();
+  }
+
+  #move(step: number): void {
+    this.#at = clamp(this.#at + step, 0, Math.max(0, this.#shown.length - 1));
+    this.#scrolled = {lines: 0, cols: 0};
+  }
+
+  #refilter(): void {
+    const query = this.#filter.text.toLowerCase();
+    this.#shown = this.options.files.filter(
+      ({name, foreign, ticked}) =>
+        (this.#wholeTree || ticked || !foreign || query !== '') && name.toLowerCase().includes(query),
+    );
+    this.#move(-Infinity);
+  }
+
+  #drawList({chrome, theme}: Surface): void {
+    const {x, y, cols, rows} = this.#list;
+    this.#top = clamp(this.#top, Math.max(0, this.#at - rows + 1), this.#at);
+    const empty = this.#filter.text ? 'Nothing matches' : 'This conversation has changed no file since';
+    if (this.#shown.length === 0) chrome.text(x + 1, y, cut(empty, cols - 1), theme.dim);
+    for (const [row, file] of this.#shown.slice(this.#top, this.#top + rows).entries()) {
+      const {name, action, stuck} = file;
+      const style = (own: string): string => (this.#top + row === this.#at ? theme.selected : own);
+      const remark = ` ${cut(file.remark, Math.floor(cols / 2.5))} `;
+      let at = chrome.text(
+        x,
+        y + row,
+        stuck ? ' [!] ' : this.#ticked.has(file) ? ' [x] ' : ' [ ] ',
+        style(''),
+      );
+      at = chrome.text(
+        at,
+        y + row,
+        `${action} `,
+        style({create: theme.added, delete: theme.removed, change: ''}[action]),
+      );
+      const room = Math.max(0, x + cols - at - widthOf(remark));
+      at = chrome.text(at, y + row, pad(tail(name, room), room), style(''));
+      chrome.text(at, y + row, remark, style(theme.dim));
+    }
+  }
+
+  #drawDiff({chrome, theme}: Surface): void {
+    const {x, y, cols, rows} = this.#diff;
+    const {diff = []} = this.#shown[this.#at] ?? {};
+    const scrolled = this.#scrolled;
+    scrolled.lines = clamp(scrolled.lines, 0, Math.max(0, diff.length - rows));
+    const styles: Record<string, string> = {'+': theme.added, '-': theme.removed, '@': theme.accent, ' ': ''};
+    for (const [row, line] of diff.slice(scrolled.lines, scrolled.lines + rows).entries()) {
+      const text = line.slice(0, 1) + line.slice(1).replaceAll('\t', '    ').slice(scrolled.cols);
+      chrome.text(x, y + row, cut(text, cols), styles[line.slice(0, 1)] ?? theme.dim);
+    }
+    const below = ` ↓ ${diff.length - rows - scrolled.lines} more`;
+    if (rows > 0 && diff.length > rows + scrolled.lines)
+      chrome.text(x + cols - below.length, y + rows - 1, below, theme.dim);
+  }
+}

@@ -1,0 +1,30 @@
+/** What Reprise itself knows of a conversation, beyond the agent's store: a title that a restore put back, or an imported record. */
+import type {ConversationRecord} from '../conversations/record.js';
+import type {Store} from './store.js';
+
+export interface Annotation {
+  /** It stands for as long as the agent's own title is the one that it replaced. */
+  title?: {text: string; replaces: string};
+  imported?: ConversationRecord;
+}
+
+export function annotationOf(store: Store, id: string): Annotation | undefined {
+  const {annotations = {}} = store.state;
+  const words = Object.hasOwn(annotations, id) ? annotations[id] : undefined;
+  const [text] = store.openWords({id: `conversation ${id}`, words}) ?? [];
+  return text === undefined ? undefined : (JSON.parse(text) as Annotation);
+}
+
+export function annotate(store: Store, id: string, annotation: Annotation): void {
+  const sealed = store.sealWords(`conversation ${id}`, [JSON.stringify(annotation)]) ?? '';
+  store.state.annotations = {...store.state.annotations, [id]: sealed};
+  store.changed();
+}
+
+export function titleOf(store: Store, id: string, own: string): string {
+  const title = annotationOf(store, id)?.title;
+  return title?.replaces === own ? title.text : own;
+}
+
+export const importedRecords = (store: Store): ConversationRecord[] =>
+  Object.keys(store.state.annotations ?? {}).flatMap(id => annotationOf(store, id)?.imported ?? []);

@@ -1,0 +1,139 @@
+/** Puts a plan to the user and carries out what they approve. A file that changes in between is put to them again. */
+import {shownName} from '../../checkpoints/names.js';
+import {patchesOf} from '../../checkpoints/patches.js';
+import {actionOf, feasible, type Plan, type Row} from '../../checkpoints/plan.js';
+import type {Project} from '../../checkpoints/project.js';
+import {explanationOf, previewOf, remarkOn} from '../../checkpoints/wording.js';
+import {ChangedMeanwhile} from '../../checkpoints/writing.js';
+import {Cancelled} from '../../model/failure.js';
+import {consent} from '../commands/call.js';
+import type {Connection} from '../connection.js';
+import {Pane} from '../pane/pane.js';
+import type {Server} from '../server.js';
+import {MEGABYTE} from './checkpoints.js';
+
+export interface Asker {
+  server: Server;
+  client: Connection;
+  flags: {yes?: true};
+}
+
+export interface Proposal {
+  project: Project;
+  /** As "Restore …", to end in a question mark. */
+  title: string;
+  /** Undefined if no file is to be touched. */
+  plan: (() => Promise<Plan>) | undefined;
+  wanted: (row: Row) => boolean;
+  /** What happens to a conversation. With none of this and no file, there is nothing to ask. */
+  besides: string[];
+  /** The pane whose agent is to be stopped. */
+  stops?: string;
+  carryOut: (plan: Plan, rows: Row[]) => Promise<void>;
+}
+
+export interface Outcome {
+  plan: Plan;
+  chosen: Row[];
+}
+
+const NO_FILES: Plan = {rows: [], now: undefined, folders: []};
+const REVIEWED_BYTES = 4 * MEGABYTE;
+/** With --yes there is no one to give up. */
+const MAX_TRIES = 3;
+
+const keyOf = ({path, from, to}: Row): string => [from, to, path].join();
+
+export function warningsOf(
+  {checkpoints}: Server,
+  {project, stops}: Pick<Proposal, 'project' | 'stops'>,
+): string[] {
+  return checkpoints
+    .workingIn(project.root)
+    .filter(owner => !(owner instanceof Pane && owner.id === stops))
+    .map(
+      owner =>
+        `Warning: ${owner instanceof Pane ? `the agent in pane ${owner.id}` : String(owner)} is working in this folder.`,
+    );
+}
+
+/** Nothing is pruned while a plan is in use. */
+export async function reading<Result>(
+  {server, client}: Pick<Asker, 'server' | 'client'>,
+  project: Project,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  project.readers++;
+  try {
+    return await work();
+  } finally {
+    project.readers--;
+    server.checkpoints.upkeep.changed(project, client.caller.env);
+  }
+}
+
+export async function foresee({plan: planned, wanted}: Pick<Proposal, 'plan' | 'wanted'>): Promise<Outcome> {
+  const plan = (await planned?.()) ?? NO_FILES;
+  return {plan, chosen: feasible(plan.rows.filter(wanted))};
+}
+
+async function review(
+  client: Connection,
+  {project, title}: Proposal,
+  {plan, chosen}: Outcome,
+): Promise<Row[]> {
+  const ticked = new Set(chosen);
+  const rank = (row: Row): number => (ticked.has(row) ? 0 : row.author === 'other' ? 2 : 1);
+  const rows = plan.rows.toSorted((a, b) => rank(a) - rank(b));
+  const diffs = await patchesOf(project.repository, rows, REVIEWED_BYTES);
+  const files = rows.map((row, at) => ({
+    name: shownName(row.path),
+    action: actionOf(row),
+    remark: remarkOn(row),
+    ticked: ticked.has(row),
+    foreign: row.author === 'other',
+    stuck: row.obstacle !== undefined,
+    diff: [
+      explanationOf(row) ?? [],
+      row.obstacle ? [] : (diffs[at] ?? 'There is too much to show here; "reprise diff" has it'),
+    ].flat(),
+  }));
+  const answer = await client.request('review', {title, files});
+  if (!answer) throw new Cancelled();
+  return feasible(answer.flatMap(at => rows[at] ?? []));
+}
+
+export async function approve({server, client, flags}: Asker, proposal: Proposal): Promise<Outcome> {
+  const {title, besides} = proposal;
+  const {screen} = client.caller;
+  // A binding is a setting, and no setting may stand in for the user.
+  const yes = screen ? undefined : flags.yes;
+  const ticks = new Map<string, boolean>();
+  const look = (): Promise<Outcome> =>
+    foresee({...proposal, wanted: row => ticks.get(keyOf(row)) ?? proposal.wanted(row)});
+  for (let [tries, outcome] = [1, await look()]; ; tries++) {
+    const {plan} = outcome;
+    const chosen = screen && plan.rows.length > 0 ? await review(client, proposal, outcome) : outcome.chosen;
+    const going = new Set(chosen.map(keyOf));
+    for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
+    if (chosen.length === 0 && besides.length === 0) return {plan, chosen};
+    const warnings = proposal.plan ? warningsOf(server, proposal) : [];
+    await consent({client, flags: {yes}}, `${title}?`, [
+      ...warnings,
+      ...(proposal.plan ? previewOf(plan.rows, chosen) : []),
+      ...besides,
+    ]);
+    if (yes && tries === 1) for (const warning of warnings) client.notice(warning);
+    if (!yes) outcome = await look();
+    try {
+      if (outcome.chosen.length === going.size && outcome.chosen.every(row => going.has(keyOf(row)))) {
+        await proposal.carryOut(outcome.plan, outcome.chosen);
+        return outcome;
+      }
+    } catch (error) {
+      if (!(error instanceof ChangedMeanwhile) || (yes && tries === MAX_TRIES)) throw error;
+      outcome = await look();
+    }
+    if (!yes) client.notice('Files changed after that preview, so here it is again');
+  }
+}

@@ -1,0 +1,192 @@
+/** Every project's checkpoints, and the turns that are being recorded in them. */
+import {existsSync, renameSync} from 'node:fs';
+import {join} from 'node:path';
+import {findProgram} from '../../agents/registry.js';
+import {isWithin, shownName} from '../../checkpoints/names.js';
+import {NO_GIT, Project} from '../../checkpoints/project.js';
+import {type Limits, OverLimit} from '../../checkpoints/snapshot.js';
+import {Failure, messageOf} from '../../model/failure.js';
+import type {Interval} from '../../model/turn.js';
+import {entriesOf} from '../../scrollback/history-files.js';
+import {abbreviateHome, canonical, keyFile, historiesDir, shortHash} from '../../storage/paths.js';
+import type {Environment} from '../environment.js';
+import {log} from '../log.js';
+import type {Server} from '../server.js';
+import {RecordedTurn} from './recorded-turn.js';
+import {holdsHome, type Site, siteOf} from './site.js';
+import {Upkeep} from './upkeep.js';
+
+/** A time in which an agent, or a restore, was changing files. `to` is Infinity until it ends. */
+export interface Activity extends Interval {
+  root: string;
+  owner: unknown;
+}
+
+export const MEGABYTE = 1024 * 1024;
+const NAMED_IN_NOTE = 3;
+
+const overlap = (one: string, other: string): boolean => isWithin(one, other) || isWithin(other, one);
+
+export function skippedNote(skipped: readonly string[]): string {
+  const more = skipped.length > NAMED_IN_NOTE ? ` and ${skipped.length - NAMED_IN_NOTE} more` : '';
+  return `Checkpoints skip what is unreadable or larger than checkpoints.maxFileMB: ${skipped.slice(0, NAMED_IN_NOTE).map(shownName).join(', ')}${more}`;
+}
+
+export class Checkpoints {
+  /** Those that have yet to be settled. */
+  readonly turns = new Set<RecordedTurn>();
+  readonly upkeep: Upkeep;
+  readonly folder: string;
+  /** Why the latest snapshot of a project failed. */
+  readonly problems = new Map<string, string>();
+  readonly #projects = new Map<string, Promise<Project>>();
+  readonly #told = new Set<string>();
+  readonly #recovered = new WeakSet<Project>();
+  #activity: Activity[] = [];
+
+  constructor(readonly server: Server) {
+    this.folder = join(server.store.dataDir, 'checkpoints');
+    this.upkeep = new Upkeep(this);
+  }
+
+  get limits(): Limits {
+    const {settings} = this.server.config;
+    return {
+      fileBytes: settings['checkpoints.maxFileMB'] * MEGABYTE,
+      files: settings['checkpoints.maxFiles'],
+      totalBytes: settings['checkpoints.limitMB'] * MEGABYTE,
+    };
+  }
+
+  has(root: string): boolean {
+    return this.#projects.has(shortHash(root)) || existsSync(join(this.folder, shortHash(root)));
+  }
+
+  /** The first time, it closes the turns that a crash left open. */
+  async of({root, env}: Pick<Site, 'root' | 'env'>): Promise<Project> {
+    const project = await this.#open(shortHash(root), root, env);
+    if (project.hasGit && !this.#recovered.has(project)) {
+      this.#recovered.add(project);
+      for (const entry of project.records.entries.filter(({open}) => open))
+        RecordedTurn.recover(this, project, entry, env);
+    }
+    return project;
+  }
+
+  /** One whose records cannot be read is reported, and left as it is. */
+  async all(env: Environment): Promise<Project[]> {
+    const names = new Set([...entriesOf(this.folder), ...this.#projects.keys()]);
+    const opened = [...names].map(name =>
+      this.#open(name, '', env).catch((error: unknown) => this.tell(messageOf(error))),
+    );
+    return (await Promise.all(opened)).flatMap(project => (project?.root ? project : []));
+  }
+
+  isWanted({declined}: Site): boolean {
+    return !declined && this.server.config.settings['checkpoints.enabled'];
+  }
+
+  /** Why there can be no checkpoints here, though they are wanted. */
+  obstacle({root, env}: Site): string | undefined {
+    if (holdsHome(root, env))
+      return `No checkpoints are taken of ${abbreviateHome(root)}, a home or root folder; work in a project's own folder`;
+    if (!findProgram('git', env)) return `Checkpoints are off, because ${NO_GIT}`;
+    return this.upkeep.full
+      ? 'Checkpoints are paused, because those that must be kept fill checkpoints.limitMB; see "reprise storage"'
+      : undefined;
+  }
+
+  /** Runs `take` where checkpoints can be taken. It never throws: what goes wrong is told, once. */
+  async attempt<Result>(
+    site: Site,
+    take: (project: Project) => Promise<Result>,
+  ): Promise<Result | undefined> {
+    if (!this.isWanted(site)) return undefined;
+    let problem = this.obstacle(site);
+    try {
+      if (problem === undefined)
+        return await take(await this.of(site)).finally(() => this.problems.delete(site.root));
+    } catch (error) {
+      if (!(error instanceof Failure)) log(error);
+      const what =
+        error instanceof OverLimit ? 'No checkpoints are taken' : 'A checkpoint could not be taken';
+      this.problems.set(
+        site.root,
+        (problem = `${what} of ${abbreviateHome(site.root)}: ${messageOf(error)}`),
+      );
+    }
+    this.tell(problem);
+    return undefined;
+  }
+
+  tell(note: string): void {
+    if (!this.#told.has(note)) this.server.report(note);
+    this.#told.add(note);
+  }
+
+  beginActivity(root: string, owner: unknown): Activity {
+    const oldest = Math.min(Date.now(), ...[...this.turns].map(({activity}) => activity.from));
+    const activity = {root, owner, from: Date.now(), to: Infinity};
+    this.#activity = [...this.#activity.filter(({to}) => to >= oldest), activity];
+    return activity;
+  }
+
+  /** An agent that reports no status may be working at any time. */
+  rivalsOf({root, owner}: Activity): Interval[] {
+    const silent = this.server.panes.filter(
+      pane =>
+        pane !== owner && pane.watch && pane.status.current === 'unknown' && overlap(root, siteOf(pane).root),
+    );
+    return [
+      ...this.#activity.filter(other => other.owner !== owner && overlap(root, other.root)),
+      ...silent.map(() => ({from: 0, to: Infinity})),
+    ];
+  }
+
+  /** Those who are in the middle of a turn in or around a folder. */
+  workingIn(root: string): unknown[] {
+    return this.#activity
+      .filter(other => other.to === Infinity && overlap(root, other.root))
+      .map(({owner}) => owner);
+  }
+
+  /** Brings a project's records up to this moment, turns that are still under way included. */
+  async current(site: Pick<Site, 'root' | 'env'>): Promise<Project> {
+    const project = await this.of(site);
+    await Promise.all(
+      [...this.turns].filter(({activity}) => activity.root === site.root).map(turn => turn.catchUp()),
+    );
+    return project;
+  }
+
+  /** For a project whose folder was moved. */
+  async follow(former: string, root: string, moved: (path: string) => string): Promise<void> {
+    const [from, to] = [shortHash(former), shortHash(root)];
+    if (!existsSync(join(this.folder, from)) || existsSync(join(this.folder, to))) return;
+    renameSync(join(this.folder, from), join(this.folder, to));
+    for (const name of [from, to]) this.#projects.delete(name);
+    const project = await this.#open(to, root, {});
+    for (const {origin} of project.records.entries) if (origin) origin.cwd = moved(origin.cwd);
+    await project.save();
+  }
+
+  async #open(name: string, root: string, env: Environment): Promise<Project> {
+    const {store, config} = this.server;
+    const opening = this.#projects.get(name) ?? Project.open(join(this.folder, name), root);
+    this.#projects.set(name, opening);
+    const project = await opening.catch((error: unknown) => {
+      this.#projects.delete(name);
+      throw error;
+    });
+    project.records.project ||= root;
+    if (project.damage) this.tell(project.damage);
+    const program = project.hasGit || !project.root ? undefined : findProgram('git', env);
+    if (program)
+      project.equip({
+        program,
+        env,
+        own: [store.dataDir, config.folder, keyFile(), historiesDir()].map(canonical),
+      });
+    return project;
+  }
+}

@@ -1,0 +1,28 @@
+import {isWithin} from '../../checkpoints/names.js';
+import {bequeath} from '../../checkpoints/numbering.js';
+import {ownersOf} from '../../checkpoints/records.js';
+import {canonical} from '../../storage/paths.js';
+import type {Found} from '../catalog.js';
+import {log} from '../log.js';
+import type {Server} from '../server.js';
+import {chronicleOf} from './standing.js';
+
+/** To a branch that was cut at `before`. The branch is made already, so nothing here may fail it. */
+export async function bequeathCheckpoints(
+  {checkpoints, store}: Server,
+  {place, summary}: Found,
+  {id, before}: {id: string; before: number},
+): Promise<void> {
+  for (const {root} of await checkpoints.all(place.env)) {
+    if (!isWithin(root, canonical(summary.cwd))) continue;
+    const project = await checkpoints.current({root, env: place.env});
+    if (!project.records.entries.some(entry => ownersOf(entry).includes(summary.id))) continue;
+    const {turns = []} = (await chronicleOf(store, {place, id: summary.id})) ?? {};
+    bequeath(project.records.entries, {
+      source: summary.id,
+      branch: id,
+      kept: turns.filter(({at}) => at < before),
+    });
+    await project.save().catch(log);
+  }
+}

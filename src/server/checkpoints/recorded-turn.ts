@@ -1,0 +1,268 @@
+/**
+ * One stretch of an agent's work, from its "before" snapshot until it is settled. To settle it is to find it
+ * in the transcript, which gives its number and the times of its tool calls, and to judge its changes by those.
+ */
+import {setTimeout as delay} from 'node:timers/promises';
+import type {Place} from '../../agents/store.js';
+import {hasTranscripts} from '../../agents/transcripts/format.js';
+import {Capture} from '../../checkpoints/capture.js';
+import {pathIn} from '../../checkpoints/names.js';
+import {joinParts, recognise, turnDuring, turnOf} from '../../checkpoints/numbering.js';
+import type {Project} from '../../checkpoints/project.js';
+import type {Checkpoint, Entry} from '../../checkpoints/records.js';
+import type {Goal} from '../../conversations/goal.js';
+import type {Chronicle} from '../../conversations/jobs.js';
+import type {Interval, ToolSpan} from '../../model/turn.js';
+import {within} from '../../model/within.js';
+import {canonical} from '../../storage/paths.js';
+import type {Environment} from '../environment.js';
+import {log} from '../log.js';
+import {type Activity, type Checkpoints, skippedNote} from './checkpoints.js';
+import type {Site} from './site.js';
+import {chronicleOf, sealStanding, standingAt} from './standing.js';
+
+/** Whoever takes the turn. */
+export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
+  site: Site;
+  place: Promise<Place | undefined>;
+  /** The conversation that it has open, as far as is known by now. */
+  conversation: () => string | undefined;
+  /** Finds out more about that. */
+  look?: () => Promise<void> | undefined;
+  goal: () => Goal | undefined;
+}
+
+/** An agent writes the end of a turn a moment after it says that the turn is over. */
+const PAUSES_MS = [150, 400, 1000];
+
+/** The longest that an agent is held at either end of a turn. */
+const HOLD_MS = 5000;
+
+export class RecordedTurn {
+  /** The agent's hook announced a prompt, so this is no mere show of work. */
+  prompted = false;
+  /** The conversation that its hook named. */
+  conversation: string | undefined;
+  readonly waits: Interval[] = [];
+  /** The calls that hooks reported. A subagent's are known in no other way. */
+  readonly spans: ToolSpan[] = [];
+  /** Undefined if it could not be taken. */
+  readonly before: Promise<Checkpoint | undefined>;
+  #capture: Capture | undefined;
+  #after: Promise<Checkpoint | undefined> | undefined;
+  #settling: Promise<void> = Promise.resolve();
+
+  /** `left` is an entry that a crash left open. */
+  constructor(
+    private readonly checkpoints: Checkpoints,
+    private readonly actor: Actor,
+    readonly activity: Activity,
+    left?: Capture,
+  ) {
+    checkpoints.turns.add(this);
+    this.#capture = left;
+    this.before = left ? Promise.resolve(left.entry.checkpoints[0]) : this.#begin();
+  }
+
+  static recover(checkpoints: Checkpoints, project: Project, entry: Entry, env: Environment): void {
+    const {pane, origin, conversations, checkpoints: taken} = entry;
+    const [before, after] = taken;
+    const {root} = project;
+    const {store, catalog} = checkpoints.server;
+    const actor = {
+      pane,
+      origin,
+      site: {root, env, declined: false},
+      place: origin ? catalog.placeOf(origin, env).catch(() => undefined) : Promise.resolve(undefined),
+      conversation: () => conversations.find(id => id !== pane),
+      goal: () => (before && standingAt(store, before).goal) ?? undefined,
+    };
+    const activity = {root, owner: entry, from: before?.time ?? 0, to: after?.time ?? Date.now()};
+    const turn = new RecordedTurn(
+      checkpoints,
+      actor,
+      activity,
+      new Capture(project, entry, checkpoints.limits),
+    );
+    turn.prompted = true;
+    void turn.end();
+  }
+
+  /** How long the last snapshot took. */
+  get paceMs(): number {
+    return this.#capture?.project.paceMs ?? 0;
+  }
+
+  async mark(): Promise<void> {
+    if ((await this.before) && !this.#after) await this.#capture?.mark().catch(() => undefined);
+  }
+
+  /** Keeps the agent waiting for a snapshot, which is exact if the agent waited to its end. */
+  async hold(taking: Promise<Checkpoint | undefined>, gone?: AbortSignal): Promise<void> {
+    const checkpoint = await within(HOLD_MS, taking);
+    if (!checkpoint || gone?.aborted) return;
+    checkpoint.approximate = false;
+    this.#capture?.project.save().catch(log);
+  }
+
+  /** Resolves to the "after" checkpoint. The settling goes on behind it. */
+  end(): Promise<Checkpoint | undefined> {
+    if (this.#after) return this.#after;
+    const {checkpoints, activity} = this;
+    const [goal, conversation] = [this.actor.goal(), this.actor.conversation()];
+    activity.to = Math.min(activity.to, Date.now());
+    const after = (this.#after = this.before.then(before => before && this.#take('after', goal)));
+    // In order, since each is numbered by those before it.
+    const earlier = [...checkpoints.turns]
+      .filter(turn => turn.activity.owner === activity.owner)
+      .map(turn => turn.#settling);
+    this.#settling = Promise.all([after, ...earlier])
+      .then(() => this.#settle(conversation))
+      .catch(log)
+      .finally(() => {
+        this.#capture?.release();
+        checkpoints.turns.delete(this);
+      });
+    return after;
+  }
+
+  /** One that is still under way is judged by what it has done so far. */
+  async catchUp(): Promise<void> {
+    if (!this.#after) this.#settling = this.#settling.then(() => this.#judgeSoFar()).catch(log);
+    await this.#settling;
+  }
+
+  /** For when the server may be about to exit. The next one settles what takes longer. */
+  async settledSoon(): Promise<void> {
+    await within(HOLD_MS, this.#settling);
+  }
+
+  async #begin(): Promise<Checkpoint | undefined> {
+    const {checkpoints, actor} = this;
+    const {pane, origin, site} = actor;
+    const goal = actor.goal();
+    await checkpoints.attempt(site, project => {
+      const entry: Entry = {
+        kind: 'turn',
+        pane,
+        origin,
+        conversations: [],
+        checkpoints: [],
+        changes: [],
+        open: true,
+      };
+      return Promise.resolve((this.#capture = new Capture(project, entry, checkpoints.limits)));
+    });
+    return this.#capture && this.#take('before', goal);
+  }
+
+  #take(when: Checkpoint['when'], goal: Goal | undefined): Promise<Checkpoint | undefined> {
+    const {checkpoints, actor} = this;
+    return checkpoints.attempt(actor.site, async project => {
+      const capture = this.#capture;
+      const checkpoint = await capture?.take(when);
+      if (!capture || !checkpoint) return undefined;
+      const {conversations} = capture.entry;
+      conversations[0] ??= this.conversation ?? actor.conversation() ?? actor.pane ?? '';
+      if (checkpoint.state === undefined)
+        sealStanding(checkpoints.server.store, checkpoint, {title: null, prompt: null, goal: goal ?? null});
+      if (checkpoint.skipped.length > 0) checkpoints.tell(skippedNote(checkpoint.skipped));
+      await project.save();
+      return checkpoint;
+    });
+  }
+
+  async #read(id: string | undefined): Promise<Chronicle | undefined> {
+    return chronicleOf(this.checkpoints.server.store, {
+      place: await this.actor.place,
+      id,
+      since: this.activity.from,
+    });
+  }
+
+  /** The conversation's entries before this one. */
+  #earlier({project, entry}: Capture, id: string): Entry[] {
+    const {entries} = project.records;
+    return entries.slice(0, entries.indexOf(entry)).filter(({conversations}) => conversations.includes(id));
+  }
+
+  async #judgeSoFar(): Promise<void> {
+    if (!(await this.before) || !this.#capture) return;
+    await this.mark();
+    const id = this.conversation ?? this.actor.conversation();
+    this.#judge(this.#capture, id, await this.#read(id));
+  }
+
+  async #settle(atEnd: string | undefined): Promise<void> {
+    const capture = this.#capture;
+    if (!capture || !(await this.before)) return;
+    const {project, entry} = capture;
+    const place = await this.actor.place;
+    const isReadable = place !== undefined && hasTranscripts(place.agent);
+    let [id, chronicle] = [this.conversation ?? atEnd, undefined as Chronicle | undefined];
+    for (const pause of isReadable ? PAUSES_MS : []) {
+      await delay(pause);
+      await this.actor.look?.();
+      const now = this.conversation ?? this.actor.conversation() ?? id;
+      // The user may have gone on to another conversation, or the pane may only now have found this one.
+      for (const candidate of new Set([id, now])) {
+        const read = await this.#read(candidate);
+        const began =
+          read && turnDuring(this.activity, read.turns, this.#earlier(capture, candidate ?? ''))?.began;
+        if (began || candidate === id || id === undefined) [id, chronicle] = [candidate, read];
+        if (began) break;
+      }
+      const found = chronicle && turnDuring(this.activity, chronicle.turns, this.#earlier(capture, id ?? ''));
+      if (
+        found &&
+        (found.began || !this.prompted) &&
+        chronicle?.spans.every(({from, to}) => to < Infinity || from === 0)
+      )
+        break;
+    }
+    const began = this.#judge(capture, id, chronicle);
+    entry.open = undefined;
+    const wasNoTurn = chronicle ? !began : isReadable && !this.prompted;
+    if (wasNoTurn && entry.changes.length === 0) entry.checkpoints = [];
+    else if (chronicle && !began) joinParts(entry, this.#earlier(capture, id ?? ''));
+    this.checkpoints.upkeep.changed(project, this.actor.site.env);
+    await project.save();
+  }
+
+  /** Returns whether a turn of the transcript began with this. */
+  #judge(capture: Capture, id: string | undefined, chronicle: Chronicle | undefined): boolean {
+    const {checkpoints, activity, waits} = this;
+    const {store} = checkpoints.server;
+    const {project, entry} = capture;
+    const owner = (entry.conversations[0] = id ?? entry.conversations[0] ?? '');
+    if (chronicle)
+      recognise(
+        project.records.entries.filter(other => other !== entry),
+        owner,
+        chronicle.turns,
+      );
+    const earlier = this.#earlier(capture, owner);
+    const found = chronicle && turnDuring(activity, chronicle.turns, earlier);
+    // With no transcript, Reprise can only count the turns that it saw.
+    const counted = 1 + Math.max(0, ...earlier.map(other => turnOf(other)?.number ?? 0));
+    const {number = counted, time = null, id: turnId = null, prompt = null} = found?.turn ?? {};
+    for (const checkpoint of entry.checkpoints) {
+      checkpoint.turn = {number, time, id: turnId};
+      sealStanding(store, checkpoint, {
+        ...standingAt(store, checkpoint),
+        title: found ? chronicle.title : null,
+        prompt,
+      });
+    }
+    const tools = [...(chronicle?.spans ?? []), ...this.spans].map(span => ({
+      ...span,
+      paths: span.paths.flatMap(path => pathIn(project.root, canonical(path)) ?? []),
+    }));
+    capture.judge({
+      tools: found || tools.length > 0 ? tools : undefined,
+      waits,
+      rivals: checkpoints.rivalsOf(activity),
+    });
+    return found?.began ?? false;
+  }
+}

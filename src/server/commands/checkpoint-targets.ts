@@ -1,0 +1,134 @@
+/** Works out which project, conversation and checkpoint a command means. */
+import {isWithin} from '../../checkpoints/names.js';
+import {isAmong, recognise, turnsAt} from '../../checkpoints/numbering.js';
+import type {Project} from '../../checkpoints/project.js';
+import type {Checkpoint, Entry} from '../../checkpoints/records.js';
+import type {Chronicle} from '../../conversations/jobs.js';
+import {Failure} from '../../model/failure.js';
+import {localTime} from '../../model/local-time.js';
+import {type Site, siteAt, siteOf} from '../checkpoints/site.js';
+import {chronicleOf, standingAt} from '../checkpoints/standing.js';
+import {loadKey} from '../key.js';
+import type {Pane} from '../pane/pane.js';
+import type {Store} from '../store.js';
+import type {Call} from './call.js';
+import {addressOf, folderOf, paneOf} from './targets.js';
+
+export type Targeted = Call & {flags: {target?: string}};
+
+export interface Focus {
+  site: Site;
+  project: Project;
+  pane: Pane | undefined;
+  /** The pane's, or its own id where it has an agent whose conversation is not known. */
+  conversation: string | undefined;
+}
+
+export interface Spot {
+  project: Project;
+  entry: Entry;
+  checkpoint: Checkpoint;
+}
+
+/** From outside Reprise, the focused pane counts only if it is in the caller's own project. */
+function paneMeant(call: Targeted, here: Site): Pane | undefined {
+  const {server, client, flags} = call;
+  if (flags.target !== undefined) return paneOf(call);
+  const {project, name} = addressOf(call);
+  const pane = server.workspaceOf(server.store.find(project, name)) && paneOf(call);
+  return pane && (client.viewer || pane.id === client.caller.pane || isWithin(here.root, siteOf(pane).root))
+    ? pane
+    : undefined;
+}
+
+export async function focusOf(call: Targeted): Promise<Focus> {
+  const {server, client, flags} = call;
+  const here = siteAt(folderOf(call), client.caller.env, addressOf(call).project);
+  const pane = paneMeant(call, here);
+  await Promise.all([pane?.observe(), loadKey(server, client)]);
+  const site = pane ? siteOf(pane) : here;
+  const {agent, handle, aside} = pane?.record ?? {};
+  const conversation = agent === undefined ? flags.target && aside?.id : (handle?.id ?? pane?.id);
+  return {
+    site: {...site, declined: site.declined || here.declined},
+    project: await server.checkpoints.current(site),
+    pane,
+    conversation,
+  };
+}
+
+/** Oldest first. */
+export const spotsIn = (project: Project, wanted: (entry: Entry) => boolean = () => true): Spot[] =>
+  project.records.entries
+    .filter(wanted)
+    .flatMap(entry => entry.checkpoints.map(checkpoint => ({project, entry, checkpoint})))
+    .sort((a, b) => a.checkpoint.time - b.checkpoint.time);
+
+/** A conversation's, with those taken by hand in its pane before it had one. */
+export function spotsOf({
+  project,
+  pane,
+  conversation,
+}: Pick<Focus, 'project' | 'pane' | 'conversation'>): Spot[] {
+  return spotsIn(project, ({kind, conversations, pane: takenIn}) => {
+    const isUnowned = conversations.every(id => id === takenIn);
+    return (
+      kind !== 'safety' &&
+      (conversations.includes(conversation ?? '') || (pane !== undefined && takenIn === pane.id && isUnowned))
+    );
+  });
+}
+
+/** Of the conversation in the focused pane, which thereby learns of the checkpoints that it has as a branch. */
+export async function chronicleAt(
+  {server}: Call,
+  {project, pane, site}: Focus,
+): Promise<Chronicle | undefined> {
+  const handle = pane?.record.handle;
+  if (!handle) return undefined;
+  const place = await server.catalog.placeOf(handle, site.env).catch(() => undefined);
+  const chronicle = await chronicleOf(server.store, {place, id: handle.id});
+  if (chronicle) recognise(project.records.entries, handle.id, chronicle.turns);
+  return chronicle;
+}
+
+/** `word` is a name, an id, or the start of only one. Of several with one name, the latest is meant. */
+export async function spotNamed({server}: Call, focus: Focus, word: string): Promise<Spot> {
+  const own = spotsIn(focus.project);
+  const named = [...own, ...spotsOf(focus)].findLast(({entry}) => entry.name === word);
+  const exact = (spots: Spot[]): Spot | undefined => spots.find(({checkpoint}) => checkpoint.id === word);
+  const [started, rival] = own.filter(({checkpoint}) => word.length >= 4 && checkpoint.id.startsWith(word));
+  if (!named && rival) throw new Failure(`several checkpoints start with ${word}; give more of the id`);
+  const spot =
+    exact(own) ??
+    named ??
+    started ??
+    exact((await server.checkpoints.all(focus.site.env)).flatMap(project => spotsIn(project)));
+  if (!spot) throw new Failure(`there is no checkpoint "${word}"; "reprise checkpoints --all" lists them`);
+  if (spot.project !== focus.project)
+    await server.checkpoints.current({...focus.site, root: spot.project.root});
+  return spot;
+}
+
+/** The conversation whose changes a restore takes back. */
+export const ownerOf = (
+  {conversations}: Entry,
+  {conversation}: Pick<Focus, 'conversation'>,
+): string | undefined =>
+  conversation !== undefined && (conversations.length === 0 || conversations.includes(conversation))
+    ? conversation
+    : conversations[0];
+
+/** Given a chronicle, a turn that the conversation no longer has counts as none. */
+export const hasConversation = (store: Store, {checkpoint}: Spot, chronicle?: Chronicle): boolean =>
+  standingAt(store, checkpoint).title !== null && (!chronicle || isAmong(checkpoint.turn, chronicle.turns));
+
+export function labelOf({entry: {kind, name}, checkpoint}: Spot): string {
+  const {when, turn, time} = checkpoint;
+  if (kind === 'turn') return turn ? `${when} turn ${turn.number}` : `${when} the turn of ${localTime(time)}`;
+  if (kind === 'safety') return `before the restore of ${localTime(time)}`;
+  const turns = turnsAt(checkpoint);
+  return name === undefined
+    ? `the checkpoint of ${localTime(time)}${turns > 0 ? `, after turn ${turns}` : ''}`
+    : `"${name}"`;
+}

@@ -1,0 +1,47 @@
+/** What an agent's hooks report with `report --event`. The agent waits for the reply. */
+import * as v from 'valibot';
+import {parseRecord} from '../../agents/file-ends.js';
+import {isId} from '../../agents/store.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {goalOf, turnEnded, turnStarted} from '../goals.js';
+import type {Call} from './call.js';
+import {paneOf} from './targets.js';
+
+const EVENTS = ['turn-start', 'turn-end', 'turn-pause', 'tool-start', 'tool-end'];
+
+const toolCall = v.object({
+  id: v.optional(v.string()),
+  name: v.optional(v.string()),
+  paths: v.optional(v.array(v.string()), []),
+  cwd: v.optional(v.string()),
+  failed: v.optional(v.boolean()),
+});
+
+const stdinOf = async ({client}: Call): Promise<string> =>
+  Buffer.from((await client.request('stdin', {})) ?? '', 'base64').toString();
+
+export async function reportEvent(call: Call<'report'>, event: string): Promise<void> {
+  if (!EVENTS.includes(event)) throw usageError('report', `an event is one of ${EVENTS.join(', ')}`);
+  const pane = paneOf(call);
+  const {turns} = pane;
+  const conversation = [call.flags.conversation].find(id => id !== undefined && isId(id));
+  const reply = async (words: object | undefined): Promise<void> =>
+    words && call.print(`${JSON.stringify(words)}\n`);
+  if (!pane.watch) await pane.glance();
+  if (conversation !== undefined && (await pane.watch?.tracker.isSide(conversation))) return;
+  if (event === 'turn-start') {
+    await reply(turnStarted(pane));
+    await turns.turnStarts(conversation, call.client.gone);
+  } else if (event.startsWith('tool-')) {
+    const parsed = v.safeParse(toolCall, parseRecord(await stdinOf(call)));
+    if (!parsed.success) throw usageError('report', `${event} needs the call as JSON on stdin`);
+    if (event === 'tool-start') await turns.toolStarts(parsed.output);
+    else turns.toolEnded(parsed.output);
+  } else {
+    const reminder =
+      event === 'turn-end' && goalOf(pane)?.state === 'active'
+        ? turnEnded(pane, await stdinOf(call))
+        : undefined;
+    await (reminder ? reply(reminder) : turns.turnEnds(call.client.gone));
+  }
+}

@@ -1,0 +1,177 @@
+/** What a restore to a checkpoint would do, in each scope. */
+import {resolve} from 'node:path';
+import {isWithin, pathIn} from '../../checkpoints/names.js';
+import {isAmong, turnsAt} from '../../checkpoints/numbering.js';
+import {goesBackUnasked, type Plan, planRestore, type Row} from '../../checkpoints/plan.js';
+import {counted} from '../../checkpoints/wording.js';
+import {goalLabel} from '../../conversations/goal.js';
+import {Failure} from '../../model/failure.js';
+import type {Handle} from '../../model/handle.js';
+import type {Scope} from '../../protocol/commands/checkpoints.js';
+import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
+import {annotate} from '../annotations.js';
+import type {Found} from '../catalog.js';
+import type {Proposal} from '../checkpoints/approval.js';
+import {restore} from '../checkpoints/going-back.js';
+import {chronicleOf, type Standing, standingAt} from '../checkpoints/standing.js';
+import {goalOf, sealGoal} from '../goals.js';
+import {addTabs, lonePane} from '../new-panes.js';
+import {openWorkspace} from '../opening.js';
+import type {Pane} from '../pane/pane.js';
+import type {Workspace} from '../workspace.js';
+import type {Call} from './call.js';
+import {type Focus, hasConversation, labelOf, ownerOf, type Spot} from './checkpoint-targets.js';
+import {checkOpens, paneWith} from './resume.js';
+import {addressOf, folderOf} from './targets.js';
+
+export interface Wish {
+  focus: Focus;
+  spot: Spot;
+  scope: Scope;
+  all?: boolean;
+  /** As the user typed them. */
+  files?: readonly string[];
+}
+
+/** Where a conversation is to go back to. With no pane, it opens in a new tab. */
+interface Return {
+  found: Found;
+  standing: Standing;
+  kept: number;
+  left: number;
+  cut: number;
+  pane: Pane | undefined;
+}
+
+export function stopWarnings({status}: Pane): string[] {
+  const working = status.current === 'working' || status.current === 'blocked';
+  return [
+    ...(working ? ['The agent is working, and will be stopped.'] : []),
+    'An unsent draft will be lost. The conversation stays in history.',
+  ];
+}
+
+function wantedBy(call: Call, {spot: {project}, all, files = []}: Wish): (row: Row) => boolean {
+  const paths = files.map(file => {
+    // The file itself may be a symlink, which is not to be followed.
+    const absolute = resolve(folderOf(call), expandHome(file));
+    const path = pathIn(project.root, absolute) ?? pathIn(project.root, canonical(absolute));
+    if (path === undefined) throw new Failure(`${file} is not in ${abbreviateHome(project.root)}`);
+    return path;
+  });
+  if (paths.length > 0) return row => paths.some(path => path === '' || isWithin(path, row.path));
+  return all ? () => true : goesBackUnasked;
+}
+
+async function returnTo({server, client}: Call, {focus, spot}: Wish): Promise<Return> {
+  const {entry, checkpoint} = spot;
+  const id = ownerOf(entry, focus);
+  const only = `checkpoint ${checkpoint.id} offers files only`;
+  if (!entry.origin || id === undefined || !hasConversation(server.store, spot))
+    throw new Failure(`${only}, since it has no conversation state`);
+  const found = await server.catalog.of(client, {...entry.origin, id, recorded: true});
+  const chronicle = await chronicleOf(server.store, {place: found?.place, id});
+  if (!found || !chronicle)
+    throw new Failure(`${only}, since its conversation is no longer in the agent's store`);
+  if (!isAmong(checkpoint.turn, chronicle.turns))
+    throw new Failure(`${only}, since its conversation no longer has that turn`);
+  const kept = turnsAt(checkpoint);
+  const {agent, cwd} = entry.origin;
+  // The pane that took it may have gone on to a branch since.
+  const former = [server.pane(entry.pane)].find(
+    pane => pane?.record.agent === agent && pane.record.cwd === cwd,
+  );
+  return {
+    found: checkOpens({...found, summary: {...found.summary, cwd: found.summary.cwd || cwd}}),
+    standing: standingAt(server.store, checkpoint),
+    kept,
+    left: chronicle.turns.length - kept,
+    cut: chronicle.turns[kept]?.at ?? Infinity,
+    pane:
+      focus.conversation === id && focus.pane?.record.handle
+        ? focus.pane
+        : (paneWith(server, {agent, id}) ?? former),
+  };
+}
+
+function linesOf({found, standing: {title, goal}, kept, left, pane}: Return): string[] {
+  const where = pane ? `Pane ${pane.id}` : 'A new tab';
+  const behind = left > 0 ? `, leaving ${counted(left, 'turn')} behind` : '';
+  return [
+    kept > 0
+      ? `${where} continues on a branch after turn ${kept}${behind}.`
+      : `${where} starts an empty conversation${behind}.`,
+    ...(kept > 0 && title !== found.summary.title ? [`Title: ${title ?? ''}`] : []),
+    ...(goal ? [goalLabel(goal)] : pane && goalOf(pane) ? ['It had no goal then, and will have none.'] : []),
+    ...(pane ? stopWarnings(pane) : []),
+  ];
+}
+
+/** Undefined for a return to before the first turn. */
+async function branchOf(
+  {server, client}: Call,
+  {found, standing: {title}, kept, cut}: Return,
+): Promise<Handle | undefined> {
+  if (kept === 0) return undefined;
+  const handle = await server.catalog.branch(found, {before: cut});
+  const own = (await server.catalog.of(client, handle))?.summary.title;
+  if (title && own !== undefined && own !== title)
+    annotate(server.store, handle.id, {title: {text: title, replaces: own}});
+  return handle;
+}
+
+async function openInNewTab(
+  call: Call,
+  {found: {summary}, standing}: Return,
+  handle: Handle | undefined,
+): Promise<void> {
+  const {server, client} = call;
+  const spec = {
+    kind: 'agent' as const,
+    agent: summary.agent,
+    cwd: summary.cwd,
+    words: [],
+    handle,
+    goal: standing.goal ?? undefined,
+  };
+  let adding: Promise<void> | undefined;
+  const populate = (workspace: Workspace): Promise<void> =>
+    (adding ??= addTabs(workspace, [lonePane(workspace, spec)], {env: client.caller.env, focus: true}));
+  const {project, name} = addressOf(call);
+  await populate(await openWorkspace(server, client, {project, name, cwd: summary.cwd, populate}));
+}
+
+export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
+  const {server} = call;
+  const {focus, spot, scope} = wish;
+  const {project, entry, checkpoint} = spot;
+  const conversation = ownerOf(entry, focus);
+  const back = scope === 'files' ? undefined : await returnTo(call, wish);
+  const label = labelOf(spot);
+  let branching: Promise<Handle | undefined> | undefined;
+  const plan = async (): Promise<Plan> => {
+    await server.checkpoints.current({...focus.site, root: project.root});
+    return planRestore(project, checkpoint, {conversation, limits: server.checkpoints.limits});
+  };
+  return {
+    project,
+    title: `Restore ${{files: 'files', conversation: 'the conversation', both: 'files and conversation'}[scope]} to ${label}`,
+    plan: scope === 'conversation' ? undefined : plan,
+    wanted: wantedBy(call, wish),
+    besides: back ? [...(scope === 'conversation' ? ['Files stay as they are.'] : []), ...linesOf(back)] : [],
+    stops: back?.pane?.id,
+    async carryOut(plan, rows) {
+      const handle = back && (await (branching ??= branchOf(call, back)));
+      const pane = back?.pane;
+      const move = pane && {
+        pane: pane.id,
+        agent: back.found.summary.agent,
+        from: {handle: pane.record.handle && {...pane.record.handle}, goal: pane.record.goal},
+        to: {handle, goal: sealGoal(pane, back.standing.goal ?? undefined)},
+      };
+      const conversations = [conversation ?? [], handle?.id ?? []].flat();
+      await restore(server, project, {plan, rows, conversations, move, note: `back to ${label}`});
+      if (back && !pane) await openInNewTab(call, back, handle);
+    },
+  };
+}

@@ -1,0 +1,187 @@
+/** `restore` and `diff`, and what they print. */
+import {shownName, textOf} from '../../checkpoints/names.js';
+import {patchesOf} from '../../checkpoints/patches.js';
+import {actionOf, type Row} from '../../checkpoints/plan.js';
+import type {Project} from '../../checkpoints/project.js';
+import {counted, lineOf, previewOf} from '../../checkpoints/wording.js';
+import {Failure, messageOf} from '../../model/failure.js';
+import {printable} from '../../model/printable.js';
+import {SCOPES} from '../../protocol/commands/checkpoints.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {approve, foresee, type Outcome, type Proposal, reading, warningsOf} from '../checkpoints/approval.js';
+import {MEGABYTE} from '../checkpoints/checkpoints.js';
+import {checkArrival} from '../checkpoints/going-back.js';
+import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../checkpoints/undoing.js';
+import {type Call, consent, type Handlers} from './call.js';
+import {chronicleAt, type Focus, focusOf, spotNamed, spotsIn, spotsOf} from './checkpoint-targets.js';
+import {chooseWish} from './restore-overlay.js';
+import {proposalOf, type Wish} from './restore-proposal.js';
+
+type Reporting = Call & {flags: {json?: true; yes?: true}};
+
+const MAX_DIFF_BYTES = 64 * MEGABYTE;
+const COLORS: Record<string, number> = {'+': 32, '-': 31, '@': 36};
+const HOW_TO_CHOOSE = 'To put back more, name the files, or add --all.';
+
+const listed = ({plan, chosen}: Outcome): Row[] => {
+  const going = new Set(chosen);
+  return plan.rows.filter(row => going.has(row) || row.author !== 'other');
+};
+
+function jsonOf(outcome: Outcome, diffs: readonly (string[] | undefined)[] = []): object {
+  const going = new Set(outcome.chosen);
+  const files = listed(outcome).map((row, at) => ({
+    path: textOf(row.path),
+    action: actionOf(row),
+    author: row.author,
+    chosen: going.has(row),
+    obstacle: row.obstacle ?? null,
+    diff: diffs[at]?.join('\n'),
+  }));
+  return {files, kept: outcome.plan.rows.length - files.length};
+}
+
+const printLines = ({print}: Call, lines: readonly string[]): Promise<void> =>
+  print(lines.map(line => `${printable(line)}\n`).join(''));
+
+const hintFor = ({plan, chosen}: Outcome): string[] =>
+  chosen.length < plan.rows.filter(({obstacle}) => !obstacle).length ? [HOW_TO_CHOOSE] : [];
+
+async function dryRun(call: Reporting, proposal: Proposal): Promise<void> {
+  const outcome = await reading(call, proposal.project, () => foresee(proposal));
+  const {title, plan, besides} = proposal;
+  const warnings = plan ? warningsOf(call.server, proposal) : [];
+  const files = plan ? [...previewOf(outcome.plan.rows, outcome.chosen), ...hintFor(outcome)] : [];
+  await (call.flags.json
+    ? call.print(`${JSON.stringify({...jsonOf(outcome), notes: [...warnings, ...besides]}, undefined, 2)}\n`)
+    : printLines(call, [`${title}:`, ...warnings, ...files, ...besides]));
+}
+
+async function report(call: Reporting, outcome: Outcome, moved: boolean): Promise<void> {
+  const {plan, chosen} = outcome;
+  const what = [chosen.length > 0 ? counted(chosen.length, 'file') : [], moved ? 'the conversation' : []]
+    .flat()
+    .join(' and ');
+  const summary = what
+    ? `Restored ${what}; "${call.client.viewer ? '' : 'reprise '}restore --undo" takes it back`
+    : 'Nothing was restored';
+  const details =
+    call.client.viewer || plan.rows.length === 0
+      ? []
+      : [...previewOf(plan.rows, chosen), ...hintFor(outcome)];
+  await (call.flags.json
+    ? call.print(`${JSON.stringify(jsonOf(outcome), undefined, 2)}\n`)
+    : printLines(call, [...details, summary]));
+}
+
+/** The screen does not wait for an agent to start, since the user may have to answer it. */
+export async function offScreen({client}: Call, starting: Promise<void>): Promise<void> {
+  if (client.viewer) starting.catch((error: unknown) => client.notice(messageOf(error)));
+  else await starting;
+}
+
+/** `arrived` runs once the pane's agent has the branch open. */
+export async function restoreAsWished(
+  call: Reporting,
+  wish: Wish,
+  arrived?: () => Promise<void>,
+): Promise<void> {
+  const {project} = wish.spot;
+  if (cutShort(project)) throw new Failure(cutShortNote(project));
+  const outcome = await reading(call, project, async () => approve(call, await proposalOf(call, wish)));
+  if (wish.scope !== 'files') await offScreen(call, checkArrival(call.server, project).then(arrived));
+  await report(call, outcome, wish.scope !== 'files');
+}
+
+async function undoLatest(call: Call<'restore'>, project: Project): Promise<void> {
+  const proposal = undoProposal(call.server, project);
+  if (call.flags['dry-run']) return dryRun(call, proposal);
+  await report(call, await undo(call, project), proposal.besides.length > 0);
+}
+
+async function finishLatest(call: Call<'restore'>, project: Project): Promise<void> {
+  const {server, client, flags} = call;
+  const journal = cutShort(project);
+  if (!journal) throw new Failure('no restore was cut short in this project');
+  const details = [...warningsOf(server, {project}), ...stepsOf(journal)];
+  if (flags['dry-run']) return printLines(call, details);
+  await consent(
+    {client, flags: client.viewer ? {} : flags},
+    'Finish the restore that was cut short?',
+    details,
+  );
+  await printLines(call, [await finishAndSay(server, project, journal)]);
+}
+
+/** The one before the conversation's last turn, or the project's. */
+async function latestSpot(call: Call, focus: Focus): Promise<Wish['spot']> {
+  await chronicleAt(call, focus);
+  const spots =
+    focus.conversation === undefined ? spotsIn(focus.project, ({kind}) => kind !== 'safety') : spotsOf(focus);
+  const spot = spots.findLast(
+    ({entry, checkpoint}) => entry.kind === 'named' || checkpoint.when === 'before',
+  );
+  if (!spot) throw new Failure('there is no checkpoint yet; "reprise checkpoint" takes one');
+  return spot;
+}
+
+export const RESTORING: Handlers<'restore' | 'diff'> = {
+  async restore(call) {
+    const {
+      client,
+      flags,
+      operands: [word, ...files],
+    } = call;
+    if (word === undefined && !flags.undo && !flags.finish && !client.viewer)
+      throw usageError('restore', 'restore needs a CHECKPOINT, --undo or --finish');
+    const focus = await focusOf(call);
+    if (flags.finish) return finishLatest(call, focus.project);
+    const scope = SCOPES.find(scope => scope === flags.scope) ?? 'files';
+    const wish = flags.undo
+      ? 'undo'
+      : word === undefined
+        ? await chooseWish(call, focus)
+        : {focus, spot: await spotNamed(call, focus, word), scope, all: flags.all, files};
+    if (wish === 'undo') await undoLatest(call, focus.project);
+    else if (flags['dry-run']) await dryRun(call, await proposalOf(call, wish));
+    else await restoreAsWished(call, wish);
+  },
+
+  async diff(call) {
+    const {
+      client,
+      flags,
+      print,
+      operands: [word, ...files],
+    } = call;
+    const focus = await focusOf(call);
+    const spot = await (word === undefined ? latestSpot(call, focus) : spotNamed(call, focus, word));
+    const paint = (color: number | undefined, line: string): string =>
+      color && client.caller.colors ? `\x1b[${color}m${line}\x1b[m\n` : `${line}\n`;
+    await reading(call, spot.project, async () => {
+      const outcome = await foresee(
+        await proposalOf(call, {focus, spot, scope: 'files', all: flags.all, files}),
+      );
+      const going = new Set(outcome.chosen);
+      const rows = files.length > 0 && !flags.json ? outcome.chosen : listed(outcome);
+      const diffs = await patchesOf(spot.project.repository, rows, MAX_DIFF_BYTES);
+      if (flags.json) return print(`${JSON.stringify(jsonOf(outcome, diffs), undefined, 2)}\n`);
+      for (const [at, row] of rows.entries()) {
+        const name = shownName(row.path);
+        const heading = [
+          `${going.has(row) ? '' : 'left alone: '}${lineOf(row)}`,
+          `--- ${row.from ? `a/${name}` : '/dev/null'}`,
+          `+++ ${row.to ? `b/${name}` : '/dev/null'}`,
+        ];
+        const body = row.obstacle ? [] : (diffs[at] ?? ['There is too much to show; name this file']);
+        await print(
+          heading.map(line => paint(1, line)).join('') +
+            body.map(line => paint(COLORS[line.slice(0, 1)], line)).join(''),
+        );
+      }
+      const kept = files.length > 0 ? 0 : outcome.plan.rows.length - rows.length;
+      if (kept > 0)
+        client.notice(`Others changed ${counted(kept, 'file')}, which a restore keeps; --all shows them`);
+    });
+  },
+};

@@ -1,0 +1,85 @@
+import {readdir, stat} from 'node:fs/promises';
+import {join} from 'node:path';
+import {inBatches} from '../../checkpoints/disk.js';
+import type {Project} from '../../checkpoints/project.js';
+import type {Entry} from '../../checkpoints/records.js';
+import {counted} from '../../checkpoints/wording.js';
+import {scrollbackFolder} from '../../scrollback/history-files.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import {columns, type Handlers} from './call.js';
+
+interface Usage {
+  project: string;
+  count: number;
+  turns: number;
+  named: number;
+  safety: number;
+  bytes: number;
+}
+
+function sized(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'kB', 'MB', 'GB'][power] ?? ''}`;
+}
+
+function usageOf({root, records: {entries, bytes}}: Project): Usage {
+  const count = (wanted: Entry['kind']): number =>
+    entries.filter(
+      ({kind, checkpoints: [first]}) =>
+        kind === wanted && first && (kind !== 'turn' || first.when === 'before'),
+    ).length;
+  return {
+    project: root,
+    count: entries.flatMap(({checkpoints}) => checkpoints).length,
+    turns: count('turn'),
+    named: count('named'),
+    safety: count('safety'),
+    bytes,
+  };
+}
+
+async function bytesIn(folder: string): Promise<number> {
+  const names = await readdir(folder, {recursive: true}).catch(() => []);
+  const sizes = await inBatches(names, name =>
+    stat(join(folder, name)).then(
+      stats => (stats.isFile() ? stats.size : 0),
+      () => 0,
+    ),
+  );
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+export const STORAGE: Handlers<'storage'> = {
+  async storage({server: {checkpoints, store}, client, flags, print}) {
+    const {env} = client.caller;
+    await Promise.all([...checkpoints.turns].map(turn => turn.settledSoon()));
+    await checkpoints.upkeep.run(env);
+    const projects = (await checkpoints.all(env)).map(usageOf).filter(({count, bytes}) => count + bytes > 0);
+    const total = (field: 'count' | 'bytes'): number =>
+      projects.reduce((sum, usage) => sum + usage[field], 0);
+    const limitBytes = checkpoints.limits.totalBytes;
+    const scrollback = {
+      panes: store.panesWithScrollback.length,
+      bytes: await bytesIn(scrollbackFolder(store.dataDir)),
+    };
+    const all = {
+      dataDir: store.dataDir,
+      checkpoints: {count: total('count'), bytes: total('bytes'), limitBytes, projects},
+      scrollback,
+    };
+    const table = [
+      [
+        'Checkpoints',
+        `${sized(total('bytes'))} of ${sized(limitBytes)}`,
+        counted(total('count'), 'checkpoint'),
+      ],
+      ...projects.map(({project, bytes, turns, named, safety}) => [
+        `  ${abbreviateHome(project)}`,
+        sized(bytes),
+        `${counted(turns, 'turn')}, ${named} by hand, ${safety} safety`,
+      ]),
+      ['Scrollback', sized(scrollback.bytes), counted(scrollback.panes, 'pane')],
+    ];
+    await print(flags.json ? `${JSON.stringify(all, undefined, 2)}\n` : columns(table));
+  },
+};
