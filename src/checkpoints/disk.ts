@@ -19,14 +19,17 @@ export async function inBatches<Item, Result>(
   return results;
 }
 
-/** The bytes that saving a file or a symlink would read, or why it cannot be saved. */
+/** The bytes that saving a file or a symlink would read, or why it cannot be saved. Git refuses a few names of its own. */
 export async function sizeUp(
-  file: Buffer,
+  root: string,
+  path: string,
   mostBytes: number,
-): Promise<number | 'absent' | 'folder' | 'special' | 'large' | 'unreadable'> {
+): Promise<number | 'absent' | 'folder' | 'special' | 'large' | 'unreadable' | 'refused'> {
+  const file = onDisk(root, path);
   const stats = await statsOf(file);
   if (!stats) return 'absent';
-  if (stats.isSymbolicLink()) return stats.size;
+  if (/(^|\/)\.git(\/|$)/i.test(path)) return 'refused';
+  if (stats.isSymbolicLink()) return /(^|\/)\.gitmodules(\/|$)/i.test(path) ? 'refused' : stats.size;
   if (!stats.isFile()) return stats.isDirectory() ? 'folder' : 'special';
   if (stats.size > mostBytes) return 'large';
   return access(file, constants.R_OK).then(

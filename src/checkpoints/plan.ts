@@ -27,6 +27,7 @@ const OBSTACLES: Partial<Record<Awaited<ReturnType<typeof sizeUp>>, string>> = {
   large: 'too large to save a copy of',
   unreadable: 'cannot be read',
   special: 'not a plain file',
+  refused: 'git cannot save a copy of it',
 };
 
 export const actionOf = ({from, to}: Step): 'create' | 'delete' | 'change' =>
@@ -41,7 +42,7 @@ async function examine(
   const looks = await inBatches(wanted, async ({path}) => {
     const blocker = await inTheWayOf(root, path);
     const file = onDisk(root, path);
-    const size = blocker === undefined ? await sizeUp(file, limits.fileBytes) : 'absent';
+    const size = blocker === undefined ? await sizeUp(root, path, limits.fileBytes) : 'absent';
     return {blocker, size, mode: typeof size === 'number' ? (await statsOf(file))?.mode : undefined};
   });
   const saved = await repository.save(

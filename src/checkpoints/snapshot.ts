@@ -6,7 +6,6 @@ import {Failure} from '../model/failure.js';
 import {inBatches, inTheWayOf, sizeUp} from './disk.js';
 import type {Exclusions, Rules} from './exclusions.js';
 import {listOf, namesIn} from './git.js';
-import {onDisk} from './names.js';
 import {idOf, MODES, type Repository} from './repository.js';
 
 export interface Limits {
@@ -18,7 +17,7 @@ export interface Limits {
 
 export interface Snapshot {
   tree: string;
-  /** The files that were too large, or could not be read. */
+  /** The files that were too large, or could not be stored. */
   skipped: string[];
 }
 
@@ -64,9 +63,7 @@ export class Snapshots {
       if (touched.some(path => /(^|\/)\.gitignore$/.test(path)))
         [recheck, rules] = [true, await exclusions.rules({afresh: true})];
       const candidates = [...new Set([...added, ...changed, ...(await this.#unindexed(rules))])];
-      const sizes = await inBatches(candidates, path =>
-        sizeUp(onDisk(repository.root, path), limits.fileBytes),
-      );
+      const sizes = await inBatches(candidates, path => sizeUp(repository.root, path, limits.fileBytes));
       if (
         sizes.reduce((sum: number, size) => sum + (typeof size === 'number' ? size : 0), 0) >
         limits.totalBytes
@@ -104,7 +101,7 @@ export class Snapshots {
       this.#last = {tree, stamp: rules.stamp};
       return {
         tree,
-        skipped: candidates.filter((_, at) => sizes[at] === 'large' || sizes[at] === 'unreadable'),
+        skipped: candidates.filter((_, at) => ['large', 'unreadable', 'refused'].includes(String(sizes[at]))),
       };
     }
   }

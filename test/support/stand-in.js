@@ -8,7 +8,11 @@
 //   /clear       starts another conversation            /exit   exits, with a status if one follows
 //   /help        starts no turn
 //
+// As Claude Code it also has tools, and runs Reprise's hooks if STAND_IN_HOOKS is set. `do STEP; STEP` takes
+// these steps: `edit FILE TEXT`, `run COMMAND`, `hold FILE`, and `quit`, which interrupts the turn.
+//
 // Each launch adds `{agent, args, cwd, pid, env}` to ~/launches.jsonl.
+import {execFileSync, execSync} from 'node:child_process';
 import {randomUUID} from 'node:crypto';
 import {
   appendFileSync,
@@ -20,7 +24,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {homedir} from 'node:os';
-import {dirname, join} from 'node:path';
+import {dirname, join, resolve} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
 
 const [name, ...args] = process.argv.slice(2);
@@ -71,9 +75,10 @@ function claude() {
       uuid: randomUUID(),
       parentUuid: lastUuid(id),
       cwd: process.cwd(),
+      timestamp: new Date().toISOString(),
       message: {content: prompt},
     }),
-    promptOf: row => (row.type === 'user' ? row.message?.content : undefined),
+    promptOf: row => (typeof row.message?.content === 'string' ? row.message.content : undefined),
     publish(sessionId, state) {
       const status = states[state] ?? 'idle';
       writeFileSync(inFolder(pidFile), JSON.stringify({pid, sessionId, cwd: process.cwd(), status}));
@@ -165,6 +170,46 @@ async function appears(file) {
   while (!existsSync(file)) await delay(20);
 }
 
+function record(content, more) {
+  appendFileSync(
+    inFolder(agent.find(id) ?? agent.place(id)),
+    `${JSON.stringify({...agent.row(id, content), ...more})}\n`,
+  );
+}
+
+function hook(event, details) {
+  if (env.STAND_IN_HOOKS && env.REPRISE_HOOK)
+    execFileSync(env.REPRISE_NODE, [env.REPRISE_HOOK, event], {
+      input: JSON.stringify({session_id: id, ...details}),
+    });
+}
+
+function useTool(tool, input, use) {
+  const call = {tool_use_id: randomUUID(), tool_name: tool, tool_input: input};
+  record([{type: 'tool_use', id: call.tool_use_id, name: tool, input}], {type: 'assistant'});
+  hook('tool-start', call);
+  use();
+  hook('tool-end', call);
+  record([{type: 'tool_result', tool_use_id: call.tool_use_id, content: 'done'}]);
+}
+
+/** False if the turn is interrupted. */
+async function takeSteps(steps) {
+  for (const [word, first = '', ...rest] of steps.map(step => step.split(' '))) {
+    const command = [first, ...rest].join(' ');
+    if (word === 'quit') return false;
+    if (word === 'hold') {
+      print(`holding for ${first}\n`);
+      await appears(first);
+    } else if (word === 'run') useTool('Bash', {command}, () => execSync(command));
+    else
+      useTool('Write', {file_path: resolve(first)}, () =>
+        writeFileSync(inFolder(first), `${rest.join(' ')}\n`),
+      );
+  }
+  return true;
+}
+
 async function answer(prompt) {
   const [word, operand] = prompt.split(' ');
   if (word === '/exit') leave(Number(operand ?? 0));
@@ -176,7 +221,9 @@ async function answer(prompt) {
   if (word === '' || word.startsWith('/')) return print('> ');
   if (word === 'late') await appears(operand);
   report('working');
-  appendFileSync(inFolder(agent.find(id) ?? agent.place(id)), `${JSON.stringify(agent.row(id, prompt))}\n`);
+  hook('turn-start');
+  record(prompt);
+  if (word === 'do' && !(await takeSteps(prompt.slice(3).split('; ')))) return report('idle');
   if (word === 'hold') await appears(operand);
   if (word === 'ask') {
     report('blocked', ':kind=permission');
@@ -184,6 +231,7 @@ async function answer(prompt) {
     report('working');
   }
   print(`heard: ${prompts().join(', ')}\n> `);
+  if (word !== 'fail') hook('turn-end');
   report(word === 'fail' ? 'error' : 'done');
 }
 

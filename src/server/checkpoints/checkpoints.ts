@@ -29,7 +29,7 @@ const overlap = (one: string, other: string): boolean => isWithin(one, other) ||
 
 export function skippedNote(skipped: readonly string[]): string {
   const more = skipped.length > NAMED_IN_NOTE ? ` and ${skipped.length - NAMED_IN_NOTE} more` : '';
-  return `Checkpoints skip what is unreadable or larger than checkpoints.maxFileMB: ${skipped.slice(0, NAMED_IN_NOTE).map(shownName).join(', ')}${more}`;
+  return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${skipped.slice(0, NAMED_IN_NOTE).map(shownName).join(', ')}${more}`;
 }
 
 export class Checkpoints {

@@ -163,7 +163,8 @@ export class RecordedTurn {
       const checkpoint = await capture?.take(when);
       if (!capture || !checkpoint) return undefined;
       const {conversations} = capture.entry;
-      conversations[0] ??= this.conversation ?? actor.conversation() ?? actor.pane ?? '';
+      if (conversations.length === 0)
+        conversations.push(this.conversation ?? actor.conversation() ?? actor.pane ?? '');
       if (checkpoint.state === undefined)
         sealStanding(checkpoints.server.store, checkpoint, {title: null, prompt: null, goal: goal ?? null});
       if (checkpoint.skipped.length > 0) checkpoints.tell(skippedNote(checkpoint.skipped));

@@ -79,8 +79,9 @@ async function offer(server: Server, client: Connection, project: Project, journ
 export async function offerToSettle({server, panes, record}: Workspace, client: Connection): Promise<void> {
   const roots = new Set([record.project, ...[...panes.values()].map(pane => siteOf(pane).root)]);
   for (const root of [...roots].filter(root => server.checkpoints.has(root))) {
-    const tell = (error: unknown): undefined =>
-      void (error instanceof Cancelled || client.notice(messageOf(error)));
+    const tell = (error: unknown): undefined => {
+      if (!(error instanceof Cancelled)) client.notice(messageOf(error));
+    };
     const project = await server.checkpoints.of({root, env: client.caller.env}).catch(tell);
     const journal = project && cutShort(project);
     if (journal) await offer(server, client, project, journal).catch(tell);

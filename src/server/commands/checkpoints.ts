@@ -38,7 +38,7 @@ export interface CheckpointListing extends Standing {
   agent: string | null;
   conversation: string | null;
   scopes: Scope[];
-  /** The files that were too large, or could not be read. */
+  /** The files that were too large, or could not be stored. */
   skipped: string[];
 }
 

@@ -53,6 +53,15 @@ for (const {setUp, id = setUp, args = [], write} of AGENTS) {
       interrupted: false,
       tools: [{name: write[0], error: false}],
     });
+    const checkpoints = await box.json('checkpoints', '-t', pane);
+    t.deepEqual(
+      checkpoints.map(({when, turn}) => `${when} ${turn}`),
+      [1, 2, 3].flatMap(turn => [`before ${turn}`, `after ${turn}`]),
+    );
+    t.is(checkpoints[2].approximate, !['claude', 'codex', 'copilot', 'pi'].includes(id));
+    t.like(await box.json('restore', checkpoints[0].id, '--dry-run'), {
+      files: [{path: 'made.txt', action: 'delete', author: 'named'}],
+    });
     t.like(await box.json('history', 'CHERRY'), [{id: conversation, agent: id, cwd: box.project, turns: 3}]);
     t.regex((await box.attempt('--resume', conversation, 'damson')).stderr, /is open in pane %1; add --fork/);
 
