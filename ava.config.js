@@ -9,6 +9,8 @@ export default {
   // Native addons and process.umask() do not work in worker threads.
   workerThreads: false,
   // End-to-end tests spend about half their time waiting. A real agent keeps a core busy.
-  concurrency: chosen ? 2 : 3,
+  concurrency: chosen ? 2 : 4,
+  // The short files go last, where they keep both cores busy to the end.
+  sortTestFiles: (a, b) => Number(b.includes('/e2e/')) - Number(a.includes('/e2e/')) || a.localeCompare(b),
   timeout: '5m',
 };

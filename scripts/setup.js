@@ -3,4 +3,4 @@ import {fileURLToPath} from 'node:url';
 import {install} from './install.js';
 
 install(fileURLToPath(new URL('..', import.meta.url)), ['ci', '--ignore-scripts', '--include=dev']);
-await import('./build.js');
+await import('./compile.js');

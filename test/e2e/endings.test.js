@@ -77,7 +77,8 @@ for (const agent of ['claude', 'codex']) {
     const box = new Sandbox(t).installAgents();
     const {id, conversation} = await converse(box, agent);
     await box.enter(id, '/exit');
-    t.like(await box.reaches(id, 'unknown'), {agent: null, conversation: null});
+    await until(async () => (await box.pane(id)).agent === null);
+    t.like(await box.reaches(id, 'unknown'), {conversation: null});
     await box.enter(id, 'echo shell-$((6 * 7))');
     await box.captured(id, /heard: apple.*shell-42/s);
     await box.crash();

@@ -36,7 +36,7 @@ export class AgentSandbox extends Sandbox {
 
   /** Gives a prompt that the pane has not just had, and resolves to all the prompts of its conversation. */
   async say(pane, prompt) {
-    await this.run('send', '-t', pane, '--enter', prompt);
+    await this.ask('send', '-t', pane, '--enter', prompt);
     return this.answered(pane, prompt);
   }
 
@@ -44,7 +44,7 @@ export class AgentSandbox extends Sandbox {
     let text;
     return until(
       async () => {
-        const heard = answersIn((text = await this.run('capture', '-t', pane, '--history'))).at(-1);
+        const heard = answersIn((text = await this.ask('capture', '-t', pane, '--history'))).at(-1);
         return heard?.endsWith(prompt) && heard;
       },
       () => `an answer to ${prompt}:\n${text}`,
@@ -63,7 +63,7 @@ export class AgentSandbox extends Sandbox {
 
   /** Listing first brings every record up to date, in place of the second that a crash may cost. */
   async crashAndRevive(meanwhile = () => {}) {
-    await this.json('list');
+    await this.ask('list');
     await this.crash();
     await meanwhile();
     await this.run('-d');

@@ -16,6 +16,7 @@ import {tmpdir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {quote} from 'shlex';
+import {Link} from '../../dist/client/link.js';
 import {shortHash, socketPath} from '../../dist/storage/paths.js';
 import {lockHolder} from '../../dist/storage/server-lock.js';
 import {Terminal} from './terminal.js';
@@ -180,8 +181,24 @@ export class Sandbox {
     return JSON.parse(await this.run(command, '--json', ...args));
   }
 
+  /**
+   * As `run`, but from this process, straight to the running server's socket. It is for polling and for driving
+   * panes, where a program for each step would cost more than what is being tested.
+   */
+  async ask(...words) {
+    const {dataDir, configDir, project: cwd, env} = this;
+    const link = await Link.open(
+      {socket: socketPath(dataDir), dataDir, configDir},
+      {start: false, caller: () => ({cwd, env, interactive: false, screen: false})},
+      {notice() {}, request: async () => null},
+    );
+    let output = '';
+    await link.run(words, text => (output += text)).finally(() => link.close());
+    return output.replace(/\n$/, '');
+  }
+
   async pane(id) {
-    return (await this.json('list')).find(pane => pane.id === id);
+    return JSON.parse(await this.ask('list', '--json')).find(pane => pane.id === id);
   }
 
   /** Waits until a pane has a status, and resolves to its listing. */
@@ -202,14 +219,14 @@ export class Sandbox {
 
   /** Types a line into a pane. */
   enter(pane, line) {
-    return this.run('send-keys', '-t', pane, line, 'Enter');
+    return this.ask('send-keys', '-t', pane, line, 'Enter');
   }
 
   /** Waits until a pane's history holds some text, and resolves to all of it. */
   async captured(pane, wanted) {
     let text;
     await until(
-      async () => holds((text = await this.run('capture', '-t', pane, '--history')), wanted),
+      async () => holds((text = await this.ask('capture', '-t', pane, '--history')), wanted),
       () => `${wanted} in pane ${pane}:\n${text}`,
     );
     return text;

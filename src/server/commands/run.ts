@@ -79,7 +79,8 @@ export async function runCommand(context: Context, words: readonly string[]): Pr
   if (!handler) throw new Failure(`${name} runs in the client`);
   const {changes} = server.store;
   await handler(call);
-  if (server.store.changes === changes) return;
+  // What a listing shows may have been noticed a moment before it.
+  if (server.store.changes === changes && name !== 'list') return;
   await server.store.saved().catch((failure: unknown) => {
     // A screen stays open on a full disk; the store has told it so.
     if (!client.viewer && !READING.includes(name)) throw failure;

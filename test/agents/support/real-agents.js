@@ -1,6 +1,6 @@
 // Puts a real agent on a sandbox's PATH, set up to start with no dialog and to talk to the mock model.
 import {createHash} from 'node:crypto';
-import {existsSync, rmSync, symlinkSync} from 'node:fs';
+import {existsSync, mkdirSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
 import {fileURLToPath} from 'node:url';
@@ -43,6 +43,13 @@ function openCode(box, url, path) {
   );
   for (const feature of ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'])
     box.env[`OPENCODE_DISABLE_${feature}`] = '1';
+  // Each launch would otherwise spend seconds on its catalogue of models, and on trying to install its plugin kit.
+  box.env.OPENCODE_MODELS_PATH = box.write('../no-models.json', '{}');
+  mkdirSync(box.path('../.config/opencode/node_modules'));
+  box.write(
+    '../.config/opencode/package-lock.json',
+    JSON.stringify({packages: {'': {dependencies: {'@opencode-ai/plugin': '*'}}}}),
+  );
 }
 
 const QUIET = {
@@ -126,6 +133,8 @@ const SET_UP = {
     );
     box.write('../.copilot/config.json', JSON.stringify({trustedFolders: [box.project]}));
     Object.assign(box.env, {
+      // It unpacks 235 MB at its first launch, which need not be once for each home.
+      COPILOT_PKG_CACHE_HOME: join(PROGRAMS, '.cache/copilot'),
       COPILOT_OFFLINE: 'true',
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
       COPILOT_MODEL: 'mock',
@@ -168,16 +177,17 @@ export async function withRealAgents(t, ...agents) {
     if (agents.includes('copilot')) await delay(REAPING_MS);
   };
   for (const agent of agents) SET_UP[agent](box, model.url);
-  const status = async (pane, statuses) => {
-    const {status, stderr} = await box.attempt('wait', '-t', pane, '--status', statuses, '--timeout', '90');
-    if (status !== 0) throw new Error(`${stderr}${await box.run('capture', '-t', pane)}`);
-  };
+  const status = (pane, statuses) =>
+    box.ask('wait', '-t', pane, '--status', statuses, '--timeout', '90').catch(async cause => {
+      throw new Error(`${cause.message}\n${await box.ask('capture', '-t', pane)}`, {cause});
+    });
   const say = async (pane, prompt) => {
     await status(pane, 'idle,done');
-    await box.run('send', '-t', pane, '--enter', prompt);
+    await box.ask('send', '-t', pane, '--enter', prompt);
     // On a busy machine Gemini, Copilot and OpenCode can show their composer and still drop what they are sent.
     const again = setInterval(async () => {
-      await box.attempt('send-keys', '-t', pane, 'C-u');
+      // An Enter that was taken for part of the paste has left a second line.
+      await box.attempt('send-keys', '-t', pane, 'C-u', 'BSpace', 'C-u');
       if (!model.turn(prompt)) await box.attempt('send', '-t', pane, '--enter', prompt);
     }, 11_000);
     await until(
@@ -190,8 +200,7 @@ export async function withRealAgents(t, ...agents) {
   /** Agents write a turn a little after they end it. */
   const recorded = (id, count) =>
     until(async () => {
-      const {stdout} = await box.attempt('show', '--json', id);
-      const shown = stdout && JSON.parse(stdout);
+      const shown = await box.ask('show', '--json', id).then(JSON.parse, () => undefined);
       return shown?.turns?.length === count && shown.turns.at(-1).answer && shown;
     });
   return {box, model, say, status, recorded};

@@ -1,0 +1,57 @@
+// Node takes longer to find and link a few dozen modules than to start, so an entry point ships as one file.
+import {readFile} from 'node:fs/promises';
+import {isBuiltin} from 'node:module';
+import {basename, dirname, join, relative} from 'node:path';
+import {build} from 'esbuild';
+
+/** These load native code from their own folders. */
+const NATIVE = ['node-pty', 'libsql'];
+
+/**
+ * An import of what stays outside a bundle would be hoisted to its top, even from a module that is loaded on
+ * demand, and an import of a built-in also loads all that its lazy properties lead to. `require` does neither.
+ */
+const requireTheRest = {
+  name: 'require-the-rest',
+  setup(plugin) {
+    plugin.onResolve({filter: /^[^.]/}, ({path, kind}) => {
+      if (!isBuiltin(path) && !NATIVE.includes(path)) return undefined;
+      return kind === 'require-call' ? {path, external: true} : {path, namespace: 'outside'};
+    });
+    plugin.onLoad({filter: /./, namespace: 'outside'}, ({path}) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+/** Lets a module act in a bundle as it does in a file of its own. `folder` is the entry point's. */
+const keepPlaces = folder => ({
+  name: 'keep-places',
+  setup(plugin) {
+    plugin.onLoad({filter: /\.ts$/}, async ({path}) => {
+      const place = JSON.stringify(relative(folder, path).replace(/\.ts$/, '.js'));
+      const contents = (await readFile(path, 'utf8'))
+        .replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`)
+        // esbuild bundles every file that a computed import can name, but takes its extension literally.
+        .replace(/(import\(`[^`]*)\.js`/g, '$1.ts`');
+      return {contents, loader: 'ts'};
+    });
+  },
+});
+
+export function bundle({path, splitting = false}, options) {
+  const entryPoint = join(options.absWorkingDir, 'src', path);
+  return build({
+    ...options,
+    entryPoints: [entryPoint],
+    bundle: true,
+    splitting,
+    chunkNames: join(dirname(path), `${basename(path, '.ts')}-[name]-[hash]`),
+    mainFields: ['module', 'main'],
+    preserveSymlinks: true,
+    banner: {
+      js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
+    },
+    plugins: [requireTheRest, keepPlaces(dirname(entryPoint))],
+  });
+}
