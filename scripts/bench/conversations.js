@@ -1,32 +1,14 @@
-// Measures history, search and show on generated Claude Code transcripts, in a throwaway home. Linux only.
+// Measures history, search and show on generated Claude Code transcripts. Linux only.
 import {appendFileSync, readFileSync} from 'node:fs';
 import {setImmediate as nextTurn, setTimeout as delay} from 'node:timers/promises';
-import {Sandbox} from '../../test/support/sandbox.js';
 import {claude, claudeConversation, writeLines} from '../../test/support/transcripts.js';
+import {median, quantile, report, timed} from './measuring.js';
 
 const CONVERSATIONS = 5000;
-const RUNS = 5;
 
-const teardowns = [];
-const box = new Sandbox({teardown: work => teardowns.push(work)});
 const idOf = number => `${String(number).padStart(8, '0')}-0000-4000-8000-000000000000`;
 const words = (count, seed) =>
   Array.from({length: count}, (_, at) => (((at + 1) * 7919 * (seed + 1)) % 99_991).toString(36)).join(' ');
-const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
-const report = (what, figure) => console.log(`${what.padEnd(58)} ${figure}`);
-
-async function timed(argv) {
-  const began = performance.now();
-  const {status, stderr} = await box.exec(argv);
-  if (status !== 0) throw new Error(stderr);
-  return performance.now() - began;
-}
-
-async function median(argv) {
-  const times = [];
-  while (times.length < RUNS) times.push(await timed(argv));
-  return Math.round(quantile(times, 0.5));
-}
 
 /** The time from a key to its echo on the terminal, for as long as `work` lasts. */
 async function echoesDuring(terminal, work) {
@@ -45,7 +27,7 @@ async function echoesDuring(terminal, work) {
 }
 
 /** 600 MB, with one line of 50 MB. */
-async function writeGiant(id) {
+async function writeGiant(box, id) {
   const path = writeLines(`${box.home}/.claude/projects/giant/${id}.jsonl`, []);
   for (let turn = 0, row = 0; turn < 6050; turn++) {
     const result = turn === 2000 ? 'x'.repeat(50e6) : words(400, turn).repeat(52);
@@ -69,7 +51,7 @@ async function writeGiant(id) {
   return path;
 }
 
-try {
+export default async function (box) {
   for (let number = 0; number < CONVERSATIONS; number++) {
     const prompts = Array.from(
       {length: 10},
@@ -93,28 +75,31 @@ try {
     'First indexing',
     `${Math.round(await indexing)} ms, with ${indexer.raw.split('Indexing').length - 1} lines of progress`,
   );
-  report('history --all, indexed', `${await median(['reprise', 'history', '--all'])} ms`);
+  report('history --all, indexed', `${await median(box, ['reprise', 'history', '--all'])} ms`);
   report(
     'history QUERY, in 1 of 100 conversations',
-    `${await median(['reprise', 'history', 'zeppelin'])} ms`,
+    `${await median(box, ['reprise', 'history', 'zeppelin'])} ms`,
   );
   const searching = box.terminal(['reprise', 'history', 'zeppelin']);
   const began = performance.now();
   await searching.shows('turns');
   report('Its first result', `${Math.round(performance.now() - began)} ms`);
   await searching.ended();
-  report('grep -rFil QUERY', `${await median(['grep', '-rFil', 'zeppelin', store])} ms`);
-  report('Typing, during a search', await echoesDuring(terminal, median(['reprise', 'history', 'zeppelin'])));
+  report('grep -rFil QUERY', `${await median(box, ['grep', '-rFil', 'zeppelin', store])} ms`);
+  report(
+    'Typing, during a search',
+    await echoesDuring(terminal, median(box, ['reprise', 'history', 'zeppelin'])),
+  );
 
   await box.run('kill-server');
   report(
     'history --all, indexed, with no server running',
-    `${await median(['reprise', 'history', '--all'])} ms`,
+    `${await median(box, ['reprise', 'history', '--all'])} ms`,
   );
-  const giant = await writeGiant(idOf(99_999_999));
+  const giant = await writeGiant(box, idOf(99_999_999));
   const again = await box.attach();
   await again.shows('$');
-  const showing = timed(['sh', '-c', 'reprise show --json 99999999 >/dev/null']);
+  const showing = timed(box, ['sh', '-c', 'reprise show --json 99999999 >/dev/null']);
   report('Typing, during show', await echoesDuring(again, showing));
   const peakMB = Math.round(
     /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${box.serverPid}/status`, 'utf8'))[1] / 1000,
@@ -123,6 +108,4 @@ try {
     `show of ${(await box.exec(['du', '-m', giant])).stdout.split('\t')[0]} MB with a 50 MB line`,
     `${Math.round(await showing)} ms, server's peak memory ${peakMB} MB`,
   );
-} finally {
-  for (const work of teardowns) await work();
 }

@@ -1,0 +1,36 @@
+// What the benchmarks share. Each runs the built program in a throwaway home.
+import {Sandbox} from '../../test/support/sandbox.js';
+
+const RUNS = 5;
+
+export const quantile = (times, share) =>
+  times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
+
+export const report = (what, figure) => console.log(`${what.padEnd(58)} ${figure}`);
+
+export async function inSandbox(work) {
+  const teardowns = [];
+  try {
+    return await work(new Sandbox({teardown: step => teardowns.push(step)}));
+  } finally {
+    for (const step of teardowns) await step();
+  }
+}
+
+export async function timeOf(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export const timed = (box, argv) =>
+  timeOf(async () => {
+    const {status, stderr} = await box.exec(argv);
+    if (status !== 0) throw new Error(stderr);
+  });
+
+export async function median(box, argv) {
+  const times = [];
+  while (times.length < RUNS) times.push(await timed(box, argv));
+  return Math.round(quantile(times, 0.5));
+}
