@@ -5,23 +5,25 @@ import type {Requests, ReviewedFile} from '../../protocol/messages.js';
 import {LineEditor} from './line-editor.js';
 import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
-import {cut, pad, widthOf} from './text.js';
+import {cut, graphemes, pad, widthOf} from './text.js';
 
 const BESIDE_FROM_COLS = 110;
 const WIDEST = 180;
 const BOX_COLS = 4;
 
 /** A path's end says the most. */
-const tail = (name: string, cols: number): string =>
-  widthOf(name) <= cols
-    ? name
-    : `…${Array.from(name)
-        .slice(-Math.max(1, cols - 1))
-        .join('')}`;
+function tail(name: string, cols: number): string {
+  if (widthOf(name) <= cols) return name;
+  const end = graphemes(name).slice(-Math.max(1, cols - 1));
+  while (end.length > 1 && widthOf(end.join('')) >= cols) end.shift();
+  return `…${end.join('')}`;
+}
 
 export class Review implements Overlay {
   readonly #filter = new LineEditor();
   #ticked: Set<ReviewedFile>;
+  /** The ticks of the view that Tab leads to. */
+  #tickedAside: Set<ReviewedFile>;
   #wholeTree = false;
   #shown: ReviewedFile[] = [];
   #at = 0;
@@ -35,6 +37,7 @@ export class Review implements Overlay {
     private readonly host: OverlayHost<number[]>,
   ) {
     this.#ticked = new Set(options.files.filter(({ticked}) => ticked));
+    this.#tickedAside = new Set(options.files.filter(({stuck}) => !stuck));
     this.#refilter();
   }
 
@@ -119,9 +122,7 @@ export class Review implements Overlay {
 
   #switchTree(): void {
     this.#wholeTree = !this.#wholeTree;
-    this.#ticked = new Set(
-      this.options.files.filter(({stuck, ticked}) => (this.#wholeTree ? !stuck : ticked)),
-    );
+    [this.#ticked, this.#tickedAside] = [this.#tickedAside, this.#ticked];
     this.#refilter();
   }
 
@@ -133,8 +134,9 @@ export class Review implements Overlay {
   #refilter(): void {
     const query = this.#filter.text.toLowerCase();
     this.#shown = this.options.files.filter(
-      ({name, foreign, ticked}) =>
-        (this.#wholeTree || ticked || !foreign || query !== '') && name.toLowerCase().includes(query),
+      file =>
+        (this.#wholeTree || file.ticked || this.#ticked.has(file) || !file.foreign || query !== '') &&
+        file.name.toLowerCase().includes(query),
     );
     this.#move(-Infinity);
   }

@@ -58,3 +58,18 @@ test('the rewind overlay offers the scopes, and a binding with --yes still asks'
   await screen.hides('(y/n)');
   t.is(box.read('a.txt'), 'old');
 });
+
+test('a ticked file is always in the list, Tab keeps the ticks, and a long name keeps its end', async t => {
+  const box = new CheckpointSandbox(t);
+  await box.agent(`do edit a.txt new; edit ${'名前/'.repeat(20)}end.ts new`);
+  box.write('notes.md', 'mine');
+  const screen = await box.attach();
+  screen.keys('C-b', ':', 'restore ', await box.checkpoint('claude', 'before', 1), 'Enter');
+  await step(screen, /\[x\] change a.txt[^]*\[x\] delete ….*\/end.ts/, 'Space', 'notes', 'Space', 'C-u');
+  await step(screen, /\[ \] change a.txt[^]*\[x\] delete notes.md/, 'Tab');
+  await step(screen, '3 to restore', 'Tab');
+  await step(screen, '2 to restore', 'Enter');
+  await step(screen, '(y/n)', 'y');
+  await screen.shows('Restored 2 files');
+  t.deepEqual(box.tree, {'a.txt': 'new', 'b.txt': 'old'});
+});
