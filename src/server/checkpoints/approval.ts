@@ -118,11 +118,10 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
     for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
     if (chosen.length === 0 && besides.length === 0) return {plan, chosen};
     const warnings = proposal.plan ? warningsOf(server, proposal) : [];
-    await consent({client, flags: {yes}}, `${title}?`, [
-      ...warnings,
-      ...(proposal.plan ? previewOf(plan.rows, chosen) : []),
-      ...besides,
-    ]);
+    const files = proposal.plan ? previewOf(plan.rows, chosen) : [];
+    // Of a long list an overlay shows the start, and a shell's terminal the end.
+    const details = screen ? [warnings, besides, files] : [files, besides, warnings];
+    await consent({client, flags: {yes}}, `${title}?`, details.flat());
     if (yes && tries === 1) for (const warning of warnings) client.notice(warning);
     if (!yes) outcome = await look();
     try {

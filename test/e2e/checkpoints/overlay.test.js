@@ -73,3 +73,17 @@ test('a ticked file is always in the list, Tab keeps the ticks, and a long name 
   await screen.shows('Restored 2 files');
   t.deepEqual(box.tree, {'a.txt': 'new', 'b.txt': 'old'});
 });
+
+test('a long list of files pushes no warning out of sight', async t => {
+  const box = new CheckpointSandbox(t);
+  const pane = await box.agent('one');
+  await box.run('send', '-t', pane, '--enter', 'do run touch $(seq 60); hold ../never');
+  await box.captured(pane, 'holding');
+  const before = await box.checkpoint(pane, 'before', 2);
+  await box.terminal(['reprise', 'restore', before]).shows(/is working in this folder[^]*\(y\/n\)/);
+  const screen = await box.attach();
+  screen.keys('C-b', ':', `restore ${before} --scope both`, 'Enter');
+  await step(screen, '60 to restore', 'Enter');
+  await screen.shows('(y/n)');
+  t.regex(screen.text, /continues on a branch[^]*is working, and will be stopped/);
+});
