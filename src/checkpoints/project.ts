@@ -69,6 +69,12 @@ export class Project {
     return this.#git !== undefined;
   }
 
+  /** As when the server that took a checkpoint exited before it had pruned. */
+  get hasUnmeasured(): boolean {
+    const {entries, measured = 0} = this.records;
+    return entries.some(({checkpoints}) => checkpoints.some(({time}) => time > measured));
+  }
+
   get repository(): Repository {
     if (!this.#git) throw new Failure(NO_GIT);
     return this.#git.repository;
@@ -125,6 +131,7 @@ export class Project {
           new Set([...trees, ...(copies ?? []), ...[...this.pins].flatMap(pin => [...pin])]),
         );
       records.bytes = await repository.bytes();
+      records.measured = Math.max(Date.now(), this.#lastTime);
       await this.save();
     });
   }

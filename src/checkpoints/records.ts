@@ -80,6 +80,8 @@ const records = v.object({
   project: v.string(),
   /** On the disk, when last measured. */
   bytes: v.number(),
+  /** When that was. */
+  measured: v.optional(v.number()),
   /** Oldest first. */
   entries: v.array(entry),
   restore: v.optional(journal),

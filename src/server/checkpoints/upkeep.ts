@@ -47,7 +47,8 @@ export class Upkeep {
     const {checkpoints} = this;
     const projects = (await checkpoints.all(env)).filter(({hasGit}) => hasGit);
     for (const project of projects)
-      if (this.#changed.delete(project) || this.#trim(project)) await project.prune();
+      if (this.#changed.delete(project) || this.#trim(project) || project.hasUnmeasured)
+        await project.prune();
     const isOver = (): boolean =>
       projects.reduce((sum, {records}) => sum + records.bytes, 0) > checkpoints.limits.totalBytes;
     for (const project of projects)

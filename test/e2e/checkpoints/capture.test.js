@@ -159,3 +159,12 @@ test('without git it says once that checkpoints are off, and a git that hangs ho
   await box.agent('do edit a.txt new');
   t.is(box.read('a.txt'), 'new');
 });
+
+test('what a server stored just before its end is measured by the next', async t => {
+  const box = new CheckpointSandbox(t);
+  await box.run('-d');
+  box.write('big.bin', randomBytes(1_000_000));
+  await box.run('checkpoint');
+  await box.crash();
+  t.is(Math.floor((await box.json('storage')).checkpoints.bytes / 100_000), 10);
+});
