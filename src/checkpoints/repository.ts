@@ -93,6 +93,10 @@ export class Repository {
     );
   }
 
+  async pathsIn(tree: string): Promise<string[]> {
+    return namesIn(await this.git.run(['ls-tree', '-r', '-z', '--name-only', tree]));
+  }
+
   /** Stores files as they are now, ignored or not. */
   async save(paths: readonly string[]): Promise<Map<string, string>> {
     if (paths.length === 0) return new Map();

@@ -68,7 +68,9 @@ export class Snapshots {
         sizes.reduce((sum: number, size) => sum + (typeof size === 'number' ? size : 0), 0) >
         limits.totalBytes
       )
-        throw new OverLimit('its files are larger than checkpoints.limitMB');
+        throw new OverLimit(
+          "the project's files are larger than checkpoints.limitMB; ignore some, or raise it",
+        );
       const wanted = candidates.filter((_, at) => typeof sizes[at] === 'number');
       const taken = new Set(wanted);
       const unwanted = [...gone, ...changed.filter(path => !taken.has(path))];
@@ -125,7 +127,7 @@ export class Snapshots {
       // A rule that is added later must be able to bring the count down.
       await repository.forgetIndex();
       throw new OverLimit(
-        `it has more than ${limits.files} files that are not ignored (checkpoints.maxFiles)`,
+        `the project has more than ${limits.files} files; ignore some, or raise checkpoints.maxFiles`,
       );
     }
     return {

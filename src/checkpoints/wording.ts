@@ -1,6 +1,6 @@
 /** How a plan is put to the user. Pure. */
 import {shownName} from './names.js';
-import {actionOf, type Row} from './plan.js';
+import {actionOf, goesBackUnasked, type Row} from './plan.js';
 
 const REMARKS: Record<Row['author'], string> = {
   named: '',
@@ -31,16 +31,22 @@ export function lineOf(row: Row): string {
   return `${actionOf(row)}  ${shownName(row.path)}${remark && `  (${remark})`}`;
 }
 
+function whyLeft(row: Row, going: ReadonlySet<string>): string {
+  if (row.obstacle ?? !goesBackUnasked(row)) return remarkOn(row);
+  const blocker = row.needs.find(path => !going.has(path));
+  return blocker === undefined ? 'not chosen' : `${shownName(blocker)} is in the way`;
+}
+
 /** What only others changed is counted, not listed. */
 export function previewOf(rows: readonly Row[], chosen: readonly Row[]): string[] {
-  const going = new Set(chosen);
-  const staying = rows.filter(row => !going.has(row));
+  const going = new Set(chosen.map(({path}) => path));
+  const staying = rows.filter(({path}) => !going.has(path));
   const left = staying.filter(({author}) => author !== 'other');
   const kept = staying.length - left.length;
   return [
     ...(chosen.length > 0 ? chosen.map(lineOf) : ['No file goes back.']),
     ...(left.length > 0
-      ? ['Left alone:', ...left.map(row => `  ${shownName(row.path)}  (${remarkOn(row) || 'not chosen'})`)]
+      ? ['Left alone:', ...left.map(row => `  ${shownName(row.path)}  (${whyLeft(row, going)})`)]
       : []),
     ...(kept > 0 ? [`Kept: ${counted(kept, 'file')} that others changed.`] : []),
   ];

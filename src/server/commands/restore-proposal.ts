@@ -1,6 +1,6 @@
 /** What a restore to a checkpoint would do, in each scope. */
 import {resolve} from 'node:path';
-import {isWithin, pathIn} from '../../checkpoints/names.js';
+import {isWithin, pathIn, shownName} from '../../checkpoints/names.js';
 import {isAmong, turnsAt} from '../../checkpoints/numbering.js';
 import {goesBackUnasked, type Plan, planRestore, type Row} from '../../checkpoints/plan.js';
 import {counted} from '../../checkpoints/wording.js';
@@ -51,16 +51,32 @@ export function stopWarnings({status}: Pane): string[] {
   ];
 }
 
-function wantedBy(call: Call, {spot: {project}, all, files = []}: Wish): (row: Row) => boolean {
-  const paths = files.map(file => {
+function pathsOf(call: Call, {spot: {project}, files = []}: Wish): string[] {
+  return files.map(file => {
     // The file itself may be a symlink, which is not to be followed.
     const absolute = resolve(folderOf(call), expandHome(file));
     const path = pathIn(project.root, absolute) ?? pathIn(project.root, canonical(absolute));
     if (path === undefined) throw new Failure(`${file} is not in ${abbreviateHome(project.root)}`);
     return path;
   });
-  if (paths.length > 0) return row => paths.some(path => path === '' || isWithin(path, row.path));
+}
+
+const covers = (named: string, path: string): boolean => named === '' || isWithin(named, path);
+
+function wantedBy(paths: readonly string[], {all}: Wish): (row: Row) => boolean {
+  if (paths.length > 0) return row => paths.some(path => covers(path, row.path));
   return all ? () => true : goesBackUnasked;
+}
+
+/** A file that no snapshot holds must not pass for one that is already as it was. */
+async function checkHeld({project, checkpoint}: Spot, paths: readonly string[], {rows}: Plan): Promise<void> {
+  const unlisted = paths.filter(path => path !== '' && !rows.some(row => covers(path, row.path)));
+  const held = unlisted.length > 0 ? await project.repository.pathsIn(checkpoint.tree) : [];
+  const lacking = unlisted.find(path => !held.some(file => covers(path, file)));
+  if (lacking !== undefined)
+    throw new Failure(
+      `checkpoint ${checkpoint.id} does not hold ${shownName(lacking)}; check the name, and that the file is neither ignored nor too large`,
+    );
 }
 
 async function returnTo({server, client}: Call, {focus, spot}: Wish): Promise<Return> {
@@ -148,16 +164,19 @@ export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
   const conversation = ownerOf(entry, focus);
   const back = scope === 'files' ? undefined : await returnTo(call, wish);
   const label = labelOf(spot);
+  const paths = pathsOf(call, wish);
   let branching: Promise<Handle | undefined> | undefined;
   const plan = async (): Promise<Plan> => {
     await server.checkpoints.current({...focus.site, root: project.root});
-    return planRestore(project, checkpoint, {conversation, limits: server.checkpoints.limits});
+    const planned = await planRestore(project, checkpoint, {conversation, limits: server.checkpoints.limits});
+    await checkHeld(spot, paths, planned);
+    return planned;
   };
   return {
     project,
     title: `Restore ${{files: 'files', conversation: 'the conversation', both: 'files and conversation'}[scope]} to ${label}`,
     plan: scope === 'conversation' ? undefined : plan,
-    wanted: wantedBy(call, wish),
+    wanted: wantedBy(paths, wish),
     besides: back ? [...(scope === 'conversation' ? ['Files stay as they are.'] : []), ...linesOf(back)] : [],
     stops: back?.pane?.id,
     async carryOut(plan, rows) {

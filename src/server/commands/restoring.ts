@@ -64,7 +64,7 @@ async function report(call: Reporting, outcome: Outcome, moved: boolean): Promis
     .join(' and ');
   const summary = what
     ? `Restored ${what}; "${call.client.viewer ? '' : 'reprise '}restore --undo" takes it back`
-    : 'Nothing was restored';
+    : `Nothing was restored${plan.rows.length === 0 ? ', since no file differs' : ''}`;
   const details =
     call.client.viewer || plan.rows.length === 0
       ? []
@@ -159,11 +159,11 @@ export const RESTORING: Handlers<'restore' | 'diff'> = {
     const paint = (color: number | undefined, line: string): string =>
       color && client.caller.colors ? `\x1b[${color}m${line}\x1b[m\n` : `${line}\n`;
     await reading(call, spot.project, async () => {
-      const outcome = await foresee(
-        await proposalOf(call, {focus, spot, scope: 'files', all: flags.all, files}),
-      );
+      const proposal = await proposalOf(call, {focus, spot, scope: 'files', all: flags.all, files});
+      const outcome = await foresee(proposal);
       const going = new Set(outcome.chosen);
-      const rows = files.length > 0 && !flags.json ? outcome.chosen : listed(outcome);
+      const rows =
+        files.length > 0 && !flags.json ? outcome.plan.rows.filter(proposal.wanted) : listed(outcome);
       const diffs = await patchesOf(spot.project.repository, rows, MAX_DIFF_BYTES);
       if (flags.json) return print(`${JSON.stringify(jsonOf(outcome, diffs), undefined, 2)}\n`);
       for (const [at, row] of rows.entries()) {

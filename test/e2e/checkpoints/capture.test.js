@@ -135,7 +135,7 @@ test('what is past a limit is skipped with a note, and the turn goes on', async 
   await box.prompt(pane, 'do edit a.txt new');
   t.regex(
     (await box.attempt('checkpoints', '-t', pane)).stderr,
-    /No checkpoints are taken of ~\/shop: it has more than 5 files/,
+    /No checkpoints are taken of ~\/shop: the project has more than 5 files/,
   );
 
   const atHome = await box.run('new-tab', '--agent', 'claude', '--cwd', box.home);

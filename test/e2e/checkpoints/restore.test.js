@@ -208,3 +208,27 @@ exec /usr/bin/git "$@"\n`,
     t.is((await box.attempt('-d')).stderr, '');
   });
 }
+
+test('a restore says why a file does not go back', async t => {
+  const box = new CheckpointSandbox(t);
+  box.configure({checkpoints: {maxFileMB: 0.01}});
+  box.write('.gitignore', '.env');
+  const pane = await box.agent('do edit .env new; run rm b.txt && touch made.txt');
+  const before = await box.checkpoint(pane, 'before', 1);
+  t.is(
+    await box.run('restore', await box.checkpoint(pane, 'after', 1), '--yes'),
+    'Nothing was restored, since no file differs',
+  );
+  for (const name of ['.env', 'typo.txt'])
+    t.like(await box.attempt('restore', before, name, '--yes'), {
+      status: 1,
+      stderr: `reprise: checkpoint ${before} does not hold ${name}; check the name, and that the file is neither ignored nor too large\n`,
+    });
+  box.write('b.txt/mine', '');
+  t.regex(
+    await box.run('restore', before, 'a.txt', '--yes'),
+    /b.txt {2}\(b.txt\/mine is in the way\)\n {2}made.txt {2}\(not chosen\)/,
+  );
+  box.write('a.txt', Buffer.alloc(20_000));
+  t.regex(await box.run('diff', before, 'a.txt'), /^left alone: .*a.txt {2}\(too large/);
+});
