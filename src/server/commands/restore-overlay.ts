@@ -73,14 +73,17 @@ function spotChoice({server}: Call, spot: Spot): Choice & {value: Spot} {
     value: spot,
     label: `${labelOf(spot)}${prompt ? `  ${prompt.slice(0, 30)}` : ''}`,
     detail: localTime(checkpoint.time).slice(5),
+    // On a small screen only the first lines show, and the label has the start of the prompt.
     preview: [
-      ...(prompt ? [`> ${prompt}`, ''] : []),
-      ...(goal ? [goalLabel(goal), ''] : []),
-      ...(checkpoint.approximate ? ['Approximate: the agent was not held while it was taken.', ''] : []),
-      ...(entry.kind === 'turn'
-        ? [`This turn changed ${counted(changed.length, 'file')}${changed.length > 0 ? ':' : '.'}`]
-        : []),
-      ...changed.slice(0, PREVIEWED).map(name => `  ${name}`),
+      ...(checkpoint.approximate ? ['Approximate: the agent was not held.'] : []),
+      {
+        turn: `This turn changed ${counted(changed.length, 'file')}${changed.length > 0 ? ':' : '.'}`,
+        named: 'Taken by hand.',
+        safety: 'The files as they were before that restore.',
+      }[entry.kind],
+      ...(entry.kind === 'turn' ? changed.slice(0, PREVIEWED).map(name => `  ${name}`) : []),
+      ...(prompt ? ['', `> ${prompt}`] : []),
+      ...(goal ? ['', goalLabel(goal)] : []),
     ],
   };
 }
@@ -121,7 +124,7 @@ export async function chooseWish(call: Call<'restore'>, start: Focus): Promise<W
   if (others.length > 0)
     choices.push({
       value: 'others',
-      label: 'Of no conversation',
+      label: 'Other checkpoints',
       preview: others.map(labelOf).reverse().slice(0, PREVIEWED),
     });
   if (journal)

@@ -13,7 +13,7 @@ test('the overlay leads from a conversation to its files, with coloured diffs an
   const screen = await box.attach();
   screen.keys('C-b', 'R');
   await step(screen, /choose a conversation[^]*do edit a.txt new/, 'Enter');
-  await step(screen, /after turn 1[^]*before turn 1/, 'Down', 'Enter');
+  await step(screen, /after turn 1[^]*before turn 1[^]*│ {3}c.txt/, 'Down', 'Enter');
   await step(screen, /Files[^]*Conversation[^]*Both/, 'Enter');
   await screen.shows(
     /3 to restore · 1 changed by others, kept[^]*\[x\] change a.txt[^]*\[x\] delete c.txt[^]*-new[^]*\+old/,
