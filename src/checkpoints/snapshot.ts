@@ -2,6 +2,7 @@
  * Takes snapshots. `git add -A` would store a nested repository as a bare pointer, and a file of any size,
  * so git is asked what has changed, each of those files is looked at, and the index is told of them by name.
  */
+import {existsSync} from 'node:fs';
 import {Failure} from '../model/failure.js';
 import {inBatches, inTheWayOf, sizeUp} from './disk.js';
 import type {Exclusions, Rules} from './exclusions.js';
@@ -39,6 +40,9 @@ export class Snapshots {
 
   /** No two may run at once. */
   async take(limits: Limits): Promise<Snapshot> {
+    const {root} = this.repository;
+    if (!existsSync(root))
+      throw new Failure(`the folder ${root} is gone; make it again, and a restore can fill it`);
     for (let tries = 1; ; tries++) {
       try {
         await this.repository.prepare();

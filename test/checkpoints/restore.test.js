@@ -150,3 +150,14 @@ test('a restore whose saved copies are damaged changes nothing', async t => {
   await t.throwsAsync(disk.carryOut(plan), {message: /missing or damaged/});
   t.deepEqual(disk.look(), before);
 });
+
+test('a project whose folder is gone says so, and is restored once that is made again', async t => {
+  const disk = await ProjectOnDisk.in(scratchFolder(t));
+  disk.put('src/a.txt', 'old');
+  const [before, checkpoint] = [disk.look(), await disk.checkpoint()];
+  rmSync(disk.root, {recursive: true});
+  await t.throwsAsync(disk.plan(checkpoint), {message: /project is gone; make it again/});
+  mkdirSync(disk.root);
+  await disk.restore(checkpoint);
+  t.deepEqual(disk.look(), before);
+});
