@@ -41,7 +41,11 @@ for (const {setUp, id = setUp, args = [], write} of AGENTS) {
     const writing = name => `TOOL ${write[0]} ${JSON.stringify(write[1](box.path(name)))}`;
     const prompts = ['apricot', writing('made.txt'), 'cherry'];
     const pane = await box.run('new-tab', '--agent', id, '--', ...args);
+    const isHeld = ['claude', 'codex', 'copilot', 'pi'].includes(id);
+    // With no hook, a turn that is over at once is over before Reprise has seen it begin.
+    model.delayMs = isHeld ? 0 : 1500;
     for (const prompt of prompts) await say(pane, prompt);
+    model.delayMs = 0;
     const {conversation} = await box.pane(pane);
     const {turns} = await recorded(conversation, 3);
     t.deepEqual(
@@ -58,7 +62,7 @@ for (const {setUp, id = setUp, args = [], write} of AGENTS) {
       checkpoints.map(({when, turn}) => `${when} ${turn}`),
       [1, 2, 3].flatMap(turn => [`before ${turn}`, `after ${turn}`]),
     );
-    t.is(checkpoints[2].approximate, !['claude', 'codex', 'copilot', 'pi'].includes(id));
+    t.is(checkpoints[2].approximate, !isHeld);
     t.like(await box.json('restore', checkpoints[0].id, '--dry-run'), {
       files: [{path: 'made.txt', action: 'delete', author: 'named'}],
     });

@@ -1,5 +1,6 @@
 import test from '../../support/serial.js';
 import {withRealAgents} from '../support/real-agents.js';
+import {until} from '../../support/until.js';
 
 test('after kill -9, two panes of each agent in one folder each resume their own conversation', async t => {
   const {box, say} = await withRealAgents(t, 'claude', 'codex');
@@ -57,6 +58,7 @@ for (const agent of ['claude', 'codex']) {
     terminal.keys('C-b', 'i');
     await terminal.shows('Set aside');
     terminal.keys('y');
+    await until(async () => (await box.pane(pane)).agent === agent);
     t.deepEqual(await say(pane, 'fig'), ['elder', 'fig']);
   });
 }

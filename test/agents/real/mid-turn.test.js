@@ -37,7 +37,8 @@ for (const {
     const pane = await box.run('new-tab', '--agent', id, '--', ...args);
     await status(pane, 'idle');
     await box.run('send', '-t', pane, '--enter', `TOOL ${tool} ${JSON.stringify(input)}`);
-    if (asks) await status(pane, 'blocked');
+    // The hook that says so may come late, and must not come after the answer.
+    if (asks) await status(pane, 'blocked').then(() => delay(1500));
     // A dialog ignores keys for a moment after it opens.
     const begun = async () =>
       existsSync(box.path('begun')) || (asks && void (await box.run('send-keys', '-t', pane, asks)));

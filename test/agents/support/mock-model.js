@@ -7,6 +7,7 @@
 import {once} from 'node:events';
 import {createServer} from 'node:http';
 import {json} from 'node:stream/consumers';
+import {setTimeout as delay} from 'node:timers/promises';
 import {APIS} from './model-apis.js';
 
 /** Context that agents send in the user's role, and that nobody typed. */
@@ -16,6 +17,8 @@ const INJECTED =
 export class MockModel {
   /** `{prompts, isTurn, results, body}` for each request. Agents also ask for titles and summaries, and those are no turns. */
   requests = [];
+  /** How long it thinks before it answers a turn. */
+  delayMs = 0;
   #held = [];
   #server = createServer((request, response) =>
     this.#serve(request, response).catch(error => response.destroy(error)),
@@ -72,6 +75,7 @@ export class MockModel {
       (isTurn && !typed.at(-1)?.result && /\b(HOLD|FAIL|TOOL)\b(?: (\S+) ([{"].*[}"]))?/s.exec(last)) || [];
     if (directive === 'FAIL') return refuse(400);
     if (directive === 'HOLD') await new Promise(resolve => this.#held.push(resolve));
+    if (isTurn) await delay(this.delayMs);
     const text = structured ? '{"title":"Mock title"}' : `ack: ${last.replace(' THEN ', '\n')}`;
     const reply = directive === 'TOOL' ? {call: {name, input}} : {text};
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
