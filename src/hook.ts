@@ -5,12 +5,14 @@
  *   hook.js turn-start|turn-end    reports that, and prints what the server has to tell the agent
  *   hook.js tool-start|tool-end    reports that, with the call
  *
+ * A prompt that asks for Atlas is handled here, outside the agent's sandbox, and costs no turn.
  * It always exits 0, and at once if there is no server, so it never holds an agent up for long.
  */
 import {writeSync} from 'node:fs';
 import {createConnection} from 'node:net';
 import {json} from 'node:stream/consumers';
 import {pathsIn} from './agents/tool-kinds.js';
+import {opensAtlas} from './conversations/anchor.js';
 import {Channel} from './protocol/channel.js';
 import {type ClientMessage, PROTOCOL, type ServerMessage} from './protocol/messages.js';
 
@@ -43,20 +45,27 @@ const stdin = isTool
       failed: 'error' in event,
     })
   : answer;
-const words = [
-  'report',
-  '-t',
-  REPRISE_PANE,
-  ...(what === '-' ? [] : [isTurn || isTool ? '--event' : '--status', pauses ? 'turn-pause' : what]),
-  ...(typeof id === 'string' ? [`--conversation=${id}`] : []),
-];
+const {prompt, session_id: session} = event;
+const forAtlas =
+  what === 'turn-start' && typeof prompt === 'string' && typeof session === 'string' && opensAtlas(prompt);
+const words = forAtlas
+  ? ['atlas', 'open', '--', session]
+  : [
+      'report',
+      '-t',
+      REPRISE_PANE,
+      ...(what === '-' ? [] : [isTurn || isTool ? '--event' : '--status', pauses ? 'turn-pause' : what]),
+      ...(typeof id === 'string' ? [`--conversation=${id}`] : []),
+    ];
 const channel = new Channel<ServerMessage, ClientMessage>(createConnection(REPRISE_SOCKET), {
   message(message) {
+    if (message.type === 'done' && forAtlas)
+      writeSync(1, JSON.stringify({decision: 'block', reason: message.error?.message ?? 'Opened in Atlas'}));
     if (message.type === 'done') leave();
     else if (message.type === 'hello' && (isTurn || isTool)) {
       clearTimeout(timer);
       timer = setTimeout(leave, SNAPSHOT_PATIENCE_MS);
-    } else if (message.type === 'output') writeSync(1, message.text);
+    } else if (message.type === 'output' && !forAtlas) writeSync(1, message.text);
     else if (message.type === 'request')
       void channel.send({
         type: 'answer',
@@ -70,6 +79,12 @@ void channel.send({
   type: 'hello',
   protocol: PROTOCOL,
   version: '',
-  caller: {cwd: '/', env: {}, interactive: false, screen: false},
+  caller: {
+    cwd: '/',
+    env: {},
+    interactive: false,
+    screen: false,
+    ...(forAtlas && {env: process.env as Record<string, string>, pane: REPRISE_PANE}),
+  },
 });
 void channel.send({type: 'command', id: 1, words});

@@ -4,7 +4,7 @@ import {STATUS_LOOKS} from '../../dist/client/ui/theme.js';
 import {prefixBindings} from '../../dist/protocol/bindings.js';
 import {COMMAND_GROUPS} from '../../dist/protocol/command-table.js';
 import {GLOBAL_OPTIONS} from '../../dist/protocol/commands/definition.js';
-import {remarks, spellOption, synopsis} from '../../dist/protocol/help.js';
+import {actionsOf, remarks, spellOption, synopsis} from '../../dist/protocol/help.js';
 import {COPY_KEYS} from '../../dist/scrollback/copy-keys.js';
 import {layoutSources} from '../../dist/settings/layout-sources.js';
 import {defaultSettings, SETTINGS} from '../../dist/settings/table.js';
@@ -36,7 +36,8 @@ const options = table =>
 
 function command(name, {summary, options: own}) {
   const head = entry(`${bold(name)} ${escape(synopsis(name))}`.trim(), `${summary}. ${remarks(name)}`.trim());
-  return own ? `${head}\n.RS\n${options(own)}\n.RE` : head;
+  const actions = actionsOf(name).map(([usage, does]) => `${entry(bold(usage), `${does}.`)}\n`);
+  return own ? `${head}\n.RS\n${actions.join('')}${options(own)}\n.RE` : head;
 }
 
 function setting(name, {summary, choices, default: byDefault}) {

@@ -136,6 +136,8 @@ const agentSchema = fields({
     }),
     {},
   ),
+  link: v.optional(v.pipe(v.string(), v.regex(/^[a-z][\w+.-]*:.*\{id\}/, 'expected a link that holds {id}'))),
+  integration: v.optional(fields({command: v.string(), path: v.string(), template: v.string()})),
   parentVariables: words,
   tested: words,
 });

@@ -1,6 +1,7 @@
 /** How a plan is put to the user. Pure. */
 import {shownName} from './names.js';
 import {actionOf, goesBackUnasked, type Row} from './plan.js';
+import {counted} from '../model/amounts.js';
 
 const REMARKS: Record<Row['author'], string> = {
   named: '',
@@ -18,8 +19,6 @@ const EXPLANATIONS: Partial<Record<Row['author'], string>> = {
   unclear: 'Reprise cannot tell who changed it.',
   other: 'Another pane or you changed it.',
 };
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const remarkOn = ({obstacle, author}: Row): string => obstacle ?? REMARKS[author];
 

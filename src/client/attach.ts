@@ -9,6 +9,7 @@ import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
 import {Link, SERVER_GONE} from './link.js';
 import {callerAt, type Location} from './location.js';
+import {editText, visit} from './outside-programs.js';
 import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
@@ -90,7 +91,9 @@ class Attachment implements ScreenContext {
     return output;
   };
 
-  /** The terminal is the user's again while `work` runs. */
+  readonly follow = (words: string[], output: (text: string) => void, signal: AbortSignal): Promise<void> =>
+    this.#link?.run(words, output, signal) ?? Promise.resolve();
+
   lendTerminal<Result>(work: () => Result): Result {
     this.terminal.restore();
     try {
@@ -139,6 +142,10 @@ class Attachment implements ScreenContext {
         return this.lendTerminal(() => runKeyCommand(request.command));
       case 'worktree':
         return ensureWorktree(request);
+      case 'edit':
+        return this.lendTerminal(() => editText(request.text));
+      case 'visit':
+        return visit(request.target);
       case 'stdin':
         throw new Failure('--stdin works only in a shell');
     }
@@ -160,6 +167,11 @@ class Attachment implements ScreenContext {
         copyToSystem(message.text, screen.settings['copyMode.command'], problem =>
           screen.notices.add(problem),
         );
+        break;
+      case 'atlas':
+        this.#router
+          .holdDuring(import('./atlas/atlas.js').then(({showAtlas}) => showAtlas(this, message.canvas)))
+          .catch((error: unknown) => screen.notices.add(messageOf(error)));
         break;
       case 'bell':
         terminal.write('\x07');

@@ -4,6 +4,7 @@ import type {Summary, Turn} from '../model/turn.js';
 import type {ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
 import {type Item, Picker} from './ui/picker.js';
+import {ago} from '../model/amounts.js';
 
 const PAGE = 20;
 
@@ -23,15 +24,6 @@ async function pageOf(
     id,
   ];
   return (JSON.parse(await command(words, {hold})) as {turns: Turn[]}).turns;
-}
-
-function ago(time: string): string {
-  const minutes = Math.max(0, Math.floor((Date.now() - Date.parse(time)) / 60_000));
-  return minutes < 60
-    ? `${minutes}m`
-    : minutes < 48 * 60
-      ? `${Math.floor(minutes / 60)}h`
-      : `${Math.floor(minutes / 24 / 60)}d`;
 }
 
 /** False if the user went back to the list. */

@@ -89,7 +89,7 @@ export class InputRouter {
     const {overlay} = screen;
     if (event.type === 'key') screen.notices.clear();
     if (event.type === 'focus') this.#send(event);
-    else if (overlay) {
+    else if (overlay && !(overlay === screen.page && this.#isBeyondPage(event))) {
       if (event.type === 'mouse' && event.mouse.action === 'move') return;
       if (event.type === 'key') overlay.key(event.key);
       else if (event.type === 'paste') overlay.paste?.(event.data.toString());
@@ -112,9 +112,20 @@ export class InputRouter {
     }
   }
 
+  /** The prefix, the key after it, and a click on the bar. */
+  #isBeyondPage(event: UserEvent): boolean {
+    if (event.type === 'key') return this.keyboard.held || this.keyboard.isPrefix(event.key);
+    return (
+      event.type === 'mouse' && event.mouse.action === 'press' && event.mouse.y === this.screen.size.rows - 1
+    );
+  }
+
   #run(words: string[]): void {
+    const {page} = this.screen;
     this.#sendTyped();
-    this.events.run(words);
+    page?.stepAside();
+    // The key that opens the page also closes it.
+    if (!page || words.join() !== 'atlas') this.events.run(words);
     this.#pause();
   }
 

@@ -82,10 +82,11 @@ export class Link {
     void this.#channel.send(message);
   }
 
-  run(words: string[], output: (text: string) => void): Promise<void> {
+  run(words: string[], output: (text: string) => void, signal?: AbortSignal): Promise<void> {
     if (!this.#open) return Promise.reject(new Failure(SERVER_GONE));
     const id = ++this.#lastId;
     this.send({type: 'command', id, words});
+    signal?.addEventListener('abort', () => this.send({type: 'cancel', id}));
     return new Promise((resolve, reject) => this.#running.set(id, {output, resolve, reject}));
   }
 

@@ -3,7 +3,7 @@ import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {printable} from '../model/printable.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import {helpFor} from '../protocol/help.js';
-import {parseCommand, usageError} from '../protocol/parse-command.js';
+import {type Invocation, parseCommand, usageError} from '../protocol/parse-command.js';
 import {VERSION} from '../storage/version.js';
 import {connect} from './connect.js';
 import {locate, type Location} from './location.js';
@@ -14,6 +14,12 @@ async function attachScreen(location: Location, words: string[]): Promise<void> 
   const [{attach}, socket] = await Promise.all([import('./attach.js'), connect(location, {start: true})]);
   socket.destroy();
   await attach(location, words);
+}
+
+/** Besides `attach`, these attach when there is a terminal. */
+function opensOnScreen({name, operands: [first, second], flags}: Invocation): boolean {
+  if (name === 'atlas') return first === undefined || first === 'open';
+  return name === 'resume' && first !== 'ls' && second === undefined && !('json' in flags);
 }
 
 async function run(words: string[]): Promise<void> {
@@ -27,14 +33,7 @@ async function run(words: string[]): Promise<void> {
     process.stdout.write((await import('./completions.js')).completions(invocation));
   else {
     const location = locate(flags);
-    // These open a pane, and on a terminal they attach to it.
-    const opens =
-      name === 'resume' &&
-      invocation.operands[0] !== 'ls' &&
-      invocation.operands.length < 2 &&
-      !('json' in flags) &&
-      process.stdin.isTTY &&
-      process.stdout.isTTY;
+    const opens = opensOnScreen(invocation) && process.stdin.isTTY && process.stdout.isTTY;
     if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
       await runOnce(location, invocation, words);
     else if (process.stdin.isTTY && process.stdout.isTTY) await attachScreen(location, words);

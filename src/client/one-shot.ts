@@ -30,6 +30,10 @@ async function answer(request: Request): Promise<unknown> {
       return runKeyCommand(request.command);
     case 'worktree':
       return ensureWorktree(request);
+    case 'edit':
+      return (await import('./outside-programs.js')).editText(request.text);
+    case 'visit':
+      return (await import('./outside-programs.js')).visit(request.target);
     case 'stdin':
       return (await buffer(process.stdin)).toString('base64');
     default:

@@ -26,6 +26,10 @@ export interface ScreenContext {
   history: string[];
   /** Runs a command in the server and returns its output. Without `hold`, input goes on meanwhile. */
   command: (words: string[], options?: {hold: boolean}) => Promise<string>;
+  /** Runs one that prints for as long as it is wanted. */
+  follow: (words: string[], output: (text: string) => void, signal: AbortSignal) => Promise<void>;
+  /** The terminal is the user's again while `work` runs. */
+  lendTerminal<Result>(work: () => Result): Result;
 }
 
 async function prompt(context: ScreenContext, initial = ''): Promise<void> {

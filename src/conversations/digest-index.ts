@@ -20,8 +20,8 @@ export class DigestIndex {
   readonly #path: string;
   #entries: Promise<Entries> | undefined;
 
-  constructor(dataDir: string) {
-    this.#path = join(dataDir, 'conversations.index');
+  constructor(dataDir: string, name: string) {
+    this.#path = join(dataDir, `${name}.index`);
   }
 
   /** In the order given; undefined for one that cannot be read. With `complete`, any that is not given is forgotten. */

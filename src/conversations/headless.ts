@@ -1,6 +1,7 @@
 /** One turn with no screen. Agents print their results in many shapes, so the answer is read back from the transcript. */
 import {stripVTControlCharacters} from 'node:util';
 import {findProgram} from '../agents/registry.js';
+import type {Place} from '../agents/store.js';
 import type {HeadlessRun} from '../agents/transcripts/format.js';
 import {Failure} from '../model/failure.js';
 import {printable} from '../model/printable.js';
@@ -9,19 +10,20 @@ import {allInWorker} from './in-worker.js';
 import type {Located} from './jobs.js';
 
 const MAX_ERROR_LENGTH = 300;
+const MAX_ANSWER_LENGTH = 1024 * 1024;
 
-/** `turns` is how many the conversation has now. The located place must have the conversation's own folder. */
-export async function takeTurn(
-  located: Located,
+/** `said` is the line of its output that best explains a failure. */
+async function runHeadless(
+  {agent, cwd, env}: Place,
   run: HeadlessRun,
-  {prompt, turns, signal}: {prompt: string; turns: number; signal: AbortSignal},
-): Promise<string> {
-  const {agent, cwd, env} = located.place;
+  {prompt, signal}: {prompt: string; signal: AbortSignal},
+): Promise<{stdout: string; said: string}> {
   const file = findProgram(agent.command, env, cwd) ?? agent.command;
   const {status, stdout, stderr} = await runBriefly(file, run.args, {
     cwd,
     env: {...env, ...run.env, PWD: cwd},
     input: prompt,
+    maxLength: MAX_ANSWER_LENGTH,
     signal,
   });
   const lines = stripVTControlCharacters(`${stderr}\n${stdout}`)
@@ -37,7 +39,24 @@ export async function takeTurn(
     throw new Failure(
       `${agent.name} ${status === null ? 'was stopped' : `exited with status ${status}`}, saying: ${said}`,
     );
+  return {stdout, said};
+}
 
+/** A turn of no conversation, so its answer is what the agent prints. */
+export async function askOnce(...[place, run, options]: Parameters<typeof runHeadless>): Promise<string> {
+  const {stdout, said} = await runHeadless(place, run, options);
+  if (stdout.trim() === '') throw new Failure(`${place.agent.name} gave no answer, saying: ${said}`);
+  return stdout.trim();
+}
+
+/** `turns` is how many the conversation has now. The located place must have the conversation's own folder. */
+export async function takeTurn(
+  located: Located,
+  run: HeadlessRun,
+  {turns, ...options}: {prompt: string; turns: number; signal: AbortSignal},
+): Promise<string> {
+  const {agent} = located.place;
+  const {said} = await runHeadless(located.place, run, options);
   // An agent may have moved the conversation to another file.
   const [sources = []] = await allInWorker('sources', [located.place]);
   const source = sources.find(({id}) => id === located.source.id) ?? located.source;

@@ -3,7 +3,15 @@ import {relative} from 'node:path';
 import {printable} from '../model/printable.js';
 import type {Turn} from '../model/turn.js';
 
+/** More than any agent's context holds. */
+export const MAX_CARRIED_LENGTH = 4_000_000;
 const TOOL_LINE_LENGTH = 160;
+const MAX_TITLE_LENGTH = 100;
+
+export const titleFrom = (text: string): string =>
+  Array.from(printable(text.slice(0, 1000)).trim())
+    .slice(0, MAX_TITLE_LENGTH)
+    .join('');
 
 /** Safe to print, with its lines kept. */
 export function linesOf(text: string, {keepTabs = false} = {}): string[] {

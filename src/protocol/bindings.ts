@@ -31,6 +31,7 @@ const ROWS: readonly Row[] = [
   ['h', 'history', 'Browse the conversations'],
   ['u', 'rewind'],
   ['R', 'restore', 'Restore files or a conversation'],
+  ['A', 'atlas', 'Open Atlas, the graph of conversations'],
   ['r', 'redraw'],
   ['Tab', 'next-waiting', 'Go to a pane that waits for you'],
   ['w', 'tree', 'Choose a workspace, tab or pane'],

@@ -1,5 +1,6 @@
 /** Every command, once. The shell, the prompt, key bindings, help, completions and the manual all read this. */
 import {AGENT_COMMANDS} from './commands/agents.js';
+import {ATLAS_COMMANDS} from './commands/atlas.js';
 import {CHECKPOINT_COMMANDS} from './commands/checkpoints.js';
 import {CONVERSATION_COMMANDS} from './commands/conversations.js';
 import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
@@ -17,6 +18,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   Agents: AGENT_COMMANDS,
   Conversations: CONVERSATION_COMMANDS,
   Checkpoints: CHECKPOINT_COMMANDS,
+  Atlas: ATLAS_COMMANDS,
   General: GENERAL_COMMANDS,
 };
 
@@ -28,6 +30,7 @@ const TABLE = {
   ...AGENT_COMMANDS,
   ...CONVERSATION_COMMANDS,
   ...CHECKPOINT_COMMANDS,
+  ...ATLAS_COMMANDS,
   ...GENERAL_COMMANDS,
 };
 

@@ -33,6 +33,8 @@ function completionOf(before: readonly string[], typed: string): Completion {
   if (awaitingValue?.value) return awaitingValue.complete ?? [];
   if (typed.startsWith('-')) return options.map(([long]) => `--${long}`);
   if (name === 'set' && last !== 'set') return valuesOf(last ?? '');
+  const {actions} = COMMANDS[name];
+  if (actions) return before.some(word => Object.hasOwn(actions, word)) ? [] : Object.keys(actions);
   return named ? (COMMANDS[name].complete ?? []) : 'command';
 }
 

@@ -10,13 +10,23 @@ export function spellOption(name: string, {short, value}: Option): string {
   return `${short ? `-${short}, ` : ''}--${name}${value ? ` ${value}` : ''}`;
 }
 
+const optional = (long: string, option: Option | undefined): string =>
+  `[${long === 'target' ? '-t' : `--${long}`}${option?.value ? ` ${option.value}` : ''}]`;
+
 /** What follows a command's name in its usage line. */
 export function synopsis(name: CommandName): string {
   const {options = {}, operands = [], rest} = COMMANDS[name];
-  const flags = Object.entries(options).map(
-    ([long, {value}]) => `[${long === 'target' ? '-t' : `--${long}`}${value ? ` ${value}` : ''}]`,
-  );
+  const flags = Object.entries(options).map(([long, option]) => optional(long, option));
   return [...flags, ...operands, ...(rest ? ['[-- ARGS]'] : [])].join(' ');
+}
+
+/** Each as its usage and its summary. */
+export function actionsOf(name: CommandName): [string, string][] {
+  const {actions = {}, options = {}} = COMMANDS[name];
+  return Object.entries(actions).map(([word, {summary, operands = [], options: taken = []}]) => [
+    [word, ...operands, ...taken.map(long => optional(long, options[long]))].join(' '),
+    summary,
+  ]);
 }
 
 export function aliasesOf(name: CommandName): string[] {
@@ -68,10 +78,17 @@ function overview(): string[] {
 }
 
 export function commandHelp(name: CommandName): string[] {
-  const {summary, options} = COMMANDS[name];
+  const {summary, options, actions} = COMMANDS[name];
   return [
     wrap(`Usage: reprise ${name} ${synopsis(name)}`, 4),
     wrap(`${summary}. ${remarks(name)}`.trim(), 0),
+    ...(actions
+      ? [
+          actionsOf(name)
+            .map(([usage, does]) => `  ${usage}\n      ${wrap(does, 6)}`)
+            .join('\n'),
+        ]
+      : []),
     ...(options ? [optionListing(options)] : []),
   ];
 }

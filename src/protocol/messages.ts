@@ -56,6 +56,9 @@ export interface Requests {
   /** These run in the client, which has the user's terminal, and no pty for a child to inherit. */
   key: {request: {command: string}; answer: string};
   worktree: {request: {project: string; branch: string}; answer: string};
+  edit: {request: {text: string}; answer: string};
+  /** A link or an absolute path, for the system's program. */
+  visit: {request: {target: string}; answer: true};
   /** As base64. */
   stdin: {request: object; answer: string};
 }
@@ -77,6 +80,8 @@ export type Input =
 export type ClientMessage =
   | {type: 'hello'; protocol: number; version: string; caller: Caller}
   | {type: 'command'; id: number; words: string[]}
+  /** For a command that runs until it is told to end. */
+  | {type: 'cancel'; id: number}
   | {type: 'answer'; id: number; value: unknown; error?: string}
   /** The last frame is on the terminal, so the next may be sent. */
   | {type: 'drawn'}
@@ -86,6 +91,8 @@ export type ScreenMessage =
   | ({type: 'frame'} & Frame)
   | {type: 'settings'; settings: Settings}
   | {type: 'clipboard'; text: string}
+  /** Opens Atlas, on a canvas or on its browser. */
+  | {type: 'atlas'; canvas?: string}
   | {type: 'bell'}
   | {type: 'notify'; text: string}
   | {type: 'detached'; reason: string};

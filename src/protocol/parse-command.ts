@@ -86,12 +86,29 @@ function readOption(name: CommandName, token: Token & {kind: 'option'}): string 
   return token.value;
 }
 
-function checkCounts({name, flags, operands}: Invocation): void {
-  const {operands: wanted = [], exclusive = [], rest} = COMMANDS[name];
+/** What the operands must be, and what to call the command in a mistake. */
+function formOf({name, flags, operands: [word]}: Invocation): {called: string; wanted: readonly string[]} {
+  const {actions, options = {}, operands = []} = COMMANDS[name];
+  if (!actions || word === undefined) return {called: name, wanted: operands};
+  const action = Object.hasOwn(actions, word) ? actions[word] : undefined;
+  if (!action)
+    throw usageError(name, `${name} has no action "${word}"${didYouMean(word, Object.keys(actions))}`);
+  // A script may give --yes to whatever changes something.
+  const stray = Object.keys(options).find(
+    option => option in flags && option !== 'yes' && !action.options?.includes(option),
+  );
+  if (stray) throw usageError(name, `${name} ${word} has no option --${stray}`);
+  return {called: `${name} ${word}`, wanted: [word, ...(action.operands ?? [])]};
+}
+
+function checkCounts(invocation: Invocation): void {
+  const {name, flags, operands} = invocation;
+  const {exclusive = [], rest} = COMMANDS[name];
+  const {called, wanted} = formOf(invocation);
   const [one, other] = exclusive.filter(option => option in flags);
   if (one && other) throw usageError(name, `give --${one} or --${other}, not both`);
   const missing = wanted[operands.length];
-  if (missing && !missing.startsWith('[')) throw usageError(name, `${name} needs ${missing}`);
+  if (missing && !missing.startsWith('[')) throw usageError(name, `${called} needs ${missing}`);
   const extra = operands[wanted.length];
   if (extra === undefined || wanted.at(-1)?.includes('...')) return;
   const hint = rest

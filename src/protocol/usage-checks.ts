@@ -1,4 +1,5 @@
 /** The rules of usage that the table cannot state. They need no server, so a mistake exits 2 without one too. */
+import {SORTS} from '../atlas/cards.js';
 import {didYouMean} from '../model/nearest.js';
 import {type Status, STATUSES} from '../model/status.js';
 import type {CommandName, Flags} from './command-table.js';
@@ -17,6 +18,16 @@ const scopeProblem = ({scope}: {scope?: string}): string | undefined =>
     : `a scope is one of ${SCOPES.join(', ')}, not "${scope}"`;
 
 const CHECKS: {[Name in CommandName]?: Check<Name>} = {
+  atlas: ({sort}) =>
+    sort === undefined || SORTS.some(known => known === sort)
+      ? undefined
+      : `an order is one of ${SORTS.join(', ')}, not "${sort}"`,
+
+  canvas: (_, [action, , , field = '']) =>
+    action === 'edit' && !['prompt', 'answer'].includes(field)
+      ? `expected prompt or answer before the text`
+      : undefined,
+
   checkpoint: (flags, [name]) =>
     flags.delete && name === undefined ? '--delete needs a NAME or an id' : undefined,
 

@@ -5,10 +5,12 @@ import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
 import {fitNewest} from '../agents/versions.js';
 import {DigestIndex} from '../conversations/digest-index.js';
 import {allInWorker} from '../conversations/in-worker.js';
-import {type Located, titleFrom} from '../conversations/jobs.js';
+import type {Located} from '../conversations/jobs.js';
+import {titleFrom} from '../conversations/turn-text.js';
 import {Failure} from '../model/failure.js';
 import type {Handle} from '../model/handle.js';
 import type {Summary} from '../model/turn.js';
+import type {Caller} from '../protocol/messages.js';
 import {importedRecords, titleOf} from './annotations.js';
 import {bequeathCheckpoints} from './checkpoints/inheritance.js';
 import type {Connection} from './connection.js';
@@ -19,9 +21,11 @@ import type {Server} from './server.js';
 
 export interface Found extends Located {
   summary: Summary;
+  /** The added folder in which it lies. */
+  folder?: string;
 }
 
-interface Sighted extends Located {
+export interface Sighted extends Located, Pick<Found, 'folder'> {
   home: string | undefined;
 }
 
@@ -42,12 +46,12 @@ export class Catalog {
   readonly #index: DigestIndex;
 
   constructor(private readonly server: Server) {
-    this.#index = new DigestIndex(server.store.dataDir);
+    this.#index = new DigestIndex(server.store.dataDir, 'conversations');
   }
 
   /** Every project's, newest first. */
   async all(client: Connection): Promise<Found[]> {
-    return this.#read(client, await this.#sight(client, this.#readable), {complete: true});
+    return this.read(client, await this.#sight(client, this.#readable), {complete: true});
   }
 
   /** `prefix` is an id, or the start of only one. */
@@ -56,7 +60,7 @@ export class Catalog {
       ({source}) => prefix !== '' && source.id.startsWith(prefix),
     );
     const exact = sighted.filter(({source}) => source.id === prefix);
-    const [found, ...others] = await this.#read(client, exact.length > 0 ? exact.slice(0, 1) : sighted, {
+    const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : sighted, {
       complete: false,
     });
     if (
@@ -79,7 +83,7 @@ export class Catalog {
     const sighted = (await this.#sight(client, [agent], [home])).filter(
       ({source}) => source.id === handle.id,
     );
-    return (await this.#read(client, sighted, {complete: false}))[0];
+    return (await this.read(client, sighted, {complete: false}))[0];
   }
 
   /** Copies a conversation up to a cut, and returns the copy's handle. */
@@ -120,12 +124,12 @@ export class Catalog {
     return file ? this.server.probes.fit(agent, file, env) : fitNewest(agent);
   }
 
-  async #sight(
-    client: Connection,
-    agents: readonly Agent[],
+  /** The stores of the agents whose transcripts can be read. */
+  async stores(
+    caller: Pick<Caller, 'env' | 'cwd'>,
+    agents: readonly Agent[] = this.#readable,
     only?: (string | undefined)[],
-  ): Promise<Sighted[]> {
-    const {caller, gone} = client;
+  ): Promise<Omit<Sighted, 'source'>[]> {
     const panes = this.server.store.state.workspaces.flatMap(({panes}) => panes);
     const searches: {place: Place; home: string | undefined}[] = [];
     for (const declared of agents) {
@@ -145,12 +149,21 @@ export class Catalog {
           searches.push({place, home});
       }
     }
+    return searches;
+  }
+
+  async #sight(
+    client: Connection,
+    agents: readonly Agent[],
+    only?: (string | undefined)[],
+  ): Promise<Sighted[]> {
+    const searches = await this.stores(client.caller, agents, only);
     // The index needs the key, which loads meanwhile.
     const [sources] = await Promise.all([
       allInWorker(
         'sources',
         searches.map(({place}) => place),
-        gone,
+        client.gone,
       ),
       loadKey(this.server, client),
     ]);
@@ -159,10 +172,11 @@ export class Catalog {
       .sort((a, b) => b.source.updatedAt - a.source.updatedAt);
   }
 
-  async #read(
+  /** Leaves out what is no conversation. With `complete`, the index forgets all others. */
+  async read(
     client: Connection,
     sighted: readonly Sighted[],
-    {complete}: {complete: boolean},
+    {complete, index = this.#index}: {complete: boolean; index?: DigestIndex},
   ): Promise<Found[]> {
     let shownAt = performance.now();
     const progress = (done: number, of: number): void => {
@@ -170,7 +184,7 @@ export class Catalog {
       shownAt = performance.now();
       client.notice(`Indexing conversations: ${done} of ${of}`);
     };
-    const digests = await this.#index.digests(sighted, {
+    const digests = await index.digests(sighted, {
       sealer: this.server.store.sealer,
       complete,
       signal: client.gone,
@@ -179,7 +193,7 @@ export class Catalog {
     // One that was asked for by name and cannot be read is read again, to raise the reason.
     const [only, other] = sighted;
     if (!complete && only && !other && !digests[0]) await allInWorker('turns', {located: only, last: 1});
-    return sighted.flatMap(({place, source, home}, at) => {
+    return sighted.flatMap(({place, source, home, folder}, at) => {
       const {cwd = '', title = '', turns = 0} = digests[at] ?? {};
       const updated = new Date(source.updatedAt).toISOString();
       const summary = {
@@ -195,7 +209,7 @@ export class Catalog {
         updated,
         home,
       };
-      return turns > 0 ? {place, source, summary} : [];
+      return turns > 0 ? {place, source, summary, folder} : [];
     });
   }
 }

@@ -25,6 +25,7 @@ export class Connection {
   readonly #gone = new AbortController();
   readonly #channel: Channel<ClientMessage, ServerMessage>;
   readonly #requests = new Map<number, (answer: {value: unknown; error?: string}) => void>();
+  readonly #cancels = new Map<number, AbortController>();
   #lastRequest = 0;
   #greeted = false;
   #commands = {begun: 0, running: 0};
@@ -80,6 +81,7 @@ export class Connection {
     if (message.type === 'hello') this.#greet(message);
     else if (!this.#greeted) return;
     else if (message.type === 'command') void this.#run(message.id, message.words);
+    else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort();
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
     else if (message.type === 'drawn') this.viewer?.drawn();
     else this.viewer?.receive(message);
@@ -96,11 +98,18 @@ export class Connection {
 
   async #run(id: number, words: string[]): Promise<void> {
     let error: {message: string; exitCode: 1 | 2} | undefined;
+    const cancel = new AbortController();
+    this.#cancels.set(id, cancel);
     this.#commands.begun++;
     this.#commands.running++;
     try {
       await runCommand(
-        {server: this.server, client: this, print: text => this.send({type: 'output', id, text})},
+        {
+          server: this.server,
+          client: this,
+          cancelled: cancel.signal,
+          print: text => this.send({type: 'output', id, text}),
+        },
         words,
       );
     } catch (fault) {
@@ -110,6 +119,7 @@ export class Connection {
         error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
     }
     this.#commands.running--;
+    this.#cancels.delete(id);
     // A server with no workspace is about to exit, so no later client could be told.
     if (this.server.workspaces.size === 0)
       for (const problem of this.server.untold.splice(0)) this.notice(problem);
@@ -120,7 +130,7 @@ export class Connection {
   }
 
   #closed(): void {
-    this.#gone.abort();
+    for (const controller of [this.#gone, ...this.#cancels.values()]) controller.abort();
     for (const answer of this.#requests.values()) answer({value: null});
     this.viewer?.detach('');
     const leave = (): void => {

@@ -6,6 +6,7 @@ import {Probes} from '../agents/probes.js';
 import type {Handle} from '../model/handle.js';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
+import {Atlas} from './atlas/atlas.js';
 import {Checkpoints} from './checkpoints/checkpoints.js';
 import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
@@ -33,6 +34,7 @@ export class Server {
   readonly probes: Probes;
   readonly catalog: Catalog;
   readonly checkpoints: Checkpoints;
+  readonly atlas: Atlas;
   readonly socket: string;
   readonly startedAt = new Date();
   /** A workspace stays here until it has finished stopping. */
@@ -56,6 +58,7 @@ export class Server {
     this.probes = new Probes(options.dataDir);
     this.catalog = new Catalog(this);
     this.checkpoints = new Checkpoints(this);
+    this.atlas = new Atlas(this);
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
   }
 
@@ -127,7 +130,7 @@ export class Server {
   async stopAll(): Promise<void> {
     this.stopping = true;
     await Promise.all([...this.workspaces].map(workspace => workspace.stop('the server stopped')));
-    await this.store.flush();
+    await Promise.all([this.store.flush(), this.atlas.close()]);
     this.exitIfIdle();
     this.store.checkStopped();
   }

@@ -16,6 +16,8 @@ export interface RunOptions {
   cwd?: string;
   input?: string | Buffer;
   timeoutMs?: number;
+  /** Of each output; the rest is dropped. */
+  maxLength?: number;
   /** Ends the program, giving it the chance to save its work. */
   signal?: AbortSignal;
 }
@@ -46,7 +48,7 @@ export function spawnApart(
 export function runBriefly(
   file: string,
   args: readonly string[],
-  {timeoutMs = LONGEST_TIMER_MS, signal, ...options}: RunOptions,
+  {timeoutMs = LONGEST_TIMER_MS, maxLength = MAX_OUTPUT, signal, ...options}: RunOptions,
 ): Promise<BriefRun> {
   const child = spawnApart(file, args, options);
   const end = (how: NodeJS.Signals): void => {
@@ -59,7 +61,7 @@ export function runBriefly(
   for (const name of ['stdout', 'stderr'] as const) {
     child[name]
       ?.setEncoding('utf8')
-      .on('data', (text: string) => (run[name] = (run[name] + text).slice(0, MAX_OUTPUT)));
+      .on('data', (text: string) => (run[name] = (run[name] + text).slice(0, maxLength)));
   }
   return new Promise(resolve => {
     const timer = setTimeout(() => {

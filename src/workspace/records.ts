@@ -99,6 +99,8 @@ const state = v.object({
   ),
   /** By conversation, sealed. */
   annotations: v.optional(v.record(v.string(), v.string())),
+  /** The folders that the user added to Atlas, and the agents and folders that are switched off there. */
+  sources: v.optional(v.object({folders: v.array(v.string()), off: v.array(v.string())})),
   workspaces: v.array(workspace),
 });
 

@@ -1,7 +1,15 @@
 import {randomUUID} from 'node:crypto';
-import {dirname, join} from 'node:path';
+import {basename, dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
-import {textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
+import type {Place} from '../store.js';
+import {
+  fileSources,
+  type Source,
+  type Step,
+  textOf,
+  type Transcripts,
+  type TurnEvent,
+} from '../transcripts/format.js';
 import {copiesBefore, stepsOf} from '../transcripts/rows.js';
 import {type Link, liveRows} from '../transcripts/tree.js';
 
@@ -22,6 +30,8 @@ interface Row {
   uuid?: string;
   parentUuid?: string | null;
   logicalParentUuid?: string;
+  sessionId?: string;
+  agentId?: string;
   isSidechain?: boolean;
   isMeta?: boolean;
   isCompactSummary?: boolean;
@@ -39,15 +49,16 @@ interface Row {
 
 /** With --auto-approve. Its bypass mode would stay on the conversation, and is refused to root. */
 const TOOLS = 'Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,Skill,WebFetch,WebSearch,Write';
+const NO_TOOLS = ['--strict-mcp-config', '--tools', ''];
 
 const blocksOf = ({message}: Row): Block[] =>
   Array.isArray(message?.content) ? message.content.filter(Boolean) : [];
 const inTag = (text: string, tag: string): string | undefined =>
   new RegExp(`<${tag}>([^]*?)</${tag}>`).exec(text)?.[1]?.trim();
 
-function linkOf(row: Row): Link | undefined {
+function linkOf(row: Row, isSubthread = false): Link | undefined {
   const hangs = blocksOf(row).some(({type}) => type === 'tool_result');
-  return row.uuid && !row.isSidechain
+  return row.uuid && (isSubthread || !row.isSidechain)
     ? {id: row.uuid, parent: row.parentUuid ?? row.logicalParentUuid, hangs}
     : undefined;
 }
@@ -120,18 +131,38 @@ export function eventsOf(row: Row): TurnEvent[] {
   return row.attachment?.type === 'queued_command' ? typed(textOf(row.attachment.prompt), row, true) : [];
 }
 
+function stepsFrom({path, parent}: Source, _: Place, from = 0): Iterable<Step> {
+  let named = false;
+  const rows = liveRows<Row>(
+    path,
+    row => ((row.aiTitle ?? row.customTitle) ? 'always' : linkOf(row, parent !== undefined)),
+    from,
+  );
+  return stepsOf(rows, row => {
+    named ||= row.customTitle !== undefined;
+    // The user's own title beats one that the agent writes later.
+    return row.uuid
+      ? eventsOf(row)
+      : [{kind: 'about', title: named ? row.customTitle : from > 0 ? undefined : row.aiTitle}];
+  });
+}
+
 export const transcripts: Transcripts = {
   moves: true,
   cutsMidTurn: true,
+  steps: stepsFrom,
+  stepsFrom,
+  ask: {args: ['-p', '--no-session-persistence', ...NO_TOOLS]},
 
-  steps({path}) {
-    let named = false;
-    const rows = liveRows<Row>(path, row => ((row.aiTitle ?? row.customTitle) ? 'always' : linkOf(row)));
-    return stepsOf(rows, row => {
-      named ||= row.customTitle !== undefined;
-      // The user's own title beats one that the agent writes later.
-      return row.uuid ? eventsOf(row) : [{kind: 'about', title: named ? row.customTitle : row.aiTitle}];
-    });
+  async subthreads({agent, ...place}) {
+    const store = ['projects/*/*/subagents/{id}.jsonl'];
+    const sources = await fileSources({...place, agent: {...agent, resume: {...agent.resume, store}}});
+    return sources.map(source => ({...source, parent: basename(dirname(dirname(source.path)))}));
+  },
+
+  identify({uuid, sessionId, agentId, isSidechain, message}: Row) {
+    if (!uuid || !sessionId || message?.content === undefined) return undefined;
+    return isSidechain && agentId ? {id: `agent-${agentId}`, parent: sessionId} : {id: sessionId};
   },
 
   /** Only the tree's rows: one of the others would bring back a call that was cut off. */
@@ -156,9 +187,7 @@ export const transcripts: Transcripts = {
       '-p',
       '--resume',
       id,
-      ...(autoApprove
-        ? ['--permission-mode', 'dontAsk', '--allowedTools', TOOLS]
-        : ['--strict-mcp-config', '--tools', '']),
+      ...(autoApprove ? ['--permission-mode', 'dontAsk', '--allowedTools', TOOLS] : NO_TOOLS),
     ],
   }),
 };

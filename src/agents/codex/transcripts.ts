@@ -34,6 +34,7 @@ interface Line {
   timestamp?: string;
   payload?: {
     type?: string;
+    id?: string;
     cwd?: string;
     thread_source?: string;
     parent_thread_id?: string | null;
@@ -54,6 +55,8 @@ interface Line {
 }
 
 const MAX_CHAIN = 1000;
+const FEWEST_TOOLS = ['-s', 'read-only', '--disable', 'shell_tool', '--disable', 'unified_exec'];
+const CAVEAT = 'Codex has no switch for all its tools, so it runs read-only and without its shell';
 
 function headerOf(path: string): Line['payload'] {
   const [first] = rowsOf<Line>(path);
@@ -61,9 +64,9 @@ function headerOf(path: string): Line['payload'] {
 }
 
 function fileNamed(name: string, {home}: Place): string {
-  for (const folder of ['sessions', 'archived_sessions']
-    .map(folder => join(home, folder))
-    .filter(existsSync)) {
+  const stores = ['sessions', 'archived_sessions'].map(folder => join(home, folder)).filter(existsSync);
+  // A folder of copies need not have the store's shape.
+  for (const folder of stores.length > 0 ? stores : [home]) {
     const found = readdirSync(folder, {recursive: true, encoding: 'utf8'}).find(path =>
       path.endsWith(`${name}.jsonl`),
     );
@@ -86,10 +89,10 @@ function chainOf({path}: Source, place: Place): {path: string; end: number}[] {
 }
 
 /** Without the headers. `at` counts through the whole chain. */
-function* chainRows(source: Source, place: Place): Generator<Row<Line> & {at: number}> {
+function* chainRows(source: Source, place: Place, from = 0): Generator<Row<Line> & {at: number}> {
   let at = 0;
-  for (const {path, end} of chainOf(source, place)) {
-    for (const row of rowsOf<Line>(path, {end}))
+  for (const {path, end} of from > 0 ? [{path: source.path, end: Infinity}] : chainOf(source, place)) {
+    for (const row of rowsOf<Line>(path, {from, end}))
       if (row.record.type !== 'session_meta') yield {...row, at: ++at};
   }
 }
@@ -155,42 +158,75 @@ function newId(): string {
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-7$3-8$4-');
 }
 
+/** Empty for a sub-thread that does not name its parent. */
+const parentIn = (header: Line['payload']): string | undefined =>
+  header?.parent_thread_id ?? (/side_chat|subagent/.test(header?.thread_source ?? '') ? '' : undefined);
+
+function* stepsIn<Placed extends Row<Line>>(
+  {path, parent}: Source,
+  rows: Iterable<Placed>,
+  placeOf: (row: Placed) => number,
+): Generator<Step> {
+  const header = headerOf(path);
+  if (!header || parentIn(header) !== parent) return;
+  yield {at: 0, events: [{kind: 'about', cwd: header.cwd}]};
+  const reading = new Reading();
+  // A branch is cut where the turn began, which is well before its prompt.
+  let turnAt: number | undefined;
+  for (const row of rows) {
+    if (row.record.payload?.type === 'task_started') turnAt = placeOf(row);
+    for (const step of stepsOf([row], reading.eventsOf)) {
+      // A subagent is given its task as a message from the agent that started it.
+      const events = step.events.map((event): TurnEvent =>
+        event.kind === 'report' && parent !== undefined && turnAt !== undefined
+          ? {kind: 'prompt', text: event.text, time: row.record.timestamp}
+          : event,
+      );
+      const isPrompt = events[0]?.kind === 'prompt';
+      yield {at: (isPrompt && turnAt) || placeOf(row), events};
+      if (isPrompt) turnAt = undefined;
+    }
+  }
+}
+
+async function sourcesIn(place: Place, only?: string): Promise<Source[]> {
+  const index = join(place.home, 'session_index.jsonl');
+  const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
+  const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
+  // A rewound thread's file has a second id after its own.
+  const sources = await fileSources(
+    place,
+    only,
+    ({path, id}) => /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(basename(path))?.[1] ?? id,
+  );
+  return sources
+    .filter(({path}) => path.endsWith('.jsonl'))
+    .map(source => ({...source, title: titles.get(source.id)}));
+}
+
 export const transcripts: Transcripts = {
   moves: true,
   cutsMidTurn: true,
-
-  async sources(place) {
-    const index = join(place.home, 'session_index.jsonl');
-    const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
-    const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
-    // A rewound thread's file has a second id after its own.
-    const sources = await fileSources(
-      place,
-      ({path, id}) => /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(basename(path))?.[1] ?? id,
-    );
-    return sources
-      .filter(({path}) => path.endsWith('.jsonl'))
-      .map(source => ({...source, title: titles.get(source.id)}));
-  },
+  sources: sourcesIn,
 
   filesOf: (source, place) => Promise.resolve(chainOf(source, place).map(({path}) => path)),
 
-  *steps(source, place): Generator<Step> {
-    const header = headerOf(source.path);
-    if (!header || header.parent_thread_id || /side_chat|subagent/.test(header.thread_source ?? '')) return;
-    yield {at: 0, events: [{kind: 'about', cwd: header.cwd}]};
-    const reading = new Reading();
-    // A branch is cut where the turn began, which is well before its prompt.
-    let turnAt: number | undefined;
-    for (const row of chainRows(source, place)) {
-      if (row.record.payload?.type === 'task_started') turnAt = row.at;
-      for (const {events} of stepsOf([row], reading.eventsOf)) {
-        const isPrompt = events[0]?.kind === 'prompt';
-        yield {at: (isPrompt && turnAt) || row.at, events};
-        if (isPrompt) turnAt = undefined;
-      }
-    }
+  async subthreads(place) {
+    return (await sourcesIn(place)).flatMap(source => {
+      const parent = parentIn(headerOf(source.path));
+      return parent === undefined ? [] : {...source, parent};
+    });
   },
+
+  identify: ({type, payload}: Line) =>
+    type === 'session_meta' && payload?.id ? {id: payload.id, parent: parentIn(payload)} : undefined,
+
+  steps: (source, place) => stepsIn(source, chainRows(source, place), ({at}) => at),
+
+  stepsFrom: (source, place, from) =>
+    stepsIn(source, chainRows(source, place, from), ({path, offset}) => (path === source.path ? offset : 0)),
+
+  ask: {args: ['exec', '--skip-git-repo-check', '--ephemeral', ...FEWEST_TOOLS, '-'], caveat: CAVEAT},
 
   /** One whole file, so that it depends on no other. */
   async branch(source, place, {before, from, to}) {
@@ -223,16 +259,12 @@ export const transcripts: Transcripts = {
     args: [
       'exec',
       '--skip-git-repo-check',
-      ...(autoApprove
-        ? ['-s', 'workspace-write']
-        : ['-s', 'read-only', '--disable', 'shell_tool', '--disable', 'unified_exec']),
+      ...(autoApprove ? ['-s', 'workspace-write'] : FEWEST_TOOLS),
       'resume',
       id,
       '-',
     ],
-    caveat: autoApprove
-      ? undefined
-      : 'Codex has no switch for all its tools, so it runs read-only and without its shell',
+    caveat: autoApprove ? undefined : CAVEAT,
   }),
 
   policy(source, place) {

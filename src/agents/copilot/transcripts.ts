@@ -12,6 +12,7 @@ interface Event {
   /** Set on a subagent's events. */
   agentId?: string;
   data: {
+    sessionId?: string;
     context?: {cwd?: string};
     title?: string;
     content?: string;
@@ -65,6 +66,9 @@ export function eventsOf({type, id, timestamp: time, agentId, data}: Event): Tur
 
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsOf(rowsOf<Event>(path), eventsOf),
+  stepsFrom: ({path}, _, from) => stepsOf(rowsOf<Event>(path, {from}), eventsOf),
+  identify: ({type, data}: Partial<Event>) =>
+    type === 'session.start' && data?.sessionId ? {id: data.sessionId} : undefined,
 
   async branch({id, path}, {home}, {before}) {
     const branch = randomUUID();

@@ -28,6 +28,7 @@ interface Message {
 
 interface Line extends Partial<Message> {
   sessionId?: string;
+  projectHash?: string;
   kind?: string;
   $set?: {messages?: Message[]; summary?: string};
   $patch?: {updates?: Message[]; removeIds?: string[]; orderIds?: string[]};
@@ -124,9 +125,12 @@ async function projectOf(path: string): Promise<string | undefined> {
 }
 
 export const transcripts: Transcripts = {
-  sources: place =>
+  identify: ({sessionId, projectHash}: Line) => (sessionId && projectHash ? {id: sessionId} : undefined),
+
+  sources: (place, id) =>
     fileSources(
       place,
+      id,
       async ({path}) =>
         /"sessionId":\s*"([\w-]+)"/.exec(path.endsWith('.jsonl') ? await readStart(path) : '')?.[1],
     ),

@@ -9,6 +9,7 @@ import {findProgram} from '../registry.js';
 import type {Place} from '../store.js';
 import {
   type HeadlessRun,
+  type Source,
   type Step,
   textOf,
   type Transcripts,
@@ -160,30 +161,33 @@ async function run(
     throw new Failure(`${agent.command} ${command} failed: ${stderr.trim().split('\n').at(-1) ?? ''}`);
 }
 
-export const transcripts: Transcripts = {
-  sources(place) {
-    const path = databaseOf(place);
-    // A conversation's own time does not move with each message.
-    const latest = `(select max(time_updated) from ${isVersion2(place) ? 'session_message' : 'message'} where session_id = s.id)`;
-    const rows = query<{id: string; title: string | null; updatedAt: number | null}>(
-      path,
-      `select id, title, ${latest} as updatedAt from ${sessionTable(place)} s where parent_id is null`,
-    );
-    return Promise.resolve(
-      rows.flatMap(({id, title, updatedAt}) =>
-        updatedAt
-          ? {
-              id,
-              path,
-              updatedAt,
-              stamp: `${updatedAt}`,
-              title: title && !title.startsWith('New session - ') ? title : undefined,
-            }
-          : [],
-      ),
-    );
-  },
+function sourcesIn(place: Place, parent: 'is null' | 'is not null'): Promise<Source[]> {
+  const path = databaseOf(place);
+  // A conversation's own time does not move with each message.
+  const latest = `(select max(time_updated) from ${isVersion2(place) ? 'session_message' : 'message'} where session_id = s.id)`;
+  const rows = query<{id: string; title: string | null; parent: string | null; updatedAt: number | null}>(
+    path,
+    `select id, title, parent_id as parent, ${latest} as updatedAt from ${sessionTable(place)} s where parent_id ${parent}`,
+  );
+  return Promise.resolve(
+    rows.flatMap(({id, title, parent, updatedAt}) =>
+      updatedAt
+        ? {
+            id,
+            path,
+            updatedAt,
+            stamp: `${updatedAt}`,
+            title: title && !title.startsWith('New session - ') ? title : undefined,
+            parent: parent ?? undefined,
+          }
+        : [],
+    ),
+  );
+}
 
+export const transcripts: Transcripts = {
+  sources: place => sourcesIn(place, 'is null'),
+  subthreads: place => sourcesIn(place, 'is not null'),
   filesOf: () => Promise.resolve(undefined),
 
   *steps({id, path}, place): Generator<Step> {

@@ -45,6 +45,9 @@ export function eventsOf({type, id, timestamp: time, cwd, name, message}: Row): 
 
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsOf(liveRows(path, linkOf), eventsOf),
+  stepsFrom: ({path}, _, from) => stepsOf(liveRows(path, linkOf, from), eventsOf),
+  identify: ({type, id, cwd}: Row) => (type === 'session' && id && cwd ? {id} : undefined),
+  ask: {args: ['-p', '--no-session', '--no-tools']},
 
   async branch({id, path}, _, {before}) {
     const branch = randomUUID();

@@ -13,6 +13,7 @@ interface Part {
 interface Row {
   uuid?: string;
   parentUuid?: string | null;
+  sessionId?: string;
   isSidechain?: boolean;
   type: string;
   subtype?: string;
@@ -67,6 +68,9 @@ export function eventsOf({
 
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsOf(liveRows(path, linkOf), eventsOf),
+  stepsFrom: ({path}, _, from) => stepsOf(liveRows(path, linkOf, from), eventsOf),
+  identify: ({uuid, sessionId, message}: Row) =>
+    uuid && sessionId && message?.parts ? {id: sessionId} : undefined,
 
   async branch({id, path}, _, {before}) {
     const branch = randomUUID();

@@ -13,7 +13,13 @@ export interface Source {
   stamp: string;
   /** For an agent that keeps it apart from the transcript. */
   title?: string;
+  bytes?: number;
+  /** The conversation of which it is a sub-thread. */
+  parent?: string;
 }
+
+/** What follows an offset does not go on from what stands there, so the whole must be read. */
+export class Rewound extends Error {}
 
 /** As a date or as milliseconds. */
 export type Time = string | number;
@@ -57,15 +63,23 @@ export interface HeadlessRun {
 }
 
 export interface Transcripts {
-  /** By default, the files that agents.json names. */
-  sources?(place: Place): Promise<Source[]>;
+  /** By default, the files that agents.json names. With `id`, any other may be left out. */
+  sources?(place: Place, id?: string): Promise<Source[]>;
+  /** The conversations of its subagents. */
+  subthreads?(place: Place): Promise<Source[]>;
+  /** Whose file it is, if this record near its start shows it to be this agent's. */
+  identify?(record: never): Pick<Source, 'id' | 'parent'> | undefined;
   /** The files to search, if a conversation's text is not all in its source's. Undefined if it is not in text files. */
   filesOf?(source: Source, place: Place): Promise<string[] | undefined>;
   /** The live branch, oldest first. None for a file that is not a conversation of the user's. */
   steps(source: Source, place: Place): AsyncIterable<Step> | Iterable<Step>;
+  /** The same from an offset on, for a file that only grows. `at` is an offset in it, or 0 for a step from elsewhere. */
+  stepsFrom?(source: Source, place: Place, offset: number): Iterable<Step>;
   /** Writes a new conversation and returns its id. The source is only read. */
   branch(source: Source, place: Place, branching: Branching): Promise<string>;
   headless(id: string, place: Place, options: {autoApprove: boolean}): HeadlessRun;
+  /** One turn with no tools that leaves no conversation behind, and prints only its answer. */
+  ask?: HeadlessRun;
   /** The arguments that would set the permissions now recorded on a conversation, for an agent that keeps them there. */
   policy?(source: Source, place: Place): Promise<string[]>;
   /** A branch can be resumed in another folder. */
@@ -89,17 +103,25 @@ export async function loadTranscripts(agent: Agent): Promise<Transcripts> {
     .transcripts;
 }
 
+export function fileSource(path: string): Omit<Source, 'id'> | undefined {
+  const stats = statSync(path, {throwIfNoEntry: false});
+  return stats?.isFile()
+    ? {path, updatedAt: stats.mtimeMs, stamp: `${stats.mtimeMs} ${stats.size}`, bytes: stats.size}
+    : undefined;
+}
+
 /** Of a conversation's files, the one last written is live. */
 export async function fileSources(
   place: Place,
+  only?: string,
   idOf = (file: {id: string; path: string}): string | Promise<string | undefined> => file.id,
 ): Promise<Source[]> {
   const sources = new Map<string, Source>();
-  for await (const file of storeFiles(place)) {
-    const stats = statSync(file.path, {throwIfNoEntry: false});
-    const id = stats?.isFile() ? await idOf(file) : undefined;
-    if (!stats || id === undefined || stats.mtimeMs <= (sources.get(id)?.updatedAt ?? -1)) continue;
-    sources.set(id, {id, path: file.path, updatedAt: stats.mtimeMs, stamp: `${stats.mtimeMs} ${stats.size}`});
+  for await (const file of storeFiles(place, only)) {
+    const source = fileSource(file.path);
+    const id = source && (await idOf(file));
+    if (source && id !== undefined && source.updatedAt > (sources.get(id)?.updatedAt ?? -1))
+      sources.set(id, {id, ...source});
   }
   return [...sources.values()];
 }

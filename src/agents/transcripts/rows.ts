@@ -65,13 +65,17 @@ class LongLine {
 /** It blocks, so it is for a worker. `wanted` is asked of each line's offset, before the line is parsed. */
 export function* rowsOf<Record>(
   path: string,
-  {end = Infinity, wanted}: {end?: number; wanted?: (offset: number) => boolean} = {},
+  {
+    from = 0,
+    end = Infinity,
+    wanted,
+  }: {from?: number; end?: number; wanted?: (offset: number) => boolean} = {},
 ): Generator<Row<Record>> {
   const fd = openSync(path, 'r');
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   let long: LongLine | undefined;
   try {
-    for (let position = 0, offset = 0; ;) {
+    for (let position = from, offset = from; ;) {
       const chunk = buffer.subarray(
         0,
         readSync(fd, buffer, 0, Math.max(0, Math.min(CHUNK_BYTES, end - position)), position),

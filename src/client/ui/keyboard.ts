@@ -36,6 +36,10 @@ export class Keyboard {
     );
   }
 
+  isPrefix(key: Key): boolean {
+    return oneName(keyName(key)) === this.#prefix;
+  }
+
   press(key: Key, now: number): KeyMeaning {
     const name = oneName(keyName(key));
     const {held} = this;

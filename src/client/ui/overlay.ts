@@ -3,6 +3,7 @@ import {clamp, type Point, type Rect, type Size} from '../../model/geometry.js';
 import {type Key, keyName, type Mouse} from '../../model/input.js';
 import type {Surface} from './surface.js';
 import {cut} from './text.js';
+import type {Sheet} from './sheet.js';
 
 export interface Overlay {
   /** Returns where the cursor goes, if it has one. */
@@ -10,6 +11,13 @@ export interface Overlay {
   key(key: Key): void;
   paste?(text: string): void;
   mouse?(event: Mouse): void;
+}
+
+/** An overlay that takes the panes' place. Other overlays open on top of it, and the bar and the prefix still work. */
+export interface Page extends Omit<Overlay, 'draw'> {
+  fill(sheet: Sheet): Point | undefined;
+  /** Closes it, so that what a binding does can be seen. */
+  stepAside(): void;
 }
 
 /** Given to an overlay as it opens. */

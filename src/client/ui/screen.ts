@@ -15,7 +15,8 @@ import {compose, Compositor, type Layer} from './compositor.js';
 import {LineEditor} from './line-editor.js';
 import {Notices} from './notices.js';
 import type {OuterTerminal} from './outer-terminal.js';
-import type {Overlay, OverlayHost} from './overlay.js';
+import type {Overlay, OverlayHost, Page} from './overlay.js';
+import {Sheet} from './sheet.js';
 import type {Hotspot, Surface} from './surface.js';
 import {themeOf} from './theme.js';
 
@@ -24,7 +25,7 @@ export class Screen {
   state: ScreenState | undefined;
   hotspots: Hotspot[] = [];
   readonly notices = new Notices(() => this.redraw());
-  readonly #overlays: Overlay[] = [];
+  readonly #overlays: (Overlay | Page)[] = [];
   readonly #chrome = new Chrome();
   readonly #compositor = new Compositor();
   #keys: BarKeys = {held: undefined, help: undefined, pickAgent: undefined};
@@ -32,7 +33,7 @@ export class Screen {
   #cursor: Frame['cursor'] = {x: 0, y: 0, visible: false, shape: 0};
   /** How far the view has moved over a workspace that is larger than this terminal. */
   #pan: Point = {x: 0, y: 0};
-  #drawn: {layer: Layer; cursor: Point | undefined; noticesAtTop: boolean} | undefined;
+  #drawn: {layers: Layer[]; cursor: Point | undefined; noticesAtTop: boolean} | undefined;
   #sent = {cursor: '', shape: 0};
   #painting: NodeJS.Immediate | undefined;
 
@@ -42,8 +43,12 @@ export class Screen {
     return this.terminal.size;
   }
 
-  get overlay(): Overlay | undefined {
+  get overlay(): Overlay | Page | undefined {
     return this.#overlays.at(-1);
+  }
+
+  get page(): Page | undefined {
+    return this.#overlays.findLast(overlay => 'fill' in overlay);
   }
 
   /** The panes in view, placed as they lie on this terminal. */
@@ -89,7 +94,7 @@ export class Screen {
   }
 
   /** Resolves when the overlay closes: to its result, or to undefined if the user left it. */
-  open<Result>(create: (host: OverlayHost<Result>) => Overlay): Promise<Result | undefined> {
+  open<Result>(create: (host: OverlayHost<Result>) => Overlay | Page): Promise<Result | undefined> {
     return new Promise(resolve => {
       const close = (result?: Result): void => {
         if (this.#overlays.includes(overlay)) this.#overlays.splice(this.#overlays.indexOf(overlay), 1);
@@ -136,7 +141,8 @@ export class Screen {
 
   /** Returns the cursor's place if the chrome has taken it. */
   #drawChrome(noticesAtTop: boolean): Point | undefined {
-    const {state, panes, overlay} = this;
+    const {state, overlay} = this;
+    const panes = this.page ? [] : this.panes;
     const surface: Surface = {
       chrome: this.#chrome,
       theme: themeOf(this.settings),
@@ -160,7 +166,7 @@ export class Screen {
         [focused?.title, state.tabs[state.activeTab]?.name, state.title].filter(Boolean).join(' · '),
       );
     }
-    if (overlay) cursor = overlay.draw(surface);
+    if (overlay && 'draw' in overlay) cursor = overlay.draw(surface);
     this.notices.draw(surface, {atTop: noticesAtTop});
     return cursor;
   }
@@ -170,14 +176,22 @@ export class Screen {
     this.#painting = undefined;
     const {size} = this.terminal;
     const inPane = this.#followCursor();
-    const noticesAtTop = this.notices.texts.length > 0 && inPane.y > size.rows * 0.6;
+    const {page} = this;
+    const noticesAtTop = !page && this.notices.texts.length > 0 && inPane.y > size.rows * 0.6;
     if (this.#drawn?.noticesAtTop !== noticesAtTop) {
       let cursor: Point | undefined;
       const layer = this.#chrome.render(size, () => (cursor = this.#drawChrome(noticesAtTop)));
-      this.#drawn = {layer, cursor, noticesAtTop};
+      const layers = [layer];
+      if (page) {
+        const sheet = new Sheet({...size, rows: Math.max(0, size.rows - 1)}, themeOf(this.settings));
+        const onPage = page.fill(sheet);
+        if (page === this.overlay) cursor = onPage;
+        layers.unshift({rect: {x: 0, y: 0, ...sheet.size}, rows: sheet.rows});
+      }
+      this.#drawn = {layers, cursor, noticesAtTop};
     }
     const layers = this.panes.map(({id, rect}) => ({rect, rows: this.#rows.get(id) ?? []}));
-    const changes = this.#compositor.diff(compose(size, [...layers, this.#drawn.layer]));
+    const changes = this.#compositor.diff(compose(size, [...layers, ...this.#drawn.layers]));
 
     const taken = this.#drawn.cursor;
     const {x, y} = taken ?? inPane;

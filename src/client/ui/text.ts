@@ -41,3 +41,13 @@ export function wrap(given: string, cols: number): string[] {
   } while (rest !== '');
   return lines;
 }
+
+/** Where each row of `wrap` starts and ends in a text that is already printable. */
+export function wrapPlaces(text: string, cols: number): {start: number; end: number}[] {
+  let end = 0;
+  return wrap(text, cols).map(row => {
+    const start = text.indexOf(row, end);
+    end = start + row.length;
+    return {start, end};
+  });
+}

@@ -14,6 +14,8 @@ export interface Theme {
   /** Lines of a diff. */
   added: string;
   removed: string;
+  /** To tell lines of a graph, or agents, apart. */
+  series: (index: number) => string;
   status: (status: Status) => string;
 }
 
@@ -32,6 +34,8 @@ export const STATUS_LOOKS: Readonly<Record<Status, {mark: string; words: string;
 export function markOf({status, unseen}: {status: Status | null; unseen: boolean}): string {
   return STATUS_LOOKS[status ?? 'unknown'].mark || (unseen ? '*' : '');
 }
+
+const SERIES = ['cyan', 'magenta', 'yellow', 'green', 'blue', 'red'];
 
 export const joinStyles = (...styles: string[]): string => styles.filter(Boolean).join(';');
 
@@ -54,6 +58,7 @@ export function themeOf(settings: Settings): Theme {
     notice: '7',
     added: sgrOf('green', 30),
     removed: sgrOf('red', 30),
+    series: index => sgrOf(SERIES[index % SERIES.length] ?? 'default', 30),
     status: status => joinStyles('1', sgrOf(STATUS_LOOKS[status].color, 30)),
   };
 }

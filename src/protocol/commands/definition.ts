@@ -11,6 +11,14 @@ export interface Option {
   complete?: Completion;
 }
 
+/** One of the things that a command can do, named by its first operand. */
+export interface Action {
+  summary: string;
+  operands?: readonly string[];
+  /** Those of the command's options that it takes. */
+  options?: readonly string[];
+}
+
 export interface Command {
   summary: string;
   /** What the manual and `help COMMAND` add to the summary. */
@@ -18,6 +26,7 @@ export interface Command {
   options?: Readonly<Record<string, Option>>;
   /** As in a usage line: `NAME` is required, `[NAME]` is not, and `KEY...` repeats. */
   operands?: readonly string[];
+  actions?: Readonly<Record<string, Action>>;
   complete?: Completion;
   /** It takes a program's arguments after `--`. */
   rest?: true;

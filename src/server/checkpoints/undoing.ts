@@ -4,7 +4,7 @@ import {actionOf, planUndo} from '../../checkpoints/plan.js';
 import type {Project} from '../../checkpoints/project.js';
 import type {Journal} from '../../checkpoints/records.js';
 import {conclude} from '../../checkpoints/restore.js';
-import {counted} from '../../checkpoints/wording.js';
+import {counted} from '../../model/amounts.js';
 import {removeDrafts} from '../../checkpoints/writing.js';
 import {Cancelled, Failure, messageOf} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';

@@ -2,7 +2,7 @@
 import {findProgram} from '../../agents/registry.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
 import {allInWorker, inWorker} from '../../conversations/in-worker.js';
-import {filesOf, handoffText, linesOf} from '../../conversations/turn-text.js';
+import {filesOf, handoffText, linesOf, MAX_CARRIED_LENGTH} from '../../conversations/turn-text.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import type {Turn} from '../../model/turn.js';
@@ -33,8 +33,6 @@ interface Subject {
 const PREVIEW = {turns: 10, length: 200};
 /** How far back to look for the latest answer. */
 const RECENT_TURNS = 100;
-/** More than any agent's context holds. */
-const MAX_HANDOFF_LENGTH = 4_000_000;
 const FILES_STAY = ['', 'Files stay as they are.'];
 const GO_ON = 'Continue from where you stopped.';
 
@@ -270,7 +268,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
     if (turns.length === 0)
       throw new Failure('the conversation has no answer yet; --all carries its prompts');
     const text = handoffText(turns, {from: place.agent.name, cwd, answerOnly});
-    if (text.length > MAX_HANDOFF_LENGTH)
+    if (text.length > MAX_CARRIED_LENGTH)
       throw new Failure('that is more than 4 million characters; carry fewer with --turns N');
     const added = await addBeside(
       pane,

@@ -11,6 +11,8 @@ import type {Viewer} from '../viewer.js';
 export interface Context {
   server: Server;
   client: Connection;
+  /** The client has gone, or wants no more of this command. */
+  cancelled: AbortSignal;
   /** Resolves when the client can take more. */
   print: (text: string) => Promise<void>;
 }
@@ -46,6 +48,9 @@ export async function operandOrAsk(
   if (answer === null) throw new Cancelled();
   return answer;
 }
+
+export const stdinOf = async ({client}: Call): Promise<string> =>
+  new TextDecoder().decode(Buffer.from((await client.request('stdin', {})) ?? '', 'base64'));
 
 export function checkedName({name}: Call, text: string): string {
   const clean = printable(text).trim();

@@ -9,6 +9,7 @@ import {checkTakesGoals, newGoal} from '../goals.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
 import {type Address, openWorkspace} from '../opening.js';
 import {notInstalled} from '../pane/agent-plan.js';
+import type {Pane} from '../pane/pane.js';
 import {installedAgents} from '../screen-state.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName, type Handlers} from './call.js';
@@ -53,23 +54,39 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
   };
 }
 
-async function newTab(call: Call<'new-tab'>): Promise<void> {
-  const {server, client, flags} = call;
+/** Starts the workspace if it is stopped. */
+export async function openTab(
+  call: Call,
+  spec: PaneSpec,
+  {tabName, focus = true}: {tabName?: string; focus?: boolean} = {},
+): Promise<Pane> {
+  const {server, client} = call;
   const {project, name} = addressOf(call);
-  const cwd = defaultFolder(call, {project, name});
-  const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
-  const spec = await specOf(call, {project, name}, cwd);
   const added: string[] = [];
   const populate = (workspace: Workspace): Promise<void> => {
     const tab = lonePane(workspace, spec, tabName);
     added.push(tab.tree);
-    return addTabs(workspace, [tab], {env: client.caller.env, focus: !flags.detached});
+    return addTabs(workspace, [tab], {env: client.caller.env, focus});
   };
   const workspace =
     server.workspaceOf(server.store.find(project, name)) ??
-    (await openWorkspace(server, client, {project, name, cwd, populate}));
+    (await openWorkspace(server, client, {
+      project,
+      name,
+      cwd: defaultFolder(call, {project, name}),
+      populate,
+    }));
   if (added.length === 0) await populate(workspace);
-  if (!client.viewer) await call.print(`${added.join()}\n`);
+  return workspace.pane(added.join());
+}
+
+async function newTab(call: Call<'new-tab'>): Promise<void> {
+  const {client, flags} = call;
+  const address = addressOf(call);
+  const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
+  const spec = await specOf(call, address, defaultFolder(call, address));
+  const {id} = await openTab(call, spec, {tabName, focus: !flags.detached});
+  if (!client.viewer) await call.print(`${id}\n`);
 }
 
 export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {

@@ -1,8 +1,7 @@
 import {inWorker} from '../../conversations/in-worker.js';
-import {titleFrom} from '../../conversations/jobs.js';
 import {repositoryOf} from '../../conversations/repository.js';
 import {patternsOf} from '../../conversations/search.js';
-import {turnLines} from '../../conversations/turn-text.js';
+import {titleFrom, turnLines} from '../../conversations/turn-text.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
 import {printable} from '../../model/printable.js';

@@ -4,7 +4,7 @@ import {parseRecord} from '../../agents/file-ends.js';
 import {isId} from '../../agents/store.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {goalOf, turnEnded, turnStarted} from '../goals.js';
-import type {Call} from './call.js';
+import {type Call, stdinOf} from './call.js';
 import {paneOf} from './targets.js';
 
 const EVENTS = ['turn-start', 'turn-end', 'turn-pause', 'tool-start', 'tool-end'];
@@ -16,9 +16,6 @@ const toolCall = v.object({
   cwd: v.optional(v.string()),
   failed: v.optional(v.boolean()),
 });
-
-const stdinOf = async ({client}: Call): Promise<string> =>
-  Buffer.from((await client.request('stdin', {})) ?? '', 'base64').toString();
 
 export async function reportEvent(call: Call<'report'>, event: string): Promise<void> {
   if (!EVENTS.includes(event)) throw usageError('report', `an event is one of ${EVENTS.join(', ')}`);

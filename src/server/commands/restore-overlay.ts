@@ -1,7 +1,7 @@
 /** The choices that lead to a restore on the screen: a conversation, a checkpoint and a scope. */
 import {shownName} from '../../checkpoints/names.js';
 import type {Entry} from '../../checkpoints/records.js';
-import {counted} from '../../checkpoints/wording.js';
+import {counted} from '../../model/amounts.js';
 import {goalLabel} from '../../conversations/goal.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';

@@ -3,7 +3,7 @@ import {resolve} from 'node:path';
 import {isWithin, pathIn, shownName} from '../../checkpoints/names.js';
 import {isAmong, turnsAt} from '../../checkpoints/numbering.js';
 import {goesBackUnasked, type Plan, planRestore, type Row} from '../../checkpoints/plan.js';
-import {counted} from '../../checkpoints/wording.js';
+import {counted} from '../../model/amounts.js';
 import {goalLabel} from '../../conversations/goal.js';
 import {Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';

@@ -59,7 +59,7 @@ function importedGoal({store, config}: Server, {place, summary}: Found): Goal | 
   return goal && place.agent.hooks?.turns && config.settings['agents.hooks'] ? goal : undefined;
 }
 
-async function open(call: Resuming, found: Found): Promise<void> {
+export async function openInPane(call: Resuming, found: Found): Promise<void> {
   const {server, client, flags} = call;
   if (flags.goal !== undefined) checkTakesGoals(server, found.place.agent);
   const already = flags.fork ? undefined : paneWith(server, found.summary);
@@ -208,7 +208,7 @@ export const RESUME: Handlers<'resume'> = {
     // The client offers the history once it has a screen.
     else if (id === undefined)
       show(call, await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)}));
-    else if (prompt === undefined) await open(call, await conversationNamed(call, id));
+    else if (prompt === undefined) await openInPane(call, await conversationNamed(call, id));
     else await answer(call, id, prompt);
   },
 };

@@ -5,8 +5,10 @@ import {parseCommand} from '../../protocol/parse-command.js';
 import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {AGENTS} from './agents.js';
+import {ATLAS} from './atlas.js';
 import {BRANCHING} from './branching.js';
 import {type Call, type Context, type Handlers, viewerOf} from './call.js';
+import {CANVAS} from './canvas.js';
 import {CHECKPOINTS} from './checkpoints.js';
 import {CREATING} from './creating.js';
 import {GENERAL} from './general.js';
@@ -44,6 +46,8 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...RESTORING,
   ...STORAGE,
   ...TRANSFER,
+  ...ATLAS,
+  ...CANVAS,
 };
 
 /** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */

@@ -3,7 +3,7 @@ import {join} from 'node:path';
 import {inBatches} from '../../checkpoints/disk.js';
 import type {Project} from '../../checkpoints/project.js';
 import type {Entry} from '../../checkpoints/records.js';
-import {counted} from '../../checkpoints/wording.js';
+import {counted, sized} from '../../model/amounts.js';
 import {scrollbackFolder} from '../../scrollback/history-files.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {columns, type Handlers} from './call.js';
@@ -15,11 +15,6 @@ interface Usage {
   named: number;
   safety: number;
   bytes: number;
-}
-
-function sized(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'kB', 'MB', 'GB'][power] ?? ''}`;
 }
 
 function usageOf({root, records: {entries, bytes}}: Project): Usage {

@@ -20,6 +20,8 @@ export function folderOf({client, flags}: Call): string {
   return canonical(resolve(base, expandHome(flags.directory ?? '.')));
 }
 
+export const pathOf = (call: Call, given = ''): string => resolve(folderOf(call), expandHome(given));
+
 /** The workspace that -C and -w name, with the folder's `main` as the default. */
 export function namedAddress(call: Call): Address {
   return {project: projectOf(folderOf(call)), name: checkedName(call, call.flags.workspace ?? 'main')};

@@ -1,10 +1,8 @@
 /** Moves a conversation's record between machines. */
-import {resolve} from 'node:path';
 import {type ConversationRecord, HOLDS, readRecord, recordOf} from '../../conversations/record.js';
 import {codeOf, Failure, messageOf} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
 import {writeDurably} from '../../storage/durable-file.js';
-import {expandHome} from '../../storage/paths.js';
 import {annotate, annotationOf} from '../annotations.js';
 import {goalOf} from '../goals.js';
 import {loadKey} from '../key.js';
@@ -13,9 +11,7 @@ import {spotsOf} from './checkpoint-targets.js';
 import {listingOf} from './checkpoints.js';
 import {conversationNamed} from './history.js';
 import {paneWith} from './resume.js';
-import {folderOf} from './targets.js';
-
-const pathOf = (call: Call, given = ''): string => resolve(folderOf(call), expandHome(given));
+import {folderOf, pathOf} from './targets.js';
 
 async function recordNamed(call: Call, word: string): Promise<ConversationRecord> {
   const {server, client} = call;

@@ -1,0 +1,150 @@
+/** Atlas on the screen: a heading, one view, and its keys. It lasts as long as the client, so it reopens where it was left. */
+import type {SourceListing} from '../../atlas/cards.js';
+import {messageOf} from '../../model/failure.js';
+import {contains, type Point} from '../../model/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import type {ScreenContext} from '../screen-commands.js';
+import type {OverlayHost, Page} from '../ui/overlay.js';
+import {type Line, lineWidth, type Sheet} from '../ui/sheet.js';
+import {Browser} from './browser.js';
+import {CanvasView} from './canvas-view.js';
+import {MOVING_KEYS} from './keys.js';
+import {type Action, actionsOf, askWhich, type Shell, type View} from './view.js';
+
+const RIGHT_BUTTON = 2;
+
+const keyLabel = ({keys: [key = '']}: Action): string => key.replace('Escape', 'Esc');
+
+class Atlas implements Page {
+  readonly shell: Shell;
+  readonly #browser: Browser;
+  readonly #moving = actionsOf(MOVING_KEYS, {
+    up: () => this.#view.move(-1, 'row'),
+    down: () => this.#view.move(1, 'row'),
+    pageUp: () => this.#view.move(-1, 'page'),
+    pageDown: () => this.#view.move(1, 'page'),
+    first: () => this.#view.move(-Infinity, 'row'),
+    last: () => this.#view.move(Infinity, 'row'),
+    menu: () => this.#menu(),
+    back: () => this.#view.back(),
+    leave: () => this.stepAside(),
+  });
+  #view: View;
+  #host: OverlayHost<never> | undefined;
+  #hidden = new AbortController();
+  #spots: Sheet['spots'] = [];
+
+  constructor(context: ScreenContext) {
+    const {screen, location, history, command, follow} = context;
+    this.shell = {
+      screen,
+      location,
+      history,
+      command,
+      follow,
+      lendTerminal: work => context.lendTerminal(work),
+      sources: [],
+      show: view => this.#show(view === 'browser' ? this.#browser : view),
+      showCanvas: id =>
+        this.#show(
+          this.#view instanceof CanvasView && this.#view.id === id
+            ? this.#view
+            : new CanvasView(this.shell, id),
+        ),
+      stepAside: () => this.stepAside(),
+      attempt: work =>
+        void (async () => await work())()
+          .catch((error: unknown) => screen.notices.add(messageOf(error)))
+          .finally(() => screen.redraw()),
+    };
+    this.#view = this.#browser = new Browser(this.shell);
+  }
+
+  async open(canvas: string | undefined): Promise<void> {
+    const {shell} = this;
+    shell.sources = JSON.parse(await shell.command(['atlas', 'sources', '--json'])) as SourceListing[];
+    if (!this.#host)
+      void shell.screen.open<never>(host => {
+        this.#host = host;
+        return this;
+      });
+    if (canvas === undefined) this.#show(this.#view);
+    else shell.showCanvas(canvas);
+  }
+
+  stepAside(): void {
+    this.#hidden.abort();
+    this.#host?.close();
+    this.#host = undefined;
+  }
+
+  fill(sheet: Sheet): Point | undefined {
+    const {theme, size} = sheet;
+    const {cols, rows} = size;
+    const {left, right} = this.#view.heading(theme);
+    const home = {text: ' Atlas ', style: theme.selected, click: () => this.#show(this.#browser)};
+    sheet.line({x: 0, y: 0, cols: cols - 1}, [home, {text: ' ', style: ''}, ...left], right);
+    sheet.fill({x: 0, y: 1, cols, rows: 1}, '─', theme.border);
+    const cursor = this.#view.draw(sheet, {x: 0, y: 2, cols, rows: Math.max(1, rows - 3)});
+    const hinted = (action: Action, word: string): Line => [
+      {text: ` ${keyLabel(action)} `, style: theme.accent, click: action.run},
+      {text: `${word} `, style: theme.dim, click: action.run},
+    ];
+    const always = this.#moving.flatMap(action => {
+      const word = {'?': 'keys', Escape: 'back'}[action.keys[0] ?? ''];
+      return word ? hinted(action, word) : [];
+    });
+    let room = cols - lineWidth(always);
+    const hints = this.#view.actions.map(action => (action.hint ? hinted(action, action.hint) : []));
+    sheet.line(
+      {x: 0, y: rows - 1, cols},
+      hints.filter(hint => (room -= lineWidth(hint)) >= 0).flat(),
+      always,
+    );
+    this.#spots = sheet.spots;
+    return cursor;
+  }
+
+  key(key: Key): void {
+    if (this.#view.key?.(key)) return;
+    const action = [...this.#view.actions, ...this.#moving].find(({keys}) => keys.includes(keyName(key)));
+    if (action) this.shell.attempt(action.run);
+  }
+
+  paste(text: string): void {
+    this.#view.paste?.(text);
+  }
+
+  mouse(event: Mouse): void {
+    const {button, action} = event;
+    if (button === WHEEL_UP || button === WHEEL_DOWN)
+      this.#view.move(button === WHEEL_UP ? -1 : 1, 'row', event);
+    else if (this.#view.mouse?.(event) || action !== 'press') return;
+    else if (button === RIGHT_BUTTON) this.shell.attempt(() => this.#menu());
+    else if (button === LEFT_BUTTON)
+      this.shell.attempt(() => this.#spots.findLast(({rect}) => contains(rect, event))?.click());
+  }
+
+  #show(view: View): void {
+    this.#hidden.abort();
+    this.#view = view;
+    this.#hidden = new AbortController();
+    if (this.#host) view.shown(this.#hidden.signal);
+    this.shell.screen.redraw();
+  }
+
+  async #menu(): Promise<void> {
+    const items = [...this.#view.actions, ...this.#moving].map(value => ({
+      label: `${keyLabel(value).padEnd(8)} ${value.does}`,
+      value,
+    }));
+    await (await askWhich(this.shell, 'Keys', items))?.run();
+  }
+}
+
+let atlas: Atlas | undefined;
+
+/** Resolves once it is on the screen. */
+export function showAtlas(context: ScreenContext, canvas?: string): Promise<void> {
+  return (atlas ??= new Atlas(context)).open(canvas);
+}

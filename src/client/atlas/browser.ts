@@ -1,0 +1,292 @@
+/** Recent canvases, then every agent's conversations by folder. */
+import {type CanvasCard, type Card, type CardFilter, grouped, SORTS} from '../../atlas/cards.js';
+import {counted} from '../../model/amounts.js';
+import {Failure} from '../../model/failure.js';
+import type {Point, Rect} from '../../model/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../model/input.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import {LineEditor} from '../ui/line-editor.js';
+import {leaves} from '../ui/overlay.js';
+import type {Line, Sheet} from '../ui/sheet.js';
+import type {Theme} from '../ui/theme.js';
+import {CardList, type CardRow, isCard} from './card-list.js';
+import {CardPreview} from './card-preview.js';
+import {BROWSER_KEYS} from './keys.js';
+import {SourcesView} from './sources-view.js';
+import {type Action, actionsOf, askWhich, type Shell, splitBody, type View} from './view.js';
+
+const RECENT_CANVASES = 5;
+/** Titles match at once. The text of turns is searched when typing has paused this long. */
+const SEARCH_AFTER_MS = 200;
+
+export class Browser implements View {
+  readonly actions: Action[] = actionsOf(BROWSER_KEYS, {
+    open: () => this.#open(),
+    search: () => (this.#typing = true),
+    pick: () => this.#pick(),
+    merge: () => this.#merge(),
+    resume: () => this.#run('resume').then(() => this.shell.stepAside()),
+    sort: () =>
+      this.#refilter({sort: SORTS[(SORTS.indexOf(this.#filter.sort) + 1) % SORTS.length] ?? 'time'}),
+    sources: () => this.shell.show(new SourcesView(this.shell)),
+    mount: () => this.#mount(),
+    hide: () => this.#hide(),
+    changed: () => this.#refilter({changedOnly: !this.#filter.changedOnly}),
+    subthreads: () => this.#toggleSubthreads(),
+    refresh: () => this.#load(),
+    remirror: async () => this.shell.showCanvas(await this.#run('remirror')),
+    app: () => this.#run('app').then(said => said && this.shell.screen.notices.add(said)),
+    remove: () => this.#remove(),
+  });
+  readonly #list: CardList;
+  readonly #preview: CardPreview;
+  readonly #query = new LineEditor();
+  #filter: CardFilter = {sort: 'time', hidden: [], changedOnly: false};
+  #subthreads = false;
+  #typing = false;
+  #canvases: CanvasCard[] = [];
+  #cards: Card[] | undefined;
+  #loads = 0;
+  /** The conversations whose turns hold the query, and the search for them while it runs. */
+  #found = new Set<string>();
+  #search: AbortController | undefined;
+
+  constructor(private readonly shell: Shell) {
+    this.#list = new CardList(shell);
+    this.#preview = new CardPreview(shell);
+  }
+
+  shown(): void {
+    this.shell.attempt(() => this.#load());
+  }
+
+  heading(theme: Theme): {left: Line; right: Line} {
+    const {sort, hidden, changedOnly} = this.#filter;
+    const {size} = this.#list.picked;
+    const states = [
+      size > 0 && `${size} picked`,
+      changedOnly && 'changed only',
+      this.#subthreads && 'sub-threads',
+      hidden.length > 0 && `without ${hidden.join(', ')}`,
+      `by ${sort}`,
+    ];
+    return {
+      left: [{text: this.#cards ? counted(this.#cards.length, 'conversation') : '', style: theme.bold}],
+      right: [{text: ` ${states.filter(Boolean).join(' · ')}`, style: theme.dim}],
+    };
+  }
+
+  draw(sheet: Sheet, body: Rect): Point | undefined {
+    const {theme} = sheet;
+    const {list, panel} = splitBody(sheet, body, 0.62);
+    const searching = this.#typing || this.#query.text !== '';
+    let cursor: Point | undefined;
+    if (searching) {
+      const x = sheet.line(
+        {...list, x: 1, cols: list.cols - 2},
+        [{text: '/ ', style: theme.accent}],
+        [{text: this.#search ? 'searching…' : '', style: theme.dim}],
+      );
+      cursor = this.#query.draw(sheet, {x, y: list.y, cols: list.cols - x - 12}, '');
+    }
+    const rect = searching ? {...list, y: list.y + 1, rows: list.rows - 1} : list;
+    const {chosen} = this.#list;
+    this.#list.draw(sheet, rect);
+    if (chosen && panel) this.#preview.draw(sheet, panel, chosen, this.#cards ?? []);
+    const nothing = this.#cards?.length
+      ? 'Nothing matches'
+      : 'No conversations yet. S shows where Atlas looks for them.';
+    if (!chosen)
+      sheet.line({x: 3, y: rect.y + 1, cols: rect.cols - 3}, [
+        {text: this.#cards ? nothing : 'Reading conversations…', style: theme.dim},
+      ]);
+    return this.#typing ? cursor : undefined;
+  }
+
+  move(by: number, unit: 'row' | 'page'): void {
+    this.#list.move(by, unit);
+  }
+
+  back(): void {
+    if (this.#query.text === '' && !this.#typing) this.shell.stepAside();
+    else this.#editQuery(() => (this.#query.text = ''));
+    this.#typing = false;
+  }
+
+  key(key: Key): boolean {
+    if (!this.#typing || leaves(key)) return false;
+    const name = keyName(key);
+    if (/^(Enter|Tab|Up|Down|Page.*|C-[np])$/.test(name)) this.#typing = false;
+    else this.#editQuery(() => this.#query.key(key));
+    return this.#typing || name === 'Enter';
+  }
+
+  paste(text: string): void {
+    this.#typing = true;
+    this.#editQuery(() => this.#query.insert(text));
+  }
+
+  /** A click chooses, and a click on the chosen row opens it. */
+  mouse(event: Mouse): boolean {
+    const entry = event.action === 'press' ? this.#list.entryAt(event) : undefined;
+    if (!entry) return false;
+    const again = entry === this.#list.chosen;
+    this.#list.chosen = entry;
+    if (event.button !== LEFT_BUTTON) return false;
+    if (event.x < 3) this.shell.attempt(() => this.#pick());
+    else if (again) this.shell.attempt(() => this.#open());
+    return true;
+  }
+
+  get #card(): Card {
+    const {chosen} = this.#list;
+    if (!isCard(chosen)) throw new Failure('Choose a conversation for that');
+    return chosen;
+  }
+
+  get #listing(): string[] {
+    return ['atlas', 'list', '--json', ...(this.#subthreads ? ['--subthreads'] : [])];
+  }
+
+  async #run(action: string, ...more: string[]): Promise<string> {
+    return (await this.shell.command(['atlas', '--', action, this.#card.id, ...more])).trim();
+  }
+
+  async #load(): Promise<void> {
+    const load = ++this.#loads;
+    const canvases = JSON.parse(await this.shell.command(['canvas', 'list', '--json'])) as CanvasCard[];
+    const cards = JSON.parse(await this.shell.command(this.#listing, {hold: false})) as Card[];
+    if (load !== this.#loads) return;
+    [this.#canvases, this.#cards] = [canvases, cards];
+    this.#searchTurns();
+    this.#refilter({});
+  }
+
+  #editQuery(edit: () => unknown): void {
+    const before = this.#query.text;
+    edit();
+    if (this.#query.text === before) return;
+    this.#found = new Set();
+    this.#list.chosen = undefined;
+    this.#searchTurns();
+    this.#refilter({});
+  }
+
+  #searchTurns(): void {
+    const query = this.#query.text.trim();
+    this.#search?.abort();
+    const signal = (this.#search = query === '' ? undefined : new AbortController())?.signal;
+    const search = async (): Promise<void> => {
+      if (!signal || signal.aborted) return;
+      let output = '';
+      try {
+        await this.shell.follow([...this.#listing, '--', query], text => (output += text), signal);
+        if (this.#search?.signal === signal)
+          this.#found = new Set((JSON.parse(output) as Card[]).map(({id}) => id));
+      } catch (error) {
+        if (this.#search?.signal === signal) throw error;
+      } finally {
+        if (this.#search?.signal === signal) this.#search = undefined;
+      }
+      this.#refilter({});
+    };
+    setTimeout(() => this.shell.attempt(search), SEARCH_AFTER_MS);
+  }
+
+  #refilter(change: Partial<CardFilter>): void {
+    this.#filter = {...this.#filter, ...change};
+    const query = this.#query.text.trim().toLowerCase();
+    const holds = (...texts: string[]): boolean => texts.some(text => text.toLowerCase().includes(query));
+    const cards =
+      this.#cards?.filter(
+        ({id, title, cwd}) => this.#found.has(id) || holds(title, abbreviateHome(cwd), id),
+      ) ?? [];
+    const canvases = this.#filter.changedOnly ? [] : this.#canvases.filter(({id, title}) => holds(title, id));
+    // Only a search would find an older canvas that no card leads to, so those come last.
+    const mirrors = new Set(cards.map(({canvas}) => canvas));
+    const groups: [string, CardRow[]][] = [
+      ['Recent canvases', canvases.slice(0, RECENT_CANVASES)],
+      ...grouped(cards, this.#filter, process.cwd()).map(([folder, group]): [string, Card[]] => [
+        abbreviateHome(folder) || 'No folder',
+        group,
+      ]),
+      ['Older canvases', canvases.slice(RECENT_CANVASES).filter(({id}) => !mirrors.has(id))],
+    ];
+    this.#list.set(
+      groups.flatMap(([heading, rows]) => (rows.length > 0 ? ['', heading, ...rows] : [])).slice(1),
+    );
+  }
+
+  #toggleSubthreads(): Promise<void> {
+    this.#subthreads = !this.#subthreads;
+    return this.#load();
+  }
+
+  async #open(): Promise<void> {
+    const {chosen} = this.#list;
+    if (isCard(chosen)) await this.#run('open');
+    else if (chosen) this.shell.showCanvas(chosen.id);
+  }
+
+  #pick(): void {
+    const {picked} = this.#list;
+    if (!picked.delete(this.#card.id)) picked.add(this.#card.id);
+    this.#list.move(1, 'row');
+  }
+
+  #whichCanvas(title: string, ...others: {label: string; value: string}[]): Promise<string | undefined> {
+    const canvases = this.#canvases.map(({id, title, nodes}) => ({
+      label: title.slice(0, 60),
+      detail: counted(nodes, 'node'),
+      value: id,
+    }));
+    if (canvases.length + others.length === 0)
+      throw new Failure('There is no canvas yet; Enter makes one of a conversation');
+    return askWhich(this.shell, title, [...others, ...canvases]);
+  }
+
+  async #merge(): Promise<void> {
+    const {picked} = this.#list;
+    const ids = picked.size > 0 ? [...picked] : [this.#card.id];
+    const into = await this.#whichCanvas(`Merge ${counted(ids.length, 'conversation')} into`, {
+      label: 'A new canvas',
+      value: '',
+    });
+    if (into === undefined) return;
+    const canvas = await this.shell.command([
+      'atlas',
+      ...(into ? ['--into', into] : []),
+      '--',
+      'merge',
+      ...ids,
+    ]);
+    picked.clear();
+    this.shell.showCanvas(canvas.trim());
+  }
+
+  async #mount(): Promise<void> {
+    const canvas = await this.#whichCanvas(`Mount "${this.#card.title.slice(0, 30)}" at the tail of`);
+    if (canvas !== undefined) this.shell.showCanvas(await this.#run('mount', canvas));
+  }
+
+  async #hide(): Promise<void> {
+    const {hidden} = this.#filter;
+    const present = new Set(this.#cards?.map(({agent}) => agent));
+    const items = this.shell.sources
+      .filter(({id}) => present.has(id) || hidden.includes(id))
+      .map(({id, name}) => ({label: `${hidden.includes(id) ? 'Show' : 'Hide'} ${name}`, value: id}));
+    const agent = await askWhich(this.shell, 'Agents', items);
+    if (agent !== undefined)
+      this.#refilter({
+        hidden: hidden.includes(agent) ? hidden.filter(id => id !== agent) : [...hidden, agent],
+      });
+  }
+
+  async #remove(): Promise<void> {
+    const {chosen} = this.#list;
+    const canvas = isCard(chosen) ? chosen.canvas : chosen?.id;
+    if (!canvas) throw new Failure('It has no canvas to delete, and Atlas never deletes a conversation');
+    await this.shell.command(['canvas', 'remove', canvas]);
+    await this.#load();
+  }
+}

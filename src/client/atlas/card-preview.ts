@@ -1,0 +1,69 @@
+/** Beside the browser's list: what a card is, and how its conversation ends. */
+import type {Card} from '../../atlas/cards.js';
+import {counted} from '../../model/amounts.js';
+import type {Rect} from '../../model/geometry.js';
+import {localTime} from '../../model/local-time.js';
+import type {Turn} from '../../model/turn.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
+import type {Theme} from '../ui/theme.js';
+import {type Entry, isCard} from './card-list.js';
+import {Latest} from './latest.js';
+import {agentOf, type Shell} from './view.js';
+
+const TURNS = 8;
+const EXCERPT = {length: 400, rows: 3};
+
+export class CardPreview {
+  readonly #turns: Latest<Card, Turn[]>;
+
+  constructor(private readonly shell: Shell) {
+    const lastTurns = async ({id}: Card): Promise<Turn[]> =>
+      (
+        JSON.parse(
+          await shell.command(['show', '--json', '--last', String(TURNS), '--', id], {hold: false}),
+        ) as {turns: Turn[]}
+      ).turns;
+    this.#turns = new Latest(lastTurns, () => shell.screen.redraw());
+  }
+
+  draw(sheet: Sheet, rect: Rect, entry: Entry, cards: readonly Card[]): void {
+    const {theme} = sheet;
+    const dim = (text: string): Line => [{text, style: theme.dim}];
+    const title = wrapPieces([{text: entry.title, style: theme.bold}], rect.cols);
+    const when = localTime(entry.updated);
+    const titled = (id: string): Line => {
+      const card = cards.find(card => card.id === id);
+      return card ? [agentOf(this.shell, theme, card.agent).icon, {text: card.title, style: ''}] : dim(id);
+    };
+    const lines = isCard(entry)
+      ? [
+          ...title,
+          dim(`${agentOf(this.shell, theme, entry.agent).name} · ${counted(entry.turns, 'turn')} · ${when}`),
+          dim(abbreviateHome(entry.cwd)),
+          dim(entry.id),
+        ]
+      : [
+          ...title,
+          dim(`Canvas ${entry.id} · ${counted(entry.nodes, 'node')} · ${when}`),
+          [],
+          ...entry.conversations.map(titled),
+        ];
+    const turns = isCard(entry) ? (this.#turns.get(entry) ?? []) : [];
+    const ending: Line[] = [];
+    for (const part of turns.map(turn => this.#linesOf(turn, theme, rect.cols)).reverse()) {
+      if (lines.length + ending.length + part.length > rect.rows) break;
+      ending.unshift(...part);
+    }
+    for (const [row, line] of [...lines, ...ending].slice(0, rect.rows).entries())
+      sheet.line({...rect, y: rect.y + row}, line);
+  }
+
+  #linesOf({prompt, answer, conclusion}: Turn, theme: Theme, cols: number): Line[] {
+    const excerpt = (text: string, style: string, mark: string): Line[] =>
+      wrapPieces([{text: text.slice(0, EXCERPT.length), style}], cols - 2)
+        .slice(0, EXCERPT.rows)
+        .map((line, row) => [{text: row === 0 ? mark : '  ', style: theme.accent}, ...line]);
+    return [[], ...excerpt(prompt, '', '› '), ...excerpt(conclusion || answer, theme.dim, '  ')];
+  }
+}

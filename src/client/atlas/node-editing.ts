@@ -1,0 +1,88 @@
+/** The edits of a canvas that ask the user something first. */
+import type {NodeDetail} from '../../atlas/views.js';
+import {counted} from '../../model/amounts.js';
+import {Failure, messageOf} from '../../model/failure.js';
+import {editText} from '../outside-programs.js';
+import {type Draft, TextArea} from '../ui/text-area.js';
+import type {Graph, Wired} from './graph.js';
+import {askText, askWhether, askWhich, type Shell} from './view.js';
+
+/** Runs an action of `canvas` on this canvas, and returns what it printed. */
+export type RunAction = (action: string, operands: string[], flags?: string[]) => Promise<string>;
+
+export const labelOf = ({id, prompt}: Wired): string => `${id}  ${prompt.slice(0, 60)}`;
+
+export class NodeEditing {
+  constructor(
+    private readonly shell: Shell,
+    private readonly graph: Graph,
+    private readonly run: RunAction,
+  ) {}
+
+  async edit({id, kind, prompt, answer}: NodeDetail, wanted: 'prompt' | 'answer'): Promise<void> {
+    const field = ({note: 'prompt', file: 'answer', turn: wanted} as const)[kind];
+    await this.#write(`${id}: ${kind === 'turn' ? field : kind}`, {prompt, answer}[field], text =>
+      this.run('edit', [id, field, text]),
+    );
+  }
+
+  note(into: Wired | undefined): Promise<void> {
+    return this.#write(into ? `A note for ${into.id}` : 'A note', '', text =>
+      this.run('note', [text], into && ['--into', into.id]),
+    );
+  }
+
+  async file(into: Wired | undefined): Promise<void> {
+    const path = await askText(this.shell, 'File');
+    if (path) await this.run('file', [path], into && ['--into', into.id]);
+  }
+
+  branch({id}: Wired): Promise<void> {
+    return this.#write(`A branch at ${id}`, '', async text =>
+      this.graph.choose(await this.run('branch', [id, text])),
+    );
+  }
+
+  async cut({id, parents, references}: Wired): Promise<void> {
+    const links = [
+      ...parents.map(from => ({from, action: 'cut'})),
+      ...references.map(from => ({from, action: 'unrefer'})),
+    ];
+    const items = links.flatMap(value => {
+      const node = this.graph.node(value.from);
+      return node ? {label: labelOf(node), detail: value.action === 'cut' ? 'wire' : 'reference', value} : [];
+    });
+    if (items.length === 0) throw new Failure(`Nothing is wired into ${id}`);
+    const link = items.length > 1 ? await askWhich(this.shell, `Cut from ${id}`, items) : items[0]?.value;
+    if (link) await this.run(link.action, [link.from, id]);
+  }
+
+  async deleteChain({id, conversation}: Wired): Promise<void> {
+    if (conversation === null) throw new Failure(`${id} belongs to the canvas alone; d deletes it`);
+    const ids = this.graph.nodes.filter(node => node.conversation === conversation).map(({id}) => id);
+    if (
+      await askWhether(
+        this.shell,
+        `Delete this conversation's ${counted(ids.length, 'node')}, and stop following it?`,
+      )
+    )
+      await this.run('delete', ids);
+  }
+
+  /** What was typed is given up only when it is saved, or when the user says so. */
+  async #write(title: string, initial: string, save: (text: string) => Promise<unknown>): Promise<void> {
+    const {shell} = this;
+    for (let text = initial; ;) {
+      const draft = await shell.screen.open<Draft>(host => new TextArea({title, text}, host));
+      text = draft?.text ?? text;
+      try {
+        if (draft?.wish === 'editor') text = shell.lendTerminal(() => editText(text));
+        if (text === initial) return;
+        if (draft?.wish !== 'leave') return void (await save(text));
+        if (await askWhether(shell, 'Discard what you typed?')) return;
+      } catch (error) {
+        shell.screen.notices.add(messageOf(error));
+      }
+    }
+  }
+}

@@ -1,0 +1,94 @@
+/** Where Atlas looks for conversations, and the agents' own commands that open it. */
+import type {SourceListing} from '../../atlas/cards.js';
+import {clamp, type Rect} from '../../model/geometry.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import type {Line, Sheet} from '../ui/sheet.js';
+import {pad} from '../ui/text.js';
+import type {Theme} from '../ui/theme.js';
+import {SOURCE_KEYS} from './keys.js';
+import {type Action, actionsOf, agentOf, askText, type Shell, type View} from './view.js';
+
+const NAME_COLS = 20;
+
+export class SourcesView implements View {
+  readonly actions: Action[] = actionsOf(SOURCE_KEYS, {
+    toggle: () => this.#toggle(),
+    add: () => this.#add(),
+    install: () => this.#run('install'),
+    uninstall: () => this.#run('uninstall'),
+    remove: () => this.#run('remove'),
+  });
+  #at = 0;
+
+  constructor(private readonly shell: Shell) {}
+
+  shown(): void {
+    this.shell.attempt(() => this.#load());
+  }
+
+  heading(theme: Theme): {left: Line; right: Line} {
+    return {left: [{text: 'Sources', style: theme.bold}], right: []};
+  }
+
+  draw(sheet: Sheet, body: Rect): undefined {
+    const {theme} = sheet;
+    const top = Math.max(0, this.#at - body.rows + 1);
+    for (const [row, source] of this.shell.sources.slice(top, top + body.rows).entries()) {
+      const {id, kind, name, path, enabled, integration} = source;
+      const place = {x: 1, y: body.y + row, cols: body.cols - 2};
+      const choose = (): number => (this.#at = top + row);
+      const isChosen = top + row === this.#at;
+      const styled = (line: Line): Line =>
+        isChosen ? line.map(piece => ({...piece, style: theme.selected})) : line;
+      const [words, style] = {
+        absent: ['absent', theme.dim],
+        enabled: ['enabled', theme.added],
+        outdated: ['needs an update', theme.removed],
+      }[integration?.state ?? 'absent'];
+      if (isChosen) sheet.fill({...place, rows: 1}, ' ', theme.selected);
+      sheet.spots.push({rect: {...place, rows: 1}, click: choose});
+      sheet.line(
+        place,
+        styled([
+          {text: enabled ? ' [x] ' : ' [ ] ', style: '', click: () => this.#toggle(choose())},
+          kind === 'agent' ? agentOf(this.shell, theme, id).icon : {text: '▸ ', style: theme.dim},
+          {text: pad(kind === 'agent' ? name : 'Folder', NAME_COLS), style: enabled ? '' : theme.dim},
+          {text: abbreviateHome(path), style: theme.dim},
+        ]),
+        styled(integration ? [{text: ` ${integration.command} ${words ?? ''} `, style: style ?? ''}] : []),
+      );
+    }
+  }
+
+  move(by: number, unit: 'row' | 'page'): void {
+    this.#at = clamp(this.#at + by * (unit === 'page' ? 10 : 1), 0, this.shell.sources.length - 1);
+  }
+
+  back(): void {
+    this.shell.show('browser');
+  }
+
+  async #load(): Promise<void> {
+    this.shell.sources = JSON.parse(
+      await this.shell.command(['atlas', 'sources', '--json']),
+    ) as SourceListing[];
+    this.move(0, 'row');
+  }
+
+  async #run(action: string, operand = this.shell.sources[this.#at]?.id ?? ''): Promise<void> {
+    const said = (await this.shell.command(['atlas', '--', action, operand])).trim();
+    if (said) this.shell.screen.notices.add(said);
+    await this.#load();
+  }
+
+  #toggle(at = this.#at): Promise<void> {
+    return this.#run(this.shell.sources[at]?.enabled ? 'disable' : 'enable');
+  }
+
+  async #add(): Promise<void> {
+    const folder = await askText(this.shell, 'Folder');
+    if (!folder) return;
+    await this.#run('add', folder);
+    this.move(Infinity, 'row');
+  }
+}

@@ -1,0 +1,22 @@
+/** The marks around context that is carried to an agent, by which the new conversation is known again. */
+export const ANCHOR = 'reprise-anchor-';
+
+const MARKS = new RegExp(`<!-- /?${ANCHOR}[0-9a-f]+ -->`, 'g');
+
+export const withAnchor = (context: string, token: string): string =>
+  `<!-- ${ANCHOR}${token} -->\nThis is the context of earlier work, for what I ask next.\n\n${context}<!-- /${ANCHOR}${token} -->\n\n`;
+
+export const hasAnchor = (prompt: string, token: string): boolean => prompt.includes(ANCHOR + token);
+
+export const withoutAnchors = (text: string): string => text.replace(MARKS, '');
+
+/** What the user added. The rest is on the canvas already, and would bring back what is cut from it later. */
+export function withoutCarried(prompt: string, token = '[0-9a-f]+'): string {
+  if (!prompt.includes(ANCHOR)) return prompt;
+  const mark = `<!-- /?${ANCHOR}${token} -->`;
+  return prompt.replace(new RegExp(`${mark}([^]*${mark})?`), '').trim();
+}
+
+/** The prompt that opens a conversation in Atlas, in any agent's way of writing it. */
+export const opensAtlas = (prompt: string): boolean =>
+  /^(\[?[$/]reprise(\]\(.*\))?|!\s*reprise atlas open .*)$/.test(prompt.trim());

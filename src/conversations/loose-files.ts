@@ -1,0 +1,52 @@
+/** Finds transcripts in a folder of any shape, by what their first records look like. It blocks, so it is for a worker. */
+import {readdirSync} from 'node:fs';
+import {join} from 'node:path';
+import {isId, type Place} from '../agents/store.js';
+import {fileSource, loadTranscripts, type Source} from '../agents/transcripts/format.js';
+import {rowsOf} from '../agents/transcripts/rows.js';
+
+/** These keep a folder such as the home folder from taking minutes. */
+const MOST = {depth: 8, folders: 20_000, rows: 50};
+const SKIPPED = ['.git', 'node_modules'];
+
+function filesIn(root: string): string[] {
+  const [folders, files]: [{path: string; depth: number}[], string[]] = [[{path: root, depth: 0}], []];
+  for (const {path, depth} of folders) {
+    try {
+      for (const entry of readdirSync(path, {withFileTypes: true})) {
+        if (!entry.isDirectory()) {
+          if (entry.name.endsWith('.jsonl')) files.push(join(path, entry.name));
+        } else if (depth < MOST.depth && folders.length < MOST.folders && !SKIPPED.includes(entry.name))
+          folders.push({path: join(path, entry.name), depth: depth + 1});
+      }
+    } catch {
+      continue; // It cannot be read, or has gone.
+    }
+  }
+  return files;
+}
+
+/** The folder is the place's home. Of a conversation's files, the one last written is live. */
+export async function looseSources(place: Place): Promise<Source[]> {
+  const transcripts = await loadTranscripts(place.agent);
+  const identify = (path: string): Pick<Source, 'id' | 'parent'> | undefined => {
+    let count = 0;
+    for (const {record} of rowsOf<never>(path)) {
+      const found = transcripts.identify?.(record);
+      if (found !== undefined || ++count === MOST.rows) return found;
+    }
+    return undefined;
+  };
+  const sources = (transcripts.identify ? filesIn(place.home) : []).flatMap(path => {
+    try {
+      const file = fileSource(path);
+      const identity = file && identify(path);
+      return file && identity && isId(identity.id) ? {...file, ...identity} : [];
+    } catch {
+      return [];
+    }
+  });
+  return [
+    ...new Map(sources.sort((a, b) => a.updatedAt - b.updatedAt).map(source => [source.id, source])).values(),
+  ];
+}

@@ -1,0 +1,89 @@
+/** Where Atlas looks for conversations: the agents' stores, their sub-threads, and the folders that the user added. */
+import {DigestIndex} from '../../conversations/digest-index.js';
+import {allInWorker} from '../../conversations/in-worker.js';
+import type {Shelf} from '../../conversations/jobs.js';
+import {Failure} from '../../model/failure.js';
+import type {Caller} from '../../protocol/messages.js';
+import type {Found, Sighted} from '../catalog.js';
+import type {Connection} from '../connection.js';
+import type {Server} from '../server.js';
+
+export type Asker = Pick<Caller, 'env' | 'cwd'>;
+
+const isExtra = ({source, folder}: Sighted): boolean => folder !== undefined || source.parent !== undefined;
+
+export class Sources {
+  /** Of what the history does not list. */
+  readonly #index: DigestIndex;
+
+  constructor(private readonly server: Server) {
+    this.#index = new DigestIndex(server.store.dataDir, 'atlas');
+  }
+
+  get chosen(): {folders: string[]; off: string[]} {
+    return this.server.store.state.sources ?? {folders: [], off: []};
+  }
+
+  set chosen(sources: Sources['chosen']) {
+    this.server.store.state.sources = sources;
+    this.server.store.changed();
+  }
+
+  /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. */
+  async sight(asker: Asker, {subthreads = false, all = false} = {}): Promise<Sighted[]> {
+    const {folders, off} = this.chosen;
+    const isOn = (source: string): boolean => all || !off.includes(source);
+    const stores = await this.server.catalog.stores(asker);
+    const own = stores.filter(({place}) => isOn(place.agent.id));
+    const readers = [...new Map(stores.toReversed().map(({place}) => [place.agent.driver, place])).values()];
+    const shelves: (Shelf & Omit<Sighted, 'source'>)[] = [
+      // A store may list its sub-threads among its conversations, without saying what they are.
+      ...(subthreads ? own.map(store => ({...store, holds: 'subthreads' as const})) : []),
+      ...own.map(store => ({...store, holds: 'conversations' as const})),
+      ...folders
+        .filter(isOn)
+        .flatMap(folder =>
+          readers.map(place => ({
+            place: {...place, home: folder},
+            home: undefined,
+            folder,
+            holds: 'files' as const,
+          })),
+        ),
+    ];
+    const listed = await allInWorker('shelves', shelves);
+    const sighted = new Map<string, Sighted>();
+    for (const [at, {place, home, folder}] of shelves.entries())
+      for (const source of listed[at] ?? [])
+        if (!sighted.has(source.id) && (subthreads || source.parent === undefined))
+          sighted.set(source.id, {place, home, folder, source});
+    return [...sighted.values()];
+  }
+
+  async read(client: Connection, sighted: readonly Sighted[]): Promise<Found[]> {
+    const {catalog} = this.server;
+    return [
+      ...(await catalog.read(
+        client,
+        sighted.filter(each => !isExtra(each)),
+        {complete: false},
+      )),
+      ...(await catalog.read(client, sighted.filter(isExtra), {complete: false, index: this.#index})),
+    ];
+  }
+
+  /** `word` is an id, or the start of only one. */
+  async named(client: Connection, word: string): Promise<Found | undefined> {
+    for (const subthreads of word === '' ? [] : [false, true]) {
+      const sighted = (await this.sight(client.caller, {subthreads, all: true})).filter(({source}) =>
+        source.id.startsWith(word),
+      );
+      const exact = sighted.filter(({source}) => source.id === word);
+      const [found, ...others] = await this.read(client, exact.length > 0 ? exact : sighted);
+      if (others.length > 0)
+        throw new Failure(`${others.length + 1} conversations start with ${word}; give more of the id`);
+      if (found) return found;
+    }
+    return undefined;
+  }
+}
