@@ -3,6 +3,7 @@ export interface Vertex {
   id: string;
   parents: readonly string[];
   aside: boolean;
+  conversation?: string | null;
 }
 
 export interface LaneRow<Node> {
@@ -44,19 +45,22 @@ export function inOrder<Node extends Vertex>(nodes: readonly Node[]): Node[] {
   return [...placed];
 }
 
-/** The line that ends in `tail` keeps its lane at every fork. */
+/** The line that ends in `tail` keeps its lane at every fork. Conversations that are wired to nothing start side by side. */
 export function inLanes<Node extends Vertex>(nodes: readonly Node[], tail: string | null): LaneRow<Node>[] {
   const ordered = inOrder(nodes);
   const children = childrenOf(ordered);
   const mainLine = new Set([tail]);
   for (const {id, parents} of ordered.toReversed())
     if (mainLine.has(id)) for (const parent of parents) mainLine.add(parent);
+  const unwired = [
+    ...new Set(ordered.flatMap(({parents, conversation}) => (parents.length === 0 && conversation) || [])),
+  ];
   let lanes: (string | undefined)[] = [];
   return ordered.map(node => {
     const above = lanes;
-    const [lane = [...above, undefined].indexOf(undefined), ...joins] = above.flatMap((to, at) =>
-      to === node.id ? at : [],
-    );
+    let free = Math.max(0, unwired.indexOf(node.conversation ?? ''));
+    while (above[free] !== undefined) free++;
+    const [lane = free, ...joins] = above.flatMap((to, at) => (to === node.id ? at : []));
     const next = children.get(node.id) ?? [];
     const heir = next.find(({id}) => mainLine.has(id)) ?? next.findLast(({aside}) => !aside) ?? next.at(-1);
     lanes = above.map(to => (to === node.id ? undefined : to));
@@ -64,9 +68,9 @@ export function inLanes<Node extends Vertex>(nodes: readonly Node[], tail: strin
     const forks = next
       .filter(child => child !== heir)
       .map(({id}) => {
-        const free = [...lanes, undefined].indexOf(undefined, lane + 1);
-        lanes[free] = id;
-        return free;
+        const beside = [...lanes, undefined].indexOf(undefined, lane + 1);
+        lanes[beside] = id;
+        return beside;
       });
     lanes = lanes.slice(0, lanes.findLastIndex(Boolean) + 1);
     return {node, lane, above, below: lanes, joins, forks};

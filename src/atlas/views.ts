@@ -99,17 +99,25 @@ export const viewOf = (node: CanvasNode): NodeView => ({
   })),
 });
 
+/** The last paragraph, without the commonest marks of Markdown. */
+export function closingOf(answer: string): string {
+  const text = answer.replaceAll('\r', '').trimEnd();
+  return text
+    .slice(Math.max(0, text.lastIndexOf('\n\n')))
+    .replace(/\*\*|`/g, '')
+    .trim();
+}
+
 export function briefOf(node: CanvasNode): NodeBrief {
   const {prompt, answer} = textOf(node);
   const {kind, attachments, off, read, written} = node;
   const short = (text: string): string => text.trim().slice(0, BRIEF.length).replace(/\s+/g, ' ');
-  const end = answer.trimEnd().replaceAll('\r', '');
   return {
     ...provenanceOf(node),
     read: read.slice(0, BRIEF.files),
     written: written.slice(0, BRIEF.files),
     prompt: short(prompt),
-    closing: short(kind === 'file' ? answer : end.slice(Math.max(0, end.lastIndexOf('\n\n')))),
+    closing: short(kind === 'file' ? answer : closingOf(answer)),
     attachments: {on: attachments.filter(({id}) => !off.includes(id)).length, all: attachments.length},
   };
 }

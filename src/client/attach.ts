@@ -91,6 +91,8 @@ class Attachment implements ScreenContext {
     return output;
   };
 
+  readonly hold = (work: Promise<unknown>): void => void this.#router.holdDuring(work);
+
   readonly follow = (words: string[], output: (text: string) => void, signal: AbortSignal): Promise<void> =>
     this.#link?.run(words, output, signal) ?? Promise.resolve();
 
@@ -130,7 +132,9 @@ class Attachment implements ScreenContext {
                 items,
                 action: 'choose',
                 previewsScreen,
-                preview: index => choices[index]?.preview ?? [],
+                preview: choices.some(({preview}) => preview)
+                  ? index => choices[index]?.preview ?? []
+                  : undefined,
               },
               host,
             ),

@@ -26,6 +26,8 @@ export interface ScreenContext {
   history: string[];
   /** Runs a command in the server and returns its output. Without `hold`, input goes on meanwhile. */
   command: (words: string[], options?: {hold: boolean}) => Promise<string>;
+  /** Input waits for this, which must not fail. */
+  hold: (work: Promise<unknown>) => void;
   /** Runs one that prints for as long as it is wanted. */
   follow: (words: string[], output: (text: string) => void, signal: AbortSignal) => Promise<void>;
   /** The terminal is the user's again while `work` runs. */

@@ -35,12 +35,13 @@ class Atlas implements Page {
   #spots: Sheet['spots'] = [];
 
   constructor(context: ScreenContext) {
-    const {screen, location, history, command, follow} = context;
+    const {screen, location, history, command, hold, follow} = context;
     this.shell = {
       screen,
       location,
       history,
       command,
+      hold,
       follow,
       lendTerminal: work => context.lendTerminal(work),
       sources: [],

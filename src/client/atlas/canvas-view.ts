@@ -106,17 +106,21 @@ export class CanvasView implements View {
   shown(hidden: AbortSignal): void {
     const {shell} = this;
     let pending = '';
+    let arrived = (): void => undefined;
+    shell.hold(new Promise<void>(resolve => (arrived = resolve)));
     const take = (text: string): void => {
       const lines = (pending + text).split('\n');
       pending = lines.pop() ?? '';
       for (const line of hidden.aborted ? [] : lines) this.#graph.update(JSON.parse(line) as Update);
+      if (lines.length > 0) arrived();
       shell.screen.redraw();
     };
     // It ends by itself only if the canvas is removed, or cannot be opened.
     shell.attempt(() =>
-      shell
-        .follow(['canvas', 'watch', this.id], take, hidden)
-        .finally(() => hidden.aborted || shell.show('browser')),
+      shell.follow(['canvas', 'watch', this.id], take, hidden).finally(() => {
+        arrived();
+        if (!hidden.aborted) shell.show('browser');
+      }),
     );
   }
 
@@ -142,7 +146,9 @@ export class CanvasView implements View {
         ? [{text: ` ${busy} `, style: theme.notice}]
         : [
             {
-              text: outline ? `  ${included} of ${counted(briefs.size, 'node')} in context · ` : '',
+              text: outline
+                ? `  ${included.toLocaleString('en')} of ${counted(briefs.size, 'node')} in context · `
+                : '',
               style: theme.dim,
             },
             {
@@ -273,8 +279,9 @@ export class CanvasView implements View {
     const question = await askText(this.shell, `Ask at ${id}`);
     if (!question) return;
     const {signal} = (this.#asking = new AbortController());
-    const arrived = (added: string): void =>
-      void (this.#graph.chosen?.id === id && this.#graph.choose(added.trim()));
+    const arrived = (added: string): void => {
+      if (this.#graph.chosen?.id === id) this.#graph.choose(added.trim());
+    };
     await this.shell
       .follow(['canvas', '--', 'ask', this.id, id, question], arrived, signal)
       .finally(() => (this.#asking = undefined));

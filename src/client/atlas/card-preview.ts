@@ -1,5 +1,6 @@
 /** Beside the browser's list: what a card is, and how its conversation ends. */
 import type {Card} from '../../atlas/cards.js';
+import {closingOf} from '../../atlas/views.js';
 import {counted} from '../../model/amounts.js';
 import type {Rect} from '../../model/geometry.js';
 import {localTime} from '../../model/local-time.js';
@@ -59,11 +60,11 @@ export class CardPreview {
       sheet.line({...rect, y: rect.y + row}, line);
   }
 
-  #linesOf({prompt, answer, conclusion}: Turn, theme: Theme, cols: number): Line[] {
+  #linesOf({prompt, answer}: Turn, theme: Theme, cols: number): Line[] {
     const excerpt = (text: string, style: string, mark: string): Line[] =>
       wrapPieces([{text: text.slice(0, EXCERPT.length), style}], cols - 2)
         .slice(0, EXCERPT.rows)
         .map((line, row) => [{text: row === 0 ? mark : '  ', style: theme.accent}, ...line]);
-    return [[], ...excerpt(prompt, '', '› '), ...excerpt(conclusion || answer, theme.dim, '  ')];
+    return [[], ...excerpt(prompt, '', '› '), ...excerpt(closingOf(answer), theme.dim, '  ')];
   }
 }

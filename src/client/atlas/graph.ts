@@ -9,7 +9,7 @@ import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
-import {nameOf} from './node-rows.js';
+import {localPath, nameOf} from './node-rows.js';
 import type {Shell} from './view.js';
 
 export type Wired = NodeBrief & {parents: string[]};
@@ -166,12 +166,8 @@ export class Graph {
     const node = this.#rows[at]?.node;
     if (!node) return [];
     const {closing, written, read, attachments, cwd, references} = node;
-    const named = (paths: string[]): string =>
-      paths
-        .map(path => (path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : abbreviateHome(path)))
-        .join(', ');
-    const wrapped =
-      closing === '' ? [] : wrapPieces([{text: closing.replace(/\*\*|`/g, ''), style: theme.dim}], cols);
+    const named = (paths: string[]): string => paths.map(path => localPath(path, cwd)).join(', ');
+    const wrapped = closing === '' ? [] : wrapPieces([{text: closing, style: theme.dim}], cols);
     const rest = wrapped
       .slice(CLOSING_ROWS - 1)
       .flatMap((line, at) => line.map(piece => ({...piece, text: (at > 0 ? ' ' : '') + piece.text})));

@@ -78,7 +78,7 @@ export class NodeEditing {
       try {
         if (draft?.wish === 'editor') text = shell.lendTerminal(() => editText(text));
         if (text === initial) return;
-        if (draft?.wish !== 'leave') return void (await save(text));
+        if (draft?.wish !== 'leave') return await save(text).then(() => undefined);
         if (await askWhether(shell, 'Discard what you typed?')) return;
       } catch (error) {
         shell.screen.notices.add(messageOf(error));

@@ -42,6 +42,17 @@ function pictureRows(pixels: Thumbnail): Line[] {
   );
 }
 
+/** A call's arguments without their names. */
+const gistOf = (input: string, cwd: string): string =>
+  input
+    .slice(0, RESULT.length)
+    .replace(/(?:^\{|"?,)"\w+":"?|"?\}$/g, ' ')
+    .replaceAll(` ${cwd}/`, ' ')
+    .trim();
+
+export const localPath = (path: string, cwd: string): string =>
+  path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : abbreviateHome(path);
+
 export const nameOf = (
   shell: Shell,
   theme: Theme,
@@ -124,7 +135,7 @@ export function nodeRows(
       line: [
         {text: on ? '[x] ' : '[ ] ', style: on ? theme.added : theme.dim},
         {text: `${name} `, style: on ? theme.bold : theme.dim},
-        {text: input.slice(0, RESULT.length), style: on ? '' : theme.dim},
+        {text: gistOf(input, cwd), style: on ? '' : theme.dim},
       ],
     },
     ...(result ?? 'No result')
@@ -137,8 +148,7 @@ export function nodeRows(
         ],
       })),
   ]);
-  const local = (link: string): string =>
-    link.startsWith(`${cwd}/`) ? link.slice(cwd.length + 1) : abbreviateHome(link);
+
   return [
     ...text.map(line => ({line})),
     ...(attached.length > 0
@@ -152,7 +162,7 @@ export function nodeRows(
       stop: {kind: 'link', number: at + 1},
       line: [
         {text: '↗ ', style: theme.accent},
-        {text: local(link), style: '4'},
+        {text: localPath(link, cwd), style: '4'},
       ],
     })),
     ...section('Source'),

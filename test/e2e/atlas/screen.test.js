@@ -1,0 +1,113 @@
+import {existsSync, readFileSync} from 'node:fs';
+import {PNG} from 'pngjs';
+import {A, atlasSandbox, B} from '../../support/atlas-sandbox.js';
+import test from '../../support/serial.js';
+import {claude} from '../../support/transcripts.js';
+import {until} from '../../support/until.js';
+
+const mouse = (terminal, {x, y}, end) => terminal.type(`\x1b[<0;${x + 1};${y + 1}${end}`);
+const click = (terminal, point) => ['M', 'm'].map(end => mouse(terminal, point, end));
+
+test('the browser searches, hides and merges, and the prefix still works', async t => {
+  const {box, writeClaude, writeCodex} = atlasSandbox(t);
+  writeClaude(A, ['apple', 'needle']);
+  writeCodex(B, ['banana \x1b]2;owned\x07']);
+  const terminal = await box.attach();
+  terminal.keys('C-b', 'A');
+  await terminal.shows(/~\/shop\n.*banana.*codex.*\n.*apple.*claude/);
+  terminal.keys('/', 'needle');
+  await terminal.until(() => terminal.text.includes('apple') && !terminal.text.includes('banana'));
+  terminal.keys('Enter', 'Space', 'C-g', 'h', 'claude', 'Enter');
+  await terminal.shows('1 picked · without claude');
+  t.false(terminal.text.includes('apple'));
+  terminal.keys('Space', 'm', 'Enter');
+  await terminal.shows('2 of 3 nodes in context');
+  t.not(terminal.title, 'owned');
+
+  terminal.keys('C-b', 'c');
+  await terminal.until(() => terminal.bar.includes('2 shell') && !terminal.text.includes('Atlas'));
+  terminal.keys('C-b', 'A');
+  await terminal.shows('2 of 3 nodes in context');
+  terminal.keys('C-g');
+  await terminal.shows('Recent canvases');
+  terminal.keys('C-b', 'A', 'echo back$((1+1))', 'Enter');
+  await terminal.shows('back2');
+});
+
+test('a canvas follows its source while it is edited from the keys', async t => {
+  const {box, writeClaude, shape} = atlasSandbox(t);
+  writeClaude(A, ['apple', 'banana']);
+  const EDITOR = box.install('editor', '#!/bin/sh\nprintf "from outside\\r\\n" > "$1"\n');
+  const terminal = await box.attach({args: ['atlas', 'open', A], env: {EDITOR}});
+  await terminal.shows('ack: banana');
+  writeClaude(A, ['apple', 'banana', 'cherry']);
+  await terminal.shows('ack: cherry');
+  terminal.keys('e', ' split', 'C-s', 'Up', 'E', 'C-o');
+  await terminal.shows(/apple +edited n1\n.*from outside/);
+  terminal.keys('n', '--help', 'C-g', 'n', 'C-s', 'G', 'x', 'Up', 'Up', 'w', 'G', 'Enter', 'v');
+  await terminal.shows('The context of n3: 3 nodes');
+  const [{id}] = await box.json('canvas', 'list');
+  t.deepEqual((await shape(id)).wires, ['--help>apple', 'apple>banana split', 'apple>cherry']);
+
+  terminal.keys('q', 'd', 'u', 'c', 'y', 'clipboard', 'Enter');
+  await terminal.until(() => terminal.copied.length > 0);
+  t.regex(terminal.copied[0], /reprise-anchor-[^]*from outside[^]*cherry/);
+  t.notRegex(terminal.copied[0], /banana/);
+});
+
+test('an opened node shows its picture, and the mouse switches attachments, opens links and wires', async t => {
+  const {box, writeRows, writeCodex, shape} = atlasSandbox(t);
+  box.write(
+    'chart.png',
+    PNG.sync.write({width: 8, height: 4, data: Buffer.alloc(128, Buffer.from([200, 10, 20, 255]))}),
+  );
+  for (const opener of ['xdg-open', 'open']) box.install(opener, '#!/bin/sh\necho "$1" > ~/opened\n');
+  writeRows(A, [
+    claude.prompt('plot'),
+    claude.call('t', 'Bash', {command: 'draw'}),
+    claude.result('t', 'drawn'),
+    claude.answer('See **chart.png**'),
+  ]);
+  writeCodex(B, ['other']);
+  const id = await box.run('atlas', 'merge', A, B);
+  const terminal = await box.attach({args: ['atlas', 'open', A], cols: 130, rows: 30});
+  await terminal.shows('▀▀▀▀▀▀▀▀');
+  const {x, y} = terminal.find('▀');
+  t.is(terminal.cell(x, y).getFgColor(), 0xc80a14);
+  click(terminal, terminal.find('[x] Bash draw'));
+  await terminal.shows('1 of 1 attachment out');
+  t.false(existsSync(`${box.home}/opened`));
+  click(terminal, terminal.find('↗ chart.png'));
+  await until(
+    () =>
+      existsSync(`${box.home}/opened`) &&
+      readFileSync(`${box.home}/opened`, 'utf8') === `${box.path('chart.png')}\n`,
+  );
+
+  mouse(terminal, {x: 2, y: 2}, 'M');
+  mouse(terminal, terminal.find('ack: other'), 'm');
+  await terminal.shows('2 of 2 nodes in context');
+  t.deepEqual((await shape(id)).wires, ['plot>other']);
+});
+
+test('from a pane, open prints the canvas and shows it, at any size', async t => {
+  const {box, writeClaude} = atlasSandbox(t);
+  writeClaude(A, ['apple']);
+  const terminal = await box.attach();
+  terminal.keys(`reprise atlas open ${A}`, 'Enter');
+  await terminal.shows('1 of 1 node in context');
+  for (const [cols, rows] of [
+    [3, 2],
+    [12, 5],
+    [120, 4],
+  ]) {
+    terminal.resize(cols, rows);
+    const written = terminal.raw.length;
+    terminal.keys('Enter', 'PageDown');
+    await terminal.until(() => terminal.raw.length > written);
+  }
+  terminal.resize(80, 24);
+  terminal.keys('q');
+  await terminal.shows((await box.json('canvas', 'list'))[0].id);
+  t.is(terminal.exit, undefined);
+});
