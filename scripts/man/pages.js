@@ -1,4 +1,5 @@
 // The man pages: the prose in this folder, with each @NAME@ filled in from the program's own tables.
+import * as ATLAS_KEYS from '../../dist/client/atlas/keys.js';
 import {readFileSync} from 'node:fs';
 import {STATUS_LOOKS} from '../../dist/client/ui/theme.js';
 import {prefixBindings} from '../../dist/protocol/bindings.js';
@@ -58,6 +59,12 @@ const PARTS = {
     .join('\n'),
   COPY_KEYS: each(COPY_KEYS, (_, {does, vi, emacs}) =>
     entry(`vi: ${keyList(vi)}; emacs: ${keyList(emacs)}`, `${does}.`),
+  ),
+  ...Object.fromEntries(
+    Object.entries(ATLAS_KEYS).map(([view, table]) => [
+      view,
+      each(table, (_, {keys, does}) => entry(keyList(keys), `${does}.`)),
+    ]),
   ),
   MARKS: Object.entries(STATUS_LOOKS)
     .filter(([, {mark}]) => mark)

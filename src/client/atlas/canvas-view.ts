@@ -36,8 +36,8 @@ export class CanvasView implements View {
     editAnswer: async () => this.#editing.edit(await this.#detail.read(this.#node.id), 'answer'),
     delete: () => this.#run('delete', [this.#node.id]),
     deleteChain: () => this.#editing.deleteChain(this.#node),
-    undo: async () => this.shell.screen.notices.add(await this.#run('undo', [])),
-    redo: async () => this.shell.screen.notices.add(await this.#run('redo', [])),
+    undo: () => this.#retrace('undo'),
+    redo: () => this.#retrace('redo'),
     wire: () => this.#startLink('wire'),
     refer: () => this.#startLink('refer'),
     cut: () => this.#editing.cut(this.#node),
@@ -250,6 +250,13 @@ export class CanvasView implements View {
       stop?.kind === 'attachment' && (await this.#detail.read(id)).attachments[stop.number - 1];
     if (!attachment) throw new Failure('Tab chooses an attachment, and Space then switches it');
     await this.#run(attachment.on ? 'exclude' : 'include', [id, String(attachment.number)]);
+  }
+
+  /** Goes to the last node that the step names. */
+  async #retrace(way: 'undo' | 'redo'): Promise<void> {
+    const said = await this.#run(way, []);
+    this.#graph.choose(said.match(/\bn\d+/g)?.at(-1));
+    this.shell.screen.notices.add(said);
   }
 
   #startLink(action: 'wire' | 'refer'): void {

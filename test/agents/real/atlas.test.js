@@ -30,9 +30,7 @@ test('a live Claude Code conversation is mirrored, edited and continued in Codex
   await box.ask('send', '-t', codex, '--enter', 'damson');
   await status(codex, 'done');
   await say(codex, 'elder');
-  const sent = JSON.stringify(
-    model.requests.find(({prompts, isTurn}) => isTurn && prompts.at(-1).includes('damson')).body,
-  );
+  const sent = model.requests.find(({prompts, isTurn}) => isTurn && prompts.at(-1).includes('damson')).body;
   t.regex(sent, /quince.*a yellow fruit.*cherry.*damson/);
   t.notRegex(sent, /apricot|banana/);
 
@@ -95,8 +93,10 @@ for (const agent of ['claude', 'codex', 'pi']) {
     await recorded(conversation, 1);
     const canvas = await box.ask('atlas', 'open', conversation);
     const added = await box.ask('canvas', 'ask', canvas, 'n1', 'which fruit?');
-    const {body} = model.requests.findLast(({prompts}) => prompts.at(-1)?.includes('which fruit?'));
-    t.deepEqual(body.tools ?? [], []);
+    const {body, isTurn} = model.requests.findLast(({prompts}) => prompts.at(-1)?.includes('which fruit?'));
+    // Codex cannot be rid of every tool.
+    if (agent === 'codex') t.regex(body, /`sandbox_mode` is `read-only`/);
+    else t.false(isTurn);
     const {nodes, wires} = await shown(box, canvas);
     t.like(nodes[1], {id: added, agent, conversation: null, prompt: 'which fruit?'});
     t.regex(nodes[1].answer, /ack: apricot/);
@@ -108,12 +108,13 @@ for (const agent of ['claude', 'codex', 'pi']) {
 for (const {setUp, id = setUp, args = [], call} of [
   {
     setUp: 'claude',
+    args: ['--permission-mode', 'acceptEdits'],
     call: ['Agent', {description: 'look', prompt: 'quince', subagent_type: 'general-purpose'}],
   },
   {
     setUp: 'codex',
     args: ['--yolo'],
-    call: ['spawn_agent', {task_name: 'look', message: 'quince', fork_turns: 'none'}],
+    call: ['collaboration.spawn_agent', {task_name: 'look', message: 'quince', fork_turns: 'none'}],
   },
   {
     setUp: 'opencode1',
@@ -136,7 +137,8 @@ for (const {setUp, id = setUp, args = [], call} of [
     );
     const canvas = await box.ask('atlas', 'open', sub.id);
     const {nodes} = await until(() => shown(box, canvas).then(all => all.nodes[0]?.answer && all));
-    t.regex(nodes[0].prompt, /quince/);
+    // Codex records the task's name, and not its text.
+    t.regex(nodes[0].prompt, id === 'codex' ? /root\/look/ : /quince/);
     t.is(nodes.length, 1);
   });
 }

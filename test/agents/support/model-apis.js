@@ -60,16 +60,26 @@ const responses = {
   }),
   events({text, call}) {
     const response = {id: newId('resp')};
-    // Codex reaches its other tools through one that takes JavaScript.
-    const item = call
+    const [name, namespace] = call?.name.split('.').reverse() ?? [];
+    // Codex reaches a tool that has no namespace through one that takes JavaScript.
+    const item = namespace
       ? {
-          type: 'custom_tool_call',
-          id: newId('ctc'),
+          type: 'function_call',
+          id: newId('fc'),
           call_id: newId('call'),
-          name: 'exec',
-          input: `text(await tools.${call.name}(${call.input}));`,
+          namespace,
+          name,
+          arguments: call.input,
         }
-      : {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]};
+      : call
+        ? {
+            type: 'custom_tool_call',
+            id: newId('ctc'),
+            call_id: newId('call'),
+            name: 'exec',
+            input: `text(await tools.${call.name}(${call.input}));`,
+          }
+        : {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]};
     return [
       {type: 'response.created', response},
       {type: 'response.output_item.done', output_index: 0, item},

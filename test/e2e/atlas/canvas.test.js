@@ -129,7 +129,7 @@ test('sources are switched, added and recognised by their format', async t => {
   box.write('old/deep/other.jsonl', '{"a": 1}\nnot JSON\n');
   renameSync(writeClaude(A, ['archived']), box.path('old/deep/any name.jsonl'));
   writeCodex(B, ['main', 'needle']);
-  writeCodex(C, ['helper'], {source: {subagent: {thread_spawn: {parent_thread_id: B}}}});
+  writeCodex(C, ['helper'], {thread_source: 'subagent', parent_thread_id: B});
   t.deepEqual(await listed(), ['main']);
   await box.ask('atlas', 'add', 'old');
   t.deepEqual(await listed('--subthreads'), ['archived', 'helper', 'main']);

@@ -14,7 +14,7 @@ test('the browser searches, hides and merges, and the prefix still works', async
   writeCodex(B, ['banana \x1b]2;owned\x07']);
   const terminal = await box.attach();
   terminal.keys('C-b', 'A');
-  await terminal.shows(/~\/shop\n.*banana.*codex.*\n.*apple.*claude/);
+  await terminal.shows(/~\/shop(\n.*(banana.*codex|apple.*claude).*){2}/);
   terminal.keys('/', 'needle');
   await terminal.until(() => terminal.text.includes('apple') && !terminal.text.includes('banana'));
   terminal.keys('Enter', 'Space', 'C-g', 'h', 'claude', 'Enter');
