@@ -86,7 +86,7 @@ export const ATLAS_COMMANDS = {
     details: "With no ACTION it opens the browser. ID is a conversation's.",
     options: {
       sort: {value: 'ORDER', complete: SORTS, summary: `Within each folder, by ${SORTS.join(', ')}`},
-      hide: {value: 'AGENTS', complete: 'agent', summary: 'Leave out these agents, with commas between'},
+      hide: {value: 'IDS', complete: 'agent', summary: 'Leave out these agents, with commas between'},
       changed: {summary: 'Only those that have changed since their mirror was looked at'},
       subthreads: {summary: "Subagents' conversations too"},
       into: {value: 'CANVAS', summary: 'This canvas, in place of a new one'},
