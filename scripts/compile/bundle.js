@@ -5,7 +5,7 @@ import {basename, dirname, join, relative} from 'node:path';
 import {build} from 'esbuild';
 
 /** These load native code from their own folders. */
-const NATIVE = ['node-pty', 'libsql'];
+const NATIVE = ['libsql'];
 
 /**
  * An import of what stays outside a bundle would be hoisted to its top, even from a module that is loaded on

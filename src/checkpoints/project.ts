@@ -40,6 +40,7 @@ export class Project {
   #queue: Promise<unknown> = Promise.resolve();
   #next: Promise<Taken> | undefined;
   #lastTime = 0;
+  #waiting = 0;
 
   private constructor(
     readonly folder: string,
@@ -63,6 +64,10 @@ export class Project {
 
   get damage(): string | undefined {
     return this.document.damage;
+  }
+
+  get isAtWork(): boolean {
+    return this.#waiting > 0 || this.document.isSaving;
   }
 
   get hasGit(): boolean {
@@ -95,7 +100,8 @@ export class Project {
 
   /** Snapshots, pruning and the writing of a restore take turns. */
   inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
+    this.#waiting++;
+    const result = this.#queue.then(work).finally(() => this.#waiting--);
     this.#queue = result.catch(() => undefined);
     return result;
   }

@@ -7,9 +7,10 @@ import {parseCommand} from '../protocol/parse-command.js';
 import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
-import {Link, SERVER_GONE} from './link.js';
+import {Link, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
 import {editText, visit} from './outside-programs.js';
+import {ENDING_SIGNALS, reload} from './reload.js';
 import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
@@ -17,9 +18,8 @@ import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
 import {Review} from './ui/review.js';
 import {Screen} from './ui/screen.js';
+import {TextArea} from './ui/text-area.js';
 import {ensureWorktree} from './worktree.js';
-
-const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 function nestingNotice(prefix: string): string | undefined {
   const {TMUX, REPRISE_PANE} = process.env;
@@ -69,7 +69,8 @@ class Attachment implements ScreenContext {
           notice: text => this.screen.notices.add(text),
           request: request => this.#answer(request),
           screen: message => this.#show(message),
-          closed: () => this.ending.failed(new Failure(SERVER_GONE)),
+          restartAbandoned: () => process.stdin.resume(),
+          closed: cause => this.ending.failed(cause),
         },
       );
       await this.#link.run(words, () => undefined);
@@ -96,11 +97,13 @@ class Attachment implements ScreenContext {
   readonly follow = (words: string[], output: (text: string) => void, signal: AbortSignal): Promise<void> =>
     this.#link?.run(words, output, signal) ?? Promise.resolve();
 
-  lendTerminal<Result>(work: () => Result): Result {
+  lendTerminal<Result>(work: () => Result, {editing = true} = {}): Result {
     this.terminal.restore();
+    this.#link?.send({type: 'editing', editing});
     try {
       return work();
     } finally {
+      this.#link?.send({type: 'editing', editing: false});
       void this.terminal.arm();
       this.#resized();
     }
@@ -143,13 +146,20 @@ class Attachment implements ScreenContext {
       case 'review':
         return ask<number[]>(host => new Review(request, host));
       case 'key':
-        return this.lendTerminal(() => runKeyCommand(request.command));
+        return this.lendTerminal(() => runKeyCommand(request.command), {editing: false});
       case 'worktree':
         return ensureWorktree(request);
       case 'edit':
         return this.lendTerminal(() => editText(request.text));
       case 'visit':
         return visit(request.target);
+      case 'hold':
+        if (this.screen.overlay instanceof TextArea)
+          throw new Failure(
+            'not restarted, because a client has text open in an editor; run "reprise restart" again when that is over',
+          );
+        process.stdin.pause();
+        return true;
       case 'stdin':
         throw new Failure('--stdin works only in a shell');
     }
@@ -195,16 +205,20 @@ export async function attach(location: Location, words: string[]): Promise<void>
   for (const signal of ENDING_SIGNALS)
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
   process.stdin.on('end', () => process.exit(1)).on('error', () => process.exit(1));
-  const reason = await new Promise<string>((detached, failed) => {
+  const ending = await new Promise<string>((detached, failed) => {
     const attachment = new Attachment(location, {detached, failed});
     ({terminal} = attachment);
     process.on('uncaughtException', failed);
-    process.on('SIGTSTP', () => attachment.lendTerminal(() => process.kill(process.pid, 'SIGSTOP')));
+    process.on('SIGTSTP', () =>
+      attachment.lendTerminal(() => process.kill(process.pid, 'SIGSTOP'), {editing: false}),
+    );
     attachment.start(words).catch(failed);
-  }).finally(() => {
-    terminal?.restore();
-    // Timers and the socket would keep the process alive.
-    setImmediate(() => process.exit());
-  });
-  process.stdout.write(`[${printable(reason)}]\n`);
+  }).catch((error: unknown) => ({error}));
+  const error = typeof ending === 'string' ? undefined : ending.error;
+  terminal?.restore({raw: error instanceof Restarted});
+  if (error instanceof Restarted) await reload(location, error);
+  // Timers and the socket would keep the process alive.
+  setImmediate(() => process.exit());
+  if (typeof ending !== 'string') throw ending.error;
+  process.stdout.write(`[${printable(ending)}]\n`);
 }

@@ -6,8 +6,9 @@ import {createConnection, type Socket} from 'node:net';
 import {text} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../model/failure.js';
-import {FILE_MODE, logFile, makePrivateFolder, packaged} from '../storage/paths.js';
+import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
 import {lockHolder} from '../storage/server-lock.js';
+import {thisBuild} from '../storage/version.js';
 import type {Location} from './location.js';
 
 export const PATIENCE_MS = 15_000;
@@ -37,7 +38,8 @@ async function startServer(dataDir: string, configDir: string): Promise<void> {
   const log = openLog(dataDir);
   // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
   const env = {...process.env, NODE_OPTIONS: undefined};
-  const server = spawn(process.execPath, [packaged('dist/server/main.js'), dataDir, configDir], {
+  const build = thisBuild();
+  const server = spawn(build.node, [build.server, dataDir, configDir], {
     cwd: '/',
     env,
     detached: true,

@@ -13,14 +13,37 @@ import {
 } from '../protocol/messages.js';
 import {VERSION} from '../storage/version.js';
 import {connect, PATIENCE_MS, unanswered} from './connect.js';
-import type {Location} from './location.js';
+import {callerAt, type Location} from './location.js';
 
 export interface LinkEvents {
   notice(text: string): void;
   /** Resolves to the answer; null refuses. */
   request(request: Request): Promise<unknown>;
   screen?(message: ScreenMessage): void;
-  closed?(): void;
+  restartAbandoned?(): void;
+  closed?(cause: Failure): void;
+}
+
+/** The server has handed over to another, which is listening. */
+export class Restarted extends Failure {
+  constructor(readonly news: ServerMessage & {type: 'restart'; state: 'begun'}) {
+    super('the server restarted before this command began; run it again');
+  }
+}
+
+export class OtherProtocol extends Failure {
+  /** Empty if that server cannot restart. */
+  readonly difference: string;
+
+  constructor({version, protocol, pid}: ServerMessage & {type: 'hello'}) {
+    const difference = `the running server is Reprise ${version} (protocol ${protocol}), and this is ${VERSION} (protocol ${PROTOCOL})`;
+    super(
+      protocol < FIRST_TO_RESTART
+        ? `${difference}; "kill ${pid}; reprise revive --all" saves every workspace and revives it`
+        : `${difference}; "reprise restart" loads this one, and keeps every program running`,
+    );
+    this.difference = protocol < FIRST_TO_RESTART ? '' : difference;
+  }
 }
 
 interface Running {
@@ -29,7 +52,9 @@ interface Running {
   reject: (failure: Failure) => void;
 }
 
-export const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
+const FIRST_TO_RESTART = 2;
+
+const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
 
 /** A server that is on its way out takes no commands, and the next one is started once it has left. */
 const RETRY = {times: 100, afterMs: 50};
@@ -39,6 +64,7 @@ export class Link {
   readonly #running = new Map<number, Running>();
   #lastId = 0;
   #open = false;
+  #restarted: Restarted | undefined;
 
   private constructor(
     stream: Duplex,
@@ -54,7 +80,11 @@ export class Link {
   /** `caller` is asked for once the server is reached, so that a terminal can answer its queries meanwhile. */
   static async open(
     location: Location,
-    {start, caller}: {start: boolean; caller: () => Caller | Promise<Caller>},
+    {
+      start,
+      caller,
+      anyProtocol = false,
+    }: {start: boolean; anyProtocol?: boolean; caller: () => Caller | Promise<Caller>},
     events: LinkEvents,
   ): Promise<Link> {
     for (let tries = 0; tries < RETRY.times; tries++) {
@@ -68,14 +98,25 @@ export class Link {
       const hello = await greeting;
       clearTimeout(timer);
       if (socket.errored instanceof Failure) throw socket.errored;
-      if (hello?.protocol === PROTOCOL) return link;
-      if (hello)
-        throw new Failure(
-          `the running server is Reprise ${hello.version}, which ${VERSION} cannot talk to; "kill ${hello.pid}" stops it and saves every workspace`,
-        );
+      if (hello?.protocol === PROTOCOL || (anyProtocol && (hello?.protocol ?? 0) >= FIRST_TO_RESTART))
+        return link;
+      if (hello) {
+        link.close();
+        throw new OtherProtocol(hello);
+      }
       await delay(RETRY.afterMs);
     }
     throw new Failure('the server is still stopping; try again');
+  }
+
+  /** Resolves once a server of this protocol is there. */
+  static async greet(location: Location, {start}: {start: boolean}): Promise<void> {
+    const link = await Link.open(
+      location,
+      {start, caller: () => callerAt(location)},
+      {notice: () => undefined, request: () => Promise.resolve(null)},
+    );
+    link.close();
   }
 
   send(message: ClientMessage): void {
@@ -83,7 +124,7 @@ export class Link {
   }
 
   run(words: string[], output: (text: string) => void, signal?: AbortSignal): Promise<void> {
-    if (!this.#open) return Promise.reject(new Failure(SERVER_GONE));
+    if (!this.#open) return Promise.reject(this.#restarted ?? new Failure(SERVER_GONE));
     const id = ++this.#lastId;
     this.send({type: 'command', id, words});
     signal?.addEventListener('abort', () => this.send({type: 'cancel', id}));
@@ -98,7 +139,7 @@ export class Link {
   #receive(message: ServerMessage): void {
     switch (message.type) {
       case 'hello':
-        this.#open = message.protocol === PROTOCOL;
+        this.#open = true;
         this.greeted(message);
         break;
       case 'output':
@@ -119,6 +160,10 @@ export class Link {
             this.send({type: 'answer', id: message.id, value: null, error: messageOf(error)}),
         );
         break;
+      case 'restart':
+        this.#restarted = message.state === 'begun' ? new Restarted(message) : undefined;
+        if (!this.#restarted) this.events.restartAbandoned?.();
+        break;
       case 'notice':
         this.events.notice(message.text);
         break;
@@ -129,8 +174,9 @@ export class Link {
 
   #closed(): void {
     this.greeted(undefined);
-    for (const {reject} of this.#running.values()) reject(new Failure(SERVER_GONE));
-    if (this.#open) this.events.closed?.();
+    const cause = this.#restarted ?? new Failure(SERVER_GONE);
+    for (const {reject} of this.#running.values()) reject(cause);
+    if (this.#open) this.events.closed?.(cause);
     this.#open = false;
   }
 }

@@ -6,6 +6,7 @@ import type {GlobalFlags} from '../protocol/command-table.js';
 import type {Caller} from '../protocol/messages.js';
 import {canonical, defaultConfigDir, defaultDataDir, expandHome, socketPath} from '../storage/paths.js';
 import {lockHolder} from '../storage/server-lock.js';
+import {thisBuild} from '../storage/version.js';
 
 export interface Location {
   socket: string;
@@ -59,6 +60,7 @@ export function locate(flags: GlobalFlags): Location {
 export function callerAt({cwd, pane, configDir, configNamed}: Location): Caller {
   const {stdin, stdout, stderr} = process;
   return {
+    build: thisBuild(),
     cwd,
     pane,
     env: process.env as Record<string, string>,

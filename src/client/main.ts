@@ -5,14 +5,13 @@ import {COMMANDS} from '../protocol/command-table.js';
 import {helpFor} from '../protocol/help.js';
 import {type Invocation, parseCommand, usageError} from '../protocol/parse-command.js';
 import {VERSION} from '../storage/version.js';
-import {connect} from './connect.js';
+import {Link} from './link.js';
 import {locate, type Location} from './location.js';
-import {runOnce} from './one-shot.js';
+import {offeringRestart, runOnce} from './one-shot.js';
 
 /** The server starts while the screen's code loads. */
 async function attachScreen(location: Location, words: string[]): Promise<void> {
-  const [{attach}, socket] = await Promise.all([import('./attach.js'), connect(location, {start: true})]);
-  socket.destroy();
+  const [{attach}] = await Promise.all([import('./attach.js'), Link.greet(location, {start: true})]);
   await attach(location, words);
 }
 
@@ -31,12 +30,14 @@ async function run(words: string[]): Promise<void> {
     throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
   else if (name === 'completions')
     process.stdout.write((await import('./completions.js')).completions(invocation));
+  else if (name === 'doctor') await (await import('./doctor/doctor.js')).doctor(invocation);
   else {
     const location = locate(flags);
     const opens = opensOnScreen(invocation) && process.stdin.isTTY && process.stdout.isTTY;
     if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
-      await runOnce(location, invocation, words);
-    else if (process.stdin.isTTY && process.stdout.isTTY) await attachScreen(location, words);
+      await offeringRestart(location, () => runOnce(location, invocation, words));
+    else if (process.stdin.isTTY && process.stdout.isTTY)
+      await offeringRestart(location, () => attachScreen(location, words));
     else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');
   }
 }

@@ -1,12 +1,13 @@
 /** Runs one command from a shell. Its output goes to stdout; questions and notices go to stderr. */
 import {createInterface} from 'node:readline';
 import {buffer} from 'node:stream/consumers';
+import {Failure, messageOf} from '../model/failure.js';
 import {printable} from '../model/printable.js';
 import {COMMANDS} from '../protocol/command-table.js';
-import type {Request} from '../protocol/messages.js';
-import type {Invocation} from '../protocol/parse-command.js';
+import {ANY_PROTOCOL, type Request} from '../protocol/messages.js';
+import {type Invocation, parseCommand} from '../protocol/parse-command.js';
 import {runKeyCommand} from './key-command.js';
-import {Link} from './link.js';
+import {Link, OtherProtocol, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
 import {ensureWorktree} from './worktree.js';
 
@@ -41,7 +42,7 @@ async function answer(request: Request): Promise<unknown> {
   }
 }
 
-export async function runOnce(location: Location, {name}: Invocation, words: string[]): Promise<void> {
+async function runOn(location: Location, {name}: Invocation, words: string[]): Promise<void> {
   const told = new Set<string>();
   const notice = (text: string): void => {
     if (!told.has(text)) process.stderr.write(`reprise: ${printable(text)}\n`);
@@ -51,6 +52,7 @@ export async function runOnce(location: Location, {name}: Invocation, words: str
     location,
     {
       start: COMMANDS[name].startsServer ?? false,
+      anyProtocol: ANY_PROTOCOL.includes(name),
       caller: () => ({...callerAt(location), colors: process.stdout.isTTY && !process.env['NO_COLOR']}),
     },
     {notice, request: answer},
@@ -59,5 +61,46 @@ export async function runOnce(location: Location, {name}: Invocation, words: str
     await link.run(words, text => process.stdout.write(text));
   } finally {
     link.close();
+  }
+}
+
+/** A `wait` that is run again has that much less time. */
+function remainder({name, flags}: Invocation, words: string[], spentMs: number): string[] {
+  const left = 'timeout' in flags && name === 'wait' ? Number(flags.timeout) - spentMs / 1000 : undefined;
+  return left === undefined ? words : [...words, '--timeout', Math.max(0.001, left).toFixed(3)];
+}
+
+export async function runOnce(location: Location, invocation: Invocation, words: string[]): Promise<void> {
+  const began = performance.now();
+  try {
+    await runOn(location, invocation, words);
+  } catch (error) {
+    if (!(error instanceof Restarted)) throw error;
+    // A restart waits for every other command, so this one had either not begun, or was only waiting.
+    if (invocation.name !== 'restart') {
+      const again = remainder(invocation, words, performance.now() - began);
+      return runOnce(location, parseCommand(again), again);
+    }
+    await Link.greet(location, {start: false}).catch((cause: unknown) => {
+      throw new Failure(
+        `the new server does not answer (${messageOf(cause)}); "reprise revive --all" brings every workspace back`,
+      );
+    });
+  }
+}
+
+/** On a terminal, a server of another protocol is restarted if the user agrees, and `work` is then done again. */
+export async function offeringRestart(location: Location, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    const offers = error instanceof OtherProtocol && error.difference && callerAt(location).interactive;
+    if (
+      !offers ||
+      !(await confirm(`reprise: ${error.difference}. Restart it, with every program still running?`))
+    )
+      throw error;
+    await runOnce(location, parseCommand(['restart']), ['restart']);
+    await work();
   }
 }

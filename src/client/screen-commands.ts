@@ -129,7 +129,8 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
     throw new UsageError(`${name} works only in a shell`);
   const overlay = OVERLAYS[offersHistory(invocation) ? 'history' : name];
   if (local === undefined && overlay) return overlay(context, invocation);
-  const lines = (local ?? (await context.command(words))).trimEnd().split('\n');
+  // What is typed during a restart must not wait in this process, which is about to go.
+  const lines = (local ?? (await context.command(words, {hold: name !== 'restart'}))).trimEnd().split('\n');
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));
   else if (lines[0]) context.screen.notices.add(lines[0]);
 }

@@ -1,16 +1,22 @@
 /**
  * What a client and the server say to each other. Each side opens with `hello`, whose `protocol`
  * and `version` keep their places in every release, so that a mismatch can always be explained.
+ * So do the messages that `restart` and `kill-server` need, which a server runs for a client of any protocol.
  */
 import type {Size} from '../model/geometry.js';
 import type {Key, Mouse, Palette} from '../model/input.js';
 import type {Settings} from '../settings/table.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
+import type {Build} from '../storage/version.js';
 
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
+
+export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server'];
 
 export interface Caller {
+  /** The installation that the client runs from. */
+  build?: Build;
   cwd: string;
   env: Record<string, string>;
   /** The pane of this server that the client runs in. */
@@ -59,6 +65,8 @@ export interface Requests {
   edit: {request: {text: string}; answer: string};
   /** A link or an absolute path, for the system's program. */
   visit: {request: {target: string}; answer: true};
+  /** Stop reading the terminal, so that what is typed during a restart waits there for the next client. */
+  hold: {request: object; answer: true};
   /** As base64. */
   stdin: {request: object; answer: string};
 }
@@ -85,6 +93,8 @@ export type ClientMessage =
   | {type: 'answer'; id: number; value: unknown; error?: string}
   /** The last frame is on the terminal, so the next may be sent. */
   | {type: 'drawn'}
+  /** The user's editor has the terminal, and text that is not saved yet. */
+  | {type: 'editing'; editing: boolean}
   | Input;
 
 export type ScreenMessage =
@@ -104,4 +114,7 @@ export type ServerMessage =
   | {type: 'request'; id: number; request: Request}
   /** Shown in the bar, or on stderr. */
   | {type: 'notice'; text: string}
+  /** Once it has begun, the connection's end means that a new server is there. An attached client is told its workspace. */
+  | {type: 'restart'; state: 'begun'; build: Build; project?: string; name?: string}
+  | {type: 'restart'; state: 'abandoned'}
   | ScreenMessage;

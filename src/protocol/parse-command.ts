@@ -154,3 +154,7 @@ export function parseScreenLine(line: string): Invocation {
     throw new UsageError(`${invocation.name} works only in a shell`);
   return invocation;
 }
+
+/** It only waits or watches, so a restart of the server does not wait for it: its client runs it again. */
+export const isRerun = ({name, operands}: Invocation): boolean =>
+  name === 'wait' || (name === 'canvas' && operands[0] === 'watch');

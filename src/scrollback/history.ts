@@ -16,6 +16,17 @@ interface Segment {
   closed: boolean;
 }
 
+/** All that is not on disk, and what is. */
+export interface LiveHistory {
+  segments: Segment[];
+  batch: Styled[];
+  end: number;
+  divider: number | undefined;
+  doomed: Set<number>;
+  rewound: boolean;
+  refused: boolean;
+}
+
 /** Large enough to encrypt at full speed, small enough that one damaged record loses little. */
 const RUN_LENGTH = 32 * 1024;
 /** The unit of paging and of dropping: about a millisecond to read, and 400 files to 100 MB. */
@@ -87,6 +98,26 @@ export class History {
     this.#divider = this.#end;
     this.append(ruleLine(dividerText));
     this.#closeSegment();
+  }
+
+  /** No save may be under way. */
+  handOver(): LiveHistory {
+    return {
+      segments: this.#segments,
+      batch: this.#batch,
+      end: this.#end,
+      divider: this.#divider,
+      doomed: this.#doomed,
+      rewound: this.#rewinds !== this.#rewindsSaved,
+      refused: this.#refused,
+    };
+  }
+
+  /** In the place of `replay`. */
+  inherit({segments, batch, end, divider, doomed, rewound, refused}: LiveHistory): void {
+    [this.#segments, this.#batch, this.#end, this.#divider] = [segments, batch, end, divider];
+    [this.#doomed, this.#rewinds, this.#refused] = [doomed, Number(rewound), refused];
+    this.#bytes = segments.reduce((sum, {bytes}) => sum + bytes, 0);
   }
 
   append(line: Styled): void {

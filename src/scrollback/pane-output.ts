@@ -9,13 +9,27 @@
  */
 import type {Size} from '../model/geometry.js';
 import {CONTINUES, fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../model/styled-text.js';
-import {type Cursor, Emulator, type ProgramEvents, type Row} from '../terminal/emulator.js';
-import type {History} from './history.js';
+import {
+  type Cursor,
+  Emulator,
+  type LiveEmulator,
+  type ProgramEvents,
+  type Row,
+} from '../terminal/emulator.js';
+import type {History, LiveHistory} from './history.js';
 import {joinRows, PaneText, usedRows} from './pane-text.js';
 
 export interface View {
   rows: Styled[];
   cursor: Cursor;
+}
+
+export interface LiveOutput {
+  history: LiveHistory;
+  emulator: LiveEmulator;
+  open: Styled | undefined;
+  lift: number;
+  typedSinceErase: boolean;
 }
 
 interface Snapshot {
@@ -66,6 +80,25 @@ export class PaneOutput {
   /** How many rows lower than the program thinks its screen is shown. */
   get lift(): number {
     return this.#visible().lift;
+  }
+
+  handOver(): LiveOutput {
+    return {
+      history: this.history.handOver(),
+      emulator: this.emulator.handOver(),
+      open: this.#open,
+      lift: this.#lift,
+      typedSinceErase: this.#typedSinceErase,
+    };
+  }
+
+  /** For one that is new, and has the same size. */
+  inherit({history, emulator, open, lift, typedSinceErase}: LiveOutput): void {
+    this.history.inherit(history);
+    this.emulator.inherit(emulator);
+    [this.#open, this.#lift, this.#typedSinceErase] = [open, lift, typedSinceErase];
+    if (this.emulator.inFrame) this.#frameBeginning();
+    this.#changed();
   }
 
   write(data: Buffer): void {

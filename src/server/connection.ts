@@ -3,6 +3,7 @@ import type {Duplex} from 'node:stream';
 import {Cancelled, Failure, messageOf} from '../model/failure.js';
 import {Channel} from '../protocol/channel.js';
 import {
+  ANY_PROTOCOL,
   type Caller,
   type ClientMessage,
   PROTOCOL,
@@ -10,11 +11,15 @@ import {
   type Requests,
   type ServerMessage,
 } from '../protocol/messages.js';
+import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
 import {VERSION} from '../storage/version.js';
 import {runCommand} from './commands/run.js';
 import {log} from './log.js';
 import type {Server} from './server.js';
 import type {Viewer} from './viewer.js';
+
+/** A client that has connected is about to send a command, unless it has been silent this long. */
+const FIRST_COMMAND_MS = 1000;
 
 export class Connection {
   caller: Caller = {cwd: '/', env: {}, interactive: false, screen: false};
@@ -22,6 +27,12 @@ export class Connection {
   /** Its `set` is under way, so what the change raises is put to this client, in `offering`. */
   changingSettings = false;
   offering: Promise<void> | undefined;
+  editing = false;
+  /** What it has been asked, and has not answered. */
+  readonly questions: string[] = [];
+  readonly #connectedAt = performance.now();
+  readonly #invocations = new Set<Invocation>();
+  #isStranger = false;
   readonly #gone = new AbortController();
   readonly #channel: Channel<ClientMessage, ServerMessage>;
   readonly #requests = new Map<number, (answer: {value: unknown; error?: string}) => void>();
@@ -49,6 +60,15 @@ export class Connection {
     return this.#greeted && (this.#commands.running > 0 || this.#commands.begun === 0);
   }
 
+  /** What a restart would cut short, apart from the one that this client asked for. */
+  work({isAsker}: {isAsker: boolean}): string[] {
+    if (this.#commands.begun === 0 && performance.now() - this.#connectedAt < FIRST_COMMAND_MS)
+      return ['a command'];
+    return [...this.#invocations]
+      .filter(each => !isRerun(each) && !(isAsker && each.name === 'restart'))
+      .map(({name}) => `"${name}"`);
+  }
+
   send(message: ServerMessage): Promise<void> {
     return this.#channel.send(message);
   }
@@ -64,11 +84,15 @@ export class Connection {
   ): Promise<Requests[Kind]['answer'] | null> {
     if (this.gone.aborted) return null;
     const id = ++this.#lastRequest;
+    const {question, title, label} = body as Partial<Record<string, string>>;
+    const asked = question ?? title ?? label;
+    if (asked !== undefined) this.questions.push(asked);
     void this.send({type: 'request', id, request: {kind, ...body} as Request});
     const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve =>
       this.#requests.set(id, resolve),
     );
     this.#requests.delete(id);
+    if (asked !== undefined) this.questions.splice(this.questions.indexOf(asked), 1);
     if (error !== undefined) throw new Failure(error);
     return value as Requests[Kind]['answer'] | null;
   }
@@ -83,6 +107,7 @@ export class Connection {
     else if (message.type === 'command') void this.#run(message.id, message.words);
     else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort();
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
+    else if (message.type === 'editing') this.editing = message.editing;
     else if (message.type === 'drawn') this.viewer?.drawn();
     else this.viewer?.receive(message);
   }
@@ -91,7 +116,7 @@ export class Connection {
     // With no greeting, the client knows that its command did not run, and tries the next server.
     if (!this.server.stopping)
       void this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
-    this.#greeted = protocol === PROTOCOL && !this.server.stopping;
+    [this.#greeted, this.#isStranger] = [!this.server.stopping, protocol !== PROTOCOL];
     if (this.#greeted) this.caller = caller;
     else this.#channel.end();
   }
@@ -102,7 +127,13 @@ export class Connection {
     this.#cancels.set(id, cancel);
     this.#commands.begun++;
     this.#commands.running++;
+    let invocation: Invocation | undefined;
     try {
+      this.#invocations.add((invocation = parseCommand(words)));
+      if (this.#isStranger && !ANY_PROTOCOL.includes(invocation.name))
+        throw new Failure(
+          `the server is Reprise ${VERSION}, of another protocol; "reprise restart" loads the installed one`,
+        );
       await runCommand(
         {
           server: this.server,
@@ -110,7 +141,7 @@ export class Connection {
           cancelled: cancel.signal,
           print: text => this.send({type: 'output', id, text}),
         },
-        words,
+        invocation,
       );
     } catch (fault) {
       if (!(fault instanceof Failure)) log(fault);
@@ -120,6 +151,7 @@ export class Connection {
     }
     this.#commands.running--;
     this.#cancels.delete(id);
+    if (invocation) this.#invocations.delete(invocation);
     // A server with no workspace is about to exit, so no later client could be told.
     if (this.server.workspaces.size === 0)
       for (const problem of this.server.untold.splice(0)) this.notice(problem);
@@ -138,7 +170,9 @@ export class Connection {
       if (this.#commands.running > 0) setTimeout(leave, 20);
       else {
         this.server.connections.delete(this);
-        if (this.#greeted || this.server.stopping) this.server.exitIfIdle();
+        // One that ran nothing was only looking for the server, and is about to come back.
+        if (this.#commands.begun > 0 || this.server.stopping) this.server.exitIfIdle();
+        else this.server.exitIfIdleLater();
       }
     };
     leave();

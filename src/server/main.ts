@@ -1,36 +1,62 @@
 /**
- * The server's entry point: `main.js DATA-DIR CONFIG-DIR`. The client that starts it reads
+ * The server's entry point: `main.js DATA-DIR CONFIG-DIR [--inherit]`. The client that starts it reads
  * descriptor 3 to the end: nothing there means that it may connect, and anything else is why it may not.
  */
 import {closeSync, writeSync} from 'node:fs';
-import {messageOf} from '../model/failure.js';
+import {Failure, messageOf} from '../model/failure.js';
 import {takeLock} from '../storage/server-lock.js';
 import {log} from './log.js';
+import {accept, decline, INHERIT, receiveEstate} from './restart/succession.js';
 import type {Server} from './server.js';
 
 /** Not stdout: a file that another thread opened could take its number, and libuv aborts on closing that. */
 const VERDICT = 3;
 
-const [dataDir = '', configDir = ''] = process.argv.slice(2);
+const [dataDir = '', configDir = '', mode] = process.argv.slice(2);
 let server: Server | undefined;
 
+const load = async (): Promise<Server> => (await import('./server.js')).Server.load({dataDir, configDir});
+
+async function start(): Promise<void> {
+  const release = takeLock(dataDir);
+  if (release) {
+    server = await load();
+    await server.listener.open();
+    server.begin(release);
+  }
+  closeSync(VERDICT);
+}
+
+async function inherit(): Promise<void> {
+  const [former, estate] = [process.ppid, receiveEstate()];
+  const {prepareToInherit, reviveStopped} = await import('./restart/estate.js');
+  server = await load();
+  (await prepareToInherit(server, estate))();
+  server.listener.inherit(estate.listener);
+  accept(former);
+  const release = takeLock(dataDir, {despite: former});
+  if (!release) throw new Failure('another server has the data folder');
+  server.begin(release);
+  reviveStopped(server, estate.stopped).catch(log);
+}
+
 // Before the lock is taken, since a client sends this to whoever holds it.
-process.on('SIGUSR2', () => server?.listenAgain());
+process.on('SIGUSR2', () => void server?.listener.reopenIfLost().catch(log));
 // A log that cannot be written would otherwise log its own failure, for ever.
 process.stderr.on('error', () => undefined);
 // One fault must not end every pane.
 process.on('uncaughtException', log);
 
 try {
-  const release = takeLock(dataDir);
-  if (release) {
-    const {Server} = await import('./server.js');
-    server = await Server.start({dataDir, configDir, release});
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'])
-      process.on(signal, () => void server?.stopAll().catch(log));
-  }
+  await (mode === INHERIT ? inherit() : start());
+  for (const signal of server ? ['SIGTERM', 'SIGINT', 'SIGHUP'] : [])
+    process.on(signal, () => void server?.stopAll().catch(log));
 } catch (error) {
-  writeSync(VERDICT, messageOf(error));
-  process.exit(1);
+  log(error);
+  try {
+    if (mode === INHERIT) decline(messageOf(error));
+    else writeSync(VERDICT, messageOf(error));
+  } finally {
+    process.exit(1);
+  }
 }
-closeSync(VERDICT);

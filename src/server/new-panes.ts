@@ -53,7 +53,7 @@ function enrol(
   const lasting = agent ? readOptions(agent, words).lasting : words;
   const record: PaneRecord = {id, ...spec, words: store.sealWords(id, lasting)};
   workspace.record.panes.push(record);
-  const pane = workspace.bringToLife(record, {env, words: lasting, revived: false});
+  const pane = workspace.bringToLife(record, {env, words: lasting, from: 'new'});
   if (note) pane.note(note);
   if (goal) setGoal(pane, goal);
   return queued => pane.launcher.start({firstArgs: agent && !spec.handle ? words : undefined, queued});

@@ -1,6 +1,7 @@
 /** Opens a workspace: joins it if it runs, revives it if it is stored, and otherwise creates it. */
 import {existsSync} from 'node:fs';
 import {Failure, messageOf} from '../model/failure.js';
+import type {Caller} from '../protocol/messages.js';
 import {PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
 import {folderIdentity} from '../storage/project.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
@@ -48,15 +49,19 @@ async function chooseLayout(
   });
 }
 
-function bringUp(server: Server, client: Connection, record: WorkspaceRecord): Workspace {
-  const {env, size, palette} = client.caller;
+/** Nothing runs in its panes yet. */
+export function bringUp(
+  server: Server,
+  {env, size, palette, screen}: Pick<Caller, 'env' | 'size' | 'palette' | 'screen'>,
+  record: WorkspaceRecord,
+): Workspace {
   const workspace = new Workspace(server, record);
-  if (client.caller.screen && size) record.size = paneArea(size);
+  if (screen && size) record.size = paneArea(size);
   record.folderIdentity = folderIdentity(record.project) ?? record.folderIdentity;
   workspace.follow({palette, env});
   workspace.declinesCheckpoints = declinesCheckpoints(env);
   for (const pane of record.panes)
-    workspace.bringToLife(pane, {env, words: server.store.openWords(pane), revived: true});
+    workspace.bringToLife(pane, {env, words: server.store.openWords(pane), from: 'stored'});
   return workspace;
 }
 
@@ -90,7 +95,7 @@ export async function openWorkspace(
   const stored = store.find(project, name);
   const record = stored ?? {project, name, size: paneArea(size), activeTab: 0, tabs: [], panes: []};
   const running = server.workspaceOf(record);
-  const workspace = running ?? bringUp(server, client, record);
+  const workspace = running ?? bringUp(server, client.caller, record);
   const launches = running ? [] : [...workspace.panes.values()].map(pane => pane.launcher.revive());
   if (!stored) store.state.workspaces.push(record);
   if (

@@ -81,7 +81,10 @@ export class PromptQueue {
       const [next = '', ...rest] = this.#prompts;
       if (this.#isReady()) {
         this.prompts = rest;
-        await pane.server.store.savedBriefly();
+        await pane.server.during(
+          `a prompt is leaving the queue of pane ${pane.id}`,
+          pane.server.store.savedBriefly(),
+        );
         if (this.#isReady()) await submitPrompt(pane, next);
         else this.prompts = [next, ...this.#prompts];
         for (const began = performance.now(); pane.status.stale && performance.now() - began < TURN_START_MS;)

@@ -16,7 +16,7 @@ function paste({input, output}: Pane, text: string): void {
 
 export async function submitPrompt(pane: Pane, text: string): Promise<void> {
   paste(pane, text);
-  await pasteIsTaken(pane);
+  await pane.server.during(`a prompt is being sent to pane ${pane.id}`, pasteIsTaken(pane));
   pane.input.key(ENTER);
   pane.status.submitted();
 }
@@ -42,5 +42,8 @@ export async function deliver(
     if (submit) await submitPrompt(pane, text);
     else paste(pane, text);
   })();
-  await within(START_MS, delivering);
+  await within(
+    START_MS,
+    pane.server.during(`text waits for the agent in pane ${pane.id} to start`, delivering),
+  );
 }

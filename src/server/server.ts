@@ -1,10 +1,7 @@
 /** The server: every running workspace and every client of one data folder. It exits when none needs it. */
-import {chmodSync, existsSync, rmSync} from 'node:fs';
-import {createServer, type Server as Listener} from 'node:net';
-import {once} from 'node:events';
 import {Probes} from '../agents/probes.js';
 import type {Handle} from '../model/handle.js';
-import {FILE_MODE, socketPath} from '../storage/paths.js';
+import {socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
 import {Atlas} from './atlas/atlas.js';
 import {Checkpoints} from './checkpoints/checkpoints.js';
@@ -12,6 +9,7 @@ import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
 import {LaunchQueue} from './launch-queue.js';
 import {Catalog} from './catalog.js';
+import {Listener} from './listener.js';
 import {log} from './log.js';
 import type {Pane} from './pane/pane.js';
 import {offerPurge} from './purge.js';
@@ -22,8 +20,6 @@ import type {Workspace} from './workspace.js';
 export interface ServerOptions {
   dataDir: string;
   configDir: string;
-  /** Gives up the data folder's lock. */
-  release: () => void;
 }
 
 /** For the client that started the server to connect, and at the end for clients to read their last messages. */
@@ -45,16 +41,24 @@ export class Server {
   pasteBuffer = '';
   /** Everything is being stopped, so nothing more may open. */
   stopping = false;
-  #listener: Listener | undefined;
+  /** Once a restart is imminent, no save of scrollback begins. */
+  restarting: 'preparing' | 'imminent' | undefined;
+  /** Work outside any command, which a restart waits for. */
+  readonly underway = new Set<{what: string}>();
+  readonly listener: Listener;
+  #release = (): void => undefined;
   #exiting = false;
 
   private constructor(
-    private readonly options: ServerOptions,
+    options: ServerOptions,
     readonly store: Store,
     /** Problems that no client has been told of yet. */
     readonly untold: string[],
   ) {
     this.socket = socketPath(options.dataDir);
+    this.listener = new Listener(options.dataDir, socket =>
+      this.connections.add(new Connection(this, socket)),
+    );
     this.probes = new Probes(options.dataDir);
     this.catalog = new Catalog(this);
     this.checkpoints = new Checkpoints(this);
@@ -62,15 +66,23 @@ export class Server {
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
   }
 
-  static async start(options: ServerOptions): Promise<Server> {
+  static async load(options: ServerOptions): Promise<Server> {
     const untold: string[] = [];
     let report = (problem: string): void => void untold.push(problem);
     const server = new Server(options, await Store.open(options.dataDir, problem => report(problem)), untold);
     report = problem => server.report(problem);
-    await server.#listen();
-    server.config.watch();
-    setTimeout(() => server.exitIfIdle(), PATIENCE_MS);
     return server;
+  }
+
+  /** `release` gives up the data folder's lock. */
+  begin(release: () => void): void {
+    this.#release = release;
+    this.config.watch();
+    this.exitIfIdleLater();
+  }
+
+  exitIfIdleLater(): void {
+    setTimeout(() => this.exitIfIdle(), PATIENCE_MS);
   }
 
   get running(): Workspace[] {
@@ -140,8 +152,8 @@ export class Server {
     if (this.workspaces.size > 0 || (!this.stopping && [...this.connections].some(({busy}) => busy))) return;
     if (!this.#exiting) {
       this.#exiting = this.stopping = true;
-      this.#listener?.close();
-      this.options.release();
+      this.listener.close();
+      this.#release();
       setTimeout(() => process.exit(0), PATIENCE_MS);
     }
     setImmediate(() => {
@@ -150,21 +162,10 @@ export class Server {
     });
   }
 
-  /** For when a cleaner of /tmp has removed the socket. */
-  listenAgain(): void {
-    if (this.#exiting || existsSync(socketPath(this.options.dataDir))) return;
-    this.#listener?.close();
-    this.#listen().catch(log);
-  }
-
-  async #listen(): Promise<void> {
-    // This process holds the lock, so a socket that is there is a dead server's.
-    rmSync(this.socket, {force: true});
-    this.#listener = createServer(socket => this.connections.add(new Connection(this, socket))).listen(
-      this.socket,
-    );
-    await once(this.#listener, 'listening');
-    chmodSync(this.socket, FILE_MODE);
+  during<Result>(what: string, work: Promise<Result>): Promise<Result> {
+    const entry = {what};
+    this.underway.add(entry);
+    return work.finally(() => this.underway.delete(entry));
   }
 
   #reconfigure(before: Pick<Configuration, 'settings' | 'problems'>): void {

@@ -55,6 +55,12 @@ export class Store {
     return this.document.data;
   }
 
+  /** Why what is in memory is not all on disk. */
+  get unsaved(): string | undefined {
+    if (this.#failure) return `workspaces cannot be saved: ${this.#failure}`;
+    return this.#saving && 'workspaces are being saved';
+  }
+
   get panesWithScrollback(): string[] {
     return readable(scrollbackFolder(this.dataDir)).flatMap(name => (/^\d+$/.test(name) ? `%${name}` : []));
   }

@@ -7,7 +7,7 @@ import type {PaneRecord, TabRecord, WorkspaceRecord} from '../workspace/records.
 import {panesOf} from '../workspace/split-tree.js';
 import {allRects, focusPane, takePane, visibleRects} from '../workspace/tab.js';
 import {type Environment, SshAgentLink} from './environment.js';
-import {Pane} from './pane/pane.js';
+import {Pane, type PaneOptions} from './pane/pane.js';
 import type {Server} from './server.js';
 import {lastUsed, type Viewer} from './viewer.js';
 
@@ -20,7 +20,6 @@ export function workspaceTitle({project, name}: WorkspaceRecord): string {
 
 export class Workspace {
   readonly panes = new Map<string, Pane>();
-  readonly sshAgent: SshAgentLink;
   palette = DEFAULT_PALETTE;
   lastTab: TabRecord | undefined;
   /** Until it stops. */
@@ -32,9 +31,17 @@ export class Workspace {
   constructor(
     readonly server: Server,
     readonly record: WorkspaceRecord,
+    readonly sshAgent = SshAgentLink.beside(
+      server.socket,
+      record.panes[0]?.id ?? `%${server.store.state.nextPane}`,
+    ),
   ) {
-    this.sshAgent = new SshAgentLink(server.socket, record.panes[0]?.id ?? `%${server.store.state.nextPane}`);
     server.workspaces.add(this);
+  }
+
+  /** It, or one of its panes, is on its way out. */
+  get isClosing(): boolean {
+    return this.stopped !== undefined || this.#closing.size > 0;
   }
 
   get title(): string {
@@ -76,10 +83,7 @@ export class Workspace {
   }
 
   /** Gives a pane that is already placed in a tab its terminal. Nothing runs in it yet. */
-  bringToLife(
-    record: PaneRecord,
-    options: {env: Environment; words: string[] | undefined; revived: boolean},
-  ): Pane {
+  bringToLife(record: PaneRecord, options: Omit<PaneOptions, 'record' | 'size'> & {size?: Size}): Pane {
     const {cols, rows} = allRects(this.tabOf(record.id), this.record.size).get(record.id) ?? this.record.size;
     const pane = new Pane(this, {record, size: {cols, rows}, ...options});
     this.panes.set(record.id, pane);

@@ -68,6 +68,7 @@ class DurableAdapter<T> implements Adapter<T> {
 export class Document<T> {
   #running: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
+  #saves = 0;
 
   private constructor(
     private readonly low: Low<T>,
@@ -86,12 +87,17 @@ export class Document<T> {
     return this.low.data;
   }
 
+  get isSaving(): boolean {
+    return this.#saves > 0;
+  }
+
   /** Resolves once every change made before the call is on disk. Calls that overlap share a write. */
   save(): Promise<void> {
     if (this.#next) return this.#next;
+    this.#saves++;
     const next = this.#running.then(() => {
       this.#next = undefined;
-      return this.low.write();
+      return this.low.write().finally(() => this.#saves--);
     });
     this.#running = next.catch(() => undefined);
     return (this.#next = next);

@@ -17,16 +17,16 @@ export class Sealer {
   readonly #key: Uint8Array;
   readonly #header: Buffer;
 
-  private constructor(secret: Uint8Array) {
+  private constructor(readonly secret: string) {
     // Hashing lets a key command print a secret of any length.
-    this.#key = sodium.crypto_generichash(32, secret, null);
+    this.#key = sodium.crypto_generichash(32, Buffer.from(secret), null);
     const id = sodium.crypto_generichash(16, 'reprise key id', this.#key).subarray(0, KEY_ID_BYTES);
     this.#header = Buffer.from([FORMAT_VERSION, ...id]);
   }
 
   static async create(secret: string): Promise<Sealer> {
     await sodium.ready;
-    return new Sealer(Buffer.from(secret.trim()));
+    return new Sealer(secret.trim());
   }
 
   get keyId(): string {

@@ -58,10 +58,11 @@ function holderIn(folder: string): number | undefined {
   }
 }
 
-function takeIn(folder: string, other: string): (() => void) | undefined {
+function takeIn(folder: string, other: string, despite: number | undefined): (() => void) | undefined {
+  const isHeld = (at: string): boolean => ![undefined, despite].includes(holderIn(at));
   makePrivateFolder(folder);
   const generation = highest(folder) + 1;
-  if (holderIn(folder) !== undefined) return undefined;
+  if (isHeld(folder)) return undefined;
   try {
     symlinkSync(`${process.pid}:${processIdentity(process.pid) ?? ''}`, join(folder, String(generation)));
   } catch (error) {
@@ -77,7 +78,7 @@ function takeIn(folder: string, other: string): (() => void) | undefined {
     }
   };
   // Looking only now, two servers in different folders cannot both miss the other.
-  if (holderIn(other) !== undefined) {
+  if (isHeld(other)) {
     release();
     return undefined;
   }
@@ -91,13 +92,13 @@ export function lockHolder(dataDir: string): number | undefined {
   return holderIn(spareFolder(dataDir)) ?? holderIn(ownFolder(dataDir));
 }
 
-/** Returns the function that releases the lock, or undefined if another server has it. */
-export function takeLock(dataDir: string): (() => void) | undefined {
+/** Returns the function that releases the lock, or undefined if another server has it. `despite` is one that is exiting. */
+export function takeLock(dataDir: string, {despite}: {despite?: number} = {}): (() => void) | undefined {
   const [own, spare] = [ownFolder(dataDir), spareFolder(dataDir)];
   try {
-    return takeIn(own, spare);
+    return takeIn(own, spare, despite);
   } catch (error) {
     if (!UNWRITABLE.includes(codeOf(error) ?? '')) throw error;
-    return takeIn(spare, own);
+    return takeIn(spare, own, despite);
   }
 }

@@ -6,13 +6,14 @@
 import type {Point, Size} from '../model/geometry.js';
 import {printable} from '../model/printable.js';
 import type {Styled} from '../model/styled-text.js';
-import {guard, Links} from './guards.js';
+import {type Feed, guard, Links} from './guards.js';
 import type {KeyModes} from './key-encoding.js';
 import {KeyboardModes} from './keyboard-modes.js';
 import type {MouseModes} from './mouse-encoding.js';
 import {answerQueries, type QueryContext} from './queries.js';
 import {reflow} from './reflow.js';
 import {encodeRow} from './row-encoder.js';
+import {copyScreen, pasteScreen, type ScreenCopy} from './screen-copy.js';
 import {createXterm, type ScreenBuffer, type Xterm} from './xterm.js';
 
 export interface Row {
@@ -47,6 +48,13 @@ export interface ScreenEvents {
   frameBeginning(): void;
 }
 
+export interface LiveEmulator {
+  size: Size;
+  screen: ScreenCopy;
+  keyboard: Pick<KeyboardModes, 'stacks' | 'modifyOtherKeys'>;
+  unfinished: Buffer;
+}
+
 const MAX_TITLE_LENGTH = 256;
 const CURSOR_SHAPES = {block: 2, underline: 4, bar: 6};
 /** Off: every mouse mode, focus reports, bracketed paste, synchronized output. Then a soft reset. */
@@ -54,6 +62,7 @@ const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[!p\x1b]8;;\x07';
 
 export class Emulator {
   readonly write: (data: Buffer) => void;
+  readonly #feed: Feed;
   readonly #xterm: Xterm;
   readonly #links: Links;
   readonly #keyboard: KeyboardModes;
@@ -70,7 +79,25 @@ export class Emulator {
     this.#listen(program);
     this.#watchScrolling();
     this.#watchErasing();
-    this.write = guard(this.#xterm);
+    this.#feed = guard(this.#xterm);
+    this.write = this.#feed.write;
+  }
+
+  handOver(): LiveEmulator {
+    const {stacks, modifyOtherKeys} = this.#keyboard;
+    return {
+      size: this.size,
+      screen: copyScreen(this.#xterm, this.#links),
+      keyboard: {stacks, modifyOtherKeys},
+      unfinished: this.#feed.unfinished(),
+    };
+  }
+
+  /** For one that is new, and has the same size. */
+  inherit({screen, keyboard, unfinished}: LiveEmulator): void {
+    pasteScreen(this.#xterm, screen);
+    Object.assign(this.#keyboard, keyboard);
+    this.write(unfinished);
   }
 
   get size(): Size {

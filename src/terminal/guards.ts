@@ -1,16 +1,17 @@
 /** Keeps what a program prints from crashing xterm, blocking the event loop or filling memory. */
 import type {Line, Xterm} from './xterm.js';
 
-/** Room for a large clipboard write. Past it, an OSC, DCS or APC is taken to have lost its end. */
+/** Room for a large clipboard write. Past it, a sequence is taken to have lost its end. */
 const MAX_STRING_BYTES = 2_000_000;
 /** The longest emoji is 15 UTF-16 units; the rest is for stacked accents. */
 const MAX_CELL_UNITS = 32;
 const MAX_LINKS = 4096;
 const MAX_URI_LENGTH = 4096;
 
-/** The parser's states inside SOS, PM or APC, inside OSC, and inside DCS (ignored or passed on). */
-const STRING_STATES = new Set([7, 8, 11, 13]);
+const GROUND = 0;
 const ESC = 0x1b;
+/** In UTF-8 after 0xc2, these begin a sequence too: DCS, SOS, CSI, OSC, PM and APC. */
+const INTRODUCERS = [0x90, 0x98, 0x9b, 0x9d, 0x9e, 0x9f];
 const CANCEL = '\x18';
 
 /**
@@ -91,12 +92,18 @@ function guardEraseAbove(xterm: Xterm): void {
   }
 }
 
+export interface Feed {
+  write: (data: Buffer) => void;
+  /** The bytes of a sequence or a character that has begun and not ended. */
+  unfinished: () => Buffer;
+}
+
 /**
- * Installs the guards, and returns the function that feeds the terminal. It parses at once, so
+ * Installs the guards, and returns what feeds the terminal. It parses at once, so
  * there is no queue to overflow and nothing for a resize to overtake. Handlers run last first:
  * call this after registering the others.
  */
-export function guard(xterm: Xterm): (data: Buffer) => void {
+export function guard(xterm: Xterm): Feed {
   const {_inputHandler: handler, buffers} = xterm._core;
   if (!linesMended) {
     const prototype = Object.getPrototypeOf(buffers.normal.lines.get(0)) as Line;
@@ -111,20 +118,28 @@ export function guard(xterm: Xterm): (data: Buffer) => void {
     if (buffers.active === buffers.normal) buffers.alt.lines.maxLength = rows;
   });
 
-  let stringBytes = 0;
-  return data => {
+  let [open, openBytes] = [[] as Buffer[], 0];
+  const write = (data: Buffer): void => {
     try {
       handler.parse(data);
     } catch {
       // Costs the rest of this chunk, where an uncaught exception would cost every pane.
       handler._parser.reset();
     }
-    if (!STRING_STATES.has(handler._parser.currentState)) {
-      stringBytes = 0;
-      return;
-    }
-    const start = data.lastIndexOf(ESC);
-    stringBytes = start < 0 ? stringBytes + data.length : data.length - start;
-    if (stringBytes > MAX_STRING_BYTES) handler.parse(CANCEL);
+    const isOpen = handler._parser.currentState !== GROUND;
+    const start = isOpen
+      ? data.findLastIndex(
+          (byte, at) => byte === ESC || (byte === 0xc2 && INTRODUCERS.includes(data[at + 1] ?? 0)),
+        )
+      : data.length;
+    if (start >= 0 && openBytes > 0) [open, openBytes] = [[], 0];
+    if (!isOpen) return;
+    open.push(data.subarray(Math.max(0, start)));
+    openBytes += data.length - Math.max(0, start);
+    if (openBytes > MAX_STRING_BYTES) write(Buffer.from(CANCEL));
+  };
+  return {
+    write,
+    unfinished: () => Buffer.concat(openBytes > 0 ? open : [handler._utf8Decoder.interim.filter(Boolean)]),
   };
 }

@@ -7,7 +7,7 @@ const MAX_STACK = 16;
 export class KeyboardModes {
   modifyOtherKeys = 0;
   /** Each screen has its own stack, whose last entry is in force. */
-  #stacks = {normal: [0], alternate: [0]};
+  stacks = {normal: [0], alternate: [0]};
 
   constructor(
     private readonly xterm: Xterm,
@@ -43,7 +43,7 @@ export class KeyboardModes {
       if (resource === 4) reply(`\x1b[>4;${this.modifyOtherKeys}m`);
     });
     xterm.buffer.onBufferChange(({type}) => {
-      if (type === 'normal') this.#stacks.alternate = [0];
+      if (type === 'normal') this.stacks.alternate = [0];
     });
   }
 
@@ -53,10 +53,10 @@ export class KeyboardModes {
 
   reset(): void {
     this.modifyOtherKeys = 0;
-    this.#stacks = {normal: [0], alternate: [0]};
+    this.stacks = {normal: [0], alternate: [0]};
   }
 
   get #stack(): number[] {
-    return this.#stacks[this.xterm.buffer.active.type];
+    return this.stacks[this.xterm.buffer.active.type];
   }
 }

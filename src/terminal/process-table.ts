@@ -67,6 +67,15 @@ export async function processInfo(pid: number): Promise<ProcessInfo | undefined>
   return (IS_LINUX ? fromProc(pid) : await fromPs(['-p', String(pid)]))[0];
 }
 
+export function isRunning(pid: number): boolean {
+  try {
+    // Where nothing reaps orphans, one that has ended can still be signalled.
+    return IS_LINUX ? fromProc(pid).length > 0 : process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 export async function allProcesses(): Promise<ProcessInfo[]> {
   if (!IS_LINUX) return fromPs(['-A']);
   const all: ProcessInfo[] = [];

@@ -1,27 +1,78 @@
-/** A program on a pseudo-terminal. The only module that loads node-pty, whose reading and writing it mends. */
+/**
+ * A program on a pseudo-terminal, which this process either started or inherited. It is the only module that loads
+ * node-pty, and takes just the native calls: the rest loses output at exit, and cannot adopt a descriptor.
+ */
 import {readSync, writeSync} from 'node:fs';
-import type {Socket} from 'node:net';
-import {type IPty, spawn} from 'node-pty';
+import {createRequire} from 'node:module';
+import type {SocketConstructorOpts} from 'node:net';
+import {dirname, resolve} from 'node:path';
+import {ReadStream} from 'node:tty';
 import {codeOf, Failure} from '../model/failure.js';
 import type {Size} from '../model/geometry.js';
+import {isRunning} from './process-table.js';
 
 export interface Exit {
-  code: number;
-  /** 0 unless a signal ended the program. */
+  /** Null for an inherited program: only its parent is told, and that has gone. */
+  code: number | null;
+  /** 0 unless a signal is known to have ended the program. */
   signal: number;
 }
 
-export interface PtyOptions {
+export interface Spawning {
   /** Check it and `cwd` first: a missing one does not throw here, it only exits 1. */
   file: string;
   args: string[];
   cwd: string;
   env: Record<string, string>;
   size: Size;
-  onData: (data: Buffer) => void;
-  onExit: (exit: Exit) => void;
 }
 
+export interface LivePty {
+  pid: number;
+  /** Absent once the program has closed its terminal. */
+  fd: number | undefined;
+  /** Input that it has yet to read. */
+  unread: Buffer[];
+}
+
+export type PtyOptions = (Spawning | {inherited: LivePty}) & {
+  onData: (data: Buffer) => void;
+  onExit: (exit: Exit) => void;
+};
+
+interface Native {
+  fork(
+    ...args: [
+      file: string,
+      args: string[],
+      env: string[],
+      cwd: string,
+      cols: number,
+      rows: number,
+      uid: -1,
+      gid: -1,
+      utf8: true,
+      helper: string,
+      onExit: (code: number, signal: number) => void,
+    ]
+  ): {fd: number; pid: number};
+  resize(fd: number, cols: number, rows: number, pixelWidth: 0, pixelHeight: 0): void;
+}
+
+const require = createRequire(import.meta.url);
+const LOADER = require.resolve('node-pty/lib/utils');
+const {module: native, dir} = (
+  require(LOADER) as {loadNativeModule(name: string): {module: Native; dir: string}}
+).loadNativeModule('pty');
+/** macOS starts a program through this. */
+const HELPER = resolve(dirname(LOADER), dir, 'spawn-helper');
+
+/** Every terminal is read into this, and what was read is copied out at once. */
+const READ_BUFFER = Buffer.allocUnsafeSlow(65_536);
+/** A terminal stays open after its program's end for as long as a survivor holds it. It is read this much longer. */
+const LINGER_MS = 200;
+/** Between looks at whether an inherited program lives: as a rule, and when its end is expected. */
+const LOOK_MS = {idle: 2000, ending: 20};
 /** Input waiting for a program that does not read. */
 const MAX_QUEUED_BYTES = 128 * 1024 * 1024;
 /** A program that asks and never reads gets no more answers past this. */
@@ -32,47 +83,34 @@ const RETRY_MS = {first: 1, last: 64};
 const DRAIN_READS = 64;
 
 export class Pty {
-  readonly #pty: IPty & {fd: number; _socket: Socket};
+  readonly pid: number;
+  readonly #fd: number;
+  readonly #socket: ReadStream | undefined;
   readonly #exited: Promise<void>;
   #queue: Buffer[] = [];
   #queuedBytes = 0;
   #retry: NodeJS.Timeout | undefined;
+  #look: NodeJS.Timeout | undefined;
   #closed = false;
-  #ended = false;
+  #exit: Exit | undefined;
+  #over = (): void => undefined;
 
-  constructor({file, args, cwd, env, size, onData, onExit}: PtyOptions) {
-    this.#pty = spawn(file, args, {name: env['TERM'], cwd, env, ...size}) as IPty & {
-      fd: number;
-      _socket: Socket;
-    };
-    // Spawning as UTF-8 sets IUTF8 on the terminal; reading as Latin-1 then gives the bytes untouched.
-    const socket = this.#pty._socket.setEncoding('latin1');
-    this.#pty.onData(text => onData(Buffer.from(text, 'latin1')));
-
-    // node-pty destroys the socket at exit with the program's last output still unread.
-    const destroy = socket.destroy.bind(socket);
-    socket.destroy = error => {
-      if (!this.#closed) {
-        this.#close();
-        while (socket.read() !== null);
-        this.#drain(onData);
-      }
-      return destroy(error);
-    };
-    this.#exited = new Promise(resolve => {
-      this.#pty.onExit(({exitCode, signal = 0}) => {
-        this.#ended = true;
-        resolve();
-        onExit({code: exitCode, signal});
-      });
-    });
+  constructor(private readonly options: PtyOptions) {
+    this.#exited = new Promise(resolve => (this.#over = resolve));
+    const {pid, fd} = 'inherited' in options ? options.inherited : this.#fork(options);
+    [this.pid, this.#fd, this.#closed] = [pid, fd ?? -1, fd === undefined];
+    this.#socket = fd === undefined ? undefined : this.#read(fd);
+    if (!('inherited' in options)) return;
+    this.#lookEvery(LOOK_MS.idle);
+    // Nothing is written before the event loop turns, by when the terminal is this process's alone.
+    this.#retry = setTimeout(() => this.#flush(RETRY_MS.first));
+    for (const data of options.inherited.unread) this.write(data);
   }
 
-  get pid(): number {
-    return this.#pty.pid;
+  handOver(): LivePty {
+    return {pid: this.pid, fd: this.#closed ? undefined : this.#fd, unread: this.#queue};
   }
 
-  /** node-pty's own queue spins while the reader is slow, and outlives the terminal to type into the next one. */
   write(data: Buffer): void {
     if (this.#closed || data.length === 0) return;
     if (this.#queuedBytes + data.length > MAX_QUEUED_BYTES) {
@@ -90,20 +128,65 @@ export class Pty {
   }
 
   resize({cols, rows}: Size): void {
-    if (!this.#closed) this.#pty.resize(cols, rows);
+    if (!this.#closed) native.resize(this.#fd, cols, rows, 0, 0);
   }
 
   /** Hangs up, as closing a terminal does, and kills the program if it is still there after `graceMs`. */
   async end(graceMs: number): Promise<void> {
     this.#signal('SIGHUP');
     this.#signal('SIGCONT');
+    if (this.#look) this.#lookEvery(LOOK_MS.ending);
     const timer = setTimeout(() => this.#signal('SIGKILL'), graceMs);
     await this.#exited;
     clearTimeout(timer);
   }
 
+  #fork({file, args, cwd, env, size: {cols, rows}}: Spawning): {fd: number; pid: number} {
+    const variables = Object.entries({...env, PWD: cwd}).map(pair => pair.join('='));
+    return native.fork(file, args, variables, cwd, cols, rows, -1, -1, true, HELPER, (code, signal) =>
+      this.#ended({code, signal}),
+    );
+  }
+
+  #read(fd: number): ReadStream {
+    const onread = {buffer: READ_BUFFER, callback: (count: number) => this.#deliver(count)};
+    const socket = new ReadStream(fd, {onread} as SocketConstructorOpts);
+    // At a hang-up the socket is destroyed with the program's last output still unread.
+    const destroy = socket.destroy.bind(socket);
+    socket.destroy = () => {
+      if (!this.#closed) this.#close();
+      return destroy();
+    };
+    return socket.resume();
+  }
+
+  #deliver(count: number): true {
+    this.options.onData(Buffer.from(READ_BUFFER.subarray(0, count)));
+    return true;
+  }
+
+  #lookEvery(ms: number): void {
+    clearInterval(this.#look);
+    this.#look = setInterval(() => {
+      if (!isRunning(this.pid)) this.#ended({code: null, signal: 0});
+    }, ms);
+  }
+
+  #ended(exit: Exit): void {
+    clearInterval(this.#look);
+    this.#look = undefined;
+    this.#exit = exit;
+    if (this.#closed) this.#finish(exit);
+    else setTimeout(() => this.#socket?.destroy(), LINGER_MS);
+  }
+
+  #finish(exit: Exit): void {
+    this.#over();
+    this.options.onExit(exit);
+  }
+
   #signal(signal: NodeJS.Signals): void {
-    if (this.#ended) return;
+    if (this.#exit) return;
     // A child that has only just been forked does not lead its own group yet.
     for (const target of [-this.pid, this.pid]) {
       try {
@@ -119,7 +202,7 @@ export class Pty {
     this.#retry = undefined;
     for (let data = this.#queue[0]; data; data = this.#queue[0]) {
       try {
-        const written = writeSync(this.#pty.fd, data);
+        const written = writeSync(this.#fd, data);
         this.#queuedBytes -= written;
         if (written === data.length) this.#queue.shift();
         else this.#queue[0] = data.subarray(written);
@@ -140,21 +223,24 @@ export class Pty {
   }
 
   #close(): void {
+    const exit = this.#exit;
     this.#closed = true;
     this.#dropQueue();
+    this.#drain();
+    if (exit) process.nextTick(() => this.#finish(exit));
+    else if (this.#look) this.#lookEvery(LOOK_MS.ending);
   }
 
-  #drain(onData: (data: Buffer) => void): void {
-    const buffer = Buffer.allocUnsafe(65_536);
+  #drain(): void {
     for (let reads = 0; reads < DRAIN_READS; reads++) {
       let count: number;
       try {
-        count = readSync(this.#pty.fd, buffer);
+        count = readSync(this.#fd, READ_BUFFER);
       } catch {
         return; // EIO or EAGAIN: nothing is left.
       }
       if (count === 0) return;
-      onData(Buffer.from(buffer.subarray(0, count)));
+      this.#deliver(count);
     }
   }
 }

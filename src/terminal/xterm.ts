@@ -29,6 +29,14 @@ export interface Line {
   addCodepointToCell: (this: Line, index: number, codePoint: number, width: number) => void;
 }
 
+export interface Attributes {
+  fg: number;
+  bg: number;
+}
+
+/** From ASCII to what it draws. */
+export type Charset = Record<string, string> | undefined;
+
 export interface ScreenBuffer {
   lines: {get(index: number): Line | undefined; length: number; maxLength: number};
   x: number;
@@ -39,6 +47,9 @@ export interface ScreenBuffer {
   ybase: number;
   scrollTop: number;
   scrollBottom: number;
+  tabs: Record<number, boolean>;
+  savedCurAttrData: Attributes;
+  savedCharset: Charset;
 }
 
 export interface Params {
@@ -54,13 +65,15 @@ export interface Core {
   buffers: {active: ScreenBuffer; normal: ScreenBuffer; alt: ScreenBuffer};
   coreService: {
     isCursorHidden: boolean;
+    modes: object;
     decPrivateModes: {
       cursorStyle?: 'block' | 'underline' | 'bar';
       cursorBlink?: boolean;
       synchronizedOutput: boolean;
     };
   };
-  coreMouseService: {activeEncoding: string};
+  coreMouseService: {activeEncoding: string; activeProtocol: string};
+  _charsetService: {glevel: number; charset: Charset; _charsets: Charset[]};
   unicodeService: {_activeProvider: UnicodeProvider};
   _bufferService: {scroll: (eraseAttributes: unknown, isWrapped?: boolean) => void};
   _oscLinkService: {registerLink: (link: {uri: string}) => number; addLineToLink: () => void};
@@ -68,7 +81,12 @@ export interface Core {
     parse(data: string | Uint8Array): void;
     eraseInDisplay(params: Params, respectProtect: boolean): boolean;
     registerCsiHandler(id: Headless.IFunctionIdentifier, handler: (params: Params) => boolean): void;
-    _parser: {reset(): void; currentState: number};
+    _parser: {reset(): void; currentState: number; precedingJoinState: number};
+    /** The bytes of a character whose end has yet to come. */
+    _utf8Decoder: {interim: Uint8Array};
+    _curAttrData: Attributes & {extended: {_ext: number; _urlId: number}};
+    _windowTitle: string;
+    _windowTitleStack: string[];
   };
 }
 

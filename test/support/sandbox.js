@@ -45,13 +45,28 @@ function processTable() {
 
 export const isAlive = pid => processTable().some(row => row.pid === pid);
 
-function family(pid, table = processTable()) {
+function family(pid, table) {
   return [pid, ...table.filter(({parent}) => parent === pid).flatMap(child => family(child.pid, table))];
 }
 
-/** Sends SIGKILL to a process and then to all that descend from it, and waits for their end. */
-export async function killFamily(root) {
-  const pids = family(root);
+/** The programs in a server's panes, which after a restart are not its children. */
+function programsOf(socket) {
+  const isIn = pid => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`).includes(`REPRISE_SOCKET=${socket}\0`);
+    } catch {
+      return false;
+    }
+  };
+  return processTable()
+    .filter(({pid, parent}) => parent === 1 && isIn(pid))
+    .map(({pid}) => pid);
+}
+
+/** Sends SIGKILL to processes and then to all that descend from them, and waits for their end. */
+export async function killFamily(...roots) {
+  const table = processTable();
+  const pids = roots.flatMap(root => family(root, table));
   for (const pid of pids) {
     try {
       process.kill(pid, 'SIGKILL');
@@ -249,7 +264,8 @@ export class Sandbox {
   /** What a power cut does: the server and every program in it end at once. */
   async crash(dataDir = this.dataDir) {
     const pid = lockHolder(dataDir);
-    if (pid !== undefined) await killFamily(pid);
+    const inherited = pid === undefined ? [] : programsOf(socketPath(dataDir));
+    if (pid !== undefined) await killFamily(pid, ...inherited);
   }
 
   async #remove() {

@@ -11,7 +11,7 @@ const cellsOf = (pane, y = 0) => toCells(pane.output.view().rows[y]);
 
 function guarded(size) {
   const xterm = createXterm(size);
-  const write = guard(xterm);
+  const {write} = guard(xterm);
   return {xterm, print: text => write(Buffer.from(text))};
 }
 
@@ -50,7 +50,7 @@ for (const [final, most] of Object.entries({b: 80, L: 4, M: 4, S: 4, T: 4, I: 20
     const xterm = createXterm({cols: 20, rows: 4});
     const counts = [];
     xterm.parser.registerCsiHandler({final}, ([count]) => counts.push(count) > 0);
-    guard(xterm)(Buffer.from(`x\x1b[2147483647${final}\x1b[2${final}`));
+    guard(xterm).write(Buffer.from(`x\x1b[2147483647${final}\x1b[2${final}`));
     t.deepEqual(counts, [most, 2]);
   });
 }
@@ -86,7 +86,7 @@ test('combining marks stop piling up in a cell', t => {
 test('links leave no markers for each scroll to visit', t => {
   const xterm = createXterm({cols: 20, rows: 4});
   new Links(xterm);
-  guard(xterm)(Buffer.from(`\r${link('https://example.com', 'text')}`.repeat(100)));
+  guard(xterm).write(Buffer.from(`\r${link('https://example.com', 'text')}`.repeat(100)));
   t.is(xterm.markers.length, 0);
 });
 

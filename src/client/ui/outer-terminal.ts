@@ -62,14 +62,14 @@ export class OuterTerminal {
     await Promise.race([new Promise<void>(resolve => (this.#answered = resolve)), delay(ANSWERS_MS.awaited)]);
   }
 
-  /** Synchronous, so that it also works as the process exits. */
-  restore(): void {
+  /** Synchronous, so that it also works as the process exits. Left `raw`, it keeps what is typed for the next reader. */
+  restore({raw = false} = {}): void {
     if (!this.#armed) return;
     this.#armed = false;
     clearTimeout(this.#timer);
     try {
       writeSync(process.stdout.fd, DISARM);
-      process.stdin.setRawMode(false).pause();
+      process.stdin.setRawMode(raw).pause();
     } catch {
       // The terminal has closed, and there is nothing left to put back.
     }

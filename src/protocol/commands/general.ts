@@ -1,4 +1,4 @@
-import {type Command, json} from './definition.js';
+import {type Command, json, yes} from './definition.js';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
@@ -22,6 +22,19 @@ export const GENERAL_COMMANDS = {
     startsServer: true,
   },
   status: {summary: 'Describe the server; exit 1 if none runs', options: {json}},
+  restart: {
+    summary: 'Load the installed build, with every program still running',
+    details:
+      'It neither installs nor compiles. Attached clients reload by themselves. If the new build does not start, the old one carries on. It is refused during a restore or a headless turn, and while a question is unanswered.',
+    options: {stop: {summary: 'End the programs and revive their panes instead'}, yes},
+  },
+  doctor: {
+    summary: 'Check the installation, and say how to mend what is wrong',
+    details:
+      'It also checks the terminal, the settings, the key, permissions, git and the agents. It exits 1 if any check fails.',
+    options: {json},
+    only: 'shell',
+  },
   'kill-server': {summary: 'Stop every workspace, and the server'},
   completions: {
     summary: "Print a shell's completion script",

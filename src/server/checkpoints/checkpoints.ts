@@ -39,6 +39,7 @@ export class Checkpoints {
   readonly folder: string;
   /** Why the latest snapshot of a project failed. */
   readonly problems = new Map<string, string>();
+  readonly opened = new Set<Project>();
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #told = new Set<string>();
   readonly #recovered = new WeakSet<Project>();
@@ -178,6 +179,7 @@ export class Checkpoints {
       this.#projects.delete(name);
       throw error;
     });
+    this.opened.add(project);
     project.records.project ||= root;
     if (project.damage) this.tell(project.damage);
     const program = project.hasGit || !project.root ? undefined : findProgram('git', env);

@@ -1,7 +1,7 @@
 /** Gives a command line to its handler. The types see to it that every command of the table has one. */
 import {Failure} from '../../model/failure.js';
 import {type CommandName, COMMANDS} from '../../protocol/command-table.js';
-import {parseCommand} from '../../protocol/parse-command.js';
+import type {Invocation} from '../../protocol/parse-command.js';
 import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {AGENTS} from './agents.js';
@@ -16,6 +16,7 @@ import {HISTORY} from './history.js';
 import {LAYOUTS} from './layouts.js';
 import {LISTING} from './listing.js';
 import {PANES} from './panes.js';
+import {RESTART} from './restart.js';
 import {RESTORING} from './restoring.js';
 import {RESUME} from './resume.js';
 import {STEERING} from './steering.js';
@@ -26,7 +27,7 @@ import {TEXT} from './text.js';
 import {TRANSFER} from './transfer.js';
 import {WORKSPACES} from './workspaces.js';
 
-type InClient = 'help' | 'completions' | 'prompt' | 'redraw' | 'tree' | 'show-panes';
+type InClient = 'help' | 'completions' | 'prompt' | 'redraw' | 'tree' | 'show-panes' | 'doctor';
 
 const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...WORKSPACES,
@@ -37,6 +38,7 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...PANES,
   ...TEXT,
   ...GENERAL,
+  ...RESTART,
   ...AGENTS,
   ...HISTORY,
   ...RESUME,
@@ -54,8 +56,8 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
 const READING: readonly CommandName[] = ['list', 'workspaces', 'info', 'capture', 'wait', 'status'];
 
 /** Resolves once what the command changed is on disk. */
-export async function runCommand(context: Context, words: readonly string[]): Promise<void> {
-  const call: Call = {...context, ...parseCommand(words)};
+export async function runCommand(context: Context, invocation: Invocation): Promise<void> {
+  const call: Call = {...context, ...invocation};
   const {server, client, name, flags} = call;
   const {configDir} = client.caller;
   // These two are how a server with the wrong folder is found and stopped.

@@ -17,6 +17,14 @@ export class Composer {
     return this.#unsure || this.#text !== '';
   }
 
+  handOver(): {text: string; unsure: boolean} {
+    return {text: this.#text, unsure: this.#unsure};
+  }
+
+  inherit({text, unsure}: ReturnType<Composer['handOver']>): void {
+    [this.#text, this.#unsure] = [text, unsure];
+  }
+
   add(text: string): void {
     this.#unsure ||= this.#text.length + text.length > MAX_LENGTH;
     this.#text = (this.#text + text).slice(-MAX_LENGTH);

@@ -9,9 +9,13 @@ const TYPED_SIGNALS = [SIGINT, SIGQUIT];
 /** How a shell or a launcher reports a hang-up or a kill. */
 const KILLED_STATUSES = [SIGHUP, SIGKILL, SIGTERM].map(signal => 128 + signal);
 
-export const wasKilled = ({code, signal}: Exit): boolean => signal !== 0 || KILLED_STATUSES.includes(code);
+/** Or may have been. */
+export const wasKilled = ({code, signal}: Exit): boolean =>
+  code === null || signal !== 0 || KILLED_STATUSES.includes(code);
 
-export function isOwnEnding({code, signal}: Exit, sinceInputMs: number): boolean {
+/** With no status to go by, the last input must have been one that `asked` for the end. */
+export function isOwnEnding({code, signal}: Exit, sinceInputMs: number, asked: boolean): boolean {
+  if (code === null) return asked;
   return (
     sinceInputMs <= OWN_ENDING_MS &&
     (signal === 0 ? !KILLED_STATUSES.includes(code) : TYPED_SIGNALS.includes(signal))
@@ -19,6 +23,7 @@ export function isOwnEnding({code, signal}: Exit, sinceInputMs: number): boolean
 }
 
 export function describeExit({code, signal}: Exit): string {
+  if (code === null) return 'ended';
   if (signal === 0) return `exited with status ${code}`;
   return `ended by ${Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `signal ${signal}`}`;
 }

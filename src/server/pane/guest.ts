@@ -18,21 +18,21 @@ import {chosenHandle, homeIn} from './agent-plan.js';
 import type {Pane} from './pane.js';
 import {AgentWatch} from './watch.js';
 
+export interface Host {
+  record: Pick<PaneRecord, 'kind' | 'words'>;
+  words: string[] | undefined;
+}
+
 export class Guests {
   watch: AgentWatch | undefined;
   /** The shell's own record. It is put back once the guest has gone, and the user has moved on. */
-  #host: {record: Pick<PaneRecord, 'kind' | 'words'>; words: string[] | undefined} | undefined;
+  host: Host | undefined;
   #last: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly pane: Pane,
     private readonly shell: {pid: number; env: Environment},
   ) {}
-
-  /** The record describes a guest, running or cut short. */
-  get hosting(): boolean {
-    return this.#host !== undefined;
-  }
 
   look(): Promise<void> {
     const look = this.#last.then(async () => {
@@ -48,14 +48,14 @@ export class Guests {
   movedOn(): void {
     const {pane} = this;
     if (this.watch) this.#enteredAfter(this.watch).catch(log);
-    if (this.watch || !this.#host) return;
+    if (this.watch || !this.host) return;
     pane.launcher.leaveAgent();
     // A plain shell keeps the agent's options, for if its conversation is reopened.
-    if (this.#host.record.kind !== 'shell') {
-      Object.assign(pane.record, this.#host.record);
-      pane.words = this.#host.words;
+    if (this.host.record.kind !== 'shell') {
+      Object.assign(pane.record, this.host.record);
+      pane.words = this.host.words;
     }
-    this.#host = undefined;
+    this.host = undefined;
     pane.server.changed();
   }
 
@@ -104,11 +104,11 @@ export class Guests {
     // The agent may have moved to that folder already.
     const folder = [resolve(cwd, options.folder ?? '.')].find(isFolder) ?? cwd;
     const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env)};
-    const run = {agent, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
+    const run = {agent, file, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
     const chosen = await chosenHandle(run, options);
     if (pane.program?.guests !== this) return;
 
-    this.#host ??= {
+    this.host ??= {
       record: {kind: record.kind === 'command' ? 'command' : 'shell', words: record.words},
       words: pane.words,
     };

@@ -24,6 +24,7 @@ export class PaneInput {
   readonly #draft = new Draft();
   #submitted: Submission | undefined;
   #quitAt = -Infinity;
+  #logoutAt = -Infinity;
 
   constructor(private readonly pane: Pane) {}
 
@@ -32,9 +33,18 @@ export class PaneInput {
     return performance.now() - this.#quitAt <= OWN_ENDING_MS;
   }
 
+  /** The same for a shell, which fewer keys end. */
+  get askedToLogOut(): boolean {
+    return performance.now() - this.#logoutAt <= OWN_ENDING_MS;
+  }
+
   /** What has been typed or pasted since the last Enter. */
   get draft(): string {
     return this.#draft.text;
+  }
+
+  set draft(text: string) {
+    this.#draft.text = text;
   }
 
   submittedSince(time: number): Submission[] {
@@ -50,6 +60,8 @@ export class PaneInput {
     else {
       this.#write(() => {
         if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
+        if (name === 'C-d' || (name === 'Enter' && /(^|[;&\n])\s*(exit|logout)( +\d+)?\s*$/.test(this.draft)))
+          this.#logoutAt = performance.now();
         this.#composer?.key(key, pane.status.current);
         if (name === 'Enter') this.#submit(this.#draft.take());
         else this.#draft.key(key);

@@ -9,7 +9,7 @@ import {ResumeChoice} from './choice.js';
 import {describeExit, wasKilled} from './ending.js';
 import type {Pane} from './pane.js';
 import {type Attempt, isShell, NEW, type Plan, planLaunch} from './plan.js';
-import {Program} from './program.js';
+import {type InheritedProgram, Program} from './program.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
 const DECISION_MS = 200;
@@ -46,6 +46,16 @@ export class Launcher {
       return this.start({queued: true, policy: pane.server.config.settings.resume});
     pane.status.ended();
     pane.note(`press Enter to run again: ${pane.commandLine}`);
+  }
+
+  inherit(program: InheritedProgram): void {
+    const agent = program.plan.runs === 'agent' ? program.run : undefined;
+    this.program = new Program(
+      this.pane,
+      {...program.plan, agent},
+      (exit, own) => void this.#ended(exit, own),
+      program,
+    );
   }
 
   async start(options: StartOptions = {}): Promise<void> {

@@ -28,7 +28,8 @@ export interface PaneOptions {
   env: Environment;
   /** Undefined if they cannot be decrypted. */
   words: string[] | undefined;
-  revived: boolean;
+  /** Where it comes from: nowhere, the disk, or a server that had it running. */
+  from: 'new' | 'stored' | 'live';
 }
 
 /** A launch that takes longer, as with a probe that hangs, is described as still starting. */
@@ -57,8 +58,9 @@ export class Pane {
 
   constructor(
     readonly workspace: Workspace,
-    {record, size, env, words, revived}: PaneOptions,
+    {record, size, env, words, from}: PaneOptions,
   ) {
+    const revived = from === 'stored';
     const {server} = workspace;
     [this.server, this.record, this.words] = [server, record, words];
     this.launcher = new Launcher(this, env, revived);

@@ -3,12 +3,13 @@ import {stripVTControlCharacters} from 'node:util';
 import type {Size} from '../../model/geometry.js';
 import {printable} from '../../model/printable.js';
 import {currentFolder} from '../../terminal/processes.js';
-import {type Exit, Pty} from '../../terminal/pty.js';
+import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
+import type {AgentRun} from './agent-plan.js';
 import {isOwnEnding} from './ending.js';
-import {Guests} from './guest.js';
+import {Guests, type Host} from './guest.js';
 import type {Pane} from './pane.js';
 import type {Plan} from './plan.js';
-import {AgentWatch} from './watch.js';
+import {AgentWatch, type LiveWatch} from './watch.js';
 
 /** What a shell prints this soon after its launch, or after a resize, is only its greeting and its prompt. */
 const QUIET = {afterLaunchMs: 5000, afterResizeMs: 1000};
@@ -19,6 +20,18 @@ const SILENT_START_MS = 2000;
 /** Enough for a farewell, and too little to reach back into the conversation. */
 const LAST_BYTES = 1024;
 const MAX_LINE_LENGTH = 200;
+
+export interface LiveProgram {
+  plan: Omit<Plan, 'agent'>;
+  pty: LivePty;
+  /** On its own agent, or else on a guest. */
+  watch: LiveWatch | undefined;
+  host: Host | undefined;
+  hasPrinted: boolean;
+}
+
+/** `run` is absent if `agents.json` no longer has the agent. */
+export type InheritedProgram = LiveProgram & {run: AgentRun | undefined};
 
 export class Program {
   /** Only a shell has guests. */
@@ -35,15 +48,16 @@ export class Program {
     private readonly pane: Pane,
     readonly plan: Plan,
     ended: (exit: Exit, own: boolean) => void,
+    inherited?: InheritedProgram,
   ) {
     const {agent, runs, env} = plan;
     const startedAt = Date.now();
     this.#pty = new Pty({
-      ...plan,
-      size: pane.output.emulator.size,
+      ...(inherited ? {inherited: inherited.pty} : {...plan, size: pane.output.emulator.size}),
       onData: data => this.#output(data),
       onExit: exit => {
-        if (!this.#dismissed) ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt));
+        const asked = agent ? pane.input.askedToQuit : pane.input.askedToLogOut;
+        if (!this.#dismissed) ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt, asked));
       },
     });
     this.#watch = agent && new AgentWatch(pane, agent, this.pid, startedAt);
@@ -51,6 +65,7 @@ export class Program {
       runs === 'shell' || runs === 'stand-in' ? new Guests(pane, {pid: this.pid, env}) : undefined;
     if (!agent) pane.status.set('unknown');
     else setTimeout(() => this.#started(), SILENT_START_MS);
+    if (inherited) this.#inherit(inherited);
   }
 
   get pid(): number {
@@ -63,6 +78,17 @@ export class Program {
 
   get lastWords(): string {
     return this.#last.toString();
+  }
+
+  handOver(): LiveProgram {
+    const plan = {...this.plan, agent: undefined};
+    return {
+      plan,
+      pty: this.#pty.handOver(),
+      watch: this.watch?.handOver(),
+      host: this.guests?.host,
+      hasPrinted: this.#hasPrinted,
+    };
   }
 
   /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
@@ -109,7 +135,7 @@ export class Program {
     await this.guests?.look();
     await this.watch?.look(options);
     const cwd = this.plan.runs === 'shell' ? await currentFolder(this.pid) : undefined;
-    if (cwd === undefined || cwd === this.pane.record.cwd || this.#dismissed || this.guests?.hosting) return;
+    if (cwd === undefined || cwd === this.pane.record.cwd || this.#dismissed || this.guests?.host) return;
     this.pane.record.cwd = cwd;
     this.pane.server.changed();
   }
@@ -120,6 +146,13 @@ export class Program {
     this.#last = Buffer.alloc(0);
     await this.#pty.end(GRACE_MS);
     await this.watch?.finish(this.lastWords);
+  }
+
+  #inherit({watch, run, host, hasPrinted}: InheritedProgram): void {
+    const {guests, pane} = this;
+    [this.#hasPrinted, this.#quietUntil] = [hasPrinted, 0];
+    if (guests) [guests.host, guests.watch] = [host, watch && run && new AgentWatch(pane, run, watch.pid, 0)];
+    if (watch) this.watch?.inherit(watch);
   }
 
   #output(data: Buffer): void {

@@ -23,12 +23,20 @@ interface Sought {
   searchedAt: number;
   /** How often each file held the text before the prompt. */
   before: Promise<Map<string | undefined, number>>;
+  /** The same, once it is known. */
+  counts?: Map<string | undefined, number>;
   /** The pane's conversation when the prompt was typed. */
   own: string | undefined;
   /** They took the text while the agent was running another. */
   doubted: Set<string>;
   /** It was found elsewhere. Only its turning up in `own` after all can change that. */
   moved?: true;
+}
+
+export interface LiveSearch {
+  sought: Omit<Sought, 'before'> | undefined;
+  unplaced: string[];
+  left: Map<string, number>;
 }
 
 export interface Suspicions {
@@ -43,7 +51,7 @@ export class PromptSearch {
   /** The prompts typed since one was last found. */
   #unplaced: string[] = [];
   /** When the pane left each conversation that it has had. */
-  readonly #left = new Map<string, number>();
+  #left = new Map<string, number>();
   #putOff: NodeJS.Timeout | undefined;
 
   constructor(
@@ -56,6 +64,16 @@ export class PromptSearch {
     return this.#sought !== undefined;
   }
 
+  handOver(): LiveSearch {
+    const sought = this.#sought?.counts && {...this.#sought, before: undefined};
+    return {sought, unplaced: this.#unplaced, left: this.#left};
+  }
+
+  inherit({sought, unplaced, left}: LiveSearch): void {
+    this.#sought = sought?.counts && {...sought, before: Promise.resolve(sought.counts)};
+    [this.#unplaced, this.#left] = [unplaced, left];
+  }
+
   seek(typed: string, at: number): void {
     const {handle} = this.pane.record;
     const [marks, since] = [marksOf(typed), at - CLOCK_SLACK_MS];
@@ -64,7 +82,11 @@ export class PromptSearch {
     );
     const own = handle?.fork ? undefined : handle?.id;
     this.#overtaken = this.#sought;
-    this.#sought = {marks, since, searchedAt: 0, before, own, doubted: new Set()};
+    const sought: Sought = (this.#sought = {marks, since, searchedAt: 0, before, own, doubted: new Set()});
+    before.then(
+      counts => (sought.counts = counts),
+      () => undefined,
+    );
     this.#unplaced = [...this.#unplaced, JSON.stringify(typed.trim())].slice(-MAX_UNPLACED);
   }
 

@@ -22,12 +22,17 @@ export class PaneSaver {
   #unsaved = false;
   #failing = false;
   #closed = false;
+  #tasks = 0;
 
   constructor(
     private readonly server: Server,
     private readonly pane: Saved,
   ) {
     this.applySettings();
+  }
+
+  get isWriting(): boolean {
+    return this.#tasks > 0;
   }
 
   applySettings(): void {
@@ -101,13 +106,15 @@ export class PaneSaver {
 
   async #tick(): Promise<void> {
     this.#timer = undefined;
+    if (this.server.restarting === 'imminent') return this.#schedule(INTERVAL_MS);
     // An agent's own files lag its screen, so one more look follows the last output.
     if (this.#unsaved && !this.#failing) this.#schedule(INTERVAL_MS);
     await Promise.all([this.save(), this.pane.glance()]);
   }
 
   #inTurn(task: () => void | Promise<void>): Promise<void> {
-    const turn = this.#last.then(task);
+    this.#tasks++;
+    const turn = this.#last.then(task).finally(() => this.#tasks--);
     this.#last = turn.catch(() => undefined);
     return turn;
   }

@@ -9,7 +9,16 @@ import {isId, isStored} from '../../agents/store.js';
 import type {Handle} from '../../model/handle.js';
 import type {AgentRun} from './agent-plan.js';
 import type {Pane} from './pane.js';
-import {PromptSearch} from './prompt-search.js';
+import {type LiveSearch, PromptSearch} from './prompt-search.js';
+
+export interface LiveTracker {
+  search: LiveSearch;
+  told: boolean;
+  hadPrompt: boolean;
+  promptedAt: number | undefined;
+  previous: Handle | undefined;
+  sides: Set<string>;
+}
 
 export class ConversationTracker {
   readonly search: PromptSearch;
@@ -20,7 +29,7 @@ export class ConversationTracker {
   #hadPrompt = false;
   #promptedAt: number | undefined;
   #previous: Handle | undefined;
-  readonly #sides = new Set<string>();
+  #sides = new Set<string>();
 
   constructor(
     private readonly pane: Pane,
@@ -32,6 +41,29 @@ export class ConversationTracker {
 
   get hadPrompt(): boolean {
     return this.#hadPrompt;
+  }
+
+  handOver(): LiveTracker {
+    return {
+      search: this.search.handOver(),
+      told: this.#told,
+      hadPrompt: this.#hadPrompt,
+      promptedAt: this.#promptedAt,
+      previous: this.#previous,
+      sides: this.#sides,
+    };
+  }
+
+  inherit({search, told, hadPrompt, promptedAt, previous, sides}: LiveTracker): void {
+    this.search.inherit(search);
+    [this.#told, this.#hadPrompt, this.#promptedAt, this.#previous, this.#sides] = [
+      told,
+      hadPrompt,
+      promptedAt,
+      previous,
+      sides,
+    ];
+    this.#mayBeStored = true;
   }
 
   /** `typed` is what was typed before an Enter, as far as that can be told from outside. */

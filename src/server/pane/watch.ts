@@ -11,19 +11,32 @@ import {log} from '../log.js';
 import type {AgentRun} from './agent-plan.js';
 import type {Pane} from './pane.js';
 import {screenIsReady} from './readiness.js';
-import {ConversationTracker} from './tracker.js';
+import {ConversationTracker, type LiveTracker} from './tracker.js';
 
 /** An agent that reports nothing is taken to have started well if it lasts this long. */
 const SETTLED_MS = 10_000;
+
+/** The run is not in it: the next build makes its own from `agents.json`. */
+export interface LiveWatch extends Pick<AgentRun, 'origin' | 'file'> {
+  env: Record<string, string>;
+  pid: number;
+  tracker: LiveTracker;
+  answered: boolean;
+  said: {file?: Status; title?: Status; conversation?: string};
+  atWork: Set<string>;
+  speaks7501: boolean;
+  reported: boolean;
+  awaitsReadiness: boolean;
+}
 
 export class AgentWatch {
   readonly tracker: ConversationTracker;
   /** The user has typed since the agent first printed. What came before that, it may never have read. */
   answered = false;
   readonly #began = performance.now();
-  readonly #said: {file?: Status; title?: Status; conversation?: string} = {};
+  #said: LiveWatch['said'] = {};
   /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
-  readonly #atWork = new Set<string>();
+  #atWork = new Set<string>();
   #speaks7501 = false;
   #reported = false;
   #readiness: 'awaited' | 'seen' | undefined;
@@ -48,6 +61,35 @@ export class AgentWatch {
       (!this.run.agent.reportsStatus &&
         ((this.tracker.hadPrompt && this.answered) || performance.now() - this.#began > SETTLED_MS))
     );
+  }
+
+  handOver(): LiveWatch {
+    const {run, pid, answered} = this;
+    return {
+      origin: run.origin,
+      file: run.file,
+      env: run.place.env,
+      pid,
+      tracker: this.tracker.handOver(),
+      answered,
+      said: this.#said,
+      atWork: this.#atWork,
+      speaks7501: this.#speaks7501,
+      reported: this.#reported,
+      awaitsReadiness: this.#readiness === 'awaited',
+    };
+  }
+
+  inherit({tracker, answered, said, atWork, speaks7501, reported, awaitsReadiness}: LiveWatch): void {
+    this.tracker.inherit(tracker);
+    [this.answered, this.#said, this.#atWork, this.#speaks7501, this.#reported] = [
+      answered,
+      said,
+      atWork,
+      speaks7501,
+      reported,
+    ];
+    if (awaitsReadiness) setImmediate(() => this.#set('idle', false));
   }
 
   statusReport({status, id}: StatusReport): void {

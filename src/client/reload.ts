@@ -1,0 +1,54 @@
+/**
+ * After a restart an attached client runs the new build. Node 20 cannot replace its own process, so the first
+ * client stays as the parent of the next, and starts each later one in that one's place.
+ */
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {writeSync} from 'node:fs';
+import {constants} from 'node:os';
+import type {Readable} from 'node:stream';
+import {text} from 'node:stream/consumers';
+import type {Restarted} from './link.js';
+import type {Location} from './location.js';
+
+/** Set for a reloaded client, which writes to this descriptor what its own successor is to run. */
+const VARIABLE = 'REPRISE_RELOAD_FD';
+const SUCCESSOR = 3;
+
+export const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+
+const isReloaded = process.env[VARIABLE] !== undefined;
+Reflect.deleteProperty(process.env, VARIABLE);
+
+export async function reload(
+  {dataDir, configDir, configNamed}: Location,
+  {news: {project, name, build}}: Restarted,
+): Promise<never> {
+  const given = {
+    '--data-dir': dataDir,
+    '--config-dir': configNamed ? configDir : undefined,
+    '--directory': project,
+    '--workspace': name,
+  };
+  const flags = Object.entries(given).flatMap(([flag, value]) =>
+    value === undefined ? [] : `${flag}=${value}`,
+  );
+  let next = JSON.stringify([build.node, build.client, ...flags]);
+  if (isReloaded) writeSync(SUCCESSOR, next);
+  let status = 0;
+  while (!isReloaded && next !== '') {
+    const [file = '', ...args] = JSON.parse(next) as string[];
+    const child = spawn(file, args, {
+      stdio: [0, 1, 2, 'pipe'],
+      env: {...process.env, [VARIABLE]: String(SUCCESSOR)},
+    });
+    for (const signal of ENDING_SIGNALS)
+      process.removeAllListeners(signal).on(signal, () => child.kill(signal));
+    const [said, [code, signal]] = await Promise.all([
+      text(child.stdio[SUCCESSOR] as Readable),
+      once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>,
+    ]);
+    [next, status] = [said, code ?? 128 + constants.signals[signal]];
+  }
+  process.exit(status);
+}

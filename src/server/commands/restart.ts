@@ -1,0 +1,103 @@
+/** Replaces this process with the build that the client runs. */
+import {setTimeout as delay} from 'node:timers/promises';
+import {counted} from '../../model/amounts.js';
+import {Failure, messageOf} from '../../model/failure.js';
+import {within} from '../../model/within.js';
+import {logFile} from '../../storage/paths.js';
+import {thisBuild} from '../../storage/version.js';
+import {paneName} from '../pane/description.js';
+import {estateOf, renumber, reviveStopped, type Stopped} from '../restart/estate.js';
+import {lastingObstacle, passingObstacle} from '../restart/obstacles.js';
+import {bequeath} from '../restart/succession.js';
+import {Viewer} from '../viewer.js';
+import {type Call, consent, type Handlers} from './call.js';
+
+/** For work that is under way to end, and for an attached client to say that it has sent its last key. */
+const PATIENCE_MS = {work: 8000, client: 1000};
+const POLL_MS = 5;
+
+const refusal = (obstacle: string): Failure =>
+  new Failure(`not restarted, because ${obstacle}; run "reprise restart" again when that is over`);
+
+/** `then` runs in the same turn of the event loop that finds nothing under way. */
+async function whenQuiet({server, client}: Call, then = (): void => undefined): Promise<void> {
+  for (const began = performance.now(); ; await delay(POLL_MS)) {
+    const [lasting, passing] = [lastingObstacle(server), passingObstacle(server, client)];
+    const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
+    if (obstacle !== undefined) throw refusal(obstacle);
+    if (passing === undefined) return then();
+  }
+}
+
+async function consentToStop(call: Call<'restart'>): Promise<void> {
+  const panes = call.server.panes.filter(({program}) => program);
+  const working = panes.filter(({status}) => status.current === 'working' || status.current === 'blocked');
+  const names = working.map(pane => `${pane.id} ${paneName(pane)}`).join(', ');
+  const state = working.length > 0 ? `Still working: ${names}.` : 'No agent is working.';
+  await consent(
+    call,
+    `End ${counted(panes.length, 'program')}, and revive their panes? ${state} Unsent drafts are lost.`,
+  );
+}
+
+async function restart(call: Call<'restart'>): Promise<void> {
+  const {server, client, flags} = call;
+  const {dataDir} = server.store;
+  const views = server.viewers.map(({client, workspace: {record}}) => ({client, record}));
+  const build = client.caller.build ?? thisBuild();
+  const stopped: Stopped[] = [];
+  try {
+    await Promise.all(
+      server.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))),
+    );
+    if (flags.stop) {
+      for (const {record, focusedPane} of server.running)
+        stopped.push({project: record.project, name: record.name, env: focusedPane.launcher.env});
+      // With no reason given, their clients stay.
+      await Promise.all(server.running.map(workspace => workspace.stop('')));
+    }
+    await Promise.all([...server.panes.map(({saver}) => saver.save()), server.store.flush()]);
+    server.restarting = 'imminent';
+    await whenQuiet(call, () => {
+      for (const each of server.connections) {
+        const {project, name} =
+          each.viewer?.workspace.record ?? views.find(view => view.client === each)?.record ?? {};
+        void each.send({type: 'restart', state: 'begun', build, project, name});
+      }
+      try {
+        const estate = estateOf(server, stopped);
+        bequeath(estate, renumber(estate), build, [dataDir, server.config.folder]);
+      } catch (error) {
+        throw new Failure(
+          `the new build did not start, so this one carries on: ${messageOf(error)}. See ${logFile(dataDir)}; once it is mended, run "reprise restart" again, or "reprise kill-server; reprise revive --all"`,
+        );
+      }
+    });
+  } finally {
+    // Only a failure gets here.
+    await reviveStopped(server, stopped);
+    for (const {client, record} of views) {
+      const workspace = server.workspaceOf(record);
+      if (workspace && !client.viewer && !client.gone.aborted) new Viewer(client, workspace);
+    }
+    for (const each of server.connections) void each.send({type: 'restart', state: 'abandoned'});
+  }
+}
+
+export const RESTART: Handlers<'restart'> = {
+  async restart(call) {
+    const {server, flags} = call;
+    const obstacle = lastingObstacle(server);
+    if (obstacle !== undefined) throw refusal(obstacle);
+    if (flags.stop) await consentToStop(call);
+    if (server.restarting) throw new Failure('a restart is in progress already');
+    server.restarting = 'preparing';
+    try {
+      await server.store.flush();
+      await whenQuiet(call);
+      await restart(call);
+    } finally {
+      server.restarting = undefined;
+    }
+  },
+};

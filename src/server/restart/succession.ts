@@ -1,0 +1,93 @@
+/**
+ * How one server process takes another's place. The old one starts the new with its descriptors, writes the estate
+ * to its stdin, and stands still until it answers there. So nothing changes after the estate is taken, and if
+ * the new one fails there is nothing to undo. The new one in turn stands still until the old has exited.
+ */
+import {spawn, type StdioOptions} from 'node:child_process';
+import {readSync, writeSync} from 'node:fs';
+import {deserialize, serialize} from 'node:v8';
+import {codeOf, Failure} from '../../model/failure.js';
+import type {Build} from '../../storage/version.js';
+import type {Estate} from './estate.js';
+
+export const INHERIT = '--inherit';
+
+const STDIN = 0;
+const READY = '\0';
+const LENGTH_BYTES = 4;
+/** Less than clients wait for a server. */
+const PATIENCE_MS = 12_000;
+
+function standStill(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
+/** Repeats a read or a write until the pipe is ready for it. */
+function patiently(deadline: number, transfer: () => number): number {
+  for (; performance.now() < deadline; standStill(1)) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET') return 0;
+      if (codeOf(error) !== 'EAGAIN') throw error;
+    }
+  }
+  throw new Failure(`it was not ready within ${PATIENCE_MS / 1000} seconds`);
+}
+
+/** Returns only by throwing why the new server failed. Otherwise this process exits. */
+export function bequeath(
+  estate: Estate,
+  descriptors: readonly number[],
+  {node, server}: Build,
+  args: readonly string[],
+): never {
+  const body = serialize(estate);
+  const data = Buffer.concat([Buffer.alloc(LENGTH_BYTES), body]);
+  data.writeUInt32BE(body.length);
+  const stdio: StdioOptions = ['pipe', 'ignore', 'inherit', ...descriptors];
+  const heir = spawn(node, [server, ...args, INHERIT], {stdio, detached: true}).on('error', () => undefined);
+  if (heir.pid === undefined) throw new Failure(`${node} cannot be run`);
+  const {fd} = (heir.stdin as unknown as {_handle: {fd: number}})._handle;
+  const deadline = performance.now() + PATIENCE_MS;
+  try {
+    for (let at = 0, count = 1; at < data.length && count > 0; at += count)
+      count = patiently(deadline, () => writeSync(fd, data, at));
+    const answer = Buffer.alloc(4096);
+    const said = answer.toString(
+      'utf8',
+      0,
+      patiently(deadline, () => readSync(fd, answer)),
+    );
+    if (said === READY) process.exit(0);
+    throw new Failure(said || 'it ended as it started');
+  } finally {
+    heir.kill('SIGKILL');
+    heir.stdin?.destroy();
+  }
+}
+
+export function receiveEstate(): Estate {
+  const read = (length: number): Buffer => {
+    const data = Buffer.allocUnsafe(length);
+    for (let at = 0, count; at < length; at += count)
+      if ((count = readSync(STDIN, data, at, length - at, null)) === 0)
+        throw new Failure('the former server has gone');
+    return data;
+  };
+  return deserialize(read(read(LENGTH_BYTES).readUInt32BE())) as Estate;
+}
+
+export function decline(reason: string): void {
+  writeSync(STDIN, reason);
+}
+
+/** Returns once the former server has exited, or has been killed. */
+export function accept(former: number): void {
+  try {
+    writeSync(STDIN, READY);
+  } catch {
+    // It has gone already, and its programs are here.
+  }
+  while (process.ppid === former) standStill(2);
+}
