@@ -99,12 +99,14 @@ export const viewOf = (node: CanvasNode): NodeView => ({
   })),
 });
 
-/** The last paragraph, without the commonest marks of Markdown. */
+/** The last paragraph of prose, or else of code, without the commonest marks of Markdown. */
 export function closingOf(answer: string): string {
-  const text = answer.replaceAll('\r', '').trimEnd();
-  return text
-    .slice(Math.max(0, text.lastIndexOf('\n\n')))
-    .replace(/\*\*|`/g, '')
+  const parts = answer.replaceAll('\r', '').split(/^ *```.*/m);
+  const lastOf = (texts: string[]): string | undefined =>
+    texts.flatMap(text => text.split('\n\n')).findLast(paragraph => /[^\s*_-]/.test(paragraph));
+  return (lastOf(parts.filter((_, at) => at % 2 === 0)) ?? lastOf(parts) ?? '')
+    .replace(/\[([^[\]\n]+)\]\([^()\n]+\)/g, '$1')
+    .replace(/^#+ |\*\*|`/gm, '')
     .trim();
 }
 

@@ -6,15 +6,15 @@ import {inLanes, type LaneRow, strokesOf} from '../../atlas/lanes.js';
 import {type NodeBrief, type Update, wiredUp} from '../../atlas/views.js';
 import {counted} from '../../model/amounts.js';
 import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
+import {printable} from '../../model/printable.js';
 import {abbreviateHome} from '../../storage/paths.js';
-import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
+import type {Line, Sheet} from '../ui/sheet.js';
+import {wrap} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {localPath, nameOf} from './node-rows.js';
 import type {Shell} from './view.js';
 
 export type Wired = NodeBrief & {parents: string[]};
-
-const CLOSING_ROWS = 2;
 
 export class Graph {
   /** As the server last sent them. A node's brief is replaced when it changes. */
@@ -167,10 +167,11 @@ export class Graph {
     if (!node) return [];
     const {closing, written, read, attachments, cwd, references} = node;
     const named = (paths: string[]): string => paths.map(path => localPath(path, cwd)).join(', ');
-    const wrapped = closing === '' ? [] : wrapPieces([{text: closing, style: theme.dim}], cols);
-    const rest = wrapped
-      .slice(CLOSING_ROWS - 1)
-      .flatMap((line, at) => line.map(piece => ({...piece, text: (at > 0 ? ' ' : '') + piece.text})));
+    const [first = ''] = wrap(closing, Math.max(1, cols));
+    // The second row has all the rest, so that it is cut with an ellipsis.
+    const excerpt = [first, printable(closing).slice(first.length).trimStart()].map(text =>
+      text ? [{text, style: theme.dim}] : [],
+    );
     const facts = [
       {text: written.length > 0 ? `wrote ${named(written)}` : '', style: theme.added},
       {text: read.length > 0 ? `read ${named(read)}` : '', style: theme.dim},
@@ -183,6 +184,6 @@ export class Graph {
       },
       {text: references.length > 0 ? `refers to ${references.join(', ')}` : '', style: theme.accent},
     ].flatMap(piece => (piece.text ? [{text: ' · ', style: theme.dim}, piece] : []));
-    return [...wrapped.slice(0, CLOSING_ROWS - 1), rest, facts.slice(1)].filter(line => line.length > 0);
+    return [...excerpt, facts.slice(1)].filter(line => line.length > 0);
   }
 }
