@@ -1,4 +1,5 @@
 /** How a conversation's turns come onto a canvas: each once, wired to the turn before it, and never over an edit. */
+import {stripVTControlCharacters} from 'node:util';
 import {withoutCarried} from '../conversations/anchor.js';
 import type {KeyedTurn, Reading} from '../conversations/following.js';
 import {Failure} from '../model/failure.js';
@@ -69,7 +70,7 @@ function contentOf(turn: KeyedTurn, tokens: readonly string[]): Content {
         id: id || `${at}`,
         name,
         input,
-        result,
+        result: result && stripVTControlCharacters(result),
         error,
       })),
       ...reports,

@@ -1,5 +1,6 @@
 /** The `canvas` command, and its actions that edit. */
 import {existsSync} from 'node:fs';
+import {stripVTControlCharacters} from 'node:util';
 import {nodeNamed, textOf} from '../../atlas/canvas.js';
 import type {CanvasCard} from '../../atlas/cards.js';
 import {
@@ -27,8 +28,9 @@ import {folderOf, pathOf} from './targets.js';
 
 const MAX_TEXT_LENGTH = 2_000_000;
 
-/** However an editor or a pipe ends its lines. */
-const tidy = (text: string): string => text.replace(/\r\n?/g, '\n').replace(/\n+$/, '');
+/** However an editor or a pipe ends its lines, and without a log's colours. */
+const tidy = (text: string): string =>
+  stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(/\n+$/, '');
 
 /** From the operand, from stdin, or else from the user's editor. */
 async function textFor(call: CanvasCall, given: string | undefined, initial = ''): Promise<string> {
@@ -38,6 +40,7 @@ async function textFor(call: CanvasCall, given: string | undefined, initial = ''
     throw usageError('canvas', 'there is no terminal for an editor; give TEXT or --stdin');
   const text = given ?? (flags.stdin ? await stdinOf(call) : await client.request('edit', {text: initial}));
   if (text === null) throw new Cancelled();
+  if (text.includes('\0')) throw new Failure('that is not UTF-8 text');
   if (text.length > MAX_TEXT_LENGTH) throw new Failure("a node's text is at most 2 million characters");
   return tidy(text);
 }

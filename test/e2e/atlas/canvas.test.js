@@ -176,3 +176,17 @@ test('bad input is refused by name, and changes nothing', async t => {
     await t.throwsAsync(box.ask('canvas', ...words), {message});
   t.deepEqual((await shape(id)).prompts, ['apple']);
 });
+
+test("a log's colour codes are left out, and text in UTF-16 is refused", async t => {
+  const {box, writeRows} = await runningAtlas(t);
+  const log = '\x1b[1;32mPASS\x1b[0m';
+  writeRows(A, [claude.prompt('test'), claude.call('t', 'Bash', {}), claude.result('t', log)]);
+  const id = await box.ask('atlas', 'open', A);
+  await box.ask('canvas', 'file', id, box.write('test.log', log), '--into', 'n1');
+  await box.run('canvas', 'note', id, '--stdin', '--into', 'n1', {input: log});
+  t.deepEqual((await box.ask('canvas', 'compile', id, 'n1')).match(/.*PASS.*/g), ['PASS', 'PASS', 'PASS']);
+  t.like(await box.attempt('canvas', 'note', id, '--stdin', {input: Buffer.from('\ufeffhi', 'utf16le')}), {
+    status: 1,
+    stderr: 'reprise: that is not UTF-8 text\n',
+  });
+});
