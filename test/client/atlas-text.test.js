@@ -1,4 +1,5 @@
 import {markdownRows} from '../../dist/client/atlas/markdown.js';
+import {argumentsOf, gistOf} from '../../dist/client/atlas/tool-input.js';
 import {TextArea} from '../../dist/client/ui/text-area.js';
 import {widthOf} from '../../dist/client/ui/text.js';
 import {themeOf} from '../../dist/client/ui/theme.js';
@@ -65,3 +66,12 @@ for (const [text, keys, wanted] of [
     for (const key of [...keys.split(' '), 'C-s']) area.key(parseKey(key));
   });
 }
+
+test("a tool's input is shown without JSON's escapes", t => {
+  const input = JSON.stringify({path: '/shop/a.sh', text: 'echo "a\\n"\nls', lines: 2});
+  t.is(gistOf(input, '/shop'), 'a.sh echo "a\\n" ls 2');
+  t.is(argumentsOf(input), 'path: /shop/a.sh\ntext:\n  echo "a\\n"\n  ls\nlines: 2');
+  for (const plain of ['printf "\\n" | awk {print}', '/elsewhere/a.sh'])
+    t.deepEqual([gistOf(plain, '/shop'), argumentsOf(plain)], [plain, plain]);
+  t.is(argumentsOf(input.slice(0, 20)), input.slice(0, 20));
+});

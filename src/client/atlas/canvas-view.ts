@@ -12,6 +12,7 @@ import {Detail} from './detail.js';
 import {Graph, type Wired} from './graph.js';
 import {CANVAS_KEYS} from './keys.js';
 import {labelOf, NodeEditing, type RunAction} from './node-editing.js';
+import {argumentsOf} from './tool-input.js';
 import {type Action, actionsOf, askText, askWhich, type Shell, splitBody, type View} from './view.js';
 
 /** The hints of an opened node. */
@@ -232,7 +233,10 @@ export class CanvasView implements View {
     const attachment =
       stop?.kind === 'attachment' && (await this.#detail.read(id)).attachments[stop.number - 1];
     if (attachment)
-      await this.#read(attachment.name, `${attachment.input}\n\n${attachment.result ?? 'It has no result.'}`);
+      await this.#read(
+        attachment.name,
+        `${argumentsOf(attachment.input)}\n\n${attachment.result ?? 'It has no result.'}`,
+      );
   }
 
   async #read(title: string, text: string): Promise<void> {

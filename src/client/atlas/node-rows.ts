@@ -7,6 +7,7 @@ import {abbreviateHome} from '../../storage/paths.js';
 import type {Line} from '../ui/sheet.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {indented, markdownRows, plainRows} from './markdown.js';
+import {gistOf} from './tool-input.js';
 import {agentOf, type Shell} from './view.js';
 
 /** What Tab stops at. Both count from 1. */
@@ -41,14 +42,6 @@ function pictureRows(pixels: Thumbnail): Line[] {
         ],
   );
 }
-
-/** A call's arguments without their names. */
-const gistOf = (input: string, cwd: string): string =>
-  input
-    .slice(0, RESULT.length)
-    .replace(/(?:^\{|"?,)"\w+":"?|"?\}$/g, ' ')
-    .replaceAll(` ${cwd}/`, ' ')
-    .trim();
 
 export const localPath = (path: string, cwd: string): string =>
   path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : abbreviateHome(path);
