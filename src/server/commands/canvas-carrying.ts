@@ -127,9 +127,11 @@ export const CARRYING: Record<'experiment' | 'continue' | 'ask', CanvasAction> =
     const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
     const turn = `${canvas.id} ${randomBytes(4).toString('hex')}`;
     server.catalog.busy.add(turn);
-    const answer = await askOnce(place, run, {prompt, signal: call.cancelled}).finally(() =>
-      server.catalog.busy.delete(turn),
-    );
+    const answer = await askOnce(place, run, {prompt, signal: call.cancelled})
+      .catch((error: unknown) => {
+        throw call.cancelled.aborted ? new Cancelled() : error;
+      })
+      .finally(() => server.catalog.busy.delete(turn));
     const added = addOwnNode(
       canvas,
       {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references},

@@ -2,6 +2,7 @@ import {existsSync, readFileSync} from 'node:fs';
 import {PNG} from 'pngjs';
 import {A, atlasSandbox, B} from '../../support/atlas-sandbox.js';
 import test from '../../support/serial.js';
+import {isAlive} from '../../support/sandbox.js';
 import {claude} from '../../support/transcripts.js';
 import {until} from '../../support/until.js';
 
@@ -110,4 +111,31 @@ test('from a pane, open prints the canvas and shows it, at any size', async t =>
   terminal.keys('q');
   await terminal.shows((await box.json('canvas', 'list'))[0].id);
   t.is(terminal.exit, undefined);
+});
+
+test('a follow-up is asked from the keys, and cancelling one ends its agent quietly', async t => {
+  const {box, writeClaude, shape} = atlasSandbox(t);
+  writeClaude(A, ['apple']);
+  const terminal = await box.attach({args: ['atlas', 'open', A]});
+  await terminal.shows('ack: apple');
+  box.install(
+    'claude',
+    '#!/bin/sh\n[ "$1" = -p ] || exit\ngrep -q slowly || exec echo because\necho $$ > ~/draft\nmv ~/draft ~/pid\nexec sleep 600\n',
+  );
+  const ask = async question => {
+    terminal.keys('a', question, 'Enter');
+    await terminal.shows('⬡ Codex');
+    terminal.keys('Enter');
+    await terminal.shows('Ask Claude Code with this context of 1 node');
+    terminal.keys('y');
+  };
+  await ask('slowly');
+  await until(() => existsSync(`${box.home}/pid`));
+  terminal.keys('C-g');
+  await terminal.hides('Asking…');
+  t.notRegex(terminal.text, /stopped/);
+  await until(() => !isAlive(Number(readFileSync(`${box.home}/pid`, 'utf8'))));
+  await ask('why?');
+  await terminal.shows(/2 of 2 nodes in context[^]*because/);
+  t.deepEqual((await shape((await box.json('canvas', 'list'))[0].id)).wires, ['apple>why?']);
 });
