@@ -21,6 +21,8 @@ export class Atlas {
   /** The one used last comes last. */
   readonly #open = new Map<string, Promise<OpenCanvas>>();
   readonly #closing = new Map<string, Promise<void>>();
+  /** Their files are still there, and those who watched them already ask what is left. */
+  readonly #removing = new Set<string>();
 
   constructor(private readonly server: Server) {
     this.sources = new Sources(server);
@@ -33,7 +35,11 @@ export class Atlas {
         ...entriesOf(this.folder).filter(name => /^[0-9a-f]{8}$/.test(name)),
         ...this.#open.keys(),
       ]),
-    ];
+    ].filter(id => !this.#removing.has(id));
+  }
+
+  has(id: string): boolean {
+    return this.#ids.includes(id);
   }
 
   /** The one used last comes first. The client is told of any that does not open. */
@@ -87,9 +93,15 @@ export class Atlas {
   }
 
   async remove(open: OpenCanvas): Promise<void> {
-    await open.close();
-    await open.file.remove();
-    this.#open.delete(open.canvas.id);
+    const {id} = open.canvas;
+    this.#removing.add(id);
+    try {
+      await open.close();
+      await open.file.remove();
+    } finally {
+      this.#open.delete(id);
+      this.#removing.delete(id);
+    }
   }
 
   async close(): Promise<void> {

@@ -50,7 +50,7 @@ export const READING: Record<'show' | 'watch' | 'node' | 'compile' | 'visit', Ca
     await print([outline.title, ...missing, ...lines].map(line => `${printable(line).trimEnd()}\n`).join(''));
   },
 
-  async watch({open, canvas, print, cancelled}) {
+  async watch({server, open, canvas, print, cancelled}) {
     const signal = AbortSignal.any([cancelled, open.closed]);
     let sent = {outline: '', nodes: new Map<string, CanvasNode>()};
     const send = (): void => {
@@ -79,6 +79,7 @@ export const READING: Record<'show' | 'watch' | 'node' | 'compile' | 'visit', Ca
     if (!signal.aborted) await once(signal, 'abort');
     clearTimeout(timer);
     open.off('change', send);
+    if (!server.atlas.has(canvas.id)) throw new Failure(`the canvas "${canvas.title}" was deleted`);
   },
 
   async node(call, [id = '']) {

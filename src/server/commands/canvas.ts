@@ -1,7 +1,7 @@
 /** The `canvas` command, and its actions that edit. */
 import {existsSync} from 'node:fs';
 import {stripVTControlCharacters} from 'node:util';
-import {nodeNamed, textOf} from '../../atlas/canvas.js';
+import {liveNodes, nodeNamed, textOf} from '../../atlas/canvas.js';
 import type {CanvasCard} from '../../atlas/cards.js';
 import {
   addOwnNode,
@@ -120,10 +120,10 @@ const ACTIONS: Record<Exclude<keyof typeof CANVAS_ACTIONS, 'list'>, CanvasAction
   rename: editing((call, [title = '']) => void (call.canvas.title = checkedName(call, title))),
 
   async remove(call) {
-    const {title, nodes} = call.canvas;
+    const {canvas} = call;
     await consent(
       call,
-      `Delete the canvas "${title}" and its ${counted(nodes.size, 'node')}? No conversation is touched.`,
+      `Delete the canvas "${canvas.title}" and its ${counted(liveNodes(canvas).length, 'node')}? No conversation is touched.`,
     );
     await call.server.atlas.remove(call.open);
   },

@@ -139,3 +139,25 @@ test('a follow-up is asked from the keys, and cancelling one ends its agent quie
   await terminal.shows(/2 of 2 nodes in context[^]*because/);
   t.deepEqual((await shape((await box.json('canvas', 'list'))[0].id)).wires, ['apple>why?']);
 });
+
+test('two clients share a canvas, and each is told when it is deleted', async t => {
+  const {box, writeClaude} = atlasSandbox(t);
+  writeClaude(A, ['apple', 'banana']);
+  const id = await box.run('atlas', 'open', A);
+  const open = async () => {
+    const terminal = await box.attach({args: ['atlas', 'open', A]});
+    await terminal.shows('2 of 2 nodes in context');
+    return terminal;
+  };
+  const [first, second] = [await open(), await open()];
+  first.keys('d');
+  await second.shows('1 of 1 node in context');
+  first.keys('C-g');
+  await first.shows('Recent canvases');
+  first.keys('g', 'd');
+  await first.shows('and its 1 node?');
+  first.keys('y');
+  await second.shows(/1 conversation[^]*the canvas "apple" was deleted/);
+  t.notRegex(second.text, /Recent canvases/);
+  await t.throwsAsync(box.ask('canvas', 'show', id), {message: /no canvas/});
+});
