@@ -1,7 +1,7 @@
 /** Recent canvases, then every agent's conversations by folder. */
 import {type CanvasCard, type Card, type CardFilter, grouped, SORTS} from '../../atlas/cards.js';
 import {counted} from '../../model/amounts.js';
-import {Failure} from '../../model/failure.js';
+import {Failure, messageOf} from '../../model/failure.js';
 import type {Point, Rect} from '../../model/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../model/input.js';
 import {abbreviateHome} from '../../storage/paths.js';
@@ -34,7 +34,7 @@ export class Browser implements View {
     changed: () => this.#refilter({changedOnly: !this.#filter.changedOnly}),
     subthreads: () => this.#toggleSubthreads(),
     refresh: () => this.#load(),
-    remirror: async () => this.shell.showCanvas(await this.#run('remirror')),
+    remirror: () => this.#remirror(),
     app: () => this.#run('app').then(said => said && this.shell.screen.notices.add(said)),
     remove: () => this.#remove(),
   });
@@ -47,6 +47,8 @@ export class Browser implements View {
   #canvases: CanvasCard[] = [];
   #cards: Card[] | undefined;
   #loads = 0;
+  /** What stands in place of the cards until they have come. */
+  #waiting = 'Reading conversations…';
   /** The conversations whose turns hold the query, and the search for them while it runs. */
   #found = new Set<string>();
   #search: AbortController | undefined;
@@ -57,7 +59,12 @@ export class Browser implements View {
   }
 
   shown(): void {
-    this.shell.attempt(() => this.#load());
+    this.shell.attempt(() =>
+      this.#load().catch((error: unknown) => {
+        this.#waiting = messageOf(error);
+        if (this.#cards) throw error;
+      }),
+    );
   }
 
   heading(theme: Theme): {left: Line; right: Line} {
@@ -98,7 +105,7 @@ export class Browser implements View {
       : 'No conversations yet. S shows where Atlas looks for them.';
     if (!chosen)
       sheet.line({x: 3, y: rect.y + 1, cols: rect.cols - 3}, [
-        {text: this.#cards ? nothing : 'Reading conversations…', style: theme.dim},
+        {text: this.#cards ? nothing : this.#waiting, style: theme.dim},
       ]);
     return this.#typing ? cursor : undefined;
   }
@@ -280,6 +287,11 @@ export class Browser implements View {
       this.#refilter({
         hidden: hidden.includes(agent) ? hidden.filter(id => id !== agent) : [...hidden, agent],
       });
+  }
+
+  async #remirror(): Promise<void> {
+    if (!this.#card.canvas) throw new Failure('It has no mirror yet; Enter makes one');
+    this.shell.showCanvas(await this.#run('remirror'));
   }
 
   async #remove(): Promise<void> {

@@ -1,5 +1,6 @@
 /** Where Atlas looks for conversations, and the agents' own commands that open it. */
 import type {SourceListing} from '../../atlas/cards.js';
+import {Failure} from '../../model/failure.js';
 import {clamp, type Rect} from '../../model/geometry.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import type {Line, Sheet} from '../ui/sheet.js';
@@ -9,14 +10,16 @@ import {SOURCE_KEYS} from './keys.js';
 import {type Action, actionsOf, agentOf, askText, type Shell, type View} from './view.js';
 
 const NAME_COLS = 20;
+const NO_COMMAND = 'A folder has no command; choose an agent for that';
 
 export class SourcesView implements View {
   readonly actions: Action[] = actionsOf(SOURCE_KEYS, {
     toggle: () => this.#toggle(),
     add: () => this.#add(),
-    install: () => this.#run('install'),
-    uninstall: () => this.#run('uninstall'),
-    remove: () => this.#run('remove'),
+    install: () => this.#runOn('agent', 'install', NO_COMMAND),
+    uninstall: () => this.#runOn('agent', 'uninstall', NO_COMMAND),
+    remove: () =>
+      this.#runOn('folder', 'remove', 'Only a folder that you added can be taken off; Space switches it off'),
   });
   #at = 0;
 
@@ -79,6 +82,11 @@ export class SourcesView implements View {
     const said = (await this.shell.command(['atlas', '--', action, operand])).trim();
     if (said) this.shell.screen.notices.add(said);
     await this.#load();
+  }
+
+  #runOn(kind: SourceListing['kind'], action: string, otherwise: string): Promise<void> {
+    if (this.shell.sources[this.#at]?.kind !== kind) throw new Failure(otherwise);
+    return this.#run(action);
   }
 
   #toggle(at = this.#at): Promise<void> {

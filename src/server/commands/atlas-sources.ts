@@ -1,12 +1,12 @@
 /** Atlas's sources, and the agents' own commands that open it. */
 import {existsSync, mkdirSync, readFileSync, rmSync} from 'node:fs';
-import {dirname, join} from 'node:path';
+import {dirname, join, resolve} from 'node:path';
 import type {SourceListing} from '../../atlas/cards.js';
 import type {Place} from '../../agents/store.js';
 import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import {writeDurably} from '../../storage/durable-file.js';
-import {abbreviateHome, canonical, packaged} from '../../storage/paths.js';
+import {abbreviateHome, canonical, expandHome, packaged} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {type Call, consent, printListing} from './call.js';
 import {pathOf} from './targets.js';
@@ -15,6 +15,10 @@ type Sourcing = Call<'atlas'>;
 
 const templateOf = ({agent}: Place): Buffer =>
   readFileSync(packaged(`hooks/${agent.integration?.template ?? ''}`));
+
+/** The part of the store's path that all conversations share. An agent's home may be the user's own. */
+const storeOf = ({home, agent}: Place): string =>
+  resolve(home, expandHome(agent.resume.store[0]?.replace(/[^/]*[*{].*/, '') ?? ''));
 
 function integrationOf(place: Place): SourceListing['integration'] {
   const {integration} = place.agent;
@@ -38,7 +42,7 @@ async function listings(call: Sourcing): Promise<SourceListing[]> {
   const {folders, off} = call.server.atlas.sources.chosen;
   const agents = (await placesOf(call)).map(place => {
     const {id, name, icon} = place.agent;
-    return {id, kind: 'agent' as const, name, icon, path: place.home, integration: integrationOf(place)};
+    return {id, kind: 'agent' as const, name, icon, path: storeOf(place), integration: integrationOf(place)};
   });
   const added = folders.map(id => ({
     id,

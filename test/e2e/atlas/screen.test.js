@@ -161,3 +161,27 @@ test('two clients share a canvas, and each is told when it is deleted', async t 
   t.notRegex(second.text, /Recent canvases/);
   await t.throwsAsync(box.ask('canvas', 'show', id), {message: /no canvas/});
 });
+
+test('Sources names each store, and a key that does not apply says what does', async t => {
+  const {box, writeClaude} = atlasSandbox(t);
+  writeClaude(A, ['apple']);
+  const terminal = await box.attach({args: ['atlas']});
+  await terminal.shows('apple');
+  terminal.keys('R');
+  await terminal.shows('It has no mirror yet');
+  terminal.keys('S', 'd');
+  await terminal.shows('Only a folder that you added');
+  t.regex(terminal.text, /Gemini CLI +~\/\.gemini\/tmp\n/);
+  terminal.keys('i');
+  await terminal.shows(/~\/\.claude\/projects +\/reprise enabled/);
+  terminal.keys('Space', 'C-g');
+  await terminal.shows('No conversations yet');
+});
+
+test('with no key, the browser says so in place of its cards', async t => {
+  const {box} = atlasSandbox(t);
+  box.configure({keyCommand: 'false'});
+  const terminal = await box.attach({args: ['atlas']});
+  await terminal.shows(/─\n\n +canvases are stored encrypted, so Atlas needs the key/);
+  t.notRegex(terminal.text, /Reading conversations/);
+});
