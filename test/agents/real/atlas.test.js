@@ -142,3 +142,52 @@ for (const {setUp, id = setUp, args = [], call} of [
     t.is(nodes.length, 1);
   });
 }
+
+for (const {agent, rewind} of [
+  {
+    agent: 'claude',
+    rewind: [
+      ['/rewind', 'Restore'],
+      ['Enter', '(current)'],
+      ['Up', '❯ HOLD banana'],
+      ['Enter', 'Restore conversation'],
+      ['Enter', /─\n❯\sHOLD banana/],
+    ],
+  },
+  {
+    agent: 'codex',
+    rewind: [
+      ['Escape', 'esc again'],
+      ['Escape', /^(?![^]*esc again)/],
+      ['Enter', 'Conversation reverted'],
+    ],
+  },
+]) {
+  test(`${agent}: a turn in progress is completed, and the agent's own rewind shows as a branch`, async t => {
+    const {box, model, say, status, recorded} = await withRealAgents(t, agent);
+    const pane = await box.run('new-tab', '--agent', agent);
+    await say(pane, 'apricot');
+    const {conversation} = await box.pane(pane);
+    await recorded(conversation, 1);
+    const terminal = await box.attach({args: ['atlas', 'open', conversation]});
+    await box.ask('send', '-t', pane, '--enter', 'HOLD banana');
+    await terminal.shows(/HOLD banana +unfinished/);
+    await until(() => model.turn('banana'));
+    model.release();
+    await terminal.shows(/HOLD banana +n2\n.*ack: HOLD banana/);
+    await status(pane, 'done');
+
+    for (const [key, wanted] of rewind) {
+      await box.ask('send-keys', '-t', pane, key);
+      await box.captured(pane, wanted);
+    }
+    await box.ask('send-keys', '-t', pane, 'C-u');
+    await say(pane, 'cherry');
+    await terminal.shows('ack: cherry');
+    const {wires} = await shown(box, (await box.json('canvas', 'list'))[0].id);
+    t.deepEqual(
+      wires.map(({from, to}) => from + to),
+      ['n1n2', 'n1n3'],
+    );
+  });
+}
