@@ -1,8 +1,10 @@
 import {randomUUID} from 'node:crypto';
 import {mkdirSync} from 'node:fs';
-import {join} from 'node:path';
+import {readdir} from 'node:fs/promises';
+import {dirname, join} from 'node:path';
+import {readText} from '../../settings/json-file.js';
 import {writeDurably} from '../../storage/durable-file.js';
-import type {Transcripts, TurnEvent} from '../transcripts/format.js';
+import type {Step, Transcripts, TurnEvent} from '../transcripts/format.js';
 import {copiesBefore, rowsOf, stepsOf} from '../transcripts/rows.js';
 
 interface Event {
@@ -64,11 +66,39 @@ export function eventsOf({type, id, timestamp: time, agentId, data}: Event): Tur
   }
 }
 
+/** A long paste is kept in a file here, and the prompt only names it. */
+const pastesBeside = (transcript: string): string => join(dirname(transcript), 'files');
+
+function withPastes(prompt: string, transcript: string): string {
+  return prompt.replace(/<pasted_content file="[^"]*\/(paste-[\w-]+\.txt)"[^>]*>/g, (tag, name: string) => {
+    try {
+      return readText(join(pastesBeside(transcript), name)) ?? tag;
+    } catch {
+      return tag;
+    }
+  });
+}
+
+const stepsIn = (path: string, from?: number): Iterable<Step> =>
+  stepsOf(rowsOf<Event>(path, {from}), record =>
+    eventsOf(record).map(event =>
+      event.kind === 'prompt' ? {...event, text: withPastes(event.text, path)} : event,
+    ),
+  );
+
 export const transcripts: Transcripts = {
-  steps: ({path}) => stepsOf(rowsOf<Event>(path), eventsOf),
-  stepsFrom: ({path}, _, from) => stepsOf(rowsOf<Event>(path, {from}), eventsOf),
+  steps: ({path}) => stepsIn(path),
+  stepsFrom: ({path}, _, from) => stepsIn(path, from),
   identify: ({type, data}: Partial<Event>) =>
     type === 'session.start' && data?.sessionId ? {id: data.sessionId} : undefined,
+
+  async filesOf({path}) {
+    const names = await readdir(pastesBeside(path)).catch(() => []);
+    return [
+      path,
+      ...names.filter(name => /^paste-.*\.txt$/.test(name)).map(name => join(pastesBeside(path), name)),
+    ];
+  },
 
   async branch({id, path}, {home}, {before}) {
     const branch = randomUUID();

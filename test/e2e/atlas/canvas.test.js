@@ -1,7 +1,7 @@
 import {readFileSync, renameSync, rmSync} from 'node:fs';
 import {A, atlasSandbox, B, C, runningAtlas} from '../../support/atlas-sandbox.js';
 import test from '../../support/serial.js';
-import {claude} from '../../support/transcripts.js';
+import {claude, writeLines} from '../../support/transcripts.js';
 
 test('a context is what is wired upstream, and references alone, as edited', async t => {
   const {box, writeRows, writeCodex} = await runningAtlas(t);
@@ -189,4 +189,19 @@ test("a log's colour codes are left out, and text in UTF-16 is refused", async t
     status: 1,
     stderr: 'reprise: that is not UTF-8 text\n',
   });
+});
+
+test('an anchor is found in a long paste that Copilot has moved to a file', async t => {
+  const {box, writeClaude, shape} = await runningAtlas(t);
+  writeClaude(A, ['apple']);
+  const id = await box.ask('atlas', 'open', A);
+  const folder = `${box.home}/.copilot/session-state/${B}`;
+  box.write(`${folder}/files/paste-1.txt`, await box.ask('canvas', 'continue', id, 'n1'));
+  const tag = name => `<pasted_content file="${folder}/files/${name}" size="40.8 KB" lines="21" />`;
+  writeLines(`${folder}/events.jsonl`, [
+    {type: 'session.start', id: 'e0', data: {sessionId: B, context: {cwd: box.project}}},
+    {type: 'user.message', id: 'e1', data: {content: `${tag('paste-1.txt')}go on`}},
+    {type: 'user.message', id: 'e2', data: {content: tag('paste-gone.txt')}},
+  ]);
+  t.deepEqual((await shape(id)).wires, ['apple>go on', `go on>${tag('paste-gone.txt')}`]);
 });
