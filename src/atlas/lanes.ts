@@ -52,13 +52,19 @@ export function inLanes<Node extends Vertex>(nodes: readonly Node[], tail: strin
   const mainLine = new Set([tail]);
   for (const {id, parents} of ordered.toReversed())
     if (mainLine.has(id)) for (const parent of parents) mainLine.add(parent);
-  const unwired = [
-    ...new Set(ordered.flatMap(({parents, conversation}) => (parents.length === 0 && conversation) || [])),
-  ];
+  const material = new Set(
+    ordered.flatMap(({id, aside, parents}) => (aside && parents.length === 0 ? id : [])),
+  );
+  /** The conversation that a node starts, itself or as material for its first turn. */
+  const startedBy = (node: Node): string => {
+    const first = material.has(node.id) ? children.get(node.id)?.[0] : node;
+    return (first?.parents.every(id => material.has(id)) && first.conversation) || '';
+  };
+  const unwired = [...new Set(ordered.map(startedBy))].filter(Boolean);
   let lanes: (string | undefined)[] = [];
   return ordered.map(node => {
     const above = lanes;
-    let free = Math.max(0, unwired.indexOf(node.conversation ?? ''));
+    let free = Math.max(0, unwired.indexOf(startedBy(node)));
     while (above[free] !== undefined) free++;
     const [lane = free, ...joins] = above.flatMap((to, at) => (to === node.id ? at : []));
     const next = children.get(node.id) ?? [];

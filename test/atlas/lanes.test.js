@@ -35,3 +35,7 @@ test('an aside lies under the node that it leaves, and material above the one th
 test('conversations run side by side, even one after the other', t => {
   t.deepEqual(drawn('a1 b1 a2<a1 b2<b1 c1', 'a2'), ['● a1', '│ ● b1', '● │ a2', '  ● b2', '    ● c1']);
 });
+
+test("a note on a conversation's first turn leaves it in its lane", t => {
+  t.deepEqual(drawn('a1 b1<m1 b2<b1 m1?', 'a1'), ['● a1', '  ● m1', '  ● b1', '  ● b2']);
+});
