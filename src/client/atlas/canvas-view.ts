@@ -9,6 +9,7 @@ import {Dialog} from '../ui/dialog.js';
 import type {Line, Sheet} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
 import {Detail} from './detail.js';
+import {followingOf} from './following.js';
 import {Graph, type Wired} from './graph.js';
 import {CANVAS_KEYS} from './keys.js';
 import {labelOf, NodeEditing, type RunAction} from './node-editing.js';
@@ -127,22 +128,13 @@ export class CanvasView implements View {
 
   heading(theme: Theme): {left: Line; right: Line} {
     const {outline, briefs, context, chosen} = this.#graph;
-    const {conversations = [], title = ''} = outline ?? {};
-    const following = conversations.filter(({subscribed}) => subscribed);
-    const missing = following.filter(({missing}) => missing).length;
     const included = new Set([...context, ...(chosen?.references.filter(id => briefs.has(id)) ?? [])]).size;
     const link =
       this.#link &&
       `${this.#link.action === 'wire' ? 'Wire' : 'Refer to'} ${this.#link.from} ${this.#link.action === 'wire' ? 'into' : 'from'} which node?`;
-    const state =
-      missing > 0
-        ? `${counted(missing, 'source')} missing`
-        : following.length > 0
-          ? 'following'
-          : 'not following';
     const busy = link ?? (this.#asking && 'Asking… Esc cancels');
     return {
-      left: [{text: title, style: theme.bold}],
+      left: [{text: outline?.title ?? '', style: theme.bold}],
       right: busy
         ? [{text: ` ${busy} `, style: theme.notice}]
         : [
@@ -152,10 +144,7 @@ export class CanvasView implements View {
                 : '',
               style: theme.dim,
             },
-            {
-              text: outline ? state : '',
-              style: missing > 0 ? theme.removed : following.length > 0 ? theme.added : theme.dim,
-            },
+            ...(outline ? [followingOf(outline, theme)] : []),
           ],
     };
   }

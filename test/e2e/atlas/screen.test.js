@@ -185,3 +185,15 @@ test('with no key, the browser says so in place of its cards', async t => {
   await terminal.shows(/─\n\n +canvases are stored encrypted, so Atlas needs the key/);
   t.notRegex(terminal.text, /Reading conversations/);
 });
+
+test('the heading says when a conversation that undo brought back is not followed', async t => {
+  const {box, writeClaude, writeCodex} = atlasSandbox(t);
+  writeClaude(A, ['apple']);
+  writeCodex(B, ['banana']);
+  await box.run('atlas', 'merge', A, B);
+  const terminal = await box.attach({args: ['atlas', 'open', A]});
+  await terminal.shows(/· following\n/);
+  terminal.keys('d', 'u');
+  await terminal.shows('of 2 nodes in context · following 1 of 2');
+  t.regex(terminal.text, /apple/);
+});
