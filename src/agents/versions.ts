@@ -13,6 +13,7 @@ export interface Probed {
 export interface Fitted extends Agent {
   /** Why it does not resume, if it does not. */
   cannotResume?: string;
+  probed?: Probed;
 }
 
 /** Some agents print their version on stderr; a warning there must not beat the one on stdout. */
@@ -42,7 +43,7 @@ export function fitVersion(agent: Agent, probed: Probed | undefined): Fitted {
       (range === undefined || satisfies(probed?.version ?? '', range)) &&
       (flag === undefined || probed?.flags.includes(flag)),
   );
-  const fitted = {...agent, ...entry};
+  const fitted = {...agent, ...entry, probed};
   return fitted.resume.strategy === 'none' ? {...fitted, cannotResume: whyNot(agent, probed)} : fitted;
 }
 

@@ -2,7 +2,9 @@
  * Hands the user's input, in order, to an overlay, a binding or the server. While a command runs,
  * input waits: what is typed after `C-b c` is for the new tab, and after `C-b ,` for its prompt.
  */
+import {sized} from '../model/amounts.js';
 import {typedText} from '../model/input.js';
+import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import type {Input} from '../protocol/messages.js';
 import {splitLine} from '../protocol/parse-command.js';
 import {Keyboard} from './ui/keyboard.js';
@@ -89,6 +91,8 @@ export class InputRouter {
     const {overlay} = screen;
     if (event.type === 'key') screen.notices.clear();
     if (event.type === 'focus') this.#send(event);
+    else if (event.type === 'paste' && event.data.length > MAX_INPUT_BYTES)
+      screen.notices.add(`A paste may hold at most ${sized(MAX_INPUT_BYTES)}, so nothing was pasted`);
     else if (overlay && !(overlay === screen.page && this.#isBeyondPage(event))) {
       if (event.type === 'mouse' && event.mouse.action === 'move') return;
       if (event.type === 'key') overlay.key(event.key);

@@ -1,11 +1,12 @@
 /** Runs one command from a shell. Its output goes to stdout; questions and notices go to stderr. */
 import {createInterface} from 'node:readline';
-import {buffer} from 'node:stream/consumers';
+import {sized} from '../model/amounts.js';
 import {Failure, messageOf} from '../model/failure.js';
 import {printable} from '../model/printable.js';
+import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import {ANY_PROTOCOL, type Request} from '../protocol/messages.js';
-import {type Invocation, parseCommand} from '../protocol/parse-command.js';
+import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
 import {runKeyCommand} from './key-command.js';
 import {Link, OtherProtocol, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
@@ -23,6 +24,21 @@ function confirm(question: string, details: readonly string[] = []): Promise<tru
   });
 }
 
+async function standardInput(): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  let bytes = 0;
+  for await (const part of process.stdin as AsyncIterable<Buffer>) {
+    if ((bytes += part.length) > MAX_INPUT_BYTES)
+      throw new Failure(`standard input may hold at most ${sized(MAX_INPUT_BYTES)}; nothing was done`);
+    parts.push(part);
+  }
+  return Buffer.concat(parts);
+}
+
+/** JSON leaves these bare, and a terminal may act on them. */
+const withoutControls = (json: string): string =>
+  json.replace(/[\x7f-\x9f]/g, control => `\\u00${control.charCodeAt(0).toString(16)}`);
+
 async function answer(request: Request): Promise<unknown> {
   switch (request.kind) {
     case 'confirm':
@@ -36,13 +52,15 @@ async function answer(request: Request): Promise<unknown> {
     case 'visit':
       return (await import('./outside-programs.js')).visit(request.target);
     case 'stdin':
-      return (await buffer(process.stdin)).toString('base64');
+      return (await standardInput()).toString('base64');
     default:
       return null;
   }
 }
 
-async function runOn(location: Location, {name}: Invocation, words: string[]): Promise<void> {
+async function runOn(location: Location, invocation: Invocation, words: string[]): Promise<void> {
+  const {name, flags} = invocation;
+  const isJson = 'json' in flags || isRerun(invocation);
   const told = new Set<string>();
   const notice = (text: string): void => {
     if (!told.has(text)) process.stderr.write(`reprise: ${printable(text)}\n`);
@@ -58,7 +76,7 @@ async function runOn(location: Location, {name}: Invocation, words: string[]): P
     {notice, request: answer},
   );
   try {
-    await link.run(words, text => process.stdout.write(text));
+    await link.run(words, text => process.stdout.write(isJson ? withoutControls(text) : text));
   } finally {
     link.close();
   }

@@ -1,7 +1,8 @@
 /** One client, as the server sees it: its commands, its answers, and its view if it is attached. */
 import type {Duplex} from 'node:stream';
 import {Cancelled, Failure, messageOf} from '../model/failure.js';
-import {Channel} from '../protocol/channel.js';
+import {Channel, MAX_MESSAGE_BYTES} from '../protocol/channel.js';
+import {parseClientMessage} from '../protocol/client-messages.js';
 import {
   ANY_PROTOCOL,
   type Caller,
@@ -20,6 +21,10 @@ import type {Viewer} from './viewer.js';
 
 /** A client that has connected is about to send a command, unless it has been silent this long. */
 const FIRST_COMMAND_MS = 1000;
+
+/** A client that is this far behind is not sent what nobody asked for, which would pile up without end. */
+const BACKLOG_BYTES = 1024 * 1024;
+const DISPENSABLE: readonly ServerMessage['type'][] = ['bell', 'notify', 'notice', 'clipboard'];
 
 export class Connection {
   caller: Caller = {cwd: '/', env: {}, interactive: false, screen: false};
@@ -45,10 +50,14 @@ export class Connection {
     private readonly server: Server,
     stream: Duplex,
   ) {
-    this.#channel = new Channel(stream, {
-      message: message => this.#receive(message),
-      closed: () => this.#closed(),
-    });
+    this.#channel = new Channel(
+      stream,
+      {
+        message: message => this.#receive(message),
+        closed: () => this.#closed(),
+      },
+      {parse: parseClientMessage, maxBytes: MAX_MESSAGE_BYTES},
+    );
   }
 
   get gone(): AbortSignal {
@@ -70,7 +79,8 @@ export class Connection {
   }
 
   send(message: ServerMessage): Promise<void> {
-    return this.#channel.send(message);
+    const isDropped = this.#channel.backlogBytes > BACKLOG_BYTES && DISPENSABLE.includes(message.type);
+    return isDropped ? Promise.resolve() : this.#channel.send(message);
   }
 
   notice(text: string): void {

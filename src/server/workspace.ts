@@ -14,6 +14,8 @@ import {lastUsed, type Viewer} from './viewer.js';
 /** What panes are told until a terminal has said what its colours are. */
 const DEFAULT_PALETTE: Palette = {foreground: 'rgb:ffff/ffff/ffff', background: 'rgb:0000/0000/0000'};
 
+const COPY_MS = 100;
+
 export function workspaceTitle({project, name}: WorkspaceRecord): string {
   return (basename(project) || project) + (name === 'main' ? '' : `/${name}`);
 }
@@ -26,6 +28,7 @@ export class Workspace {
   declinesCheckpoints = false;
   /** Set once it begins to stop; resolves when its programs have ended. */
   stopped: Promise<void> | undefined;
+  #copying: NodeJS.Timeout | undefined;
   readonly #closing = new Set<Promise<void>>();
 
   constructor(
@@ -171,10 +174,14 @@ export class Workspace {
     for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.redraw();
   }
 
-  /** A pane's program set the clipboard. */
+  /** A pane's program set the clipboard. Each copy starts a program on the client, so of a burst only the last goes. */
   copied(text: string): void {
-    this.server.pasteBuffer = text;
-    lastUsed(this.viewers)?.copy(text);
+    const {server} = this;
+    server.pasteBuffer = text;
+    this.#copying ??= setTimeout(() => {
+      this.#copying = undefined;
+      lastUsed(this.viewers)?.copy(server.pasteBuffer);
+    }, COPY_MS);
   }
 
   stop(reason: string): Promise<void> {

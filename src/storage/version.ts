@@ -1,8 +1,15 @@
 import {readFileSync} from 'node:fs';
 import {packaged} from './paths.js';
 
-export const VERSION = (JSON.parse(readFileSync(packaged('package.json'), 'utf8')) as {version: string})
-  .version;
+const manifest = JSON.parse(readFileSync(packaged('package.json'), 'utf8')) as {
+  version: string;
+  engines: {node: string};
+};
+
+export const {
+  version: VERSION,
+  engines: {node: NODE_RANGE},
+} = manifest;
 
 /** What runs an installation. */
 export interface Build {

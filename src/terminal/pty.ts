@@ -9,6 +9,7 @@ import {dirname, resolve} from 'node:path';
 import {ReadStream} from 'node:tty';
 import {codeOf, Failure} from '../model/failure.js';
 import type {Size} from '../model/geometry.js';
+import {Pacer} from './pacer.js';
 import {isRunning} from './process-table.js';
 
 export interface Exit {
@@ -33,6 +34,8 @@ export interface LivePty {
   fd: number | undefined;
   /** Input that it has yet to read. */
   unread: Buffer[];
+  /** Output that has yet to be shown. */
+  unshown: Buffer;
 }
 
 export type PtyOptions = (Spawning | {inherited: LivePty}) & {
@@ -86,6 +89,7 @@ export class Pty {
   readonly pid: number;
   readonly #fd: number;
   readonly #socket: ReadStream | undefined;
+  readonly #pacer: Pacer;
   readonly #exited: Promise<void>;
   #queue: Buffer[] = [];
   #queuedBytes = 0;
@@ -93,10 +97,13 @@ export class Pty {
   #look: NodeJS.Timeout | undefined;
   #closed = false;
   #exit: Exit | undefined;
-  #over = (): void => undefined;
+  #over: (() => void) | undefined;
 
   constructor(private readonly options: PtyOptions) {
     this.#exited = new Promise(resolve => (this.#over = resolve));
+    this.#pacer = new Pacer(options.onData, () =>
+      this.#closed ? this.#finishIfOver() : this.#socket?.resume(),
+    );
     const {pid, fd} = 'inherited' in options ? options.inherited : this.#fork(options);
     [this.pid, this.#fd, this.#closed] = [pid, fd ?? -1, fd === undefined];
     this.#socket = fd === undefined ? undefined : this.#read(fd);
@@ -104,11 +111,17 @@ export class Pty {
     this.#lookEvery(LOOK_MS.idle);
     // Nothing is written before the event loop turns, by when the terminal is this process's alone.
     this.#retry = setTimeout(() => this.#flush(RETRY_MS.first));
+    this.#pacer.keep(options.inherited.unshown);
     for (const data of options.inherited.unread) this.write(data);
   }
 
   handOver(): LivePty {
-    return {pid: this.pid, fd: this.#closed ? undefined : this.#fd, unread: this.#queue};
+    return {
+      pid: this.pid,
+      fd: this.#closed ? undefined : this.#fd,
+      unread: this.#queue,
+      unshown: this.#pacer.waiting,
+    };
   }
 
   write(data: Buffer): void {
@@ -160,9 +173,9 @@ export class Pty {
     return socket.resume();
   }
 
-  #deliver(count: number): true {
-    this.options.onData(Buffer.from(READ_BUFFER.subarray(0, count)));
-    return true;
+  /** False pauses the socket. */
+  #deliver(count: number): boolean {
+    return this.#pacer.add(Buffer.from(READ_BUFFER.subarray(0, count)));
   }
 
   #lookEvery(ms: number): void {
@@ -176,13 +189,16 @@ export class Pty {
     clearInterval(this.#look);
     this.#look = undefined;
     this.#exit = exit;
-    if (this.#closed) this.#finish(exit);
+    if (this.#closed) this.#finishIfOver();
     else setTimeout(() => this.#socket?.destroy(), LINGER_MS);
   }
 
-  #finish(exit: Exit): void {
-    this.#over();
-    this.options.onExit(exit);
+  #finishIfOver(): void {
+    const over = this.#over;
+    if (!this.#exit || !over || this.#pacer.waiting.length > 0) return;
+    this.#over = undefined;
+    over();
+    this.options.onExit(this.#exit);
   }
 
   #signal(signal: NodeJS.Signals): void {
@@ -223,12 +239,11 @@ export class Pty {
   }
 
   #close(): void {
-    const exit = this.#exit;
     this.#closed = true;
     this.#dropQueue();
     this.#drain();
-    if (exit) process.nextTick(() => this.#finish(exit));
-    else if (this.#look) this.#lookEvery(LOOK_MS.ending);
+    process.nextTick(() => this.#finishIfOver());
+    if (this.#look) this.#lookEvery(LOOK_MS.ending);
   }
 
   #drain(): void {

@@ -5,7 +5,11 @@ import type {Links} from './guards.js';
 import {encodeRow} from './row-encoder.js';
 import type {Attributes, Core, ScreenBuffer, Xterm} from './xterm.js';
 
-type BufferCopy = Omit<ScreenBuffer, 'lines' | 'ybase'> & {rows: Row[]};
+/** Past `written`, a row's cells were only coloured by an erase. */
+type BufferCopy = Omit<ScreenBuffer, 'lines' | 'ybase'> & {rows: (Row & {written: number})[]};
+
+/** No character, one column wide. */
+const EMPTY = 1 << 22;
 
 export interface ScreenCopy {
   normal: BufferCopy;
@@ -27,9 +31,10 @@ export function copyScreen(xterm: Xterm, links: Links): ScreenCopy {
   const copy = (buffer: ScreenBuffer): BufferCopy => {
     const {x, y, savedX, savedY, scrollTop, scrollBottom, tabs, savedCharset, savedCurAttrData, lines} =
       buffer;
-    const all = Array.from({length: lines.length}, (_, at) => lines.get(at));
-    const rows = all.flatMap((line, at) =>
-      line ? {text: encodeRow(line, xterm.cols, links, all[at + 1]?.isWrapped), joins: line.isWrapped} : [],
+    const rows = Array.from({length: lines.length}, (_, at) => lines.get(at)).flatMap(line =>
+      line
+        ? {text: encodeRow(line, xterm.cols, links), joins: line.isWrapped, written: line.getTrimmedLength()}
+        : [],
     );
     const {fg, bg} = savedCurAttrData;
     return {
@@ -88,7 +93,12 @@ function drawing({text}: Row, y: number): string {
 export function pasteScreen(xterm: Xterm, copy: ScreenCopy): void {
   const {buffers, coreService, coreMouseService, _charsetService, _inputHandler: handler} = xterm._core;
   const paste = (buffer: ScreenBuffer, {rows, savedCurAttrData, ...fields}: BufferCopy): void => {
-    for (const [y, {joins}] of rows.entries()) Object.assign(buffer.lines.get(y) ?? {}, {isWrapped: joins});
+    for (const [y, {joins, written}] of rows.entries()) {
+      const line = buffer.lines.get(y);
+      if (!line) continue;
+      line.isWrapped = joins;
+      for (let x = written; x < line.length; x++) line._data[x * 3] = EMPTY;
+    }
     Object.assign(buffer, fields);
     Object.assign(buffer.savedCurAttrData, savedCurAttrData);
   };

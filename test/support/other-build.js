@@ -11,7 +11,10 @@ export function otherBuild(box, change = text => text) {
   for (const name of ['dist', 'hooks', 'layouts', 'agents.json'])
     cpSync(join(ROOT, name), join(root, name), {recursive: true});
   symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
-  writeFileSync(join(root, 'package.json'), JSON.stringify({type: 'module', version: '9.9.9'}));
+  writeFileSync(
+    join(root, 'package.json'),
+    JSON.stringify({...JSON.parse(readFileSync(join(ROOT, 'package.json'))), version: '9.9.9'}),
+  );
   for (const path of box.files(join(root, 'dist')))
     writeFileSync(path, change(readFileSync(path, 'utf8'), path));
   return join(root, 'dist/cli.js');

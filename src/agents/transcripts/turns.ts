@@ -22,6 +22,16 @@ const joined = (before: string, text: string): string => [before, text.trim()].f
 
 const msOf = (time: Time | undefined): number => new Date(time ?? 0).getTime() || 0;
 
+/** A transcript may hold anything where a reader expects a name. */
+function withTextFields(event: TurnEvent): TurnEvent {
+  const odd = Object.entries(event).filter(
+    ([key, value]) => /^(id|name|cwd|title)$/.test(key) && typeof value !== 'string',
+  );
+  const blank =
+    event.kind === 'call' || event.kind === 'result' || event.kind === 'subthread' ? '' : undefined;
+  return odd.length === 0 ? event : {...event, ...Object.fromEntries(odd.map(([key]) => [key, blank]))};
+}
+
 function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind: 'prompt'}): Turn {
   const date = new Date(time ?? NaN);
   const rest = {
@@ -183,7 +193,7 @@ export async function* turnsOf(
   for await (const {at, events} of steps) {
     for (const event of events) {
       try {
-        if (!('text' in event) || typeof event.text === 'string') folding.add(event, at);
+        if (!('text' in event) || typeof event.text === 'string') folding.add(withTextFields(event), at);
       } catch {
         continue; // A field of an unknown shape costs only its event.
       }

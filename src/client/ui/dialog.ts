@@ -70,7 +70,7 @@ export class Dialog implements Overlay {
     const cols = Math.min(
       most,
       lines.reduce(
-        (widest, line) => Math.max(widest, widthOf(line)),
+        (widest, line) => (widest < most ? Math.max(widest, widthOf(line)) : widest),
         clamp(widthOf(question) + 6, NARROWEST, WIDEST_QUESTION),
       ),
     );

@@ -63,7 +63,7 @@ export class Picker<Value> implements Overlay {
     );
     const previewCols = preview ? PREVIEW_COLS[previewsScreen ? 'screen' : 'text'] : 0;
     const wanted = {
-      cols: Math.max(natural + previewCols, 50),
+      cols: Math.max(natural + previewCols, 44 + action.length + 4),
       rows: clamp(items.length + 2, previewsScreen ? TALLEST : preview ? 14 : 8, TALLEST),
     };
     const box = drawFrame(surface, wanted, {

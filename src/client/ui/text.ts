@@ -7,7 +7,10 @@ const segmenter = new Intl.Segmenter();
 export const graphemes = (text: string): string[] =>
   Array.from(segmenter.segment(text), ({segment}) => segment);
 
-export const widthOf = (text: string): number => stringWidth(printable(text));
+/** Wider than any terminal. Measuring takes time in the square of the length. */
+const MEASURED_LENGTH = 4096;
+
+export const widthOf = (text: string): number => stringWidth(printable(text.slice(0, MEASURED_LENGTH)));
 
 /** As much of the start as fits. */
 function head(text: string, cols: number): string {

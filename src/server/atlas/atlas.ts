@@ -29,6 +29,12 @@ export class Atlas {
     this.folder = join(server.store.dataDir, 'canvases');
   }
 
+  /** Why a change to one is only in memory. */
+  async unsaved(): Promise<string | undefined> {
+    const all = await Promise.allSettled(this.#open.values());
+    return all.flatMap(each => (each.status === 'fulfilled' && each.value.failure) || [])[0];
+  }
+
   get #ids(): string[] {
     return [
       ...new Set([

@@ -1,4 +1,5 @@
 /** One command being run, and what handlers share: asking the user, and printing. */
+import {isUtf8} from 'node:buffer';
 import stringWidth from 'string-width';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
@@ -49,8 +50,11 @@ export async function operandOrAsk(
   return answer;
 }
 
-export const stdinOf = async ({client}: Call): Promise<string> =>
-  new TextDecoder().decode(Buffer.from((await client.request('stdin', {})) ?? '', 'base64'));
+export async function stdinOf({client}: Call): Promise<string> {
+  const bytes = Buffer.from((await client.request('stdin', {})) ?? '', 'base64');
+  if (!isUtf8(bytes)) throw new Failure('standard input is not UTF-8 text; convert it with iconv');
+  return new TextDecoder().decode(bytes);
+}
 
 export function checkedName({name}: Call, text: string): string {
   const clean = printable(text).trim();

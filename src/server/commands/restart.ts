@@ -87,7 +87,8 @@ async function restart(call: Call<'restart'>): Promise<void> {
 export const RESTART: Handlers<'restart'> = {
   async restart(call) {
     const {server, flags} = call;
-    const obstacle = lastingObstacle(server);
+    const unsaved = await server.atlas.unsaved();
+    const obstacle = unsaved === undefined ? lastingObstacle(server) : `a canvas cannot be saved: ${unsaved}`;
     if (obstacle !== undefined) throw refusal(obstacle);
     if (flags.stop) await consentToStop(call);
     if (server.restarting) throw new Failure('a restart is in progress already');

@@ -19,7 +19,6 @@ import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
 
 export interface AgentRun {
   agent: Fitted;
-  file: string;
   driver: Driver;
   place: Place;
   /** What any conversation of this run is recorded with. */
@@ -138,7 +137,7 @@ export async function planAgent(
     cwd: resolve(cwd, options.folder ?? '.'),
     home: earlier ? earlier.home : (record.home ?? homeIn(agent, given)),
   };
-  const run = {agent, file, driver, origin, place: placeOf(agent, origin, given), prompt: options.prompt};
+  const run = {agent, driver, origin, place: placeOf(agent, origin, given), prompt: options.prompt};
   const {warning, ...evidence} = await examine(
     pane,
     run,

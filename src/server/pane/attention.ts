@@ -12,10 +12,14 @@ export interface Presence {
   focused: boolean;
 }
 
+/** A program can change its status thousands of times a second. */
+const NOTIFY_INTERVAL_MS = 100;
+
 export class Attention {
   /** When the pane first wanted the user since they last saw it. */
   unseenSince: number | undefined;
   #blockedAt = 0;
+  #notifiedAt = -Infinity;
   #presence: Presence = {inView: false, watched: false, focused: false};
 
   constructor(private readonly pane: Pane) {}
@@ -56,8 +60,10 @@ export class Attention {
     if (this.#presence.watched || this.unseen) return;
     this.unseenSince = performance.now();
     const {server, workspace} = this.pane;
+    server.redraw();
+    if (this.unseenSince - this.#notifiedAt < NOTIFY_INTERVAL_MS) return;
+    this.#notifiedAt = this.unseenSince;
     const text = `${workspace.title} · ${workspace.tabOf(this.pane.id).name} · ${paneName(this.pane)}: ${news}`;
     for (const {client} of server.viewers) void client.send({type: 'notify', text});
-    server.redraw();
   }
 }

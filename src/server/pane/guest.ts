@@ -104,7 +104,7 @@ export class Guests {
     // The agent may have moved to that folder already.
     const folder = [resolve(cwd, options.folder ?? '.')].find(isFolder) ?? cwd;
     const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env)};
-    const run = {agent, file, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
+    const run = {agent, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
     const chosen = await chosenHandle(run, options);
     if (pane.program?.guests !== this) return;
 

@@ -55,6 +55,7 @@ export class Pane {
   /** Nothing has happened since the divider, so the next revival need not add another. */
   idle = true;
   #closed = false;
+  #glancing: NodeJS.Immediate | undefined;
 
   constructor(
     readonly workspace: Workspace,
@@ -118,7 +119,7 @@ export class Pane {
     this.turns.statusChanged(this.status.current, status);
     this.status.set(status);
     this.attention.statusChanged(status);
-    void this.glance();
+    this.#glancing ??= setImmediate(() => void this.glance().then(() => (this.#glancing = undefined)));
     this.workspace.redraw();
   }
 

@@ -5,6 +5,7 @@
  */
 import {stripVTControlCharacters} from 'node:util';
 import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
+import type {Probed} from '../../agents/versions.js';
 import type {Status} from '../../model/status.js';
 import {jobOf} from '../../terminal/process-table.js';
 import {log} from '../log.js';
@@ -17,7 +18,8 @@ import {ConversationTracker, type LiveTracker} from './tracker.js';
 const SETTLED_MS = 10_000;
 
 /** The run is not in it: the next build makes its own from `agents.json`. */
-export interface LiveWatch extends Pick<AgentRun, 'origin' | 'file'> {
+export interface LiveWatch extends Pick<AgentRun, 'origin'> {
+  probed: Probed | undefined;
   env: Record<string, string>;
   pid: number;
   tracker: LiveTracker;
@@ -67,7 +69,7 @@ export class AgentWatch {
     const {run, pid, answered} = this;
     return {
       origin: run.origin,
-      file: run.file,
+      probed: run.agent.probed,
       env: run.place.env,
       pid,
       tracker: this.tracker.handOver(),

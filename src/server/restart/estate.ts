@@ -4,6 +4,7 @@
  */
 import {loadDriver} from '../../agents/driver.js';
 import {placeOf} from '../../agents/store.js';
+import {fitVersion} from '../../agents/versions.js';
 import {Failure} from '../../model/failure.js';
 import type {Palette} from '../../model/input.js';
 import type {Launch} from '../../model/handle.js';
@@ -119,14 +120,11 @@ export function renumber(estate: Estate): number[] {
   return descriptors;
 }
 
-async function runOf(
-  {config, probes}: Server,
-  {origin, file, env}: LiveWatch,
-): Promise<AgentRun | undefined> {
+async function runOf({config}: Server, {origin, probed, env}: LiveWatch): Promise<AgentRun | undefined> {
   const declared = config.agents.get(origin.agent);
   if (!declared) return undefined;
-  const [agent, driver] = await Promise.all([probes.fit(declared, file, env), loadDriver(declared)]);
-  return {agent, file, driver, origin, place: placeOf(agent, origin, env), prompt: ''};
+  const [agent, driver] = [fitVersion(declared, probed), await loadDriver(declared)];
+  return {agent, driver, origin, place: placeOf(agent, origin, env), prompt: ''};
 }
 
 function adoptPane(workspace: Workspace, live: LivePane, run: AgentRun | undefined): void {

@@ -22,7 +22,9 @@ export function passingObstacle(server: Server, asker: Connection): string | und
   if (command !== undefined) return `${command} is in progress`;
   if (starting) return `pane ${starting.id} is starting`;
   if ([...workspaces].some(({isClosing}) => isClosing)) return 'a pane is closing';
-  if (panes.some(({saver}) => saver.isWriting)) return 'scrollback is being saved';
+  // Until saves stop beginning, busy panes may never all be between two.
+  if (server.restarting === 'imminent' && panes.some(({saver}) => saver.isWriting))
+    return 'scrollback is being saved';
   if ([...checkpoints.opened].some(({isAtWork}) => isAtWork)) return 'a checkpoint is being taken';
   return [...underway][0]?.what ?? store.unsaved;
 }

@@ -19,6 +19,8 @@ export class MockModel {
   requests = [];
   /** How long it thinks before it answers a turn. */
   delayMs = 0;
+  /** `{pieces, everyMs}`, to stream as each turn's answer. For Claude Code and Codex. */
+  streams;
   #held = [];
   #server = createServer((request, response) =>
     this.#serve(request, response).catch(error => response.destroy(error)),
@@ -77,13 +79,16 @@ export class MockModel {
     if (directive === 'HOLD') await new Promise(resolve => this.#held.push(resolve));
     if (isTurn) await delay(this.delayMs);
     const text = structured ? '{"title":"Mock title"}' : `ack: ${last.replace(' THEN ', '\n')}`;
-    const reply = directive === 'TOOL' ? {call: {name, input}} : {text};
+    const {pieces, everyMs} = (isTurn && this.streams) || {};
+    const reply = directive === 'TOOL' ? {call: {name, input}} : {text: pieces?.join('') ?? text, pieces};
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
     response.writeHead(200, {'content-type': 'text/event-stream'});
-    for (const event of api.events(reply))
+    for (const event of api.events(reply)) {
+      if (everyMs) await delay(everyMs);
       response.write(
         `${event.type ? `event: ${event.type}\n` : ''}data: ${event === 'done' ? '[DONE]' : JSON.stringify(event)}\n\n`,
       );
+    }
     response.end();
   }
 }

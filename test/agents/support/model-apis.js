@@ -25,7 +25,7 @@ const anthropic = {
     stop_reason: text ? 'end_turn' : null,
     usage,
   }),
-  events: ({text, call}) => [
+  events: ({text, call, pieces = [text]}) => [
     {type: 'message_start', message: anthropic.whole({})},
     {
       type: 'content_block_start',
@@ -34,11 +34,11 @@ const anthropic = {
         ? {type: 'tool_use', id: newId('toolu'), name: call.name, input: {}}
         : {type: 'text', text: ''},
     },
-    {
+    ...pieces.map(text => ({
       type: 'content_block_delta',
       index: 0,
       delta: call ? {type: 'input_json_delta', partial_json: call.input} : {type: 'text_delta', text},
-    },
+    })),
     {type: 'content_block_stop', index: 0},
     {type: 'message_delta', delta: {stop_reason: call ? 'tool_use' : 'end_turn', stop_sequence: null}, usage},
     {type: 'message_stop'},
@@ -58,7 +58,7 @@ const responses = {
     hasTools: [body, ...body.input].some(({tools}) => tools?.length > 0),
     structured: Boolean(body.text?.format),
   }),
-  events({text, call}) {
+  events({text, call, pieces}) {
     const response = {id: newId('resp')};
     const [name, namespace] = call?.name.split('.').reverse() ?? [];
     // Codex reaches a tool that has no namespace through one that takes JavaScript.
@@ -82,6 +82,10 @@ const responses = {
         : {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]};
     return [
       {type: 'response.created', response},
+      ...(pieces
+        ? [{type: 'response.output_item.added', output_index: 0, item: {...item, content: []}}]
+        : []),
+      ...(pieces ?? []).map(delta => ({type: 'response.output_text.delta', item_id: item.id, delta})),
       {type: 'response.output_item.done', output_index: 0, item},
       {type: 'response.completed', response: {...response, usage}},
     ];

@@ -1,0 +1,118 @@
+/** The checks of what Reprise stores, and of the server that stores it. None of them writes. */
+import {accessSync, constants, existsSync, readFileSync, statfsSync, statSync} from 'node:fs';
+import {dirname, join} from 'node:path';
+import {quote} from 'shlex';
+import {counted, sized} from '../../model/amounts.js';
+import {messageOf} from '../../model/failure.js';
+import {entriesOf, scrollbackFolder} from '../../scrollback/history-files.js';
+import type {Settings} from '../../settings/table.js';
+import {abbreviateHome, keyFile} from '../../storage/paths.js';
+import {Sealer} from '../../storage/sealed.js';
+import {lockHolder} from '../../storage/server-lock.js';
+import {VERSION} from '../../storage/version.js';
+import {STATE_FORMAT} from '../../workspace/records.js';
+import {runKeyCommand} from '../key-command.js';
+import {Link} from '../link.js';
+import {callerAt, type Location} from '../location.js';
+import {failed, ok, type Verdict, warning} from './finding.js';
+
+const LITTLE_SPACE = 100 * 1024 * 1024;
+
+const nearest = (path: string): string => (existsSync(path) ? path : nearest(dirname(path)));
+
+function privacyOf(path: string, mode: '600' | '700'): Verdict | undefined {
+  const stats = statSync(path, {throwIfNoEntry: false});
+  if (stats && stats.uid !== process.getuid?.())
+    return failed(`${path} belongs to another user`, `sudo chown -R "$(id -un)" ${quote(path)}`);
+  return stats && stats.mode & 0o077
+    ? failed(`others have access to ${path}`, `chmod ${mode} ${quote(path)}`)
+    : undefined;
+}
+
+export function dataFolder(dataDir: string): Verdict {
+  const existing = nearest(dataDir);
+  try {
+    accessSync(existing, constants.R_OK | constants.W_OK | constants.X_OK);
+  } catch (error) {
+    return failed(
+      `nothing can be saved: ${messageOf(error)}`,
+      `make ${existing} writable, or give another --data-dir`,
+    );
+  }
+  const {bavail, bsize} = statfsSync(existing);
+  const detail = `${abbreviateHome(dataDir)}, ${sized(bavail * bsize)} free`;
+  const little =
+    bavail * bsize < LITTLE_SPACE &&
+    (bavail === 0 ? failed : warning)(detail, 'free some space; "reprise storage" shows what Reprise takes');
+  return privacyOf(dataDir, '700') ?? (little || ok(detail));
+}
+
+export function savedState(dataDir: string): Verdict {
+  const path = join(dataDir, 'workspaces.json');
+  const kept = entriesOf(dataDir).find(name => name.includes('.damaged-'));
+  let count = 0;
+  try {
+    if (existsSync(path))
+      count = STATE_FORMAT.parse(JSON.parse(readFileSync(path, 'utf8'))).workspaces.length;
+  } catch {
+    return failed(
+      `${path} is damaged, unreadable or from a newer Reprise`,
+      'run "reprise", which says which, and loads the save before a damaged one',
+    );
+  }
+  return kept
+    ? warning(`a damaged save is kept as ${join(dataDir, kept)}`, 'delete it if no workspace is missing')
+    : ok(counted(count, 'workspace'));
+}
+
+export async function key(dataDir: string, {keyCommand}: Settings): Promise<Verdict> {
+  const path = keyFile();
+  const source = keyCommand === null ? abbreviateHome(path) : 'the output of keyCommand';
+  const remedy = keyCommand === null ? `put the old key back as ${path}` : 'mend the keyCommand setting';
+  const folder = scrollbackFolder(dataDir);
+  const panes = entriesOf(folder)
+    .map(pane => entriesOf(join(folder, pane)))
+    .filter(({length}) => length > 0);
+  if (keyCommand === null && !existsSync(path))
+    return panes.length > 0
+      ? failed(`${source} is missing, so stored scrollback cannot be read`, remedy)
+      : ok(`${source}, which the first launch makes`);
+  let secret: string;
+  try {
+    secret = keyCommand === null ? readFileSync(path, 'utf8') : runKeyCommand(keyCommand);
+  } catch (error) {
+    return failed(messageOf(error), remedy);
+  }
+  if (secret.trim() === '') return failed(`${source} is empty`, remedy);
+  const {keyId} = await Sealer.create(secret);
+  const locked = panes.filter(keys => keys.some(id => id !== keyId)).length;
+  const others =
+    locked > 0 &&
+    warning(
+      `scrollback of ${counted(locked, 'pane')} is stored under another key`,
+      `${remedy}, or delete it with "reprise purge-scrollback"`,
+    );
+  return (keyCommand === null ? privacyOf(path, '600') : undefined) ?? (others || ok(source));
+}
+
+export async function server(location: Location): Promise<Verdict> {
+  if (location.dataDir !== undefined && lockHolder(location.dataDir) === undefined)
+    return ok('none is running');
+  let output = '';
+  const link = await Link.open(
+    location,
+    {start: false, caller: () => callerAt(location)},
+    {notice: () => undefined, request: () => Promise.resolve(null)},
+  );
+  await link.run(['status', '--json'], text => (output += text)).finally(() => link.close());
+  const {pid, version, panes, problems} = JSON.parse(output) as {
+    pid: number;
+    version: string;
+    panes: number;
+    problems: string[];
+  };
+  if (version !== VERSION) return warning(`process ${pid} runs Reprise ${version}`, 'reprise restart');
+  return problems.length > 0
+    ? warning(problems.join('; '), 'mend that; the server needs no restart')
+    : ok(`process ${pid}, with ${counted(panes, 'pane')}`);
+}

@@ -1,0 +1,55 @@
+/** Checks what a client sends, so that the server acts only on messages of the right shape. Unknown fields are dropped. */
+import * as v from 'valibot';
+import type {ClientMessage} from './messages.js';
+
+const [text, flag, whole] = [v.string(), v.boolean(), v.pipe(v.number(), v.safeInteger())];
+const size = v.object({cols: whole, rows: whole});
+const colour = v.pipe(text, v.regex(/^rgb:[\da-f/]{5,14}$/i));
+const palette = v.object({foreground: colour, background: colour});
+
+const caller = v.object({
+  build: v.optional(v.object({node: text, client: text, server: text})),
+  cwd: text,
+  env: v.record(text, text),
+  pane: v.optional(text),
+  configDir: v.optional(text),
+  interactive: v.optional(flag, false),
+  screen: flag,
+  colors: v.optional(flag),
+  size: v.optional(size),
+  palette: v.optional(palette),
+});
+
+const mouse = v.object({
+  x: whole,
+  y: whole,
+  action: v.picklist(['press', 'release', 'move']),
+  button: whole,
+  mods: whole,
+});
+
+const FIELDS = {
+  hello: {protocol: whole, version: text, caller},
+  command: {id: whole, words: v.array(text)},
+  cancel: {id: whole},
+  answer: {id: whole, value: v.unknown(), error: v.optional(text)},
+  drawn: {},
+  editing: {editing: flag},
+  key: {key: v.object({name: text, mods: whole})},
+  text: {text},
+  paste: {base64: text},
+  mouse: {pane: text, event: mouse, clicks: whole},
+  border: {pane: text, direction: v.picklist(['row', 'column']), length: whole},
+  focus: {focused: flag},
+  resize: {size},
+  palette: {palette},
+} satisfies Record<ClientMessage['type'], v.ObjectEntries>;
+
+const SCHEMAS = new Map(
+  Object.entries(FIELDS).map(([type, fields]) => [type, v.object({type: v.literal(type), ...fields})]),
+);
+
+/** Throws for any other value. */
+export function parseClientMessage(value: unknown): ClientMessage {
+  return v.parse(SCHEMAS.get((value as ClientMessage).type) ?? v.never(), value) as ClientMessage;
+}

@@ -1,0 +1,60 @@
+/**
+ * Shares the event loop among terminals. A few bytes can ask for a whole screen's worth of work, so output is
+ * given out in slices that shrink when they prove slow, and a terminal that has had its turn is not read meanwhile.
+ */
+const TURN_MS = 4;
+const SLICE_BYTES = {least: 32, most: 4096};
+
+export class Pacer {
+  /** What has been read and not yet given out. */
+  waiting: Buffer = Buffer.alloc(0);
+  #slice = SLICE_BYTES.most;
+  #next: NodeJS.Immediate | undefined;
+
+  constructor(
+    private readonly take: (data: Buffer) => void,
+    /** Nothing waits any more. */
+    private readonly caughtUp: () => void,
+  ) {}
+
+  /** Returns whether it was all given out. */
+  add(data: Buffer): boolean {
+    if (this.#next) this.keep(data);
+    else {
+      this.waiting = data;
+      this.#giveOut();
+    }
+    return !this.#next;
+  }
+
+  /** Gives out nothing before the event loop turns. */
+  keep(data: Buffer): void {
+    this.waiting = Buffer.concat([this.waiting, data]);
+    this.#goOnLater();
+  }
+
+  #goOnLater(): void {
+    this.#next ??= setImmediate(() => {
+      this.#next = undefined;
+      this.#giveOut();
+      if (this.waiting.length === 0) this.caughtUp();
+    });
+  }
+
+  #giveOut(): void {
+    const began = performance.now();
+    for (let at = began; this.waiting.length > 0;) {
+      if (at - began > TURN_MS) return this.#goOnLater();
+      const slice = this.waiting.subarray(0, this.#slice);
+      this.waiting = this.waiting.subarray(slice.length);
+      this.take(slice);
+      const tookMs = performance.now() - at;
+      at += tookMs;
+      const fitting =
+        tookMs > TURN_MS
+          ? Math.ceil((slice.length * TURN_MS) / tookMs)
+          : this.#slice * (tookMs < TURN_MS / 4 ? 2 : 1);
+      this.#slice = Math.min(SLICE_BYTES.most, Math.max(SLICE_BYTES.least, fitting));
+    }
+  }
+}
