@@ -7,7 +7,7 @@
  * Every record names its first line, so a line that is in both a segment and an older tail is read
  * once. Each key has its own folder, so what another key wrote is never overwritten.
  */
-import {existsSync, readdirSync, readFileSync, statSync} from 'node:fs';
+import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import type {Styled} from '../model/styled-text.js';
@@ -29,6 +29,8 @@ export interface Tail {
 }
 
 const LENGTH_BYTES = 4;
+/** Each step of a save waits for a turn of the event loop, and those are long in a flood. This spares the step of syncing. */
+const APPEND_DURABLY = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_DSYNC;
 
 export const scrollbackFolder = (dataDir: string): string => join(dataDir, 'scrollback');
 
@@ -97,13 +99,12 @@ export class HistoryFiles {
       return [length, record];
     });
     await this.#makeFolder();
-    const file = await open(join(this.#folder, `${segment}.seg`), 'a', FILE_MODE);
+    const file = await open(join(this.#folder, `${segment}.seg`), APPEND_DURABLY, FILE_MODE);
     try {
       await file.appendFile(Buffer.concat(records));
-      await file.datasync();
-      return (await file.stat()).size;
+      return fstatSync(file.fd).size;
     } finally {
-      await file.close();
+      file.close().catch(() => undefined);
     }
   }
 

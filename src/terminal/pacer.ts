@@ -2,8 +2,11 @@
  * Shares the event loop among terminals. A few bytes can ask for a whole screen's worth of work, so output is
  * given out in slices that shrink when they prove slow, and a terminal that has had its turn is not read meanwhile.
  */
-const TURN_MS = 4;
-const SLICE_BYTES = {least: 32, most: 4096};
+const TURN_MS = 2;
+const SLICE_BYTES = {least: 16, most: 4096};
+
+/** Those that have output waiting. They share one turn, or the saving of every pane would slow with their number. */
+let behind = 0;
 
 export class Pacer {
   /** What has been read and not yet given out. */
@@ -34,7 +37,10 @@ export class Pacer {
   }
 
   #goOnLater(): void {
-    this.#next ??= setImmediate(() => {
+    if (this.#next) return;
+    behind++;
+    this.#next = setImmediate(() => {
+      behind--;
       this.#next = undefined;
       this.#giveOut();
       if (this.waiting.length === 0) this.caughtUp();
@@ -42,18 +48,18 @@ export class Pacer {
   }
 
   #giveOut(): void {
-    const began = performance.now();
+    const [began, shareMs] = [performance.now(), TURN_MS / (behind + 1)];
     for (let at = began; this.waiting.length > 0;) {
-      if (at - began > TURN_MS) return this.#goOnLater();
+      if (at - began > shareMs) return this.#goOnLater();
       const slice = this.waiting.subarray(0, this.#slice);
       this.waiting = this.waiting.subarray(slice.length);
       this.take(slice);
       const tookMs = performance.now() - at;
       at += tookMs;
       const fitting =
-        tookMs > TURN_MS
-          ? Math.ceil((slice.length * TURN_MS) / tookMs)
-          : this.#slice * (tookMs < TURN_MS / 4 ? 2 : 1);
+        tookMs > shareMs
+          ? Math.ceil((slice.length * shareMs) / tookMs)
+          : this.#slice * (tookMs < shareMs / 4 ? 2 : 1);
       this.#slice = Math.min(SLICE_BYTES.most, Math.max(SLICE_BYTES.least, fitting));
     }
   }

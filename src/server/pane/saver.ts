@@ -22,6 +22,7 @@ export class PaneSaver {
   #unsaved = false;
   #failing = false;
   #closed = false;
+  #isDiscarded = false;
   #tasks = 0;
 
   constructor(
@@ -60,7 +61,8 @@ export class PaneSaver {
         await output.history.save(output.tailLines(), idle);
         this.#failing = false;
       } catch (error) {
-        if (!this.#failing)
+        // Closing a pane deletes its files from under a write.
+        if (!this.#failing && !this.#isDiscarded)
           this.server.report(`Scrollback cannot be saved, and is kept in memory: ${messageOf(error)}`);
         this.#failing = this.#unsaved = true;
         this.#schedule(RETRY_MS);
@@ -85,6 +87,7 @@ export class PaneSaver {
 
   /** The files go now, and again after any write that was under way. */
   async discard(): Promise<void> {
+    this.#isDiscarded = true;
     this.#end();
     const remove = (): void => this.server.store.removeScrollback(this.pane.id);
     const again = this.#inTurn(remove);

@@ -55,7 +55,7 @@ test('a restart is refused during a headless turn, and names it', async t => {
   await say(pane, 'apricot');
   const {conversation} = await box.pane(pane);
   await recorded(conversation, 1);
-  const headless = box.run('--resume', conversation, '--fork', 'HOLD banana');
+  const headless = box.run('--resume', conversation, '--fork', '--auto-approve', 'HOLD banana');
   await until(() => model.turn('banana'));
   t.regex((await box.attempt('restart')).stderr, /not restarted, because a headless turn is in progress/);
   model.release();
