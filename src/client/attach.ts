@@ -159,6 +159,7 @@ class Attachment implements ScreenContext {
             'not restarted, because a client has text open in an editor; run "reprise restart" again when that is over',
           );
         process.stdin.pause();
+        await this.#router.drained();
         return true;
       case 'stdin':
         throw new Failure('--stdin works only in a shell');

@@ -2,6 +2,7 @@
  * Hands the user's input, in order, to an overlay, a binding or the server. While a command runs,
  * input waits: what is typed after `C-b c` is for the new tab, and after `C-b ,` for its prompt.
  */
+import {setTimeout as delay} from 'node:timers/promises';
 import {sized} from '../model/amounts.js';
 import {typedText} from '../model/input.js';
 import {MAX_INPUT_BYTES} from '../protocol/channel.js';
@@ -38,6 +39,11 @@ export class InputRouter {
     const at = performance.now();
     for (const event of events) this.#queue.push({event, at});
     this.#pump();
+  }
+
+  /** Resolves once all input so far has been handed on. */
+  async drained(): Promise<void> {
+    while (this.#next < this.#queue.length) await delay(1);
   }
 
   async holdDuring<Result>(work: Promise<Result>): Promise<Result> {

@@ -178,7 +178,8 @@ export class Workspace {
   copied(text: string): void {
     const {server} = this;
     server.pasteBuffer = text;
-    this.#copying ??= setTimeout(() => {
+    if (this.#copying) return;
+    this.#copying = setTimeout(() => {
       this.#copying = undefined;
       lastUsed(this.viewers)?.copy(server.pasteBuffer);
     }, COPY_MS);

@@ -50,7 +50,10 @@ export class Pacer {
   #giveOut(): void {
     const [began, shareMs] = [performance.now(), TURN_MS / (behind + 1)];
     for (let at = began; this.waiting.length > 0;) {
-      if (at - began > shareMs) return this.#goOnLater();
+      if (at - began > shareMs) {
+        this.#goOnLater();
+        return;
+      }
       const slice = this.waiting.subarray(0, this.#slice);
       this.waiting = this.waiting.subarray(slice.length);
       this.take(slice);

@@ -20,12 +20,12 @@ const refusal = (obstacle: string): Failure =>
   new Failure(`not restarted, because ${obstacle}; run "reprise restart" again when that is over`);
 
 /** `then` runs in the same turn of the event loop that finds nothing under way. */
-async function whenQuiet({server, client}: Call, then = (): void => undefined): Promise<void> {
+async function whenQuiet({server, client}: Call, then?: () => never): Promise<void> {
   for (const began = performance.now(); ; await delay(POLL_MS)) {
     const [lasting, passing] = [lastingObstacle(server), passingObstacle(server, client)];
     const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
     if (obstacle !== undefined) throw refusal(obstacle);
-    if (passing === undefined) return then();
+    if (passing === undefined) return then?.();
   }
 }
 

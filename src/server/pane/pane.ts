@@ -55,7 +55,7 @@ export class Pane {
   /** Nothing has happened since the divider, so the next revival need not add another. */
   idle = true;
   #closed = false;
-  #glancing: NodeJS.Immediate | undefined;
+  #glancing = false;
 
   constructor(
     readonly workspace: Workspace,
@@ -119,7 +119,8 @@ export class Pane {
     this.turns.statusChanged(this.status.current, status);
     this.status.set(status);
     this.attention.statusChanged(status);
-    this.#glancing ??= setImmediate(() => void this.glance().then(() => (this.#glancing = undefined)));
+    if (!this.#glancing) void this.glance().then(() => (this.#glancing = false));
+    this.#glancing = true;
     this.workspace.redraw();
   }
 

@@ -109,7 +109,10 @@ export class PaneSaver {
 
   async #tick(): Promise<void> {
     this.#timer = undefined;
-    if (this.server.restarting === 'imminent') return this.#schedule(INTERVAL_MS);
+    if (this.server.restarting === 'imminent') {
+      this.#schedule(INTERVAL_MS);
+      return;
+    }
     // An agent's own files lag its screen, so one more look follows the last output.
     if (this.#unsaved && !this.#failing) this.#schedule(INTERVAL_MS);
     await Promise.all([this.save(), this.pane.glance()]);

@@ -24,12 +24,13 @@ function standStill(ms: number): void {
 
 /** Repeats a read or a write until the pipe is ready for it. */
 function patiently(deadline: number, transfer: () => number): number {
-  for (; performance.now() < deadline; standStill(1)) {
+  while (performance.now() < deadline) {
     try {
       return transfer();
     } catch (error) {
       if (codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET') return 0;
       if (codeOf(error) !== 'EAGAIN') throw error;
+      standStill(1);
     }
   }
   throw new Failure(`it was not ready within ${PATIENCE_MS / 1000} seconds`);

@@ -187,7 +187,7 @@ test("a log's colour codes are left out, and text in UTF-16 is refused", async t
   t.deepEqual((await box.ask('canvas', 'compile', id, 'n1')).match(/.*PASS.*/g), ['PASS', 'PASS', 'PASS']);
   t.like(await box.attempt('canvas', 'note', id, '--stdin', {input: Buffer.from('\ufeffhi', 'utf16le')}), {
     status: 1,
-    stderr: 'reprise: that is not UTF-8 text\n',
+    stderr: 'reprise: standard input is not UTF-8 text; convert it with iconv\n',
   });
 });
 
