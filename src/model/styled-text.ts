@@ -36,29 +36,36 @@ export function plainText(styled: Styled): string {
   return styled.replace(MARKS, '');
 }
 
+/** Most cells are one of these, and are shared. */
+const PLAIN_CELLS = Array.from({length: 0x7f}, (_, code): Cell =>
+  code === 0x20 ? BLANK : {text: String.fromCharCode(code), width: 1, style: '', link: ''},
+);
+
+const codePointEnd = (text: string, at: number): number =>
+  at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
+
 export function toCells(styled: Styled): Cell[] {
   const cells: Cell[] = [];
   let style = '';
   let link = '';
-  let at = 0;
-  const take = (): string => styled.slice(at, (at += (styled.codePointAt(at) ?? 0) > 0xffff ? 2 : 1));
-  const takeUntil = (end: string): string => {
-    const found = styled.indexOf(end, at);
-    const value = styled.slice(at, found < 0 ? undefined : found);
-    at += value.length + 1;
-    return value;
-  };
-  while (at < styled.length) {
-    let text = take();
-    if (text === STYLE) style = takeUntil('m');
-    else if (text === LINK) link = takeUntil(LINK);
-    else if (text >= ' ') {
-      while (styled[at] === JOIN) {
-        at++;
-        text += take();
-      }
-      if (styled[at] === WIDE) cells.push({text, width: 2, style, link}, {text: '', width: 0, style, link});
-      else cells.push({text, width: 1, style, link});
+  for (let at = 0; at < styled.length;) {
+    const code = styled.charCodeAt(at);
+    if (code < 0x20) {
+      const mark = styled[at++];
+      if (mark !== STYLE && mark !== LINK) continue;
+      const found = styled.indexOf(mark === STYLE ? 'm' : LINK, at);
+      const value = styled.slice(at, found < 0 ? undefined : found);
+      at += value.length + 1;
+      if (mark === STYLE) style = value;
+      else link = value;
+      continue;
+    }
+    let text = styled.slice(at, (at = code < 0xd800 ? at + 1 : codePointEnd(styled, at)));
+    while (styled[at] === JOIN) text += styled.slice(at + 1, (at = codePointEnd(styled, at + 1)));
+    if (styled[at] === WIDE) cells.push({text, width: 2, style, link}, {text: '', width: 0, style, link});
+    else {
+      const isShared = code < 0x7f && text.length === 1 && style === '' && link === '';
+      cells.push((isShared && PLAIN_CELLS[code]) || {text, width: 1, style, link});
     }
   }
   return cells;

@@ -9,13 +9,8 @@
  */
 import type {Size} from '../model/geometry.js';
 import {CONTINUES, fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../model/styled-text.js';
-import {
-  type Cursor,
-  Emulator,
-  type LiveEmulator,
-  type ProgramEvents,
-  type Row,
-} from '../terminal/emulator.js';
+import {type Cursor, Emulator, type LiveEmulator, type ProgramEvents} from '../terminal/emulator.js';
+import type {Row} from '../terminal/screen-rows.js';
 import type {History, LiveHistory} from './history.js';
 import {joinRows, PaneText, usedRows} from './pane-text.js';
 

@@ -1,6 +1,6 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {plainLines, type Styled} from '../model/styled-text.js';
-import type {Row} from '../terminal/emulator.js';
+import type {Row} from '../terminal/screen-rows.js';
 import type {History} from './history.js';
 
 /** History, divider and screen as one text of logical lines. The screen part is a snapshot. */

@@ -1,18 +1,23 @@
 /**
  * What one attached client sees. It is sent the rows that changed since its last frame, and no
  * frame until it has drawn that one, so a slow client skips frames and slows nobody.
+ *
+ * What the focused pane prints just after a key is taken for its echo. That goes at once, in a frame
+ * of its own that waits for no other pane, and even if the frame before it has yet to be drawn.
  */
+import {isDeepStrictEqual} from 'node:util';
 import {clamp, type Size} from '../model/geometry.js';
 import type {Palette} from '../model/input.js';
 import type {Styled} from '../model/styled-text.js';
 import type {Input} from '../protocol/messages.js';
 import type {Frame} from '../protocol/screen-state.js';
 import type {Connection} from './connection.js';
+import type {Pane} from './pane/pane.js';
 import {screenState} from './screen-state.js';
 import {ViewerInput} from './viewer-input.js';
 import type {Workspace} from './workspace.js';
 
-/** Between frames, except just after input, when an echo must not wait. */
+/** Between frames, except just after input. */
 const FRAME_MS = 16;
 const ECHO_MS = 50;
 const BELL_INTERVAL_MS = 200;
@@ -32,10 +37,19 @@ export class Viewer {
   usedAt = 0;
   #size: Size | undefined;
   #palette: Palette | undefined;
-  #sent = {state: '', cursor: '', settings: '', rows: new Map<string, Styled[]>()};
+  readonly #sent = {
+    state: '',
+    focus: '',
+    cursor: {x: 0, y: 0, visible: false, shape: 0},
+    settings: '',
+    rows: new Map<string, Styled[]>(),
+  };
   #undrawn = 0;
-  #stale = false;
-  #scheduled = false;
+  /** What has changed since the last frame: what panes print, or anything. */
+  #stale: 'output' | 'all' | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
+  #isEchoing = false;
   #frameAt = 0;
   #rangAt = -Infinity;
 
@@ -100,48 +114,97 @@ export class Viewer {
   }
 
   redraw(): void {
-    this.#stale = true;
-    if (this.#scheduled || this.#undrawn > 0) return;
-    this.#scheduled = true;
-    const now = performance.now();
-    const waitMs = now - this.usedAt < ECHO_MS ? 0 : this.#frameAt + FRAME_MS - now;
-    const send = (): void =>
-      void this.workspace.server.store.savedBriefly().then(() => {
-        this.#scheduled = false;
-        if (this.#stale) this.sendFrame();
-      });
-    if (waitMs > 0) setTimeout(send, waitMs);
-    else setImmediate(send);
+    this.#stale = 'all';
+    this.#schedule();
+  }
+
+  /** A pane in view has printed something. */
+  printed(pane: Pane): void {
+    this.#stale ??= 'output';
+    if (this.#isEchoing) return;
+    if (!this.#followsInput || pane.id !== this.#sent.focus || this.#undrawn > 1) {
+      this.#schedule();
+      return;
+    }
+    this.#isEchoing = true;
+    queueMicrotask(() => {
+      this.#isEchoing = false;
+      if (this.#stale === 'output' && this.#isOpen) this.#send({}, [pane]);
+      this.#schedule();
+    });
   }
 
   drawn(): void {
     this.#undrawn--;
-    if (this.#stale) this.redraw();
+    this.#schedule();
   }
 
   sendFrame(): void {
-    this.#stale = false;
-    if (this.workspace.stopped || this.client.viewer !== this) return;
+    this.#stale = undefined;
+    if (!this.#isOpen) return;
     const state = screenState(this);
-    const frame: Frame = {rows: {}, cursor: {x: 0, y: 0, visible: false, shape: 0}};
-    const rows = new Map<string, Styled[]>();
-    for (const {id} of state.panes) {
-      const pane = this.workspace.pane(id);
-      const view = this.input.copyModeIn(pane)?.render() ?? pane.output.view();
-      const before = this.#sent.rows.get(id);
-      const changed = [...view.rows.entries()].filter(([y, row]) => row !== before?.[y]);
-      if (changed.length > 0) frame.rows[id] = Object.fromEntries(changed);
-      if (id === state.focus) frame.cursor = view.cursor;
-      rows.set(id, view.rows);
+    const sent = this.#sent;
+    const [before, now] = [sent.state, JSON.stringify(state)];
+    [sent.state, sent.focus] = [now, state.focus];
+    sent.rows = new Map(state.panes.map(({id}) => [id, sent.rows.get(id) ?? []]));
+    const panes = state.panes.map(({id}) => this.workspace.pane(id));
+    if (this.#send(now === before ? {} : {state}, panes)) this.#frameAt = performance.now();
+  }
+
+  get #isOpen(): boolean {
+    return !this.workspace.stopped && this.client.viewer === this;
+  }
+
+  get #followsInput(): boolean {
+    return performance.now() - this.usedAt < ECHO_MS;
+  }
+
+  #schedule(): void {
+    if (!this.#stale || this.#isDue || this.#undrawn > 0) return;
+    const isUrgent = this.#stale === 'all' && this.#followsInput;
+    if (this.#timer && !isUrgent) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    // A frame that follows an echo seldom has anything to add, and the echo is still on its way.
+    const waitMs = isUrgent
+      ? 0
+      : Math.max(this.#frameAt + FRAME_MS, this.usedAt + FRAME_MS / 4) - performance.now();
+    if (waitMs > 0) this.#timer = setTimeout(() => this.#sendWhenSaved(), waitMs);
+    else {
+      this.#isDue = true;
+      setImmediate(() => this.#sendWhenSaved());
     }
-    const sent = {...this.#sent, state: JSON.stringify(state), cursor: JSON.stringify(frame.cursor), rows};
-    if (sent.state !== this.#sent.state) frame.state = state;
-    const same = !frame.state && sent.cursor === this.#sent.cursor && Object.keys(frame.rows).length === 0;
-    this.#sent = sent;
-    if (same) return;
+  }
+
+  #sendWhenSaved(): void {
+    [this.#timer, this.#isDue] = [undefined, true];
+    void this.workspace.server.store.savedBriefly().then(() => {
+      this.#isDue = false;
+      if (this.#stale) this.sendFrame();
+    });
+  }
+
+  /** Returns whether there was anything to send. */
+  #send({state}: Pick<Frame, 'state'>, panes: readonly Pane[]): boolean {
+    const sent = this.#sent;
+    const frame: Frame = {state, rows: {}, cursor: sent.cursor};
+    let isNews = state !== undefined;
+    for (const pane of panes) {
+      const {rows, cursor} = this.input.copyModeIn(pane)?.render() ?? pane.output.view();
+      const before = sent.rows.get(pane.id) ?? [];
+      for (let y = 0; y < rows.length; y++) {
+        if (rows[y] === before[y]) continue;
+        (frame.rows[pane.id] ??= {})[y] = rows[y] ?? '';
+        isNews = true;
+      }
+      if (pane.id === sent.focus) frame.cursor = cursor;
+      sent.rows.set(pane.id, rows);
+    }
+    if (!isNews && isDeepStrictEqual(frame.cursor, sent.cursor)) return false;
+    sent.cursor = frame.cursor;
     this.#undrawn++;
-    this.#frameAt = performance.now();
     void this.client.send({type: 'frame', ...frame});
+    return true;
   }
 
   /** A workspace follows the client that was used last. */

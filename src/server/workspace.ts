@@ -174,6 +174,10 @@ export class Workspace {
     for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.redraw();
   }
 
+  printed(pane: Pane): void {
+    for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.printed(pane);
+  }
+
   /** A pane's program set the clipboard. Each copy starts a program on the client, so of a burst only the last goes. */
   copied(text: string): void {
     const {server} = this;

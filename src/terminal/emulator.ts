@@ -5,22 +5,16 @@
  */
 import type {Point, Size} from '../model/geometry.js';
 import {printable} from '../model/printable.js';
-import type {Styled} from '../model/styled-text.js';
+import {addFastPaths} from './fast-paths.js';
 import {type Feed, guard, Links} from './guards.js';
 import type {KeyModes} from './key-encoding.js';
 import {KeyboardModes} from './keyboard-modes.js';
 import type {MouseModes} from './mouse-encoding.js';
 import {answerQueries, type QueryContext} from './queries.js';
 import {reflow} from './reflow.js';
-import {encodeRow} from './row-encoder.js';
 import {copyScreen, pasteScreen, type ScreenCopy} from './screen-copy.js';
-import {createXterm, type ScreenBuffer, type Xterm} from './xterm.js';
-
-export interface Row {
-  text: Styled;
-  /** It continues the row above. */
-  joins: boolean;
-}
+import {type Row, ScreenRows} from './screen-rows.js';
+import {createXterm, type Xterm} from './xterm.js';
 
 export interface Cursor extends Point {
   visible: boolean;
@@ -66,6 +60,7 @@ export class Emulator {
   readonly #xterm: Xterm;
   readonly #links: Links;
   readonly #keyboard: KeyboardModes;
+  readonly #screenRows: ScreenRows;
 
   constructor(
     size: Size,
@@ -73,12 +68,15 @@ export class Emulator {
     program: ProgramEvents,
   ) {
     this.#xterm = createXterm(size);
+    addFastPaths(this.#xterm);
     this.#links = new Links(this.#xterm);
+    this.#screenRows = new ScreenRows(this.#xterm, this.#links);
     this.#keyboard = new KeyboardModes(this.#xterm, text => program.reply(text));
     answerQueries(this.#xterm, program);
     this.#listen(program);
     this.#watchScrolling();
     this.#watchErasing();
+
     this.#feed = guard(this.#xterm);
     this.write = this.#feed.write;
   }
@@ -96,6 +94,7 @@ export class Emulator {
   /** For one that is new, and has the same size. */
   inherit({screen, keyboard, unfinished}: LiveEmulator): void {
     pasteScreen(this.#xterm, screen);
+    this.#screenRows.forget();
     Object.assign(this.#keyboard, keyboard);
     this.write(unfinished);
   }
@@ -138,12 +137,12 @@ export class Emulator {
   }
 
   rows(which: 'active' | 'normal' = 'active'): Row[] {
-    const buffer = this.#xterm._core.buffers[which];
-    return Array.from({length: this.#xterm.rows}, (_, y) => this.#row(buffer, y));
+    return this.#screenRows.all(this.#xterm._core.buffers[which]);
   }
 
   resize(size: Size): void {
     reflow(this.#xterm, size, count => this.#scrollOut(count));
+    this.#screenRows.forget();
   }
 
   endFrame(): void {
@@ -160,15 +159,9 @@ export class Emulator {
     this.#xterm.dispose();
   }
 
-  #row({lines}: ScreenBuffer, y: number): Row {
-    const line = lines.get(y);
-    if (!line) return {text: '', joins: false};
-    const continues = y + 1 < lines.length && lines.get(y + 1)?.isWrapped;
-    return {text: encodeRow(line, this.#xterm.cols, this.#links, continues), joins: line.isWrapped};
-  }
-
   #scrollOut(count: number): void {
-    for (let y = 0; y < count; y++) this.screen.scrolledOut(this.#row(this.#xterm._core.buffers.normal, y));
+    for (let y = 0; y < count; y++)
+      this.screen.scrolledOut(this.#screenRows.one(this.#xterm._core.buffers.normal, y));
   }
 
   #listen(program: ProgramEvents): void {

@@ -3,60 +3,67 @@
  * reads the packed cells directly and builds the text in one reused buffer.
  */
 import {JOIN, LINK, STYLE, type Styled, WIDE} from '../model/styled-text.js';
+import {Background, Colour, Content, Foreground} from './cell-bits.js';
 import type {Links} from './guards.js';
 import type {Line} from './xterm.js';
 
-const CODE_POINT = 0x1fffff;
-const COMBINED = 0x200000;
-const WIDTH_SHIFT = 22;
-
-const COLOUR_MODE = 0x3000000;
-const COLOUR_RGB = 0x3000000;
-const COLOUR = 0x3ffffff;
-
-const INVERSE = 0x4000000;
-const UNDERLINE = 0x10000000;
-const HAS_EXTENDED = 0x10000000;
 const FOREGROUND_FLAGS = [
-  [0x8000000, 1],
-  [0x20000000, 5],
-  [INVERSE, 7],
-  [0x40000000, 8],
-  [0x80000000, 9],
-] as const;
+  {flag: 0x8000000, code: 1},
+  {flag: 0x20000000, code: 5},
+  {flag: 0x4000000, code: 7},
+  {flag: 0x40000000, code: 8},
+  {flag: 0x80000000, code: 9},
+];
 const BACKGROUND_FLAGS = [
-  [0x8000000, 2],
-  [0x4000000, 3],
-  [0x40000000, 53],
-] as const;
+  {flag: 0x8000000, code: 2},
+  {flag: 0x4000000, code: 3},
+  {flag: 0x40000000, code: 53},
+];
 
 /** More than any one cell adds: a style, a link and its text. */
 const CELL_BYTES = 16_384;
+const [SEMICOLON, COLON] = [0x3b, 0x3a];
 
 let bytes = Buffer.allocUnsafeSlow(4 * CELL_BYTES);
 
-function colour(word: number, base: 30 | 40 | 50): string {
-  const mode = word & COLOUR_MODE;
-  if (mode === 0) return '';
-  const index = word & 0xff;
-  const [red, green] = [(word >> 16) & 0xff, (word >> 8) & 0xff];
-  if (base === 50) return mode === COLOUR_RGB ? `;58:2::${red}:${green}:${index}` : `;58:5:${index}`;
-  if (mode === COLOUR_RGB) return `;${base + 8};2;${red};${green};${index}`;
-  if (mode !== 0x1000000) return `;${base + 8};5;${index}`;
-  return `;${index < 8 ? base + index : base + 52 + index}`;
+/** Each of these writes at a place in `bytes`, and returns the place after. */
+function putNumber(separator: number, number: number, at: number): number {
+  bytes[at++] = separator;
+  if (number > 99) bytes[at++] = 0x30 + ((number / 100) | 0);
+  if (number > 9) bytes[at++] = 0x30 + (((number / 10) | 0) % 10);
+  bytes[at++] = 0x30 + (number % 10);
+  return at;
 }
 
-function styleOf(foreground: number, background: number, extended: number): string {
-  let style = '';
-  for (const [flag, code] of FOREGROUND_FLAGS) if (foreground & flag) style += `;${code}`;
-  for (const [flag, code] of BACKGROUND_FLAGS) if (background & flag) style += `;${code}`;
-  if (foreground & UNDERLINE) {
-    const shape = (extended >> 26) & 7;
-    style += shape > 1 ? `;4:${shape}` : ';4';
-    // SGR 59 leaves every colour bit set.
-    if ((extended & COLOUR) !== COLOUR) style += colour(extended, 50);
+function putColour(word: number, base: 30 | 40 | 50, at: number): number {
+  const mode = word & Colour.Mode;
+  const index = word & 0xff;
+  if (mode === 0) return at;
+  if (mode === Colour.Basic && base !== 50)
+    return putNumber(SEMICOLON, base + index + (index < 8 ? 0 : 52), at);
+  const separator = base === 50 ? COLON : SEMICOLON;
+  at = putNumber(separator, mode === Colour.Rgb ? 2 : 5, putNumber(SEMICOLON, base + 8, at));
+  if (mode === Colour.Rgb) {
+    if (base === 50) bytes[at++] = COLON;
+    at = putNumber(separator, (word >> 8) & 0xff, putNumber(separator, (word >> 16) & 0xff, at));
   }
-  return (style + colour(foreground, 30) + colour(background, 40)).slice(1);
+  return putNumber(separator, index, at);
+}
+
+/** The parameters, each after a semicolon. */
+function putParameters(foreground: number, background: number, extended: number, at: number): number {
+  if ((foreground | background) & ~Colour.All) {
+    for (const {flag, code} of FOREGROUND_FLAGS) if (foreground & flag) at = putNumber(SEMICOLON, code, at);
+    for (const {flag, code} of BACKGROUND_FLAGS) if (background & flag) at = putNumber(SEMICOLON, code, at);
+  }
+  if (foreground & Foreground.Underline) {
+    const shape = (extended >> 26) & 7;
+    at = putNumber(SEMICOLON, 4, at);
+    if (shape > 1) at = putNumber(COLON, shape, at);
+    // SGR 59 leaves every colour bit set.
+    if ((extended & Colour.All) !== Colour.All) at = putColour(extended, 50, at);
+  }
+  return putColour(background, 40, putColour(foreground, 30, at));
 }
 
 function putText(text: string, at: number): number {
@@ -78,47 +85,70 @@ function putCodePoint(code: number, at: number): number {
   return at;
 }
 
+/** Copies ASCII for as long as it has the style of the cell before it. Returns how much. */
+function putPlain(data: Uint32Array, start: number, end: number, at: number): number {
+  const to = bytes;
+  const foreground = data[start * 3 - 2] ?? 0;
+  const background = data[start * 3 - 1] ?? 0;
+  let x = start;
+  for (let cell = x * 3; x < end; x++, cell += 3) {
+    const code = (data[cell] ?? 0) ^ Content.Narrow;
+    if (code < 0x20 || code > 0x7e || data[cell + 1] !== foreground || data[cell + 2] !== background) break;
+    to[at++] = code;
+  }
+  return x - start;
+}
+
+/** How many cells show something: a character, or a background whose colour has one of the bits of `visible`. */
+function usedCells(data: Uint32Array, cols: number, visible: number): number {
+  let cell = cols * 3 - 3;
+  while (
+    cell >= 0 &&
+    (((data[cell] ?? 0) & (Content.CodePoint | Content.Combined)) | ((data[cell + 2] ?? 0) & visible)) === 0
+  )
+    cell -= 3;
+  return cell / 3 + 1;
+}
+
 /**
  * Cells at the end that were never written are left out, unless an erase coloured them. In a row
  * that `continues`, they are the gap that a wide character left, and always go.
  */
 export function encodeRow(line: Line, cols: number, links: Links, continues = false): Styled {
   const data = line._data;
-  const visible = continues ? 0 : COLOUR_MODE;
-  let end = Math.min(cols, line.length);
-  while (
-    end > 0 &&
-    !((data[end * 3 - 3] ?? 0) & (CODE_POINT | COMBINED)) &&
-    !((data[end * 3 - 1] ?? 0) & visible)
-  )
-    end--;
-
+  const end = usedCells(data, Math.min(cols, line.length), continues ? 0 : Colour.Mode);
   let at = 0;
-  let [lastForeground, lastBackground, lastExtended, lastLink] = [0, 0, 0, 0];
+  let lastForeground = 0;
+  let lastBackground = 0;
+  let lastExtended = 0;
+  let lastLink = 0;
   let styled = false;
   for (let x = 0; x < end; x++) {
-    if (at + CELL_BYTES > bytes.length) bytes = Buffer.concat([bytes], bytes.length * 2);
+    // Room for this cell, and for all the others if they are plain.
+    if (at + CELL_BYTES + end > bytes.length) bytes = Buffer.concat([bytes], bytes.length * 2);
     const content = data[x * 3] ?? 0;
-    const foreground = data[x * 3 + 1] ?? 0;
-    const background = data[x * 3 + 2] ?? 0;
-    const attributes = background & HAS_EXTENDED ? line._extendedAttrs[x] : undefined;
+    const foreground = (data[x * 3 + 1] ?? 0) | 0;
+    const background = (data[x * 3 + 2] ?? 0) | 0;
+    const attributes = background & Background.HasExtended ? line._extendedAttrs[x] : undefined;
     const extended = attributes?._ext ?? 0;
     const link = attributes?._urlId ?? 0;
     if (foreground !== lastForeground || background !== lastBackground || extended !== lastExtended) {
-      const style = styleOf(foreground, background, extended);
-      if (style || styled) at = putText(`${STYLE}${style}m`, at);
-      styled = style !== '';
+      const after = putParameters(foreground, background, extended, at);
+      const wasStyled: boolean = styled;
+      styled = after > at;
+      // The mark takes the place of the first semicolon.
+      if (styled || wasStyled) at = putText('m', Math.max(after, putText(STYLE, at)));
       lastForeground = foreground;
       lastBackground = background;
       lastExtended = extended;
     }
     if (link !== lastLink) at += bytes.write(LINK + links.uri((lastLink = link)) + LINK, at);
 
-    const code = content & CODE_POINT;
-    const wide = content >> WIDTH_SHIFT === 2;
+    const code = content & Content.CodePoint;
+    const wide = content >> Content.WidthShift === 2;
     if (wide && x + 1 >= cols) bytes[at++] = 0x20;
     else {
-      if (content & COMBINED) at += bytes.write(Array.from(line._combined[x] ?? ' ').join(JOIN), at);
+      if (content & Content.Combined) at += bytes.write(Array.from(line._combined[x] ?? ' ').join(JOIN), at);
       else if (code >= 0xa0) at = putCodePoint(code, at);
       else bytes[at++] = code < 0x20 || code > 0x7e ? 0x20 : code;
       if (wide) {
@@ -126,6 +156,10 @@ export function encodeRow(line: Line, cols: number, links: Links, continues = fa
         x++;
       }
     }
+    if (attributes || wide) continue;
+    const count = putPlain(data, x + 1, end, at);
+    at += count;
+    x += count;
   }
   if (styled) at = putText(`${STYLE}m`, at);
   if (lastLink) at = putText(LINK + LINK, at);

@@ -1,6 +1,6 @@
 /** All that xterm knows of a screen, as plain data for another process. Cells travel as styled text, not as xterm packs them. */
 import {toCells} from '../model/styled-text.js';
-import type {Row} from './emulator.js';
+import type {Row} from './screen-rows.js';
 import type {Links} from './guards.js';
 import {encodeRow} from './row-encoder.js';
 import type {Attributes, Core, ScreenBuffer, Xterm} from './xterm.js';

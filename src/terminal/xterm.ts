@@ -27,6 +27,7 @@ export interface Line {
     backwards: boolean,
   ) => void;
   addCodepointToCell: (this: Line, index: number, codePoint: number, width: number) => void;
+  replaceCells: (this: Line, start: number, end: number, fill: Attributes, respectProtect: boolean) => void;
 }
 
 export interface Attributes {
@@ -62,26 +63,39 @@ interface UnicodeProvider {
 }
 
 export interface Core {
-  buffers: {active: ScreenBuffer; normal: ScreenBuffer; alt: ScreenBuffer};
+  buffers: {
+    active: ScreenBuffer;
+    normal: ScreenBuffer;
+    alt: ScreenBuffer;
+    onBufferActivate(listener: () => void): void;
+  };
   coreService: {
     isCursorHidden: boolean;
-    modes: object;
+    modes: {insertMode: boolean};
     decPrivateModes: {
       cursorStyle?: 'block' | 'underline' | 'bar';
       cursorBlink?: boolean;
       synchronizedOutput: boolean;
+      wraparound: boolean;
     };
   };
   coreMouseService: {activeEncoding: string; activeProtocol: string};
   _charsetService: {glevel: number; charset: Charset; _charsets: Charset[]};
   unicodeService: {_activeProvider: UnicodeProvider};
-  _bufferService: {scroll: (eraseAttributes: unknown, isWrapped?: boolean) => void};
+  _bufferService: {cols: number; scroll: (eraseAttributes: unknown, isWrapped?: boolean) => void};
   _oscLinkService: {registerLink: (link: {uri: string}) => number; addLineToLink: () => void};
   _inputHandler: {
     parse(data: string | Uint8Array): void;
     eraseInDisplay(params: Params, respectProtect: boolean): boolean;
     registerCsiHandler(id: Headless.IFunctionIdentifier, handler: (params: Params) => boolean): void;
-    _parser: {reset(): void; currentState: number; precedingJoinState: number};
+    _parser: {
+      reset(): void;
+      currentState: number;
+      precedingJoinState: number;
+      _printHandler: (codes: Uint32Array, start: number, end: number) => void;
+    };
+    /** The first and last rows that have changed. */
+    _dirtyRowTracker: {start: number; end: number; markDirty(y: number): void; clearRange: () => void};
     /** The bytes of a character whose end has yet to come. */
     _utf8Decoder: {interim: Uint8Array};
     _curAttrData: Attributes & {extended: {_ext: number; _urlId: number}};

@@ -27,7 +27,7 @@ const BUILT = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 const STAND_IN = fileURLToPath(new URL('stand-in.js', import.meta.url));
 
 /** Where the system allows it, programs get no network at all. The agent tests already have only loopback. */
-const NO_NETWORK =
+export const NO_NETWORK =
   (process.env.REPRISE_TEST_AGENTS !== '1' &&
     [
       ['unshare', '--net'],

@@ -70,7 +70,11 @@ export class Chrome {
     screen.render();
     return {
       rect: {x: 0, y: 0, ...size},
-      rows: screen.lines.map(line => line.map(([attribute, character]) => this.#cell(attribute, character))),
+      rows: screen.lines.map(line =>
+        line.some(cell => this.#styleOf(cell[0]) !== undefined)
+          ? line.map(cell => this.#cell(cell[0], cell[1]))
+          : undefined,
+      ),
     };
   }
 
@@ -138,8 +142,12 @@ export class Chrome {
     return placeholder;
   }
 
+  #styleOf(attribute: number): string | undefined {
+    return this.#styles[((attribute >> 9) & 0x1ff) - FIRST_STYLE];
+  }
+
   #cell(attribute: number, character: string): Cell | undefined {
-    const style = this.#styles[((attribute >> 9) & 0x1ff) - FIRST_STYLE];
+    const style = this.#styleOf(attribute);
     if (style === undefined) return undefined;
     const glyph =
       character === RIGHT_HALF

@@ -5,7 +5,7 @@ import {type Depth, reduceStyle} from './color-depth.js';
 
 export type Picture = Cell[][];
 
-/** Undefined cells let what is below show through. */
+/** Undefined rows and cells let what is below show through. */
 export interface Layer {
   rect: Rect;
   rows: readonly (readonly (Cell | undefined)[] | undefined)[];
@@ -13,26 +13,37 @@ export interface Layer {
 
 const blanked = (cell: Cell): Cell => ({...cell, text: ' ', width: 1});
 
-export function compose({cols, rows}: Size, layers: readonly Layer[]): Picture {
-  const picture = Array.from({length: rows}, () => new Array<Cell>(cols).fill(BLANK));
-  for (const {rect, rows: source} of layers) {
-    for (let y = 0; y < rect.rows; y++) {
-      const [from, to] = [source[y], picture[rect.y + y]];
-      if (!from || !to) continue;
-      const end = Math.min(rect.cols, from.length, cols - rect.x);
-      for (let x = Math.max(0, -rect.x); x < end; x++) {
-        const cell = from[x];
-        if (cell) to[rect.x + x] = cell.width === 2 && x + 1 === end ? blanked(cell) : cell;
-      }
+function composeRow(cols: number, y: number, layers: readonly Layer[]): Cell[] {
+  const row = new Array<Cell>(cols).fill(BLANK);
+  let hasWide = false;
+  for (const {rect, rows} of layers) {
+    const from = y - rect.y < rect.rows ? rows[y - rect.y] : undefined;
+    if (!from) continue;
+    const end = Math.min(rect.cols, from.length, cols - rect.x);
+    for (let x = Math.max(0, -rect.x); x < end; x++) {
+      const cell = from[x];
+      if (!cell) continue;
+      hasWide ||= cell.width !== 1;
+      row[rect.x + x] = cell.width === 2 && x + 1 === end ? blanked(cell) : cell;
     }
   }
   // An edge that cuts a wide character in half leaves a blank.
-  for (const row of picture) {
-    for (const [x, cell] of row.entries()) {
-      const cut = cell.width === 2 ? row[x + 1]?.width !== 0 : cell.width === 0 && row[x - 1]?.width !== 2;
-      if (cut) row[x] = blanked(cell);
-    }
+  for (let x = 0; hasWide && x < cols; x++) {
+    const cell = row[x] ?? BLANK;
+    const cut = cell.width === 2 ? row[x + 1]?.width !== 0 : cell.width === 0 && row[x - 1]?.width !== 2;
+    if (cut) row[x] = blanked(cell);
   }
+  return row;
+}
+
+/** Rows of `unchanged` are taken as they are, and cost nothing here or in a diff. */
+export function compose(
+  {cols, rows}: Size,
+  layers: readonly Layer[],
+  unchanged: readonly (Cell[] | undefined)[] = [],
+): Picture {
+  const picture: Picture = [];
+  for (let y = 0; y < rows; y++) picture.push(unchanged[y] ?? composeRow(cols, y, layers));
   return picture;
 }
 
@@ -40,11 +51,19 @@ const same = (a: Cell, b: Cell): boolean =>
   a === b || (a.text === b.text && a.width === b.width && a.style === b.style && a.link === b.link);
 
 /** Every terminal gives these one column: Latin, Greek and Cyrillic letters, and box drawing. */
-const SURELY_NARROW = /^[ -~\u00ae-\u02ff\u0370-\u0482\u2500-\u259f]$/;
+function isSurelyNarrow(text: string): boolean {
+  const code = text.length === 1 ? text.charCodeAt(0) : 0;
+  return code < 0x300
+    ? (code >= 0x20 && code < 0x7f) || code >= 0xae
+    : (code >= 0x370 && code <= 0x482) || (code >= 0x2500 && code <= 0x259f);
+}
+
+const moveTo = (x: number, y: number): string => `\x1b[${y + 1};${x + 1}H`;
 
 export class Compositor {
   depth: Depth = 'truecolor';
   #shown: Picture | undefined;
+  #pen = BLANK;
 
   /** The terminal's content is no longer known. */
   forget(): void {
@@ -53,37 +72,46 @@ export class Compositor {
 
   /** Needs wrapping to be off. Leaves the default style, and the cursor anywhere. */
   diff(picture: Picture): string {
-    let out = this.#shown ? '' : '\x1b[m\x1b[2J';
-    let pen = {style: '', link: ''};
-    const take = ({style, link}: Cell): void => {
-      if (style !== pen.style) out += `\x1b[${style && `0;${reduceStyle(style, this.depth)}`}m`;
-      if (link !== pen.link) out += `\x1b]8;;${link}\x1b\\`;
-      pen = {style, link};
-    };
-    for (const [y, row] of picture.entries()) {
-      const before = this.#shown?.[y];
-      const blankFrom = row.findLastIndex(cell => !same(cell, BLANK)) + 1;
-      let cursor = -1;
-      let suspectUntil = 0;
-      for (const [x, cell] of row.entries()) {
-        if (cell.width === 0 || (x >= suspectUntil && same(cell, before?.[x] ?? BLANK))) continue;
-        const move = `\x1b[${y + 1};${x + 1}H`;
-        if (cursor !== x) out += move;
-        take(cell);
-        if (x >= blankFrom) {
-          out += '\x1b[K';
-          break;
-        }
-        // The terminal may draw a character narrower than it is here, or wider. So its room is cleared first,
-        // the next cell is placed outright, and the cells that it may have covered are drawn again.
-        const isSure = SURELY_NARROW.test(cell.text);
-        out += cell.width === 2 ? `  ${move}${cell.text}` : cell.text;
-        cursor = isSure ? x + 1 : -1;
-        if (!isSure) suspectUntil = Math.max(suspectUntil, x + 1 + cell.text.length);
-      }
-    }
-    take(BLANK);
+    const shown = this.#shown;
+    let out = shown ? '' : '\x1b[m\x1b[2J';
+    for (let y = 0; y < picture.length; y++)
+      if (picture[y] !== shown?.[y]) out += this.#diffRow(y, picture[y] ?? [], shown?.[y] ?? []);
     this.#shown = picture;
+    return out + this.#take(BLANK);
+  }
+
+  #diffRow(y: number, row: readonly Cell[], before: readonly Cell[]): string {
+    let out = '';
+    let blankFrom = row.length;
+    while (blankFrom > 0 && (row[blankFrom - 1] === BLANK || same(row[blankFrom - 1] ?? BLANK, BLANK)))
+      blankFrom--;
+    let cursor = -1;
+    let suspectUntil = 0;
+    for (let x = 0; x < row.length; x++) {
+      const cell = row[x] ?? BLANK;
+      const old = before[x] ?? BLANK;
+      if (cell.width === 0 || (x >= suspectUntil && (cell === old || same(cell, old)))) continue;
+      if (cursor !== x) out += moveTo(x, y);
+      if (cell.style !== this.#pen.style || cell.link !== this.#pen.link) out += this.#take(cell);
+      if (x >= blankFrom) return `${out}\x1b[K`;
+      // The terminal may draw a character narrower than it is here, or wider. So its room is cleared first,
+      // the next cell is placed outright, and the cells that it may have covered are drawn again.
+      const isSure = isSurelyNarrow(cell.text);
+      out += cell.width === 2 ? `  ${moveTo(x, y)}${cell.text}` : cell.text;
+      cursor = isSure ? x + 1 : -1;
+      if (!isSure) suspectUntil = Math.max(suspectUntil, x + 1 + cell.text.length);
+    }
     return out;
+  }
+
+  /** What gives the terminal a cell's style and link. */
+  #take(cell: Cell): string {
+    const pen = this.#pen;
+    this.#pen = cell;
+    const {style, link} = cell;
+    return (
+      (style === pen.style ? '' : `\x1b[${style && `0;${reduceStyle(style, this.depth)}`}m`) +
+      (link === pen.link ? '' : `\x1b]8;;${link}\x1b\\`)
+    );
   }
 }

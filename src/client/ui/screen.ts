@@ -33,7 +33,10 @@ export class Screen {
   #cursor: Frame['cursor'] = {x: 0, y: 0, visible: false, shape: 0};
   /** How far the view has moved over a workspace that is larger than this terminal. */
   #pan: Point = {x: 0, y: 0};
-  #drawn: {layers: Layer[]; cursor: Point | undefined; noticesAtTop: boolean} | undefined;
+  /** The chrome as it was laid out, and the rows of the picture that have not changed since they were composed. */
+  #drawn:
+    | {layers: Layer[]; cursor: Point | undefined; noticesAtTop: boolean; picture: (Cell[] | undefined)[]}
+    | undefined;
   #sent = {cursor: '', shape: 0};
   #painting: NodeJS.Immediate | undefined;
 
@@ -85,9 +88,14 @@ export class Screen {
       );
       this.#drawn = undefined;
     }
-    for (const [id, changed] of Object.entries(rows)) {
+    for (const {id, rect} of this.state?.panes ?? []) {
       const kept = this.#rows.get(id) ?? [];
-      for (const [y, row] of Object.entries(changed)) kept[Number(y)] = toCells(row);
+      const changed = rows[id] ?? {};
+      for (const key in changed) {
+        const y = Number(key);
+        kept[y] = toCells(changed[y] ?? '');
+        if (this.#drawn) this.#drawn.picture[rect.y - this.#pan.y + y] = undefined;
+      }
     }
     this.#cursor = cursor;
     this.#paint();
@@ -126,6 +134,7 @@ export class Screen {
     const rect = state?.panes.find(({id}) => id === state.focus)?.rect;
     if (!state || !rect) return {x: 0, y: 0};
     const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
+    if (state.size.cols <= cols && state.size.rows < rows && this.#pan.x + this.#pan.y === 0) return at;
     const follow = (axis: 'x' | 'y', length: 'cols' | 'rows', room: number): number => {
       const whole = Math.max(...state.panes.map(pane => pane.rect[axis] + pane.rect[length]));
       // The border before a pane carries its label.
@@ -181,17 +190,18 @@ export class Screen {
     if (this.#drawn?.noticesAtTop !== noticesAtTop) {
       let cursor: Point | undefined;
       const layer = this.#chrome.render(size, () => (cursor = this.#drawChrome(noticesAtTop)));
-      const layers = [layer];
+      const layers: Layer[] = this.panes.map(({id, rect}) => ({rect, rows: this.#rows.get(id) ?? []}));
       if (page) {
         const sheet = new Sheet({...size, rows: Math.max(0, size.rows - 1)}, themeOf(this.settings));
         const onPage = page.fill(sheet);
         if (page === this.overlay) cursor = onPage;
-        layers.unshift({rect: {x: 0, y: 0, ...sheet.size}, rows: sheet.rows});
+        layers.push({rect: {x: 0, y: 0, ...sheet.size}, rows: sheet.rows});
       }
-      this.#drawn = {layers, cursor, noticesAtTop};
+      this.#drawn = {layers: [...layers, layer], cursor, noticesAtTop, picture: []};
     }
-    const layers = this.panes.map(({id, rect}) => ({rect, rows: this.#rows.get(id) ?? []}));
-    const changes = this.#compositor.diff(compose(size, [...layers, ...this.#drawn.layers]));
+    const picture = compose(size, this.#drawn.layers, this.#drawn.picture);
+    const changes = this.#compositor.diff(picture);
+    this.#drawn.picture = picture.slice();
 
     const taken = this.#drawn.cursor;
     const {x, y} = taken ?? inPane;

@@ -166,7 +166,7 @@ export class Pane {
   #shown(): void {
     if (this.#closed) return;
     this.saver.touch();
-    if (this.attention.inView) this.workspace.redraw();
+    if (this.attention.inView) this.workspace.printed(this);
   }
 
   #titled(title: string): void {

@@ -1,0 +1,26 @@
+/**
+ * How xterm packs a cell into three words: content, foreground and background. These are enums since the compiler
+ * writes their values in place, where a constant of a bundled module would be loaded on each use.
+ */
+export const enum Content {
+  CodePoint = 0x1fffff,
+  Combined = 0x200000,
+  WidthShift = 22,
+  Narrow = 0x400000,
+}
+
+/** In the other two words, and in a cell's extended attributes. */
+export const enum Colour {
+  All = 0x3ffffff,
+  Mode = 0x3000000,
+  Basic = 0x1000000,
+  Rgb = Mode,
+}
+
+export const enum Foreground {
+  Underline = 0x10000000,
+}
+
+export const enum Background {
+  HasExtended = 0x10000000,
+}
