@@ -2,7 +2,7 @@
 import {appendFileSync, readFileSync} from 'node:fs';
 import {setImmediate as nextTurn, setTimeout as delay} from 'node:timers/promises';
 import {claude, claudeConversation, writeLines} from '../../test/support/transcripts.js';
-import {median, quantile, report, timed} from './measuring.js';
+import {echoSummary, median, report, timed} from './measuring.js';
 
 const CONVERSATIONS = 5000;
 
@@ -23,7 +23,7 @@ async function echoesDuring(terminal, work) {
     await delay(30);
   }
   await done;
-  return `median ${quantile(times, 0.5).toFixed(0)} ms, 99th percentile ${quantile(times, 0.99).toFixed(0)} ms`;
+  return echoSummary(times);
 }
 
 /** 600 MB, with one line of 50 MB. */

@@ -6,12 +6,16 @@ const RUNS = 5;
 export const quantile = (times, share) =>
   times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)];
 
+export const echoSummary = times =>
+  `median ${quantile(times, 0.5).toFixed(1)} ms, 99th percentile ${quantile(times, 0.99).toFixed(1)} ms`;
+
 export const report = (what, figure) => console.log(`${what.padEnd(58)} ${figure}`);
 
 export async function inSandbox(work) {
   const teardowns = [];
   try {
-    return await work(new Sandbox({teardown: step => teardowns.push(step)}));
+    const teardown = step => teardowns.unshift(step);
+    return await work(Object.assign(new Sandbox({teardown}), {beforeRemoval: teardown}));
   } finally {
     for (const step of teardowns) await step();
   }
@@ -23,9 +27,9 @@ export async function timeOf(work) {
   return performance.now() - began;
 }
 
-export const timed = (box, argv) =>
+export const timed = (box, argv, options) =>
   timeOf(async () => {
-    const {status, stderr} = await box.exec(argv);
+    const {status, stderr} = await box.exec(argv, options);
     if (status !== 0) throw new Error(stderr);
   });
 
