@@ -55,6 +55,11 @@ export class Store {
     return this.document.data;
   }
 
+  /** The file could not be loaded, so the state is an earlier one, or empty. */
+  get wasDamaged(): boolean {
+    return this.document.damage !== undefined;
+  }
+
   /** Why what is in memory is not all on disk. */
   get unsaved(): string | undefined {
     if (this.#failure) return `workspaces cannot be saved: ${this.#failure}`;
@@ -102,9 +107,9 @@ export class Store {
     if (this.#failure) throw new Failure(`${done}, but cannot be saved: ${this.#failure}`);
   }
 
-  /** For when there may be no later try: a save that failed is tried once more, now. */
+  /** For when there may be no later try: a save that failed is tried once more, and a damaged file replaced. */
   async flush(): Promise<void> {
-    if (this.#failure) this.#save();
+    this.#save();
     await this.#saving;
   }
 

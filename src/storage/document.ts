@@ -14,10 +14,13 @@ export interface DocumentFormat<T> {
   empty: () => T;
 }
 
+const textOf = (data: unknown): string => `${JSON.stringify(data, undefined, 1)}\n`;
+
 class DurableAdapter<T> implements Adapter<T> {
   /** What the user should be told about the last read. */
   damage: string | undefined;
-  #written = '';
+  /** The data as last read or written, and the file then. They differ where parsing tidied it. */
+  #known: {text: string; file: string} | undefined;
 
   constructor(
     readonly path: string,
@@ -33,15 +36,20 @@ class DurableAdapter<T> implements Adapter<T> {
   }
 
   async write(data: T): Promise<void> {
-    const text = `${JSON.stringify(data, undefined, 1)}\n`;
-    if (text === this.#written) return;
+    const text = textOf(data);
+    // Something else may have damaged or deleted the file since.
+    if (
+      text === this.#known?.text &&
+      (await readFile(this.path, 'utf8').catch(() => '')) === this.#known.file
+    )
+      return;
     // A crash between the two renames leaves only the previous generation, which read() then takes.
     const keepPrevious = (): Promise<void> =>
       rename(this.path, `${this.path}.previous`).catch((error: unknown) => {
         if (codeOf(error) !== 'ENOENT') throw error;
       });
     await writeDurably(this.path, text, {beforeReplace: keepPrevious});
-    this.#written = text;
+    this.#known = {text, file: text};
   }
 
   async #readGeneration(path: string): Promise<T | null> {
@@ -54,7 +62,9 @@ class DurableAdapter<T> implements Adapter<T> {
       if (typeof value.version === 'number' && value.version > this.format.version) {
         throw new Failure(`${path} was written by a newer Reprise; upgrade to open it`);
       }
-      return this.format.parse(value);
+      const data = this.format.parse(value);
+      if (path === this.path) this.#known = {text: textOf(data), file: text};
+      return data;
     } catch (error) {
       if (error instanceof Failure) throw error;
       const kept = `${path}.damaged-${Date.now()}`;

@@ -109,6 +109,8 @@ test('an inherited shell closes its pane only if the user ended it, and can be r
   for (let count = 0; count < 4; count++) panes.push(await box.run('new-tab'));
   const [left, killed, surviving, resized] = panes;
   await box.enter(surviving, 'nohup sleep 9 <&0 >&2 &');
+  // The state in memory is the true one, whatever has become of the file.
+  box.write(`${box.dataDir}/workspaces.json`, '');
   await box.run('restart');
   const held = readdirSync(`/proc/${box.serverPid}/fd`).filter(fd => /^[3-7]$/.test(fd));
   t.true(
@@ -137,6 +139,11 @@ test('an inherited shell closes its pane only if the user ended it, and can be r
 for (const [fault, broken, reason] of [
   ['does not load', () => 'syntax error (', /it ended as it started/],
   [
+    'takes the saved state for damaged',
+    text => text.replace('this.format.parse(value)', 'this.format.parse(null)'),
+    /cannot read the saved state/,
+  ],
+  [
     'fails once it has the terminals',
     text => text.replace('accept(former);', 'throw new Error("at the last step");'),
     /at the last step/,
@@ -152,6 +159,7 @@ for (const [fault, broken, reason] of [
     t.regex(stderr, reason);
     t.regex(stderr, /this one carries on.*"reprise kill-server; reprise revive --all"\n$/);
     t.deepEqual([box.serverPid, await pids(box)], before);
+    t.regex(readFileSync(`${box.dataDir}/workspaces.json`, 'utf8'), /"%1"/);
     terminal.keys('echo still$((1+1))', 'Enter');
     await terminal.shows('still2');
 

@@ -57,7 +57,9 @@ export function savedState(dataDir: string): Verdict {
   } catch {
     return failed(
       `${path} is damaged, unreadable or from a newer Reprise`,
-      'run "reprise", which says which, and loads the save before a damaged one',
+      lockHolder(dataDir) === undefined
+        ? 'run "reprise", which says which, and loads the save before a damaged one'
+        : 'run "reprise restart": the running server has the state, and writes it again',
     );
   }
   return kept

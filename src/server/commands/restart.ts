@@ -74,7 +74,8 @@ async function restart(call: Call<'restart'>): Promise<void> {
       }
     });
   } finally {
-    // Only a failure gets here.
+    // Only a failure gets here. The new build may have set aside a saved state that it could not read.
+    await server.store.flush();
     await reviveStopped(server, stopped);
     for (const {client, record} of views) {
       const workspace = server.workspaceOf(record);

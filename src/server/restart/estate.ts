@@ -164,6 +164,7 @@ export function reviveStopped(server: Server, stopped: readonly Stopped[]): Prom
 export async function prepareToInherit(server: Server, estate: Estate): Promise<() => void> {
   if (estate.version !== VERSION && estate.live.length > 0)
     throw new Failure('it cannot take over running programs from this version');
+  if (server.store.wasDamaged) throw new Failure('it cannot read the saved state');
   server.store.sealer = estate.secret === undefined ? undefined : await Sealer.create(estate.secret);
   server.pasteBuffer = estate.pasteBuffer;
   const programs = programsOf(estate);
