@@ -1,5 +1,6 @@
 /** The server: every running workspace and every client of one data folder. It exits when none needs it. */
 import {Probes} from '../agents/probes.js';
+import {Failure} from '../model/failure.js';
 import type {Handle} from '../model/handle.js';
 import {socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
@@ -12,8 +13,9 @@ import {Catalog} from './catalog.js';
 import {Listener} from './listener.js';
 import {log} from './log.js';
 import type {Pane} from './pane/pane.js';
+import {SCROLLBACK_UNSAVED, scrollbackFailure} from './pane/saver.js';
 import {offerPurge} from './purge.js';
-import {Store} from './store.js';
+import {type Reporter, STATE_UNSAVED, Store} from './store.js';
 import type {Viewer} from './viewer.js';
 import type {Workspace} from './workspace.js';
 
@@ -68,9 +70,10 @@ export class Server {
 
   static async load(options: ServerOptions): Promise<Server> {
     const untold: string[] = [];
-    let report = (problem: string): void => void untold.push(problem);
-    const server = new Server(options, await Store.open(options.dataDir, problem => report(problem)), untold);
-    report = problem => server.report(problem);
+    const reporter: Reporter = {report: problem => void untold.push(problem), withdraw: () => undefined};
+    const server = new Server(options, await Store.open(options.dataDir, reporter), untold);
+    reporter.report = problem => server.report(problem);
+    reporter.withdraw = beginning => server.withdraw(beginning);
     return server;
   }
 
@@ -95,6 +98,14 @@ export class Server {
 
   get panes(): Pane[] {
     return this.running.flatMap(({panes}) => [...panes.values()]);
+  }
+
+  /** What cannot be saved at present, as the user was told when that began. */
+  get unsaved(): string[] {
+    const [state, output] = [this.store.failure, scrollbackFailure(this.panes)];
+    return [state && `${STATE_UNSAVED}: ${state}`, output && `${SCROLLBACK_UNSAVED}: ${output}`].flatMap(
+      problem => problem ?? [],
+    );
   }
 
   workspaceOf(record: WorkspaceRecord | undefined): Workspace | undefined {
@@ -139,12 +150,24 @@ export class Server {
     if (this.viewers.length === 0 && !this.untold.includes(problem)) this.untold.push(problem);
   }
 
+  withdraw(beginning: string): void {
+    this.untold.splice(0, Infinity, ...this.untold.filter(problem => !problem.startsWith(beginning)));
+  }
+
+  /** Throws if stopping these panes lost a change, or output. */
+  checkStopped(panes: Iterable<Pane>): void {
+    const [state, output] = [this.store.failure, scrollbackFailure(panes)];
+    if (state) throw new Failure(`stopped, but the latest changes are not saved: ${state}`);
+    if (output) throw new Failure(`stopped, but the latest output is not saved: ${output}`);
+  }
+
   async stopAll(): Promise<void> {
+    const {panes} = this;
     this.stopping = true;
     await Promise.all([...this.workspaces].map(workspace => workspace.stop('the server stopped')));
     await Promise.all([this.store.flush(), this.atlas.close()]);
     this.exitIfIdle();
-    this.store.checkStopped();
+    this.checkStopped(panes);
   }
 
   /** Gives up the socket and the lock at once, so that a command which follows the last reply finds no server. */

@@ -23,6 +23,14 @@ function readable(folder: string): string[] {
   }
 }
 
+export interface Reporter {
+  report(problem: string): void;
+  /** The problems that begin so are over, and whoever has not been told need not be. */
+  withdraw(beginning: string): void;
+}
+
+export const STATE_UNSAVED = 'Workspaces cannot be saved';
+
 export class Store {
   /** Absent until a workspace opens, and if the key cannot be had. */
   sealer: Sealer | undefined;
@@ -36,19 +44,19 @@ export class Store {
   private constructor(
     readonly dataDir: string,
     private readonly document: Document<State>,
-    private readonly report: (problem: string) => void,
+    private readonly reporter: Reporter,
   ) {
     // After a fall back to the previous save, the newest panes are known only by their scrollback.
     const used = this.panesWithScrollback.map(id => Number(id.slice(1)));
     this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
-    if (document.damage) report(document.damage);
+    if (document.damage) reporter.report(document.damage);
   }
 
-  static async open(dataDir: string, report: (problem: string) => void): Promise<Store> {
+  static async open(dataDir: string, reporter: Reporter): Promise<Store> {
     const document = await Document.open(join(dataDir, FILE), STATE_FORMAT);
     const drafts = entriesOf(dataDir).filter(name => name.startsWith(FILE) && name.endsWith('.tmp'));
     await Promise.allSettled(drafts.map(name => rm(join(dataDir, name))));
-    return new Store(dataDir, document, report);
+    return new Store(dataDir, document, reporter);
   }
 
   get state(): State {
@@ -60,10 +68,12 @@ export class Store {
     return this.document.damage !== undefined;
   }
 
-  /** Why what is in memory is not all on disk. */
-  get unsaved(): string | undefined {
-    if (this.#failure) return `workspaces cannot be saved: ${this.#failure}`;
-    return this.#saving && 'workspaces are being saved';
+  get failure(): string | undefined {
+    return this.#failure;
+  }
+
+  get isSaving(): boolean {
+    return this.#saving !== undefined;
   }
 
   get panesWithScrollback(): string[] {
@@ -84,7 +94,7 @@ export class Store {
       try {
         this.removeScrollback(id);
       } catch (error) {
-        this.report(`The scrollback of pane ${id} cannot be deleted: ${messageOf(error)}`);
+        this.reporter.report(`The scrollback of pane ${id} cannot be deleted: ${messageOf(error)}`);
       }
     }
     this.state.workspaces = this.state.workspaces.filter(other => other !== record);
@@ -113,11 +123,6 @@ export class Store {
     await this.#saving;
   }
 
-  /** Throws if stopping now loses a change. */
-  checkStopped(): void {
-    if (this.#failure) throw new Failure(`stopped, but the latest changes are not saved: ${this.#failure}`);
-  }
-
   /** Lets the screen show only what is already safe, unless the disk is slow. */
   async savedBriefly(): Promise<void> {
     if (this.#saving) await Promise.race([this.#saving, delay(BRIEFLY_MS)]);
@@ -144,7 +149,9 @@ export class Store {
         accessSync(path, constants.R_OK | constants.X_OK);
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') {
-        this.report(`The scrollback of pane ${pane} cannot be read, and is not saved: ${messageOf(error)}`);
+        this.reporter.report(
+          `The scrollback of pane ${pane} cannot be read, and is not saved: ${messageOf(error)}`,
+        );
         return undefined;
       }
     }
@@ -172,9 +179,12 @@ export class Store {
     const saving = this.document
       .save()
       .then(
-        () => (this.#failure = undefined),
+        () => {
+          this.#failure = undefined;
+          this.reporter.withdraw(STATE_UNSAVED);
+        },
         (error: unknown) => {
-          if (!this.#failure) this.report(`Workspaces cannot be saved: ${messageOf(error)}`);
+          if (!this.#failure) this.reporter.report(`${STATE_UNSAVED}: ${messageOf(error)}`);
           this.#failure = messageOf(error);
           clearTimeout(this.#retry);
           this.#retry = setTimeout(() => this.#save(), RETRY_MS);

@@ -97,6 +97,8 @@ test('when the disk fails under a running server, panes work, changes say so, an
   t.is(status, 1);
   t.regex(stderr, /^reprise: the change holds for now, but cannot be saved: EACCES/);
   await terminal.shows('Workspaces cannot be saved');
+  t.regex((await box.json('status')).problems[0], /^Workspaces cannot be saved/);
+  await t.throwsAsync(box.ask('restart'), {message: /because workspaces cannot be saved/});
   await box.enter('%1', 'echo kept-$((6 * 7))');
   await terminal.shows(/kept-42.*Scrollback cannot be saved/s);
   // With no output after the change of folder, it is the listing that notices it.
@@ -149,6 +151,33 @@ test('stop fails when it could not save, and a last try saves if the disk is bac
     chmodSync(box.dataDir, 0o700);
     t.like(await box.json('workspaces'), [{tabs: [{name: tab}]}]);
   }
+});
+
+test('output that cannot be saved outlasts a restart, is told of only while it lasts, and is never dropped in silence', async t => {
+  const box = new Sandbox(t);
+  await box.exec([...UNPRIVILEGED, 'reprise', '-d']);
+  const folder = () => box.files(box.dataDir, {folders: true}).find(path => /\/[0-9a-f]{16}$/.test(path));
+  const problems = async () => JSON.parse(await box.ask('status', '--json')).problems;
+  await until(folder);
+  chmodSync(folder(), 0o500);
+  await box.enter('%1', 'echo kept-$((6 * 7))');
+  await box.captured('%1', 'kept-42');
+  await t.throwsAsync(box.ask('restart', '--stop', '--yes'), {
+    message: /scrollback cannot be saved.*without --stop/,
+  });
+  await box.run('restart');
+  await box.captured('%1', 'kept-42');
+  await until(async () => (await problems()).length === 1);
+
+  chmodSync(folder(), 0o700);
+  await t.throwsAsync(box.ask('restart', '--stop'), {message: /add --yes/});
+  t.deepEqual(await problems(), []);
+
+  chmodSync(folder(), 0o500);
+  await box.enter('%1', 'echo lost-$((6 * 7))');
+  await box.captured('%1', 'lost-42');
+  await t.throwsAsync(box.ask('stop'), {message: /^stopped, but the latest output is not saved: EACCES/});
+  chmodSync(folder(), 0o700);
 });
 
 const LAUNCHES = {

@@ -68,7 +68,7 @@ export const GENERAL: Handlers<'keys' | 'settings' | 'set' | 'status' | 'kill-se
       workspaces: server.running.length,
       panes: server.panes.length,
       clients: server.viewers.length,
-      problems: [...server.config.problems, ...server.untold],
+      problems: [...new Set([...server.config.problems, ...server.untold, ...server.unsaved])],
     };
     const rows = Object.entries(status).flatMap(([name, value]) =>
       [value].flat().map(item => [name, String(item)]),

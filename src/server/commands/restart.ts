@@ -6,6 +6,7 @@ import {within} from '../../model/within.js';
 import {logFile} from '../../storage/paths.js';
 import {thisBuild} from '../../storage/version.js';
 import {paneName} from '../pane/description.js';
+import {scrollbackFailure} from '../pane/saver.js';
 import {estateOf, renumber, reviveStopped, type Stopped} from '../restart/estate.js';
 import {lastingObstacle, passingObstacle} from '../restart/obstacles.js';
 import {bequeath} from '../restart/succession.js';
@@ -27,6 +28,16 @@ async function whenQuiet({server, client}: Call, then?: () => never): Promise<vo
     if (obstacle !== undefined) throw refusal(obstacle);
     if (passing === undefined) return then?.();
   }
+}
+
+/** A restart in place carries over what is only in memory, and one that stops would lose it. */
+async function saveBeforeStopping({server}: Call): Promise<void> {
+  await Promise.all(server.panes.map(({saver}) => saver.save()));
+  const failure = scrollbackFailure(server.panes);
+  if (failure)
+    throw new Failure(
+      `not restarted, because scrollback cannot be saved (${failure}); mend that, or run "reprise restart" without --stop, which keeps it`,
+    );
 }
 
 async function consentToStop(call: Call<'restart'>): Promise<void> {
@@ -88,14 +99,16 @@ async function restart(call: Call<'restart'>): Promise<void> {
 export const RESTART: Handlers<'restart'> = {
   async restart(call) {
     const {server, flags} = call;
-    const unsaved = await server.atlas.unsaved();
+    const [unsaved] = await Promise.all([server.atlas.unsaved(), server.store.flush()]);
     const obstacle = unsaved === undefined ? lastingObstacle(server) : `a canvas cannot be saved: ${unsaved}`;
     if (obstacle !== undefined) throw refusal(obstacle);
-    if (flags.stop) await consentToStop(call);
+    if (flags.stop) {
+      await saveBeforeStopping(call);
+      await consentToStop(call);
+    }
     if (server.restarting) throw new Failure('a restart is in progress already');
     server.restarting = 'preparing';
     try {
-      await server.store.flush();
       await whenQuiet(call);
       await restart(call);
     } finally {

@@ -82,8 +82,9 @@ export const WORKSPACES: Handlers<
   },
 
   async stop(call) {
-    await workspaceOf(call).stop('stopped; "reprise" brings it back');
-    call.server.store.checkStopped();
+    const workspace = workspaceOf(call);
+    await workspace.stop('stopped; "reprise" brings it back');
+    call.server.checkStopped(workspace.panes.values());
   },
 
   async delete(call) {

@@ -6,6 +6,7 @@ import type {Server} from '../server.js';
 /** With the time that a write takes, well inside the second that a crash may cost. */
 const INTERVAL_MS = 400;
 const RETRY_MS = 2000;
+export const SCROLLBACK_UNSAVED = 'Scrollback cannot be saved, and is kept in memory';
 
 export interface Saved {
   id: string;
@@ -16,11 +17,16 @@ export interface Saved {
   glance(): Promise<void>;
 }
 
+/** Why some of their output is in memory only. */
+export const scrollbackFailure = (panes: Iterable<{saver: PaneSaver}>): string | undefined =>
+  [...panes].map(({saver}) => saver.failure).find(Boolean);
+
 export class PaneSaver {
+  /** Why the last save failed. */
+  failure: string | undefined;
   #timer: NodeJS.Timeout | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #unsaved = false;
-  #failing = false;
   #closed = false;
   #isDiscarded = false;
   #tasks = 0;
@@ -51,7 +57,7 @@ export class PaneSaver {
     this.#schedule(INTERVAL_MS);
   }
 
-  /** Never rejects: a failure is reported once, and the write is tried again. */
+  /** Never rejects: a failure is reported once for all panes, and the write is tried again. */
   save(): Promise<void> {
     return this.#inTurn(async () => {
       if (this.#closed || !this.#unsaved) return;
@@ -59,12 +65,15 @@ export class PaneSaver {
       const {output, idle} = this.pane;
       try {
         await output.history.save(output.tailLines(), idle);
-        this.#failing = false;
+        this.#recovered();
       } catch (error) {
         // Closing a pane deletes its files from under a write.
-        if (!this.#failing && !this.#isDiscarded)
-          this.server.report(`Scrollback cannot be saved, and is kept in memory: ${messageOf(error)}`);
-        this.#failing = this.#unsaved = true;
+        if (this.#isDiscarded) return;
+        // One that is stopping keeps nothing in memory, and the command that stops it says so.
+        const {panes} = this.server;
+        if (!scrollbackFailure(panes) && panes.some(({saver}) => saver === this))
+          this.server.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);
+        [this.failure, this.#unsaved] = [messageOf(error), true];
         this.#schedule(RETRY_MS);
       }
     });
@@ -98,6 +107,12 @@ export class PaneSaver {
     }
   }
 
+  #recovered(): void {
+    if (this.failure === undefined) return;
+    this.failure = undefined;
+    if (!scrollbackFailure(this.server.panes)) this.server.withdraw(SCROLLBACK_UNSAVED);
+  }
+
   #end(): void {
     this.#closed = true;
     clearTimeout(this.#timer);
@@ -114,7 +129,7 @@ export class PaneSaver {
       return;
     }
     // An agent's own files lag its screen, so one more look follows the last output.
-    if (this.#unsaved && !this.#failing) this.#schedule(INTERVAL_MS);
+    if (this.#unsaved && !this.failure) this.#schedule(INTERVAL_MS);
     await Promise.all([this.save(), this.pane.glance()]);
   }
 

@@ -3,13 +3,20 @@ import type {Connection} from '../connection.js';
 import type {Server} from '../server.js';
 
 /** These may last, so they refuse it at once. */
-export function lastingObstacle({checkpoints, catalog, connections, panes}: Server): string | undefined {
+export function lastingObstacle({
+  checkpoints,
+  catalog,
+  connections,
+  panes,
+  store,
+}: Server): string | undefined {
   const clients = [...connections];
   const question = clients.flatMap(({questions}) => questions)[0];
   const asking = panes.find(({launcher}) => launcher.choice);
   if (question !== undefined) return `a client has yet to answer "${question}"`;
   if (asking) return `pane ${asking.id} is asking whether to resume`;
   if ([...checkpoints.opened].some(({restoring}) => restoring)) return 'a restore is in progress';
+  if (store.failure) return `workspaces cannot be saved (${store.failure})`;
   if (catalog.busy.size > 0) return `a headless turn is in progress (${[...catalog.busy].join(', ')})`;
   return clients.some(({editing}) => editing) ? 'a client has text open in an editor' : undefined;
 }
@@ -26,5 +33,5 @@ export function passingObstacle(server: Server, asker: Connection): string | und
   if (server.restarting === 'imminent' && panes.some(({saver}) => saver.isWriting))
     return 'scrollback is being saved';
   if ([...checkpoints.opened].some(({isAtWork}) => isAtWork)) return 'a checkpoint is being taken';
-  return [...underway][0]?.what ?? store.unsaved;
+  return [...underway][0]?.what ?? (store.isSaving ? 'workspaces are being saved' : undefined);
 }
