@@ -32,6 +32,7 @@ export class Connection {
   /** Its `set` is under way, so what the change raises is put to this client, in `offering`. */
   changingSettings = false;
   offering: Promise<void> | undefined;
+  /** The user's editor has its terminal. */
   editing = false;
   /** What it has been asked, and has not answered. */
   readonly questions: string[] = [];
@@ -97,11 +98,13 @@ export class Connection {
     const {question, title, label} = body as Partial<Record<string, string>>;
     const asked = question ?? title ?? label;
     if (asked !== undefined) this.questions.push(asked);
+    if (kind === 'edit') this.editing = true;
     void this.send({type: 'request', id, request: {kind, ...body} as Request});
     const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve =>
       this.#requests.set(id, resolve),
     );
     this.#requests.delete(id);
+    if (kind === 'edit') this.editing = false;
     if (asked !== undefined) this.questions.splice(this.questions.indexOf(asked), 1);
     if (error !== undefined) throw new Failure(error);
     return value as Requests[Kind]['answer'] | null;

@@ -1,7 +1,9 @@
+import {randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
 import {otherBuild} from '../support/other-build.js';
 import {isAlive, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
+import {claudeConversation} from '../support/transcripts.js';
 import {until} from '../support/until.js';
 
 const pids = async box => (await box.json('list')).map(({pid}) => pid);
@@ -159,6 +161,7 @@ for (const [fault, broken, reason] of [
     t.regex(stderr, reason);
     t.regex(stderr, /this one carries on.*"reprise kill-server; reprise revive --all"\n$/);
     t.deepEqual([box.serverPid, await pids(box)], before);
+    await terminal.shows(/Restarting…[^]*this one carries on/);
     t.regex(readFileSync(`${box.dataDir}/workspaces.json`, 'utf8'), /"%1"/);
     terminal.keys('echo still$((1+1))', 'Enter');
     await terminal.shows('still2');
@@ -169,7 +172,7 @@ for (const [fault, broken, reason] of [
   });
 }
 
-test('a restart is refused during a question, and names it', async t => {
+test('a restart is refused during a question or an edit, and names it', async t => {
   const box = new Sandbox(t);
   const terminal = await box.attach();
   terminal.keys('C-b', 'x');
@@ -179,8 +182,18 @@ test('a restart is refused during a question, and names it', async t => {
     (await box.attempt('restart')).stderr,
     /not restarted, because a client has yet to answer "Close.*"reprise restart" again/,
   );
+  terminal.keys('n');
+
+  claudeConversation(box.home, {id: randomUUID(), cwd: box.project, prompts: ['one']});
+  const canvas = await box.run('atlas', 'open', JSON.parse(await box.ask('history', '--json'))[0].id);
+  const EDITOR = box.install('editor', '#!/bin/sh\necho editing; read line; echo "$line" > "$1"\n');
+  const editor = box.terminal(['reprise', 'canvas', 'note', canvas], {env: {EDITOR}});
+  await editor.shows('editing');
+  await t.throwsAsync(box.ask('restart'), {message: /because a client has text open in an editor/});
+  editor.keys('a note', 'Enter');
+  await editor.ended();
   t.is(box.serverPid, server);
-  terminal.keys('n', 'C-b', ':', 'restart', 'Enter', 'echo after$((1+1))', 'Enter');
+  terminal.keys('C-b', ':', 'restart', 'Enter', 'echo after$((1+1))', 'Enter');
   await until(() => box.serverPid !== server);
   await terminal.shows('after2');
 });

@@ -58,6 +58,8 @@ async function restart(call: Call<'restart'>): Promise<void> {
   const build = client.caller.build ?? thisBuild();
   const stopped: Stopped[] = [];
   try {
+    // Screens stand still from here on, for seconds if the new build hangs.
+    for (const view of views) view.client.notice('Restarting…');
     await Promise.all(
       server.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))),
     );
@@ -84,6 +86,9 @@ async function restart(call: Call<'restart'>): Promise<void> {
         );
       }
     });
+  } catch (error) {
+    for (const view of views) if (view.client !== client) view.client.notice(messageOf(error));
+    throw error;
   } finally {
     // Only a failure gets here. The new build may have set aside a saved state that it could not read.
     await server.store.flush();
