@@ -6,7 +6,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
 import {Document} from '../storage/document.js';
-import type {Sealer} from '../storage/sealed.js';
+import {isKeyId, type Sealer} from '../storage/sealed.js';
 import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '../workspace/records.js';
 
 /** How long the screen waits for a change to reach the disk before showing it anyway. */
@@ -160,7 +160,7 @@ export class Store {
 
   /** The pane has scrollback, and none of it is under this key. */
   isLockedOut(pane: string): boolean {
-    const keys = readable(paneFolder(this.dataDir, pane));
+    const keys = readable(paneFolder(this.dataDir, pane)).filter(isKeyId);
     return keys.length > 0 && !keys.includes(this.sealer?.keyId ?? '');
   }
 

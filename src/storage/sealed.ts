@@ -13,6 +13,10 @@ const FORMAT_VERSION = 1;
 const KEY_ID_BYTES = 8;
 const NONCE_BYTES = 24;
 
+/** Tells a key's folder from a stray file, such as a file manager leaves. */
+export const isKeyId = (name: string): boolean =>
+  name.length === KEY_ID_BYTES * 2 && /^[0-9a-f]+$/.test(name);
+
 export class Sealer {
   readonly #key: Uint8Array;
   readonly #header: Buffer;

@@ -163,7 +163,13 @@ test('doctor passes a sound installation, starts no server, and says how to mend
   t.deepEqual(box.files(box.dataDir), []);
 
   await box.captured(await box.run('new-tab', '--', 'echo', 'stored'), 'stored');
+  for (const folder of ['scrollback', 'scrollback/1']) box.write(`${box.dataDir}/${folder}/.DS_Store`, '');
+  t.deepEqual(await troubles({env: {REPRISE_CONFIG_DIR: box.path('elsewhere')}}), [
+    1,
+    'server failed: stop it with "reprise kill-server", or give another --data-dir',
+  ]);
   await box.run('kill-server');
+  box.write(`${box.dataDir}/workspaces.json`, '{"version": 99}');
   const key = `${box.home}/.local/share/reprise/key`;
   renameSync(key, `${key}.away`);
   chmodSync(box.dataDir, 0o755);
@@ -174,6 +180,7 @@ test('doctor passes a sound installation, starts no server, and says how to mend
     1,
     'settings failed: correct that line',
     `data folder failed: chmod 700 ${box.dataDir}`,
+    'saved state failed: upgrade Reprise',
     `key failed: put the old key back as ${key}`,
     'terminal warning: set LANG to a UTF-8 locale, such as C.UTF-8',
     'git warning: install git',

@@ -3,11 +3,11 @@ import {accessSync, constants, existsSync, readFileSync, statfsSync, statSync} f
 import {dirname, join} from 'node:path';
 import {quote} from 'shlex';
 import {counted, sized} from '../../model/amounts.js';
-import {messageOf} from '../../model/failure.js';
+import {codeOf, messageOf} from '../../model/failure.js';
 import {entriesOf, scrollbackFolder} from '../../scrollback/history-files.js';
 import type {Settings} from '../../settings/table.js';
-import {abbreviateHome, keyFile} from '../../storage/paths.js';
-import {Sealer} from '../../storage/sealed.js';
+import {abbreviateHome, canonical, keyFile} from '../../storage/paths.js';
+import {isKeyId, Sealer} from '../../storage/sealed.js';
 import {lockHolder} from '../../storage/server-lock.js';
 import {VERSION} from '../../storage/version.js';
 import {STATE_FORMAT} from '../../workspace/records.js';
@@ -29,16 +29,20 @@ function privacyOf(path: string, mode: '600' | '700'): Verdict | undefined {
     : undefined;
 }
 
+function whyUnwritable(folder: string): string | undefined {
+  try {
+    accessSync(folder, constants.R_OK | constants.W_OK | constants.X_OK);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
 export function dataFolder(dataDir: string): Verdict {
   const existing = nearest(dataDir);
-  try {
-    accessSync(existing, constants.R_OK | constants.W_OK | constants.X_OK);
-  } catch (error) {
-    return failed(
-      `nothing can be saved: ${messageOf(error)}`,
-      `make ${existing} writable, or give another --data-dir`,
-    );
-  }
+  const why = whyUnwritable(existing);
+  if (why)
+    return failed(`nothing can be saved: ${why}`, `make ${existing} writable, or give another --data-dir`);
   const {bavail, bsize} = statfsSync(existing);
   const detail = `${abbreviateHome(dataDir)}, ${sized(bavail * bsize)} free`;
   const little =
@@ -52,13 +56,18 @@ export function savedState(dataDir: string): Verdict {
   const kept = entriesOf(dataDir).find(name => name.includes('.damaged-'));
   let count = 0;
   try {
-    if (existsSync(path))
-      count = STATE_FORMAT.parse(JSON.parse(readFileSync(path, 'utf8'))).workspaces.length;
-  } catch {
+    if (existsSync(path)) {
+      const value = JSON.parse(readFileSync(path, 'utf8')) as {version?: unknown};
+      if (typeof value.version === 'number' && value.version > STATE_FORMAT.version)
+        return failed(`${path} was written by a newer Reprise`, 'upgrade Reprise');
+      count = STATE_FORMAT.parse(value).workspaces.length;
+    }
+  } catch (error) {
+    if (codeOf(error)) return failed(messageOf(error), `make ${path} a file that you can read`);
     return failed(
-      `${path} is damaged, unreadable or from a newer Reprise`,
+      `${path} is damaged`,
       lockHolder(dataDir) === undefined
-        ? 'run "reprise", which says which, and loads the save before a damaged one'
+        ? 'run "reprise", which keeps that file and loads the save before it'
         : 'run "reprise restart": the running server has the state, and writes it again',
     );
   }
@@ -73,19 +82,27 @@ export async function key(dataDir: string, {keyCommand}: Settings): Promise<Verd
   const remedy = keyCommand === null ? `put the old key back as ${path}` : 'mend the keyCommand setting';
   const folder = scrollbackFolder(dataDir);
   const panes = entriesOf(folder)
-    .map(pane => entriesOf(join(folder, pane)))
+    .filter(name => /^\d+$/.test(name))
+    .map(pane => entriesOf(join(folder, pane)).filter(isKeyId))
     .filter(({length}) => length > 0);
-  if (keyCommand === null && !existsSync(path))
-    return panes.length > 0
-      ? failed(`${source} is missing, so stored scrollback cannot be read`, remedy)
+  if (keyCommand === null && !existsSync(path)) {
+    if (panes.length > 0) return failed(`${source} is missing, so stored scrollback cannot be read`, remedy);
+    const why = whyUnwritable(nearest(path));
+    return why
+      ? failed(`${source} cannot be made: ${why}`, `make ${nearest(path)} writable, or set keyCommand`)
       : ok(`${source}, which the first launch makes`);
+  }
   let secret: string;
   try {
     secret = keyCommand === null ? readFileSync(path, 'utf8') : runKeyCommand(keyCommand);
   } catch (error) {
-    return failed(messageOf(error), remedy);
+    return failed(messageOf(error), keyCommand === null ? `make ${path} a file that you can read` : remedy);
   }
-  if (secret.trim() === '') return failed(`${source} is empty`, remedy);
+  if (secret.trim() === '')
+    return failed(
+      `${source} is empty`,
+      keyCommand === null ? `${remedy}, or remove the file to get a new one` : remedy,
+    );
   const {keyId} = await Sealer.create(secret);
   const locked = panes.filter(keys => keys.some(id => id !== keyId)).length;
   const others =
@@ -107,13 +124,19 @@ export async function server(location: Location): Promise<Verdict> {
     {notice: () => undefined, request: () => Promise.resolve(null)},
   );
   await link.run(['status', '--json'], text => (output += text)).finally(() => link.close());
-  const {pid, version, panes, problems} = JSON.parse(output) as {
+  const {pid, version, configDir, panes, problems} = JSON.parse(output) as {
     pid: number;
     version: string;
+    configDir: string;
     panes: number;
     problems: string[];
   };
   if (version !== VERSION) return warning(`process ${pid} runs Reprise ${version}`, 'reprise restart');
+  if (location.configNamed && canonical(configDir) !== location.configDir)
+    return failed(
+      `process ${pid} reads its settings from ${configDir}, so it refuses commands that name another folder`,
+      'stop it with "reprise kill-server", or give another --data-dir',
+    );
   return problems.length > 0
     ? warning(problems.join('; '), 'mend that; the server needs no restart')
     : ok(`process ${pid}, with ${counted(panes, 'pane')}`);
