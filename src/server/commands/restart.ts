@@ -22,12 +22,14 @@ const refusal = (obstacle: string): Failure =>
 
 /** `then` runs in the same turn of the event loop that finds nothing under way. */
 async function whenQuiet({server, client}: Call, then?: () => never): Promise<void> {
-  for (const began = performance.now(); ; await delay(POLL_MS)) {
+  for (const began = performance.now(); ;) {
     const [lasting, passing] = [lastingObstacle(server), passingObstacle(server, client)];
     const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
     if (obstacle !== undefined) throw refusal(obstacle);
-    if (passing === undefined) return then?.();
+    if (passing === undefined) break;
+    await delay(POLL_MS);
   }
+  then?.();
 }
 
 /** A restart in place carries over what is only in memory, and one that stops would lose it. */
