@@ -67,7 +67,7 @@ const channel = new Channel<ServerMessage, ClientMessage>(createConnection(REPRI
       timer = setTimeout(leave, SNAPSHOT_PATIENCE_MS);
     } else if (message.type === 'output' && !forAtlas) writeSync(1, message.text);
     else if (message.type === 'request')
-      void channel.send({
+      channel.send({
         type: 'answer',
         id: message.id,
         value: Buffer.from(typeof stdin === 'string' ? stdin : '').toString('base64'),
@@ -75,7 +75,7 @@ const channel = new Channel<ServerMessage, ClientMessage>(createConnection(REPRI
   },
   closed: leave,
 });
-void channel.send({
+channel.send({
   type: 'hello',
   protocol: PROTOCOL,
   version: '',
@@ -87,4 +87,4 @@ void channel.send({
     ...(forAtlas && {env: process.env as Record<string, string>, pane: REPRISE_PANE}),
   },
 });
-void channel.send({type: 'command', id: 1, words});
+channel.send({type: 'command', id: 1, words});

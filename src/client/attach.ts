@@ -10,7 +10,7 @@ import {runKeyCommand} from './key-command.js';
 import {Link, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
 import {editText, visit} from './outside-programs.js';
-import {ENDING_SIGNALS, reload} from './reload.js';
+import {ENDING_SIGNALS, isReloaded, reload} from './reload.js';
 import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
@@ -31,6 +31,8 @@ function nestingNotice(prefix: string): string | undefined {
 class Attachment implements ScreenContext {
   readonly terminal: OuterTerminal = new OuterTerminal({
     input: events => this.#router.add(events),
+    typed: text => this.#router.type(text),
+    closed: () => process.exit(1),
     palette: palette => this.#link?.send({type: 'palette', palette}),
     resized: () => this.#resized(),
   });
@@ -64,12 +66,12 @@ class Attachment implements ScreenContext {
     const opening = async (): Promise<void> => {
       this.#link = await Link.open(
         this.location,
-        {start: true, caller},
+        {start: !isReloaded, caller},
         {
           notice: text => this.screen.notices.add(text),
           request: request => this.#answer(request),
           screen: message => this.#show(message),
-          restartAbandoned: () => process.stdin.resume(),
+          restartAbandoned: () => this.terminal.resume(),
           closed: cause => this.ending.failed(cause),
         },
       );
@@ -158,7 +160,7 @@ class Attachment implements ScreenContext {
           throw new Failure(
             'not restarted, because a client has text open in an editor; run "reprise restart" again when that is over',
           );
-        process.stdin.pause();
+        await this.terminal.pause();
         await this.#router.drained();
         return true;
       case 'stdin':
@@ -169,9 +171,12 @@ class Attachment implements ScreenContext {
   #show(message: ScreenMessage): void {
     const {screen, terminal} = this;
     switch (message.type) {
+      case 'text':
+        screen.showEcho(message.text);
+        break;
       case 'frame':
         screen.showFrame(message);
-        this.#link?.send({type: 'drawn'});
+        if (!message.isEcho) this.#link?.send({type: 'drawn'});
         break;
       case 'settings':
         screen.applySettings(message.settings);
@@ -205,7 +210,7 @@ export async function attach(location: Location, words: string[]): Promise<void>
   process.on('exit', () => terminal?.restore());
   for (const signal of ENDING_SIGNALS)
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
-  process.stdin.on('end', () => process.exit(1)).on('error', () => process.exit(1));
+
   const ending = await new Promise<string>((detached, failed) => {
     const attachment = new Attachment(location, {detached, failed});
     ({terminal} = attachment);

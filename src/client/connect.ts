@@ -2,13 +2,14 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, openSync, statSync} from 'node:fs';
-import {createConnection, type Socket} from 'node:net';
+import type {Socket} from 'node:net';
 import {text} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../model/failure.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
 import {lockHolder} from '../storage/server-lock.js';
 import {thisBuild} from '../storage/version.js';
+import {directSocket} from '../terminal/direct-reading.js';
 import type {Location} from './location.js';
 
 export const PATIENCE_MS = 15_000;
@@ -56,7 +57,7 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
   const began = performance.now();
   let remindedAt = began;
   for (let starts = 0; ;) {
-    const socket = createConnection(path);
+    const socket = directSocket().connect(path);
     if (await once(socket, 'connect').catch(() => undefined)) return socket;
     if (dataDir === undefined)
       throw new Failure("this pane's server is gone; unset REPRISE_SOCKET, or give --data-dir");

@@ -41,6 +41,17 @@ export class InputRouter {
     this.#pump();
   }
 
+  type(text: string): void {
+    const {screen} = this;
+    const isWaiting = this.#holds > 0 || this.#resuming !== undefined;
+    if (isWaiting || screen.overlay || !this.keyboard.passesText)
+      this.add(Array.from(text, name => ({type: 'key', key: {name, mods: 0}})));
+    else {
+      this.events.send({type: 'text', text});
+      screen.notices.clear();
+    }
+  }
+
   /** Resolves once all input so far has been handed on. */
   async drained(): Promise<void> {
     while (this.#next < this.#queue.length) await delay(1);

@@ -120,7 +120,7 @@ export class Link {
   }
 
   send(message: ClientMessage): void {
-    void this.#channel.send(message);
+    this.#channel.send(message);
   }
 
   run(words: string[], output: (text: string) => void, signal?: AbortSignal): Promise<void> {

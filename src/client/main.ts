@@ -8,10 +8,11 @@ import {VERSION} from '../storage/version.js';
 import {Link} from './link.js';
 import {locate, type Location} from './location.js';
 import {offeringRestart, runOnce} from './one-shot.js';
+import {isReloaded} from './reload.js';
 
 /** The server starts while the screen's code loads. */
 async function attachScreen(location: Location, words: string[]): Promise<void> {
-  const [{attach}] = await Promise.all([import('./attach.js'), Link.greet(location, {start: true})]);
+  const [{attach}] = await Promise.all([import('./attach.js'), Link.greet(location, {start: !isReloaded})]);
   await attach(location, words);
 }
 

@@ -17,7 +17,8 @@ const SUCCESSOR = 3;
 
 export const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
-const isReloaded = process.env[VARIABLE] !== undefined;
+/** Such a client starts no server, or it would undo a stop that followed the restart. */
+export const isReloaded = process.env[VARIABLE] !== undefined;
 Reflect.deleteProperty(process.env, VARIABLE);
 
 export async function reload(

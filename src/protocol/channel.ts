@@ -1,4 +1,7 @@
-/** Messages over any byte stream, one JSON value to a line. */
+/**
+ * Messages over any byte stream, one JSON value to a line. Typing and its echo, of type `text`, may
+ * instead be a line of `=` and the text, since JSON would add a tenth to the time of an echo.
+ */
 import type {Duplex} from 'node:stream';
 
 export interface ChannelEvents<In> {
@@ -12,8 +15,9 @@ export const MAX_INPUT_BYTES = 64 * 1024 * 1024;
 export const MAX_MESSAGE_BYTES = 2 * MAX_INPUT_BYTES;
 
 const NEWLINE = 10;
+const TEXT = '=';
 
-export class Channel<In, Out> {
+export class Channel<In, Out extends {type: string; text?: string}> {
   #parts: Buffer[] = [];
   #bytes = 0;
 
@@ -38,12 +42,12 @@ export class Channel<In, Out> {
     return this.stream.writableLength;
   }
 
-  /** Resolves when the stream has taken the message, or has closed. */
-  send(message: Out): Promise<void> {
-    return new Promise(resolve => {
-      if (this.stream.writable) this.stream.write(`${JSON.stringify(message)}\n`, () => resolve());
-      else resolve();
-    });
+  /** `sent` is called when the stream has taken the message, or has closed. */
+  send(message: Out, sent?: () => void): void {
+    const text = message.type === 'text' ? message.text : undefined;
+    const line = text === undefined || text.includes('\n') ? JSON.stringify(message) : TEXT + text;
+    if (this.stream.writable) this.stream.write(`${line}\n`, sent);
+    else sent?.();
   }
 
   /** Closes once all that was sent has left. */
@@ -54,19 +58,21 @@ export class Channel<In, Out> {
   #receive(data: Buffer): void {
     for (let at = 0; at < data.length && !this.stream.destroyed;) {
       const found = data.indexOf(NEWLINE, at);
-      const part = data.subarray(at, found < 0 ? undefined : found);
-      at += part.length + 1;
-      this.#parts.push(part);
-      if ((this.#bytes += part.length) > this.reading.maxBytes) this.stream.destroy();
-      else if (found >= 0) this.#take(Buffer.concat(this.#parts.splice(0)));
+      const start = at;
+      at = found < 0 ? data.length : found + 1;
+      if ((this.#bytes += (found < 0 ? at : found) - start) > this.reading.maxBytes) this.stream.destroy();
+      else if (found < 0) this.#parts.push(data.subarray(start));
+      else if (this.#parts.length === 0) this.#take(data.toString(undefined, start, found));
+      else this.#take(Buffer.concat([...this.#parts.splice(0), data.subarray(start, found)]).toString());
     }
   }
 
-  #take(line: Buffer): void {
+  #take(line: string): void {
     let message: In;
     this.#bytes = 0;
     try {
-      message = this.reading.parse(JSON.parse(line.toString()));
+      message =
+        line[0] === TEXT ? ({type: 'text', text: line.slice(1)} as In) : this.reading.parse(JSON.parse(line));
     } catch {
       this.stream.destroy();
       return;

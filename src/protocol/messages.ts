@@ -98,7 +98,10 @@ export type ClientMessage =
   | Input;
 
 export type ScreenMessage =
-  | ({type: 'frame'} & Frame)
+  /** The server waits for `drawn`, except after one that holds only an echo. */
+  | ({type: 'frame'; isEcho?: true} & Frame)
+  /** The focused pane has printed this character at its cursor. A frame that holds it follows. */
+  | {type: 'text'; text: string}
   | {type: 'settings'; settings: Settings}
   | {type: 'clipboard'; text: string}
   /** Opens Atlas, on a canvas or on its browser. */

@@ -15,10 +15,10 @@ import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
 import type {Sealer} from '../storage/sealed.js';
 
-/** Consecutive lines, joined by newlines. */
+/** Consecutive lines as UTF-8, joined by newlines. */
 export interface Run {
   first: number;
-  text: string;
+  lines: Buffer;
 }
 
 export interface Tail {
@@ -73,10 +73,11 @@ export class HistoryFiles {
     const runs: Run[] = [];
     for (let start = LENGTH_BYTES; start < data.length;) {
       const end = start + data.readUInt32BE(start - LENGTH_BYTES);
-      const text = this.sealer.open(data.subarray(start, end), `${this.pane} segment ${first}`);
-      if (text === undefined) start = this.sealer.findRecord(data, start + 1);
+      const bytes = this.sealer.openBytes(data.subarray(start, end), `${this.pane} segment ${first}`);
+      if (!bytes) start = this.sealer.findRecord(data, start + 1);
       else {
-        runs.push({first: parseInt(text, 10), text: text.slice(text.indexOf('\n') + 1)});
+        const newline = bytes.indexOf('\n');
+        runs.push({first: Number(bytes.toString('latin1', 0, newline)), lines: bytes.subarray(newline + 1)});
         start = end + LENGTH_BYTES;
       }
     }
@@ -92,8 +93,11 @@ export class HistoryFiles {
 
   /** Returns the size of the segment's file. */
   async append(segment: number, runs: readonly Run[]): Promise<number> {
-    const records = runs.flatMap(({first, text}) => {
-      const record = this.sealer.seal(`${first}\n${text}`, `${this.pane} segment ${segment}`);
+    const records = runs.flatMap(({first, lines}) => {
+      const record = this.sealer.seal(
+        Buffer.concat([Buffer.from(`${first}\n`), lines]),
+        `${this.pane} segment ${segment}`,
+      );
       const length = Buffer.alloc(LENGTH_BYTES);
       length.writeUInt32BE(record.length);
       return [length, record];

@@ -7,6 +7,7 @@
  */
 import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
 import type {HistoryFiles, Run} from './history-files.js';
+import {Batch} from './batch.js';
 
 interface Segment {
   first: number;
@@ -19,7 +20,7 @@ interface Segment {
 /** All that is not on disk, and what is. */
 export interface LiveHistory {
   segments: Segment[];
-  batch: Styled[];
+  unfinished: Styled | undefined;
   end: number;
   divider: number | undefined;
   doomed: Set<number>;
@@ -28,7 +29,9 @@ export interface LiveHistory {
 }
 
 /** Large enough to encrypt at full speed, small enough that one damaged record loses little. */
-const RUN_LENGTH = 32 * 1024;
+const RUN_BYTES = 32 * 1024;
+/** A longer line is stored in pieces, so that output with no newline cannot fill memory. */
+const MAX_LINE_BYTES = 16 * 1024;
 /** The unit of paging and of dropping: about a millisecond to read, and 400 files to 100 MB. */
 const SEGMENT_BYTES = 256 * 1024;
 /** Two, for a view that straddles a boundary. */
@@ -43,8 +46,7 @@ export class History {
   persist = true;
   limitBytes = Infinity;
   #segments: Segment[] = [];
-  #batch: Styled[] = [];
-  #batchLength = 0;
+  readonly #batch = new Batch();
   #bytes = 0;
   #tailBytes = 0;
   #end = 0;
@@ -61,11 +63,16 @@ export class History {
   constructor(private readonly files?: HistoryFiles) {}
 
   get first(): number {
-    return this.#segments[0]?.first ?? this.#end - this.#batch.length;
+    return this.#segments[0]?.first ?? this.#end - this.#batch.count;
   }
 
   get end(): number {
     return this.#end;
+  }
+
+  /** The last line to have left the screen. It has no number yet, and is saved with the tail. */
+  get unfinished(): Styled | undefined {
+    return this.#batch.unfinished;
   }
 
   /** Takes up what an earlier server stored, and draws the divider under it. */
@@ -102,9 +109,10 @@ export class History {
 
   /** No save may be under way. */
   handOver(): LiveHistory {
+    this.#pack();
     return {
       segments: this.#segments,
-      batch: this.#batch,
+      unfinished: this.unfinished,
       end: this.#end,
       divider: this.#divider,
       doomed: this.#doomed,
@@ -114,23 +122,37 @@ export class History {
   }
 
   /** In the place of `replay`. */
-  inherit({segments, batch, end, divider, doomed, rewound, refused}: LiveHistory): void {
-    [this.#segments, this.#batch, this.#end, this.#divider] = [segments, batch, end, divider];
+  inherit({segments, unfinished, end, divider, doomed, rewound, refused}: LiveHistory): void {
+    [this.#segments, this.#end, this.#divider] = [segments, end, divider];
+    if (unfinished !== undefined) this.#batch.extend(Buffer.from(unfinished));
     [this.#doomed, this.#rewinds, this.#refused] = [doomed, Number(rewound), refused];
     this.#bytes = segments.reduce((sum, {bytes}) => sum + bytes, 0);
   }
 
+  /** Takes a row that has left the screen, as UTF-8. Its line stays unfinished, since the next row may continue it. */
+  addRow(row: Uint8Array, joins: boolean): void {
+    const length = this.#batch.unfinishedBytes;
+    if (length !== undefined && (!joins || length >= MAX_LINE_BYTES)) {
+      if (joins) this.#batch.extend(Buffer.from(CONTINUES));
+      this.#finishLine();
+    }
+    this.#batch.extend(row);
+  }
+
+  dropUnfinished(): void {
+    this.#batch.unfinishedBytes = undefined;
+  }
+
+  /** Adds a whole line. None may be unfinished. */
   append(line: Styled): void {
-    this.#batch.push(line);
-    this.#end++;
-    this.#batchLength += line.length + 1;
-    if (this.#batchLength >= Math.min(RUN_LENGTH, this.limitBytes / 32)) this.#pack();
+    this.#batch.extend(Buffer.from(line));
+    this.#finishLine();
   }
 
   /** Empty for a line that is no longer, or not yet, here. */
   line(number: number): Styled {
-    const inBatch = number - (this.#end - this.#batch.length);
-    if (inBatch >= 0) return this.#batch[inBatch] ?? '';
+    const inBatch = number - (this.#end - this.#batch.count);
+    if (inBatch >= 0) return this.#batch.line(inBatch);
     for (const [segment, lines] of this.#cache) {
       const line = lines[number - segment.first];
       if (line !== undefined) return line;
@@ -138,7 +160,7 @@ export class History {
     const index = this.#segments.findLastIndex(({first}) => first <= number);
     const segment = this.#segments[index];
     if (!segment) return '';
-    const end = this.#segments[index + 1]?.first ?? this.#end - this.#batch.length;
+    const end = this.#segments[index + 1]?.first ?? this.#end - this.#batch.count;
     const found = this.#read(segment);
     // One marker stands for each stretch of lost lines.
     const lines = Array.from(
@@ -153,10 +175,12 @@ export class History {
 
   /** What a program may erase: everything after the last divider. */
   eraseToDivider(): void {
+    this.dropUnfinished();
     this.#dropFrom(this.#divider === undefined ? 0 : this.#divider + 1);
   }
 
   clear(): void {
+    this.dropUnfinished();
     this.#divider = undefined;
     this.#dropFrom(0);
   }
@@ -221,18 +245,22 @@ export class History {
   #read(segment: Segment): (Styled | undefined)[] {
     const lines: Styled[] = [];
     const saved = (segment.onDisk && this.files?.readSegment(segment.first)) || [];
-    for (const {first, text} of [...saved, ...segment.unsaved]) {
+    for (const {first, lines: bytes} of [...saved, ...segment.unsaved]) {
       let at = first - segment.first;
-      for (const line of text.split('\n')) lines[at++] = line;
+      for (const line of bytes.toString().split('\n')) lines[at++] = line;
     }
     return lines;
   }
 
-  #pack(): void {
-    if (this.#batch.length === 0) return;
-    const run = {first: this.#end - this.#batch.length, text: this.#batch.join('\n')};
-    this.#batch = [];
-    this.#batchLength = 0;
+  #finishLine(): void {
+    this.#batch.finish();
+    this.#end++;
+    if (this.#batch.finishedBytes >= Math.min(RUN_BYTES, this.limitBytes / 32)) this.#pack({shrink: false});
+  }
+
+  #pack(options = {shrink: true}): void {
+    if (this.#batch.count === 0) return;
+    const run = {first: this.#end - this.#batch.count, lines: this.#batch.take(options)};
     let segment = this.#segments.at(-1);
     if (!segment || segment.closed || segment.bytes >= Math.min(SEGMENT_BYTES, this.limitBytes / 16)) {
       segment = {first: run.first, bytes: 0, unsaved: [], onDisk: false, closed: false};
@@ -240,7 +268,7 @@ export class History {
     }
     segment.unsaved.push(run);
     this.#cache.delete(segment);
-    this.#grow(segment, Buffer.byteLength(run.text) + 1);
+    this.#grow(segment, run.lines.length + 1);
   }
 
   #grow(segment: Segment, bytes: number): void {

@@ -8,7 +8,7 @@
  * view when a full pane grows.
  */
 import type {Size} from '../model/geometry.js';
-import {CONTINUES, fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../model/styled-text.js';
+import {fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../model/styled-text.js';
 import {type Cursor, Emulator, type LiveEmulator, type ProgramEvents} from '../terminal/emulator.js';
 import type {Row} from '../terminal/screen-rows.js';
 import type {History, LiveHistory} from './history.js';
@@ -22,7 +22,6 @@ export interface View {
 export interface LiveOutput {
   history: LiveHistory;
   emulator: LiveEmulator;
-  open: Styled | undefined;
   lift: number;
   typedSinceErase: boolean;
 }
@@ -33,8 +32,6 @@ interface Snapshot {
   lift: number;
 }
 
-/** A longer line is stored in pieces, so that output with no newline cannot fill memory. */
-const MAX_LINE_LENGTH = 16 * 1024;
 /** How long a synchronized frame that is never closed holds the picture. */
 const FRAME_TIMEOUT_MS = 700;
 /** Between snapshots of finished frames; a program may finish thousands a second. */
@@ -42,8 +39,6 @@ const SNAPSHOT_INTERVAL_MS = 10;
 
 export class PaneOutput {
   readonly emulator: Emulator;
-  /** The last line to have left the screen, which the top row may still continue. */
-  #open: Styled | undefined;
   #lift: number;
   #lifted = {key: '', rows: [] as Row[]};
   #typedSinceErase = false;
@@ -60,10 +55,12 @@ export class PaneOutput {
   ) {
     this.#lift = history.first < history.end ? Infinity : 0;
     const screen = {
-      scrolledOut: (row: Row) => this.#keep(row),
+      scrolledOut: (row: Uint8Array, joins: boolean) => {
+        this.#lift = 0;
+        history.addRow(row, joins);
+      },
       erasingScreen: () => this.#erasingScreen(),
       erasingHistory: () => {
-        this.#open = undefined;
         this.#lifted.key = '';
         history.eraseToDivider();
       },
@@ -81,17 +78,16 @@ export class PaneOutput {
     return {
       history: this.history.handOver(),
       emulator: this.emulator.handOver(),
-      open: this.#open,
       lift: this.#lift,
       typedSinceErase: this.#typedSinceErase,
     };
   }
 
   /** For one that is new, and has the same size. */
-  inherit({history, emulator, open, lift, typedSinceErase}: LiveOutput): void {
+  inherit({history, emulator, lift, typedSinceErase}: LiveOutput): void {
     this.history.inherit(history);
     this.emulator.inherit(emulator);
-    [this.#open, this.#lift, this.#typedSinceErase] = [open, lift, typedSinceErase];
+    [this.#lift, this.#typedSinceErase] = [lift, typedSinceErase];
     if (this.emulator.inFrame) this.#frameBeginning();
     this.#changed();
   }
@@ -120,7 +116,7 @@ export class PaneOutput {
     const rows = this.emulator.onAlternateScreen ? this.#tail() : [];
     this.emulator.disarm();
     if (rows.length > 0) {
-      this.#open = undefined;
+      this.history.dropUnfinished();
       this.#typedSinceErase = false;
       for (const row of rows) this.#keep(row);
       this.emulator.write(Buffer.from('\x1b[H\x1b[2J'));
@@ -132,7 +128,6 @@ export class PaneOutput {
   }
 
   clearHistory(): void {
-    this.#open = undefined;
     this.#lift = 0;
     this.#lifted.key = '';
     this.history.clear();
@@ -176,13 +171,7 @@ export class PaneOutput {
   }
 
   #keep({text, joins}: Row): void {
-    this.#lift = 0;
-    if (this.#open === undefined) this.#open = text;
-    else if (joins && this.#open.length < MAX_LINE_LENGTH) this.#open += text;
-    else {
-      this.history.append(joins ? this.#open + CONTINUES : this.#open);
-      this.#open = text;
-    }
+    this.history.addRow(Buffer.from(text), joins);
   }
 
   /** A screen that the user clears goes to history. A program that redraws by itself would fill history with copies. */
@@ -196,7 +185,8 @@ export class PaneOutput {
 
   #aboveActiveScreen(): Row[] {
     const normal = this.emulator.onAlternateScreen ? this.emulator.rows('normal') : [];
-    const open = this.#open === undefined ? [] : [{text: this.#open, joins: false}];
+    const {unfinished} = this.history;
+    const open = unfinished === undefined ? [] : [{text: unfinished, joins: false}];
     return [...open, ...normal.slice(0, usedRows(normal))];
   }
 
@@ -238,17 +228,19 @@ export class PaneOutput {
     }
     this.#stale = false;
     this.#snapshotAt = performance.now();
-    const rows = [...above, ...screen].slice(0, size.rows);
-    return (this.#snapshot = {rows, cursor: {...cursor, y: cursor.y + above.length}, lift: above.length});
+    const rows = above.length > 0 ? [...above, ...screen].slice(0, size.rows) : screen;
+    cursor.y += above.length;
+    return (this.#snapshot = {rows, cursor, lift: above.length});
   }
 
   #lastRowsOfHistory(count: number, cols: number): Row[] {
     const {history} = this;
-    const key = [count, cols, history.first, history.end, this.#open].join();
+    const {unfinished} = history;
+    const key = [count, cols, history.first, history.end, unfinished].join();
     if (key === this.#lifted.key) return this.#lifted.rows;
     const rows: Row[] = [];
     for (let at = history.end; at >= history.first && rows.length < count; at--) {
-      const line = at === history.end ? this.#open : history.line(at);
+      const line = at === history.end ? unfinished : history.line(at);
       if (line === undefined) continue;
       rows.unshift(
         ...rowsOf(wrapLine(line, cols)).map((cells, row) => ({text: fromCells(cells), joins: row > 0})),

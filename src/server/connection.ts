@@ -79,13 +79,13 @@ export class Connection {
       .map(({name}) => `"${name}"`);
   }
 
-  send(message: ServerMessage): Promise<void> {
+  send(message: ServerMessage): void {
     const isDropped = this.#channel.backlogBytes > BACKLOG_BYTES && DISPENSABLE.includes(message.type);
-    return isDropped ? Promise.resolve() : this.#channel.send(message);
+    if (!isDropped) this.#channel.send(message);
   }
 
   notice(text: string): void {
-    void this.send({type: 'notice', text});
+    this.send({type: 'notice', text});
   }
 
   /** Null if the user refuses, or the client goes. */
@@ -99,7 +99,7 @@ export class Connection {
     const asked = question ?? title ?? label;
     if (asked !== undefined) this.questions.push(asked);
     if (kind === 'edit') this.editing = true;
-    void this.send({type: 'request', id, request: {kind, ...body} as Request});
+    this.send({type: 'request', id, request: {kind, ...body} as Request});
     const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve =>
       this.#requests.set(id, resolve),
     );
@@ -128,7 +128,7 @@ export class Connection {
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
     // With no greeting, the client knows that its command did not run, and tries the next server.
     if (!this.server.stopping)
-      void this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
+      this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
     [this.#greeted, this.#isStranger] = [!this.server.stopping, protocol !== PROTOCOL];
     if (this.#greeted) this.caller = caller;
     else this.#channel.end();
@@ -152,7 +152,8 @@ export class Connection {
           server: this.server,
           client: this,
           cancelled: cancel.signal,
-          print: text => this.send({type: 'output', id, text}),
+          print: text =>
+            new Promise(resolve => this.#channel.send({type: 'output', id, text}, () => resolve())),
         },
         invocation,
       );
@@ -171,7 +172,7 @@ export class Connection {
     this.server.exitIfIdle();
     // The next key may depend on what this command changed.
     this.viewer?.sendFrame();
-    await this.send({type: 'done', id, error});
+    this.send({type: 'done', id, error});
   }
 
   #closed(): void {

@@ -3,6 +3,7 @@ import {once} from 'node:events';
 import {chmodSync, existsSync, rmSync} from 'node:fs';
 import {createServer, type Server, type Socket} from 'node:net';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
+import {adopt} from '../terminal/direct-reading.js';
 
 export class Listener {
   #server: Server | undefined;
@@ -20,13 +21,13 @@ export class Listener {
   async open(): Promise<void> {
     const path = socketPath(this.dataDir);
     rmSync(path, {force: true});
-    this.#server = createServer(this.connected).listen(path);
+    this.#server = this.#create().listen(path);
     await once(this.#server, 'listening');
     chmodSync(path, FILE_MODE);
   }
 
   inherit(fd: number): void {
-    this.#server = createServer(this.connected).listen({fd});
+    this.#server = this.#create().listen({fd});
   }
 
   /** For when a cleaner of /tmp has removed it. */
@@ -40,5 +41,9 @@ export class Listener {
     this.#server?.close();
     // Node removes only a socket that it made itself.
     rmSync(socketPath(this.dataDir), {force: true});
+  }
+
+  #create(): Server {
+    return createServer({pauseOnConnect: true}, socket => this.connected(adopt(socket)));
   }
 }

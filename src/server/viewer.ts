@@ -3,13 +3,14 @@
  * frame until it has drawn that one, so a slow client skips frames and slows nobody.
  *
  * What the focused pane prints just after a key is taken for its echo. That goes at once, in a frame
- * of its own that waits for no other pane, and even if the frame before it has yet to be drawn.
+ * of its own that waits for no other pane, and even if the frame before it has yet to be drawn. The
+ * commonest echo, the very character that was typed, is passed on before it is even parsed.
  */
 import {isDeepStrictEqual} from 'node:util';
 import {clamp, type Size} from '../model/geometry.js';
 import type {Palette} from '../model/input.js';
 import type {Styled} from '../model/styled-text.js';
-import type {Input} from '../protocol/messages.js';
+import type {Input, ScreenMessage} from '../protocol/messages.js';
 import type {Frame} from '../protocol/screen-state.js';
 import type {Connection} from './connection.js';
 import type {Pane} from './pane/pane.js';
@@ -19,7 +20,10 @@ import type {Workspace} from './workspace.js';
 
 /** Between frames, except just after input. */
 const FRAME_MS = 16;
-const ECHO_MS = 50;
+/** Between frames when they cannot be read anyway, as there were this many bursts of output since the last. */
+const FLOOD = {bursts: 16, frameMs: 50};
+/** What counts as just after input, and how many echoes one input may have: a program may write its answer in parts. */
+const ECHO = {ms: 50, frames: 4};
 const BELL_INTERVAL_MS = 200;
 const LARGEST: Size = {cols: 2000, rows: 1000};
 
@@ -49,7 +53,12 @@ export class Viewer {
   #stale: 'output' | 'all' | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isDue = false;
-  #isEchoing = false;
+  #echoesLeft = 0;
+  /** The character that was just typed, until the pane answers. */
+  #typed: string | undefined;
+  /** Panes that have printed since their rows were sent. */
+  readonly #unshown = new WeakSet<Pane>();
+  #bursts = 0;
   #frameAt = 0;
   #rangAt = -Infinity;
 
@@ -75,13 +84,14 @@ export class Viewer {
   /** With no reason, the client has already gone. */
   detach(reason: string): void {
     this.client.viewer = undefined;
-    if (reason) void this.client.send({type: 'detached', reason});
+    if (reason) this.client.send({type: 'detached', reason});
     this.#handOver(this.workspace);
     this.workspace.server.refresh();
   }
 
   receive(input: Input): void {
     if (this.workspace.stopped) return;
+    this.#typed = input.type === 'text' && input.text.length === 1 ? input.text : undefined;
     if (input.type === 'resize') this.#size = paneArea(input.size);
     if (input.type === 'palette') this.#palette = input.palette;
     if (input.type === 'focus') this.focused = input.focused;
@@ -97,20 +107,20 @@ export class Viewer {
 
   copy(text: string): void {
     this.workspace.server.pasteBuffer = text;
-    void this.client.send({type: 'clipboard', text});
+    this.client.send({type: 'clipboard', text});
   }
 
   ring(): void {
     if (performance.now() - this.#rangAt < BELL_INTERVAL_MS) return;
     this.#rangAt = performance.now();
-    void this.client.send({type: 'bell'});
+    this.client.send({type: 'bell'});
   }
 
   sendSettings(): void {
     const {settings} = this.workspace.server.config;
     if (JSON.stringify(settings) === this.#sent.settings) return;
     this.#sent.settings = JSON.stringify(settings);
-    void this.client.send({type: 'settings', settings});
+    this.client.send({type: 'settings', settings});
   }
 
   redraw(): void {
@@ -118,20 +128,27 @@ export class Viewer {
     this.#schedule();
   }
 
+  /** A pane in view is about to print this. */
+  printing(pane: Pane, data: Buffer): void {
+    const text = this.#typed;
+    if (text === undefined || pane.id !== this.#sent.focus) return;
+    this.#typed = undefined;
+    if (this.#unshown.has(pane) || this.#stale === 'all' || data.length > 3 || data.toString() !== text)
+      return;
+    if (!pane.output.emulator.printsPlainly || this.input.copyModeIn(pane)) return;
+    this.client.send({type: 'text', text});
+    this.#echoesLeft = 0;
+  }
+
   /** A pane in view has printed something. */
   printed(pane: Pane): void {
     this.#stale ??= 'output';
-    if (this.#isEchoing) return;
-    if (!this.#followsInput || pane.id !== this.#sent.focus || this.#undrawn > 1) {
-      this.#schedule();
-      return;
-    }
-    this.#isEchoing = true;
-    queueMicrotask(() => {
-      this.#isEchoing = false;
-      if (this.#stale === 'output' && this.#isOpen) this.#send({}, [pane]);
-      this.#schedule();
-    });
+    this.#bursts++;
+    this.#unshown.add(pane);
+    const isEcho = this.#echoesLeft > 0 && pane.id === this.#sent.focus && this.#followsInput;
+    if (isEcho && this.#stale === 'output' && this.#isOpen && this.#send({isEcho}, [pane]))
+      this.#echoesLeft--;
+    this.#schedule();
   }
 
   drawn(): void {
@@ -140,12 +157,13 @@ export class Viewer {
   }
 
   sendFrame(): void {
-    this.#stale = undefined;
+    [this.#stale, this.#bursts] = [undefined, 0];
     if (!this.#isOpen) return;
     const state = screenState(this);
     const sent = this.#sent;
     const [before, now] = [sent.state, JSON.stringify(state)];
-    [sent.state, sent.focus] = [now, state.focus];
+    sent.state = now;
+    sent.focus = state.focus;
     sent.rows = new Map(state.panes.map(({id}) => [id, sent.rows.get(id) ?? []]));
     const panes = state.panes.map(({id}) => this.workspace.pane(id));
     if (this.#send(now === before ? {} : {state}, panes)) this.#frameAt = performance.now();
@@ -156,7 +174,7 @@ export class Viewer {
   }
 
   get #followsInput(): boolean {
-    return performance.now() - this.usedAt < ECHO_MS;
+    return performance.now() - this.usedAt < ECHO.ms;
   }
 
   #schedule(): void {
@@ -177,6 +195,11 @@ export class Viewer {
   }
 
   #sendWhenSaved(): void {
+    const leftMs = this.#frameAt + FLOOD.frameMs - performance.now();
+    if (this.#stale === 'output' && this.#bursts > FLOOD.bursts && leftMs > 1) {
+      [this.#timer, this.#isDue] = [setTimeout(() => this.#sendWhenSaved(), leftMs), false];
+      return;
+    }
     [this.#timer, this.#isDue] = [undefined, true];
     void this.workspace.server.store.savedBriefly().then(() => {
       this.#isDue = false;
@@ -185,9 +208,9 @@ export class Viewer {
   }
 
   /** Returns whether there was anything to send. */
-  #send({state}: Pick<Frame, 'state'>, panes: readonly Pane[]): boolean {
+  #send({state, isEcho}: Pick<Frame, 'state'> & {isEcho?: true}, panes: readonly Pane[]): boolean {
     const sent = this.#sent;
-    const frame: Frame = {state, rows: {}, cursor: sent.cursor};
+    const frame: ScreenMessage = {type: 'frame', isEcho, state, rows: {}, cursor: sent.cursor};
     let isNews = state !== undefined;
     for (const pane of panes) {
       const {rows, cursor} = this.input.copyModeIn(pane)?.render() ?? pane.output.view();
@@ -199,17 +222,19 @@ export class Viewer {
       }
       if (pane.id === sent.focus) frame.cursor = cursor;
       sent.rows.set(pane.id, rows);
+      this.#unshown.delete(pane);
     }
     if (!isNews && isDeepStrictEqual(frame.cursor, sent.cursor)) return false;
     sent.cursor = frame.cursor;
-    this.#undrawn++;
-    void this.client.send({type: 'frame', ...frame});
+    if (!isEcho) this.#undrawn++;
+    this.client.send(frame);
     return true;
   }
 
   /** A workspace follows the client that was used last. */
   #use(): void {
     this.usedAt = performance.now();
+    this.#echoesLeft = ECHO.frames;
     this.workspace.follow({size: this.#size, palette: this.#palette, env: this.client.caller.env});
   }
 

@@ -96,10 +96,11 @@ export class Workspace {
   /** Takes on the size, colours and ssh agent of a client. */
   follow({size, palette, env}: {size?: Size; palette?: Palette; env: Environment}): void {
     this.palette = palette ?? this.palette;
-    this.sshAgent.follow(
-      env,
-      this.server.running.map(({sshAgent}) => sshAgent),
-    );
+    if (env['SSH_AUTH_SOCK'] !== this.sshAgent.target)
+      this.sshAgent.follow(
+        env,
+        this.server.running.map(({sshAgent}) => sshAgent),
+      );
     if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
     this.record.size = size;
     this.server.changed();

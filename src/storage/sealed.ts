@@ -37,10 +37,10 @@ export class Sealer {
     return this.#header.toString('hex', 1);
   }
 
-  seal(text: string, context: string): Buffer {
+  seal(content: string | Buffer, context: string): Buffer {
     const nonce = randomBytes(NONCE_BYTES);
     const sealed = sodium.crypto_aead_xchacha20poly1305_ietf_encrypt(
-      Buffer.from(text),
+      typeof content === 'string' ? Buffer.from(content) : content,
       context,
       null,
       nonce,
@@ -63,14 +63,23 @@ export class Sealer {
 
   /** Undefined for a record that is damaged, belongs elsewhere or has another key. */
   open(record: Buffer, context: string): string | undefined {
+    return this.openBytes(record, context)?.toString();
+  }
+
+  openBytes(record: Buffer, context: string): Buffer | undefined {
     const start = this.#header.length;
     if (!record.subarray(0, start).equals(this.#header)) return undefined;
     const nonce = record.subarray(start, start + NONCE_BYTES);
     const sealed = record.subarray(start + NONCE_BYTES);
     try {
-      return Buffer.from(
-        sodium.crypto_aead_xchacha20poly1305_ietf_decrypt(null, sealed, context, nonce, this.#key),
-      ).toString();
+      const opened = sodium.crypto_aead_xchacha20poly1305_ietf_decrypt(
+        null,
+        sealed,
+        context,
+        nonce,
+        this.#key,
+      );
+      return Buffer.from(opened.buffer, opened.byteOffset, opened.length);
     } catch {
       return undefined;
     }

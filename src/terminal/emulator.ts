@@ -34,7 +34,8 @@ export interface ProgramEvents extends QueryContext {
 }
 
 export interface ScreenEvents {
-  scrolledOut(row: Row): void;
+  /** The row is styled text as UTF-8, and must be copied. It `joins` if it continues the one before. */
+  scrolledOut: (row: Uint8Array, joins: boolean) => void;
   /** The normal screen is about to be erased whole. */
   erasingScreen(): void;
   erasingHistory(): void;
@@ -100,7 +101,8 @@ export class Emulator {
   }
 
   get size(): Size {
-    return {cols: this.#xterm.cols, rows: this.#xterm.rows};
+    const {cols, rows} = this.#xterm._core._bufferService;
+    return {cols, rows};
   }
 
   get onAlternateScreen(): boolean {
@@ -110,6 +112,25 @@ export class Emulator {
 
   get inFrame(): boolean {
     return this.#xterm._core.coreService.decPrivateModes.synchronizedOutput;
+  }
+
+  get usesKittyKeys(): boolean {
+    return this.#keyboard.kitty !== 0;
+  }
+
+  /** A narrow character would now land at the cursor, in the default style, and leave the cursor on its row. */
+  get printsPlainly(): boolean {
+    const {
+      _inputHandler: handler,
+      _charsetService: charsets,
+      _bufferService: size,
+      coreService,
+      buffers,
+    } = this.#xterm._core;
+    const {fg, bg} = handler._curAttrData;
+    const isPlain =
+      (fg | bg | handler._parser.currentState) === 0 && !charsets.charset && !coreService.modes.insertMode;
+    return isPlain && !this.inFrame && buffers.active.x + 1 < size.cols;
   }
 
   get cursor(): Cursor {
@@ -160,8 +181,7 @@ export class Emulator {
   }
 
   #scrollOut(count: number): void {
-    for (let y = 0; y < count; y++)
-      this.screen.scrolledOut(this.#screenRows.one(this.#xterm._core.buffers.normal, y));
+    this.#screenRows.pass(count, this.screen.scrolledOut);
   }
 
   #listen(program: ProgramEvents): void {

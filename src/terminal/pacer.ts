@@ -5,6 +5,9 @@
 const TURN_MS = 2;
 const SLICE_BYTES = {least: 16, most: 4096};
 
+/** Too few to ask for much, and not worth timing. */
+const ECHO_BYTES = 4;
+
 /** Those that have output waiting. They share one turn, or the saving of every pane would slow with their number. */
 let behind = 0;
 
@@ -23,6 +26,7 @@ export class Pacer {
   /** Returns whether it was all given out. */
   add(data: Buffer): boolean {
     if (this.#next) this.keep(data);
+    else if (data.length <= ECHO_BYTES) this.take(data);
     else {
       this.waiting = data;
       this.#giveOut();

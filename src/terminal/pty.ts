@@ -4,11 +4,11 @@
  */
 import {readSync, writeSync} from 'node:fs';
 import {createRequire} from 'node:module';
-import type {SocketConstructorOpts} from 'node:net';
 import {dirname, resolve} from 'node:path';
 import {ReadStream} from 'node:tty';
 import {codeOf, Failure} from '../model/failure.js';
 import type {Size} from '../model/geometry.js';
+import {READ_BUFFER, readingInto} from './direct-reading.js';
 import {Pacer} from './pacer.js';
 import {isRunning} from './process-table.js';
 
@@ -70,8 +70,6 @@ const {module: native, dir} = (
 /** macOS starts a program through this. */
 const HELPER = resolve(dirname(LOADER), dir, 'spawn-helper');
 
-/** Every terminal is read into this, and what was read is copied out at once. */
-const READ_BUFFER = Buffer.allocUnsafeSlow(65_536);
 /** A terminal stays open after its program's end for as long as a survivor holds it. It is read this much longer. */
 const LINGER_MS = 200;
 /** Between looks at whether an inherited program lives: as a rule, and when its end is expected. */
@@ -162,8 +160,10 @@ export class Pty {
   }
 
   #read(fd: number): ReadStream {
-    const onread = {buffer: READ_BUFFER, callback: (count: number) => this.#deliver(count)};
-    const socket = new ReadStream(fd, {onread} as SocketConstructorOpts);
+    const socket = new ReadStream(
+      fd,
+      readingInto(data => this.#pacer.add(data)),
+    );
     // At a hang-up the socket is destroyed with the program's last output still unread.
     const destroy = socket.destroy.bind(socket);
     socket.destroy = () => {
@@ -171,11 +171,6 @@ export class Pty {
       return destroy();
     };
     return socket.resume();
-  }
-
-  /** False pauses the socket. */
-  #deliver(count: number): boolean {
-    return this.#pacer.add(Buffer.from(READ_BUFFER.subarray(0, count)));
   }
 
   #lookEvery(ms: number): void {
@@ -255,7 +250,7 @@ export class Pty {
         return; // EIO or EAGAIN: nothing is left.
       }
       if (count === 0) return;
-      this.#deliver(count);
+      this.#pacer.add(Buffer.from(READ_BUFFER.subarray(0, count)));
     }
   }
 }

@@ -114,7 +114,7 @@ function usedCells(data: Uint32Array, cols: number, visible: number): number {
  * Cells at the end that were never written are left out, unless an erase coloured them. In a row
  * that `continues`, they are the gap that a wide character left, and always go.
  */
-export function encodeRow(line: Line, cols: number, links: Links, continues = false): Styled {
+function putRow(line: Line, cols: number, links: Links, continues: boolean): number {
   const data = line._data;
   const end = usedCells(data, Math.min(cols, line.length), continues ? 0 : Colour.Mode);
   let at = 0;
@@ -163,5 +163,16 @@ export function encodeRow(line: Line, cols: number, links: Links, continues = fa
   }
   if (styled) at = putText(`${STYLE}m`, at);
   if (lastLink) at = putText(LINK + LINK, at);
-  return bytes.toString('utf8', 0, at);
+  return at;
+}
+
+export function encodeRow(line: Line, cols: number, links: Links, continues = false): Styled {
+  const length = putRow(line, cols, links, continues);
+  return bytes.toString('utf8', 0, length);
+}
+
+/** The same as UTF-8, which holds only until the next row is encoded. */
+export function rowBytes(line: Line, cols: number, links: Links, continues: boolean): Uint8Array {
+  const length = putRow(line, cols, links, continues);
+  return new Uint8Array(bytes.buffer, bytes.byteOffset, length);
 }

@@ -1,7 +1,7 @@
 /** Reads a terminal's rows as styled text. Those of the active screen are kept, so an echo costs one row and not fifty. */
 import type {Styled} from '../model/styled-text.js';
 import type {Links} from './guards.js';
-import {encodeRow} from './row-encoder.js';
+import {encodeRow, rowBytes} from './row-encoder.js';
 import type {ScreenBuffer, Xterm} from './xterm.js';
 
 export interface Row {
@@ -9,6 +9,9 @@ export interface Row {
   /** It continues the row above. */
   joins: boolean;
 }
+
+const continues = ({lines}: ScreenBuffer, y: number): boolean =>
+  y + 1 < lines.length && lines.get(y + 1)?.isWrapped === true;
 
 export class ScreenRows {
   readonly #kept: Row[] = [];
@@ -29,26 +32,39 @@ export class ScreenRows {
     this.#keptFor = undefined;
   }
 
-  one({lines}: ScreenBuffer, y: number): Row {
-    const line = lines.get(y);
+  one(buffer: ScreenBuffer, y: number): Row {
+    const line = buffer.lines.get(y);
     if (!line) return {text: '', joins: false};
-    const continues = y + 1 < lines.length && lines.get(y + 1)?.isWrapped;
-    return {
-      text: encodeRow(line, this.xterm._core._bufferService.cols, this.links, continues),
-      joins: line.isWrapped,
-    };
+    return {text: encodeRow(line, this.#cols, this.links, continues(buffer, y)), joins: line.isWrapped};
+  }
+
+  /** Gives the first rows of the normal screen to `take`, which must copy them. */
+  pass(count: number, take: (row: Uint8Array, joins: boolean) => void): void {
+    const buffer = this.xterm._core.buffers.normal;
+    for (let y = 0; y < count; y++) {
+      const line = buffer.lines.get(y);
+      if (line) take(rowBytes(line, this.#cols, this.links, continues(buffer, y)), line.isWrapped);
+    }
   }
 
   all(buffer: ScreenBuffer): Row[] {
-    const {rows, _core: core} = this.xterm;
+    const core = this.xterm._core;
+    const {rows} = core._bufferService;
     if (buffer !== core.buffers.active) return Array.from({length: rows}, (_, y) => this.one(buffer, y));
     const dirty = core._inputHandler._dirtyRowTracker;
-    // A row's end depends on whether the next continues it, and an erase unwraps the row after its last.
     const isKept = buffer === this.#keptFor;
-    const end = isKept ? Math.min(rows, dirty.end + 2) : rows;
-    for (let y = isKept ? Math.max(0, dirty.start - 1) : 0; y < end; y++) this.#kept[y] = this.one(buffer, y);
+    let start = isKept ? dirty.start : 0;
+    let end = isKept ? dirty.end : rows;
+    // An erase unwraps the row after its last, and a row's end depends on whether the next continues it.
+    if (this.#kept[end + 1]?.joins) end++;
+    if (this.#kept[start]?.joins || buffer.lines.get(start)?.isWrapped) start--;
+    for (let y = Math.max(0, start); y <= end && y < rows; y++) this.#kept[y] = this.one(buffer, y);
     dirty.start = dirty.end = buffer.y;
     this.#keptFor = buffer;
     return this.#kept.slice(0, rows);
+  }
+
+  get #cols(): number {
+    return this.xterm._core._bufferService.cols;
   }
 }

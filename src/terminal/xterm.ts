@@ -82,7 +82,7 @@ export interface Core {
   coreMouseService: {activeEncoding: string; activeProtocol: string};
   _charsetService: {glevel: number; charset: Charset; _charsets: Charset[]};
   unicodeService: {_activeProvider: UnicodeProvider};
-  _bufferService: {cols: number; scroll: (eraseAttributes: unknown, isWrapped?: boolean) => void};
+  _bufferService: Size & {scroll: (eraseAttributes: unknown, isWrapped?: boolean) => void};
   _oscLinkService: {registerLink: (link: {uri: string}) => number; addLineToLink: () => void};
   _inputHandler: {
     parse(data: string | Uint8Array): void;

@@ -1,5 +1,5 @@
 /** Merges pane cells with the chrome, and works out the bytes that take the terminal from one picture to the next. */
-import type {Rect, Size} from '../../model/geometry.js';
+import type {Point, Rect, Size} from '../../model/geometry.js';
 import {BLANK, type Cell} from '../../model/styled-text.js';
 import {type Depth, reduceStyle} from './color-depth.js';
 
@@ -68,6 +68,14 @@ export class Compositor {
   /** The terminal's content is no longer known. */
   forget(): void {
     this.#shown = undefined;
+  }
+
+  /** Notes a plain character that the caller is about to write. False if only a diff can place it safely. */
+  assume({x, y}: Point, text: string): boolean {
+    const row = this.#shown?.[y];
+    if (row?.[x]?.width !== 1 || !isSurelyNarrow(text)) return false;
+    row[x] = {text, width: 1, style: '', link: ''};
+    return true;
   }
 
   /** Needs wrapping to be off. Leaves the default style, and the cursor anywhere. */

@@ -4,6 +4,7 @@
  * bytes were cut into reads. Bytes are held as Latin-1 text, one character each.
  */
 import {ALT} from '../../model/input.js';
+import {MAX_INPUT_BYTES} from '../../protocol/channel.js';
 import {csiEvent, mouseEvent, plainKey, ss3Event, type TerminalEvent} from './sequences.js';
 
 /** `escape` and `introducer` are whole keys if nothing follows. The rest of a `sequence` or `paste` is surely on its way. */
@@ -100,6 +101,7 @@ export class Decoder {
   awaitsReplies = false;
   #kept = '';
   #paste: string[] | undefined;
+  #pasteBytes = 0;
   #flushed = '';
   #sinceFlush = '';
 
@@ -111,6 +113,24 @@ export class Decoder {
       : /^\x1b+[[\]OP_]$/.test(this.#kept)
         ? 'introducer'
         : 'sequence';
+  }
+
+  /** What a read holds, if it is only whole characters and continues nothing. Such a read need not be fed. */
+  plainText(data: Buffer): string | undefined {
+    if (this.#paste || this.#kept || this.#flushed || this.#sinceFlush) return undefined;
+    const text = data.toString();
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (
+        code < 0x20 ||
+        (code >= 0x7f && code < 0xa0) ||
+        code === 0xfffd ||
+        code === 0x2028 ||
+        code === 0x2029
+      )
+        return undefined;
+    }
+    return text;
   }
 
   feed(data: Buffer): TerminalEvent[] {
@@ -140,13 +160,15 @@ export class Decoder {
       if (this.#paste) {
         const found = text.indexOf(PASTE_END, at);
         const end = found >= 0 ? found : last ? text.length : Math.max(at, text.length - PASTE_END.length);
-        this.#paste.push(text.slice(at, end));
+        // Enough is kept to show that it is too long.
+        if (this.#pasteBytes <= MAX_INPUT_BYTES) this.#paste.push(text.slice(at, end));
+        this.#pasteBytes += end - at;
         at = found >= 0 ? end + PASTE_END.length : end;
         if (found < 0 && !last) break;
         events.push({type: 'paste', data: Buffer.from(this.#paste.join(''), 'latin1')});
         this.#paste = undefined;
       } else if (text.startsWith(PASTE_START, at)) {
-        this.#paste = [];
+        [this.#paste, this.#pasteBytes] = [[], 0];
         at += PASTE_START.length;
       } else {
         const match = (text[at] === ESC ? escaped : character)(text, at, last);

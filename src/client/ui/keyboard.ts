@@ -1,5 +1,5 @@
 /** Decides whether a key is Reprise's or the pane's: the prefix, the bindings after it, and those that need none. */
-import {type Key, keyName} from '../../model/input.js';
+import {isCharacter, type Key, keyName} from '../../model/input.js';
 import {prefixBindings, repeats} from '../../protocol/bindings.js';
 import type {Settings} from '../../settings/table.js';
 
@@ -27,12 +27,21 @@ export class Keyboard {
   #bound = new Map<string, string>();
   #rootBound = new Map<string, string | null>();
   #repeatUntil = 0;
+  #bindsCharacters = false;
+
+  /** No character, by itself, can mean anything but itself now. */
+  get passesText(): boolean {
+    return !this.held && this.#repeatUntil === 0 && !this.#bindsCharacters;
+  }
 
   applySettings(settings: Settings): void {
     this.#prefix = oneName(settings.prefix);
     this.#bound = new Map(prefixBindings(settings).map(({key, command}) => [oneName(key), command]));
     this.#rootBound = new Map(
       Object.entries(settings.rootKeys).map(([key, command]) => [oneName(key), command]),
+    );
+    this.#bindsCharacters = [this.#prefix, ...this.#rootBound.keys()].some(
+      name => name === 'Space' || isCharacter(name),
     );
   }
 

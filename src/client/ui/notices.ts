@@ -14,6 +14,10 @@ export class Notices {
 
   constructor(private readonly changed: () => void) {}
 
+  get isEmpty(): boolean {
+    return this.#timers.size === 0 && this.tip === undefined;
+  }
+
   get texts(): string[] {
     return [...this.#timers.keys(), ...(this.tip === undefined ? [] : [this.tip])].slice(-MAX_SHOWN);
   }
@@ -37,7 +41,7 @@ export class Notices {
   }
 
   clear(): void {
-    if (this.texts.length === 0) return;
+    if (this.isEmpty) return;
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
     this.tip = undefined;

@@ -1,9 +1,11 @@
 /** The user's terminal: its modes, its answers and its input. All that is armed here is undone by `restore`. */
 import {writeSync} from 'node:fs';
 import {setTimeout as delay} from 'node:timers/promises';
+import {ReadStream} from 'node:tty';
 import type {Size} from '../../model/geometry.js';
 import type {Palette} from '../../model/input.js';
 import {printable} from '../../model/printable.js';
+import {readingInto} from '../../terminal/direct-reading.js';
 import {Decoder, type Pending} from './decoder.js';
 import type {TerminalEvent} from './sequences.js';
 
@@ -11,7 +13,10 @@ export type UserEvent = Exclude<TerminalEvent, {type: 'reply'}>;
 
 export interface TerminalEvents {
   input(events: UserEvent[]): void;
+  /** Characters alone, as most reads are. */
+  typed(text: string): void;
   resized(): void;
+  closed(): void;
   palette(palette: Palette): void;
 }
 
@@ -33,6 +38,10 @@ const ESCAPE_WHILE_OVERDUE_MS = 50;
 export class OuterTerminal {
   palette: Palette | undefined;
   readonly #decoder = new Decoder();
+  readonly #input = new ReadStream(
+    0,
+    readingInto(data => this.#read(data)),
+  );
   #colours: Partial<Palette> = {};
   #timer: NodeJS.Timeout | undefined;
   #answersDueUntil = 0;
@@ -43,7 +52,7 @@ export class OuterTerminal {
   #title = '';
 
   constructor(private readonly events: TerminalEvents) {
-    process.stdin.on('data', (data: Buffer) => this.#decoded(this.#decoder.feed(data)));
+    this.#input.on('end', () => events.closed()).on('error', () => events.closed());
     process.stdout.on('resize', () => events.resized());
   }
 
@@ -55,7 +64,7 @@ export class OuterTerminal {
   async arm(): Promise<void> {
     this.#armed = true;
     this.#title = '';
-    process.stdin.setRawMode(true).resume();
+    this.#input.setRawMode(true).resume();
     this.write(ARM + (this.#mouse ? MOUSE_ON : '') + QUERIES);
     this.#answersDueUntil = performance.now() + ANSWERS_MS.expected;
     this.#decoder.awaitsReplies = true;
@@ -69,10 +78,20 @@ export class OuterTerminal {
     clearTimeout(this.#timer);
     try {
       writeSync(process.stdout.fd, DISARM);
-      process.stdin.setRawMode(raw).pause();
+      this.#input.setRawMode(raw).pause();
     } catch {
       // The terminal has closed, and there is nothing left to put back.
     }
+  }
+
+  /** Stops reading, once no paste or sequence is partly read. */
+  async pause(): Promise<void> {
+    while (this.#decoder.pending) await delay(1);
+    this.#input.pause();
+  }
+
+  resume(): void {
+    this.#input.resume();
   }
 
   write(text: string): void {
@@ -97,6 +116,13 @@ export class OuterTerminal {
   notify(text: string): void {
     // Text that began with a digit and a semicolon would be another of OSC 9's commands.
     this.write(`\x1b]9;Reprise: ${printable(text)}\x1b\\\x07`);
+  }
+
+  #read(data: Buffer): true {
+    const text = this.#decoder.plainText(data);
+    if (text === undefined) this.#decoded(this.#decoder.feed(data));
+    else this.events.typed(text);
+    return true;
   }
 
   #decoded(events: TerminalEvent[]): void {

@@ -38,6 +38,8 @@ export class Screen {
     | {layers: Layer[]; cursor: Point | undefined; noticesAtTop: boolean; picture: (Cell[] | undefined)[]}
     | undefined;
   #sent = {cursor: '', shape: 0};
+  /** Where the terminal's cursor is, while it stands for the pane's and no chrome is over it. */
+  #bareCursor: Point | undefined;
   #painting: NodeJS.Immediate | undefined;
 
   constructor(private readonly terminal: OuterTerminal) {}
@@ -99,6 +101,17 @@ export class Screen {
     }
     this.#cursor = cursor;
     this.#paint();
+  }
+
+  /** Types a character at the terminal's own cursor, if that is in the pane and nothing covers it. */
+  showEcho(text: string): void {
+    const drawn = this.#drawn;
+    const at = this.#bareCursor;
+    this.#bareCursor = undefined;
+    if (!drawn || !at || !this.#compositor.assume(at, text)) return;
+    this.terminal.write(text);
+    drawn.picture[at.y] = undefined;
+    this.#sent.cursor = '';
   }
 
   /** Resolves when the overlay closes: to its result, or to undefined if the user left it. */
@@ -186,7 +199,7 @@ export class Screen {
     const {size} = this.terminal;
     const inPane = this.#followCursor();
     const {page} = this;
-    const noticesAtTop = !page && this.notices.texts.length > 0 && inPane.y > size.rows * 0.6;
+    const noticesAtTop = !page && !this.notices.isEmpty && inPane.y > size.rows * 0.6;
     if (this.#drawn?.noticesAtTop !== noticesAtTop) {
       let cursor: Point | undefined;
       const layer = this.#chrome.render(size, () => (cursor = this.#drawChrome(noticesAtTop)));
@@ -216,5 +229,7 @@ export class Screen {
     if (changes || shape || sent.cursor !== this.#sent.cursor)
       this.terminal.write(`\x1b[?2026h\x1b[?25l${changes}${shape}${sent.cursor}\x1b[?2026l`);
     this.#sent = sent;
+    const isCovered = this.#drawn.layers.at(-1)?.rows[y]?.[x] !== undefined;
+    this.#bareCursor = visible && !taken && !isCovered ? inPane : undefined;
   }
 }

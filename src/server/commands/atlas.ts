@@ -64,7 +64,7 @@ async function showAtlas(call: Browsing, canvas?: string): Promise<boolean> {
     if (!client.gone.aborted) new Viewer(client, workspace);
   }
   const viewer = client.viewer ?? lastUsed(server.pane(client.caller.pane)?.workspace.viewers ?? []);
-  await viewer?.client.send({type: 'atlas', canvas});
+  viewer?.client.send({type: 'atlas', canvas});
   return viewer !== undefined;
 }
 

@@ -64,6 +64,6 @@ export class Attention {
     if (this.unseenSince - this.#notifiedAt < NOTIFY_INTERVAL_MS) return;
     this.#notifiedAt = this.unseenSince;
     const text = `${workspace.title} · ${workspace.tabOf(this.pane.id).name} · ${paneName(this.pane)}: ${news}`;
-    for (const {client} of server.viewers) void client.send({type: 'notify', text});
+    for (const {client} of server.viewers) client.send({type: 'notify', text});
   }
 }

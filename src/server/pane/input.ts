@@ -76,11 +76,13 @@ export class PaneInput {
       return;
     }
     this.#write(() => {
-      const {modes} = this.pane.output.emulator;
+      const {emulator} = this.pane.output;
       this.#draft.add(text);
       this.#composer?.add(text);
       return Buffer.from(
-        modes.kitty ? Array.from(text, name => encodeKey({name, mods: 0}, modes)).join('') : text,
+        emulator.usesKittyKeys
+          ? Array.from(text, name => encodeKey({name, mods: 0}, emulator.modes)).join('')
+          : text,
       );
     });
   }

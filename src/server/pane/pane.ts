@@ -134,6 +134,7 @@ export class Pane {
   resize(size: Size): void {
     const {cols, rows} = this.output.emulator.size;
     if (size.cols === cols && size.rows === rows) return;
+    this.workspace.redraw();
     this.output.resize(size);
     this.program?.resize(size);
   }

@@ -19,6 +19,7 @@ const GRACE_MS = 2000;
 const SILENT_START_MS = 2000;
 /** Enough for a farewell, and too little to reach back into the conversation. */
 const LAST_BYTES = 1024;
+const LAST_PARTS = 32;
 const MAX_LINE_LENGTH = 200;
 
 export interface LiveProgram {
@@ -38,7 +39,8 @@ export class Program {
   readonly guests: Guests | undefined;
   readonly #watch: AgentWatch | undefined;
   readonly #pty: Pty;
-  #last: Buffer = Buffer.alloc(0);
+  /** Its latest output, of which the last `LAST_BYTES` count. */
+  #last: Buffer[] = [];
   #inputAt = -Infinity;
   #quietUntil = performance.now() + QUIET.afterLaunchMs;
   #hasPrinted = false;
@@ -77,7 +79,7 @@ export class Program {
   }
 
   get lastWords(): string {
-    return this.#last.toString();
+    return this.#lastBytes().toString();
   }
 
   handOver(): LiveProgram {
@@ -94,7 +96,7 @@ export class Program {
   /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
   takeLastWords(): string {
     const {lastWords} = this;
-    this.#last = Buffer.alloc(0);
+    this.#last = [];
     return lastWords;
   }
 
@@ -143,7 +145,7 @@ export class Program {
   /** Ends it on Reprise's account. Its ending is not the pane's, and its last words are not shown. */
   async dismiss(): Promise<void> {
     this.#dismissed = true;
-    this.#last = Buffer.alloc(0);
+    this.#last = [];
     await this.#pty.end(GRACE_MS);
     await this.watch?.finish(this.lastWords);
   }
@@ -155,14 +157,20 @@ export class Program {
     if (watch) this.watch?.inherit(watch);
   }
 
+  #lastBytes(): Buffer {
+    return Buffer.concat(this.#last).subarray(-LAST_BYTES);
+  }
+
   #output(data: Buffer): void {
     const {pane, plan} = this;
-    this.#last = (data.length >= LAST_BYTES ? data : Buffer.concat([this.#last, data])).subarray(-LAST_BYTES);
+    if (data.length >= LAST_BYTES) this.#last = [data];
+    else if (this.#last.push(data) > LAST_PARTS) this.#last = [this.#lastBytes()];
     this.#hasPrinted = true;
     if (this.#dismissed) return;
     // What the next launch would print again by itself is no news.
     if (plan.runs === 'command' || (!plan.agent?.agent.reportsStatus && performance.now() > this.#quietUntil))
       pane.idle = false;
+    if (pane.attention.inView) for (const {viewer} of pane.server.connections) viewer?.printing(pane, data);
     pane.output.write(data);
     this.#started();
   }
