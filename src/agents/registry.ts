@@ -1,5 +1,6 @@
 /** The agents that Reprise knows: the packaged agents.json, overlaid key by key with the user's. */
 import {existsSync} from 'node:fs';
+import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import validRange from 'semver/ranges/valid.js';
 import * as v from 'valibot';
@@ -163,19 +164,40 @@ function overlay(below: Entry | undefined, entry: Entry): Entry {
   return {...below, versions: (below?.['versions'] as Entry[] | undefined)?.map(without), ...entry};
 }
 
+const withId = (id: string, agent: v.InferOutput<typeof agentSchema>): Agent => ({
+  ...agent,
+  id,
+  name: agent.name ?? id,
+});
+
+let shipped: {declared: Record<string, Entry>; agents: Agents} | undefined;
+
+function readShipped(): NonNullable<typeof shipped> {
+  const declared = JSON.parse(readFileSync(packaged('agents.json'), 'utf8')) as Record<string, Entry>;
+  const agents = new Map(
+    Object.entries(declared).map(([id, entry]) => [id, withId(id, v.parse(agentSchema, entry))]),
+  );
+  return {declared, agents};
+}
+
 /** Without a config folder, the packaged agents alone. */
 export function loadAgents(configDir?: string): Agents {
-  const declared = new Map<string, Entry>();
-  const agents = new Map<string, Agent>();
-  for (const path of [packaged('agents.json'), ...(configDir ? [userAgentsFile(configDir)] : [])]) {
-    const file = new JsonFile(path, readText(path) ?? '');
-    if (file.syntaxError) throw file.syntaxError;
-    for (const [id, entry] of Object.entries(file.check(fileSchema, file.value ?? {}))) {
-      declared.set(id, overlay(declared.get(id), entry));
-      const agent = file.check(agentSchema, declared.get(id), [id]);
-      agents.set(id, {...agent, id, name: agent.name ?? id});
-    }
-  }
+  shipped ??= readShipped();
+  const agents = new Map(shipped.agents);
+  if (configDir === undefined) return agents;
+  const path = userAgentsFile(configDir);
+  const file = new JsonFile(path, readText(path) ?? '');
+  if (file.syntaxError) throw file.syntaxError;
+  for (const [id, entry] of Object.entries(file.check(fileSchema, file.value ?? {})))
+    agents.set(
+      id,
+      withId(
+        id,
+        file.check(agentSchema, overlay(shipped.agents.has(id) ? shipped.declared[id] : undefined, entry), [
+          id,
+        ]),
+      ),
+    );
   return agents;
 }
 

@@ -1,6 +1,7 @@
 /** The attached client: joins the terminal, the screen and the server, and puts the terminal back however it ends. */
 import {constants} from 'node:os';
 import {Failure, messageOf} from '../model/failure.js';
+import {keepHeapSmall} from '../model/heap.js';
 import {printable} from '../model/printable.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
 import {parseCommand} from '../protocol/parse-command.js';
@@ -206,6 +207,7 @@ class Attachment implements ScreenContext {
 }
 
 export async function attach(location: Location, words: string[]): Promise<void> {
+  keepHeapSmall();
   let terminal: OuterTerminal | undefined;
   process.on('exit', () => terminal?.restore());
   for (const signal of ENDING_SIGNALS)

@@ -8,7 +8,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../model/failure.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
 import {lockHolder} from '../storage/server-lock.js';
-import {thisBuild} from '../storage/version.js';
+import {SERVER_FLAGS, thisBuild} from '../storage/version.js';
 import {directSocket} from '../terminal/direct-reading.js';
 import type {Location} from './location.js';
 
@@ -40,7 +40,7 @@ async function startServer(dataDir: string, configDir: string): Promise<void> {
   // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
   const env = {...process.env, NODE_OPTIONS: undefined};
   const build = thisBuild();
-  const server = spawn(build.node, [build.server, dataDir, configDir], {
+  const server = spawn(build.node, [...SERVER_FLAGS, build.server, dataDir, configDir], {
     cwd: '/',
     env,
     detached: true,

@@ -92,7 +92,7 @@ export interface WrappedLine {
 }
 
 /** What a divider gives up in a narrow pane, in order: the time, the rule before its words, the date. */
-const DISPENSABLE = [/ \d\d:\d\d/, /── /, / · .*(?= ─)/];
+const DISPENSABLE = [/ \d\d:\d\d/, /\u2500\u2500 /, / \xb7 .*(?= \u2500)/];
 const CLOSING_RULE = ' ──';
 
 /** A divider is always one row: its rule is drawn out, or it is shortened, and only then cut. */

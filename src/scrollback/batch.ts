@@ -7,13 +7,35 @@ import type {Styled} from '../model/styled-text.js';
 const NEWLINE = 10;
 const EMPTY = Buffer.alloc(0);
 
+/** Large enough to encrypt at full speed, small enough that one damaged record loses little. */
+export const RUN_BYTES = 32 * 1024;
+/** A run and, as a rule, the line that takes it past its size. */
+const ROOM_BYTES = RUN_BYTES + 2048;
+const MAX_SPARES = 32;
+
+/** Room that has served. Left to the collector it would go late, and the system would never get it back. */
+const spares: Buffer[] = [];
+const rooms = new WeakSet<ArrayBufferLike>();
+
+/** For what `take` returned, once nothing will read it again. */
+export function recycle({buffer}: Buffer): void {
+  if (rooms.has(buffer) && spares.length < MAX_SPARES) spares.push(Buffer.from(buffer));
+}
+
+function roomFor(bytes: number): Buffer {
+  if (bytes > ROOM_BYTES || bytes < RUN_BYTES / 16) return Buffer.allocUnsafeSlow(2 * bytes);
+  const room = spares.pop() ?? Buffer.allocUnsafeSlow(ROOM_BYTES);
+  rooms.add(room.buffer);
+  return room;
+}
+
 export class Batch {
   /** Of finished lines. */
   count = 0;
   finishedBytes = 0;
   /** Undefined if there is no unfinished line. */
   unfinishedBytes: number | undefined;
-  #bytes = EMPTY;
+  #bytes: Buffer = EMPTY;
   #lines: Styled[] | undefined;
 
   get unfinished(): Styled | undefined {
@@ -30,7 +52,7 @@ export class Batch {
   extend(bytes: Uint8Array): void {
     const end = this.finishedBytes + (this.unfinishedBytes ?? 0);
     if (end + bytes.length >= this.#bytes.length) {
-      const larger = Buffer.allocUnsafeSlow(2 * (end + bytes.length) + 1);
+      const larger = roomFor(end + bytes.length + 1);
       this.#bytes.copy(larger, 0, 0, end);
       this.#bytes = larger;
     }
@@ -45,14 +67,19 @@ export class Batch {
     this.count++;
   }
 
-  /** Removes the finished lines, and returns them without the last newline. With `shrink`, it also gives up its room. */
-  take({shrink}: {shrink: boolean}): Buffer {
-    const end = this.finishedBytes + (this.unfinishedBytes ?? 0);
-    const lines = Buffer.allocUnsafeSlow(this.finishedBytes - 1);
-    this.#bytes.copy(lines);
-    const rest = this.#bytes.subarray(this.finishedBytes, end);
-    if (shrink) this.#bytes = Buffer.allocUnsafeSlow(rest.length + 1);
+  /** Removes the finished lines, and returns them without the last newline. */
+  take(): Buffer {
+    const room = this.#bytes;
+    const end = this.finishedBytes;
+    const isFull = end >= RUN_BYTES;
+    const lines = isFull ? room.subarray(0, end - 1) : Buffer.allocUnsafeSlow(end - 1);
+    const rest = room.subarray(end, end + (this.unfinishedBytes ?? 0));
+    this.#bytes = roomFor(isFull ? Math.max(RUN_BYTES, rest.length + 1) : rest.length + 1);
     this.#bytes.set(rest);
+    if (!isFull) {
+      room.copy(lines);
+      recycle(room);
+    }
     [this.count, this.finishedBytes, this.#lines] = [0, 0, undefined];
     return lines;
   }

@@ -7,7 +7,7 @@
  */
 import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
 import type {HistoryFiles, Run} from './history-files.js';
-import {Batch} from './batch.js';
+import {Batch, recycle, RUN_BYTES} from './batch.js';
 
 interface Segment {
   first: number;
@@ -28,8 +28,6 @@ export interface LiveHistory {
   refused: boolean;
 }
 
-/** Large enough to encrypt at full speed, small enough that one damaged record loses little. */
-const RUN_BYTES = 32 * 1024;
 /** A longer line is stored in pieces, so that output with no newline cannot fill memory. */
 const MAX_LINE_BYTES = 16 * 1024;
 /** The unit of paging and of dropping: about a millisecond to read, and 400 files to 100 MB. */
@@ -216,7 +214,7 @@ export class History {
     for (const {segment, runs} of appends) {
       if (!this.#segments.includes(segment)) continue;
       const size = await files.append(segment.first, runs);
-      segment.unsaved.splice(0, runs.length);
+      for (const {lines} of segment.unsaved.splice(0, runs.length)) recycle(lines);
       segment.onDisk = true;
       if (this.#segments.includes(segment)) this.#grow(segment, Math.max(0, size - segment.bytes));
     }
@@ -255,12 +253,12 @@ export class History {
   #finishLine(): void {
     this.#batch.finish();
     this.#end++;
-    if (this.#batch.finishedBytes >= Math.min(RUN_BYTES, this.limitBytes / 32)) this.#pack({shrink: false});
+    if (this.#batch.finishedBytes >= Math.min(RUN_BYTES, this.limitBytes / 32)) this.#pack();
   }
 
-  #pack(options = {shrink: true}): void {
+  #pack(): void {
     if (this.#batch.count === 0) return;
-    const run = {first: this.#end - this.#batch.count, lines: this.#batch.take(options)};
+    const run = {first: this.#end - this.#batch.count, lines: this.#batch.take()};
     let segment = this.#segments.at(-1);
     if (!segment || segment.closed || segment.bytes >= Math.min(SEGMENT_BYTES, this.limitBytes / 16)) {
       segment = {first: run.first, bytes: 0, unsaved: [], onDisk: false, closed: false};

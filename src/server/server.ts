@@ -2,6 +2,7 @@
 import {Probes} from '../agents/probes.js';
 import {Failure} from '../model/failure.js';
 import type {Handle} from '../model/handle.js';
+import {keepHeapSmall} from '../model/heap.js';
 import {socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
 import {Atlas} from './atlas/atlas.js';
@@ -80,6 +81,7 @@ export class Server {
   /** `release` gives up the data folder's lock. */
   begin(release: () => void): void {
     this.#release = release;
+    keepHeapSmall();
     this.config.watch();
     this.exitIfIdleLater();
   }

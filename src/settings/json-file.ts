@@ -86,7 +86,9 @@ function describeSyntax({error, offset}: ParseError, text: string): string {
     const code = (rest.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
     return `${words}; remove the invisible character U+${code}`;
   }
-  return /^['‘“\p{L}]/u.test(rest) ? `${words}; names and text go in straight double quotes` : words;
+  return /^['\u2018\u201c\p{L}]/u.test(rest)
+    ? `${words}; names and text go in straight double quotes`
+    : words;
 }
 
 export class JsonFile {

@@ -97,7 +97,7 @@ export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): vo
   const room = cols - spansWidth([...left, hint]);
   const offered = agentOffer(state, keys.pickAgent, room - reserved);
   const offer: Span = {
-    text: hint.text ? offered : offered.replace(/·$/, ''),
+    text: hint.text ? offered : offered.replace(/\xb7$/, ''),
     style: theme.bar,
     click: ['pick-agent'],
   };

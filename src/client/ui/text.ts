@@ -1,23 +1,24 @@
 /** Measures, cuts and wraps the chrome's text by columns. */
-import stringWidth from 'string-width';
 import {printable} from '../../model/printable.js';
+import {columnsOf, isNarrow} from '../../model/width.js';
 
-const segmenter = new Intl.Segmenter();
+let segmenter: Intl.Segmenter | undefined;
+const segmentsOf = (text: string): Intl.Segments => (segmenter ??= new Intl.Segmenter()).segment(text);
 
 export const graphemes = (text: string): string[] =>
-  Array.from(segmenter.segment(text), ({segment}) => segment);
+  isNarrow(text) ? text.split('') : Array.from(segmentsOf(text), ({segment}) => segment);
 
 /** Wider than any terminal. Measuring takes time in the square of the length. */
 const MEASURED_LENGTH = 4096;
 
-export const widthOf = (text: string): number => stringWidth(printable(text.slice(0, MEASURED_LENGTH)));
+export const widthOf = (text: string): number => columnsOf(printable(text.slice(0, MEASURED_LENGTH)));
 
 /** As much of the start as fits. */
 function head(text: string, cols: number): string {
-  if (/^[ -~]*$/.test(text)) return text.slice(0, Math.max(0, cols));
+  if (isNarrow(text)) return text.slice(0, Math.max(0, cols));
   let width = 0;
-  for (const {segment, index} of segmenter.segment(text))
-    if ((width += stringWidth(segment)) > cols) return text.slice(0, index);
+  for (const {segment, index} of segmentsOf(text))
+    if ((width += columnsOf(segment)) > cols) return text.slice(0, index);
   return text;
 }
 
@@ -29,7 +30,7 @@ export function cut(given: string, cols: number): string {
 
 export function pad(text: string, cols: number): string {
   const fitted = cut(text, cols);
-  return fitted + ' '.repeat(Math.max(0, cols - stringWidth(fitted)));
+  return fitted + ' '.repeat(Math.max(0, cols - columnsOf(fitted)));
 }
 
 /** Breaks at spaces where it can. Nothing is dropped but the space at a break. */

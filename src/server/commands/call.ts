@@ -1,8 +1,8 @@
 /** One command being run, and what handlers share: asking the user, and printing. */
 import {isUtf8} from 'node:buffer';
-import stringWidth from 'string-width';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
+import {columnsOf} from '../../model/width.js';
 import type {CommandName} from '../../protocol/command-table.js';
 import {type Invocation, usageError} from '../../protocol/parse-command.js';
 import type {Connection} from '../connection.js';
@@ -75,8 +75,8 @@ export function viewerOf({client, name}: Call): Viewer {
 
 export function columns(given: readonly (readonly string[])[]): string {
   const rows = given.map(row => row.map(printable));
-  const widths = rows[0]?.map((_, at) => Math.max(...rows.map(row => stringWidth(row[at] ?? '')))) ?? [];
-  const pad = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - stringWidth(cell));
+  const widths = rows[0]?.map((_, at) => Math.max(...rows.map(row => columnsOf(row[at] ?? '')))) ?? [];
+  const pad = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - columnsOf(cell));
   return rows.map(row => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
 }
 

@@ -1,8 +1,8 @@
-import stringWidth from 'string-width';
 import {Failure} from '../../model/failure.js';
 import {clamp} from '../../model/geometry.js';
 import {didYouMean} from '../../model/nearest.js';
 import {printable} from '../../model/printable.js';
+import {columnsOf} from '../../model/width.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {arrange, ARRANGEMENTS} from '../../workspace/arrangements.js';
 import {panesOf, renamePanes} from '../../workspace/split-tree.js';
@@ -48,7 +48,7 @@ export const TABS: Handlers<
   async 'set-icon'(call) {
     const {tab} = tabOf(call);
     const icon = printable(await operandOrAsk(call, 'icon of the tab', tab.icon)).trim();
-    if (icon.length > 64 || stringWidth(icon) > MAX_ICON_WIDTH)
+    if (icon.length > 64 || columnsOf(icon) > MAX_ICON_WIDTH)
       throw usageError('set-icon', `an icon is at most ${MAX_ICON_WIDTH} columns wide`);
     tab.icon = icon || undefined;
     call.server.changed();

@@ -7,7 +7,7 @@ import {spawn, type StdioOptions} from 'node:child_process';
 import {readSync, writeSync} from 'node:fs';
 import {deserialize, serialize} from 'node:v8';
 import {codeOf, Failure} from '../../model/failure.js';
-import type {Build} from '../../storage/version.js';
+import {type Build, SERVER_FLAGS} from '../../storage/version.js';
 import type {Estate} from './estate.js';
 
 export const INHERIT = '--inherit';
@@ -47,7 +47,10 @@ export function bequeath(
   const data = Buffer.concat([Buffer.alloc(LENGTH_BYTES), body]);
   data.writeUInt32BE(body.length);
   const stdio: StdioOptions = ['pipe', 'ignore', 'inherit', ...descriptors];
-  const heir = spawn(node, [server, ...args, INHERIT], {stdio, detached: true}).on('error', () => undefined);
+  const heir = spawn(node, [...SERVER_FLAGS, server, ...args, INHERIT], {stdio, detached: true}).on(
+    'error',
+    () => undefined,
+  );
   if (heir.pid === undefined) throw new Failure(`${node} cannot be run`);
   const {fd} = (heir.stdin as unknown as {_handle: {fd: number}})._handle;
   const deadline = performance.now() + PATIENCE_MS;
