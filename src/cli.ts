@@ -1,4 +1,8 @@
 #!/usr/bin/env node
-import {main} from './client/main.js';
+/** The `reprise` command. Most commands only talk to the server, and load nothing else, so that they start quickly. */
+import {runQuick} from './client/quick.js';
 
-process.exitCode = await main(process.argv.slice(2));
+const words = process.argv.slice(2);
+void runQuick(words).then(async status => {
+  process.exitCode = status ?? (await (await import('./client/larger.js')).runLarger(words));
+});

@@ -5,8 +5,8 @@ import {echoSummary, inSandbox, quantile, report, timeOf} from './measuring.js';
 import {furnish, Observed} from './observed.js';
 
 const RUNS = 5;
-const FIRST = 'zeppelin';
-const LAST = 'the end';
+/** Marks have no spaces, which a screen need not draw. */
+const [FIRST, LAST] = ['ALPHA', 'OMEGA'];
 
 /** Starts Reprise, lets `measure` see it, and ends it as a power cut would. Returns the medians of what that returns. */
 async function revivals(box, mark, measure = () => []) {
@@ -35,7 +35,7 @@ async function emptyStart() {
 async function fill(box, {panes, load, times = 1}) {
   furnish(box).configure({'scrollback.limitMB': 200});
   const mux = await Observed.start(box, ['reprise']);
-  const script = box.write('print', `echo ${FIRST}; ${`cat ${load}; `.repeat(times)} echo ${LAST}`);
+  const script = box.write('print', `echo ${FIRST} zeppelin; ${`cat ${load}; `.repeat(times)} echo ${LAST}`);
   const tookMs = await timeOf(async () => {
     for (let pane = 0; pane < panes; pane++) {
       if (pane > 0) await box.ask('new-tab');
@@ -55,7 +55,7 @@ async function search(box) {
   const typist = await Observed.start(box, ['reprise', '-w', 'other']);
   typist.type('cat\r');
   await searcher.prefix('[');
-  searcher.type(`\x12${FIRST.slice(1)}`);
+  searcher.type('\x12zeppelin');
   await delay(500);
   let searching = true;
   const found = searcher.timed('\r', FIRST).finally(() => (searching = false));

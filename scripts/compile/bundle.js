@@ -10,16 +10,23 @@ const NATIVE = ['libsql'];
 /**
  * An import of what stays outside a bundle would be hoisted to its top, even from a module that is loaded on
  * demand, and an import of a built-in also loads all that its lazy properties lead to. `require` does neither.
+ * For our own modules, it even waits until the first use of a name.
  */
 const requireTheRest = {
   name: 'require-the-rest',
   setup(plugin) {
-    plugin.onResolve({filter: /^[^.]/}, ({path, kind}) => {
+    plugin.onResolve({filter: /^[^.]/}, ({path, kind, importer}) => {
       if (!isBuiltin(path) && !NATIVE.includes(path)) return undefined;
-      return kind === 'require-call' ? {path, external: true} : {path, namespace: 'outside'};
+      if (kind === 'require-call') return {path, external: true};
+      return {path, namespace: importer.endsWith('.ts') && isBuiltin(path) ? 'on-use' : 'outside'};
     });
     plugin.onLoad({filter: /./, namespace: 'outside'}, ({path}) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+    plugin.onLoad({filter: /./, namespace: 'on-use'}, ({path}) => ({
+      contents: `module.exports = Object.create(new Proxy({}, {
+        get: (_, name, asker) => Object.defineProperty(asker, name, {value: require(${JSON.stringify(path)})[name]})[name],
+      }));`,
     }));
   },
 };
@@ -39,7 +46,7 @@ const keepPlaces = folder => ({
   },
 });
 
-export function bundle({path, splitting = false}, options) {
+export function bundle({path, splitting = false, leaving = [], format = 'esm'}, options) {
   const entryPoint = join(options.absWorkingDir, 'src', path);
   return build({
     ...options,
@@ -49,9 +56,18 @@ export function bundle({path, splitting = false}, options) {
     chunkNames: join(dirname(path), `${basename(path, '.ts')}-[name]-[hash]`),
     mainFields: ['module', 'main'],
     preserveSymlinks: true,
-    banner: {
-      js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
-    },
+    format,
+    ...(format === 'esm'
+      ? {
+          banner: {
+            js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
+          },
+        }
+      : {
+          banner: {js: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename);"},
+          define: {'import.meta.url': 'ownUrl'},
+        }),
+    external: leaving.map(other => `./${other}`),
     plugins: [requireTheRest, keepPlaces(dirname(entryPoint))],
   });
 }

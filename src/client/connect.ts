@@ -18,6 +18,9 @@ const POLL_MS = 25;
 const LOST_SOCKET_MS = 500;
 const MAX_LOG_BYTES = 1024 * 1024;
 
+/** `performance` would take a one-shot command longer to load than this whole file. */
+export const elapsedMs = (): number => process.uptime() * 1000;
+
 /** Undefined where nothing can be written. The server then runs with no log, and tells the user that it cannot save. */
 function openLog(dataDir: string): number | undefined {
   try {
@@ -54,7 +57,7 @@ async function startServer(dataDir: string, configDir: string): Promise<void> {
 
 export async function connect(location: Location, {start}: {start: boolean}): Promise<Socket> {
   const {socket: path, dataDir, configDir} = location;
-  const began = performance.now();
+  const began = elapsedMs();
   let remindedAt = began;
   for (let starts = 0; ;) {
     const socket = directSocket().connect(path);
@@ -68,9 +71,9 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
       await startServer(dataDir, configDir);
       continue;
     }
-    if (performance.now() - began > PATIENCE_MS) throw unanswered(location);
-    if (performance.now() - remindedAt > LOST_SOCKET_MS) {
-      remindedAt = performance.now();
+    if (elapsedMs() - began > PATIENCE_MS) throw unanswered(location);
+    if (elapsedMs() - remindedAt > LOST_SOCKET_MS) {
+      remindedAt = elapsedMs();
       process.kill(holder, 'SIGUSR2');
     }
     await delay(POLL_MS);

@@ -1,6 +1,7 @@
 /** Which server a command is for. Flags beat REPRISE_DATA_DIR, which beats the server of the calling pane. */
 import {existsSync, statSync} from 'node:fs';
 import {dirname, resolve} from 'node:path';
+import {isatty} from 'node:tty';
 import {Failure} from '../model/failure.js';
 import type {GlobalFlags} from '../protocol/command-table.js';
 import type {Caller} from '../protocol/messages.js';
@@ -58,14 +59,14 @@ export function locate(flags: GlobalFlags): Location {
 }
 
 export function callerAt({cwd, pane, configDir, configNamed}: Location): Caller {
-  const {stdin, stdout, stderr} = process;
+  const {stdout} = process;
   return {
     build: thisBuild(),
     cwd,
     pane,
     env: process.env as Record<string, string>,
     configDir: configNamed ? configDir : undefined,
-    interactive: stdin.isTTY && stderr.isTTY,
+    interactive: isatty(0) && isatty(2),
     screen: false,
     size: stdout.isTTY && stdout.columns > 0 ? {cols: stdout.columns, rows: stdout.rows} : undefined,
   };

@@ -7,6 +7,7 @@ import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import {ANY_PROTOCOL, type Request} from '../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
+import {elapsedMs} from './connect.js';
 import {runKeyCommand} from './key-command.js';
 import {Link, OtherProtocol, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
@@ -89,14 +90,14 @@ function remainder({name, flags}: Invocation, words: string[], spentMs: number):
 }
 
 export async function runOnce(location: Location, invocation: Invocation, words: string[]): Promise<void> {
-  const began = performance.now();
+  const began = elapsedMs();
   try {
     await runOn(location, invocation, words);
   } catch (error) {
     if (!(error instanceof Restarted)) throw error;
     // A restart waits for every other command, so this one had either not begun, or was only waiting.
     if (invocation.name !== 'restart') {
-      const again = remainder(invocation, words, performance.now() - began);
+      const again = remainder(invocation, words, elapsedMs() - began);
       return runOnce(location, parseCommand(again), again);
     }
     await Link.greet(location, {start: false}).catch((cause: unknown) => {

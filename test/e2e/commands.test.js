@@ -1,4 +1,5 @@
 import {readFileSync} from 'node:fs';
+import {fileURLToPath} from 'node:url';
 import {VERSION} from '../../dist/storage/version.js';
 import {Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
@@ -199,4 +200,24 @@ test("tmux's names work, with tmux's flags", async t => {
   await box.run('kill-pane', '--yes', '-t', '%2');
   t.regex(await box.run('ls'), /~\/shop +main +running +api$/);
   t.regex((await box.attach({args: ['attach', '-t', 'shop'], cwd: box.home})).bar, /shop +1 api/);
+});
+
+test('a one-shot command and a hook each load one file of ours, and no library', async t => {
+  const box = new Sandbox(t);
+  await box.run('-d');
+  const spy = box.write(
+    'spy.cjs',
+    `process.on('exit', () => console.error(Object.keys(require.cache).slice(1).join()))`,
+  );
+  for (const [name, ...args] of [
+    ['cli', 'list'],
+    ['hook', 'idle'],
+  ]) {
+    const path = fileURLToPath(new URL(`../../dist/${name}.js`, import.meta.url));
+    t.like(await box.exec(['node', '-r', spy, path, ...args], {input: '{}'}), {
+      status: 0,
+      stderr: `${path}\n`,
+    });
+    t.notRegex(readFileSync(path, 'utf8'), /blessed|@xterm/);
+  }
 });

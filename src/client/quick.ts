@@ -1,20 +1,13 @@
-/** The `reprise` command. What only a screen needs is loaded only for one, to keep the other commands quick. */
-import {codeOf, Failure, messageOf} from '../model/failure.js';
-import {printable} from '../model/printable.js';
+/** The commands that need little code here: help, and all that the server runs for a shell. */
+import {isatty} from 'node:tty';
+import {codeOf, Failure} from '../model/failure.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import {helpFor} from '../protocol/help.js';
 import {type Invocation, parseCommand, usageError} from '../protocol/parse-command.js';
 import {VERSION} from '../storage/version.js';
-import {Link} from './link.js';
-import {locate, type Location} from './location.js';
+import {failed} from './exit-status.js';
+import {locate} from './location.js';
 import {offeringRestart, runOnce} from './one-shot.js';
-import {isReloaded} from './reload.js';
-
-/** The server starts while the screen's code loads. */
-async function attachScreen(location: Location, words: string[]): Promise<void> {
-  const [{attach}] = await Promise.all([import('./attach.js'), Link.greet(location, {start: !isReloaded})]);
-  await attach(location, words);
-}
 
 /** Besides `attach`, these attach when there is a terminal. */
 function opensOnScreen({name, operands: [first, second], flags}: Invocation): boolean {
@@ -22,36 +15,30 @@ function opensOnScreen({name, operands: [first, second], flags}: Invocation): bo
   return name === 'resume' && first !== 'ls' && second === undefined && !('json' in flags);
 }
 
-async function run(words: string[]): Promise<void> {
+const hasTerminal = (): boolean => isatty(0) && isatty(1);
+
+async function run(words: string[]): Promise<0 | undefined> {
   const invocation = parseCommand(words);
   const {name, flags} = invocation;
   const text = flags.version ? `${VERSION}\n` : helpFor(invocation);
   if (text !== undefined) process.stdout.write(text);
   else if (COMMANDS[name].only === 'screen')
     throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
-  else if (name === 'completions')
-    process.stdout.write((await import('./completions.js')).completions(invocation));
-  else if (name === 'doctor') await (await import('./doctor/doctor.js')).doctor(invocation);
+  else if (name === 'completions' || name === 'doctor') return undefined;
   else {
     const location = locate(flags);
-    const opens = opensOnScreen(invocation) && process.stdin.isTTY && process.stdout.isTTY;
+    const opens = opensOnScreen(invocation) && hasTerminal();
     if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
       await offeringRestart(location, () => runOnce(location, invocation, words));
-    else if (process.stdin.isTTY && process.stdout.isTTY)
-      await offeringRestart(location, () => attachScreen(location, words));
+    else if (hasTerminal()) return undefined;
     else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');
   }
+  return 0;
 }
 
-/** Returns the exit status. */
-export async function main(words: string[]): Promise<number> {
+/** Returns the exit status, or undefined for a command that is one of the larger. */
+export function runQuick(words: string[]): Promise<number | undefined> {
   // A reader that has had enough, such as head, is no fault. Nor is a terminal that has closed.
   process.stdout.on('error', error => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
-  try {
-    await run(words);
-    return 0;
-  } catch (error) {
-    process.stderr.write(`reprise: ${printable(messageOf(error))}\n`);
-    return error instanceof Failure ? error.exitCode : 1;
-  }
+  return run(words).catch(failed);
 }
