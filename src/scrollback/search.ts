@@ -4,7 +4,7 @@ import type {Direction} from './motions.js';
 import {type Place, type TextGrid, textOf} from './text-grid.js';
 
 /** How long a search may keep keystrokes waiting. */
-const SLICE_MS = 4;
+const SLICE_MS = 1;
 
 /** The query as literal text. As in tmux, one with no capitals ignores case. */
 export function patternOf(query: string): RegExp {

@@ -12,6 +12,7 @@ import {loadKey} from './key.js';
 import {layoutTabs, type LoadedLayout, loadLayout} from './layouts.js';
 import {offerFormerWorkspace} from './moved-projects.js';
 import {addTabs, lonePane} from './new-panes.js';
+import type {Pane} from './pane/pane.js';
 import {PURGE_HINT} from './purge.js';
 import type {Server} from './server.js';
 import {paneArea} from './viewer.js';
@@ -32,6 +33,7 @@ export interface Opening extends Address {
 }
 
 const DEFAULT_TERMINAL = {cols: 80, rows: 24};
+const FIRST_SCREEN_MS = 150;
 
 async function chooseLayout(
   server: Server,
@@ -65,6 +67,29 @@ export function bringUp(
   return workspace;
 }
 
+/**
+ * Returns the launches to wait for. For a screen, shells out of sight are not among them: they
+ * start once it has been drawn, one to each turn of the event loop. Agents have their own queue.
+ */
+function revivePanes(workspace: Workspace, {screen}: Pick<Caller, 'screen'>): Promise<void>[] {
+  const later = new Map<Pane, () => void>();
+  const launches: Promise<void>[] = [];
+  for (const pane of workspace.panes.values()) {
+    if (!screen || pane.record.kind === 'agent' || workspace.shows(pane))
+      launches.push(pane.launcher.revive());
+    else void pane.launcher.revive(new Promise(resolve => later.set(pane, resolve)));
+  }
+  const next = (): void => {
+    const pane = [...later.keys()].find(({attention}) => attention.inView) ?? later.keys().next().value;
+    if (!pane) return;
+    later.get(pane)?.();
+    later.delete(pane);
+    setImmediate(next);
+  };
+  void Promise.allSettled(launches).then(() => setTimeout(next, FIRST_SCREEN_MS));
+  return launches;
+}
+
 function tellProblems(server: Server, client: Connection): void {
   const {config, store, untold} = server;
   const leftover =
@@ -96,7 +121,7 @@ export async function openWorkspace(
   const record = stored ?? {project, name, size: paneArea(size), activeTab: 0, tabs: [], panes: []};
   const running = server.workspaceOf(record);
   const workspace = running ?? bringUp(server, client.caller, record);
-  const launches = running ? [] : [...workspace.panes.values()].map(pane => pane.launcher.revive());
+  const launches = running ? [] : revivePanes(workspace, client.caller);
   if (!stored) store.state.workspaces.push(record);
   if (
     layout &&

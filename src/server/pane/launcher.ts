@@ -18,6 +18,8 @@ export const STARTED = STATUSES.filter(status => status !== 'starting');
 export type StartOptions = Partial<Omit<Attempt, 'overtaken'>> & {
   /** An agent waits its turn among others. */
   queued?: boolean;
+  /** Nothing is done before this. */
+  after?: Promise<void>;
 };
 
 export class Launcher {
@@ -40,10 +42,10 @@ export class Launcher {
   ) {}
 
   /** A one-off command may not be safe to run twice, so it waits for the user. */
-  async revive(): Promise<void> {
+  async revive(after?: Promise<void>): Promise<void> {
     const {pane} = this;
     if (pane.record.kind !== 'command' || isShell(pane) || !pane.words?.length)
-      return this.start({queued: true, policy: pane.server.config.settings.resume});
+      return this.start({queued: true, after, policy: pane.server.config.settings.resume});
     pane.status.ended();
     pane.note(`press Enter to run again: ${pane.commandLine}`);
   }
@@ -102,10 +104,12 @@ export class Launcher {
     [this.launch, this.returned] = [NEW, false];
   }
 
-  async #decide(turn: number, {queued, policy = 'always', ...attempt}: StartOptions): Promise<void> {
+  async #decide(turn: number, {queued, after, policy = 'always', ...attempt}: StartOptions): Promise<void> {
     const {pane} = this;
     const {server, workspace} = pane;
     const overtaken = (): boolean => turn !== this.#turn;
+    if (after) await after;
+    if (overtaken()) return;
     const env = paneEnvironment(this.env, server.config.agents, {
       pane: pane.id,
       socket: server.socket,

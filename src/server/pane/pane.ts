@@ -43,7 +43,6 @@ function dividerText(): string {
 export class Pane {
   readonly record: PaneRecord;
   readonly server: Server;
-  readonly output: PaneOutput;
   readonly saver: PaneSaver;
   readonly launcher: Launcher;
   readonly status = new PaneStatus();
@@ -54,6 +53,8 @@ export class Pane {
   title = '';
   /** Nothing has happened since the divider, so the next revival need not add another. */
   idle = true;
+  #output: PaneOutput | undefined;
+  readonly #unopened: {size: Size; revived: boolean};
   #closed = false;
   #glancing = false;
 
@@ -65,10 +66,25 @@ export class Pane {
     const {server} = workspace;
     [this.server, this.record, this.words] = [server, record, words];
     this.launcher = new Launcher(this, env, revived);
-    const files = server.store.historyFiles(record.id);
+    this.#unopened = {size, revived};
+    this.saver = new PaneSaver(server, this);
+    if (revived && server.store.isLockedOut(record.id))
+      this.note('earlier output is stored under another key, and is kept until that key is back');
+  }
+
+  get id(): string {
+    return this.record.id;
+  }
+
+  /** Made when it is first needed, so that panes out of sight do not hold up a revival's first screen. */
+  get output(): PaneOutput {
+    if (this.#output) return this.#output;
+    const {workspace, server} = this;
+    const {size, revived} = this.#unopened;
+    const files = server.store.historyFiles(this.id);
     const history = new History(files);
     if (revived) history.replay(dividerText());
-    this.output = new PaneOutput(history, size, {
+    this.#output = new PaneOutput(history, size, {
       reply: text => this.program?.reply(text),
       palette: () => workspace.palette,
       title: title => this.#titled(title),
@@ -78,14 +94,9 @@ export class Pane {
       status: report => this.#reported(parseStatusReport(report)),
       changed: () => this.#shown(),
     });
-    this.saver = new PaneSaver(server, this);
+    this.saver.applySettings();
     if (revived) files?.removeDrafts().catch(log);
-    if (revived && server.store.isLockedOut(record.id))
-      this.note('earlier output is stored under another key, and is kept until that key is back');
-  }
-
-  get id(): string {
-    return this.record.id;
+    return this.#output;
   }
 
   get program(): Program | undefined {
@@ -132,6 +143,10 @@ export class Pane {
   }
 
   resize(size: Size): void {
+    if (!this.#output) {
+      this.#unopened.size = size;
+      return;
+    }
     const {cols, rows} = this.output.emulator.size;
     if (size.cols === cols && size.rows === rows) return;
     this.workspace.redraw();
@@ -161,7 +176,7 @@ export class Pane {
     this.status.ended();
     await Promise.all([saving, program?.dismiss()]).catch(log);
     await this.turns.close();
-    this.output.dispose();
+    this.#output?.dispose();
   }
 
   #shown(): void {

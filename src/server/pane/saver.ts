@@ -34,9 +34,7 @@ export class PaneSaver {
   constructor(
     private readonly server: Server,
     private readonly pane: Saved,
-  ) {
-    this.applySettings();
-  }
+  ) {}
 
   get isWriting(): boolean {
     return this.#tasks > 0;
