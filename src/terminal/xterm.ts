@@ -97,7 +97,7 @@ export interface Core {
     /** The first and last rows that have changed. */
     _dirtyRowTracker: {start: number; end: number; markDirty(y: number): void; clearRange: () => void};
     /** The bytes of a character whose end has yet to come. */
-    _utf8Decoder: {interim: Uint8Array};
+    _utf8Decoder: {interim: Uint8Array; decode: (input: Uint8Array, target: Uint32Array) => number};
     _curAttrData: Attributes & {extended: {_ext: number; _urlId: number}};
     _windowTitle: string;
     _windowTitleStack: string[];
@@ -133,6 +133,21 @@ function measuredAs(codePoint: number): number {
   return invisible ? COMBINING_ACCENT : codePoint;
 }
 
+/** xterm would drop a character that a read cut just after a byte of 0x80, as dashes, quotes and joiners have. */
+function mendDecoder({
+  _core: {
+    _inputHandler: {_utf8Decoder: decoder},
+  },
+}: Xterm): void {
+  const decode = decoder.decode.bind(decoder);
+  decoder.decode = (input, target) => {
+    if (decoder.interim[0] === 0) return decode(input, target);
+    const whole = Buffer.concat([decoder.interim.filter(Boolean), input]);
+    decoder.interim.fill(0);
+    return decode(whole, target);
+  };
+}
+
 export function createXterm({cols, rows}: Size): Xterm {
   const xterm = new Terminal({
     cols,
@@ -143,6 +158,7 @@ export function createXterm({cols, rows}: Size): Xterm {
     reflowCursorLine: true,
     windowOptions: {getWinSizeChars: true, pushTitle: true, popTitle: true},
   }) as Xterm;
+  mendDecoder(xterm);
   xterm.loadAddon(new UnicodeGraphemesAddon());
   const provider = xterm._core.unicodeService._activeProvider;
   const measure = provider.charProperties.bind(provider);

@@ -17,6 +17,7 @@ for (const [closes, expected] of [
     };
     const output = {tailLines: () => [], history: {save: () => new Promise((_, reject) => (fail = reject))}};
     const saver = new PaneSaver(server, {id: '%1', output});
+    server.panes = [{saver}];
     saver.touch();
     const saving = saver.save();
     await turn();

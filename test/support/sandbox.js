@@ -35,6 +35,23 @@ export const NO_NETWORK =
     ].find(([file, ...args]) => spawnSync(file, [...args, 'true']).status === 0)) ||
   [];
 
+/**
+ * For these the program only carries words to a running server, and starting it would be most of the suite's time.
+ * `attempt` always starts it.
+ */
+const CARRIED = new Set(
+  'list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces'.split(
+    ' ',
+  ),
+);
+const needsNoProgram = args =>
+  CARRIED.has(args[0]) &&
+  args.every(
+    arg =>
+      typeof arg === 'string' &&
+      !/^(-C|--(stdin|worktree|help|data-dir|config-dir|directory)\b|edit$|visit$)/.test(arg),
+  );
+
 function processTable() {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], {encoding: 'utf8'}).trim().split('\n');
   return rows
@@ -79,9 +96,11 @@ export async function killFamily(...roots) {
 
 export class Sandbox {
   #terminals = [];
+  #isBuilt;
 
   /** `program` is the `reprise` under test. */
   constructor(t, {program = BUILT} = {}) {
+    this.#isBuilt = program === BUILT;
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-test-')));
     this.home = join(this.root, 'home');
     this.bin = join(this.root, 'bin');
@@ -187,6 +206,7 @@ export class Sandbox {
 
   /** Runs reprise, which must succeed, and resolves to its output without the last newline. */
   async run(...args) {
+    if (this.#isBuilt && needsNoProgram(args) && this.serverPid !== undefined) return this.ask(...args);
     const {status, stdout, stderr} = await this.attempt(...args);
     if (status !== 0) throw new Error(`reprise ${args.join(' ')} ended with ${status}: ${stderr}`);
     return stdout.replace(/\n$/, '');

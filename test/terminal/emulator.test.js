@@ -193,3 +193,14 @@ test("a program's end disarms all that it armed, even in the middle of a sequenc
   t.deepEqual(pane.output.view(), fresh.output.view());
   t.deepEqual(pane.events, []);
 });
+
+test('a character is whole wherever a read ends in it', t => {
+  const text = '— “é” … 𐀀 😀 日';
+  const bytes = Buffer.from(text);
+  for (let cut = 1; cut < bytes.length; cut++) {
+    const {output} = new PrintedPane({cols: 40, rows: 2});
+    for (const part of [bytes.subarray(0, cut), bytes.subarray(cut, cut + 1), bytes.subarray(cut + 1)])
+      output.write(part);
+    t.is(output.capture(), `${text}\n`, `after ${cut} bytes`);
+  }
+});

@@ -94,6 +94,7 @@ test('the table of links is bounded, and a dropped link never becomes another', 
   const pane = new PrintedPane().print(`${link('https://example.com/first', 'a')}\n`);
   t.is(cellsOf(pane)[0].link, 'https://example.com/first');
   for (let count = 0; count < 5000; count++) pane.print(`\r${link(`https://example.com/${count}`, 'b')}`);
+  pane.print('\x1b[1;2Hc');
   t.deepEqual([cellsOf(pane, 0)[0].link, cellsOf(pane, 1)[0].link], ['', 'https://example.com/4999']);
 });
 
