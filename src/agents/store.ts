@@ -124,12 +124,18 @@ export async function recentlyWritten(
   since: number,
   {only, until = Infinity}: {only?: string; until?: number} = {},
 ): Promise<Written[]> {
+  const isInTime = async (path: string): Promise<boolean> => {
+    const writtenAt = (await stat(path).catch(() => undefined))?.mtimeMs ?? 0;
+    return writtenAt >= since && writtenAt < until;
+  };
   const recent = [];
   for await (const file of storeFiles(place, only)) {
-    const writtenAt = (await stat(file.path).catch(() => undefined))?.mtimeMs ?? 0;
-    if (writtenAt < since || writtenAt >= until) continue;
+    if (!(await isInTime(file.path))) continue;
     const id = only ?? (await fullId(place, file));
-    if (isId(id)) recent.push({id, path: file.path, text: await readEnd(file.path)});
+    if (!isId(id)) continue;
+    const text = await readEnd(file.path);
+    // What was written while it was being read is too late as well.
+    if (until === Infinity || (await isInTime(file.path))) recent.push({id, path: file.path, text});
   }
   return recent;
 }
