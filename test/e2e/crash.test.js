@@ -64,8 +64,7 @@ const numbersIn = (text, label) =>
   Array.from(text.matchAll(new RegExp(`\\b${label} (\\d+);`, 'g')), ([, number]) => Number(number));
 
 /** Acts until the server is killed. Returns the states that may be found: without the step under way, and with it. */
-async function act(box, {canvas, counters, name}, steps) {
-  let known = await observe(box, canvas);
+async function act(box, {canvas, counters, name, known}, steps) {
   for (const [at, [which, n, pauseMs]] of steps.entries()) {
     const pick = list => list[n % list.length];
     const panes = known.tabs.flatMap(tab => tab.panes);
@@ -111,7 +110,7 @@ for (let first = 0; first < ROUNDS; first += ROUNDS_A_FOLDER) {
     for (const [number, {lastsMs, serverAlone, steps}] of fc
       .sample(round, {seed: first, numRuns: count})
       .entries()) {
-      const server = box.serverPid;
+      const [server, known] = [box.serverPid, await observe(box, canvas)];
       const killing = delay(lastsMs).then(async () => {
         const at = Date.now();
         process.kill(server, serverAlone ? 'SIGKILL' : 'SIGSTOP');
@@ -119,7 +118,7 @@ for (let first = 0; first < ROUNDS; first += ROUNDS_A_FOLDER) {
         return at;
       });
       const [possible, killedAt] = await Promise.all([
-        act(box, {canvas, counters, name: `r${number}`}, steps),
+        act(box, {canvas, counters, name: `r${number}`, known}, steps),
         killing,
       ]);
 

@@ -36,7 +36,7 @@ test('thirty agents are drawn at once and start in turn, those in view first, pa
     existsSync(box.path('../started')) ? readFileSync(box.path('../started'), 'utf8').trim().split('\n') : [];
   const terminal = await box.attach();
   await terminal.shows(/probed.*probed/);
-  t.regex(terminal.bar, /29 .*last/);
+  await terminal.until(() => /29 .*last/.test(terminal.bar));
   await until(() => started().length >= 4);
   const first = started();
   t.true(first.length < COUNT);
