@@ -1,17 +1,17 @@
 /** `reprise completions`, and the values that completion looks up. It never starts or asks a server. */
 import {readFileSync} from 'node:fs';
-import {join} from 'node:path';
 import {loadAgents} from '../agents/registry.js';
 import {SHELLS} from '../protocol/commands/general.js';
 import {complete, COMPLETION_SCRIPTS, type LookUp} from '../protocol/completion.js';
 import {type Invocation, usageError} from '../protocol/parse-command.js';
 import {layoutSources} from '../settings/layout-sources.js';
+import {stateFile} from '../storage/paths.js';
 import {projectOf} from '../storage/project.js';
 import {STATE_FORMAT} from '../workspace/records.js';
 import {locate, type Location} from './location.js';
 
 function paneTargets({dataDir = ''}: Location, project: string): string[] {
-  const {workspaces} = STATE_FORMAT.parse(JSON.parse(readFileSync(join(dataDir, 'workspaces.json'), 'utf8')));
+  const {workspaces} = STATE_FORMAT.parse(JSON.parse(readFileSync(stateFile(dataDir), 'utf8')));
   return workspaces
     .filter(record => record.project === project)
     .flatMap(({tabs, panes}) => [...tabs.map(({name}) => name), ...panes.map(({id}) => id)]);

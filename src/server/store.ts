@@ -1,18 +1,17 @@
 /** What the server keeps in its data folder: the workspaces' records, and each pane's sealed words and history. */
 import {accessSync, constants, rmSync} from 'node:fs';
-import {rm} from 'node:fs/promises';
 import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
 import {Document} from '../storage/document.js';
+import {stateFile} from '../storage/paths.js';
 import {isKeyId, type Sealer} from '../storage/sealed.js';
 import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '../workspace/records.js';
 
 /** How long the screen waits for a change to reach the disk before showing it anyway. */
 const BRIEFLY_MS = 50;
 const RETRY_MS = 2000;
-const FILE = 'workspaces.json';
 
 /** A folder that cannot be read counts as empty here. `historyFiles` reports it, for each pane that it affects. */
 function readable(folder: string): string[] {
@@ -53,10 +52,7 @@ export class Store {
   }
 
   static async open(dataDir: string, reporter: Reporter): Promise<Store> {
-    const document = await Document.open(join(dataDir, FILE), STATE_FORMAT);
-    const drafts = entriesOf(dataDir).filter(name => name.startsWith(FILE) && name.endsWith('.tmp'));
-    await Promise.allSettled(drafts.map(name => rm(join(dataDir, name))));
-    return new Store(dataDir, document, reporter);
+    return new Store(dataDir, await Document.open(stateFile(dataDir), STATE_FORMAT), reporter);
   }
 
   get state(): State {

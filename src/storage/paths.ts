@@ -40,6 +40,7 @@ export const defaultDataDir = (): string => xdgFolder('XDG_STATE_HOME', '.local/
 export const keyFile = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'key');
 export const worktreesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'worktrees');
 export const historiesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'histories');
+export const stateFile = (dataDir: string): string => join(dataDir, 'workspaces.json');
 export const logFile = (dataDir: string): string => join(dataDir, 'server.log');
 
 export function makePrivateFolder(path: string): void {

@@ -6,7 +6,7 @@ import {counted, sized} from '../../model/amounts.js';
 import {codeOf, messageOf} from '../../model/failure.js';
 import {entriesOf, scrollbackFolder} from '../../scrollback/history-files.js';
 import type {Settings} from '../../settings/table.js';
-import {abbreviateHome, canonical, keyFile} from '../../storage/paths.js';
+import {abbreviateHome, canonical, keyFile, stateFile} from '../../storage/paths.js';
 import {isKeyId, Sealer} from '../../storage/sealed.js';
 import {lockHolder} from '../../storage/server-lock.js';
 import {VERSION} from '../../storage/version.js';
@@ -52,7 +52,7 @@ export function dataFolder(dataDir: string): Verdict {
 }
 
 export function savedState(dataDir: string): Verdict {
-  const path = join(dataDir, 'workspaces.json');
+  const path = stateFile(dataDir);
   const kept = entriesOf(dataDir).find(name => name.includes('.damaged-'));
   let count = 0;
   try {
