@@ -17,9 +17,9 @@ import {abbreviateHome} from '../../storage/paths.js';
 import {subscriptionOf} from '../atlas/follower.js';
 import type {Found} from '../catalog.js';
 import {openWorkspace} from '../opening.js';
-import {lastUsed, Viewer} from '../viewer.js';
+import {lastUsed} from '../viewer.js';
 import {SOURCE_ACTIONS} from './atlas-sources.js';
-import {type Call, consent, type Handlers, printListing} from './call.js';
+import {type Call, consent, type Handlers, printListing, showWorkspace} from './call.js';
 import {conversationNamed} from './history.js';
 import {openInPane} from './resume.js';
 import {addressOf, folderOf} from './targets.js';
@@ -59,10 +59,8 @@ function changeCanvas(
 /** On the client's own screen, or else on that of the pane that it runs in. False if there is neither. */
 async function showAtlas(call: Browsing, canvas?: string): Promise<boolean> {
   const {server, client} = call;
-  if (client.caller.screen && !client.viewer) {
-    const workspace = await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)});
-    if (!client.gone.aborted) new Viewer(client, workspace);
-  }
+  if (client.caller.screen && !client.viewer)
+    showWorkspace(call, await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)}));
   const viewer = client.viewer ?? lastUsed(server.pane(client.caller.pane)?.workspace.viewers ?? []);
   viewer?.client.send({type: 'atlas', canvas});
   return viewer !== undefined;

@@ -7,7 +7,8 @@ import type {CommandName} from '../../protocol/command-table.js';
 import {type Invocation, usageError} from '../../protocol/parse-command.js';
 import type {Connection} from '../connection.js';
 import type {Server} from '../server.js';
-import type {Viewer} from '../viewer.js';
+import {Viewer} from '../viewer.js';
+import type {Workspace} from '../workspace.js';
 
 export interface Context {
   server: Server;
@@ -71,6 +72,13 @@ export function wholeNumber({name}: Call, text: string): number {
 export function viewerOf({client, name}: Call): Viewer {
   if (!client.viewer) throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
   return client.viewer;
+}
+
+/** Puts a workspace on the client's screen, if it has one. */
+export function showWorkspace({client}: Call, workspace: Workspace): void {
+  if (client.gone.aborted) return;
+  if (client.viewer) client.viewer.show(workspace);
+  else if (client.caller.screen) new Viewer(client, workspace);
 }
 
 export function columns(given: readonly (readonly string[])[]): string {

@@ -1,6 +1,5 @@
 /** Opens a conversation from history in a pane, or adds one turn to it with no screen. */
 import {loadDriver} from '../../agents/driver.js';
-import {ownerByCommandLine} from '../../agents/recognition.js';
 import {findProgram} from '../../agents/registry.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
 import type {Goal} from '../../conversations/goal.js';
@@ -18,13 +17,12 @@ import {checkTakesGoals, goalOf, newGoal, setGoal} from '../goals.js';
 import {type Found, handleOf} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
 import {openWorkspace} from '../opening.js';
-import {notInstalled} from '../pane/agent-plan.js';
+import {notInstalled, processWith} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
 import {folderGone} from '../pane/plan.js';
 import type {Server} from '../server.js';
-import {Viewer} from '../viewer.js';
 import type {Workspace} from '../workspace.js';
-import type {Call, Handlers} from './call.js';
+import {type Call, type Handlers, showWorkspace} from './call.js';
 import {conversationNamed, listHistory} from './history.js';
 import {addressOf, folderOf} from './targets.js';
 
@@ -46,12 +44,6 @@ export function checkOpens(found: Found): Found {
   if (!isFolder(cwd)) throw new Failure(`${folderGone(cwd)}, and the conversation reopens only there`);
   if (!findProgram(place.agent.command, place.env, cwd)) throw new Failure(notInstalled(place.agent));
   return {...found, place: {...place, cwd}};
-}
-
-function show({client, flags}: Resuming, workspace: Workspace): void {
-  if (flags.detached || client.gone.aborted) return;
-  if (client.viewer) client.viewer.show(workspace);
-  else if (client.caller.screen) new Viewer(client, workspace);
 }
 
 function importedGoal({store, config}: Server, {place, summary}: Found): Goal | undefined {
@@ -87,7 +79,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
   if (pane.status.current === 'exited') await pane.launcher.relaunch();
   if (flags.goal !== undefined) setGoal(pane, newGoal(flags.goal, flags['goal-criteria']));
   pane.workspace.select(pane);
-  show(call, pane.workspace);
+  if (!flags.detached) showWorkspace(call, pane.workspace);
   if (!client.viewer)
     await call.print(
       flags.json
@@ -97,12 +89,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
 }
 
 async function checkFree({server}: Resuming, {place, summary}: Found): Promise<void> {
-  const driver = await loadDriver(place.agent);
-  const pid = await (driver.owner
-    ? driver.owner(summary.id, place)
-    : ownerByCommandLine(place.agent, summary.id, group =>
-        server.panes.some(({watch}) => watch?.pid === group),
-      ));
+  const pid = await processWith(server, {driver: await loadDriver(place.agent), place}, summary.id);
   const pane = paneWith(server, summary);
   const owner = pane?.holdsConversation
     ? `pane ${pane.id}`
@@ -206,9 +193,10 @@ export const RESUME: Handlers<'resume'> = {
       throw usageError('resume', 'a PROMPT needs an ID, or "last", before it');
     if (id === 'ls' || (id === undefined && !client.caller.screen)) await listHistory(call, prompt);
     // The client offers the history once it has a screen.
-    else if (id === undefined)
-      show(call, await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)}));
-    else if (prompt === undefined) await openInPane(call, await conversationNamed(call, id));
+    else if (id === undefined) {
+      const workspace = await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)});
+      if (!flags.detached) showWorkspace(call, workspace);
+    } else if (prompt === undefined) await openInPane(call, await conversationNamed(call, id));
     else await answer(call, id, prompt);
   },
 };

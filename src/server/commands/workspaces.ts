@@ -6,9 +6,9 @@ import {isFolder} from '../../storage/project.js';
 import {declinesCheckpoints} from '../checkpoints/site.js';
 import {adopt} from '../moved-projects.js';
 import {type Address, openWorkspace} from '../opening.js';
-import {lastUsed, Viewer} from '../viewer.js';
+import {lastUsed} from '../viewer.js';
 import {workspaceTitle} from '../workspace.js';
-import {type Call, checkedName, consent, type Handlers, operandOrAsk} from './call.js';
+import {type Call, checkedName, consent, type Handlers, operandOrAsk, showWorkspace} from './call.js';
 import {folderOf, holderOf, isPaneId, namedAddress, recordOf, workspaceOf} from './targets.js';
 
 /** What `attach -t` names: a pane, a workspace of this project, or any project by its folder's name. */
@@ -47,8 +47,7 @@ export const WORKSPACES: Handlers<
     if (flags.detached) await server.store.saved('the workspace is running');
     if (flags.detached || client.gone.aborted) return;
     if (workspace.stopped) throw new Failure('the workspace has stopped');
-    if (client.viewer) client.viewer.show(workspace);
-    else if (client.caller.screen) new Viewer(client, workspace);
+    if (client.caller.screen) showWorkspace(call, workspace);
     else {
       const own = server.pane(client.caller.pane)?.workspace;
       const viewer = lastUsed(own?.viewers ?? []);

@@ -14,6 +14,7 @@ import {makePrivateFolder} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
+import type {Server} from '../server.js';
 import type {Pane} from './pane.js';
 import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
 
@@ -51,16 +52,19 @@ export async function chosenHandle(
   return {...origin, id: chosen, recorded: true, ...(forks && {fork: true})};
 }
 
-async function outsideOwner(
-  pane: Pane,
-  {agent, driver, place}: AgentRun,
-  handle: Handle,
-): Promise<string | undefined> {
-  const isOurs = (group: number): boolean => pane.server.panes.some(({watch}) => watch?.pid === group);
+/** The process that has a conversation open, by the agent's own record or else by its command line. */
+export function processWith(
+  server: Server,
+  {driver, place}: Pick<AgentRun, 'driver' | 'place'>,
+  id: string,
+): Promise<number | undefined> {
+  const isOurs = (group: number): boolean => server.panes.some(({watch}) => watch?.pid === group);
+  return driver.owner ? driver.owner(id, place) : ownerByCommandLine(place.agent, id, isOurs);
+}
+
+async function outsideOwner(pane: Pane, run: AgentRun, handle: Handle): Promise<string | undefined> {
   for (let tries = 0; !handle.fork && !pane.server.rivalFor(handle, pane); tries++) {
-    const pid = await (driver.owner
-      ? driver.owner(handle.id, place)
-      : ownerByCommandLine(agent, handle.id, isOurs));
+    const pid = await processWith(pane.server, run, handle.id);
     if (pid === undefined) break;
     if (tries === OWNER_WAIT.times) return `process ${pid}`;
     await delay(OWNER_WAIT.everyMs);
