@@ -17,10 +17,10 @@ import type {Pane} from '../pane/pane.js';
 import {deliver} from '../prompting.js';
 import {type Call, consent, type Handlers, wholeNumber} from './call.js';
 import {chronicleAt, focusOf, hasConversation, spotsOf} from './checkpoint-targets.js';
+import {checkOpens} from './reopening.js';
 import {chooseScope} from './restore-overlay.js';
 import {stopWarnings} from './restore-proposal.js';
 import {offScreen, restoreAsWished} from './restoring.js';
-import {checkOpens} from './resume.js';
 import {paneOf} from './targets.js';
 
 type Targeted = Call & {flags: {target?: string; yes?: true}};

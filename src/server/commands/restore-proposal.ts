@@ -21,7 +21,7 @@ import type {Pane} from '../pane/pane.js';
 import type {Workspace} from '../workspace.js';
 import type {Call} from './call.js';
 import {type Focus, hasConversation, labelOf, ownerOf, type Spot} from './checkpoint-targets.js';
-import {checkOpens, paneWith} from './resume.js';
+import {checkOpens, paneWith} from './reopening.js';
 import {addressOf, folderOf} from './targets.js';
 
 export interface Wish {

@@ -10,7 +10,7 @@ import type {Call, Handlers} from './call.js';
 import {spotsOf} from './checkpoint-targets.js';
 import {listingOf} from './checkpoints.js';
 import {conversationNamed} from './history.js';
-import {paneWith} from './resume.js';
+import {paneWith} from './reopening.js';
 import {folderOf, pathOf} from './targets.js';
 
 async function recordNamed(call: Call, word: string): Promise<ConversationRecord> {
