@@ -15,12 +15,12 @@ import {addBeside} from '../new-panes.js';
 import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
 import {deliver} from '../prompting.js';
-import {type Call, consent, type Handlers, wholeNumber} from './call.js';
+import {type Call, consent, type Handlers, offScreen, wholeNumber} from './call.js';
 import {chronicleAt, focusOf, hasConversation, spotsOf} from './checkpoint-targets.js';
 import {checkOpens} from './reopening.js';
 import {chooseScope} from './restore-overlay.js';
 import {stopWarnings} from './restore-proposal.js';
-import {offScreen, restoreAsWished} from './restoring.js';
+import {restoreAsWished} from './restoring.js';
 import {paneOf} from './targets.js';
 
 type Targeted = Call & {flags: {target?: string; yes?: true}};

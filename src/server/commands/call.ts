@@ -1,9 +1,10 @@
 /** One command being run, and what handlers share: asking the user, and printing. */
 import {isUtf8} from 'node:buffer';
-import {Cancelled, Failure} from '../../model/failure.js';
+import {Cancelled, Failure, messageOf} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
 import {columnsOf} from '../../model/width.js';
 import type {CommandName} from '../../protocol/command-table.js';
+import type {Choice} from '../../protocol/messages.js';
 import {type Invocation, usageError} from '../../protocol/parse-command.js';
 import type {Connection} from '../connection.js';
 import type {Server} from '../server.js';
@@ -51,6 +52,17 @@ export async function operandOrAsk(
   return answer;
 }
 
+export async function choose<Value>(
+  {client}: Call,
+  title: string,
+  offered: readonly (Choice & {value: Value})[],
+): Promise<Value> {
+  const choices = offered.map(({label, detail, preview}) => ({label, detail, preview}));
+  const chosen = offered[(await client.request('choose', {title, choices})) ?? -1];
+  if (!chosen) throw new Cancelled();
+  return chosen.value;
+}
+
 export async function stdinOf({client}: Call): Promise<string> {
   const bytes = Buffer.from((await client.request('stdin', {})) ?? '', 'base64');
   if (!isUtf8(bytes)) throw new Failure('standard input is not UTF-8 text; convert it with iconv');
@@ -79,6 +91,12 @@ export function showWorkspace({client}: Call, workspace: Workspace): void {
   if (client.gone.aborted) return;
   if (client.viewer) client.viewer.show(workspace);
   else if (client.caller.screen) new Viewer(client, workspace);
+}
+
+/** The screen does not wait for an agent to start, since the user may have to answer it. */
+export async function offScreen({client}: Call, starting: Promise<void>): Promise<void> {
+  if (client.viewer) starting.catch((error: unknown) => client.notice(messageOf(error)));
+  else await starting;
 }
 
 export function columns(given: readonly (readonly string[])[]): string {

@@ -14,9 +14,9 @@ import {isFolder} from '../../storage/project.js';
 import {homeIn, notInstalled} from '../pane/agent-plan.js';
 import {deliver} from '../prompting.js';
 import {installedAgents} from '../screen-state.js';
+import {choose, offScreen} from './call.js';
 import {type CanvasAction, type CanvasCall, contextOf, saved} from './canvas-call.js';
 import {openTab} from './creating.js';
-import {offScreen} from './restoring.js';
 import {folderOf} from './targets.js';
 
 const MAX_ANCHORS = 100;
@@ -48,17 +48,6 @@ async function shownContext(call: CanvasCall, id: string, verb: string): Promise
   return context;
 }
 
-async function choose<Value>(
-  {client}: CanvasCall,
-  title: string,
-  choices: [label: string, value: Value][],
-): Promise<Value> {
-  const chosen =
-    choices[(await client.request('choose', {title, choices: choices.map(([label]) => ({label}))})) ?? -1];
-  if (!chosen) throw new Cancelled();
-  return chosen[1];
-}
-
 const folderFor = (call: CanvasCall, id: string): string =>
   [nodeNamed(call.canvas, id).cwd].find(isFolder) ?? folderOf(call);
 
@@ -67,11 +56,14 @@ async function carry(call: CanvasCall, id: string, kind: Anchor['kind']): Promis
   let agent = namedAgent(call);
   const context = await shownContext(call, id, kind === 'continue' ? 'Continue with' : 'Experiment with');
   if (!agent && client.viewer) {
-    const panes = installedAgents(server, client.caller.env).map((agent): [string, Agent] => [
-      `${agent.icon} ${agent.name}, in a new tab`,
-      agent,
+    const panes = installedAgents(server, client.caller.env).map(value => ({
+      label: `${value.icon} ${value.name}, in a new tab`,
+      value,
+    }));
+    agent = await choose(call, 'Carry the context to', [
+      ...panes,
+      {label: '  The clipboard', value: undefined},
     ]);
-    agent = await choose(call, 'Carry the context to', [...panes, ['  The clipboard', undefined]]);
   }
   const cwd = folderFor(call, id);
   const token = randomBytes(8).toString('hex');
@@ -106,7 +98,7 @@ async function answerer(call: CanvasCall, id: string): Promise<{agent: Agent; ru
     ? choose(
         call,
         'Ask',
-        able.map(each => [`${each.agent.icon} ${each.agent.name}`, each]),
+        able.map(value => ({label: `${value.agent.icon} ${value.agent.name}`, value})),
       )
     : first;
 }

@@ -12,9 +12,7 @@ import {loadKey} from '../key.js';
 import type {Pane} from '../pane/pane.js';
 import type {Store} from '../store.js';
 import type {Call} from './call.js';
-import {addressOf, folderOf, paneOf} from './targets.js';
-
-export type Targeted = Call & {flags: {target?: string}};
+import {addressOf, folderOf, paneOf, type Targeted} from './targets.js';
 
 export interface Focus {
   site: Site;

@@ -1,9 +1,8 @@
 /** The commands that make a pane. Each checks all that it can before it opens or changes anything. */
-import {resolve} from 'node:path';
 import {findProgram} from '../../agents/registry.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
-import {canonical, expandHome} from '../../storage/paths.js';
+import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {checkTakesGoals, newGoal} from '../goals.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
@@ -12,8 +11,8 @@ import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
 import {installedAgents} from '../screen-state.js';
 import type {Workspace} from '../workspace.js';
-import {type Call, checkedName, type Handlers} from './call.js';
-import {addressOf, folderOf, holderOf, isPaneId, paneOf, recordOf, tabNamed} from './targets.js';
+import {type Call, checkedName, choose, type Handlers} from './call.js';
+import {addressOf, folderOf, holderOf, isPaneId, paneOf, pathOf, recordOf, tabNamed} from './targets.js';
 
 type Creating = Call<'new-tab'> | Call<'split'>;
 
@@ -29,7 +28,7 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
   const {server, client, flags, rest} = call;
   if (flags.cwd !== undefined && flags.worktree !== undefined)
     throw usageError(call.name, 'give --cwd or --worktree, not both');
-  const cwd = flags.cwd === undefined ? byDefault : canonical(resolve(folderOf(call), expandHome(flags.cwd)));
+  const cwd = flags.cwd === undefined ? byDefault : canonical(pathOf(call, flags.cwd));
   if (flags.cwd !== undefined && !isFolder(cwd)) throw new Failure(`${cwd} is not a folder`);
   const agent = flags.agent === undefined ? undefined : server.config.agent(flags.agent);
   if (flags['goal-criteria'] !== undefined && flags.goal === undefined)
@@ -122,6 +121,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     if (agents.length === 0)
       throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
     const choices = agents.map(({icon, id, name, command, resume}) => ({
+      value: id,
       label: `${icon} ${name}`,
       detail: id,
       preview: [
@@ -132,8 +132,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
           : 'Resumes its conversation after a crash.',
       ],
     }));
-    const agent = agents[(await client.request('choose', {title: 'New agent tab', choices})) ?? -1];
-    if (!agent) throw new Cancelled();
-    await newTab({...call, name: 'new-tab', flags: {agent: agent.id}});
+    const agent = await choose(call, 'New agent tab', choices);
+    await newTab({...call, name: 'new-tab', flags: {agent}});
   },
 };

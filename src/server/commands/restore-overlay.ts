@@ -3,13 +3,13 @@ import {shownName} from '../../checkpoints/names.js';
 import type {Entry} from '../../checkpoints/records.js';
 import {counted} from '../../model/amounts.js';
 import {goalLabel} from '../../conversations/goal.js';
-import {Cancelled, Failure} from '../../model/failure.js';
+import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import type {Choice} from '../../protocol/messages.js';
 import {standingAt} from '../checkpoints/standing.js';
 import {stepsOf} from '../checkpoints/undoing.js';
-import type {Call} from './call.js';
+import {type Call, choose} from './call.js';
 import {
   chronicleAt,
   type Focus,
@@ -42,17 +42,6 @@ const SCOPE_CHOICES: Record<Scope, Choice> = {
   },
   both: {label: 'Both', preview: ['The files and the conversation go back together, or neither does.']},
 };
-
-async function choose<Value>(
-  {client}: Call,
-  title: string,
-  offered: readonly (Choice & {value: Value})[],
-): Promise<Value> {
-  const choices = offered.map(({label, detail, preview}) => ({label, detail, preview}));
-  const chosen = offered[(await client.request('choose', {title, choices})) ?? -1];
-  if (!chosen) throw new Cancelled();
-  return chosen.value;
-}
 
 export const chooseScope = (call: Call, spot: Spot, scopes: readonly Scope[]): Promise<Scope> =>
   choose(

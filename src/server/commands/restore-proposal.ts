@@ -1,5 +1,4 @@
 /** What a restore to a checkpoint would do, in each scope. */
-import {resolve} from 'node:path';
 import {isWithin, pathIn, shownName} from '../../checkpoints/names.js';
 import {isAmong, turnsAt} from '../../checkpoints/numbering.js';
 import {goesBackUnasked, type Plan, planRestore, type Row} from '../../checkpoints/plan.js';
@@ -8,7 +7,7 @@ import {goalLabel} from '../../conversations/goal.js';
 import {Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
-import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
+import {abbreviateHome, canonical} from '../../storage/paths.js';
 import {annotate} from '../annotations.js';
 import type {Found} from '../catalog.js';
 import type {Proposal} from '../checkpoints/approval.js';
@@ -22,7 +21,7 @@ import type {Workspace} from '../workspace.js';
 import type {Call} from './call.js';
 import {type Focus, hasConversation, labelOf, ownerOf, type Spot} from './checkpoint-targets.js';
 import {checkOpens, paneWith} from './reopening.js';
-import {addressOf, folderOf} from './targets.js';
+import {addressOf, pathOf} from './targets.js';
 
 export interface Wish {
   focus: Focus;
@@ -54,7 +53,7 @@ export function stopWarnings({status}: Pane): string[] {
 function pathsOf(call: Call, {spot: {project}, files = []}: Wish): string[] {
   return files.map(file => {
     // The file itself may be a symlink, which is not to be followed.
-    const absolute = resolve(folderOf(call), expandHome(file));
+    const absolute = pathOf(call, file);
     const path = pathIn(project.root, absolute) ?? pathIn(project.root, canonical(absolute));
     if (path === undefined) throw new Failure(`${file} is not in ${abbreviateHome(project.root)}`);
     return path;

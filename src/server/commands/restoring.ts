@@ -5,7 +5,7 @@ import {actionOf, type Row} from '../../checkpoints/plan.js';
 import type {Project} from '../../checkpoints/project.js';
 import {lineOf, previewOf} from '../../checkpoints/wording.js';
 import {counted} from '../../model/amounts.js';
-import {Failure, messageOf} from '../../model/failure.js';
+import {Failure} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
 import {SCOPES} from '../../protocol/commands/checkpoints.js';
 import {usageError} from '../../protocol/parse-command.js';
@@ -13,7 +13,7 @@ import {approve, foresee, type Outcome, type Proposal, reading, warningsOf} from
 import {MEGABYTE} from '../checkpoints/checkpoints.js';
 import {checkArrival} from '../checkpoints/going-back.js';
 import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../checkpoints/undoing.js';
-import {type Call, consent, type Handlers} from './call.js';
+import {type Call, consent, type Handlers, offScreen} from './call.js';
 import {chronicleAt, type Focus, focusOf, spotNamed, spotsIn, spotsOf} from './checkpoint-targets.js';
 import {chooseWish} from './restore-overlay.js';
 import {proposalOf, type Wish} from './restore-proposal.js';
@@ -73,12 +73,6 @@ async function report(call: Reporting, outcome: Outcome, moved: boolean): Promis
   await (call.flags.json
     ? call.print(`${JSON.stringify(jsonOf(outcome), undefined, 2)}\n`)
     : printLines(call, [...details, summary]));
-}
-
-/** The screen does not wait for an agent to start, since the user may have to answer it. */
-export async function offScreen({client}: Call, starting: Promise<void>): Promise<void> {
-  if (client.viewer) starting.catch((error: unknown) => client.notice(messageOf(error)));
-  else await starting;
 }
 
 /** `arrived` runs once the pane's agent has the branch open. */

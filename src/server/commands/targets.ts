@@ -10,7 +10,7 @@ import type {Pane} from '../pane/pane.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName} from './call.js';
 
-type Targeted = Call & {flags: {target?: string}};
+export type Targeted = Call & {flags: {target?: string}};
 
 export const isPaneId = (target: string | undefined): target is `%${string}` => /^%\d+$/.test(target ?? '');
 

@@ -1,7 +1,7 @@
-import {basename, resolve} from 'node:path';
+import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {Failure} from '../../model/failure.js';
-import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
+import {abbreviateHome, canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {declinesCheckpoints} from '../checkpoints/site.js';
 import {adopt} from '../moved-projects.js';
@@ -9,7 +9,7 @@ import {type Address, openWorkspace} from '../opening.js';
 import {lastUsed} from '../viewer.js';
 import {workspaceTitle} from '../workspace.js';
 import {type Call, checkedName, consent, type Handlers, operandOrAsk, showWorkspace} from './call.js';
-import {folderOf, holderOf, isPaneId, namedAddress, recordOf, workspaceOf} from './targets.js';
+import {folderOf, holderOf, isPaneId, namedAddress, pathOf, recordOf, workspaceOf} from './targets.js';
 
 /** What `attach -t` names: a pane, a workspace of this project, or any project by its folder's name. */
 function attachAddress(call: Call<'attach'>): Address {
@@ -115,7 +115,7 @@ export const WORKSPACES: Handlers<
       server,
       operands: [given = ''],
     } = call;
-    const former = canonical(resolve(folderOf(call), expandHome(given)));
+    const former = canonical(pathOf(call, given));
     const {project} = namedAddress(call);
     const records = server.store.state.workspaces.filter(record => record.project === former);
     if (records.length === 0 || former === project)
