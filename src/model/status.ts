@@ -12,6 +12,8 @@ export const STATUSES = [
 
 export type Status = (typeof STATUSES)[number];
 
+export const inTurn = (status: Status): boolean => status === 'working' || status === 'blocked';
+
 const BY_URGENCY: readonly Status[] = ['blocked', 'error', 'done', 'working', 'exited', 'starting', 'idle'];
 
 /** The status that stands for a group of panes: the one that most needs the user. */

@@ -3,6 +3,7 @@
  * so a crash never sends it twice; and what a revival finds is held, since the work may have moved on.
  */
 import {setTimeout as delay} from 'node:timers/promises';
+import {inTurn} from '../model/status.js';
 import {log} from './log.js';
 import type {Pane} from './pane/pane.js';
 import {submitPrompt} from './prompting.js';
@@ -94,9 +95,7 @@ export class PromptQueue {
       await delay(POLL_MS);
       // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
       const now = pane.status.current;
-      const stopped =
-        now !== before &&
-        (now === 'error' || (now === 'idle' && (before === 'working' || before === 'blocked')));
+      const stopped = now !== before && (now === 'error' || (now === 'idle' && inTurn(before)));
       if ((stopped || now === 'exited' || (watch && pane.watch !== watch)) && this.#prompts.length > 0)
         this.held = true;
     }

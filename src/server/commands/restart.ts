@@ -2,6 +2,7 @@
 import {setTimeout as delay} from 'node:timers/promises';
 import {counted} from '../../model/amounts.js';
 import {Failure, messageOf} from '../../model/failure.js';
+import {inTurn} from '../../model/status.js';
 import {within} from '../../model/within.js';
 import {logFile} from '../../storage/paths.js';
 import {thisBuild} from '../../storage/version.js';
@@ -44,7 +45,7 @@ async function saveBeforeStopping({server}: Call): Promise<void> {
 
 async function consentToStop(call: Call<'restart'>): Promise<void> {
   const panes = call.server.panes.filter(({program}) => program);
-  const working = panes.filter(({status}) => status.current === 'working' || status.current === 'blocked');
+  const working = panes.filter(({status}) => inTurn(status.current));
   const names = working.map(pane => `${pane.id} ${paneName(pane)}`).join(', ');
   const state = working.length > 0 ? `Still working: ${names}.` : 'No agent is working.';
   await consent(

@@ -6,6 +6,7 @@ import {counted} from '../../model/amounts.js';
 import {goalLabel} from '../../conversations/goal.js';
 import {Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
+import {inTurn} from '../../model/status.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import {abbreviateHome, canonical} from '../../storage/paths.js';
 import {annotate} from '../annotations.js';
@@ -43,9 +44,8 @@ interface Return {
 }
 
 export function stopWarnings({status}: Pane): string[] {
-  const working = status.current === 'working' || status.current === 'blocked';
   return [
-    ...(working ? ['The agent is working, and will be stopped.'] : []),
+    ...(inTurn(status.current) ? ['The agent is working, and will be stopped.'] : []),
     'An unsent draft will be lost. The conversation stays in history.',
   ];
 }

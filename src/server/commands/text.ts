@@ -1,8 +1,9 @@
 import {Cancelled, Failure} from '../../model/failure.js';
 import {parseKey} from '../../model/input.js';
-import {type Status, STATUSES} from '../../model/status.js';
+import type {Status} from '../../model/status.js';
 import {statusesIn} from '../../protocol/usage-checks.js';
 import {ENTER} from '../pane/input.js';
+import {STARTED} from '../pane/launcher.js';
 import type {Pane} from '../pane/pane.js';
 import {pasteIsTaken} from '../pane/readiness.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
@@ -35,11 +36,10 @@ const silent = new WeakSet<object>();
 
 /** The time counts from the program's launch, which on revival may be queued behind others. */
 async function untilReady(pane: Pane, gone: AbortSignal): Promise<void> {
-  const started = STATUSES.filter(status => status !== 'starting');
   while (pane.status.current === 'starting' && !gone.aborted) {
     const {program} = pane;
     if (program && silent.has(program)) return;
-    const result = await waitFor(pane, started, {gone, timeoutMs: READY_WAIT_MS});
+    const result = await waitFor(pane, STARTED, {gone, timeoutMs: READY_WAIT_MS});
     if (program && result === 'aborted') silent.add(program);
   }
   if (gone.aborted) throw new Cancelled();

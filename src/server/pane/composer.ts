@@ -1,12 +1,10 @@
 /** Whether an agent's composer may hold text. Keys and statuses are all there is to go by, so in doubt it does. */
 import {type Key, keyName, typedText} from '../../model/input.js';
-import type {Status} from '../../model/status.js';
+import {inTurn, type Status} from '../../model/status.js';
 
 /** They change a mode, or move in what is there, and add nothing. */
 const HARMLESS = /^(Escape|S-Tab|Left|Right|Home|End|PageUp|PageDown|C-[aelot])$/;
 const MAX_LENGTH = 4096;
-
-const inTurn = (status: Status): boolean => status === 'working' || status === 'blocked';
 
 export class Composer {
   #text = '';

@@ -5,7 +5,7 @@
 import {resolve} from 'node:path';
 import {kindOfTool} from '../../agents/tool-kinds.js';
 import type {Checkpoint} from '../../checkpoints/records.js';
-import type {Status} from '../../model/status.js';
+import {inTurn, type Status} from '../../model/status.js';
 import {within} from '../../model/within.js';
 import type {Activity} from '../checkpoints/checkpoints.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';
@@ -28,8 +28,6 @@ const SLOW_MS = 1000;
 /** A hook may come this long after the status that shows the same turn. */
 const HOOK_LAG_MS = 10_000;
 
-const isBusy = (status: Status): boolean => status === 'working' || status === 'blocked';
-
 export class PaneTurns {
   /** Any program that says it is working may be changing files, though only an agent's turns are recorded. */
   #activity: Activity | undefined;
@@ -47,16 +45,16 @@ export class PaneTurns {
       await project.snapshot(checkpoints.limits);
       checkpoints.upkeep.changed(project, site.env);
     });
-    if (isBusy(this.pane.status.current)) this.#open();
+    if (inTurn(this.pane.status.current)) this.#open();
   }
 
   statusChanged(from: Status, to: Status): void {
     const wait = this.#turn?.waits.at(-1);
     if (wait?.to === Infinity) wait.to = Date.now();
-    if (isBusy(to) && !isBusy(from)) {
+    if (inTurn(to) && !inTurn(from)) {
       if (this.pane.watch) this.#open();
       else this.#activity ??= this.#beginActivity();
-    } else if (isBusy(from) && !isBusy(to)) void this.end();
+    } else if (inTurn(from) && !inTurn(to)) void this.end();
     if (to === 'blocked') this.#turn?.waits.push({from: Date.now(), to: Infinity});
   }
 

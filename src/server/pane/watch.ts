@@ -6,7 +6,7 @@
 import {stripVTControlCharacters} from 'node:util';
 import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
 import type {Probed} from '../../agents/versions.js';
-import type {Status} from '../../model/status.js';
+import {inTurn, type Status} from '../../model/status.js';
 import {jobOf} from '../../terminal/process-table.js';
 import {log} from '../log.js';
 import type {AgentRun} from './agent-plan.js';
@@ -198,7 +198,7 @@ export class AgentWatch {
       return;
     }
     this.#reported ||= status !== 'unknown';
-    if (status === 'working' || status === 'blocked') this.tracker.turnBegan();
+    if (inTurn(status)) this.tracker.turnBegan();
     pane.setStatus(
       idleMeansDone && status === 'idle' && (current === 'working' || current === 'done') ? 'done' : status,
     );
