@@ -1,8 +1,6 @@
 /** A pane's environment: its client's, less what belongs to the terminal or the agent that the client ran in. */
-import {renameSync, rmSync, symlinkSync} from 'node:fs';
 import type {Agents} from '../agents/registry.js';
 import {VERSION} from '../storage/version.js';
-import {log} from './log.js';
 
 export type Environment = Record<string, string>;
 
@@ -83,42 +81,4 @@ export function paneEnvironment(
     REPRISE_SOCKET: socket,
     SSH_AUTH_SOCK: sshAgent,
   };
-}
-
-/** A link that a workspace's panes have as SSH_AUTH_SOCK, and that follows the client last used. */
-export class SshAgentLink {
-  readonly path: string;
-  target: string | undefined;
-
-  constructor({path, target}: Pick<SshAgentLink, 'path' | 'target'>) {
-    [this.path, this.target] = [path, target];
-    if (target === undefined) this.remove();
-  }
-
-  /** A pane's id names it, since a workspace's own name and project can change. */
-  static beside(socket: string, firstPane: string): SshAgentLink {
-    return new SshAgentLink({
-      path: socket.replace(/\.sock$/, `-${firstPane.slice(1)}.ssh`),
-      target: undefined,
-    });
-  }
-
-  /** `via` resolves a link of ours, which is what a client that runs in a pane has. */
-  follow({SSH_AUTH_SOCK: given}: Environment, via: readonly SshAgentLink[]): void {
-    const link = via.find(({path}) => path === given);
-    const target = link ? link.target : given;
-    if (!target || target === this.target || target === this.path) return;
-    try {
-      rmSync(`${this.path}.new`, {force: true});
-      symlinkSync(target, `${this.path}.new`);
-      renameSync(`${this.path}.new`, this.path);
-      this.target = target;
-    } catch (error) {
-      log(error);
-    }
-  }
-
-  remove(): void {
-    rmSync(this.path, {force: true});
-  }
 }

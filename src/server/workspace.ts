@@ -6,9 +6,10 @@ import type {Palette} from '../model/input.js';
 import type {PaneRecord, TabRecord, WorkspaceRecord} from '../workspace/records.js';
 import {panesOf} from '../workspace/split-tree.js';
 import {allRects, focusPane, takePane, visibleRects} from '../workspace/tab.js';
-import {type Environment, SshAgentLink} from './environment.js';
+import type {Environment} from './environment.js';
 import {Pane, type PaneOptions} from './pane/pane.js';
 import type {Server} from './server.js';
+import {SshAgentLink} from './ssh-agent-link.js';
 import {lastUsed, type Viewer} from './viewer.js';
 
 /** What panes are told until a terminal has said what its colours are. */

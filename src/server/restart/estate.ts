@@ -11,7 +11,7 @@ import type {Launch} from '../../model/handle.js';
 import type {Status} from '../../model/status.js';
 import type {LiveOutput} from '../../scrollback/pane-output.js';
 import {Sealer} from '../../storage/sealed.js';
-import {type Environment, SshAgentLink} from '../environment.js';
+import type {Environment} from '../environment.js';
 import {type Address, bringUp} from '../opening.js';
 import type {AgentRun} from '../pane/agent-plan.js';
 import type {Composer} from '../pane/composer.js';
@@ -20,6 +20,7 @@ import type {LiveProgram} from '../pane/program.js';
 import type {LiveWatch} from '../pane/watch.js';
 import {PromptQueue} from '../prompt-queue.js';
 import type {Server} from '../server.js';
+import {SshAgentLink} from '../ssh-agent-link.js';
 import {Workspace} from '../workspace.js';
 
 interface LivePane {
