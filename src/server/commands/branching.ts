@@ -1,8 +1,7 @@
 /** Going back, or on elsewhere, from a pane's conversation. Each makes a branch, and leaves the source as it was. */
-import {findProgram} from '../../agents/registry.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
-import {allInWorker, inWorker} from '../../conversations/in-worker.js';
-import {filesOf, handoffText, linesOf, MAX_CARRIED_LENGTH} from '../../conversations/turn-text.js';
+import {inWorker} from '../../conversations/in-worker.js';
+import {filesOf, linesOf} from '../../conversations/turn-text.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import type {Turn} from '../../model/turn.js';
@@ -12,7 +11,6 @@ import {changeConversation} from '../checkpoints/going-back.js';
 import {goalOf} from '../goals.js';
 import type {Found} from '../catalog.js';
 import {addBeside} from '../new-panes.js';
-import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
 import {deliver} from '../prompting.js';
 import {type Call, consent, type Handlers, offScreen, wholeNumber} from './call.js';
@@ -31,8 +29,6 @@ interface Subject {
 }
 
 const PREVIEW = {turns: 10, length: 200};
-/** How far back to look for the latest answer. */
-const RECENT_TURNS = 100;
 const FILES_STAY = ['', 'Files stay as they are.'];
 const GO_ON = 'Continue from where you stopped.';
 
@@ -44,7 +40,7 @@ async function agentPane(call: Targeted): Promise<Pane> {
   return pane;
 }
 
-async function subjectOf(call: Targeted): Promise<Subject> {
+export async function subjectOf(call: Targeted): Promise<Subject> {
   const {server, client} = call;
   const pane = await agentPane(call);
   await loadTranscripts(server.config.agent(pane.record.agent ?? ''));
@@ -175,7 +171,7 @@ async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: rea
   await offScreen(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
 }
 
-export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 'handoff'> = {
+export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> = {
   async fork(call) {
     const {server, client, flags} = call;
     const {pane, found} = await subjectOf(call);
@@ -239,43 +235,5 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry' | 
     await (call.flags.tool
       ? retryTool(call, subject, turns)
       : goBack(call, subject, {turns, turn: turnNumbered(call, turns, call.flags.turn), resend: true}));
-  },
-
-  async handoff(call) {
-    const {server, client, flags} = call;
-    if (flags.to === undefined) throw usageError('handoff', 'handoff needs --to AGENT');
-    const count = flags.turns === undefined ? undefined : wholeNumber(call, flags.turns);
-    if (count === 0) throw usageError('handoff', '--turns is at least 1');
-    const to = server.config.agent(flags.to);
-    if (!findProgram(to.command, client.caller.env)) throw new Failure(notInstalled(to));
-    const {
-      pane,
-      found: {place, source},
-    } = await subjectOf(call);
-    const {cwd} = pane.record;
-    const answerOnly = !flags.all && count === undefined;
-    const read = await allInWorker('turns', {
-      located: {place, source},
-      last: answerOnly ? RECENT_TURNS : count,
-    });
-    // The turn that met a limit has no answer, and the one before it is the latest that has.
-    const turns = answerOnly
-      ? read
-          .filter(({answer}) => answer)
-          .sort((a, b) => a.endAt - b.endAt)
-          .slice(-1)
-      : read;
-    if (turns.length === 0)
-      throw new Failure('the conversation has no answer yet; --all carries its prompts');
-    const text = handoffText(turns, {from: place.agent.name, cwd, answerOnly});
-    if (text.length > MAX_CARRIED_LENGTH)
-      throw new Failure('that is more than 4 million characters; carry fewer with --turns N');
-    const added = await addBeside(
-      pane,
-      {kind: 'agent', agent: to.id, cwd, words: flags.model === undefined ? [] : ['--model', flags.model]},
-      client.caller.env,
-    );
-    if (!client.viewer) await call.print(`${added.id}\n`);
-    await offScreen(call, deliver(added, text, {submit: false}));
   },
 };

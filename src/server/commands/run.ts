@@ -12,6 +12,7 @@ import {CANVAS} from './canvas.js';
 import {CHECKPOINTS} from './checkpoints.js';
 import {CREATING} from './creating.js';
 import {GENERAL} from './general.js';
+import {HANDOFF} from './handoff.js';
 import {HISTORY} from './history.js';
 import {LAYOUTS} from './layouts.js';
 import {LISTING} from './listing.js';
@@ -43,6 +44,7 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
   ...HISTORY,
   ...RESUME,
   ...BRANCHING,
+  ...HANDOFF,
   ...STEERING,
   ...CHECKPOINTS,
   ...RESTORING,

@@ -1,0 +1,54 @@
+/** Carries what one agent said to another, as unsent text in a new pane. */
+import {findProgram} from '../../agents/registry.js';
+import {allInWorker} from '../../conversations/in-worker.js';
+import {handoffText, MAX_CARRIED_LENGTH} from '../../conversations/turn-text.js';
+import {Failure} from '../../model/failure.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {addBeside} from '../new-panes.js';
+import {notInstalled} from '../pane/agent-plan.js';
+import {deliver} from '../prompting.js';
+import {subjectOf} from './branching.js';
+import {type Handlers, offScreen, wholeNumber} from './call.js';
+
+/** How far back to look for the latest answer. */
+const RECENT_TURNS = 100;
+
+export const HANDOFF: Handlers<'handoff'> = {
+  async handoff(call) {
+    const {server, client, flags} = call;
+    if (flags.to === undefined) throw usageError('handoff', 'handoff needs --to AGENT');
+    const count = flags.turns === undefined ? undefined : wholeNumber(call, flags.turns);
+    if (count === 0) throw usageError('handoff', '--turns is at least 1');
+    const to = server.config.agent(flags.to);
+    if (!findProgram(to.command, client.caller.env)) throw new Failure(notInstalled(to));
+    const {
+      pane,
+      found: {place, source},
+    } = await subjectOf(call);
+    const {cwd} = pane.record;
+    const answerOnly = !flags.all && count === undefined;
+    const read = await allInWorker('turns', {
+      located: {place, source},
+      last: answerOnly ? RECENT_TURNS : count,
+    });
+    // The turn that met a limit has no answer, and the one before it is the latest that has.
+    const turns = answerOnly
+      ? read
+          .filter(({answer}) => answer)
+          .sort((a, b) => a.endAt - b.endAt)
+          .slice(-1)
+      : read;
+    if (turns.length === 0)
+      throw new Failure('the conversation has no answer yet; --all carries its prompts');
+    const text = handoffText(turns, {from: place.agent.name, cwd, answerOnly});
+    if (text.length > MAX_CARRIED_LENGTH)
+      throw new Failure('that is more than 4 million characters; carry fewer with --turns N');
+    const added = await addBeside(
+      pane,
+      {kind: 'agent', agent: to.id, cwd, words: flags.model === undefined ? [] : ['--model', flags.model]},
+      client.caller.env,
+    );
+    if (!client.viewer) await call.print(`${added.id}\n`);
+    await offScreen(call, deliver(added, text, {submit: false}));
+  },
+};
