@@ -23,8 +23,6 @@ export interface Card {
   changed: boolean;
 }
 
-export const INTEGRATION_STATES = ['absent', 'enabled', 'outdated'] as const;
-
 export interface SourceListing {
   /** An agent's id, or a folder that the user added. */
   id: string;
@@ -34,7 +32,7 @@ export interface SourceListing {
   path: string;
   enabled: boolean;
   /** The agent's own command that opens Atlas. */
-  integration: {command: string; path: string; state: (typeof INTEGRATION_STATES)[number]} | null;
+  integration: {command: string; path: string; state: 'absent' | 'enabled' | 'outdated'} | null;
 }
 
 const byTime = (a: Card, b: Card): number => Date.parse(b.updated) - Date.parse(a.updated);

@@ -2,7 +2,7 @@
 import {type Entry, ownersOf} from './records.js';
 
 /** A project's records are written whole, so their number has a bound besides their size. */
-export const MAX_TURNS = 2000;
+const MAX_TURNS = 2000;
 
 export const timeOf = ({checkpoints, changes}: Entry): number =>
   checkpoints[0]?.time ?? changes[0]?.time ?? 0;

@@ -1,5 +1,5 @@
 /** The marks around context that is carried to an agent, by which the new conversation is known again. */
-export const ANCHOR = 'reprise-anchor-';
+const ANCHOR = 'reprise-anchor-';
 
 const MARKS = new RegExp(`<!-- /?${ANCHOR}[0-9a-f]+ -->`, 'g');
 

@@ -29,7 +29,7 @@ export function actionsOf(name: CommandName): [string, string][] {
   ]);
 }
 
-export function aliasesOf(name: CommandName): string[] {
+function aliasesOf(name: CommandName): string[] {
   return [...ALIASES].filter(([, line]) => line.split(' ')[0] === name).map(([alias]) => alias);
 }
 
@@ -77,7 +77,7 @@ function overview(): string[] {
   ];
 }
 
-export function commandHelp(name: CommandName): string[] {
+function commandHelp(name: CommandName): string[] {
   const {summary, options, actions} = COMMANDS[name];
   return [
     wrap(`Usage: reprise ${name} ${synopsis(name)}`, 4),

@@ -58,6 +58,10 @@ const MAX_CHAIN = 1000;
 const FEWEST_TOOLS = ['-s', 'read-only', '--disable', 'shell_tool', '--disable', 'unified_exec'];
 const CAVEAT = 'Codex has no switch for all its tools, so it runs read-only and without its shell';
 
+/** A rewound thread's file has a second id after its own. */
+const threadOf = (path: string): string | undefined =>
+  /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(basename(path))?.[1];
+
 function headerOf(path: string): Line['payload'] {
   const [first] = rowsOf<Line>(path);
   return first?.record.type === 'session_meta' ? first.record.payload : undefined;
@@ -193,12 +197,7 @@ async function sourcesIn(place: Place, only?: string): Promise<Source[]> {
   const index = join(place.home, 'session_index.jsonl');
   const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
   const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
-  // A rewound thread's file has a second id after its own.
-  const sources = await fileSources(
-    place,
-    only,
-    ({path, id}) => /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(basename(path))?.[1] ?? id,
-  );
+  const sources = await fileSources(place, only, ({path, id}) => threadOf(path) ?? id);
   return sources
     .filter(({path}) => path.endsWith('.jsonl'))
     .map(source => ({...source, title: titles.get(source.id)}));
@@ -231,9 +230,7 @@ export const transcripts: Transcripts = {
   /** One whole file, so that it depends on no other. */
   async branch(source, place, {before, from, to}) {
     const [id, now] = [newId(), new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString()];
-    const files = chainOf(source, place).map(
-      ({path}) => /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(path)?.[1] ?? source.id,
-    );
+    const files = chainOf(source, place).map(({path}) => threadOf(path) ?? source.id);
     const renames = new Map([...files.map(old => [old, id] as const), [from, to]]);
     function* lines(): Generator<string | Buffer> {
       const [first] = rowsOf<Line>(source.path);

@@ -88,7 +88,7 @@ export interface Transcripts {
   cutsMidTurn?: true;
 }
 
-/** Kilo shares OpenCode's driver, but its commands have not been run. */
+/** An agent may borrow another's driver, whose commands need not work for it, so it must also be `tested`. */
 export const hasTranscripts = ({driver, tested}: Agent): boolean =>
   driver !== undefined &&
   tested.length > 0 &&

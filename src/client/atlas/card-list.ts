@@ -2,7 +2,7 @@
 import type {CanvasCard, Card} from '../../atlas/cards.js';
 import {ago, counted, sized} from '../../model/amounts.js';
 import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
-import type {Line, Sheet} from '../ui/sheet.js';
+import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {agentOf, type Shell} from './view.js';
@@ -60,7 +60,7 @@ export class CardList {
       }
       const isChosen = row === this.chosen;
       const [left = [], right] = this.#piecesOf(row, theme, place.cols).map(line =>
-        isChosen ? line.map(piece => ({...piece, style: theme.selected})) : line,
+        isChosen ? restyled(line, theme.selected) : line,
       );
       if (isChosen) sheet.fill({...place, rows: 1}, ' ', theme.selected);
       sheet.line(place, left, right);

@@ -1,7 +1,7 @@
 /** The panel that shows the chosen node opened. */
 import type {NodeBrief, NodeDetail} from '../../atlas/views.js';
 import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
-import type {Sheet} from '../ui/sheet.js';
+import {restyled, type Sheet} from '../ui/sheet.js';
 import {Latest} from './latest.js';
 import {type NodeRow, nodeRows, type Stop} from './node-rows.js';
 import type {Shell} from './view.js';
@@ -84,10 +84,7 @@ export class Detail {
     }
     this.scroll(0, 'row');
     for (const [y, {line}] of rows.slice(this.#top, this.#top + rect.rows).entries())
-      sheet.line(
-        {...rect, y: rect.y + y},
-        this.#top + y === chosen ? line.map(piece => ({...piece, style: theme.selected})) : line,
-      );
+      sheet.line({...rect, y: rect.y + y}, this.#top + y === chosen ? restyled(line, theme.selected) : line);
     if (rows.length <= rect.rows) return;
     const length = Math.max(1, Math.floor(rect.rows ** 2 / rows.length));
     const y = rect.y + Math.round((this.#top / (rows.length - rect.rows)) * (rect.rows - length));

@@ -8,7 +8,7 @@ import {counted} from '../../model/amounts.js';
 import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
 import {printable} from '../../model/printable.js';
 import {abbreviateHome} from '../../storage/paths.js';
-import type {Line, Sheet} from '../ui/sheet.js';
+import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {wrap} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {localPath, nameOf} from './node-rows.js';
@@ -156,8 +156,7 @@ export class Graph {
       {text: states.map(state => (state ? ` ${state}` : '')).join(''), style: theme.series(2)},
       {text: ` ${id}`, style: theme.dim},
     ];
-    const styled = (line: Line): Line =>
-      selected ? line.map(piece => ({...piece, style: theme.selected})) : line;
+    const styled = (line: Line): Line => (selected ? restyled(line, theme.selected) : line);
     if (selected) sheet.fill({...place, rows: 1}, ' ', theme.selected);
     sheet.line(place, styled(left), styled(right));
   }

@@ -3,7 +3,7 @@ import type {SourceListing} from '../../atlas/cards.js';
 import {Failure} from '../../model/failure.js';
 import {clamp, type Rect} from '../../model/geometry.js';
 import {abbreviateHome} from '../../storage/paths.js';
-import type {Line, Sheet} from '../ui/sheet.js';
+import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import type {Theme} from '../ui/theme.js';
 import {SOURCE_KEYS} from './keys.js';
@@ -41,8 +41,7 @@ export class SourcesView implements View {
       const place = {x: 1, y: body.y + row, cols: body.cols - 2};
       const choose = (): number => (this.#at = top + row);
       const isChosen = top + row === this.#at;
-      const styled = (line: Line): Line =>
-        isChosen ? line.map(piece => ({...piece, style: theme.selected})) : line;
+      const styled = (line: Line): Line => (isChosen ? restyled(line, theme.selected) : line);
       const [words, style] = {
         absent: ['absent', theme.dim],
         enabled: ['enabled', theme.added],

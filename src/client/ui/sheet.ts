@@ -15,6 +15,8 @@ export type Line = Piece[];
 
 export const lineWidth = (line: Line): number => line.reduce((sum, {text}) => sum + widthOf(text), 0);
 
+export const restyled = (line: Line, style: string): Line => line.map(piece => ({...piece, style}));
+
 export function wrapPieces(given: Line, cols: number): Line[] {
   let length = 0;
   const placed = given.map(piece => {

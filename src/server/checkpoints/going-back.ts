@@ -26,7 +26,7 @@ const recordOf = ({store}: Server, {pane}: Move): PaneRecord | undefined =>
   store.state.workspaces.flatMap(({panes}) => panes).find(({id}) => id === pane);
 
 /** Undefined if its pane has gone, or has since gone on to another conversation. */
-export function stillDue(server: Server, move: Move | undefined): Move | undefined {
+function stillDue(server: Server, move: Move | undefined): Move | undefined {
   const record = move && recordOf(server, move);
   const id = record?.handle?.id;
   if (!move || record?.agent !== move.agent || (id !== undefined && id === move.to.handle?.id))

@@ -33,7 +33,7 @@ export interface Attempt extends Pick<Evidence, 'policy' | 'failure'> {
 
 export const NEW: Launch = {outcome: 'new', reason: null};
 
-export function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' | 'args' | 'notes'> {
+function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' | 'args' | 'notes'> {
   const notes: string[] = [];
   try {
     const [name, ...args] = splitLine(setting ?? '');
