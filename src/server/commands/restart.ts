@@ -78,7 +78,7 @@ async function restart(call: Call<'restart'>): Promise<void> {
       for (const each of server.connections) {
         const {project, name} =
           each.viewer?.workspace.record ?? views.find(view => view.client === each)?.record ?? {};
-        void each.send({type: 'restart', state: 'begun', build, project, name});
+        each.send({type: 'restart', state: 'begun', build, project, name});
       }
       try {
         const estate = estateOf(server, stopped);
@@ -100,7 +100,7 @@ async function restart(call: Call<'restart'>): Promise<void> {
       const workspace = server.workspaceOf(record);
       if (workspace && !client.viewer && !client.gone.aborted) new Viewer(client, workspace);
     }
-    for (const each of server.connections) void each.send({type: 'restart', state: 'abandoned'});
+    for (const each of server.connections) each.send({type: 'restart', state: 'abandoned'});
   }
 }
 
