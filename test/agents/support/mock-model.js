@@ -21,6 +21,8 @@ export class MockModel {
   delayMs = 0;
   /** `{pieces, everyMs}`, to stream as each turn's answer. For Claude Code and Codex. */
   streams;
+  /** What it calls a conversation, when asked. */
+  title = 'Mock title';
   #held = [];
   #server = createServer((request, response) =>
     this.#serve(request, response).catch(error => response.destroy(error)),
@@ -78,7 +80,7 @@ export class MockModel {
     if (directive === 'FAIL') return refuse(400);
     if (directive === 'HOLD') await new Promise(resolve => this.#held.push(resolve));
     if (isTurn) await delay(this.delayMs);
-    const text = structured ? '{"title":"Mock title"}' : `ack: ${last.replace(' THEN ', '\n')}`;
+    const text = structured ? JSON.stringify({title: this.title}) : `ack: ${last.replace(' THEN ', '\n')}`;
     const {pieces, everyMs} = (isTurn && this.streams) || {};
     const reply = directive === 'TOOL' ? {call: {name, input}} : {text: pieces?.join('') ?? text, pieces};
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
