@@ -34,6 +34,17 @@ export interface PickerOptions<Value> {
 const PREVIEW_COLS = {least: 24, text: 44, screen: 100};
 const TALLEST = 30;
 
+/** The items that a filter finds, best first. */
+export function matching<Value>(items: readonly Item<Value>[], query: string): Item<Value>[] {
+  const labelOf = (item: Item<Value>): string => item.fullLabel ?? item.label;
+  const keys = [labelOf, (item: Item<Value>) => `${item.detail ?? ''} ${item.keywords ?? ''}`];
+  const found = fuzzysort.go(query, items, {keys, limit: items.length, threshold: 0.3}).map(({obj}) => obj);
+  if (!query.includes(' ')) return found;
+  // Words are scored one by one, so the 2 of "turn 2" counts for as much in the date beside turn 1.
+  const hasPhrase = (item: Item<Value>): boolean => labelOf(item).toLowerCase().includes(query.toLowerCase());
+  return [...found.filter(hasPhrase), ...found.filter(item => !hasPhrase(item))];
+}
+
 export class Picker<Value> implements Overlay {
   readonly #filter = new LineEditor();
   readonly #previews = new Map<Item<Value>, string[]>();
@@ -151,14 +162,7 @@ export class Picker<Value> implements Overlay {
   #refilter(): void {
     const {items} = this.options;
     const query = this.#filter.text.trim();
-    const keys = [
-      (item: Item<Value>) => item.fullLabel ?? item.label,
-      (item: Item<Value>) => `${item.detail ?? ''} ${item.keywords ?? ''}`,
-    ];
-    this.#shown =
-      query === ''
-        ? items.filter(({folded}) => !folded)
-        : fuzzysort.go(query, items, {keys, limit: items.length, threshold: 0.3}).map(({obj}) => obj);
+    this.#shown = query === '' ? items.filter(({folded}) => !folded) : matching(items, query);
     this.#at = 0;
   }
 
