@@ -74,7 +74,7 @@ export const CONVERSATION_COMMANDS = {
       "It opens a pane beside this one, with the text in its composer, unsent, and prints the pane's id.",
     options: {
       target,
-      to: {value: 'AGENT', complete: 'agent', summary: 'The agent to go on in'},
+      to: {value: 'AGENT', complete: 'agent', summary: 'The agent to go on in; the screen asks without it'},
       model: {value: 'MODEL', summary: "That agent's --model"},
       turns: {value: 'N', summary: 'The last N turns'},
       all: {summary: 'Every turn'},

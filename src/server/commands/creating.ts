@@ -1,5 +1,5 @@
 /** The commands that make a pane. Each checks all that it can before it opens or changes anything. */
-import {findProgram} from '../../agents/registry.js';
+import {type Agent, findProgram} from '../../agents/registry.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {canonical} from '../../storage/paths.js';
@@ -15,6 +15,25 @@ import {type Call, checkedName, choose, type Handlers} from './call.js';
 import {addressOf, folderOf, holderOf, isPaneId, paneOf, pathOf, recordOf, tabNamed} from './targets.js';
 
 type Creating = Call<'new-tab'> | Call<'split'>;
+
+/** Asks on the caller's screen for one of the installed agents. */
+export async function chooseAgent(call: Call, title: string): Promise<Agent> {
+  const {server, client} = call;
+  const agents = installedAgents(server, client.caller.env);
+  if (agents.length === 0)
+    throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
+  const choices = agents.map(({icon, id, name, command, resume}) => ({
+    value: id,
+    label: `${icon} ${name}`,
+    detail: id,
+    preview: [
+      findProgram(command, client.caller.env) ?? command,
+      '',
+      resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.',
+    ],
+  }));
+  return server.config.agent(await choose(call, title, choices));
+}
 
 /** The caller's folder if that is in the project, else the project's. */
 function defaultFolder(call: Call, {project}: Address): string {
@@ -116,23 +135,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
   },
 
   async 'pick-agent'(call) {
-    const {server, client} = call;
-    const agents = installedAgents(server, client.caller.env);
-    if (agents.length === 0)
-      throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
-    const choices = agents.map(({icon, id, name, command, resume}) => ({
-      value: id,
-      label: `${icon} ${name}`,
-      detail: id,
-      preview: [
-        findProgram(command, client.caller.env) ?? command,
-        '',
-        resume.strategy === 'none'
-          ? 'Starts fresh after a crash.'
-          : 'Resumes its conversation after a crash.',
-      ],
-    }));
-    const agent = await choose(call, 'New agent tab', choices);
-    await newTab({...call, name: 'new-tab', flags: {agent}});
+    const agent = await chooseAgent(call, 'New agent tab');
+    await newTab({...call, name: 'new-tab', flags: {agent: agent.id}});
   },
 };

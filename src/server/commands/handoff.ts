@@ -9,6 +9,7 @@ import {notInstalled} from '../pane/agent-plan.js';
 import {deliver} from '../prompting.js';
 import {subjectOf} from './branching.js';
 import {type Handlers, offScreen, wholeNumber} from './call.js';
+import {chooseAgent} from './creating.js';
 
 /** How far back to look for the latest answer. */
 const RECENT_TURNS = 100;
@@ -16,15 +17,17 @@ const RECENT_TURNS = 100;
 export const HANDOFF: Handlers<'handoff'> = {
   async handoff(call) {
     const {server, client, flags} = call;
-    if (flags.to === undefined) throw usageError('handoff', 'handoff needs --to AGENT');
+    if (flags.to === undefined && !client.viewer) throw usageError('handoff', 'handoff needs --to AGENT');
     const count = flags.turns === undefined ? undefined : wholeNumber(call, flags.turns);
     if (count === 0) throw usageError('handoff', '--turns is at least 1');
-    const to = server.config.agent(flags.to);
-    if (!findProgram(to.command, client.caller.env)) throw new Failure(notInstalled(to));
+
     const {
       pane,
       found: {place, source},
     } = await subjectOf(call);
+    const to =
+      flags.to === undefined ? await chooseAgent(call, 'Hand off to') : server.config.agent(flags.to);
+    if (!findProgram(to.command, client.caller.env)) throw new Failure(notInstalled(to));
     const {cwd} = pane.record;
     const answerOnly = !flags.all && count === undefined;
     const read = await allInWorker('turns', {

@@ -102,6 +102,12 @@ test('C-b u shows what is left behind, and puts the prompt back unsent', async t
   await terminal.shows(/earlier: apricot\n> banana$/m);
   t.like(await box.json('history'), [{turns: 1}, {id: idOf('a'), turns: 3}]);
 
+  terminal.keys('C-b', ':', 'handoff', 'Enter');
+  await terminal.shows('Hand off to');
+  terminal.keys('codex', 'Enter');
+  await terminal.shows('This is the latest answer');
+  await box.ask('close', '--yes');
+
   t.regex((await box.attempt('undo')).stderr, /add --yes/);
   t.regex((await box.attempt('rewind', '--turn', '9', '--yes')).stderr, /turns 1 to 1/);
   await box.run('undo', '--yes');
