@@ -25,6 +25,7 @@ const FLOOD = {bursts: 16, frameMs: 50};
 /** What counts as just after input, and how many echoes one input may have: a program may write its answer in parts. */
 const ECHO = {ms: 50, frames: 4};
 const BELL_INTERVAL_MS = 200;
+const NO_CURSOR = {x: -1, y: -1, visible: false, shape: 0};
 const LARGEST: Size = {cols: 2000, rows: 1000};
 
 /** What a terminal leaves for panes: all but the bar. */
@@ -44,7 +45,7 @@ export class Viewer {
   readonly #sent = {
     state: '',
     focus: '',
-    cursor: {x: 0, y: 0, visible: false, shape: 0},
+    cursor: NO_CURSOR,
     settings: '',
     rows: new Map<string, Styled[]>(),
   };
@@ -137,6 +138,8 @@ export class Viewer {
       return;
     if (!pane.output.emulator.printsPlainly || this.input.copyModeIn(pane)) return;
     this.client.send({type: 'text', text});
+    // The program may take it back, and the frame that mends that would seem to hold nothing new.
+    this.#sent.cursor = NO_CURSOR;
     this.#echoesLeft = 0;
   }
 

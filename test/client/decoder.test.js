@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import {Decoder} from '../../dist/client/ui/decoder.js';
 import {keyName, parseKey} from '../../dist/model/input.js';
 import {encodeKey} from '../../dist/terminal/key-encoding.js';
+import {MAX_INPUT_BYTES} from '../../dist/protocol/channel.js';
 import test from '../support/serial.js';
 
 function described(event) {
@@ -129,4 +130,36 @@ test('what is typed after Esc, or after a reply that was cut off, stays typing',
 
 test('a paste whose end never comes is delivered, and typing goes on', t => {
   t.deepEqual(decode(['\x1b[200~half', SILENCE, 'x']).map(described), ['paste half', 'x']);
+});
+
+test('a read is plain text only if feeding it would give just those characters', t => {
+  const piece = fc
+    .constantFrom('a', ' ', 'é', '😀', '\r', '\x1b', '\x7f', '\x9b', '\x1b[200~', '[')
+    .map(text => Buffer.from(text));
+  const read = fc
+    .tuple(fc.array(piece, {minLength: 1, maxLength: 3}), fc.nat(1))
+    .map(([parts, cut]) => Buffer.concat(parts).subarray(0, cut ? -1 : undefined));
+  let plain = 0;
+  const property = fc.property(fc.array(read, {maxLength: 4}), reads => {
+    const decoder = new Decoder();
+    return reads.every(data => {
+      const [text, events] = [decoder.plainText(data), decoder.feed(data)];
+      if (text === undefined) return true;
+      plain++;
+      return (
+        JSON.stringify(events) ===
+        JSON.stringify(Array.from(text, name => ({type: 'key', key: {name, mods: 0}})))
+      );
+    });
+  });
+  fc.assert(property, {seed: 9, numRuns: 500});
+  t.true(plain > 50);
+});
+
+test('of a paste that is too long, little more than the limit is kept', t => {
+  const [decoder, part] = [new Decoder(), Buffer.alloc(MAX_INPUT_BYTES / 8, 'x')];
+  decoder.feed(Buffer.from('\x1b[200~'));
+  for (let count = 0; count < 12; count++) decoder.feed(part);
+  const [{data}] = decoder.feed(Buffer.from('\x1b[201~'));
+  t.true(data.length > MAX_INPUT_BYTES && data.length <= MAX_INPUT_BYTES + part.length);
 });

@@ -1,3 +1,4 @@
+import {existsSync} from 'node:fs';
 import {Probe} from '../../support/probe.js';
 import {Sandbox} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
@@ -157,4 +158,29 @@ test('names, titles and paths that hold braces or control characters stay text',
     await terminal.hides(title);
   }
   for (const unsafe of ['\x1b[41m', '\xc2\x9b', '\xe2\x80\xae']) t.false(terminal.raw.includes(unsafe));
+});
+
+test('an echo that the program takes back at once leaves nothing behind', async t => {
+  const box = new Sandbox(t);
+  const program = box.write(
+    'erases.cjs',
+    `const put = text => require('fs').writeSync(1, text);
+    process.stdin.setRawMode(true).on('data', key => {
+      put(key);
+      for (const end = performance.now() + 1.5; performance.now() < end;);
+      put('\\b\\x1b[K');
+      require('fs').writeFileSync(String(key), '');
+    });
+    put('ready>');`,
+  );
+  const terminal = await box.attach();
+  await box.run('new-tab', '--', 'node', program);
+  await terminal.shows('ready>');
+  for (const key of 'ABCDEFGHIJKLMNOP') {
+    terminal.type(key);
+    await terminal.until(() => existsSync(box.path(key)));
+    await box.ask('capture');
+    await terminal.until(() => terminal.lines[0] === 'ready>');
+  }
+  t.is(await box.run('capture'), 'ready>');
 });
