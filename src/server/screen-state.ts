@@ -33,11 +33,12 @@ function agentsToOffer(viewer: Viewer): string[] | undefined {
   return offers.get(viewer);
 }
 
-/** What panes add up to. A finished turn counts only until it has been seen. */
+/** What panes add up to. A finished turn counts only until it has been seen, and only an agent's start is news. */
 export function rollUp(panes: readonly Pane[]): Pick<TabState, 'status' | 'unseen'> {
-  const statuses = panes.map(({status, attention}) =>
-    status.current === 'done' && !attention.unseen ? 'idle' : status.current,
-  );
+  const statuses = panes.map(({status: {current}, attention, record}) => {
+    if (current === 'starting' && record.kind !== 'agent') return 'unknown';
+    return current === 'done' && !attention.unseen ? 'idle' : current;
+  });
   return {status: mostUrgent(statuses), unseen: panes.some(({attention}) => attention.unseen)};
 }
 

@@ -141,6 +141,9 @@ export class RecordedTurn {
     const {checkpoints, actor} = this;
     const {pane, origin, site} = actor;
     const goal = actor.goal();
+    const earlier = [...checkpoints.turns].flatMap(turn =>
+      turn.activity.owner === this.activity.owner ? (turn.#after ?? []) : [],
+    );
     await checkpoints.attempt(site, project => {
       const entry: Entry = {
         kind: 'turn',
@@ -153,6 +156,8 @@ export class RecordedTurn {
       };
       return Promise.resolve((this.#capture = new Capture(project, entry, checkpoints.limits)));
     });
+    // The turn before this one must have its "after" first, or that could hold this one's changes.
+    await Promise.all(earlier);
     return this.#capture && this.#take('before', goal);
   }
 
