@@ -49,16 +49,15 @@ async function fill(box, {panes, load, times = 1}) {
   return `${Math.round(tookMs)} ms, ${Math.round(megabytes)} MB`;
 }
 
-/** Searches a pane back to its first line from one client, while another types into the pane beside it. */
+/** Searches a pane back to its first line from one client, while another types into another workspace. */
 async function search(box) {
   const searcher = await Observed.start(box, ['reprise'], LAST);
   const typist = await Observed.start(box, ['reprise', '-w', 'other']);
   typist.type('cat\r');
   await searcher.prefix('[');
-  searcher.type('\x12zeppelin');
-  await delay(500);
+
   let searching = true;
-  const found = searcher.timed('\r', FIRST).finally(() => (searching = false));
+  const found = searcher.timed('\x12zeppelin\r', FIRST).finally(() => (searching = false));
   const echoes = await typist.echoes(() => searching);
   return `${Math.round(await found)} ms; echo meanwhile: ${echoSummary(echoes)}`;
 }
