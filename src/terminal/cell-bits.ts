@@ -13,8 +13,9 @@ export const enum Content {
 export const enum Colour {
   All = 0x3ffffff,
   Mode = 0x3000000,
-  Basic = 0x1000000,
-  Rgb = Mode,
+  /** Of the mode's two bits, this alone means one of 256, the other alone one of 16, and both a true colour. */
+
+  Indexed = 0x2000000,
 }
 
 export const enum Foreground {

@@ -36,14 +36,14 @@ function putNumber(separator: number, number: number, at: number): number {
 }
 
 function putColour(word: number, base: 30 | 40 | 50, at: number): number {
-  const mode = word & Colour.Mode;
+  const isBasic = (word & Colour.Indexed) === 0;
+  const isRgb = (~word & Colour.Mode) === 0;
   const index = word & 0xff;
-  if (mode === 0) return at;
-  if (mode === Colour.Basic && base !== 50)
-    return putNumber(SEMICOLON, base + index + (index < 8 ? 0 : 52), at);
+  if ((word & Colour.Mode) === 0) return at;
+  if (isBasic && base !== 50) return putNumber(SEMICOLON, base + index + (index < 8 ? 0 : 52), at);
   const separator = base === 50 ? COLON : SEMICOLON;
-  at = putNumber(separator, mode === Colour.Rgb ? 2 : 5, putNumber(SEMICOLON, base + 8, at));
-  if (mode === Colour.Rgb) {
+  at = putNumber(separator, isRgb ? 2 : 5, putNumber(SEMICOLON, base + 8, at));
+  if (isRgb) {
     if (base === 50) bytes[at++] = COLON;
     at = putNumber(separator, (word >> 8) & 0xff, putNumber(separator, (word >> 16) & 0xff, at));
   }
@@ -61,7 +61,7 @@ function putParameters(foreground: number, background: number, extended: number,
     at = putNumber(SEMICOLON, 4, at);
     if (shape > 1) at = putNumber(COLON, shape, at);
     // SGR 59 leaves every colour bit set.
-    if ((extended & Colour.All) !== Colour.All) at = putColour(extended, 50, at);
+    if (~extended & Colour.All) at = putColour(extended, 50, at);
   }
   return putColour(background, 40, putColour(foreground, 30, at));
 }
