@@ -40,16 +40,14 @@ export class Sources {
       // A store may list its sub-threads among its conversations, without saying what they are.
       ...(subthreads ? own.map(store => ({...store, holds: 'subthreads' as const})) : []),
       ...own.map(store => ({...store, holds: 'conversations' as const})),
-      ...folders
-        .filter(isOn)
-        .flatMap(folder =>
-          readers.map(place => ({
-            place: {...place, home: folder},
-            home: undefined,
-            folder,
-            holds: 'files' as const,
-          })),
-        ),
+      ...folders.filter(isOn).flatMap(folder =>
+        readers.map(place => ({
+          place: {...place, home: folder},
+          home: undefined,
+          folder,
+          holds: 'files' as const,
+        })),
+      ),
     ];
     const listed = await allInWorker('shelves', shelves);
     const sighted = new Map<string, Sighted>();
