@@ -96,11 +96,12 @@ export async function killFamily(...roots) {
 
 export class Sandbox {
   #terminals = [];
-  #isBuilt;
+  #mayCarry;
 
   /** `program` is the `reprise` under test. */
   constructor(t, {program = BUILT} = {}) {
-    this.#isBuilt = program === BUILT;
+    // An installation, and a real agent, are tested through the real program alone.
+    this.#mayCarry = program === BUILT && process.env.REPRISE_TEST_AGENTS !== '1';
     this.root = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-test-')));
     this.home = join(this.root, 'home');
     this.bin = join(this.root, 'bin');
@@ -206,7 +207,7 @@ export class Sandbox {
 
   /** Runs reprise, which must succeed, and resolves to its output without the last newline. */
   async run(...args) {
-    if (this.#isBuilt && needsNoProgram(args) && this.serverPid !== undefined) return this.ask(...args);
+    if (this.#mayCarry && needsNoProgram(args) && this.serverPid !== undefined) return this.ask(...args);
     const {status, stdout, stderr} = await this.attempt(...args);
     if (status !== 0) throw new Error(`reprise ${args.join(' ')} ended with ${status}: ${stderr}`);
     return stdout.replace(/\n$/, '');
