@@ -34,7 +34,7 @@ test('launches at the same moment share one server and one workspace, first and 
       box.attach(),
       box.attach(),
       box.run('-d'),
-      box.run('workspaces'),
+      box.runProgram('workspaces'),
     ]);
     one.keys(`echo round-$((${round}))`, 'Enter');
     await other.shows(`round-${round}`);
@@ -46,8 +46,8 @@ test('launches at the same moment share one server and one workspace, first and 
 test('commands that race with a server on its way out all succeed', async t => {
   const box = new Sandbox(t);
   const lookThenOpen = async looks => {
-    for (let look = 0; look < looks; look++) await box.run('workspaces');
-    return box.run('new-tab');
+    for (let look = 0; look < looks; look++) await box.runProgram('workspaces');
+    return box.runProgram('new-tab');
   };
   t.deepEqual((await Promise.all([2, 2, 3].map(lookThenOpen))).sort(), ['%1', '%2', '%3']);
   t.is((await box.json('list')).length, 3);

@@ -37,7 +37,7 @@ export const NO_NETWORK =
 
 /**
  * For these the program only carries words to a running server, and starting it would be most of the suite's time.
- * `attempt` always starts it.
+ * `attempt` and `runProgram` always start it.
  */
 const CARRIED = new Set(
   'list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces'.split(
@@ -51,6 +51,12 @@ const needsNoProgram = args =>
       typeof arg === 'string' &&
       !/^(-C|--(stdin|worktree|help|data-dir|config-dir|directory)\b|edit$|visit$)/.test(arg),
   );
+
+async function carry(link, words) {
+  let output = '';
+  await link.run(words, text => (output += text)).finally(() => link.close());
+  return output.replace(/\n$/, '');
+}
 
 function processTable() {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], {encoding: 'utf8'}).trim().split('\n');
@@ -207,7 +213,13 @@ export class Sandbox {
 
   /** Runs reprise, which must succeed, and resolves to its output without the last newline. */
   async run(...args) {
-    if (this.#mayCarry && needsNoProgram(args) && this.serverPid !== undefined) return this.ask(...args);
+    // With no server, or one on its way out, only the program knows whether to start another.
+    const link = this.#mayCarry && needsNoProgram(args) && (await this.#link().catch(() => undefined));
+    return link ? carry(link, args) : this.runProgram(...args);
+  }
+
+  /** As `run`, always through the program. */
+  async runProgram(...args) {
     const {status, stdout, stderr} = await this.attempt(...args);
     if (status !== 0) throw new Error(`reprise ${args.join(' ')} ended with ${status}: ${stderr}`);
     return stdout.replace(/\n$/, '');
@@ -222,15 +234,16 @@ export class Sandbox {
    * panes, where a program for each step would cost more than what is being tested.
    */
   async ask(...words) {
+    return carry(await this.#link(), words);
+  }
+
+  #link() {
     const {dataDir, configDir, project: cwd, env} = this;
-    const link = await Link.open(
+    return Link.open(
       {socket: socketPath(dataDir), dataDir, configDir},
       {start: false, caller: () => ({cwd, env, interactive: false, screen: false})},
       {notice() {}, request: async () => null},
     );
-    let output = '';
-    await link.run(words, text => (output += text)).finally(() => link.close());
-    return output.replace(/\n$/, '');
   }
 
   async pane(id) {
