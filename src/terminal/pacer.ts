@@ -46,18 +46,26 @@ export class Pacer {
     this.#next = setImmediate(() => {
       behind--;
       this.#next = undefined;
-      this.#giveOut();
-      if (this.waiting.length === 0) this.caughtUp();
+      try {
+        this.#giveOut();
+      } finally {
+        if (this.waiting.length === 0) this.caughtUp();
+      }
     });
   }
 
+  /** A slice that throws costs only itself. */
   #giveOut(): void {
+    try {
+      this.#takeTurn();
+    } finally {
+      if (this.waiting.length > 0) this.#goOnLater();
+    }
+  }
+
+  #takeTurn(): void {
     const [began, shareMs] = [performance.now(), TURN_MS / (behind + 1)];
-    for (let at = began; this.waiting.length > 0;) {
-      if (at - began > shareMs) {
-        this.#goOnLater();
-        return;
-      }
+    for (let at = began; this.waiting.length > 0 && at - began <= shareMs;) {
       const slice = this.waiting.subarray(0, this.#slice);
       this.waiting = this.waiting.subarray(slice.length);
       this.take(slice);
