@@ -121,7 +121,7 @@ export class Connection {
     else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort();
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
     else if (message.type === 'editing') this.editing = message.editing;
-    else if (message.type === 'drawn') this.viewer?.drawn();
+    else if (message.type === 'drawn') this.viewer?.frames.drawn();
     else this.viewer?.receive(message);
   }
 
@@ -171,7 +171,7 @@ export class Connection {
       for (const problem of this.server.untold.splice(0)) this.notice(problem);
     this.server.exitIfIdle();
     // The next key may depend on what this command changed.
-    this.viewer?.sendFrame();
+    this.viewer?.frames.sendNow();
     this.send({type: 'done', id, error});
   }
 

@@ -142,7 +142,7 @@ export class Server {
   }
 
   redraw(): void {
-    for (const viewer of this.viewers) viewer.redraw();
+    for (const viewer of this.viewers) viewer.frames.redraw();
   }
 
   /** Tells those who are attached, or else the next client to open a workspace. */

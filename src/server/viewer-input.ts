@@ -36,7 +36,7 @@ export class ViewerInput {
       new CopyView(output.textToViewBottom(), output.emulator.size, output.view().cursor),
       this.#keyStyle(),
       {
-        changed: () => this.viewer.redraw(),
+        changed: () => this.viewer.frames.redraw(),
         left: copied => {
           this.closeCopyMode(pane);
           if (copied) this.viewer.copy(copied);
@@ -47,13 +47,13 @@ export class ViewerInput {
       },
     );
     this.#copyModes.set(pane, {mode, byWheel});
-    this.viewer.redraw();
+    this.viewer.frames.redraw();
     return mode;
   }
 
   closeCopyMode(pane: Pane): void {
     this.#copyModes.delete(pane);
-    this.viewer.redraw();
+    this.viewer.frames.redraw();
   }
 
   receive(input: Input): void {
@@ -104,7 +104,7 @@ export class ViewerInput {
     else if (isWheel) this.#wheel(pane, event.button === WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
     else if (event.button === LEFT_BUTTON) this.#select(pane, inside, {clicks, beyond: event.y - inside.y});
     else return;
-    this.viewer.redraw();
+    this.viewer.frames.redraw();
   }
 
   #wheel(pane: Pane, rows: number): void {

@@ -173,11 +173,17 @@ export class Workspace {
   }
 
   redraw(): void {
-    for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.redraw();
+    for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.frames.redraw();
+  }
+
+  printing(pane: Pane, data: Buffer): void {
+    for (const {viewer} of this.server.connections)
+      if (viewer?.workspace === this) viewer.frames.printing(pane, data);
   }
 
   printed(pane: Pane): void {
-    for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.printed(pane);
+    for (const {viewer} of this.server.connections)
+      if (viewer?.workspace === this) viewer.frames.printed(pane);
   }
 
   /** A pane's program set the clipboard. Each copy starts a program on the client, so of a burst only the last goes. */

@@ -170,7 +170,7 @@ export class Program {
     // What the next launch would print again by itself is no news.
     if (plan.runs === 'command' || (!plan.agent?.agent.reportsStatus && performance.now() > this.#quietUntil))
       pane.idle = false;
-    if (pane.attention.inView) for (const {viewer} of pane.server.connections) viewer?.printing(pane, data);
+    if (pane.attention.inView) pane.workspace.printing(pane, data);
     pane.output.write(data);
     this.#started();
   }
