@@ -1,6 +1,8 @@
 import {randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
+import {Restarted} from '../../dist/client/link.js';
 import {otherBuild} from '../support/other-build.js';
+import {Probe} from '../support/probe.js';
 import {isAlive, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {claudeConversation} from '../support/transcripts.js';
@@ -71,6 +73,29 @@ test('an attached client reloads the new build, in its own workspace, and loses 
   await terminal.ended();
   t.like(terminal, {exit: {code: 0}, xterm: {buffer: {active: {type: 'normal'}}}});
   t.regex(terminal.text, /^\[detached/m);
+});
+
+test('a paste that straddles a restart arrives whole, and none of it is taken for keys', async t => {
+  const box = new Sandbox(t);
+  const terminal = await box.attach();
+  const probe = await Probe.open(box);
+  await probe.receive(terminal);
+  terminal.type('\x1b[200~before ');
+  const restarting = box.ask('restart').catch(error => error);
+  await terminal.shows('Restarting…');
+  terminal.type('\x02c after\x1b[201~');
+  t.true((await restarting) instanceof Restarted);
+  t.is(await probe.receive(terminal), 'before \x02c after');
+});
+
+test('a stop just after a restart is not undone by the client that reloads', async t => {
+  const box = new Sandbox(t);
+  const terminal = await box.attach();
+  await t.throwsAsync(box.ask('restart'), {instanceOf: Restarted});
+  await box.ask('kill-server');
+  await terminal.ended();
+  await until(() => box.serverPid === undefined);
+  t.like(await box.json('workspaces'), [{running: false}]);
 });
 
 test('an agent keeps its status, conversation, goal and queue, and a wait outlasts the restart', async t => {
