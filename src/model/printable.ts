@@ -9,3 +9,7 @@ export function spelledOut(text: string): string {
     character === '\n' ? '\\n' : `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
   );
 }
+
+/** At most `most` UTF-16 units, ending in an ellipsis if any had to go, and never in half a character. */
+export const shortened = (text: string, most: number): string =>
+  text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;

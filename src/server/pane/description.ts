@@ -1,6 +1,6 @@
 /** How a pane is named and described to the user. */
 import {basename} from 'node:path';
-import {printable} from '../../model/printable.js';
+import {printable, shortened} from '../../model/printable.js';
 import type {Status} from '../../model/status.js';
 import type {PaneState} from '../../protocol/screen-state.js';
 import {abbreviateHome} from '../../storage/paths.js';
@@ -16,8 +16,8 @@ export const STATUS_NEWS: Partial<Record<Status, string>> = {
 export function paneName(pane: Pane): string {
   const {record, program, words} = pane;
   if (program?.plan.runs === 'shell' && record.kind !== 'agent')
-    return printable(basename(program.plan.file));
-  if (record.kind === 'script') return printable(words?.[0]?.slice(0, 40) ?? 'command');
+    return printable(shortened(program.guests?.running ?? basename(program.plan.file), 40));
+  if (record.kind === 'script') return printable(shortened(words?.[0] ?? 'command', 40));
   return printable(record.agent ?? (record.kind === 'command' ? basename(words?.[0] ?? 'command') : 'shell'));
 }
 

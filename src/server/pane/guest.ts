@@ -2,7 +2,7 @@
  * An agent that the user started by hand in a shell's pane. While it runs, the pane's record is an
  * agent's, so that a revival launches it. When the user ends it, the record is the shell's again.
  */
-import {resolve} from 'node:path';
+import {basename, resolve} from 'node:path';
 import {loadDriver} from '../../agents/driver.js';
 import {readOptions} from '../../agents/options.js';
 import {argumentsOf} from '../../agents/recognition.js';
@@ -27,6 +27,8 @@ export class Guests {
   watch: AgentWatch | undefined;
   /** The shell's own record. It is put back once the guest has gone, and the user has moved on. */
   host: Host | undefined;
+  /** The name of the program that has the terminal, while that is not the shell. */
+  running: string | undefined;
   #last: Promise<void> = Promise.resolve();
 
   constructor(
@@ -38,7 +40,10 @@ export class Guests {
     const look = this.#last.then(async () => {
       if (this.watch && !(await processInfo(this.watch.pid))) await this.#gone(this.watch);
       const foreground = (await processInfo(this.shell.pid))?.foreground ?? 0;
-      if (!this.watch && foreground > 0) await this.#notice(await jobOf(foreground));
+      if (this.watch) return;
+      const job = foreground > 0 ? await jobOf(foreground) : [];
+      this.#name(job[0]);
+      await this.#notice(job);
     });
     this.#last = look.catch(() => undefined);
     return look;
@@ -57,6 +62,15 @@ export class Guests {
     }
     this.host = undefined;
     pane.server.changed();
+  }
+
+  #name(leader: ProcessInfo | undefined): void {
+    // A program that sets its own title, as npm does, has all its words in the first.
+    const [program] = (leader?.pid !== this.shell.pid && leader?.argv[0]?.split(' ')) || [];
+    const running = program ? basename(program) : undefined;
+    if (running === this.running) return;
+    this.running = running;
+    this.pane.workspace.redraw();
   }
 
   /** The guest may have ended since the last look, and then the line went to the shell. */

@@ -184,3 +184,14 @@ test('an echo that the program takes back at once leaves nothing behind', async 
   }
   t.is(await box.run('capture'), 'ready>');
 });
+
+test("a shell's pane is named after the program that has its terminal", async t => {
+  const box = new Sandbox(t);
+  const terminal = await box.attach();
+  await box.run('split', '--right');
+  terminal.keys('/bin/cat -u', 'Enter');
+  await terminal.shows(/^ bash ─+┬─? cat ─/);
+  t.regex((await box.attempt('close')).stderr, /pane %2 \(cat\)/);
+  terminal.keys('C-d');
+  await terminal.shows(/^ bash ─+┬─? bash ─/);
+});
