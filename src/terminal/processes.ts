@@ -1,8 +1,9 @@
 /** What the system knows about the programs in a pane. */
 import {execFile} from 'node:child_process';
-import {readFileSync, readlinkSync} from 'node:fs';
+import {readlinkSync} from 'node:fs';
 import {basename} from 'node:path';
 import {promisify} from 'node:util';
+import {processInfo} from './process-table.js';
 
 const SHELLS = new Set([
   'sh',
@@ -27,15 +28,9 @@ export function isInteractiveShell([program = '', ...args]: readonly string[]): 
 }
 
 /** A shell started inside the pane's shell is where the user now is. Any other job may only be visiting its folder. */
-function innermostShell(pid: number): number {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const foreground = Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[5]);
-    const argv = readFileSync(`/proc/${foreground}/cmdline`, 'utf8').split('\0').slice(0, -1);
-    return isInteractiveShell(argv) ? foreground : pid;
-  } catch {
-    return pid;
-  }
+async function innermostShell(pid: number): Promise<number> {
+  const job = await processInfo((await processInfo(pid))?.foreground ?? pid);
+  return job && isInteractiveShell(job.argv) ? job.pid : pid;
 }
 
 /** Undefined once the process has ended. */
@@ -48,7 +43,7 @@ export async function currentFolder(pid: number): Promise<string | undefined> {
         readlinkSync(`/proc/${pid}/cwd`) === process.cwd();
       return isForking
         ? undefined
-        : readlinkSync(`/proc/${innermostShell(pid)}/cwd`).replace(/ \(deleted\)$/, '');
+        : readlinkSync(`/proc/${await innermostShell(pid)}/cwd`).replace(/ \(deleted\)$/, '');
     }
     // On macOS a child inherits only the descriptors that it is given, so no pty leaks into lsof.
     const {stdout} = await promisify(execFile)(

@@ -15,14 +15,12 @@ import type {Proposal} from '../checkpoints/approval.js';
 import {restore} from '../checkpoints/going-back.js';
 import {chronicleOf, type Standing, standingAt} from '../checkpoints/standing.js';
 import {goalOf, sealGoal} from '../goals.js';
-import {addTabs, lonePane} from '../new-panes.js';
-import {openWorkspace} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
-import type {Workspace} from '../workspace.js';
 import type {Call} from './call.js';
 import {type Focus, hasConversation, labelOf, ownerOf, type Spot} from './checkpoint-targets.js';
+import {openTab} from './creating.js';
 import {checkOpens, paneWith} from './reopening.js';
-import {addressOf, pathOf} from './targets.js';
+import {pathOf} from './targets.js';
 
 export interface Wish {
   focus: Focus;
@@ -135,27 +133,6 @@ async function branchOf(
   return handle;
 }
 
-async function openInNewTab(
-  call: Call,
-  {found: {summary}, standing}: Return,
-  handle: Handle | undefined,
-): Promise<void> {
-  const {server, client} = call;
-  const spec = {
-    kind: 'agent' as const,
-    agent: summary.agent,
-    cwd: summary.cwd,
-    words: [],
-    handle,
-    goal: standing.goal ?? undefined,
-  };
-  let adding: Promise<void> | undefined;
-  const populate = (workspace: Workspace): Promise<void> =>
-    (adding ??= addTabs(workspace, [lonePane(workspace, spec)], {env: client.caller.env, focus: true}));
-  const {project, name} = addressOf(call);
-  await populate(await openWorkspace(server, client, {project, name, cwd: summary.cwd, populate}));
-}
-
 export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
   const {server} = call;
   const {focus, spot, scope} = wish;
@@ -189,7 +166,16 @@ export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
       };
       const conversations = [conversation ?? [], handle?.id ?? []].flat();
       await restore(server, project, {plan, rows, conversations, move, note: `back to ${label}`});
-      if (back && !pane) await openInNewTab(call, back, handle);
+      if (!back || pane) return;
+      const {agent, cwd} = back.found.summary;
+      await openTab(call, {
+        kind: 'agent',
+        agent,
+        cwd,
+        words: [],
+        handle,
+        goal: back.standing.goal ?? undefined,
+      });
     },
   };
 }
