@@ -1,5 +1,5 @@
 /** Finds a tool call that the last turn left without a result: it may have had its effects all the same. */
-import {printable} from '../model/printable.js';
+import {printable, shortened} from '../model/printable.js';
 import {parseRecord, readEnd} from './file-ends.js';
 import {type Place, transcriptOf} from './store.js';
 import type {TurnEvent} from './transcripts/format.js';
@@ -36,8 +36,5 @@ export async function unfinishedIn(
 export function describeCall({name = 'a tool', input}: ToolCall): string {
   const values: unknown[] = typeof input === 'object' && input !== null ? Object.values(input) : [input];
   const text = printable(values.find(value => typeof value === 'string') ?? '').trim();
-  return (
-    printable(name) +
-    (text && ` (${text.length > MAX_INPUT_LENGTH ? `${text.slice(0, MAX_INPUT_LENGTH)}…` : text})`)
-  );
+  return printable(name) + (text && ` (${shortened(text, MAX_INPUT_LENGTH)})`);
 }

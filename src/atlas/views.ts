@@ -1,5 +1,6 @@
 /** A canvas as commands print it, and as the screen is sent it. */
 import type {Thumbnail} from '../conversations/thumbnail.js';
+import {shortened} from '../model/printable.js';
 import {
   type Canvas,
   type CanvasNode,
@@ -113,7 +114,7 @@ export function closingOf(answer: string): string {
 export function briefOf(node: CanvasNode): NodeBrief {
   const {prompt, answer} = textOf(node);
   const {kind, attachments, off, read, written} = node;
-  const short = (text: string): string => text.trim().slice(0, BRIEF.length).replace(/\s+/g, ' ');
+  const short = (text: string): string => shortened(text.trim(), BRIEF.length).replace(/\s+/g, ' ');
   return {
     ...provenanceOf(node),
     read: read.slice(0, BRIEF.files),

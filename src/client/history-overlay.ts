@@ -1,5 +1,6 @@
 /** The project's conversations, and within one its turns, twenty at a time. */
 import {turnLines} from '../conversations/turn-text.js';
+import {shortened} from '../model/printable.js';
 import type {Summary, Turn} from '../model/turn.js';
 import type {ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
@@ -35,7 +36,9 @@ async function within(context: ScreenContext, summary: Summary): Promise<boolean
     const items: Item<Choice>[] = [
       {label: 'Resume', value: 'resume'},
       {label: 'Continue as a branch', value: 'branch'},
-      ...turns.toReversed().map(turn => ({label: `${turn.number} ${turn.prompt.slice(0, 40)}`, value: turn})),
+      ...turns
+        .toReversed()
+        .map(turn => ({label: `${turn.number} ${shortened(turn.prompt, 40)}`, value: turn})),
       ...(first > 1 ? [{label: 'Earlier turns…', value: 'earlier' as const}] : []),
     ];
     const notes = {
@@ -79,7 +82,7 @@ export async function chooseFromHistory(context: ScreenContext, filter: string[]
     return;
   }
   const items = summaries.map(value => ({
-    label: value.title.slice(0, 40),
+    label: shortened(value.title, 40),
     detail: `${value.agent} · ${value.turns} · ${ago(value.updated)}`,
     keywords: `${value.title} ${value.id}`,
     value,

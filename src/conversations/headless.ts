@@ -1,15 +1,13 @@
 /** One turn with no screen. Agents print their results in many shapes, so the answer is read back from the transcript. */
-import {stripVTControlCharacters} from 'node:util';
 import {findProgram} from '../agents/registry.js';
 import type {Place} from '../agents/store.js';
 import type {HeadlessRun} from '../agents/transcripts/format.js';
 import {Failure} from '../model/failure.js';
-import {printable} from '../model/printable.js';
+import {tellingLine} from '../model/telling-line.js';
 import {runBriefly} from '../terminal/run-briefly.js';
 import {allInWorker} from './in-worker.js';
 import type {Located} from './jobs.js';
 
-const MAX_ERROR_LENGTH = 300;
 const MAX_ANSWER_LENGTH = 1024 * 1024;
 
 /** `said` is the line of its output that best explains a failure. */
@@ -26,15 +24,7 @@ async function runHeadless(
     maxLength: MAX_ANSWER_LENGTH,
     signal,
   });
-  const lines = stripVTControlCharacters(`${stderr}\n${stdout}`)
-    .split('\n')
-    .map(line => printable(line).trim())
-    .filter(Boolean);
-  const said = (
-    lines.findLast(line => /error|fail|denied|invalid|exceed/i.test(line)) ??
-    lines.at(-1) ??
-    'nothing'
-  ).slice(0, MAX_ERROR_LENGTH);
+  const said = tellingLine(`${stderr}\n${stdout}`) || 'nothing';
   if (status !== 0)
     throw new Failure(
       `${agent.name} ${status === null ? 'was stopped' : `exited with status ${status}`}, saying: ${said}`,

@@ -1,6 +1,6 @@
 /** Turns as text: for the user to read, and for another agent to go on from. */
 import {relative} from 'node:path';
-import {printable} from '../model/printable.js';
+import {printable, shortened} from '../model/printable.js';
 import type {Turn} from '../model/turn.js';
 
 /** More than any agent's context holds. */
@@ -28,8 +28,7 @@ export const filesOf = (paths: readonly string[], cwd: string): string =>
 
 export function turnLines(turn: Turn, cwd: string): string[] {
   const {number, prompt, answer, tools, files, written, subthreads} = turn;
-  const short = (text: string): string =>
-    printable(text.slice(0, TOOL_LINE_LENGTH)) + (text.length > TOOL_LINE_LENGTH ? '…' : '');
+  const short = (text: string): string => printable(shortened(text, TOOL_LINE_LENGTH));
   const read = files.filter(path => !written.includes(path));
   return [
     [`── Turn ${number}`, turn.interrupted && 'interrupted', turn.compacted && 'then compacted']

@@ -1,7 +1,7 @@
 /** Describes a workspace to the client that draws it. */
 import {type Agent, findProgram} from '../agents/registry.js';
 import {goalLabel} from '../conversations/goal.js';
-import {printable} from '../model/printable.js';
+import {printable, shortened} from '../model/printable.js';
 import {mostUrgent} from '../model/status.js';
 import type {PaneState, ScreenState, TabState} from '../protocol/screen-state.js';
 import type {TabRecord} from '../workspace/records.js';
@@ -65,7 +65,7 @@ export function screenState(viewer: Viewer): ScreenState {
       title: printable(
         [
           queueLabel(pane),
-          goal && goal.state !== 'abandoned' ? goalLabel(goal).slice(0, 300) : paneTitle(pane),
+          goal && goal.state !== 'abandoned' ? shortened(goalLabel(goal), 300) : paneTitle(pane),
         ]
           .filter(Boolean)
           .join(' · '),

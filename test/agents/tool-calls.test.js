@@ -73,6 +73,6 @@ for (const [agent, {path, prompt, call, result}] of Object.entries(FORMATS)) {
 
 test('a call is described in one short line that cannot act on the terminal', t => {
   t.is(describeCall({name: 'Bash', input: {timeout: 5}}), 'Bash');
-  t.is(describeCall({name: 'Bash', input: 'x'.repeat(500)}), `Bash (${'x'.repeat(100)}…)`);
+  t.is(describeCall({name: 'Bash', input: 'x'.repeat(500)}), `Bash (${'x'.repeat(99)}…)`);
   t.notRegex(describeCall({name: 'a\x1b[2J', input: {command: 'b\n\x07c'}}), /\p{Cc}/u);
 });

@@ -4,6 +4,7 @@ import {counted} from '../../model/amounts.js';
 import {Failure, messageOf} from '../../model/failure.js';
 import type {Point, Rect} from '../../model/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../model/input.js';
+import {shortened} from '../../model/printable.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {LineEditor} from '../ui/line-editor.js';
 import {leaves} from '../ui/overlay.js';
@@ -243,7 +244,7 @@ export class Browser implements View {
 
   #whichCanvas(title: string, ...others: {label: string; value: string}[]): Promise<string | undefined> {
     const canvases = this.#canvases.map(({id, title, nodes}) => ({
-      label: title.slice(0, 60),
+      label: shortened(title, 60),
       detail: counted(nodes, 'node'),
       value: id,
     }));
@@ -272,7 +273,7 @@ export class Browser implements View {
   }
 
   async #mount(): Promise<void> {
-    const canvas = await this.#whichCanvas(`Mount "${this.#card.title.slice(0, 30)}" at the tail of`);
+    const canvas = await this.#whichCanvas(`Mount "${shortened(this.#card.title, 30)}" at the tail of`);
     if (canvas !== undefined) this.shell.showCanvas(await this.#run('mount', canvas));
   }
 

@@ -4,6 +4,7 @@ import {closingOf} from '../../atlas/views.js';
 import {counted} from '../../model/amounts.js';
 import type {Rect} from '../../model/geometry.js';
 import {localTime} from '../../model/local-time.js';
+import {shortened} from '../../model/printable.js';
 import type {Turn} from '../../model/turn.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
@@ -62,7 +63,7 @@ export class CardPreview {
 
   #linesOf({prompt, answer}: Turn, theme: Theme, cols: number): Line[] {
     const excerpt = (text: string, style: string, mark: string): Line[] =>
-      wrapPieces([{text: text.slice(0, EXCERPT.length), style}], cols - 2)
+      wrapPieces([{text: shortened(text, EXCERPT.length), style}], cols - 2)
         .slice(0, EXCERPT.rows)
         .map((line, row) => [{text: row === 0 ? mark : '  ', style: theme.accent}, ...line]);
     return [[], ...excerpt(prompt, '', '› '), ...excerpt(closingOf(answer), theme.dim, '  ')];

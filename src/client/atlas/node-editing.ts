@@ -2,6 +2,7 @@
 import type {NodeDetail} from '../../atlas/views.js';
 import {counted} from '../../model/amounts.js';
 import {Failure, messageOf} from '../../model/failure.js';
+import {shortened} from '../../model/printable.js';
 import {editText} from '../outside-programs.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
 import type {Graph, Wired} from './graph.js';
@@ -10,7 +11,7 @@ import {askText, askWhether, askWhich, type Shell} from './view.js';
 /** Runs an action of `canvas` on this canvas, and returns what it printed. */
 export type RunAction = (action: string, operands: string[], flags?: string[]) => Promise<string>;
 
-export const labelOf = ({id, prompt}: Wired): string => `${id}  ${prompt.slice(0, 60)}`;
+export const labelOf = ({id, prompt}: Wired): string => `${id}  ${shortened(prompt, 60)}`;
 
 export class NodeEditing {
   constructor(

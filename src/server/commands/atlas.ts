@@ -12,6 +12,7 @@ import {patternsOf} from '../../conversations/search.js';
 import {titleFrom} from '../../conversations/turn-text.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
+import {shortened} from '../../model/printable.js';
 import type {ATLAS_ACTIONS} from '../../protocol/commands/atlas.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {subscriptionOf} from '../atlas/follower.js';
@@ -171,7 +172,7 @@ const ACTIONS: Record<
     const id = await changeCanvas(call, mirror.id, async canvas => {
       const edited = editedNodes(canvas, conversation);
       const lines = edited.map(
-        node => `${node.id}  ${node.deleted ? '(deleted) ' : ''}${briefOf(node).prompt.slice(0, 60)}`,
+        node => `${node.id}  ${node.deleted ? '(deleted) ' : ''}${shortened(briefOf(node).prompt, 60)}`,
       );
       await consent(
         call,

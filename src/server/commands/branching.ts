@@ -4,6 +4,7 @@ import {inWorker} from '../../conversations/in-worker.js';
 import {filesOf, linesOf} from '../../conversations/turn-text.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
+import {shortened} from '../../model/printable.js';
 import type {Turn} from '../../model/turn.js';
 import {SCOPES} from '../../protocol/commands/checkpoints.js';
 import {usageError} from '../../protocol/parse-command.js';
@@ -64,8 +65,7 @@ async function outline({place, source}: Found): Promise<Turn[]> {
   return turns;
 }
 
-const brief = (text: string): string =>
-  linesOf(text.slice(0, PREVIEW.length)).join(' ') + (text.length > PREVIEW.length ? '…' : '');
+const brief = (text: string): string => linesOf(shortened(text, PREVIEW.length)).join(' ');
 
 /** What a branch cut at `cut` lacks, in at most `most` turns. */
 function leftBehind(
@@ -211,7 +211,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> =
     const turns = await outline(subject.found);
     const offered = turns.toReversed();
     const choices = offered.map(({number, at, prompt, written}) => ({
-      label: `${number} ${brief(prompt).slice(0, 60)}`,
+      label: `${number} ${shortened(brief(prompt), 60)}`,
       detail: filesOf(written, cwd),
       preview: leftBehind(turns, at, {cwd, most: PREVIEW.turns}),
     }));

@@ -8,7 +8,7 @@ import {briefOf, type NodeDetail, outlineOf, type Update, viewOf, wiredUp} from 
 import {allInWorker} from '../../conversations/in-worker.js';
 import {linesOf} from '../../conversations/turn-text.js';
 import {Cancelled, Failure} from '../../model/failure.js';
-import {printable} from '../../model/printable.js';
+import {printable, shortened} from '../../model/printable.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {log} from '../log.js';
 import {wholeNumber} from './call.js';
@@ -41,7 +41,7 @@ export const READING: Record<'show' | 'watch' | 'node' | 'compile' | 'visit', Ca
         strokesOf(row, line)
           .map(({text}) => text)
           .join('');
-      const about = `${id} ${agent ?? kind}${edited ? ' (edited)' : ''}  ${prompt.slice(0, LINE_LENGTH)}`;
+      const about = `${id} ${agent ?? kind}${edited ? ' (edited)' : ''}  ${shortened(prompt, LINE_LENGTH)}`;
       return [graph('node') + about, ...(row.forks.length > 0 ? [graph('gap')] : [])];
     });
     const missing = outline.conversations
@@ -88,7 +88,7 @@ export const READING: Record<'show' | 'watch' | 'node' | 'compile' | 'visit', Ca
     if (!call.flags.json) {
       const attachments = view.attachments.map(
         ({number, on, name, input}) =>
-          `Attachment ${number} (${on ? 'in' : 'out'}): ${printable(`${name} ${input}`.slice(0, LINE_LENGTH))}`,
+          `Attachment ${number} (${on ? 'in' : 'out'}): ${printable(shortened(`${name} ${input}`, LINE_LENGTH))}`,
       );
       const parts = [
         view.prompt.replace(/^/gm, '> '),

@@ -4,6 +4,7 @@ import type {Entry} from '../../checkpoints/records.js';
 import type {Chronicle} from '../../conversations/jobs.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
+import {shortened} from '../../model/printable.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import {textOf} from '../../checkpoints/names.js';
 import {isAmong} from '../../checkpoints/numbering.js';
@@ -147,7 +148,7 @@ export const CHECKPOINTS: Handlers<'checkpoint' | 'checkpoints'> = {
         TURN: ({turn}) => turn,
         WHEN: ({kind, when, approximate}) =>
           ({turn: when, named: 'by hand', safety: 'safety'})[kind] + (approximate ? ' (approximate)' : ''),
-        ABOUT: ({name, prompt}) => name ?? prompt?.slice(0, 60) ?? null,
+        ABOUT: ({name, prompt}) => name ?? (prompt ? shortened(prompt, 60) : null),
       },
     );
   },

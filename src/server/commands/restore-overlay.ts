@@ -5,6 +5,7 @@ import {counted} from '../../model/amounts.js';
 import {goalLabel} from '../../conversations/goal.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
+import {shortened} from '../../model/printable.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import type {Choice} from '../../protocol/messages.js';
 import {standingAt} from '../checkpoints/standing.js';
@@ -60,7 +61,7 @@ function spotChoice({server}: Call, spot: Spot): Choice & {value: Spot} {
   const changed = changedBy(entry);
   return {
     value: spot,
-    label: `${labelOf(spot)}${prompt ? `  ${prompt.slice(0, 30)}` : ''}`,
+    label: `${labelOf(spot)}${prompt ? `  ${shortened(prompt, 30)}` : ''}`,
     detail: localTime(checkpoint.time).slice(5),
     // On a small screen only the first lines show, and the label has the start of the prompt.
     preview: [
@@ -94,7 +95,7 @@ function conversationChoices({server}: Call, focus: Focus): (Choice & {value: Fo
     if (spots.length === 0) return [];
     return {
       value,
-      label: title?.slice(0, 40) ?? `Pane ${spots[0]?.entry.pane ?? ''}`,
+      label: title ? shortened(title, 40) : `Pane ${spots[0]?.entry.pane ?? ''}`,
       detail: [agent, pane?.id].filter(Boolean).join(' '),
       preview: spots
         .slice(0, PREVIEWED)

@@ -1,7 +1,6 @@
 /** One run of a program in a pane, from its launch to its end. */
-import {stripVTControlCharacters} from 'node:util';
 import type {Size} from '../../model/geometry.js';
-import {printable} from '../../model/printable.js';
+import {tellingLine} from '../../model/telling-line.js';
 import {currentFolder} from '../../terminal/processes.js';
 import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
 import type {AgentRun} from './agent-plan.js';
@@ -20,7 +19,6 @@ const SILENT_START_MS = 2000;
 /** Enough for a farewell, and too little to reach back into the conversation. */
 const LAST_BYTES = 1024;
 const LAST_PARTS = 32;
-const MAX_LINE_LENGTH = 200;
 
 export interface LiveProgram {
   plan: Omit<Plan, 'agent'>;
@@ -101,15 +99,7 @@ export class Program {
   }
 
   get lastLine(): string {
-    const lines = stripVTControlCharacters(this.lastWords)
-      .split(/[\r\n]/)
-      .map(line => printable(line).trim())
-      .filter(Boolean);
-    return (
-      lines.findLast(line => /error|invalid|no .*found|not found|cannot|fail/i.test(line)) ??
-      lines.at(-1) ??
-      ''
-    ).slice(0, MAX_LINE_LENGTH);
+    return tellingLine(this.lastWords);
   }
 
   /** From the user. */
