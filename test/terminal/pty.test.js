@@ -9,7 +9,7 @@ import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
-function start(t, script, {cwd = '/', onData} = {}) {
+function start(t, script, {cwd = '/'} = {}) {
   const chunks = [];
   let pty;
   const exited = new Promise(onExit => {
@@ -19,10 +19,7 @@ function start(t, script, {cwd = '/', onData} = {}) {
       cwd,
       env: {PATH: '/usr/bin:/bin', TERM: 'xterm-256color', NODE: process.execPath},
       size: {cols: 80, rows: 24},
-      onData: data => {
-        chunks.push(data);
-        onData?.();
-      },
+      onData: data => chunks.push(data),
       onExit,
     });
   });
@@ -33,13 +30,14 @@ function start(t, script, {cwd = '/', onData} = {}) {
 
 test('the last output of a program is never lost at its exit', async t => {
   const cwd = scratchFolder(t);
-  writeFileSync(join(cwd, 'text'), 'x'.repeat(44_000));
-  // A handler that blocks lets the program end with its output still in the kernel.
-  const onData = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
+  // Several reads' worth, which the kernel can hold at once.
+  writeFileSync(join(cwd, 'text'), 'x'.repeat(10_000));
   for (let run = 0; run < 10; run++) {
-    const {exited, output} = start(t, 'exec cat text', {cwd, onData});
+    const {exited, output} = start(t, 'exec cat text', {cwd});
+    // Blocking lets the program end with its output still unread.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
     await exited;
-    t.is(output().length, 44_000);
+    t.is(output().length, 10_000);
   }
 });
 
