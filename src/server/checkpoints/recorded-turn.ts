@@ -228,6 +228,8 @@ export class RecordedTurn {
     }
     const began = this.#judge(capture, id, chronicle);
     entry.open = undefined;
+    // It may be dropped for room from now on, and if that freed nothing, later turns would go too.
+    capture.release();
     const wasNoTurn = chronicle ? !began : isReadable && !this.prompted;
     if (wasNoTurn && entry.changes.length === 0) entry.checkpoints = [];
     else if (chronicle && !began) joinParts(entry, this.#earlier(capture, id ?? ''));
