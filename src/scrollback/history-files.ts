@@ -44,6 +44,7 @@ export function entriesOf(folder: string): string[] {
 
 export class HistoryFiles {
   readonly #folder: string;
+  #isFolderNew = false;
 
   constructor(
     dataDir: string,
@@ -102,7 +103,7 @@ export class HistoryFiles {
       length.writeUInt32BE(record.length);
       return [length, record];
     });
-    await this.#makeFolder();
+    this.#makeFolder();
     const file = await open(join(this.#folder, `${segment}.seg`), APPEND_DURABLY, FILE_MODE);
     try {
       await file.appendFile(Buffer.concat(records));
@@ -115,8 +116,14 @@ export class HistoryFiles {
   /** Also makes the names of new segments durable, as it syncs their folder. Returns the tail's size. */
   async writeTail(tail: Tail): Promise<number> {
     const record = this.sealer.seal(JSON.stringify(tail), `${this.pane} tail`);
-    await this.#makeFolder();
+    this.#makeFolder();
     await writeDurably(join(this.#folder, 'tail'), record);
+    // Last, since only a power cut needs it, and a pane's first output would wait for it.
+    if (this.#isFolderNew) {
+      const pane = dirname(this.#folder);
+      await Promise.all([pane, dirname(pane)].map(syncFolder));
+      this.#isFolderNew = false;
+    }
     return record.length;
   }
 
@@ -129,11 +136,10 @@ export class HistoryFiles {
     await removeDrafts(join(this.#folder, 'tail'));
   }
 
-  async #makeFolder(): Promise<void> {
+  #makeFolder(): void {
     if (existsSync(this.#folder)) return;
     makePrivateFolder(this.#folder);
-    const pane = dirname(this.#folder);
-    for (const parent of [pane, dirname(pane)]) await syncFolder(parent);
+    this.#isFolderNew = true;
   }
 
   #read(name: string): Buffer | undefined {

@@ -30,6 +30,7 @@ export async function writeDurably(
   options: WriteOptions = {},
 ): Promise<void> {
   const temporary = `${path}.${randomBytes(6).toString('hex')}.tmp`;
+  let isLeft = true;
   try {
     const file = await open(temporary, 'wx', options.mode ?? FILE_MODE);
     try {
@@ -42,8 +43,9 @@ export async function writeDurably(
     }
     await options.beforeReplace?.();
     await (options.exclusive ? link : rename)(temporary, path);
+    isLeft = options.exclusive ?? false;
   } finally {
-    await rm(temporary, {force: true});
+    if (isLeft) await rm(temporary, {force: true});
   }
   await syncFolder(dirname(path));
 }
