@@ -1,5 +1,10 @@
-// These two need the npm registry, so each has a script of its own.
-const SUITES = {REPRISE_TEST_AGENTS: 'test/agents/real', REPRISE_TEST_PACKAGE: 'test/package'};
+// Each has a script of its own. Two need the npm registry, and the second that a crash may cost
+// is not promised on a machine that other tests overload.
+const SUITES = {
+  REPRISE_TEST_AGENTS: 'test/agents/real',
+  REPRISE_TEST_PACKAGE: 'test/package',
+  REPRISE_TEST_CRASH: 'test/crash',
+};
 const [, chosen] = Object.entries(SUITES).find(([variable]) => process.env[variable] === '1') ?? [];
 
 export default {

@@ -1,4 +1,4 @@
-// Random activity, kill -9 at a random moment, revival, and again. `npm run test:crash` runs 200 rounds.
+// Random activity, kill -9 at a random moment, revival, and again.
 import {setTimeout as delay} from 'node:timers/promises';
 import {isDeepStrictEqual} from 'node:util';
 import fc from 'fast-check';
@@ -7,7 +7,7 @@ import test from '../support/serial.js';
 import {claudeConversation} from '../support/transcripts.js';
 import {until} from '../support/until.js';
 
-const ROUNDS = Number(process.env.REPRISE_CRASH_ROUNDS ?? 5);
+const ROUNDS = Number(process.env.REPRISE_CRASH_ROUNDS ?? 200);
 const ROUNDS_A_FOLDER = 10;
 const CONVERSATION = 'aaaaaaaa-0000-4000-8000-000000000000';
 
