@@ -49,6 +49,7 @@ export class Store {
     const used = this.panesWithScrollback.map(id => Number(id.slice(1)));
     this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
     if (document.damage) reporter.report(document.damage);
+    for (const pane of this.state.closedPanes ?? []) this.#finishClosing(pane);
   }
 
   static async open(dataDir: string, reporter: Reporter): Promise<Store> {
@@ -85,16 +86,27 @@ export class Store {
   }
 
   /** Deletes a workspace that is not running. */
-  remove(record: WorkspaceRecord): void {
-    for (const {id} of record.panes) {
-      try {
-        this.removeScrollback(id);
-      } catch (error) {
-        this.reporter.report(`The scrollback of pane ${id} cannot be deleted: ${messageOf(error)}`);
-      }
-    }
+  async remove(record: WorkspaceRecord): Promise<void> {
+    this.forget(record);
+    await Promise.all(record.panes.map(({id}) => this.discardScrollback(id)));
+  }
+
+  /** Deletes a workspace's record alone. */
+  forget(record: WorkspaceRecord): void {
     this.state.workspaces = this.state.workspaces.filter(other => other !== record);
     this.changed();
+  }
+
+  /**
+   * For a pane whose record goes in this same turn of the event loop. Its files go only after that is saved, or a
+   * crash would revive it without them; after a crash, the next server deletes them. They go even if the save fails,
+   * since closing a pane is a way to free a full disk. `writing` is what may still add to them.
+   */
+  async discardScrollback(pane: string, writing?: Promise<unknown>): Promise<void> {
+    (this.state.closedPanes ??= []).push(pane);
+    this.changed();
+    await Promise.all([this.#saving, writing]);
+    this.#finishClosing(pane);
   }
 
   newPaneId(): string {
@@ -168,6 +180,16 @@ export class Store {
       maxRetries: 3,
       retryDelay: 1,
     });
+  }
+
+  /** Needs no save of its own: no later pane has this id, so deleting its files again is harmless. */
+  #finishClosing(pane: string): void {
+    try {
+      this.removeScrollback(pane);
+      this.state.closedPanes = this.state.closedPanes?.filter(id => id !== pane);
+    } catch (error) {
+      this.reporter.report(`The scrollback of pane ${pane} cannot be deleted: ${messageOf(error)}`);
+    }
   }
 
   #save(): void {

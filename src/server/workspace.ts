@@ -209,7 +209,7 @@ export class Workspace {
   async #end(reason: string, keep: boolean): Promise<void> {
     const {server, viewers} = this;
     const closing = [...this.panes.values()].map(pane => pane.close({keep}));
-    if (!keep) server.store.remove(this.record);
+    if (!keep) server.store.forget(this.record);
     await Promise.all([...closing, ...this.#closing]);
     await server.store.flush();
     this.sshAgent.remove();

@@ -101,6 +101,8 @@ const state = v.object({
   annotations: v.optional(v.record(v.string(), v.string())),
   /** The folders that the user added to Atlas, and the agents and folders that are switched off there. */
   sources: v.optional(v.object({folders: v.array(v.string()), off: v.array(v.string())})),
+  /** Panes that have closed, and may still have scrollback to delete. */
+  closedPanes: v.optional(v.array(paneId)),
   workspaces: v.array(workspace),
 });
 

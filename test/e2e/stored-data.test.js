@@ -1,5 +1,5 @@
-import {existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs';
-import {join} from 'node:path';
+import {existsSync, lstatSync, readFileSync, renameSync, rmSync, watch, writeFileSync} from 'node:fs';
+import {dirname, join} from 'node:path';
 import {Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
@@ -34,6 +34,32 @@ test('closing a pane deletes its scrollback, and deleting the workspace deletes 
   t.deepEqual(scrollbackOf(box), []);
   t.deepEqual(await box.json('workspaces'), []);
 });
+
+for (const [what, words, before] of [
+  ['closing a pane', ['close', '-t', '%1'], ['new-tab']],
+  ['deleting a workspace', ['delete'], ['new-tab']],
+  ['deleting a stopped workspace', ['delete'], ['stop']],
+]) {
+  test(`a crash while ${what} never brings a pane back without its output`, async t => {
+    const box = new Sandbox(t);
+    await store(box, 'mine');
+    await box.run('-w', 'other', '-d');
+    await box.run('-d');
+    await box.run(...before);
+    const [server, folder] = [box.serverPid, dirname(scrollbackOf(box, '%1')[0])];
+    const watcher = watch(folder, () => {
+      if (existsSync(join(folder, 'tail'))) return;
+      watcher.close();
+      process.kill(server, 'SIGKILL');
+    });
+    t.teardown(() => watcher.close());
+    await box.attempt(...words, '--yes');
+    await until(() => box.serverPid === undefined);
+    await box.run('-d');
+    t.is(await box.pane('%1'), undefined);
+    t.deepEqual(scrollbackOf(box, '%1'), []);
+  });
+}
 
 test('with scrollback.persist off, history is in memory only and the tabs still come back', async t => {
   const box = new Sandbox(t);

@@ -7,12 +7,11 @@ for (const [closes, expected] of [
   [false, 1],
   [true, 0],
 ]) {
-  test(`a write that fails ${closes ? 'because its pane closed is not' : 'is'} reported`, async t => {
+  test(`a write that fails ${closes ? 'once its pane has closed is not' : 'is'} reported`, async t => {
     const reports = [];
     let fail;
     const server = {
       config: {settings: defaultSettings()},
-      store: {removeScrollback() {}},
       report: text => reports.push(text),
     };
     const output = {tailLines: () => [], history: {save: () => new Promise((_, reject) => (fail = reject))}};
@@ -21,10 +20,11 @@ for (const [closes, expected] of [
     saver.touch();
     const saving = saver.save();
     await turn();
-    if (closes) void saver.discard();
+    if (closes) server.panes = [];
     fail(new Error('ENOENT'));
     await saving;
-    await saver.discard();
     t.is(reports.length, expected);
+    output.history.save = async () => {};
+    await saver.close();
   });
 }

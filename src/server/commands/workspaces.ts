@@ -97,7 +97,7 @@ export const WORKSPACES: Handlers<
     );
     const live = [...server.workspaces].find(workspace => workspace.record === record);
     if (live) await live.delete('the workspace was deleted');
-    else server.store.remove(record);
+    else await server.store.remove(record);
   },
 
   async 'rename-workspace'(call) {

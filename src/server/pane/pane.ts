@@ -165,7 +165,7 @@ export class Pane {
     await this.program?.observe({thorough: true}).catch(log);
   }
 
-  /** With `keep`, the pane is saved for revival. Without, its scrollback is deleted before this first waits. */
+  /** With `keep`, the pane is saved for revival. Without, the caller removes its record before anything waits. */
   async close({keep}: {keep: boolean}): Promise<void> {
     this.launcher.abandon();
     if (keep) await this.glance();

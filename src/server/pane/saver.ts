@@ -28,7 +28,6 @@ export class PaneSaver {
   #last: Promise<unknown> = Promise.resolve();
   #unsaved = false;
   #closed = false;
-  #isDiscarded = false;
   #tasks = 0;
 
   constructor(
@@ -65,9 +64,7 @@ export class PaneSaver {
         await output.history.save(output.tailLines(), idle);
         this.#recovered();
       } catch (error) {
-        // Closing a pane deletes its files from under a write.
-        if (this.#isDiscarded) return;
-        // One that is stopping keeps nothing in memory, and the command that stops it says so.
+        // One that is closing or stopping keeps nothing in memory, and a command that stops it says so.
         const {panes} = this.server;
         if (!scrollbackFailure(panes) && panes.some(({saver}) => saver === this))
           this.server.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);
@@ -92,17 +89,10 @@ export class PaneSaver {
     this.#end();
   }
 
-  /** The files go now, and again after any write that was under way. */
-  async discard(): Promise<void> {
-    this.#isDiscarded = true;
+  /** Saves no more, and deletes the files. */
+  discard(): Promise<void> {
     this.#end();
-    const remove = (): void => this.server.store.removeScrollback(this.pane.id);
-    const again = this.#inTurn(remove);
-    try {
-      remove();
-    } finally {
-      await again;
-    }
+    return this.server.store.discardScrollback(this.pane.id, this.#last);
   }
 
   #recovered(): void {
