@@ -132,8 +132,10 @@ for (const [level, depth] of [
     await box.enter('%1', 'echo new-$((6 * 7))');
     await box.captured('%1', 'new-42');
     t.regex((await box.attempt('delete', '--yes')).stderr, /scrollback of pane %1 cannot be deleted/);
-    t.deepEqual(await box.json('workspaces'), []);
+    await until(() => box.serverPid === undefined);
     chmodSync(closed, 0o700);
+    t.deepEqual(await box.json('workspaces'), []);
+    t.deepEqual(readdirSync(folder), [], 'the next server finishes the deletion');
   });
 }
 
