@@ -4,6 +4,12 @@
  */
 import type {Styled} from '../model/styled-text.js';
 
+/** Consecutive lines as UTF-8, joined by newlines. */
+export interface Run {
+  first: number;
+  lines: Buffer;
+}
+
 const NEWLINE = 10;
 const EMPTY = Buffer.alloc(0);
 

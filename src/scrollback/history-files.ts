@@ -10,23 +10,11 @@
 import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
-import type {Styled} from '../model/styled-text.js';
 import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
 import type {Sealer} from '../storage/sealed.js';
-
-/** Consecutive lines as UTF-8, joined by newlines. */
-export interface Run {
-  first: number;
-  lines: Buffer;
-}
-
-export interface Tail {
-  first: number;
-  lines: Styled[];
-  /** The line of the last divider, if nothing has happened in the pane since it was drawn. */
-  idleFrom?: number;
-}
+import type {Run} from './batch.js';
+import type {Tail} from './tail.js';
 
 const LENGTH_BYTES = 4;
 /** Each step of a save waits for a turn of the event loop, and those are long in a flood. This spares the step of syncing. */

@@ -6,8 +6,9 @@
  * same limit. Saved segments are read back one at a time, when asked for.
  */
 import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
-import type {HistoryFiles, Run} from './history-files.js';
-import {Batch, recycle, RUN_BYTES} from './batch.js';
+import {Batch, recycle, type Run, RUN_BYTES} from './batch.js';
+import type {HistoryFiles} from './history-files.js';
+import {bridgingTail} from './tail.js';
 
 interface Segment {
   first: number;
@@ -85,9 +86,10 @@ export class History {
       .segments()
       .map(stored => ({...stored, unsaved: [], onDisk: true, closed: true}));
     this.#bytes = this.#segments.reduce((sum, {bytes}) => sum + bytes, 0);
-    const last = this.#segments.at(-1);
     const stored = this.files.readTail();
     const tail = stored === 'damaged' ? undefined : stored;
+    if (tail?.supersedes) this.#dropFrom(tail.first);
+    const last = this.#segments.at(-1);
     this.#end = last ? last.first + this.#read(last).length : (tail?.first ?? 0);
     // With no line left in it, it would share its name with the next segment.
     if (last?.first === this.#end) this.#dropFrom(this.#end);
@@ -206,13 +208,18 @@ export class History {
     const appends = this.#segments
       .filter(({unsaved}) => unsaved.length > 0)
       .map(segment => ({segment, runs: [...segment.unsaved]}));
-    const rewinds = this.#rewinds;
-    await this.#removeDoomed(files);
-    if (!this.persist) return;
-    // The tail on disk numbers its lines from before the erase, and must not meet the new segments.
-    if (rewinds !== this.#rewindsSaved && appends.length > 0) await files.writeTail(tail);
+    const [rewinds, doomed, persist] = [this.#rewinds, [...this.#doomed], this.persist];
+    const unsaved = appends.flatMap(({runs}) => runs);
+    try {
+      if (persist && rewinds !== this.#rewindsSaved) await files.writeTail(bridgingTail(tail, unsaved));
+    } finally {
+      // Even after a failure, since erasing is a way to free a full disk.
+      await this.#remove(files, doomed);
+    }
+    if (!persist) return;
     for (const {segment, runs} of appends) {
-      if (!this.#segments.includes(segment)) continue;
+      // One that a program has erased meanwhile is still written, because this tail follows it.
+      if (segment.first < this.first) continue;
       const size = await files.append(segment.first, runs);
       for (const {lines} of segment.unsaved.splice(0, runs.length)) recycle(lines);
       segment.onDisk = true;
@@ -222,11 +229,11 @@ export class History {
     this.#rewindsSaved = rewinds;
     // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
     this.#trim();
-    if (this.#rewinds === rewinds) await this.#removeDoomed(files);
+    if (this.#rewinds === rewinds) await this.#remove(files, [...this.#doomed]);
   }
 
-  async #removeDoomed(files: HistoryFiles): Promise<void> {
-    for (const first of [...this.#doomed]) {
+  async #remove(files: HistoryFiles, doomed: readonly number[]): Promise<void> {
+    for (const first of doomed) {
       this.#doomed.delete(first);
       await files.removeSegment(first).catch((error: unknown) => {
         this.#doomed.add(first);

@@ -131,6 +131,7 @@ for (let first = 0; first < ROUNDS; first += ROUNDS_A_FOLDER) {
       t.deepEqual(found, possible.find(state => isDeepStrictEqual(state, found)) ?? possible[0]);
       for (const pane of found.tabs.flatMap(({panes}) => panes).filter(id => id !== '?')) {
         const text = await box.ask('capture', '-t', pane, '--history');
+        t.false(text.includes('could not be read'), `${pane} shows no gap`);
         for (const counter of counters.filter(counter => counter.pane === pane)) {
           const numbers = numbersIn(text, counter.label);
           const owed = Math.max(

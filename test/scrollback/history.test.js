@@ -104,39 +104,70 @@ test('a crash between the segment and the tail doubles nothing', async t => {
   t.deepEqual(read(replayed(files)), ['a', 'b', 'c', DIVIDER]);
 });
 
-test('wherever saving is cut short, nothing is doubled, reordered or lost from above the divider', async t => {
-  const step = fc.record({erase: fc.boolean(), lines: fc.nat(3), idle: fc.boolean()});
+test('wherever saving is cut short, what replays is the last save or this one, with no gap', async t => {
+  const step = fc.record({
+    erase: fc.constantFrom('no', 'before', 'during'),
+    lines: fc.nat(4),
+    idle: fc.boolean(),
+  });
   const life = fc.record({steps: fc.array(step, {maxLength: 3}), writes: fc.nat(8)});
+  const numbers = lines => lines.filter(line => /^\d/.test(line)).map(Number);
   await fc.assert(
     fc.asyncProperty(fc.array(life, {maxLength: 3}), async lives => {
       const {files} = await historyFiles(t);
       await new History(files).save(['0'], false);
       let next = 1;
-      const numbers = history =>
-        read(history)
-          .filter(line => /^\d/.test(line))
-          .map(Number);
       for (const {steps, writes} of lives) {
         const history = replayed(failingAfter(files, writes));
-        const before = numbers(history);
-        let screen = [];
+        const before = numbers(read(history));
+        let [screen, safe, isIdle] = [[], before, true];
         for (const {erase, lines, idle} of steps) {
-          if (erase) history.eraseToDivider();
-          screen = [...(erase ? [] : screen), ...Array.from({length: lines}, () => String(next++))];
+          if (erase === 'before') history.eraseToDivider();
+          screen.push(...Array.from({length: lines}, () => String(next++)));
           appended(history, screen.splice(0, screen.length - 2));
-          await history.save([...screen], idle).catch(() => {});
+          isIdle &&= idle;
+          const shown = numbers([...read(history), ...screen]);
+          const owed = isIdle ? before : shown;
+          const saving = history.save([...screen], isIdle);
+          if (erase === 'during') history.eraseToDivider();
+          const isSaved = await saving.then(
+            () => true,
+            () => false,
+          );
+          const found = read(replayed(files));
+          const after = numbers(found);
+          t.false(found.includes(GAP));
+          t.notRegex(found.join(''), /────/);
+          // Lines that left the screen may be saved before the screen is.
+          const isPartly = after.at(-1) >= safe.at(-1) && after.every((number, at) => number === shown[at]);
+          if (isSaved || !isPartly) t.deepEqual(after, isSaved ? owed : safe);
+          if (!isSaved) break;
+          safe = owed;
         }
-        const after = numbers(replayed(files));
-        t.deepEqual(after.slice(0, before.length), before);
-        t.deepEqual(
-          after,
-          [...new Set(after)].sort((a, b) => a - b),
-        );
-        t.notRegex(read(replayed(files)).join(''), /────/);
       }
     }),
-    {seed: 9, numRuns: 60},
+    {seed: 9, numRuns: 100},
   );
+});
+
+test('a crash in the first save after an idle revival leaves no gap, however much is new', async t => {
+  for (const count of [3, 150_000]) {
+    const {files} = await saved(t);
+    await replayed(files).save(['$'], true);
+    const lines = numbered(count);
+    await t.throwsAsync(appended(replayed(failingAfter(files, 2)), lines).save(['$'], false));
+    const found = read(replayed(files)).slice(0, -1);
+    t.true(found.length > 5);
+    t.deepEqual(found, ['one', 'two', 'three', 'tail', DIVIDER, ...lines, '$'].slice(0, found.length));
+  }
+});
+
+test('cleared history is removed even from a disk that takes no more', async t => {
+  const {files, folder, history} = await saved(t);
+  files.writeTail = () => Promise.reject(new Error('full'));
+  history.clear();
+  await t.throwsAsync(history.save(['$'], false));
+  t.deepEqual(readdirSync(folder), ['tail']);
 });
 
 test('after a failed save, the next one writes what was left', async t => {
