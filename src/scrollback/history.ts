@@ -8,7 +8,7 @@
 import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
 import {Batch, recycle, type Run, RUN_BYTES} from './batch.js';
 import type {HistoryFiles} from './history-files.js';
-import {bridgingTail} from './tail.js';
+import {bridgingTail, type Tail} from './tail.js';
 
 interface Segment {
   first: number;
@@ -95,7 +95,7 @@ export class History {
     if (last?.first === this.#end) this.#dropFrom(this.#end);
     if (tail?.idleFrom === undefined) {
       if (stored === 'damaged' || (tail && tail.first > this.#end)) this.#appendAfterGap(tail?.lines ?? []);
-      else for (const line of tail?.lines.slice(this.#end - tail.first) ?? []) this.append(line);
+      else if (tail) this.#appendTail(tail);
     } else this.#dropFrom(tail.idleFrom);
     if (this.line(this.#end - 1).endsWith(RULE)) this.#dropFrom(this.#end - 1);
     if (this.first === this.#end) return;
@@ -208,7 +208,7 @@ export class History {
     const appends = this.#segments
       .filter(({unsaved}) => unsaved.length > 0)
       .map(segment => ({segment, runs: [...segment.unsaved]}));
-    const [rewinds, doomed, persist] = [this.#rewinds, [...this.#doomed], this.persist];
+    const [rewinds, doomed, persist] = [this.#rewinds, this.#takeDoomed(), this.persist];
     const unsaved = appends.flatMap(({runs}) => runs);
     try {
       if (persist && rewinds !== this.#rewindsSaved) await files.writeTail(bridgingTail(tail, unsaved));
@@ -229,17 +229,38 @@ export class History {
     this.#rewindsSaved = rewinds;
     // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
     this.#trim();
-    if (this.#rewinds === rewinds) await this.#remove(files, [...this.#doomed]);
+    if (this.#rewinds === rewinds) await this.#remove(files, this.#takeDoomed());
+  }
+
+  /** All at once, since a later segment of the same name may be doomed before these are gone. */
+  #takeDoomed(): number[] {
+    const doomed = [...this.#doomed];
+    this.#doomed.clear();
+    return doomed;
   }
 
   async #remove(files: HistoryFiles, doomed: readonly number[]): Promise<void> {
-    for (const first of doomed) {
-      this.#doomed.delete(first);
+    for (const [at, first] of doomed.entries()) {
       await files.removeSegment(first).catch((error: unknown) => {
-        this.#doomed.add(first);
+        for (const left of doomed.slice(at)) this.#doomed.add(left);
         throw error;
       });
     }
+  }
+
+  /** A crash may have left some of its lines in a segment too, or others in their place, from a redrawn screen. */
+  #appendTail({first, lines}: Tail): void {
+    const overlap = this.#end - first;
+    if (
+      overlap < lines.length &&
+      lines.slice(0, overlap).some((line, at) => line !== this.line(first + at))
+    ) {
+      // A segment that reaches past here is read only up to the next one.
+      this.#dropFrom(first);
+      this.#end = first;
+      this.#cache.clear();
+    }
+    for (const line of lines.slice(this.#end - first)) this.append(line);
   }
 
   #appendAfterGap(lines: readonly Styled[]): void {

@@ -104,9 +104,20 @@ test('a crash between the segment and the tail doubles nothing', async t => {
   t.deepEqual(read(replayed(files)), ['a', 'b', 'c', DIVIDER]);
 });
 
+test('a crash between the segment and the tail never mixes a redrawn screen with the old one', async t => {
+  const {files} = await historyFiles(t);
+  const history = new History(failingAfter(files, 3));
+  await appended(history, ['one']).save(['a', 'b', 'c'], false);
+  await t.throwsAsync(appended(history, ['b']).save(['c', 'd'], false));
+  const revived = replayed(files);
+  t.deepEqual(read(revived), ['one', 'a', 'b', 'c', DIVIDER]);
+  await revived.save(['$'], false);
+  t.deepEqual(read(replayed(files)), ['one', 'a', 'b', 'c', DIVIDER, '$', DIVIDER]);
+});
+
 test('wherever saving is cut short, what replays is the last save or this one, with no gap', async t => {
   const step = fc.record({
-    erase: fc.constantFrom('no', 'before', 'during'),
+    erase: fc.constantFrom('no', 'before', 'with the screen', 'during'),
     lines: fc.nat(4),
     idle: fc.boolean(),
   });
@@ -122,7 +133,8 @@ test('wherever saving is cut short, what replays is the last save or this one, w
         const before = numbers(read(history));
         let [screen, safe, isIdle] = [[], before, true];
         for (const {erase, lines, idle} of steps) {
-          if (erase === 'before') history.eraseToDivider();
+          if (erase === 'with the screen') screen = [];
+          if (erase === 'before' || erase === 'with the screen') history.eraseToDivider();
           screen.push(...Array.from({length: lines}, () => String(next++)));
           appended(history, screen.splice(0, screen.length - 2));
           isIdle &&= idle;
@@ -136,11 +148,17 @@ test('wherever saving is cut short, what replays is the last save or this one, w
           );
           const found = read(replayed(files));
           const after = numbers(found);
+          t.deepEqual(after.slice(0, before.length), before);
+          t.deepEqual(
+            after,
+            [...new Set(after)].sort((a, b) => a - b),
+          );
           t.false(found.includes(GAP));
           t.notRegex(found.join(''), /────/);
           // Lines that left the screen may be saved before the screen is.
           const isPartly = after.at(-1) >= safe.at(-1) && after.every((number, at) => number === shown[at]);
-          if (isSaved || !isPartly) t.deepEqual(after, isSaved ? owed : safe);
+          if (isSaved) t.deepEqual(after, owed);
+          else if (!isPartly && after.join() !== owed.join()) t.deepEqual(after, safe);
           if (!isSaved) break;
           safe = owed;
         }
@@ -160,6 +178,16 @@ test('a crash in the first save after an idle revival leaves no gap, however muc
     t.true(found.length > 5);
     t.deepEqual(found, ['one', 'two', 'three', 'tail', DIVIDER, ...lines, '$'].slice(0, found.length));
   }
+});
+
+test('lines that are erased while they replace erased ones do not come back', async t => {
+  const {files, history} = await saved(t);
+  history.clear();
+  const saving = appended(history, ['four']).save([], false);
+  history.clear();
+  await saving;
+  await history.save(['$'], false);
+  t.deepEqual(read(replayed(files)), ['$', DIVIDER]);
 });
 
 test('cleared history is removed even from a disk that takes no more', async t => {
