@@ -61,8 +61,9 @@ test('send --enter waits until an agent shows the text, whatever else it draws',
     'slow',
     `#!/usr/bin/env node
 let [draft, shown] = ['', false];
+process.stdin.setRawMode(true);
 console.log('stand-in');
-process.stdin.setRawMode(true).on('data', data => {
+process.stdin.on('data', data => {
   if (String(data).includes('\\r')) return console.log(shown ? 'heard: ' + draft : 'too early');
   draft += data;
   console.log('a spinner');
