@@ -56,7 +56,7 @@ test('a zoomed pane comes back zoomed, with its split beneath', async t => {
   const terminal = await box.attach();
   t.like(await box.pane(pane), {width: 80, focused: true});
   terminal.keys('C-b', 'z');
-  await terminal.shows('│');
+  await terminal.until(() => terminal.lines[1].includes('│'));
   t.is((await box.pane(pane)).width, 20);
 });
 
