@@ -15,7 +15,7 @@ const INJECTED =
   /<(session_context|system[-_]reminder|reminder|current_datetime|system_notification|environment_context|user_instructions|local-command-\w+|command-\w+|total_tokens)>[\s\S]*?<\/\1>|^# AGENTS\.md instructions[\s\S]*/g;
 
 export class MockModel {
-  /** `{prompts, isTurn, results, body}` for each request. Agents also ask for titles and summaries, and those are no turns. */
+  /** `{prompts, isTurn, model, results, body}` for each request. Agents also ask for titles and summaries, and those are no turns. */
   requests = [];
   /** How long it thinks before it answers a turn. */
   delayMs = 0;
@@ -70,6 +70,7 @@ export class MockModel {
     this.requests.push({
       prompts,
       isTurn,
+      model: body.model ?? /\/models\/([^:]+):/.exec(path)?.[1],
       results: typed.filter(({result}) => result).length,
       body: JSON.stringify(body),
     });
