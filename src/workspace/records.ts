@@ -33,6 +33,8 @@ const pane = v.object({
   /** A `command` is argv that ran once; a `script` is a layout's shell text, which reruns on revival. */
   kind: v.picklist(['shell', 'command', 'script', 'agent']),
   cwd: v.string(),
+  /** The folder as it was typed, through any symbolic links. It only spells `$PWD`, and `cwd` says where the pane is. */
+  pwd: v.optional(v.string()),
   agent: v.optional(v.string()),
   /** The command, the script or the agent's options, sealed, since any of them may hold a secret. */
   words: v.optional(v.string()),
