@@ -1,10 +1,14 @@
 import {existsSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
+import {gitFileTarget, isWorkTreeTop} from './git-folder.js';
+
+export {isWorkTreeTop};
 
 /** The top folder of the git work tree that holds `folder`, else `folder` itself. */
 export function projectOf(folder: string): string {
   for (let at = folder; ; at = dirname(at)) {
-    if (existsSync(join(at, '.git'))) return at;
+    // Git looks no higher than a worktree that has lost its repository, which `git worktree repair` can give back.
+    if (isWorkTreeTop(at) || gitFileTarget(at) !== undefined) return at;
     if (at === dirname(at)) return folder;
   }
 }

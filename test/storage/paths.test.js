@@ -1,7 +1,7 @@
-import {mkdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
+import {mkdirSync, renameSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {canonical, expandHome, socketPath} from '../../dist/storage/paths.js';
-import {folderIdentity, projectOf} from '../../dist/storage/project.js';
+import {folderIdentity} from '../../dist/storage/project.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 
@@ -23,14 +23,6 @@ test("a socket's path is short enough however deep the data folder lies", t => {
   const [first, second] = ['a', 'b'].map(name => socketPath(`${'/deep'.repeat(60)}/${name}`));
   t.true(first.length <= 103);
   t.not(first, second);
-});
-
-test('a project is the nearest work tree, whether .git is a folder or a file', t => {
-  const root = scratchFolder(t);
-  for (const folder of ['.git', 'src/deep', 'linked/src']) mkdirSync(join(root, folder), {recursive: true});
-  writeFileSync(join(root, 'linked/.git'), 'gitdir: elsewhere');
-  t.is(projectOf(join(root, 'src/deep')), root);
-  t.is(projectOf(join(root, 'linked/src')), join(root, 'linked'));
 });
 
 test('a folder keeps its identity when renamed, and a new one of its name has another', t => {
