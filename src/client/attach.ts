@@ -3,8 +3,10 @@ import {constants} from 'node:os';
 import {Failure, messageOf} from '../model/failure.js';
 import {keepHeapSmall} from '../model/heap.js';
 import {printable} from '../model/printable.js';
+import {COMMANDS} from '../protocol/command-table.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
-import {parseCommand} from '../protocol/parse-command.js';
+import {findCommand, parseCommand} from '../protocol/parse-command.js';
+import {defaultSettings} from '../settings/table.js';
 import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
@@ -46,6 +48,8 @@ class Attachment implements ScreenContext {
   });
   #link: Link | undefined;
   #opened = false;
+  /** The running commands that are known to ask for consent, so that a `y` typed ahead is meant for them. */
+  #askingConsent = 0;
 
   constructor(
     readonly location: Location,
@@ -90,8 +94,10 @@ class Attachment implements ScreenContext {
 
   readonly command = async (words: string[], {hold = true} = {}): Promise<string> => {
     let output = '';
+    const asks = Number(COMMANDS[findCommand(words).name].options?.yes !== undefined);
     const running = this.#link?.run(words, text => (output += text)) ?? Promise.resolve();
-    await (hold ? this.#router.holdDuring(running) : running);
+    this.#askingConsent += asks;
+    await (hold ? this.#router.holdDuring(running) : running).finally(() => (this.#askingConsent -= asks));
     return output;
   };
 
@@ -118,8 +124,11 @@ class Attachment implements ScreenContext {
   }
 
   async #answer(request: Request): Promise<unknown> {
+    const isForeseen = this.#opened && (request.kind !== 'confirm' || this.#askingConsent > 0);
     const ask = <Result>(create: Parameters<typeof this.screen.open<Result>>[0]): Promise<unknown> =>
-      this.#router[this.#opened ? 'releaseDuring' : 'setAsideDuring'](this.screen.open(create));
+      isForeseen
+        ? this.#router.releaseDuring(this.screen.open(create))
+        : this.#router.setAsideDuring(() => this.screen.open(create));
     switch (request.kind) {
       case 'confirm':
         return ask<true>(
@@ -180,8 +189,9 @@ class Attachment implements ScreenContext {
         if (!message.isEcho) this.#link?.send({type: 'drawn'});
         break;
       case 'settings':
-        screen.applySettings(message.settings);
-        this.#router.keyboard.applySettings(message.settings);
+        // Until it is restarted, a server of an earlier release sends only the settings that it knows.
+        screen.applySettings({...defaultSettings(), ...message.settings});
+        this.#router.keyboard.applySettings(screen.settings);
         break;
       case 'clipboard':
         terminal.copy(message.text);

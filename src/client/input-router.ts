@@ -4,13 +4,14 @@
  */
 import {setTimeout as delay} from 'node:timers/promises';
 import {sized} from '../model/amounts.js';
-import {typedText} from '../model/input.js';
+import {ALT, CTRL, type Mouse, typedText} from '../model/input.js';
 import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import type {Input} from '../protocol/messages.js';
 import {splitLine} from '../protocol/parse-command.js';
 import {Keyboard} from './ui/keyboard.js';
 import type {UserEvent} from './ui/outer-terminal.js';
-import {Pointer} from './ui/pointer.js';
+import type {Overlay, Page} from './ui/overlay.js';
+import {DOUBLE_CLICK_MS, Pointer} from './ui/pointer.js';
 import type {Screen} from './ui/screen.js';
 
 export interface RouterEvents {
@@ -18,12 +19,18 @@ export interface RouterEvents {
   run(words: string[]): void;
 }
 
+/** A pause this long is taken for the end of what the user was typing. */
+const TYPING_PAUSE_MS = 500;
+
 export class InputRouter {
   readonly keyboard = new Keyboard();
   readonly #pointer: Pointer;
   #queue: {event: UserEvent; at: number}[] = [];
   #next = 0;
   #typed = '';
+  #lastTypedAt = -Infinity;
+  /** The click that last closed an overlay. */
+  #closingClick: {mouse: Mouse; at: number} | undefined;
   /** Commands that are running, less those that are waiting for the user. */
   #holds = 0;
   #resuming: NodeJS.Immediate | undefined;
@@ -37,6 +44,7 @@ export class InputRouter {
 
   add(events: readonly UserEvent[]): void {
     const at = performance.now();
+    if (events.some(({type}) => type === 'key' || type === 'paste')) this.#lastTypedAt = at;
     for (const event of events) this.#queue.push({event, at});
     this.#pump();
   }
@@ -48,6 +56,8 @@ export class InputRouter {
       this.add(Array.from(text, name => ({type: 'key', key: {name, mods: 0}})));
     else {
       this.events.send({type: 'text', text});
+      this.#lastTypedAt = performance.now();
+      this.keyboard.noteTyped(text);
       screen.notices.clear();
     }
   }
@@ -68,11 +78,16 @@ export class InputRouter {
     return question.finally(() => this.#change(1));
   }
 
-  /** For a question that the user could not foresee: what was typed ahead is no answer, and waits. */
-  async setAsideDuring<Result>(question: Promise<Result>): Promise<Result> {
+  /**
+   * For a question that the user could not foresee. It is asked only once they pause, so that it does not
+   * take the next letter of a word for its answer. What was typed ahead is no answer either, and waits.
+   */
+  async setAsideDuring<Result>(ask: () => Promise<Result>): Promise<Result> {
+    const untilPauseMs = (): number => this.#lastTypedAt + TYPING_PAUSE_MS - performance.now();
+    while (untilPauseMs() > 0) await delay(untilPauseMs());
     const ahead = this.#queue.splice(this.#next);
     return this.releaseDuring(
-      question.finally(() => {
+      ask().finally(() => {
         [this.#queue, this.#next] = [[...ahead, ...this.#queue.slice(this.#next)], 0];
       }),
     );
@@ -104,33 +119,62 @@ export class InputRouter {
   }
 
   #route(event: UserEvent, at: number): void {
-    const {screen} = this;
+    const {screen, keyboard} = this;
+    const wasHeld = keyboard.held;
+    if (event.type === 'key') {
+      screen.notices.clear();
+      keyboard.noteTyped(typedText(event.key) ?? '');
+    }
+    // A prefix that outlived a paste or a click would take the first letter that is typed after it.
+    if (event.type === 'paste' || (event.type === 'mouse' && event.mouse.action === 'press'))
+      keyboard.reset();
+    if (!this.#isSecondClick(event, at)) this.#deliver(event, at);
+    if (wasHeld !== keyboard.held) screen.showPrefix(keyboard.held);
+  }
+
+  #deliver(event: UserEvent, at: number): void {
+    const {screen, keyboard} = this;
+    if (event.type === 'key' || event.type === 'paste')
+      screen.overlay?.giveWayTo?.(event.type === 'key' ? keyboard.asShortcut(event.key, CTRL) : undefined);
     const {overlay} = screen;
-    if (event.type === 'key') screen.notices.clear();
     if (event.type === 'focus') this.#send(event);
     else if (event.type === 'paste' && event.data.length > MAX_INPUT_BYTES)
       screen.notices.add(`A paste may hold at most ${sized(MAX_INPUT_BYTES)}, so nothing was pasted`);
-    else if (overlay && !(overlay === screen.page && this.#isBeyondPage(event))) {
-      if (event.type === 'mouse' && event.mouse.action === 'move') return;
-      if (event.type === 'key') overlay.key(event.key);
-      else if (event.type === 'paste') overlay.paste?.(event.data.toString());
-      else overlay.mouse?.(event.mouse);
-      screen.redraw();
-      if (screen.overlay !== overlay) this.#pause();
-    } else if (event.type === 'paste') this.#send({type: 'paste', base64: event.data.toString('base64')});
+    else if (overlay && !(overlay === screen.page && this.#isBeyondPage(event)))
+      this.#toOverlay(overlay, event, at);
+    else if (event.type === 'paste') this.#send({type: 'paste', base64: event.data.toString('base64')});
     else if (event.type === 'mouse') {
       const action = screen.settings.mouse ? this.#pointer.handle(event.mouse, at) : undefined;
       if (action?.type === 'command') this.#run(action.words);
       else if (action) this.#send(action);
     } else {
-      const wasHeld = this.keyboard.held;
-      const meaning = this.keyboard.press(event.key, at);
-      if (wasHeld !== this.keyboard.held) screen.showPrefix(this.keyboard.held);
+      const meaning = keyboard.press(event.key, at);
       if (meaning.for === 'command') this.#run(splitLine(meaning.line));
       else if (meaning.for !== 'pane') return;
       else if (event.key.mods === 0 && typedText(event.key)) this.#typed += event.key.name;
-      else this.#send(event);
+      // Programs know C-c only by its Latin name, in every encoding. Alt with a letter is theirs to read.
+      else this.#send({type: 'key', key: keyboard.asShortcut(event.key, CTRL)});
     }
+  }
+
+  #toOverlay(overlay: Overlay | Page, event: Exclude<UserEvent, {type: 'focus'}>, at: number): void {
+    const {screen, keyboard} = this;
+    if (event.type === 'mouse' && event.mouse.action === 'move') return;
+    keyboard.reset();
+    if (event.type === 'key') overlay.key(keyboard.asShortcut(event.key, CTRL | ALT), at);
+    else if (event.type === 'paste') overlay.paste?.(event.data.toString());
+    else overlay.mouse?.(event.mouse);
+    screen.redraw();
+    if (screen.overlay === overlay) return;
+    if (event.type === 'mouse') this.#closingClick = {mouse: event.mouse, at};
+    this.#pause();
+  }
+
+  /** A double click on a list's row must not also click on what the list was covering. */
+  #isSecondClick(event: UserEvent, at: number): boolean {
+    const first = this.#closingClick;
+    if (!first || event.type !== 'mouse' || at - first.at >= DOUBLE_CLICK_MS) return false;
+    return event.mouse.x === first.mouse.x && event.mouse.y === first.mouse.y;
   }
 
   /** The prefix, the key after it, and a click on the bar. */

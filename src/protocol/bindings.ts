@@ -8,6 +8,8 @@ export interface Binding {
   key: string;
   command: string;
   summary: string;
+  /** For a moment after such a binding, any such binding works without the prefix. */
+  repeats: boolean;
 }
 
 type Row = readonly [key: string, command: string, summary?: string];
@@ -81,39 +83,36 @@ const ROWS: readonly Row[] = [
   ]),
 ];
 
-function described(bindings: Bindings): Binding[] {
+/** The arrows repeat, as in tmux. So do the keys that move a tab, which tmux lacks and which leave the focus alone. */
+const REPEATING = ['<', '>', ...SIDES.flatMap(side => [side, `C-${side}`, `M-${side}`])];
+
+function described(bindings: Bindings, repeats: boolean): Binding[] {
   return Object.entries(bindings).flatMap(([key, command]) => {
     if (command === null) return [];
     const summary =
       ROWS.find(row => row[1] === command)?.[2] ?? COMMANDS[parseScreenLine(command).name].summary;
-    return {key, command, summary};
+    return {key, command, summary, repeats};
   });
 }
 
 /** The defaults, overlaid with the user's. The prefix, pressed again, goes to the pane. */
-export function prefixBindings({prefix, keys}: Pick<Settings, 'prefix' | 'keys'>): Binding[] {
+export function prefixBindings({prefix, keys, repeatKeys}: Settings): Binding[] {
   const commands = new Map<string, string | null>([
     ...ROWS.map(([key, command]) => [key, command] as const),
     [prefix, 'send-prefix'],
+    ...Object.entries(repeatKeys),
     ...Object.entries(keys),
   ]);
-  return [...commands].flatMap(([key, command]) => described({[key]: command}));
+  const repeats = (key: string): boolean =>
+    !(key in keys) && (key in repeatKeys || (key !== prefix && REPEATING.includes(key)));
+  return [...commands].flatMap(([key, command]) => described({[key]: command}, repeats(key)));
 }
 
 /** Every binding, with its key written as it is pressed. */
-export function allBindings(settings: Pick<Settings, 'prefix' | 'keys' | 'rootKeys'>): Binding[] {
+export function allBindings(settings: Settings): Binding[] {
   const prefixed = prefixBindings(settings).map(binding => ({
     ...binding,
     key: `${settings.prefix} ${binding.key}`,
   }));
-  return [...described(settings.rootKeys), ...prefixed];
-}
-
-/** For a moment after such a binding, another works without the prefix. */
-export function repeats(command: string): boolean {
-  const {name, flags} = parseScreenLine(command);
-  return (
-    ['resize-pane', 'select-pane', 'move-tab'].includes(name) &&
-    SIDES.some(side => side.toLowerCase() in flags)
-  );
+  return [...described(settings.rootKeys, false), ...prefixed];
 }

@@ -2,6 +2,7 @@
 import {messageOf} from '../model/failure.js';
 import {clamp, type Point} from '../model/geometry.js';
 import {ALT, type Key, LEFT_BUTTON, type Mouse, SHIFT, WHEEL_DOWN, WHEEL_UP} from '../model/input.js';
+import {LatinKeys} from '../model/latin-keys.js';
 import type {Input} from '../protocol/messages.js';
 import type {KeyStyle} from '../scrollback/copy-keys.js';
 import {CopyMode} from '../scrollback/copy-mode.js';
@@ -18,6 +19,7 @@ export class ViewerInput {
   readonly #copyModes = new WeakMap<Pane, {mode: CopyMode; byWheel: boolean}>();
   /** Where the left button went down, while Reprise and not the program has the drag. */
   #drag: {from: Point; selecting: boolean} | undefined;
+  #latinKeys: LatinKeys | undefined;
 
   constructor(private readonly viewer: Viewer) {}
 
@@ -72,12 +74,22 @@ export class ViewerInput {
   }
 
   key(pane: Pane, key: Key): void {
-    (this.copyModeIn(pane) ?? pane.input).key(key);
+    const mode = this.copyModeIn(pane);
+    if (!mode) pane.input.key(key);
+    else if (mode.status.prompt) mode.key(key);
+    // Outside a search, copy mode's letters are commands, which go by their place on the keyboard.
+    else mode.key(this.#layout.inPlaceOf(key, this.viewer.workspace.server.config.settings.keyboardLayout));
+  }
+
+  /** It is made on first use, since the viewer has no client yet while its fields are set up. */
+  get #layout(): LatinKeys {
+    return (this.#latinKeys ??= new LatinKeys(this.viewer.client.caller.env));
   }
 
   #text(pane: Pane, text: string): void {
     if (!this.copyModeIn(pane)) pane.input.text(text);
     else for (const name of text) this.key(pane, {name, mods: 0});
+    this.#layout.noteTyped(text);
   }
 
   #paste(pane: Pane, data: Buffer): void {

@@ -11,6 +11,7 @@ import {JsonFile, type JsonPath, readText} from './json-file.js';
 import {
   type Bindings,
   defaultSettings,
+  holdsBindings,
   isSettingName,
   type Setting,
   SETTING_NAMES,
@@ -65,7 +66,7 @@ function parseConfig(file: JsonFile, checkCommand: CheckCommand): Config {
       const {schema, choices}: Setting<unknown> = SETTINGS[name];
       // 256 reads as naturally as "256".
       const checked = file.check(schema, typeof given === 'number' && choices ? String(given) : given, path);
-      if (name === 'keys' || name === 'rootKeys') checkBindings(file, path, given as Bindings, checkCommand);
+      if (holdsBindings(name)) checkBindings(file, path, given as Bindings, checkCommand);
       Object.assign(settings, {[name]: checked});
     } catch (error) {
       problem ??= messageOf(error);
@@ -103,9 +104,18 @@ export function readConfig(configDir: string, checkCommand: CheckCommand): Confi
 
 export interface Change {
   name: SettingName;
-  /** For one entry of `keys` or `rootKeys`. */
+  /** For one entry of a setting that holds bindings. */
   key?: string;
   value: unknown;
+}
+
+/** Both of these follow the prefix, so a key that is bound in one leaves the other. */
+const OTHER_TABLE: Partial<Record<SettingName, SettingName>> = {keys: 'repeatKeys', repeatKeys: 'keys'};
+
+/** How the file spells a key that it binds. */
+function spellingIn({value}: JsonFile, name: SettingName, key: string): string | undefined {
+  const bound = isObject(value) && value[name];
+  return Object.keys(bound || {}).find(given => oneSpelling(given) === oneSpelling(key));
 }
 
 /** Changes one setting where it stands, and leaves comments and layout as they are. A wrong value writes nothing. */
@@ -121,17 +131,20 @@ export async function editConfig(
   if (problem) throw new Failure(`${problem} (mend this first)`);
 
   const place = isObject(file.value) && name in file.value ? [name] : name.split('.');
-  if (key !== undefined) {
-    const bound = isObject(file.value) && file.value[name];
-    place.push(Object.keys(bound || {}).find(given => oneSpelling(given) === oneSpelling(key)) ?? key);
-  }
+  if (key !== undefined) place.push(spellingIn(file, name, key) ?? key);
+  // jsonc-parser throws if it is asked to remove something from a group that is not there.
+  if (value === undefined && place.length > 1 && !(isObject(file.value) && String(place[0]) in file.value))
+    return;
   const eol = before.includes('\r\n') ? '\r\n' : '\n';
   const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
   const formattingOptions = {eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length};
   const text = file.value === undefined ? `${before.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : before;
   // Inserting first, a new setting cannot come between the last one and its trailing comment.
   const options = {formattingOptions, getInsertionIndex: () => 0};
-  const after = applyEdits(text, modify(text, place, value, options));
+  let after = applyEdits(text, modify(text, place, value, options));
+  const other = OTHER_TABLE[name];
+  const replaced = other && key !== undefined && value !== undefined && spellingIn(file, other, key);
+  if (replaced) after = applyEdits(after, modify(after, [other, replaced], undefined, options));
   const refusal = parseConfig(new JsonFile('', after), checkCommand).problem;
   if (refusal) throw new Failure(refusal.replace(/^:\d+:\d+: /, ''));
 

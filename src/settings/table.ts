@@ -1,6 +1,7 @@
 /** Every setting, once. config.json's checks, the settings overlay and the manual all come from here. */
 import * as v from 'valibot';
 import {keyName, parseKey} from '../model/input.js';
+import {KEYBOARD_LAYOUTS} from '../model/keyboard-layout-table.js';
 import {notList, oneOf} from './json-file.js';
 
 export interface Setting<Value> {
@@ -92,7 +93,16 @@ const setting = <Value>(definition: Setting<Value>): Setting<Value> => definitio
 export const SETTINGS = {
   prefix: setting({schema: key, default: 'C-b', summary: 'The key that comes before every binding.'}),
   keys: bindings('Bindings that follow the prefix, as {"|": "split --right"}. null removes a default.'),
+  repeatKeys: bindings(
+    "Bindings that follow the prefix and repeat, as with tmux's bind -r: for half a second after one, any of them needs no prefix. A key that is also in keys does not repeat.",
+  ),
   rootKeys: bindings('Bindings that need no prefix, as {"M-Left": "select-pane -L"}.'),
+  keyboardLayout: setting<string>({
+    schema: oneOf(['auto', ...Object.keys(KEYBOARD_LAYOUTS)]),
+    default: 'auto',
+    summary:
+      'Your non-Latin layout, by its XKB name, such as bg or ru(phonetic). It tells which key Ctrl was pressed with, where the terminal names only the letter. auto goes by the letters typed lately, and then by the locale.',
+  }),
   mouse: toggle(true, 'Use the mouse. Off leaves it to the outer terminal.'),
   shell: command('The shell for new panes, with any arguments. null is $SHELL, as a login shell.'),
   'colors.accent': color('cyan', "The focused pane's border, the active tab and selected rows."),
@@ -163,6 +173,9 @@ export type Settings = {[Name in SettingName]: (typeof SETTINGS)[Name]['default'
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 
 export const isSettingName = (name: string): name is SettingName => Object.hasOwn(SETTINGS, name);
+
+export const holdsBindings = (name: SettingName): boolean =>
+  ['keys', 'repeatKeys', 'rootKeys'].includes(name);
 
 export function defaultSettings(): Settings {
   return Object.fromEntries(SETTING_NAMES.map(name => [name, SETTINGS[name].default])) as Settings;

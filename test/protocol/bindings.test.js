@@ -1,5 +1,5 @@
 import {keyName, parseKey} from '../../dist/model/input.js';
-import {allBindings, prefixBindings, repeats} from '../../dist/protocol/bindings.js';
+import {allBindings, prefixBindings} from '../../dist/protocol/bindings.js';
 import {parseScreenLine} from '../../dist/protocol/parse-command.js';
 import {defaultSettings} from '../../dist/settings/table.js';
 import test from '../support/serial.js';
@@ -32,9 +32,18 @@ test('the prefix, pressed again, goes to the pane, even if it had a default bind
   t.like(commandsOf({prefix: 'C-o'}), {'C-o C-o': 'send-prefix', 'C-o C-b': undefined});
 });
 
-test('only the bindings that go in a direction repeat', t => {
-  t.deepEqual(
-    ['resize-pane -L 5', 'select-pane -U', 'move-tab --left', 'resize-pane -Z', 'split --right'].map(repeats),
-    [true, true, true, false, false],
-  );
+const repeating = settings =>
+  prefixBindings({...defaultSettings(), ...settings}).flatMap(({key, repeats}) => (repeats ? key : []));
+
+test("the defaults that repeat are tmux's arrows, and the keys that move a tab", t => {
+  t.is(repeating().join(' '), '< > Left Right Up Down C-Left C-Right C-Up C-Down M-Left M-Right M-Up M-Down');
+});
+
+test("a user's binding repeats only if it is in repeatKeys alone, whatever its key and command", t => {
+  const keys = repeating({
+    prefix: 'M-Up',
+    keys: {l: 'select-pane -R', Left: 'select-pane --left', H: 'resize-pane -L'},
+    repeatKeys: {n: 'select-tab --next', H: 'resize-pane -L', Right: null},
+  });
+  t.is(keys.join(' '), 'n < > Up Down C-Left C-Right C-Up C-Down M-Left M-Right M-Down');
 });

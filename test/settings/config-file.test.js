@@ -183,3 +183,22 @@ test('a config.json that is a link stays one, and its target keeps its mode', as
   t.regex(await edit({name: 'mouse', value: false}), /"mouse": false/);
   t.deepEqual([lstatSync(path).isSymbolicLink(), statSync(target).mode & 0o777], [true, 0o664]);
 });
+
+test('a key that is bound in keys or repeatKeys leaves the other', async t => {
+  const {edit, read} = config(t, '{"keys": {"^l": "split -h", "x": null}}');
+  const tables = () => [read().settings.keys, read().settings.repeatKeys];
+  await edit({name: 'repeatKeys', key: 'C-l', value: undefined});
+  t.deepEqual(tables(), [{'C-l': 'split -h', x: null}, {}]);
+  await edit({name: 'repeatKeys', key: 'C-l', value: 'split -v'});
+  t.deepEqual(tables(), [{x: null}, {'C-l': 'split -v'}]);
+  await t.throwsAsync(edit({name: 'repeatKeys', key: 'x', value: 'splot'}), {message: /unknown command/});
+  await edit({name: 'keys', key: 'C-l', value: 'split'});
+  t.deepEqual(tables(), [{'C-l': 'split', x: null}, {}]);
+});
+
+test('going back to the default of what was never set changes nothing', async t => {
+  const text = '{"mouse": false}';
+  const {edit} = config(t, text);
+  t.is(await edit({name: 'keys', key: 'l', value: undefined}), text);
+  t.is(await edit({name: 'colors.accent', value: undefined}), text);
+});

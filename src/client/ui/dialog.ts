@@ -1,6 +1,6 @@
 /** Text to read, and perhaps a question about it. Long lines wrap and long text scrolls, so nothing is hidden. */
 import {clamp} from '../../model/geometry.js';
-import {type Key, keyName, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {type Key, keyName, type Mouse, typedText, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
 import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {widthOf, wrap} from './text.js';
@@ -13,10 +13,13 @@ export interface DialogOptions {
 
 const NARROWEST = 40;
 const WIDEST_QUESTION = 72;
+/** Letters that follow each other this closely are one piece of text. */
+const SAME_TEXT_MS = 700;
 
 export class Dialog implements Overlay {
   #top = 0;
   #page = 1;
+  #strayTextAt = -Infinity;
   #wrapped = {most: 0, cols: 0, lines: [] as string[]};
 
   constructor(
@@ -42,7 +45,7 @@ export class Dialog implements Overlay {
     for (const [row, line] of asking.entries()) chrome.text(x, y + this.#page + row, line, theme.bold);
   }
 
-  key(key: Key): void {
+  key(key: Key, at: number): void {
     const name = keyName(key);
     const moves: Record<string, number> = {
       Up: -1,
@@ -55,7 +58,11 @@ export class Dialog implements Overlay {
       Home: -1e9,
       End: 1e9,
     };
-    if (this.options.question !== undefined && /^y$/i.test(name)) this.host.close(true);
+    const asks = this.options.question !== undefined;
+    // Someone who has not seen the question types on, and the y of "history" is not their answer.
+    const isStray = at - this.#strayTextAt < SAME_TEXT_MS || !(name in moves || /^[yYnNq]$/.test(name));
+    if (asks && typedText(key) && isStray) this.#strayTextAt = at;
+    else if (asks && /^y$/i.test(name)) this.host.close(true);
     else if (leaves(key) || /^(n|N|q|Enter)$/.test(name)) this.host.close();
     else this.#top += moves[name] ?? 0;
   }

@@ -1,6 +1,7 @@
 /** Decides whether a key is Reprise's or the pane's: the prefix, the bindings after it, and those that need none. */
-import {isCharacter, type Key, keyName} from '../../model/input.js';
-import {prefixBindings, repeats} from '../../protocol/bindings.js';
+import {ALT, CTRL, isCharacter, type Key, keyName} from '../../model/input.js';
+import {LatinKeys} from '../../model/latin-keys.js';
+import {type Binding, prefixBindings} from '../../protocol/bindings.js';
 import type {Settings} from '../../settings/table.js';
 
 /** tmux's `repeat-time`. */
@@ -20,14 +21,21 @@ const SAME_BYTE: Readonly<Record<string, string>> = {
 };
 
 const oneName = (name: string): string => SAME_BYTE[name] ?? name;
+const nameOf = (key: Key): string => oneName(keyName(key));
 
 export class Keyboard {
   held = false;
+  readonly #latinKeys: LatinKeys;
+  #layout = '';
   #prefix = '';
-  #bound = new Map<string, string>();
+  #bound = new Map<string, Binding>();
   #rootBound = new Map<string, string | null>();
   #repeatUntil = 0;
   #bindsCharacters = false;
+
+  constructor(env = process.env) {
+    this.#latinKeys = new LatinKeys(env);
+  }
 
   /** No character, by itself, can mean anything but itself now. */
   get passesText(): boolean {
@@ -35,8 +43,9 @@ export class Keyboard {
   }
 
   applySettings(settings: Settings): void {
+    this.#layout = settings.keyboardLayout;
     this.#prefix = oneName(settings.prefix);
-    this.#bound = new Map(prefixBindings(settings).map(({key, command}) => [oneName(key), command]));
+    this.#bound = new Map(prefixBindings(settings).map(binding => [oneName(binding.key), binding]));
     this.#rootBound = new Map(
       Object.entries(settings.rootKeys).map(([key, command]) => [oneName(key), command]),
     );
@@ -45,25 +54,41 @@ export class Keyboard {
     );
   }
 
-  isPrefix(key: Key): boolean {
-    return oneName(keyName(key)) === this.#prefix;
+  noteTyped(text: string): void {
+    this.#latinKeys.noteTyped(text);
   }
 
-  press(key: Key, now: number): KeyMeaning {
-    const name = oneName(keyName(key));
-    const {held} = this;
-    const line = this.#bound.get(name);
-    const repeating = now < this.#repeatUntil;
+  /** With any of those modifiers, a non-Latin letter stands for the Latin key in its place. */
+  asShortcut(key: Key, mods: number): Key {
+    return key.mods & mods ? this.#latinKeys.inPlaceOf(key, this.#layout) : key;
+  }
+
+  isPrefix(key: Key): boolean {
+    return [key, this.asShortcut(key, CTRL | ALT)].map(nameOf).includes(this.#prefix);
+  }
+
+  /** The next key needs the prefix again. */
+  reset(): void {
     this.held = false;
     this.#repeatUntil = 0;
-    if (line !== undefined && (held || (repeating && repeats(line)))) {
-      if (repeats(line)) this.#repeatUntil = now + REPEAT_MS;
-      return {for: 'command', line};
+  }
+
+  /** A binding of the letter itself comes before one of the Latin key in its place. */
+  press(key: Key, now: number): KeyMeaning {
+    const {held} = this;
+    const repeating = now < this.#repeatUntil;
+    this.reset();
+    if (held || repeating) {
+      const binding =
+        this.#bound.get(nameOf(key)) ?? this.#bound.get(nameOf(this.#latinKeys.inPlaceOf(key, this.#layout)));
+      if (binding?.repeats) this.#repeatUntil = now + REPEAT_MS;
+      if (binding && (held || binding.repeats)) return {for: 'command', line: binding.command};
+      if (held) return {for: 'nothing'};
     }
-    if (held) return {for: 'nothing'};
-    this.held = name === this.#prefix;
+    this.held = this.isPrefix(key);
     if (this.held) return {for: 'prefix'};
-    const rootLine = this.#rootBound.get(name);
-    return rootLine ? {for: 'command', line: rootLine} : {for: 'pane'};
+    const line =
+      this.#rootBound.get(nameOf(key)) ?? this.#rootBound.get(nameOf(this.asShortcut(key, CTRL | ALT)));
+    return line ? {for: 'command', line} : {for: 'pane'};
   }
 }

@@ -8,7 +8,10 @@ import type {Sheet} from './sheet.js';
 export interface Overlay {
   /** Returns where the cursor goes, if it has one. */
   draw(surface: Surface): Point | undefined;
-  key(key: Key): void;
+  /** `at` is when the key arrived, which for one that was typed ahead is not now. */
+  key(key: Key, at: number): void;
+  /** Called before each key, and with no key before a paste. If it closes, that input goes on to what is below. */
+  giveWayTo?(key: Key | undefined): void;
   paste?(text: string): void;
   mouse?(event: Mouse): void;
 }

@@ -1,7 +1,7 @@
-/** A number and the id on each pane, for a moment. A digit goes to that pane. */
+/** A number and the id on each pane, for a moment. A digit goes to that pane. As in tmux, other keys are not lost. */
 import type {Key} from '../../model/input.js';
 import type {PaneState} from '../../protocol/screen-state.js';
-import type {Overlay, OverlayHost} from './overlay.js';
+import {leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, pad, widthOf} from './text.js';
 
@@ -30,6 +30,10 @@ export class PaneNumbers implements Overlay {
       for (const [row, line] of lines.entries())
         chrome.text(x, y + row, pad(line, widthOf(text)), id === focus ? theme.selected : theme.notice);
     }
+  }
+
+  giveWayTo(key: Key | undefined): void {
+    if (!key || !(/^\d$/.test(key.name) || leaves(key))) this.host.close();
   }
 
   key({name}: Key): void {

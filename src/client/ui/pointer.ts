@@ -6,7 +6,7 @@ import type {PaneState} from '../../protocol/screen-state.js';
 import type {Direction} from '../../workspace/split-tree.js';
 import type {Screen} from './screen.js';
 
-const DOUBLE_CLICK_MS = 400;
+export const DOUBLE_CLICK_MS = 400;
 
 export type PointerAction = Input | {type: 'command'; words: string[]};
 

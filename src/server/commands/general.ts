@@ -4,7 +4,7 @@ import {allBindings} from '../../protocol/bindings.js';
 import {PROTOCOL} from '../../protocol/messages.js';
 import {parseScreenLine, usageError} from '../../protocol/parse-command.js';
 import {type Change, editConfig} from '../../settings/config-file.js';
-import {isSettingName, SETTING_NAMES, SETTINGS} from '../../settings/table.js';
+import {holdsBindings, isSettingName, SETTING_NAMES, SETTINGS} from '../../settings/table.js';
 import {VERSION} from '../../storage/version.js';
 import {type Call, columns, type Handlers, printListing} from './call.js';
 
@@ -12,7 +12,7 @@ import {type Call, columns, type Handlers, printListing} from './call.js';
 function changeOf({operands: [name = '', value, command]}: Call<'set'>): Change {
   if (!isSettingName(name))
     throw new UsageError(`unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
-  if (name === 'keys' || name === 'rootKeys') {
+  if (holdsBindings(name)) {
     if (value === undefined) throw usageError('set', `set ${name} needs a key`);
     return {name, key: value, value: command === 'null' ? null : command};
   }
