@@ -8,6 +8,7 @@ import type {WorkspaceRecord} from '../workspace/records.js';
 import {declinesCheckpoints} from './checkpoints/site.js';
 import {offerToSettle} from './checkpoints/undoing.js';
 import type {Connection} from './connection.js';
+import type {Environment} from './environment.js';
 import {loadKey} from './key.js';
 import {layoutTabs, type LoadedLayout, loadLayout} from './layouts.js';
 import {offerFormerWorkspace} from './moved-projects.js';
@@ -26,6 +27,8 @@ export interface Address {
 export interface Opening extends Address {
   /** Where a first shell starts, and where a layout's path is counted from. */
   cwd: string;
+  /** That folder as it was typed, if not as the caller's `$PWD` has it. */
+  pwd?: string;
   layout?: string;
   trust?: boolean;
   /** Gives a new workspace its first tab, in place of a shell or the project's layout. */
@@ -34,6 +37,10 @@ export interface Opening extends Address {
 
 const DEFAULT_TERMINAL = {cols: 80, rows: 24};
 const FIRST_SCREEN_MS = 150;
+
+/** A new pane's `$PWD` is spelled like the one in its environment. */
+export const withPwd = (env: Environment, PWD: string | undefined): Environment =>
+  PWD ? {...env, PWD} : env;
 
 async function chooseLayout(
   server: Server,
@@ -105,7 +112,8 @@ export async function openWorkspace(
 ): Promise<Workspace> {
   const {project, name, cwd, populate} = opening;
   const {store} = server;
-  const {env, size = DEFAULT_TERMINAL} = client.caller;
+  const {size = DEFAULT_TERMINAL} = client.caller;
+  const env = withPwd(client.caller.env, opening.pwd);
   tellProblems(server, client);
   await offerFormerWorkspace(server, client, project);
   const layout = await chooseLayout(server, client, opening);

@@ -24,6 +24,8 @@ export interface Spawning {
   file: string;
   args: string[];
   cwd: string;
+  /** Another name of `cwd`, for `$PWD`. */
+  pwd?: string;
   env: Record<string, string>;
   size: Size;
 }
@@ -142,6 +144,11 @@ export class Pty {
     if (!this.#closed) native.resize(this.#fd, cols, rows, 0, 0);
   }
 
+  /** Sends SIGCONT to the program's group. While its terminal is open, its pid cannot have passed to another process. */
+  continue(): void {
+    if (!this.#closed) this.#signal('SIGCONT');
+  }
+
   /** Hangs up, as closing a terminal does, and kills the program if it is still there after `graceMs`. */
   async end(graceMs: number): Promise<void> {
     this.#signal('SIGHUP');
@@ -152,8 +159,8 @@ export class Pty {
     clearTimeout(timer);
   }
 
-  #fork({file, args, cwd, env, size: {cols, rows}}: Spawning): {fd: number; pid: number} {
-    const variables = Object.entries({...env, PWD: cwd}).map(pair => pair.join('='));
+  #fork({file, args, cwd, pwd = cwd, env, size: {cols, rows}}: Spawning): {fd: number; pid: number} {
+    const variables = Object.entries({...env, PWD: pwd}).map(pair => pair.join('='));
     return native.fork(file, args, variables, cwd, cols, rows, -1, -1, true, HELPER, (code, signal) =>
       this.#ended({code, signal}),
     );

@@ -4,15 +4,26 @@ import {Cancelled, Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
+import {namesFolder} from '../../storage/typed-path.js';
 import {checkTakesGoals, newGoal} from '../goals.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
-import {type Address, openWorkspace} from '../opening.js';
+import {type Address, openWorkspace, withPwd} from '../opening.js';
 import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
 import {installedAgents} from '../screen-state.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName, choose, type Handlers} from './call.js';
-import {addressOf, folderOf, holderOf, isPaneId, paneOf, pathOf, recordOf, tabNamed} from './targets.js';
+import {
+  addressOf,
+  folderOf,
+  holderOf,
+  isPaneId,
+  paneOf,
+  pathOf,
+  recordOf,
+  tabNamed,
+  typedPathOf,
+} from './targets.js';
 
 type Creating = Call<'new-tab'> | Call<'split'>;
 
@@ -76,7 +87,7 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
 export async function openTab(
   call: Call,
   spec: PaneSpec,
-  {tabName, focus = true}: {tabName?: string; focus?: boolean} = {},
+  {tabName, focus = true, pwd = typedPathOf(call)}: {tabName?: string; focus?: boolean; pwd?: string} = {},
 ): Promise<Pane> {
   const {server, client} = call;
   const {project, name} = addressOf(call);
@@ -84,7 +95,7 @@ export async function openTab(
   const populate = (workspace: Workspace): Promise<void> => {
     const tab = lonePane(workspace, spec, tabName);
     added.push(tab.tree);
-    return addTabs(workspace, [tab], {env: client.caller.env, focus});
+    return addTabs(workspace, [tab], {env: withPwd(client.caller.env, pwd), focus});
   };
   const workspace =
     server.workspaceOf(server.store.find(project, name)) ??
@@ -103,7 +114,11 @@ async function newTab(call: Call<'new-tab'>): Promise<void> {
   const address = addressOf(call);
   const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
   const spec = await specOf(call, address, defaultFolder(call, address));
-  const {id} = await openTab(call, spec, {tabName, focus: !flags.detached});
+  const {id} = await openTab(call, spec, {
+    tabName,
+    focus: !flags.detached,
+    pwd: typedPathOf(call, flags.cwd),
+  });
   if (!client.viewer) await call.print(`${id}\n`);
 }
 
@@ -118,14 +133,18 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     const cwd = defaultFolder(call, {project, name});
     const spec = await specOf(call, {project, name}, cwd);
     if (!server.workspaceOf(server.store.find(project, name)))
-      await openWorkspace(server, client, {project, name, cwd});
+      await openWorkspace(server, client, {project, name, cwd, pwd: typedPathOf(call)});
     const target = paneOf(call);
     await target.observe();
-    if (flags.cwd === undefined && flags.worktree === undefined && isFolder(target.record.cwd))
+    let pwd: string | undefined = typedPathOf(call, flags.cwd);
+    if (flags.cwd === undefined && flags.worktree === undefined && isFolder(target.record.cwd)) {
       spec.cwd = target.record.cwd;
+      // Only a command that is typed in the pane knows its shell's spelling better than the record does.
+      if (client.caller.pane !== target.id || !namesFolder(pwd, spec.cwd)) pwd = target.record.pwd;
+    }
     const tab = target.workspace.tabOf(target.id);
     const id = await addSplit(target, spec, {
-      env: client.caller.env,
+      env: withPwd(client.caller.env, pwd),
       focus: !flags.detached,
       direction: flags.right ? 'row' : 'column',
     });

@@ -4,6 +4,7 @@ import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
 import {projectOf} from '../../storage/project.js';
+import {namesFolder, spelledLike} from '../../storage/typed-path.js';
 import type {TabRecord, WorkspaceRecord} from '../../workspace/records.js';
 import type {Address} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
@@ -18,6 +19,18 @@ export const isPaneId = (target: string | undefined): target is `%${string}` => 
 export function folderOf({client, flags}: Call): string {
   const base = client.viewer?.workspace.record.project ?? client.caller.cwd;
   return canonical(resolve(base, expandHome(flags.directory ?? '.')));
+}
+
+/** The command's folder as the user typed it, or a path from there. A new pane's `$PWD` is spelled like it. */
+export function typedPathOf({client, flags}: Call, given = '.'): string {
+  const {caller, viewer} = client;
+  const base = viewer?.workspace.record.project ?? caller.cwd;
+  const typed = viewer
+    ? [viewer.workspace.focusedPane.record, ...viewer.workspace.record.panes]
+        .map(({pwd}) => spelledLike(base, pwd))
+        .find(path => path !== base)
+    : [caller.env['PWD']].find(path => namesFolder(path, base));
+  return resolve(typed ?? base, expandHome(flags.directory ?? '.'), expandHome(given));
 }
 
 export const pathOf = (call: Call, given = ''): string => resolve(folderOf(call), expandHome(given));

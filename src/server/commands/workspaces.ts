@@ -9,7 +9,16 @@ import {type Address, openWorkspace} from '../opening.js';
 import {lastUsed} from '../viewer.js';
 import {workspaceTitle} from '../workspace.js';
 import {type Call, checkedName, consent, type Handlers, operandOrAsk, showWorkspace} from './call.js';
-import {folderOf, holderOf, isPaneId, namedAddress, pathOf, recordOf, workspaceOf} from './targets.js';
+import {
+  folderOf,
+  holderOf,
+  isPaneId,
+  namedAddress,
+  pathOf,
+  recordOf,
+  typedPathOf,
+  workspaceOf,
+} from './targets.js';
 
 /** What `attach -t` names: a pane, a workspace of this project, or any project by its folder's name. */
 function attachAddress(call: Call<'attach'>): Address {
@@ -39,6 +48,7 @@ export const WORKSPACES: Handlers<
       project,
       name,
       cwd: folderOf(call),
+      pwd: typedPathOf(call),
       layout: flags.layout,
       trust: flags.trust,
     });

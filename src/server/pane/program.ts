@@ -1,6 +1,7 @@
 /** One run of a program in a pane, from its launch to its end. */
 import type {Size} from '../../model/geometry.js';
 import {tellingLine} from '../../model/telling-line.js';
+import {spelledLike} from '../../storage/typed-path.js';
 import {currentFolder} from '../../terminal/processes.js';
 import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
 import type {AgentRun} from './agent-plan.js';
@@ -8,6 +9,8 @@ import {isOwnEnding} from './ending.js';
 import {Guests, type Host} from './guest.js';
 import type {Pane} from './pane.js';
 import type {Plan} from './plan.js';
+import {shellPwd} from './shell-folder.js';
+import {Suspension} from './suspension.js';
 import {AgentWatch, type LiveWatch} from './watch.js';
 
 /** What a shell prints this soon after its launch, or after a resize, is only its greeting and its prompt. */
@@ -37,6 +40,9 @@ export class Program {
   readonly guests: Guests | undefined;
   readonly #watch: AgentWatch | undefined;
   readonly #pty: Pty;
+  readonly #suspension: Suspension;
+  /** Its `$PWD` at its launch. */
+  readonly #pwd: string;
   /** Its latest output, of which the last `LAST_BYTES` count. */
   #last: Buffer[] = [];
   #inputAt = -Infinity;
@@ -52,20 +58,26 @@ export class Program {
   ) {
     const {agent, runs, env} = plan;
     const startedAt = Date.now();
+    this.#pwd = spelledLike(plan.cwd, pane.record.pwd ?? env['PWD']);
     this.#pty = new Pty({
-      ...(inherited ? {inherited: inherited.pty} : {...plan, size: pane.output.emulator.size}),
+      ...(inherited
+        ? {inherited: inherited.pty}
+        : {...plan, pwd: this.#pwd, size: pane.output.emulator.size}),
       onData: data => this.#output(data),
       onExit: exit => {
         const asked = agent ? pane.input.askedToQuit : pane.input.askedToLogOut;
         if (!this.#dismissed) ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt, asked));
       },
     });
+    // A program turns bracketed paste off when it gives up the terminal.
+    this.#suspension = new Suspension(this.#pty, () => pane.output.emulator.modes.bracketedPaste);
     this.#watch = agent && new AgentWatch(pane, agent, this.pid, startedAt);
     this.guests =
       runs === 'shell' || runs === 'stand-in' ? new Guests(pane, {pid: this.pid, env}) : undefined;
     if (!agent) pane.status.set('unknown');
     else setTimeout(() => this.#started(), SILENT_START_MS);
     if (inherited) this.#inherit(inherited);
+    else if (runs !== 'stand-in') this.#noteFolder(pane.record.cwd, this.#pwd);
   }
 
   get pid(): number {
@@ -110,6 +122,7 @@ export class Program {
       if (this.#watch) this.#watch.answered = true;
     }
     this.#pty.write(data);
+    this.#suspension.typed(data);
   }
 
   /** From the terminal itself: an answer, a change of focus, the mouse passing over. */
@@ -127,9 +140,16 @@ export class Program {
     await this.guests?.look();
     await this.watch?.look(options);
     const cwd = this.plan.runs === 'shell' ? await currentFolder(this.pid) : undefined;
-    if (cwd === undefined || cwd === this.pane.record.cwd || this.#dismissed || this.guests?.host) return;
-    this.pane.record.cwd = cwd;
-    this.pane.server.changed();
+    if (cwd === undefined || this.#dismissed || this.guests?.host) return;
+    const {record} = this.pane;
+    const pwd = shellPwd(cwd, {
+      printed: this.lastWords,
+      hasMoved: cwd !== record.cwd,
+      before: record.pwd ?? spelledLike(record.cwd, this.#pwd),
+      launched: this.#pwd,
+      home: this.plan.env['HOME'],
+    });
+    this.#noteFolder(cwd, pwd);
   }
 
   /** Ends it on Reprise's account. Its ending is not the pane's, and its last words are not shown. */
@@ -145,6 +165,13 @@ export class Program {
     [this.#hasPrinted, this.#quietUntil] = [hasPrinted, 0];
     if (guests) [guests.host, guests.watch] = [host, watch && run && new AgentWatch(pane, run, watch.pid, 0)];
     if (watch) this.watch?.inherit(watch);
+  }
+
+  #noteFolder(cwd: string, pwd: string): void {
+    const {record, server} = this.pane;
+    if (cwd === record.cwd && pwd === record.pwd) return;
+    Object.assign(record, {cwd, pwd});
+    server.changed();
   }
 
   #lastBytes(): Buffer {
