@@ -2,6 +2,7 @@
 import type {Status} from '../model/status.js';
 import type {ProcessInfo} from '../terminal/process-table.js';
 import type {Agent} from './registry.js';
+import type {DatedChange, SetupChange} from './setup.js';
 import type {Place, Written} from './store.js';
 import type {ToolCall} from './tool-calls.js';
 
@@ -17,9 +18,21 @@ export interface RunningAgent {
 export interface Sighting {
   conversation?: string;
   status?: Status;
+  /** The folder that it works in, and would be resumed in. A `cd` in its shell does not change that. */
+  cwd?: string;
 }
 
 export interface Driver {
+  /** The changes of setup that a conversation records after a time, oldest first. `options` are the agent's until then. */
+  setupSince?(
+    id: string,
+    place: Place,
+    known: {since: number; options: readonly string[]},
+  ): Promise<DatedChange[]>;
+  /** What the agent's screen shows of its setup. Text from the model or a tool must not be able to pass for that. */
+  setupOnScreen?(screen: string, options: readonly string[]): SetupChange | undefined;
+  /** Variables that choose its provider or account only under this environment, or these settings of its own. */
+  variables?(place: Place): Promise<string[]>;
   /** What the agent's own files say of it now. Only a change from the last answer counts. */
   observe?(agent: RunningAgent): Promise<Sighting>;
   /** `observe` sees every switch of conversation as it happens. */

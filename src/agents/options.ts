@@ -19,7 +19,36 @@ export interface LaunchOptions {
   headless: boolean;
 }
 
-export function readOptions({options, resume}: Agent, args: readonly string[]): LaunchOptions {
+/** A flag and its values, or a word that belongs to no flag: a subcommand or a prompt. */
+export interface Option {
+  flag: string | undefined;
+  words: string[];
+  /** The first, whether it follows the flag or is attached by `=`. */
+  value: string | undefined;
+}
+
+/** A flag that agents.json does not list is given the word that follows it. What follows `--` stays in one piece. */
+export function splitOptions({options}: Agent, args: readonly string[]): Option[] {
+  const split: Option[] = [];
+  const rest = [...args];
+  const valueFollows = (): boolean => rest[0] !== undefined && !/^-\S*(=|$)/.test(rest[0]);
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === '--') return [...split, {flag: word, words: [word, ...rest], value: rest.join(' ')}];
+    const [, flag, attached] = /^(-[^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
+    const hasNone =
+      flag === undefined
+        ? !options.choosing.includes(word)
+        : attached !== undefined || options.switches.includes(flag);
+    const most = hasNone ? 0 : options.lists.includes(flag ?? word) ? Infinity : 1;
+    const values: string[] = [];
+    while (values.length < most && valueFollows()) values.push(...rest.splice(0, 1));
+    split.push({flag, words: [word, ...values], value: attached ?? values[0]});
+  }
+  return split;
+}
+
+export function readOptions(agent: Agent, args: readonly string[]): LaunchOptions {
+  const {options, resume} = agent;
   const read: LaunchOptions = {
     lasting: [],
     choosesConversation: false,
@@ -29,39 +58,22 @@ export function readOptions({options, resume}: Agent, args: readonly string[]): 
     prompt: '',
     headless: false,
   };
-  const rest = [...args];
-  const valueFollows = (): boolean => rest[0] !== undefined && !/^-\S*(=|$)/.test(rest[0]);
-  const choose = (value: string | undefined): void => {
-    read.choosesConversation = true;
-    if (isId(value)) read.chosen ??= value;
-  };
-  const operand = (word: string): void => {
-    if (options.operands === 'lasting') read.lasting.push(word);
-    else read[options.operands] = word;
-  };
-  for (let word = rest.shift(); word !== undefined && word !== '--'; word = rest.shift()) {
-    const [, flag, attached] = /^(-[^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
-    const name = flag ?? word;
+  for (const {flag, words, value} of splitOptions(agent, args)) {
+    const name = flag ?? words[0] ?? '';
     read.headless ||= options.headless.includes(name);
     read.forks ||= name === resume.fork;
-    // A word that belongs to no flag is a subcommand or a prompt. A flag that agents.json does not list has one value.
-    const hasNone =
-      flag === undefined
-        ? !options.choosing.includes(name)
-        : attached !== undefined || options.switches.includes(flag);
-    const most = hasNone ? 0 : options.lists.includes(name) ? Infinity : 1;
-    const values: string[] = [];
-    while (values.length < most && valueFollows()) values.push(...rest.splice(0, 1));
-    const value = attached ?? values[0];
-    // A flag that forks by itself names a source, which the pane does not have open.
-    if (options.choosing.includes(name)) choose(name.includes('fork') ? undefined : value);
-    else if (options.folder.includes(name)) read.folder = value;
-    else if (flag === undefined) operand(word);
-    else if (options.once.includes(flag)) read.prompt ||= value ?? '';
-    else read.lasting.push(word, ...values);
+    if (options.choosing.includes(name)) {
+      read.choosesConversation = true;
+      // A flag that forks by itself names a source, which the pane does not have open.
+      if (isId(value) && !name.includes('fork')) read.chosen ??= value;
+    } else if (options.folder.includes(name)) read.folder = value;
+    else if (flag === '--' && words.length === 1) break;
+    else if (flag !== undefined && flag !== '--') {
+      if (!options.once.includes(flag)) read.lasting.push(...words);
+      else read.prompt ||= value ?? '';
+    } else if (options.operands === 'lasting') read.lasting.push(...words);
+    else read[options.operands] = value ?? name;
   }
-  if (rest.length > 0 && options.operands === 'lasting') read.lasting.push('--', ...rest);
-  else if (rest.length > 0) operand(rest.join(' '));
   // With no store to ask, only the agent's own form of resuming tells an old conversation from the name of a new one.
   const resumes = resume.args.every(word => word.includes('{') || args.includes(word));
   if (resume.strategy === 'assigned-id' && resume.store.length === 0 && !resumes) read.chosen = undefined;

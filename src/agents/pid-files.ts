@@ -9,6 +9,7 @@ import {isId, type Place} from './store.js';
 export interface PidFile {
   sessionId: string;
   status?: string;
+  cwd?: string;
 }
 
 /** The clocks of files and of processes are both coarse. */
@@ -25,7 +26,9 @@ async function pidFileOf(process: ProcessInfo | undefined, {home}: Place): Promi
   const record: Partial<PidFile> | undefined = (await wasWrittenBy(process, path))
     ? parseRecord(await readStart(path))
     : undefined;
-  return isId(record?.sessionId) ? {sessionId: record.sessionId, status: record.status} : undefined;
+  return isId(record?.sessionId)
+    ? {sessionId: record.sessionId, status: record.status, cwd: record.cwd}
+    : undefined;
 }
 
 /** The nearest process that has a file at all is the agent. One further down was started by it. */

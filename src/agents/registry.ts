@@ -127,13 +127,23 @@ const agentSchema = fields({
   options: v.optional(
     fields({
       switches: words,
+      values: v.optional(v.array(v.string())),
       lists: words,
       choosing: words,
       once: words,
       folder: words,
+      worktree: words,
       headless: words,
       policy: words,
       operands: v.optional(oneOf(['prompt', 'lasting', 'folder']), 'prompt'),
+    }),
+    {},
+  ),
+  setup: v.optional(
+    fields({
+      variables: words,
+      aspects: v.optional(v.record(v.string(), v.array(v.string())), {}),
+      headless: words,
     }),
     {},
   ),

@@ -181,8 +181,4 @@ export const JOBS = {
   async *branch({place, source, ...branching}: Located & Branching): AsyncGenerator<string> {
     yield await (await loadTranscripts(place.agent)).branch(source, place, branching);
   },
-
-  async *policy({place, source}: Located): AsyncGenerator<string[]> {
-    yield (await (await loadTranscripts(place.agent)).policy?.(source, place)) ?? [];
-  },
 };

@@ -1,5 +1,6 @@
 /** Finds conversations in the agents' own stores: under the caller's home variables, and under any that a pane has used. */
 import {type Agent, findProgram} from '../agents/registry.js';
+import type {Setup} from '../agents/setup.js';
 import {type Place, placeOf} from '../agents/store.js';
 import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
 import {fitNewest} from '../agents/versions.js';
@@ -16,13 +17,20 @@ import {bequeathCheckpoints} from './checkpoints/inheritance.js';
 import type {Connection} from './connection.js';
 import {type Environment, withoutParents} from './environment.js';
 import {loadKey} from './key.js';
-import {homeIn, withHome} from './pane/agent-plan.js';
+import {homeIn, withHome} from './pane/agent-run.js';
 import type {Server} from './server.js';
 
 export interface Found extends Located {
   summary: Summary;
   /** The added folder in which it lies. */
   folder?: string;
+}
+
+/** A conversation that can be opened again. Its summary and its place have the folder in which that would be. */
+export interface Reopenable extends Found {
+  setup: Setup;
+  /** The environment of the agent that has it open, if one has. */
+  env: Environment | undefined;
 }
 
 export interface Sighted extends Located, Pick<Found, 'folder'> {
@@ -41,8 +49,6 @@ export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
 });
 
 export class Catalog {
-  /** The conversations that a headless turn has open. */
-  readonly busy = new Set<string>();
   readonly #index: DigestIndex;
 
   constructor(private readonly server: Server) {
@@ -86,15 +92,14 @@ export class Catalog {
     return (await this.read(client, sighted, {complete: false}))[0];
   }
 
-  /** Copies a conversation up to a cut, and returns the copy's handle. */
-  async branch(found: Found, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
+  /** Copies a conversation up to a cut, and returns the copy's handle. Wherever the cut is, the copy has the setup of now. */
+  async branch(found: Reopenable, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
     const {place, source, summary} = found;
     const [id = ''] = await allInWorker('branch', {place, source, before, from: summary.cwd, to: cwd});
-    const {state} = this.server.store;
-    const policy = state.policies?.[source.id];
-    if (policy) state.policies = {...state.policies, [id]: policy};
+    const setup = cwd === summary.cwd ? found.setup : {...found.setup, cwd, startedIn: undefined};
+    await this.server.setups.save({agent: summary.agent, id}, {...setup, at: Date.now()});
     if (cwd === summary.cwd) await bequeathCheckpoints(this.server, found, {id, before});
-    return {...handleOf(found), id, cwd};
+    return {...handleOf(found), id, cwd: setup.cwd};
   }
 
   /** Where the agent's store is, for a conversation that no pane may have open. */
@@ -104,14 +109,6 @@ export class Catalog {
     const env = {...withoutParents(given, config.agents), ...declared.env};
     const agent = await this.#fit(declared, env);
     return placeOf(agent, origin, withHome(agent, env, origin.home));
-  }
-
-  /** The arguments that give a conversation back the permissions that a headless turn took from it, while it still lacks them. */
-  async policyToRestore(id: string, place: Place): Promise<string[]> {
-    const policy = this.server.store.state.policies?.[id];
-    const source = policy && (await allInWorker('sources', [place])).flat().find(source => source.id === id);
-    const [now] = source ? await allInWorker('policy', {place, source}) : [];
-    return policy && now?.join() === policy.after.join() ? policy.before : [];
   }
 
   get #readable(): Agent[] {

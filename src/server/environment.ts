@@ -4,7 +4,7 @@ import {VERSION} from '../storage/version.js';
 
 export type Environment = Record<string, string>;
 
-/** A program that saw one of these would speak to a terminal that is not its own. A final `*` matches any ending. */
+/** A program that saw one of these would speak to a terminal that is not its own. */
 const PARENT_VARIABLES = [
   'TMUX',
   'TMUX_PANE',
@@ -48,17 +48,19 @@ export interface PaneIdentity {
   sshAgent: string;
 }
 
+/** A final `*` matches any ending. */
+export const matchesAny = (name: string, patterns: readonly string[]): boolean =>
+  patterns.some(pattern =>
+    pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,
+  );
+
 export function withoutParents(client: Environment, agents: Agents): Environment {
   const unwanted = [
     ...PARENT_VARIABLES,
     ...(client['npm_lifecycle_event'] ? NPM_VARIABLES : []),
     ...[...agents.values()].flatMap(agent => agent.parentVariables),
   ];
-  const isUnwanted = (name: string): boolean =>
-    unwanted.some(pattern =>
-      pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,
-    );
-  return Object.fromEntries(Object.entries(client).filter(([name]) => !isUnwanted(name)));
+  return Object.fromEntries(Object.entries(client).filter(([name]) => !matchesAny(name, unwanted)));
 }
 
 export function paneEnvironment(

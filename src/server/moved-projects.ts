@@ -5,6 +5,7 @@ import {abbreviateHome} from '../storage/paths.js';
 import {folderIdentity, isFolder} from '../storage/project.js';
 import type {Connection} from './connection.js';
 import {log} from './log.js';
+import {ConversationBinding} from './pane/binding.js';
 import type {Server} from './server.js';
 
 /** A folder keeps its identity within a file system. Across two, only its name is left to go by. */
@@ -26,8 +27,11 @@ export function adopt(server: Server, former: string, project: string): void {
   for (const record of store.state.workspaces.filter(record => record.project === former)) {
     while (store.find(project, record.name)) record.name += '-moved';
     Object.assign(record, {project, folderIdentity: folderIdentity(project)});
-    for (const pane of record.panes)
-      for (const placed of [pane, pane.handle, pane.aside]) if (placed) placed.cwd = moved(placed.cwd);
+    for (const pane of record.panes) {
+      pane.cwd = moved(pane.cwd);
+      if (pane.setup?.startedIn !== undefined) pane.setup.startedIn = moved(pane.setup.startedIn);
+      new ConversationBinding(pane).moveFolder(moved);
+    }
   }
   server.checkpoints.follow(former, project, moved).catch(log);
   server.changed();

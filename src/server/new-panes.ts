@@ -1,6 +1,7 @@
 /** Adds panes to a running workspace, in a new tab or beside another pane. */
 import {basename} from 'node:path';
 import {readOptions} from '../agents/options.js';
+import type {Setup} from '../agents/setup.js';
 import type {Goal} from '../conversations/goal.js';
 import {Failure} from '../model/failure.js';
 import {printable} from '../model/printable.js';
@@ -8,6 +9,7 @@ import {MAX_PANES} from '../workspace/layout-file.js';
 import type {PaneRecord} from '../workspace/records.js';
 import {type Direction, split, type Tree} from '../workspace/split-tree.js';
 import {allRects, newTab, splitArea} from '../workspace/tab.js';
+import {declinesCheckpoints} from './checkpoints/site.js';
 import type {Environment} from './environment.js';
 import {setGoal} from './goals.js';
 import type {Pane} from './pane/pane.js';
@@ -19,6 +21,8 @@ export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'h
   /** Why the pane is not what was asked for. */
   note?: string;
   goal?: Goal;
+  /** For an agent that goes on from another: the setup that it takes over, and that one's environment if it still runs. */
+  inherits?: {setup: Setup; env: Environment | undefined};
 }
 
 export interface TabSpec {
@@ -45,7 +49,7 @@ function checkRoom({panes, stopped}: Workspace, more: number): void {
 function enrol(
   workspace: Workspace,
   id: string,
-  {words, note, goal, ...spec}: PaneSpec,
+  {words, note, goal, inherits, ...spec}: PaneSpec,
   env: Environment,
 ): (queued: boolean) => Promise<void> {
   const {store, config} = workspace.server;
@@ -54,9 +58,18 @@ function enrol(
   const record: PaneRecord = {id, ...spec, words: store.sealWords(id, lasting)};
   workspace.record.panes.push(record);
   const pane = workspace.bringToLife(record, {env, words: lasting, from: 'new'});
+  if (inherits) {
+    pane.setup.set({...inherits.setup, cwd: spec.cwd});
+    // Whether there are checkpoints is for the caller to say.
+    pane.setup.env = inherits.env && {
+      ...inherits.env,
+      ...(declinesCheckpoints(env) && {REPRISE_CHECKPOINTS: 'false'}),
+    };
+  }
   if (note) pane.note(note);
   if (goal) setGoal(pane, goal);
-  return queued => pane.launcher.start({firstArgs: agent && !spec.handle ? words : undefined, queued});
+  return queued =>
+    pane.launcher.start({firstArgs: agent && !spec.handle && !inherits ? words : undefined, queued});
 }
 
 export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): TabSpec & {tree: string} {

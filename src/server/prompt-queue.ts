@@ -72,6 +72,17 @@ export class PromptQueue {
     );
   }
 
+  /** A prompt that met a dialog may be in the composer or not, so it is held for the user to see to. */
+  #send(prompt: string): Promise<boolean> {
+    return submitPrompt(this.pane, prompt).then(
+      () => true,
+      () => {
+        this.held = true;
+        return false;
+      },
+    );
+  }
+
   async #run(): Promise<void> {
     const {pane} = this;
     for (
@@ -86,8 +97,7 @@ export class PromptQueue {
           `a prompt is leaving the queue of pane ${pane.id}`,
           pane.server.store.savedBriefly(),
         );
-        if (this.#isReady()) await submitPrompt(pane, next);
-        else this.prompts = [next, ...this.#prompts];
+        if (!this.#isReady() || !(await this.#send(next))) this.prompts = [next, ...this.#prompts];
         for (const began = performance.now(); pane.status.stale && performance.now() - began < TURN_START_MS;)
           await delay(POLL_MS);
         before = pane.status.current;

@@ -14,9 +14,15 @@ function paste({input, output}: Pane, text: string): void {
   input.paste(Buffer.from(output.emulator.modes.bracketedPaste ? plain : plain.replace(/\s+/g, ' ')));
 }
 
+export const atDialog = ({id}: Pane): Failure =>
+  new Failure(
+    `the agent in pane ${id} is asking something and did not take the text, so Enter was not pressed; answer it first, in the pane or with send-keys`,
+  );
+
 export async function submitPrompt(pane: Pane, text: string): Promise<void> {
   paste(pane, text);
-  await pane.server.during(`a prompt is being sent to pane ${pane.id}`, pasteIsTaken(pane));
+  if (!(await pane.server.during(`a prompt is being sent to pane ${pane.id}`, pasteIsTaken(pane))))
+    throw atDialog(pane);
   pane.input.key(ENTER);
   pane.status.submitted();
 }
@@ -29,6 +35,9 @@ export async function deliver(
 ): Promise<void> {
   const delivering = (async (): Promise<void> => {
     await pane.launcher.decided;
+    // The text waits for the user's answer, and then for the launch that follows it.
+    while (pane.launcher.choice && (await pane.status.waitFor(['starting'])) === 'reached')
+      await pane.launcher.decided;
     const reports = pane.program?.plan.agent?.agent.reportsStatus;
     const result = await pane.status.waitFor(reports ? ['idle', 'done'] : ['unknown', 'idle', 'done']);
     if (result !== 'reached' || !pane.watch) throw new Failure(`the agent in pane ${pane.id} did not start`);

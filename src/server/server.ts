@@ -1,12 +1,12 @@
 /** The server: every running workspace and every client of one data folder. It exits when none needs it. */
 import {Probes} from '../agents/probes.js';
 import {Failure} from '../model/failure.js';
-import type {Handle} from '../model/handle.js';
 import {keepHeapSmall} from '../model/heap.js';
 import {socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
 import {Atlas} from './atlas/atlas.js';
 import {Checkpoints} from './checkpoints/checkpoints.js';
+import {Claims} from './claims.js';
 import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
 import {LaunchQueue} from './launch-queue.js';
@@ -16,6 +16,7 @@ import {log} from './log.js';
 import type {Pane} from './pane/pane.js';
 import {SCROLLBACK_UNSAVED, scrollbackFailure} from './pane/saver.js';
 import {offerPurge} from './purge.js';
+import {Setups} from './setups.js';
 import {type Reporter, STATE_UNSAVED, Store} from './store.js';
 import type {Viewer} from './viewer.js';
 import type {Workspace} from './workspace.js';
@@ -32,6 +33,8 @@ export class Server {
   readonly config: Configuration;
   readonly probes: Probes;
   readonly catalog: Catalog;
+  readonly claims = new Claims();
+  readonly setups: Setups;
   readonly checkpoints: Checkpoints;
   readonly atlas: Atlas;
   readonly socket: string;
@@ -64,6 +67,7 @@ export class Server {
     );
     this.probes = new Probes(options.dataDir);
     this.catalog = new Catalog(this);
+    this.setups = new Setups(store);
     this.checkpoints = new Checkpoints(this);
     this.atlas = new Atlas(this);
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));
@@ -116,17 +120,6 @@ export class Server {
 
   pane(id: string | undefined): Pane | undefined {
     return this.running.map(({panes}) => panes.get(id ?? '')).find(Boolean);
-  }
-
-  /** Another pane that has this conversation open, or is about to. */
-  rivalFor({agent, id}: Pick<Handle, 'agent' | 'id'>, asker: Pane): Pane | undefined {
-    return this.panes.find(
-      pane =>
-        pane !== asker &&
-        pane.holdsConversation &&
-        pane.record.handle?.agent === agent &&
-        pane.record.handle.id === id,
-    );
   }
 
   /** Call after changing a record: it is saved, and shown. */

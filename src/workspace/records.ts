@@ -28,6 +28,15 @@ export const handleSchema = v.object({
   fork: v.optional(v.boolean()),
 }) satisfies v.GenericSchema<Handle>;
 
+/** What a pane's agent has become since its launch. `agents/setup.ts` describes the fields. */
+const setup = v.object({
+  at: v.number(),
+  startedIn: v.optional(v.string()),
+  variables: v.optional(v.record(v.string(), v.string())),
+  /** Sealed. */
+  changes: v.optional(v.string()),
+});
+
 const pane = v.object({
   id: paneId,
   /** A `command` is argv that ran once; a `script` is a layout's shell text, which reruns on revival. */
@@ -38,6 +47,7 @@ const pane = v.object({
   agent: v.optional(v.string()),
   /** The command, the script or the agent's options, sealed, since any of them may hold a secret. */
   words: v.optional(v.string()),
+  setup: v.optional(setup),
   handle: v.optional(handleSchema),
   /** A conversation that the pane had and does not resume by itself. */
   aside: v.optional(handleSchema),
@@ -51,6 +61,8 @@ const pane = v.object({
   goal: v.optional(v.string()),
   queue: v.optional(v.string()),
 });
+
+export const storedSetupSchema = v.pick(pane, ['cwd', 'words', 'setup']);
 
 const tab = v.object({
   name: v.string(),
@@ -95,7 +107,7 @@ const state = v.object({
   nextPane: count,
   /** For each project, the hash of the layout file that the user trusted. */
   trusted: v.record(v.string(), v.string()),
-  /** For each conversation on which a headless turn left other permissions: the arguments for those before it, and after. */
+  /** Only release 0.1.0 writes this. For each conversation on which a headless turn left other permissions: the arguments for those before it, and after. */
   policies: v.optional(
     v.record(v.string(), v.object({before: v.array(v.string()), after: v.array(v.string())})),
   ),
@@ -109,6 +121,7 @@ const state = v.object({
 });
 
 export type PaneRecord = v.InferOutput<typeof pane>;
+export type StoredSetup = v.InferOutput<typeof storedSetupSchema>;
 export type TabRecord = v.InferOutput<typeof tab>;
 export type WorkspaceRecord = v.InferOutput<typeof workspace>;
 export type State = v.InferOutput<typeof state>;

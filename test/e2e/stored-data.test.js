@@ -152,13 +152,17 @@ test('a keyCommand that fails leaves a working pane that stores nothing and lose
   t.regex(await box.run('capture'), /old-42/);
 });
 
-test('an agent whose options could not be stored, for want of a key, says so on revival', async t => {
+test('an agent whose options could not be stored, for want of a key, asks on revival', async t => {
   const box = new Sandbox(t).installAgents();
   box.configure({keyCommand: 'false'});
   const pane = await box.run('new-tab', '--agent', 'claude', '--', '--permission-mode', 'plan');
   await box.run('stop');
   await box.run('-d');
-  t.regex(await box.captured(pane, 'stand-in'), /this pane's options cannot be read/);
+  t.regex(await box.captured(pane, 'Start Anyway'), /its options cannot be read/);
+  t.like(await box.pane(pane), {pid: null, launch: {outcome: 'asking'}});
+  await box.run('send-keys', '-t', pane, '1');
+  await box.reaches(pane, 'idle');
+  t.false(box.launches.at(-1).args.includes('plan'));
 });
 
 for (const [fault, spoil] of Object.entries({

@@ -2,17 +2,19 @@ import type {Status} from '../../model/status.js';
 import type {Driver} from '../driver.js';
 import {ownerByPidFile, ownPidFile} from '../pid-files.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {setupReader} from './setup.js';
 import {eventsOf} from './transcripts.js';
 
 const STATUSES: Readonly<Record<string, Status>> = {idle: 'idle', busy: 'working', waiting: 'blocked'};
 
 export const driver: Driver = {
+  ...setupReader,
   seesEverySwitch: true,
   owner: ownerByPidFile,
   unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
 
   async observe(agent) {
     const file = await ownPidFile(agent);
-    return {conversation: file?.sessionId, status: STATUSES[file?.status ?? '']};
+    return {conversation: file?.sessionId, status: STATUSES[file?.status ?? ''], cwd: file?.cwd};
   },
 };

@@ -4,6 +4,7 @@ import type {Driver} from '../driver.js';
 import {readStart} from '../file-ends.js';
 import {transcriptOf} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {setupReader} from './setup.js';
 import {Reading} from './transcripts.js';
 
 /** agents.json has Codex put its thread's id in the title, where it is cut short. */
@@ -11,6 +12,7 @@ const ID_PREFIX = /\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]+/;
 const LOCKS = 'thread-writer-locks';
 
 export const driver: Driver = {
+  ...setupReader,
   seesEverySwitch: true,
   unfinishedCall: (id, place) => unfinishedIn(id, place, new Reading().eventsOf),
 

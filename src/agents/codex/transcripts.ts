@@ -49,8 +49,6 @@ interface Line {
     arguments?: string;
     output?: unknown;
     error?: unknown;
-    approval_policy?: unknown;
-    sandbox_policy?: {type?: string};
   } | null;
 }
 
@@ -263,14 +261,4 @@ export const transcripts: Transcripts = {
     ],
     caveat: autoApprove ? undefined : CAVEAT,
   }),
-
-  policy(source, place) {
-    let args: string[] = [];
-    for (const {record} of chainRows(source, place)) {
-      const {approval_policy: approval, sandbox_policy: sandbox} = record.payload ?? {};
-      if (record.type === 'turn_context' && sandbox?.type)
-        args = ['-s', sandbox.type, ...(typeof approval === 'string' ? ['-a', approval] : [])];
-    }
-    return Promise.resolve(args);
-  },
 };

@@ -80,8 +80,6 @@ export interface Transcripts {
   headless(id: string, place: Place, options: {autoApprove: boolean}): HeadlessRun;
   /** One turn with no tools that leaves no conversation behind, and prints only its answer. */
   ask?: HeadlessRun;
-  /** The arguments that would set the permissions now recorded on a conversation, for an agent that keeps them there. */
-  policy?(source: Source, place: Place): Promise<string[]>;
   /** A branch can be resumed in another folder. */
   moves?: true;
   /** A branch can stop in the middle of a turn. */

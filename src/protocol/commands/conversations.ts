@@ -36,6 +36,7 @@ export const CONVERSATION_COMMANDS = {
       continue: {summary: "With no ID, the project's latest"},
       fork: {summary: 'A branch of it, leaving it as it is'},
       'auto-approve': {summary: "With PROMPT, allow the agent's tools"},
+      yes: {...yes, summary: 'With PROMPT, go on though the provider, account or folder is not as it was'},
       json,
       detached: {short: 'd', summary: "Print the pane's id, and do not attach"},
       ...GOAL_OPTIONS,

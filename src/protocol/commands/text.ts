@@ -4,7 +4,8 @@ import {type Command, target, yes} from './definition.js';
 export const TEXT_COMMANDS = {
   send: {
     summary: 'Paste text into a pane',
-    details: 'Put -- before text that starts with a dash.',
+    details:
+      'Put -- before text that starts with a dash. Text never answers a question by accident: it fails for a pane that is asking how to resume, and --enter fails if an agent at a dialog does not take the text.',
     options: {
       target,
       enter: {summary: 'Press Enter after it'},

@@ -7,20 +7,14 @@ import type {Project} from '../../checkpoints/project.js';
 import type {Journal, Move} from '../../checkpoints/records.js';
 import {carryOut, conclude, finishFiles, type Order} from '../../checkpoints/restore.js';
 import {Failure} from '../../model/failure.js';
-import type {Handle} from '../../model/handle.js';
 import {within} from '../../model/within.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import {openGoal, setGoal} from '../goals.js';
+import {ConversationBinding} from '../pane/binding.js';
 import {STARTED} from '../pane/launcher.js';
 import type {Server} from '../server.js';
 
 const START_MS = 30_000;
-
-/** With no handle, to an empty conversation. */
-export function changeConversation(record: PaneRecord, handle: Handle | undefined): void {
-  if (record.handle?.recorded) record.aside = record.handle;
-  Object.assign(record, {handle, retryAside: undefined, prompted: undefined});
-}
 
 const recordOf = ({store}: Server, {pane}: Move): PaneRecord | undefined =>
   store.state.workspaces.flatMap(({panes}) => panes).find(({id}) => id === pane);
@@ -51,7 +45,7 @@ async function withMove(
     const journal = await files();
     const record = move && recordOf(server, move);
     if (record) {
-      changeConversation(record, move.to.handle && {...move.to.handle});
+      (pane?.binding ?? new ConversationBinding(record)).switchTo(move.to.handle && {...move.to.handle});
       record.goal = move.to.goal;
       if (pane) setGoal(pane, openGoal(pane, move.to.goal));
       pane?.note(note);

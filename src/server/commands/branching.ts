@@ -8,7 +8,6 @@ import {shortened} from '../../model/printable.js';
 import type {Turn} from '../../model/turn.js';
 import {SCOPES} from '../../protocol/commands/checkpoints.js';
 import {usageError} from '../../protocol/parse-command.js';
-import {changeConversation} from '../checkpoints/going-back.js';
 import {goalOf} from '../goals.js';
 import type {Found} from '../catalog.js';
 import {addBeside} from '../new-panes.js';
@@ -16,7 +15,7 @@ import type {Pane} from '../pane/pane.js';
 import {deliver} from '../prompting.js';
 import {type Call, consent, type Handlers, offScreen, wholeNumber} from './call.js';
 import {chronicleAt, focusOf, hasConversation, spotsOf} from './checkpoint-targets.js';
-import {checkOpens} from './reopening.js';
+import {paneFor, reopenable} from './reopening.js';
 import {chooseScope} from './restore-overlay.js';
 import {stopWarnings} from './restore-proposal.js';
 import {restoreAsWished} from './restoring.js';
@@ -48,7 +47,7 @@ export async function subjectOf(call: Targeted): Promise<Subject> {
   const found = pane.record.handle && (await server.catalog.of(client, pane.record.handle));
   if (!found) throw new Failure(`the conversation in pane ${pane.id} has no turn yet`);
   // The pane knows where it runs now, which a transcript may not.
-  return {pane, found: {...found, summary: {...found.summary, cwd: found.summary.cwd || pane.record.cwd}}};
+  return {pane, found: {...found, summary: {...found.summary, cwd: pane.record.cwd}}};
 }
 
 /** With only as much of each as choosing among them needs. */
@@ -90,10 +89,9 @@ function leftBehind(
 
 /** With no handle, to an empty conversation. */
 function moveTo(pane: Pane, handle: Handle | undefined, note: string): Promise<void> {
-  const {record} = pane.workspace.pane(pane.id);
-  return pane.launcher.relaunch(() => {
+  return pane.workspace.pane(pane.id).launcher.relaunch(() => {
     pane.note(note);
-    changeConversation(record, handle);
+    pane.binding.switchTo(handle);
   });
 }
 
@@ -109,7 +107,7 @@ async function goBack(
   {pane, found}: Subject,
   {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
 ): Promise<void> {
-  checkOpens(found);
+  await reopenable(call, found);
   const question = resend
     ? `Take turn ${turn.number} again in pane ${pane.id}?`
     : `Rewind pane ${pane.id} to before turn ${turn.number}?`;
@@ -119,7 +117,9 @@ async function goBack(
     ...stopWarnings(pane),
   ]);
   const handle =
-    turn.number > 1 ? await call.server.catalog.branch(checkOpens(found), {before: turn.at}) : undefined;
+    turn.number > 1
+      ? await call.server.catalog.branch(await reopenable(call, found), {before: turn.at})
+      : undefined;
   await moveTo(pane, handle, `back to before turn ${turn.number}`);
   await offScreen(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
 }
@@ -166,7 +166,7 @@ async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: rea
     ...stopWarnings(pane),
   ]);
   if (call.flags.yes) call.client.notice(warning);
-  const handle = await call.server.catalog.branch(checkOpens(found), {before: tool.at});
+  const handle = await call.server.catalog.branch(await reopenable(call, found), {before: tool.at});
   await moveTo(pane, handle, `back to before the call of ${tool.name}`);
   await offScreen(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
 }
@@ -183,17 +183,14 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> =
     const where =
       flags.worktree === undefined ? 'in the same folder' : `in the worktree of ${flags.worktree}`;
     await consent(call, `Open a branch of "${found.summary.title}" beside pane ${pane.id}, ${where}?`);
+    const source = await reopenable(call, found);
     const cwd =
       flags.worktree === undefined
-        ? found.summary.cwd
+        ? source.summary.cwd
         : await client.request('worktree', {project: pane.workspace.record.project, branch: flags.worktree});
     if (cwd === null) throw new Cancelled();
-    const handle = await server.catalog.branch(checkOpens(found), {cwd});
-    const added = await addBeside(
-      pane,
-      {kind: 'agent', agent: agent.id, cwd, words: pane.words ?? [], handle, goal: goalOf(pane)},
-      client.caller.env,
-    );
+    const handle = await server.catalog.branch(source, {cwd});
+    const added = await addBeside(pane, {...paneFor(source, handle), goal: goalOf(pane)}, client.caller.env);
     if (!client.viewer) await call.print(`${added.id}\n`);
   },
 

@@ -11,7 +11,8 @@ import {linesOf, MAX_CARRIED_LENGTH} from '../../conversations/turn-text.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {isFolder} from '../../storage/project.js';
-import {homeIn, notInstalled} from '../pane/agent-plan.js';
+import {notInstalled} from '../pane/agent-plan.js';
+import {homeIn} from '../pane/agent-run.js';
 import {deliver} from '../prompting.js';
 import {installedAgents} from '../screen-state.js';
 import {choose, offScreen} from './call.js';
@@ -118,12 +119,12 @@ export const CARRYING: Record<'experiment' | 'continue' | 'ask', CanvasAction> =
     const place = await server.catalog.placeOf({agent: agent.id, cwd, home}, client.caller.env);
     const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
     const turn = `${canvas.id} ${randomBytes(4).toString('hex')}`;
-    server.catalog.busy.add(turn);
+    const claim = server.claims.take({agent: agent.id, id: turn}, {});
     const answer = await askOnce(place, run, {prompt, signal: call.cancelled})
       .catch((error: unknown) => {
         throw call.cancelled.aborted ? new Cancelled() : error;
       })
-      .finally(() => server.catalog.busy.delete(turn));
+      .finally(() => claim?.release());
     const added = addOwnNode(
       canvas,
       {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references},

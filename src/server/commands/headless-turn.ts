@@ -1,16 +1,19 @@
 /** `resume` with a prompt: one turn with no screen, between checkpoints as a pane's would be. */
+import {loadDriver} from '../../agents/driver.js';
+import {headlessArguments, type Setup} from '../../agents/setup.js';
 import {loadTranscripts} from '../../agents/transcripts/format.js';
 import {takeTurn} from '../../conversations/headless.js';
-import {allInWorker} from '../../conversations/in-worker.js';
 import {linesOf} from '../../conversations/turn-text.js';
 import {messageOf} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';
 import {siteAt} from '../checkpoints/site.js';
-import type {Found} from '../catalog.js';
-import type {Call} from './call.js';
+import type {Found, Reopenable} from '../catalog.js';
+import {ownerName} from '../claims.js';
+import {compareSetup} from '../pane/reopening-setup.js';
+import {type Call, consent} from './call.js';
 import {conversationNamed} from './history.js';
-import {checkFree, checkOpens} from './reopening.js';
+import {checkFree, isOpenIn, reopenable} from './reopening.js';
 import {addressOf} from './targets.js';
 
 type Resuming = Call<'resume'>;
@@ -41,29 +44,42 @@ async function betweenCheckpoints(
   }
 }
 
-async function headlessTurn(call: Resuming, found: Found, prompt: string): Promise<string> {
+/** Returns the setup that the turn is to have. One that is not the conversation's needs the user's consent. */
+async function agreedSetup(call: Resuming, {place, summary, setup: had}: Reopenable): Promise<Setup> {
+  const variables = await call.server.setups.fingerprints({place, driver: await loadDriver(place.agent)});
+  const {setup, differences} = compareSetup(place.agent, had, variables);
+  if (differences.length > 0)
+    await consent(
+      call,
+      `Conversation ${summary.id} would not go on as it was: ${differences.join('; ')}. Send it anyway?`,
+    );
+  return setup;
+}
+
+async function headlessTurn(
+  call: Resuming,
+  found: Reopenable,
+  setup: Setup,
+  prompt: string,
+): Promise<string> {
   const {server, client, flags} = call;
   const {place, source, summary} = found;
-  await checkFree(call, found);
-  server.catalog.busy.add(source.id);
   const transcripts = await loadTranscripts(place.agent);
-  const policyNow = async (): Promise<string[]> =>
-    transcripts.policy ? (await allInWorker('policy', {place, source})).flat() : [];
-  const owed = await server.catalog.policyToRestore(source.id, place);
-  const before = owed.length > 0 ? owed : await policyNow();
+  await checkFree(call, found);
+  const claim = server.claims.take(summary, {});
+  if (!claim) throw isOpenIn(summary.id, ownerName(server.claims.holder(summary) ?? {}));
   try {
+    // The permissions that this turn records are its own, so nothing counts until it is over, even after a crash.
+    await server.setups.save(summary, {...setup, at: Number.MAX_SAFE_INTEGER});
     const run = transcripts.headless(source.id, place, {autoApprove: flags['auto-approve'] ?? false});
     if (run.caveat) client.notice(run.caveat);
+    const args = headlessArguments(place.agent, setup, run.args);
     const take = (): Promise<string> =>
-      takeTurn(found, run, {prompt, turns: summary.turns, signal: client.gone});
+      takeTurn(found, {...run, args}, {prompt, turns: summary.turns, signal: client.gone});
     return await betweenCheckpoints(call, found, take);
   } finally {
-    server.catalog.busy.delete(source.id);
-    const after = await policyNow();
-    if (after.join() !== before.join()) {
-      server.store.state.policies = {...server.store.state.policies, [source.id]: {before, after}};
-      server.store.changed();
-    }
+    await server.setups.save(summary, {...setup, at: Date.now()});
+    claim.release();
   }
 }
 
@@ -79,14 +95,17 @@ export async function answerPrompt(call: Resuming, id: string, prompt: string): 
     error: null,
   };
   try {
-    let found = await conversationNamed(call, id);
-    [result.id, result.agent] = [found.summary.id, found.summary.agent];
-    if (flags.fork)
-      found = await server.catalog.named(
-        client,
-        (result.id = (await server.catalog.branch(checkOpens(found))).id),
-      );
-    result.answer = await headlessTurn(call, checkOpens(found), prompt);
+    const named = await conversationNamed(call, id);
+    [result.id, result.agent] = [named.summary.id, named.summary.agent];
+    let found = await reopenable(call, named);
+    if (!flags.fork) await checkFree(call, found);
+    const setup = await agreedSetup(call, found);
+    if (flags.fork) {
+      result.id = (await server.catalog.branch(found)).id;
+      const {source, summary} = await server.catalog.named(client, result.id);
+      found = {...found, source, summary: {...summary, cwd: found.summary.cwd}};
+    }
+    result.answer = await headlessTurn(call, found, setup, prompt);
     if (!flags.json) await print(`${linesOf(result.answer, {keepTabs: true}).join('\n')}\n`);
   } catch (error) {
     result.error = messageOf(error);

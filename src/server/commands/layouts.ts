@@ -13,13 +13,19 @@ import {abbreviateHome, canonical} from '../../storage/paths.js';
 import {fromTree, type Layout, type LayoutPane} from '../../workspace/layout-file.js';
 import {trustHash} from '../layouts.js';
 import type {Pane} from '../pane/pane.js';
+import {reopeningArguments} from '../pane/reopening-setup.js';
 import {consent, type Handlers, operandOrAsk, printListing} from './call.js';
 import {addressOf, workspaceOf} from './targets.js';
 
-function layoutPane({record: {kind, agent, cwd}, words = [], workspace}: Pane): LayoutPane {
+function layoutPane({record: {kind, agent, cwd}, words = [], workspace, server, setup}: Pane): LayoutPane {
   const inside = relative(workspace.record.project, cwd);
   const place = inside === '' ? {} : {cwd: inside.split('/')[0] === '..' ? abbreviateHome(cwd) : inside};
-  if (kind === 'agent') return {agent, ...(words.length > 0 && {args: words}), ...place};
+  if (kind === 'agent') {
+    // A layout starts new conversations, so it gets the launch's options and not what they have become.
+    const declared = server.config.agents.get(agent ?? '');
+    const args = declared ? reopeningArguments(declared, {...setup.current, changes: {}}).args : words;
+    return {agent, ...(args.length > 0 && {args}), ...place};
+  }
   return kind === 'shell' || words.length === 0
     ? place
     : {command: kind === 'script' ? words[0] : joinWords(words), ...place};

@@ -24,17 +24,15 @@ function zoom(call: Call<'zoom'>): void {
 function reopen(pane: Pane): Promise<void> {
   const {record} = pane;
   return pane.launcher.relaunch(() => {
-    const {aside, handle, kind, agent} = record;
+    const {aside, kind, agent} = record;
     if (!aside) return;
     // A shell that an agent left keeps that agent's options. Anything else's words are not for this agent.
-    if (kind !== 'shell' && agent !== aside.agent) [pane.words, record.words] = [[], undefined];
-    Object.assign(record, {
-      kind: 'agent',
-      agent: aside.agent,
-      handle: aside,
-      retryAside: undefined,
-      aside: handle?.recorded ? handle : undefined,
-    });
+    if (kind !== 'shell' && agent !== aside.agent) {
+      [pane.words, record.words] = [[], undefined];
+      pane.setup.forget();
+    }
+    Object.assign(record, {kind: 'agent', agent: aside.agent});
+    pane.binding.reopenAside();
   });
 }
 

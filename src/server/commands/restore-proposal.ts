@@ -10,7 +10,7 @@ import {inTurn} from '../../model/status.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import {abbreviateHome, canonical} from '../../storage/paths.js';
 import {annotate} from '../annotations.js';
-import type {Found} from '../catalog.js';
+import type {Reopenable} from '../catalog.js';
 import type {Proposal} from '../checkpoints/approval.js';
 import {restore} from '../checkpoints/going-back.js';
 import {chronicleOf, type Standing, standingAt} from '../checkpoints/standing.js';
@@ -19,7 +19,7 @@ import type {Pane} from '../pane/pane.js';
 import type {Call} from './call.js';
 import {type Focus, hasConversation, labelOf, ownerOf, type Spot} from './checkpoint-targets.js';
 import {openTab} from './creating.js';
-import {checkOpens, paneWith} from './reopening.js';
+import {paneFor, paneWith, reopenable} from './reopening.js';
 import {pathOf} from './targets.js';
 
 export interface Wish {
@@ -33,7 +33,7 @@ export interface Wish {
 
 /** Where a conversation is to go back to. With no pane, it opens in a new tab. */
 interface Return {
-  found: Found;
+  found: Reopenable;
   standing: Standing;
   kept: number;
   left: number;
@@ -76,7 +76,8 @@ async function checkHeld({project, checkpoint}: Spot, paths: readonly string[], 
     );
 }
 
-async function returnTo({server, client}: Call, {focus, spot}: Wish): Promise<Return> {
+async function returnTo(call: Call, {focus, spot}: Wish): Promise<Return> {
+  const {server, client} = call;
   const {entry, checkpoint} = spot;
   const id = ownerOf(entry, focus);
   const only = `checkpoint ${checkpoint.id} offers files only`;
@@ -95,7 +96,7 @@ async function returnTo({server, client}: Call, {focus, spot}: Wish): Promise<Re
     pane => pane?.record.agent === agent && pane.record.cwd === cwd,
   );
   return {
-    found: checkOpens({...found, summary: {...found.summary, cwd: found.summary.cwd || cwd}}),
+    found: await reopenable(call, {...found, summary: {...found.summary, cwd: found.summary.cwd || cwd}}),
     standing: standingAt(server.store, checkpoint),
     kept,
     left: chronicle.turns.length - kept,
@@ -167,15 +168,7 @@ export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
       const conversations = [conversation ?? [], handle?.id ?? []].flat();
       await restore(server, project, {plan, rows, conversations, move, note: `back to ${label}`});
       if (!back || pane) return;
-      const {agent, cwd} = back.found.summary;
-      await openTab(call, {
-        kind: 'agent',
-        agent,
-        cwd,
-        words: [],
-        handle,
-        goal: back.standing.goal ?? undefined,
-      });
+      await openTab(call, {...paneFor(back.found, handle), goal: back.standing.goal ?? undefined});
     },
   };
 }

@@ -6,12 +6,13 @@ import {checkTakesGoals, goalOf, newGoal, setGoal} from '../goals.js';
 import {type Found, handleOf} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
 import {openWorkspace} from '../opening.js';
+import type {Pane} from '../pane/pane.js';
 import type {Server} from '../server.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, type Handlers, showWorkspace} from './call.js';
 import {answerPrompt} from './headless-turn.js';
 import {conversationNamed, listHistory} from './history.js';
-import {checkFree, checkOpens, paneWith} from './reopening.js';
+import {checkFree, paneFor, paneWith, reopenable} from './reopening.js';
 import {addressOf, folderOf} from './targets.js';
 
 type Resuming = Call<'resume'>;
@@ -21,24 +22,26 @@ function importedGoal({store, config}: Server, {place, summary}: Found): Goal | 
   return goal && place.agent.hooks?.turns && config.settings['agents.hooks'] ? goal : undefined;
 }
 
+/** Such a pane gets another try in the caller's environment, unless that would end a program of the user's. */
+function waitsForSetup({id, launcher, program}: Pane, caller: string | undefined): boolean {
+  if (launcher.choice) return launcher.choice.question.differences.length > 0;
+  return program?.plan.runs === 'stand-in' && !program.watch && (id === caller || !program.guests?.running);
+}
+
 export async function openInPane(call: Resuming, found: Found): Promise<void> {
   const {server, client, flags} = call;
   if (flags.goal !== undefined) checkTakesGoals(server, found.place.agent);
   const already = flags.fork ? undefined : paneWith(server, found.summary);
+  await already?.observe();
   if (!already && !flags.fork) await checkFree(call, found);
   const source = paneWith(server, found.summary);
   const goal = source ? goalOf(source) : importedGoal(server, found);
-  const handle = already
-    ? handleOf(found)
-    : flags.fork
-      ? await server.catalog.branch(checkOpens(found))
-      : handleOf(checkOpens(found));
-  const populate = (workspace: Workspace): Promise<void> =>
-    addTabs(
-      workspace,
-      [lonePane(workspace, {kind: 'agent', agent: handle.agent, cwd: handle.cwd, words: [], handle, goal})],
-      {env: client.caller.env, focus: true},
-    );
+  const reopened = already ? undefined : await reopenable(call, found);
+  const handle = reopened && flags.fork ? await server.catalog.branch(reopened) : handleOf(reopened ?? found);
+  const populate = async (workspace: Workspace): Promise<void> => {
+    const spec = {...paneFor(reopened ?? (await reopenable(call, found)), handle), goal};
+    await addTabs(workspace, [lonePane(workspace, spec)], {env: client.caller.env, focus: true});
+  };
   const {project, name} = addressOf(call);
   // The workspace that this revives may have the conversation.
   const workspace =
@@ -46,7 +49,9 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
     (await openWorkspace(server, client, {project, name, cwd: folderOf(call), populate}));
   if (!paneWith(server, handle)) await populate(workspace);
   const pane = paneWith(server, handle) ?? workspace.focusedPane;
-  if (pane.status.current === 'exited') await pane.launcher.relaunch();
+  if (already && waitsForSetup(pane, client.caller.pane))
+    await pane.launcher.relaunch(() => void (pane.setup.env = client.caller.env));
+  else if (pane.status.current === 'exited') await pane.launcher.relaunch();
   if (flags.goal !== undefined) setGoal(pane, newGoal(flags.goal, flags['goal-criteria']));
   pane.workspace.select(pane);
   if (!flags.detached) showWorkspace(call, pane.workspace);

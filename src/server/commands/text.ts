@@ -6,6 +6,7 @@ import {ENTER} from '../pane/input.js';
 import {STARTED} from '../pane/launcher.js';
 import type {Pane} from '../pane/pane.js';
 import {pasteIsTaken} from '../pane/readiness.js';
+import {atDialog} from '../prompting.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
 import {consent, type Handlers, viewerOf} from './call.js';
 import {paneOf} from './targets.js';
@@ -45,7 +46,15 @@ async function untilReady(pane: Pane, gone: AbortSignal): Promise<void> {
   if (gone.aborted) throw new Cancelled();
 }
 
+function isAsking({id, launcher: {launch}}: Pane): Failure {
+  const what = launch.reason === null ? 'whether to resume' : `how to go on, since ${launch.reason}`;
+  return new Failure(
+    `pane ${id} is asking ${what}, and takes no text until it is answered, in the pane or with "reprise send-keys -t ${id} NUMBER"`,
+  );
+}
+
 function checkRuns(pane: Pane): void {
+  if (pane.launcher.choice) throw isAsking(pane);
   if (pane.status.current === 'exited')
     throw new Failure(
       `nothing runs in pane ${pane.id}; "reprise send-keys -t ${pane.id} Enter" relaunches it`,
@@ -93,17 +102,24 @@ export const TEXT: Handlers<
     if (data.length > 0) {
       await untilReady(pane, client.gone);
       checkRuns(pane);
+      if (pane.program?.plan.runs === 'stand-in' && pane.record.agent !== undefined && !pane.watch)
+        client.notice(`Pane ${pane.id} has a shell in place of its agent, and the text goes to that`);
       pane.input.paste(data);
-      if (flags.enter) await pasteIsTaken(pane);
+      if (flags.enter && !(await pasteIsTaken(pane))) throw atDialog(pane);
     }
     if (flags.enter) submit(pane.workspace.pane(pane.id));
   },
 
-  'send-keys'(call) {
+  async 'send-keys'(call) {
     const pane = paneOf(call);
+    // Keys for an agent that is about to ask would be dropped, with nobody told.
+    if (pane.record.kind === 'agent' && !pane.program) await pane.launcher.decided;
     for (const word of call.operands) {
       const key = call.flags.literal ? undefined : parseKey(word);
-      if (key?.name === 'Enter' && key.mods === 0) submit(pane);
+      const {choice} = pane.launcher;
+      if (choice) {
+        if (!(key || word.length === 1) || !choice.press(key ?? {name: word, mods: 0})) throw isAsking(pane);
+      } else if (key?.name === 'Enter' && key.mods === 0) submit(pane);
       else {
         checkRuns(pane);
         if (key) pane.input.key(key);

@@ -1,43 +1,99 @@
-/** The question that a pane asks before it launches its agent, when the `resume` setting is `ask`. */
-import {type Key, keyName} from '../../model/input.js';
-import type {Pane} from './pane.js';
+/**
+ * The question that a pane asks before it launches its agent: when the `resume` setting is `ask`, or when the
+ * agent would come back in another setup. Text that was meant for the agent must not answer it.
+ */
+import {type Key, keyName, typedText} from '../../model/input.js';
 
-const OPTIONS = ['Resume Conversation', 'Start Fresh'];
+export type Answer = 'resume' | 'fresh' | 'shell';
+
+export interface Question {
+  /** How the setup would differ from the one that the agent had. */
+  differences: string[];
+  canResume: boolean;
+}
+
+interface Option {
+  answer: Answer;
+  label: string;
+  /** The letter that chooses it, beside its number. */
+  letter?: string;
+}
+
+const MOVES = new Map(Object.entries({Up: -1, Left: -1, k: -1, Down: 1, Right: 1, Tab: 1, j: 1}));
+const IGNORED = 'Typing is ignored here. Choose with the arrows, then press Enter.';
+
+function optionsFor({differences, canResume}: Question): Option[] {
+  if (differences.length === 0)
+    return [
+      {answer: 'resume', label: 'Resume Conversation', letter: 'r'},
+      {answer: 'fresh', label: 'Start Fresh', letter: 'f'},
+    ];
+  const shell: Option = {answer: 'shell', label: 'Open a Shell, to Set It Right'};
+  return canResume
+    ? [{answer: 'resume', label: 'Resume Anyway'}, {answer: 'fresh', label: 'Start Fresh'}, shell]
+    : [{answer: 'resume', label: 'Start Anyway'}, shell];
+}
 
 export class ResumeChoice {
-  #at = 0;
+  readonly #options: Option[];
+  #at: number;
+  /** Text has been typed, so the next Enter, digit or letter is probably more of it. */
+  #isTypedAt = false;
 
   constructor(
-    private readonly pane: Pane,
-    private readonly answered: (resume: boolean) => void,
+    readonly question: Question,
+    private readonly write: (text: string) => void,
+    private readonly answered: (answer: Answer) => void,
   ) {
-    this.#write(`\x1b[?25l\x1b[?7l${'\n'.repeat(OPTIONS.length)}`);
+    this.#options = optionsFor(question);
+    // A stray Enter must not send a conversation to another provider.
+    this.#at = Math.max(
+      0,
+      this.#options.findIndex(({answer}) => answer === 'shell'),
+    );
+    write(`\x1b[?25l\x1b[?7l${'\n'.repeat(this.#options.length)}`);
     this.#draw();
   }
 
-  key(key: Key): void {
+  /** For a key that a script names. False if it neither answers the question nor moves in it. */
+  press(key: Key): boolean {
     const name = keyName(key);
-    const direct = [/^[1r]$/i, /^[2f]$/i].findIndex(keys => keys.test(name));
-    if (direct >= 0 || name === 'Enter') this.answered((direct >= 0 ? direct : this.#at) === 0);
-    else if (/^(Up|Down|Left|Right|Tab|j|k)$/.test(name)) {
-      this.#at = 1 - this.#at;
+    const chosen = name === 'Enter' ? this.#options[this.#at] : this.#chosenBy(name);
+    const move = MOVES.get(name);
+    if (chosen) this.answered(chosen.answer);
+    else if (move) {
+      const {length} = this.#options;
+      [this.#at, this.#isTypedAt] = [(this.#at + move + length) % length, false];
       this.#draw();
     }
+    return chosen !== undefined || move !== undefined;
+  }
+
+  /** For a key from the keyboard, where the user may be typing a prompt without looking. */
+  key(key: Key): void {
+    const isText = typedText(key) !== undefined;
+    const counts = !this.#isTypedAt || (!isText && MOVES.has(keyName(key)));
+    if (!(counts && this.press(key)) && isText) this.ignoreText();
+  }
+
+  ignoreText(): void {
+    this.#isTypedAt = true;
+    this.#draw();
   }
 
   erase(): void {
-    this.#write(`\r\x1b[${OPTIONS.length}A\x1b[J\x1b[?7h\x1b[?25h`);
+    this.write(`\r\x1b[${this.#options.length}A\x1b[J\x1b[?7h\x1b[?25h`);
+  }
+
+  #chosenBy(name: string): Option | undefined {
+    return this.#options.find(({letter}, at) => name === String(at + 1) || name.toLowerCase() === letter);
   }
 
   #draw(): void {
-    const lines = OPTIONS.map(
-      (option, index) =>
-        `${index === this.#at ? '\x1b[1;7m›' : ' '} ${index + 1}. ${option} \x1b[m\x1b[K\r\n`,
+    const lines = this.#options.map(
+      ({label}, index) =>
+        `${index === this.#at ? '\x1b[1;7m›' : ' '} ${index + 1}. ${label} \x1b[m\x1b[K\r\n`,
     );
-    this.#write(`\r\x1b[${OPTIONS.length}A${lines.join('')}`);
-  }
-
-  #write(text: string): void {
-    this.pane.output.write(Buffer.from(text));
+    this.write(`\r\x1b[${lines.length}A${lines.join('')}${this.#isTypedAt ? IGNORED : ''}\x1b[K`);
   }
 }

@@ -1,5 +1,6 @@
 /** How a pane is named and described to the user. */
 import {basename} from 'node:path';
+import {quote} from 'shlex';
 import {printable, shortened} from '../../model/printable.js';
 import type {Status} from '../../model/status.js';
 import type {PaneState} from '../../protocol/screen-state.js';
@@ -72,9 +73,11 @@ export function describePane(pane: Pane): [string, string][] {
     command: pane.commandLine,
     script: pane.commandLine,
   };
+  const changed = Object.values(pane.setup.current.changes).flat();
   const rows: [string, string | undefined][] = [
     ['Pane', `${pane.id}, in tab ${workspace.tabOf(pane.id).name}`],
     ['Runs', runs[record.kind]],
+    ['Now with', (record.kind === 'agent' && changed.map(quote).join(' ')) || undefined],
     ['Folder', abbreviateHome(record.cwd)],
     [
       'Status',

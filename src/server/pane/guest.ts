@@ -7,15 +7,18 @@ import {loadDriver} from '../../agents/driver.js';
 import {readOptions} from '../../agents/options.js';
 import {argumentsOf} from '../../agents/recognition.js';
 import {findProgram} from '../../agents/registry.js';
+import {withChange} from '../../agents/setup.js';
 import {placeOf} from '../../agents/store.js';
+import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {environmentOf, jobOf, type ProcessInfo, processInfo} from '../../terminal/process-table.js';
 import {currentFolder} from '../../terminal/processes.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
-import {chosenHandle, homeIn} from './agent-plan.js';
+import {chosenHandle, homeIn} from './agent-run.js';
 import type {Pane} from './pane.js';
+import {launchSetup} from './setup.js';
 import {AgentWatch} from './watch.js';
 
 export interface Host {
@@ -59,6 +62,7 @@ export class Guests {
     if (this.host.record.kind !== 'shell') {
       Object.assign(pane.record, this.host.record);
       pane.words = this.host.words;
+      pane.setup.forget();
     }
     this.host = undefined;
     pane.server.changed();
@@ -85,7 +89,7 @@ export class Guests {
     this.watch = undefined;
     await watch.finish(pane.program?.takeLastWords());
     if (pane.program?.guests !== this) return;
-    pane.launcher.holdsHandle = false;
+    pane.binding.close();
     pane.setStatus('unknown');
     void pane.turns.end();
     // Its exit status went to the shell, so the keys are all there is to go by.
@@ -119,7 +123,10 @@ export class Guests {
     const folder = [resolve(cwd, options.folder ?? '.')].find(isFolder) ?? cwd;
     const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env)};
     const run = {agent, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
-    const chosen = await chosenHandle(run, options);
+    const [chosen, variables] = await Promise.all([
+      chosenHandle(run, options),
+      server.setups.fingerprints(run),
+    ]);
     if (pane.program?.guests !== this) return;
 
     this.host ??= {
@@ -127,15 +134,13 @@ export class Guests {
       words: pane.words,
     };
     pane.launcher.leaveAgent();
-    pane.words = options.lasting;
-    const handle = chosen && (chosen.fork ?? !server.rivalFor(chosen, pane)) ? chosen : undefined;
-    Object.assign(record, {
-      ...origin,
-      kind: 'agent',
-      handle,
-      words: server.store.sealWords(pane.id, options.lasting),
-    });
-    pane.launcher.holdsHandle = true;
+    Object.assign(record, {...origin, kind: 'agent'});
+    pane.binding.open();
+    pane.binding.adopt(chosen);
+    pane.setup.env = env;
+    // It may have gone to a worktree of its own before it was noticed.
+    const setup = launchSetup(agent, args, {options: options.lasting, cwd: canonical(env['PWD'] ?? folder)});
+    pane.setup.launched({...withChange(agent, setup, {cwd: folder}), variables}, process.startedAt);
     this.watch = new AgentWatch(pane, run, process.pid, process.startedAt);
     pane.catchUp(this.watch, process.startedAt);
     server.changed();

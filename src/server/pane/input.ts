@@ -71,8 +71,10 @@ export class PaneInput {
   }
 
   text(text: string): void {
-    if (this.pane.launcher.choice) {
-      for (const name of text) this.key({name, mods: 0});
+    const {choice} = this.pane.launcher;
+    if (choice) {
+      if (text.length === 1) choice.key({name: text, mods: 0});
+      else choice.ignoreText();
       return;
     }
     this.#write(() => {
@@ -89,6 +91,7 @@ export class PaneInput {
 
   paste(data: Buffer): void {
     if (data.length === 0) return;
+    this.pane.launcher.choice?.ignoreText();
     this.#write(() => {
       this.#composer?.add(data.toString('latin1', 0, DRAFT_BYTES));
       this.#draft.add(data.toString('utf8', 0, DRAFT_BYTES));

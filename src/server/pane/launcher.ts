@@ -1,12 +1,14 @@
 /** Starts a pane's programs, and decides what follows when one ends. */
 import {setTimeout as delay} from 'node:timers/promises';
+import {asksForValue} from '../../agents/doubtful-word.js';
 import {messageOf} from '../../model/failure.js';
 import type {Launch} from '../../model/handle.js';
 import {STATUSES} from '../../model/status.js';
 import type {Exit} from '../../terminal/pty.js';
 import {type Environment, paneEnvironment} from '../environment.js';
-import {ResumeChoice} from './choice.js';
+import {type Question, ResumeChoice} from './choice.js';
 import {describeExit, wasKilled} from './ending.js';
+import {takingValue} from './first-prompt.js';
 import type {Pane} from './pane.js';
 import {type Attempt, isShell, NEW, type Plan, planLaunch} from './plan.js';
 import {type InheritedProgram, Program} from './program.js';
@@ -26,8 +28,6 @@ export class Launcher {
   program: Program | undefined;
   launch: Launch = NEW;
   choice: ResumeChoice | undefined;
-  /** An agent has the record's conversation open, or is about to. */
-  holdsHandle = false;
   /** Resolves when the launch under way has been decided. */
   decided: Promise<void> = Promise.resolve();
   /** Changes whenever a launch under way is overtaken. */
@@ -92,15 +92,10 @@ export class Launcher {
 
   /** Makes the record a shell's. Its conversation is set aside, to be reopened only on request. */
   leaveAgent(): void {
-    const {record} = this.pane;
-    if (record.handle?.recorded) Object.assign(record, {aside: record.handle, retryAside: undefined});
-    Object.assign(record, {
-      kind: 'shell',
-      agent: undefined,
-      handle: undefined,
-      home: undefined,
-      prompted: undefined,
-    });
+    const {record, binding} = this.pane;
+    binding.close();
+    binding.switchTo(undefined);
+    Object.assign(record, {kind: 'shell', agent: undefined, home: undefined});
     [this.launch, this.returned] = [NEW, false];
   }
 
@@ -110,11 +105,15 @@ export class Launcher {
     const overtaken = (): boolean => turn !== this.#turn;
     if (after) await after;
     if (overtaken()) return;
-    const env = paneEnvironment(this.env, server.config.agents, {
-      pane: pane.id,
-      socket: server.socket,
-      sshAgent: workspace.sshAgent.path,
-    });
+    const env = paneEnvironment(
+      (pane.record.kind === 'agent' && pane.setup.env) || this.env,
+      server.config.agents,
+      {
+        pane: pane.id,
+        socket: server.socket,
+        sshAgent: workspace.sshAgent.path,
+      },
+    );
     const planning = planLaunch(pane, env, {...attempt, policy, overtaken});
     if (queued && workspace.shows(pane)) server.launchQueue.holdFor(planning);
     const plan = await planning;
@@ -122,7 +121,9 @@ export class Launcher {
     this.launch = plan.launch;
     for (const note of plan.notes) pane.note(note);
     server.changed();
-    if (plan.launch.outcome === 'asking') this.#ask();
+    // What was typed ahead for an agent must not be run by the shell that stands in for it.
+    if (plan.runs === 'stand-in') pane.input.drop();
+    if (plan.question) this.#ask(plan.question, policy);
     else if (!queued || !plan.agent) this.#spawn(plan);
     else {
       server.launchQueue.add({
@@ -135,13 +136,19 @@ export class Launcher {
     }
   }
 
-  #ask(): void {
-    this.pane.input.drop();
-    this.pane.status.set('blocked');
-    this.choice = new ResumeChoice(this.pane, resume => {
-      this.abandon();
-      void this.start({policy: resume ? 'always' : 'declined'});
-    });
+  #ask(question: Question, policy: Attempt['policy']): void {
+    const {pane} = this;
+    pane.input.drop();
+    pane.status.set('blocked');
+    for (const difference of question.differences) pane.note(`not as it was: ${difference}`);
+    this.choice = new ResumeChoice(
+      question,
+      text => pane.output.write(Buffer.from(text)),
+      answer => {
+        this.abandon();
+        void this.start({policy, answer});
+      },
+    );
   }
 
   #spawn(plan: Plan): void {
@@ -160,16 +167,21 @@ export class Launcher {
     const {program, pane} = this;
     const turn = this.#turn;
     if (!program) return;
-    const {runs, launch} = program.plan;
-    const failedToResume =
-      !own && !wasKilled(exit) && launch.outcome === 'resumed' && !program.watch?.wasReady;
+    const {runs, launch, agent} = program.plan;
+    const failedToStart = !own && !wasKilled(exit) && !program.watch?.wasReady;
+    const failedToResume = failedToStart && launch.outcome === 'resumed';
     this.program = undefined;
     await program.watch?.finish(exit.signal === 0 && !failedToResume ? program.lastWords : '');
     if (turn !== this.#turn) return;
     if (own && (runs === 'shell' || runs === 'stand-in')) return pane.workspace.closePanes([pane]);
+    const flag = failedToStart ? agent?.leftOut?.flag : undefined;
+    const wantsValue = flag !== undefined && asksForValue(program.lastWords, flag);
+    if (wantsValue) pane.setup.launched(takingValue(pane.setup.current, flag));
     this.#clearAway();
+    if (wantsValue) return this.start({answer: 'resume'});
     if (failedToResume)
       return this.start({
+        answer: 'resume',
         failure: [`it ${describeExit(exit)}`, program.lastLine].filter(Boolean).join(', saying: '),
       });
     if (!own || runs !== 'agent') {
@@ -184,13 +196,13 @@ export class Launcher {
   #clearAway(): void {
     void this.pane.turns.end();
     this.pane.title = '';
-    this.holdsHandle = false;
+    this.pane.binding.close();
     this.pane.output.programEnded();
   }
 
   #stayEnded(how: string): void {
     const {pane} = this;
-    this.holdsHandle = false;
+    pane.binding.close();
     pane.status.ended();
     pane.input.drop();
     pane.note(`${how} · Enter relaunches, ${pane.server.config.settings.prefix} x closes`);

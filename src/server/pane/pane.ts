@@ -13,10 +13,12 @@ import {log} from '../log.js';
 import type {Server} from '../server.js';
 import type {Workspace} from '../workspace.js';
 import {Attention} from './attention.js';
+import {ConversationBinding} from './binding.js';
 import {PaneInput} from './input.js';
 import {Launcher} from './launcher.js';
 import type {Program} from './program.js';
 import {PaneSaver} from './saver.js';
+import {PaneSetup} from './setup.js';
 import {PaneStatus} from './status.js';
 import {PaneTurns} from './turns.js';
 import type {AgentWatch} from './watch.js';
@@ -45,6 +47,8 @@ export class Pane {
   readonly server: Server;
   readonly saver: PaneSaver;
   readonly launcher: Launcher;
+  readonly binding: ConversationBinding;
+  readonly setup = new PaneSetup(this);
   readonly status = new PaneStatus();
   readonly input = new PaneInput(this);
   readonly attention = new Attention(this);
@@ -65,6 +69,7 @@ export class Pane {
     const revived = from === 'stored';
     const {server} = workspace;
     [this.server, this.record, this.words] = [server, record, words];
+    this.binding = new ConversationBinding(record, server.claims);
     this.launcher = new Launcher(this, env, revived);
     this.#unopened = {size, revived};
     this.saver = new PaneSaver(server, this);
@@ -106,11 +111,6 @@ export class Pane {
   /** On the agent that runs here, whether Reprise launched it or the user did. */
   get watch(): AgentWatch | undefined {
     return this.program?.watch;
-  }
-
-  /** A fork that has no file yet has its source's id, and not its source. */
-  get holdsConversation(): boolean {
-    return this.launcher.holdsHandle && !this.record.handle?.fork;
   }
 
   /** As a shell would show it. */
@@ -175,6 +175,8 @@ export class Pane {
     this.launcher.program = undefined;
     this.status.ended();
     await Promise.all([saving, program?.dismiss()]).catch(log);
+    this.binding.close();
+    await this.server.setups.settled;
     await this.turns.close();
     this.#output?.dispose();
   }

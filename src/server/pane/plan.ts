@@ -8,7 +8,9 @@ import {abbreviateHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {isInteractiveShell} from '../../terminal/processes.js';
 import type {Environment} from '../environment.js';
-import {type AgentRun, planAgent} from './agent-plan.js';
+import {planAgent} from './agent-plan.js';
+import type {AgentRun} from './agent-run.js';
+import type {Answer, Question} from './choice.js';
 import type {Pane} from './pane.js';
 
 export interface Plan {
@@ -22,11 +24,14 @@ export interface Plan {
   /** Shown in the pane before the program starts. */
   notes: string[];
   agent?: AgentRun;
+  /** Nothing is to start until the user has answered this. */
+  question?: Question;
 }
 
 export interface Attempt extends Pick<Evidence, 'policy' | 'failure'> {
   /** An agent's arguments on its first launch, prompt and all. */
   firstArgs?: readonly string[];
+  answer?: Answer;
   /** The pane has closed, or another launch has begun, so the plan must change nothing. */
   overtaken: () => boolean;
 }

@@ -4,7 +4,7 @@ import {tellingLine} from '../../model/telling-line.js';
 import {spelledLike} from '../../storage/typed-path.js';
 import {currentFolder} from '../../terminal/processes.js';
 import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
-import type {AgentRun} from './agent-plan.js';
+import type {AgentRun} from './agent-run.js';
 import {isOwnEnding} from './ending.js';
 import {Guests, type Host} from './guest.js';
 import type {Pane} from './pane.js';

@@ -4,7 +4,7 @@
  */
 import {countMarks, marksOf} from '../../agents/prompt-marks.js';
 import {recentlyWritten, type Written} from '../../agents/store.js';
-import type {AgentRun} from './agent-plan.js';
+import type {AgentRun} from './agent-run.js';
 import type {Pane} from './pane.js';
 
 /** Searches begin at every look and grow rarer, since a prompt that was edited may never be found. */
@@ -147,7 +147,7 @@ export class PromptSearch {
     const candidates: string[] = [];
     for (const id of holders) {
       const wasOthers = searches.some(search => (search.#left.get(id) ?? 0) >= sought.since);
-      if (!wasOthers && !pane.server.rivalFor({agent, id}, pane) && !(await suspicions.isSide(id)))
+      if (!wasOthers && !pane.binding.rival({agent, id}) && !(await suspicions.isSide(id)))
         candidates.push(id);
     }
     const [found, second] = candidates;

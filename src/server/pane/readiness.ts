@@ -15,7 +15,7 @@ const ENDING_LENGTH = 20;
 const squeezed = (text: string): string => text.replace(/[\s\u2500-\u259f]/g, '');
 
 /** The program's own rows: replayed ones may show what an earlier launch said. */
-const screenText = ({output}: Pane): string =>
+export const screenText = ({output}: Pane): string =>
   output.emulator
     .rows()
     .map(({text}) => plainText(text))
@@ -56,18 +56,29 @@ export function takesPaste(pane: Pane): Promise<boolean> {
   );
 }
 
-/** Call just after a paste. Some agents take an Enter on its heels for part of it, so this waits until they have shown it. */
-export async function pasteIsTaken(pane: Pane): Promise<void> {
-  const {watch} = pane;
-  if (!watch?.run.agent.enterDelayMs) return;
+/**
+ * Call just after a paste, and press Enter only if it resolves to true. Some agents take an Enter on its heels
+ * for part of it, so this waits until they have shown it. An agent at a dialog may drop the text, and the Enter
+ * would then answer the dialog.
+ */
+export async function pasteIsTaken(pane: Pane): Promise<boolean> {
+  const {watch, status} = pane;
+  const mayBeAtDialog = (): boolean => status.current === 'blocked' || status.current === 'starting';
+  if (!watch || !(watch.run.agent.enterDelayMs || mayBeAtDialog())) return true;
   const {draft} = pane.input;
   const ending = squeezed(draft).slice(-ENDING_LENGTH);
-  // A long paste is shown as a placeholder, so any change must do. Otherwise an unrelated redraw must not.
+  // A long paste is shown as a placeholder, so any new words must do. Otherwise an unrelated redraw must not.
   const hasPlaceholder = ending === '' || draft.length > LONGEST_SHOWN || /[\r\n]/.test(draft);
   const sign = (): string | number =>
-    hasPlaceholder ? screenText(pane) : squeezed(screenText(pane)).split(ending).length;
-  const [before, began] = [sign(), performance.now()];
-  while (pane.watch === watch && sign() === before && performance.now() - began < LONGEST_ECHO_MS)
+    hasPlaceholder
+      ? screenText(pane).replace(/[^\p{L}#]/gu, '')
+      : squeezed(screenText(pane)).split(ending).length;
+  const [before, statusBefore, began] = [sign(), status.current, performance.now()];
+  const isShown = (): boolean => sign() !== before;
+  const wasAnswer = (): boolean => statusBefore === 'blocked' && status.current !== 'blocked';
+  while (pane.watch === watch && !isShown() && !wasAnswer() && performance.now() - began < LONGEST_ECHO_MS)
     await delay(POLL_MS);
   await delay(watch.run.agent.enterDelayMs);
+  // A dialog that opened meanwhile has changed the screen too.
+  return !mayBeAtDialog() || (isShown() && status.current === statusBefore);
 }

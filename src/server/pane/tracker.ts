@@ -7,7 +7,7 @@ import {marksOf} from '../../agents/prompt-marks.js';
 import {startedAnother} from '../../agents/recognition.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Handle} from '../../model/handle.js';
-import type {AgentRun} from './agent-plan.js';
+import type {AgentRun} from './agent-run.js';
 import type {Pane} from './pane.js';
 import {type LiveSearch, PromptSearch} from './prompt-search.js';
 
@@ -39,6 +39,10 @@ export class ConversationTracker {
     this.search = new PromptSearch(pane, run, this);
   }
 
+  get promptedAt(): number | undefined {
+    return this.#promptedAt;
+  }
+
   get hadPrompt(): boolean {
     return this.#hadPrompt;
   }
@@ -68,7 +72,7 @@ export class ConversationTracker {
 
   /** `typed` is what was typed before an Enter, as far as that can be told from outside. */
   submitted(typed: string, at: number): void {
-    const {record, server} = this.pane;
+    const {record, server, binding} = this.pane;
     const marks = marksOf(typed);
     if (marks.length > 0) {
       this.turnBegan();
@@ -78,13 +82,12 @@ export class ConversationTracker {
     if (marks.length > 0) {
       this.search.seek(typed, at);
       if (record.handle || record.prompted) return;
-      record.prompted = true;
+      binding.notePrompt();
     } else if (this.run.agent.resume.clears.includes(typed.trim())) {
       // The new conversation will be known by its first prompt. Until then the old one must not return.
-      if (record.handle?.recorded) Object.assign(record, {aside: record.handle, retryAside: undefined});
       this.search.leave(record.handle?.id);
       this.search.stop({placed: false});
-      [record.handle, record.prompted] = [undefined, undefined];
+      binding.switchTo(undefined);
     } else return;
     server.changed();
   }
@@ -110,7 +113,7 @@ export class ConversationTracker {
 
   /** With `keepsTelling`, the same source will also say when the conversation changes. */
   async adopt(id: string, {keepsTelling}: {keepsTelling: boolean}): Promise<void> {
-    const {record, server} = this.pane;
+    const {record, server, binding} = this.pane;
     const {place, driver, origin, agent} = this.run;
     if (!isId(id) || agent.resume.strategy === 'none' || (await this.isSide(id))) return;
     if (keepsTelling) {
@@ -120,11 +123,10 @@ export class ConversationTracker {
     if (id === record.handle?.id) return;
     // Until a fork has a file, all that can be brought back is its source.
     if (record.handle?.fork && (await isStored(place, driver, id)) === false) return;
-    if (server.rivalFor({...origin, id}, this.pane)) return;
-    this.#previous = record.handle;
-    this.search.leave(record.handle?.id);
-    Object.assign(record, {handle: {...origin, id, recorded: false}, prompted: undefined});
-    if (record.aside?.id === id) [record.aside, record.retryAside] = [undefined, undefined];
+    const {handle} = record;
+    if (!binding.adopt({...origin, id, recorded: false})) return;
+    this.#previous = handle;
+    this.search.leave(handle?.id);
     this.#mayBeStored = true;
     server.changed();
   }
@@ -133,7 +135,7 @@ export class ConversationTracker {
   async look({thorough}: {thorough: boolean}): Promise<void> {
     const found = await this.search.find({thorough});
     if (found !== undefined) await this.adopt(found, {keepsTelling: false});
-    const {record, server, status} = this.pane;
+    const {record, server, status, binding} = this.pane;
     const {place, driver} = this.run;
     const {handle} = record;
     if (!handle || handle.recorded || !(this.#mayBeStored || (thorough && this.#hadPrompt))) return;
@@ -142,8 +144,8 @@ export class ConversationTracker {
     // A side chat can show itself before it has the file that says what it is.
     if (await driver.isSide?.(handle.id, place)) {
       this.#sides.add(handle.id);
-      if (record.handle === handle) record.handle = this.#previous;
-    } else [handle.recorded, record.retryAside] = [true, undefined];
+      if (record.handle === handle && !binding.adopt(this.#previous)) binding.adopt(undefined);
+    } else if (record.handle === handle) binding.confirm();
     server.changed();
   }
 }

@@ -9,9 +9,10 @@ import type {Probed} from '../../agents/versions.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {jobOf} from '../../terminal/process-table.js';
 import {log} from '../log.js';
-import type {AgentRun} from './agent-plan.js';
+import type {AgentRun} from './agent-run.js';
 import type {Pane} from './pane.js';
-import {screenIsReady} from './readiness.js';
+import {screenIsReady, screenText} from './readiness.js';
+import {SetupWatch} from './setup-watch.js';
 import {ConversationTracker, type LiveTracker} from './tracker.js';
 
 /** An agent that reports nothing is taken to have started well if it lasts this long. */
@@ -35,6 +36,9 @@ export class AgentWatch {
   readonly tracker: ConversationTracker;
   /** The user has typed since the agent first printed. What came before that, it may never have read. */
   answered = false;
+  readonly #setup: SetupWatch;
+  /** The pane's status at the last look. An agent records most as that changes. */
+  #lookedAt: Status | undefined;
   readonly #began = performance.now();
   #said: LiveWatch['said'] = {};
   /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
@@ -53,6 +57,7 @@ export class AgentWatch {
     startedAt: number,
   ) {
     this.tracker = new ConversationTracker(pane, run, pid);
+    this.#setup = new SetupWatch(pane, run);
     this.tracker.submitted(run.prompt, startedAt);
   }
 
@@ -139,8 +144,9 @@ export class AgentWatch {
     if (this.#nextLook && !thorough) return this.#nextLook;
     return (this.#nextLook = this.#inTurn(async () => {
       this.#nextLook = undefined;
-      await this.#observe();
+      const cwd = await this.#observe();
       await this.tracker.look({thorough});
+      await this.#lookAtSetup(cwd, thorough);
     }));
   }
 
@@ -156,10 +162,26 @@ export class AgentWatch {
     this.#over = true;
   }
 
-  async #observe(): Promise<void> {
+  #lookAtSetup(cwd: string | undefined, thorough: boolean): Promise<void> {
+    const {pane} = this;
+    const status = pane.status.current;
+    const mayHaveRecorded = thorough || status !== this.#lookedAt;
+    this.#lookedAt = status;
+    return this.#setup.look({
+      cwd,
+      pid: this.pid,
+      mayHaveRecorded,
+      turnIsOver: this.tracker.hadPrompt && !inTurn(status),
+      screen: status === 'starting' || pane.watch !== this ? undefined : () => screenText(pane),
+      promptedAt: this.tracker.promptedAt,
+    });
+  }
+
+  /** Resolves to the folder that the agent says it works in. */
+  async #observe(): Promise<string | undefined> {
     const {driver, place} = this.run;
-    if (!driver.observe) return;
-    const {conversation, status} = await driver.observe({
+    if (!driver.observe) return undefined;
+    const {conversation, status, cwd} = await driver.observe({
       place,
       job: await jobOf(this.pid),
       title: this.pane.title,
@@ -170,6 +192,7 @@ export class AgentWatch {
       await this.tracker.adopt(conversation, {keepsTelling});
     this.#said.conversation = conversation ?? this.#said.conversation;
     this.#hint('file', status);
+    return cwd;
   }
 
   #hint(source: 'file' | 'title', status: Status | undefined): void {

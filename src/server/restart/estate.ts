@@ -12,11 +12,13 @@ import type {Status} from '../../model/status.js';
 import type {LiveOutput} from '../../scrollback/pane-output.js';
 import {Sealer} from '../../storage/sealed.js';
 import type {Environment} from '../environment.js';
+import {log} from '../log.js';
 import {type Address, bringUp} from '../opening.js';
-import type {AgentRun} from '../pane/agent-plan.js';
+import type {AgentRun} from '../pane/agent-run.js';
 import type {Composer} from '../pane/composer.js';
 import type {Pane} from '../pane/pane.js';
 import type {LiveProgram} from '../pane/program.js';
+import type {LiveSetup} from '../pane/setup.js';
 import type {LiveWatch} from '../pane/watch.js';
 import {PromptQueue} from '../prompt-queue.js';
 import type {Server} from '../server.js';
@@ -30,6 +32,8 @@ interface LivePane {
   output: LiveOutput;
   program: LiveProgram | undefined;
   launcher: {launch: Launch; holdsHandle: boolean; returned: boolean};
+  /** Release 0.1.0 hands over none. */
+  setup?: LiveSetup;
   title: string;
   idle: boolean;
   status: Status;
@@ -66,7 +70,7 @@ const VERSION = 1;
 
 function livePane(pane: Pane): LivePane {
   const {id, words, title, idle, status, input} = pane;
-  const {env, launch, holdsHandle, returned} = pane.launcher;
+  const {env, launch, returned} = pane.launcher;
   return {
     id,
     env,
@@ -75,7 +79,8 @@ function livePane(pane: Pane): LivePane {
     idle,
     output: pane.output.handOver(),
     program: pane.program?.handOver(),
-    launcher: {launch, holdsHandle, returned},
+    launcher: {launch, holdsHandle: pane.binding.isOpen, returned},
+    setup: pane.setup.handOver(),
     status: status.current,
     stale: status.stale,
     unseen: pane.attention.unseen,
@@ -128,13 +133,22 @@ async function runOf({config}: Server, {origin, probed, env}: LiveWatch): Promis
   return {agent, driver, origin, place: placeOf(agent, origin, env), prompt: ''};
 }
 
+/** For an agent that was launched by a release which kept no setup. */
+async function learnVariables({setup, server}: Pane, run: AgentRun): Promise<void> {
+  const variables = await server.setups.fingerprints(run);
+  setup.set({...setup.current, variables});
+}
+
 function adoptPane(workspace: Workspace, live: LivePane, run: AgentRun | undefined): void {
   const {id, env, words, output, program, title, idle} = live;
   const record = workspace.record.panes.find(record => record.id === id);
   if (!record) throw new Failure(`pane ${id} is not in the saved state`);
   const pane = workspace.bringToLife(record, {env, words, from: 'live', size: output.emulator.size});
   Object.assign(pane, {title, idle});
-  Object.assign(pane.launcher, live.launcher);
+  const {holdsHandle, ...launcher} = live.launcher;
+  Object.assign(pane.launcher, launcher);
+  if (holdsHandle) pane.binding.open();
+  pane.setup.inherit(live.setup ?? {setup: undefined, env: program?.host && run?.place.env});
   pane.output.inherit(output);
   if (program) pane.launcher.inherit({...program, run});
   pane.status.set(live.status);
@@ -145,6 +159,7 @@ function adoptPane(workspace: Workspace, live: LivePane, run: AgentRun | undefin
   setImmediate(() => {
     PromptQueue.of(pane).held = live.queueHeld;
     if (run) pane.turns.agentStarted();
+    if (run && !live.setup) learnVariables(pane, run).catch(log);
   });
 }
 

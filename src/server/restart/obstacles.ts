@@ -5,7 +5,7 @@ import type {Server} from '../server.js';
 /** These may last, so they refuse it at once. */
 export function lastingObstacle({
   checkpoints,
-  catalog,
+  claims,
   connections,
   panes,
   store,
@@ -17,13 +17,13 @@ export function lastingObstacle({
   if (asking) return `pane ${asking.id} is asking whether to resume`;
   if ([...checkpoints.opened].some(({restoring}) => restoring)) return 'a restore is in progress';
   if (store.failure) return `workspaces cannot be saved (${store.failure})`;
-  if (catalog.busy.size > 0) return `a headless turn is in progress (${[...catalog.busy].join(', ')})`;
+  if (claims.headless.length > 0) return `a headless turn is in progress (${claims.headless.join(', ')})`;
   return clients.some(({editing}) => editing) ? 'a client has text open in an editor' : undefined;
 }
 
 /** These end in a moment, as a rule. */
 export function passingObstacle(server: Server, asker: Connection): string | undefined {
-  const {connections, panes, workspaces, checkpoints, underway, store} = server;
+  const {connections, panes, workspaces, checkpoints, underway, store, setups} = server;
   const command = [...connections].flatMap(client => client.work({isAsker: client === asker}))[0];
   const starting = panes.find(({program, status}) => !program && status.current !== 'exited');
   if (command !== undefined) return `${command} is in progress`;
@@ -33,5 +33,7 @@ export function passingObstacle(server: Server, asker: Connection): string | und
   if (server.restarting === 'imminent' && panes.some(({saver}) => saver.isWriting))
     return 'scrollback is being saved';
   if ([...checkpoints.opened].some(({isAtWork}) => isAtWork)) return 'a checkpoint is being taken';
-  return [...underway][0]?.what ?? (store.isSaving ? 'workspaces are being saved' : undefined);
+  return (
+    [...underway][0]?.what ?? (store.isSaving || setups.isSaving ? 'workspaces are being saved' : undefined)
+  );
 }

@@ -1,0 +1,119 @@
+/** Claude Code records its mode only with a prompt, so a change in between is read from the footer under its composer. */
+import {join} from 'node:path';
+import {stripVTControlCharacters} from 'node:util';
+import type {Driver} from '../driver.js';
+import {readStart} from '../file-ends.js';
+import type {SetupChange} from '../setup.js';
+import {changesInTranscript} from '../setup-rows.js';
+
+interface Row {
+  type: string;
+  subtype?: string;
+  isSidechain?: boolean;
+  rowSource?: string;
+  turnOrigin?: string;
+  permissionMode?: string;
+  effort?: string;
+  relocatedCwd?: string;
+  worktreeSession?: {worktreePath?: string} | null;
+  content?: string;
+  message?: {content?: unknown};
+  attachment?: {
+    type: string;
+    identity?: {modelId?: string};
+    snapshot?: {additionalWorkingDirectories: string[]};
+    changes?: {field: string}[];
+  };
+}
+
+/** Each mode by the words that the footer has for it. */
+const MODES: Readonly<Record<string, string>> = {
+  'manual mode': 'default',
+  'accept edits': 'acceptEdits',
+  'plan mode': 'plan',
+  'auto mode': 'auto',
+  "don't ask": 'dontAsk',
+  'bypass permissions': 'bypassPermissions',
+};
+const BYPASS = ['--dangerously-skip-permissions', 'bypassPermissions', '--permission-mode=bypassPermissions'];
+const ALLOW_BYPASS = '--allow-dangerously-skip-permissions';
+/** This alias changes model with the mode, which the id of either model would not. */
+const BY_MODE = 'opusplan';
+const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+
+/** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
+const FOOTER = /(?:^|\n)─.*\n[❯>!].*\n(?:(?: .*)?\n)*─+ *\n((?:(?: .*)?(?:\n|$))*)$/;
+
+const CLOUD_VARIABLES: Readonly<Record<string, string[]>> = {
+  CLAUDE_CODE_USE_BEDROCK: ['AWS_PROFILE', 'AWS_REGION', 'AWS_BEARER_TOKEN_BEDROCK'],
+  CLAUDE_CODE_USE_VERTEX: ['CLOUD_ML_REGION', 'GOOGLE_APPLICATION_CREDENTIALS', 'VERTEX_REGION_*'],
+};
+
+function modeChange(mode: string | undefined, options: readonly string[]): SetupChange | undefined {
+  if (mode === undefined || !Object.values(MODES).includes(mode)) return undefined;
+  // Shift+Tab offers the bypass mode only to a launch that allowed it.
+  const mayBypass = options.some(word => [...BYPASS, ALLOW_BYPASS].includes(word));
+  return {set: {mode: ['--permission-mode', mode, ...(mayBypass ? [ALLOW_BYPASS] : [])]}};
+}
+
+const effortChange = (effort: string | undefined): SetupChange | undefined =>
+  effort !== undefined && EFFORTS.includes(effort) ? {set: {effort: ['--effort', effort]}} : undefined;
+
+/** A built-in command is recorded at once, and by what it printed. */
+function commandChange(text: string): SetupChange | undefined {
+  const printed = stripVTControlCharacters(/^<local-command-stdout>(.*)/s.exec(text)?.[1] ?? '');
+  const folder = /^Added (\/.*) as a working directory/s.exec(printed)?.[1];
+  if (folder) return {add: {folders: ['--add-dir', folder]}};
+  // It prints a name that no flag takes. Until the next turn gives the id, the default that it saved will do.
+  if (printed.startsWith('Set model to ')) return {set: {model: []}};
+  return effortChange(/^Set effort level to (\w+)/.exec(printed)?.[1]);
+}
+
+function attachmentChange(
+  {type, identity, snapshot, changes}: NonNullable<Row['attachment']>,
+  options: readonly string[],
+): SetupChange | undefined {
+  if (type === 'model' && identity?.modelId && !options.includes(BY_MODE))
+    return {set: {model: ['--model', identity.modelId]}};
+  if (type === 'plan_mode') return modeChange('plan', options);
+  return snapshot && changes?.some(({field}) => field === 'additionalWorkingDirectories')
+    ? {set: {folders: snapshot.additionalWorkingDirectories.flatMap(folder => ['--add-dir', folder])}}
+    : undefined;
+}
+
+export function changeOf(row: Row, options: readonly string[]): SetupChange | undefined {
+  if (row.isSidechain) return undefined;
+  // A row's own `cwd` is its shell's, which a `cd` moves without changing the project or its settings.
+  const cwd = row.relocatedCwd ?? row.worktreeSession?.worktreePath;
+  if (cwd) return {cwd};
+  if (row.attachment) return attachmentChange(row.attachment, options);
+  const local =
+    row.subtype === 'local_command' ? row.content : row.rowSource === 'local' && row.message?.content;
+  if (typeof local === 'string') return commandChange(local);
+  return row.type === 'assistant' ? effortChange(row.effort) : modeChange(row.permissionMode, options);
+}
+
+export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
+  async setupSince(id, place, {since, options}) {
+    const chosen = [
+      ...options,
+      place.env['ANTHROPIC_MODEL'],
+      await readStart(join(place.home, 'settings.json')),
+    ];
+    const known = chosen.some(text => text?.includes(BY_MODE)) ? [...options, BY_MODE] : options;
+    return changesInTranscript(id, place, since, (row: Row) => changeOf(row, known));
+  },
+
+  setupOnScreen(screen, options) {
+    const footer = FOOTER.exec(screen)?.[1] ?? '';
+    const words = /^ +(?:⏸|⏵⏵) (.+?) on\b/m.exec(footer)?.[1];
+    // Older versions name every mode but the default one.
+    return modeChange(
+      words ? MODES[words] : /^ +\? for shortcuts/m.test(footer) ? 'default' : undefined,
+      options,
+    );
+  },
+
+  variables: ({env}) =>
+    Promise.resolve(Object.entries(CLOUD_VARIABLES).flatMap(([name, others]) => (env[name] ? others : []))),
+};

@@ -1,0 +1,73 @@
+/** Works out the setup with which a pane's agent is to come back, and how that would differ from the one that it had. */
+import {type DoubtfulWord, doubtfulWord, withoutWord} from '../../agents/doubtful-word.js';
+import type {Agent} from '../../agents/registry.js';
+import {
+  optionsOf,
+  type Setup,
+  variableDifferences,
+  withModeOnly,
+  withoutWorktreeOption,
+  worktreeOption,
+} from '../../agents/setup.js';
+import type {Handle} from '../../model/handle.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import {isFolder} from '../../storage/project.js';
+import type {Reader, Setups} from '../setups.js';
+import {withoutFirstPrompt} from './first-prompt.js';
+
+export interface Reopening {
+  /** As it will be, if the user accepts the differences. */
+  setup: Setup;
+  differences: string[];
+}
+
+export const OPTIONS_LOCKED = 'its options cannot be read without the key that they were stored under';
+
+/** `own` is the pane's. It holds for a new conversation, and for one that has no setup stored. */
+export async function setupToReopen(
+  setups: Setups,
+  reader: Reader,
+  own: Setup,
+  handle: Handle | undefined,
+): Promise<Setup> {
+  if (!handle) return own;
+  const assumed = {...own, cwd: handle.cwd};
+  if (handle.fork) return assumed;
+  const [stored, current] = [await setups.stored(handle), await setups.current(handle, reader, assumed)];
+  // When a project's folder is renamed, its panes learn of that and the stored setups do not.
+  const isOwnFolder = stored?.cwd === current.cwd && stored.at <= own.at;
+  return withoutFirstPrompt(isOwnFolder ? {...current, cwd: handle.cwd} : current, reader, handle.id);
+}
+
+/** `variables` are the fingerprints of the environment that the agent would get. */
+export function compareSetup(agent: Agent, had: Setup, variables: Record<string, string>): Reopening {
+  // A worktree that has a name is found again by it. Without one, the flag would make a new and empty worktree.
+  const worktree = worktreeOption(agent, had);
+  const isLost = worktree !== undefined && worktree.value === undefined;
+  const setup = isLost ? withoutWorktreeOption(agent, had) : had;
+  const {cwd, startedIn} = setup;
+  const fallback = !isFolder(cwd) && startedIn !== undefined && isFolder(startedIn) ? startedIn : undefined;
+  const changed = variableDifferences(setup.variables ?? variables, variables);
+  return {
+    setup: {
+      ...(changed.length > 0 ? withModeOnly(setup) : setup),
+      ...(fallback && {cwd: fallback, startedIn: undefined}),
+      variables,
+    },
+    differences: [
+      ...(setup.locked ? [OPTIONS_LOCKED] : []),
+      ...changed,
+      ...(isLost ? [`its worktree is not known, so it would work in ${abbreviateHome(cwd)}`] : []),
+      ...(fallback
+        ? [`${abbreviateHome(cwd)} is gone, so it would work in ${abbreviateHome(fallback)}`]
+        : []),
+    ],
+  };
+}
+
+/** A word that may still be the first prompt is left out. */
+export function reopeningArguments(agent: Agent, setup: Setup): {args: string[]; leftOut?: DoubtfulWord} {
+  const args = optionsOf(agent, setup);
+  const leftOut = doubtfulWord(agent, args, setup.valued);
+  return leftOut ? {args: withoutWord(agent, args, leftOut), leftOut} : {args};
+}

@@ -1,0 +1,143 @@
+/**
+ * The setup that each conversation last had, in a small file of its own, so that it outlives its pane. A pane's
+ * record holds the same fields for the conversations that it has yet to start. Options are sealed, and of the
+ * variables that choose a provider or an account only names and keyed fingerprints are kept.
+ */
+import {createHmac, randomBytes} from 'node:crypto';
+import {readFile} from 'node:fs/promises';
+import {join} from 'node:path';
+import * as v from 'valibot';
+import type {Driver} from '../agents/driver.js';
+import {parseRecord} from '../agents/file-ends.js';
+import {type Aspects, optionsOf, type Setup, withChange} from '../agents/setup.js';
+import type {Place} from '../agents/store.js';
+import {writeDurably} from '../storage/durable-file.js';
+import {makePrivateFolder, shortHash} from '../storage/paths.js';
+import {type StoredSetup, storedSetupSchema} from '../workspace/records.js';
+import type {ConversationKey} from './claims.js';
+import {matchesAny} from './environment.js';
+import {log} from './log.js';
+import type {Store} from './store.js';
+
+export interface Reader {
+  driver: Driver;
+  place: Place;
+}
+
+/** With no key, fingerprints still tell two values apart for as long as this server runs. */
+const PASSING_SECRET = randomBytes(32);
+
+const labelOf = ({agent, id}: ConversationKey): string => `conversation ${agent} ${id}`;
+
+export function sealSetup(store: Store, label: string, setup: Setup): StoredSetup {
+  const {options, changes, valued, cwd, startedIn, variables, at} = setup;
+  const learned = Object.keys(changes).length > 0 || valued ? [JSON.stringify({changes, valued})] : [];
+  return {
+    cwd,
+    words: store.sealWords(label, options),
+    setup: {at, startedIn, variables, changes: store.sealWords(`${label} setup`, learned)},
+  };
+}
+
+export function openSetup(store: Store, label: string, {cwd, words, setup}: StoredSetup): Setup {
+  const {at = 0, startedIn, variables, changes: sealed} = setup ?? {};
+  const options = store.openWords({id: label, words});
+  const learned = store.openWords({id: `${label} setup`, words: sealed});
+  const {changes = {}, valued} = JSON.parse(learned?.[0] ?? '{}') as {changes?: Aspects; valued?: string[]};
+  const locked = !options || !learned || undefined;
+  return {options: options ?? [], changes, valued, cwd, startedIn, variables, at, locked};
+}
+
+export class Setups {
+  readonly #folder: string;
+  /** What has yet to reach the disk, by label. One that could not be written stays here. */
+  readonly #unsaved = new Map<string, Setup>();
+  #saving: Promise<void> = Promise.resolve();
+  #writes = 0;
+
+  constructor(private readonly store: Store) {
+    this.#folder = join(store.dataDir, 'setups');
+  }
+
+  /** Resolves once every write that was begun has ended. */
+  get settled(): Promise<void> {
+    return this.#saving;
+  }
+
+  get isSaving(): boolean {
+    return this.#writes > 0;
+  }
+
+  async stored(key: ConversationKey): Promise<Setup | undefined> {
+    const label = labelOf(key);
+    const text = await readFile(this.#fileOf(label), 'utf8').catch(() => '');
+    const parsed = v.safeParse(storedSetupSchema, parseRecord(text));
+    return (
+      this.#unsaved.get(label) ?? (parsed.success ? openSetup(this.store, label, parsed.output) : undefined)
+    );
+  }
+
+  /** A setup that lacks its options is not saved, since the file may have them under a key that will be back. */
+  save(key: ConversationKey, setup: Setup): Promise<void> {
+    if (setup.locked) return this.#saving;
+    const label = labelOf(key);
+    this.#unsaved.set(label, setup);
+    const write = async (): Promise<void> => {
+      if (this.#unsaved.get(label) !== setup) return;
+      makePrivateFolder(this.#folder);
+      await writeDurably(this.#fileOf(label), JSON.stringify(sealSetup(this.store, label, setup)));
+      if (this.#unsaved.get(label) === setup && this.store.sealer) this.#unsaved.delete(label);
+    };
+    this.#writes++;
+    return (this.#saving = this.#saving
+      .then(write)
+      .catch(log)
+      .finally(() => this.#writes--));
+  }
+
+  /**
+   * A conversation's setup as it is now. `assumed` stands in where none that can be read is stored, as for a
+   * conversation that was had outside Reprise, and then all that the conversation records counts.
+   */
+  async current(key: ConversationKey, reader: Reader, assumed: Setup): Promise<Setup> {
+    const stored = await this.stored(key);
+    const isUsable = stored && (!stored.locked || assumed.at === 0);
+    const setup = await this.caughtUp(isUsable ? stored : {...assumed, at: 0}, key.id, reader);
+    return stored ? setup : this.#withoutHeadlessPolicy(setup, key.id);
+  }
+
+  /** Adds what a conversation has recorded since. A record that cannot be read adds nothing. */
+  async caughtUp(setup: Setup, id: string, {driver, place}: Reader): Promise<Setup> {
+    const {agent} = place;
+    const known = {since: setup.at, options: optionsOf(agent, setup)};
+    const changes = (await driver.setupSince?.(id, place, known).catch(log)) ?? [];
+    return changes.reduce(
+      (before, change) => ({...withChange(agent, before, change), at: Math.max(before.at, change.time)}),
+      setup,
+    );
+  }
+
+  /** Of the variables that would choose the provider and the account of an agent in this place. */
+  async fingerprints({driver, place}: Reader): Promise<Record<string, string>> {
+    const patterns = [...place.agent.setup.variables, ...((await driver.variables?.(place)) ?? [])];
+    const secret = this.store.sealer?.secret ?? PASSING_SECRET;
+    const fingerprint = (name: string, value: string): string =>
+      createHmac('sha256', secret).update(`reprise variable ${name}=${value}`).digest('hex').slice(0, 16);
+    return Object.fromEntries(
+      Object.entries(place.env)
+        .filter(([name, value]) => value !== '' && matchesAny(name, patterns))
+        .map(([name, value]) => [name, fingerprint(name, value)]),
+    );
+  }
+
+  /** Release 0.1.0 noted the permissions from before a headless turn, for an agent that keeps that turn's. */
+  #withoutHeadlessPolicy(setup: Setup, id: string): Setup {
+    const {before, after} = this.store.state.policies?.[id] ?? {};
+    const isHeadless = before && after?.every((word, at) => setup.changes['mode']?.[at] === word);
+    return isHeadless ? {...setup, changes: {mode: before}} : setup;
+  }
+
+  #fileOf(label: string): string {
+    return join(this.#folder, `${shortHash(label)}.json`);
+  }
+}
