@@ -5,9 +5,11 @@ import {closeSync, openSync, statSync} from 'node:fs';
 import type {Socket} from 'node:net';
 import {text} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
-import {Failure} from '../model/failure.js';
+import {codeOf, Failure, messageOf} from '../model/failure.js';
+import {type Holder, listensElsewhere, SILENCE_MS} from '../storage/lock-holder.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
-import {lockHolder} from '../storage/server-lock.js';
+import {listsOwnPids, ownVantage} from '../storage/process-identity.js';
+import {findHolder, lockHolder} from '../storage/server-lock.js';
 import {SERVER_FLAGS, thisBuild} from '../storage/version.js';
 import {directSocket} from '../terminal/direct-reading.js';
 import type {Location} from './location.js';
@@ -17,6 +19,17 @@ const POLL_MS = 25;
 /** A server that holds the lock this long with no socket has lost it, and is told to listen again. */
 const LOST_SOCKET_MS = 500;
 const MAX_LOG_BYTES = 1024 * 1024;
+
+/** These say that nothing listens at a path. Any other refusal says nothing of whether a server does. */
+const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTSOCK'];
+/** A server is there, and has too many connections waiting, or is closing its socket. */
+const BUSY = ['EAGAIN', 'ECONNRESET'];
+
+export class NoServer extends Failure {
+  constructor() {
+    super('no server is running; "reprise" starts one');
+  }
+}
 
 /** `performance` would take a one-shot command longer to load than this whole file. */
 export const elapsedMs = (): number => process.uptime() * 1000;
@@ -38,12 +51,64 @@ export function unanswered({socket, dataDir}: Location): Failure {
   return new Failure(`${server} does not answer at ${socket}; end it and try again`);
 }
 
-async function startServer(dataDir: string, configDir: string): Promise<void> {
+function whereabouts({note}: Holder, dataDir: string): string {
+  const own = ownVantage();
+  if (note && note.host !== own.host) return `runs on the host or container ${note.host}`;
+  if (note && note.boot !== own.boot) return 'runs on another system that shares the folder';
+  if (note && note.dataDir !== dataDir) return `knows the folder as ${note.dataDir}`;
+  return 'runs on the other side of a sandbox or a container, or as another user';
+}
+
+const outOfReach = (holder: Holder, dataDir: string): Failure =>
+  new Failure(
+    `the server of this data folder cannot be reached, because it ${whereabouts(holder, dataDir)}; run this there, stop it there with "reprise kill-server", or give another --data-dir`,
+  );
+
+/** Returns a check to repeat on a holder of the lock that cannot be seen. It throws at a sign of life. */
+function silenceWatch(): (holder: Holder, dataDir: string) => boolean {
+  let first: (Holder & {since: number}) | undefined;
+  return (holder, dataDir) => {
+    if (first?.claim !== holder.claim) first = {...holder, since: elapsedMs()};
+    if (first.beatAt !== holder.beatAt) throw outOfReach(holder, dataDir);
+    return elapsedMs() - first.since > SILENCE_MS;
+  };
+}
+
+/** Throws if this process may not connect. */
+async function knock(path: string): Promise<Socket | 'nobody' | 'busy'> {
+  const socket = directSocket().connect(path);
+  try {
+    await once(socket, 'connect');
+    return socket;
+  } catch (error) {
+    const code = codeOf(error) ?? messageOf(error);
+    if (NOBODY_LISTENS.includes(code)) return 'nobody';
+    if (BUSY.includes(code)) return 'busy';
+    throw new Failure(
+      ['EPERM', 'EACCES'].includes(code)
+        ? `the server cannot be reached, because a sandbox or the socket's permissions forbid connecting to ${path} (${code}); run this outside the sandbox, or have it allow that socket`
+        : `cannot connect to ${path}: ${code}`,
+    );
+  }
+}
+
+/** Asks a server to listen again. */
+function remind(pid: number): void {
+  try {
+    if (listsOwnPids()) process.kill(pid, 'SIGUSR2');
+  } catch {
+    // It has just ended, or this process may not signal it. The next look, or the end of the wait, says which.
+  }
+}
+
+/** `silent` is the claim on the lock that the new server may override. */
+async function startServer(dataDir: string, configDir: string, silent: string | undefined): Promise<void> {
   const log = openLog(dataDir);
   // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
   const env = {...process.env, NODE_OPTIONS: undefined};
   const build = thisBuild();
-  const server = spawn(build.node, [...SERVER_FLAGS, build.server, dataDir, configDir], {
+  const args = [dataDir, configDir, ...(silent ? [silent] : [])];
+  const server = spawn(build.node, [...SERVER_FLAGS, build.server, ...args], {
     cwd: '/',
     env,
     detached: true,
@@ -59,23 +124,29 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
   const {socket: path, dataDir, configDir} = location;
   const began = elapsedMs();
   let remindedAt = began;
+  const hasFallenSilent = silenceWatch();
   for (let starts = 0; ;) {
-    const socket = directSocket().connect(path);
-    if (await once(socket, 'connect').catch(() => undefined)) return socket;
-    if (dataDir === undefined)
-      throw new Failure("this pane's server is gone; unset REPRISE_SOCKET, or give --data-dir");
-    const holder = lockHolder(dataDir);
-    if (holder === undefined) {
-      if (!start) throw new Failure('no server is running; "reprise" starts one');
-      if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
-      await startServer(dataDir, configDir);
-      continue;
+    const answer = await knock(path);
+    if (typeof answer === 'object') return answer;
+    if (answer === 'nobody') {
+      if (dataDir === undefined)
+        throw new Failure(
+          "this pane's server is gone, or a sandbox hides its socket; run this outside the sandbox, unset REPRISE_SOCKET, or give --data-dir",
+        );
+      const holder = findHolder(dataDir);
+      if (!holder || (holder.pid === undefined && hasFallenSilent(holder, dataDir))) {
+        if (!start) throw new NoServer();
+        if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
+        await startServer(dataDir, configDir, holder?.claim);
+        continue;
+      }
+      if (holder.pid !== undefined && listensElsewhere(holder, dataDir)) throw outOfReach(holder, dataDir);
+      if (holder.pid !== undefined && elapsedMs() - remindedAt > LOST_SOCKET_MS) {
+        remindedAt = elapsedMs();
+        remind(holder.pid);
+      }
     }
     if (elapsedMs() - began > PATIENCE_MS) throw unanswered(location);
-    if (elapsedMs() - remindedAt > LOST_SOCKET_MS) {
-      remindedAt = elapsedMs();
-      process.kill(holder, 'SIGUSR2');
-    }
     await delay(POLL_MS);
   }
 }

@@ -6,7 +6,7 @@ import {Failure} from '../model/failure.js';
 import type {GlobalFlags} from '../protocol/command-table.js';
 import type {Caller} from '../protocol/messages.js';
 import {canonical, defaultConfigDir, defaultDataDir, expandHome, socketPath} from '../storage/paths.js';
-import {lockHolder} from '../storage/server-lock.js';
+import {findHolder} from '../storage/server-lock.js';
 import {thisBuild} from '../storage/version.js';
 
 export interface Location {
@@ -47,7 +47,7 @@ export function locate(flags: GlobalFlags): Location {
   const own = socketPath(dataDir);
   const socket = (!namedData && REPRISE_SOCKET) || own;
   // A terminal that was opened from a pane keeps that pane's variables after its server has gone.
-  const inPane = socket === REPRISE_SOCKET && (socket !== own || lockHolder(dataDir) !== undefined);
+  const inPane = socket === REPRISE_SOCKET && (socket !== own || findHolder(dataDir) !== undefined);
   return {
     socket,
     dataDir: socket === own ? dataDir : undefined,

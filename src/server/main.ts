@@ -1,5 +1,5 @@
 /**
- * The server's entry point: `main.js DATA-DIR CONFIG-DIR [--inherit]`. The client that starts it reads
+ * The server's entry point: `main.js DATA-DIR CONFIG-DIR [--inherit | SILENT-CLAIM]`. The client that starts it reads
  * descriptor 3 to the end: nothing there means that it may connect, and anything else is why it may not.
  */
 import {closeSync, writeSync} from 'node:fs';
@@ -17,8 +17,14 @@ let server: Server | undefined;
 
 const load = async (): Promise<Server> => (await import('./server.js')).Server.load({dataDir, configDir});
 
+/** Saving anything now would overwrite the other server's work. */
+function lost(): void {
+  log('another server took the data folder while this one was frozen');
+  process.exit(1);
+}
+
 async function start(): Promise<void> {
-  const release = takeLock(dataDir);
+  const release = takeLock(dataDir, {silent: mode, lost});
   if (release) {
     server = await load();
     await server.listener.open();
@@ -34,7 +40,7 @@ async function inherit(): Promise<void> {
   (await prepareToInherit(server, estate))();
   server.listener.inherit(estate.listener);
   accept(former);
-  const release = takeLock(dataDir, {despite: former});
+  const release = takeLock(dataDir, {despite: former, lost});
   if (!release) throw new Failure('another server has the data folder');
   server.begin(release);
   reviveStopped(server, estate.stopped).catch(log);

@@ -3,7 +3,7 @@ import {existsSync, lstatSync, mkdirSync, realpathSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {basename, dirname, isAbsolute, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
-import {Failure} from '../model/failure.js';
+import {Failure, messageOf} from '../model/failure.js';
 
 export const FOLDER_MODE = 0o700;
 export const FILE_MODE = 0o600;
@@ -59,7 +59,13 @@ export function shortHash(text: string): string {
 export function socketPath(dataDir: string): string {
   const uid = process.getuid?.() ?? 0;
   const folder = `/tmp/reprise-${uid}`;
-  makePrivateFolder(folder);
+  try {
+    makePrivateFolder(folder);
+  } catch (error) {
+    throw new Failure(
+      `the folder for the server's socket cannot be made (${messageOf(error)}); run this outside any sandbox, where /tmp can be written`,
+    );
+  }
   const stats = lstatSync(folder);
   if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o022) {
     throw new Failure(`${folder} is not a folder that only you can write; remove it and try again`);

@@ -8,29 +8,21 @@
  * The files are symbolic links, which appear whole and need no content written. If the data folder
  * takes none, because it is full or read-only, a spare folder beside the socket serves instead.
  */
-import {spawnSync} from 'node:child_process';
-import {readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
+import {readdirSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
+import {utimes} from 'node:fs/promises';
 import {join} from 'node:path';
 import {codeOf} from '../model/failure.js';
+import {BEAT_MS, type Holder, holderOf, inodeOf, noteFile, servedFolder, writeNote} from './lock-holder.js';
 import {makePrivateFolder, socketPath} from './paths.js';
+import {processIdentity} from './process-identity.js';
 
-/** Tells a live process from a later one with the same pid. Undefined if it has ended. */
-function processIdentity(pid: number): string | undefined {
-  if (process.platform !== 'linux') {
-    const {stdout} = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
-      encoding: 'utf8',
-      env: {TZ: 'UTC'},
-    });
-    return /^\s*[^Z\s]\S*\s+(.+)/.exec(stdout)?.[1];
-  }
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
-    return fields[0] === 'Z' ? undefined : `${boot} ${fields[19] ?? ''}`;
-  } catch {
-    return undefined;
-  }
+export interface Taking {
+  /** The pid of a holder that is exiting. */
+  despite?: number;
+  /** The claim of a holder that cannot be seen, and that the caller has watched and found silent. */
+  silent?: string;
+  /** Called if this process was frozen for so long that another took it for dead, and took the lock. */
+  lost?: () => void;
 }
 
 /** The data folder cannot be written, for now or for good. */
@@ -47,10 +39,9 @@ function highest(folder: string): number {
   return Math.max(0, ...generations(folder));
 }
 
-function holderIn(folder: string): number | undefined {
+function claimIn(folder: string): string | undefined {
   try {
-    const [, pid, identity] = /^(\d+):(.+)$/.exec(readlinkSync(join(folder, String(highest(folder))))) ?? [];
-    return identity && processIdentity(Number(pid)) === identity ? Number(pid) : undefined;
+    return readlinkSync(join(folder, String(highest(folder))));
   } catch (error) {
     // EINVAL is something other than a link.
     if (['ENOENT', 'EINVAL', ...UNWRITABLE].includes(codeOf(error) ?? '')) return undefined;
@@ -58,19 +49,56 @@ function holderIn(folder: string): number | undefined {
   }
 }
 
-function takeIn(folder: string, other: string, despite: number | undefined): (() => void) | undefined {
-  const isHeld = (at: string): boolean => ![undefined, despite].includes(holderIn(at));
+function holderIn(folder: string, dataDir: string): Holder | undefined {
+  const holder = holderOf(folder, claimIn(folder) ?? '');
+  const served = holder && servedFolder(holder);
+  // A copy of a data folder has the original's lock in it, which holds only the original.
+  const isCopy =
+    served !== undefined &&
+    folder === ownFolder(dataDir) &&
+    inodeOf(served) !== inodeOf(dataDir) &&
+    claimIn(ownFolder(served)) === holder?.claim;
+  return isCopy ? undefined : holder;
+}
+
+/** Shows those who cannot see this process that it lives. Returns what ends that. */
+function keepBeating(folder: string, generation: number, lost: Taking['lost']): () => void {
+  let last = Date.now();
+  const timer = setInterval(() => {
+    const now = new Date();
+    const wasFrozen = now.getTime() - last > 2 * BEAT_MS;
+    last = now.getTime();
+    if (wasFrozen && claimIn(folder) !== undefined && highest(folder) > generation) lost?.();
+    // Where the note cannot be touched, the lock still holds against all who can see this process.
+    else utimes(noteFile(folder), now, now).catch(() => undefined);
+  }, BEAT_MS).unref();
+  return () => clearInterval(timer);
+}
+
+function takeIn(
+  [folder, other]: [string, string],
+  dataDir: string,
+  {despite, silent, lost}: Taking,
+): (() => void) | undefined {
+  const isHeld = (at: string): boolean => {
+    const claim = holderIn(at, dataDir)?.claim;
+    return claim !== undefined && claim !== silent && parseInt(claim, 10) !== despite;
+  };
   makePrivateFolder(folder);
   const generation = highest(folder) + 1;
   if (isHeld(folder)) return undefined;
+  const claim = `${process.pid}:${processIdentity('self') ?? ''}`;
   try {
-    symlinkSync(`${process.pid}:${processIdentity(process.pid) ?? ''}`, join(folder, String(generation)));
+    symlinkSync(claim, join(folder, String(generation)));
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return undefined;
     throw error;
   }
   if (highest(folder) !== generation) return undefined;
+  writeNote(folder, claim, dataDir);
+  const stopBeating = keepBeating(folder, generation, lost);
   const release = (): void => {
+    stopBeating();
     try {
       symlinkSync('free', join(folder, String(generation + 1)));
     } catch {
@@ -87,18 +115,22 @@ function takeIn(folder: string, other: string, despite: number | undefined): (()
   return release;
 }
 
-/** The pid of the live server for a data folder. */
-export function lockHolder(dataDir: string): number | undefined {
-  return holderIn(spareFolder(dataDir)) ?? holderIn(ownFolder(dataDir));
+/** The server of a data folder, unless it has surely ended. */
+export function findHolder(dataDir: string): Holder | undefined {
+  const holders = [spareFolder(dataDir), ownFolder(dataDir)].map(folder => holderIn(folder, dataDir));
+  return holders.find(holder => holder?.pid !== undefined) ?? holders.find(Boolean);
 }
 
-/** Returns the function that releases the lock, or undefined if another server has it. `despite` is one that is exiting. */
-export function takeLock(dataDir: string, {despite}: {despite?: number} = {}): (() => void) | undefined {
+/** The pid of the server for a data folder, if it is seen to be alive. */
+export const lockHolder = (dataDir: string): number | undefined => findHolder(dataDir)?.pid;
+
+/** Returns the function that releases the lock, or undefined if another server has it. */
+export function takeLock(dataDir: string, taking: Taking = {}): (() => void) | undefined {
   const [own, spare] = [ownFolder(dataDir), spareFolder(dataDir)];
   try {
-    return takeIn(own, spare, despite);
+    return takeIn([own, spare], dataDir, taking);
   } catch (error) {
     if (!UNWRITABLE.includes(codeOf(error) ?? '')) throw error;
-    return takeIn(spare, own, despite);
+    return takeIn([spare, own], dataDir, taking);
   }
 }

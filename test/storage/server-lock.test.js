@@ -1,9 +1,19 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import {join} from 'node:path';
 import {socketPath} from '../../dist/storage/paths.js';
-import {lockHolder, takeLock} from '../../dist/storage/server-lock.js';
+import {findHolder, lockHolder, takeLock} from '../../dist/storage/server-lock.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 
@@ -11,8 +21,11 @@ const CONTENDER = `
   const {takeLock} = await import('${new URL('../../dist/storage/server-lock.js', import.meta.url)}');
   process.on('message', dataDir => process.send(takeLock(dataDir) !== undefined)).send('ready');`;
 
-async function contender(t) {
-  const child = spawn(process.execPath, ['--input-type=module', '-e', CONTENDER], {
+/** As 0.1.0 writes and reads it. */
+const IDENTITY = process.platform === 'linux' ? '[\\da-f-]{36} \\d+' : '.+';
+
+async function contender(t, ...args) {
+  const child = spawn(process.execPath, ['--input-type=module', '-e', CONTENDER, ...args], {
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
   const exited = once(child, 'exit');
@@ -72,10 +85,46 @@ test('a lock that is damaged, or whose pid now belongs to another process, is no
   }
 });
 
+test('the lock of 0.1.0, which has no note, holds for as long as its process lives, and not in a copy', async t => {
+  const [dataDir, copy] = [scratchFolder(t), scratchFolder(t)];
+  const {child, take, kill} = await contender(t, '/usr/lib/reprise/dist/server/main.js', dataDir);
+  await take(dataDir);
+  rmSync(join(dataDir, 'lock.json'));
+  t.regex(readlinkSync(join(dataDir, 'lock/1')), new RegExp(`^${child.pid}:${IDENTITY}$`));
+  t.deepEqual([lockHolder(dataDir), takeLock(dataDir)], [child.pid, undefined]);
+  cpSync(dataDir, copy, {recursive: true, verbatimSymlinks: true});
+  t.is(lockHolder(copy), process.platform === 'linux' ? undefined : child.pid);
+  await kill();
+  t.truthy(takeLock(dataDir));
+});
+
+test('a holder that has gone is known to be so after a reboot, and only then if it ran elsewhere', async t => {
+  const dataDir = scratchFolder(t);
+  const {take, kill} = await contender(t);
+  await take(dataDir);
+  await kill();
+  const path = join(dataDir, 'lock.json');
+  const note = JSON.parse(readFileSync(path, 'utf8'));
+  const isInDoubt = (changes, beatAt) => {
+    writeFileSync(path, JSON.stringify({...note, ...changes}));
+    utimesSync(path, beatAt, beatAt);
+    return findHolder(dataDir) !== undefined;
+  };
+  const [now, beforeBoot] = [new Date(), new Date(0)];
+  t.false(isInDoubt({}, now));
+  t.false(isInDoubt({host: 'former-name'}, now));
+  t.false(isInDoubt({boot: 'another'}, beforeBoot));
+  t.true(isInDoubt({boot: 'another'}, now));
+  t.true(isInDoubt({boot: 'another', host: 'one-with-a-slow-clock'}, beforeBoot));
+  t.is(takeLock(dataDir, {silent: '1:another claim'}), undefined);
+  t.truthy(takeLock(dataDir, {silent: note.claim}));
+});
+
 test('a data folder that cannot be written has one server, even once it can be', t => {
   const obstacle = join(scratchFolder(t), 'state');
   const dataDir = join(obstacle, 'reprise');
-  t.teardown(() => rmSync(socketPath(dataDir).replace(/sock$/, 'lock'), {recursive: true}));
+  for (const spare of ['lock', 'lock.json'])
+    t.teardown(() => rmSync(socketPath(dataDir).replace(/sock$/, spare), {recursive: true}));
   writeFileSync(obstacle, '');
   const release = takeLock(dataDir);
   t.deepEqual([lockHolder(dataDir), takeLock(dataDir)], [process.pid, undefined]);

@@ -8,9 +8,10 @@ import {entriesOf, scrollbackFolder} from '../../scrollback/history-files.js';
 import type {Settings} from '../../settings/table.js';
 import {abbreviateHome, canonical, keyFile, stateFile} from '../../storage/paths.js';
 import {isKeyId, Sealer} from '../../storage/sealed.js';
-import {lockHolder} from '../../storage/server-lock.js';
+import {findHolder} from '../../storage/server-lock.js';
 import {VERSION} from '../../storage/version.js';
 import {STATE_FORMAT} from '../../workspace/records.js';
+import {NoServer} from '../connect.js';
 import {runKeyCommand} from '../key-command.js';
 import {Link} from '../link.js';
 import {callerAt, type Location} from '../location.js';
@@ -66,7 +67,7 @@ export function savedState(dataDir: string): Verdict {
     if (codeOf(error)) return failed(messageOf(error), `make ${path} a file that you can read`);
     return failed(
       `${path} is damaged`,
-      lockHolder(dataDir) === undefined
+      findHolder(dataDir) === undefined
         ? 'run "reprise", which keeps that file and loads the save before it'
         : 'run "reprise restart": the running server has the state, and writes it again',
     );
@@ -115,14 +116,15 @@ export async function key(dataDir: string, {keyCommand}: Settings): Promise<Verd
 }
 
 export async function server(location: Location): Promise<Verdict> {
-  if (location.dataDir !== undefined && lockHolder(location.dataDir) === undefined)
-    return ok('none is running');
   let output = '';
   const link = await Link.open(
     location,
     {start: false, caller: () => callerAt(location)},
     {notice: () => undefined, request: () => Promise.resolve(null)},
-  );
+  ).catch((error: unknown) => {
+    if (!(error instanceof NoServer)) throw error;
+  });
+  if (!link) return ok('none is running');
   await link.run(['status', '--json'], text => (output += text)).finally(() => link.close());
   const {pid, version, configDir, panes, problems} = JSON.parse(output) as {
     pid: number;

@@ -1,0 +1,106 @@
+/**
+ * Who holds a lock, and whether they live. The lock's link is a claim: a pid, and what tells that process from
+ * others. That settles it only for those who could see the process, which a sandbox, a container or another host
+ * cannot. So a note beside the lock's folder says where the holder runs, and the holder touches it every few seconds.
+ * One that cannot be seen counts as alive until someone has watched its note lie still.
+ *
+ * The claim has the form that 0.1.0 reads and writes. That release leaves no note, so its process alone counts.
+ */
+import {closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync} from 'node:fs';
+import {uptime} from 'node:os';
+import {dirname} from 'node:path';
+import {FILE_MODE, socketPath} from './paths.js';
+import {argumentsOf, findProcess, ownVantage, type Vantage, wouldBeListed} from './process-identity.js';
+
+/** Each beat wakes an idle server, and a launch may have to wait out the silence. */
+export const BEAT_MS = 2000;
+export const SILENCE_MS = 7000;
+
+interface Note extends Vantage {
+  claim: string;
+  dataDir: string;
+  socket: string;
+  /** Its device and inode, since one path can be two folders to two processes. */
+  socketFolder: string;
+}
+
+export interface Holder {
+  claim: string;
+  /** As this process lists it. Undefined if it cannot be seen from here, and so may have ended. */
+  pid: number | undefined;
+  note: Note | undefined;
+  /** By the holder's clock, so only a change in it means anything. */
+  beatAt: number | undefined;
+}
+
+export const noteFile = (lockFolder: string): string => `${lockFolder}.json`;
+
+/** Undefined if it is not there, or is closed to this process. */
+export function inodeOf(path: string): string | undefined {
+  try {
+    const {dev, ino} = statSync(path, {bigint: true});
+    return `${String(dev)}:${String(ino)}`;
+  } catch {
+    return undefined;
+  }
+}
+
+const socketFolderOf = (dataDir: string): string => inodeOf(dirname(socketPath(dataDir))) ?? '';
+
+export function writeNote(lockFolder: string, claim: string, dataDir: string): void {
+  const note: Note = {
+    claim,
+    dataDir,
+    socket: socketPath(dataDir),
+    socketFolder: socketFolderOf(dataDir),
+    ...ownVantage(),
+  };
+  try {
+    writeFileSync(noteFile(lockFolder), JSON.stringify(note), {mode: FILE_MODE});
+  } catch {
+    // A full disk may take a link and no file, and must not cost the user a terminal.
+  }
+}
+
+/** Undefined unless it is whole, and about this claim. */
+function readNote(lockFolder: string, claim: string): {note: Note; beatAt: number} | undefined {
+  let file: number | undefined;
+  try {
+    // NFS would answer a bare stat from its cache, and asks its server when a file is opened.
+    file = openSync(noteFile(lockFolder), 'r');
+    const note = JSON.parse(readFileSync(file, 'utf8')) as Note;
+    return note.claim === claim ? {note, beatAt: fstatSync(file).mtimeMs} : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+/** Undefined if the claim is nobody's, or its process has surely ended. */
+export function holderOf(lockFolder: string, claim: string): Holder | undefined {
+  const [, ownPid, identity] = /^(\d+):(.*)$/.exec(claim) ?? [];
+  if (identity === undefined) return undefined;
+  const {note, beatAt} = readNote(lockFolder, claim) ?? {};
+  const pid = findProcess(Number(ownPid), identity, note);
+  if (pid !== undefined) return {claim, pid, note, beatAt};
+  if (!note || beatAt === undefined || wouldBeListed(note)) return undefined;
+  const hasRebooted = note.host === ownVantage().host && beatAt < Date.now() - uptime() * 1000;
+  return hasRebooted ? undefined : {claim, pid, note, beatAt};
+}
+
+/** The data folder that the holder was started on, as it names it. */
+export function servedFolder({note, pid}: Holder): string | undefined {
+  if (note || pid === undefined) return note?.dataDir;
+  const args = argumentsOf(pid);
+  const script = args.findIndex(arg => arg.endsWith('/server/main.js'));
+  return script < 0 ? undefined : args[script + 1];
+}
+
+/** Whether the holder listens elsewhere than at the socket that this process would try. */
+export function listensElsewhere({note}: Holder, dataDir: string): boolean {
+  if (!note) return false;
+  // Within one mount namespace, another inode means only that a cleaner of /tmp removed the folder.
+  const hasOtherTmp = note.mounts !== ownVantage().mounts && note.socketFolder !== socketFolderOf(dataDir);
+  return hasOtherTmp || note.socket !== socketPath(dataDir);
+}
