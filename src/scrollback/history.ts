@@ -27,6 +27,8 @@ export interface LiveHistory {
   doomed: Set<number>;
   rewound: boolean;
   refused: boolean;
+  /** Absent from 0.1.0. */
+  shownFrom?: number;
 }
 
 /** A longer line is stored in pieces, so that output with no newline cannot fill memory. */
@@ -58,11 +60,13 @@ export class History {
   #cache = new Map<Segment, Styled[]>();
   /** The files are in a newer format, and are neither read nor written. */
   #refused = false;
+  /** The lines before this one were stored earlier and are withheld. They keep their place, for a later replay. */
+  #shownFrom = 0;
 
   constructor(private readonly files?: HistoryFiles) {}
 
   get first(): number {
-    return this.#segments[0]?.first ?? this.#end - this.#batch.count;
+    return Math.max(this.#firstKept, this.#shownFrom);
   }
 
   get end(): number {
@@ -74,8 +78,8 @@ export class History {
     return this.#batch.unfinished;
   }
 
-  /** Takes up what an earlier server stored, and draws the divider under it. */
-  replay(dividerText: string): void {
+  /** Takes up what an earlier server stored, and draws the divider under it. Unless `shown`, none of that can be read. */
+  replay(dividerText: string, {shown = true} = {}): void {
     if (!this.files) return;
     this.#refused = this.files.areNewer();
     if (this.#refused) {
@@ -105,6 +109,7 @@ export class History {
     this.#divider = this.#end;
     this.append(ruleLine(dividerText));
     this.#closeSegment();
+    if (!shown) this.#shownFrom = this.#end;
   }
 
   /** No save may be under way. */
@@ -118,12 +123,13 @@ export class History {
       doomed: this.#doomed,
       rewound: this.#rewinds !== this.#rewindsSaved,
       refused: this.#refused,
+      shownFrom: this.#shownFrom,
     };
   }
 
   /** In the place of `replay`. */
-  inherit({segments, unfinished, end, divider, doomed, rewound, refused}: LiveHistory): void {
-    [this.#segments, this.#end, this.#divider] = [segments, end, divider];
+  inherit({segments, unfinished, end, divider, doomed, rewound, refused, shownFrom = 0}: LiveHistory): void {
+    [this.#segments, this.#end, this.#divider, this.#shownFrom] = [segments, end, divider, shownFrom];
     if (unfinished !== undefined) this.#batch.extend(Buffer.from(unfinished));
     [this.#doomed, this.#rewinds, this.#refused] = [doomed, Number(rewound), refused];
     this.#bytes = segments.reduce((sum, {bytes}) => sum + bytes, 0);
@@ -151,6 +157,7 @@ export class History {
 
   /** Empty for a line that is no longer, or not yet, here. */
   line(number: number): Styled {
+    if (number < this.#shownFrom) return '';
     const inBatch = number - (this.#end - this.#batch.count);
     if (inBatch >= 0) return this.#batch.line(inBatch);
     for (const [segment, lines] of this.#cache) {
@@ -181,13 +188,16 @@ export class History {
 
   clear(): void {
     this.dropUnfinished();
-    this.#divider = undefined;
+    [this.#divider, this.#shownFrom] = [undefined, 0];
     this.#dropFrom(0);
   }
 
-  /** Brings every saved line back into memory, so that the files can be deleted. */
+  /** Brings every saved line back into memory, so that the files can be deleted. What is withheld goes with them. */
   leaveDisk(): void {
     this.#refused = false;
+    this.#discard(
+      this.#segments.splice(0, this.#segments.filter(({first}) => first < this.#shownFrom).length),
+    );
     for (const segment of this.#segments.filter(({onDisk}) => onDisk)) {
       segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
       segment.onDisk = false;
@@ -219,7 +229,7 @@ export class History {
     if (!persist) return;
     for (const {segment, runs} of appends) {
       // One that a program has erased meanwhile is still written, because this tail follows it.
-      if (segment.first < this.first) continue;
+      if (segment.first < this.#firstKept) continue;
       const size = await files.append(segment.first, runs);
       for (const {lines} of segment.unsaved.splice(0, runs.length)) recycle(lines);
       segment.onDisk = true;
@@ -230,6 +240,10 @@ export class History {
     // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
     this.#trim();
     if (this.#rewinds === rewinds) await this.#remove(files, this.#takeDoomed());
+  }
+
+  get #firstKept(): number {
+    return this.#segments[0]?.first ?? this.#end - this.#batch.count;
   }
 
   /** All at once, since a later segment of the same name may be doomed before these are gone. */

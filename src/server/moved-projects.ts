@@ -2,7 +2,7 @@
 import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {abbreviateHome} from '../storage/paths.js';
-import {folderIdentity, isFolder} from '../storage/project.js';
+import {folderIdentity, isFolder, underFalseProject} from '../storage/project.js';
 import type {Connection} from './connection.js';
 import {log} from './log.js';
 import {ConversationBinding} from './pane/binding.js';
@@ -57,4 +57,14 @@ export async function offerFormerWorkspace(
     client.notice(
       `This project may have moved here; to bring its old workspace along: reprise adopt ${quote(former)}`,
     );
+}
+
+/** For a project that is about to get its first workspace, where 0.1.0 would have opened another's. */
+export function tellOfFalseProject({store}: Server, client: Connection, project: string): void {
+  const {workspaces} = store.state;
+  const [former] = underFalseProject(project, workspaces);
+  if (!former || workspaces.some(record => record.project === project)) return;
+  client.notice(
+    `The .git in ${abbreviateHome(former.project)} is no repository, so this folder is a project of its own; that one's workspace opens with: reprise -C ${quote(former.project)}`,
+  );
 }

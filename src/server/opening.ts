@@ -11,7 +11,7 @@ import type {Connection} from './connection.js';
 import type {Environment} from './environment.js';
 import {loadKey} from './key.js';
 import {layoutTabs, type LoadedLayout, loadLayout} from './layouts.js';
-import {offerFormerWorkspace} from './moved-projects.js';
+import {offerFormerWorkspace, tellOfFalseProject} from './moved-projects.js';
 import {addTabs, lonePane} from './new-panes.js';
 import type {Pane} from './pane/pane.js';
 import {PURGE_HINT} from './purge.js';
@@ -97,10 +97,9 @@ function revivePanes(workspace: Workspace, {screen}: Pick<Caller, 'screen'>): Pr
   return launches;
 }
 
-function tellProblems(server: Server, client: Connection): void {
+function tellProblems(server: Server, client: Connection, {isJoining}: {isJoining: boolean}): void {
   const {config, store, untold} = server;
-  const leftover =
-    !config.settings['scrollback.persist'] && server.workspaces.size === 0 && store.hasScrollback;
+  const leftover = !config.settings['scrollback.persist'] && !isJoining && store.hasScrollback;
   for (const problem of [...untold.splice(0), ...config.problems, ...(leftover ? [PURGE_HINT] : [])])
     client.notice(problem);
 }
@@ -114,8 +113,12 @@ export async function openWorkspace(
   const {store} = server;
   const {size = DEFAULT_TERMINAL} = client.caller;
   const env = withPwd(client.caller.env, opening.pwd);
-  tellProblems(server, client);
+  const isJoining = server.workspaceOf(store.find(project, name)) !== undefined;
+  // The watch on the settings lags, and output that an outdated one replays cannot be taken back.
+  if (!isJoining && server.workspaces.size > 0) server.config.reload();
+  tellProblems(server, client, {isJoining});
   await offerFormerWorkspace(server, client, project);
+  tellOfFalseProject(server, client, project);
   const layout = await chooseLayout(server, client, opening);
   if (!server.workspaceOf(store.find(project, name))) await loadKey(server, client);
   const stopping = (): Promise<void> | undefined =>

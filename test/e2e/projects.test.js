@@ -136,3 +136,37 @@ test('a pane that was already running reaches the ssh agent of the latest connec
   }
   t.is(pids.size, 1);
 });
+
+const completedPanes = async (box, options) =>
+  (await box.run('completions', 'bash', '--', 'send', '-t', '%', options)).split('\n');
+
+for (const [what, script] of [
+  ['an empty .git above', 'mkdir ../.git'],
+  ['a repository above', 'git init ..'],
+  ['a repository in', 'git init'],
+]) {
+  test(`${what} a plain project leaves its workspace where it is found, running or not`, async t => {
+    const box = new Sandbox(t);
+    await box.run('new-tab', '--name', 'kept');
+    await box.exec(['sh', '-c', script]);
+    t.like(await box.json('list'), [{tab: 'kept'}]);
+    t.deepEqual(await completedPanes(box, {}), ['%1']);
+    await box.crash();
+    await box.run('-d');
+    t.like(await box.json('workspaces'), {length: 1, 0: {project: box.project, running: true}});
+  });
+}
+
+test('a workspace that 0.1.0 put under a false .git opens from where its panes work, and is named elsewhere', async t => {
+  const box = new Sandbox(t);
+  for (const folder of ['web', 'api']) box.write(`${folder}/.keep`, '');
+  // This stores what 0.1.0 did for a launch in that folder.
+  await box.run('new-tab', '--name', 'kept', '--cwd', 'web');
+  await box.run('stop');
+  box.write('.git/description', '');
+  t.like(await box.attempt('-d', {cwd: box.path('web')}), {status: 0, stderr: ''});
+  t.like(await box.json('workspaces'), {length: 1, 0: {project: box.project, running: true}});
+  const {stderr} = await box.attempt('-d', {cwd: box.path('api')});
+  t.true(stderr.includes(`reprise -C ${box.project}`));
+  t.like(await box.json('workspaces'), {length: 2, 1: {project: box.path('api')}});
+});

@@ -103,6 +103,62 @@ test('with no terminal, turning scrollback.persist off deletes nothing and names
   t.deepEqual(scrollbackOf(box), []);
 });
 
+const TURNING_OFF = {
+  'by the command': async box => {
+    await box.run('-d');
+    await box.run('set', 'scrollback.persist', 'false');
+    await box.run('stop');
+  },
+  'in the file, with no server': box => box.configure({'scrollback.persist': false}),
+  'in the file, while another workspace runs': async box => {
+    await box.run('-d', '-w', 'other');
+    box.configure({'scrollback.persist': false});
+  },
+};
+
+for (const [how, turnOff] of Object.entries(TURNING_OFF)) {
+  test(`with scrollback.persist turned off ${how}, nothing is replayed until it is on again`, async t => {
+    const box = new Sandbox(t);
+    await store(box, 'old');
+    await turnOff(box);
+    t.regex((await box.attempt('revive')).stderr, /"reprise purge-scrollback"/);
+    await say(box, 'unsaved');
+    await box.run('restart');
+    t.notRegex(await box.run('capture', '--history'), /old|restored/);
+    await box.run('stop');
+    await box.run('set', 'scrollback.persist', 'true');
+    await box.run('revive');
+    const replayed = await box.run('capture', '--history');
+    t.regex(replayed, /old-42.*restored/s);
+    t.notRegex(replayed, /unsaved|could not be read/);
+  });
+}
+
+for (const purges of [false, true]) {
+  test(`turning scrollback.persist on in a pane that replayed nothing ${purges ? 'does not bring back what was purged' : 'adds to what is stored'}`, async t => {
+    const box = new Sandbox(t);
+    const numbers = (from, to) => Array.from({length: to - from + 1}, (_, at) => String(from + at));
+    const count = async (from, to) => {
+      await box.enter('%1', `seq ${from} ${to}`);
+      await box.captured('%1', `\n${to}\n`);
+    };
+    await box.run('-d');
+    await count(1, 100);
+    await box.run('stop');
+    box.configure({'scrollback.persist': false});
+    await box.run('-d');
+    await count(101, 200);
+    if (purges) await box.run('purge-scrollback', '--yes');
+    await box.run('set', 'scrollback.persist', 'true');
+    await count(201, 300);
+    await box.run('stop');
+    await box.run('-d');
+    const replayed = await box.run('capture', '--history');
+    t.deepEqual(replayed.match(/(?<=^|^\$ )\d+$/gm), numbers(purges ? 101 : 1, 300));
+    t.notRegex(replayed, /could not be read/);
+  });
+}
+
 test('scrollback.limitMB bounds the files of a pane, and the oldest lines go first', async t => {
   const box = new Sandbox(t);
   box.configure({'scrollback.limitMB': 0.1});

@@ -3,7 +3,7 @@ import {resolve} from 'node:path';
 import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
-import {projectOf} from '../../storage/project.js';
+import {projectAmong} from '../../storage/project.js';
 import {namesFolder, spelledLike} from '../../storage/typed-path.js';
 import type {TabRecord, WorkspaceRecord} from '../../workspace/records.js';
 import type {Address} from '../opening.js';
@@ -37,7 +37,8 @@ export const pathOf = (call: Call, given = ''): string => resolve(folderOf(call)
 
 /** The workspace that -C and -w name, with the folder's `main` as the default. */
 export function namedAddress(call: Call): Address {
-  return {project: projectOf(folderOf(call)), name: checkedName(call, call.flags.workspace ?? 'main')};
+  const project = projectAmong(folderOf(call), call.server.store.state.workspaces);
+  return {project, name: checkedName(call, call.flags.workspace ?? 'main')};
 }
 
 const namesWorkspace = ({flags}: Call): boolean =>

@@ -88,7 +88,7 @@ export class Pane {
     const {size, revived} = this.#unopened;
     const files = server.store.historyFiles(this.id);
     const history = new History(files);
-    if (revived) history.replay(dividerText());
+    if (revived) history.replay(dividerText(), {shown: server.config.settings['scrollback.persist']});
     this.#output = new PaneOutput(history, size, {
       reply: text => this.program?.reply(text),
       palette: () => workspace.palette,
