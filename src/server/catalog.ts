@@ -102,6 +102,15 @@ export class Catalog {
     return {...handleOf(found), id, cwd: setup.cwd};
   }
 
+  /** A branch with the first `kept` turns, cut at `before`. Undefined where a new conversation does as well. */
+  async branchKeeping(
+    found: Reopenable,
+    {kept, before}: {kept: number; before: number},
+  ): Promise<Handle | undefined> {
+    const isNeeded = kept > 0 || (await loadTranscripts(found.place.agent)).branchesEmpty;
+    return isNeeded ? this.branch(found, {before}) : undefined;
+  }
+
   /** Where the agent's store is, for a conversation that no pane may have open. */
   async placeOf(origin: Pick<Handle, 'agent' | 'cwd' | 'home'>, given: Environment): Promise<Place> {
     const {config} = this.server;

@@ -39,6 +39,7 @@ const BYPASS = ['--dangerously-skip-permissions', 'bypassPermissions', '--permis
 const ALLOW_BYPASS = '--allow-dangerously-skip-permissions';
 /** This alias changes model with the mode, which the id of either model would not. */
 const BY_MODE = 'opusplan';
+const ALIASES = ['default', 'haiku', 'opus', 'sonnet'];
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 /** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
@@ -59,13 +60,22 @@ function modeChange(mode: string | undefined, options: readonly string[]): Setup
 const effortChange = (effort: string | undefined): SetupChange | undefined =>
   effort !== undefined && EFFORTS.includes(effort) ? {set: {effort: ['--effort', effort]}} : undefined;
 
+/**
+ * `/model` prints a name that no flag takes, and only the next turn records the id. Until then the default that
+ * the command saved gives it, unless another pane has saved another since.
+ */
+function modelArguments(family: string, saved: string | undefined): string[] {
+  if (saved?.includes(family)) return ['--model', saved];
+  return ALIASES.includes(family) ? ['--model', family] : [];
+}
+
 /** A built-in command is recorded at once, and by what it printed. */
-function commandChange(text: string): SetupChange | undefined {
+function commandChange(text: string, saved: string | undefined): SetupChange | undefined {
   const printed = stripVTControlCharacters(/^<local-command-stdout>(.*)/s.exec(text)?.[1] ?? '');
   const folder = /^Added (\/.*) as a working directory/s.exec(printed)?.[1];
   if (folder) return {add: {folders: ['--add-dir', folder]}};
-  // It prints a name that no flag takes. Until the next turn gives the id, the default that it saved will do.
-  if (printed.startsWith('Set model to ')) return {set: {model: []}};
+  const family = /^Set model to `?(\w+)/.exec(printed)?.[1]?.toLowerCase();
+  if (family) return {set: {model: modelArguments(family, saved)}};
   return effortChange(/^Set effort level to (\w+)/.exec(printed)?.[1]);
 }
 
@@ -81,7 +91,8 @@ function attachmentChange(
     : undefined;
 }
 
-export function changeOf(row: Row, options: readonly string[]): SetupChange | undefined {
+/** `saved` is the default model in its settings. */
+function changeOf(row: Row, options: readonly string[], saved: string | undefined): SetupChange | undefined {
   if (row.isSidechain) return undefined;
   // A row's own `cwd` is its shell's, which a `cd` moves without changing the project or its settings.
   const cwd = row.relocatedCwd ?? row.worktreeSession?.worktreePath;
@@ -89,19 +100,16 @@ export function changeOf(row: Row, options: readonly string[]): SetupChange | un
   if (row.attachment) return attachmentChange(row.attachment, options);
   const local =
     row.subtype === 'local_command' ? row.content : row.rowSource === 'local' && row.message?.content;
-  if (typeof local === 'string') return commandChange(local);
+  if (typeof local === 'string') return commandChange(local, saved);
   return row.type === 'assistant' ? effortChange(row.effort) : modeChange(row.permissionMode, options);
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
   async setupSince(id, place, {since, options}) {
-    const chosen = [
-      ...options,
-      place.env['ANTHROPIC_MODEL'],
-      await readStart(join(place.home, 'settings.json')),
-    ];
-    const known = chosen.some(text => text?.includes(BY_MODE)) ? [...options, BY_MODE] : options;
-    return changesInTranscript(id, place, since, (row: Row) => changeOf(row, known));
+    const saved = /"model"\s*:\s*"([^"]+)"/.exec(await readStart(join(place.home, 'settings.json')))?.[1];
+    const isByMode = [...options, place.env['ANTHROPIC_MODEL'], saved].some(text => text?.includes(BY_MODE));
+    const known = isByMode ? [...options, BY_MODE] : options;
+    return changesInTranscript(id, place, since, (row: Row) => changeOf(row, known, saved));
   },
 
   setupOnScreen(screen, options) {

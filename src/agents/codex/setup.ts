@@ -54,7 +54,7 @@ function permissionsOf(settings: Settings): Aspects {
   };
 }
 
-export function changeOf({type, payload}: Line): SetupChange | undefined {
+function changeOf({type, payload}: Line): SetupChange | undefined {
   const settings = type === 'turn_context' ? payload : payload?.thread_settings;
   if (!settings) return undefined;
   const {cwd, model, model_provider_id: provider} = settings;

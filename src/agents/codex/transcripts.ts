@@ -204,6 +204,7 @@ async function sourcesIn(place: Place, only?: string): Promise<Source[]> {
 export const transcripts: Transcripts = {
   moves: true,
   cutsMidTurn: true,
+  branchesEmpty: true,
   sources: sourcesIn,
 
   filesOf: (source, place) => Promise.resolve(chainOf(source, place).map(({path}) => path)),
@@ -234,15 +235,20 @@ export const transcripts: Transcripts = {
       const [first] = rowsOf<Line>(source.path);
       const header = first && (JSON.parse(copyOf(first, renames).toString()) as Line);
       yield `${JSON.stringify({...header, ordinal: 0, payload: {...header?.payload, history_base: undefined, forked_from_id: undefined}})}\n`;
-      for (const row of chainRows(source, place)) {
-        if (row.at >= before) return;
-        yield Buffer.from(
+      const numbered = (row: Row<Line>, ordinal: number): Buffer =>
+        Buffer.from(
           copyOf(row, renames)
             .toString('latin1')
-            .replace(/"ordinal":\s*\d+/, `"ordinal":${row.at}`),
+            .replace(/"ordinal":\s*\d+/, `"ordinal":${ordinal}`),
           'latin1',
         );
+      let settings: Row<Line> | undefined;
+      for (const row of chainRows(source, place)) {
+        if (row.at < before) yield numbered(row, row.at);
+        else if (row.record.payload?.type === 'thread_settings_applied') settings = row;
       }
+      // No flag sets plan mode, so the branch gets the latest settings from beyond its cut.
+      if (settings) yield numbered(settings, before);
     }
     const folder = join(place.home, 'sessions', ...now.slice(0, 10).split('-'));
     mkdirSync(folder, {recursive: true});

@@ -84,6 +84,8 @@ export interface Transcripts {
   moves?: true;
   /** A branch can stop in the middle of a turn. */
   cutsMidTurn?: true;
+  /** Part of its setup can be given only by a conversation, so even going back to before the first turn makes a branch. */
+  branchesEmpty?: true;
 }
 
 /** An agent may borrow another's driver, whose commands need not work for it, so it must also be `tested`. */

@@ -116,10 +116,10 @@ async function goBack(
     ...FILES_STAY,
     ...stopWarnings(pane),
   ]);
-  const handle =
-    turn.number > 1
-      ? await call.server.catalog.branch(await reopenable(call, found), {before: turn.at})
-      : undefined;
+  const handle = await call.server.catalog.branchKeeping(await reopenable(call, found), {
+    kept: turn.number - 1,
+    before: turn.at,
+  });
   await moveTo(pane, handle, `back to before turn ${turn.number}`);
   await offScreen(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
 }

@@ -126,8 +126,8 @@ async function branchOf(
   {server, client}: Call,
   {found, standing: {title}, kept, cut}: Return,
 ): Promise<Handle | undefined> {
-  if (kept === 0) return undefined;
-  const handle = await server.catalog.branch(found, {before: cut});
+  const handle = await server.catalog.branchKeeping(found, {kept, before: cut});
+  if (!handle) return undefined;
   const own = (await server.catalog.of(client, handle))?.summary.title;
   if (title && own !== undefined && own !== title)
     annotate(server.store, handle.id, {title: {text: title, replaces: own}});

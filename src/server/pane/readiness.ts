@@ -67,12 +67,17 @@ export async function pasteIsTaken(pane: Pane): Promise<boolean> {
   if (!watch || !(watch.run.agent.enterDelayMs || mayBeAtDialog())) return true;
   const {draft} = pane.input;
   const ending = squeezed(draft).slice(-ENDING_LENGTH);
-  // A long paste is shown as a placeholder, so any new words must do. Otherwise an unrelated redraw must not.
+  // A long paste is shown as a placeholder, so any change must do. Otherwise, and at a dialog, an unrelated redraw must not.
   const hasPlaceholder = ending === '' || draft.length > LONGEST_SHOWN || /[\r\n]/.test(draft);
-  const sign = (): string | number =>
-    hasPlaceholder
-      ? screenText(pane).replace(/[^\p{L}#]/gu, '')
-      : squeezed(screenText(pane)).split(ending).length;
+  const takesAnyChange = hasPlaceholder && !mayBeAtDialog();
+  const sign = (): string | number => {
+    const text = screenText(pane);
+    if (takesAnyChange) return text;
+    return (
+      (ending ? squeezed(text).split(ending).length : 0) +
+      (hasPlaceholder ? text.split(/\[paste/i).length : 0)
+    );
+  };
   const [before, statusBefore, began] = [sign(), status.current, performance.now()];
   const isShown = (): boolean => sign() !== before;
   const wasAnswer = (): boolean => statusBefore === 'blocked' && status.current !== 'blocked';

@@ -127,7 +127,10 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
   pane = await box.run('resume', id, '-d');
   await holds('history, after a headless turn', pane, 'juniper');
 
-  // Claude Code records nothing of a mode in which no turn was taken.
+  // Claude Code's own resume takes up neither a mode nor a model in which no turn was taken.
+  await command(pane, '/model opus', /Switch model\?|Set model to Opus/);
+  await box.run('send-keys', '-t', pane, 'Enter');
+  await shows(pane, /Set model to Opus/);
   await box.run('send-keys', '-t', pane, 'S-Tab', 'S-Tab');
   await shows(pane, /manual mode on/);
   await crashAndRevive();
@@ -135,6 +138,7 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
   await shows(pane, /manual mode on.*\s*$/);
   await box.run('queue', '-t', pane, 'add', 'TOOL Write {"file_path": "asked.txt", "content": "x"}');
   await status(pane, 'blocked');
+  t.regex(request('asked.txt').model, /opus/);
   t.false(existsSync(box.path('asked.txt')));
 });
 
@@ -274,12 +278,13 @@ test('codex: permissions, plan mode, model and effort hold in every way of reope
 });
 
 test('codex: text that its approval dialog drops is followed by no Enter', async t => {
-  const {box, status} = await lab(t, 'codex');
+  const {box, status, shows} = await lab(t, 'codex');
   const pane = await box.run('new-tab', '--agent', 'codex', '--', '-s', 'read-only', '-a', 'on-request');
   const call = {cmd: 'touch asked', sandbox_permissions: 'require_escalated', justification: 'May I?'};
   await status(pane, 'idle');
   await box.run('send', '-t', pane, '--enter', `TOOL exec_command ${JSON.stringify(call)}`);
   await status(pane, 'blocked');
+  await shows(pane, /Yes, proceed/);
   for (const text of ['and then the tests', 'two\nlines']) {
     const sent = await box.attempt('send', '-t', pane, '--enter', text);
     t.is(sent.status, 1);
