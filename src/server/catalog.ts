@@ -1,6 +1,6 @@
 /** Finds conversations in the agents' own stores: under the caller's home variables, and under any that a pane has used. */
 import {type Agent, findProgram} from '../agents/registry.js';
-import type {Setup} from '../agents/setup.js';
+import {type Setup, withChange} from '../agents/setup.js';
 import {type Place, placeOf} from '../agents/store.js';
 import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
 import {fitNewest} from '../agents/versions.js';
@@ -96,7 +96,7 @@ export class Catalog {
   async branch(found: Reopenable, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
     const {place, source, summary} = found;
     const [id = ''] = await allInWorker('branch', {place, source, before, from: summary.cwd, to: cwd});
-    const setup = cwd === summary.cwd ? found.setup : {...found.setup, cwd, startedIn: undefined};
+    const setup = cwd === summary.cwd ? found.setup : withChange(place.agent, found.setup, {cwd});
     await this.server.setups.save({agent: summary.agent, id}, {...setup, at: Date.now()});
     if (cwd === summary.cwd) await bequeathCheckpoints(this.server, found, {id, before});
     return {...handleOf(found), id, cwd: setup.cwd};

@@ -9,7 +9,6 @@ import {MAX_PANES} from '../workspace/layout-file.js';
 import type {PaneRecord} from '../workspace/records.js';
 import {type Direction, split, type Tree} from '../workspace/split-tree.js';
 import {allRects, newTab, splitArea} from '../workspace/tab.js';
-import {declinesCheckpoints} from './checkpoints/site.js';
 import type {Environment} from './environment.js';
 import {setGoal} from './goals.js';
 import type {Pane} from './pane/pane.js';
@@ -60,11 +59,7 @@ function enrol(
   const pane = workspace.bringToLife(record, {env, words: lasting, from: 'new'});
   if (inherits) {
     pane.setup.set({...inherits.setup, cwd: spec.cwd});
-    // Whether there are checkpoints is for the caller to say.
-    pane.setup.env = inherits.env && {
-      ...inherits.env,
-      ...(declinesCheckpoints(env) && {REPRISE_CHECKPOINTS: 'false'}),
-    };
+    pane.setup.env = inherits.env;
   }
   if (note) pane.note(note);
   if (goal) setGoal(pane, goal);

@@ -1,12 +1,14 @@
 /** Who has a conversation from history open, and whether and how it can be opened again. */
 import {loadDriver} from '../../agents/driver.js';
 import {findProgram} from '../../agents/registry.js';
+import type {Setup} from '../../agents/setup.js';
 import {Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
+import type {Summary} from '../../model/turn.js';
 import {isFolder} from '../../storage/project.js';
 import type {Found, Reopenable} from '../catalog.js';
 import {type ConversationKey, ownerName} from '../claims.js';
-import {withoutParents} from '../environment.js';
+import {type Environment, withoutParents} from '../environment.js';
 import type {PaneSpec} from '../new-panes.js';
 import {notInstalled} from '../pane/agent-plan.js';
 import {processWith} from '../pane/evidence.js';
@@ -14,6 +16,7 @@ import {withoutFirstPrompt} from '../pane/first-prompt.js';
 import type {Pane} from '../pane/pane.js';
 import {folderGone} from '../pane/plan.js';
 import type {Server} from '../server.js';
+import {openSetup} from '../setups.js';
 import type {Call} from './call.js';
 
 /** The pane that has it open, or else one that would resume it. */
@@ -26,17 +29,34 @@ export function paneWith(server: Server, key: ConversationKey): Pane | undefined
   );
 }
 
+/** A running agent's environment has its provider and its account. Whether there are checkpoints is for the caller to say. */
+function environmentIn({server, client}: Call, {watch}: Pane): Environment | undefined {
+  const {REPRISE_CHECKPOINTS = '', REPRISE_PANE = ''} = client.caller.env;
+  return (
+    watch && {...withoutParents(watch.run.place.env, server.config.agents), REPRISE_CHECKPOINTS, REPRISE_PANE}
+  );
+}
+
+/** For a conversation with no setup of its own, such as one from an earlier release, a stopped pane may know its options. */
+function assumedSetup({store}: Server, {agent, id, cwd}: Summary): Setup {
+  const record = store.state.workspaces
+    .flatMap(({panes}) => panes)
+    .find(({handle}) => handle?.agent === agent && handle.id === id);
+  return record ? openSetup(store, record.id, record) : {options: [], changes: {}, cwd, at: 0};
+}
+
 /** Adds the setup that a conversation has now. Throws if it cannot be opened. */
-export async function reopenable({server}: Call, found: Found): Promise<Reopenable> {
+export async function reopenable(call: Call, found: Found): Promise<Reopenable> {
+  const {server} = call;
   const {summary} = found;
   const pane = paneWith(server, summary);
   await pane?.observe();
-  // A running agent's environment is known, and with it the provider and the account.
-  const env = pane?.watch?.run.place.env;
-  const place = {...found.place, env: env ? withoutParents(env, server.config.agents) : found.place.env};
+  const env = pane && environmentIn(call, pane);
+  const place = {...found.place, env: env ?? found.place.env};
   const reader = {place, driver: await loadDriver(place.agent)};
-  const assumed = pane?.setup.current ?? {options: [], changes: {}, cwd: summary.cwd, at: 0};
-  const current = pane?.watch ? assumed : await server.setups.current(summary, reader, assumed);
+  const current = await (pane?.watch
+    ? server.setups.caughtUp(pane.setup.current, summary.id, reader)
+    : server.setups.current(summary, reader, pane?.setup.current ?? assumedSetup(server, summary)));
   const setup = await withoutFirstPrompt(current, reader, summary.id);
   const cwd = [setup.cwd, setup.startedIn].find(folder => folder !== undefined && isFolder(folder));
   if (cwd === undefined)

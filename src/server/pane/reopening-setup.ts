@@ -1,4 +1,6 @@
 /** Works out the setup with which a pane's agent is to come back, and how that would differ from the one that it had. */
+import {existsSync} from 'node:fs';
+import {resolve} from 'node:path';
 import {type DoubtfulWord, doubtfulWord, withoutWord} from '../../agents/doubtful-word.js';
 import type {Agent} from '../../agents/registry.js';
 import {
@@ -39,12 +41,26 @@ export async function setupToReopen(
   return withoutFirstPrompt(isOwnFolder ? {...current, cwd: handle.cwd} : current, reader, handle.id);
 }
 
+/** A relative path among the options means what it meant in the folder where the agent was launched. */
+function withWholePaths(setup: Setup): Setup {
+  const {startedIn} = setup;
+  if (startedIn === undefined) return setup;
+  const whole = (word: string): string => {
+    const [, flag = '', path = word] = /^(--[\w-]+=)(.*)$/s.exec(word) ?? [];
+    // A plain word, such as a model's name, is not taken for a file that happens to share it.
+    return /^[^-].*[./]|^\./.test(path) && existsSync(resolve(startedIn, path))
+      ? flag + resolve(startedIn, path)
+      : word;
+  };
+  return {...setup, options: setup.options.map(whole)};
+}
+
 /** `variables` are the fingerprints of the environment that the agent would get. */
 export function compareSetup(agent: Agent, had: Setup, variables: Record<string, string>): Reopening {
   // A worktree that has a name is found again by it. Without one, the flag would make a new and empty worktree.
   const worktree = worktreeOption(agent, had);
   const isLost = worktree !== undefined && worktree.value === undefined;
-  const setup = isLost ? withoutWorktreeOption(agent, had) : had;
+  const setup = withWholePaths(isLost ? withoutWorktreeOption(agent, had) : had);
   const {cwd, startedIn} = setup;
   const fallback = !isFolder(cwd) && startedIn !== undefined && isFolder(startedIn) ? startedIn : undefined;
   const changed = variableDifferences(setup.variables ?? variables, variables);

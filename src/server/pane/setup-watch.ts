@@ -1,6 +1,7 @@
 /** Keeps a pane's setup on what its running agent does. The agent's record is read first, so that its screen, which is later, wins. */
-import {optionsOf, type Setup, type SetupChange, withChange, worktreeOption} from '../../agents/setup.js';
+import {optionsOf, type Setup, withChange, worktreeOption} from '../../agents/setup.js';
 import type {Handle} from '../../model/handle.js';
+import {inTurn, type Status} from '../../model/status.js';
 import {isFolder, isWorkTreeTop, projectOf} from '../../storage/project.js';
 import {jobOf} from '../../terminal/process-table.js';
 import {currentFolder} from '../../terminal/processes.js';
@@ -18,11 +19,11 @@ interface Host {
 }
 
 export interface Look {
-  /** The agent may have recorded something since the last look. */
-  mayHaveRecorded: boolean;
-  turnIsOver: boolean;
-  /** Undefined while the screen may still be an earlier program's. */
-  screen: (() => string) | undefined;
+  status: Status;
+  thorough: boolean;
+  hadPrompt: boolean;
+  /** Undefined while the screen may be another program's. */
+  screen: string | undefined;
   /** The folder that the agent says it works in. */
   cwd: string | undefined;
   pid: number;
@@ -40,43 +41,53 @@ async function worktreeOf(pid: number, launchedIn: string): Promise<string | und
 }
 
 export class SetupWatch {
-  #conversation: Handle | undefined;
-  #wasRecorded = false;
+  /** How things stood when the agent's record was last read. Finding that record is slow, so it waits for a sign of news. */
+  #read: {handle: Handle | undefined; status?: Status; screen?: string};
 
   constructor(
     private readonly pane: Host,
     private readonly run: AgentRun,
   ) {
-    this.#conversation = pane.record.handle;
+    this.#read = {handle: pane.record.handle && {...pane.record.handle}};
   }
 
-  async look({mayHaveRecorded, turnIsOver, screen, cwd: said, pid, promptedAt}: Look): Promise<void> {
+  async look(look: Look): Promise<void> {
     const {pane, run} = this;
     const {agent, driver} = run;
-    const {handle} = pane.record;
-    const before = pane.setup.current;
-    const cwd = said ?? (worktreeOption(agent, before) && (await worktreeOf(pid, before.cwd)));
+    const {status, screen, hadPrompt, promptedAt = 0} = look;
+    const handle = pane.record.handle && {...pane.record.handle};
+    const [before, seenAt] = [pane.setup.current, Date.now()];
+    const cwd = look.cwd ?? (worktreeOption(agent, before) && (await worktreeOf(look.pid, before.cwd)));
+    const seen = {...(screen && driver.setupOnScreen?.(screen, optionsOf(agent, before))), cwd};
+    if (!this.#mayHaveNews(look, handle) && withChange(agent, before, seen) === before) return;
+
     let setup = before;
-    const hasSwitched = handle?.id !== this.#conversation?.id;
-    if (hasSwitched) {
+    if (handle?.id !== this.#read.handle?.id) {
       // The process keeps its setup, so what the next conversation recorded before it was opened here is void.
-      setup = await this.#caughtUp(setup, this.#conversation);
-      setup = {...setup, at: Math.max(setup.at, promptedAt ?? 0)};
+      setup = await this.#caughtUp(setup, this.#read.handle);
+      setup = {...setup, at: Math.max(setup.at, promptedAt)};
     }
-    const seen = (): SetupChange => ({
-      ...(screen && driver.setupOnScreen?.(screen(), optionsOf(agent, setup))),
-      cwd,
-    });
-    const isNewlyRecorded = Boolean(handle?.recorded) && !this.#wasRecorded;
-    if (hasSwitched || isNewlyRecorded || mayHaveRecorded || withChange(agent, setup, seen()) !== setup)
-      setup = await this.#caughtUp(setup, handle);
-    if (turnIsOver && mayHaveRecorded && handle) setup = await withoutFirstPrompt(setup, run, handle.id);
-    const shown = withChange(agent, setup, seen());
-    if (shown !== setup) setup = {...shown, at: Date.now()};
-    if (!pane.binding.isOpen || pane.record.handle?.id !== handle?.id) return;
-    [this.#conversation, this.#wasRecorded] = [handle, Boolean(handle?.recorded)];
+    setup = await this.#caughtUp(setup, handle);
+    if (handle && hadPrompt && !inTurn(status)) setup = await withoutFirstPrompt(setup, run, handle.id);
+    const shown = withChange(agent, setup, seen);
+    if (shown !== setup) setup = {...shown, at: Math.max(setup.at, seenAt)};
+    // What changed while this look waited is left to the next one.
+    const isOvertaken =
+      pane.record.handle?.id !== handle?.id || pane.setup.current.variables !== before.variables;
+    if (!pane.binding.isOpen || isOvertaken) return;
+    this.#read = {handle, status, screen};
     if (setup !== before) this.#follow(setup, before);
     await pane.setup.share();
+  }
+
+  #mayHaveNews({status, thorough, screen}: Look, handle: Handle | undefined): boolean {
+    const read = this.#read;
+    return (
+      status !== read.status ||
+      handle?.id !== read.handle?.id ||
+      handle?.recorded !== read.handle?.recorded ||
+      (thorough && (screen === undefined || screen !== read.screen))
+    );
   }
 
   async #caughtUp(setup: Setup, handle: Handle | undefined): Promise<Setup> {

@@ -37,8 +37,6 @@ export class AgentWatch {
   /** The user has typed since the agent first printed. What came before that, it may never have read. */
   answered = false;
   readonly #setup: SetupWatch;
-  /** The pane's status at the last look. An agent records most as that changes. */
-  #lookedAt: Status | undefined;
   readonly #began = performance.now();
   #said: LiveWatch['said'] = {};
   /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
@@ -163,17 +161,16 @@ export class AgentWatch {
   }
 
   #lookAtSetup(cwd: string | undefined, thorough: boolean): Promise<void> {
-    const {pane} = this;
+    const {pane, tracker} = this;
     const status = pane.status.current;
-    const mayHaveRecorded = thorough || status !== this.#lookedAt;
-    this.#lookedAt = status;
     return this.#setup.look({
       cwd,
       pid: this.pid,
-      mayHaveRecorded,
-      turnIsOver: this.tracker.hadPrompt && !inTurn(status),
-      screen: status === 'starting' || pane.watch !== this ? undefined : () => screenText(pane),
-      promptedAt: this.tracker.promptedAt,
+      status,
+      thorough,
+      hadPrompt: tracker.hadPrompt,
+      screen: status === 'starting' || pane.watch !== this ? undefined : screenText(pane),
+      promptedAt: tracker.promptedAt,
     });
   }
 

@@ -137,6 +137,7 @@ async function runOf({config}: Server, {origin, probed, env}: LiveWatch): Promis
 async function learnVariables({setup, server}: Pane, run: AgentRun): Promise<void> {
   const variables = await server.setups.fingerprints(run);
   setup.set({...setup.current, variables});
+  await setup.share();
 }
 
 function adoptPane(workspace: Workspace, live: LivePane, run: AgentRun | undefined): void {

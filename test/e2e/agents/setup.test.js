@@ -113,6 +113,23 @@ test('history gives a conversation its options after its pane has closed, and as
   );
 });
 
+test('a headless turn costs a stopped pane none of its options, though its conversation has no setup stored', async t => {
+  const box = new AgentSandbox(t);
+  const pane = await box.open('claude', '--', '--disallowedTools', 'Bash');
+  await box.say(pane, 'apple');
+  const {conversation} = await box.pane(pane);
+  await box.run('kill-server');
+  rmSync(join(box.dataDir, 'setups'), {recursive: true});
+  // The stand-in logs its arguments, and then fails for want of a terminal.
+  await box.attempt('resume', conversation, 'brick');
+  await box.run('-d');
+  t.is(await box.say(pane, 'again'), 'apple, again');
+  t.deepEqual(
+    box.launches.map(({args}) => args.join(' ').includes('--disallowedTools Bash')),
+    [true, true, true],
+  );
+});
+
 test('a revival does not open a conversation in which a headless turn is under way', async t => {
   const box = new AgentSandbox(t);
   await box.run('-w', 'other', '-d');
@@ -228,14 +245,14 @@ test('an agent that went to a worktree of its own comes back there, and asks onc
   git('init', '-q');
   git('commit', '-q', '--allow-empty', '-m', 'start');
   const launches = installScript(box, 'cursor-agent', '[ "$1" = -w ] && git worktree add -q side && cd side');
-  const pane = await box.open('cursor', '--', '-w', '--force');
+  const pane = await box.open('cursor', '--', '-w', '--add-dir', '..');
   await box.listed(pane, ({cwd}) => cwd === box.path('side'));
   await box.crashAndRevive();
-  t.is((await launches(2))[1], './side|--force|');
+  t.is((await launches(2))[1], `./side|--add-dir|${box.home}|`);
   await box.crashAndRevive(() => rmSync(box.path('side'), {recursive: true}));
   t.like(await box.pane(pane), asking('~/shop/side is gone, so it would work in ~/shop'));
   await box.run('send-keys', '-t', pane, '1');
-  t.is((await launches(3))[2], '.|--force|');
+  t.is((await launches(3))[2], `.|--add-dir|${box.home}|`);
 });
 
 test('a worktree that was never seen is found again by its name, or else asked about', async t => {
