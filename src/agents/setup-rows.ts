@@ -34,24 +34,25 @@ async function* linesFromEnd(path: string): AsyncGenerator<string[]> {
 }
 
 /** A row that has not the shape that `changeOf` expects is one that it does not know. */
-function changeIn(record: object, changeOf: (row: never) => SetupChange | undefined): SetupChange[] {
+function changeIn<Change>(record: object, changeOf: (row: never) => Change | undefined): Change[] {
   try {
-    return [changeOf(record as never) ?? []].flat();
+    const change = changeOf(record as never);
+    return change === undefined ? [] : [change];
   } catch {
     return [];
   }
 }
 
 /** A row with no `timestamp` is dated by the row before it, so that it never overrules what was learned later. */
-export async function changesInTranscript(
+export async function changesInTranscript<Change extends SetupChange>(
   id: string,
   place: Place,
   since: number,
-  changeOf: (row: never) => SetupChange | undefined,
-): Promise<DatedChange[]> {
+  changeOf: (row: never) => Change | undefined,
+): Promise<(Change & DatedChange)[]> {
   const path = await transcriptOf(place, id);
-  const newestFirst: DatedChange[] = [];
-  const undated: SetupChange[] = [];
+  const newestFirst: (Change & DatedChange)[] = [];
+  const undated: Change[] = [];
   for await (const lines of path ? linesFromEnd(path) : []) {
     let latest = 0;
     for (const record of lines.flatMap(line => parseRecord(line) ?? [])) {

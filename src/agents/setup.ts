@@ -41,6 +41,9 @@ const flagsOf = ({setup, options}: Agent, aspect: string): string[] => [
   ...(aspect === 'mode' ? options.policy : []),
 ];
 
+/** Any other aspect may limit what the agent is allowed, as OpenCode's plan agent does. */
+const DISPENSABLE = ['model', 'effort', 'folders'];
+
 const wordsOf = (options: readonly Option[]): string[] => options.flatMap(({words}) => words);
 
 /** The arguments that give a new process this setup. */
@@ -67,7 +70,9 @@ export function withoutWorktreeOption(agent: Agent, setup: Setup): Setup {
 
 /** Returns the same object if the change is no news. */
 export function withChange(agent: Agent, setup: Setup, {cwd = setup.cwd, set, add = {}}: SetupChange): Setup {
-  const changes = {...setup.changes, ...set};
+  // An entry that lists no aspects may borrow another's driver, and need not have that agent's flags.
+  const isFollowed = Object.keys(agent.setup.aspects).length + agent.options.policy.length > 0;
+  const changes = {...setup.changes, ...(isFollowed && set)};
   for (const [aspect, words] of Object.entries(add)) {
     const flags = flagsOf(agent, aspect);
     const present =
@@ -87,9 +92,9 @@ export function withChange(agent: Agent, setup: Setup, {cwd = setup.cwd, set, ad
 }
 
 /** Drops the changes that may be why an agent does not start, or that mean nothing to another provider. */
-export function withModeOnly(setup: Setup): Setup {
-  const {mode} = setup.changes;
-  return {...setup, changes: mode ? {mode} : {}};
+export function withPermissionsOnly(setup: Setup): Setup {
+  const kept = Object.entries(setup.changes).filter(([aspect]) => !DISPENSABLE.includes(aspect));
+  return {...setup, changes: Object.fromEntries(kept)};
 }
 
 /** A headless command's arguments, with those of the setup that it accepts. Its permissions stay its own. */

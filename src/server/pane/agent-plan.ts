@@ -4,7 +4,7 @@ import {loadDriver} from '../../agents/driver.js';
 import {readOptions} from '../../agents/options.js';
 import {type Agent, findProgram} from '../../agents/registry.js';
 import {agentCommand, decideResume, newId} from '../../agents/resume.js';
-import {withModeOnly} from '../../agents/setup.js';
+import {withPermissionsOnly} from '../../agents/setup.js';
 import {historyFile, placeOf} from '../../agents/store.js';
 import {shortened} from '../../model/printable.js';
 import {makePrivateFolder} from '../../storage/paths.js';
@@ -63,7 +63,7 @@ export async function planAgent(
   const variables = await server.setups.fingerprints(reader);
   const {setup, differences} = firstArgs
     ? {setup: {...had, variables}, differences: []}
-    : compareSetup(agent, failure === undefined ? had : withModeOnly(had), variables);
+    : compareSetup(agent, failure === undefined ? had : withPermissionsOnly(had), variables);
   // A folder that the user's own arguments name is the agent's to go to.
   const cwd = firstArgs ? record.cwd : setup.cwd;
   if (!isFolder(cwd)) return planStandIn(pane, paneEnv, folderGone(cwd));
@@ -118,7 +118,7 @@ export async function planAgent(
   const {args, env} = agentCommand(agent, {
     conversation: opened && !(asGiven && resume) ? {...opened, resume} : undefined,
     cwd,
-    userArgs,
+    userArgs: (!asGiven && (await driver.prepare?.(userArgs, opened?.id, run.place))) || userArgs,
     inline: settings['agents.inline'],
     hooks: settings['agents.hooks'],
   });

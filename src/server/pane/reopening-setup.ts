@@ -7,7 +7,7 @@ import {
   optionsOf,
   type Setup,
   variableDifferences,
-  withModeOnly,
+  withPermissionsOnly,
   withoutWorktreeOption,
   worktreeOption,
 } from '../../agents/setup.js';
@@ -66,7 +66,7 @@ export function compareSetup(agent: Agent, had: Setup, variables: Record<string,
   const changed = variableDifferences(setup.variables ?? variables, variables);
   return {
     setup: {
-      ...(changed.length > 0 ? withModeOnly(setup) : setup),
+      ...(changed.length > 0 ? withPermissionsOnly(setup) : setup),
       ...(fallback && {cwd: fallback, startedIn: undefined}),
       variables,
     },

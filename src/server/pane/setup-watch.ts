@@ -58,14 +58,15 @@ export class SetupWatch {
     const handle = pane.record.handle && {...pane.record.handle};
     const [before, seenAt] = [pane.setup.current, Date.now()];
     const cwd = look.cwd ?? (worktreeOption(agent, before) && (await worktreeOf(look.pid, before.cwd)));
-    const seen = {...(screen && driver.setupOnScreen?.(screen, optionsOf(agent, before))), cwd};
+    const seen = {...(screen && driver.setupOnScreen?.(screen, optionsOf(agent, before), agent)), cwd};
     if (!this.#mayHaveNews(look, handle) && withChange(agent, before, seen) === before) return;
 
     let setup = before;
     if (handle?.id !== this.#read.handle?.id) {
-      // The process keeps its setup, so what the next conversation recorded before it was opened here is void.
+      // A process that keeps its setup makes void what the next conversation recorded before it was opened here.
+      const isRestored = driver.restoresSetup && this.#read.handle !== undefined;
       setup = await this.#caughtUp(setup, this.#read.handle);
-      setup = {...setup, at: Math.max(setup.at, promptedAt)};
+      setup = {...setup, at: isRestored ? 0 : Math.max(setup.at, promptedAt)};
     }
     setup = await this.#caughtUp(setup, handle);
     if (handle && hadPrompt && !inTurn(status)) setup = await withoutFirstPrompt(setup, run, handle.id);
