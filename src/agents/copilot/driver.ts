@@ -9,6 +9,7 @@ import {parseRecord, readEnd} from '../file-ends.js';
 import {wasWrittenBy} from '../pid-files.js';
 import {isId, type Place} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {setupReader} from './setup.js';
 import {eventsOf} from './transcripts.js';
 
 type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null>;
@@ -25,6 +26,8 @@ async function statusInTurn(id: string, place: Place): Promise<Status> {
 }
 
 export const driver: Driver = {
+  ...setupReader,
+  restoresSetup: true,
   unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
 
   /** A subagent's hooks carry an id that has no folder. */

@@ -5,7 +5,8 @@ import {dirname, join} from 'node:path';
 import {readText} from '../../settings/json-file.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import type {Step, Transcripts, TurnEvent} from '../transcripts/format.js';
-import {copiesBefore, rowsOf, stepsOf} from '../transcripts/rows.js';
+import {copyOf, rowsOf, stepsOf} from '../transcripts/rows.js';
+import {SETUP_EVENTS} from './setup.js';
 
 interface Event {
   type: string;
@@ -86,6 +87,23 @@ const stepsIn = (path: string, from?: number): Iterable<Step> =>
     ),
   );
 
+/** Copilot restores its permissions from these events, and has no flag that takes them back, so those after the cut are kept. */
+function* branchLines(
+  path: string,
+  before: number,
+  renames: ReadonlyMap<string, string>,
+): Generator<Buffer | string> {
+  let parentId: string | null = null;
+  for (const row of rowsOf<Event>(path)) {
+    const {record, offset} = row;
+    if (offset < before) yield copyOf(row, renames);
+    else if (SETUP_EVENTS.includes(record.type) && record.agentId === undefined)
+      yield `${JSON.stringify({...record, parentId})}\n`;
+    else continue;
+    parentId = record.id;
+  }
+}
+
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsIn(path),
   stepsFrom: ({path}, _, from) => stepsIn(path, from),
@@ -104,10 +122,7 @@ export const transcripts: Transcripts = {
     const branch = randomUUID();
     const folder = join(home, 'session-state', branch);
     mkdirSync(folder, {mode: 0o700});
-    await writeDurably(
-      join(folder, 'events.jsonl'),
-      copiesBefore(rowsOf(path), before, new Map([[id, branch]])),
-    );
+    await writeDurably(join(folder, 'events.jsonl'), branchLines(path, before, new Map([[id, branch]])));
     return branch;
   },
 

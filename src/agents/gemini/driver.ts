@@ -11,6 +11,7 @@ import type {Driver} from '../driver.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
 import {type Place, recentlyWritten, transcriptOf} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {setupReader} from './setup.js';
 import {eventsOf} from './transcripts.js';
 
 /** The whole ids of the conversations that panes have open. A file's name has only the start of one. */
@@ -62,6 +63,7 @@ async function restoreHeaders({home, cwd}: Place): Promise<void> {
 }
 
 export const driver: Driver = {
+  ...setupReader,
   unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
 
   async observe({place, conversation}) {

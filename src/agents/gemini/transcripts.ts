@@ -30,7 +30,7 @@ interface Line extends Partial<Message> {
   sessionId?: string;
   projectHash?: string;
   kind?: string;
-  $set?: {messages?: Message[]; summary?: string};
+  $set?: {messages?: Message[]; summary?: string; directories?: string[]};
   $patch?: {updates?: Message[]; removeIds?: string[]; orderIds?: string[]};
   $rewindTo?: string;
 }
@@ -146,9 +146,13 @@ export const transcripts: Transcripts = {
   async branch({path}, _, {before}) {
     const [sessionId, now] = [randomUUID(), new Date().toISOString()];
     const {header, entries} = playThrough(path);
+    // Gemini restores the folders that the user added from this record.
+    let directories: string[] | undefined;
+    for (const {record} of rowsOf<Line>(path)) directories = record.$set?.directories ?? directories;
     function* lines(): Generator<string> {
       yield `${JSON.stringify({...header, sessionId, startTime: now, lastUpdated: now})}\n`;
       for (const entry of entries.slice(0, before)) yield `${JSON.stringify(messageOf(entry))}\n`;
+      if (directories) yield `${JSON.stringify({$set: {directories}})}\n`;
     }
     await writeDurably(
       join(dirname(path), `session-${now.slice(0, 16).replace(':', '-')}-${sessionId.slice(0, 8)}.jsonl`),

@@ -20,6 +20,10 @@ export function databaseOf({home, env, agent}: Place): string {
   return resolve(file, '..', env['OPENCODE_DB'] ?? file);
 }
 
+/** Version 2 copies version 1's conversations into its own tables, so the installed version says which are live. */
+export const isVersion2 = ({agent}: Pick<Place, 'agent'>): boolean => agent.args.includes('--standalone');
+export const sessionTable = (place: Place): string => (isVersion2(place) ? 'session_v2' : 'session');
+
 /** No rows if the file or a table is missing, as it is before the first launch and in other versions. */
 export function query<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
   try {

@@ -10,6 +10,7 @@ import {parseRecord} from '../file-ends.js';
 import type {Place} from '../store.js';
 import type {ToolCall} from '../tool-calls.js';
 import {databaseOf, query} from './database.js';
+import {setupReader} from './setup.js';
 
 interface Message {
   role?: string;
@@ -49,6 +50,8 @@ function statusOf({role, error, finish, time}: Message): Status {
 }
 
 export const driver: Driver = {
+  ...setupReader,
+  restoresSetup: true,
   recent: (since, place) =>
     Promise.resolve(RECENT.flatMap(sql => query<{id: string; text: string}>(databaseOf(place), sql, since))),
 

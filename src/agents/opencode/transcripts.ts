@@ -3,9 +3,7 @@ import {randomBytes} from 'node:crypto';
 import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {Failure} from '../../model/failure.js';
-import {runBriefly} from '../../terminal/run-briefly.js';
 import {parseRecord} from '../file-ends.js';
-import {findProgram} from '../registry.js';
 import type {Place} from '../store.js';
 import {
   type HeadlessRun,
@@ -16,7 +14,8 @@ import {
   type TurnEvent,
 } from '../transcripts/format.js';
 import {stepsOf} from '../transcripts/rows.js';
-import {databaseOf, query} from './database.js';
+import {runOpenCode} from './command.js';
+import {databaseOf, isVersion2, query, sessionTable} from './database.js';
 
 interface Part {
   type: string;
@@ -52,12 +51,12 @@ interface Message {
   time?: {created?: number};
 }
 
-const COMMAND_MS = 120_000;
-const PAGE = 200;
+interface Exported {
+  id?: string;
+  info?: {id: string; role?: string; model?: unknown};
+}
 
-/** Version 2 copies version 1's conversations into its own tables, so the installed version says which are live. */
-const isVersion2 = ({agent}: Place): boolean => agent.args.includes('--standalone');
-const sessionTable = (place: Place): string => (isVersion2(place) ? 'session_v2' : 'session');
+const PAGE = 200;
 
 function* messagesOf(id: string, place: Place): Generator<Message> {
   const file = databaseOf(place);
@@ -139,26 +138,17 @@ function eventsOf({
   ];
 }
 
-/** Its output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
-async function run(
-  place: Place,
-  command: 'export' | 'import',
-  operand: string,
-  output: string,
-): Promise<void> {
-  const {agent, env, cwd} = place;
-  const args = [
-    findProgram(agent.command, env, cwd) ?? agent.command,
-    ...(isVersion2(place) ? ['session', command, '--standalone'] : [command]),
-    operand,
-  ];
-  const {status, stderr} = await runBriefly('/bin/sh', ['-c', 'exec "$@" >"$0"', output, ...args], {
-    cwd,
-    env: {...env, PWD: cwd},
-    timeoutMs: COMMAND_MS,
-  });
-  if (status !== 0)
-    throw new Failure(`${agent.command} ${command} failed: ${stderr.trim().split('\n').at(-1) ?? ''}`);
+const transfer = (place: Place, command: 'export' | 'import'): string[] =>
+  isVersion2(place) ? ['session', command, '--standalone'] : [command];
+
+/** Version 1 takes its model from the last prompt, whatever flag it is given, so that gets the model now in use. */
+function cutAt(end: number, messages: Exported[]): Exported[] {
+  const isPrompt = ({info}: Exported): boolean => info?.role === 'user';
+  const kept = messages.slice(0, end);
+  const [last, model] = [kept.findLast(isPrompt), messages.findLast(isPrompt)?.info?.model];
+  return kept.map(message =>
+    message === last && message.info ? {...message, info: {...message.info, model}} : message,
+  );
 }
 
 function sourcesIn(place: Place, parent: 'is null' | 'is not null'): Promise<Source[]> {
@@ -208,23 +198,21 @@ export const transcripts: Transcripts = {
     const folder = mkdtempSync(join(dirname(databaseOf(place)), 'reprise-branch-'));
     try {
       const file = join(folder, 'conversation.json');
-      await run(place, 'export', id, file);
-      const exported = JSON.parse(readFileSync(file, 'utf8')) as {
-        messages: {id?: string; info?: {id: string}}[];
-      };
+      await runOpenCode(place, [...transfer(place, 'export'), id], file);
+      const exported = JSON.parse(readFileSync(file, 'utf8')) as {messages: Exported[]};
       const end = exported.messages.findIndex(message => (message.id ?? message.info?.id) === firstLeft);
       if (firstLeft !== undefined && end < 0)
         throw new Failure(`${place.agent.name} did not export the turn to branch at`);
       const text = JSON.stringify({
         ...exported,
-        messages: firstLeft === undefined ? exported.messages : exported.messages.slice(0, end),
+        messages: firstLeft === undefined ? exported.messages : cutAt(end, exported.messages),
       });
       // Every message and part needs a new id. Their starts stay, since they sort by those.
       writeFileSync(
         file,
         text.replaceAll(`"${id}"`, `"${branch}"`).replace(/"((?:msg|prt)_\w{12,})\w{8}"/g, `"$1${salt}"`),
       );
-      await run(place, 'import', file, '/dev/null');
+      await runOpenCode(place, [...transfer(place, 'import'), file]);
     } finally {
       rmSync(folder, {recursive: true});
     }

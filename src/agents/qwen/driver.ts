@@ -1,11 +1,17 @@
 import type {Driver} from '../driver.js';
 import {ownerByPidFile, ownPidFile} from '../pid-files.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {setupReader} from './setup.js';
 import {eventsOf} from './transcripts.js';
 
 export const driver: Driver = {
+  ...setupReader,
   seesEverySwitch: true,
-  observe: async agent => ({conversation: (await ownPidFile(agent))?.sessionId}),
   owner: ownerByPidFile,
   unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
+
+  async observe(agent) {
+    const file = await ownPidFile(agent);
+    return {conversation: file?.sessionId, cwd: file?.cwd};
+  },
 };

@@ -1,4 +1,5 @@
 import {randomUUID} from 'node:crypto';
+import {existsSync, readFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
 import {textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
@@ -78,6 +79,10 @@ export const transcripts: Transcripts = {
       join(dirname(path), `${branch}.jsonl`),
       copiesBefore(liveRows(path, linkOf), before, new Map([[id, branch]])),
     );
+    // Qwen Code notes beside a conversation the worktree that its tool has entered, and goes back there.
+    const worktreeNote = (owner: string): string => join(dirname(path), `${owner}.worktree.json`);
+    if (existsSync(worktreeNote(id)))
+      await writeDurably(worktreeNote(branch), readFileSync(worktreeNote(id)));
     return branch;
   },
 

@@ -181,7 +181,8 @@ export async function withRealAgents(t, ...agents) {
     box.ask('wait', '-t', pane, '--status', statuses, '--timeout', '90').catch(async cause => {
       throw new Error(`${cause.message}\n${await box.ask('capture', '-t', pane)}`, {cause});
     });
-  const say = async (pane, prompt) => {
+  /** Gives a prompt, and waits only until the model has it. */
+  const hear = async (pane, prompt) => {
     await status(pane, 'idle,done');
     await box.ask('send', '-t', pane, '--enter', prompt);
     // On a busy machine Gemini, Copilot and OpenCode can show their composer and still drop what they are sent.
@@ -194,6 +195,9 @@ export async function withRealAgents(t, ...agents) {
       () => model.turn(prompt),
       async () => `the model to hear "${prompt}":\n${await box.run('capture', '-t', pane)}`,
     ).finally(() => clearInterval(again));
+  };
+  const say = async (pane, prompt) => {
+    await hear(pane, prompt);
     await status(pane, 'done');
     return model.turn(prompt);
   };
@@ -203,5 +207,5 @@ export async function withRealAgents(t, ...agents) {
       const shown = await box.ask('show', '--json', id).then(JSON.parse, () => undefined);
       return shown?.turns?.length === count && shown.turns.at(-1).answer && shown;
     });
-  return {box, model, say, status, recorded};
+  return {box, model, hear, say, status, recorded};
 }

@@ -1,0 +1,105 @@
+/**
+ * Copilot records each change at once and restores it by itself, but a flag overrules that. Before the first
+ * prompt it has no transcript, so its modes are also read from the footer.
+ */
+import type {Driver} from '../driver.js';
+import type {Aspects, SetupChange} from '../setup.js';
+import {changesInTranscript} from '../setup-rows.js';
+
+interface Event {
+  type: string;
+  /** Set on a subagent's events. */
+  agentId?: string;
+  data: {
+    cwd?: string;
+    context?: {cwd?: string};
+    allowAllPermissions?: boolean;
+    allowAllPermissionMode?: string;
+    promptRequest?: {kind?: string};
+    newMode?: string;
+    newModel?: string;
+    source?: string;
+    reasoningEffort?: string | null;
+    agentName?: string;
+    content?: string;
+  };
+}
+
+/** The events from which Copilot restores its setup. */
+export const SETUP_EVENTS = [
+  'session.context_changed',
+  'session.mode_changed',
+  'session.model_change',
+  'session.permissions_changed',
+  'subagent.deselected',
+  'subagent.selected',
+];
+
+/** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
+const FOOTER = /(?:^|\n)─+\n❯.*\n(?:(?: .*)?\n)*─+\n (.*)\s*$/;
+const MODES = /(?:^| · )(Interactive|Plan|Autopilot) · (Manual Approval|Allow All)?/;
+
+/** The user's instructions come later in the system prompt than this block does. */
+const ENVIRONMENT = /^<environment_context>\n([^]*?)^<\/environment_context>$/m;
+
+const executionOf = (mode: string | undefined): string[] =>
+  mode === 'plan' || mode === 'autopilot' ? ['--mode', mode] : [];
+
+function modelChange({newModel, reasoningEffort, source}: Event['data']): SetupChange | undefined {
+  if (!newModel) return undefined;
+  // At a launch it records the model before it applies the effort.
+  const isLaunch = source === 'startup' || source === 'automatic';
+  const effort = reasoningEffort ? ['--reasoning-effort', reasoningEffort] : isLaunch ? undefined : [];
+  return {set: {model: ['--model', newModel], ...(effort && {effort})}};
+}
+
+/** Nothing records `/add-dir` but the system prompt of the next turn. */
+function foldersChange(prompt: string): SetupChange | undefined {
+  const environment = ENVIRONMENT.exec(prompt)?.[1];
+  const list = /^\* Additional directories available.*\n((?: {2}- .*\n)+)/m.exec(environment ?? '')?.[1];
+  const folders = Array.from(list?.matchAll(/`(\/.*)`$/gm) ?? [], ([, folder = '']) => ['--add-dir', folder]);
+  return folders.length > 0 ? {set: {folders: folders.flat()}} : undefined;
+}
+
+export function changeOf({type, agentId, data}: Event): SetupChange | undefined {
+  if (agentId !== undefined) return undefined;
+  switch (type) {
+    case 'session.start':
+    case 'session.context_changed':
+      return {cwd: data.cwd ?? data.context?.cwd};
+    case 'session.permissions_changed': {
+      const {allowAllPermissions, allowAllPermissionMode = 'on'} = data;
+      return {set: {mode: allowAllPermissions && allowAllPermissionMode === 'on' ? ['--allow-all'] : []}};
+    }
+    case 'session.mode_changed':
+      return {set: {execution: executionOf(data.newMode)}};
+    case 'session.model_change':
+      return modelChange(data);
+    case 'subagent.selected':
+    case 'subagent.deselected':
+      return {
+        set: {agent: type === 'subagent.selected' && data.agentName ? ['--agent', data.agentName] : []},
+      };
+    case 'system.message':
+      return foldersChange(data.content ?? '');
+    case 'permission.requested':
+      // Taking back --allow-all-tools leaves no event, and shows only in that Copilot asks about a tool.
+      return ['commands', 'write'].includes(data.promptRequest?.kind ?? '') ? {set: {tools: []}} : undefined;
+    default:
+      return undefined;
+  }
+}
+
+export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen'> = {
+  setupSince: (id, place, {since}) => changesInTranscript(id, place, since, changeOf),
+
+  setupOnScreen(screen, options) {
+    const [, execution, approval] = MODES.exec(FOOTER.exec(screen)?.[1] ?? '') ?? [];
+    if (execution === undefined) return undefined;
+    const set: Aspects = {execution: executionOf(execution.toLowerCase())};
+    if (approval === 'Allow All') set['mode'] = ['--allow-all'];
+    // The footer says Manual Approval under the flags that allow only a part, such as --allow-all-tools.
+    else if (approval && options.some(word => word === '--allow-all' || word === '--yolo')) set['mode'] = [];
+    return {set};
+  },
+};

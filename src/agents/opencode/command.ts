@@ -1,0 +1,24 @@
+/** Only OpenCode may write to its database, so each change is made by one of its own commands. */
+import {Failure} from '../../model/failure.js';
+import {runBriefly} from '../../terminal/run-briefly.js';
+import {findProgram} from '../registry.js';
+import type {Place} from '../store.js';
+
+const COMMAND_MS = 120_000;
+
+/** Its output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
+export async function runOpenCode(
+  {agent, env, cwd}: Place,
+  args: string[],
+  output = '/dev/null',
+): Promise<void> {
+  const program = findProgram(agent.command, env, cwd) ?? agent.command;
+  const {status, stderr} = await runBriefly('/bin/sh', ['-c', 'exec "$@" >"$0"', output, program, ...args], {
+    cwd,
+    env: {...env, PWD: cwd},
+    timeoutMs: COMMAND_MS,
+  });
+  if (status === 0) return;
+  const command = args.slice(0, args[0] === 'session' ? 2 : 1).join(' ');
+  throw new Failure(`${agent.command} ${command} failed: ${stderr.trim().split('\n').at(-1) ?? ''}`);
+}

@@ -1,0 +1,91 @@
+/** Qwen Code records no mode, so that is read from the footer under its composer. With no flag it starts in Auto mode. */
+import {join} from 'node:path';
+import type {Driver} from '../driver.js';
+import {variablesNamedIn} from '../named-variables.js';
+import type {DatedChange, SetupChange} from '../setup.js';
+import {changesInTranscript} from '../setup-rows.js';
+import type {Place} from '../store.js';
+
+interface Row {
+  type: string;
+  provenance?: string;
+  isSidechain?: boolean;
+  model?: string;
+  systemPayload?: {
+    rawCommand?: string;
+    sentToModel?: boolean;
+    outputHistoryItems?: {type: string; text?: string}[];
+  };
+}
+
+/** `borrowed` is `/model NAME PROMPT`, which uses a model for one turn. */
+interface Mark extends SetupChange {
+  kind: 'borrowed' | 'prompt' | 'answer' | 'command';
+  model?: string;
+}
+
+/** Each mode by its name in the footer, in each of Qwen Code's languages. */
+const MODES: Readonly<Record<string, RegExp>> = {
+  default: /^⏸/,
+  plan: /^(plan mode|mode plan|mode de planificació|modo planejamento|Planungsmodus|Режим планирования|プランモード|规划模式|規劃模式)/,
+  'auto-edit':
+    /^(auto-accept edits|acceptaci|acceptation|aceitar edições|Änderungen automatisch|Режим принятия|編集を自動承認|自动接受编辑|自動接受編輯)/,
+  auto: /^(Auto mode|Mode auto|Modo auto|Auto-Modus|Автоматический режим|自動モード|自动模式|自動模式)/,
+  yolo: /^((Mode|Modo|Режим) )?YOLO/,
+};
+
+/** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
+const FOOTER = /(?:^|\n)─.*\n[>*!] .*\n(?:(?: .*)?\n)*─+\n((?:(?: .*)?(?:\n|$))*)$/;
+
+/** The last row that names the key. While Qwen Code works, hints come before the mode. */
+const INDICATOR = /^[^]*(?:^ +| · )([^·\n]+?) \((shift|.*…)/im;
+
+const settingsFiles = ({home, cwd}: Place): string[] => [
+  join(home, 'settings.json'),
+  join(cwd, '.qwen/settings.json'),
+];
+
+function markOf({type, provenance, isSidechain, model, systemPayload}: Row): Mark | undefined {
+  if (isSidechain) return undefined;
+  if (type === 'assistant') return {kind: 'answer', model};
+  if (type === 'user') return provenance === 'real_user' ? {kind: 'prompt'} : undefined;
+  const {rawCommand = '', sentToModel, outputHistoryItems = []} = systemPayload ?? {};
+  // Another provider has other models, and Qwen Code has saved which one it now uses.
+  if (/^\/(auth|login|connect)\b/.test(rawCommand) && outputHistoryItems.length > 0) return {kind: 'command'};
+  if (!/^\/model(?! +-)\b/.test(rawCommand)) return undefined;
+  if (sentToModel) return {kind: 'borrowed'};
+  const printed = outputHistoryItems.find(item => item.type === 'info')?.text ?? '';
+  const chosen = /^(?:Model|Using model): (\w\S*)$/m.exec(printed)?.[1];
+  return chosen === undefined ? undefined : {kind: 'command', model: chosen};
+}
+
+/** `declared` has a model's id once for each provider that offers it. The flag would pick the first, so it is left to the settings. */
+function modelChanges(marks: (Mark & DatedChange)[], declared: readonly string[]): DatedChange[] {
+  return marks.flatMap(({kind, model, time}, at) => {
+    const opensTurn =
+      kind === 'answer' && marks[at - 1]?.kind === 'prompt' && marks[at - 2]?.kind !== 'borrowed';
+    if (kind !== 'command' && !(opensTurn && model)) return [];
+    const isClear = model !== undefined && declared.indexOf(model) === declared.lastIndexOf(model);
+    return {time, set: {model: isClear ? ['--model', model] : []}};
+  });
+}
+
+export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
+  setupSince: async (id, place, {since}) =>
+    modelChanges(
+      await changesInTranscript(id, place, since, markOf),
+      await variablesNamedIn(settingsFiles(place), /"id"\s*:\s*"([^"]+)"/g),
+    ),
+
+  setupOnScreen(screen) {
+    const words = INDICATOR.exec(FOOTER.exec(screen)?.[1] ?? '')?.[1] ?? '';
+    const mode = Object.keys(MODES).find(name => MODES[name]?.test(words));
+    return mode === undefined ? undefined : {set: {mode: ['--approval-mode', mode]}};
+  },
+
+  variables: place =>
+    variablesNamedIn(
+      settingsFiles(place),
+      /"(?:envKey"\s*:\s*"|(?:apiKey|baseUrl)"\s*:\s*"[^"$]*\$\{?)(\w+)/g,
+    ),
+};
