@@ -11,7 +11,7 @@
 import {writeSync} from 'node:fs';
 import {createConnection} from 'node:net';
 import {json} from 'node:stream/consumers';
-import {pathsIn} from './agents/tool-kinds.js';
+import {commandIn, pathsIn} from './agents/tool-kinds.js';
 import {opensAtlas} from './conversations/anchor.js';
 import {Channel} from './protocol/channel.js';
 import {type ClientMessage, PROTOCOL, type ServerMessage} from './protocol/messages.js';
@@ -43,7 +43,9 @@ function report(event: Record<string, unknown>): void {
         id: event['tool_use_id'],
         name: event['tool_name'],
         paths: pathsIn(event['tool_input']),
+        command: commandIn(event['tool_input']),
         cwd: event['cwd'],
+        subagent: Boolean(subagent),
         failed: 'error' in event,
       })
     : answer;

@@ -11,6 +11,31 @@ export function kindOfTool(name: string): ToolSpan['kind'] | undefined {
   return /write|edit|replace|create|patch/i.test(name) ? 'edit' : 'opaque';
 }
 
+/** A longer one is mostly the text of a file that it writes. */
+const MAX_COMMAND_LENGTH = 8000;
+
+/** The shell text in a command's input, which may be a script that passes it on as `cmd`. */
+export function commandIn(input: unknown): string {
+  const fields = (input ?? {}) as Record<string, unknown>;
+  const given = typeof input === 'string' ? input : [fields['command'] ?? fields['cmd']].flat().at(-1);
+  const text = typeof given === 'string' ? given.slice(0, MAX_COMMAND_LENGTH) : '';
+  const passed = typeof input === 'string' ? [...text.matchAll(/\bcmd"?\s*:\s*"((?:[^"\\]|\\.)*)"/g)] : [];
+  const unescaped = passed.map(([, body = '']) =>
+    body.replace(/\\(.)/g, (_, character: string) => (character === 'n' ? '\n' : character)),
+  );
+  return unescaped.length > 0 ? unescaped.join('\n') : text;
+}
+
+/** The folder that a command's input says to run it in. */
+export function folderIn(input: unknown): string | undefined {
+  const fields = (input ?? {}) as Record<string, unknown>;
+  const folder =
+    typeof input === 'string'
+      ? /\bworkdir"?\s*:\s*"([^"\\]*)"/.exec(input)?.[1]
+      : (fields['workdir'] ?? fields['directory'] ?? fields['dir_path']);
+  return typeof folder === 'string' ? folder : undefined;
+}
+
 /** The files that a call's input names, in a field or in a patch. */
 export function pathsIn(input: unknown): string[] {
   const fields = (input ?? {}) as Record<string, unknown>;

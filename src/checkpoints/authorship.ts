@@ -3,19 +3,26 @@
  * turn's tool calls. A file is then the conversation's if its own changes lead from the checkpoint to now.
  */
 import type {Interval, ToolSpan} from '../model/turn.js';
+import {isWithin} from './names.js';
 import type {Change} from './records.js';
 import type {Difference, Version} from './repository.js';
+import type {Mentions} from './shell-text.js';
 
 /** A difference between two snapshots of a turn, with the file's own time of change. */
 export interface Seen extends Omit<Change, 'by'> {
   at: number;
+  /** When the earlier snapshot began, if that is known. It can have missed what was written while it was being taken. */
+  earliest?: number;
   /** Otherwise `at` is only the latest that it can have been. */
   exact: boolean;
 }
 
+/** A tool call and what its command's text mentions. Each path is within the project, or else absolute. */
+export type Call = ToolSpan & Partial<Mentions>;
+
 export interface Evidence {
-  /** Their paths are within the project. Undefined if the agent's tool calls cannot be seen. */
-  tools: readonly ToolSpan[] | undefined;
+  /** Undefined if the agent's tool calls cannot be seen. */
+  tools: readonly Call[] | undefined;
   /** While the agent waited for the user, its call had begun and was not running. */
   waits: readonly Interval[];
   /** When other agents were working in the same folder. */
@@ -29,17 +36,33 @@ export type Author = Change['by'] | 'other';
 export const CLOCK_LAG_MS = 12;
 /** An agent starts an approved command a moment before it says that it is working again. */
 const APPROVAL_MS = 250;
+/** A command that computes for long and then writes does so within this time of its end. */
+const LAST_MOMENTS_MS = 2000;
 
 const during = ({from, to}: Interval, at: number): boolean => at >= from - CLOCK_LAG_MS && at <= to + 1;
 
-export function authorOf({path, since, time, at, exact}: Seen, {tools, waits, rivals}: Evidence): Author {
+const writes = ({written = []}: Call, path: string): boolean =>
+  written.some(target => isWithin(target, path));
+
+/** The user is free to work while a command runs in the background, so it is not enough that a file changed meanwhile. */
+function isLikelyAuthor({kind, from, to, background, written = []}: Call, at: number): boolean {
+  if (kind !== 'command' || from === 0) return false;
+  return !background || (to - at < LAST_MOMENTS_MS && written.every(path => path.startsWith('/')));
+}
+
+export function authorOf(
+  {path, since, earliest = since, time, at, exact}: Seen,
+  {tools, waits, rivals}: Evidence,
+): Author {
   if (!tools) return 'unclear';
-  const inStep = tools.filter(({from, to}) => from <= time && to >= since);
+  const inStep = tools.filter(({from, to}) => from <= time && to >= earliest);
   const edits = inStep.filter(({paths}) => paths.includes(path));
   if (edits.some(edit => !exact || during(edit, at))) return 'named';
+  const begun = inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
+  if (begun.some(tool => tool.background && writes(tool, path))) return 'probable';
   const waiting = waits.some(({from, to}) => at > from && at < to - APPROVAL_MS);
-  const running = waiting ? [] : inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
-  const isOwn = running.some(({kind, from}) => kind === 'command' && from > 0);
+  const running = waiting ? [] : begun;
+  const isOwn = running.some(tool => isLikelyAuthor(tool, at));
   if (isOwn && !rivals.some(rival => during(rival, at))) return 'probable';
   if (running.length > 0) return 'unclear';
   if (edits.length > 0) return 'both';

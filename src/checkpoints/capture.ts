@@ -1,16 +1,43 @@
 /** The snapshots of one turn, and what changed from each to the next. Only the first and the last become checkpoints. */
-import {authorOf, CLOCK_LAG_MS, type Evidence, type Seen} from './authorship.js';
+import type {ToolSpan} from '../model/turn.js';
+import {canonical} from '../storage/paths.js';
+import {authorOf, type Call, CLOCK_LAG_MS, type Evidence, type Seen} from './authorship.js';
 import {changeTime, inBatches} from './disk.js';
+import type {Survey} from './left-out.js';
+import {missesOf} from './misses.js';
+import {pathFrom} from './names.js';
 import {checkpointOf, type Project, type Taken} from './project.js';
 import type {Checkpoint, Entry} from './records.js';
+import {mentionsIn} from './shell-text.js';
 import type {Limits} from './snapshot.js';
+
+export interface Testimony extends Omit<Evidence, 'tools'> {
+  /** Undefined if the agent's tool calls cannot be seen. */
+  spans: readonly ToolSpan[] | undefined;
+  /** The agent's home folder, for a command's `~`. */
+  home: string | undefined;
+}
+
+function callOf(span: ToolSpan, {root, home}: {root: string; home: string | undefined}): Call {
+  // The project's own folder, as in `cp x .`, would stand for every file in it.
+  const placed = (paths: string[]): string[] =>
+    paths.map(path => pathFrom(root, canonical(path))).filter(Boolean);
+  const {named, written, folders} = mentionsIn(span.command ?? '', {cwd: span.cwd ?? root, home});
+  return {
+    ...span,
+    paths: placed(span.paths),
+    named: placed(named),
+    written: placed(written),
+    folders: placed(folders),
+  };
+}
 
 export class Capture {
   readonly #seen: Seen[] = [];
   readonly #pin = new Set<string>();
-  /** `lookedAt` is the earliest that a change can have been missed by it. */
-  #previous: (Taken & {lookedAt: number}) | undefined;
+  #previous: Entry['base'];
   #queue: Promise<unknown> = Promise.resolve();
+  #firstSurvey: Survey | undefined;
 
   /** An entry that has a checkpoint already is one that a crash cut short. */
   constructor(
@@ -18,16 +45,24 @@ export class Capture {
     readonly entry: Entry,
     private readonly limits: Limits,
   ) {
-    const [before] = entry.checkpoints;
-    this.#previous = before && {...before, lookedAt: before.time - CLOCK_LAG_MS};
+    const before = entry.base ?? entry.checkpoints[0];
+    this.#previous = before && {lookedAt: before.time - CLOCK_LAG_MS, ...before};
     project.pins.add(this.#pin);
   }
 
-  /** Between the two checkpoints, it tells one tool call's changes from what came before and after. */
-  mark(): Promise<Taken> {
+  /** The latest snapshot, for another capture to go on from. */
+  get base(): Entry['base'] {
+    if (!this.#previous) return undefined;
+    const {time, tree, skipped, lookedAt} = this.#previous;
+    return {time, tree, skipped, lookedAt};
+  }
+
+  /** Between the two checkpoints, it tells one tool call's changes from what came before and after. `given` is a snapshot that is there already. */
+  mark(given?: Taken): Promise<Taken> {
     const marking = this.#queue.then(async () => {
-      const lookedAt = Date.now() - CLOCK_LAG_MS;
-      const taken = this.entry.checkpoints[1] ?? (await this.project.snapshot(this.limits, this.#pin));
+      const lookedAt = (given?.time ?? Date.now()) - CLOCK_LAG_MS;
+      const taken =
+        given ?? this.entry.checkpoints[1] ?? (await this.project.snapshot(this.limits, this.#pin));
       await this.#compareWith(taken);
       this.#previous = {...taken, lookedAt};
       return taken;
@@ -40,20 +75,42 @@ export class Capture {
   async take(when: Checkpoint['when']): Promise<Checkpoint> {
     const {project, entry} = this;
     const checkpoint = checkpointOf(await this.mark(), when, true);
-    if (when === 'before') project.records.entries.push(entry);
-    else if (entry.checkpoints[1]) return entry.checkpoints[1];
+    if (when === 'before') {
+      project.records.entries.push(entry);
+      this.surveyStart();
+    } else if (entry.checkpoints[1]) return entry.checkpoints[1];
     entry.checkpoints.push(checkpoint);
     await project.save();
     return checkpoint;
   }
 
+  /** Notes which left-out files there are, so that a deletion shows. The agent is not held for it, but its first tool call is. */
+  surveyStart(): void {
+    this.#queue = this.#queue
+      .then(
+        async () =>
+          (this.#firstSurvey = this.#previous && (await this.project.surveyLeftOut(this.#previous))),
+      )
+      .catch(() => undefined);
+  }
+
   /** Puts into the entry those of the changes that may be the turn's own. */
-  judge(evidence: Evidence): void {
+  async judge({spans, home, ...others}: Testimony): Promise<void> {
+    const {project, entry} = this;
+    const {root} = project;
+    const evidence = {...others, tools: spans?.map(span => callOf(span, {root, home}))};
     this.entry.changes = this.#seen.flatMap(seen => {
       const {path, from, to, since, time} = seen;
       const by = authorOf(seen, evidence);
       return by === 'other' ? [] : {path, from, to, since, time, by};
     });
+    const [first, last] = [entry.base ?? entry.checkpoints[0], this.#previous];
+    if (!first || !last || spans?.length === 0) return;
+    const surveys = {before: this.#firstSurvey, now: await project.surveyLeftOut(last)};
+    const found = await missesOf(root, surveys, {evidence, period: {from: first.time, to: last.time}});
+    // What an earlier look found stays, though a later change has hidden it.
+    const misses = new Map([...(entry.misses ?? []), ...found].map(miss => [miss.path, miss]));
+    entry.misses = [...misses.values()].sort((a, b) => a.time - b.time);
   }
 
   release(): void {
@@ -63,7 +120,7 @@ export class Capture {
   async #compareWith({tree, time, skipped}: Taken): Promise<void> {
     const {repository, root} = this.project;
     const previous = this.#previous;
-    if (!previous) return;
+    if (!previous || time < previous.time) return;
     const unknown = new Set([...previous.skipped, ...skipped]);
     const differences = (await repository.compare(previous.tree, tree)).filter(
       ({path}) => !unknown.has(path),
@@ -74,6 +131,7 @@ export class Capture {
       return {
         ...difference,
         since: previous.time,
+        earliest: previous.lookedAt,
         time,
         ...(when.at > time + 1 ? {at: time, exact: false} : when),
       };

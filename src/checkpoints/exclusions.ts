@@ -4,8 +4,9 @@
  */
 import {existsSync, statSync} from 'node:fs';
 import {join, relative, resolve} from 'node:path';
+import {isWorkTreeTop} from '../storage/project.js';
 import {Git, namesIn} from './git.js';
-import {isWithin, textOf} from './names.js';
+import {bytesOf, isWithin, pathFrom, textOf} from './names.js';
 
 export interface Rules {
   /** Options of `git ls-files`. */
@@ -14,7 +15,14 @@ export interface Rules {
   tracked: ReadonlySet<string>;
   /** Changes when the rules may have, other than by an edit of a .gitignore. */
   stamp: string;
+  /** Reprise's own files and folders within the project. */
+  own: string[];
+  /** The parts of the project's repository that hold its branches, settings and hooks. */
+  gitFiles: string[];
 }
+
+/** The index and the objects are not among them, since even `git status` writes those. */
+const GIT_FILES = ['HEAD', 'config', 'hooks', 'info', 'refs/heads', 'refs/tags', 'refs/stash'];
 
 function stampOf(path: string): string {
   const stats = existsSync(path) ? statSync(path) : undefined;
@@ -27,7 +35,7 @@ export class Exclusions {
   readonly #git: Git;
   readonly #own: string[];
   readonly #usualIgnoreFile: string;
-  #files: {isRepository: boolean; ignore: string[]; index: string} | undefined;
+  #files: {isRepository: boolean; ignore: string[]; index: string; gitFiles: string[]} | undefined;
   #tracked = {stamp: '', paths: new Set<string>()};
 
   constructor(
@@ -48,25 +56,35 @@ export class Exclusions {
     this.#usualIgnoreFile = join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore');
     this.#own = [join(root, '.reprise'), ...own]
       .filter(path => path !== root && isWithin(root, path))
-      .map(path => `--exclude=/${literally(relative(root, path))}`);
+      .map(path => relative(root, path));
   }
 
   /** With `afresh`, a .gitignore has changed. */
   async rules({afresh = false} = {}): Promise<Rules> {
-    const isRepository = existsSync(join(this.root, '.git'));
+    const isRepository = isWorkTreeTop(this.root);
     if (this.#files?.isRepository !== isRepository) {
       const [configured, paths] = await Promise.all([
         this.#ask(['config', '--path', 'core.excludesFile']),
-        isRepository ? this.#ask(['rev-parse', '--git-path', 'index', '--git-path', 'info/exclude']) : '',
+        isRepository
+          ? this.#ask([
+              'rev-parse',
+              ...['index', 'info/exclude', ...GIT_FILES].flatMap(name => ['--git-path', name]),
+            ])
+          : '',
       ]);
-      const [index = '', ...local] = textOf(paths)
+      const [index = '', local, ...gitFiles] = textOf(paths)
         .split('\n')
         .filter(Boolean)
         .map(path => resolve(this.root, path));
       const global = resolve(this.root, textOf(configured).replace(/\n$/, '') || this.#usualIgnoreFile);
-      this.#files = {isRepository, index, ignore: [global, ...local]};
+      this.#files = {
+        isRepository,
+        index,
+        ignore: [global, local ?? []].flat(),
+        gitFiles: gitFiles.map(path => pathFrom(this.root, path)),
+      };
     }
-    const {ignore, index} = this.#files;
+    const {ignore, index, gitFiles} = this.#files;
     const stamp = [index, ...ignore].map(stampOf).join();
     if (afresh || stamp !== this.#tracked.stamp) {
       const listed =
@@ -78,8 +96,10 @@ export class Exclusions {
       options: [
         '--exclude-per-directory=.gitignore',
         ...files.map(path => `--exclude-from=${path}`),
-        ...this.#own,
+        ...this.#own.map(path => `--exclude=/${literally(path)}`),
       ],
+      own: this.#own.map(bytesOf),
+      gitFiles,
       tracked: this.#tracked.paths,
       stamp: [...ignore.map(stampOf), ...this.#tracked.paths].join(),
     };

@@ -2,6 +2,7 @@
 import {type Author, authorsOf} from './authorship.js';
 import {contentsOf, inBatches, inTheWayOf, sizeUp, statsOf} from './disk.js';
 import {onDisk, shownName} from './names.js';
+import {type Missed, missesSince, type Reach} from './not-taken-back.js';
 import type {Project, Taken} from './project.js';
 import {type Change, type Checkpoint, type Journal, ownersOf, type Step} from './records.js';
 import type {Limits} from './snapshot.js';
@@ -17,6 +18,8 @@ export interface Row extends Step {
 
 export interface Plan {
   rows: Row[];
+  /** The changes since the checkpoint that it does not hold, and so cannot take back. */
+  misses: Missed[];
   /** The whole project as it is now. An undo goes ahead without. */
   now: Taken | undefined;
   /** The folders to leave standing, with their permissions. */
@@ -67,12 +70,13 @@ async function examine(
   return rows;
 }
 
-/** `conversation` is the one whose changes count as its own. Without one, no file's author is known. */
+/** Without a conversation, no file's author is known. */
 export async function planRestore(
   project: Project,
   {tree, skipped, time}: Checkpoint,
-  {conversation, limits}: {conversation: string | undefined; limits: Limits},
+  planning: Reach & {limits: Limits},
 ): Promise<Plan> {
+  const {conversation, limits} = planning;
   const {repository, records} = project;
   const now = await project.snapshot(limits);
   const differences = await repository.compare(now.tree, tree);
@@ -93,13 +97,17 @@ export async function planRestore(
       .filter(entry => ownersOf(entry).includes(conversation ?? '') === own)
       .flatMap(entry => entry.changes.filter(change => change.time > time));
   const authors = authorsOf(rows, {own: changes(true), others: changes(false)});
+  const misses = await missesSince(project, {since: planning.since ?? time, now}, planning);
+  const [missed, planned] = [misses, rows].map(list => new Set(list.map(({path}) => path)));
   return {
     now,
     folders: [],
-    rows: rows.map((row, at) => ({
-      ...row,
-      author: conversation === undefined ? 'unclear' : (authors[at] ?? 'unclear'),
-    })),
+    // A file that has grown too large has a row, and no snapshot shows who changed it.
+    rows: rows.map((row, at) => {
+      const author = conversation === undefined ? 'unclear' : (authors[at] ?? 'unclear');
+      return {...row, author: author === 'other' && missed?.has(row.path) ? 'unclear' : author};
+    }),
+    misses: misses.filter(({path}) => !planned?.has(path)),
   };
 }
 
@@ -119,6 +127,7 @@ export async function planUndo(
   return {
     now,
     folders: foldersBefore,
+    misses: [],
     rows: rows.map(row => ({...row, author: row.from === left.get(row.path) ? 'restore' : 'since'})),
   };
 }

@@ -5,6 +5,8 @@ import {Failure} from '../model/failure.js';
 import {Document} from '../storage/document.js';
 import {makePrivateFolder} from '../storage/paths.js';
 import {Exclusions} from './exclusions.js';
+import {MOST_NAMES, type Survey, survey} from './left-out.js';
+import {namesIn} from './git.js';
 import {type Checkpoint, type Records, RECORDS_FORMAT} from './records.js';
 import {objectOf, Repository} from './repository.js';
 import {type Limits, type Snapshot, Snapshots} from './snapshot.js';
@@ -20,6 +22,8 @@ export type Taken = Snapshot & {time: number};
 
 export const NO_GIT = 'git is not on PATH';
 
+const SLOW_MS = 1000;
+
 export const newId = (): string => randomBytes(4).toString('hex');
 
 export const checkpointOf = (
@@ -34,9 +38,9 @@ export class Project {
   /** While a restore is being chosen or made, nothing is pruned. */
   readers = 0;
   restoring = false;
-  /** How long the last snapshot took. */
-  paceMs = 0;
-  #git: {repository: Repository; snapshots: Snapshots} | undefined;
+  /** The last snapshot was quick enough to take one at each tool call. */
+  isQuick = true;
+  #git: {repository: Repository; exclusions: Exclusions; snapshots: Snapshots} | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #next: Promise<Taken> | undefined;
   #lastTime = 0;
@@ -90,7 +94,8 @@ export class Project {
       program: tools.program,
       path: tools.env['PATH'] ?? '',
     });
-    this.#git ??= {repository, snapshots: new Snapshots(repository, new Exclusions(this.root, tools))};
+    const exclusions = new Exclusions(this.root, tools);
+    this.#git ??= {repository, exclusions, snapshots: new Snapshots(repository, exclusions)};
   }
 
   async save(): Promise<void> {
@@ -113,11 +118,30 @@ export class Project {
       if (!this.#git) throw new Failure(NO_GIT);
       const began = performance.now();
       const snapshot = await this.#git.snapshots.take(limits);
-      this.paceMs = performance.now() - began;
+      this.isQuick = performance.now() - began < SLOW_MS;
       return {...snapshot, time: (this.#lastTime = Math.max(Date.now(), this.#lastTime + 1))};
     }));
     pin?.add(taken.tree);
     return taken;
+  }
+
+  /** Looks at what a snapshot that was just taken left out. It only reads, so it need not wait its turn. */
+  async surveyLeftOut({skipped}: Pick<Snapshot, 'skipped'>): Promise<Survey> {
+    if (!this.#git) throw new Failure(NO_GIT);
+    const {repository, exclusions} = this.#git;
+    const {options, own, gitFiles} = await exclusions.rules();
+    const listed = await repository.inProject(
+      ['ls-files', '-z', '--others', '--ignored', '--directory', ...options],
+      {most: {names: MOST_NAMES}},
+    );
+    return survey(this.root, {
+      own,
+      tops: new Map([
+        ...gitFiles.map(path => [path, 'git'] as const),
+        ...namesIn(listed).map(path => [path, 'ignored'] as const),
+        ...skipped.map(path => [path, 'skipped'] as const),
+      ]),
+    });
   }
 
   /** Frees what the records no longer name, and measures the rest. With `bare`, the index goes too. */
@@ -128,7 +152,9 @@ export class Project {
       // First, so that a crash leaves no record of files that are gone.
       await this.save();
       if (bare) await repository.forgetIndex();
-      const trees = records.entries.flatMap(({checkpoints}) => checkpoints.map(({tree}) => tree));
+      const trees = records.entries.flatMap(({checkpoints, base}) =>
+        [...checkpoints, base ?? []].flat().map(({tree}) => tree),
+      );
       const copies = records.restore?.steps.flatMap(({from, to}) =>
         [from, to].flatMap(version => (version ? objectOf(version) : [])),
       );

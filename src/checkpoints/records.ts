@@ -37,6 +37,21 @@ const change = v.object({
   by: v.picklist(['named', 'probable', 'both', 'unclear']),
 });
 
+/** A change that no snapshot holds. Its path is absolute if it lies outside the project, and a folder's ends in a slash. */
+const miss = v.object({
+  path: v.string(),
+  why: v.picklist(['ignored', 'outside', 'skipped', 'git', 'worktree']),
+  by: v.picklist(['named', 'probable', 'unclear']),
+  /** It had happened by this time. */
+  time: v.number(),
+});
+
+const base = v.object({
+  ...v.pick(checkpoint, ['time', 'tree', 'skipped']).entries,
+  /** The earliest that a change can have been missed by this snapshot. */
+  lookedAt: v.number(),
+});
+
 const entry = v.object({
   kind: v.picklist(['turn', 'named', 'safety']),
   name: v.optional(v.string()),
@@ -48,6 +63,9 @@ const entry = v.object({
   heirs: v.optional(v.array(v.string())),
   checkpoints: v.array(checkpoint),
   changes: v.array(change),
+  misses: v.optional(v.array(miss)),
+  /** What the changes are counted from, while this is open for the work between two turns. */
+  base: v.optional(base),
   /** The turn has yet to end, or a crash cut it short. */
   open: v.optional(v.boolean()),
 });
@@ -72,6 +90,8 @@ const journal = v.object({
   /** The permissions of the folders around those files before it, and those that it is to leave standing. */
   foldersBefore: v.array(v.tuple([path, v.number()])),
   foldersAfter: v.array(v.tuple([path, v.number()])),
+  /** The pane that it was asked for, which may work in another folder. */
+  askedFor: v.optional(v.string()),
   move: v.optional(v.object({pane: v.string(), agent: v.string(), from: side, to: side})),
 });
 
@@ -89,6 +109,7 @@ const records = v.object({
 
 export type Checkpoint = v.InferOutput<typeof checkpoint>;
 export type Change = v.InferOutput<typeof change>;
+export type Miss = v.InferOutput<typeof miss>;
 export type Entry = v.InferOutput<typeof entry>;
 export type Step = v.InferOutput<typeof step>;
 export type Journal = v.InferOutput<typeof journal>;
@@ -96,6 +117,10 @@ export type Move = NonNullable<Journal['move']>;
 export type Records = v.InferOutput<typeof records>;
 
 export const ownersOf = ({conversations, heirs = []}: Entry): string[] => [...conversations, ...heirs];
+
+/** Those whose changes a conversation answers for. */
+export const entriesOf = ({records}: {records: Records}, conversation: string | undefined): Entry[] =>
+  records.entries.filter(entry => ownersOf(entry).includes(conversation ?? ''));
 
 export const RECORDS_FORMAT: DocumentFormat<Records> = {
   version: 1,

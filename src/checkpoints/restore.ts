@@ -13,6 +13,7 @@ export interface Order {
   conversations: string[];
   /** The change of conversation that goes with it. The journal is then finished by `conclude`. */
   move?: Move;
+  askedFor?: string;
 }
 
 const reversed = ({id, steps, foldersBefore}: Journal): Pick<Journal, 'id' | 'steps' | 'foldersAfter'> => ({
@@ -24,7 +25,7 @@ const reversed = ({id, steps, foldersBefore}: Journal): Pick<Journal, 'id' | 'st
 /** Resolves to the journal, which is not yet marked as done. */
 export function carryOut(
   project: Project,
-  {plan: {now, folders}, rows, conversations, move}: Order,
+  {plan: {now, folders}, rows, conversations, move, askedFor}: Order,
 ): Promise<Journal> {
   const {records, repository, root} = project;
   return project.inTurn(async () => {
@@ -42,6 +43,7 @@ export function carryOut(
       foldersBefore: await foldersAround(root, steps),
       foldersAfter: folders,
       move,
+      askedFor,
     };
     const safety: Entry = {
       kind: 'safety',

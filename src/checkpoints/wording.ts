@@ -1,7 +1,10 @@
 /** How a plan is put to the user. Pure. */
-import {shownName} from './names.js';
-import {actionOf, goesBackUnasked, type Row} from './plan.js';
 import {counted} from '../model/amounts.js';
+import {abbreviateHome} from '../storage/paths.js';
+import {shownName} from './names.js';
+import type {Missed} from './not-taken-back.js';
+import {actionOf, goesBackUnasked, type Plan, type Row} from './plan.js';
+import type {Miss} from './records.js';
 
 const REMARKS: Record<Row['author'], string> = {
   named: '',
@@ -19,6 +22,53 @@ const EXPLANATIONS: Partial<Record<Row['author'], string>> = {
   unclear: 'Reprise cannot tell who changed it.',
   other: 'Another pane or you changed it.',
 };
+
+const REASONS: Record<Miss['why'], string> = {
+  ignored: 'ignored',
+  outside: 'outside the project',
+  skipped: 'too large, or unreadable',
+  git: 'inside .git',
+  worktree: 'in another worktree',
+};
+
+const MOST_MISSES_LISTED = 30;
+const MOST_NAMED_IN_A_LINE = 3;
+
+export const nameOfMiss = ({path}: Miss): string => abbreviateHome(shownName(path));
+
+export const remarkOnMiss = ({why, by, checkpoint}: Missed): string =>
+  [REASONS[why], by === 'unclear' && REMARKS[by], checkpoint && `checkpoint ${checkpoint} holds it`]
+    .filter(Boolean)
+    .join('; ');
+
+export const explanationOfMiss = (miss: Missed): string[] =>
+  [
+    `It is not taken back, since this checkpoint does not hold it.`,
+    `(${remarkOnMiss(miss)})`,
+    EXPLANATIONS[miss.by] ?? [],
+  ].flat();
+
+/** For a note of one line. */
+export function firstFew(names: readonly string[]): string {
+  const more = names.length - MOST_NAMED_IN_A_LINE;
+  return names.slice(0, MOST_NAMED_IN_A_LINE).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+export function missedLines({misses}: Plan): string[] {
+  if (misses.length === 0) return [];
+  const more = misses.length - MOST_MISSES_LISTED;
+  return [
+    'Not taken back, since the checkpoint does not hold them:',
+    ...misses.slice(0, MOST_MISSES_LISTED).map(miss => `  ${nameOfMiss(miss)}  (${remarkOnMiss(miss)})`),
+    ...(more > 0 ? [`  and ${more} more, which --json lists`] : []),
+  ];
+}
+
+/** The names of all that the conversation may have changed and that cannot go back. */
+export const stuckNames = ({rows, misses}: Plan): string[] => [
+  ...rows.filter(({obstacle, author}) => obstacle && author !== 'other').map(({path}) => shownName(path)),
+  ...misses.map(nameOfMiss),
+];
 
 export const remarkOn = ({obstacle, author}: Row): string => obstacle ?? REMARKS[author];
 

@@ -2,8 +2,9 @@
 import type {Place} from '../agents/store.js';
 import {type Branching, fileSources, loadTranscripts, type Source} from '../agents/transcripts/format.js';
 import {type About, turnsOf} from '../agents/transcripts/turns.js';
-import type {ToolSpan, Turn, TurnMark} from '../model/turn.js';
+import type {Turn} from '../model/turn.js';
 import {hasAnchor, withoutCarried} from './anchor.js';
+import {type Chronicle, type Period, readChronicle} from './chronicle.js';
 import {type KeyedTurn, type Reading, readOn} from './following.js';
 import {looseSources} from './loose-files.js';
 import {fileHolds, patternsOf, turnHolds} from './search.js';
@@ -27,13 +28,6 @@ export interface Digest {
   cwd: string;
   title: string;
   turns: number;
-}
-
-/** What checkpoints need to know of a conversation. */
-export interface Chronicle {
-  title: string;
-  turns: TurnMark[];
-  spans: ToolSpan[];
 }
 
 async function* read(
@@ -154,28 +148,10 @@ export const JOBS = {
     yield* kept;
   },
 
-  /** Yields nothing if the conversation is not stored. Its spans are those that had not ended by `since`. */
-  async *chronicle({place, id, since}: {place: Place; id: string; since: number}): AsyncGenerator<Chronicle> {
+  /** Yields nothing if the conversation is not stored. */
+  async *chronicle({place, id, ...period}: {place: Place; id: string} & Period): AsyncGenerator<Chronicle> {
     const source = (await sourcesIn(place, id)).find(source => source.id === id);
-    if (!source) return;
-    const about: About = {};
-    const [turns, spans]: [TurnMark[], ToolSpan[]] = [[], []];
-    let endless: ToolSpan[] = [];
-    for await (const turn of read({place, source}, about)) {
-      turns.push({
-        number: turn.number,
-        id: turn.id,
-        time: turn.time,
-        at: turn.at,
-        prompt: titleFrom(turn.prompt),
-      });
-      spans.push(...turn.spans.filter(({to}) => to >= since && to < Infinity));
-      // A call with no known end was over by the next prompt.
-      const unended = turn.spans.filter(({to}) => to === Infinity);
-      endless = Date.parse(turn.time ?? '') > since ? [...endless, ...unended] : unended;
-    }
-    const title = [source.title, about.title].find(title => typeof title === 'string');
-    yield {title: titleFrom(title ?? turns[0]?.prompt ?? ''), turns, spans: [...spans, ...endless]};
+    if (source) yield await readChronicle(source, place, period);
   },
 
   async *branch({place, source, ...branching}: Located & Branching): AsyncGenerator<string> {

@@ -25,6 +25,11 @@ export interface ToolSpan extends Interval {
   kind: 'edit' | 'command' | 'opaque';
   /** The files that an edit names. */
   paths: string[];
+  /** A command's text, and the folder that it started in. */
+  command?: string;
+  cwd?: string;
+  /** The agent did not wait for it: it is a subagent's call, or a command that ran on after its call had returned. */
+  background?: 'subagent' | 'detached';
 }
 
 export interface Turn {

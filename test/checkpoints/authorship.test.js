@@ -4,6 +4,8 @@ import {authorOf, authorsOf} from '../../dist/checkpoints/authorship.js';
 const edit = {kind: 'edit', from: 2000, to: 2100, paths: ['a']};
 const command = {kind: 'command', from: 4000, to: 6000, paths: []};
 const opaque = {kind: 'opaque', from: 7000, to: 8000, paths: []};
+const slow = {...command, to: 9000, background: 'subagent'};
+const writing = (...written) => ({tools: [{...slow, written}]});
 
 for (const [title, seen, evidence, author] of [
   ['a file that an edit names', {path: 'a', at: 2050}, {}, 'named'],
@@ -20,6 +22,17 @@ for (const [title, seen, evidence, author] of [
     {at: 5000},
     {tools: [{...command, from: 0}]},
     'unclear',
+  ],
+  ['a file changed early in a background command', {at: 5000}, writing(), 'unclear'],
+  ['a file changed as that command ends', {at: 8900}, writing('/tmp/log'), 'probable'],
+  ['a file in a folder that its text writes', {path: 'out/b', at: 5000}, writing('out'), 'probable'],
+  ['another file, changed as such a command ends', {at: 8900}, writing('out'), 'unclear'],
+  ['a file that its text writes, changed before it began', {at: 3000}, writing('b'), 'other'],
+  [
+    'a file changed by a command that ended during the earlier snapshot',
+    {at: 5000, since: 6500, earliest: 4500},
+    {},
+    'probable',
   ],
   ['any file, if the tool calls cannot be seen', {at: 3000}, {tools: undefined}, 'unclear'],
 ]) {

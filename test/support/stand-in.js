@@ -9,10 +9,11 @@
 //   /help        starts no turn
 //
 // As Claude Code it also has tools, and runs Reprise's hooks if STAND_IN_HOOKS is set. `do STEP; STEP` takes
-// these steps: `edit FILE TEXT`, `run COMMAND`, `hold FILE`, and `quit`, which interrupts the turn.
+// these steps: `edit FILE TEXT`, `run COMMAND`, `hold FILE`, `spawn STEP, STEP`, which gives steps to a subagent
+// that runs on after the turn, `enter FOLDER`, which moves the agent there, and `quit`, which interrupts the turn.
 //
 // Each launch adds `{agent, args, cwd, pid, env}` to ~/launches.jsonl.
-import {execFileSync, execSync} from 'node:child_process';
+import {exec, execFileSync} from 'node:child_process';
 import {randomUUID} from 'node:crypto';
 import {
   appendFileSync,
@@ -26,6 +27,7 @@ import {
 import {homedir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
+import {promisify} from 'node:util';
 
 const [name, ...args] = process.argv.slice(2);
 const {env, pid, stdin, stdout} = process;
@@ -170,9 +172,10 @@ async function appears(file) {
   while (!existsSync(file)) await delay(20);
 }
 
-function record(content, more) {
+function record(content, more, subagent) {
+  const path = agent.find(id) ?? agent.place(id);
   appendFileSync(
-    inFolder(agent.find(id) ?? agent.place(id)),
+    inFolder(subagent ? path.replace(/\.jsonl$/, `/subagents/agent-${subagent}.jsonl`) : path),
     `${JSON.stringify({...agent.row(id, content), ...more})}\n`,
   );
 }
@@ -180,30 +183,42 @@ function record(content, more) {
 function hook(event, details) {
   if (env.STAND_IN_HOOKS && env.REPRISE_HOOK)
     execFileSync(env.REPRISE_NODE, [env.REPRISE_HOOK, event], {
-      input: JSON.stringify({session_id: id, ...details}),
+      input: JSON.stringify({session_id: id, cwd: process.cwd(), ...details}),
     });
 }
 
-function useTool(tool, input, use) {
-  const call = {tool_use_id: randomUUID(), tool_name: tool, tool_input: input};
-  record([{type: 'tool_use', id: call.tool_use_id, name: tool, input}], {type: 'assistant'});
+async function useTool({tool, input, subagent}, use) {
+  const call = {tool_use_id: randomUUID(), tool_name: tool, tool_input: input, agent_id: subagent};
+  record([{type: 'tool_use', id: call.tool_use_id, name: tool, input}], {type: 'assistant'}, subagent);
   hook('tool-start', call);
-  use();
+  await use();
   hook('tool-end', call);
-  record([{type: 'tool_result', tool_use_id: call.tool_use_id, content: 'done'}]);
+  record([{type: 'tool_result', tool_use_id: call.tool_use_id, content: 'done'}], {}, subagent);
+}
+
+async function runSubagent(task) {
+  const subagent = randomUUID();
+  record(task, {}, subagent);
+  await takeSteps(task.split(', '), subagent);
+  print('the subagent is done\n');
 }
 
 /** False if the turn is interrupted. */
-async function takeSteps(steps) {
+async function takeSteps(steps, subagent) {
   for (const [word, first = '', ...rest] of steps.map(step => step.split(' '))) {
     const command = [first, ...rest].join(' ');
     if (word === 'quit') return false;
     if (word === 'hold') {
       print(`holding for ${first}\n`);
       await appears(first);
-    } else if (word === 'run') useTool('Bash', {command}, () => execSync(command));
+    } else if (word === 'spawn') void runSubagent(command);
+    else if (word === 'enter') {
+      process.chdir(first);
+      report('working');
+    } else if (word === 'run')
+      await useTool({tool: 'Bash', input: {command}, subagent}, () => promisify(exec)(command));
     else
-      useTool('Write', {file_path: resolve(first)}, () =>
+      await useTool({tool: 'Write', input: {file_path: resolve(first)}, subagent}, () =>
         writeFileSync(inFolder(first), `${rest.join(' ')}\n`),
       );
   }

@@ -4,13 +4,14 @@ import {writeDurably} from '../../storage/durable-file.js';
 import type {Place} from '../store.js';
 import {
   fileSources,
+  filesUnder,
   type Source,
   type Step,
   textOf,
   type Transcripts,
   type TurnEvent,
 } from '../transcripts/format.js';
-import {copiesBefore, stepsOf} from '../transcripts/rows.js';
+import {copiesBefore, rowsOf, stepsOf} from '../transcripts/rows.js';
 import {type Link, liveRows} from '../transcripts/tree.js';
 
 interface Block {
@@ -43,7 +44,7 @@ interface Row {
   aiTitle?: string;
   customTitle?: string;
   attachment?: {type: string; prompt?: unknown};
-  toolUseResult?: {status?: string; agentId?: string} | null;
+  toolUseResult?: {status?: string; agentId?: string; backgroundTaskId?: string; task_id?: string} | null;
   message?: {model?: string; content?: string | Block[]} | null;
 }
 
@@ -66,13 +67,10 @@ function linkOf(row: Row, isSubthread = false): Link | undefined {
 function typed(text: string, {uuid: id, timestamp: time, turnOrigin}: Row, joins = false): TurnEvent[] {
   if (text.startsWith('[Request interrupted by user')) return [{kind: 'interruption'}];
   if (turnOrigin === 'task_notification' || text.startsWith('<task-notification>')) {
+    const task = inTag(text, 'task-id') ?? '';
     return [
-      {
-        kind: 'report',
-        id: inTag(text, 'task-id') ?? '',
-        text: inTag(text, 'result') ?? text,
-        takesOver: !joins,
-      },
+      {kind: 'job-ended', job: task, time},
+      {kind: 'report', id: task, text: inTag(text, 'result') ?? text, takesOver: !joins},
     ];
   }
   if (text.startsWith('<bash-input>'))
@@ -102,9 +100,11 @@ function fromUser(row: Row): TurnEvent[] {
     return row.isMeta || row.isCompactSummary || row.rowSource === 'harness'
       ? []
       : typed(textOf(row.message?.content), row);
-  const {agentId, status} = row.toolUseResult ?? {};
+  const {agentId, status, backgroundTaskId: job, task_id: stopped} = row.toolUseResult ?? {};
   return results.flatMap(({tool_use_id: id = '', content, is_error: error}): TurnEvent[] => [
     {kind: 'result', id, text: textOf(content), error, time: row.timestamp},
+    ...(job ? [{kind: 'detached', job} as const] : []),
+    ...(stopped ? [{kind: 'job-ended', job: stopped, time: row.timestamp} as const] : []),
     ...(agentId ? [{kind: 'subthread', id: agentId} as const] : []),
     ...(agentId && status !== 'async_launched'
       ? [{kind: 'report', id: agentId, text: textOf(content)} as const]
@@ -159,6 +159,13 @@ export const transcripts: Transcripts = {
     const sources = await fileSources({...place, agent: {...agent, resume: {...agent.resume, store}}});
     return sources.map(source => ({...source, parent: basename(dirname(dirname(source.path)))}));
   },
+
+  subagents: ({id, path}, _, since) =>
+    Promise.resolve(
+      filesUnder(join(dirname(path), id, 'subagents'), since).map(file =>
+        stepsOf(rowsOf<Row>(file), eventsOf),
+      ),
+    ),
 
   identify({uuid, sessionId, agentId, isSidechain, message}: Row) {
     if (!uuid || !sessionId || message?.content === undefined) return undefined;

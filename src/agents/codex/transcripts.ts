@@ -27,6 +27,7 @@ interface Item {
   changes?: Record<string, {move_path?: string | null} | null>;
   parsed_cmd?: {type: string; path?: string}[];
   agent_thread_id?: string;
+  process_id?: string;
 }
 
 interface Line {
@@ -35,6 +36,8 @@ interface Line {
   payload?: {
     type?: string;
     id?: string;
+    /** In a subagent's header, the conversation at the top. */
+    session_id?: string;
     cwd?: string;
     thread_source?: string;
     parent_thread_id?: string | null;
@@ -103,7 +106,7 @@ function itemEvents(item: Item, wrapper: string | undefined, time: string | unde
   const {type, id} = item;
   const error = item.status === 'failed' || item.status === 'declined' || Boolean(item.exit_code);
   const ran = (name: string, input: string, paths: string[], written: boolean): TurnEvent[] => [
-    {kind: 'call', id, name, input, replaces: wrapper},
+    {kind: 'call', id, name, input, replaces: wrapper, time: wrapper === undefined ? time : undefined},
     {kind: 'result', id, text: item.aggregated_output ?? item.stdout ?? '', error, time},
     {kind: 'files', paths: error ? [] : paths, written},
   ];
@@ -119,9 +122,19 @@ function itemEvents(item: Item, wrapper: string | undefined, time: string | unde
     );
   const read = item.parsed_cmd?.flatMap(({type, path}) => (type === 'read' && path) || []) ?? [];
   return type === 'CommandExecution'
-    ? ran('exec_command', [item.command].flat().at(-1) ?? '', read, false)
+    ? [
+        ...ran('exec_command', [item.command].flat().at(-1) ?? '', read, false),
+        {kind: 'job-ended', job: item.process_id ?? '', time},
+      ]
     : [];
 }
+
+/** A call returns after a few seconds even if its command has not ended, and Codex then tells the model so. */
+const detachedIn = (text: string): TurnEvent[] =>
+  (/^<command_sessions>running ([\d, ]+)/.exec(text)?.[1]?.match(/\d+/g) ?? []).map(job => ({
+    kind: 'detached',
+    job,
+  }));
 
 export class Reading {
   /** Whether this turn has had its prompt. Undefined in a file that does not mark its turns. */
@@ -147,7 +160,11 @@ export class Reading {
       ];
     if (type === 'turn_aborted' || (type === 'task_complete' && payload?.error))
       return [{kind: 'interruption'}];
-    if (type.endsWith('_call_output')) return [{kind: 'result', id, text: textOf(payload?.output), time}];
+    if (type === 'message') return detachedIn(textOf(payload?.content));
+    if (type.endsWith('_call_output')) {
+      if (id === this.#openCall) this.#openCall = undefined;
+      return [{kind: 'result', id, text: textOf(payload?.output), time}];
+    }
     if (type !== 'custom_tool_call' && type !== 'function_call') return [];
     this.#openCall = id;
     return [{kind: 'call', id, name: payload?.name ?? '', input: payload?.input ?? payload?.arguments, time}];
@@ -213,6 +230,16 @@ export const transcripts: Transcripts = {
     return (await sourcesIn(place)).flatMap(source => {
       const parent = parentIn(headerOf(source.path));
       return parent === undefined ? [] : {...source, parent};
+    });
+  },
+
+  async subagents({id}, place, since) {
+    return (await sourcesIn(place)).flatMap(source => {
+      const header = source.updatedAt >= since ? headerOf(source.path) : undefined;
+      const parent = header?.parent_thread_id;
+      return parent && [parent, header.session_id].includes(id)
+        ? [stepsIn({...source, parent}, rowsOf<Line>(source.path), ({offset}) => offset)]
+        : [];
     });
   },
 

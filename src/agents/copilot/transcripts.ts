@@ -4,7 +4,7 @@ import {readdir} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import {readText} from '../../settings/json-file.js';
 import {writeDurably} from '../../storage/durable-file.js';
-import type {Step, Transcripts, TurnEvent} from '../transcripts/format.js';
+import {detachedBy, type Step, type Transcripts, type TurnEvent} from '../transcripts/format.js';
 import {copyOf, rowsOf, stepsOf} from '../transcripts/rows.js';
 import {SETUP_EVENTS} from './setup.js';
 
@@ -27,9 +27,14 @@ interface Event {
     success?: boolean;
     result?: {content?: string};
     error?: {message?: string};
+    kind?: {shellId?: string};
     fileEdits?: {path: string}[];
   };
 }
+
+const RUNS_ON = /<command (?:started in \w* ?background )?with shellId: ([^\s>]+)(?:>| is still running)/;
+/** Copilot stamps a subagent's call when it gets round to logging it, which can be this long after the call began. */
+const LOGGING_LAG_MS = 2000;
 
 export function eventsOf({type, id, timestamp: time, agentId, data}: Event): TurnEvent[] {
   const {content: text = '', toolCallId = ''} = data;
@@ -56,10 +61,16 @@ export function eventsOf({type, id, timestamp: time, agentId, data}: Event): Tur
       const result = data.result?.content ?? data.error?.message ?? '';
       return [
         {kind: 'result', id: toolCallId, text: result, error: data.success === false, time},
+        ...detachedBy(RUNS_ON, result),
+        ...[...result.matchAll(/<shellId: (\S+) completed/g)].map(
+          ([, job = '']) => ({kind: 'job-ended', job, time}) as const,
+        ),
         {kind: 'report', id: toolCallId, text: result},
         {kind: 'files', paths: data.fileEdits?.map(({path}) => path) ?? [], written: true},
       ];
     }
+    case 'system.notification':
+      return data.kind?.shellId === undefined ? [] : [{kind: 'job-ended', job: data.kind.shellId, time}];
     case 'session.compaction_complete':
       return [{kind: 'compaction'}];
     default:
@@ -104,9 +115,22 @@ function* branchLines(
   }
 }
 
+/** Subagents' events lie among the conversation's own, and all of them are read as one turn. */
+function* subagentSteps(path: string): Generator<Step> {
+  yield {at: 0, events: [{kind: 'prompt', text: ''}]};
+  yield* stepsOf(rowsOf<Event>(path), ({agentId, data: {parentToolCallId, ...data}, ...record}) => {
+    const isWanted =
+      (agentId ?? parentToolCallId) ? record.type !== 'user.message' : record.type === 'system.notification';
+    return (isWanted ? eventsOf({...record, data}) : []).map(event =>
+      event.kind === 'call' ? {...event, time: Date.parse(record.timestamp ?? '') - LOGGING_LAG_MS} : event,
+    );
+  });
+}
+
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsIn(path),
   stepsFrom: ({path}, _, from) => stepsIn(path, from),
+  subagents: ({path}) => Promise.resolve([subagentSteps(path)]),
   identify: ({type, data}: Partial<Event>) =>
     type === 'session.start' && data?.sessionId ? {id: data.sessionId} : undefined,
 

@@ -4,7 +4,15 @@ import {basename, dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
 import {packaged} from '../../storage/paths.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
-import {fileSources, type Step, textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
+import {
+  detachedBy,
+  fileSources,
+  filesUnder,
+  type Step,
+  textOf,
+  type Transcripts,
+  type TurnEvent,
+} from '../transcripts/format.js';
 import {copyOf, type Row, rowsOf, stepsOf} from '../transcripts/rows.js';
 
 interface Response {
@@ -89,6 +97,7 @@ function resultsIn(parts: Message['content'] | null, time: string | undefined, f
             text: result.response?.output ?? result.response?.error ?? '',
             error: failed || result.response?.error !== undefined,
           },
+          ...detachedBy(/^Command moved to background \(PID: (\d+)/m, result.response?.output),
         ]
       : [],
   );
@@ -133,6 +142,16 @@ export const transcripts: Transcripts = {
       id,
       async ({path}) =>
         /"sessionId":\s*"([\w-]+)"/.exec(path.endsWith('.jsonl') ? await readStart(path) : '')?.[1],
+    ),
+
+  subagents: ({id, path}, _, since) =>
+    Promise.resolve(
+      filesUnder(join(dirname(path), id), since).map(file =>
+        stepsOf(
+          playThrough(file).entries.map((entry, offset) => ({record: messageOf(entry), offset})),
+          eventsOf,
+        ),
+      ),
     ),
 
   async *steps({path}): AsyncGenerator<Step> {

@@ -6,6 +6,7 @@ import {Failure} from '../../model/failure.js';
 import {parseRecord} from '../file-ends.js';
 import type {Place} from '../store.js';
 import {
+  detachedBy,
   type HeadlessRun,
   type Source,
   type Step,
@@ -48,6 +49,8 @@ interface Message {
   summary?: unknown;
   error?: unknown;
   outcome?: string;
+  /** On the notice that a command in the background has ended. */
+  metadata?: {shellID?: string};
   time?: {created?: number};
 }
 
@@ -105,6 +108,7 @@ function partEvents({
             error: state.status === 'error',
             time: state.time?.end ?? time?.completed,
           } as const,
+          ...detachedBy(/^Command moved to the background \(shell ID: (\w+)/, result),
         ]
       : []),
     ...(child
@@ -125,8 +129,11 @@ function eventsOf({
   summary,
   error,
   outcome,
+  metadata,
   time,
 }: Message): TurnEvent[] {
+  if (type === 'synthetic' && metadata?.shellID)
+    return [{kind: 'job-ended', job: metadata.shellID, time: time?.created}];
   if (role === 'compaction' || content.some(part => part.type === 'compaction'))
     return [{kind: 'compaction'}];
   const prompt = text ?? textOf(content.filter(part => part.type === 'text' && !part.synthetic));
@@ -175,20 +182,29 @@ function sourcesIn(place: Place, parent: 'is null' | 'is not null'): Promise<Sou
   );
 }
 
+function* stepsIn({id, path}: Source, place: Place): Generator<Step> {
+  const [session] = query<{directory: string}>(
+    path,
+    `select directory from ${sessionTable(place)} where id = ?`,
+    id,
+  );
+  yield {at: 0, events: [{kind: 'about', cwd: session?.directory}]};
+  let offset = 0;
+  for (const record of messagesOf(id, place)) yield* stepsOf([{record, offset: offset++}], eventsOf);
+}
+
 export const transcripts: Transcripts = {
   sources: place => sourcesIn(place, 'is null'),
   subthreads: place => sourcesIn(place, 'is not null'),
   filesOf: () => Promise.resolve(undefined),
 
-  *steps({id, path}, place): Generator<Step> {
-    const [session] = query<{directory: string}>(
-      path,
-      `select directory from ${sessionTable(place)} where id = ?`,
-      id,
-    );
-    yield {at: 0, events: [{kind: 'about', cwd: session?.directory}]};
-    let offset = 0;
-    for (const record of messagesOf(id, place)) yield* stepsOf([{record, offset: offset++}], eventsOf);
+  steps: stepsIn,
+
+  async subagents(source, place, since) {
+    const all = await sourcesIn(place, 'is not null');
+    const family = [source];
+    for (const {id} of family) family.push(...all.filter(({parent}) => parent === id));
+    return family.slice(1).flatMap(child => (child.updatedAt >= since ? [stepsIn(child, place)] : []));
   },
 
   async branch({id}, place, {before}) {

@@ -2,8 +2,8 @@ import {randomUUID} from 'node:crypto';
 import {existsSync, readFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
-import {textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
-import {copiesBefore, stepsOf} from '../transcripts/rows.js';
+import {detachedBy, filesUnder, textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
+import {copiesBefore, rowsOf, stepsOf} from '../transcripts/rows.js';
 import {type Link, liveRows} from '../transcripts/tree.js';
 
 interface Part {
@@ -35,7 +35,10 @@ function partEvents(
   if (call) return [{kind: 'call', id: call.id, name: call.name, input: call.args, time}];
   const {output, error} = result?.response ?? {};
   return result
-    ? [{kind: 'result', id: result.id, text: output ?? error ?? '', error: error !== undefined, time}]
+    ? [
+        {kind: 'result', id: result.id, text: output ?? error ?? '', error: error !== undefined, time},
+        ...detachedBy(/^Background shell started\.\nid: (\S+)/, output),
+      ]
     : [];
 }
 
@@ -54,6 +57,8 @@ export function eventsOf({
     return subtype === 'chat_compression'
       ? [{kind: 'compaction'}]
       : [{kind: 'about', title: systemPayload?.customTitle}];
+  if (subtype === 'notification')
+    return [...text.matchAll(/<task-id>(.*?)</g)].map(([, job = '']) => ({kind: 'job-ended', job, time}));
   if (type === 'user')
     return provenance === 'real_user'
       ? [
@@ -70,6 +75,12 @@ export function eventsOf({
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsOf(liveRows(path, linkOf), eventsOf),
   stepsFrom: ({path}, _, from) => stepsOf(liveRows(path, linkOf, from), eventsOf),
+  subagents: ({id, path}, _, since) =>
+    Promise.resolve(
+      filesUnder(join(dirname(path), '../subagents', id), since).map(file =>
+        stepsOf(rowsOf<Row>(file), eventsOf),
+      ),
+    ),
   identify: ({uuid, sessionId, message}: Row) =>
     uuid && sessionId && message?.parts ? {id: sessionId} : undefined,
 

@@ -1,5 +1,6 @@
 /** What an agent's `transcripts.ts` gives: how to read its conversations, branch them, and add a turn with no screen. */
-import {existsSync, statSync} from 'node:fs';
+import {existsSync, readdirSync, statSync} from 'node:fs';
+import {join} from 'node:path';
 import {Failure} from '../../model/failure.js';
 import type {Agent} from '../registry.js';
 import {type Place, storeFiles} from '../store.js';
@@ -34,6 +35,9 @@ export type TurnEvent =
   | {kind: 'result'; id: string; text: string; error?: boolean; time?: Time}
   /** Those of the call whose result came last. */
   | {kind: 'files'; paths: string[]; written: boolean}
+  /** The command whose result came last runs on as this job. */
+  | {kind: 'detached'; job: string}
+  | {kind: 'job-ended'; job: string; time?: Time}
   /** A subagent was started, and will report later. */
   | {kind: 'subthread'; id: string}
   /** With `takesOver`, what the agent says next is in reply to the report. */
@@ -67,6 +71,8 @@ export interface Transcripts {
   sources?(place: Place, id?: string): Promise<Source[]>;
   /** The conversations of its subagents. */
   subthreads?(place: Place): Promise<Source[]>;
+  /** The steps of each of one conversation's subagents, and of theirs. One that has been still since `since` may be left out. */
+  subagents?(source: Source, place: Place, since: number): Promise<Iterable<Step>[]>;
   /** Whose file it is, if this record near its start shows it to be this agent's. */
   identify?(record: never): Pick<Source, 'id' | 'parent'> | undefined;
   /** The files to search, if a conversation's text is not all in its source's. Undefined if it is not in text files. */
@@ -110,6 +116,13 @@ export function fileSource(path: string): Omit<Source, 'id'> | undefined {
     : undefined;
 }
 
+/** The transcripts anywhere under a folder that were written to since a time. */
+export function filesUnder(folder: string, since: number): string[] {
+  return (existsSync(folder) ? readdirSync(folder, {recursive: true, encoding: 'utf8'}) : [])
+    .map(name => join(folder, name))
+    .filter(path => path.endsWith('.jsonl') && (fileSource(path)?.updatedAt ?? -1) >= since);
+}
+
 /** Of a conversation's files, the one last written is live. */
 export async function fileSources(
   place: Place,
@@ -124,6 +137,12 @@ export async function fileSources(
       sources.set(id, {id, ...source});
   }
   return [...sources.values()];
+}
+
+/** For an agent that says only in a result's text that its command runs on. The pattern's one group is the job. */
+export function detachedBy(pattern: RegExp, result: string | undefined): TurnEvent[] {
+  const job = pattern.exec(result ?? '')?.[1];
+  return job === undefined ? [] : [{kind: 'detached', job}];
 }
 
 /** The text in a message's content, which agents give as a string or as blocks. */

@@ -1,7 +1,7 @@
 /** Folds any agent's events into turns, one turn in memory at a time. */
 import {resolve} from 'node:path';
 import type {ToolSpan, ToolUse, Turn} from '../../model/turn.js';
-import {kindOfTool, pathsIn} from '../tool-kinds.js';
+import {commandIn, folderIn, kindOfTool, pathsIn} from '../tool-kinds.js';
 import type {Step, Time, TurnEvent} from './format.js';
 
 export interface About {
@@ -64,6 +64,10 @@ class Folding {
   readonly #open = new Map<string, {tool: ToolUse; turn: Turn; paths: string[]}>();
   readonly #spans = new Map<string, ToolSpan>();
   #lastEnded: ToolSpan | undefined;
+  /** The commands that ran on after their calls. One that has ended stays, with no span, so that it is not begun again. */
+  readonly #jobs = new Map<string, ToolSpan | undefined>();
+  /** Where the agent is now, which after a move to a worktree is not where the conversation began. */
+  #cwd: string | undefined;
 
   constructor(
     private readonly about: About,
@@ -72,9 +76,10 @@ class Folding {
 
   add(event: TurnEvent, at: number): void {
     const turn = this.#current;
-    if (event.kind === 'about')
+    if (event.kind === 'about') {
       Object.assign(this.about, {cwd: this.about.cwd ?? event.cwd, title: event.title ?? this.about.title});
-    else if (event.kind === 'prompt' && !(event.joins && turn)) {
+      this.#cwd = event.cwd ?? this.#cwd;
+    } else if (event.kind === 'prompt' && !(event.joins && turn)) {
       this.held.push((this.#current = newTurn(++this.#count, at, event)));
       this.#open.clear();
       this.#spans.clear();
@@ -101,6 +106,13 @@ class Folding {
         break;
       case 'files':
         for (const path of event.paths) this.#touch(turn, path, event.written);
+        break;
+      case 'detached':
+        this.#detach(turn, event.job);
+        break;
+      case 'job-ended':
+        Object.assign(this.#jobs.get(event.job) ?? {}, {to: msOf(event.time)});
+        this.#jobs.set(event.job, undefined);
         break;
       case 'subthread':
         if (!turn.subthreads.some(({id}) => id === event.id))
@@ -139,7 +151,12 @@ class Folding {
     this.#open.set(id, {tool, turn, paths: pathsIn(input)});
     const outer = this.#spans.get(replaces);
     // Until it has a result, nothing is known of what it did.
-    const span: ToolSpan = {kind: 'opaque', from: outer?.from ?? msOf(time), to: Infinity, paths: []};
+    const span: ToolSpan = {kind: 'opaque', from: msOf(time) || (outer?.from ?? 0), to: Infinity, paths: []};
+    if (kindOfTool(name) === 'command')
+      Object.assign(span, {
+        command: commandIn(input),
+        cwd: outer?.cwd ?? this.#resolve(folderIn(input) ?? '.'),
+      });
     if (wrapper) turn.spans = turn.spans.filter(other => other !== outer);
     if (kindOfTool(name)) turn.spans.push(span);
     this.#spans.set(id, span);
@@ -161,6 +178,14 @@ class Folding {
       for (const path of paths) this.#touch(turn, path, kind === 'edit');
   }
 
+  #detach(turn: Turn, job: string): void {
+    const call = this.#lastEnded;
+    if (call?.kind !== 'command' || this.#jobs.has(job)) return;
+    const span: ToolSpan = {...call, to: Infinity, background: 'detached'};
+    turn.spans.push(span);
+    this.#jobs.set(job, span);
+  }
+
   #report({id, text, takesOver}: TurnEvent & {kind: 'report'}): void {
     const waiting = this.held.flatMap(turn => turn.subthreads.map(subthread => ({turn, subthread})));
     const {turn, subthread} =
@@ -170,8 +195,12 @@ class Folding {
     if (takesOver) this.#current = turn ?? this.held.at(-1);
   }
 
+  #resolve(path: string): string {
+    return resolve(this.#cwd ?? this.about.cwd ?? '/', path);
+  }
+
   #touch(turn: Turn, given: string, written: boolean): void {
-    const path = resolve(this.about.cwd ?? '/', given);
+    const path = this.#resolve(given);
     for (const list of written ? [turn.files, turn.written, this.#lastEnded?.paths ?? []] : [turn.files])
       if (!list.includes(path)) list.push(path);
   }

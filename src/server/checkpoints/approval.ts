@@ -3,7 +3,15 @@ import {shownName} from '../../checkpoints/names.js';
 import {patchesOf} from '../../checkpoints/patches.js';
 import {actionOf, feasible, type Plan, type Row} from '../../checkpoints/plan.js';
 import type {Project} from '../../checkpoints/project.js';
-import {explanationOf, previewOf, remarkOn} from '../../checkpoints/wording.js';
+import {
+  explanationOf,
+  explanationOfMiss,
+  missedLines,
+  nameOfMiss,
+  previewOf,
+  remarkOn,
+  remarkOnMiss,
+} from '../../checkpoints/wording.js';
 import {ChangedMeanwhile} from '../../checkpoints/writing.js';
 import {Cancelled} from '../../model/failure.js';
 import {consent} from '../commands/call.js';
@@ -22,6 +30,8 @@ export interface Proposal {
   project: Project;
   /** As "Restore …", to end in a question mark. */
   title: string;
+  /** As " in ~/shop", where the user could take another folder to be meant. */
+  where?: string;
   /** Undefined if no file is to be touched. */
   plan: (() => Promise<Plan>) | undefined;
   wanted: (row: Row) => boolean;
@@ -33,11 +43,13 @@ export interface Proposal {
 }
 
 export interface Outcome {
+  /** The folder that the plan is of. */
+  root: string;
   plan: Plan;
   chosen: Row[];
 }
 
-const NO_FILES: Plan = {rows: [], now: undefined, folders: []};
+const NO_FILES: Plan = {rows: [], misses: [], now: undefined, folders: []};
 const REVIEWED_BYTES = 4 * MEGABYTE;
 /** With --yes there is no one to give up. */
 const MAX_TRIES = 3;
@@ -72,14 +84,14 @@ export async function reading<Result>(
   }
 }
 
-export async function foresee({plan: planned, wanted}: Pick<Proposal, 'plan' | 'wanted'>): Promise<Outcome> {
+export async function foresee({project, plan: planned, wanted}: Proposal): Promise<Outcome> {
   const plan = (await planned?.()) ?? NO_FILES;
-  return {plan, chosen: feasible(plan.rows.filter(wanted))};
+  return {root: project.root, plan, chosen: feasible(plan.rows.filter(wanted))};
 }
 
 async function review(
   client: Connection,
-  {project, title}: Proposal,
+  {project, title, where = ''}: Proposal,
   {plan, chosen}: Outcome,
 ): Promise<Row[]> {
   const ticked = new Set(chosen);
@@ -98,13 +110,22 @@ async function review(
       row.obstacle ? [] : (diffs[at] ?? 'There is too much to show here; "reprise diff" has it'),
     ].flat(),
   }));
-  const answer = await client.request('review', {title, files});
+  const missed = plan.misses.map(miss => ({
+    name: nameOfMiss(miss),
+    action: 'change' as const,
+    remark: `stays: ${remarkOnMiss(miss)}`,
+    ticked: false,
+    foreign: false,
+    stuck: true,
+    diff: explanationOfMiss(miss),
+  }));
+  const answer = await client.request('review', {title: title + where, files: [...files, ...missed]});
   if (!answer) throw new Cancelled();
   return feasible(answer.flatMap(at => rows[at] ?? []));
 }
 
 export async function approve({server, client, flags}: Asker, proposal: Proposal): Promise<Outcome> {
-  const {title, besides} = proposal;
+  const {title, where = '', besides} = proposal;
   const {screen} = client.caller;
   // A binding is a setting, and no setting may stand in for the user.
   const yes = screen ? undefined : flags.yes;
@@ -113,15 +134,19 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
     foresee({...proposal, wanted: row => ticks.get(keyOf(row)) ?? proposal.wanted(row)});
   for (let [tries, outcome] = [1, await look()]; ; tries++) {
     const {plan} = outcome;
-    const chosen = screen && plan.rows.length > 0 ? await review(client, proposal, outcome) : outcome.chosen;
+    const chosen =
+      screen && plan.rows.length + plan.misses.length > 0
+        ? await review(client, proposal, outcome)
+        : outcome.chosen;
     const going = new Set(chosen.map(keyOf));
     for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
-    if (chosen.length === 0 && besides.length === 0) return {plan, chosen};
+    if (chosen.length === 0 && besides.length === 0) return {...outcome, chosen};
     const warnings = proposal.plan ? warningsOf(server, proposal) : [];
     const files = proposal.plan ? previewOf(plan.rows, chosen) : [];
+    const missed = missedLines(plan);
     // Of a long list an overlay shows the start, and a shell's terminal the end.
-    const details = screen ? [warnings, besides, files] : [files, besides, warnings];
-    await consent({client, flags: {yes}}, `${title}?`, details.flat());
+    const details = screen ? [warnings, besides, missed, files] : [files, missed, besides, warnings];
+    await consent({client, flags: {yes}}, `${title}${where}?`, details.flat());
     if (yes && tries === 1) for (const warning of warnings) client.notice(warning);
     if (!yes) outcome = await look();
     try {

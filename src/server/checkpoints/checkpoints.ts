@@ -5,6 +5,7 @@ import {findProgram} from '../../agents/registry.js';
 import {isWithin, shownName} from '../../checkpoints/names.js';
 import {NO_GIT, Project} from '../../checkpoints/project.js';
 import {type Limits, OverLimit} from '../../checkpoints/snapshot.js';
+import {firstFew} from '../../checkpoints/wording.js';
 import {Failure, messageOf} from '../../model/failure.js';
 import type {Interval} from '../../model/turn.js';
 import {entriesOf} from '../../scrollback/history-files.js';
@@ -12,6 +13,7 @@ import {abbreviateHome, canonical, keyFile, historiesDir, shortHash} from '../..
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
 import type {Server} from '../server.js';
+import type {BackgroundWork} from './background-work.js';
 import {RecordedTurn} from './recorded-turn.js';
 import {holdsHome, type Site, siteOf} from './site.js';
 import {Upkeep} from './upkeep.js';
@@ -23,18 +25,17 @@ export interface Activity extends Interval {
 }
 
 export const MEGABYTE = 1024 * 1024;
-const NAMED_IN_NOTE = 3;
 
 const overlap = (one: string, other: string): boolean => isWithin(one, other) || isWithin(other, one);
 
 export function skippedNote(skipped: readonly string[]): string {
-  const more = skipped.length > NAMED_IN_NOTE ? ` and ${skipped.length - NAMED_IN_NOTE} more` : '';
-  return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${skipped.slice(0, NAMED_IN_NOTE).map(shownName).join(', ')}${more}`;
+  return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${firstFew(skipped.map(shownName))}`;
 }
 
 export class Checkpoints {
   /** Those that have yet to be settled. */
   readonly turns = new Set<RecordedTurn>();
+  readonly background = new Set<BackgroundWork>();
   readonly upkeep: Upkeep;
   readonly folder: string;
   /** Why the latest snapshot of a project failed. */
@@ -133,22 +134,27 @@ export class Checkpoints {
   }
 
   /** An agent that reports no status may be working at any time. */
-  rivalsOf({root, owner}: Activity): Interval[] {
+  async rivalsOf({root, owner}: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]> {
+    const background = this.#backgroundAround(root).filter(work => work.owner !== owner);
+    await Promise.all(background.map(work => work.read()));
     const silent = this.server.panes.filter(
       pane =>
         pane !== owner && pane.watch && pane.status.current === 'unknown' && overlap(root, siteOf(pane).root),
     );
     return [
       ...this.#activity.filter(other => other.owner !== owner && overlap(root, other.root)),
+      ...background.flatMap(({busy}) => busy),
       ...silent.map(() => ({from: 0, to: Infinity})),
     ];
   }
 
-  /** Those who are in the middle of a turn in or around a folder. */
+  /** Those who are in the middle of a turn in or around a folder, or whose subagents are running a command there. */
   workingIn(root: string): unknown[] {
-    return this.#activity
-      .filter(other => other.to === Infinity && overlap(root, other.root))
-      .map(({owner}) => owner);
+    const working = [
+      ...this.#activity.filter(other => other.to === Infinity && overlap(root, other.root)),
+      ...this.#backgroundAround(root).filter(({busy}) => busy.some(({to}) => to === Infinity)),
+    ];
+    return [...new Set(working.map(({owner}) => owner))];
   }
 
   /** Brings a project's records up to this moment, turns that are still under way included. */
@@ -156,6 +162,9 @@ export class Checkpoints {
     const project = await this.of(site);
     await Promise.all(
       [...this.turns].filter(({activity}) => activity.root === site.root).map(turn => turn.catchUp()),
+    );
+    await Promise.all(
+      [...this.background].filter(({actor}) => actor.site.root === site.root).map(work => work.catchUp()),
     );
     return project;
   }
@@ -169,6 +178,10 @@ export class Checkpoints {
     const project = await this.#open(to, root, {});
     for (const {origin} of project.records.entries) if (origin) origin.cwd = moved(origin.cwd);
     await project.save();
+  }
+
+  #backgroundAround(root: string): BackgroundWork[] {
+    return [...this.background].filter(({actor}) => overlap(root, actor.site.root));
   }
 
   async #open(name: string, root: string, env: Environment): Promise<Project> {

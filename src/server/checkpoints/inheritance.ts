@@ -1,6 +1,6 @@
 import {isWithin} from '../../checkpoints/names.js';
 import {bequeath} from '../../checkpoints/numbering.js';
-import {ownersOf} from '../../checkpoints/records.js';
+import {entriesOf} from '../../checkpoints/records.js';
 import {canonical} from '../../storage/paths.js';
 import type {Found} from '../catalog.js';
 import {log} from '../log.js';
@@ -13,10 +13,12 @@ export async function bequeathCheckpoints(
   {place, summary}: Found,
   {id, before}: {id: string; before: number},
 ): Promise<void> {
-  for (const {root} of await checkpoints.all(place.env)) {
-    if (!isWithin(root, canonical(summary.cwd))) continue;
-    const project = await checkpoints.current({root, env: place.env});
-    if (!project.records.entries.some(entry => ownersOf(entry).includes(summary.id))) continue;
+  for (const project of await checkpoints.all(place.env)) {
+    const {root} = project;
+    const isWorkedIn = (): boolean => entriesOf(project, summary.id).length > 0;
+    if (!isWithin(root, canonical(summary.cwd)) && !isWorkedIn()) continue;
+    await checkpoints.current({root, env: place.env});
+    if (!isWorkedIn()) continue;
     const {turns = []} = (await chronicleOf(store, {place, id: summary.id})) ?? {};
     bequeath(project.records.entries, {
       source: summary.id,

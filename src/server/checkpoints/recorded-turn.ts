@@ -6,17 +6,17 @@ import {setTimeout as delay} from 'node:timers/promises';
 import type {Place} from '../../agents/store.js';
 import {hasTranscripts} from '../../agents/transcripts/format.js';
 import {Capture} from '../../checkpoints/capture.js';
-import {pathIn} from '../../checkpoints/names.js';
 import {joinParts, recognise, turnDuring, turnOf} from '../../checkpoints/numbering.js';
 import type {Project} from '../../checkpoints/project.js';
 import type {Checkpoint, Entry} from '../../checkpoints/records.js';
+import {timeOf} from '../../checkpoints/retention.js';
 import type {Goal} from '../../conversations/goal.js';
-import type {Chronicle} from '../../conversations/jobs.js';
+import type {Chronicle} from '../../conversations/chronicle.js';
 import type {Interval, ToolSpan} from '../../model/turn.js';
 import {within} from '../../model/within.js';
-import {canonical} from '../../storage/paths.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
+import {BackgroundWork, type Start} from './background-work.js';
 import {type Activity, type Checkpoints, skippedNote} from './checkpoints.js';
 import type {Site} from './site.js';
 import {chronicleOf, sealStanding, standingAt} from './standing.js';
@@ -30,6 +30,8 @@ export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
   /** Finds out more about that. */
   look?: () => Promise<void> | undefined;
   goal: () => Goal | undefined;
+  /** When the agent was started. By default, with the turn. */
+  launched?: number;
 }
 
 /** An agent writes the end of a turn a moment after it says that the turn is over. */
@@ -44,18 +46,20 @@ export class RecordedTurn {
   /** The conversation that its hook named. */
   conversation: string | undefined;
   readonly waits: Interval[] = [];
-  /** The calls that hooks reported. A subagent's are known in no other way. */
+  /** The calls that hooks reported, which the transcripts may not have yet. */
   readonly spans: ToolSpan[] = [];
   /** Undefined if it could not be taken. */
   readonly before: Promise<Checkpoint | undefined>;
   #capture: Capture | undefined;
   #after: Promise<Checkpoint | undefined> | undefined;
   #settling: Promise<void> = Promise.resolve();
+  /** Set by the settling, if the conversation has work that runs on after the turn. */
+  #sequel: Start | undefined;
 
   /** `left` is an entry that a crash left open. */
   constructor(
     private readonly checkpoints: Checkpoints,
-    private readonly actor: Actor,
+    readonly actor: Actor,
     readonly activity: Activity,
     left?: Capture,
   ) {
@@ -77,6 +81,13 @@ export class RecordedTurn {
       conversation: () => conversations.find(id => id !== pane),
       goal: () => (before && standingAt(store, before).goal) ?? undefined,
     };
+    if (entry.base) {
+      const owner = checkpoints.server.pane(pane);
+      const work = new BackgroundWork(checkpoints, actor, owner, Promise.resolve({project, entry}));
+      // An agent that outlived a restart still has its subagents.
+      if (!owner?.watch) void work.end();
+      return;
+    }
     const activity = {root, owner: entry, from: before?.time ?? 0, to: after?.time ?? Date.now()};
     const turn = new RecordedTurn(
       checkpoints,
@@ -88,9 +99,8 @@ export class RecordedTurn {
     void turn.end();
   }
 
-  /** How long the last snapshot took. */
-  get paceMs(): number {
-    return this.#capture?.project.paceMs ?? 0;
+  get isQuick(): boolean {
+    return this.#capture?.project.isQuick ?? true;
   }
 
   async mark(): Promise<void> {
@@ -124,6 +134,12 @@ export class RecordedTurn {
         checkpoints.turns.delete(this);
       });
     return after;
+  }
+
+  /** For one that has ended while its agent runs on. */
+  followBackground(): BackgroundWork {
+    const start = this.#settling.then(() => this.#sequel);
+    return new BackgroundWork(this.checkpoints, this.actor, this.activity.owner, start);
   }
 
   /** One that is still under way is judged by what it has done so far. */
@@ -183,20 +199,30 @@ export class RecordedTurn {
       place: await this.actor.place,
       id,
       since: this.activity.from,
+      launched: this.actor.launched,
     });
   }
 
-  /** The conversation's entries before this one. */
-  #earlier({project, entry}: Capture, id: string): Entry[] {
-    const {entries} = project.records;
-    return entries.slice(0, entries.indexOf(entry)).filter(({conversations}) => conversations.includes(id));
+  /** The conversation's entries before this one, by default in all the folders that it has worked in. */
+  #earlier(
+    {project, entry}: Capture,
+    id: string,
+    folders: Iterable<Project> = this.checkpoints.opened,
+  ): Entry[] {
+    return [...folders]
+      .flatMap(({records: {entries}}) =>
+        entries === project.records.entries
+          ? entries.slice(0, entries.indexOf(entry))
+          : entries.filter(other => timeOf(other) < timeOf(entry)),
+      )
+      .filter(({conversations}) => conversations.includes(id));
   }
 
   async #judgeSoFar(): Promise<void> {
     if (!(await this.before) || !this.#capture) return;
     await this.mark();
     const id = this.conversation ?? this.actor.conversation();
-    this.#judge(this.#capture, id, await this.#read(id));
+    await this.#judge(this.#capture, id, await this.#read(id));
   }
 
   async #settle(atEnd: string | undefined): Promise<void> {
@@ -222,23 +248,27 @@ export class RecordedTurn {
       if (
         found &&
         (found.began || !this.prompted) &&
-        chronicle?.spans.every(({from, to}) => to < Infinity || from === 0)
+        chronicle?.spans.every(({from, to, background}) => background ?? (to < Infinity || from === 0))
       )
         break;
     }
-    const began = this.#judge(capture, id, chronicle);
+    const began = await this.#judge(capture, id, chronicle);
+    if (id !== undefined && chronicle?.worksInBackground) {
+      const parts = {conversations: [id], checkpoints: [], changes: [], misses: undefined};
+      this.#sequel = {project, entry: {...entry, ...parts, base: capture.base}};
+    }
     entry.open = undefined;
     // It may be dropped for room from now on, and if that freed nothing, later turns would go too.
     capture.release();
     const wasNoTurn = chronicle ? !began : isReadable && !this.prompted;
-    if (wasNoTurn && entry.changes.length === 0) entry.checkpoints = [];
-    else if (chronicle && !began) joinParts(entry, this.#earlier(capture, id ?? ''));
+    if (wasNoTurn && entry.changes.length === 0 && !entry.misses?.length) entry.checkpoints = [];
+    else if (chronicle && !began) joinParts(entry, this.#earlier(capture, id ?? '', [project]));
     this.checkpoints.upkeep.changed(project, this.actor.site.env);
     await project.save();
   }
 
   /** Returns whether a turn of the transcript began with this. */
-  #judge(capture: Capture, id: string | undefined, chronicle: Chronicle | undefined): boolean {
+  async #judge(capture: Capture, id: string | undefined, chronicle: Chronicle | undefined): Promise<boolean> {
     const {checkpoints, activity, waits} = this;
     const {store} = checkpoints.server;
     const {project, entry} = capture;
@@ -262,15 +292,15 @@ export class RecordedTurn {
         prompt,
       });
     }
-    const tools = [...(chronicle?.spans ?? []), ...this.spans].map(span => ({
-      ...span,
-      paths: span.paths.flatMap(path => pathIn(project.root, canonical(path)) ?? []),
-    }));
-    capture.judge({
-      tools: found || tools.length > 0 ? tools : undefined,
-      waits,
-      rivals: checkpoints.rivalsOf(activity),
-    });
+    const spans = [...(chronicle?.spans ?? []), ...this.spans];
+    await capture
+      .judge({
+        spans: found || spans.length > 0 ? spans : undefined,
+        waits,
+        rivals: await checkpoints.rivalsOf(activity),
+        home: this.actor.site.env['HOME'],
+      })
+      .catch(log);
     return found?.began ?? false;
   }
 }

@@ -1,10 +1,8 @@
 /** Which folder a pane's checkpoints are of, and whether the user wants them. */
-import {existsSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {join} from 'node:path';
 import {isWithin} from '../../checkpoints/names.js';
 import {canonical} from '../../storage/paths.js';
-import {projectOf} from '../../storage/project.js';
+import {isWorkTreeTop, projectOf} from '../../storage/project.js';
 import type {Environment} from '../environment.js';
 import type {Pane} from '../pane/pane.js';
 
@@ -26,7 +24,7 @@ export const holdsHome = (root: string, {HOME}: Environment): boolean =>
 /** A repository of dotfiles in the home folder does not make everything below it one project. */
 export function siteAt(folder: string, env: Environment, project = folder): Site {
   const cwd = canonical(folder);
-  const repository = [projectOf(cwd)].filter(top => existsSync(join(top, '.git')));
+  const repository = [projectOf(cwd)].filter(isWorkTreeTop);
   const root = [...repository, project].find(root => isWithin(root, cwd) && !holdsHome(root, env)) ?? cwd;
   return {root, env, declined: declinesCheckpoints(env)};
 }

@@ -4,7 +4,7 @@ import {hasTranscripts} from '../../agents/transcripts/format.js';
 import type {Checkpoint} from '../../checkpoints/records.js';
 import type {Goal} from '../../conversations/goal.js';
 import {allInWorker} from '../../conversations/in-worker.js';
-import type {Chronicle} from '../../conversations/jobs.js';
+import type {Chronicle, Period} from '../../conversations/chronicle.js';
 import {titleOf} from '../annotations.js';
 import type {Store} from '../store.js';
 
@@ -27,9 +27,14 @@ export function standingAt(store: Store, {id, state}: Checkpoint): Standing {
 /** Undefined if the conversation is not stored, or cannot be read. */
 export async function chronicleOf(
   store: Store,
-  {place, id, since = Infinity}: {place: Place | undefined; id: string | undefined; since?: number},
+  {
+    place,
+    id,
+    since = Infinity,
+    launched,
+  }: {place: Place | undefined; id: string | undefined} & Partial<Period>,
 ): Promise<Chronicle | undefined> {
   if (!place || id === undefined || !hasTranscripts(place.agent)) return undefined;
-  const [chronicle] = await allInWorker('chronicle', {place, id, since}).catch(() => []);
+  const [chronicle] = await allInWorker('chronicle', {place, id, since, launched}).catch(() => []);
   return chronicle && {...chronicle, title: titleOf(store, id, chronicle.title)};
 }

@@ -27,12 +27,13 @@ export const cutShortNote = ({root}: Project): string =>
 export const stepsOf = ({steps}: Journal): string[] =>
   steps.map(step => `${actionOf(step)}  ${shownName(step.path)}`);
 
-export function undoProposal(server: Server, project: Project): Proposal {
+export function undoProposal(server: Server, project: Project, where?: string): Proposal {
   const journal = project.records.restore;
   if (!journal) throw new Failure(`there is no restore to undo in ${abbreviateHome(project.root)}`);
   const move = reverseOf(server, journal);
   return {
     project,
+    where,
     title: `Undo the restore of ${localTime(journal.time)}`,
     plan: journal.steps.length > 0 ? () => planUndo(project, journal, server.checkpoints.limits) : undefined,
     wanted: () => true,
@@ -41,12 +42,21 @@ export function undoProposal(server: Server, project: Project): Proposal {
       : [],
     stops: move?.pane,
     carryOut: (plan, rows) =>
-      restore(server, project, {plan, rows, conversations: [], move, note: 'the restore is undone'}),
+      restore(server, project, {
+        plan,
+        rows,
+        conversations: [],
+        move,
+        askedFor: journal.askedFor,
+        note: 'the restore is undone',
+      }),
   };
 }
 
-export async function undo(asker: Asker, project: Project): Promise<Outcome> {
-  const outcome = await reading(asker, project, () => approve(asker, undoProposal(asker.server, project)));
+export async function undo(asker: Asker, project: Project, where?: string): Promise<Outcome> {
+  const outcome = await reading(asker, project, () =>
+    approve(asker, undoProposal(asker.server, project, where)),
+  );
   // It was cut short before it had touched a file.
   const journal = outcome.plan.rows.length === 0 && cutShort(project);
   if (journal) await removeDrafts(project.root, journal).then(() => conclude(project, journal));

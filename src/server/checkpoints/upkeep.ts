@@ -67,6 +67,10 @@ export class Upkeep {
       }
       if (dropped.length === 0) break;
     }
-    this.full = isOver() && projects.every(({readers}) => readers === 0);
+    // A turn that has just ended can go once it is settled, which runs this again.
+    const mayShrink =
+      [...checkpoints.turns].some(({activity}) => activity.to < Infinity) ||
+      projects.some(({readers, records}) => readers > 0 || expendable(records.entries).length > 0);
+    this.full = isOver() && !mayShrink;
   }
 }

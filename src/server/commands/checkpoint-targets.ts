@@ -1,9 +1,10 @@
 /** Works out which project, conversation and checkpoint a command means. */
+import {worktreeAround} from '../../checkpoints/left-out.js';
 import {isWithin} from '../../checkpoints/names.js';
 import {isAmong, recognise, turnsAt} from '../../checkpoints/numbering.js';
 import type {Project} from '../../checkpoints/project.js';
-import type {Checkpoint, Entry} from '../../checkpoints/records.js';
-import type {Chronicle} from '../../conversations/jobs.js';
+import {type Checkpoint, entriesOf, type Entry} from '../../checkpoints/records.js';
+import type {Chronicle} from '../../conversations/chronicle.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
 import {type Site, siteAt, siteOf} from '../checkpoints/site.js';
@@ -17,6 +18,8 @@ import {addressOf, folderOf, paneOf, type Targeted} from './targets.js';
 export interface Focus {
   site: Site;
   project: Project;
+  /** Every project with checkpoints. A conversation that moved to a worktree has them in several. */
+  projects: Project[];
   pane: Pane | undefined;
   /** The pane's, or its own id where it has an agent whose conversation is not known. */
   conversation: string | undefined;
@@ -34,9 +37,10 @@ function paneMeant(call: Targeted, here: Site): Pane | undefined {
   if (flags.target !== undefined) return paneOf(call);
   const {project, name} = addressOf(call);
   const pane = server.workspaceOf(server.store.find(project, name)) && paneOf(call);
-  return pane && (client.viewer || pane.id === client.caller.pane || isWithin(here.root, siteOf(pane).root))
-    ? pane
-    : undefined;
+  if (!pane || client.viewer || pane.id === client.caller.pane) return pane;
+  // An agent's own worktree may lie outside the project that it was started in.
+  const folders = [siteOf(pane).root, pane.setup.current.startedIn ?? []].flat();
+  return folders.some(folder => isWithin(here.root, folder)) ? pane : undefined;
 }
 
 export async function focusOf(call: Targeted): Promise<Focus> {
@@ -47,12 +51,39 @@ export async function focusOf(call: Targeted): Promise<Focus> {
   const site = pane ? siteOf(pane) : here;
   const {agent, handle, aside} = pane?.record ?? {};
   const conversation = agent === undefined ? flags.target && aside?.id : (handle?.id ?? pane?.id);
-  return {
+  const project = await server.checkpoints.current(site);
+  const projects = await server.checkpoints.all(site.env);
+  const focus = {
     site: {...site, declined: site.declined || here.declined},
-    project: await server.checkpoints.current(site),
+    project,
+    projects,
     pane,
     conversation,
   };
+  for (const {root} of otherFolders(focus, project, conversation))
+    await server.checkpoints.current({...site, root});
+  return focus;
+}
+
+/** Those beside `project` in which a conversation has worked. A pane's id stands for a conversation only in one folder. */
+export const otherFolders = (
+  {projects}: Pick<Focus, 'projects'>,
+  project: Project,
+  conversation: string | undefined,
+): Project[] =>
+  conversation === undefined || conversation.startsWith('%')
+    ? []
+    : projects.filter(other => other !== project && entriesOf(other, conversation).length > 0);
+
+/** The folder of the latest restore that was made here, or for this pane elsewhere. With no agent in focus, the worktrees within count too. */
+export function lastRestored({project, projects, pane, conversation}: Focus): Project {
+  const isMeant = ({root, records: {restore}}: Project): boolean =>
+    (pane !== undefined && restore?.askedFor === pane.id) ||
+    (conversation === undefined &&
+      isWithin(project.root, root) &&
+      worktreeAround(project.root, root) === root);
+  const timeOf = ({records}: Project): number => records.restore?.time ?? 0;
+  return [project, ...projects.filter(isMeant)].sort((a, b) => timeOf(b) - timeOf(a))[0] ?? project;
 }
 
 /** Oldest first. */
@@ -62,19 +93,29 @@ export const spotsIn = (project: Project, wanted: (entry: Entry) => boolean = ()
     .flatMap(entry => entry.checkpoints.map(checkpoint => ({project, entry, checkpoint})))
     .sort((a, b) => a.checkpoint.time - b.checkpoint.time);
 
-/** A conversation's, with those taken by hand in its pane before it had one. */
-export function spotsOf({
-  project,
-  pane,
-  conversation,
-}: Pick<Focus, 'project' | 'pane' | 'conversation'>): Spot[] {
-  return spotsIn(project, ({kind, conversations, pane: takenIn}) => {
+/**
+ * A conversation's in all its folders, with those taken by hand in its pane before it had one. A turn that
+ * went from one folder to another has its first "before" and its last "after".
+ */
+export function spotsOf(focus: Pick<Focus, 'project' | 'projects' | 'pane' | 'conversation'>): Spot[] {
+  const {project, pane, conversation} = focus;
+  const isOwn = ({kind, conversations, pane: takenIn}: Entry): boolean => {
     const isUnowned = conversations.every(id => id === takenIn);
     return (
       kind !== 'safety' &&
       (conversations.includes(conversation ?? '') || (pane !== undefined && takenIn === pane.id && isUnowned))
     );
-  });
+  };
+  const spots = [project, ...otherFolders(focus, project, conversation)]
+    .flatMap(folder => spotsIn(folder, isOwn))
+    .sort((a, b) => a.checkpoint.time - b.checkpoint.time);
+  const keyOf = ({entry, checkpoint: {turn, when, id}}: Spot): string =>
+    entry.kind === 'turn' && turn?.time ? [when, turn.number, turn.time].join() : id;
+  return spots.filter((spot, at) =>
+    (spot.checkpoint.when === 'before' ? spots.slice(0, at) : spots.slice(at + 1)).every(
+      other => other.project === spot.project || keyOf(other) !== keyOf(spot),
+    ),
+  );
 }
 
 /** Of the conversation in the focused pane, which thereby learns of the checkpoints that it has as a branch. */
@@ -92,16 +133,14 @@ export async function chronicleAt(
 
 /** `word` is a name, an id, or the start of only one. Of several with one name, the latest is meant. */
 export async function spotNamed({server}: Call, focus: Focus, word: string): Promise<Spot> {
-  const own = spotsIn(focus.project);
-  const named = [...own, ...spotsOf(focus)].findLast(({entry}) => entry.name === word);
+  const own = [focus.project, ...otherFolders(focus, focus.project, focus.conversation)].flatMap(project =>
+    spotsIn(project),
+  );
+  const named = [...spotsIn(focus.project), ...spotsOf(focus)].findLast(({entry}) => entry.name === word);
   const exact = (spots: Spot[]): Spot | undefined => spots.find(({checkpoint}) => checkpoint.id === word);
   const [started, rival] = own.filter(({checkpoint}) => word.length >= 4 && checkpoint.id.startsWith(word));
   if (!named && rival) throw new Failure(`several checkpoints start with ${word}; give more of the id`);
-  const spot =
-    exact(own) ??
-    named ??
-    started ??
-    exact((await server.checkpoints.all(focus.site.env)).flatMap(project => spotsIn(project)));
+  const spot = exact(own) ?? named ?? started ?? exact(focus.projects.flatMap(project => spotsIn(project)));
   if (!spot) throw new Failure(`there is no checkpoint "${word}"; "reprise checkpoints --all" lists them`);
   if (spot.project !== focus.project)
     await server.checkpoints.current({...focus.site, root: spot.project.root});

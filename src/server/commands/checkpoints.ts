@@ -1,13 +1,14 @@
 /** Taking, listing and deleting checkpoints. */
 import {checkpointOf} from '../../checkpoints/project.js';
 import type {Entry} from '../../checkpoints/records.js';
-import type {Chronicle} from '../../conversations/jobs.js';
+import type {Chronicle} from '../../conversations/chronicle.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
 import {shortened} from '../../model/printable.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import {textOf} from '../../checkpoints/names.js';
 import {isAmong} from '../../checkpoints/numbering.js';
+import {abbreviateHome} from '../../storage/paths.js';
 import {skippedNote} from '../checkpoints/checkpoints.js';
 import {sealStanding, type Standing, standingAt} from '../checkpoints/standing.js';
 import {cutShort, cutShortNote} from '../checkpoints/undoing.js';
@@ -41,6 +42,8 @@ export interface CheckpointListing extends Standing {
   scopes: Scope[];
   /** The files that were too large, or could not be stored. */
   skipped: string[];
+  /** The one that it is a snapshot of. */
+  folder: string;
 }
 
 const OFF = 'Checkpoints are switched off, by checkpoints.enabled, REPRISE_CHECKPOINTS or --no-checkpoints';
@@ -69,6 +72,7 @@ export function listingOf(
     ...standingAt(store, checkpoint),
     scopes: hasConversation(store, spot, own) ? ['files', 'conversation', 'both'] : ['files'],
     skipped: skipped.map(textOf),
+    folder: spot.project.root,
   };
 }
 
@@ -148,6 +152,9 @@ export const CHECKPOINTS: Handlers<'checkpoint' | 'checkpoints'> = {
         TURN: ({turn}) => turn,
         WHEN: ({kind, when, approximate}) =>
           ({turn: when, named: 'by hand', safety: 'safety'})[kind] + (approximate ? ' (approximate)' : ''),
+        ...(spots.some(spot => spot.project !== project) && {
+          FOLDER: ({folder}: CheckpointListing) => abbreviateHome(folder),
+        }),
         ABOUT: ({name, prompt}) => name ?? (prompt ? shortened(prompt, 60) : null),
       },
     );

@@ -14,6 +14,8 @@ const toolCall = v.object({
   name: v.optional(v.string()),
   paths: v.optional(v.array(v.string()), []),
   cwd: v.optional(v.string()),
+  command: v.optional(v.string()),
+  subagent: v.optional(v.boolean()),
   failed: v.optional(v.boolean()),
 });
 
@@ -32,7 +34,7 @@ export async function reportEvent(call: Call<'report'>, event: string): Promise<
   } else if (event.startsWith('tool-')) {
     const parsed = v.safeParse(toolCall, parseRecord(await stdinOf(call)));
     if (!parsed.success) throw usageError('report', `${event} needs the call as JSON on stdin`);
-    if (event === 'tool-start') await turns.toolStarts(parsed.output);
+    if (event === 'tool-start') await turns.toolStarts(parsed.output, call.client.gone);
     else turns.toolEnded(parsed.output);
   } else {
     const reminder =

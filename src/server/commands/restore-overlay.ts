@@ -16,6 +16,7 @@ import {
   type Focus,
   hasConversation,
   labelOf,
+  lastRestored,
   type Spot,
   spotsIn,
   spotsOf,
@@ -109,7 +110,7 @@ export async function chooseWish(call: Call<'restore'>, start: Focus): Promise<W
   const {project, site} = start;
   await chronicleAt(call, start);
   const others = spotsIn(project, ({kind, conversations}) => kind === 'safety' || conversations.length === 0);
-  const {restore: journal} = project.records;
+  const {restore: journal} = lastRestored(start).records;
   const choices: (Choice & {value: Focus | 'others' | 'undo'})[] = conversationChoices(call, start);
   if (others.length > 0)
     choices.push({

@@ -1,7 +1,10 @@
 /** What a restore to a checkpoint would do, in each scope. */
+import {dirname} from 'node:path';
 import {isWithin, pathIn, shownName} from '../../checkpoints/names.js';
+import {changesSince, checkpointFrom} from '../../checkpoints/not-taken-back.js';
 import {isAmong, turnsAt} from '../../checkpoints/numbering.js';
 import {goesBackUnasked, type Plan, planRestore, type Row} from '../../checkpoints/plan.js';
+import type {Miss} from '../../checkpoints/records.js';
 import {counted} from '../../model/amounts.js';
 import {goalLabel} from '../../conversations/goal.js';
 import {Failure} from '../../model/failure.js';
@@ -9,6 +12,7 @@ import type {Handle} from '../../model/handle.js';
 import {inTurn} from '../../model/status.js';
 import type {Scope} from '../../protocol/commands/checkpoints.js';
 import {abbreviateHome, canonical} from '../../storage/paths.js';
+import {isFolder} from '../../storage/project.js';
 import {annotate} from '../annotations.js';
 import type {Reopenable} from '../catalog.js';
 import type {Proposal} from '../checkpoints/approval.js';
@@ -17,7 +21,14 @@ import {chronicleOf, type Standing, standingAt} from '../checkpoints/standing.js
 import {goalOf, sealGoal} from '../goals.js';
 import type {Pane} from '../pane/pane.js';
 import type {Call} from './call.js';
-import {type Focus, hasConversation, labelOf, ownerOf, type Spot} from './checkpoint-targets.js';
+import {
+  type Focus,
+  hasConversation,
+  labelOf,
+  otherFolders,
+  ownerOf,
+  type Spot,
+} from './checkpoint-targets.js';
 import {openTab} from './creating.js';
 import {paneFor, paneWith, reopenable} from './reopening.js';
 import {pathOf} from './targets.js';
@@ -48,7 +59,35 @@ export function stopWarnings({status}: Pane): string[] {
   ];
 }
 
-function pathsOf(call: Call, {spot: {project}, files = []}: Wish): string[] {
+/** The checkpoint that the files go back to. A restore is of one folder. */
+type Holder = Pick<Spot, 'project' | 'checkpoint'>;
+
+/** The spot itself, unless the files that are named, or all of the conversation's changes since, lie in another of its folders. */
+async function holderOf(call: Call, {focus, spot, scope, files: [file] = []}: Wish): Promise<Holder> {
+  const conversation = ownerOf(spot.entry, focus);
+  const since = spot.checkpoint.time;
+  const others = otherFolders(focus, spot.project, conversation).flatMap(project => {
+    const checkpoint = checkpointFrom(project, conversation, since);
+    return checkpoint && isFolder(project.root) && scope !== 'conversation' ? {project, checkpoint} : [];
+  });
+  const holders = [spot, ...others.sort((a, b) => a.checkpoint.time - b.checkpoint.time)];
+  if (file !== undefined) {
+    const path = pathOf(call, file);
+    const folders = [path, canonical(dirname(path))];
+    // One worktree may lie within another, and the innermost is meant.
+    const innermostFirst = holders.sort((a, b) => b.project.root.length - a.project.root.length);
+    return innermostFirst.find(({project}) => folders.some(folder => isWithin(project.root, folder))) ?? spot;
+  }
+  for (const holder of others.length > 0 ? holders : []) {
+    const changes = isFolder(holder.project.root)
+      ? await changesSince(holder.project, conversation, since)
+      : [];
+    if (changes.some(({by}) => by !== 'unclear')) return holder;
+  }
+  return spot;
+}
+
+function pathsOf(call: Call, {project}: Holder, {files = []}: Wish): string[] {
   return files.map(file => {
     // The file itself may be a symlink, which is not to be followed.
     const absolute = pathOf(call, file);
@@ -66,7 +105,11 @@ function wantedBy(paths: readonly string[], {all}: Wish): (row: Row) => boolean 
 }
 
 /** A file that no snapshot holds must not pass for one that is already as it was. */
-async function checkHeld({project, checkpoint}: Spot, paths: readonly string[], {rows}: Plan): Promise<void> {
+async function checkHeld(
+  {project, checkpoint}: Holder,
+  paths: readonly string[],
+  {rows}: Plan,
+): Promise<void> {
   const unlisted = paths.filter(path => path !== '' && !rows.some(row => covers(path, row.path)));
   const held = unlisted.length > 0 ? await project.repository.pathsIn(checkpoint.tree) : [];
   const lacking = unlisted.find(path => !held.some(file => covers(path, file)));
@@ -137,20 +180,31 @@ async function branchOf(
 export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
   const {server} = call;
   const {focus, spot, scope} = wish;
-  const {project, entry, checkpoint} = spot;
-  const conversation = ownerOf(entry, focus);
+  const holder = await holderOf(call, wish);
+  const {project, checkpoint} = holder;
+  const conversation = ownerOf(spot.entry, focus);
+  const elsewhere = otherFolders(focus, project, conversation);
+  const isOneOfSeveral = scope !== 'conversation' && (elsewhere.length > 0 || project !== focus.project);
   const back = scope === 'files' ? undefined : await returnTo(call, wish);
   const label = labelOf(spot);
-  const paths = pathsOf(call, wish);
+  const paths = pathsOf(call, holder, wish);
   let branching: Promise<Handle | undefined> | undefined;
   const plan = async (): Promise<Plan> => {
-    await server.checkpoints.current({...focus.site, root: project.root});
-    const planned = await planRestore(project, checkpoint, {conversation, limits: server.checkpoints.limits});
-    await checkHeld(spot, paths, planned);
-    return planned;
+    for (const {root} of [project, ...elsewhere]) await server.checkpoints.current({...focus.site, root});
+    const planned = await planRestore(project, checkpoint, {
+      conversation,
+      elsewhere,
+      since: spot.checkpoint.time,
+      all: wish.all,
+      limits: server.checkpoints.limits,
+    });
+    await checkHeld(holder, paths, planned);
+    const isMeant = ({path}: Miss): boolean => paths.length === 0 || paths.some(named => covers(named, path));
+    return {...planned, misses: planned.misses.filter(isMeant)};
   };
   return {
     project,
+    where: isOneOfSeveral ? ` in ${abbreviateHome(project.root)}` : undefined,
     title: `Restore ${{files: 'files', conversation: 'the conversation', both: 'files and conversation'}[scope]} to ${label}`,
     plan: scope === 'conversation' ? undefined : plan,
     wanted: wantedBy(paths, wish),
@@ -166,7 +220,14 @@ export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
         to: {handle, goal: sealGoal(pane, back.standing.goal ?? undefined)},
       };
       const conversations = [conversation ?? [], handle?.id ?? []].flat();
-      await restore(server, project, {plan, rows, conversations, move, note: `back to ${label}`});
+      await restore(server, project, {
+        plan,
+        rows,
+        conversations,
+        move,
+        askedFor: focus.pane?.id,
+        note: `back to ${label}`,
+      });
       if (!back || pane) return;
       await openTab(call, {...paneFor(back.found, handle), goal: back.standing.goal ?? undefined});
     },

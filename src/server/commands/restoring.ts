@@ -3,18 +3,27 @@ import {shownName, textOf} from '../../checkpoints/names.js';
 import {patchesOf} from '../../checkpoints/patches.js';
 import {actionOf, type Row} from '../../checkpoints/plan.js';
 import type {Project} from '../../checkpoints/project.js';
-import {lineOf, previewOf} from '../../checkpoints/wording.js';
+import {firstFew, lineOf, missedLines, previewOf, stuckNames} from '../../checkpoints/wording.js';
 import {counted} from '../../model/amounts.js';
 import {Failure} from '../../model/failure.js';
 import {printable} from '../../model/printable.js';
 import {SCOPES} from '../../protocol/commands/checkpoints.js';
 import {usageError} from '../../protocol/parse-command.js';
+import {abbreviateHome} from '../../storage/paths.js';
 import {approve, foresee, type Outcome, type Proposal, reading, warningsOf} from '../checkpoints/approval.js';
 import {MEGABYTE} from '../checkpoints/checkpoints.js';
 import {checkArrival} from '../checkpoints/going-back.js';
 import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../checkpoints/undoing.js';
 import {type Call, consent, type Handlers, offScreen} from './call.js';
-import {chronicleAt, type Focus, focusOf, spotNamed, spotsIn, spotsOf} from './checkpoint-targets.js';
+import {
+  chronicleAt,
+  type Focus,
+  focusOf,
+  lastRestored,
+  spotNamed,
+  spotsIn,
+  spotsOf,
+} from './checkpoint-targets.js';
 import {chooseWish} from './restore-overlay.js';
 import {proposalOf, type Wish} from './restore-proposal.js';
 
@@ -39,7 +48,13 @@ function jsonOf(outcome: Outcome, diffs: readonly (string[] | undefined)[] = [])
     obstacle: row.obstacle ?? null,
     diff: diffs[at]?.join('\n'),
   }));
-  return {files, kept: outcome.plan.rows.length - files.length};
+  const missed = outcome.plan.misses.map(({path, why, by, checkpoint = null}) => ({
+    path: textOf(path),
+    reason: why,
+    author: by,
+    checkpoint,
+  }));
+  return {files, kept: outcome.plan.rows.length - files.length, missed, folder: outcome.root};
 }
 
 const printLines = ({print}: Call, lines: readonly string[]): Promise<void> =>
@@ -50,26 +65,34 @@ const hintFor = ({plan, chosen}: Outcome): string[] =>
 
 async function dryRun(call: Reporting, proposal: Proposal): Promise<void> {
   const outcome = await reading(call, proposal.project, () => foresee(proposal));
-  const {title, plan, besides} = proposal;
+  const {title, where = '', plan, besides} = proposal;
   const warnings = plan ? warningsOf(call.server, proposal) : [];
-  const files = plan ? [...previewOf(outcome.plan.rows, outcome.chosen), ...hintFor(outcome)] : [];
+  const files = plan
+    ? [...previewOf(outcome.plan.rows, outcome.chosen), ...hintFor(outcome), ...missedLines(outcome.plan)]
+    : [];
   await (call.flags.json
     ? call.print(`${JSON.stringify({...jsonOf(outcome), notes: [...warnings, ...besides]}, undefined, 2)}\n`)
-    : printLines(call, [`${title}:`, ...warnings, ...files, ...besides]));
+    : printLines(call, [`${title}${where}:`, ...warnings, ...files, ...besides]));
 }
 
-async function report(call: Reporting, outcome: Outcome, moved: boolean): Promise<void> {
+async function report(call: Reporting, outcome: Outcome, {where = '', besides}: Proposal): Promise<void> {
+  const moved = besides.length > 0;
   const {plan, chosen} = outcome;
-  const what = [chosen.length > 0 ? counted(chosen.length, 'file') : [], moved ? 'the conversation' : []]
+  const what = [
+    chosen.length > 0 ? counted(chosen.length, 'file') + where : [],
+    moved ? 'the conversation' : [],
+  ]
     .flat()
     .join(' and ');
+  const {viewer} = call.client;
+  const stuck = stuckNames(plan);
+  // On the screen this one line is the whole result.
+  const but = viewer && stuck.length > 0 ? `; not taken back: ${firstFew(stuck)}` : '';
   const summary = what
-    ? `Restored ${what}; "${call.client.viewer ? '' : 'reprise '}restore --undo" takes it back`
-    : `Nothing was restored${plan.rows.length === 0 ? ', since no file differs' : ''}`;
-  const details =
-    call.client.viewer || plan.rows.length === 0
-      ? []
-      : [...previewOf(plan.rows, chosen), ...hintFor(outcome)];
+    ? `Restored ${what}${but}; "${viewer ? '' : 'reprise '}restore --undo" takes it back`
+    : `Nothing was restored${plan.rows.length + stuck.length === 0 ? ', since no file differs' : but}`;
+  const files = plan.rows.length > 0 ? [...previewOf(plan.rows, chosen), ...hintFor(outcome)] : [];
+  const details = viewer ? [] : [...files, ...missedLines(plan)];
   await (call.flags.json
     ? call.print(`${JSON.stringify(jsonOf(outcome), undefined, 2)}\n`)
     : printLines(call, [...details, summary]));
@@ -81,17 +104,20 @@ export async function restoreAsWished(
   wish: Wish,
   arrived?: () => Promise<void>,
 ): Promise<void> {
-  const {project} = wish.spot;
+  const proposal = await proposalOf(call, wish);
+  const {project} = proposal;
   if (cutShort(project)) throw new Failure(cutShortNote(project));
-  const outcome = await reading(call, project, async () => approve(call, await proposalOf(call, wish)));
+  const outcome = await reading(call, project, () => approve(call, proposal));
   if (wish.scope !== 'files') await offScreen(call, checkArrival(call.server, project).then(arrived));
-  await report(call, outcome, wish.scope !== 'files');
+  await report(call, outcome, proposal);
 }
 
-async function undoLatest(call: Call<'restore'>, project: Project): Promise<void> {
-  const proposal = undoProposal(call.server, project);
+async function undoLatest(call: Call<'restore'>, focus: Focus): Promise<void> {
+  const project = lastRestored(focus);
+  const where = project === focus.project ? undefined : ` in ${abbreviateHome(project.root)}`;
+  const proposal = undoProposal(call.server, project, where);
   if (call.flags['dry-run']) return dryRun(call, proposal);
-  await report(call, await undo(call, project), proposal.besides.length > 0);
+  await report(call, await undo(call, project, where), proposal);
 }
 
 async function finishLatest(call: Call<'restore'>, project: Project): Promise<void> {
@@ -130,14 +156,14 @@ export const RESTORING: Handlers<'restore' | 'diff'> = {
     if (word === undefined && !flags.undo && !flags.finish && !client.viewer)
       throw usageError('restore', 'restore needs a CHECKPOINT, --undo or --finish');
     const focus = await focusOf(call);
-    if (flags.finish) return finishLatest(call, focus.project);
+    if (flags.finish) return finishLatest(call, lastRestored(focus));
     const scope = SCOPES.find(scope => scope === flags.scope) ?? 'files';
     const wish = flags.undo
       ? 'undo'
       : word === undefined
         ? await chooseWish(call, focus)
         : {focus, spot: await spotNamed(call, focus, word), scope, all: flags.all, files};
-    if (wish === 'undo') await undoLatest(call, focus.project);
+    if (wish === 'undo') await undoLatest(call, focus);
     else if (flags['dry-run']) await dryRun(call, await proposalOf(call, wish));
     else await restoreAsWished(call, wish);
   },
@@ -153,14 +179,15 @@ export const RESTORING: Handlers<'restore' | 'diff'> = {
     const spot = await (word === undefined ? latestSpot(call, focus) : spotNamed(call, focus, word));
     const paint = (color: number | undefined, line: string): string =>
       color && client.caller.colors ? `\x1b[${color}m${line}\x1b[m\n` : `${line}\n`;
-    await reading(call, spot.project, async () => {
-      const proposal = await proposalOf(call, {focus, spot, scope: 'files', all: flags.all, files});
+    const proposal = await proposalOf(call, {focus, spot, scope: 'files', all: flags.all, files});
+    await reading(call, proposal.project, async () => {
       const outcome = await foresee(proposal);
       const going = new Set(outcome.chosen);
       const rows =
         files.length > 0 && !flags.json ? outcome.plan.rows.filter(proposal.wanted) : listed(outcome);
-      const diffs = await patchesOf(spot.project.repository, rows, MAX_DIFF_BYTES);
+      const diffs = await patchesOf(proposal.project.repository, rows, MAX_DIFF_BYTES);
       if (flags.json) return print(`${JSON.stringify(jsonOf(outcome, diffs), undefined, 2)}\n`);
+      if (proposal.where && rows.length > 0) client.notice(`These files are${proposal.where}`);
       for (const [at, row] of rows.entries()) {
         const name = shownName(row.path);
         const heading = [
@@ -174,6 +201,7 @@ export const RESTORING: Handlers<'restore' | 'diff'> = {
             body.map(line => paint(COLORS[line.slice(0, 1)], line)).join(''),
         );
       }
+      await printLines(call, missedLines(outcome.plan));
       const kept = files.length > 0 ? 0 : outcome.plan.rows.length - rows.length;
       if (kept > 0)
         client.notice(`Others changed ${counted(kept, 'file')}, which a restore keeps; --all shows them`);

@@ -29,7 +29,7 @@ async function recordNamed(call: Call, word: string): Promise<ConversationRecord
     (await checkpoints.all(env)).map(({root}) => checkpoints.current({root, env})),
   );
   const listed = projects
-    .flatMap(project => spotsOf({project, pane: undefined, conversation: id}))
+    .flatMap(project => spotsOf({project, projects: [], pane: undefined, conversation: id}))
     .map(spot => listingOf(store, spot, {conversation: id}));
   const pane = paneWith(server, found.summary);
   const goal = pane ? goalOf(pane) : (listed.at(-1)?.goal ?? annotationOf(store, id)?.imported?.goal);

@@ -7,9 +7,10 @@ import {kindOfTool} from '../../agents/tool-kinds.js';
 import type {Checkpoint} from '../../checkpoints/records.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {within} from '../../model/within.js';
+import type {BackgroundWork} from '../checkpoints/background-work.js';
 import type {Activity} from '../checkpoints/checkpoints.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';
-import {siteOf} from '../checkpoints/site.js';
+import {siteAt, siteOf} from '../checkpoints/site.js';
 import {goalOf} from '../goals.js';
 import type {Pane} from './pane.js';
 
@@ -17,14 +18,14 @@ export interface ToolCall {
   id?: string;
   name?: string;
   paths: string[];
+  command?: string;
   cwd?: string;
+  subagent?: boolean;
   failed?: boolean;
 }
 
 /** The longest that an agent is held before a tool call. */
 const HOLD_MS = 2000;
-/** Where a snapshot takes longer than this, tool calls go without. */
-const SLOW_MS = 1000;
 /** A hook may come this long after the status that shows the same turn. */
 const HOOK_LAG_MS = 10_000;
 
@@ -34,6 +35,9 @@ export class PaneTurns {
   #turn: RecordedTurn | undefined;
   /** When each tool call of this turn began. */
   readonly #calls = new Map<string | undefined, number>();
+  /** The same for subagents' calls, which outlast turns. */
+  readonly #subagentCalls = new Map<string | undefined, number>();
+  #launched = Date.now();
 
   constructor(private readonly pane: Pane) {}
 
@@ -41,6 +45,7 @@ export class PaneTurns {
   agentStarted(): void {
     const {checkpoints} = this.pane.server;
     const site = siteOf(this.pane);
+    this.#launched = Date.now();
     void checkpoints.attempt(site, async project => {
       await project.snapshot(checkpoints.limits);
       checkpoints.upkeep.changed(project, site.env);
@@ -49,48 +54,103 @@ export class PaneTurns {
   }
 
   statusChanged(from: Status, to: Status): void {
-    const wait = this.#turn?.waits.at(-1);
+    const wait = (this.#turn ?? this.#background)?.waits.at(-1);
     if (wait?.to === Infinity) wait.to = Date.now();
     if (inTurn(to) && !inTurn(from)) {
-      if (this.pane.watch) this.#open();
-      else this.#activity ??= this.#beginActivity();
-    } else if (inTurn(from) && !inTurn(to)) void this.end();
-    if (to === 'blocked') this.#turn?.waits.push({from: Date.now(), to: Infinity});
+      if (this.pane.watch) {
+        this.#open();
+        void this.#followFolder();
+      } else this.#activity ??= this.#beginActivity();
+    } else if (inTurn(from) && !inTurn(to)) void (to === 'exited' ? this.end() : this.#pause());
+    if (to === 'blocked') (this.#turn ?? this.#background)?.waits.push({from: Date.now(), to: Infinity});
   }
 
   async turnStarts(conversation: string | undefined, gone: AbortSignal): Promise<void> {
     const open = this.#turn;
-    if (open && (open.prompted || this.#calls.size > 0 || Date.now() - open.activity.from > HOOK_LAG_MS))
-      void this.end();
+    if (
+      open &&
+      (open.prompted ||
+        this.#hasMoved ||
+        this.#calls.size > 0 ||
+        Date.now() - open.activity.from > HOOK_LAG_MS)
+    )
+      void this.#endTurn();
     const turn = Object.assign(this.#open(), {prompted: true, conversation});
     await turn.hold(turn.before, gone);
   }
 
   async turnEnds(gone: AbortSignal): Promise<void> {
     const turn = this.#turn;
-    if (turn) await turn.hold(this.end(), gone);
+    if (turn) await turn.hold(this.#pause(), gone);
   }
 
-  async toolStarts({id}: ToolCall): Promise<void> {
-    const wasOpen = this.#turn !== undefined;
-    const turn = this.#open();
-    if (turn.paceMs < SLOW_MS) await within<unknown>(HOLD_MS, wasOpen ? turn.mark() : turn.before);
-    this.#calls.set(id, Date.now());
+  async toolStarts({id, cwd, subagent}: ToolCall, gone: AbortSignal): Promise<void> {
+    const {site} = this.#turn?.actor ?? {};
+    const isElsewhere = site && cwd !== undefined && siteAt(cwd, site.env, site.root).root !== site.root;
+    const moved = isElsewhere && !subagent ? await this.#followFolder() : undefined;
+    await moved?.hold(moved.before, gone);
+    const background = subagent && !this.#turn ? this.#background : undefined;
+    if (background) await within(HOLD_MS, background.mark());
+    else if (!moved) {
+      const wasOpen = this.#turn !== undefined;
+      const turn = this.#open();
+      if (turn.isQuick) await within<unknown>(HOLD_MS, wasOpen ? turn.mark() : turn.before);
+    }
+    (subagent ? this.#subagentCalls : this.#calls).set(id, Date.now());
   }
 
-  toolEnded({id, name = '', paths, cwd = this.pane.record.cwd, failed}: ToolCall): void {
-    const [turn, from, kind] = [this.#turn, this.#calls.get(id), kindOfTool(name)];
-    if (!turn || from === undefined || !kind) return;
-    turn.spans.push({
+  toolEnded({id, name = '', paths, command, cwd = this.pane.record.cwd, subagent, failed}: ToolCall): void {
+    const from = (subagent ? this.#subagentCalls : this.#calls).get(id);
+    const [recorder, kind] = [this.#turn ?? this.#background, kindOfTool(name)];
+    this.#subagentCalls.delete(id);
+    if (!recorder || from === undefined || !kind) return;
+    recorder.spans.push({
       kind,
       from,
       to: Date.now(),
       paths: kind === 'edit' && !failed ? paths.map(path => resolve(cwd, path)) : [],
+      ...(kind === 'command' && {command, cwd}),
+      ...(subagent && {background: 'subagent'}),
     });
-    if (turn.paceMs < SLOW_MS) void turn.mark();
+    if (this.#turn?.isQuick ?? true) void recorder.mark();
   }
 
+  /** For an agent that has ended, and its subagents with it. */
   end(): Promise<Checkpoint | undefined> {
+    void this.#background?.end();
+    this.#subagentCalls.clear();
+    return this.#endTurn();
+  }
+
+  async close(): Promise<void> {
+    void this.end();
+    const {turns, background} = this.pane.server.checkpoints;
+    await Promise.all([
+      ...[...turns].filter(({activity}) => activity.owner === this.pane).map(turn => turn.settledSoon()),
+      ...[...background].filter(({owner}) => owner === this.pane).map(work => within(HOLD_MS, work.end())),
+    ]);
+  }
+
+  get #background(): BackgroundWork | undefined {
+    return [...this.pane.server.checkpoints.background].find(
+      work => work.owner === this.pane && !work.isOver,
+    );
+  }
+
+  get #hasMoved(): boolean {
+    return this.#turn !== undefined && this.#turn.activity.root !== siteOf(this.pane).root;
+  }
+
+  /** If the agent has gone to another worktree in mid-turn, the rest of the turn is recorded there. Resolves to that part. */
+  async #followFolder(): Promise<RecordedTurn | undefined> {
+    await this.pane.glance();
+    const turn = this.#turn;
+    if (!turn || !this.#hasMoved) return undefined;
+    void this.#endTurn();
+    return Object.assign(this.#open(), {prompted: turn.prompted, conversation: turn.conversation});
+  }
+
+  #endTurn(): Promise<Checkpoint | undefined> {
     const turn = this.#turn;
     if (this.#activity) this.#activity.to = Date.now();
     this.#activity = this.#turn = undefined;
@@ -98,10 +158,12 @@ export class PaneTurns {
     return turn?.end() ?? Promise.resolve(undefined);
   }
 
-  async close(): Promise<void> {
-    void this.end();
-    const own = [...this.pane.server.checkpoints.turns].filter(({activity}) => activity.owner === this.pane);
-    await Promise.all(own.map(turn => turn.settledSoon()));
+  /** Ends the turn of an agent that runs on, and so may have work in the background. */
+  #pause(): Promise<Checkpoint | undefined> {
+    const turn = this.#turn;
+    const after = this.#endTurn();
+    turn?.followBackground();
+    return after;
   }
 
   #beginActivity(): Activity {
@@ -119,13 +181,13 @@ export class PaneTurns {
       origin: watch && {...watch.run.origin},
       place: Promise.resolve(watch?.run.place),
       goal: () => goalOf(pane),
+      launched: this.#launched,
       conversation: () => (known = pane.watch === watch ? (record.handle?.id ?? known) : known),
       look: () => watch?.look(),
     };
-    return (this.#turn = new RecordedTurn(
-      pane.server.checkpoints,
-      actor,
-      (this.#activity ??= this.#beginActivity()),
-    ));
+    const turn = new RecordedTurn(pane.server.checkpoints, actor, (this.#activity ??= this.#beginActivity()));
+    const background = this.#background;
+    void background?.end(background.actor.site.root === actor.site.root ? turn.before : undefined);
+    return (this.#turn = turn);
   }
 }

@@ -2,6 +2,7 @@
 // It answers "ack: <prompt>". A prompt may hold one directive:
 //   HOLD                 do not answer until release() is called
 //   TOOL <name> <json>   call that tool, and answer once its result is back
+//   PLAY <name>          take the steps of `scripts[name]`, and then answer
 //   THEN                 put a new line here in the answer
 //   FAIL                 refuse the request
 import {once} from 'node:events';
@@ -23,6 +24,8 @@ export class MockModel {
   streams;
   /** What it calls a conversation, when asked. */
   title = 'Mock title';
+  /** Lists of steps by name. A step is a call, as `[name, input]`, or a function that the model waits for. */
+  scripts = {};
   #held = [];
   #server = createServer((request, response) =>
     this.#serve(request, response).catch(error => response.destroy(error)),
@@ -46,6 +49,17 @@ export class MockModel {
 
   release() {
     for (const resolve of this.#held.splice(0)) resolve();
+  }
+
+  /** The reply of a script that has had the results of `done` calls. */
+  async #play(name, done) {
+    let calls = 0;
+    for (const step of this.scripts[name]) {
+      if (Array.isArray(step) && calls++ === done)
+        return {call: {name: step[0], input: JSON.stringify(step[1])}};
+      if (!Array.isArray(step) && calls === done) await step();
+    }
+    return {text: `played ${name}`};
   }
 
   async #serve(request, response) {
@@ -83,7 +97,12 @@ export class MockModel {
     if (isTurn) await delay(this.delayMs);
     const text = structured ? JSON.stringify({title: this.title}) : `ack: ${last.replace(' THEN ', '\n')}`;
     const {pieces, everyMs} = (isTurn && this.streams) || {};
-    const reply = directive === 'TOOL' ? {call: {name, input}} : {text: pieces?.join('') ?? text, pieces};
+    const [, script] = (isTurn && /\bPLAY (\w+)/.exec(last)) || [];
+    const reply = script
+      ? await this.#play(script, typed.length - 1 - typed.findLastIndex(({prompt}) => prompt))
+      : directive === 'TOOL'
+        ? {call: {name, input}}
+        : {text: pieces?.join('') ?? text, pieces};
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
     response.writeHead(200, {'content-type': 'text/event-stream'});
     for (const event of api.events(reply)) {

@@ -51,8 +51,8 @@ const responses = {
     items: body.input.flatMap(({type, role, content}) =>
       /_call_output$/.test(type)
         ? {result: true}
-        : role === 'user'
-          ? blocks(content).map(({text}) => ({prompt: text}))
+        : role === 'user' || (type === 'agent_message' && /\bPLAY /.test(JSON.stringify(content)))
+          ? blocks(content).map(({text, encrypted_content}) => ({prompt: text ?? encrypted_content}))
           : [],
     ),
     hasTools: [body, ...body.input].some(({tools}) => tools?.length > 0),

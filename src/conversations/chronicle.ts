@@ -1,0 +1,67 @@
+/** Reads what checkpoints need to know of a conversation: its turns, and when its tool calls and its subagents' ran. */
+import type {Place} from '../agents/store.js';
+import {loadTranscripts, type Source, type Step} from '../agents/transcripts/format.js';
+import {type About, turnsOf} from '../agents/transcripts/turns.js';
+import type {ToolSpan, TurnMark} from '../model/turn.js';
+import {titleFrom} from './turn-text.js';
+
+export interface Chronicle {
+  title: string;
+  turns: TurnMark[];
+  spans: ToolSpan[];
+  /** It has started a subagent, or left a command running, so files may change between its turns. */
+  worksInBackground: boolean;
+}
+
+export interface Period {
+  /** The calls that had ended by this time are left out. */
+  since: number;
+  /** When the agent was started. A call from before then that has no end died with an earlier process. */
+  launched?: number;
+}
+
+async function subagentSpans(steps: Iterable<Step>, {cwd}: About): Promise<ToolSpan[]> {
+  const spans: ToolSpan[] = [];
+  for await (const turn of turnsOf(steps, {cwd})) spans.push(...turn.spans);
+  return spans.flatMap(span => {
+    if (span.to < Infinity) return span;
+    // A command is at work before it has a result, and any other call has done nothing that is known.
+    return span.command === undefined ? [] : {...span, kind: 'command' as const};
+  });
+}
+
+export async function readChronicle(source: Source, place: Place, period: Period): Promise<Chronicle> {
+  const {since, launched = since} = period;
+  const transcripts = await loadTranscripts(place.agent);
+  const about: About = {};
+  const turns: TurnMark[] = [];
+  let [spans, endless, hasSubagents]: [ToolSpan[], ToolSpan[], boolean] = [[], [], false];
+  for await (const turn of turnsOf(transcripts.steps(source, place), about)) {
+    const {number, id, time, at} = turn;
+    turns.push({number, id, time, at, prompt: titleFrom(turn.prompt)});
+    hasSubagents ||= turn.subthreads.length > 0;
+    // A detached command learns of its end from a later turn, so it is sifted once all are read.
+    spans.push(...turn.spans.filter(({to, background}) => background ?? (to >= since && to < Infinity)));
+    // A call with no known end was over by the next prompt.
+    const unended = turn.spans.filter(({to, background}) => to === Infinity && !background);
+    endless = Date.parse(time ?? '') > since ? [...endless, ...unended] : unended;
+  }
+
+  const waits = [...spans, ...endless].filter(({kind}) => kind === 'opaque');
+  const isAwaited = ({from, to}: ToolSpan): boolean =>
+    to < Infinity && waits.some(wait => wait.from <= from && to <= wait.to);
+  const subagents =
+    since < Infinity ? await transcripts.subagents?.(source, place, Math.min(since, launched)) : undefined;
+  for (const steps of subagents ?? [])
+    for (const span of await subagentSpans(steps, about))
+      spans.push(isAwaited(span) ? span : {background: 'subagent', ...span});
+  spans = spans.filter(({from, to}) => (to < Infinity ? to >= since : from >= launched));
+
+  const title = [source.title, about.title].find(title => typeof title === 'string');
+  return {
+    title: titleFrom(title ?? turns[0]?.prompt ?? ''),
+    turns,
+    spans: [...spans, ...endless],
+    worksInBackground: hasSubagents || Boolean(subagents?.length) || spans.some(({background}) => background),
+  };
+}
