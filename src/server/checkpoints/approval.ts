@@ -145,7 +145,9 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
     const files = proposal.plan ? previewOf(plan.rows, chosen) : [];
     const missed = missedLines(plan);
     // Of a long list an overlay shows the start, and a shell's terminal the end.
-    const details = screen ? [warnings, besides, missed, files] : [files, missed, besides, warnings];
+    const details = screen
+      ? [warnings, besides, missed, missed.length > 0 ? [''] : [], files]
+      : [files, missed, besides, warnings];
     await consent({client, flags: {yes}}, `${title}${where}?`, details.flat());
     if (yes && tries === 1) for (const warning of warnings) client.notice(warning);
     if (!yes) outcome = await look();

@@ -49,14 +49,12 @@ export class BackgroundWork {
 
   async mark(): Promise<void> {
     const capture = await this.#capture;
-    if (!this.#isOver && capture?.project.isQuick) await capture.mark().catch(() => undefined);
+    if (!this.#isOver && capture?.project.isQuick) await this.#markIfWanted(capture).catch(() => undefined);
   }
 
   /** Judges what it has done so far. */
   catchUp(): Promise<void> {
-    return this.#isOver
-      ? this.#judging
-      : this.#then(async capture => this.#judge(capture, await capture.mark()));
+    return this.#isOver ? this.#judging : this.#then(async capture => this.#judge(capture));
   }
 
   /** `next` is the "before" of the turn that follows, which spares a snapshot. */
@@ -67,7 +65,7 @@ export class BackgroundWork {
     return this.#then(async capture => {
       const {project, entry} = capture;
       try {
-        await this.#judge(capture, await capture.mark(await next));
+        await this.#judge(capture, await next);
       } finally {
         entry.open = entry.base = undefined;
         capture.release();
@@ -115,7 +113,14 @@ export class BackgroundWork {
       .catch(log));
   }
 
-  async #judge(capture: Capture, {time}: {time: number}): Promise<void> {
+  /** Checkpoints may have been switched off since the turn. */
+  async #markIfWanted(capture: Capture, given?: Checkpoint): Promise<void> {
+    if (this.checkpoints.isWanted(this.actor.site)) await capture.mark(given);
+  }
+
+  async #judge(capture: Capture, last?: Checkpoint): Promise<void> {
+    await this.#markIfWanted(capture, last);
+    const time = capture.base?.time ?? 0;
     const {checkpoints, actor, owner, waits} = this;
     // The agent's own calls belong to the turns on either side.
     const spans = [...(await this.read()), ...this.spans].filter(

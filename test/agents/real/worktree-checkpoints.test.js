@@ -16,6 +16,8 @@ async function inRepository(t, agent) {
     const settings = JSON.parse(readFileSync(box.path('../.gemini/settings.json'), 'utf8'));
     box.write('../.gemini/settings.json', JSON.stringify({...settings, experimental: {worktrees: true}}));
   }
+  // Copilot's worktrees lie beside the project.
+  if (agent === 'copilot') box.write('../.copilot/config.json', JSON.stringify({trustedFolders: [box.home]}));
   await git('init', '-q');
   await git('add', '.');
   await git('commit', '-qm', 'start');
@@ -32,6 +34,9 @@ for (const [agent, ...args] of [
   ['claude', '--worktree'],
   ['claude', '--worktree', 'named'],
   ['codex', '--worktree'],
+  ['copilot', '--worktree'],
+  ['gemini', '--worktree'],
+  ['qwen', '--worktree'],
 ]) {
   test(`${agent} ${args.join(' ')}: checkpoints, diff and rewind are of the worktree`, async t => {
     const {box, model, say, worktree} = await inRepository(t, agent);

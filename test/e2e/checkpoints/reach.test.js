@@ -19,6 +19,12 @@ async function makeRepository(box) {
   await box.exec(['sh', '-c', `${script} && git worktree add -q trees/side`]);
 }
 
+/** The content of all that the project's checkpoints hold. */
+async function stored(box) {
+  const script = `cd ${box.dataDir}/checkpoints/*/git && git cat-file --batch-all-objects --batch`;
+  return (await box.exec(['sh', '-c', script])).stdout;
+}
+
 const missed = async (box, ...args) =>
   Object.fromEntries(
     (await box.json('restore', '--dry-run', ...args)).missed.map(({path, reason}) => [path, reason]),
@@ -82,6 +88,18 @@ test("a subagent's work is followed across a restart, and known after a crash", 
   t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'named*'});
 });
 
+test('once checkpoints are switched off, no snapshot is taken for a subagent', async t => {
+  const box = sandbox(t);
+  const pane = await box.agent('do spawn hold ../start, edit a.txt damson');
+  await box.listed(pane);
+  await box.run('set', 'checkpoints.enabled', 'false');
+  box.write('../start', '');
+  await box.captured(pane, 'the subagent is done');
+  await box.prompt(pane, 'two');
+  await box.listed(pane);
+  t.deepEqual((await stored(box)).match(/old$|damson/gm), ['old']);
+});
+
 test('every form of a restore names what it cannot take back, and no checkpoint holds it', async t => {
   const box = sandbox(t);
   box.configure({checkpoints: {maxFileMB: 0.01}});
@@ -120,10 +138,7 @@ test('every form of a restore names what it cannot take back, and no checkpoint 
   t.regex(again, named);
   t.regex(again, /Nothing was restored$/);
   t.is(box.read('.env'), 'KEY=damson');
-  const objects = `cd ${box.dataDir}/checkpoints/*/git && git cat-file --batch-all-objects --batch`;
-  const {stdout} = await box.exec(['sh', '-c', objects]);
-  t.regex(stdout, /old/);
-  t.notRegex(stdout, /KEY=/);
+  t.deepEqual((await stored(box)).match(/old$|KEY=/gm), ['old']);
 });
 
 test('an ignored file that you changed is named only when the whole tree goes back', async t => {
