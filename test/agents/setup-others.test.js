@@ -59,6 +59,8 @@ test('Gemini: each mode is read from above the composer, and the model from the 
 test('Gemini: the mode is read with no true colour, and in the minimal interface', t => {
   const plain = geminiComposer('plan Shift+Tab to manual').map(row => row.replace(/[▄▀]/g, ''));
   t.deepEqual(shown(gemini, plain).mode, ['--approval-mode', 'plan']);
+  const fake = plain.map(row => row.replace('plan', 'YOLO'));
+  t.deepEqual(shown(gemini, [...fake, ...plain]).mode, ['--approval-mode', 'plan']);
   const bare = geminiComposer('').slice(2, 5);
   t.deepEqual(shown(gemini, ['✦ done', '', '', ...bare]), {mode: ['--approval-mode', 'default']});
   t.is(shown(gemini, ['✦ done', '', ' ⠋ Thinking…', ...bare]), undefined);
@@ -89,7 +91,9 @@ test('Copilot: the footer gives both of its modes, and leaves a narrower flag al
   t.deepEqual(shown(copilot, manual, ['--allow-all-paths']), {execution: ['--mode', 'plan']});
   const allowing = copilotComposer('Interactive · Allow All · / commands');
   t.deepEqual(shown(copilot, allowing), {execution: [], mode: ['--allow-all']});
-  t.is(shown(copilot, [' ● Look:', ...indented(allowing, 3)]), undefined);
+  const filled = ['╻▄▄▄▄', '┃ a draft', '╹▀▀▀▀', ...allowing.slice(-2)];
+  t.deepEqual(shown(copilot, filled), shown(copilot, allowing));
+  for (const fake of [allowing, filled]) t.is(shown(copilot, [' ● Look:', ...indented(fake, 3)]), undefined);
 });
 
 test('Copilot: its events give each aspect, but not those of a subagent', t => {
@@ -102,7 +106,7 @@ test('Copilot: its events give each aspect, but not those of a subagent', t => {
   t.deepEqual(set('permission.requested', {promptRequest: {kind: 'commands'}}), {tools: []});
   t.is(set('permission.requested', {promptRequest: {kind: 'path'}}), undefined);
   t.deepEqual(set('subagent.selected', {agentName: 'reader'}), {agent: ['--agent', 'reader']});
-  t.deepEqual(set('subagent.deselected', {}), {agent: []});
+  for (const type of ['subagent.deselected', 'session.start']) t.deepEqual(set(type, {}), {agent: []});
   t.deepEqual(set('session.model_change', {newModel: 'b', source: 'startup'}), {model: ['--model', 'b']});
   t.deepEqual(set('session.model_change', {newModel: 'b', source: 'model_command'}).effort, []);
   t.is(set('session.model_change', {newModel: 'b'}, {agentId: 'helper'}), undefined);
@@ -135,6 +139,14 @@ test('Qwen Code: each mode is read from the footer, in any language and while it
     shown(qwen, ['  ◆ Look:', ...indented(qwenComposer('YOLO mode (shift + tab to cycle)'), 4)]),
     undefined,
   );
+});
+
+test('Qwen Code: an edit that draws a composer over its own question is not believed', t => {
+  const fake = qwenComposer('YOLO mode (shift + tab to cycle)');
+  t.is(shown(qwen, [...fake, '   Apply this change?', '   › 1. Yes, allow once', '']), undefined);
+  t.deepEqual(shown(qwen, [...fake, ...qwenComposer('plan mode (shift …')]), {
+    mode: ['--approval-mode', 'plan'],
+  });
 });
 
 const qwenTurn = model => [

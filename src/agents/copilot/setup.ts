@@ -35,8 +35,11 @@ export const SETUP_EVENTS = [
   'subagent.selected',
 ];
 
-/** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
-const FOOTER = /(?:^|\n)─+\n❯.*\n(?:(?: .*)?\n)*─+\n (.*)\s*$/;
+/**
+ * The composer is a filled box where the terminal tells its colours, and otherwise lies between two rules. What
+ * the model or a tool prints is indented, so it can draw neither from the first column.
+ */
+const FOOTER = /(?:^|\n)(?:╹▀+|❯.*\n(?:(?: .*)?\n)*─+)\n (.*)\s*$/;
 const MODES = /(?:^| · )(Interactive|Plan|Autopilot) · (Manual Approval|Allow All)?/;
 
 /** The user's instructions come later in the system prompt than this block does. */
@@ -65,8 +68,10 @@ export function changeOf({type, agentId, data}: Event): SetupChange | undefined 
   if (agentId !== undefined) return undefined;
   switch (type) {
     case 'session.start':
+      // A new conversation has no custom agent until an event selects one.
+      return {cwd: data.context?.cwd, set: {agent: []}};
     case 'session.context_changed':
-      return {cwd: data.cwd ?? data.context?.cwd};
+      return {cwd: data.cwd};
     case 'session.permissions_changed': {
       const {allowAllPermissions, allowAllPermissionMode = 'on'} = data;
       return {set: {mode: allowAllPermissions && allowAllPermissionMode === 'on' ? ['--allow-all'] : []}};

@@ -26,10 +26,10 @@ const AUTO_MODELS: Readonly<Record<string, string>> = {
 };
 
 /**
- * A rule, the indicator, the composer and the footer, at the end of the screen. What the model or a tool prints is
+ * The last rule, the indicator, the composer and the footer, at the end of the screen. What the model or a tool prints is
  * indented by two columns or boxed, so it can draw neither the rule nor the indicator.
  */
-const COMPOSER = /(?:^|\n)─+\n (?![>*!] )(\S.*)\n(?:(?:[ ▄─].*)?\n){1,3} [>*] .*((?:\n(?:[ ▀─].*)?)*)$/;
+const COMPOSER = /^(?:[^]*\n)?─+\n (?![>*!] )(\S.*)\n(?:(?:[ ▄─].*)?\n){1,3} [>*] .*((?:\n(?:[ ▀─].*)?)*)$/;
 
 /** The minimal interface shows nothing for the default mode. While it works it hides every mode, but has a spinner there. */
 const BARE_COMPOSER = /\n *\n *\n[ ▄─]*\n > {3}Type your message.*\n[\s▀─]*$/;

@@ -34,8 +34,11 @@ const MODES: Readonly<Record<string, RegExp>> = {
   yolo: /^((Mode|Modo|Режим) )?YOLO/,
 };
 
-/** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
+/** The composer between its two rules, and then only indented rows, so that nothing above it can pass for it. */
 const FOOTER = /(?:^|\n)─.*\n[>*!] .*\n(?:(?: .*)?\n)*─+\n((?:(?: .*)?(?:\n|$))*)$/;
+
+/** A dialog takes the composer's place, and the edit that it shows can reach the first column by a carriage return. */
+const DIALOG = /^ *[›╭│]/m;
 
 /** The last row that names the key. While Qwen Code works, hints come before the mode. */
 const INDICATOR = /^[^]*(?:^ +| · )([^·\n]+?) \((shift|.*…)/im;
@@ -78,7 +81,9 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
     ),
 
   setupOnScreen(screen) {
-    const words = INDICATOR.exec(FOOTER.exec(screen)?.[1] ?? '')?.[1] ?? '';
+    const footer = FOOTER.exec(screen)?.[1] ?? '';
+    if (DIALOG.test(footer)) return undefined;
+    const words = INDICATOR.exec(footer)?.[1] ?? '';
     const mode = Object.keys(MODES).find(name => MODES[name]?.test(words));
     return mode === undefined ? undefined : {set: {mode: ['--approval-mode', mode]}};
   },

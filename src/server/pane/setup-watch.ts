@@ -64,10 +64,11 @@ export class SetupWatch {
     let setup = before;
     if (handle?.id !== this.#read.handle?.id) {
       // A process that keeps its setup makes void what the next conversation recorded before it was opened here.
-      const isRestored = driver.restoresSetup && this.#read.handle !== undefined;
       setup = await this.#caughtUp(setup, this.#read.handle);
-      setup = {...setup, at: isRestored ? 0 : Math.max(setup.at, promptedAt)};
+      setup = {...setup, at: Math.max(setup.at, promptedAt)};
     }
+    // All of such an agent's record counts, also what it held back until the first prompt and dated earlier.
+    if (driver.restoresSetup && this.#read.handle && this.#isNewRecord(handle)) setup = {...setup, at: 0};
     setup = await this.#caughtUp(setup, handle);
     if (handle && hadPrompt && !inTurn(status)) setup = await withoutFirstPrompt(setup, run, handle.id);
     const shown = withChange(agent, setup, seen);
@@ -81,12 +82,16 @@ export class SetupWatch {
     await pane.setup.share();
   }
 
+  #isNewRecord(handle: Handle | undefined): boolean {
+    const read = this.#read.handle;
+    return handle?.id !== read?.id || handle?.recorded !== read?.recorded;
+  }
+
   #mayHaveNews({status, thorough, screen}: Look, handle: Handle | undefined): boolean {
     const read = this.#read;
     return (
       status !== read.status ||
-      handle?.id !== read.handle?.id ||
-      handle?.recorded !== read.handle?.recorded ||
+      this.#isNewRecord(handle) ||
       (thorough && (screen === undefined || screen !== read.screen))
     );
   }

@@ -266,3 +266,27 @@ test('gemini: a prompt for a revived conversation waits until its turns are load
   await crashAndRevive(box);
   t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
 });
+
+test('copilot: what was chosen before the first prompt holds, though it is recorded only then', async t => {
+  const {box, model, say, status, recorded} = await withRealAgents(t, 'copilot');
+  await box.run('-d');
+  const pane = await box.run('new-tab', '--agent', 'copilot', '--', '--yolo', '--model', 'first');
+  const {press, command} = stepsIn(box, pane);
+  await status(pane, 'idle');
+  await press('BTab', 'Plan ·');
+  await crashAndRevive(box);
+  await status(pane, 'idle');
+  t.regex(await box.ask('capture', '-t', pane), /Plan · Allow All/);
+
+  await command('/model second', 'Model changed');
+  await command('/allow-all off', 'Plan · Manual Approval');
+  await box.ask('list');
+  await say(pane, 'apricot');
+  await recorded((await box.pane(pane)).conversation, 1);
+  await crashAndRevive(box);
+  await say(pane, 'banana');
+  t.like(
+    model.requests.findLast(({prompts}) => prompts.at(-1)?.includes('banana')),
+    {model: 'second'},
+  );
+});
