@@ -71,12 +71,14 @@ export async function examine(
 
 /** A conversation that could not be resumed is tried again, for as long as the one that replaced it is empty. */
 export async function handleToTry(
-  {record}: Pane,
+  {record, server}: Pane,
   agent: Agent,
   driver: Driver,
   env: Environment,
 ): Promise<Handle | undefined> {
   const {handle, aside, retryAside, prompted} = record;
   if (!retryAside || aside?.agent !== agent.id || prompted || handle?.recorded) return handle;
+  // A pane whose own conversation it is comes first, though it may not have got as far as claiming it.
+  if (server.panes.some(({record: {handle}}) => handle?.id === aside.id && !handle.fork)) return handle;
   return handle && (await isStored(placeOf(agent, handle, env), driver, handle.id)) ? handle : aside;
 }
