@@ -31,8 +31,8 @@ export interface Driver {
   ): Promise<DatedChange[]>;
   /** What the agent's screen shows of its setup. Text from the model or a tool must not be able to pass for that. */
   setupOnScreen?(screen: string, options: readonly string[], agent: Agent): SetupChange | undefined;
-  /** When the user switches to another conversation, the agent takes up the setup that is recorded there. */
-  restoresSetup?: true;
+  /** When the user switches to another conversation, the agent takes up the setup that is recorded there, or these aspects of it. */
+  restoresSetup?: true | readonly string[];
   /** Sets in the agent's store what no flag of its screen sets. Returns the options that the launch is then given. */
   prepare?(options: readonly string[], id: string | undefined, place: Place): Promise<readonly string[]>;
   /** Variables that choose its provider or account only under this environment, or these settings of its own. */

@@ -20,7 +20,7 @@ export interface Setup {
   startedIn?: string;
   /** Keyed fingerprints of the variables that choose its provider and account. Absent if Reprise never saw it run. */
   variables?: Record<string, string>;
-  /** What the conversation records up to this time is accounted for, or is overruled. */
+  /** Only what the conversation records after this time counts. Earlier records have been read, or a launch has replaced them. */
   at: number;
   /** Its options and changes were stored under another key, and are missing here. */
   locked?: boolean;
@@ -42,7 +42,7 @@ const flagsOf = ({setup, options}: Agent, aspect: string): string[] => [
 ];
 
 /** Any other aspect may limit what the agent is allowed, as OpenCode's plan agent does. */
-const DISPENSABLE = ['model', 'effort', 'folders'];
+const DISPENSABLE = ['provider', 'model', 'effort', 'folders'];
 
 const wordsOf = (options: readonly Option[]): string[] => options.flatMap(({words}) => words);
 
@@ -91,9 +91,11 @@ export function withChange(agent: Agent, setup: Setup, {cwd = setup.cwd, set, ad
   };
 }
 
-/** Drops the changes that may be why an agent does not start, or that mean nothing to another provider. */
+/** Drops the changes that may be why an agent does not start. One that only takes a flag away cannot be. */
 export function withPermissionsOnly(setup: Setup): Setup {
-  const kept = Object.entries(setup.changes).filter(([aspect]) => !DISPENSABLE.includes(aspect));
+  const kept = Object.entries(setup.changes).filter(
+    ([aspect, words]) => words.length === 0 || !DISPENSABLE.includes(aspect),
+  );
   return {...setup, changes: Object.fromEntries(kept)};
 }
 

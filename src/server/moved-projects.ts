@@ -33,6 +33,7 @@ export function adopt(server: Server, former: string, project: string): void {
       new ConversationBinding(pane).moveFolder(moved);
     }
   }
+  store.state.moves = [...(store.state.moves ?? []), {from: former, to: project, at: Date.now()}];
   server.checkpoints.follow(former, project, moved).catch(log);
   server.changed();
 }

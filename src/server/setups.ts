@@ -11,8 +11,10 @@ import type {Driver} from '../agents/driver.js';
 import {parseRecord} from '../agents/file-ends.js';
 import {type Aspects, optionsOf, type Setup, withChange} from '../agents/setup.js';
 import type {Place} from '../agents/store.js';
+import {isWithin} from '../checkpoints/names.js';
 import {writeDurably} from '../storage/durable-file.js';
 import {makePrivateFolder, shortHash} from '../storage/paths.js';
+import {isFolder} from '../storage/project.js';
 import {type StoredSetup, storedSetupSchema} from '../workspace/records.js';
 import type {ConversationKey} from './claims.js';
 import {matchesAny} from './environment.js';
@@ -103,7 +105,7 @@ export class Setups {
     const stored = await this.stored(key);
     const isUsable = stored && (!stored.locked || assumed.at === 0);
     const setup = await this.caughtUp(isUsable ? stored : {...assumed, at: 0}, key.id, reader);
-    return stored ? setup : this.#withoutHeadlessPolicy(setup, key.id);
+    return this.#afterMoves(stored ? setup : this.#withoutHeadlessPolicy(setup, key.id));
   }
 
   /** Adds what a conversation has recorded since. A record that cannot be read adds nothing. */
@@ -128,6 +130,17 @@ export class Setups {
         .filter(([name, value]) => value !== '' && matchesAny(name, patterns))
         .map(([name, value]) => [name, fingerprint(name, value)]),
     );
+  }
+
+  #afterMoves(setup: Setup): Setup {
+    const moved = (folder: string): string =>
+      (this.store.state.moves ?? []).reduce((path, {from, to, at}) => {
+        const hasMoved = isWithin(from, to) && isWithin(to, path);
+        const isOld = isWithin(from, path) && !hasMoved && (setup.at < at || !isFolder(path));
+        return isOld ? to + path.slice(from.length) : path;
+      }, folder);
+    const [cwd, startedIn] = [moved(setup.cwd), setup.startedIn && moved(setup.startedIn)];
+    return {...setup, cwd, startedIn: startedIn === cwd ? undefined : startedIn};
   }
 
   /** Release 0.1.0 noted the permissions from before a headless turn, for an agent that keeps that turn's. */

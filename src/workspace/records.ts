@@ -111,6 +111,8 @@ const state = v.object({
   policies: v.optional(
     v.record(v.string(), v.object({before: v.array(v.string()), after: v.array(v.string())})),
   ),
+  /** The renames of projects' folders, oldest first. Setups and transcripts from before one still name the old folder. */
+  moves: v.optional(v.array(v.object({from: v.string(), to: v.string(), at: v.number()}))),
   /** By conversation, sealed. */
   annotations: v.optional(v.record(v.string(), v.string())),
   /** The folders that the user added to Atlas, and the agents and folders that are switched off there. */

@@ -52,6 +52,19 @@ for (const [title, line, rows, expected, more] of [
     [at(1, prompt('plan'))],
     '--permission-mode plan --allow-dangerously-skip-permissions',
   ],
+  ['no bypass that its launch did not allow', 'claude', [at(1, prompt('bypassPermissions'))], ''],
+  [
+    'no approval policy that Codex refuses',
+    'codex',
+    [at(1, settings({approval_policy: 'untrusted', permission_profile: readOnly}))],
+    '-s read-only',
+  ],
+  [
+    'the approval policy that an older Codex took',
+    'codex -a untrusted',
+    [at(1, settings({approval_policy: 'untrusted', permission_profile: readOnly}))],
+    '-s read-only -a untrusted',
+  ],
   [
     'nothing from before the launch',
     'claude --permission-mode plan',
@@ -202,6 +215,19 @@ test("Claude Code's mode is read from its footer, and from nothing that a model 
     [[...composer, forged, '$ claude'], undefined],
   ])
     t.is(driver.setupOnScreen(lines.join('\n'), [])?.set.mode[1], mode, lines.join('\n'));
+});
+
+test("Codex's screen can take permission away, and never add any", async t => {
+  const {driver} = await agentStore(t, 'codex');
+  const profileAfter = (options, ...choices) =>
+    driver.setupOnScreen(
+      choices.map(choice => `• Permission selection requested: ${choice}`).join('\n'),
+      options,
+    )?.set.mode[1];
+  t.is(profileAfter([], 'Read Only'), 'default_permissions=":read-only"');
+  t.is(profileAfter(['--yolo'], 'Ask for approval'), 'default_permissions=":workspace"');
+  t.is(profileAfter(['-s', 'read-only'], 'Ask for approval'), undefined);
+  t.is(profileAfter([], 'Read Only', 'Full Access'), undefined);
 });
 
 test('the variables of a cloud, and of a provider in the settings, count only where they are in use', async t => {

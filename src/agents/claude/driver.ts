@@ -9,6 +9,7 @@ const STATUSES: Readonly<Record<string, Status>> = {idle: 'idle', busy: 'working
 
 export const driver: Driver = {
   ...setupReader,
+  restoresSetup: ['model'],
   seesEverySwitch: true,
   owner: ownerByPidFile,
   unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),

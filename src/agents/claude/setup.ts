@@ -11,7 +11,6 @@ interface Row {
   subtype?: string;
   isSidechain?: boolean;
   rowSource?: string;
-  turnOrigin?: string;
   permissionMode?: string;
   effort?: string;
   relocatedCwd?: string;
@@ -50,11 +49,13 @@ const CLOUD_VARIABLES: Readonly<Record<string, string[]>> = {
   CLAUDE_CODE_USE_VERTEX: ['CLOUD_ML_REGION', 'GOOGLE_APPLICATION_CREDENTIALS', 'VERTEX_REGION_*'],
 };
 
+/** Shift+Tab offers the bypass mode only to a launch that allowed it. */
+const mayBypass = (options: readonly string[]): boolean =>
+  options.some(word => [...BYPASS, ALLOW_BYPASS].includes(word));
+
 function modeChange(mode: string | undefined, options: readonly string[]): SetupChange | undefined {
   if (mode === undefined || !Object.values(MODES).includes(mode)) return undefined;
-  // Shift+Tab offers the bypass mode only to a launch that allowed it.
-  const mayBypass = options.some(word => [...BYPASS, ALLOW_BYPASS].includes(word));
-  return {set: {mode: ['--permission-mode', mode, ...(mayBypass ? [ALLOW_BYPASS] : [])]}};
+  return {set: {mode: ['--permission-mode', mode, ...(mayBypass(options) ? [ALLOW_BYPASS] : [])]}};
 }
 
 const effortChange = (effort: string | undefined): SetupChange | undefined =>
@@ -101,6 +102,8 @@ function changeOf(row: Row, options: readonly string[], saved: string | undefine
   const local =
     row.subtype === 'local_command' ? row.content : row.rowSource === 'local' && row.message?.content;
   if (typeof local === 'string') return commandChange(local, saved);
+  // Claude Code's own resume does not bring back a bypass, and so neither does the record of a run outside Reprise.
+  if (row.permissionMode === 'bypassPermissions' && !mayBypass(options)) return undefined;
   return row.type === 'assistant' ? effortChange(row.effort) : modeChange(row.permissionMode, options);
 }
 

@@ -25,6 +25,20 @@ interface Line {
 
 const SANDBOXES = ['read-only', 'workspace-write', 'danger-full-access'];
 
+const READ_ONLY = 'Read Only';
+const preset = (id: string, sandbox: string, reviewer: string): Settings => ({
+  active_permission_profile: {id},
+  sandbox_policy: {type: sandbox},
+  approval_policy: 'on-request',
+  approvals_reviewer: reviewer,
+});
+/** The choices of `/permissions` that are less than full access, as Codex would record them. */
+const PRESETS = new Map([
+  [READ_ONLY, preset(':read-only', 'read-only', 'user')],
+  ['Ask for approval', preset(':workspace', 'workspace-write', 'user')],
+  ['Approve for me', preset(':workspace', 'workspace-write', 'auto_review')],
+]);
+
 /** A JSON string is a TOML string too. */
 const config = (key: string, value: unknown): string[] =>
   typeof value === 'string' ? ['-c', `${key}=${JSON.stringify(value)}`] : [];
@@ -36,17 +50,21 @@ function sandboxOf({sandbox_policy: policy, permission_profile: profile}: Settin
   return entries && (entries.some(({access}) => access === 'write') ? 'workspace-write' : 'read-only');
 }
 
-function permissionsOf(settings: Settings): Aspects {
+/** An untrusted folder records `untrusted`, which newer versions refuse as an argument. Older ones took it as one. */
+function approvalArguments(policy: unknown, options: readonly string[]): string[] {
+  if (typeof policy !== 'string') return [];
+  const wasGiven = options.some(word => word === policy || word.endsWith(`=${policy}`));
+  return wasGiven || policy === 'never' || policy === 'on-request' ? ['-a', policy] : [];
+}
+
+function permissionsOf(settings: Settings, options: readonly string[]): Aspects {
   const [profile, sandbox] = [settings.active_permission_profile?.id, sandboxOf(settings)];
   if (profile === undefined && sandbox === undefined) return {};
-  const approval = settings.approval_policy;
   return {
     mode: [
       // A named profile can be narrower than the sandbox that is nearest to it.
       ...(profile === undefined ? ['-s', sandbox ?? ''] : config('default_permissions', profile)),
-      ...(approval === 'never' || approval === 'on-request'
-        ? ['-a', approval]
-        : config('approval_policy', approval)),
+      ...approvalArguments(settings.approval_policy, options),
       ...config('approvals_reviewer', settings.approvals_reviewer),
     ],
     // Codex refuses to start read-only with added folders.
@@ -54,14 +72,14 @@ function permissionsOf(settings: Settings): Aspects {
   };
 }
 
-function changeOf({type, payload}: Line): SetupChange | undefined {
+function changeOf({type, payload}: Line, options: readonly string[]): SetupChange | undefined {
   const settings = type === 'turn_context' ? payload : payload?.thread_settings;
   if (!settings) return undefined;
   const {cwd, model, model_provider_id: provider} = settings;
   return {
     cwd,
     set: {
-      ...permissionsOf(settings),
+      ...permissionsOf(settings, options),
       ...(model && {model: ['-m', model]}),
       ...(provider && {provider: config('model_provider', provider)}),
       effort: config('model_reasoning_effort', settings.reasoning_effort ?? settings.effort),
@@ -69,8 +87,21 @@ function changeOf({type, payload}: Line): SetupChange | undefined {
   };
 }
 
-export const setupReader: Pick<Driver, 'setupSince' | 'variables'> = {
-  setupSince: (id, place, {since}) => changesInTranscript(id, place, since, changeOf),
+export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables' | 'restoresSetup'> = {
+  restoresSetup: true,
+
+  setupSince: (id, place, {since, options}) =>
+    changesInTranscript(id, place, since, (line: Line) => changeOf(line, options)),
+
+  /** Before its first turn there is no record. An answer could look like this line, so it may only take permission away. */
+  setupOnScreen(screen, options) {
+    const chosen = [...screen.matchAll(/^• Permission(?: selection requested:|s updated to) (.+?) *$/gm)].at(-1)?.[1] ?? '';
+    const settings = PRESETS.get(chosen);
+    const hasFullAccess = options.some(word => /^--yolo$|bypass-approvals|danger-full-access/.test(word));
+    return settings && (chosen === READ_ONLY || hasFullAccess)
+      ? {set: permissionsOf(settings, options)}
+      : undefined;
+  },
 
   /** A provider of the user's own names the variable that holds its key. */
   async variables({home}) {

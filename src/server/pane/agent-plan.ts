@@ -15,7 +15,13 @@ import {type AgentRun, chosenHandle, homeIn, withHome} from './agent-run.js';
 import {examine, handleToTry} from './evidence.js';
 import type {Pane} from './pane.js';
 import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
-import {compareSetup, OPTIONS_LOCKED, reopeningArguments, setupToReopen} from './reopening-setup.js';
+import {
+  compareSetup,
+  OPTIONS_LOCKED,
+  type Reopening,
+  reopeningArguments,
+  setupToReopen,
+} from './reopening-setup.js';
 import {launchSetup} from './setup.js';
 
 const SHOWN_LENGTH = 40;
@@ -38,7 +44,7 @@ function notesOn({launch, agent: run}: Plan, {locked}: {locked?: boolean}): stri
 export async function planAgent(
   pane: Pane,
   paneEnv: Environment,
-  {firstArgs, policy, failure, answer, overtaken}: Attempt,
+  {firstArgs, policy, failure, refusal, answer, overtaken}: Attempt,
 ): Promise<Plan> {
   const {record, server} = pane;
   const {settings, agents} = server.config;
@@ -61,9 +67,13 @@ export async function planAgent(
     ? launchSetup(agent, firstArgs, {options: options.lasting, cwd: reader.origin.cwd})
     : await setupToReopen(server.setups, reader, pane.setup.current, earlier);
   const variables = await server.setups.fingerprints(reader);
-  const {setup, differences} = firstArgs
+  const {setup, differences}: Reopening = firstArgs
     ? {setup: {...had, variables}, differences: []}
     : compareSetup(agent, failure === undefined ? had : withPermissionsOnly(had), variables);
+  if (refusal !== undefined) {
+    differences.push(`${refusal}; it would start with only the options of its first launch`);
+    setup.changes = {};
+  }
   // A folder that the user's own arguments name is the agent's to go to.
   const cwd = firstArgs ? record.cwd : setup.cwd;
   if (!isFolder(cwd)) return planStandIn(pane, paneEnv, folderGone(cwd));

@@ -36,6 +36,7 @@ function optionsFor({differences, canResume}: Question): Option[] {
 
 export class ResumeChoice {
   readonly #options: Option[];
+  readonly #usual: number;
   #at: number;
   /** Text has been typed, so the next Enter, digit or letter is probably more of it. */
   #isTypedAt = false;
@@ -47,7 +48,7 @@ export class ResumeChoice {
   ) {
     this.#options = optionsFor(question);
     // A stray Enter must not send a conversation to another provider.
-    this.#at = Math.max(
+    this.#at = this.#usual = Math.max(
       0,
       this.#options.findIndex(({answer}) => answer === 'shell'),
     );
@@ -58,26 +59,22 @@ export class ResumeChoice {
   /** For a key that a script names. False if it neither answers the question nor moves in it. */
   press(key: Key): boolean {
     const name = keyName(key);
-    const chosen = name === 'Enter' ? this.#options[this.#at] : this.#chosenBy(name);
-    const move = MOVES.get(name);
+    const chosen = this.#options[name === 'Enter' ? this.#at : this.#indexFor(name)];
     if (chosen) this.answered(chosen.answer);
-    else if (move) {
-      const {length} = this.#options;
-      [this.#at, this.#isTypedAt] = [(this.#at + move + length) % length, false];
-      this.#draw();
-    }
-    return chosen !== undefined || move !== undefined;
+    return chosen !== undefined || this.#move(name);
   }
 
-  /** For a key from the keyboard, where the user may be typing a prompt without looking. */
+  /** For a key from the keyboard, where it may be the start of a prompt. So a letter or a digit only points, and Enter answers. */
   key(key: Key): void {
-    const isText = typedText(key) !== undefined;
-    const counts = !this.#isTypedAt || (!isText && MOVES.has(keyName(key)));
-    if (!(counts && this.press(key)) && isText) this.ignoreText();
+    const [name, isText] = [keyName(key), typedText(key) !== undefined];
+    if (this.#isTypedAt && (isText || name === 'Enter')) return;
+    if (name === 'Enter') this.press(key);
+    else if (this.#indexFor(name) >= 0) this.#pointAt(this.#indexFor(name));
+    else if (!this.#move(name) && isText) this.ignoreText();
   }
 
   ignoreText(): void {
-    this.#isTypedAt = true;
+    [this.#at, this.#isTypedAt] = [this.#usual, true];
     this.#draw();
   }
 
@@ -85,8 +82,21 @@ export class ResumeChoice {
     this.write(`\r\x1b[${this.#options.length}A\x1b[J\x1b[?7h\x1b[?25h`);
   }
 
-  #chosenBy(name: string): Option | undefined {
-    return this.#options.find(({letter}, at) => name === String(at + 1) || name.toLowerCase() === letter);
+  #indexFor(name: string): number {
+    return this.#options.findIndex(
+      ({letter}, at) => name === String(at + 1) || name.toLowerCase() === letter,
+    );
+  }
+
+  #move(name: string): boolean {
+    const [step, {length}] = [MOVES.get(name), this.#options];
+    if (step) this.#pointAt((this.#at + step + length) % length);
+    return step !== undefined;
+  }
+
+  #pointAt(at: number): void {
+    [this.#at, this.#isTypedAt] = [at, false];
+    this.#draw();
   }
 
   #draw(): void {

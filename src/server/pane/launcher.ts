@@ -123,7 +123,7 @@ export class Launcher {
     server.changed();
     // What was typed ahead for an agent must not be run by the shell that stands in for it.
     if (plan.runs === 'stand-in') pane.input.drop();
-    if (plan.question) this.#ask(plan.question, policy);
+    if (plan.question) this.#ask(plan.question, {policy, refusal: attempt.refusal});
     else if (!queued || !plan.agent) this.#spawn(plan);
     else {
       server.launchQueue.add({
@@ -136,7 +136,7 @@ export class Launcher {
     }
   }
 
-  #ask(question: Question, policy: Attempt['policy']): void {
+  #ask(question: Question, attempt: StartOptions): void {
     const {pane} = this;
     pane.input.drop();
     pane.status.set('blocked');
@@ -146,7 +146,7 @@ export class Launcher {
       text => pane.output.write(Buffer.from(text)),
       answer => {
         this.abandon();
-        void this.start({policy, answer});
+        void this.start({...attempt, answer});
       },
     );
   }
@@ -179,11 +179,11 @@ export class Launcher {
     if (wantsValue) pane.setup.launched(takingValue(pane.setup.current, flag));
     this.#clearAway();
     if (wantsValue) return this.start({answer: 'resume'});
-    if (failedToResume)
-      return this.start({
-        answer: 'resume',
-        failure: [`it ${describeExit(exit)}`, program.lastLine].filter(Boolean).join(', saying: '),
-      });
+    const failure = [`it ${describeExit(exit)}`, program.lastLine].filter(Boolean).join(', saying: ');
+    if (failedToResume) return this.start({answer: 'resume', failure});
+    // The same changes would fail again at each Enter, so the user is offered a start without them.
+    if (failedToStart && agent && Object.keys(pane.setup.current.changes).length > 0)
+      return this.start({refusal: failure});
     if (!own || runs !== 'agent') {
       this.#stayEnded(describeExit(exit));
       return;

@@ -32,6 +32,8 @@ export interface Attempt extends Pick<Evidence, 'policy' | 'failure'> {
   /** An agent's arguments on its first launch, prompt and all. */
   firstArgs?: readonly string[];
   answer?: Answer;
+  /** How the agent has just refused to start a new conversation, given the changes to its setup. */
+  refusal?: string;
   /** The pane has closed, or another launch has begun, so the plan must change nothing. */
   overtaken: () => boolean;
 }

@@ -7,7 +7,6 @@ import {
   optionsOf,
   type Setup,
   variableDifferences,
-  withPermissionsOnly,
   withoutWorktreeOption,
   worktreeOption,
 } from '../../agents/setup.js';
@@ -35,10 +34,7 @@ export async function setupToReopen(
   if (!handle) return own;
   const assumed = {...own, cwd: handle.cwd};
   if (handle.fork) return assumed;
-  const [stored, current] = [await setups.stored(handle), await setups.current(handle, reader, assumed)];
-  // When a project's folder is renamed, its panes learn of that and the stored setups do not.
-  const isOwnFolder = stored?.cwd === current.cwd && stored.at <= own.at;
-  return withoutFirstPrompt(isOwnFolder ? {...current, cwd: handle.cwd} : current, reader, handle.id);
+  return withoutFirstPrompt(await setups.current(handle, reader, assumed), reader, handle.id);
 }
 
 /** A relative path among the options means what it meant in the folder where the agent was launched. */
@@ -66,7 +62,7 @@ export function compareSetup(agent: Agent, had: Setup, variables: Record<string,
   const changed = variableDifferences(setup.variables ?? variables, variables);
   return {
     setup: {
-      ...(changed.length > 0 ? withPermissionsOnly(setup) : setup),
+      ...setup,
       ...(fallback && {cwd: fallback, startedIn: undefined}),
       variables,
     },

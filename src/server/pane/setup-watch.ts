@@ -67,8 +67,7 @@ export class SetupWatch {
       setup = await this.#caughtUp(setup, this.#read.handle);
       setup = {...setup, at: Math.max(setup.at, promptedAt)};
     }
-    // All of such an agent's record counts, also what it held back until the first prompt and dated earlier.
-    if (driver.restoresSetup && this.#read.handle && this.#isNewRecord(handle)) setup = {...setup, at: 0};
+    if (this.#read.handle && this.#isNewRecord(handle)) setup = await this.#withRestored(setup, handle);
     setup = await this.#caughtUp(setup, handle);
     if (handle && hadPrompt && !inTurn(status)) setup = await withoutFirstPrompt(setup, run, handle.id);
     const shown = withChange(agent, setup, seen);
@@ -80,6 +79,16 @@ export class SetupWatch {
     this.#read = {handle, status, screen};
     if (setup !== before) this.#follow(setup, before);
     await pane.setup.share();
+  }
+
+  /** For what the agent takes from a conversation, all of that one's record counts, however it is dated. */
+  async #withRestored(setup: Setup, handle: Handle | undefined): Promise<Setup> {
+    const restored = this.run.driver.restoresSetup;
+    if (!restored) return setup;
+    const recorded = await this.#caughtUp({...setup, at: 0}, handle);
+    if (restored === true) return recorded;
+    const changes = Object.entries(recorded.changes).filter(([aspect]) => restored.includes(aspect));
+    return {...setup, changes: {...setup.changes, ...Object.fromEntries(changes)}};
   }
 
   #isNewRecord(handle: Handle | undefined): boolean {

@@ -142,6 +142,40 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
   t.false(existsSync(box.path('asked.txt')));
 });
 
+test('claude: the setup follows an approved plan, /clear and its own /resume', async t => {
+  const {box, say, status, shows, command, request, stored, conversation, crashAndRevive} = await lab(t, 'claude');
+  await box.run('-d');
+  const other = await box.run('new-tab', '--agent', 'claude', '--', '--model', 'sonnet');
+  await say(other, 'apricot');
+  const {id} = await stored(other, 1);
+  await box.run('close', '-t', other, '--yes');
+
+  const pane = await box.run('new-tab', '--agent', 'claude', '--', '--permission-mode', 'plan');
+  await status(pane, 'idle');
+  await box.run('send', '-t', pane, '--enter', 'TOOL ExitPlanMode {}');
+  await status(pane, 'blocked');
+  await shows(pane, /1\. Yes/);
+  await box.run('send-keys', '-t', pane, 'Enter');
+  await status(pane, 'done');
+  const modeShown = async () => /[⏸⏵] ([a-z ]+) on\b[^⏸⏵]*$/.exec(await box.ask('capture', '-t', pane))?.[1];
+  const mode = await until(async () => ![undefined, 'plan mode'].includes(await modeShown()) && modeShown());
+  const planned = await conversation(pane);
+  await command(pane, '/clear', /./);
+  await until(async () => (await conversation(pane)) !== planned);
+  await command(pane, `/resume ${id}`, /ack: apricot/);
+  await until(async () => (await conversation(pane)) === id);
+  const resumedIn = await until(modeShown);
+  await crashAndRevive();
+  await say(pane, 'banana');
+  t.is(request('banana').model, request('apricot').model);
+  t.is(await modeShown(), resumedIn);
+
+  await box.run('close', '-t', pane, '--yes');
+  const reopened = await box.run('resume', planned, '-d');
+  await status(reopened, 'idle');
+  await shows(reopened, new RegExp(`${mode} on`));
+});
+
 test('claude: another provider is never sent the conversation unasked', async t => {
   const {box, model, status, shows, stored, crashAndRevive} = await lab(t, 'claude');
   const second = await MockModel.start(t);
@@ -275,6 +309,62 @@ test('codex: permissions, plan mode, model and effort hold in every way of reope
   await stored(pane, 4);
   await rewind(pane, 1, 'apricot');
   await holds('rewind to an empty conversation', pane, 'hazel');
+});
+
+test('codex: less permission holds before a first turn, under another key, and after its own /resume', async t => {
+  const {box, say, status, shows, command, stored, crashAndRevive} = await lab(t, 'codex');
+  mkdirSync(box.path('../extra'));
+  await box.run('-d');
+  let pane = await box.run('new-tab', '--agent', 'codex', '--', '--yolo', '--add-dir', box.path('../extra'));
+  const sandboxIn = async (word, turns) => {
+    await say(pane, word);
+    const {id} = await stored(pane, turns);
+    return rowsOf(box, '.codex/sessions', id).findLast(({type}) => type === 'turn_context').payload
+      .sandbox_policy.type;
+  };
+  const choose = async (key, name) => {
+    await command(pane, '/permissions', new RegExp(`${key}\\. ${name}`));
+    await box.run('send-keys', '-t', pane, key);
+    await shows(pane, new RegExp(`(requested:|updated to) ${name}`));
+  };
+  await choose('1', 'Ask for approval');
+  await crashAndRevive();
+  t.is(await sandboxIn('apricot', 1), 'workspace-write');
+
+  await choose('4', 'Read Only');
+  box.env.OPENAI_API_KEY = 'dummy';
+  await crashAndRevive();
+  await status(pane, 'blocked');
+  await box.run('send-keys', '-t', pane, '1');
+  t.is(await sandboxIn('banana', 2), 'read-only');
+
+  const {conversation} = await box.pane(pane);
+  await box.run('close', '-t', pane, '--yes');
+  pane = await box.run('new-tab', '--agent', 'codex');
+  t.is(await sandboxIn('cherry', 1), 'workspace-write');
+  await command(pane, `/resume ${conversation}`, /ack: banana/);
+  await until(async () => (await box.pane(pane)).conversation === conversation);
+  await crashAndRevive();
+  t.is(await sandboxIn('damson', 3), 'read-only');
+});
+
+test('codex: a provider that its settings no longer have leaves a pane that can start', async t => {
+  const {box, say, shows, command, crashAndRevive} = await lab(t, 'codex');
+  const pane = await box.run('new-tab', '--agent', 'codex');
+  await say(pane, 'apricot');
+  const {conversation} = await box.pane(pane);
+  await command(pane, '/clear', /./);
+  await until(async () => (await box.pane(pane)).conversation !== conversation);
+  const settings = readFileSync(box.path('../.codex/config.toml'), 'utf8');
+  box.write(
+    '../.codex/config.toml',
+    settings.replace('= "mock"\n', '= "other"\n').replace('providers.mock', 'providers.other'),
+  );
+  await crashAndRevive();
+  await shows(pane, /Start Anyway/);
+  t.regex((await box.pane(pane)).launch.reason, /^it exited with status 1, saying: \w[^[$]*`mock` not found/);
+  await box.run('send-keys', '-t', pane, '1');
+  t.deepEqual(await say(pane, 'banana'), ['banana']);
 });
 
 test('codex: text that its approval dialog drops is followed by no Enter', async t => {

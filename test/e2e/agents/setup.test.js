@@ -1,5 +1,5 @@
 import {execFileSync} from 'node:child_process';
-import {existsSync, rmSync} from 'node:fs';
+import {existsSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import test from '../../support/serial.js';
@@ -174,7 +174,7 @@ test('text that is sent or typed to an asking pane answers nothing', async t => 
   await box.run('queue', '-t', pane, 'add', 'brick');
   const terminal = await box.attach();
   await terminal.shows('Start Fresh');
-  terminal.keys(...'do-1-for-jk', 'Enter');
+  terminal.keys(...'fix-1-for-jk', 'Enter');
   await terminal.shows('Typing is ignored');
   terminal.keys('Down');
   await terminal.shows('› 2. Start Fresh');
@@ -253,6 +253,21 @@ test('an agent that went to a worktree of its own comes back there, and asks onc
   t.like(await box.pane(pane), asking('~/shop/side is gone, so it would work in ~/shop'));
   await box.run('send-keys', '-t', pane, '1');
   t.is((await launches(3))[2], `.|--add-dir|${box.home}|`);
+});
+
+test('a conversation follows its project to a new folder, after a headless turn too', async t => {
+  const box = new AgentSandbox(t);
+  const pane = await box.open('claude');
+  await box.say(pane, 'apple');
+  const {conversation} = await box.pane(pane);
+  await box.run('stop');
+  await box.attempt('resume', conversation, 'brick');
+  const former = box.project;
+  renameSync(former, (box.project = join(box.home, 'store')));
+  await box.run('adopt', former);
+  await box.run('-d');
+  t.is(await box.say(pane, 'again'), 'apple, again');
+  t.is(box.launches.at(-1).cwd, box.project);
 });
 
 test('a worktree that was never seen is found again by its name, or else asked about', async t => {
