@@ -1,6 +1,7 @@
 import {createHash, randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, statSync} from 'node:fs';
 import {dirname} from 'node:path';
+import {eventsOf} from '../../dist/agents/gemini/transcripts.js';
 import {agentStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
@@ -59,4 +60,11 @@ test("another project's files are left alone", async t => {
   const {driver, place, id, read, before} = await withChat(t, () => TURN);
   await driver.beforeLaunch(id, {...place, cwd: '/blog'});
   t.is(read(), before);
+});
+
+test("Gemini's own notices of an added folder and of leaving plan mode are no prompts", t => {
+  const kinds = content => eventsOf({id: 'a', type: 'user', content}).map(({kind}) => kind);
+  t.deepEqual(kinds('- **Workspace Directories:**\n  - /shop'), []);
+  t.deepEqual(kinds('User has manually exited Plan Mode. Switching to Default mode.'), []);
+  t.deepEqual(kinds('leave Plan Mode'), ['prompt']);
 });

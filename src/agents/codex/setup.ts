@@ -95,7 +95,9 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
 
   /** Before its first turn there is no record. An answer could look like this line, so it may only take permission away. */
   setupOnScreen(screen, options) {
-    const chosen = [...screen.matchAll(/^• Permission(?: selection requested:|s updated to) (.+?) *$/gm)].at(-1)?.[1] ?? '';
+    const chosen =
+      [...screen.matchAll(/^• Permission(?: selection requested:|s updated to) (.+?) *$/gm)].at(-1)?.[1] ??
+      '';
     const settings = PRESETS.get(chosen);
     const hasFullAccess = options.some(word => /^--yolo$|bypass-approvals|danger-full-access/.test(word));
     return settings && (chosen === READ_ONLY || hasFullAccess)

@@ -49,6 +49,10 @@ interface Entry {
   changes?: Message;
 }
 
+/** What Gemini itself puts in the user's role: its context, and its notices of an added folder and of leaving plan mode. */
+const INJECTED =
+  /^(<session_context>|- \*\*Workspace Directories:\*\*\n|User has manually exited Plan Mode\. )/;
+
 function playThrough(path: string): {header: Line | undefined; title: string | undefined; entries: Entry[]} {
   let entries = new Map<string, Entry>();
   let header: Line | undefined;
@@ -117,9 +121,7 @@ export function eventsOf({id, type, timestamp: time, content, toolCalls = []}: M
   if (type !== 'user') return /^Request cancelled/.test(text) ? [{kind: 'interruption'}] : [];
   if (text.includes('<state_snapshot>')) return [{kind: 'compaction'}];
   const results = resultsIn(content, time);
-  return results.length > 0 || text.startsWith('<session_context>')
-    ? results
-    : [{kind: 'prompt', text, id, time}];
+  return results.length > 0 || INJECTED.test(text) ? results : [{kind: 'prompt', text, id, time}];
 }
 
 async function projectOf(path: string): Promise<string | undefined> {

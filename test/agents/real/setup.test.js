@@ -1,5 +1,6 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {MockModel} from '../support/mock-model.js';
@@ -143,7 +144,10 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
 });
 
 test('claude: the setup follows an approved plan, /clear and its own /resume', async t => {
-  const {box, say, status, shows, command, request, stored, conversation, crashAndRevive} = await lab(t, 'claude');
+  const {box, say, status, shows, command, request, stored, conversation, crashAndRevive} = await lab(
+    t,
+    'claude',
+  );
   await box.run('-d');
   const other = await box.run('new-tab', '--agent', 'claude', '--', '--model', 'sonnet');
   await say(other, 'apricot');
@@ -155,7 +159,12 @@ test('claude: the setup follows an approved plan, /clear and its own /resume', a
   await box.run('send', '-t', pane, '--enter', 'TOOL ExitPlanMode {}');
   await status(pane, 'blocked');
   await shows(pane, /1\. Yes/);
-  await box.run('send-keys', '-t', pane, 'Enter');
+  // It ignores keys for a moment after it has opened a dialog.
+  await until(async () => {
+    await box.run('send-keys', '-t', pane, 'Enter');
+    await delay(500);
+    return (await box.pane(pane)).status !== 'blocked';
+  });
   await status(pane, 'done');
   const modeShown = async () => /[⏸⏵] ([a-z ]+) on\b[^⏸⏵]*$/.exec(await box.ask('capture', '-t', pane))?.[1];
   const mode = await until(async () => ![undefined, 'plan mode'].includes(await modeShown()) && modeShown());
