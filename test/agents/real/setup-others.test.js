@@ -158,7 +158,7 @@ async function crashAndRevive(box, env) {
 for (const [name, agent] of Object.entries(AGENTS)) {
   const {id = name, args = [], folder = 'sub', sent = () => [], variable, edit, question} = agent;
   test(`${name}: a changed setup holds however the conversation is reopened`, async t => {
-    const {box, model, say, hear, status} = await withRealAgents(t, name);
+    const {box, model, say, hear, status, recorded} = await withRealAgents(t, name);
     for (const folder of ['sub', '../extra']) mkdirSync(box.path(folder));
     agent.configure?.(box, model.url);
 
@@ -183,6 +183,8 @@ for (const [name, agent] of Object.entries(AGENTS)) {
     await box.run('-d');
     const pane = await box.run('new-tab', '--agent', id, '--', ...args);
     for (const prompt of ['apricot', 'banana']) await say(pane, prompt);
+    await recorded(await until(async () => (await box.pane(pane)).conversation), 2);
+    await box.run('checkpoint', 'unchanged', '-t', pane);
     await agent.changeModel(stepsIn(box, pane));
     await say(pane, 'cherry');
     const {conversation} = await box.pane(pane);
@@ -195,6 +197,9 @@ for (const [name, agent] of Object.entries(AGENTS)) {
 
     await crashAndRevive(box);
     await check(pane, 'revived');
+
+    await box.run('restore', 'unchanged', '-t', pane, '--scope', 'conversation', '--yes');
+    await check(pane, 'restored');
 
     await box.run('rewind', '-t', pane, '--turn', '2', '--yes');
     await check(pane, 'rewound');

@@ -45,6 +45,13 @@ async function lab(t, agent) {
   };
 }
 
+/** Tells Claude Code that the user trusts a folder. */
+function trust(box, folder) {
+  const settings = JSON.parse(readFileSync(box.path('../.claude.json'), 'utf8'));
+  settings.projects[folder] = {hasTrustDialogAccepted: true};
+  box.write('../.claude.json', JSON.stringify(settings));
+}
+
 /** The rows of a conversation's file. */
 function rowsOf(box, store, id) {
   const path = box.files(join(box.home, store)).findLast(path => path.endsWith(`${id}.jsonl`));
@@ -58,9 +65,7 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
   );
   const extra = box.path('../extra');
   mkdirSync(extra);
-  const settings = JSON.parse(readFileSync(box.path('../.claude.json'), 'utf8'));
-  settings.projects[extra] = {hasTrustDialogAccepted: true};
-  box.write('../.claude.json', JSON.stringify(settings));
+  trust(box, extra);
   await box.run('-d');
   const args = ['--permission-mode', 'acceptEdits', '--model', 'haiku', '--disallowedTools', 'WebFetch'];
   let pane = await box.run('new-tab', '--agent', 'claude', '--', ...args);
@@ -267,6 +272,20 @@ for (const {way, args = [], enter} of [
   });
 }
 
+test('claude: a folder that it was sent to with /cd is where it comes back', async t => {
+  const {box, say, command, crashAndRevive} = await lab(t, 'claude');
+  const other = box.path('../other');
+  mkdirSync(other);
+  trust(box, other);
+  const pane = await box.run('new-tab', '--agent', 'claude', '--', '--permission-mode', 'acceptEdits');
+  await say(pane, 'apricot');
+  await command(pane, `/cd ${other}`, /Moved to/);
+  await until(async () => (await box.pane(pane)).cwd === other);
+  await crashAndRevive();
+  t.is((await say(pane, 'TOOL Write {"file_path": "moved", "content": "x"}'))[0], 'apricot');
+  t.true(existsSync(join(other, 'moved')));
+});
+
 test('codex: permissions, plan mode, model and effort hold in every way of reopening', async t => {
   const {box, say, shows, command, request, stored, conversation, crashAndRevive, rewind} = await lab(
     t,
@@ -278,6 +297,8 @@ test('codex: permissions, plan mode, model and effort hold in every way of reope
   let pane = await box.run('new-tab', '--agent', 'codex', '--', ...args);
   const keys = (...keys) => box.run('send-keys', '-t', pane, ...keys);
   await say(pane, 'apricot');
+  await stored(pane, 1);
+  await box.run('checkpoint', 'unchanged', '-t', pane);
   await say(pane, 'blackberry');
   await command(pane, '/permissions', /4\. Read Only/);
   await keys('4');
@@ -309,6 +330,9 @@ test('codex: permissions, plan mode, model and effort hold in every way of reope
   await stored(pane, 3);
   await rewind(pane, 2, 'blackberry');
   await holds('rewind to before the changes', pane, 'elder');
+  await stored(pane, 2);
+  await box.run('restore', 'unchanged', '-t', pane, '--scope', 'conversation', '--yes');
+  await holds('restore', pane, 'damson');
   const {id} = await stored(pane, 2);
   await box.run('close', '-t', pane, '--yes');
   await box.run('--resume', id, '--auto-approve', 'fig');
