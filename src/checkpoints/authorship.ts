@@ -41,8 +41,15 @@ const LAST_MOMENTS_MS = 2000;
 
 const during = ({from, to}: Interval, at: number): boolean => at >= from - CLOCK_LAG_MS && at <= to + 1;
 
-const writes = ({written = []}: Call, path: string): boolean =>
-  written.some(target => isWithin(target, path));
+/** Whether a background command's text shows that it wrote a file at this time. A folder says less than a name. */
+function writes(
+  {from, to, written = [], writtenLast = []}: Call,
+  {path, at, hasRival}: {path: string; at: number; hasRival: boolean},
+): boolean {
+  if (writtenLast.includes(path)) return true;
+  const isAtEitherEnd = Math.min(at - from, to - at) < LAST_MOMENTS_MS;
+  return isAtEitherEnd && written.some(target => target === path || (!hasRival && isWithin(target, path)));
+}
 
 /** The user is free to work while a command runs in the background, so it is not enough that a file changed meanwhile. */
 function isLikelyAuthor({kind, from, to, background, written = []}: Call, at: number): boolean {
@@ -59,11 +66,12 @@ export function authorOf(
   const edits = inStep.filter(({paths}) => paths.includes(path));
   if (edits.some(edit => !exact || during(edit, at))) return 'named';
   const begun = inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
-  if (begun.some(tool => tool.background && writes(tool, path))) return 'probable';
+  const hasRival = rivals.some(rival => during(rival, at));
+  if (begun.some(tool => tool.background && writes(tool, {path, at, hasRival}))) return 'probable';
   const waiting = waits.some(({from, to}) => at > from && at < to - APPROVAL_MS);
   const running = waiting ? [] : begun;
   const isOwn = running.some(tool => isLikelyAuthor(tool, at));
-  if (isOwn && !rivals.some(rival => during(rival, at))) return 'probable';
+  if (isOwn && !hasRival) return 'probable';
   if (running.length > 0) return 'unclear';
   if (edits.length > 0) return 'both';
   return !exact && inStep.some(({kind, from}) => kind !== 'edit' && from <= at) ? 'unclear' : 'other';

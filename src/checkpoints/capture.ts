@@ -18,18 +18,27 @@ export interface Testimony extends Omit<Evidence, 'tools'> {
   home: string | undefined;
 }
 
-function callOf(span: ToolSpan, {root, home}: {root: string; home: string | undefined}): Call {
-  // The project's own folder, as in `cp x .`, would stand for every file in it.
-  const placed = (paths: string[]): string[] =>
-    paths.map(path => pathFrom(root, canonical(path))).filter(Boolean);
-  const {named, written, folders} = mentionsIn(span.command ?? '', {cwd: span.cwd ?? root, home});
-  return {
-    ...span,
-    paths: placed(span.paths),
-    named: placed(named),
-    written: placed(written),
-    folders: placed(folders),
+function callsOf(spans: readonly ToolSpan[], {root, home}: {root: string; home: string | undefined}): Call[] {
+  // Resolving links takes the disk, and a turn's commands repeat their words.
+  const known = new Map<string, string>();
+  const place = (path: string): string => {
+    if (!known.has(path)) known.set(path, pathFrom(root, canonical(path)));
+    return known.get(path) ?? '';
   };
+  // The project's own folder, as in `cp x .`, would stand for every file in it.
+  const placed = (paths: string[]): string[] => paths.map(place).filter(Boolean);
+  return spans.map(span => {
+    const mentions = mentionsIn(span.command ?? '', {cwd: span.cwd ?? root, home});
+    return {
+      ...span,
+      paths: placed(span.paths),
+      named: placed(mentions.named),
+      written: placed(mentions.written),
+      writtenLast: placed(mentions.writtenLast),
+      removed: placed(mentions.removed),
+      folders: placed(mentions.folders),
+    };
+  });
 }
 
 export class Capture {
@@ -98,7 +107,7 @@ export class Capture {
   async judge({spans, home, ...others}: Testimony): Promise<void> {
     const {project, entry} = this;
     const {root} = project;
-    const evidence = {...others, tools: spans?.map(span => callOf(span, {root, home}))};
+    const evidence = {...others, tools: spans && callsOf(spans, {root, home})};
     this.entry.changes = this.#seen.flatMap(seen => {
       const {path, from, to, since, time} = seen;
       const by = authorOf(seen, evidence);

@@ -30,15 +30,17 @@ async function changeTimes(
   const times = new Map(now.times);
   const lost = new Set([...(before?.times.keys() ?? [])].filter(path => !now.times.has(path)));
   const written = new Set(calls.flatMap(({written = []}) => written));
+  const removed = new Set(calls.flatMap(({removed = []}) => removed));
   const asked = [...new Set([...lost, ...written, ...calls.flatMap(({named = []}) => named)])];
   const found = await inBatches(asked, path => timeOf(root, path));
   for (const [index, path] of asked.entries()) {
     const {at, isGone} = found[index] ?? {};
-    if (at === undefined) continue;
+    // A word that names no file may be any of the command's text, which is not to be stored.
+    if (at === undefined || (isGone && !lost.has(path) && !removed.has(path))) continue;
     if (isGone && lost.has(path)) times.set(path, Math.min(Math.max(at, period.from), period.to));
     // A later change hides the time of one that the command's text shows.
     else if (written.has(path)) times.set(path, Math.min(at, period.to));
-    else if (!isGone) times.set(path, at);
+    else times.set(path, at);
   }
   return times;
 }

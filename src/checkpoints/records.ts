@@ -90,7 +90,7 @@ const journal = v.object({
   /** The permissions of the folders around those files before it, and those that it is to leave standing. */
   foldersBefore: v.array(v.tuple([path, v.number()])),
   foldersAfter: v.array(v.tuple([path, v.number()])),
-  /** The pane that it was asked for, which may work in another folder. */
+  /** The agent pane that it was asked for, or else the folder in which it was asked for. Either may lie elsewhere. */
   askedFor: v.optional(v.string()),
   move: v.optional(v.object({pane: v.string(), agent: v.string(), from: side, to: side})),
 });

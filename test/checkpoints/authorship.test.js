@@ -26,6 +26,20 @@ for (const [title, seen, evidence, author] of [
   ['a file changed early in a background command', {at: 5000}, writing(), 'unclear'],
   ['a file changed as that command ends', {at: 8900}, writing('/tmp/log'), 'probable'],
   ['a file in a folder that its text writes', {path: 'out/b', at: 5000}, writing('out'), 'probable'],
+  ['a file in that folder, changed in the middle', {path: 'out/b', at: 6500}, writing('out'), 'unclear'],
+  [
+    'a file in that folder, while another agent works',
+    {path: 'out/b', at: 5000},
+    {...writing('out'), rivals: [command]},
+    'unclear',
+  ],
+  ['a file that it wrote first, changed in the middle', {at: 6500}, writing('b'), 'unclear'],
+  [
+    'a file that it writes last, changed in the middle',
+    {at: 6500},
+    {tools: [{...slow, writtenLast: ['b']}]},
+    'probable',
+  ],
   ['another file, changed as such a command ends', {at: 8900}, writing('out'), 'unclear'],
   ['a file that its text writes, changed before it began', {at: 3000}, writing('b'), 'other'],
   [

@@ -18,6 +18,7 @@ export interface Start {
 }
 
 export class BackgroundWork {
+  readonly from = Date.now();
   readonly waits: Interval[] = [];
   /** The calls that hooks reported, which the transcripts may not have yet. */
   readonly spans: ToolSpan[] = [];
@@ -88,7 +89,7 @@ export class BackgroundWork {
         place: await this.actor.place,
         id: entry.conversations[0],
         since: entry.base.lookedAt,
-        launched: this.actor.launched,
+        launched: this.actor.launched?.(),
       })) ?? {};
     this.busy = spans.filter(
       ({background, to}) => background === 'subagent' || (background && to < Infinity),

@@ -127,7 +127,11 @@ export class Checkpoints {
   }
 
   beginActivity(root: string, owner: unknown): Activity {
-    const oldest = Math.min(Date.now(), ...[...this.turns].map(({activity}) => activity.from));
+    const oldest = Math.min(
+      Date.now(),
+      ...[...this.turns].map(({activity}) => activity.from),
+      ...[...this.background].map(({from}) => from),
+    );
     const activity = {root, owner, from: Date.now(), to: Infinity};
     this.#activity = [...this.#activity.filter(({to}) => to >= oldest), activity];
     return activity;

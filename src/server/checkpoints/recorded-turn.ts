@@ -31,7 +31,7 @@ export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
   look?: () => Promise<void> | undefined;
   goal: () => Goal | undefined;
   /** When the agent was started. By default, with the turn. */
-  launched?: number;
+  launched?: () => number | undefined;
 }
 
 /** An agent writes the end of a turn a moment after it says that the turn is over. */
@@ -83,7 +83,13 @@ export class RecordedTurn {
     };
     if (entry.base) {
       const owner = checkpoints.server.pane(pane);
-      const work = new BackgroundWork(checkpoints, actor, owner, Promise.resolve({project, entry}));
+      const launched = (): number | undefined => owner?.watch && owner.turns.launched;
+      const work = new BackgroundWork(
+        checkpoints,
+        {...actor, launched},
+        owner,
+        Promise.resolve({project, entry}),
+      );
       // An agent that outlived a restart still has its subagents.
       if (!owner?.watch) void work.end();
       return;
@@ -199,7 +205,7 @@ export class RecordedTurn {
       place: await this.actor.place,
       id,
       since: this.activity.from,
-      launched: this.actor.launched,
+      launched: this.actor.launched?.(),
     });
   }
 

@@ -75,10 +75,15 @@ export const otherFolders = (
     ? []
     : projects.filter(other => other !== project && entriesOf(other, conversation).length > 0);
 
+/** Whom a restore is made for: an agent's pane wherever it goes, or else the folder in which it was asked for. */
+export const askerOf = ({project, pane, conversation}: Focus): string =>
+  (conversation !== undefined && pane?.id) || project.root;
+
 /** The folder of the latest restore that was made here, or for this pane elsewhere. With no agent in focus, the worktrees within count too. */
-export function lastRestored({project, projects, pane, conversation}: Focus): Project {
+export function lastRestored(focus: Focus): Project {
+  const {project, projects, conversation} = focus;
   const isMeant = ({root, records: {restore}}: Project): boolean =>
-    (pane !== undefined && restore?.askedFor === pane.id) ||
+    restore?.askedFor === askerOf(focus) ||
     (conversation === undefined &&
       isWithin(project.root, root) &&
       worktreeAround(project.root, root) === root);

@@ -22,6 +22,7 @@ import {goalOf, sealGoal} from '../goals.js';
 import type {Pane} from '../pane/pane.js';
 import type {Call} from './call.js';
 import {
+  askerOf,
   type Focus,
   hasConversation,
   labelOf,
@@ -225,7 +226,7 @@ export async function proposalOf(call: Call, wish: Wish): Promise<Proposal> {
         rows,
         conversations,
         move,
-        askedFor: focus.pane?.id,
+        askedFor: askerOf(focus),
         note: `back to ${label}`,
       });
       if (!back || pane) return;

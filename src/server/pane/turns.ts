@@ -7,6 +7,7 @@ import {kindOfTool} from '../../agents/tool-kinds.js';
 import type {Checkpoint} from '../../checkpoints/records.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {within} from '../../model/within.js';
+import {processInfo} from '../../terminal/process-table.js';
 import type {BackgroundWork} from '../checkpoints/background-work.js';
 import type {Activity} from '../checkpoints/checkpoints.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';
@@ -41,11 +42,17 @@ export class PaneTurns {
 
   constructor(private readonly pane: Pane) {}
 
+  /** When the agent's process started, which may be before this server did. */
+  get launched(): number {
+    return this.#launched;
+  }
+
   /** The first snapshot reads every file, so it is taken before any turn waits for one. */
   agentStarted(): void {
     const {checkpoints} = this.pane.server;
     const site = siteOf(this.pane);
     this.#launched = Date.now();
+    void this.#learnLaunchTime();
     void checkpoints.attempt(site, async project => {
       await project.snapshot(checkpoints.limits);
       checkpoints.upkeep.changed(project, site.env);
@@ -131,6 +138,12 @@ export class PaneTurns {
     ]);
   }
 
+  async #learnLaunchTime(): Promise<void> {
+    const {watch} = this.pane;
+    const process = watch && (await processInfo(watch.pid));
+    if (process && this.pane.watch === watch) this.#launched = process.startedAt;
+  }
+
   get #background(): BackgroundWork | undefined {
     return [...this.pane.server.checkpoints.background].find(
       work => work.owner === this.pane && !work.isOver,
@@ -181,7 +194,7 @@ export class PaneTurns {
       origin: watch && {...watch.run.origin},
       place: Promise.resolve(watch?.run.place),
       goal: () => goalOf(pane),
-      launched: this.#launched,
+      launched: () => this.#launched,
       conversation: () => (known = pane.watch === watch ? (record.handle?.id ?? known) : known),
       look: () => watch?.look(),
     };

@@ -177,3 +177,57 @@ test('a restore goes to the worktree that has the work, and names the work in an
   await box.run('restore', '--undo', '--yes');
   t.deepEqual(texts(), ['old', 'new', 'old']);
 });
+
+test("another pane's command stays a rival until a subagent's work has been judged", async t => {
+  const box = sandbox(t);
+  const other = await box.agent();
+  const pane = await box.agent('do spawn run touch ../began && sh ../wait.sh');
+  await until(() => box.read('../began') !== undefined);
+  const before = await box.checkpoint(pane, 'before', 1);
+  await box.prompt(other, 'do run echo theirs > b.txt');
+  box.write('../go', '');
+  await box.captured(pane, 'the subagent is done');
+  await box.listed(other);
+  await box.prompt(pane, 'two');
+  t.deepEqual(await box.foreseen('-t', pane, before), {'b.txt': 'unclear'});
+});
+
+test("a subagent's command that outlives a restart is still its conversation's", async t => {
+  const box = sandbox(t);
+  box.write('../serve.sh', 'sh ../wait.sh; echo new; until [ -e ../end ]; do sleep 0.05; done\n');
+  const pane = await box.agent('do spawn run sh ../serve.sh >> a.txt');
+  const before = await box.checkpoint(pane, 'before', 1);
+  await box.run('restart');
+  await box.prompt(pane, 'two');
+  box.write('../go', '');
+  await until(() => box.read('a.txt') !== 'old');
+  await box.prompt(pane, 'three');
+  t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'probable*'});
+});
+
+test("a command's words are not stored as the names of files", async t => {
+  const box = sandbox(t);
+  box.write('../settings/env', 'A=1\n');
+  box.write('../settings/old', '');
+  const pane = await box.agent(
+    'do run cd ../settings && sed -i -e s/A/B/ -e s/1/quince/ env && truncate -s 4321 env && rm old',
+  );
+  t.deepEqual(await missed(box, await box.checkpoint(pane, 'before', 1)), {
+    [box.path('../settings/env')]: 'outside',
+    [box.path('../settings/old')]: 'outside',
+  });
+});
+
+test('a shell that has gone to another project does not undo the restore that it made in this one', async t => {
+  const box = sandbox(t);
+  await box.run('-d');
+  await box.exec(['git', 'init', '-q', '../second']);
+  await box.enter(
+    '%1',
+    'reprise checkpoint first && echo new > a.txt && reprise restore first --all --yes; echo made-$?',
+  );
+  await box.captured('%1', 'made-0');
+  await box.enter('%1', 'cd ../second && reprise restore --undo --yes; echo undone-$?');
+  await box.captured('%1', 'undone-1');
+  t.is(box.read('a.txt'), 'old');
+});
