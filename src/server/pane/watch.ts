@@ -5,6 +5,7 @@
  */
 import {stripVTControlCharacters} from 'node:util';
 import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
+import {isId, isStored} from '../../agents/store.js';
 import type {Probed} from '../../agents/versions.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {jobOf} from '../../terminal/process-table.js';
@@ -104,7 +105,7 @@ export class AgentWatch {
     } else if (status === 'unknown') this.#atWork.delete(id);
     else if (this.run.agent.resume.inStatus) {
       // One that starts while another is at work is a subagent's.
-      if (this.#atWork.size === 0) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: false}));
+      if (this.#atWork.size === 0) void this.#inTurn(() => this.#adoptReported(id));
       this.#atWork.add(id);
     }
   }
@@ -158,6 +159,13 @@ export class AgentWatch {
     if (id !== undefined && !known) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
     await this.look({thorough: true});
     this.#over = true;
+  }
+
+  /** A report's id need not be a conversation's: one that is too long for the report is replaced by a made-up one. */
+  async #adoptReported(id: string): Promise<void> {
+    const {place, driver} = this.run;
+    if (isId(id) && (await isStored(place, driver, id)) !== false)
+      await this.tracker.adopt(id, {keepsTelling: false});
   }
 
   #lookAtSetup(cwd: string | undefined, thorough: boolean): Promise<void> {
