@@ -128,11 +128,7 @@ export class RecordedTurn {
     const [goal, conversation] = [this.actor.goal(), this.actor.conversation()];
     activity.to = Math.min(activity.to, Date.now());
     const after = (this.#after = this.before.then(before => before && this.#take('after', goal)));
-    // In order, since each is numbered by those before it.
-    const earlier = [...checkpoints.turns]
-      .filter(turn => turn.activity.owner === activity.owner)
-      .map(turn => turn.#settling);
-    this.#settling = Promise.all([after, ...earlier])
+    this.#settling = Promise.all([after, ...this.#judgingsBefore()])
       .then(() => this.#settle(conversation))
       .catch(log)
       .finally(() => {
@@ -150,13 +146,23 @@ export class RecordedTurn {
 
   /** One that is still under way is judged by what it has done so far. */
   async catchUp(): Promise<void> {
-    if (!this.#after) this.#settling = this.#settling.then(() => this.#judgeSoFar()).catch(log);
+    if (!this.#after)
+      this.#settling = Promise.all(this.#judgingsBefore())
+        .then(() => this.#judgeSoFar())
+        .catch(log);
     await this.#settling;
   }
 
   /** For when the server may be about to exit. The next one settles what takes longer. */
   async settledSoon(): Promise<void> {
     await within(HOLD_MS, this.#settling);
+  }
+
+  /** Its own and its owner's other turns'. Turns are judged in order, since each is numbered by those before it. */
+  #judgingsBefore(): Promise<void>[] {
+    return [...this.checkpoints.turns]
+      .filter(turn => turn.activity.owner === this.activity.owner)
+      .map(turn => turn.#settling);
   }
 
   async #begin(): Promise<Checkpoint | undefined> {
