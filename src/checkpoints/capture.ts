@@ -66,6 +66,10 @@ export class Capture {
     return {time, tree, skipped, lookedAt};
   }
 
+  get sawChanges(): boolean {
+    return this.#seen.length > 0;
+  }
+
   /** Between the two checkpoints, it tells one tool call's changes from what came before and after. `given` is a snapshot that is there already. */
   mark(given?: Taken): Promise<Taken> {
     const marking = this.#queue.then(async () => {

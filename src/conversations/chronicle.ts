@@ -2,13 +2,15 @@
 import type {Place} from '../agents/store.js';
 import {loadTranscripts, type Source, type Step} from '../agents/transcripts/format.js';
 import {type About, turnsOf} from '../agents/transcripts/turns.js';
-import type {ToolSpan, TurnMark} from '../model/turn.js';
+import type {ToolSpan, Turn, TurnMark} from '../model/turn.js';
 import {titleFrom} from './turn-text.js';
 
 export interface Chronicle {
   title: string;
   turns: TurnMark[];
   spans: ToolSpan[];
+  /** If the last turn has no end yet, the last time that it shows. Otherwise Infinity. */
+  knownUntil: number;
   /** It has started a subagent, or left a command running, so files may change between its turns. */
   worksInBackground: boolean;
 }
@@ -30,15 +32,26 @@ async function subagentSpans(steps: Iterable<Step>, {cwd}: About): Promise<ToolS
   });
 }
 
+function lastKnownTime({time, conclusion, interrupted, tools, spans}: Turn): number {
+  // A call with no result makes a turn count as interrupted, though the result may only be late.
+  if ((conclusion !== '' || interrupted) && tools.every(({result}) => result !== null)) return Infinity;
+  return spans.reduce(
+    (last, {from, to, background}) => Math.max(last, to < Infinity && !background ? to : from),
+    Date.parse(time ?? '') || 0,
+  );
+}
+
 export async function readChronicle(source: Source, place: Place, period: Period): Promise<Chronicle> {
   const {since, launched = since} = period;
   const transcripts = await loadTranscripts(place.agent);
   const about: About = {};
   const turns: TurnMark[] = [];
   let [spans, endless, hasSubagents]: [ToolSpan[], ToolSpan[], boolean] = [[], [], false];
+  let knownUntil = Infinity;
   for await (const turn of turnsOf(transcripts.steps(source, place), about)) {
     const {number, id, time, at} = turn;
     turns.push({number, id, time, at, prompt: titleFrom(turn.prompt)});
+    knownUntil = lastKnownTime(turn);
     hasSubagents ||= turn.subthreads.length > 0;
     // A detached command learns of its end from a later turn, so it is sifted once all are read.
     spans.push(...turn.spans.filter(({to, background}) => background ?? (to >= since && to < Infinity)));
@@ -62,6 +75,7 @@ export async function readChronicle(source: Source, place: Place, period: Period
     title: titleFrom(title ?? turns[0]?.prompt ?? ''),
     turns,
     spans: [...spans, ...endless],
+    knownUntil,
     worksInBackground: hasSubagents || Boolean(subagents?.length) || spans.some(({background}) => background),
   };
 }

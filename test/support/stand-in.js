@@ -11,6 +11,7 @@
 // As Claude Code it also has tools, and runs Reprise's hooks if STAND_IN_HOOKS is set. `do STEP; STEP` takes
 // these steps: `edit FILE TEXT`, `run COMMAND`, `hold FILE`, `spawn STEP, STEP`, which gives steps to a subagent
 // that runs on after the turn, `enter FOLDER`, which moves the agent there, and `quit`, which interrupts the turn.
+// After `lag MS` the rest of the turn's rows are written only once the turn is over, one every MS milliseconds.
 //
 // Each launch adds `{agent, args, cwd, pid, env}` to ~/launches.jsonl.
 import {exec, execFileSync} from 'node:child_process';
@@ -145,6 +146,7 @@ let draft = '';
 let pasting = false;
 let unread = '';
 let unblock;
+let lagging;
 let turns = Promise.resolve();
 
 function prompts() {
@@ -173,11 +175,22 @@ async function appears(file) {
 }
 
 function record(content, more, subagent) {
+  const timestamp = new Date().toISOString();
+  if (lagging) return lagging.rows.push([content, {timestamp, ...more}, subagent]);
   const path = agent.find(id) ?? agent.place(id);
   appendFileSync(
     inFolder(subagent ? path.replace(/\.jsonl$/, `/subagents/agent-${subagent}.jsonl`) : path),
     `${JSON.stringify({...agent.row(id, content), ...more})}\n`,
   );
+}
+
+async function recordLateRows() {
+  const {rows = [], pause} = lagging ?? {};
+  lagging = undefined;
+  for (const row of rows) {
+    await delay(pause);
+    record(...row);
+  }
 }
 
 function hook(event, details) {
@@ -212,6 +225,7 @@ async function takeSteps(steps, subagent) {
       print(`holding for ${first}\n`);
       await appears(first);
     } else if (word === 'spawn') void runSubagent(command);
+    else if (word === 'lag') lagging = {rows: [], pause: Number(first)};
     else if (word === 'enter') {
       process.chdir(first);
       report('working');
@@ -246,8 +260,10 @@ async function answer(prompt) {
     report('working');
   }
   print(`heard: ${prompts().join(', ')}\n> `);
+  if (name === 'claude' && word !== 'fail') record([{type: 'text', text: 'done'}], {type: 'assistant'});
   if (word !== 'fail') hook('turn-end');
   report(word === 'fail' ? 'error' : 'done');
+  await recordLateRows();
 }
 
 function submit(prompt) {

@@ -2,7 +2,6 @@
  * One stretch of an agent's work, from its "before" snapshot until it is settled. To settle it is to find it
  * in the transcript, which gives its number and the times of its tool calls, and to judge its changes by those.
  */
-import {setTimeout as delay} from 'node:timers/promises';
 import type {Place} from '../../agents/store.js';
 import {hasTranscripts} from '../../agents/transcripts/format.js';
 import {Capture} from '../../checkpoints/capture.js';
@@ -20,6 +19,7 @@ import {BackgroundWork, type Start} from './background-work.js';
 import {type Activity, type Checkpoints, skippedNote} from './checkpoints.js';
 import type {Site} from './site.js';
 import {chronicleOf, sealStanding, standingAt} from './standing.js';
+import {hasOpenCall, readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
 
 /** Whoever takes the turn. */
 export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
@@ -34,9 +34,6 @@ export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
   launched?: () => number | undefined;
 }
 
-/** An agent writes the end of a turn a moment after it says that the turn is over. */
-const PAUSES_MS = [150, 400, 1000];
-
 /** The longest that an agent is held at either end of a turn. */
 const HOLD_MS = 5000;
 
@@ -46,7 +43,7 @@ export class RecordedTurn {
   /** The conversation that its hook named. */
   conversation: string | undefined;
   readonly waits: Interval[] = [];
-  /** The calls that hooks reported, which the transcripts may not have yet. */
+  /** What the transcripts may not have yet: the calls that hooks reported, or else the turn's unrecorded part. */
   readonly spans: ToolSpan[] = [];
   /** Undefined if it could not be taken. */
   readonly before: Promise<Checkpoint | undefined>;
@@ -237,33 +234,44 @@ export class RecordedTurn {
     await this.#judge(this.#capture, id, await this.#read(id));
   }
 
+  /** `expected` is the conversation that the turn was last thought to be in. */
+  async #find(capture: Capture, expected: string | undefined): Promise<Reading> {
+    const {activity, actor, prompted} = this;
+    await actor.look?.();
+    let reading: Reading = {id: expected, chronicle: undefined, isComplete: false};
+    // The user may have gone on to another conversation, or the pane may only now have found this one.
+    for (const id of new Set([expected, this.conversation ?? actor.conversation() ?? expected])) {
+      const chronicle = await this.#read(id);
+      const found = chronicle && turnDuring(activity, chronicle.turns, this.#earlier(capture, id ?? ''));
+      const isComplete =
+        chronicle !== undefined &&
+        found !== undefined &&
+        (found.began || !(prompted || capture.sawChanges)) &&
+        !hasOpenCall(activity, chronicle) &&
+        !this.#unrecorded(chronicle);
+      if (found?.began || id === expected || expected === undefined) reading = {id, chronicle, isComplete};
+      if (found?.began) break;
+    }
+    return reading;
+  }
+
+  /** An agent whose hook announced the turn has reported each of its calls too. */
+  #unrecorded(chronicle: Chronicle | undefined): ToolSpan | undefined {
+    return chronicle && !this.prompted ? unrecordedPart(this.activity, chronicle) : undefined;
+  }
+
   async #settle(atEnd: string | undefined): Promise<void> {
     const capture = this.#capture;
     if (!capture || !(await this.before)) return;
     const {project, entry} = capture;
     const place = await this.actor.place;
     const isReadable = place !== undefined && hasTranscripts(place.agent);
-    let [id, chronicle] = [this.conversation ?? atEnd, undefined as Chronicle | undefined];
-    for (const pause of isReadable ? PAUSES_MS : []) {
-      await delay(pause);
-      await this.actor.look?.();
-      const now = this.conversation ?? this.actor.conversation() ?? id;
-      // The user may have gone on to another conversation, or the pane may only now have found this one.
-      for (const candidate of new Set([id, now])) {
-        const read = await this.#read(candidate);
-        const began =
-          read && turnDuring(this.activity, read.turns, this.#earlier(capture, candidate ?? ''))?.began;
-        if (began || candidate === id || id === undefined) [id, chronicle] = [candidate, read];
-        if (began) break;
-      }
-      const found = chronicle && turnDuring(this.activity, chronicle.turns, this.#earlier(capture, id ?? ''));
-      if (
-        found &&
-        (found.began || !this.prompted) &&
-        chronicle?.spans.every(({from, to, background}) => background ?? (to < Infinity || from === 0))
-      )
-        break;
-    }
+    const assumed = this.conversation ?? atEnd;
+    const {id, chronicle} = isReadable
+      ? await readCaughtUp(this.activity, assumed, expected => this.#find(capture, expected))
+      : {id: assumed, chronicle: undefined};
+    const unrecorded = this.#unrecorded(chronicle);
+    if (unrecorded) this.spans.push(unrecorded);
     const began = await this.#judge(capture, id, chronicle);
     if (id !== undefined && chronicle?.worksInBackground) {
       const parts = {conversations: [id], checkpoints: [], changes: [], misses: undefined};
