@@ -70,15 +70,6 @@ export class Setups {
     return this.#writes > 0;
   }
 
-  async stored(key: ConversationKey): Promise<Setup | undefined> {
-    const label = labelOf(key);
-    const text = await readFile(this.#fileOf(label), 'utf8').catch(() => '');
-    const parsed = v.safeParse(storedSetupSchema, parseRecord(text));
-    return (
-      this.#unsaved.get(label) ?? (parsed.success ? openSetup(this.store, label, parsed.output) : undefined)
-    );
-  }
-
   /** A setup that lacks its options is not saved, since the file may have them under a key that will be back. */
   save(key: ConversationKey, setup: Setup): Promise<void> {
     if (setup.locked) return this.#saving;
@@ -102,7 +93,7 @@ export class Setups {
    * conversation that was had outside Reprise, and then all that the conversation records counts.
    */
   async current(key: ConversationKey, reader: Reader, assumed: Setup): Promise<Setup> {
-    const stored = await this.stored(key);
+    const stored = await this.#stored(key);
     const isUsable = stored && (!stored.locked || assumed.at === 0);
     const setup = await this.caughtUp(isUsable ? stored : {...assumed, at: 0}, key.id, reader);
     return this.#afterMoves(stored ? setup : this.#withoutHeadlessPolicy(setup, key.id));
@@ -130,6 +121,16 @@ export class Setups {
         .filter(([name, value]) => value !== '' && matchesAny(name, patterns))
         .map(([name, value]) => [name, fingerprint(name, value)]),
     );
+  }
+
+  async #stored(key: ConversationKey): Promise<Setup | undefined> {
+    const label = labelOf(key);
+    const text = await readFile(this.#fileOf(label), 'utf8').catch(() => '');
+    // Asked after the reading, since a save may have begun meanwhile.
+    const unsaved = this.#unsaved.get(label);
+    if (unsaved) return unsaved;
+    const parsed = v.safeParse(storedSetupSchema, parseRecord(text));
+    return parsed.success ? openSetup(this.store, label, parsed.output) : undefined;
   }
 
   #afterMoves(setup: Setup): Setup {

@@ -1,7 +1,7 @@
 /** Codex records its settings with each turn, and at once when the user changes one. */
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
-import {readStart} from '../file-ends.js';
+import {variablesNamedIn} from '../named-variables.js';
 import type {Aspects, SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
 
@@ -106,8 +106,5 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
   },
 
   /** A provider of the user's own names the variable that holds its key. */
-  async variables({home}) {
-    const settings = await readStart(join(home, 'config.toml'));
-    return Array.from(settings.matchAll(/\benv_key\s*=\s*["'](\w+)["']/g), ([, name = '']) => name);
-  },
+  variables: ({home}) => variablesNamedIn([join(home, 'config.toml')], /\benv_key\s*=\s*["'](\w+)["']/g),
 };

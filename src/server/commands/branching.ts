@@ -107,6 +107,7 @@ async function goBack(
   {pane, found}: Subject,
   {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
 ): Promise<void> {
+  // This refuses before the question. The setup can change while that is open, so it is read again after.
   await reopenable(call, found);
   const question = resend
     ? `Take turn ${turn.number} again in pane ${pane.id}?`

@@ -98,6 +98,7 @@ export async function answerPrompt(call: Resuming, id: string, prompt: string): 
     const named = await conversationNamed(call, id);
     [result.id, result.agent] = [named.summary.id, named.summary.agent];
     let found = await reopenable(call, named);
+    // The turn checks this again, but the user should not be asked about one that cannot run.
     if (!flags.fork) await checkFree(call, found);
     const setup = await agreedSetup(call, found);
     if (flags.fork) {

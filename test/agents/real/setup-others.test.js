@@ -148,17 +148,10 @@ function stepsIn(box, pane) {
   return {press, command, pick};
 }
 
-/** Listing first brings every record up to date, in place of the second that a crash may cost. */
-async function crashAndRevive(box, env) {
-  await box.ask('list');
-  await box.crash();
-  await box.run('revive', {env});
-}
-
 for (const [name, agent] of Object.entries(AGENTS)) {
   const {id = name, args = [], folder = 'sub', sent = () => [], variable, edit, question} = agent;
   test(`${name}: a changed setup holds however the conversation is reopened`, async t => {
-    const {box, model, say, hear, status, recorded} = await withRealAgents(t, name);
+    const {box, model, say, hear, status, recorded, crashAndRevive} = await withRealAgents(t, name);
     for (const folder of ['sub', '../extra']) mkdirSync(box.path(folder));
     agent.configure?.(box, model.url);
 
@@ -195,7 +188,7 @@ for (const [name, agent] of Object.entries(AGENTS)) {
     await check(fork, 'forked');
     await box.run('close', '-t', fork, '--yes');
 
-    await crashAndRevive(box);
+    await crashAndRevive();
     await check(pane, 'revived');
 
     await box.run('restore', 'unchanged', '-t', pane, '--scope', 'conversation', '--yes');
@@ -218,7 +211,7 @@ for (const [name, agent] of Object.entries(AGENTS)) {
     const reopened = await box.run('resume', conversation);
     await check(reopened, 'reopened');
 
-    await crashAndRevive(box, {[variable]: `${model.url}/other`});
+    await crashAndRevive({[variable]: `${model.url}/other`});
     await box.captured(reopened, variable);
     t.like(await box.pane(reopened), {pid: null});
   });
@@ -226,7 +219,7 @@ for (const [name, agent] of Object.entries(AGENTS)) {
 
 for (const name of ['gemini', 'copilot', 'qwen']) {
   test(`${name}: a worktree that it made for itself is where it comes back`, async t => {
-    const {box, model, say, recorded} = await withRealAgents(t, name);
+    const {box, model, say, recorded, crashAndRevive} = await withRealAgents(t, name);
     await box.exec(['sh', '-c', REPOSITORY]);
     const worktrees = async () =>
       (await box.exec(['git', 'worktree', 'list', '--porcelain'])).stdout.match(/(?<=^worktree ).*/gm);
@@ -241,7 +234,7 @@ for (const name of ['gemini', 'copilot', 'qwen']) {
     await recorded((await box.pane(pane)).conversation, 1);
     const [, worktree] = await worktrees();
 
-    await crashAndRevive(box);
+    await crashAndRevive();
     t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
     t.true(model.requests.find(({prompts}) => prompts.at(-1) === 'banana').body.includes(worktree));
     t.like(await box.pane(pane), {cwd: worktree});
@@ -260,7 +253,7 @@ test('qwen: a fork stays in the worktree that a tool entered', async t => {
 });
 
 test('gemini: a prompt for a revived conversation waits until its turns are loaded', async t => {
-  const {box, say, recorded} = await withRealAgents(t, 'gemini');
+  const {box, say, recorded, crashAndRevive} = await withRealAgents(t, 'gemini');
   await box.run('-d');
   const pane = await box.run('new-tab', '--agent', 'gemini');
   await say(pane, 'apricot');
@@ -268,18 +261,18 @@ test('gemini: a prompt for a revived conversation waits until its turns are load
   // With its own checkpoints on, it shows its composer and then waits for git before it loads anything.
   editJson(box, '../.gemini/settings.json', ({general}) => (general.checkpointing = {enabled: true}));
   box.install('git', '#!/bin/sh\n[ "$1" = --version ] && sleep 4\nexec /usr/bin/git "$@"\n');
-  await crashAndRevive(box);
+  await crashAndRevive();
   t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
 });
 
 test('copilot: what was chosen before the first prompt holds, though it is recorded only then', async t => {
-  const {box, model, say, status, recorded} = await withRealAgents(t, 'copilot');
+  const {box, model, say, status, recorded, crashAndRevive} = await withRealAgents(t, 'copilot');
   await box.run('-d');
   const pane = await box.run('new-tab', '--agent', 'copilot', '--', '--yolo', '--model', 'first');
   const {press, command} = stepsIn(box, pane);
   await status(pane, 'idle');
   await press('BTab', 'Plan ·');
-  await crashAndRevive(box);
+  await crashAndRevive();
   await status(pane, 'idle');
   t.regex(await box.ask('capture', '-t', pane), /Plan · Allow All/);
 
@@ -288,7 +281,7 @@ test('copilot: what was chosen before the first prompt holds, though it is recor
   await box.ask('list');
   await say(pane, 'apricot');
   await recorded((await box.pane(pane)).conversation, 1);
-  await crashAndRevive(box);
+  await crashAndRevive();
   await say(pane, 'banana');
   t.like(
     model.requests.findLast(({prompts}) => prompts.at(-1)?.includes('banana')),

@@ -30,12 +30,6 @@ async function lab(t, agent) {
       await box.ask('send', '-t', pane, '--enter', line);
       await shows(pane, answer);
     },
-    /** Listing first brings every record up to date, in place of the second that a crash may cost. */
-    async crashAndRevive() {
-      await box.ask('list');
-      await box.crash();
-      await box.run('revive');
-    },
     /** A rewind leaves the turn's prompt in the composer. */
     async rewind(pane, turn, prompt) {
       await box.run('rewind', '-t', pane, '--turn', String(turn), '--yes');

@@ -207,5 +207,11 @@ export async function withRealAgents(t, ...agents) {
       const shown = await box.ask('show', '--json', id).then(JSON.parse, () => undefined);
       return shown?.turns?.length === count && shown.turns.at(-1).answer && shown;
     });
-  return {box, model, hear, say, status, recorded};
+  /** Listing first brings every record up to date, in place of the second that a crash may cost. */
+  const crashAndRevive = async env => {
+    await box.ask('list');
+    await box.crash();
+    await box.run('revive', {env});
+  };
+  return {box, model, hear, say, status, recorded, crashAndRevive};
 }
