@@ -9,8 +9,10 @@ export interface Chronicle {
   title: string;
   turns: TurnMark[];
   spans: ToolSpan[];
-  /** If the last turn has no end yet, the last time that it shows. Otherwise Infinity. */
+  /** If the last turn has no end yet, the latest time in its prompt and its spans. Otherwise Infinity. */
   knownUntil: number;
+  /** The place of the last turn's last event, which shows whether the transcript has grown. */
+  endAt: number;
   /** It has started a subagent, or left a command running, so files may change between its turns. */
   worksInBackground: boolean;
 }
@@ -47,11 +49,11 @@ export async function readChronicle(source: Source, place: Place, period: Period
   const about: About = {};
   const turns: TurnMark[] = [];
   let [spans, endless, hasSubagents]: [ToolSpan[], ToolSpan[], boolean] = [[], [], false];
-  let knownUntil = Infinity;
+  let [knownUntil, endAt] = [Infinity, 0];
   for await (const turn of turnsOf(transcripts.steps(source, place), about)) {
     const {number, id, time, at} = turn;
     turns.push({number, id, time, at, prompt: titleFrom(turn.prompt)});
-    knownUntil = lastKnownTime(turn);
+    [knownUntil, endAt] = [lastKnownTime(turn), turn.endAt];
     hasSubagents ||= turn.subthreads.length > 0;
     // A detached command learns of its end from a later turn, so it is sifted once all are read.
     spans.push(...turn.spans.filter(({to, background}) => background ?? (to >= since && to < Infinity)));
@@ -76,6 +78,7 @@ export async function readChronicle(source: Source, place: Place, period: Period
     turns,
     spans: [...spans, ...endless],
     knownUntil,
+    endAt,
     worksInBackground: hasSubagents || Boolean(subagents?.length) || spans.some(({background}) => background),
   };
 }

@@ -8,10 +8,11 @@
 //   /clear       starts another conversation            /exit   exits, with a status if one follows
 //   /help        starts no turn
 //
-// As Claude Code it also has tools, and runs Reprise's hooks if STAND_IN_HOOKS is set. `do STEP; STEP` takes
-// these steps: `edit FILE TEXT`, `run COMMAND`, `hold FILE`, `spawn STEP, STEP`, which gives steps to a subagent
-// that runs on after the turn, `enter FOLDER`, which moves the agent there, and `quit`, which interrupts the turn.
-// After `lag MS` the rest of the turn's rows are written only once the turn is over, one every MS milliseconds.
+// As Claude Code it also has tools, and runs Reprise's hooks if STAND_IN_HOOKS is set (if to `turns`, none for
+// tools). `do STEP; STEP` takes these steps: `edit FILE TEXT`, `run COMMAND`, `hold FILE`, `spawn STEP, STEP`,
+// which gives steps to a subagent that runs on after the turn, `enter FOLDER`, which moves the agent there, and
+// `quit`, which interrupts the turn. After `lag MS` the rest of the turn's rows are written only once the turn is
+// over, one every MS milliseconds. As the first step, it holds back the prompt's row too.
 //
 // Each launch adds `{agent, args, cwd, pid, env}` to ~/launches.jsonl.
 import {exec, execFileSync} from 'node:child_process';
@@ -194,6 +195,7 @@ async function recordLateRows() {
 }
 
 function hook(event, details) {
+  if (env.STAND_IN_HOOKS === 'turns' && event.startsWith('tool')) return;
   if (env.STAND_IN_HOOKS && env.REPRISE_HOOK)
     execFileSync(env.REPRISE_NODE, [env.REPRISE_HOOK, event], {
       input: JSON.stringify({session_id: id, cwd: process.cwd(), ...details}),
@@ -225,7 +227,7 @@ async function takeSteps(steps, subagent) {
       print(`holding for ${first}\n`);
       await appears(first);
     } else if (word === 'spawn') void runSubagent(command);
-    else if (word === 'lag') lagging = {rows: [], pause: Number(first)};
+    else if (word === 'lag') lagging ??= {rows: [], pause: Number(first)};
     else if (word === 'enter') {
       process.chdir(first);
       report('working');
@@ -251,6 +253,7 @@ async function answer(prompt) {
   if (word === 'late') await appears(operand);
   report('working');
   hook('turn-start');
+  if (word === 'do' && operand === 'lag') await takeSteps([prompt.slice(3).split('; ')[0]]);
   record(prompt);
   if (word === 'do' && !(await takeSteps(prompt.slice(3).split('; ')))) return report('idle');
   if (word === 'hold') await appears(operand);

@@ -19,7 +19,7 @@ import {BackgroundWork, type Start} from './background-work.js';
 import {type Activity, type Checkpoints, skippedNote} from './checkpoints.js';
 import type {Site} from './site.js';
 import {chronicleOf, sealStanding, standingAt} from './standing.js';
-import {hasOpenCall, readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
+import {readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
 
 /** Whoever takes the turn. */
 export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
@@ -32,6 +32,8 @@ export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
   goal: () => Goal | undefined;
   /** When the agent was started. By default, with the turn. */
   launched?: () => number | undefined;
+  /** When a prompt was last submitted to it. */
+  promptedAt?: () => number | undefined;
 }
 
 /** The longest that an agent is held at either end of a turn. */
@@ -47,6 +49,7 @@ export class RecordedTurn {
   readonly spans: ToolSpan[] = [];
   /** Undefined if it could not be taken. */
   readonly before: Promise<Checkpoint | undefined>;
+  readonly #wasCutShort: boolean;
   #capture: Capture | undefined;
   #after: Promise<Checkpoint | undefined> | undefined;
   #settling: Promise<void> = Promise.resolve();
@@ -62,6 +65,7 @@ export class RecordedTurn {
   ) {
     checkpoints.turns.add(this);
     this.#capture = left;
+    this.#wasCutShort = left?.entry.checkpoints.length === 1;
     this.before = left ? Promise.resolve(left.entry.checkpoints[0]) : this.#begin();
   }
 
@@ -123,10 +127,11 @@ export class RecordedTurn {
     if (this.#after) return this.#after;
     const {checkpoints, activity} = this;
     const [goal, conversation] = [this.actor.goal(), this.actor.conversation()];
+    const promptedAt = this.actor.promptedAt?.();
     activity.to = Math.min(activity.to, Date.now());
     const after = (this.#after = this.before.then(before => before && this.#take('after', goal)));
     this.#settling = Promise.all([after, ...this.#judgingsBefore()])
-      .then(() => this.#settle(conversation))
+      .then(() => this.#settle(conversation, promptedAt))
       .catch(log)
       .finally(() => {
         this.#capture?.release();
@@ -236,42 +241,35 @@ export class RecordedTurn {
 
   /** `expected` is the conversation that the turn was last thought to be in. */
   async #find(capture: Capture, expected: string | undefined): Promise<Reading> {
-    const {activity, actor, prompted} = this;
-    await actor.look?.();
-    let reading: Reading = {id: expected, chronicle: undefined, isComplete: false};
+    await this.actor.look?.();
+    let reading: Reading = {id: expected};
     // The user may have gone on to another conversation, or the pane may only now have found this one.
-    for (const id of new Set([expected, this.conversation ?? actor.conversation() ?? expected])) {
+    for (const id of new Set([expected, this.conversation ?? this.actor.conversation() ?? expected])) {
       const chronicle = await this.#read(id);
-      const found = chronicle && turnDuring(activity, chronicle.turns, this.#earlier(capture, id ?? ''));
-      const isComplete =
-        chronicle !== undefined &&
-        found !== undefined &&
-        (found.began || !(prompted || capture.sawChanges)) &&
-        !hasOpenCall(activity, chronicle) &&
-        !this.#unrecorded(chronicle);
-      if (found?.began || id === expected || expected === undefined) reading = {id, chronicle, isComplete};
-      if (found?.began) break;
+      const found = chronicle && turnDuring(this.activity, chronicle.turns, this.#earlier(capture, id ?? ''));
+      if (found?.began) return {id, chronicle, began: true};
+      if (id === expected || expected === undefined) reading = {id, chronicle, began: found?.began};
     }
     return reading;
   }
 
-  /** An agent whose hook announced the turn has reported each of its calls too. */
-  #unrecorded(chronicle: Chronicle | undefined): ToolSpan | undefined {
-    return chronicle && !this.prompted ? unrecordedPart(this.activity, chronicle) : undefined;
-  }
-
-  async #settle(atEnd: string | undefined): Promise<void> {
+  async #settle(atEnd: string | undefined, promptedAt: number | undefined): Promise<void> {
     const capture = this.#capture;
     if (!capture || !(await this.before)) return;
     const {project, entry} = capture;
     const place = await this.actor.place;
     const isReadable = place !== undefined && hasTranscripts(place.agent);
-    const assumed = this.conversation ?? atEnd;
-    const {id, chronicle} = isReadable
-      ? await readCaughtUp(this.activity, assumed, expected => this.#find(capture, expected))
-      : {id: assumed, chronicle: undefined};
-    const unrecorded = this.#unrecorded(chronicle);
+    const observed = {
+      ...this.activity,
+      promptedAt,
+      isLikelyTurn: this.prompted || capture.sawChanges,
+      needsNoEnd: this.spans.length > 0 || this.#wasCutShort,
+    };
+    let reading: Reading = {id: this.conversation ?? atEnd};
+    if (isReadable) reading = await readCaughtUp(observed, reading.id, id => this.#find(capture, id));
+    const unrecorded = unrecordedPart(observed, reading);
     if (unrecorded) this.spans.push(unrecorded);
+    const {id, chronicle} = reading;
     const began = await this.#judge(capture, id, chronicle);
     if (id !== undefined && chronicle?.worksInBackground) {
       const parts = {conversations: [id], checkpoints: [], changes: [], misses: undefined};

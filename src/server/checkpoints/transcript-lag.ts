@@ -6,11 +6,21 @@ import {setTimeout as delay} from 'node:timers/promises';
 import type {Chronicle} from '../../conversations/chronicle.js';
 import type {Interval, ToolSpan} from '../../model/turn.js';
 
+/** What Reprise itself saw of a turn that has ended. */
+export interface Observed extends Interval {
+  /** A hook announced it or files changed during it, so it may well have begun with a prompt. */
+  isLikelyTurn: boolean;
+  /** When a prompt was last submitted in its pane. */
+  promptedAt: number | undefined;
+  /** The transcript need not show its end: hooks reported its calls, or a crash cut it short. */
+  needsNoEnd: boolean;
+}
+
 export interface Reading {
   id: string | undefined;
-  chronicle: Chronicle | undefined;
-  /** It holds all that is expected of the turn. */
-  isComplete: boolean;
+  chronicle?: Chronicle;
+  /** Whether one of the transcript's turns began with this one. Undefined if none is that old. */
+  began?: boolean;
 }
 
 const FIRST_PAUSES_MS = [150, 400];
@@ -19,27 +29,46 @@ const PAUSE_MS = 1000;
 const MOST_READINGS = 12;
 const MOST_WITHOUT_NEWS = 2;
 
-/** Reads until the transcript is complete, or has stopped catching up. Each reading is given the conversation of the last. */
+const lastPromptTime = ({turns}: Chronicle): number => Date.parse(turns.at(-1)?.time ?? '') || 0;
+
+/** The part of a turn that its transcript does not reach, as a call that may have written anything. */
+export function unrecordedPart(turn: Observed, {chronicle, began}: Reading): ToolSpan | undefined {
+  if (!chronicle || began === undefined || turn.needsNoEnd) return undefined;
+  const {from, to, promptedAt = 0} = turn;
+  const {knownUntil} = chronicle;
+  if (!began && promptedAt > lastPromptTime(chronicle)) return {kind: 'opaque', from, to, paths: []};
+  // An earlier turn that was left with no end says nothing about a later show of work.
+  if (knownUntil >= to || (!began && knownUntil < from)) return undefined;
+  return {kind: 'opaque', from: Math.max(from, knownUntil), to, paths: []};
+}
+
+function isCaughtUp(turn: Observed, reading: Reading): boolean {
+  const {chronicle, began} = reading;
+  if (!chronicle || began === undefined) return false;
+  // Rows are written in order, so nothing of this turn can follow a later prompt.
+  if (began && lastPromptTime(chronicle) > turn.to) return true;
+  // A call with no time of its start will get no time of its end either.
+  const hasOpenCall = chronicle.spans.some(
+    ({from, to, background}) => !background && to === Infinity && from > 0,
+  );
+  return (began || !turn.isLikelyTurn) && !hasOpenCall && !unrecordedPart(turn, reading);
+}
+
+/** Reads until the transcript has the whole turn, or has stopped growing. Each reading starts from the last one's conversation. */
 export async function readCaughtUp(
-  turn: Interval,
+  turn: Observed,
   id: string | undefined,
   read: (id: string | undefined) => Promise<Reading>,
 ): Promise<Reading> {
-  let [expected, reached, withoutNews] = [id, NaN, 0];
-  for (let count = 1; ; count++) {
-    await delay(FIRST_PAUSES_MS[count - 1] ?? PAUSE_MS);
-    const reading = await read(expected);
-    const now = Math.min(reading.chronicle?.knownUntil ?? 0, turn.to);
-    [expected, reached, withoutNews] = [reading.id, now, now === reached ? withoutNews + 1 : 0];
-    if (reading.isComplete || withoutNews === MOST_WITHOUT_NEWS || count === MOST_READINGS) return reading;
+  let last: Reading = {id};
+  for (let count = 0, withoutNews = 0; count < MOST_READINGS && withoutNews < MOST_WITHOUT_NEWS; count++) {
+    await delay(FIRST_PAUSES_MS[count] ?? PAUSE_MS);
+    const {chronicle: before} = last;
+    last = await read(last.id);
+    if (isCaughtUp(turn, last)) break;
+    const isSame =
+      last.chronicle?.endAt === before?.endAt && last.chronicle?.knownUntil === before?.knownUntil;
+    withoutNews = count > 0 && isSame ? withoutNews + 1 : 0;
   }
-}
-
-/** A call with no time of its start is not waited for, since it will get no time of its end either. */
-export const hasOpenCall = ({to: end}: Interval, {spans}: Chronicle): boolean =>
-  spans.some(({from, to, background}) => !background && to === Infinity && from > 0 && from <= end);
-
-/** The part of a turn that its transcript does not reach, as a call that may have written anything. */
-export function unrecordedPart({from, to}: Interval, {knownUntil}: Chronicle): ToolSpan | undefined {
-  return knownUntil < to ? {kind: 'opaque', from: Math.max(from, knownUntil), to, paths: []} : undefined;
+  return last;
 }

@@ -195,6 +195,7 @@ export class PaneTurns {
       place: Promise.resolve(watch?.run.place),
       goal: () => goalOf(pane),
       launched: () => this.#launched,
+      promptedAt: () => watch?.tracker.promptedAt,
       conversation: () => (known = pane.watch === watch ? (record.handle?.id ?? known) : known),
       look: () => watch?.look(),
     };

@@ -60,23 +60,6 @@ test('with no hooks, a turn is seen by its status and marked approximate', async
   t.is(box.read('a.txt'), 'old');
 });
 
-for (const [pause, author, title] of [
-  [600, 'probable*', "a command's files are the turn's, though the transcript is seconds behind it"],
-  [600_000, 'unclear', 'what changed after the end of a transcript that has stalled is not said to be yours'],
-]) {
-  test(title, async t => {
-    const box = new CheckpointSandbox(t, {hooks: false});
-    const pane = await box.agent();
-    const steps = `hold ../go; edit c.txt new; lag ${pause}; run true; run echo new > a.txt`;
-    await box.run('send', '-t', pane, '--enter', `do ${steps}`);
-    await box.captured(pane, 'holding');
-    const before = await box.checkpoint(pane, 'before', 1);
-    box.write('../go', '');
-    await box.reaches(pane, 'done');
-    t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': author, 'c.txt': 'named*'});
-  });
-}
-
 test('a turn that a crash cut short gets its after on revival, and later edits are not taken for its own', async t => {
   const box = new CheckpointSandbox(t);
   const pane = await box.agent();

@@ -1,0 +1,41 @@
+// An agent whose hooks do not report its calls, and whose transcript is behind its turn.
+import {CheckpointSandbox} from '../../support/checkpoint-sandbox.js';
+import test from '../../support/serial.js';
+
+const NEVER = 600_000;
+const COMMAND = 'run echo new > a.txt';
+
+/** Takes a turn once its "before" is there, and resolves to that. */
+async function turn(box, pane, steps) {
+  await box.run('send', '-t', pane, '--enter', `do ${steps.join('; ')}`);
+  await box.captured(pane, 'holding');
+  const before = (await box.json('checkpoints', '-t', pane)).findLast(({when}) => when === 'before').id;
+  box.write('../go', '');
+  await box.reaches(pane, 'done');
+  return before;
+}
+
+test("a command's files are the turn's, though the transcript is seconds behind it", async t => {
+  const box = new CheckpointSandbox(t, {hooks: false});
+  const pane = await box.agent();
+  const before = await turn(box, pane, ['hold ../go', 'lag 150', ...Array(8).fill('run true'), COMMAND]);
+  t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'probable*'});
+});
+
+for (const hooks of ['none', 'turns']) {
+  test(`what changed after a transcript stalled is not said to be yours, with hooks for ${hooks}`, async t => {
+    const box = new CheckpointSandbox(t, {hooks: false});
+    if (hooks === 'turns') box.env.STAND_IN_HOOKS = hooks;
+    const pane = await box.agent();
+    const before = await turn(box, pane, ['hold ../go', 'edit c.txt new', `lag ${NEVER}`, COMMAND]);
+    t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'unclear', 'c.txt': 'named*'});
+  });
+}
+
+test('nor is what changed in a turn of which the transcript lacks even the prompt', async t => {
+  const box = new CheckpointSandbox(t, {hooks: false});
+  const pane = await box.agent('one');
+  const first = await box.checkpoint(pane, 'before', 1);
+  await turn(box, pane, [`lag ${NEVER}`, 'hold ../go', COMMAND]);
+  t.deepEqual(await box.foreseen('-t', pane, first), {'a.txt': 'unclear'});
+});
