@@ -73,7 +73,13 @@ const resumeSchema = v.pipe(
 /** The keys that may differ from one version of an agent to another. */
 const byVersion = {
   args: v.optional(v.array(v.string())),
-  hooks: v.optional(fields({...additions.entries, turns: v.optional(v.boolean(), false)})),
+  hooks: v.optional(
+    fields({
+      ...additions.entries,
+      turns: v.optional(v.boolean(), false),
+      calls: v.optional(v.boolean(), false),
+    }),
+  ),
   reportsStatus: v.optional(v.boolean()),
   resume: v.optional(resumeSchema),
 };

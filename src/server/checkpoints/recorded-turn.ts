@@ -49,7 +49,8 @@ export class RecordedTurn {
   readonly spans: ToolSpan[] = [];
   /** Undefined if it could not be taken. */
   readonly before: Promise<Checkpoint | undefined>;
-  readonly #wasCutShort: boolean;
+  /** How many checkpoints a crash left it with. Undefined if this server saw it begin. */
+  readonly #checkpointsLeft: number | undefined;
   #capture: Capture | undefined;
   #after: Promise<Checkpoint | undefined> | undefined;
   #settling: Promise<void> = Promise.resolve();
@@ -65,7 +66,7 @@ export class RecordedTurn {
   ) {
     checkpoints.turns.add(this);
     this.#capture = left;
-    this.#wasCutShort = left?.entry.checkpoints.length === 1;
+    this.#checkpointsLeft = left?.entry.checkpoints.length;
     this.before = left ? Promise.resolve(left.entry.checkpoints[0]) : this.#begin();
   }
 
@@ -253,6 +254,13 @@ export class RecordedTurn {
     return reading;
   }
 
+  #needsNoEnd(place: Place | undefined): boolean {
+    // A crash lost what hooks had reported, and a turn with no "after" never ended.
+    if (this.#checkpointsLeft !== undefined) return this.#checkpointsLeft === 1;
+    // Hooks that announced the turn are running, so if they report calls and reported none, there were none.
+    return this.spans.length > 0 || (this.prompted && place?.agent.hooks?.calls === true);
+  }
+
   async #settle(atEnd: string | undefined, promptedAt: number | undefined): Promise<void> {
     const capture = this.#capture;
     if (!capture || !(await this.before)) return;
@@ -263,7 +271,7 @@ export class RecordedTurn {
       ...this.activity,
       promptedAt,
       isLikelyTurn: this.prompted || capture.sawChanges,
-      needsNoEnd: this.spans.length > 0 || this.#wasCutShort,
+      needsNoEnd: this.#needsNoEnd(place),
     };
     let reading: Reading = {id: this.conversation ?? atEnd};
     if (isReadable) reading = await readCaughtUp(observed, reading.id, id => this.#find(capture, id));

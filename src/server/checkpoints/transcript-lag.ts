@@ -12,7 +12,7 @@ export interface Observed extends Interval {
   isLikelyTurn: boolean;
   /** When a prompt was last submitted in its pane. */
   promptedAt: number | undefined;
-  /** The transcript need not show its end: hooks reported its calls, or a crash cut it short. */
+  /** The transcript need not show its end: hooks report its calls, or a crash cut it short. */
   needsNoEnd: boolean;
 }
 
