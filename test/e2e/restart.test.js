@@ -219,7 +219,7 @@ test('a restart is refused during a question or an edit, and names it', async t 
   await editor.ended();
   t.is(box.serverPid, server);
   terminal.keys('C-b', ':', 'restart', 'Enter', 'echo after$((1+1))', 'Enter');
-  await until(() => box.serverPid !== server);
+  await until(() => ![server, undefined].includes(box.serverPid));
   await terminal.shows('after2');
 });
 

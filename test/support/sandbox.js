@@ -86,6 +86,14 @@ function programsOf(socket) {
     .map(({pid}) => pid);
 }
 
+/** A data folder's servers, with any that is starting or taking over and so does not hold the lock yet. */
+function serversOf(dataDir) {
+  return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], {encoding: 'utf8', maxBuffer: Infinity})
+    .split('\n')
+    .filter(row => row.includes(`/server/main.js ${dataDir} `))
+    .map(row => parseInt(row, 10));
+}
+
 /** Sends SIGKILL to processes and then to all that descend from them, and waits for their end. */
 export async function killFamily(...roots) {
   const table = processTable();
@@ -305,8 +313,10 @@ export class Sandbox {
   async #remove() {
     await Promise.all(this.#terminals.map(terminal => terminal.close()));
     for (const dataDir of this.dataDirs) {
-      await this.crash(dataDir);
       const socket = socketPath(dataDir);
+      await this.crash(dataDir);
+      const strays = serversOf(dataDir);
+      if (strays.length > 0) await killFamily(...strays, ...programsOf(socket));
       const ours = readdirSync(dirname(socket)).filter(name => name.startsWith(shortHash(dataDir)));
       for (const name of ours) rmSync(join(dirname(socket), name), {recursive: true, force: true});
     }
