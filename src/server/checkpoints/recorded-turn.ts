@@ -34,6 +34,8 @@ export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
   launched?: () => number | undefined;
   /** When a prompt was last submitted to it. */
   promptedAt?: () => number | undefined;
+  /** It still runs, and since that time it has neither failed nor been interrupted. */
+  ranUndisturbed?: (since: number) => boolean;
 }
 
 /** The longest that an agent is held at either end of a turn. */
@@ -272,6 +274,7 @@ export class RecordedTurn {
       promptedAt,
       isLikelyTurn: this.prompted || capture.sawChanges,
       needsNoEnd: this.#needsNoEnd(place),
+      isWorthWaitingFor: capture.sawChanges && this.actor.ranUndisturbed?.(this.activity.from) === true,
     };
     let reading: Reading = {id: this.conversation ?? atEnd};
     if (isReadable) reading = await readCaughtUp(observed, reading.id, id => this.#find(capture, id));

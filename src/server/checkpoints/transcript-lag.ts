@@ -14,6 +14,8 @@ export interface Observed extends Interval {
   promptedAt: number | undefined;
   /** The transcript need not show its end: hooks report its calls, or a crash cut it short. */
   needsNoEnd: boolean;
+  /** Files changed during it, and nothing suggests that its end will go unrecorded. */
+  isWorthWaitingFor: boolean;
 }
 
 export interface Reading {
@@ -25,9 +27,11 @@ export interface Reading {
 
 const FIRST_PAUSES_MS = [150, 400];
 const PAUSE_MS = 1000;
-/** A rewind waits for these readings, and an interrupted turn may never get an end, so both counts are small. */
-const MOST_READINGS = 12;
+const MOST_READINGS = 20;
+/** A rewind waits for the readings, and Gemini and Qwen Code never record the end of an interrupted turn. */
 const MOST_WITHOUT_NEWS = 2;
+/** On a busy machine Qwen Code's transcript stands still for 3 or 4 seconds. */
+const MOST_WITHOUT_EXPECTED_NEWS = 10;
 
 const lastPromptTime = ({turns}: Chronicle): number => Date.parse(turns.at(-1)?.time ?? '') || 0;
 
@@ -61,7 +65,7 @@ export async function readCaughtUp(
   read: (id: string | undefined) => Promise<Reading>,
 ): Promise<Reading> {
   let last: Reading = {id};
-  for (let count = 0, withoutNews = 0; count < MOST_READINGS && withoutNews < MOST_WITHOUT_NEWS; count++) {
+  for (let count = 0, withoutNews = 0; count < MOST_READINGS; count++) {
     await delay(FIRST_PAUSES_MS[count] ?? PAUSE_MS);
     const {chronicle: before} = last;
     last = await read(last.id);
@@ -69,6 +73,8 @@ export async function readCaughtUp(
     const isSame =
       last.chronicle?.endAt === before?.endAt && last.chronicle?.knownUntil === before?.knownUntil;
     withoutNews = count > 0 && isSame ? withoutNews + 1 : 0;
+    const isNewsExpected = turn.isWorthWaitingFor && last.began && !turn.needsNoEnd;
+    if (withoutNews >= (isNewsExpected ? MOST_WITHOUT_EXPECTED_NEWS : MOST_WITHOUT_NEWS)) break;
   }
   return last;
 }

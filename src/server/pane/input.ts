@@ -25,6 +25,7 @@ export class PaneInput {
   #submitted: Submission | undefined;
   #quitAt = -Infinity;
   #logoutAt = -Infinity;
+  #interruptAt = -Infinity;
 
   constructor(private readonly pane: Pane) {}
 
@@ -36,6 +37,11 @@ export class PaneInput {
   /** The same for a shell, which fewer keys end. */
   get askedToLogOut(): boolean {
     return performance.now() - this.#logoutAt <= OWN_ENDING_MS;
+  }
+
+  /** A key that can interrupt an agent's turn has been pressed since that time. */
+  interruptedSince(time: number): boolean {
+    return this.#interruptAt >= time;
   }
 
   /** What has been typed or pasted since the last Enter. */
@@ -60,6 +66,7 @@ export class PaneInput {
     else {
       this.#write(() => {
         if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
+        if (name === 'Escape' || name === 'C-c') this.#interruptAt = Date.now();
         if (name === 'C-d' || (name === 'Enter' && /(^|[;&\n])\s*(exit|logout)( +\d+)?\s*$/.test(this.draft)))
           this.#logoutAt = performance.now();
         this.#composer?.key(key, pane.status.current);

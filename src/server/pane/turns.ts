@@ -196,6 +196,10 @@ export class PaneTurns {
       goal: () => goalOf(pane),
       launched: () => this.#launched,
       promptedAt: () => watch?.tracker.promptedAt,
+      ranUndisturbed: (since: number) =>
+        pane.watch === watch &&
+        !['error', 'exited'].includes(pane.status.current) &&
+        !pane.input.interruptedSince(since),
       conversation: () => (known = pane.watch === watch ? (record.handle?.id ?? known) : known),
       look: () => watch?.look(),
     };

@@ -6,10 +6,11 @@ const NEVER = 600_000;
 const COMMAND = 'run echo new > a.txt';
 
 /** Takes a turn once its "before" is there, and resolves to that. */
-async function turn(box, pane, steps) {
+async function turn(box, pane, steps, key) {
   await box.run('send', '-t', pane, '--enter', `do ${steps.join('; ')}`);
   await box.captured(pane, 'holding');
   const before = (await box.json('checkpoints', '-t', pane)).findLast(({when}) => when === 'before').id;
+  if (key) await box.run('send-keys', '-t', pane, key);
   box.write('../go', '');
   await box.reaches(pane, 'done');
   return before;
@@ -22,6 +23,13 @@ test("a command's files are the turn's, though the transcript is seconds behind 
   t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'probable*'});
 });
 
+test('so they are if it stands still for seconds', async t => {
+  const box = new CheckpointSandbox(t, {hooks: false});
+  const pane = await box.agent();
+  const before = await turn(box, pane, ['hold ../go', 'lag 3500', COMMAND]);
+  t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'probable*'});
+});
+
 for (const hooks of ['none', 'turns']) {
   test(`what changed after a transcript stalled is not said to be yours, with hooks for ${hooks}`, async t => {
     const box = new CheckpointSandbox(t, {hooks: false});
@@ -30,7 +38,7 @@ for (const hooks of ['none', 'turns']) {
       box.write(`${box.configDir}/agents.json`, JSON.stringify({claude: {hooks: {turns: true}}}));
     }
     const pane = await box.agent();
-    const before = await turn(box, pane, ['hold ../go', 'edit c.txt new', `lag ${NEVER}`, COMMAND]);
+    const before = await turn(box, pane, ['hold ../go', 'edit c.txt new', `lag ${NEVER}`, COMMAND], 'Escape');
     t.deepEqual(await box.foreseen('-t', pane, before), {'a.txt': 'unclear', 'c.txt': 'named*'});
   });
 }
