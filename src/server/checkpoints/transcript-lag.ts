@@ -28,7 +28,7 @@ export interface Reading {
 const FIRST_PAUSES_MS = [150, 400];
 const PAUSE_MS = 1000;
 const MOST_READINGS = 20;
-/** A rewind waits for the readings, and Gemini and Qwen Code never record the end of an interrupted turn. */
+/** A rewind waits for the readings, and Gemini and Qwen Code can leave an interrupted turn with no end. */
 const MOST_WITHOUT_NEWS = 2;
 /** On a busy machine Qwen Code's transcript stands still for 3 or 4 seconds. */
 const MOST_WITHOUT_EXPECTED_NEWS = 10;
