@@ -218,14 +218,19 @@ async function runSubagent(task) {
   print('the subagent is done\n');
 }
 
+const FILE_CLOCK_MS = 30;
+
 /** False if the turn is interrupted. */
 async function takeSteps(steps, subagent) {
   for (const [word, first = '', ...rest] of steps.map(step => step.split(' '))) {
     const command = [first, ...rest].join(' ');
     if (word === 'quit') return false;
     if (word === 'hold') {
+      // A file's time is coarse, so what a test writes within a tick of a call would count as that call's.
+      await delay(FILE_CLOCK_MS);
       print(`holding for ${first}\n`);
       await appears(first);
+      await delay(FILE_CLOCK_MS);
     } else if (word === 'spawn') void runSubagent(command);
     else if (word === 'lag') lagging ??= {rows: [], pause: Number(first)};
     else if (word === 'enter') {
