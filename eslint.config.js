@@ -17,6 +17,7 @@ const folders = [
   'workspace',
   'settings',
   'storage',
+  'platform',
   'model',
 ];
 

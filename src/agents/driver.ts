@@ -1,6 +1,6 @@
 /** What an agent's own folder adds to its entry in agents.json. Every part is optional, and none writes a turn. */
 import type {Status} from '../model/status.js';
-import type {ProcessInfo} from '../terminal/process-table.js';
+import type {ProcessInfo} from '../platform/process-table.js';
 import type {Agent} from './registry.js';
 import type {DatedChange, SetupChange} from './setup.js';
 import type {Place, Written} from './store.js';

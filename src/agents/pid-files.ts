@@ -1,7 +1,7 @@
 /** For agents that keep `sessions/<pid>.json` for each of their processes, naming the conversation that it has open. */
 import {readdir, stat} from 'node:fs/promises';
 import {join} from 'node:path';
-import {type ProcessInfo, processInfo} from '../terminal/process-table.js';
+import {type ProcessInfo, processInfo} from '../platform/process-table.js';
 import type {RunningAgent} from './driver.js';
 import {parseRecord, readStart} from './file-ends.js';
 import {isId, type Place} from './store.js';

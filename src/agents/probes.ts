@@ -4,7 +4,7 @@ import {readFile} from 'node:fs/promises';
 import {join} from 'node:path';
 import * as v from 'valibot';
 import {writeDurably} from '../storage/durable-file.js';
-import {runBriefly} from '../terminal/run-briefly.js';
+import {runBriefly} from '../platform/run-briefly.js';
 import type {Agent} from './registry.js';
 import {type Fitted, fitVersion, type Probed, readProbe} from './versions.js';
 

@@ -1,6 +1,6 @@
 /** Recognises an agent by its command line: one that the user started by hand, or one that has a conversation open. */
 import {basename} from 'node:path';
-import {allProcesses} from '../terminal/process-table.js';
+import {allProcesses} from '../platform/process-table.js';
 import type {Agent} from './registry.js';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|dotnet|python[\d.]*|(ba|da|z)?sh)$/i;

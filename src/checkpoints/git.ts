@@ -4,7 +4,7 @@ import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
 import {Failure} from '../model/failure.js';
 import {printable} from '../model/printable.js';
-import {spawnApart} from '../terminal/run-briefly.js';
+import {spawnApart} from '../platform/run-briefly.js';
 
 export interface GitOptions {
   env?: Record<string, string>;

@@ -8,10 +8,10 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {type Holder, listensElsewhere, SILENCE_MS} from '../storage/lock-holder.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
-import {listsOwnPids, ownVantage} from '../storage/process-identity.js';
+import {listsOwnPids, ownVantage} from '../platform/process-identity.js';
 import {findHolder, lockHolder} from '../storage/server-lock.js';
 import {SERVER_FLAGS, thisBuild} from '../storage/version.js';
-import {directSocket} from '../terminal/direct-reading.js';
+import {directSocket} from '../platform/direct-reading.js';
 import type {Location} from './location.js';
 
 export const PATIENCE_MS = 15_000;

@@ -4,7 +4,7 @@ import type {Place} from '../agents/store.js';
 import type {HeadlessRun} from '../agents/transcripts/format.js';
 import {Failure} from '../model/failure.js';
 import {tellingLine} from '../model/telling-line.js';
-import {runBriefly} from '../terminal/run-briefly.js';
+import {runBriefly} from '../platform/run-briefly.js';
 import {allInWorker} from './in-worker.js';
 import type {Located} from './jobs.js';
 

@@ -3,7 +3,7 @@ import {once} from 'node:events';
 import {chmodSync, existsSync, rmSync} from 'node:fs';
 import {createServer, type Server, type Socket} from 'node:net';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
-import {adopt} from '../terminal/direct-reading.js';
+import {adopt} from '../platform/direct-reading.js';
 
 export class Listener {
   #server: Server | undefined;

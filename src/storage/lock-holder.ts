@@ -10,7 +10,7 @@ import {closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync} f
 import {uptime} from 'node:os';
 import {dirname} from 'node:path';
 import {FILE_MODE, socketPath} from './paths.js';
-import {argumentsOf, findProcess, ownVantage, type Vantage, wouldBeListed} from './process-identity.js';
+import {argumentsOf, findProcess, ownVantage, type Vantage, wouldBeListed} from '../platform/process-identity.js';
 
 /** Each beat wakes an idle server, and a launch may have to wait out the silence. */
 export const BEAT_MS = 2000;

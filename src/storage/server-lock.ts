@@ -14,7 +14,7 @@ import {join} from 'node:path';
 import {codeOf} from '../model/failure.js';
 import {BEAT_MS, type Holder, holderOf, inodeOf, noteFile, servedFolder, writeNote} from './lock-holder.js';
 import {makePrivateFolder, socketPath} from './paths.js';
-import {processIdentity} from './process-identity.js';
+import {processIdentity} from '../platform/process-identity.js';
 
 export interface Taking {
   /** The pid of a holder that is exiting. */

@@ -8,9 +8,9 @@ import {dirname, resolve} from 'node:path';
 import {ReadStream} from 'node:tty';
 import {codeOf, Failure} from '../model/failure.js';
 import type {Size} from '../model/geometry.js';
-import {READ_BUFFER, readingInto} from './direct-reading.js';
+import {READ_BUFFER, readingInto} from '../platform/direct-reading.js';
 import {Pacer} from './pacer.js';
-import {isRunning} from './process-table.js';
+import {isRunning} from '../platform/process-table.js';
 
 export interface Exit {
   /** Null for an inherited program: only its parent is told, and that has gone. */

@@ -3,7 +3,7 @@ import {existsSync, realpathSync, writeFileSync} from 'node:fs';
 import {constants} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
-import {currentFolder, isInteractiveShell} from '../../dist/terminal/processes.js';
+import {currentFolder, isInteractiveShell} from '../../dist/platform/processes.js';
 import {Pty} from '../../dist/terminal/pty.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';

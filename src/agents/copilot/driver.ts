@@ -3,7 +3,7 @@ import {existsSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
 import type {Status} from '../../model/status.js';
-import {processInfo} from '../../terminal/process-table.js';
+import {processInfo} from '../../platform/process-table.js';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd} from '../file-ends.js';
 import {wasWrittenBy} from '../pid-files.js';

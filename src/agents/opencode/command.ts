@@ -1,6 +1,6 @@
 /** Only OpenCode may write to its database, so each change is made by one of its own commands. */
 import {Failure} from '../../model/failure.js';
-import {runBriefly} from '../../terminal/run-briefly.js';
+import {runBriefly} from '../../platform/run-briefly.js';
 import {findProgram} from '../registry.js';
 import type {Place} from '../store.js';
 

@@ -7,7 +7,7 @@ import {messageOf} from '../../model/failure.js';
 import type {Settings} from '../../settings/table.js';
 import {abbreviateHome, packaged} from '../../storage/paths.js';
 import {NODE_RANGE, VERSION} from '../../storage/version.js';
-import {runBriefly} from '../../terminal/run-briefly.js';
+import {runBriefly} from '../../platform/run-briefly.js';
 import {depthOf} from '../ui/color-depth.js';
 import {failed, ok, type Verdict, warning} from './finding.js';
 

@@ -5,7 +5,7 @@ import {ReadStream} from 'node:tty';
 import type {Size} from '../../model/geometry.js';
 import type {Palette} from '../../model/input.js';
 import {printable} from '../../model/printable.js';
-import {readingInto} from '../../terminal/direct-reading.js';
+import {readingInto} from '../../platform/direct-reading.js';
 import {Decoder, type Pending} from './decoder.js';
 import type {TerminalEvent} from './sequences.js';
 

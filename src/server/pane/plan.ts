@@ -6,7 +6,7 @@ import type {Launch} from '../../model/handle.js';
 import {splitLine} from '../../protocol/parse-command.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
-import {isInteractiveShell} from '../../terminal/processes.js';
+import {isInteractiveShell} from '../../platform/processes.js';
 import type {Environment} from '../environment.js';
 import {planAgent} from './agent-plan.js';
 import type {AgentRun} from './agent-run.js';

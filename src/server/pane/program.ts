@@ -2,7 +2,7 @@
 import type {Size} from '../../model/geometry.js';
 import {tellingLine} from '../../model/telling-line.js';
 import {spelledLike} from '../../storage/typed-path.js';
-import {currentFolder} from '../../terminal/processes.js';
+import {currentFolder} from '../../platform/processes.js';
 import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
 import type {AgentRun} from './agent-run.js';
 import {isOwnEnding} from './ending.js';

@@ -3,8 +3,8 @@ import {optionsOf, type Setup, withChange, worktreeOption} from '../../agents/se
 import type {Handle} from '../../model/handle.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {isFolder, isWorkTreeTop, projectOf} from '../../storage/project.js';
-import {jobOf} from '../../terminal/process-table.js';
-import {currentFolder} from '../../terminal/processes.js';
+import {jobOf} from '../../platform/process-table.js';
+import {currentFolder} from '../../platform/processes.js';
 import type {Setups} from '../setups.js';
 import type {AgentRun} from './agent-run.js';
 import type {ConversationBinding} from './binding.js';

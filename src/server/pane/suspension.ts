@@ -5,8 +5,8 @@
  * orphaned, and the system discards the SIGTSTP that it sends itself. An agent then never stops: it gives up the
  * terminal and waits for SIGCONT, and nothing tells its parent so. So the key itself is the cue.
  */
-import {processInfo} from '../../terminal/process-table.js';
-import {isInteractiveShell} from '../../terminal/processes.js';
+import {processInfo} from '../../platform/process-table.js';
+import {isInteractiveShell} from '../../platform/processes.js';
 import type {Pty} from '../../terminal/pty.js';
 
 /** Between looks. They double, because a busy program reads the key late and misses a signal that comes before. */

@@ -7,7 +7,7 @@ import {kindOfTool} from '../../agents/tool-kinds.js';
 import type {Checkpoint} from '../../checkpoints/records.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {within} from '../../model/within.js';
-import {processInfo} from '../../terminal/process-table.js';
+import {processInfo} from '../../platform/process-table.js';
 import type {BackgroundWork} from '../checkpoints/background-work.js';
 import type {Activity} from '../checkpoints/checkpoints.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';

@@ -8,7 +8,7 @@ import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Probed} from '../../agents/versions.js';
 import {inTurn, type Status} from '../../model/status.js';
-import {jobOf} from '../../terminal/process-table.js';
+import {jobOf} from '../../platform/process-table.js';
 import {log} from '../log.js';
 import type {AgentRun} from './agent-run.js';
 import type {Pane} from './pane.js';
