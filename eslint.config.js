@@ -50,5 +50,12 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', {considerDefaultExhaustiveForUnions: true}],
     },
   },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/platform/signals.ts'],
+    rules: {
+      'no-restricted-properties': ['error', {property: 'kill', message: 'Use src/platform/signals.ts.'}],
+    },
+  },
   importDirection,
 );

@@ -1,10 +1,8 @@
 /** Runs the git program. Input and output are bytes, one to a character, as paths are. */
-import type {ChildProcess} from 'node:child_process';
-import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
 import {Failure} from '../model/failure.js';
 import {printable} from '../model/printable.js';
-import {spawnApart} from '../platform/run-briefly.js';
+import {Child} from '../platform/child.js';
 
 export interface GitOptions {
   env?: Record<string, string>;
@@ -18,10 +16,6 @@ export interface GitOptions {
 
 /** For a git that hangs, as on a network disk that has gone. */
 const LONGEST_MS = 10 * 60_000;
-
-/** One that outlived the server would work on in a repository that the next has open. */
-const running = new Set<ChildProcess>();
-process.on('exit', () => running.forEach(child => child.kill()));
 
 export const namesIn = (output: string): string[] => output.split('\0').slice(0, -1);
 
@@ -37,29 +31,22 @@ export class Git {
     args: readonly string[],
     {env, cwd, input, alsoFine}: GitOptions = {},
   ): AsyncGenerator<Buffer> {
-    const child = spawnApart(this.program, args, {
+    const child = await Child.start(this.program, args, {
       env: {...this.always.env, ...env},
       cwd: cwd ?? this.always.cwd,
       input: input === undefined ? undefined : Buffer.from(input, 'latin1'),
     });
-    running.add(child);
-    const timer = setTimeout(() => child.kill('SIGKILL'), LONGEST_MS);
-    const ended = new Promise<number | string>(resolve =>
-      child
-        .on('error', ({message}) => resolve(message))
-        .on('close', (status, signal) => resolve(status ?? signal ?? '')),
-    );
-    const complaints = text(child.stderr as Readable).catch(() => '');
+    const timer = setTimeout(() => void child.end(), LONGEST_MS);
+    const complaints = text(child.stderr).catch(() => '');
     try {
       yield* child.stdout as AsyncIterable<Buffer>;
-      const status = await ended;
+      const status = await child.exited;
       if (status === 0 || status === alsoFine) return;
       const [said] = /^(error|fatal): .*/m.exec(await complaints) ?? [`it ended with ${status}`];
       throw new Failure(`git failed: ${printable(said)}`);
     } finally {
       clearTimeout(timer);
-      running.delete(child);
-      child.kill();
+      await child.end();
     }
   }
 

@@ -3,6 +3,7 @@ import {constants} from 'node:os';
 import {Failure, messageOf} from '../model/failure.js';
 import {keepHeapSmall} from '../model/heap.js';
 import {printable} from '../model/printable.js';
+import {signalProcess} from '../platform/signals.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
 import {findCommand, parseCommand} from '../protocol/parse-command.js';
@@ -15,6 +16,7 @@ import {callerAt, type Location} from './location.js';
 import {editText, visit} from './outside-programs.js';
 import {ENDING_SIGNALS, isReloaded, reload} from './reload.js';
 import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
+import {missedRestart} from './successor.js';
 import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
 import {Picker} from './ui/picker.js';
@@ -77,7 +79,7 @@ class Attachment implements ScreenContext {
           request: request => this.#answer(request),
           screen: message => this.#show(message),
           restartAbandoned: () => this.terminal.resume(),
-          closed: cause => this.ending.failed(cause),
+          closed: cause => void this.#explain(cause).then(this.ending.failed),
         },
       );
       await this.#link.run(words, () => undefined);
@@ -116,6 +118,15 @@ class Attachment implements ScreenContext {
       void this.terminal.arm();
       this.#resized();
     }
+  }
+
+  /** Resolves to why the server closed the connection. */
+  async #explain(cause: Failure): Promise<Failure> {
+    const [former, shown] = [this.#link?.server?.pid, this.screen.state];
+    if (cause instanceof Restarted || former === undefined || !shown) return cause;
+    // What is typed from here on waits in the terminal for the next client.
+    void this.terminal.pause();
+    return (await missedRestart(this.location, former, shown).catch(() => undefined)) ?? cause;
   }
 
   #resized(): void {
@@ -228,7 +239,7 @@ export async function attach(location: Location, words: string[]): Promise<void>
     ({terminal} = attachment);
     process.on('uncaughtException', failed);
     process.on('SIGTSTP', () =>
-      attachment.lendTerminal(() => process.kill(process.pid, 'SIGSTOP'), {editing: false}),
+      attachment.lendTerminal(() => signalProcess(process.pid, 'SIGSTOP'), {editing: false}),
     );
     attachment.start(words).catch(failed);
   }).catch((error: unknown) => ({error}));

@@ -9,6 +9,7 @@ import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {type Holder, listensElsewhere, SILENCE_MS} from '../storage/lock-holder.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
 import {listsOwnPids, ownVantage} from '../platform/process-identity.js';
+import {signalProcess} from '../platform/signals.js';
 import {findHolder, lockHolder} from '../storage/server-lock.js';
 import {SERVER_FLAGS, thisBuild} from '../storage/version.js';
 import {directSocket} from '../platform/direct-reading.js';
@@ -92,13 +93,9 @@ async function knock(path: string): Promise<Socket | 'nobody' | 'busy'> {
   }
 }
 
-/** Asks a server to listen again. */
+/** Asks a server to listen again. If it has just ended, or may not be signalled, the next look or the end of the wait says so. */
 function remind(pid: number): void {
-  try {
-    if (listsOwnPids()) process.kill(pid, 'SIGUSR2');
-  } catch {
-    // It has just ended, or this process may not signal it. The next look, or the end of the wait, says which.
-  }
+  if (listsOwnPids()) signalProcess(pid, 'SIGUSR2');
 }
 
 /** `silent` is the claim on the lock that the new server may override. */

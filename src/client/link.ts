@@ -60,6 +60,8 @@ const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
 const RETRY = {times: 100, afterMs: 50};
 
 export class Link {
+  /** Its greeting. */
+  server: (ServerMessage & {type: 'hello'}) | undefined;
   readonly #channel: Channel<ServerMessage, ClientMessage>;
   readonly #running = new Map<number, Running>();
   #lastId = 0;
@@ -140,6 +142,7 @@ export class Link {
     switch (message.type) {
       case 'hello':
         this.#open = true;
+        this.server = message;
         this.greeted(message);
         break;
       case 'output':

@@ -1,5 +1,6 @@
 /** Runs one command from a shell. Its output goes to stdout; questions and notices go to stderr. */
 import {createInterface} from 'node:readline';
+import {addAbortSignal} from 'node:stream';
 import {sized} from '../model/amounts.js';
 import {Failure, messageOf} from '../model/failure.js';
 import {printable} from '../model/printable.js';
@@ -13,9 +14,14 @@ import {Link, OtherProtocol, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
 import {ensureWorktree} from './worktree.js';
 
-function confirm(question: string, details: readonly string[] = []): Promise<true | null> {
+/** `over` withdraws the question. */
+function confirm(
+  question: string,
+  details: readonly string[] = [],
+  over?: AbortSignal,
+): Promise<true | null> {
   for (const line of details) process.stderr.write(`  ${printable(line)}\n`);
-  const lines = createInterface({input: process.stdin, output: process.stderr});
+  const lines = createInterface({input: process.stdin, output: process.stderr, signal: over});
   return new Promise(resolve => {
     lines.on('close', () => resolve(null));
     lines.question(`${printable(question)} (y/n) `, answer => {
@@ -25,10 +31,10 @@ function confirm(question: string, details: readonly string[] = []): Promise<tru
   });
 }
 
-async function standardInput(): Promise<Buffer> {
+async function standardInput(over: AbortSignal): Promise<Buffer> {
   const parts: Buffer[] = [];
   let bytes = 0;
-  for await (const part of process.stdin as AsyncIterable<Buffer>) {
+  for await (const part of addAbortSignal(over, process.stdin) as AsyncIterable<Buffer>) {
     if ((bytes += part.length) > MAX_INPUT_BYTES)
       throw new Failure(`standard input may hold at most ${sized(MAX_INPUT_BYTES)}; nothing was done`);
     parts.push(part);
@@ -40,10 +46,11 @@ async function standardInput(): Promise<Buffer> {
 const withoutControls = (json: string): string =>
   json.replace(/[\x7f-\x9f]/g, control => `\\u00${control.charCodeAt(0).toString(16)}`);
 
-async function answer(request: Request): Promise<unknown> {
+/** `over` aborts when the command ends, which would otherwise leave this process waiting for input. */
+async function answer(request: Request, over: AbortSignal): Promise<unknown> {
   switch (request.kind) {
     case 'confirm':
-      return confirm(request.question, request.details);
+      return confirm(request.question, request.details, over);
     case 'key':
       return runKeyCommand(request.command);
     case 'worktree':
@@ -53,7 +60,7 @@ async function answer(request: Request): Promise<unknown> {
     case 'visit':
       return (await import('./outside-programs.js')).visit(request.target);
     case 'stdin':
-      return (await standardInput()).toString('base64');
+      return (await standardInput(over)).toString('base64');
     default:
       return null;
   }
@@ -67,6 +74,7 @@ async function runOn(location: Location, invocation: Invocation, words: string[]
     if (!told.has(text)) process.stderr.write(`reprise: ${printable(text)}\n`);
     told.add(text);
   };
+  const over = new AbortController();
   const link = await Link.open(
     location,
     {
@@ -74,12 +82,13 @@ async function runOn(location: Location, invocation: Invocation, words: string[]
       anyProtocol: ANY_PROTOCOL.includes(name),
       caller: () => ({...callerAt(location), colors: process.stdout.isTTY && !process.env['NO_COLOR']}),
     },
-    {notice, request: answer},
+    {notice, request: request => answer(request, over.signal)},
   );
   try {
     await link.run(words, text => process.stdout.write(isJson ? withoutControls(text) : text));
   } finally {
     link.close();
+    over.abort();
   }
 }
 

@@ -8,6 +8,7 @@ import {writeSync} from 'node:fs';
 import {constants} from 'node:os';
 import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
+import {signalChild} from '../platform/signals.js';
 import type {Restarted} from './link.js';
 import type {Location} from './location.js';
 
@@ -44,7 +45,7 @@ export async function reload(
       env: {...process.env, [VARIABLE]: String(SUCCESSOR)},
     });
     for (const signal of ENDING_SIGNALS)
-      process.removeAllListeners(signal).on(signal, () => child.kill(signal));
+      process.removeAllListeners(signal).on(signal, () => signalChild(child, signal));
     const [said, [code, signal]] = await Promise.all([
       text(child.stdio[SUCCESSOR] as Readable),
       once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>,

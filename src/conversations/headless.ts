@@ -27,7 +27,7 @@ async function runHeadless(
   const said = tellingLine(`${stderr}\n${stdout}`) || 'nothing';
   if (status !== 0)
     throw new Failure(
-      `${agent.name} ${status === null ? 'was stopped' : `exited with status ${status}`}, saying: ${said}`,
+      `${agent.name} ${status === null ? 'did not run to its end' : `exited with status ${status}`}, saying: ${said}`,
     );
   return {stdout, said};
 }

@@ -14,6 +14,13 @@ export class Cancelled extends Failure {
   }
 }
 
+/** What was under way was cancelled or refused, because the server is on its way out. */
+export class ServerStopped extends Failure {
+  constructor() {
+    super('the server stopped');
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -111,7 +111,7 @@ export type ScreenMessage =
   | {type: 'detached'; reason: string};
 
 export type ServerMessage =
-  | {type: 'hello'; protocol: number; version: string; pid: number}
+  | {type: 'hello'; protocol: number; version: string; pid: number; build?: Build}
   | {type: 'output'; id: number; text: string}
   | {type: 'done'; id: number; error?: {message: string; exitCode: 1 | 2}}
   | {type: 'request'; id: number; request: Request}

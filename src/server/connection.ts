@@ -1,6 +1,7 @@
 /** One client, as the server sees it: its commands, its answers, and its view if it is attached. */
 import type {Duplex} from 'node:stream';
-import {Cancelled, Failure, messageOf} from '../model/failure.js';
+import {Cancelled, codeOf, Failure, messageOf} from '../model/failure.js';
+import {unlessAborted} from '../model/within.js';
 import {Channel, MAX_MESSAGE_BYTES} from '../protocol/channel.js';
 import {parseClientMessage} from '../protocol/client-messages.js';
 import {
@@ -13,7 +14,7 @@ import {
   type ServerMessage,
 } from '../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
-import {VERSION} from '../storage/version.js';
+import {thisBuild, VERSION} from '../storage/version.js';
 import {runCommand} from './commands/run.js';
 import {log} from './log.js';
 import type {Server} from './server.js';
@@ -37,7 +38,6 @@ export class Connection {
   /** What it has been asked, and has not answered. */
   readonly questions: string[] = [];
   readonly #connectedAt = performance.now();
-  readonly #invocations = new Set<Invocation>();
   #isStranger = false;
   readonly #gone = new AbortController();
   readonly #channel: Channel<ClientMessage, ServerMessage>;
@@ -46,6 +46,8 @@ export class Connection {
   #lastRequest = 0;
   #greeted = false;
   #commands = {begun: 0, running: 0};
+  /** The id of its `kill-server`, until that is answered. */
+  #stopCommand: number | undefined;
 
   constructor(
     private readonly server: Server,
@@ -70,13 +72,9 @@ export class Connection {
     return this.#greeted && (this.#commands.running > 0 || this.#commands.begun === 0);
   }
 
-  /** What a restart would cut short, apart from the one that this client asked for. */
-  work({isAsker}: {isAsker: boolean}): string[] {
-    if (this.#commands.begun === 0 && performance.now() - this.#connectedAt < FIRST_COMMAND_MS)
-      return ['a command'];
-    return [...this.#invocations]
-      .filter(each => !isRerun(each) && !(isAsker && each.name === 'restart'))
-      .map(({name}) => `"${name}"`);
+  /** Its first command is probably on its way. */
+  get isNew(): boolean {
+    return this.#commands.begun === 0 && performance.now() - this.#connectedAt < FIRST_COMMAND_MS;
   }
 
   send(message: ServerMessage): void {
@@ -88,12 +86,12 @@ export class Connection {
     this.send({type: 'notice', text});
   }
 
-  /** Null if the user refuses, or the client goes. */
+  /** Null if the user refuses, the client goes or the server stops. */
   async request<Kind extends keyof Requests>(
     kind: Kind,
     body: Requests[Kind]['request'],
   ): Promise<Requests[Kind]['answer'] | null> {
-    if (this.gone.aborted) return null;
+    if (this.gone.aborted || this.server.stopping) return null;
     const id = ++this.#lastRequest;
     const {question, title, label} = body as Partial<Record<string, string>>;
     const asked = question ?? title ?? label;
@@ -110,15 +108,16 @@ export class Connection {
     return value as Requests[Kind]['answer'] | null;
   }
 
-  endIfIdle(): void {
-    if (this.#commands.running === 0) this.#channel.end();
+  /** For a server that has let go of its data folder. A command that is still running by then has been given up on. */
+  endIfAnswered(): void {
+    if (this.#stopCommand === undefined) this.#channel.end();
   }
 
   #receive(message: ClientMessage): void {
     if (message.type === 'hello') this.#greet(message);
     else if (!this.#greeted) return;
     else if (message.type === 'command') void this.#run(message.id, message.words);
-    else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort();
+    else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort(new Cancelled());
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
     else if (message.type === 'editing') this.editing = message.editing;
     else if (message.type === 'drawn') this.viewer?.frames.drawn();
@@ -128,7 +127,7 @@ export class Connection {
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
     // With no greeting, the client knows that its command did not run, and tries the next server.
     if (!this.server.stopping)
-      this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid});
+      this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid, build: thisBuild()});
     [this.#greeted, this.#isStranger] = [!this.server.stopping, protocol !== PROTOCOL];
     if (this.#greeted) this.caller = caller;
     else this.#channel.end();
@@ -140,23 +139,8 @@ export class Connection {
     this.#cancels.set(id, cancel);
     this.#commands.begun++;
     this.#commands.running++;
-    let invocation: Invocation | undefined;
     try {
-      this.#invocations.add((invocation = parseCommand(words)));
-      if (this.#isStranger && !ANY_PROTOCOL.includes(invocation.name))
-        throw new Failure(
-          `the server is Reprise ${VERSION}, of another protocol; "reprise restart" loads the installed one`,
-        );
-      await runCommand(
-        {
-          server: this.server,
-          client: this,
-          cancelled: cancel.signal,
-          print: text =>
-            new Promise(resolve => this.#channel.send({type: 'output', id, text}, () => resolve())),
-        },
-        invocation,
-      );
+      await this.#runAsJob(id, parseCommand(words), cancel.signal);
     } catch (fault) {
       if (!(fault instanceof Failure)) log(fault);
       const quiet = fault instanceof Cancelled && this.viewer;
@@ -165,19 +149,57 @@ export class Connection {
     }
     this.#commands.running--;
     this.#cancels.delete(id);
-    if (invocation) this.#invocations.delete(invocation);
     // A server with no workspace is about to exit, so no later client could be told.
     if (this.server.workspaces.size === 0)
       for (const problem of this.server.untold.splice(0)) this.notice(problem);
-    this.server.exitIfIdle();
+    await this.server.exitIfIdle();
     // The next key may depend on what this command changed.
     this.viewer?.frames.sendNow();
     this.send({type: 'done', id, error});
+    if (id === this.#stopCommand) this.#stopCommand = undefined;
+  }
+
+  async #runAsJob(id: number, invocation: Invocation, cancelled: AbortSignal): Promise<void> {
+    const {server} = this;
+    const {name} = invocation;
+    if (this.#isStranger && !ANY_PROTOCOL.includes(name))
+      throw new Failure(
+        `the server is Reprise ${VERSION}, of another protocol; "reprise restart" loads the installed one`,
+      );
+    const work = async (signal: AbortSignal): Promise<void> => {
+      const print = (text: string): Promise<void> =>
+        unlessAborted(
+          signal,
+          new Promise<void>(resolve => this.#channel.send({type: 'output', id, text}, () => resolve())),
+        ).catch(() => undefined);
+      signal.addEventListener('abort', () => server.stopping && this.#withdrawRequests());
+      await runCommand({server, client: this, cancelled: signal, print}, invocation).catch(
+        (fault: unknown) => {
+          throw signal.aborted && (fault instanceof Cancelled || codeOf(fault) === 'ABORT_ERR')
+            ? signal.reason
+            : fault;
+        },
+      );
+    };
+    if (name === 'kill-server') {
+      this.#stopCommand = id;
+      // As a job, it would wait for itself.
+      return work(cancelled);
+    }
+    const onRestart = isRerun(invocation) || name === 'restart' ? 'ignore' : 'wait';
+    return server.jobs.run(
+      {what: `"${name}" is in progress`, onRestart, onStop: 'cancel', signal: cancelled},
+      work,
+    );
+  }
+
+  #withdrawRequests(): void {
+    for (const answer of this.#requests.values()) answer({value: null});
   }
 
   #closed(): void {
-    for (const controller of [this.#gone, ...this.#cancels.values()]) controller.abort();
-    for (const answer of this.#requests.values()) answer({value: null});
+    for (const controller of [this.#gone, ...this.#cancels.values()]) controller.abort(new Cancelled());
+    this.#withdrawRequests();
     this.viewer?.detach('');
     const leave = (): void => {
       // A command that is under way finishes, and the server stays for it.
@@ -185,7 +207,7 @@ export class Connection {
       else {
         this.server.connections.delete(this);
         // One that ran nothing was only looking for the server, and is about to come back.
-        if (this.#commands.begun > 0 || this.server.stopping) this.server.exitIfIdle();
+        if (this.#commands.begun > 0 || this.server.stopping) void this.server.exitIfIdle();
         else this.server.exitIfIdleLater();
       }
     };

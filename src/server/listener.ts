@@ -3,6 +3,7 @@ import {once} from 'node:events';
 import {chmodSync, existsSync, rmSync} from 'node:fs';
 import {createServer, type Server, type Socket} from 'node:net';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
+import {descriptorOf, makeNonBlocking} from '../platform/descriptors.js';
 import {adopt} from '../platform/direct-reading.js';
 
 export class Listener {
@@ -14,7 +15,12 @@ export class Listener {
   ) {}
 
   get fd(): number {
-    return (this.#server as unknown as {_handle: {fd: number}})._handle.fd;
+    return descriptorOf(this.#server as Server);
+  }
+
+  /** On macOS it turns blocking when it is offered to a new server. */
+  makeNonBlocking(): void {
+    makeNonBlocking(this.#server as Server);
   }
 
   /** This process holds the lock, so a socket that is there is a dead server's. */

@@ -11,6 +11,7 @@ import type {Server} from './server.js';
 
 /** Not stdout: a file that another thread opened could take its number, and libuv aborts on closing that. */
 const VERDICT = 3;
+const LONGEST_TAKEOVER_MS = 30_000;
 
 const [dataDir = '', configDir = '', mode] = process.argv.slice(2);
 let server: Server | undefined;
@@ -21,6 +22,11 @@ const load = async (): Promise<Server> => (await import('./server.js')).Server.l
 function lost(): void {
   log('another server took the data folder while this one was frozen');
   process.exit(1);
+}
+
+async function stop(): Promise<void> {
+  await server?.stopAll().catch(log);
+  await server?.exitIfIdle();
 }
 
 async function start(): Promise<void> {
@@ -35,11 +41,15 @@ async function start(): Promise<void> {
 
 async function inherit(): Promise<void> {
   const [former, estate] = [process.ppid, receiveEstate()];
-  const {prepareToInherit, reviveStopped} = await import('./restart/estate.js');
+  // The former server kills one that takes too long, unless it has died itself. The socket would then never answer.
+  const givingUp = setTimeout(() => process.exit(1), LONGEST_TAKEOVER_MS);
+  const {closeStrayMasters, prepareToInherit, reviveStopped} = await import('./restart/estate.js');
+  closeStrayMasters(estate);
   server = await load();
   (await prepareToInherit(server, estate))();
   server.listener.inherit(estate.listener);
-  accept(former);
+  clearTimeout(givingUp);
+  accept();
   const release = takeLock(dataDir, {despite: former, lost});
   if (!release) throw new Failure('another server has the data folder');
   server.begin(release);
@@ -55,8 +65,7 @@ process.on('uncaughtException', log);
 
 try {
   await (mode === INHERIT ? inherit() : start());
-  for (const signal of server ? ['SIGTERM', 'SIGINT', 'SIGHUP'] : [])
-    process.on(signal, () => void server?.stopAll().catch(log));
+  for (const signal of server ? ['SIGTERM', 'SIGINT', 'SIGHUP'] : []) process.on(signal, () => void stop());
 } catch (error) {
   log(error);
   try {

@@ -6,7 +6,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {inTurn} from '../model/status.js';
 import {log} from './log.js';
 import type {Pane} from './pane/pane.js';
-import {submitPrompt} from './prompting.js';
+import {asJob, submitPrompt} from './prompting.js';
 
 const POLL_MS = 100;
 /** After a prompt, for the turn to show. A command such as /help starts none. */
@@ -93,10 +93,9 @@ export class PromptQueue {
       const [next = '', ...rest] = this.#prompts;
       if (this.#isReady()) {
         this.prompts = rest;
-        await pane.server.during(
-          `a prompt is leaving the queue of pane ${pane.id}`,
+        await asJob(pane, `a prompt is leaving the queue of pane ${pane.id}`, () =>
           pane.server.store.savedBriefly(),
-        );
+        ).catch(() => undefined);
         if (!this.#isReady() || !(await this.#send(next))) this.prompts = [next, ...this.#prompts];
         for (const began = performance.now(); pane.status.stale && performance.now() - began < TURN_START_MS;)
           await delay(POLL_MS);

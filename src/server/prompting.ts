@@ -1,6 +1,6 @@
 /** Puts Reprise's own text into an agent's composer. It goes as a bracketed paste, so it stays text. */
 import {Failure} from '../model/failure.js';
-import {within} from '../model/within.js';
+import {unlessAborted, within} from '../model/within.js';
 import {ENTER} from './pane/input.js';
 import type {Pane} from './pane/pane.js';
 import {pasteIsTaken, takesPaste} from './pane/readiness.js';
@@ -14,6 +14,10 @@ function paste({input, output}: Pane, text: string): void {
   input.paste(Buffer.from(output.emulator.modes.bracketedPaste ? plain : plain.replace(/\s+/g, ' ')));
 }
 
+/** For a step of prompting. A restart waits for it, since text that is on its way is not handed over. */
+export const asJob = <Result>({server}: Pane, what: string, work: () => Promise<Result>): Promise<Result> =>
+  server.jobs.run({what, onRestart: 'wait', onStop: 'cancel'}, signal => unlessAborted(signal, work()));
+
 export const atDialog = ({id}: Pane): Failure =>
   new Failure(
     `the agent in pane ${id} is asking something and did not take the text, so Enter was not pressed; answer it first, in the pane or with send-keys`,
@@ -21,7 +25,7 @@ export const atDialog = ({id}: Pane): Failure =>
 
 export async function submitPrompt(pane: Pane, text: string): Promise<void> {
   paste(pane, text);
-  if (!(await pane.server.during(`a prompt is being sent to pane ${pane.id}`, pasteIsTaken(pane))))
+  if (!(await asJob(pane, `a prompt is being sent to pane ${pane.id}`, () => pasteIsTaken(pane))))
     throw atDialog(pane);
   pane.input.key(ENTER);
   pane.status.submitted();
@@ -33,7 +37,7 @@ export async function deliver(
   text: string,
   {submit, conversation}: {submit: boolean; conversation?: string},
 ): Promise<void> {
-  const delivering = (async (): Promise<void> => {
+  const work = async (): Promise<void> => {
     await pane.launcher.decided;
     // The text waits for the user's answer, and then for the launch that follows it.
     while (pane.launcher.choice && (await pane.status.waitFor(['starting'])) === 'reached')
@@ -50,9 +54,6 @@ export async function deliver(
       throw new Failure(`${name} in pane ${pane.id} takes no paste, so the text was not given to it`);
     if (submit) await submitPrompt(pane, text);
     else paste(pane, text);
-  })();
-  await within(
-    START_MS,
-    pane.server.during(`text waits for the agent in pane ${pane.id} to start`, delivering),
-  );
+  };
+  await within(START_MS, asJob(pane, `text waits for the agent in pane ${pane.id} to start`, work));
 }

@@ -2,6 +2,9 @@
 import {Probes} from '../agents/probes.js';
 import {Failure} from '../model/failure.js';
 import {keepHeapSmall} from '../model/heap.js';
+import {Jobs} from '../model/jobs.js';
+import {Child} from '../platform/child.js';
+import {endWriting} from '../storage/durable-file.js';
 import {socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
 import {Atlas} from './atlas/atlas.js';
@@ -28,6 +31,8 @@ export interface ServerOptions {
 
 /** For the client that started the server to connect, and at the end for clients to read their last messages. */
 const PATIENCE_MS = 10_000;
+/** For cancelled jobs to end. A headless turn has the most to do: its agent's grace, and then its closing snapshot. */
+const CANCELLING_MS = 10_000;
 
 export class Server {
   readonly config: Configuration;
@@ -49,11 +54,12 @@ export class Server {
   stopping = false;
   /** Once a restart is imminent, no save of scrollback begins. */
   restarting: 'preparing' | 'imminent' | undefined;
-  /** Work outside any command, which a restart waits for. */
-  readonly underway = new Set<{what: string}>();
+  readonly jobs = new Jobs();
   readonly listener: Listener;
   #release = (): void => undefined;
-  #exiting = false;
+  /** Set once `stopAll` has nothing more to wait for. */
+  #hasStopped = false;
+  #exiting: Promise<void> | undefined;
 
   private constructor(
     options: ServerOptions,
@@ -91,7 +97,7 @@ export class Server {
   }
 
   exitIfIdleLater(): void {
-    setTimeout(() => this.exitIfIdle(), PATIENCE_MS);
+    setTimeout(() => void this.exitIfIdle(), PATIENCE_MS);
   }
 
   get running(): Workspace[] {
@@ -141,6 +147,8 @@ export class Server {
   /** Tells those who are attached, or else the next client to open a workspace. */
   report(problem: string): void {
     log(problem);
+    // What fails from here on was cut short on purpose, and the next server takes it up.
+    if (this.#exiting) return;
     for (const {client} of this.viewers) client.notice(problem);
     if (this.viewers.length === 0 && !this.untold.includes(problem)) this.untold.push(problem);
   }
@@ -156,34 +164,41 @@ export class Server {
     if (output) throw new Failure(`stopped, but the latest output is not saved: ${output}`);
   }
 
+  /** Ends every job and every workspace. `exitIfIdle` then ends the server. */
   async stopAll(): Promise<void> {
     const {panes} = this;
     this.stopping = true;
-    await Promise.all([...this.workspaces].map(workspace => workspace.stop('the server stopped')));
+    const stopping = [...this.workspaces].map(workspace => workspace.stop('the server stopped'));
+    const [abandoned] = await Promise.all([this.jobs.stop(CANCELLING_MS), ...stopping]);
+    for (const what of abandoned) log(`stopping, though ${what}`);
     await Promise.all([this.store.flush(), this.atlas.close()]);
-    this.exitIfIdle();
+    this.#hasStopped = true;
     this.checkStopped(panes);
   }
 
-  /** Gives up the socket and the lock at once, so that a command which follows the last reply finds no server. */
-  exitIfIdle(): void {
-    if (this.workspaces.size > 0 || (!this.stopping && [...this.connections].some(({busy}) => busy))) return;
-    if (!this.#exiting) {
-      this.#exiting = this.stopping = true;
-      this.listener.close();
-      this.#release();
-      setTimeout(() => process.exit(0), PATIENCE_MS);
-    }
+  /** Resolves once the socket and the lock are given up, so that a command which follows the last reply finds no server. */
+  async exitIfIdle(): Promise<void> {
+    const isIdle = this.stopping ? this.#hasStopped : ![...this.connections].some(({busy}) => busy);
+    if (this.workspaces.size > 0 || !isIdle) return;
+    this.stopping = this.#hasStopped = true;
+    await (this.#exiting ??= this.#letGo());
     setImmediate(() => {
-      for (const connection of this.connections) connection.endIfIdle();
+      for (const connection of this.connections) connection.endIfAnswered();
       if (this.connections.size === 0) process.exit(0);
     });
   }
 
-  during<Result>(what: string, work: Promise<Result>): Promise<Result> {
-    const entry = {what};
-    this.underway.add(entry);
-    return work.finally(() => this.underway.delete(entry));
+  /**
+   * The next server must have the data folder to itself. So what still runs in the background, such as a snapshot or
+   * the settling of a turn, is cut off as a crash would cut it. Writing ends first, or the failure of a git that is
+   * ended here would be saved as a result.
+   */
+  async #letGo(): Promise<void> {
+    this.listener.close();
+    await this.jobs.stop(0);
+    await Promise.all([endWriting(), Child.endAll()]);
+    this.#release();
+    setTimeout(() => process.exit(0), PATIENCE_MS);
   }
 
   #reconfigure(before: Pick<Configuration, 'settings' | 'problems'>): void {

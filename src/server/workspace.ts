@@ -214,7 +214,7 @@ export class Workspace {
     await server.store.flush();
     this.sshAgent.remove();
     server.workspaces.delete(this);
-    server.exitIfIdle();
+    await server.exitIfIdle();
     // Last, so that a command typed as soon as the client returns finds the workspace stopped.
     for (const viewer of viewers) if (viewer.workspace === this) viewer.detach(reason);
   }

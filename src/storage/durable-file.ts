@@ -1,6 +1,7 @@
 import {randomBytes} from 'node:crypto';
 import {link, open, readdir, rename, rm, writeFile} from 'node:fs/promises';
 import {basename, dirname, join} from 'node:path';
+import {ServerStopped} from '../model/failure.js';
 import {FILE_MODE} from './paths.js';
 
 export async function syncFolder(path: string): Promise<void> {
@@ -23,8 +24,24 @@ export async function removeDrafts(path: string): Promise<void> {
   await Promise.allSettled(drafts.map(name => rm(join(dirname(path), name))));
 }
 
+const writes = new Set<Promise<void>>();
+let isClosed = false;
+
+/** For a server that is about to give up its lock: waits for the writes under way, and refuses any more. */
+export async function endWriting(): Promise<void> {
+  isClosed = true;
+  await Promise.allSettled(writes);
+}
+
 /** After a crash or a power cut, the file has either all of its old content or all of the new. */
-export async function writeDurably(
+export async function writeDurably(...given: Parameters<typeof write>): Promise<void> {
+  if (isClosed) throw new ServerStopped();
+  const writing = write(...given);
+  writes.add(writing);
+  await writing.finally(() => writes.delete(writing));
+}
+
+async function write(
   path: string,
   data: string | Uint8Array | Iterable<string | Uint8Array>,
   options: WriteOptions = {},

@@ -11,6 +11,9 @@ import type {Size} from '../model/geometry.js';
 import {READ_BUFFER, readingInto} from '../platform/direct-reading.js';
 import {Pacer} from './pacer.js';
 import {isRunning} from '../platform/process-table.js';
+import {processIdentity} from '../platform/process-identity.js';
+import {signalGroup, signalProcess} from '../platform/signals.js';
+import {makeNonBlocking} from '../platform/descriptors.js';
 
 export interface Exit {
   /** Null for an inherited program: only its parent is told, and that has gone. */
@@ -91,6 +94,8 @@ export class Pty {
   readonly #socket: ReadStream | undefined;
   readonly #pacer: Pacer;
   readonly #exited: Promise<void>;
+  /** Of an inherited program. Its end is not reported to this process, so its pid can pass to another unnoticed. */
+  readonly #identity: string | undefined;
   #queue: Buffer[] = [];
   #queuedBytes = 0;
   #retry: NodeJS.Timeout | undefined;
@@ -108,6 +113,8 @@ export class Pty {
     [this.pid, this.#fd, this.#closed] = [pid, fd ?? -1, fd === undefined];
     this.#socket = fd === undefined ? undefined : this.#read(fd);
     if (!('inherited' in options)) return;
+    this.#identity = processIdentity(pid) ?? '';
+    this.makeNonBlocking();
     this.#lookEvery(LOOK_MS.idle);
     // Nothing is written before the event loop turns, by when the terminal is this process's alone.
     this.#retry = setTimeout(() => this.#flush(RETRY_MS.first));
@@ -122,6 +129,11 @@ export class Pty {
       unread: this.#queue,
       unshown: this.#pacer.waiting,
     };
+  }
+
+  /** On macOS a descriptor turns blocking when it is given to a child, and a large paste would then freeze this process. */
+  makeNonBlocking(): void {
+    if (this.#socket && !this.#closed) makeNonBlocking(this.#socket);
   }
 
   write(data: Buffer): void {
@@ -144,7 +156,7 @@ export class Pty {
     if (!this.#closed) native.resize(this.#fd, cols, rows, 0, 0);
   }
 
-  /** Sends SIGCONT to the program's group. While its terminal is open, its pid cannot have passed to another process. */
+  /** Sends SIGCONT to the program's group. */
   continue(): void {
     if (!this.#closed) this.#signal('SIGCONT');
   }
@@ -205,15 +217,10 @@ export class Pty {
 
   #signal(signal: NodeJS.Signals): void {
     if (this.#exit) return;
+    if (this.#identity !== undefined && processIdentity(this.pid) !== this.#identity)
+      this.#ended({code: null, signal: 0});
     // A child that has only just been forked does not lead its own group yet.
-    for (const target of [-this.pid, this.pid]) {
-      try {
-        process.kill(target, signal);
-        return;
-      } catch {
-        continue;
-      }
-    }
+    else if (!signalGroup(this.pid, signal)) signalProcess(this.pid, signal);
   }
 
   #flush(delayMs: number): void {

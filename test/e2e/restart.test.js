@@ -172,7 +172,7 @@ for (const [fault, broken, reason] of [
   ],
   [
     'fails once it has the terminals',
-    text => text.replace('accept(former);', 'throw new Error("at the last step");'),
+    text => text.replace('accept();', 'throw new Error("at the last step");'),
     /at the last step/,
   ],
 ]) {

@@ -14,6 +14,8 @@
 // `quit`, which interrupts the turn. After `lag MS` the rest of the turn's rows are written only once the turn is
 // over, one every MS milliseconds. As the first step, it holds back the prompt's row too.
 //
+// With -p, Claude Code takes one turn with no screen, on the prompt that is its input.
+//
 // Each launch adds `{agent, args, cwd, pid, env}` to ~/launches.jsonl.
 import {exec, execFileSync} from 'node:child_process';
 import {randomUUID} from 'node:crypto';
@@ -28,6 +30,7 @@ import {
 } from 'node:fs';
 import {homedir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
+import {text as textOf} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
 import {promisify} from 'node:util';
 
@@ -297,6 +300,11 @@ function press(token) {
 }
 
 const TOKEN = /^(?:\x1b\[[0-?]*[ -/]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)|\x1b[^[\]]|[^\x1b])/su;
+
+if (args.includes('-p')) {
+  await answer(await textOf(stdin));
+  leave(0);
+}
 
 stdin.setRawMode(true).setEncoding('utf8');
 stdin.on('data', text => {

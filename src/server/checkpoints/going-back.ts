@@ -7,6 +7,7 @@ import type {Project} from '../../checkpoints/project.js';
 import type {Journal, Move} from '../../checkpoints/records.js';
 import {carryOut, conclude, finishFiles, type Order} from '../../checkpoints/restore.js';
 import {Failure} from '../../model/failure.js';
+import type {Job} from '../../model/jobs.js';
 import {within} from '../../model/within.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import {openGoal, setGoal} from '../goals.js';
@@ -15,6 +16,7 @@ import {STARTED} from '../pane/launcher.js';
 import type {Server} from '../server.js';
 
 const START_MS = 30_000;
+const RESTORE: Job = {what: 'a restore is in progress', onRestart: 'refuse', onStop: 'finish'};
 
 const recordOf = ({store}: Server, {pane}: Move): PaneRecord | undefined =>
   store.state.workspaces.flatMap(({panes}) => panes).find(({id}) => id === pane);
@@ -33,27 +35,32 @@ function stillDue(server: Server, move: Move | undefined): Move | undefined {
 export const reverseOf = (server: Server, {move}: Journal): Move | undefined =>
   stillDue(server, move && {...move, from: move.to, to: move.from});
 
-async function withMove(
+const withMove: typeof filesAndMove = (server, ...given) =>
+  server.jobs.run(RESTORE, () => filesAndMove(server, ...given));
+
+async function filesAndMove(
   server: Server,
   project: Project,
   {move, note, files}: {move: Move | undefined; note: string; files: () => Promise<Journal>},
 ): Promise<void> {
   if (project.restoring) throw new Failure('another restore is under way in this project');
   const pane = move && server.pane(move.pane);
-  const activity = server.checkpoints.beginActivity(project.root, 'a restore');
   const work = async (): Promise<void> => {
     const journal = await files();
     const record = move && recordOf(server, move);
     if (record) {
-      (pane?.binding ?? new ConversationBinding(record)).switchTo(move.to.handle && {...move.to.handle});
+      // Its workspace may have stopped while the files were written.
+      const live = server.pane(record.id);
+      (live?.binding ?? new ConversationBinding(record)).switchTo(move.to.handle && {...move.to.handle});
       record.goal = move.to.goal;
-      if (pane) setGoal(pane, openGoal(pane, move.to.goal));
-      pane?.note(note);
+      if (live) setGoal(live, openGoal(live, move.to.goal));
+      live?.note(note);
       server.changed();
       await server.store.flush();
     }
     await conclude(project, journal);
   };
+  const activity = server.checkpoints.beginActivity(project.root, 'a restore');
   project.restoring = true;
   try {
     let working: Promise<void> | undefined;

@@ -14,7 +14,7 @@ import type {Workspace} from '../workspace.js';
 export interface Context {
   server: Server;
   client: Connection;
-  /** The client has gone, or wants no more of this command. */
+  /** The client has gone or wants no more of this command, or the server is stopping. */
   cancelled: AbortSignal;
   /** Resolves when the client can take more. */
   print: (text: string) => Promise<void>;
@@ -28,11 +28,13 @@ export type Handlers<Names extends CommandName> = {
 
 const MAX_NAME_LENGTH = 200;
 
+/** Comes just before a step that cannot be taken back, so it also refuses for a command that has been interrupted. */
 export async function consent(
   {client, flags}: {client: Connection; flags: {yes?: true}},
   question: string,
   details?: string[],
 ): Promise<void> {
+  if (client.gone.aborted) throw new Cancelled();
   if (flags.yes) return;
   if (!client.caller.interactive)
     throw new Failure(`${printable(question)} There is no terminal to ask on; add --yes to go ahead`);
@@ -63,8 +65,14 @@ export async function choose<Value>(
   return chosen.value;
 }
 
-export async function stdinOf({client}: Call): Promise<string> {
-  const bytes = Buffer.from((await client.request('stdin', {})) ?? '', 'base64');
+export async function stdinBytes({client}: Call): Promise<Buffer> {
+  const base64 = await client.request('stdin', {});
+  if (base64 === null) throw new Cancelled();
+  return Buffer.from(base64, 'base64');
+}
+
+export async function stdinOf(call: Call): Promise<string> {
+  const bytes = await stdinBytes(call);
   if (!isUtf8(bytes)) throw new Failure('standard input is not UTF-8 text; convert it with iconv');
   return new TextDecoder().decode(bytes);
 }

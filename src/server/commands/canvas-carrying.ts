@@ -18,6 +18,7 @@ import {installedAgents} from '../screen-state.js';
 import {choose, offScreen} from './call.js';
 import {type CanvasAction, type CanvasCall, contextOf, saved} from './canvas-call.js';
 import {openTab} from './creating.js';
+import {headlessJob} from './headless-turn.js';
 import {folderOf} from './targets.js';
 
 const MAX_ANCHORS = 100;
@@ -118,13 +119,9 @@ export const CARRYING: Record<'experiment' | 'continue' | 'ask', CanvasAction> =
     const home = homeIn(agent, client.caller.env);
     const place = await server.catalog.placeOf({agent: agent.id, cwd, home}, client.caller.env);
     const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
-    const turn = `${canvas.id} ${randomBytes(4).toString('hex')}`;
-    const claim = server.claims.take({agent: agent.id, id: turn}, {});
-    const answer = await askOnce(place, run, {prompt, signal: call.cancelled})
-      .catch((error: unknown) => {
-        throw call.cancelled.aborted ? new Cancelled() : error;
-      })
-      .finally(() => claim?.release());
+    const answer = await server.jobs.run(headlessJob(`canvas ${canvas.id}`, call), signal =>
+      askOnce(place, run, {prompt, signal}),
+    );
     const added = addOwnNode(
       canvas,
       {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references},

@@ -76,5 +76,9 @@ export const GENERAL: Handlers<'keys' | 'settings' | 'set' | 'status' | 'kill-se
     return print(flags.json ? `${JSON.stringify(status, undefined, 2)}\n` : columns(rows));
   },
 
-  'kill-server': ({server}) => server.stopAll(),
+  'kill-server'({server, client}) {
+    const finishing = server.jobs.find({onStop: 'finish'});
+    if (finishing !== undefined) client.notice(`Waiting, because ${finishing}`);
+    return server.stopAll();
+  },
 };

@@ -5,6 +5,8 @@ import {loadTranscripts} from '../../agents/transcripts/format.js';
 import {takeTurn} from '../../conversations/headless.js';
 import {linesOf} from '../../conversations/turn-text.js';
 import {messageOf} from '../../model/failure.js';
+import type {Job} from '../../model/jobs.js';
+import {unlessAborted} from '../../model/within.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';
 import {siteAt} from '../checkpoints/site.js';
@@ -18,11 +20,16 @@ import {addressOf} from './targets.js';
 
 type Resuming = Call<'resume'>;
 
-async function betweenCheckpoints(
-  call: Resuming,
-  {place, summary}: Found,
-  take: () => Promise<string>,
-): Promise<string> {
+/** `of` names the conversation or the canvas, for a restart's refusal. */
+export const headlessJob = (of: string, {cancelled}: Call): Job => ({
+  what: `a headless turn is in progress (${of})`,
+  onRestart: 'refuse',
+  onStop: 'cancel',
+  signal: cancelled,
+});
+
+/** Begins its "before" snapshot. */
+function recordTurn(call: Resuming, {place, summary}: Found): RecordedTurn {
   const {checkpoints} = call.server;
   const {agent, cwd, home, id} = summary;
   const site = siteAt(cwd, place.env, addressOf(call).project);
@@ -33,15 +40,7 @@ async function betweenCheckpoints(
     conversation: () => id,
     goal: () => undefined,
   };
-  const turn = new RecordedTurn(checkpoints, actor, checkpoints.beginActivity(site.root, 'a headless turn'));
-  turn.prompted = true;
-  await turn.hold(turn.before);
-  try {
-    return await take();
-  } finally {
-    await turn.hold(turn.end());
-    await turn.settledSoon();
-  }
+  return new RecordedTurn(checkpoints, actor, checkpoints.beginActivity(site.root, 'a headless turn'));
 }
 
 /** Returns the setup that the turn is to have. One that is not the conversation's needs the user's consent. */
@@ -59,27 +58,32 @@ async function agreedSetup(call: Resuming, {place, summary, setup: had}: Reopena
 async function headlessTurn(
   call: Resuming,
   found: Reopenable,
-  setup: Setup,
-  prompt: string,
+  {setup, prompt, signal}: {setup: Setup; prompt: string; signal: AbortSignal},
 ): Promise<string> {
   const {server, client, flags} = call;
   const {place, source, summary} = found;
   const transcripts = await loadTranscripts(place.agent);
+  const run = transcripts.headless(source.id, place, {autoApprove: flags['auto-approve'] ?? false});
+  const args = headlessArguments(place.agent, setup, run.args);
   await checkFree(call, found);
-  const claim = server.claims.take(summary, {});
+  signal.throwIfAborted();
+  const claim = server.claims.take(summary, {interrupted: signal});
   if (!claim) throw isOpenIn(summary.id, ownerName(server.claims.holder(summary) ?? {}));
+  const turn = recordTurn(call, found);
   try {
+    if (run.caveat) client.notice(run.caveat);
     // The permissions that this turn records are its own, so nothing counts until it is over, even after a crash.
     await server.setups.save(summary, {...setup, at: Number.MAX_SAFE_INTEGER});
-    const run = transcripts.headless(source.id, place, {autoApprove: flags['auto-approve'] ?? false});
-    if (run.caveat) client.notice(run.caveat);
-    const args = headlessArguments(place.agent, setup, run.args);
-    const take = (): Promise<string> =>
-      takeTurn(found, {...run, args}, {prompt, turns: summary.turns, signal: client.gone});
-    return await betweenCheckpoints(call, found, take);
+    await unlessAborted(signal, turn.hold(turn.before));
+    turn.prompted = true;
+    return await takeTurn(found, {...run, args}, {prompt, turns: summary.turns, signal});
   } finally {
+    const after = turn.end();
+    // A turn that never began has no snapshot worth waiting for.
+    if (turn.prompted) await turn.hold(after);
     await server.setups.save(summary, {...setup, at: Date.now()});
     claim.release();
+    if (turn.prompted) await turn.settledSoon();
   }
 }
 
@@ -101,12 +105,15 @@ export async function answerPrompt(call: Resuming, id: string, prompt: string): 
     // The turn checks this again, but the user should not be asked about one that cannot run.
     if (!flags.fork) await checkFree(call, found);
     const setup = await agreedSetup(call, found);
+    call.cancelled.throwIfAborted();
     if (flags.fork) {
       result.id = (await server.catalog.branch(found)).id;
       const {source, summary} = await server.catalog.named(client, result.id);
       found = {...found, source, summary: {...summary, cwd: found.summary.cwd}};
     }
-    result.answer = await headlessTurn(call, found, setup, prompt);
+    result.answer = await server.jobs.run(headlessJob(found.summary.id, call), signal =>
+      headlessTurn(call, found, {setup, prompt, signal}),
+    );
     if (!flags.json) await print(`${linesOf(result.answer, {keepTabs: true}).join('\n')}\n`);
   } catch (error) {
     result.error = messageOf(error);

@@ -90,7 +90,7 @@ export async function listHistory(
   const listed: Summary[] = [];
   const searching = query.trim() !== '';
   const summaries = searching
-    ? matching(all, imported, {query, signal: client.gone})
+    ? matching(all, imported, {query, signal: call.cancelled})
     : [...all.map(({summary}) => summary), ...imported].sort(
         (a, b) => Date.parse(b.updated) - Date.parse(a.updated),
       );
@@ -118,7 +118,7 @@ export const HISTORY: Handlers<'history' | 'show'> = {
 
   /** It streams, since a conversation can be larger than memory. */
   async show(call) {
-    const {client, flags, print} = call;
+    const {flags, print} = call;
     const [last, before] = [flags.last, flags.before].map(text =>
       text === undefined ? undefined : wholeNumber(call, text),
     );
@@ -130,7 +130,7 @@ export const HISTORY: Handlers<'history' | 'show'> = {
         : `${title} · ${agent} · ${id}\n\n`,
     );
     let separator = '\n';
-    for await (const turn of inWorker('turns', {located: {place, source}, last, before}, client.gone)) {
+    for await (const turn of inWorker('turns', {located: {place, source}, last, before}, call.cancelled)) {
       const shown = {
         ...turn,
         at: undefined,

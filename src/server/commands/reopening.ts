@@ -75,6 +75,7 @@ export const isOpenIn = (id: string, owner: string): Failure =>
   new Failure(`conversation ${id} is open in ${owner}; add --fork to go on in a branch`);
 
 export async function checkFree({server}: Call, {place, summary}: Found): Promise<void> {
+  await server.claims.afterInterruption(summary);
   const pid = await processWith(server, {driver: await loadDriver(place.agent), place}, summary.id);
   const holder = server.claims.holder(summary);
   if (holder) throw isOpenIn(summary.id, ownerName(holder));

@@ -22,9 +22,9 @@ const refusal = (obstacle: string): Failure =>
   new Failure(`not restarted, because ${obstacle}; run "reprise restart" again when that is over`);
 
 /** `then` runs in the same turn of the event loop that finds nothing under way. */
-async function whenQuiet({server, client}: Call, then?: () => never): Promise<void> {
+async function whenQuiet({server}: Call, then?: () => never): Promise<void> {
   for (const began = performance.now(); ;) {
-    const [lasting, passing] = [lastingObstacle(server), passingObstacle(server, client)];
+    const [lasting, passing] = [lastingObstacle(server), passingObstacle(server)];
     const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
     if (obstacle !== undefined) throw refusal(obstacle);
     if (passing === undefined) break;
@@ -84,6 +84,8 @@ async function restart(call: Call<'restart'>): Promise<void> {
         const estate = estateOf(server, stopped);
         bequeath(estate, renumber(estate), build, [dataDir, server.config.folder]);
       } catch (error) {
+        server.listener.makeNonBlocking();
+        for (const {program} of server.panes) program?.makeNonBlocking();
         throw new Failure(
           `the new build did not start, so this one carries on: ${messageOf(error)}. See ${logFile(dataDir)}; once it is mended, run "reprise restart" again, or "reprise kill-server; reprise revive --all"`,
         );
@@ -95,7 +97,7 @@ async function restart(call: Call<'restart'>): Promise<void> {
   } finally {
     // Only a failure gets here. The new build may have set aside a saved state that it could not read.
     await server.store.flush();
-    await reviveStopped(server, stopped);
+    if (!server.stopping) await reviveStopped(server, stopped);
     for (const {client, record} of views) {
       const workspace = server.workspaceOf(record);
       if (workspace && !client.viewer && !client.gone.aborted) new Viewer(client, workspace);

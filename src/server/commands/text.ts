@@ -8,7 +8,7 @@ import type {Pane} from '../pane/pane.js';
 import {pasteIsTaken} from '../pane/readiness.js';
 import {atDialog} from '../prompting.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
-import {consent, type Handlers, viewerOf} from './call.js';
+import {consent, type Handlers, stdinBytes, viewerOf} from './call.js';
 import {paneOf} from './targets.js';
 
 /** An agent that is starting has not yet asked for bracketed paste. One at a dialog never says that it is ready. */
@@ -96,9 +96,7 @@ export const TEXT: Handlers<
       operands: [text],
     } = call;
     const pane = paneOf(call);
-    const data = flags.stdin
-      ? Buffer.from((await client.request('stdin', {})) ?? '', 'base64')
-      : Buffer.from(text ?? '');
+    const data = flags.stdin ? await stdinBytes(call) : Buffer.from(text ?? '');
     if (data.length > 0) {
       await untilReady(pane, client.gone);
       checkRuns(pane);
@@ -137,7 +135,7 @@ export const TEXT: Handlers<
   async capture(call) {
     const {output} = paneOf(call);
     for await (const text of call.flags.history ? output.text().plain() : [output.capture()]) {
-      if (call.client.gone.aborted) return;
+      call.cancelled.throwIfAborted();
       await call.print(text);
     }
   },

@@ -103,6 +103,11 @@ export class Program {
     };
   }
 
+  /** For a terminal that was offered to a new server, and stays here. */
+  makeNonBlocking(): void {
+    this.#pty.makeNonBlocking();
+  }
+
   /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
   takeLastWords(): string {
     const {lastWords} = this;

@@ -2,6 +2,7 @@
  * What a server hands to the next: all that it has in memory and a user would miss. It travels through a pipe,
  * as V8 serializes it, and is never stored. Outside `live`, its shape is the same in every release.
  */
+import {closeSync} from 'node:fs';
 import {loadDriver} from '../../agents/driver.js';
 import {placeOf} from '../../agents/store.js';
 import {fitVersion} from '../../agents/versions.js';
@@ -9,6 +10,7 @@ import {Failure} from '../../model/failure.js';
 import type {Palette} from '../../model/input.js';
 import type {Launch} from '../../model/handle.js';
 import type {Status} from '../../model/status.js';
+import {ptyMasters} from '../../platform/process-table.js';
 import type {LiveOutput} from '../../scrollback/pane-output.js';
 import {Sealer} from '../../storage/sealed.js';
 import type {Environment} from '../environment.js';
@@ -124,6 +126,12 @@ export function renumber(estate: Estate): number[] {
   estate.listener = 3;
   for (const {pty} of programsOf(estate)) if (pty.fd !== undefined) pty.fd = 2 + descriptors.push(pty.fd);
   return descriptors;
+}
+
+/** node-pty's masters stay open across exec, so each also arrives at its former number, where it would never be closed. */
+export function closeStrayMasters(estate: Estate): void {
+  const named = new Set(programsOf(estate).map(({pty}) => pty.fd));
+  for (const fd of ptyMasters()) if (!named.has(fd)) closeSync(fd);
 }
 
 async function runOf({config}: Server, {origin, probed, env}: LiveWatch): Promise<AgentRun | undefined> {

@@ -5,8 +5,11 @@
  */
 import {spawn, type StdioOptions} from 'node:child_process';
 import {readSync, writeSync} from 'node:fs';
+import type {Socket} from 'node:net';
 import {deserialize, serialize} from 'node:v8';
 import {codeOf, Failure} from '../../model/failure.js';
+import {descriptorOf} from '../../platform/descriptors.js';
+import {signalChild} from '../../platform/signals.js';
 import {type Build, SERVER_FLAGS} from '../../storage/version.js';
 import type {Estate} from './estate.js';
 
@@ -52,7 +55,7 @@ export function bequeath(
     () => undefined,
   );
   if (heir.pid === undefined) throw new Failure(`${node} cannot be run`);
-  const {fd} = (heir.stdin as unknown as {_handle: {fd: number}})._handle;
+  const fd = descriptorOf(heir.stdin as Socket);
   const deadline = performance.now() + PATIENCE_MS;
   try {
     for (let at = 0, count = 1; at < data.length && count > 0; at += count)
@@ -66,7 +69,7 @@ export function bequeath(
     if (said === READY) process.exit(0);
     throw new Failure(said || 'it ended as it started');
   } finally {
-    heir.kill('SIGKILL');
+    signalChild(heir, 'SIGKILL');
     heir.stdin?.destroy();
   }
 }
@@ -86,12 +89,15 @@ export function decline(reason: string): void {
   writeSync(STDIN, reason);
 }
 
-/** Returns once the former server has exited, or has been killed. */
-export function accept(former: number): void {
+/**
+ * Returns once the former server has exited, or has been killed, which closes its end of the pipe. Waiting for
+ * another parent would not do: it may have died before this process first looked.
+ */
+export function accept(): void {
   try {
     writeSync(STDIN, READY);
+    readSync(STDIN, Buffer.alloc(1));
   } catch {
     // It has gone already, and its programs are here.
   }
-  while (process.ppid === former) standStill(2);
 }

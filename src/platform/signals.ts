@@ -1,0 +1,33 @@
+/**
+ * Every signal is sent from here. To the system, pid 0 is the sender's own group and -1 is every process, and
+ * Node's `child.kill()` passes on whatever was in memory when the child could not be spawned.
+ */
+import type {ChildProcess} from 'node:child_process';
+
+/** Signal 0 only asks whether the target is there. */
+type Signal = NodeJS.Signals | 0;
+
+function send(target: number, signal: Signal): boolean {
+  try {
+    return process.kill(target, signal);
+  } catch {
+    return false; // It has just ended, or is another user's.
+  }
+}
+
+/** The caller must know that the pid has not passed to another process. Returns whether the signal was sent. */
+export const signalProcess = (pid: number, signal: Signal): boolean =>
+  Number.isInteger(pid) && pid > 0 && send(pid, signal);
+
+/** As `signalProcess`, for the group that a process leads. */
+export const signalGroup = (leader: number, signal: Signal): boolean =>
+  Number.isInteger(leader) && leader > 1 && send(-leader, signal);
+
+/** Undefined unless the child started and has not been waited for, since only then is its pid surely its own. */
+export const livePid = ({pid, exitCode, signalCode}: ChildProcess): number | undefined =>
+  exitCode === null && signalCode === null ? pid : undefined;
+
+export function signalChild(child: ChildProcess, signal: Signal): void {
+  const pid = livePid(child);
+  if (pid !== undefined) signalProcess(pid, signal);
+}

@@ -1,0 +1,40 @@
+/**
+ * Ends this process's children if it dies without doing so, as under kill -9. Node cannot ask the system for that,
+ * so a small shell holds a pipe from this process. Each line that it reads lists the process groups that are at work,
+ * and when the pipe closes it ends those of the last line.
+ */
+import type {Socket} from 'node:net';
+import {spawnApart} from './spawn-apart.js';
+
+/** A group is dropped as soon as it is seen to have ended, since its number may then pass to another. */
+const SCRIPT = `
+groups=
+while read -r line; do groups=$line; done
+for signal in TERM 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 KILL; do
+  left=
+  for group in $groups; do kill -s "$signal" -- "-$group" && left="$left $group"; done
+  groups=$left
+  [ -n "$groups" ] || exit 0
+  sleep 0.1
+done`;
+
+let pipe: Socket | undefined;
+
+/** Call before a child is spawned, so that no time passes between its start and `watchGroups`. */
+export function startWatchdog(): void {
+  if (pipe) return;
+  const shell = spawnApart('/bin/sh', ['-c', SCRIPT, 'reprise-watchdog'], {
+    env: {PATH: `/usr/bin:/bin:${process.env['PATH'] ?? ''}`},
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  // The next child starts another.
+  const forget = (): void => void (pipe = undefined);
+  shell.on('error', () => undefined).unref();
+  if (shell.pid === undefined) return;
+  shell.on('exit', forget);
+  pipe = (shell.stdin as Socket).on('error', () => undefined).unref();
+}
+
+export function watchGroups(leaders: readonly number[]): void {
+  pipe?.write(`${leaders.join(' ')}\n`);
+}
