@@ -14,7 +14,7 @@ import {runKeyCommand} from './key-command.js';
 import {Link, Restarted} from './link.js';
 import {callerAt, type Location} from './location.js';
 import {editText, visit} from './outside-programs.js';
-import {ENDING_SIGNALS, isReloaded, reload} from './reload.js';
+import {ENDING_SIGNALS, exitWithFirstClient, isReloaded, reload} from './reload.js';
 import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
 import {missedRestart} from './successor.js';
 import {Dialog} from './ui/dialog.js';
@@ -229,6 +229,7 @@ class Attachment implements ScreenContext {
 
 export async function attach(location: Location, words: string[]): Promise<void> {
   keepHeapSmall();
+  exitWithFirstClient();
   let terminal: OuterTerminal | undefined;
   process.on('exit', () => terminal?.restore());
   for (const signal of ENDING_SIGNALS)

@@ -5,6 +5,7 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {writeSync} from 'node:fs';
+import {Socket} from 'node:net';
 import {constants} from 'node:os';
 import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
@@ -21,6 +22,13 @@ export const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as cons
 /** Such a client starts no server, or it would undo a stop that followed the restart. */
 export const isReloaded = process.env[VARIABLE] !== undefined;
 Reflect.deleteProperty(process.env, VARIABLE);
+
+/** If the first client is killed, its shell takes the terminal back, and this one must not go on drawing there. */
+export function exitWithFirstClient(): void {
+  const exit = (): never => process.exit(1);
+  if (isReloaded)
+    new Socket({fd: SUCCESSOR, writable: false}).on('close', exit).on('error', exit).resume().unref();
+}
 
 export async function reload(
   {dataDir, configDir, configNamed}: Location,

@@ -6,6 +6,7 @@ import type {Readable} from 'node:stream';
 import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf, ServerStopped} from '../model/failure.js';
 import {within} from '../model/within.js';
+import {allProcesses} from './process-table.js';
 import {livePid, signalGroup} from './signals.js';
 import {spawnApart} from './spawn-apart.js';
 import {startWatchdog, watchGroups} from './watchdog.js';
@@ -18,7 +19,7 @@ export interface ChildOptions {
 
 /** For a program to save its work. */
 const GRACE_MS = 2000;
-const POLL_MS = 20;
+const POLL_MS = 10;
 
 const CAUSES: Record<string, string> = {
   EMFILE: 'Reprise has too many files open (see "ulimit -n")',
@@ -30,9 +31,14 @@ const CAUSES: Record<string, string> = {
 const running = new Set<Child>();
 let isExiting = false;
 
-function register(change: () => void): void {
-  change();
-  watchGroups([...running].map(({pid}) => pid));
+/** A group, and those that its members have started. Agents give each command its own, and some leave it running when they are ended. */
+async function groupsUnder(leader: number): Promise<number[]> {
+  const all = await allProcesses().catch(() => []);
+  const groupOf = new Map(all.map(({pid, group}) => [pid, group]));
+  const groups = new Set([leader]);
+  for (const found of groups)
+    for (const {parent, group} of all) if (groupOf.get(parent) === found) groups.add(group);
+  return [...groups];
 }
 
 export class Child {
@@ -40,6 +46,7 @@ export class Child {
   readonly stderr: Readable;
   /** Resolves to its exit status, or to the signal that ended it. Some of its output may be unread by then. */
   readonly exited: Promise<number | NodeJS.Signals>;
+  #groups: number[];
   #ending: Promise<void> | undefined;
 
   private constructor(
@@ -47,10 +54,11 @@ export class Child {
     private readonly process: ChildProcess,
   ) {
     [this.stdout, this.stderr] = [process.stdout as Readable, process.stderr as Readable];
-    register(() => running.add(this));
+    this.#groups = [pid];
+    Child.#register(() => running.add(this));
     this.exited = new Promise(resolve =>
       process.on('exit', (status, signal) => {
-        if (!this.#ending) register(() => running.delete(this));
+        if (!this.#ending) Child.#register(() => running.delete(this));
         resolve(status ?? (signal as NodeJS.Signals));
       }),
     );
@@ -83,23 +91,30 @@ export class Child {
     await Promise.all([...running].map(child => child.end()));
   }
 
-  /** Asks it and its group to end, and kills what is left of them after a grace. It does nothing once the program has exited. */
+  /** Asks it and all that it has started to end, and kills what is left after a grace. It does nothing once the program has exited. */
   end(graceMs = GRACE_MS): Promise<void> {
     if (livePid(this.process) !== undefined) this.#ending ??= this.#end(graceMs);
     return this.#ending ?? Promise.resolve();
   }
 
   async #end(graceMs: number): Promise<void> {
+    const groups = await groupsUnder(this.pid);
     const deadline = performance.now() + graceMs;
-    signalGroup(this.pid, 'SIGTERM');
-    await within(graceMs, this.exited);
-    // A launcher can exit before the program behind it. The group keeps its number while it has a member.
-    while (signalGroup(this.pid, 0)) {
-      if (performance.now() >= deadline && signalGroup(this.pid, 'SIGKILL')) break;
+    // A group keeps its number while it has a member, so each is dropped as soon as it has none.
+    const send = (signal: NodeJS.Signals | 0): void =>
+      Child.#register(() => (this.#groups = this.#groups.filter(group => signalGroup(group, signal))));
+    this.#groups = groups;
+    for (send('SIGTERM'); this.#groups.length > 0 && performance.now() < deadline; send(0))
       await delay(POLL_MS);
-    }
+    send('SIGKILL');
     // A program that is stuck on a dead network disk does not end even now.
     await within(GRACE_MS, this.exited);
-    register(() => running.delete(this));
+    Child.#register(() => running.delete(this));
+  }
+
+  /** Applies a change, and tells the watchdog. */
+  static #register(change: () => void): void {
+    change();
+    watchGroups([...running].flatMap(child => child.#groups));
   }
 }

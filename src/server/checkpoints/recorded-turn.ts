@@ -128,19 +128,36 @@ export class RecordedTurn {
   /** Resolves to the "after" checkpoint. The settling goes on behind it. */
   end(): Promise<Checkpoint | undefined> {
     if (this.#after) return this.#after;
-    const {checkpoints, activity} = this;
+    const {activity} = this;
     const [goal, conversation] = [this.actor.goal(), this.actor.conversation()];
     const promptedAt = this.actor.promptedAt?.();
     activity.to = Math.min(activity.to, Date.now());
     const after = (this.#after = this.before.then(before => before && this.#take('after', goal)));
-    this.#settling = Promise.all([after, ...this.#judgingsBefore()])
-      .then(() => this.#settle(conversation, promptedAt))
-      .catch(log)
-      .finally(() => {
-        this.#capture?.release();
-        checkpoints.turns.delete(this);
-      });
+    this.#finish(
+      Promise.all([after, ...this.#judgingsBefore()]).then(() => this.#settle(conversation, promptedAt)),
+    );
     return after;
+  }
+
+  /** In place of `end`, for a turn whose agent was never started. It leaves no checkpoint. */
+  abandon(): void {
+    this.activity.to = this.activity.from;
+    this.#after = this.before.then(() => undefined);
+    this.#finish(
+      this.#after.then(async () => {
+        if (!this.#capture) return;
+        const {project, entry} = this.#capture;
+        project.records.entries = project.records.entries.filter(other => other !== entry);
+        await project.save();
+      }),
+    );
+  }
+
+  #finish(work: Promise<void>): void {
+    this.#settling = work.catch(log).finally(() => {
+      this.#capture?.release();
+      this.checkpoints.turns.delete(this);
+    });
   }
 
   /** For one that has ended while its agent runs on. */

@@ -78,9 +78,8 @@ async function headlessTurn(
     turn.prompted = true;
     return await takeTurn(found, {...run, args}, {prompt, turns: summary.turns, signal});
   } finally {
-    const after = turn.end();
-    // A turn that never began has no snapshot worth waiting for.
-    if (turn.prompted) await turn.hold(after);
+    if (turn.prompted) await turn.hold(turn.end());
+    else turn.abandon();
     await server.setups.save(summary, {...setup, at: Date.now()});
     claim.release();
     if (turn.prompted) await turn.settledSoon();

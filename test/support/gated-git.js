@@ -1,0 +1,39 @@
+// A git that the test can hold at one of its commands, so that something else can happen at just that step.
+import {existsSync, readFileSync, rmSync} from 'node:fs';
+import which from 'which';
+import {SYSTEM_PATH} from './sandbox.js';
+import {until} from './until.js';
+
+export class GatedGit {
+  /** Make it before the server first looks for git. */
+  constructor(box) {
+    this.box = box;
+    box.install(
+      'git',
+      `#!/bin/sh
+gate='${box.root}/gate'
+if [ -e "$gate" ] && read -r command condition < "$gate" && [ "$1" = "$command" ] && eval "$condition"; then
+  echo $$ > "$gate.held"
+  while [ -e "$gate" ]; do sleep 0.02; done
+fi
+exec '${which.sync('git', {path: SYSTEM_PATH})}' "$@"
+`,
+    );
+  }
+
+  /** `condition` is shell text, for a command that is to be held only once something has happened. */
+  holdAt(command, condition = 'true') {
+    rmSync(`${this.box.root}/gate.held`, {force: true});
+    this.box.write(`${this.box.root}/gate`, `${command} ${condition}\n`);
+  }
+
+  /** Resolves to the pid of the git that is held. */
+  held() {
+    const file = `${this.box.root}/gate.held`;
+    return until(() => existsSync(file) && Number(readFileSync(file, 'utf8')));
+  }
+
+  release() {
+    rmSync(`${this.box.root}/gate`);
+  }
+}
