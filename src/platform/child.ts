@@ -104,8 +104,11 @@ export class Child {
     const send = (signal: NodeJS.Signals | 0): void =>
       Child.#register(() => (this.#groups = this.#groups.filter(group => signalGroup(group, signal))));
     this.#groups = groups;
-    for (send('SIGTERM'); this.#groups.length > 0 && performance.now() < deadline; send(0))
+    send('SIGTERM');
+    while (this.#groups.length > 0 && performance.now() < deadline) {
       await delay(POLL_MS);
+      send(0);
+    }
     send('SIGKILL');
     // A program that is stuck on a dead network disk does not end even now.
     await within(GRACE_MS, this.exited);
