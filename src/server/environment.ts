@@ -1,4 +1,5 @@
 /** A pane's environment: its client's, less what belongs to the terminal or the agent that the client ran in. */
+import {existsSync} from 'node:fs';
 import type {Agents} from '../agents/registry.js';
 import {VERSION} from '../storage/version.js';
 
@@ -45,6 +46,7 @@ const NPM_VARIABLES = ['npm_*', 'INIT_CWD'];
 export interface PaneIdentity {
   pane: string;
   socket: string;
+  /** The workspace's link to an ssh agent, which may lead nowhere. */
   sshAgent: string;
 }
 
@@ -68,14 +70,17 @@ export function paneEnvironment(
   agents: Agents,
   {pane, socket, sshAgent}: PaneIdentity,
 ): Environment {
+  const {SSH_AUTH_SOCK: ofClient, ...inherited} = withoutParents(client, agents);
+  // Shell profiles start an ssh agent when the variable is unset, and would not if it named one that is not there.
+  const reachable = [sshAgent, ofClient].find(path => path && existsSync(path));
   return {
-    ...withoutParents(client, agents),
+    ...inherited,
     TERM: 'xterm-256color',
     COLORTERM: 'truecolor',
     TERM_PROGRAM: 'reprise',
     TERM_PROGRAM_VERSION: VERSION,
     REPRISE_PANE: pane,
     REPRISE_SOCKET: socket,
-    SSH_AUTH_SOCK: sshAgent,
+    ...(reachable && {SSH_AUTH_SOCK: reachable}),
   };
 }

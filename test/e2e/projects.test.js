@@ -122,7 +122,6 @@ test('a pane that was already running reaches the ssh agent of the latest connec
   const box = new Sandbox(t);
   box.write('ask.cjs', "require('net').connect(process.env.SSH_AUTH_SOCK).pipe(process.stdout)");
   const pids = new Set();
-  await box.run('-d');
   for (const login of ['first', 'second']) {
     const path = join(box.root, login);
     const agent = createServer(socket => socket.end(`agent of the ${login} login\n`)).listen(path);
