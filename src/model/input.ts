@@ -24,11 +24,22 @@ export const NO_BUTTON = 3;
 export const WHEEL_UP = 64;
 export const WHEEL_DOWN = 65;
 
-/** The outer terminal's default colours, as `rgb:rrrr/gggg/bbbb`. */
+/** The outer terminal's colours, as `rgb:rrrr/gggg/bbbb`. */
 export interface Palette {
   foreground: string;
   background: string;
+  cursor?: string;
+  /** The first sixteen numbered colours. */
+  theme?: string[];
 }
+
+/** The size of one of the outer terminal's cells. */
+export interface CellPixels {
+  width: number;
+  height: number;
+}
+
+export const MAX_CELL_PIXELS = 1000;
 
 /** Keys sent as `CSI letter` or `SS3 letter`. */
 export const LETTER_KEYS: Readonly<Record<string, string>> = {

@@ -1,11 +1,20 @@
 /** Checks what a client sends, so that the server acts only on messages of the right shape. Unknown fields are dropped. */
 import * as v from 'valibot';
+import {THEME_COLORS} from '../model/colors.js';
+import {MAX_CELL_PIXELS} from '../model/input.js';
 import type {ClientMessage} from './messages.js';
 
 const [text, flag, whole] = [v.string(), v.boolean(), v.pipe(v.number(), v.safeInteger())];
 const size = v.object({cols: whole, rows: whole});
 const colour = v.pipe(text, v.regex(/^rgb:[\da-f/]{5,14}$/i));
-const palette = v.object({foreground: colour, background: colour});
+const palette = v.object({
+  foreground: colour,
+  background: colour,
+  cursor: v.optional(colour),
+  theme: v.optional(v.pipe(v.array(colour), v.length(THEME_COLORS))),
+});
+const pixels = v.pipe(whole, v.minValue(1), v.maxValue(MAX_CELL_PIXELS));
+const cell = v.optional(v.object({width: pixels, height: pixels}));
 
 const caller = v.object({
   build: v.optional(v.object({node: text, client: text, server: text})),
@@ -17,6 +26,7 @@ const caller = v.object({
   screen: flag,
   colors: v.optional(flag),
   size: v.optional(size),
+  cell,
   palette: v.optional(palette),
 });
 
@@ -41,7 +51,7 @@ const FIELDS = {
   mouse: {pane: text, event: mouse, clicks: whole},
   border: {pane: text, direction: v.picklist(['row', 'column']), length: whole},
   focus: {focused: flag},
-  resize: {size},
+  resize: {size, cell},
   palette: {palette},
 } satisfies Record<ClientMessage['type'], v.ObjectEntries>;
 

@@ -4,7 +4,7 @@
  * So do the messages that `restart` and `kill-server` need, which a server runs for a client of any protocol.
  */
 import type {Size} from '../model/geometry.js';
-import type {Key, Mouse, Palette} from '../model/input.js';
+import type {CellPixels, Key, Mouse, Palette} from '../model/input.js';
 import type {Settings} from '../settings/table.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
@@ -30,6 +30,7 @@ export interface Caller {
   /** What it prints goes to a terminal that takes colours. */
   colors?: boolean;
   size?: Size;
+  cell?: CellPixels;
   palette?: Palette;
 }
 
@@ -82,7 +83,7 @@ export type Input =
   /** Drags the border after a pane until the pane has this length. */
   | {type: 'border'; pane: string; direction: Direction; length: number}
   | {type: 'focus'; focused: boolean}
-  | {type: 'resize'; size: Size}
+  | {type: 'resize'; size: Size; cell?: CellPixels}
   | {type: 'palette'; palette: Palette};
 
 export type ClientMessage =

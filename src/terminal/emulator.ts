@@ -9,6 +9,7 @@ import {addFastPaths} from './fast-paths.js';
 import {type Feed, guard, Links} from './guards.js';
 import type {KeyModes} from './key-encoding.js';
 import {KeyboardModes} from './keyboard-modes.js';
+import {correctModeReports, cursorShape} from './mode-reports.js';
 import type {MouseModes} from './mouse-encoding.js';
 import {answerQueries, type QueryContext} from './queries.js';
 import {reflow} from './reflow.js';
@@ -51,9 +52,8 @@ export interface LiveEmulator {
 }
 
 const MAX_TITLE_LENGTH = 256;
-const CURSOR_SHAPES = {block: 2, underline: 4, bar: 6};
-/** Off: every mouse mode, focus reports, bracketed paste, synchronized output. Then a soft reset. */
-const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[!p\x1b]8;;\x07';
+/** Off: every mouse mode, focus reports, bracketed paste, synchronized output, new-line mode. Then a soft reset. */
+const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[20l\x1b[!p\x1b]8;;\x07';
 
 export class Emulator {
   readonly write: (data: Buffer) => void;
@@ -74,6 +74,7 @@ export class Emulator {
     this.#screenRows = new ScreenRows(this.#xterm, this.#links);
     this.#keyboard = new KeyboardModes(this.#xterm, text => program.reply(text));
     answerQueries(this.#xterm, program);
+    correctModeReports(this.#xterm, text => program.reply(text));
     this.#listen(program);
     this.#watchScrolling();
     this.#watchErasing();
@@ -135,12 +136,11 @@ export class Emulator {
 
   get cursor(): Cursor {
     const {buffers, coreService} = this.#xterm._core;
-    const {cursorStyle, cursorBlink} = coreService.decPrivateModes;
     return {
       x: Math.min(buffers.active.x, this.#xterm.cols - 1),
       y: buffers.active.y,
       visible: !coreService.isCursorHidden,
-      shape: cursorStyle ? CURSOR_SHAPES[cursorStyle] - (cursorBlink ? 1 : 0) : 0,
+      shape: cursorShape(this.#xterm),
     };
   }
 
@@ -148,6 +148,7 @@ export class Emulator {
     const {modes} = this.#xterm;
     return {
       applicationCursor: modes.applicationCursorKeysMode,
+      newline: this.#xterm.options.convertEol ?? false,
       kitty: this.#keyboard.kitty,
       modifyOtherKeys: this.#keyboard.modifyOtherKeys,
       bracketedPaste: modes.bracketedPasteMode,
@@ -250,6 +251,7 @@ export class Emulator {
       this.screen.erasingScreen();
       this.#keyboard.reset();
       core.coreService.isCursorHidden = false;
+      this.#xterm.options.convertEol = false;
       return false;
     });
   }

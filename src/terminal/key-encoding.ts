@@ -14,6 +14,8 @@ import {
 
 export interface KeyModes {
   applicationCursor: boolean;
+  /** Mode 20, in which Enter sends a line feed too. */
+  newline: boolean;
   /** The kitty protocol's flags. */
   kitty: number;
   modifyOtherKeys: number;
@@ -96,6 +98,7 @@ export function encodeKey(key: Key, modes: KeyModes): string {
   const encoded = functionKey(key, {...modes, kitty: kittyFlags});
   if (encoded !== undefined) return encoded;
   if (kittyFlags) return kitty(key, kittyFlags);
+  if (modes.newline && key.name === 'Enter' && key.mods === 0) return '\r\n';
   return needsModifyOtherKeys(key, modes.modifyOtherKeys)
     ? `\x1b[27;${key.mods + 1};${codeOf(key.name)}~`
     : legacy(key);

@@ -1,7 +1,8 @@
 /** The key encodings that a program asked for and that xterm does not track: kitty's and modifyOtherKeys. */
 import type {Xterm} from './xterm.js';
 
-const KITTY_FLAGS = 0b11111;
+/** All but flag 2, which promises repeats and releases: a client passes on only presses. */
+const KITTY_FLAGS = 0b11101;
 const MAX_STACK = 16;
 
 export class KeyboardModes {
@@ -22,7 +23,7 @@ export class KeyboardModes {
     };
     on('?', 'u', () => reply(`\x1b[?${this.kitty}u`));
     on('>', 'u', flags => {
-      if (this.#stack.push(flags & KITTY_FLAGS) > MAX_STACK) this.#stack.splice(1, 1);
+      if (this.#stack.push(flags) > MAX_STACK) this.#stack.splice(1, 1);
     });
     on('<', 'u', count => {
       this.#stack.splice(-(count || 1));
@@ -30,7 +31,7 @@ export class KeyboardModes {
     });
     on('=', 'u', (flags, how) => {
       const next = how === 2 ? this.kitty | flags : how === 3 ? this.kitty & ~flags : flags;
-      this.#stack.splice(-1, 1, next & KITTY_FLAGS);
+      this.#stack.splice(-1, 1, next);
     });
     on('>', 'm', (resource, level) => {
       // With no parameters it resets every resource.
@@ -48,7 +49,7 @@ export class KeyboardModes {
   }
 
   get kitty(): number {
-    return this.#stack.at(-1) ?? 0;
+    return (this.#stack.at(-1) ?? 0) & KITTY_FLAGS;
   }
 
   reset(): void {

@@ -17,7 +17,9 @@ function isWanted({action, button}: Mouse, mode: MouseModes['mouse']): boolean {
 /** Undefined if the program did not ask for this kind of event. */
 export function encodeMouse(event: Mouse, modes: MouseModes): Buffer | undefined {
   if (!isWanted(event, modes.mouse)) return undefined;
-  const {action, button, mods, x, y} = event;
+  const {action, button, x, y} = event;
+  // The oldest mode has no place for modifiers.
+  const mods = modes.mouse === 'x10' ? 0 : event.mods;
   const flags =
     (mods & SHIFT ? 4 : 0) + (mods & ALT ? 8 : 0) + (mods & CTRL ? 16 : 0) + (action === 'move' ? MOTION : 0);
   if (modes.sgrMouse)

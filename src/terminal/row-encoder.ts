@@ -166,6 +166,11 @@ function putRow(line: Line, cols: number, links: Links, continues: boolean): num
   return at;
 }
 
+/** The SGR parameters of xterm's packed attributes, each after a semicolon. */
+export function styleOf(foreground: number, background: number, extended: number): string {
+  return bytes.toString('latin1', 0, putParameters(foreground, background, extended, 0));
+}
+
 export function encodeRow(line: Line, cols: number, links: Links, continues = false): Styled {
   const length = putRow(line, cols, links, continues);
   return bytes.toString('utf8', 0, length);

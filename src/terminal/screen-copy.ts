@@ -110,6 +110,8 @@ export function pasteScreen(xterm: Xterm, copy: ScreenCopy): void {
   paste(buffers.alt, copy.alternate);
   Object.assign(coreService, copy.modes);
   Object.assign(coreMouseService, copy.mouse);
+  // Release 0.1.0 let a program ask for pixels, and went on sending it cells.
+  if (copy.mouse.activeEncoding === 'SGR_PIXELS') coreMouseService.activeEncoding = 'SGR';
   Object.assign(_charsetService, copy.charsets);
   Object.assign(handler, {_windowTitle: copy.title, _windowTitleStack: copy.titles});
   Object.assign(handler._curAttrData, {fg, bg}).extended._ext = extended;

@@ -156,7 +156,13 @@ export function createXterm({cols, rows}: Size): Xterm {
     allowProposedApi: true,
     logLevel: 'off',
     reflowCursorLine: true,
-    windowOptions: {getWinSizeChars: true, pushTitle: true, popTitle: true},
+    windowOptions: {
+      getWinSizeChars: true,
+      getWinSizePixels: true,
+      getCellSizePixels: true,
+      pushTitle: true,
+      popTitle: true,
+    },
   }) as Xterm;
   mendDecoder(xterm);
   xterm.loadAddon(new UnicodeGraphemesAddon());

@@ -54,7 +54,8 @@ const SEQUENCES = {
   '\x1b[200~a\r\x02\x1b[A😀\x1b[201~b': ['paste a\r\x02\x1b[A😀', 'b'],
   '\x1b[?62;22c\x1b[?5u\x1b[?2026;2$y': ['reply ?62;22c', 'reply ?5u', 'reply ?2026;2$y'],
   '\x1b]11;rgb:0/0/0\x07\x1bP>|foot\x1b\\': ['reply ]11;rgb:0/0/0', 'reply P>|foot'],
-  '\x1b[12;40R\x1b[1;1R\x1b[8;24;80t': [],
+  '\x1b[6;20;10t\x1b[4;480;800t': ['reply 6;20;10t', 'reply 4;480;800t'],
+  '\x1b[12;40R\x1b[1;1R': [],
 };
 
 for (const [bytes, expected] of Object.entries(SEQUENCES)) {
@@ -96,14 +97,29 @@ test('a key that is encoded for kitty or for modifyOtherKeys decodes as itself',
   }
 });
 
+const REPLIES = [
+  '\x1b]11;rgb:1e1e/1e1e/2e2e\x1b\\',
+  '\x1b]10;rgb:ff/ff/ff\x07',
+  '\x1b]4;12;rgb:5c5c/5c5c/ffff\x1b\\',
+  '\x1b[?62;22c',
+  '\x1b[?5u',
+  '\x1b[6;20;10t',
+  '\x1b[4;480;800t',
+  '\x1bP>|WezTerm 20240203\x1b\\',
+];
+
+test('an awaited reply that stalls at any byte, and then trickles in, types none of its text', t => {
+  for (const reply of REPLIES) {
+    for (let cut = 3; cut < reply.length; cut++) {
+      const events = decode([reply.slice(0, cut), SILENCE, ...reply.slice(cut), 'x'], true);
+      const keys = events.filter(({type}) => type === 'key');
+      t.deepEqual(keys.map(described), ['x'], JSON.stringify(reply.slice(0, cut)));
+    }
+  }
+});
+
 test('a reply that stalls for too long at any byte types none of its text', t => {
-  const replies = [
-    '\x1b]11;rgb:1e1e/1e1e/2e2e\x1b\\',
-    '\x1b]10;rgb:ff/ff/ff\x07',
-    '\x1b[?62;22c',
-    '\x1b[?5u',
-  ];
-  for (const reply of replies) {
+  for (const reply of REPLIES) {
     for (let cut = 1; cut < reply.length; cut++) {
       const keys = decode([reply.slice(0, cut), SILENCE, `${reply.slice(cut)}x`]).filter(
         ({type}) => type === 'key',

@@ -15,6 +15,7 @@ export class PrintedPane {
   events = [];
   changes = 0;
   palette = {foreground: 'rgb:eeee/eeee/eeee', background: 'rgb:1111/1111/1111'};
+  cell;
 
   constructor({cols = 20, rows = 4, history = new History()} = {}) {
     const recorded = ['title', 'bell', 'clipboard', 'status'].map(kind => [
@@ -28,6 +29,7 @@ export class PrintedPane {
         ...Object.fromEntries(recorded),
         reply: text => this.replies.push(text),
         palette: () => this.palette,
+        cell: () => this.cell,
         changed: () => this.changes++,
       },
     );

@@ -14,6 +14,10 @@ const QUERIES = [
   ['\x1b[2;3H\x1b[?6n', '\x1b[?2;3R'],
   ['\x1b[?2026$p', '\x1b[?2026;2$y'],
   ['\x1b[18t', '\x1b[8;4;20t'],
+  ['\x1b[14t', '\x1b[4;128;320t'],
+  ['\x1b[16t', '\x1b[6;32;16t'],
+  ['\x1b[?2027$p', '\x1b[?2027;3$y'],
+  ['\x1bP$qm\x1b\\', '\x1bP1$r0m\x1b\\'],
   ['\x1b[?u', '\x1b[?0u'],
   ['\x1b[?4m', '\x1b[>4;0m'],
   ['\x1b[?996n', '\x1b[?997;1n'],
@@ -139,7 +143,7 @@ test('kitty flags are pushed, changed and popped, and each screen has its own', 
     ['=8;2u', 13],
     ['=4;3u', 9],
     ['?1049h', 0],
-    ['>3u', 3],
+    ['>17u', 17],
     ['?1049l', 9],
     ['?1049h', 0],
     ['?1049l', 9],
@@ -168,11 +172,13 @@ test('modifyOtherKeys is set by its own resource alone', t => {
     t.is(pane.print(`\x1b[${sequence}`).emulator.modes.modifyOtherKeys, level, sequence);
 });
 
-const ARM = '\x1b[>1u\x1b[>4;2m\x1b[?1;1003;1006;1004;2004;1049h\x1b[?25l\x1b[5 q\x1b[2;3r\x1b[31m\x1b(0';
+const ARM =
+  '\x1b[>1u\x1b[>4;2m\x1b[?1;1003;1006;1004;2004;1049h\x1b[20h\x1b[?25l\x1b[5 q\x1b[2;3r\x1b[31m\x1b(0';
 
 test('the modes that a program sets are reported', t => {
   t.deepEqual(new PrintedPane().print(`${ARM}\x1b[>1u`).emulator.modes, {
     applicationCursor: true,
+    newline: true,
     kitty: 1,
     modifyOtherKeys: 2,
     bracketedPaste: true,

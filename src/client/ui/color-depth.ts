@@ -1,22 +1,8 @@
 /** Reduces a style's colours to those that the outer terminal has. */
+import {type Rgb, XTERM_COLORS} from '../../model/colors.js';
 import type {Settings} from '../../settings/table.js';
 
 export type Depth = Exclude<Settings['colors.depth'], 'auto'>;
-
-type Rgb = readonly [number, number, number];
-
-const CUBE = [0, 95, 135, 175, 215, 255];
-/** xterm's, which most themes stay near. */
-const BASIC = [
-  0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f, 0xff0000,
-  0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,
-];
-
-const PALETTE: readonly Rgb[] = [
-  ...BASIC.map((hex): Rgb => [hex >> 16, (hex >> 8) & 255, hex & 255]),
-  ...CUBE.flatMap(red => CUBE.flatMap(green => CUBE.map((blue): Rgb => [red, green, blue]))),
-  ...Array.from({length: 24}, (_, step): Rgb => [8 + step * 10, 8 + step * 10, 8 + step * 10]),
-];
 
 export function depthOf(
   setting: Settings['colors.depth'],
@@ -29,7 +15,7 @@ export function depthOf(
 }
 
 function nearest([red, green, blue]: Rgb, from: number, to: number): number {
-  const distances = PALETTE.slice(from, to).map(
+  const distances = XTERM_COLORS.slice(from, to).map(
     ([r, g, b]) => (r - red) ** 2 + (g - green) ** 2 + (b - blue) ** 2,
   );
   return from + distances.indexOf(Math.min(...distances));
@@ -46,7 +32,7 @@ export function reduceStyle(style: string, depth: Depth): string {
       const rgb =
         index === undefined
           ? ([Number(red), Number(green), Number(blue)] as const)
-          : (PALETTE[Number(index)] ?? [0, 0, 0]);
+          : (XTERM_COLORS[Number(index)] ?? [0, 0, 0]);
       // The first sixteen differ from theme to theme, so a true colour is not matched against them.
       if (depth === '256')
         return index === undefined

@@ -2,6 +2,7 @@
 import type {Point, Rect, Size} from '../../model/geometry.js';
 import {BLANK, type Cell} from '../../model/styled-text.js';
 import {type Depth, reduceStyle} from './color-depth.js';
+import {withPlainUnderline} from './underlines.js';
 
 export type Picture = Cell[][];
 
@@ -62,6 +63,8 @@ const moveTo = (x: number, y: number): string => `\x1b[${y + 1};${x + 1}H`;
 
 export class Compositor {
   depth: Depth = 'truecolor';
+  /** Asked only when a cell has an underline that is not plain. */
+  hasStyledUnderlines = (): boolean => true;
   #shown: Picture | undefined;
   #pen = BLANK;
 
@@ -112,13 +115,18 @@ export class Compositor {
     return out;
   }
 
+  #fit(style: string): string {
+    const isPlain = style.includes(':') && !this.hasStyledUnderlines();
+    return reduceStyle(isPlain ? withPlainUnderline(style) : style, this.depth);
+  }
+
   /** What gives the terminal a cell's style and link. */
   #take(cell: Cell): string {
     const pen = this.#pen;
     this.#pen = cell;
     const {style, link} = cell;
     return (
-      (style === pen.style ? '' : `\x1b[${style && `0;${reduceStyle(style, this.depth)}`}m`) +
+      (style === pen.style ? '' : `\x1b[${style && `0;${this.#fit(style)}`}m`) +
       (link === pen.link ? '' : `\x1b]8;;${link}\x1b\\`)
     );
   }

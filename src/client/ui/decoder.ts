@@ -19,15 +19,28 @@ const ESC = '\x1b';
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 
+const escapeThenAnyOf = (...forms: RegExp[]): RegExp =>
+  new RegExp(`^${ESC}(${forms.map(({source}) => source).join('|')})`);
+
 const CSI = /\x1b\[([\x20-\x3f]*)([\x40-\x7e])?/y;
 /** OSC, DCS and APC replies. Only their known beginnings count, since `ESC ]`, `ESC P` and `ESC _` are also keys. */
-const STRING = /\x1b((?:\]\d|P(?:[>!]\||[01][$+]r)|_G)[^\x00-\x1f]*)(\x07|\x1b\\|\x1b$)?/y;
+const STRING = /\x1b((?:\]\d|P(?:[>!]\||>$|[01][$+]r)|_G)[^\x00-\x1f]*)(\x07|\x1b\\|\x1b$)?/y;
 const STRING_BEGINNING = /\x1b(\]|P([>!]|[01][$+]?)?|_)$/y;
 const UTF8 = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/y;
 const UTF8_BEGINNING = /[\xc2-\xf4][\x80-\xbf]{0,2}$/y;
 /** Replies and mouse reports, which nobody types. One is still known when its rest comes after a flush. */
-const REPORT = /^\x1b(\]\d+;rgba?:([\da-fA-F/]*(\x07|\x1b\\))?|\[\?\d[\d;]*(\$y|[cu])|\[<\d+;\d+;\d+[Mm])/;
-const REPLY_BEGINNING = /^\x1b(\](\d+(;(r|rg|rgba?)?)?)?|\[(\?[\d;]*\$?)?)$/;
+const REPORT = escapeThenAnyOf(
+  /\](\d+;)+rgba?:([\da-fA-F/]*(\x07|\x1b\\))?/,
+  /P>\|([ -~]*\x1b\\)?/,
+  /\[\?\d[\d;]*(\$y|[cu])/,
+  /\[[46];\d+;\d+t/,
+  /\[<\d+;\d+;\d+[Mm]/,
+);
+const REPLY_BEGINNING = escapeThenAnyOf(
+  /\](\d+;)*(\d*|r|rg|rgba?(:[\da-fA-F/]*\x1b?)?)$/,
+  /P(>(\|[ -~]*\x1b?)?)?$/,
+  /\[(\?[\d;]*\$?|[46](;[\d;]*)?)?$/,
+);
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;

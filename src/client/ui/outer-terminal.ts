@@ -2,12 +2,15 @@
 import {writeSync} from 'node:fs';
 import {setTimeout as delay} from 'node:timers/promises';
 import {ReadStream} from 'node:tty';
+import {isDeepStrictEqual} from 'node:util';
 import type {Size} from '../../model/geometry.js';
-import type {Palette} from '../../model/input.js';
+import type {CellPixels, Palette} from '../../model/input.js';
 import {printable} from '../../model/printable.js';
 import {readingInto} from '../../platform/direct-reading.js';
 import {Decoder, type Pending} from './decoder.js';
 import type {TerminalEvent} from './sequences.js';
+import {ALL_QUERIES, SIZE_QUERIES, TerminalAnswers} from './terminal-answers.js';
+import {UnderlineSupport} from './underlines.js';
 
 export type UserEvent = Exclude<TerminalEvent, {type: 'reply'}>;
 
@@ -15,7 +18,10 @@ export interface TerminalEvents {
   input(events: UserEvent[]): void;
   /** Characters alone, as most reads are. */
   typed(text: string): void;
-  resized(): void;
+  /** What it shows must be drawn again: it was resized, or has said what it can draw. */
+  outdated(): void;
+  /** Its size, or that of its cells, may have changed. */
+  measured(): void;
   closed(): void;
   palette(palette: Palette): void;
 }
@@ -25,8 +31,9 @@ const ARM = '\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>
 const MOUSE_ON = '\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h';
 const MOUSE_OFF = '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l';
 const DISARM = `\x1b[?2026l${MOUSE_OFF}\x1b[<u\x1b[>4;0m\x1b[?1004l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?25h\x1b[?7h\x1b[?1049l\x1b[23;0t`;
-/** Every terminal answers the last of these, so that answer means that no more are due. */
-const QUERIES = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[?u\x1b[c';
+/** Every terminal answers this, so its answer means that none is due to the queries before it. */
+const LAST_QUERY = '\x1b[c';
+const LAST_ANSWER = /^\?[\d;]+c$/;
 
 /** How long each kind of unfinished input waits for its rest. Only the Esc key's wait is ever felt. */
 const WAIT_MS: Record<Pending, number> = {escape: 20, introducer: 300, sequence: 3000, paste: 10_000};
@@ -36,39 +43,52 @@ const ANSWERS_MS = {awaited: 150, expected: 2000};
 const ESCAPE_WHILE_OVERDUE_MS = 50;
 
 export class OuterTerminal {
-  palette: Palette | undefined;
   readonly #decoder = new Decoder();
   readonly #input = new ReadStream(
     0,
     readingInto(data => this.#read(data)),
   );
-  #colours: Partial<Palette> = {};
+  readonly #answers = new TerminalAnswers();
+  readonly #underlines = new UnderlineSupport(process.env);
   #timer: NodeJS.Timeout | undefined;
   #answersDueUntil = 0;
-  #answered = (): void => undefined;
-  #kittyKeys = false;
+  /** For each batch of queries that is still open, oldest first, what to call once it is answered. */
+  #asking: (() => void)[] = [];
   #armed = false;
   #mouse = false;
   #title = '';
 
   constructor(private readonly events: TerminalEvents) {
     this.#input.on('end', () => events.closed()).on('error', () => events.closed());
-    process.stdout.on('resize', () => events.resized());
+    process.stdout.on('resize', () => events.outdated());
+    process.on('SIGWINCH', () => void this.#measure());
+  }
+
+  get palette(): Palette | undefined {
+    return this.#answers.palette;
+  }
+
+  get cell(): CellPixels | undefined {
+    return this.#answers.cell;
+  }
+
+  get hasStyledUnderlines(): boolean {
+    return this.#underlines.isStyled(this.#answers);
   }
 
   get size(): Size {
     return {cols: process.stdout.columns || 80, rows: process.stdout.rows || 24};
   }
 
-  /** Resolves when the terminal has said what its colours are, or has had its chance. */
+  /** Resolves when the terminal has said what it is like, or has had its chance. */
   async arm(): Promise<void> {
     this.#armed = true;
     this.#title = '';
     this.#input.setRawMode(true).resume();
-    this.write(ARM + (this.#mouse ? MOUSE_ON : '') + QUERIES);
-    this.#answersDueUntil = performance.now() + ANSWERS_MS.expected;
-    this.#decoder.awaitsReplies = true;
-    await Promise.race([new Promise<void>(resolve => (this.#answered = resolve)), delay(ANSWERS_MS.awaited)]);
+    this.write(ARM + (this.#mouse ? MOUSE_ON : ''));
+    // Whoever had the terminal meanwhile has read the answers to earlier queries.
+    this.#asking = [];
+    await this.#ask(ALL_QUERIES);
   }
 
   /** Synchronous, so that it also works as the process exits. Left `raw`, it keeps what is typed for the next reader. */
@@ -128,10 +148,12 @@ export class OuterTerminal {
   #decoded(events: TerminalEvent[]): void {
     clearTimeout(this.#timer);
     const fromUser: UserEvent[] = [];
+    const replies: string[] = [];
     for (const event of events) {
-      if (event.type === 'reply') this.#reply(event.text);
+      if (event.type === 'reply') replies.push(event.text);
       else fromUser.push(event);
     }
+    if (replies.length > 0) this.#heed(replies);
     const waitMs = this.#waitMs();
     // After a stall the timer is due before the bytes that came meanwhile are read, so those get one more turn.
     const flush = (): void => void (this.#timer = setTimeout(() => this.#decoded(this.#decoder.flush()), 1));
@@ -143,23 +165,40 @@ export class OuterTerminal {
     const {pending, awaitsReplies} = this.#decoder;
     if (pending !== 'escape') return pending && WAIT_MS[pending];
     // With kitty's protocol the Esc key is a sequence of its own, so a lone ESC can wait.
-    if (this.#kittyKeys || (awaitsReplies && performance.now() < this.#answersDueUntil))
+    if (this.#answers.kittyKeys === 'on' || (awaitsReplies && performance.now() < this.#answersDueUntil))
       return WAIT_MS.introducer;
     return awaitsReplies ? ESCAPE_WHILE_OVERDUE_MS : WAIT_MS.escape;
   }
 
-  #reply(text: string): void {
-    const [, which, colour] = /^\](1[01]);(rgb:[\da-f]{1,4}\/[\da-f]{1,4}\/[\da-f]{1,4})$/i.exec(text) ?? [];
-    if (which) {
-      const {foreground, background} = (this.#colours = {
-        ...this.#colours,
-        [which === '10' ? 'foreground' : 'background']: colour,
-      });
-      if (foreground && background) this.events.palette((this.palette = {foreground, background}));
-    } else if (/^\?[1-9]\d*u$/.test(text)) this.#kittyKeys = true;
-    else if (/^\?[\d;]+c$/.test(text)) {
-      this.#decoder.awaitsReplies = false;
-      this.#answered();
+  /** Resolves when the terminal has answered, or has had its chance. */
+  async #ask(queries: string): Promise<void> {
+    this.write(queries + LAST_QUERY);
+    this.#answersDueUntil = performance.now() + ANSWERS_MS.expected;
+    this.#decoder.awaitsReplies = true;
+    await Promise.race([new Promise<void>(resolve => this.#asking.push(resolve)), delay(ANSWERS_MS.awaited)]);
+  }
+
+  /**
+   * A new font may change the size of a cell and leave the rows and columns as they were. The new size is awaited,
+   * since a program that is resized may ask for it at once.
+   */
+  async #measure(): Promise<void> {
+    if (this.#armed && this.cell) await this.#ask(SIZE_QUERIES);
+    this.events.measured();
+  }
+
+  #heed(replies: string[]): void {
+    const {palette, cell} = this;
+    const {name, kittyKeys} = this.#answers;
+    for (const reply of replies) {
+      if (LAST_ANSWER.test(reply)) {
+        this.#asking.shift()?.();
+        this.#decoder.awaitsReplies = this.#asking.length > 0;
+      } else this.#answers.take(reply, this.size);
     }
+    const told = this.palette;
+    if (told && !isDeepStrictEqual(told, palette)) this.events.palette(told);
+    if (!isDeepStrictEqual(this.cell, cell)) this.events.measured();
+    if (name !== this.#answers.name || kittyKeys !== this.#answers.kittyKeys) this.events.outdated();
   }
 }

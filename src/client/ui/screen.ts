@@ -42,7 +42,9 @@ export class Screen {
   #bareCursor: Point | undefined;
   #painting: NodeJS.Immediate | undefined;
 
-  constructor(private readonly terminal: OuterTerminal) {}
+  constructor(private readonly terminal: OuterTerminal) {
+    this.#compositor.hasStyledUnderlines = () => terminal.hasStyledUnderlines;
+  }
 
   get size(): Size {
     return this.terminal.size;

@@ -104,7 +104,7 @@ export function ss3Event(final: string): TerminalEvent | undefined {
 export function csiEvent(parameters: string, final: string): TerminalEvent | undefined {
   const mouse = /^<(\d+);(-?\d+);(-?\d+)[Mm]$/.exec(parameters + final);
   if (mouse) return mouseEvent(Number(mouse[1]), Number(mouse[2]), Number(mouse[3]), final === 'm');
-  if (!/^[\d:;]*$/.test(parameters)) return {type: 'reply', text: parameters + final};
+  if (final === 't' || !/^[\d:;]*$/.test(parameters)) return {type: 'reply', text: parameters + final};
   const [first = [], [modifier, kind] = [], third = []] = parameters
     .split(';')
     .map(part => part.split(':').map(Number));

@@ -46,6 +46,7 @@ test('NO_COLOR takes the colour from the chrome, and leaves the panes theirs', a
 
 test('styles and links reach the terminal, and end where they ended', async t => {
   const {terminal, probe} = await start(t);
+  await probe.receive(terminal, '\x1bP>|foot(1.16.2)\x1b\\');
   const styles = ['1', '2', '3', '4', '4:2', '4:3;58:2::1:2:3', '4:4', '4:5', '5', '7', '8', '9', '53'];
   probe.print(styles.map(style => `\x1b[${style}mx\x1b[m`).join(''));
   probe.print('.\r\n\x1b]8;id=1;https://example.com/a?b=c;d\x1b\\link\x1b]8;;\x1b\\!');
