@@ -37,7 +37,8 @@ class Attachment implements ScreenContext {
     typed: text => this.#router.type(text),
     closed: () => process.exit(1),
     palette: palette => this.#link?.send({type: 'palette', palette}),
-    resized: () => this.#resized(),
+    outdated: () => this.screen.reset(),
+    measured: () => this.#sendSize(),
   });
   readonly screen = new Screen(this.terminal);
   readonly history: string[] = [];
@@ -65,6 +66,7 @@ class Attachment implements ScreenContext {
         interactive: true,
         screen: true,
         size: this.terminal.size,
+        cell: this.terminal.cell,
         palette: this.terminal.palette,
       };
     };
@@ -85,7 +87,7 @@ class Attachment implements ScreenContext {
     await this.#router.holdDuring(opening());
     this.#opened = true;
     // What changed while a question was open reached a server that had no view for this client yet.
-    this.#link?.send({type: 'resize', size: this.terminal.size});
+    this.#sendSize();
     if (this.terminal.palette) this.#link?.send({type: 'palette', palette: this.terminal.palette});
     const nesting = nestingNotice(this.screen.settings.prefix);
     if (nesting) this.screen.notices.add(nesting);
@@ -114,13 +116,13 @@ class Attachment implements ScreenContext {
     } finally {
       this.#link?.send({type: 'editing', editing: false});
       void this.terminal.arm();
-      this.#resized();
+      this.screen.reset();
+      this.#sendSize();
     }
   }
 
-  #resized(): void {
-    this.screen.reset();
-    this.#link?.send({type: 'resize', size: this.terminal.size});
+  #sendSize(): void {
+    this.#link?.send({type: 'resize', size: this.terminal.size, cell: this.terminal.cell});
   }
 
   async #answer(request: Request): Promise<unknown> {

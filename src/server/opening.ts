@@ -61,13 +61,13 @@ async function chooseLayout(
 /** Nothing runs in its panes yet. */
 export function bringUp(
   server: Server,
-  {env, size, palette, screen}: Pick<Caller, 'env' | 'size' | 'palette' | 'screen'>,
+  {env, size, cell, palette, screen}: Pick<Caller, 'env' | 'size' | 'cell' | 'palette' | 'screen'>,
   record: WorkspaceRecord,
 ): Workspace {
   const workspace = new Workspace(server, record);
   if (screen && size) record.size = paneArea(size);
   record.folderIdentity = folderIdentity(record.project) ?? record.folderIdentity;
-  workspace.follow({palette, env});
+  workspace.follow({cell, palette, env});
   workspace.declinesCheckpoints = declinesCheckpoints(env);
   for (const pane of record.panes)
     workspace.bringToLife(pane, {env, words: server.store.openWords(pane), from: 'stored'});

@@ -1,6 +1,6 @@
 /** One attached client: which workspace it shows, and what its terminal is like. */
 import {clamp, type Size} from '../model/geometry.js';
-import type {Palette} from '../model/input.js';
+import type {CellPixels, Palette} from '../model/input.js';
 import type {Input} from '../protocol/messages.js';
 import type {Connection} from './connection.js';
 import {Frames} from './frames.js';
@@ -24,6 +24,7 @@ export class Viewer {
   focused = true;
   usedAt = 0;
   #size: Size | undefined;
+  #cell: CellPixels | undefined;
   #palette: Palette | undefined;
   #sentSettings = '';
   #rangAt = -Infinity;
@@ -33,6 +34,7 @@ export class Viewer {
     public workspace: Workspace,
   ) {
     this.#size = client.caller.size && paneArea(client.caller.size);
+    this.#cell = client.caller.cell;
     this.#palette = client.caller.palette;
     client.viewer = this;
     this.sendSettings();
@@ -58,7 +60,7 @@ export class Viewer {
   receive(input: Input): void {
     if (this.workspace.stopped) return;
     this.frames.typed = input.type === 'text' && input.text.length === 1 ? input.text : undefined;
-    if (input.type === 'resize') this.#size = paneArea(input.size);
+    if (input.type === 'resize') [this.#size, this.#cell] = [paneArea(input.size), input.cell];
     if (input.type === 'palette') this.#palette = input.palette;
     if (input.type === 'focus') this.focused = input.focused;
     // A terminal that sends keys has the focus, whatever it last reported.
@@ -93,7 +95,12 @@ export class Viewer {
   #use(): void {
     this.usedAt = performance.now();
     this.frames.expectEcho();
-    this.workspace.follow({size: this.#size, palette: this.#palette, env: this.client.caller.env});
+    this.workspace.follow({
+      size: this.#size,
+      cell: this.#cell,
+      palette: this.#palette,
+      env: this.client.caller.env,
+    });
   }
 
   #handOver(left: Workspace): void {

@@ -2,7 +2,7 @@
 import {basename} from 'node:path';
 import {Failure} from '../model/failure.js';
 import type {Size} from '../model/geometry.js';
-import type {Palette} from '../model/input.js';
+import type {CellPixels, Palette} from '../model/input.js';
 import type {PaneRecord, TabRecord, WorkspaceRecord} from '../workspace/records.js';
 import {panesOf} from '../workspace/split-tree.js';
 import {allRects, focusPane, takePane, visibleRects} from '../workspace/tab.js';
@@ -24,6 +24,7 @@ export function workspaceTitle({project, name}: WorkspaceRecord): string {
 export class Workspace {
   readonly panes = new Map<string, Pane>();
   palette = DEFAULT_PALETTE;
+  cell: CellPixels | undefined;
   lastTab: TabRecord | undefined;
   /** Until it stops. */
   declinesCheckpoints = false;
@@ -95,7 +96,18 @@ export class Workspace {
   }
 
   /** Takes on the size, colours and ssh agent of a client. */
-  follow({size, palette, env}: {size?: Size; palette?: Palette; env: Environment}): void {
+  follow({
+    size,
+    cell,
+    palette,
+    env,
+  }: {
+    size?: Size;
+    cell?: CellPixels;
+    palette?: Palette;
+    env: Environment;
+  }): void {
+    this.cell = cell ?? this.cell;
     this.palette = palette ?? this.palette;
     if (env['SSH_AUTH_SOCK'] !== this.sshAgent.target)
       this.sshAgent.follow(

@@ -92,6 +92,7 @@ export class Pane {
     this.#output = new PaneOutput(history, size, {
       reply: text => this.program?.reply(text),
       palette: () => workspace.palette,
+      cell: () => workspace.cell,
       title: title => this.#titled(title),
       bell: () => this.attention.bell(),
       notification: text => this.attention.call(text),

@@ -6,7 +6,7 @@ import {loadDriver} from '../../agents/driver.js';
 import {placeOf} from '../../agents/store.js';
 import {fitVersion} from '../../agents/versions.js';
 import {Failure} from '../../model/failure.js';
-import type {Palette} from '../../model/input.js';
+import type {CellPixels, Palette} from '../../model/input.js';
 import type {Launch} from '../../model/handle.js';
 import type {Status} from '../../model/status.js';
 import type {LiveOutput} from '../../scrollback/pane-output.js';
@@ -46,6 +46,7 @@ interface LivePane {
 
 interface LiveWorkspace extends Address {
   palette: Palette;
+  cell?: CellPixels;
   sshAgent: Pick<SshAgentLink, 'path' | 'target'>;
   lastTab: number;
   declinesCheckpoints: boolean;
@@ -92,10 +93,11 @@ function livePane(pane: Pane): LivePane {
 
 export function estateOf(server: Server, stopped: Stopped[]): Estate {
   const live = server.running.map(
-    ({record, palette, sshAgent: {path, target}, lastTab, declinesCheckpoints, panes}) => ({
+    ({record, palette, cell, sshAgent: {path, target}, lastTab, declinesCheckpoints, panes}) => ({
       project: record.project,
       name: record.name,
       palette,
+      cell,
       sshAgent: {path, target},
       lastTab: record.tabs.findIndex(tab => tab === lastTab),
       declinesCheckpoints,
@@ -187,11 +189,11 @@ export async function prepareToInherit(server: Server, estate: Estate): Promise<
   const programs = programsOf(estate);
   const runs = await Promise.all(programs.map(async ({watch}) => watch && runOf(server, watch)));
   return () => {
-    for (const {project, name, palette, sshAgent, lastTab, declinesCheckpoints, panes} of estate.live) {
+    for (const {project, name, palette, cell, sshAgent, lastTab, declinesCheckpoints, panes} of estate.live) {
       const record = server.store.find(project, name);
       if (!record) throw new Failure(`workspace ${name} of ${project} is not in the saved state`);
       const workspace = new Workspace(server, record, new SshAgentLink(sshAgent));
-      Object.assign(workspace, {palette, declinesCheckpoints, lastTab: record.tabs[lastTab]});
+      Object.assign(workspace, {palette, cell, declinesCheckpoints, lastTab: record.tabs[lastTab]});
       for (const pane of panes)
         adoptPane(workspace, pane, pane.program && runs[programs.indexOf(pane.program)]);
     }
