@@ -8,19 +8,24 @@ import {licences} from './compile/licences.js';
 import {syncFolder} from './compile/sync-folder.js';
 
 /**
- * With `splitting`, what is imported on demand stays in files of its own, and is not even parsed before then.
- * So do the entry points that one is `leaving` out. Those that run and end at once are CommonJS,
- * since Node's loader of modules would be a seventh of their time.
+ * Each is one file, so that a process needs nothing more from the package once an upgrade has replaced it. What it
+ * imports on demand is in that file, and runs only then, but for the entry points that it is `leaving` out: those it
+ * must import as it starts. Those that run and end at once are CommonJS, since Node's loader of modules would be a
+ * seventh of their time.
  */
 const ENTRY_POINTS = [
   {path: 'cli.ts', format: 'cjs', leaving: ['client/larger.js']},
-  {path: 'client/larger.ts', splitting: true},
+  {path: 'client/larger.ts', leaving: ['doctor/doctor.js']},
+  {path: 'client/doctor/doctor.ts'},
   {path: 'hook.ts', format: 'cjs'},
   {path: 'server/main.ts'},
-  {path: 'conversations/worker.ts'},
+  {path: 'conversations/worker.ts', format: 'function'},
 ];
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const agentModules = readdirSync(`${root}src/agents`, {recursive: true})
+  .flatMap(path => /^(.+\/(?:driver|transcripts))\.ts$/.exec(path)?.[1] ?? [])
+  .sort();
 const options = {
   absWorkingDir: root,
   outbase: 'src',
@@ -28,6 +33,9 @@ const options = {
   platform: 'node',
   format: 'esm',
   target: 'node20.19',
+  define: {AGENT_MODULES: JSON.stringify(agentModules.join(' '))},
+  // As literals, string-width's patterns of every emoji would be checked whenever their bundle is loaded.
+  supported: {'regexp-set-notation': false},
   write: false,
   metafile: true,
 };

@@ -1,11 +1,8 @@
 // Node takes longer to find and link a few dozen modules than to start, so an entry point ships as one file.
 import {readFile} from 'node:fs/promises';
 import {isBuiltin} from 'node:module';
-import {basename, dirname, join, relative} from 'node:path';
+import {dirname, join, relative} from 'node:path';
 import {build} from 'esbuild';
-
-/** These load native code from their own folders. */
-const NATIVE = ['libsql'];
 
 /**
  * An import of what stays outside a bundle would be hoisted to its top, even from a module that is loaded on
@@ -16,9 +13,9 @@ const requireTheRest = {
   name: 'require-the-rest',
   setup(plugin) {
     plugin.onResolve({filter: /^[^.]/}, ({path, kind, importer}) => {
-      if (!isBuiltin(path) && !NATIVE.includes(path)) return undefined;
+      if (!isBuiltin(path)) return undefined;
       if (kind === 'require-call') return {path, external: true};
-      return {path, namespace: importer.endsWith('.ts') && isBuiltin(path) ? 'on-use' : 'outside'};
+      return {path, namespace: importer.endsWith('.ts') ? 'on-use' : 'outside'};
     });
     plugin.onLoad({filter: /./, namespace: 'outside'}, ({path}) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
@@ -38,6 +35,8 @@ const keepPlaces = folder => ({
     plugin.onLoad({filter: /\.ts$/}, async ({path}) => {
       const place = JSON.stringify(relative(folder, path).replace(/\.ts$/, '.js'));
       const contents = (await readFile(path, 'utf8'))
+        // A package that is required on first use is bundled too, since by then it may have left the disk.
+        .replaceAll("createRequire(import.meta.url)('", "require('")
         .replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`)
         // esbuild bundles every file that a computed import can name, but takes its extension literally.
         .replace(/(import\(`[^`]*)\.js`/g, '$1.ts`');
@@ -46,27 +45,37 @@ const keepPlaces = folder => ({
   },
 });
 
-export function bundle({path, splitting = false, leaving = [], format = 'esm'}, options) {
+const requireFrom = url => `const require = process.getBuiltinModule('node:module').createRequire(${url});`;
+
+/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/conversations/start-worker.ts to call. */
+const FORMATS = {
+  esm: {format: 'esm', ownUrl: 'import.meta.url', before: requireFrom('import.meta.url')},
+  cjs: {
+    format: 'cjs',
+    ownUrl: 'ownUrl',
+    before: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename);",
+  },
+  function: {
+    format: 'esm',
+    ownUrl: 'ownUrl',
+    before: `(async ownUrl => { 'use strict'; ${requireFrom('ownUrl')}`,
+    after: '})',
+  },
+};
+
+export function bundle({path, leaving = [], format: kind = 'esm'}, options) {
   const entryPoint = join(options.absWorkingDir, 'src', path);
+  const {format, ownUrl, before, after = ''} = FORMATS[kind];
   return build({
     ...options,
     entryPoints: [entryPoint],
     bundle: true,
-    splitting,
-    chunkNames: join(dirname(path), `${basename(path, '.ts')}-[name]-[hash]`),
     mainFields: ['module', 'main'],
     preserveSymlinks: true,
     format,
-    ...(format === 'esm'
-      ? {
-          banner: {
-            js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
-          },
-        }
-      : {
-          banner: {js: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename);"},
-          define: {'import.meta.url': 'ownUrl'},
-        }),
+    banner: {js: before},
+    footer: {js: after},
+    define: {...options.define, 'import.meta.url': ownUrl},
     external: leaving.map(other => `./${other}`),
     plugins: [requireTheRest, keepPlaces(dirname(entryPoint))],
   });

@@ -1,7 +1,8 @@
 /**
  * What a client and the server say to each other. Each side opens with `hello`, whose `protocol`
  * and `version` keep their places in every release, so that a mismatch can always be explained.
- * So do the messages that `restart` and `kill-server` need, which a server runs for a client of any protocol.
+ * So do the messages that `restart`, `kill-server` and `report` need, which a server runs for a client of any protocol.
+ * Agents' hooks send `report` from the build on disk, which after an upgrade is newer than the server.
  */
 import type {Size} from '../model/geometry.js';
 import type {CellPixels, Key, Mouse, Palette} from '../model/input.js';
@@ -12,7 +13,7 @@ import type {Build} from '../storage/version.js';
 
 export const PROTOCOL = 2;
 
-export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server'];
+export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server', 'report'];
 
 export interface Caller {
   /** The installation that the client runs from. */

@@ -1,0 +1,6 @@
+/** Listed by scripts/compile.js, with spaces between. A look at the disk could find another build's modules, after an upgrade. */
+declare const AGENT_MODULES: string;
+
+/** Whether this build has a module in an agent's folder. */
+export const hasAgentModule = (folder: string, name: 'driver' | 'transcripts'): boolean =>
+  AGENT_MODULES.split(' ').includes(`${folder}/${name}`);
