@@ -1,5 +1,4 @@
 /** The agents that Reprise knows: the packaged agents.json, overlaid key by key with the user's. */
-import {existsSync} from 'node:fs';
 import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import validRange from 'semver/ranges/valid.js';
@@ -7,6 +6,7 @@ import * as v from 'valibot';
 import which from 'which';
 import {fields, JsonFile, oneOf, readText} from '../settings/json-file.js';
 import {expandHome, packaged} from '../storage/paths.js';
+import {hasAgentModule} from './built-modules.js';
 
 const words = v.optional(v.array(v.string()), []);
 const variables = v.optional(v.record(v.string(), v.string()), {});
@@ -106,7 +106,7 @@ const agentSchema = fields({
     v.pipe(
       v.string(),
       v.check(
-        name => /^[a-z0-9-]+$/.test(name) && existsSync(new URL(`${name}/driver.js`, import.meta.url)),
+        name => hasAgentModule(name, 'driver'),
         'expected the id of a packaged agent that has a driver',
       ),
     ),

@@ -2,6 +2,7 @@
 import {randomUUID} from 'node:crypto';
 import type {Handle, Launch} from '../model/handle.js';
 import type {Settings} from '../settings/table.js';
+import {installedFile} from '../storage/installation.js';
 import {packaged} from '../storage/paths.js';
 import type {Agent} from './registry.js';
 import {historyFile} from './store.js';
@@ -89,6 +90,6 @@ export function agentCommand(
     additions.flatMap(({env}) => Object.entries(env).map(([name, value]) => [name, filled(value)])),
   );
   const reporter = hooks &&
-    agent.hooks && {REPRISE_NODE: process.execPath, REPRISE_HOOK: packaged('dist/hook.js')};
+    agent.hooks && {REPRISE_NODE: process.execPath, REPRISE_HOOK: installedFile('dist/hook.js')};
   return {args: [...[...choosing, ...ours].map(filled), ...userArgs], env: {...env, ...reporter}};
 }

@@ -1,8 +1,8 @@
 /** Runs a job off the event loop, which carries keystrokes. Each has its own worker, and all its memory goes with it. */
 import {on} from 'node:events';
-import {Worker} from 'node:worker_threads';
 import {Failure} from '../model/failure.js';
 import type {JOBS} from './jobs.js';
+import {startWorker} from './start-worker.js';
 import type {Batch} from './worker.js';
 
 type Jobs = typeof JOBS;
@@ -14,7 +14,7 @@ export async function* inWorker<Job extends keyof Jobs>(
   signal?: AbortSignal,
 ): AsyncGenerator<Result<Job>> {
   // Nearly all that parsing allocates dies young, and a small nursery has it collected soon.
-  const worker = new Worker(new URL('worker.js', import.meta.url), {
+  const worker = startWorker({
     workerData: {job, input},
     resourceLimits: {maxYoungGenerationSizeMb: 16},
   });

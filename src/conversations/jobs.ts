@@ -3,6 +3,7 @@ import type {Place} from '../agents/store.js';
 import {type Branching, fileSources, loadTranscripts, type Source} from '../agents/transcripts/format.js';
 import {type About, turnsOf} from '../agents/transcripts/turns.js';
 import type {Turn} from '../model/turn.js';
+import {rethrowMissingPart} from '../storage/installation.js';
 import {hasAnchor, withoutCarried} from './anchor.js';
 import {type Chronicle, type Period, readChronicle} from './chronicle.js';
 import {type KeyedTurn, type Reading, readOn} from './following.js';
@@ -84,14 +85,19 @@ async function holds(located: Located, query: string): Promise<boolean> {
   return false;
 }
 
+function noSources(error: unknown): Source[] {
+  rethrowMissingPart(error);
+  return [];
+}
+
 /** One conversation that cannot be read must not hide the others. */
 export const JOBS = {
   async *sources(places: Place[]): AsyncGenerator<Source[]> {
-    for (const place of places) yield await sourcesIn(place).catch(() => []);
+    for (const place of places) yield await sourcesIn(place).catch(noSources);
   },
 
   async *shelves(shelves: Shelf[]): AsyncGenerator<Source[]> {
-    for (const shelf of shelves) yield await sourcesOn(shelf).catch(() => []);
+    for (const shelf of shelves) yield await sourcesOn(shelf).catch(noSources);
   },
 
   async *anchors({all, tokens}: {all: Located[]; tokens: string[]}): AsyncGenerator<string | undefined> {
@@ -103,7 +109,7 @@ export const JOBS = {
     wanted: (Shelf & {id: string} & Parameters<typeof readOn>[1])[],
   ): AsyncGenerator<KeyedTurn | Reading | undefined> {
     for (const each of wanted) {
-      const source = (await sourcesOn(each, each.id).catch(() => [])).find(({id}) => id === each.id);
+      const source = (await sourcesOn(each, each.id).catch(noSources)).find(({id}) => id === each.id);
       const reading = source && (await readOn({place: each.place, source}, each).catch(() => undefined));
       yield* reading?.turns ?? [];
       yield (

@@ -8,6 +8,7 @@ import {didYouMean} from '../model/nearest.js';
 import {spelledOut} from '../model/printable.js';
 import {JsonFile, readText} from '../settings/json-file.js';
 import {layoutSources, PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
+import {installedFile} from '../storage/installation.js';
 import {abbreviateHome, canonical, expandHome} from '../storage/paths.js';
 import {type Layout, type LayoutPane, layoutPanes, parseLayout, toTree} from '../workspace/layout-file.js';
 import type {Connection} from './connection.js';
@@ -72,6 +73,8 @@ export async function loadLayout(
   const text = readText(path);
   if (text === undefined) {
     if (/[/.]/.test(layout)) throw new Failure(`there is no layout file ${path}`);
+    // If the presets are gone, that is the thing to say.
+    installedFile('layouts');
     throw new Failure(
       `there is no layout "${layout}"${didYouMean(
         layout,

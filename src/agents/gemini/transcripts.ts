@@ -2,7 +2,7 @@
 import {randomUUID} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
-import {packaged} from '../../storage/paths.js';
+import {installedFile} from '../../storage/installation.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
 import {
   detachedBy,
@@ -186,7 +186,7 @@ export const transcripts: Transcripts = {
     args: [
       '--resume',
       id,
-      ...(autoApprove ? ['--yolo'] : ['--policy', packaged('hooks/gemini-no-tools.toml')]),
+      ...(autoApprove ? ['--yolo'] : ['--policy', installedFile('hooks/gemini-no-tools.toml')]),
     ],
   }),
 };

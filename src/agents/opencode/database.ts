@@ -2,7 +2,8 @@
 import {statSync} from 'node:fs';
 import {join, resolve} from 'node:path';
 import {pathToFileURL} from 'node:url';
-import Database from 'libsql';
+import type Database from 'libsql';
+import {loadNative} from '../../storage/installation.js';
 import type {Place} from '../store.js';
 
 interface Open {
@@ -34,7 +35,7 @@ export function query<Row>(path: string, sql: string, ...values: (string | numbe
         ? known
         : {
             inode: ino,
-            database: new Database(`${pathToFileURL(path).href}?mode=ro`),
+            database: new (loadNative('libsql') as typeof Database)(`${pathToFileURL(path).href}?mode=ro`),
             statements: new Map<string, Database.Statement>(),
           };
     open.set(path, current);

@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import {dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
-import {packaged} from '../../storage/paths.js';
+import {installedFile} from '../../storage/installation.js';
 import {textOf, type Transcripts, type TurnEvent} from '../transcripts/format.js';
 import {copiesBefore, stepsOf} from '../transcripts/rows.js';
 import {type Link, liveRows} from '../transcripts/tree.js';
@@ -60,6 +60,6 @@ export const transcripts: Transcripts = {
   },
 
   headless: (id, _, {autoApprove}) => ({
-    args: ['--session', id, '-p', ...(autoApprove ? [] : ['-e', packaged('hooks/pi-no-tools.js')])],
+    args: ['--session', id, '-p', ...(autoApprove ? [] : ['-e', installedFile('hooks/pi-no-tools.js')])],
   }),
 };

@@ -2,6 +2,7 @@
 import {existsSync, readdirSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {Failure} from '../../model/failure.js';
+import {hasAgentModule} from '../built-modules.js';
 import type {Agent} from '../registry.js';
 import {type Place, storeFiles} from '../store.js';
 
@@ -96,9 +97,7 @@ export interface Transcripts {
 
 /** An agent may borrow another's driver, whose commands need not work for it, so it must also be `tested`. */
 export const hasTranscripts = ({driver, tested}: Agent): boolean =>
-  driver !== undefined &&
-  tested.length > 0 &&
-  existsSync(new URL(`../${driver}/transcripts.js`, import.meta.url));
+  driver !== undefined && tested.length > 0 && hasAgentModule(driver, 'transcripts');
 
 export async function loadTranscripts(agent: Agent): Promise<Transcripts> {
   if (!hasTranscripts(agent))

@@ -6,7 +6,8 @@ import type {Place} from '../../agents/store.js';
 import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import {writeDurably} from '../../storage/durable-file.js';
-import {abbreviateHome, canonical, expandHome, packaged} from '../../storage/paths.js';
+import {installedFile} from '../../storage/installation.js';
+import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {type Call, consent, printListing} from './call.js';
 import {pathOf} from './targets.js';
@@ -14,7 +15,7 @@ import {pathOf} from './targets.js';
 type Sourcing = Call<'atlas'>;
 
 const templateOf = ({agent}: Place): Buffer =>
-  readFileSync(packaged(`hooks/${agent.integration?.template ?? ''}`));
+  readFileSync(installedFile(`hooks/${agent.integration?.template ?? ''}`));
 
 /** The part of the store's path that all conversations share. An agent's home may be the user's own. */
 const storeOf = ({home, agent}: Place): string =>
