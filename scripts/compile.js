@@ -8,15 +8,14 @@ import {licences} from './compile/licences.js';
 import {syncFolder} from './compile/sync-folder.js';
 
 /**
- * Each is one file, so that a process needs nothing more from the package once an upgrade has replaced it. What it
- * imports on demand is in that file, and runs only then, but for the entry points that it is `leaving` out: those it
- * must import as it starts. Those that run and end at once are CommonJS, since Node's loader of modules would be a
- * seventh of their time.
+ * A process must load all of its files as it starts, since an upgrade may replace them later. So what is imported on
+ * demand is in the bundle, and only runs on demand. The exceptions are imported at the start: the entry points that one
+ * is `leaving` out, and with `splitting`, what the entry point itself imports on demand. Those that run and end at once
+ * are CommonJS, since Node's loader of modules would be a seventh of their time.
  */
 const ENTRY_POINTS = [
   {path: 'cli.ts', format: 'cjs', leaving: ['client/larger.js']},
-  {path: 'client/larger.ts', leaving: ['doctor/doctor.js']},
-  {path: 'client/doctor/doctor.ts'},
+  {path: 'client/larger.ts', splitting: true},
   {path: 'hook.ts', format: 'cjs'},
   {path: 'server/main.ts'},
   {path: 'conversations/worker.ts', format: 'function'},

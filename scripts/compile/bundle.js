@@ -1,7 +1,7 @@
 // Node takes longer to find and link a few dozen modules than to start, so an entry point ships as one file.
 import {readFile} from 'node:fs/promises';
 import {isBuiltin} from 'node:module';
-import {dirname, join, relative} from 'node:path';
+import {basename, dirname, join, relative} from 'node:path';
 import {build} from 'esbuild';
 
 /**
@@ -28,19 +28,23 @@ const requireTheRest = {
   },
 };
 
-/** Lets a module act in a bundle as it does in a file of its own. `folder` is the entry point's. */
-const keepPlaces = folder => ({
+/** With splitting, esbuild gives whatever `import()` names a file of its own. What `require` names stays where it is. */
+const withoutSplits = text =>
+  text.replace(/\bimport\(('[^']+')\)/g, 'Promise.resolve().then(() => require($1))');
+
+/** Lets a module act in a bundle as it does in a file of its own. */
+const keepPlaces = (entryPoint, splitting) => ({
   name: 'keep-places',
   setup(plugin) {
     plugin.onLoad({filter: /\.ts$/}, async ({path}) => {
-      const place = JSON.stringify(relative(folder, path).replace(/\.ts$/, '.js'));
+      const place = JSON.stringify(relative(dirname(entryPoint), path).replace(/\.ts$/, '.js'));
       const contents = (await readFile(path, 'utf8'))
         // A package that is required on first use is bundled too, since by then it may have left the disk.
         .replaceAll("createRequire(import.meta.url)('", "require('")
         .replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`)
         // esbuild bundles every file that a computed import can name, but takes its extension literally.
         .replace(/(import\(`[^`]*)\.js`/g, '$1.ts`');
-      return {contents, loader: 'ts'};
+      return {contents: splitting && path !== entryPoint ? withoutSplits(contents) : contents, loader: 'ts'};
     });
   },
 });
@@ -63,13 +67,15 @@ const FORMATS = {
   },
 };
 
-export function bundle({path, leaving = [], format: kind = 'esm'}, options) {
+export function bundle({path, splitting = false, leaving = [], format: kind = 'esm'}, options) {
   const entryPoint = join(options.absWorkingDir, 'src', path);
   const {format, ownUrl, before, after = ''} = FORMATS[kind];
   return build({
     ...options,
     entryPoints: [entryPoint],
     bundle: true,
+    splitting,
+    chunkNames: join(dirname(path), `${basename(path, '.ts')}-[name]-[hash]`),
     mainFields: ['module', 'main'],
     preserveSymlinks: true,
     format,
@@ -77,6 +83,6 @@ export function bundle({path, leaving = [], format: kind = 'esm'}, options) {
     footer: {js: after},
     define: {...options.define, 'import.meta.url': ownUrl},
     external: leaving.map(other => `./${other}`),
-    plugins: [requireTheRest, keepPlaces(dirname(entryPoint))],
+    plugins: [requireTheRest, keepPlaces(entryPoint, splitting)],
   });
 }
