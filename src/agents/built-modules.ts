@@ -1,4 +1,4 @@
-/** Listed by scripts/compile.js, with spaces between. A look at the disk could find another build's modules, after an upgrade. */
+/** Listed by scripts/compile.js, with spaces between. After an upgrade, the disk would show another build. */
 declare const AGENT_MODULES: string;
 
 /** Whether this build has a module in an agent's folder. */
