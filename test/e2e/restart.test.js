@@ -49,7 +49,8 @@ test('an attached client reloads the new build, in its own workspace, and loses 
   const box = new Sandbox(t);
   const newer = otherBuild(box, text => text.replaceAll('Keys and commands', 'Keys of the new build'));
   const terminal = await box.attach({args: ['-w', 'side']});
-  terminal.keys('vim -u NONE -n note', 'Enter');
+  // Vim would ask about the keyboard, and take an answer that came after the i for the Esc key.
+  terminal.keys('vim -u NONE -n --cmd "set t_RK=" note', 'Enter');
   await terminal.shows('"note"');
   terminal.keys('i');
   let typed = 0;
