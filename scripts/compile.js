@@ -8,19 +8,23 @@ import {licences} from './compile/licences.js';
 import {syncFolder} from './compile/sync-folder.js';
 
 /**
- * With `splitting`, what is imported on demand stays in files of its own, and is not even parsed before then.
- * So do the entry points that one is `leaving` out. Those that run and end at once are CommonJS,
- * since Node's loader of modules would be a seventh of their time.
+ * A process must load all of its files as it starts, since an upgrade may replace them later. So what is imported on
+ * demand is in the bundle, and only runs on demand. The exceptions are imported at the start: the entry points that one
+ * is `leaving` out, and with `splitting`, what the entry point itself imports on demand. Those that run and end at once
+ * are CommonJS, since Node's loader of modules would be a seventh of their time.
  */
 const ENTRY_POINTS = [
   {path: 'cli.ts', format: 'cjs', leaving: ['client/larger.js']},
   {path: 'client/larger.ts', splitting: true},
   {path: 'hook.ts', format: 'cjs'},
   {path: 'server/main.ts'},
-  {path: 'conversations/worker.ts'},
+  {path: 'conversations/worker.ts', format: 'function'},
 ];
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const agentModules = readdirSync(`${root}src/agents`, {recursive: true})
+  .flatMap(path => /^(.+\/(?:driver|transcripts))\.ts$/.exec(path)?.[1] ?? [])
+  .sort();
 const options = {
   absWorkingDir: root,
   outbase: 'src',
@@ -28,6 +32,9 @@ const options = {
   platform: 'node',
   format: 'esm',
   target: 'node20.19',
+  define: {AGENT_MODULES: JSON.stringify(agentModules.join(' '))},
+  // As literals, string-width's patterns of every emoji would be checked whenever their bundle is loaded.
+  supported: {'regexp-set-notation': false},
   write: false,
   metafile: true,
 };

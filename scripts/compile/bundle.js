@@ -4,9 +4,6 @@ import {isBuiltin} from 'node:module';
 import {basename, dirname, join, relative} from 'node:path';
 import {build} from 'esbuild';
 
-/** These load native code from their own folders. */
-const NATIVE = ['libsql'];
-
 /**
  * An import of what stays outside a bundle would be hoisted to its top, even from a module that is loaded on
  * demand, and an import of a built-in also loads all that its lazy properties lead to. `require` does neither.
@@ -16,9 +13,9 @@ const requireTheRest = {
   name: 'require-the-rest',
   setup(plugin) {
     plugin.onResolve({filter: /^[^.]/}, ({path, kind, importer}) => {
-      if (!isBuiltin(path) && !NATIVE.includes(path)) return undefined;
+      if (!isBuiltin(path)) return undefined;
       if (kind === 'require-call') return {path, external: true};
-      return {path, namespace: importer.endsWith('.ts') && isBuiltin(path) ? 'on-use' : 'outside'};
+      return {path, namespace: importer.endsWith('.ts') ? 'on-use' : 'outside'};
     });
     plugin.onLoad({filter: /./, namespace: 'outside'}, ({path}) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
@@ -31,23 +28,48 @@ const requireTheRest = {
   },
 };
 
-/** Lets a module act in a bundle as it does in a file of its own. `folder` is the entry point's. */
-const keepPlaces = folder => ({
+/** With splitting, esbuild gives whatever `import()` names a file of its own. What `require` names stays where it is. */
+const withoutSplits = text =>
+  text.replace(/\bimport\(('[^']+')\)/g, 'Promise.resolve().then(() => require($1))');
+
+/** Lets a module act in a bundle as it does in a file of its own. */
+const keepPlaces = (entryPoint, splitting) => ({
   name: 'keep-places',
   setup(plugin) {
     plugin.onLoad({filter: /\.ts$/}, async ({path}) => {
-      const place = JSON.stringify(relative(folder, path).replace(/\.ts$/, '.js'));
+      const place = JSON.stringify(relative(dirname(entryPoint), path).replace(/\.ts$/, '.js'));
       const contents = (await readFile(path, 'utf8'))
+        // A package that is required on first use is bundled too, since by then it may have left the disk.
+        .replaceAll("createRequire(import.meta.url)('", "require('")
         .replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`)
         // esbuild bundles every file that a computed import can name, but takes its extension literally.
         .replace(/(import\(`[^`]*)\.js`/g, '$1.ts`');
-      return {contents, loader: 'ts'};
+      return {contents: splitting && path !== entryPoint ? withoutSplits(contents) : contents, loader: 'ts'};
     });
   },
 });
 
-export function bundle({path, splitting = false, leaving = [], format = 'esm'}, options) {
+const requireFrom = url => `const require = process.getBuiltinModule('node:module').createRequire(${url});`;
+
+/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/conversations/start-worker.ts to call. */
+const FORMATS = {
+  esm: {format: 'esm', ownUrl: 'import.meta.url', before: requireFrom('import.meta.url')},
+  cjs: {
+    format: 'cjs',
+    ownUrl: 'ownUrl',
+    before: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename);",
+  },
+  function: {
+    format: 'esm',
+    ownUrl: 'ownUrl',
+    before: `(async ownUrl => { 'use strict'; ${requireFrom('ownUrl')}`,
+    after: '})',
+  },
+};
+
+export function bundle({path, splitting = false, leaving = [], format: kind = 'esm'}, options) {
   const entryPoint = join(options.absWorkingDir, 'src', path);
+  const {format, ownUrl, before, after = ''} = FORMATS[kind];
   return build({
     ...options,
     entryPoints: [entryPoint],
@@ -57,17 +79,10 @@ export function bundle({path, splitting = false, leaving = [], format = 'esm'}, 
     mainFields: ['module', 'main'],
     preserveSymlinks: true,
     format,
-    ...(format === 'esm'
-      ? {
-          banner: {
-            js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
-          },
-        }
-      : {
-          banner: {js: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename);"},
-          define: {'import.meta.url': 'ownUrl'},
-        }),
+    banner: {js: before},
+    footer: {js: after},
+    define: {...options.define, 'import.meta.url': ownUrl},
     external: leaving.map(other => `./${other}`),
-    plugins: [requireTheRest, keepPlaces(dirname(entryPoint))],
+    plugins: [requireTheRest, keepPlaces(entryPoint, splitting)],
   });
 }
