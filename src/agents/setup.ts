@@ -24,6 +24,8 @@ export interface Setup {
   at: number;
   /** Its options and changes were stored under another key, and are missing here. */
   locked?: boolean;
+  /** It was started by hand, and the system did not tell its options, or its variables. */
+  unread?: boolean;
 }
 
 export interface SetupChange {

@@ -9,7 +9,7 @@ import {join} from 'node:path';
 import * as v from 'valibot';
 import type {Driver} from '../agents/driver.js';
 import {parseRecord} from '../agents/file-ends.js';
-import {type Aspects, optionsOf, type Setup, withChange} from '../agents/setup.js';
+import {optionsOf, type Setup, withChange} from '../agents/setup.js';
 import type {Place} from '../agents/store.js';
 import {isWithin} from '../checkpoints/names.js';
 import {writeDurably} from '../storage/durable-file.js';
@@ -32,8 +32,9 @@ const PASSING_SECRET = randomBytes(32);
 const labelOf = ({agent, id}: ConversationKey): string => `conversation ${agent} ${id}`;
 
 export function sealSetup(store: Store, label: string, setup: Setup): StoredSetup {
-  const {options, changes, valued, cwd, startedIn, variables, at} = setup;
-  const learned = Object.keys(changes).length > 0 || valued ? [JSON.stringify({changes, valued})] : [];
+  const {options, changes, valued, unread, cwd, startedIn, variables, at} = setup;
+  const learned =
+    Object.keys(changes).length > 0 || valued || unread ? [JSON.stringify({changes, valued, unread})] : [];
   return {
     cwd,
     words: store.sealWords(label, options),
@@ -45,9 +46,9 @@ export function openSetup(store: Store, label: string, {cwd, words, setup}: Stor
   const {at = 0, startedIn, variables, changes: sealed} = setup ?? {};
   const options = store.openWords({id: label, words});
   const learned = store.openWords({id: `${label} setup`, words: sealed});
-  const {changes = {}, valued} = JSON.parse(learned?.[0] ?? '{}') as {changes?: Aspects; valued?: string[]};
+  const {changes = {}, valued, unread} = JSON.parse(learned?.[0] ?? '{}') as Partial<Setup>;
   const locked = !options || !learned || undefined;
-  return {options: options ?? [], changes, valued, cwd, startedIn, variables, at, locked};
+  return {options: options ?? [], changes, valued, unread, cwd, startedIn, variables, at, locked};
 }
 
 export class Setups {

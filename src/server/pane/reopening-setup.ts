@@ -23,6 +23,7 @@ export interface Reopening {
 }
 
 export const OPTIONS_LOCKED = 'its options cannot be read without the key that they were stored under';
+const UNREAD = 'the options or variables that it was typed with could not be read, so it would lack them';
 
 /** `own` is the pane's. It holds for a new conversation, and for one that has no setup stored. */
 export async function setupToReopen(
@@ -65,9 +66,11 @@ export function compareSetup(agent: Agent, had: Setup, variables: Record<string,
       ...setup,
       ...(fallback && {cwd: fallback, startedIn: undefined}),
       variables,
+      unread: undefined,
     },
     differences: [
       ...(setup.locked ? [OPTIONS_LOCKED] : []),
+      ...(setup.unread ? [UNREAD] : []),
       ...changed,
       ...(isLost ? [`its worktree is not known, so it would work in ${abbreviateHome(cwd)}`] : []),
       ...(fallback
