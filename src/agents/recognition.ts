@@ -1,12 +1,13 @@
 /** Recognises an agent by its command line: one that the user started by hand, or one that has a conversation open. */
 import {basename} from 'node:path';
-import {allProcesses} from '../platform/process-table.js';
+import {platform} from '../platform/current.js';
+import type {ProcessInfo} from '../platform/process-table.js';
 import type {Agent} from './registry.js';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|dotnet|python[\d.]*|(ba|da|z)?sh)$/i;
 
-/** A process's starting time is coarse. */
-const CLOCK_SLACK_MS = 30;
+/** A starting time is rounded down, and may be worked out from clocks that are coarse themselves. */
+const CLOCK_SLACK_MS = platform.startGrainMs + 20;
 
 /** Only an installed package's script stands for its command: a project's own `pi.js` is no agent. */
 const programName = (path = ''): string =>
@@ -25,27 +26,43 @@ export function argumentsOf({command}: Agent, argv: readonly string[], ranAs?: s
     : undefined;
 }
 
+/** Whether a process is worth asking for its exact arguments. It holds even if a path was split at its spaces. */
+export function mayBe({command}: Agent, {argv}: ProcessInfo): boolean {
+  const [name = ''] = programName(command).split(' ');
+  return argv.some(word => basename(word).startsWith(name));
+}
+
+/** Exact where the system tells, and else as listed. */
+async function argumentsIn(agent: Agent, process: ProcessInfo): Promise<string[] | undefined> {
+  if (!mayBe(agent, process)) return undefined;
+  return argumentsOf(agent, (await platform.invocationOf(process)).argv ?? process.argv);
+}
+
 /** Whether the agent with this pid has, since a time, started another of its kind. A launcher passes on its own arguments. */
 export async function startedAnother(agent: Agent, pid: number, since: number): Promise<boolean> {
-  const all = await allProcesses();
+  const all = await platform.allProcesses();
   const family = all.filter(process => process.pid === pid);
   for (const member of family) family.push(...all.filter(({parent}) => parent === member.pid));
-  const own = family[0]?.argv ?? [];
-  const ownArgs = (argumentsOf(agent, own) ?? own.slice(1)).join(' ');
-  return family.slice(1).some(({argv, startedAt}) => {
-    const args = argumentsOf(agent, argv);
-    return args !== undefined && startedAt >= since - CLOCK_SLACK_MS && args.join(' ') !== ownArgs;
-  });
+  const [own, ...descendants] = family;
+  if (!own) return false;
+  const ownArgs = ((await argumentsIn(agent, own)) ?? own.argv.slice(1)).join(' ');
+  for (const process of descendants.filter(({startedAt}) => startedAt >= since - CLOCK_SLACK_MS)) {
+    const args = await argumentsIn(agent, process);
+    if (args && args.join(' ') !== ownArgs) return true;
+  }
+  return false;
 }
 
 /** For an agent that keeps no record of who has what open: a process of it that was launched with the id. */
 export async function ownerByCommandLine(
   agent: Agent,
   id: string,
-  isOurs: (group: number) => boolean,
+  isOurs: (group: number) => boolean = () => false,
 ): Promise<number | undefined> {
   const names = (word: string): boolean => word === id || word.endsWith(`=${id}`) || word.endsWith(`/${id}`);
-  return (await allProcesses()).find(
-    ({argv, group}) => argumentsOf(agent, argv)?.some(names) && !isOurs(group),
-  )?.pid;
+  for (const process of await platform.allProcesses()) {
+    if (isOurs(process.group) || !process.argv.some(names)) continue;
+    if ((await argumentsIn(agent, process))?.some(names)) return process.pid;
+  }
+  return undefined;
 }

@@ -62,13 +62,15 @@ export interface Invocation {
   cwd: string;
   inline: boolean;
   hooks: boolean;
+  /** The path by which hooks run Node. */
+  node: string;
   userArgs: readonly string[];
 }
 
 /** The arguments of a launch, and the variables that it adds. */
 export function agentCommand(
   agent: Agent,
-  {conversation, cwd, inline, hooks, userArgs}: Invocation,
+  {conversation, cwd, inline, hooks, node, userArgs}: Invocation,
 ): {args: string[]; env: Record<string, string>} {
   const {start, args, fork} = agent.resume;
   const id = conversation?.id ?? '';
@@ -88,7 +90,6 @@ export function agentCommand(
   const env = Object.fromEntries(
     additions.flatMap(({env}) => Object.entries(env).map(([name, value]) => [name, filled(value)])),
   );
-  const reporter = hooks &&
-    agent.hooks && {REPRISE_NODE: process.execPath, REPRISE_HOOK: packaged('dist/hook.js')};
+  const reporter = hooks && agent.hooks && {REPRISE_NODE: node, REPRISE_HOOK: packaged('dist/hook.js')};
   return {args: [...[...choosing, ...ours].map(filled), ...userArgs], env: {...env, ...reporter}};
 }

@@ -6,6 +6,7 @@ import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {Failure, messageOf} from '../model/failure.js';
 import {within} from '../model/within.js';
+import {platform} from '../platform/current.js';
 import {readText} from '../settings/json-file.js';
 
 /** An opener that is still running by then has become the program itself. */
@@ -31,7 +32,7 @@ export function editText(text: string): string {
 
 /** `target` is a link or an absolute path, so it cannot be taken for an option. */
 export async function visit(target: string): Promise<true> {
-  const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
+  const {opener} = platform;
   const child = spawn(opener, [target], {stdio: 'ignore', detached: true});
   child.unref();
   const [status] = ((await within(OPENING_MS, once(child, 'exit')).catch(() => [1])) ?? [0]) as [

@@ -3,18 +3,17 @@ import {execFile} from 'node:child_process';
 import {existsSync} from 'node:fs';
 import {basename, dirname, join} from 'node:path';
 import {Failure} from '../model/failure.js';
+import {findGit} from '../platform/find-git.js';
 import {canonical, makePrivateFolder, shortHash, worktreesDir} from '../storage/paths.js';
 
 function git(project: string, args: string[]): Promise<string> {
+  const failure = (reason = ''): Failure => new Failure(`cannot add a worktree: ${reason}`);
+  const {program, obstacle = 'git is not installed'} = findGit(process.env);
+  if (!program) throw failure(obstacle);
   return new Promise((resolve, reject) => {
-    execFile('git', ['-C', project, ...args], (error, stdout, stderr) => {
-      const reason = /^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? (stderr.trim() || error?.message);
+    execFile(program, ['-C', project, ...args], (error, stdout, stderr) => {
       if (error)
-        reject(
-          new Failure(
-            `cannot add a worktree: ${error.code === 'ENOENT' ? 'git is not installed' : (reason ?? '')}`,
-          ),
-        );
+        reject(failure(/^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? (stderr.trim() || error.message)));
       else resolve(stdout);
     });
   });

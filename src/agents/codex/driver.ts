@@ -1,7 +1,9 @@
-import {readdir, readFile, stat} from 'node:fs/promises';
+import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
+import {platform} from '../../platform/current.js';
 import type {Driver} from '../driver.js';
 import {readStart} from '../file-ends.js';
+import {ownerByCommandLine} from '../recognition.js';
 import {transcriptOf} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {setupReader} from './setup.js';
@@ -32,9 +34,6 @@ export const driver: Driver = {
   },
 
   /** The lock's file outlives a kill, so only the kernel knows whether it is held. A second Codex would open the thread read-only. */
-  async owner(id, {home}) {
-    const inode = (await stat(join(home, LOCKS, `${id}.lock`), {bigint: true}).catch(() => undefined))?.ino;
-    const held = inode === undefined ? '' : await readFile('/proc/locks', 'utf8').catch(() => '');
-    return Number(new RegExp(`WRITE +(\\d+) +\\w+:\\w+:${String(inode)} `).exec(held)?.[1]) || undefined;
-  },
+  owner: (id, {agent, home}) =>
+    platform.lockerOf(join(home, LOCKS, `${id}.lock`)).catch(() => ownerByCommandLine(agent, id)),
 };

@@ -3,10 +3,11 @@ import {existsSync} from 'node:fs';
 import satisfies from 'semver/functions/satisfies.js';
 import {type Agent, type Agents, findProgram} from '../../agents/registry.js';
 import {fitVersion, readProbe} from '../../agents/versions.js';
-import {messageOf} from '../../model/failure.js';
+import {Failure, messageOf} from '../../model/failure.js';
 import type {Settings} from '../../settings/table.js';
 import {abbreviateHome, packaged} from '../../storage/paths.js';
 import {NODE_RANGE, VERSION} from '../../storage/version.js';
+import {findGit} from '../../platform/find-git.js';
 import {runBriefly} from '../../platform/run-briefly.js';
 import {depthOf} from '../ui/color-depth.js';
 import {failed, ok, type Verdict, warning} from './finding.js';
@@ -34,6 +35,7 @@ export async function installation(): Promise<Verdict> {
     const shell = {file: '/bin/sh', args: ['-c', ':'], cwd: '/', env: {}, size: {cols: 80, rows: 24}};
     await new Promise(onExit => new Pty({...shell, onData: () => undefined, onExit}));
   } catch (error) {
+    if (error instanceof Failure && error.message.includes('; ')) throw error; // It names its own remedy.
     return failed(`no terminal can be opened for a pane: ${messageOf(error)}`, REINSTALL);
   }
   return ok(`Reprise ${VERSION} in ${abbreviateHome(packaged('').slice(0, -1))}, on Node ${process.version}`);
@@ -59,12 +61,13 @@ export function terminal(settings: Settings): Verdict {
 }
 
 export async function git(settings: Settings): Promise<Verdict> {
-  const file = findProgram('git', env);
+  const {program: file, obstacle} = findGit(env);
   const {version} = file ? readProbe(await runBriefly(file, ['--version'], {env, timeoutMs: PROBE_MS})) : {};
   if (version !== undefined) return ok(version);
-  const detail = file ? `${file} does not run` : 'it is not on PATH';
+  const [detail = file ? `${file} does not run` : 'it is not on PATH', remedy = 'install git'] =
+    obstacle?.split('; ') ?? [];
   return settings['checkpoints.enabled']
-    ? warning(`${detail}, so no checkpoints are taken`, 'install git')
+    ? warning(`${detail}, so no checkpoints are taken`, remedy)
     : ok(`${detail}, and checkpoints are off`);
 }
 

@@ -4,15 +4,14 @@
  */
 import {basename, resolve} from 'node:path';
 import {loadDriver} from '../../agents/driver.js';
+import {findInJob} from '../../agents/hand-started.js';
 import {readOptions} from '../../agents/options.js';
-import {argumentsOf} from '../../agents/recognition.js';
-import {findProgram} from '../../agents/registry.js';
 import {withChange} from '../../agents/setup.js';
 import {placeOf} from '../../agents/store.js';
 import {canonical} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
-import {environmentOf, jobOf, type ProcessInfo, processInfo} from '../../platform/process-table.js';
-import {currentFolder} from '../../platform/processes.js';
+import {platform} from '../../platform/current.js';
+import {jobOf, type ProcessInfo, processInfo} from '../../platform/process-table.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
@@ -39,12 +38,13 @@ export class Guests {
     private readonly shell: {pid: number; env: Environment},
   ) {}
 
-  look(): Promise<void> {
+  look(maxAgeMs = 0): Promise<void> {
     const look = this.#last.then(async () => {
-      if (this.watch && !(await processInfo(this.watch.pid))) await this.#gone(this.watch);
-      const foreground = (await processInfo(this.shell.pid))?.foreground ?? 0;
+      const table = await platform.terminalProcesses(maxAgeMs);
+      if (this.watch && !table.find(this.watch.pid)) await this.#gone(this.watch);
       if (this.watch) return;
-      const job = foreground > 0 ? await jobOf(foreground) : [];
+      const foreground = table.find(this.shell.pid)?.foreground ?? 0;
+      const job = foreground > 0 ? jobOf(foreground, table) : [];
       this.#name(job[0]);
       await this.#notice(job);
     });
@@ -99,23 +99,9 @@ export class Guests {
   async #notice(job: readonly ProcessInfo[]): Promise<void> {
     const {pane} = this;
     const {record, server} = pane;
-    // A shell tells each command its own path in `_`, which that command's children inherit.
-    const ranAs = job[0] && job[0].pid !== this.shell.pid ? environmentOf(job[0].pid)?.['_'] : undefined;
-    const candidates = job.flatMap(process =>
-      [...server.config.agents.values()].map(declared => ({
-        process,
-        declared,
-        args: argumentsOf(declared, process.argv, process === job[0] ? ranAs : undefined),
-      })),
-    );
-    const {process, declared, args} = candidates.find(({args}) => args) ?? {};
-    if (!process || !declared || !args || readOptions(declared, args).headless) return;
-    const env = environmentOf(process.pid) ?? this.shell.env;
-    const cwd = await currentFolder(process.pid);
-    const file =
-      findProgram(declared.command, env, cwd) ??
-      findProgram(process.argv.at(-args.length - 1) ?? '', env, cwd);
-    if (!cwd || !file) return;
+    const found = await findInJob(job, [...server.config.agents.values()], this.shell);
+    if (!found) return;
+    const {process, declared, file, args, env, cwd, unread} = found;
 
     const [agent, driver] = await Promise.all([server.probes.fit(declared, file, env), loadDriver(declared)]);
     const options = readOptions(agent, args);
@@ -140,9 +126,10 @@ export class Guests {
     pane.setup.env = env;
     // It may have gone to a worktree of its own before it was noticed.
     const setup = launchSetup(agent, args, {options: options.lasting, cwd: canonical(env['PWD'] ?? folder)});
-    pane.setup.launched({...withChange(agent, setup, {cwd: folder}), variables}, process.startedAt);
+    pane.setup.launched({...withChange(agent, setup, {cwd: folder}), variables, unread}, process.startedAt);
     this.watch = new AgentWatch(pane, run, process.pid, process.startedAt);
-    pane.catchUp(this.watch, process.startedAt);
+    // A start is rounded down, and the line that started it must not seem to come later, as a prompt.
+    pane.catchUp(this.watch, process.startedAt + platform.startGrainMs);
     server.changed();
   }
 }

@@ -11,7 +11,7 @@ import type {Pane} from './pane.js';
 import type {Plan} from './plan.js';
 import {shellPwd} from './shell-folder.js';
 import {Suspension} from './suspension.js';
-import {AgentWatch, type LiveWatch} from './watch.js';
+import {AgentWatch, type LiveWatch, type LookOptions} from './watch.js';
 
 /** What a shell prints this soon after its launch, or after a resize, is only its greeting and its prompt. */
 const QUIET = {afterLaunchMs: 5000, afterResizeMs: 1000};
@@ -136,10 +136,11 @@ export class Program {
   }
 
   /** Notes an agent's conversation, or a shell's folder, in the pane's record. */
-  async observe(options: {thorough: boolean}): Promise<void> {
-    await this.guests?.look();
+  async observe(options: LookOptions): Promise<void> {
+    await this.guests?.look(options.maxAgeMs);
     await this.watch?.look(options);
-    const cwd = this.plan.runs === 'shell' ? await currentFolder(this.pid) : undefined;
+    const isShell = this.plan.runs === 'shell' && !this.guests?.host;
+    const cwd = isShell ? await currentFolder(this.pid, options.maxAgeMs) : undefined;
     if (cwd === undefined || this.#dismissed || this.guests?.host) return;
     const {record} = this.pane;
     const pwd = shellPwd(cwd, {

@@ -3,8 +3,8 @@ import {optionsOf, type Setup, withChange, worktreeOption} from '../../agents/se
 import type {Handle} from '../../model/handle.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {isFolder, isWorkTreeTop, projectOf} from '../../storage/project.js';
+import {platform} from '../../platform/current.js';
 import {jobOf} from '../../platform/process-table.js';
-import {currentFolder} from '../../platform/processes.js';
 import type {Setups} from '../setups.js';
 import type {AgentRun} from './agent-run.js';
 import type {ConversationBinding} from './binding.js';
@@ -21,6 +21,7 @@ interface Host {
 export interface Look {
   status: Status;
   thorough: boolean;
+  maxAgeMs: number;
   hadPrompt: boolean;
   /** Undefined while the screen may be another program's. */
   screen: string | undefined;
@@ -32,8 +33,11 @@ export interface Look {
 }
 
 /** An agent that makes a worktree and says nothing of it may still have a process there. */
-async function worktreeOf(pid: number, launchedIn: string): Promise<string | undefined> {
-  const folders = await Promise.all((await jobOf(pid)).map(process => currentFolder(process.pid)));
+async function worktreeOf({pid, status, maxAgeMs}: Look, launchedIn: string): Promise<string | undefined> {
+  const job = jobOf(pid, await platform.terminalProcesses(maxAgeMs));
+  const folders = await Promise.all(
+    job.map(process => platform.folderOf(process, maxAgeMs > 0 ? status : undefined)),
+  );
   return folders.find(
     folder =>
       folder !== undefined && projectOf(folder) !== projectOf(launchedIn) && isWorkTreeTop(projectOf(folder)),
@@ -57,7 +61,7 @@ export class SetupWatch {
     const {status, screen, hadPrompt, promptedAt = 0} = look;
     const handle = pane.record.handle && {...pane.record.handle};
     const [before, seenAt] = [pane.setup.current, Date.now()];
-    const cwd = look.cwd ?? (worktreeOption(agent, before) && (await worktreeOf(look.pid, before.cwd)));
+    const cwd = look.cwd ?? (worktreeOption(agent, before) && (await worktreeOf(look, before.cwd)));
     const seen = {...(screen && driver.setupOnScreen?.(screen, optionsOf(agent, before), agent)), cwd};
     if (!this.#mayHaveNews(look, handle) && withChange(agent, before, seen) === before) return;
 

@@ -8,6 +8,7 @@
 import {processInfo} from '../../platform/process-table.js';
 import {isInteractiveShell} from '../../platform/processes.js';
 import type {Pty} from '../../terminal/pty.js';
+import {log} from '../log.js';
 
 /** Between looks. They double, because a busy program reads the key late and misses a signal that comes before. */
 const LOOK_MS = {first: 50, last: 12_800};
@@ -36,7 +37,7 @@ export class Suspension {
 
   #lookAfter(ms: number): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#look(ms), ms);
+    this.#timer = setTimeout(() => void this.#look(ms).catch(log), ms);
   }
 
   async #look(afterMs: number): Promise<void> {

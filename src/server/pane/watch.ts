@@ -8,6 +8,7 @@ import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Probed} from '../../agents/versions.js';
 import {inTurn, type Status} from '../../model/status.js';
+import {platform} from '../../platform/current.js';
 import {jobOf} from '../../platform/process-table.js';
 import {log} from '../log.js';
 import type {AgentRun} from './agent-run.js';
@@ -33,6 +34,12 @@ export interface LiveWatch extends Pick<AgentRun, 'origin'> {
   awaitsReadiness: boolean;
 }
 
+export interface LookOptions {
+  thorough?: boolean;
+  /** How old a list of processes will do. Only a look that is repeated anyway can afford an old one. */
+  maxAgeMs?: number;
+}
+
 export class AgentWatch {
   readonly tracker: ConversationTracker;
   /** The user has typed since the agent first printed. What came before that, it may never have read. */
@@ -47,6 +54,7 @@ export class AgentWatch {
   #readiness: 'awaited' | 'seen' | undefined;
   #last: Promise<void> = Promise.resolve();
   #nextLook: Promise<void> | undefined;
+  #nextMaxAgeMs = 0;
   #over = false;
 
   constructor(
@@ -139,13 +147,15 @@ export class AgentWatch {
   }
 
   /** Looks that are asked for while one waits its turn share it. */
-  look({thorough = false} = {}): Promise<void> {
+  look({thorough = false, maxAgeMs = 0}: LookOptions = {}): Promise<void> {
+    this.#nextMaxAgeMs = this.#nextLook ? Math.min(this.#nextMaxAgeMs, maxAgeMs) : maxAgeMs;
     if (this.#nextLook && !thorough) return this.#nextLook;
     return (this.#nextLook = this.#inTurn(async () => {
       this.#nextLook = undefined;
-      const cwd = await this.#observe();
+      const options = {thorough, maxAgeMs: thorough ? 0 : this.#nextMaxAgeMs};
+      const cwd = await this.#observe(options.maxAgeMs);
       await this.tracker.look({thorough});
-      await this.#lookAtSetup(cwd, thorough);
+      await this.#lookAtSetup(cwd, options);
     }));
   }
 
@@ -168,14 +178,14 @@ export class AgentWatch {
       await this.tracker.adopt(id, {keepsTelling: false});
   }
 
-  #lookAtSetup(cwd: string | undefined, thorough: boolean): Promise<void> {
+  #lookAtSetup(cwd: string | undefined, options: Required<LookOptions>): Promise<void> {
     const {pane, tracker} = this;
     const status = pane.status.current;
     return this.#setup.look({
       cwd,
       pid: this.pid,
       status,
-      thorough,
+      ...options,
       hadPrompt: tracker.hadPrompt,
       screen: status === 'starting' || pane.watch !== this ? undefined : screenText(pane),
       promptedAt: tracker.promptedAt,
@@ -183,12 +193,12 @@ export class AgentWatch {
   }
 
   /** Resolves to the folder that the agent says it works in. */
-  async #observe(): Promise<string | undefined> {
+  async #observe(maxAgeMs: number): Promise<string | undefined> {
     const {driver, place} = this.run;
     if (!driver.observe) return undefined;
     const {conversation, status, cwd} = await driver.observe({
       place,
-      job: await jobOf(this.pid),
+      job: jobOf(this.pid, await platform.terminalProcesses(maxAgeMs)),
       title: this.pane.title,
       conversation: this.pane.record.handle?.id,
     });

@@ -1,0 +1,66 @@
+/** Finds an agent that the user typed into a shell, and how they started it. What cannot be read exactly is left out. */
+import {platform} from '../platform/current.js';
+import type {ProcessInfo} from '../platform/platform.js';
+import {readStart} from './file-ends.js';
+import {readOptions} from './options.js';
+import {argumentsOf, mayBe} from './recognition.js';
+import {type Agent, findProgram} from './registry.js';
+
+type Environment = Record<string, string>;
+
+export interface HandStarted {
+  process: ProcessInfo;
+  declared: Agent;
+  file: string;
+  cwd: string;
+  args: string[];
+  env: Environment;
+  /** It had arguments that are missing from `args`, or `env` is only the shell's. */
+  unread: true | undefined;
+}
+
+/** Whether arguments of that size can have been no more than a script's interpreter and its path. */
+async function ranBare(script: string, bytes: number | undefined): Promise<boolean> {
+  const interpreter = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(.+)/.exec(await readStart(script))?.[1];
+  return interpreter !== undefined && bytes === Buffer.byteLength(`${interpreter.trim()} ${script} `);
+}
+
+/** macOS hides the variables of its own shells, and so of a wrapper script, but not of the program which that starts. */
+async function environmentOf(
+  process: ProcessInfo,
+  job: readonly ProcessInfo[],
+): Promise<Environment | undefined> {
+  const {env} = await platform.invocationOf(process);
+  const child = job.find(({parent}) => parent === process.pid);
+  return env ?? (child && environmentOf(child, job));
+}
+
+/** `job` is in the shell's foreground, nearest first. A run with no screen is no agent of the pane. */
+export async function findInJob(
+  job: readonly ProcessInfo[],
+  agents: readonly Agent[],
+  shell: {pid: number; env: Environment},
+): Promise<HandStarted | undefined> {
+  for (const process of job) {
+    const isTyped = process === job[0] && process.pid !== shell.pid;
+    if (!isTyped && !agents.some(agent => mayBe(agent, process))) continue;
+    const invocation = await platform.invocationOf(process);
+    const argv = invocation.argv ?? process.argv;
+    // A shell tells each command its own path in `_`, which that command's children inherit.
+    const ranAs = isTyped ? invocation.env?.['_'] : undefined;
+    const declared = agents.find(agent => argumentsOf(agent, argv, ranAs));
+    const args = declared && argumentsOf(declared, argv, ranAs);
+    if (!declared || !args) continue;
+    if (readOptions(declared, args).headless) return undefined;
+
+    const [ownEnv, cwd] = await Promise.all([environmentOf(process, job), platform.folderOf(process)]);
+    const env = ownEnv ?? shell.env;
+    const file =
+      findProgram(declared.command, env, cwd) ?? findProgram(argv.at(-args.length - 1) ?? '', env, cwd);
+    if (!cwd || !file) return undefined;
+    const isExact = invocation.argv !== undefined || (await ranBare(ranAs ?? file, invocation.erasedBytes));
+    const unread = !isExact || !ownEnv || undefined;
+    return {process, declared, file, cwd, args: invocation.argv ? args : [], env, unread};
+  }
+  return undefined;
+}

@@ -1,0 +1,140 @@
+/** Linux answers through /proc, which is cheap enough to read anew for every question. */
+import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
+import {readFile, stat} from 'node:fs/promises';
+import {hostname, uptime} from 'node:os';
+import {setImmediate as nextTurn} from 'node:timers/promises';
+import {invocationFrom, stringsIn} from './invocation.js';
+import type {Platform, ProcessInfo, ProcessTable, Vantage} from './platform.js';
+
+const TICK_MS = 10;
+/** Linux gives this number to the pid namespace that holds all others. */
+const OUTERMOST = 'pid:[4026531836]';
+
+/** Empty once the process has ended, if it is another user's, and where a sandbox hides it. */
+function bytesAt(path: string): Buffer {
+  try {
+    return readFileSync(`/proc/${path}`);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+/** Empty as `bytesAt` is. */
+function linkAt(path: string): string {
+  try {
+    return readlinkSync(`/proc/${path}`);
+  } catch {
+    return '';
+  }
+}
+
+const textAt = (path: string): string => bytesAt(path).toString().trim();
+const numbersIn = (folder: string): number[] => readdirSync(folder).map(Number).filter(Number.isInteger);
+const namespace = (kind: string): string => linkAt(`self/ns/${kind}`);
+const bootId = (): string => textAt('sys/kernel/random/boot_id');
+const listsOwnPids = (): boolean => linkAt('self') === String(process.pid);
+const argumentsOf = (pid: number): string[] => stringsIn(bytesAt(`${pid}/cmdline`));
+
+/** Undefined for a zombie too: where nothing reaps orphans, a process that has ended stays listed. */
+function statOf(
+  pid: number | 'self',
+): (Omit<ProcessInfo, 'pid' | 'argv' | 'startedAt'> & {ticks: number}) | undefined {
+  const text = textAt(`${pid}/stat`);
+  const [state, ...fields] = text.slice(text.lastIndexOf(')') + 2).split(' ');
+  if (text === '' || state === 'Z') return undefined;
+  const [parent = 0, group = 0, , , foreground = 0] = fields.map(Number);
+  return {parent, group, foreground, ticks: Number(fields[18])};
+}
+
+function find(pid: number): ProcessInfo | undefined {
+  const found = statOf(pid);
+  if (!found) return undefined;
+  const {ticks, ...family} = found;
+  const argv = textAt(`${pid}/cmdline`).replace(/\0+$/, '').split('\0');
+  return {pid, ...family, startedAt: Date.now() - uptime() * 1000 + ticks * TICK_MS, argv};
+}
+
+const liveTable: ProcessTable = {
+  find,
+  childrenOf: pid =>
+    textAt(`${pid}/task/${pid}/children`)
+      .split(' ')
+      .flatMap(child => (child && find(Number(child))) || []),
+};
+
+function processIdentity(pid: number | 'self'): string | undefined {
+  const found = statOf(pid);
+  return found && `${bootId()} ${found.ticks}`;
+}
+
+const ownVantage = (): Vantage => ({
+  host: hostname(),
+  boot: `${bootId()} ${namespace('time')}`,
+  pids: namespace('pid'),
+  mounts: namespace('mnt'),
+});
+
+export const linux: Platform = {
+  startGrainMs: TICK_MS,
+  opener: 'xdg-open',
+
+  processInfo: pid => Promise.resolve(find(pid)),
+  terminalProcesses: () => Promise.resolve(liveTable),
+  isRunning: pid => statOf(pid) !== undefined,
+  argumentsOf,
+
+  async allProcesses() {
+    const all: ProcessInfo[] = [];
+    for (const [index, pid] of numbersIn('/proc').entries()) {
+      const process = find(pid);
+      if (process) all.push(process);
+      if (index % 100 === 99) await nextTurn();
+    }
+    return all;
+  },
+
+  invocationOf: ({pid}) =>
+    Promise.resolve(invocationFrom(bytesAt(`${pid}/cmdline`), stringsIn(bytesAt(`${pid}/environ`)))),
+
+  folderOf({pid}) {
+    const [program, folder] = [linkAt(`${pid}/exe`), linkAt(`${pid}/cwd`)];
+    // Between fork and exec, a new pane's process is still in the server's folder.
+    const isForking = program === linkAt('self/exe') && folder === linkAt('self/cwd');
+    return Promise.resolve(isForking || !folder ? undefined : folder.replace(/ \(deleted\)$/, ''));
+  },
+
+  async lockerOf(path) {
+    const inode = (await stat(path, {bigint: true}).catch(() => undefined))?.ino;
+    const held = inode === undefined ? '' : await readFile('/proc/locks', 'utf8');
+    return Number(new RegExp(`WRITE +(\\d+) +\\w+:\\w+:${String(inode)} `).exec(held)?.[1]) || undefined;
+  },
+
+  ptyMasters: () => numbersIn('/proc/self/fd').filter(fd => linkAt(`self/fd/${fd}`).endsWith('/ptmx')),
+
+  processIdentity,
+  listsOwnPids,
+  ownVantage,
+
+  findInContainer(ownPid, identity, vantage) {
+    // The search below would slow every launch after a crash.
+    if (vantage?.pids === namespace('pid') && listsOwnPids()) return undefined;
+    if (!identity.startsWith(`${bootId()} `) || bootId() === '') return undefined;
+    const innermost = new RegExp(`^NSpid:.*\\t${ownPid}$`, 'm');
+    return numbersIn('/proc').find(
+      pid => innermost.test(textAt(`${pid}/status`)) && processIdentity(pid) === identity,
+    );
+  },
+
+  wouldBeListed({boot, pids}) {
+    const own = ownVantage();
+    return boot === own.boot && listsOwnPids() && (pids === own.pids || own.pids === OUTERMOST);
+  },
+
+  gitObstacle: () => undefined,
+  sessionWarning: () => undefined,
+
+  /** They are built for glibc. Node's report is the authority, but would slow every start, so it is asked only in doubt. */
+  fitsPrebuiltAddons: () =>
+    /\/libc(\.so\.6|-2\.\d+\.so)$/m.test(textAt('self/maps')) ||
+    'glibcVersionRuntime' in (process.report.getReport() as {header: object}).header,
+};
