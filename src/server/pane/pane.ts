@@ -155,8 +155,8 @@ export class Pane {
   }
 
   /** Brings the record up to date, as far as that is cheap. */
-  async glance(): Promise<void> {
-    await this.program?.observe({thorough: false}).catch(log);
+  async glance(maxAgeMs = 0): Promise<void> {
+    await this.program?.observe({thorough: false, maxAgeMs}).catch(log);
   }
 
   /** Brings the record up to date, for someone who is about to rely on it. */

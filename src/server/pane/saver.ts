@@ -14,7 +14,7 @@ export interface Saved {
   /** Nothing has happened since the divider. */
   readonly idle: boolean;
   /** Brings the pane's record up to date with its program. */
-  glance(): Promise<void>;
+  glance(maxAgeMs: number): Promise<void>;
 }
 
 /** Why some of their output is in memory only. */
@@ -118,7 +118,7 @@ export class PaneSaver {
     }
     // An agent's own files lag its screen, so one more look follows the last output.
     if (this.#unsaved && !this.failure) this.#schedule(INTERVAL_MS);
-    await Promise.all([this.save(), this.pane.glance()]);
+    await Promise.all([this.save(), this.pane.glance(INTERVAL_MS)]);
   }
 
   #inTurn(task: () => void | Promise<void>): Promise<void> {
