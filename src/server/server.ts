@@ -2,6 +2,7 @@
 import {Probes} from '../agents/probes.js';
 import {Failure} from '../model/failure.js';
 import {keepHeapSmall} from '../model/heap.js';
+import {platform} from '../platform/current.js';
 import {socketPath} from '../storage/paths.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
 import {Atlas} from './atlas/atlas.js';
@@ -13,6 +14,7 @@ import {LaunchQueue} from './launch-queue.js';
 import {Catalog} from './catalog.js';
 import {Listener} from './listener.js';
 import {log} from './log.js';
+import {linkNode} from './node-link.js';
 import type {Pane} from './pane/pane.js';
 import {SCROLLBACK_UNSAVED, scrollbackFailure} from './pane/saver.js';
 import {offerPurge} from './purge.js';
@@ -87,6 +89,9 @@ export class Server {
     this.#release = release;
     keepHeapSmall();
     this.config.watch();
+    linkNode(this.store.dataDir);
+    const warning = platform.sessionWarning(process.env);
+    if (warning) this.report(warning);
     this.exitIfIdleLater();
   }
 

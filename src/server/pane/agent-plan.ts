@@ -11,6 +11,7 @@ import {makePrivateFolder} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {ownerName} from '../claims.js';
 import type {Environment} from '../environment.js';
+import {linkNode} from '../node-link.js';
 import {type AgentRun, chosenHandle, homeIn, withHome} from './agent-run.js';
 import {examine, handleToTry} from './evidence.js';
 import type {Pane} from './pane.js';
@@ -131,6 +132,7 @@ export async function planAgent(
     userArgs: (!asGiven && (await driver.prepare?.(userArgs, opened?.id, run.place))) || userArgs,
     inline: settings['agents.inline'],
     hooks: settings['agents.hooks'],
+    node: linkNode(server.store.dataDir),
   });
   return {...plan, args, notes: notesOn(plan, setup), env: withHome(agent, {...given, ...env}, home)};
 }
