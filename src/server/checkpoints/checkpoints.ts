@@ -1,13 +1,13 @@
 /** Every project's checkpoints, and the turns that are being recorded in them. */
 import {existsSync, renameSync} from 'node:fs';
 import {join} from 'node:path';
-import {findProgram} from '../../agents/registry.js';
 import {isWithin, shownName} from '../../checkpoints/names.js';
 import {NO_GIT, Project} from '../../checkpoints/project.js';
 import {type Limits, OverLimit} from '../../checkpoints/snapshot.js';
 import {firstFew} from '../../checkpoints/wording.js';
 import {Failure, messageOf} from '../../model/failure.js';
 import type {Interval} from '../../model/turn.js';
+import {findGit} from '../../platform/find-git.js';
 import {entriesOf} from '../../scrollback/history-files.js';
 import {abbreviateHome, canonical, keyFile, historiesDir, shortHash} from '../../storage/paths.js';
 import type {Environment} from '../environment.js';
@@ -92,7 +92,8 @@ export class Checkpoints {
   obstacle({root, env}: Site): string | undefined {
     if (holdsHome(root, env))
       return `No checkpoints are taken of ${abbreviateHome(root)}, a home or root folder; work in a project's own folder`;
-    if (!findProgram('git', env)) return `Checkpoints are off, because ${NO_GIT}`;
+    const {program, obstacle = NO_GIT} = findGit(env);
+    if (!program) return `Checkpoints are off, because ${obstacle}`;
     return this.upkeep.full
       ? 'Checkpoints are paused, because those that must be kept fill checkpoints.limitMB; see "reprise storage"'
       : undefined;
@@ -199,7 +200,7 @@ export class Checkpoints {
     this.opened.add(project);
     project.records.project ||= root;
     if (project.damage) this.tell(project.damage);
-    const program = project.hasGit || !project.root ? undefined : findProgram('git', env);
+    const program = project.hasGit || !project.root ? undefined : findGit(env).program;
     if (program)
       project.equip({
         program,
