@@ -11,6 +11,7 @@ import type {Size} from '../model/geometry.js';
 import {READ_BUFFER, readingInto} from '../platform/direct-reading.js';
 import {Pacer} from './pacer.js';
 import {isRunning} from '../platform/process-table.js';
+import {checkPtyAddon} from '../platform/pty-addon.js';
 
 export interface Exit {
   /** Null for an inherited program: only its parent is told, and that has gone. */
@@ -66,6 +67,7 @@ interface Native {
 
 const require = createRequire(import.meta.url);
 const LOADER = require.resolve('node-pty/lib/utils');
+checkPtyAddon(resolve(LOADER, '../..'));
 const {module: native, dir} = (
   require(LOADER) as {loadNativeModule(name: string): {module: Native; dir: string}}
 ).loadNativeModule('pty');
