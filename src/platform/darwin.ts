@@ -131,7 +131,7 @@ export function darwin(programs: SystemPrograms): Platform {
       });
     },
 
-    /** A lock is taken to be held by whoever has its file open. An indexer or a backup may have the file open too, but only to read it. */
+    /** The holder has the file open for writing. An indexer or a backup would only read it. */
     lockerOf: async path =>
       existsSync(path) ? parseWriter(await outputOf(LSOF, ['-w', '-Fpa', '--', path])) : undefined,
 

@@ -84,11 +84,11 @@ test('a nested agent is seen although ps puts its start before the prompt', asyn
     import {spawn} from 'node:child_process';
     import {once} from 'node:events';
     import {startedAnother} from '${new URL('../../dist/agents/recognition.js', import.meta.url)}';
-    while (Date.now() % 1000 < 400 || Date.now() % 1000 > 600);
-    const promptedAt = Date.now();
+    import {processInfo} from '${new URL('../../dist/platform/process-table.js', import.meta.url)}';
     const child = spawn('/bin/sh', [process.env.NESTED, '-p', 'task']);
     await once(child.stdout, 'data');
-    for (const since of [promptedAt, Date.now() + 1100])
+    const {startedAt} = await processInfo(child.pid);
+    for (const since of [startedAt + 999, startedAt + 1100])
       console.log(await startedAnother({command: 'claude'}, process.pid, since));
     child.stdin.end();`;
   const preload = fileURLToPath(new URL('support/as-darwin.cjs', import.meta.url));
