@@ -10,21 +10,20 @@ import {asDarwin, testAsDarwin as test} from './support/darwin-sandbox.js';
 
 const mac = t => asDarwin(new AgentSandbox(t));
 const countOf = (calls, file) => calls.filter(([name]) => name === file).length;
-const savedFolders = box =>
-  [...readFileSync(join(box.dataDir, 'workspaces.json'), 'utf8').matchAll(/"cwd": ?"([^"]+)"/g)].map(
-    ([, cwd]) => cwd,
-  );
+/** Listing the panes would bring the record up to date by itself. */
+const isSaved = (box, folder) =>
+  box.filesHolding(JSON.stringify(box.path(folder))).includes(join(box.dataDir, 'workspaces.json'));
 
 test("a shell's folder is followed unasked, into an inner shell, and through a restart", async t => {
   const box = mac(t);
   for (const path of ['thé vert/file', 'inner/file']) box.write(path, '');
   const pane = await box.run('new-tab');
   await box.enter(pane, 'sleep 1; cd th*; sleep 1');
-  await until(() => savedFolders(box).includes(box.path('thé vert')));
+  await until(() => isSaved(box, 'thé vert'));
   await box.run('restart');
   await box.enter(pane, 'bash');
   await box.enter(pane, 'cd ../inner');
-  await until(() => savedFolders(box).includes(box.path('inner')));
+  await until(() => isSaved(box, 'inner'));
   t.is(readFileSync(join(box.dataDir, 'server.log'), 'utf8'), '');
 });
 
