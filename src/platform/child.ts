@@ -6,7 +6,7 @@ import type {Readable} from 'node:stream';
 import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf, ServerStopped} from '../model/failure.js';
 import {within} from '../model/within.js';
-import {allProcesses} from './process-table.js';
+import {platform} from './current.js';
 import {livePid, signalGroup} from './signals.js';
 import {spawnApart} from './spawn-apart.js';
 import {startWatchdog, watchGroups} from './watchdog.js';
@@ -33,7 +33,7 @@ let isExiting = false;
 
 /** A group, and those that its members have started. Agents give each command its own, and some leave it running when they are ended. */
 async function groupsUnder(leader: number): Promise<number[]> {
-  const all = await allProcesses().catch(() => []);
+  const all = await platform.allProcesses().catch(() => []);
   const groupOf = new Map(all.map(({pid, group}) => [pid, group]));
   const groups = new Set([leader]);
   for (const found of groups)
