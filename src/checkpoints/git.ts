@@ -14,6 +14,8 @@ export interface GitOptions {
   most?: {bytes?: number; names?: number};
   /** Some commands answer "none" with this status. */
   alsoFine?: number;
+  /** Is given what a git that succeeded wrote to stderr. */
+  onWarnings?: (text: string) => void;
 }
 
 /** For a git that hangs, as on a network disk that has gone. */
@@ -35,7 +37,7 @@ export class Git {
 
   async *stream(
     args: readonly string[],
-    {env, cwd, input, alsoFine}: GitOptions = {},
+    {env, cwd, input, alsoFine, onWarnings}: GitOptions = {},
   ): AsyncGenerator<Buffer> {
     const child = spawnApart(this.program, args, {
       env: {...this.always.env, ...env},
@@ -53,7 +55,7 @@ export class Git {
     try {
       yield* child.stdout as AsyncIterable<Buffer>;
       const status = await ended;
-      if (status === 0 || status === alsoFine) return;
+      if (status === 0 || status === alsoFine) return onWarnings?.(await complaints);
       const [said] = /^(error|fatal): .*/m.exec(await complaints) ?? [`it ended with ${status}`];
       throw new Failure(`git failed: ${printable(said)}`);
     } finally {
