@@ -84,6 +84,9 @@ function leadsTo(from: Version, to: Version, changes: readonly Change[]): boolea
   return reached.has(to);
 }
 
+export const overlap = (one: Change, other: Change): boolean =>
+  other.since < one.time && other.time > one.since;
+
 function byPath(changes: readonly Change[]): Map<string, Change[]> {
   const groups = new Map<string, Change[]>();
   for (const change of changes) groups.set(change.path, [...(groups.get(change.path) ?? []), change]);
@@ -103,7 +106,7 @@ export function authorsOf(
     const changes = mine.get(path) ?? [];
     // With no snapshot between two agents' edits, each takes the sum for its own.
     const unmixed = changes.filter(
-      ({since, time}) => !theirs.get(path)?.some(other => other.since < time && other.time > since),
+      change => !change.mixed && !theirs.get(path)?.some(other => overlap(change, other)),
     );
     const made = (...kinds: Change['by'][]): Change[] => unmixed.filter(({by}) => kinds.includes(by));
     if (leadsTo(then, now, made('named'))) return 'named';

@@ -6,8 +6,10 @@ import * as v from 'valibot';
 import type {DocumentFormat} from '../storage/document.js';
 import {handleSchema} from '../workspace/records.js';
 
-const objectId = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}$/));
-const version = v.nullable(v.pipe(v.string(), v.regex(/^(100644|100755|120000) [0-9a-f]{40}$/)));
+const objectId = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
+const version = v.nullable(
+  v.pipe(v.string(), v.regex(/^(100644|100755|120000) ([0-9a-f]{40}|[0-9a-f]{64})$/)),
+);
 const path = v.pipe(
   v.string(),
   v.check(text => text.split('/').every(name => !/^(\.{0,2}|\.git)$/i.test(name))),
@@ -35,6 +37,8 @@ const change = v.object({
   since: v.number(),
   time: v.number(),
   by: v.picklist(['named', 'probable', 'both', 'unclear']),
+  /** Another conversation edited the file between the same snapshots. Set where that edit may leave the records. */
+  mixed: v.optional(v.boolean()),
 });
 
 /** A change that no snapshot holds. Its path is absolute if it lies outside the project, and a folder's ends in a slash. */
