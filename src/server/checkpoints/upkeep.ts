@@ -1,4 +1,5 @@
 /** Prunes checkpoints soon after they change, and keeps all projects' together under the size cap. */
+import {compacted} from '../../checkpoints/compaction.js';
 import type {Project} from '../../checkpoints/project.js';
 import {expendable, surplus, timeOf, without} from '../../checkpoints/retention.js';
 import {messageOf} from '../../model/failure.js';
@@ -47,8 +48,11 @@ export class Upkeep {
     const {checkpoints} = this;
     const projects = (await checkpoints.all(env)).filter(({hasGit}) => hasGit);
     for (const project of projects)
-      if (this.#changed.delete(project) || this.#trim(project) || project.hasUnmeasured)
+      if (this.#changed.delete(project) || this.#trim(project) || project.hasUnmeasured) {
+        const elsewhere = projects.flatMap(other => (other === project ? [] : other.records.entries));
+        project.records.entries = compacted(project.records.entries, elsewhere);
         await project.prune();
+      }
     const isOver = (): boolean =>
       projects.reduce((sum, {records}) => sum + records.bytes, 0) > checkpoints.limits.totalBytes;
     for (const project of projects)
@@ -67,10 +71,14 @@ export class Upkeep {
       }
       if (dropped.length === 0) break;
     }
-    // A turn that has just ended can go once it is settled, which runs this again.
-    const mayShrink =
-      [...checkpoints.turns].some(({activity}) => activity.to < Infinity) ||
-      projects.some(({readers, records}) => readers > 0 || expendable(records.entries).length > 0);
+    // A turn holds room that comes free once it is settled, which runs this again. A pause would cost it its "after".
+    const mayShrink = projects.some(
+      project =>
+        this.#changed.has(project) ||
+        project.readers > 0 ||
+        expendable(project.records.entries).length > 0 ||
+        project.records.entries.some(entry => entry.open && entry.checkpoints.length > 0),
+    );
     this.full = isOver() && !mayShrink;
   }
 }

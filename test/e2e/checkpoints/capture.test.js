@@ -1,4 +1,4 @@
-import {existsSync, rmSync, symlinkSync} from 'node:fs';
+import {existsSync, rmSync, statSync, symlinkSync} from 'node:fs';
 import {randomBytes} from 'node:crypto';
 import {join} from 'node:path';
 import {CheckpointSandbox} from '../../support/checkpoint-sandbox.js';
@@ -104,6 +104,47 @@ test('under the size cap the oldest turns go first', async t => {
   await box.listed(pane);
   t.true((await box.json('storage')).checkpoints.bytes <= 1024 * 1024);
   t.deepEqual(await box.listed(pane), ['before 4', 'after 4']);
+});
+
+test('a turn that is over the size cap only in its middle gets its after', async t => {
+  const box = new CheckpointSandbox(t);
+  box.configure({checkpoints: {limitMB: 1}});
+  box.write('data.bin', randomBytes(600_000));
+  const pane = await box.agent();
+  const steps = 'do run head -c 600000 /dev/urandom > data.bin; hold ../go; run rm data.bin';
+  await box.run('send', '-t', pane, '--enter', steps);
+  await box.captured(pane, 'holding');
+  t.deepEqual(await box.listed(pane), ['before 1']);
+  t.true((await box.json('storage')).checkpoints.bytes > 1024 * 1024);
+  box.write('../go', '');
+  await box.reaches(pane, 'done');
+  t.deepEqual(await box.listed(pane), ['before 1', 'after 1']);
+});
+
+test('behind a named checkpoint the records level off, and still say who changed what', async t => {
+  const box = new CheckpointSandbox(t);
+  box.configure({checkpoints: {keep: 2}});
+  const pane = await box.agent();
+  await box.run('checkpoint', '-t', pane, 'start');
+  const sizeAfter = async turns => {
+    for (const turn of turns)
+      await box.prompt(pane, `do edit a.txt ${turn}; edit b.txt ${turn}; edit c.txt ${turn}`);
+    await box.listed(pane);
+    await box.run('storage');
+    return statSync(box.files(box.dataDir).find(path => path.endsWith('/checkpoints.json'))).size;
+  };
+  await sizeAfter([10, 11]);
+  box.write('b.txt', 'mine');
+  box.write('d.txt', 'mine');
+  const early = await sizeAfter([12, 13, 14, 15, 16]);
+  t.true((await sizeAfter([17, 18, 19, 20])) < early + 100);
+  await box.crash();
+  await box.run('revive');
+  t.deepEqual(await box.foreseen('-t', pane, 'start'), {
+    'a.txt': 'named*',
+    'b.txt': 'both',
+    'c.txt': 'named*',
+  });
 });
 
 test('each switch stops capture, and deletes nothing', async t => {

@@ -1,0 +1,56 @@
+import {randomBytes} from 'node:crypto';
+import test from 'ava';
+import {checkpointOf} from '../../dist/checkpoints/project.js';
+import {Upkeep} from '../../dist/server/checkpoints/upkeep.js';
+import {LIMITS, ProjectOnDisk} from '../support/project-on-disk.js';
+import {scratchFolder} from '../support/scratch-folder.js';
+
+/** A project under a cap that holds two versions of its one file, and not three. */
+async function underCap(t) {
+  const disk = await ProjectOnDisk.in(scratchFolder(t));
+  const {project} = disk;
+  const upkeep = new Upkeep({
+    limits: {totalBytes: 230_000},
+    server: {config: {settings: {'checkpoints.keep': 10}}},
+    all: async () => [project],
+    tell: note => t.fail(note),
+  });
+  const rewrite = async when => {
+    disk.put('data.bin', randomBytes(90_000));
+    return checkpointOf(await project.snapshot(LIMITS), when);
+  };
+  return {project, upkeep, rewrite};
+}
+
+test('checkpoints do not pause for the room of a turn that has ended and is yet to be settled', async t => {
+  const {project, upkeep, rewrite} = await underCap(t);
+  const turn = checkpoints => ({kind: 'turn', conversations: ['c'], checkpoints, changes: [], open: true});
+  const ended = turn([await rewrite('before'), await rewrite('after')]);
+  const underWay = turn([{...ended.checkpoints[1], when: 'before'}]);
+  project.records.entries.push(ended, underWay);
+  project.pins.add(new Set([(await rewrite('after')).tree]));
+  await upkeep.run();
+  t.true(project.records.bytes > 230_000);
+  t.false(upkeep.full);
+
+  ended.open = undefined;
+  await upkeep.run();
+  t.deepEqual([project.records.entries, upkeep.full], [[underWay], false]);
+});
+
+test('they pause while those taken by hand fill the cap, and no longer', async t => {
+  const {project, upkeep, rewrite} = await underCap(t);
+  for (let count = 0; count < 3; count++)
+    project.records.entries.push({
+      kind: 'named',
+      conversations: [],
+      checkpoints: [await rewrite('after')],
+      changes: [],
+    });
+  await upkeep.run();
+  t.true(upkeep.full);
+  project.records.entries.pop();
+  upkeep.changed(project, {});
+  await upkeep.run();
+  t.false(upkeep.full);
+});
