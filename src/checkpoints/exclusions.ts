@@ -23,6 +23,8 @@ export interface Rules {
 
 /** The index and the objects are not among them, since even `git status` writes those. */
 const GIT_FILES = ['HEAD', 'config', 'hooks', 'info', 'refs/heads', 'refs/tags', 'refs/stash'];
+/** Reftable rewrites this whenever a ref moves. A linked worktree has one for its HEAD, and shares another. */
+const REFTABLE_LIST = 'reftable/tables.list';
 
 function stampOf(path: string): string {
   const stats = existsSync(path) ? statSync(path) : undefined;
@@ -68,7 +70,8 @@ export class Exclusions {
         isRepository
           ? this.#ask([
               'rev-parse',
-              ...['index', 'info/exclude', ...GIT_FILES].flatMap(name => ['--git-path', name]),
+              ...['index', 'info/exclude', ...GIT_FILES, REFTABLE_LIST].flatMap(name => ['--git-path', name]),
+              '--git-common-dir',
             ])
           : '',
       ]);
@@ -76,6 +79,8 @@ export class Exclusions {
         .split('\n')
         .filter(Boolean)
         .map(path => resolve(this.root, path));
+      const common = gitFiles.pop();
+      if (common !== undefined) gitFiles.push(join(common, REFTABLE_LIST));
       const global = resolve(this.root, textOf(configured).replace(/\n$/, '') || this.#usualIgnoreFile);
       this.#files = {
         isRepository,

@@ -32,8 +32,8 @@ export async function changesSince(
     .flatMap(entry => entry.changes.filter(({time}) => time > since))
     .sort((a, b) => b.time - a.time);
   const first = [...new Map(changes.map(change => [change.path, change])).values()];
-  const versions = await inBatches(first, ({path}) =>
-    versionOnDisk(project.root, path).catch(() => undefined),
+  const versions = await inBatches(first, change =>
+    versionOnDisk(project.root, change).catch(() => undefined),
   );
   return first.filter(({from}, at) => from !== versions[at]);
 }

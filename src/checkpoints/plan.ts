@@ -1,18 +1,21 @@
 /** Works out what a restore would do to each file. It saves a copy of each as it looks, and changes none. */
+import {Failure} from '../model/failure.js';
 import {type Author, authorsOf} from './authorship.js';
-import {contentsOf, inBatches, inTheWayOf, sizeUp, statsOf} from './disk.js';
-import {onDisk, shownName} from './names.js';
+import {saveCopies} from './copies.js';
+import {contentsOf, inBatches, inTheWayOf, type NoFile, sizeUp} from './disk.js';
+import {foldersOf, shownName} from './names.js';
 import {type Missed, missesSince, type Reach} from './not-taken-back.js';
 import type {Project, Taken} from './project.js';
 import {type Change, type Checkpoint, type Journal, ownersOf, type Step} from './records.js';
 import type {Limits} from './snapshot.js';
+import {folded, Spellings} from './spelling.js';
 
 export interface Row extends Step {
   /** `restore` and `since` are for an undo: the file is as the restore left it, or has changed since. */
   author: Author | 'restore' | 'since';
   /** Why it cannot be put back. */
   obstacle?: string;
-  /** The files in its way, which must be deleted along with it. */
+  /** The files in its way, which must be deleted along with it. For a deletion, the spelling that the file goes back to. */
   needs: string[];
 }
 
@@ -26,7 +29,10 @@ export interface Plan {
   folders: Journal['foldersAfter'];
 }
 
-const OBSTACLES: Partial<Record<Awaited<ReturnType<typeof sizeUp>>, string>> = {
+export const KEEPS_CHANGING = 'it keeps changing';
+
+const OBSTACLES: Partial<Record<NoFile, string>> = {
+  changing: KEEPS_CHANGING,
   large: 'too large to save a copy of',
   unreadable: 'cannot be read',
   special: 'not a plain file',
@@ -42,30 +48,43 @@ async function examine(
   wanted: readonly Omit<Step, 'from'>[],
   limits: Limits,
 ): Promise<Omit<Row, 'author'>[]> {
-  const looks = await inBatches(wanted, async ({path}) => {
-    const blocker = await inTheWayOf(root, path);
-    const file = onDisk(root, path);
-    const size = blocker === undefined ? await sizeUp(root, path, limits.fileBytes) : 'absent';
-    return {blocker, size, mode: typeof size === 'number' ? (await statsOf(file))?.mode : undefined};
+  const spellings = new Spellings(repository);
+  const deleted = new Set(wanted.filter(({to}) => to === null).map(({path}) => path));
+  const looks = await inBatches(wanted, async step => {
+    const {path, to} = step;
+    const [inTheWay, spelled] = [await inTheWayOf(root, path), await spellings.of(path)];
+    // The file that the disk finds under another spelling is not this one to delete, nor to keep if that one is to go.
+    const isRenamed = spelled !== path && (to === null || deleted.has(spelled));
+    const blocker = inTheWay === undefined ? (isRenamed ? spelled : undefined) : await spellings.of(inTheWay);
+    const found = blocker === undefined ? await sizeUp(root, path, limits.fileBytes) : 'absent';
+    return {...step, spelled, blocker, found};
   });
-  const saved = await repository.save(
-    wanted.filter((_, at) => typeof looks[at]?.size === 'number').map(({path}) => path),
+  const copies = await saveCopies(
+    repository,
+    looks.filter(({found}) => typeof found !== 'string').map(({path}) => path),
+    limits.fileBytes,
   );
-  const doomed = new Set(wanted.filter(({path, to}) => to === null && saved.has(path)).map(({path}) => path));
+  const isDoomed = (path: string): boolean => deleted.has(path) && typeof copies.get(path) === 'object';
+  const renamedTo = new Map(
+    looks
+      .filter(({to, blocker, spelled}) => to !== null && blocker === spelled)
+      .map(({spelled, path}) => [spelled, [path]]),
+  );
   const rows: Omit<Row, 'author'>[] = [];
-  for (const [at, {path, to, toMode}] of wanted.entries()) {
-    const {blocker, size = 'absent', mode} = looks[at] ?? {};
-    const from = saved.get(path) ?? null;
-    if (from === to && !OBSTACLES[size]) continue;
-    const needs =
+  for (const {path, to, toMode, spelled, blocker, found} of looks) {
+    const copy = typeof found === 'string' ? found : (copies.get(path) ?? 'absent');
+    const [from, hindrance] = typeof copy === 'string' ? [null, OBSTACLES[copy]] : [copy.version];
+    if (from === to && !hindrance) continue;
+    const inTheWay =
       blocker !== undefined
         ? [blocker]
-        : size === 'folder'
-          ? (await contentsOf(root, path, file => !doomed.has(file))).files
+        : copy === 'folder'
+          ? (await contentsOf(root, spelled, file => !isDoomed(file))).files
           : [];
-    const stays = needs.find(file => !doomed.has(file));
-    const obstacle = OBSTACLES[size] ?? (stays && `${shownName(stays)} is in the way`);
-    rows.push({path, from, to, fromMode: mode && mode & 0o7777, toMode, needs, obstacle});
+    const stays = inTheWay.find(file => !isDoomed(file));
+    const obstacle = hindrance ?? (stays && `${shownName(stays)} is in the way`);
+    const fromMode = from === null || typeof found === 'string' ? undefined : found.mode & 0o7777;
+    rows.push({path, from, to, fromMode, toMode, needs: renamedTo.get(path) ?? inTheWay, obstacle});
   }
   return rows;
 }
@@ -79,16 +98,19 @@ export async function planRestore(
   const {conversation, limits} = planning;
   const {repository, records} = project;
   const now = await project.snapshot(limits);
+  if (!repository.has(tree))
+    throw new Failure(`the files of that checkpoint are no longer in ${repository.folder}`);
   const differences = await repository.compare(now.tree, tree);
   // A file that the checkpoint left out may well have been there, so its absence is no reason to delete it.
   const absent = differences.filter(({to}) => to === null).map(({path}) => path);
-  const unknown = new Set([
-    ...skipped,
-    ...(absent.length > 0 ? await repository.ignoredBy(tree, absent) : []),
-  ]);
+  const keyOf = (path: string): string => (repository.foldsCase ? folded(path) : path);
+  const ignored = absent.length > 0 ? await repository.ignoredBy(tree, absent) : [];
+  const unknown = new Set([...skipped, ...ignored].map(keyOf));
+  const isUnknown = (path: string): boolean =>
+    [path, ...foldersOf(path).map(folder => `${folder}/`)].some(each => unknown.has(keyOf(each)));
   const rows = await examine(
     project,
-    differences.filter(({path, to}) => to !== null || !unknown.has(path)),
+    differences.filter(({path, to}) => to !== null || !isUnknown(path)),
     limits,
   );
 
@@ -132,10 +154,11 @@ export async function planUndo(
   };
 }
 
-/** Those of the wanted rows that can go back: none has an obstacle, or needs a deletion that is not among them. */
+/** Those of the wanted rows that can go back: none has an obstacle, or needs a row that is not among them. */
 export function feasible(wanted: readonly Row[]): Row[] {
   const paths = new Set(wanted.map(({path}) => path));
-  return wanted.filter(({obstacle, needs}) => !obstacle && needs.every(path => paths.has(path)));
+  const rows = wanted.filter(({obstacle, needs}) => !obstacle && needs.every(path => paths.has(path)));
+  return rows.length === wanted.length ? rows : feasible(rows);
 }
 
 export const goesBackUnasked = ({author}: Row): boolean =>

@@ -5,13 +5,15 @@
  */
 import {createHash} from 'node:crypto';
 import {existsSync} from 'node:fs';
-import {mkdir, mkdtemp, open, readdir, rm, writeFile} from 'node:fs/promises';
+import {mkdir, mkdtemp, open, readdir, rm, stat, writeFile} from 'node:fs/promises';
 import {join} from 'node:path';
 import {Failure} from '../model/failure.js';
 import {writeDurably} from '../storage/durable-file.js';
 import {FOLDER_MODE} from '../storage/paths.js';
 import {Git, type GitOptions, listOf, namesIn} from './git.js';
 import {foldersOf, onDisk} from './names.js';
+import {type Format, writeFormat} from './repository-format.js';
+import {foldsCase} from './spelling.js';
 
 /** A file's mode and content as git writes them, "100644 <id>". Null where there is no file. */
 export type Version = string | null;
@@ -24,27 +26,25 @@ export interface Difference {
 
 export const MODES = {plain: '100644', executable: '100755', link: '120000'};
 
-/** Stronger than any .gitattributes, so that a file's bytes are stored as they are. */
-const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n';
-
-const SETTINGS = Object.entries({
-  fileMode: true,
-  symlinks: true,
-  protectNTFS: false,
-  compression: 1,
-  // An object that a power cut left empty would pass for a saved copy ever after.
-  fsync: 'loose-object',
-  fsyncMethod: 'batch',
-}).map(([name, value]) => `\t${name} = ${value}\n`);
-
 export const objectOf = (version: string): string => version.slice(version.indexOf(' ') + 1);
 
-export const idOf = (content: Buffer): string =>
-  createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
+export const idOf = (content: Buffer, hash: Format['hash']): string =>
+  createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex');
 
-export class Repository {
+/** The one that made a version's id. */
+export const hashOf = (version: Version): Format['hash'] =>
+  objectOf(version ?? '').length === 64 ? 'sha256' : 'sha1';
+
+export class Repository implements Format {
   readonly git: Git;
+  /** These three are known once it is prepared. */
+  hash: Format['hash'] = 'sha1';
+  composesNames = false;
+  foldsCase = false;
+  readonly #program: string;
   #ready: Promise<void> | undefined;
+  /** The git and the disk that its settings were written for. */
+  #writtenFor = '';
 
   constructor(
     readonly folder: string,
@@ -53,14 +53,17 @@ export class Repository {
   ) {
     const env = {PATH: path, GIT_DIR: folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', LC_ALL: 'C'};
     this.git = new Git(program, {env, cwd: '/'});
+    this.#program = program;
   }
 
   /** Makes it if need be. The first time, it clears away what a crash left. */
   prepare(): Promise<void> {
-    const setUp = (): Promise<void> => this.#setUp();
-    const check = (): Promise<void> | undefined =>
-      existsSync(join(this.folder, 'info/attributes')) ? undefined : setUp();
-    return (this.#ready = this.#ready ? this.#ready.then(check, setUp) : setUp());
+    const setUp = (): Promise<void> => this.#clearAway().then(() => this.#keepFormat());
+    return (this.#ready = this.#ready ? this.#ready.then(() => this.#keepFormat(), setUp) : setUp());
+  }
+
+  has(id: string): boolean {
+    return existsSync(join(this.folder, 'objects', id.slice(0, 2), id.slice(2)));
   }
 
   /** Runs git on the project's files. */
@@ -80,6 +83,11 @@ export class Repository {
     for (const name of ['index', 'index.lock']) await rm(join(this.folder, name), {force: true});
   }
 
+  /** A git that was killed leaves its lock. */
+  async unlockIndex(): Promise<void> {
+    await rm(join(this.folder, 'index.lock'), {force: true});
+  }
+
   async compare(from: string, to: string): Promise<Difference[]> {
     if (from === to) return [];
     const output = await this.git.run(['diff-tree', '-r', '-z', '--no-renames', from, to]);
@@ -97,25 +105,6 @@ export class Repository {
     return namesIn(await this.git.run(['ls-tree', '-r', '-z', '--name-only', tree]));
   }
 
-  /** Stores files as they are now, ignored or not. */
-  async save(paths: readonly string[]): Promise<Map<string, string>> {
-    if (paths.length === 0) return new Map();
-    const listed = await this.#inScratch(async scratch => {
-      const env = {GIT_INDEX_FILE: join(scratch, 'index')};
-      await this.inProject(['update-index', '--add', '--remove', '-z', '--stdin'], {
-        env,
-        input: listOf(paths),
-      });
-      return this.inProject(['ls-files', '--stage', '-z'], {env});
-    });
-    return new Map(
-      namesIn(listed).map(line => [
-        line.slice(line.indexOf('\t') + 1),
-        line.slice(0, line.indexOf('\t') - 2),
-      ]),
-    );
-  }
-
   /** Each version's content, in order. It throws on one that is missing or damaged. */
   async *contents(versions: readonly string[]): AsyncGenerator<Buffer, undefined> {
     const input = versions.map(version => `${objectOf(version)}\n`).join('');
@@ -129,7 +118,8 @@ export class Repository {
         [parts, needed] = [[data], start === 0 ? held + 1 : start + size + 1];
         if (held < needed) break;
         const content = data.subarray(start, start + size);
-        if (Number.isNaN(size) || idOf(content) !== objectOf(versions[at++] ?? ''))
+        const version = versions[at++] ?? '';
+        if (Number.isNaN(size) || idOf(content, hashOf(version)) !== objectOf(version))
           throw new Failure(`a saved copy in ${this.folder} is missing or damaged`);
         [parts, held, needed] = [[data.subarray(needed)], held - needed, 1];
         yield content;
@@ -145,7 +135,7 @@ export class Repository {
       const [, id, path] = /^100\d+ blob (\w+)\t((?:.*\/)?\.gitignore)$/s.exec(line) ?? [];
       return id && path ? {id, path} : [];
     });
-    return this.#inScratch(async scratch => {
+    return this.inScratch(async scratch => {
       const contents = this.contents(files.map(({id}) => id));
       for (const {path} of files) {
         await mkdir(onDisk(scratch, foldersOf(path).at(-1) ?? ''), {recursive: true});
@@ -162,9 +152,7 @@ export class Repository {
 
   /** Deletes every object that neither these nor the index need. */
   async prune(wanted: ReadonlySet<string>): Promise<void> {
-    const present = [...wanted].filter(id =>
-      existsSync(join(this.folder, 'objects', id.slice(0, 2), id.slice(2))),
-    );
+    const present = [...wanted].filter(id => this.has(id));
     await writeDurably(
       join(this.folder, 'packed-refs'),
       present.map(id => `${id} refs/keep/${id}\n`).join(''),
@@ -177,19 +165,28 @@ export class Repository {
     return Number(/^size: (\d+)/m.exec(await this.git.run(['count-objects', '-v']))?.[1] ?? 0) * 1024;
   }
 
-  async #inScratch<Result>(work: (scratch: string) => Promise<Result>): Promise<Result> {
+  async inScratch<Result>(work: (scratch: string) => Promise<Result>): Promise<Result> {
     const scratch = await mkdtemp(join(this.folder, 'scratch-'));
     return work(scratch).finally(() => rm(scratch, {recursive: true, force: true}));
   }
 
-  async #setUp(): Promise<void> {
+  async #clearAway(): Promise<void> {
     const {folder} = this;
-    await mkdir(join(folder, 'info'), {recursive: true, mode: FOLDER_MODE});
+    await mkdir(folder, {recursive: true, mode: FOLDER_MODE});
     for (const name of await readdir(folder))
       if (/^scratch-|\.(lock|tmp)$/.test(name)) await rm(join(folder, name), {recursive: true, force: true});
-    if (existsSync(join(folder, 'info/attributes'))) return;
-    await this.git.run(['init', '--quiet', '--bare', '--shared=0600', '--template=']);
-    await writeFile(join(folder, 'config'), `[core]\n${SETTINGS.join('')}`, {flag: 'a'});
-    await writeDurably(join(folder, 'info/attributes'), ATTRIBUTES);
+  }
+
+  /** Git may be replaced, and the repository deleted, while the server runs. */
+  async #keepFormat(): Promise<void> {
+    const [program, folds] = await Promise.all([
+      stat(this.#program).catch(() => undefined),
+      foldsCase(this.root),
+    ]);
+    const wanted = [program?.ino, program?.ctimeMs, folds].join();
+    if (wanted === this.#writtenFor && existsSync(join(this.folder, 'info/attributes'))) return;
+    const gitVersion = await this.git.run(['--version']);
+    const {hash, composesNames} = await writeFormat(this.folder, {gitVersion, foldsCase: folds});
+    [this.hash, this.composesNames, this.foldsCase, this.#writtenFor] = [hash, composesNames, folds, wanted];
   }
 }

@@ -40,7 +40,7 @@ export function carryOut(
       time,
       done: false,
       steps,
-      foldersBefore: await foldersAround(root, steps),
+      foldersBefore: await foldersAround(repository, steps),
       foldersAfter: folders,
       move,
       askedFor,

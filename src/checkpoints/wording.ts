@@ -83,7 +83,10 @@ export function lineOf(row: Row): string {
 function whyLeft(row: Row, going: ReadonlySet<string>): string {
   if (row.obstacle ?? !goesBackUnasked(row)) return remarkOn(row);
   const blocker = row.needs.find(path => !going.has(path));
-  return blocker === undefined ? 'not chosen' : `${shownName(blocker)} is in the way`;
+  if (blocker === undefined) return 'not chosen';
+  return row.to === null
+    ? `renamed from ${shownName(blocker)}; choose both`
+    : `${shownName(blocker)} is in the way`;
 }
 
 /** What only others changed is counted, not listed. */

@@ -4,14 +4,15 @@
  * Running the same steps again finishes them.
  */
 import {chmod, mkdir, open, rename, rm, rmdir, symlink, unlink} from 'node:fs/promises';
-import {Failure} from '../model/failure.js';
+import {codeOf, Failure} from '../model/failure.js';
 import {contentsOf, inTheWayOf, statsOf, versionOnDisk} from './disk.js';
 import {foldersOf, onDisk, shownName} from './names.js';
 import type {Journal, Step} from './records.js';
 import {MODES, type Repository} from './repository.js';
+import {Spellings} from './spelling.js';
 
 export class ChangedMeanwhile extends Failure {
-  constructor(path: string) {
+  constructor(readonly path: string) {
     super(`${shownName(path)} changed in the middle of the restore`);
   }
 }
@@ -22,14 +23,20 @@ const draftBeside = (path: string, id: string): string =>
   [...foldersOf(path).slice(-1), `.reprise-${id}.tmp`].join('/');
 
 /** The folders that lead to the steps' files or stand in their place, with their permissions. */
-export async function foldersAround(root: string, steps: readonly Step[]): Promise<Journal['foldersBefore']> {
+export async function foldersAround(
+  repository: Repository,
+  steps: readonly Step[],
+): Promise<Journal['foldersBefore']> {
+  const {root} = repository;
+  const spellings = new Spellings(repository);
   const found = new Map<string, number>();
   const note = async (path: string): Promise<boolean> => {
     const stats = found.has(path) ? undefined : await statsOf(onDisk(root, path));
     if (stats?.isDirectory()) found.set(path, stats.mode & 0o7777);
     return found.has(path);
   };
-  for (const {path} of steps) {
+  for (const step of steps) {
+    const path = await spellings.of(step.path);
     let stands = true;
     for (const folder of [...foldersOf(path), path]) stands &&= await note(folder);
     if (stands) for (const folder of (await contentsOf(root, path, () => false)).folders) await note(folder);
@@ -59,6 +66,23 @@ async function writeDraft(draft: Buffer, content: Buffer, {from, to, fromMode, t
   }
 }
 
+/** Returns a function that gives folders their spelling, outermost first, where the disk has them under another. */
+function folderRenamer(repository: Repository): (folders: readonly string[]) => Promise<void> {
+  const {root} = repository;
+  const seen = new Set<string>();
+  let spellings = new Spellings(repository);
+  return async folders => {
+    for (const folder of folders.filter(each => !seen.has(each))) {
+      seen.add(folder);
+      if (!(await statsOf(onDisk(root, folder)))?.isDirectory()) return;
+      const spelled = await spellings.of(folder);
+      if (spelled === folder) continue;
+      await rename(onDisk(root, spelled), onDisk(root, folder));
+      spellings = new Spellings(repository);
+    }
+  };
+}
+
 /** `changed` is told of a file that is neither version. That file is left, unless `changed` throws. */
 export async function writeSteps(
   repository: Repository,
@@ -67,8 +91,9 @@ export async function writeSteps(
 ): Promise<void> {
   const {root} = repository;
   const {id, steps, foldersAfter} = work;
-  const isDue = async ({path, from, to}: Step): Promise<boolean> => {
-    const version = await versionOnDisk(root, path);
+  const isDue = async (step: Step): Promise<boolean> => {
+    const {path, from, to} = step;
+    const version = await versionOnDisk(root, step);
     if (version !== from && version !== to) changed(path);
     return version === from;
   };
@@ -76,7 +101,14 @@ export async function writeSteps(
   const writes = steps.filter(({to}) => to !== null);
   const standing = new Map(foldersAfter);
 
-  for (const step of deletions) if (await isDue(step)) await unlink(onDisk(root, step.path));
+  const spellings = new Spellings(repository);
+  // Under another spelling it is a file that was renamed, perhaps by these very steps.
+  for (const step of deletions)
+    if ((await spellings.of(step.path)) === step.path && (await isDue(step)))
+      await unlink(onDisk(root, step.path)).catch((error: unknown) => {
+        if (codeOf(error) !== 'ENOENT') throw error;
+      });
+  let respell = folderRenamer(repository);
   const contents = repository.contents(writes.map(({to}) => to ?? ''));
   try {
     for (const step of writes) {
@@ -85,6 +117,7 @@ export async function writeSteps(
       if ((await inTheWayOf(root, path)) !== undefined) changed(path);
       else if (await isDue(step)) {
         const draft = onDisk(root, draftBeside(path, id));
+        await respell(foldersOf(path));
         await mkdir(onDisk(root, foldersOf(path).at(-1) ?? ''), {recursive: true});
         if ((await statsOf(onDisk(root, path)))?.isDirectory())
           for (const folder of (await contentsOf(root, path, () => true)).folders.reverse())
@@ -103,9 +136,11 @@ export async function writeSteps(
   for (const folder of [...emptied].sort().reverse())
     if (!standing.has(folder) && (await inTheWayOf(root, folder)) === undefined)
       await rmdir(onDisk(root, folder)).catch(() => undefined);
+  respell = folderRenamer(repository);
   for (const [folder, mode] of standing) {
     const place = onDisk(root, folder);
     if ((await inTheWayOf(root, folder)) !== undefined) continue;
+    await respell([folder]);
     const stats = await statsOf(place);
     if (!stats) await mkdir(place, {recursive: true});
     if (!stats || (stats.isDirectory() && (stats.mode & 0o7777) !== mode)) await chmod(place, mode);

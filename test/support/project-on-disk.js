@@ -14,21 +14,21 @@ import {dirname, join} from 'node:path';
 import {findProgram} from '../../dist/agents/registry.js';
 import {feasible, planRestore, planUndo} from '../../dist/checkpoints/plan.js';
 import {checkpointOf, Project} from '../../dist/checkpoints/project.js';
-import {carryOut, conclude} from '../../dist/checkpoints/restore.js';
+import {carryOut, conclude, finishFiles} from '../../dist/checkpoints/restore.js';
 
 export const LIMITS = {fileBytes: 100_000, files: 1000, totalBytes: 10_000_000};
 
 export class ProjectOnDisk {
-  static async in(folder, {own = []} = {}) {
+  static async in(folder, {own = [], root = join(folder, 'project'), path = process.env.PATH} = {}) {
     const disk = new ProjectOnDisk();
-    disk.root = join(folder, 'project');
-    disk.env = {HOME: folder, PATH: process.env.PATH};
+    disk.root = root;
+    disk.env = {HOME: folder, PATH: path};
     mkdirSync(disk.root, {recursive: true});
     disk.project = await Project.open(join(folder, 'data'), disk.root);
     disk.project.equip({
       program: findProgram('git', disk.env),
       env: disk.env,
-      own: own.map(path => join(disk.root, path)),
+      own: own.map(name => join(root, name)),
     });
     return disk;
   }
@@ -104,6 +104,15 @@ export class ProjectOnDisk {
 
   async restore(checkpoint) {
     return this.carryOut(await this.plan(checkpoint));
+  }
+
+  /** Runs the latest restore's steps again, as after a crash. */
+  finish() {
+    return finishFiles(this.project, this.project.records.restore);
+  }
+
+  held({tree}) {
+    return this.project.repository.pathsIn(tree);
   }
 
   async undo() {

@@ -1,7 +1,7 @@
 /** Puts a plan to the user and carries out what they approve. A file that changes in between is put to them again. */
 import {shownName} from '../../checkpoints/names.js';
 import {patchesOf} from '../../checkpoints/patches.js';
-import {actionOf, feasible, type Plan, type Row} from '../../checkpoints/plan.js';
+import {actionOf, feasible, KEEPS_CHANGING, type Plan, type Row} from '../../checkpoints/plan.js';
 import type {Project} from '../../checkpoints/project.js';
 import {
   explanationOf,
@@ -52,7 +52,9 @@ export interface Outcome {
 const NO_FILES: Plan = {rows: [], misses: [], now: undefined, folders: []};
 const REVIEWED_BYTES = 4 * MEGABYTE;
 /** With --yes there is no one to give up. */
-const MAX_TRIES = 3;
+const MAX_TRIES = 10;
+/** A file that has changed under this many plans, as a build's log does, is left so that the rest can go back. */
+const MAX_CHANGES = 2;
 
 const keyOf = ({path, from, to}: Row): string => [from, to, path].join();
 
@@ -130,8 +132,23 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
   // A binding is a setting, and no setting may stand in for the user.
   const yes = screen ? undefined : flags.yes;
   const ticks = new Map<string, boolean>();
-  const look = (): Promise<Outcome> =>
-    foresee({...proposal, wanted: row => ticks.get(keyOf(row)) ?? proposal.wanted(row)});
+  const changes = new Map<string, number>();
+  let latest = new Map<string, Row['from']>();
+  /** `interrupter` is a file that changed in the middle of the restore. */
+  const look = async (interrupter?: string): Promise<Outcome> => {
+    const {plan, root} = await foresee(proposal);
+    const changed = plan.rows.filter(({path, from}) => latest.has(path) && latest.get(path) !== from);
+    for (const path of new Set([...changed.map(row => row.path), interrupter ?? []].flat()))
+      changes.set(path, (changes.get(path) ?? 0) + 1);
+    latest = new Map(plan.rows.map(({path, from}) => [path, from]));
+    for (const row of plan.rows)
+      if ((changes.get(row.path) ?? 0) >= MAX_CHANGES) row.obstacle ??= KEEPS_CHANGING;
+    return {
+      root,
+      plan,
+      chosen: feasible(plan.rows.filter(row => ticks.get(keyOf(row)) ?? proposal.wanted(row))),
+    };
+  };
   for (let [tries, outcome] = [1, await look()]; ; tries++) {
     const {plan} = outcome;
     const chosen =
@@ -158,7 +175,7 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
       }
     } catch (error) {
       if (!(error instanceof ChangedMeanwhile) || (yes && tries === MAX_TRIES)) throw error;
-      outcome = await look();
+      outcome = await look(error.path);
     }
     if (!yes) client.notice('Files changed after that preview, so here it is again');
   }
