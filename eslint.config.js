@@ -35,7 +35,7 @@ const importDirection = folders.map((folder, index) => {
 });
 
 export default defineConfig(
-  {ignores: ['dist', '**/node_modules', 'test/agents/programs']},
+  {ignores: ['dist', '**/node_modules', 'test/agents/programs', '.gits']},
   js.configs.recommended,
   // Control characters are this program's subject.
   {languageOptions: {globals: globals.node}, rules: {'no-control-regex': 'off', eqeqeq: 'error'}},

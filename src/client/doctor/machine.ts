@@ -3,6 +3,7 @@ import {existsSync} from 'node:fs';
 import satisfies from 'semver/functions/satisfies.js';
 import {type Agent, type Agents, findProgram} from '../../agents/registry.js';
 import {fitVersion, readProbe} from '../../agents/versions.js';
+import {lacksCoreFsync} from '../../checkpoints/repository-format.js';
 import {messageOf} from '../../model/failure.js';
 import type {Settings} from '../../settings/table.js';
 import {abbreviateHome, packaged} from '../../storage/paths.js';
@@ -61,6 +62,11 @@ export function terminal(settings: Settings): Verdict {
 export async function git(settings: Settings): Promise<Verdict> {
   const file = findProgram('git', env);
   const {version} = file ? readProbe(await runBriefly(file, ['--version'], {env, timeoutMs: PROBE_MS})) : {};
+  if (version !== undefined && lacksCoreFsync(version) && settings['checkpoints.enabled'])
+    return warning(
+      `${version} syncs each saved file by itself, so large snapshots are slow`,
+      'upgrade git to 2.37 or later',
+    );
   if (version !== undefined) return ok(version);
   const detail = file ? `${file} does not run` : 'it is not on PATH';
   return settings['checkpoints.enabled']
