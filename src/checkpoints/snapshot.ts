@@ -105,6 +105,11 @@ export class Snapshots {
       if (unwanted.length + wanted.length > 0 || recheck) this.#last = undefined;
       await this.#update(['--force-remove'], unwanted);
       for (const [path, why] of await this.#store(wanted, limits, caution)) found.set(path, why);
+      // A file that is deleted and made anew, as some programs save, was missed if it is back by now.
+      const missed = candidates.filter(path => found.get(path) === 'absent');
+      await inBatches(missed, async path => {
+        if (typeof (await sizeUp(repository.root, path, Infinity)) !== 'string') found.set(path, 'changing');
+      });
 
       // Git looks inside a nested repository once the index has a path in it. The next round finds that path gone.
       const unopened = nested.filter(folder => !opened.has(folder));

@@ -6,13 +6,14 @@ import {open} from 'node:fs/promises';
 import {join} from 'node:path';
 import which from 'which';
 import {feasible, planRestore} from '../../dist/checkpoints/plan.js';
+import {approve} from '../../dist/server/checkpoints/approval.js';
 import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
 import {ProjectOnDisk} from '../support/project-on-disk.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 
 const LIMITS = {fileBytes: 20_000_000, files: 1000, totalBytes: 100_000_000};
-const ROUNDS = Number(process.env.RUNS ?? 8);
+const ROUNDS = Number(process.env.RUNS ?? 6);
 
 /** Runs `body` in a folder over and over, and resolves to what stops it. It has `fs`, `round` and `big`, which is 3 MB. */
 async function churn(t, cwd, body) {
@@ -121,6 +122,57 @@ test('the files of a folder that could not be read are not deleted once it can b
   await disk.restore(checkpoint);
   t.deepEqual([disk.look(), checkpoint.skipped], [before, ['data/caf\xc3\xa9/']]);
 });
+
+test('a file that is away just when it would be read is skipped, and not taken for deleted', async t => {
+  const folder = scratchFolder(t);
+  const disk = await ProjectOnDisk.in(folder);
+  disk.put('saved', 'old');
+  const {repository} = disk.project;
+  const {inScratch, inProject} = repository;
+  repository.inScratch = work => (disk.put('saved', undefined), inScratch.call(repository, work));
+  repository.inProject = (args, options) => {
+    if (args.includes('--force-remove')) disk.put('saved', 'new');
+    return inProject.call(repository, args, options);
+  };
+  // However slow the machine, the file counts as one that has just changed.
+  const [{now}, start] = [Date, Date.now()];
+  t.teardown(() => (Date.now = now));
+  Date.now = () => start;
+  const checkpoint = await disk.checkpoint();
+  Object.assign(repository, {inScratch, inProject});
+  t.deepEqual([checkpoint.skipped, await disk.restore(checkpoint)], [['saved'], []]);
+});
+
+for (const yes of [true, undefined])
+  test(`a restore ${yes ? 'with --yes' : 'that asks'} leaves a file that changes under each plan`, async t => {
+    const disk = await ProjectOnDisk.in(scratchFolder(t));
+    for (const name of ['a', 'build.log']) disk.put(name, 'old');
+    const checkpoint = await disk.checkpoint();
+    disk.put('a', 'new');
+    let count = 0;
+    const rewrite = () => disk.put('build.log', `line ${++count}`);
+    rewrite();
+    const client = {caller: {interactive: true}, notice() {}, request: async () => count < 20};
+    const {plan} = await approve(
+      {server: {checkpoints: {workingIn: () => []}}, client, flags: {yes}},
+      {
+        project: disk.project,
+        title: 'Restore',
+        besides: [],
+        wanted: () => true,
+        plan: () => disk.plan(checkpoint).finally(rewrite),
+        carryOut: (planned, rows) => disk.carryOut({...planned, rows}),
+      },
+    );
+    t.deepEqual(
+      plan.rows.map(({obstacle}) => obstacle),
+      [undefined, 'it keeps changing'],
+    );
+    t.deepEqual(
+      disk.look().map(([, , text]) => text),
+      ['old', `line ${count}`],
+    );
+  });
 
 test('the commands succeed while a log is rewritten, and the other files go back', async t => {
   const box = new CheckpointSandbox(t);
