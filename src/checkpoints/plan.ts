@@ -98,9 +98,10 @@ export async function planRestore(
   const {conversation, limits} = planning;
   const {repository, records} = project;
   const now = await project.snapshot(limits);
-  if (!repository.has(tree))
+  const differences = await repository.compare(now.tree, tree).catch((error: unknown) => {
+    if (repository.has(tree)) throw error;
     throw new Failure(`the files of that checkpoint are no longer in ${repository.folder}`);
-  const differences = await repository.compare(now.tree, tree);
+  });
   // A file that the checkpoint left out may well have been there, so its absence is no reason to delete it.
   const absent = differences.filter(({to}) => to === null).map(({path}) => path);
   const keyOf = (path: string): string => (repository.foldsCase ? folded(path) : path);

@@ -151,6 +151,15 @@ test('a restore whose saved copies are damaged changes nothing', async t => {
   t.deepEqual(disk.look(), before);
 });
 
+test('a checkpoint of an empty project is restored after a pruning', async t => {
+  const disk = await ProjectOnDisk.in(scratchFolder(t));
+  const checkpoint = await disk.checkpoint();
+  disk.put('a', 'new');
+  await disk.project.prune({bare: true});
+  await disk.restore(checkpoint);
+  t.deepEqual(disk.look(), []);
+});
+
 test('a project whose folder is gone says so, and is restored once that is made again', async t => {
   const disk = await ProjectOnDisk.in(scratchFolder(t));
   disk.put('src/a.txt', 'old');
