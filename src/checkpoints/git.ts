@@ -44,6 +44,7 @@ export class Git {
       yield* child.stdout as AsyncIterable<Buffer>;
       const status = await child.exited;
       if (status === 0 || status === alsoFine) return onWarnings?.(await complaints);
+      Child.throwIfExiting();
       const [said] = /^(error|fatal): .*/m.exec(await complaints) ?? [`it ended with ${status}`];
       throw new Failure(`git failed: ${printable(said)}`);
     } finally {

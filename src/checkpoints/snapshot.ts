@@ -3,7 +3,7 @@
  * so git is asked what has changed, each of those files is looked at, and the index is told of them by name.
  */
 import {existsSync, type Stats} from 'node:fs';
-import {Failure} from '../model/failure.js';
+import {Failure, ServerStopped} from '../model/failure.js';
 import {saveCopies} from './copies.js';
 import {inBatches, inTheWayOf, type NoFile, sizeUp} from './disk.js';
 import type {Exclusions, Rules} from './exclusions.js';
@@ -70,7 +70,7 @@ export class Snapshots {
         return await this.#take(limits, caution);
       } catch (error) {
         this.#last = undefined;
-        if (error instanceof OverLimit) throw error;
+        if (error instanceof OverLimit || error instanceof ServerStopped) throw error;
         failure = error;
         await this.repository.unlockIndex();
       }

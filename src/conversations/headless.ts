@@ -21,6 +21,7 @@ async function runHeadless(
     cwd,
     env: {...env, ...run.env, PWD: cwd},
     input: prompt,
+    waitsForInput: true,
     maxLength: MAX_ANSWER_LENGTH,
     signal,
   });

@@ -2,7 +2,7 @@
 import type {ChildProcess} from 'node:child_process';
 import {once} from 'node:events';
 import {basename} from 'node:path';
-import type {Readable} from 'node:stream';
+import type {Readable, Writable} from 'node:stream';
 import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf, ServerStopped} from '../model/failure.js';
 import {within} from '../model/within.js';
@@ -15,13 +15,19 @@ export interface ChildOptions {
   env: Record<string, string>;
   cwd?: string;
   input?: string | Buffer;
+  /** It does nothing before it has its input, so it needs no gate. A shell would drop variables with unusual names. */
+  waitsForInput?: boolean;
 }
 
 /** For a program to save its work. */
 const GRACE_MS = 2000;
 const POLL_MS = 10;
 
+/** Holds a program back until it is given a line, so that it never runs if this process dies before the watchdog knows of it. */
+const GATE = ['-c', 'read -r _ && exec "$@"', 'reprise'];
+
 const CAUSES: Record<string, string> = {
+  ENOENT: 'it, or the folder that it was to run in, is gone',
   EMFILE: 'Reprise has too many files open (see "ulimit -n")',
   ENFILE: 'the system has too many files open',
   EAGAIN: 'the system allows no more processes',
@@ -68,21 +74,29 @@ export class Child {
   static async start(
     file: string,
     args: readonly string[],
-    {input, ...options}: ChildOptions,
+    {input = '', waitsForInput, ...options}: ChildOptions,
   ): Promise<Child> {
-    if (isExiting) throw new ServerStopped();
+    Child.throwIfExiting();
     try {
       startWatchdog();
-      const stdin = input === undefined ? 'ignore' : 'pipe';
-      const process = spawnApart(file, args, {...options, stdio: [stdin, 'pipe', 'pipe']});
+      const spawning = {...options, stdio: ['pipe', 'pipe', 'pipe']} as const;
+      const process = waitsForInput
+        ? spawnApart(file, args, spawning)
+        : spawnApart('/bin/sh', [...GATE, file, ...args], spawning);
       if (process.pid === undefined) throw (await once(process, 'error'))[0];
       const child = new Child(process.pid, process);
-      process.stdin?.on('error', () => undefined).end(input);
+      const stdin = (process.stdin as Writable).on('error', () => undefined);
+      if (!waitsForInput) stdin.write('\n');
+      stdin.end(input);
       return child;
     } catch (error) {
       const cause = CAUSES[codeOf(error) ?? ''] ?? messageOf(error);
       throw new Failure(`${basename(file)} could not be started: ${cause}`);
     }
+  }
+
+  static throwIfExiting(): void {
+    if (isExiting) throw new ServerStopped();
   }
 
   /** Ends every child, and starts no more. */

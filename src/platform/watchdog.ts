@@ -36,7 +36,7 @@ done`;
 
 let pipe: Socket | undefined;
 
-/** Call before a child is spawned, so that no time passes between its start and `watchGroups`. */
+/** It does nothing while one is running. */
 export function startWatchdog(): void {
   if (pipe) return;
   const shell = spawnApart('/bin/sh', ['-c', SCRIPT, 'reprise-watchdog'], {

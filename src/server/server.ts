@@ -3,6 +3,7 @@ import {Probes} from '../agents/probes.js';
 import {Failure} from '../model/failure.js';
 import {keepHeapSmall} from '../model/heap.js';
 import {Jobs} from '../model/jobs.js';
+import {within} from '../model/within.js';
 import {Child} from '../platform/child.js';
 import {endWriting} from '../storage/durable-file.js';
 import {platform} from '../platform/current.js';
@@ -35,6 +36,8 @@ export interface ServerOptions {
 const PATIENCE_MS = 10_000;
 /** For cancelled jobs to end. A headless turn has the most to do: its agent's grace, and then its closing snapshot. */
 const CANCELLING_MS = 10_000;
+/** For checkpoint work to notice that it can neither write nor run git. */
+const CUT_OFF_MS = 2000;
 
 export class Server {
   readonly config: Configuration;
@@ -202,6 +205,7 @@ export class Server {
     this.listener.close();
     await this.jobs.stop(0);
     await Promise.all([endWriting(), Child.endAll()]);
+    await within(CUT_OFF_MS, this.checkpoints.whenIdle());
     this.#release();
     setTimeout(() => process.exit(0), PATIENCE_MS);
   }

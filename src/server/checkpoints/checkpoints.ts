@@ -122,6 +122,11 @@ export class Checkpoints {
     return undefined;
   }
 
+  /** Resolves once the snapshots and the pruning that have been asked for are over. */
+  async whenIdle(): Promise<void> {
+    await Promise.all([...this.opened].map(project => project.inTurn(() => Promise.resolve())));
+  }
+
   tell(note: string): void {
     if (!this.#told.has(note)) this.server.report(note);
     this.#told.add(note);
