@@ -72,6 +72,12 @@ function family(pid, table) {
   return [pid, ...table.filter(({parent}) => parent === pid).flatMap(child => family(child.pid, table))];
 }
 
+/** Those of some processes that are alive, and all that descend from them. */
+export function familiesOf(...roots) {
+  const table = processTable();
+  return table.filter(({pid}) => roots.includes(pid)).flatMap(({pid}) => family(pid, table));
+}
+
 /** The programs in a server's panes, which after a restart are not its children. */
 function programsOf(socket) {
   const isIn = pid => {
@@ -87,7 +93,7 @@ function programsOf(socket) {
 }
 
 /** A data folder's servers, with any that is starting or taking over and so does not hold the lock yet. */
-function serversOf(dataDir) {
+export function serversOf(dataDir) {
   return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], {encoding: 'utf8', maxBuffer: Infinity})
     .split('\n')
     .filter(row => row.includes(`/server/main.js ${dataDir} `))

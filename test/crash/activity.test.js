@@ -6,14 +6,12 @@ import {killFamily, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {claudeConversation} from '../support/transcripts.js';
 import {until} from '../support/until.js';
+import {checkCount, COUNT, numbersIn} from './counter.js';
+import {comeBack} from './processes.js';
+import {ROUNDS} from './rounds.js';
 
-const ROUNDS = Number(process.env.REPRISE_CRASH_ROUNDS ?? 200);
 const ROUNDS_A_FOLDER = 10;
 const CONVERSATION = 'aaaaaaaa-0000-4000-8000-000000000000';
-
-/** Prints `LABEL N;` for ever, in bursts. */
-const COUNT = `#!/bin/sh
-i=0; while :; do i=$((i+1)); echo "$1 $i;"; [ $((i % $2)) = 0 ] && sleep 0.05; done`;
 
 const round = fc.record({
   lastsMs: fc.noBias(fc.integer({min: 50, max: 2500})),
@@ -59,9 +57,6 @@ async function observe(box, canvas, ids) {
     nodes: (await json('canvas', 'show', canvas)).nodes.map(({prompt}) => prompt),
   };
 }
-
-const numbersIn = (text, label) =>
-  Array.from(text.matchAll(new RegExp(`\\b${label} (\\d+);`, 'g')), ([, number]) => Number(number));
 
 /** Acts until the server is killed. Returns the states that may be found: without the step under way, and with it. */
 async function act(box, {canvas, counters, name, known}, steps) {
@@ -122,7 +117,7 @@ for (let first = 0; first < ROUNDS; first += ROUNDS_A_FOLDER) {
         killing,
       ]);
 
-      t.like(await box.attempt('-d'), {status: 0, stderr: ''});
+      t.is(await comeBack(t, box), '');
       const found = await observe(
         box,
         canvas,
@@ -133,18 +128,11 @@ for (let first = 0; first < ROUNDS; first += ROUNDS_A_FOLDER) {
         const text = await box.ask('capture', '-t', pane, '--history');
         t.false(text.includes('could not be read'), `${pane} shows no gap`);
         for (const counter of counters.filter(counter => counter.pane === pane)) {
-          const numbers = numbersIn(text, counter.label);
           const owed = Math.max(
             0,
             ...counter.seen.filter(({at}) => at < killedAt - 1000).map(({number}) => number),
           );
-          t.is(
-            numbers.findIndex((number, at) => number !== at + 1),
-            -1,
-            `${counter.label} is in order, each line once`,
-          );
-          t.true(numbers.length >= owed, `${counter.label} has ${numbers.length} of ${owed} lines`);
-          counter.seen = [{number: numbers.length, at: 0}];
+          counter.seen = [{number: checkCount(t, text, counter.label, owed), at: 0}];
         }
       }
     }
