@@ -1,93 +1,44 @@
-// Installs the package outside the checkout, as a user would, and runs the main job with what was installed.
-import {execFile} from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import {tmpdir} from 'node:os';
+// Installs the package outside the checkout in each way, as a user would, and runs the main job with what was installed.
+import {existsSync, readdirSync, readFileSync, realpathSync, symlinkSync} from 'node:fs';
 import {delimiter, join} from 'node:path';
-import {fileURLToPath, pathToFileURL} from 'node:url';
-import {promisify} from 'node:util';
+import {pathToFileURL} from 'node:url';
+import which from 'which';
 import {Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
+import {CHECKOUT, Machine} from './machine.js';
 
-const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
-const COMPILERS = ['cc', 'c++', 'gcc', 'g++', 'clang', 'clang++', 'make', 'python', 'python3'];
+/** The commands on the README's first screen, without their comments. */
+const OFFERED = /```sh\n(.*?)\n```/s
+  .exec(readFileSync(join(CHECKOUT, 'README.md'), 'utf8'))[1]
+  .split('\n')
+  .map(line => line.replace(/ +#.*/, ''));
 
-/** A folder to install into, where every compiler fails and leaves a mark. */
-class Machine {
-  constructor(t) {
-    this.root = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-install-')));
-    t.teardown(() => rmSync(this.root, {recursive: true, force: true}));
-    this.prefix = this.#folder('prefix');
-    this.mark = join(this.root, 'compiled');
-    const bin = this.#folder('bin');
-    for (const name of COMPILERS)
-      writeFileSync(join(bin, name), `#!/bin/sh\ntouch '${this.mark}'\nexit 1\n`, {mode: 0o755});
-    this.env = {...process.env, PATH: bin + delimiter + process.env.PATH};
-  }
-
-  async run(cwd, file, ...args) {
-    return (await promisify(execFile)(file, args, {cwd, env: this.env})).stdout.trim();
-  }
-
-  /** The URL of a repository that holds the checkout's files as they are now, committed or not. */
-  async repository() {
-    const folder = this.#folder('repository');
-    const listed = await this.run(
-      CHECKOUT,
-      'git',
-      'ls-files',
-      '-z',
-      '--cached',
-      '--others',
-      '--exclude-standard',
-    );
-    for (const path of listed.split('\0').filter(path => path && existsSync(join(CHECKOUT, path))))
-      cpSync(join(CHECKOUT, path), join(folder, path));
-    const identity = ['-c', 'user.name=A', '-c', 'user.email=a@example.com', '-c', 'commit.gpgsign=false'];
-    for (const args of [['init'], ['add', '.'], [...identity, 'commit', '-m', 'All']])
-      await this.run(folder, 'git', ...args);
-    return `git+${pathToFileURL(folder)}`;
-  }
-
-  /** Packs a folder or a URL, and installs the tarball globally. */
-  async packAndInstall(source, ...flags) {
-    const tarball = (await this.run(this.root, 'npm', 'pack', source)).split('\n').at(-1);
-    await this.run(
-      this.root,
-      'npm',
-      'install',
-      '--global',
-      '--prefix',
-      this.prefix,
-      ...flags,
-      `./${tarball}`,
-    );
-    return {program: join(this.prefix, 'bin/reprise'), folder: join(this.prefix, 'lib/node_modules/reprise')};
-  }
-
-  #folder(name) {
-    mkdirSync(join(this.root, name));
-    return join(this.root, name);
-  }
-}
+test('the README offers no way to install that is not tested here', t => {
+  t.regex(OFFERED[0], /^npm install -g /);
+  t.deepEqual(OFFERED.slice(1), ['reprise', 'npm start', 'npm test']);
+});
 
 const WAYS = {
-  "npm pack's tarball": machine => machine.packAndInstall(CHECKOUT),
-  'a git URL, packed and then installed with no scripts': async machine =>
-    machine.packAndInstall(await machine.repository(), '--ignore-scripts'),
-  "a git URL, as a project's dependency": async machine => {
+  "by the README's command": async machine => {
+    await machine.run(await machine.clone(), 'sh', '-ec', OFFERED[0]);
+    return machine.globalInstallation;
+  },
+  "from npm pack's tarball, with no install scripts": async machine => {
+    const tarball = await machine.run(machine.root, 'npm', 'pack', '--silent', CHECKOUT);
+    await machine.run(machine.root, 'npm', 'install', '-g', '--ignore-scripts', `./${tarball}`);
+    return machine.globalInstallation;
+  },
+  "from a git URL, as a project's dependency": async machine => {
     const {prefix} = machine;
-    await machine.run(prefix, 'npm', 'install', '--prefix', prefix, await machine.repository());
+    await machine.run(
+      prefix,
+      'npm',
+      'install',
+      '--prefix',
+      prefix,
+      `git+${pathToFileURL(await machine.clone())}`,
+    );
     return {program: join(prefix, 'node_modules/.bin/reprise'), folder: join(prefix, 'node_modules/reprise')};
   },
 };
@@ -111,7 +62,7 @@ async function runMainJob(t, program) {
 }
 
 for (const [way, install] of Object.entries(WAYS)) {
-  test(`installed from ${way}, it needs no compiler, runs the main job and has its manual`, async t => {
+  test(`installed ${way}, it needs no compiler, runs the main job and has its manual`, async t => {
     const machine = new Machine(t);
     const {program, folder} = await install(machine);
     t.false(existsSync(machine.mark));
@@ -129,3 +80,23 @@ for (const [way, install] of Object.entries(WAYS)) {
     await runMainJob(t, program);
   });
 }
+
+test('"npm start" in a fresh clone needs no compiler, opens a shell and revives it', async t => {
+  const machine = new Machine(t);
+  const cwd = await machine.clone();
+  const box = new Sandbox(t, {program: join(cwd, 'dist/cli.js')});
+  symlinkSync(which.sync('npm'), join(box.bin, 'npm'));
+  // This one command installs and then runs Reprise, which gets no network, so the packages come from npm's cache.
+  const env = {...(await machine.offlineSettings()), PATH: machine.compilers + delimiter + box.env.PATH};
+  const {status, stderr} = await box.exec(['npm', 'start', '--', '-d'], {cwd, env});
+  t.is(status, 0, stderr);
+  t.false(existsSync(machine.mark));
+
+  const before = box.terminal(['npm', 'start'], {cwd, env});
+  await before.shows('1 shell');
+  before.keys('echo marker-$((6 * 7))', 'Enter');
+  await before.shows('marker-42');
+  await box.run('kill-server');
+  await box.terminal(['npm', 'start'], {cwd, env}).shows(/marker-42.*restored from previous session/s);
+  t.is(await machine.run(cwd, 'git', 'status', '--porcelain'), '');
+});
