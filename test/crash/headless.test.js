@@ -21,17 +21,17 @@ const LAST_STEPS = {
 const headlessLaunches = box =>
   existsSync(box.path('../launches.jsonl')) ? box.launches.filter(({args}) => args.includes('-p')) : [];
 
-async function play(t, {box, git, prompts}, {moment, name, files, call}) {
+async function play(t, {box, git, prompts}, {moment, name, files, step}) {
   for (const mark of ['edited', 'running', 'go']) rmSync(box.path(`../${mark}`), {force: true});
   const [before, launched] = [box.tree, headlessLaunches(box).length];
   const prompt = `do ${[...files.map(file => `edit ${file} ${name}`), ...LAST_STEPS[moment]].join('; ')}`;
   const has = mark => existsSync(box.path(`../${mark}`));
 
-  if (moment === 'first snapshot') git.stall({call});
+  if (moment === 'first snapshot') git.stall({step});
   const turn = new Operation(box.attempt(...RESUME, prompt));
   await turn.reaches(() => git.stalled || has('edited') || has('running'));
   if (moment === 'last snapshot') {
-    git.stall({call});
+    git.stall({step});
     box.write('../go', '');
     await turn.reaches(() => git.stalled);
   }
@@ -70,7 +70,7 @@ killAtEach('a killed headless turn ends its agent, keeps its checkpoint and free
   moments: Object.keys(LAST_STEPS),
   details: fc.record({
     files: fc.shuffledSubarray(['a.txt', 'b.txt', 'new.txt', 'new/deep.txt'], {minLength: 1}),
-    call: fc.integer({min: 1, max: 3}),
+    step: fc.integer({min: 1, max: 2}),
   }),
   async setUp(t) {
     const box = new CheckpointSandbox(t, {hooks: false});

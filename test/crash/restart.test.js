@@ -6,7 +6,7 @@ import {familiesOf, isAlive, Sandbox} from '../support/sandbox.js';
 import {until} from '../support/until.js';
 import {checkCount, COUNT, numbersIn} from './counter.js';
 import {allEnd, comeBack, killAlone, Operation} from './processes.js';
-import {killAtEach, ROUNDS} from './rounds.js';
+import {killAtEach} from './rounds.js';
 
 const PAUSING = `import ${JSON.stringify(new URL('pause-new-server.js', import.meta.url))};\n`;
 const SHELL = '%1';
@@ -107,7 +107,7 @@ for (const [victim, {kills, moments}] of Object.entries(VICTIMS)) {
   killAtEach(`after a kill of ${victim} in a restart, panes run on or come back whole`, {
     moments,
     details: fc.record({burst: fc.integer({min: 1, max: 100}), isAttached: fc.boolean()}),
-    rounds: ROUNDS / Object.keys(VICTIMS).length,
+    share: 1 / Object.keys(VICTIMS).length,
     setUp,
     play: (t, scene, round) => play(t, scene, {...round, kills}),
   });

@@ -71,7 +71,7 @@ const treeOf = box =>
       .filter(([, version]) => version),
   );
 
-async function play(t, {box, git}, {moment, name, saved, current, call, nth, finishes}) {
+async function play(t, {box, git}, {moment, name, saved, current, step, nth, finishes}) {
   fill(box, `${name}-saved`, saved);
   await box.run('checkpoint', name);
   const wanted = treeOf(box);
@@ -79,7 +79,7 @@ async function play(t, {box, git}, {moment, name, saved, current, call, nth, fin
   const before = treeOf(box);
 
   const written = Object.keys(wanted);
-  git.stall(STALLS[moment] ?? {call});
+  git.stall(STALLS[moment] ?? {step});
   const restore = ['restore', name, '--all', '--yes'];
   const restoring = new Operation(box.attempt(...restore));
   const isRestored = path => versionOf(box.path(path)) === wanted[path];
@@ -122,7 +122,7 @@ killAtEach('a killed restore tears no file, and can be finished and undone', {
   details: fc.record({
     saved: files,
     current: files,
-    call: fc.integer({min: 1, max: 4}),
+    step: fc.integer({min: 1, max: 4}),
     nth: fc.nat(FILES),
     finishes: fc.boolean(),
   }),

@@ -16,18 +16,20 @@ export class StallingGit {
       `#!/bin/sh
 stall=${quote(this.#folder)}
 [ -e "$stall/when" ] || exec ${git} "$@"
-kind=other
-if [ "$1" = cat-file ]; then
-  cat > "$stall/input$$"
-  exec < "$stall/input$$"
-  [ -s "$stall/input$$" ] && kind=reading
-fi
+case $1 in
+  ls-files | diff-files | update-index | write-tree) kind=step ;;
+  cat-file)
+    cat > "$stall/input$$"
+    exec < "$stall/input$$"
+    [ -s "$stall/input$$" ] || exec ${git} "$@"
+    kind=reading ;;
+  *) exec ${git} "$@" ;;
+esac
 echo $kind >> "$stall/calls"
-calls=$(grep -c '' "$stall/calls") readings=$(grep -c reading "$stall/calls")
-read call reading held < "$stall/when"
-[ $calls = $call ] || [ "$kind $readings" = "reading $reading" ] || exec ${git} "$@"
+read wanted number held < "$stall/when"
+[ $kind = $wanted ] && [ $(grep -c $kind "$stall/calls") -ge $number ] || exec ${git} "$@"
 [ $held = all ] || awk -v held=$held '{line[NR] = $0} END {for (n = 1; n <= NR - held; n++) print line[n]}' | ${git} "$@"
-echo $readings > "$stall/stalled"
+grep -c reading "$stall/calls" > "$stall/stalled"
 exec sleep 600
 `,
     );
@@ -41,12 +43,12 @@ exec sleep 600
   }
 
   /**
-   * Counting from now, git hangs at that `call` or at that `reading` of files' contents. In a reading it
-   * first gives every file but the last `held`.
+   * Counting from now, git hangs at that `step` of a snapshot or at that `reading` of files' contents. In a reading
+   * it first gives every file but the last `held`. Pruning, which may come at any time, is not counted.
    */
-  stall({call = 0, reading = 0, held = 'all'}) {
+  stall({step, reading, held = 'all'}) {
     mkdirSync(this.#folder);
-    writeFileSync(join(this.#folder, 'when'), `${call} ${reading} ${held}\n`);
+    writeFileSync(join(this.#folder, 'when'), `${step ? `step ${step}` : `reading ${reading}`} ${held}\n`);
   }
 
   /** Later calls work again. One that hangs stays so, for Reprise to end. */
