@@ -1,10 +1,11 @@
 /**
  * What a client and the server say to each other. Each side opens with `hello`, whose `protocol`
  * and `version` keep their places in every release, so that a mismatch can always be explained.
- * So do the messages that `restart` and `kill-server` need, which a server runs for a client of any protocol.
+ * So do the messages that `restart`, `kill-server` and `report` need, which a server runs for a client of any protocol.
+ * Agents' hooks send `report` from the build on disk, which after an upgrade is newer than the server.
  */
 import type {Size} from '../model/geometry.js';
-import type {Key, Mouse, Palette} from '../model/input.js';
+import type {CellPixels, Key, Mouse, Palette} from '../model/input.js';
 import type {Settings} from '../settings/table.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
@@ -12,7 +13,7 @@ import type {Build} from '../storage/version.js';
 
 export const PROTOCOL = 2;
 
-export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server'];
+export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server', 'report'];
 
 export interface Caller {
   /** The installation that the client runs from. */
@@ -30,6 +31,7 @@ export interface Caller {
   /** What it prints goes to a terminal that takes colours. */
   colors?: boolean;
   size?: Size;
+  cell?: CellPixels;
   palette?: Palette;
 }
 
@@ -82,7 +84,7 @@ export type Input =
   /** Drags the border after a pane until the pane has this length. */
   | {type: 'border'; pane: string; direction: Direction; length: number}
   | {type: 'focus'; focused: boolean}
-  | {type: 'resize'; size: Size}
+  | {type: 'resize'; size: Size; cell?: CellPixels}
   | {type: 'palette'; palette: Palette};
 
 export type ClientMessage =
