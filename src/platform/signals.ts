@@ -3,6 +3,7 @@
  * Node's `child.kill()` passes on whatever was in memory when the child could not be spawned.
  */
 import type {ChildProcess} from 'node:child_process';
+import {codeOf} from '../model/failure.js';
 
 /** Signal 0 only asks whether the target is there. */
 type Signal = NodeJS.Signals | 0;
@@ -22,6 +23,15 @@ export const signalProcess = (pid: number, signal: Signal): boolean =>
 /** As `signalProcess`, for the group that a process leads. */
 export const signalGroup = (leader: number, signal: Signal): boolean =>
   Number.isInteger(leader) && leader > 1 && send(-leader, signal);
+
+/** True of a zombie too, and of a process that this user may not signal. */
+export function processExists(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
 
 /** Undefined unless the child started and has not been waited for, since only then is its pid surely its own. */
 export const livePid = ({pid, exitCode, signalCode}: ChildProcess): number | undefined =>

@@ -14,6 +14,7 @@ import {isRunning} from '../platform/process-table.js';
 import {processIdentity} from '../platform/process-identity.js';
 import {signalGroup, signalProcess} from '../platform/signals.js';
 import {makeNonBlocking} from '../platform/descriptors.js';
+import {checkPtyAddon} from '../platform/pty-addon.js';
 
 export interface Exit {
   /** Null for an inherited program: only its parent is told, and that has gone. */
@@ -69,6 +70,7 @@ interface Native {
 
 const require = createRequire(import.meta.url);
 const LOADER = require.resolve('node-pty/lib/utils');
+checkPtyAddon(resolve(LOADER, '../..'));
 const {module: native, dir} = (
   require(LOADER) as {loadNativeModule(name: string): {module: Native; dir: string}}
 ).loadNativeModule('pty');
@@ -215,10 +217,18 @@ export class Pty {
     this.options.onExit(this.#exit);
   }
 
+  #ownsPid(): boolean {
+    try {
+      return this.#identity === undefined || processIdentity(this.pid) === this.#identity;
+    } catch {
+      return false; // The system cannot be asked just now.
+    }
+  }
+
   #signal(signal: NodeJS.Signals): void {
     if (this.#exit) return;
-    if (this.#identity !== undefined && processIdentity(this.pid) !== this.#identity)
-      this.#ended({code: null, signal: 0});
+    // Closing the terminal still hangs up on it, if it is there.
+    if (!this.#ownsPid()) this.#ended({code: null, signal: 0});
     // A child that has only just been forked does not lead its own group yet.
     else if (!signalGroup(this.pid, signal)) signalProcess(this.pid, signal);
   }
