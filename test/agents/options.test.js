@@ -27,6 +27,14 @@ const LINES = [
   ['goose session --resume --name abc', '', {chosen: 'abc'}],
   ['aider a.py --no-git b.py -- -c.py', 'a.py --no-git b.py -- -c.py', {prompt: ''}],
   ['opencode ../api --prompt hello', '', {folder: '../api', prompt: 'hello'}],
+  ['cursor --force "fix it"', '--force', {prompt: 'fix it'}],
+  ['vibe --yolo "fix it"', '--yolo', {prompt: 'fix it'}],
+  ['antigravity -i "fix it"', '', {prompt: 'fix it', headless: false}],
+  ['antigravity --prompt-interactive "fix it"', '', {prompt: 'fix it', headless: false}],
+  ['claude --cloud "fix it"', '', {headless: true}],
+  ['droid --fork abc', '', {chosen: undefined, choosesConversation: true}],
+  ['crush -C --yolo', '--yolo', {chosen: undefined, choosesConversation: true}],
+  ['crush -C abc', '', {chosen: undefined, choosesConversation: true}],
 ];
 
 for (const [line, lasting, expected] of LINES) {
