@@ -12,6 +12,14 @@ const words = v.optional(v.array(v.string()), []);
 const variables = v.optional(v.record(v.string(), v.string()), {});
 const additions = fields({args: words, env: variables});
 
+const paths = v.optional(
+  v.pipe(
+    v.union([v.string(), v.array(v.string())]),
+    v.transform(given => [given].flat()),
+  ),
+  [],
+);
+
 const pattern = v.pipe(
   v.string(),
   v.rawTransform(({dataset, addIssue, NEVER}) => {
@@ -36,13 +44,7 @@ const resumeSchema = v.pipe(
       ),
       '{uuid}',
     ),
-    store: v.optional(
-      v.pipe(
-        v.union([v.string(), v.array(v.string())]),
-        v.transform(paths => [paths].flat()),
-      ),
-      [],
-    ),
+    store: paths,
     fullId: v.optional(fields({key: v.string(), file: v.optional(v.string())})),
     printed: v.optional(pattern),
     inStatus: v.optional(v.boolean(), false),
@@ -67,6 +69,35 @@ const resumeSchema = v.pipe(
   v.check(
     ({strategy, store}) => strategy !== 'session-store' || store.length > 0,
     'session-store needs a "store" to search',
+  ),
+);
+
+const storeChoice = {
+  flag: v.optional(v.pipe(v.string(), v.startsWith('-', 'expected a flag, such as "--data-dir"'))),
+  variable: v.optional(v.string()),
+};
+
+const homeSchema = fields({
+  ...storeChoice,
+  default: v.union(
+    [v.string(), fields({darwin: v.string(), linux: v.string()})],
+    'expected a path, or one for each of "darwin" and "linux"',
+  ),
+});
+
+const elsewhereSchema = v.pipe(
+  fields({
+    ...storeChoice,
+    setting: v.optional(
+      fields({key: v.string(), files: v.array(v.string()), expands: v.optional(v.boolean(), false)}),
+    ),
+    platform: v.optional(oneOf(['darwin', 'linux'])),
+    from: v.optional(v.string()),
+    store: paths,
+  }),
+  v.check(
+    ({flag, variable, setting}) => ((flag ?? variable) === undefined) !== (setting === undefined),
+    'expected a "flag", a "variable" or both, or else a "setting"',
   ),
 );
 
@@ -125,7 +156,8 @@ const agentSchema = fields({
     }),
     {},
   ),
-  home: v.optional(fields({variable: v.optional(v.string()), default: v.string()})),
+  home: v.optional(homeSchema),
+  elsewhere: v.optional(v.array(elsewhereSchema), []),
   inline: v.optional(additions, {}),
   resume: v.optional(resumeSchema, {strategy: 'none'}),
   probe: v.optional(v.array(v.string()), ['--version']),
@@ -204,16 +236,13 @@ export function loadAgents(configDir?: string): Agents {
   const path = userAgentsFile(configDir);
   const file = new JsonFile(path, readText(path) ?? '');
   if (file.syntaxError) throw file.syntaxError;
-  for (const [id, entry] of Object.entries(file.check(fileSchema, file.value ?? {})))
-    agents.set(
-      id,
-      withId(
-        id,
-        file.check(agentSchema, overlay(shipped.agents.has(id) ? shipped.declared[id] : undefined, entry), [
-          id,
-        ]),
-      ),
-    );
+  for (const [id, entry] of Object.entries(file.check(fileSchema, file.value ?? {}))) {
+    // An agent that borrows a driver is that program or a relative, so the same things move its store.
+    const below = shipped.agents.has(id)
+      ? shipped.declared[id]
+      : {elsewhere: shipped.declared[String(entry['driver'])]?.['elsewhere']};
+    agents.set(id, withId(id, file.check(agentSchema, overlay(below, entry), [id])));
+  }
   return agents;
 }
 

@@ -3,19 +3,22 @@
  * is a conversation's id, `{id8}` its first eight characters, and `*` anything within one name.
  */
 import {readdir, stat} from 'node:fs/promises';
-import {dirname, join, resolve} from 'node:path';
+import {dirname, join} from 'node:path';
 import type {Handle} from '../model/handle.js';
 import {expandHome, historiesDir} from '../storage/paths.js';
 import type {Driver} from './driver.js';
 import {readEnd, readStart} from './file-ends.js';
 import type {Agent} from './registry.js';
+import {locateStore, type StoreLocation, withHome} from './store-location.js';
 
 /** Where one launch of an agent keeps its conversations. */
 export interface Place {
   agent: Agent;
   cwd: string;
-  /** The folder that the store's paths start from. */
+  /** The folder of the agent's own files. The store's paths start from it, unless the store is elsewhere. */
   home: string;
+  elsewhere: StoreLocation | undefined;
+  /** An agent that is run with this finds the same store. */
   env: Record<string, string>;
 }
 
@@ -32,11 +35,15 @@ export const isId = (id: unknown): id is string => typeof id === 'string' && /^\
 
 export function placeOf(
   agent: Agent,
-  {cwd, home}: Pick<Handle, 'cwd' | 'home'>,
-  env: Record<string, string>,
+  origin: Pick<Handle, 'cwd' | 'home'>,
+  given: Record<string, string>,
 ): Place {
-  return {agent, cwd, env, home: resolve(cwd, expandHome(home ?? agent.home?.default ?? '~', env['HOME']))};
+  const env = withHome(agent, given, origin.home);
+  return {agent, cwd: origin.cwd, env, ...locateStore(agent, origin, {env, platform: process.platform})};
 }
+
+export const storeOf = ({agent, home, elsewhere}: Place): StoreLocation =>
+  elsewhere ?? {folder: home, paths: agent.resume.store};
 
 /** The file or folder that the `history-file` strategy gives a conversation. It is the agent's, and outlives the pane. */
 export const historyFile = (agent: Agent, id: string): string => join(historiesDir(), agent.id, id);
@@ -82,10 +89,15 @@ async function* walk(
 }
 
 /** The files of one conversation, or of all. */
-export async function* storeFiles({agent, home, env}: Place, id?: string): AsyncGenerator<StoreFile> {
-  for (const path of agent.resume.store) {
-    const pattern = expandHome(path, env['HOME']);
-    yield* walk({path: pattern.startsWith('/') ? '/' : home, id: ''}, pattern.split('/').filter(Boolean), id);
+export async function* storeFiles(place: Place, id?: string): AsyncGenerator<StoreFile> {
+  const {folder, paths} = storeOf(place);
+  for (const path of paths) {
+    const pattern = expandHome(path, place.env['HOME']);
+    yield* walk(
+      {path: pattern.startsWith('/') ? '/' : folder, id: ''},
+      pattern.split('/').filter(Boolean),
+      id,
+    );
   }
 }
 
@@ -99,7 +111,7 @@ export async function isStored(place: Place, driver: Driver, id: string): Promis
   const {agent} = place;
   if (driver.hasTurns) return driver.hasTurns(id, place);
   if (agent.resume.strategy !== 'history-file')
-    return agent.resume.store.length > 0 ? (await transcriptOf(place, id)) !== undefined : undefined;
+    return storeOf(place).paths.length > 0 ? (await transcriptOf(place, id)) !== undefined : undefined;
   const stats = await stat(historyFile(agent, id)).catch(() => undefined);
   return stats?.isDirectory() ? (await readdir(historyFile(agent, id))).length > 0 : (stats?.size ?? 0) > 0;
 }

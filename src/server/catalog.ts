@@ -1,4 +1,6 @@
-/** Finds conversations in the agents' own stores: under the caller's home variables, and under any that a pane has used. */
+/** Finds conversations in the agents' own stores: those that the caller's environment chooses, and any that a pane has used. */
+import {isDeepStrictEqual} from 'node:util';
+import {homeIn} from '../agents/launch-home.js';
 import {type Agent, findProgram} from '../agents/registry.js';
 import {type Setup, withChange} from '../agents/setup.js';
 import {type Place, placeOf} from '../agents/store.js';
@@ -9,7 +11,7 @@ import {allInWorker} from '../conversations/in-worker.js';
 import type {Located} from '../conversations/jobs.js';
 import {titleFrom} from '../conversations/turn-text.js';
 import {Failure} from '../model/failure.js';
-import type {Handle} from '../model/handle.js';
+import type {Handle, Home} from '../model/handle.js';
 import type {Summary} from '../model/turn.js';
 import type {Caller} from '../protocol/messages.js';
 import {importedRecords, titleOf} from './annotations.js';
@@ -17,7 +19,6 @@ import {bequeathCheckpoints} from './checkpoints/inheritance.js';
 import type {Connection} from './connection.js';
 import {type Environment, withoutParents} from './environment.js';
 import {loadKey} from './key.js';
-import {homeIn, withHome} from './pane/agent-run.js';
 import type {Server} from './server.js';
 
 export interface Found extends Located {
@@ -34,11 +35,22 @@ export interface Reopenable extends Found {
 }
 
 export interface Sighted extends Located, Pick<Found, 'folder'> {
-  home: string | undefined;
+  home: Home | undefined;
 }
+
+/** The launch whose store is meant. */
+type Origin = Pick<Handle, 'cwd' | 'home'>;
 
 /** Progress shows only once indexing has taken this long, and then this often. */
 const PROGRESS_MS = 700;
+
+function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => unknown[]): Item[] {
+  const seen = new Set<string>();
+  return items.filter(item => {
+    const key = JSON.stringify(keyOf(item));
+    return !seen.has(key) && seen.add(key);
+  });
+}
 
 export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
   agent,
@@ -83,10 +95,10 @@ export class Catalog {
   }
 
   /** Undefined if it has had no turn. */
-  async of(client: Connection, {agent: id, home, ...handle}: Handle): Promise<Found | undefined> {
+  async of(client: Connection, {agent: id, ...handle}: Handle): Promise<Found | undefined> {
     const agent = this.server.config.agent(id);
     await loadTranscripts(agent);
-    const sighted = (await this.#sight(client, [agent], [home])).filter(
+    const sighted = (await this.#sight(client, [agent], handle)).filter(
       ({source}) => source.id === handle.id,
     );
     return (await this.read(client, sighted, {complete: false}))[0];
@@ -117,7 +129,7 @@ export class Catalog {
     const declared = config.agent(origin.agent);
     const env = {...withoutParents(given, config.agents), ...declared.env};
     const agent = await this.#fit(declared, env);
-    return placeOf(agent, origin, withHome(agent, env, origin.home));
+    return placeOf(agent, origin, env);
   }
 
   get #readable(): Agent[] {
@@ -134,35 +146,34 @@ export class Catalog {
   async stores(
     caller: Pick<Caller, 'env' | 'cwd'>,
     agents: readonly Agent[] = this.#readable,
-    only?: (string | undefined)[],
+    only?: Origin,
   ): Promise<Omit<Sighted, 'source'>[]> {
-    const panes = this.server.store.state.workspaces.flatMap(({panes}) => panes);
-    const searches: {place: Place; home: string | undefined}[] = [];
+    // A project's own settings may move a store.
+    const folders = new Set([caller.cwd, ...this.server.store.state.workspaces.map(({project}) => project)]);
+    const searches: Omit<Sighted, 'source'>[] = [];
     for (const declared of agents) {
       const env = {...withoutParents(caller.env, this.server.config.agents), ...declared.env};
       const agent = await this.#fit(declared, env);
-      const used = panes
-        .flatMap(({handle, aside}) => [handle, aside])
-        .flatMap(handle => (handle?.agent === agent.id ? [handle.home] : []));
-      for (const home of new Set(only ?? [homeIn(agent, env), ...used])) {
-        const place = placeOf(agent, {cwd: caller.cwd, home}, withHome(agent, env, home));
-        // An agent of the user's may be another name for a packaged one.
-        if (
-          !searches.some(
-            other => other.place.home === place.home && other.place.agent.driver === agent.driver,
-          )
-        )
-          searches.push({place, home});
-      }
+      const origins = only
+        ? [only]
+        : [
+            ...[...folders].map(cwd => ({cwd, home: homeIn(agent, env)})),
+            ...this.#handles.filter(handle => handle.agent === agent.id),
+          ];
+      for (const origin of firstOfEach<Origin>(origins, ({cwd, home}) => [cwd, home]))
+        searches.push({place: placeOf(agent, origin, env), home: origin.home});
     }
-    return searches;
+    // An agent of the user's may be another name for a packaged one.
+    return firstOfEach(searches, ({place}) => [place.agent.driver, place.home, place.elsewhere]);
   }
 
-  async #sight(
-    client: Connection,
-    agents: readonly Agent[],
-    only?: (string | undefined)[],
-  ): Promise<Sighted[]> {
+  get #handles(): Handle[] {
+    return this.server.store.state.workspaces
+      .flatMap(({panes}) => panes)
+      .flatMap(({handle, aside}) => [handle ?? [], aside ?? []].flat());
+  }
+
+  async #sight(client: Connection, agents: readonly Agent[], only?: Origin): Promise<Sighted[]> {
     const searches = await this.stores(client.caller, agents, only);
     // The index needs the key, which loads meanwhile.
     const [sources] = await Promise.all([
@@ -173,9 +184,15 @@ export class Catalog {
       ),
       loadKey(this.server, client),
     ]);
-    return searches
-      .flatMap((search, at) => sources[at]?.map(source => ({...search, source})) ?? [])
-      .sort((a, b) => b.source.updatedAt - a.source.updatedAt);
+    const sighted = searches.flatMap((search, at) => sources[at]?.map(source => ({...search, source})) ?? []);
+    // Two homes may share a store and differ in their account, so a pane's conversation is listed under the pane's.
+    const homes = new Map(this.#handles.map(({id, home}) => [id, home]));
+    const asInPanes = sighted.filter(
+      ({source: {id}, home}) => homes.has(id) && isDeepStrictEqual(home, homes.get(id)),
+    );
+    return firstOfEach([...asInPanes, ...sighted], ({source}) => [source.path, source.id]).sort(
+      (a, b) => b.source.updatedAt - a.source.updatedAt,
+    );
   }
 
   /** Leaves out what is no conversation. With `complete`, the index forgets all others. */

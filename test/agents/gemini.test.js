@@ -11,11 +11,11 @@ const TURN = [
   {type: 'gemini', content: 'hi'},
 ];
 
-async function withChat(t, rowsOf) {
+async function withChat(t, rowsOf, folder = '.gemini') {
   const store = await agentStore(t, 'gemini');
   const id = randomUUID();
-  store.write('.gemini/projects.json', {projects: {'/shop': 'shop'}});
-  const path = store.write(`.gemini/tmp/shop/chats/session-t-${id.slice(0, 8)}.jsonl`, ...rowsOf(id));
+  store.write(`${folder}/projects.json`, {projects: {'/shop': 'shop'}});
+  const path = store.write(`${folder}/tmp/shop/chats/session-t-${id.slice(0, 8)}.jsonl`, ...rowsOf(id));
   const read = () => readFileSync(path, 'utf8');
   return {...store, id, path, read, before: read()};
 }
@@ -41,6 +41,13 @@ test("another pane's file is repaired before a launch, under an id that its name
   const {sessionId} = JSON.parse(read().split('\n', 1)[0]);
   t.is(sessionId.slice(0, 8), id.slice(0, 8));
   t.like(await driver.recent(0, place), [{id: sessionId}]);
+});
+
+test("a file that was written under macOS's sandbox is repaired, and counts as stored", async t => {
+  const {driver, place, id, read} = await withChat(t, () => TURN, '.cache/.gemini');
+  await driver.beforeLaunch(id, place);
+  t.like(JSON.parse(read().split('\n', 1)[0]), {sessionId: id});
+  t.true(await driver.hasTurns(id, place));
 });
 
 for (const [name, rowsOf, hasTurns] of [

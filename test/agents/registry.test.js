@@ -32,6 +32,13 @@ test('an override holds for every version', t => {
   });
 });
 
+test("an agent that borrows a driver has that agent's ways to move its store, unless it lists its own", t => {
+  const borrowing = {command: 'x', driver: 'opencode'};
+  const agents = load(t, {mine: borrowing, other: {...borrowing, elsewhere: []}});
+  t.like(agents.get('mine').elsewhere, [{variable: 'OPENCODE_DB'}]);
+  t.deepEqual(agents.get('other').elsewhere, []);
+});
+
 const mine = entry => ({mine: {command: 'x', ...entry}});
 const args = ['--resume', '{id}'];
 const MISTAKES = [
@@ -47,6 +54,9 @@ const MISTAKES = [
   ['one id for every pane', mine({resume: {strategy: 'history-file', args, id: 'a.md'}}), /\{uuid\}/],
   ['a broken pattern', mine({title: {idle: '('}}), /regular expression/],
   ['a broken range', mine({versions: [{range: 'new'}]}), /range of versions/],
+  ['a store that nothing moves', mine({elsewhere: [{store: '{id}'}]}), /a "flag", a "variable"/],
+  ['a flag with no dash', mine({elsewhere: [{flag: 'dir'}]}), /expected a flag/],
+  ['a home for one platform', mine({home: {default: {darwin: '~/a'}}}), /linux/],
   ['a driver that is a path', mine({driver: '../claude'}), /has a driver/],
 ];
 

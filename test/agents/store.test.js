@@ -11,6 +11,7 @@ const PATHS = [
   ['codex', `.codex/sessions/2026/12/25/rollout-2026-12-25T10-00-00-${ID}.jsonl`],
   ['codex', `.codex/sessions/2026/12/25/rollout-2026-12-25T10-00-00-${ID}_2.jsonl.zst`],
   ['gemini', '.gemini/tmp/shop/chats/session-2026-12-25T10-00-01a2ae2b.jsonl'],
+  ['gemini', '.cache/.gemini/tmp/shop/chats/session-2026-12-25T10-00-01a2ae2b.jsonl'],
   ['copilot', `.copilot/session-state/${ID}/events.jsonl`],
   ['qwen', `.qwen/projects/-shop/chats/${ID}.jsonl`],
   ['pi', `.pi/agent/sessions/--shop--/2026-12-25T10-00-00-000Z_${ID}.jsonl`],

@@ -5,11 +5,26 @@
 //   flags            its other flags, with a value   switches  and without
 //   since            the first version with a flag   clear     its command for a new conversation
 import {randomUUID} from 'node:crypto';
+import {isAbsolute} from 'node:path';
 
-const vibeFile = (id, version) =>
+const vibeFile = (id, {version}) =>
   version.startsWith('3.')
     ? `.vibe/logs/session/unified/${id}/journal/0001.jsonl`
     : `.vibe/logs/session/session_20260101_120000_${id.slice(0, 8)}/messages.jsonl`;
+
+const cursorFolder = ({CURSOR_CONFIG_DIR, XDG_CONFIG_HOME}) =>
+  CURSOR_CONFIG_DIR ?? (XDG_CONFIG_HOME ? `${XDG_CONFIG_HOME}/cursor` : '.cursor');
+
+function clineSessions({env, flag}) {
+  if (flag('--data-dir')) return `${flag('--data-dir')}/sessions`;
+  const data = env.CLINE_DATA_DIR ?? `${flag('--config') ?? env.CLINE_DIR ?? '.cline'}/data`;
+  return env.CLINE_SESSION_DATA_DIR ?? `${data}/sessions`;
+}
+
+function kiloDatabase({env, channel}) {
+  const name = env.KILO_DB ?? (channel ? `kilo-${channel}.db` : 'kilo.db');
+  return isAbsolute(name) ? name : `.local/share/kilo/${name}`;
+}
 
 export const AGENT_TABLE = {
   aider: {
@@ -36,7 +51,7 @@ export const AGENT_TABLE = {
   term2: {
     version: '0.14.0',
     resume: '--resume',
-    file: id => `.local/share/term2-nodejs/conversations/${id}.jsonl`,
+    file: (id, {env}) => `${env.XDG_DATA_HOME ?? '.local/share'}/term2-nodejs/conversations/${id}.jsonl`,
     hint: id => `To resume this conversation: term2 --resume ${id}`,
     clear: '/clear',
   },
@@ -52,7 +67,11 @@ export const AGENT_TABLE = {
     clear: '/new',
   },
   grok: {resume: '--resume', file: id => `.grok/sessions/shop/${id}/chat_history.jsonl`, clear: '/new'},
-  'cursor-agent': {resume: '--resume', file: id => `.cursor/chats/0a1b/${id}/store.db`, clear: '/new'},
+  'cursor-agent': {
+    resume: '--resume',
+    file: (id, {env}) => `${cursorFolder(env)}/chats/0a1b/${id}/store.db`,
+    clear: '/new',
+  },
   amp: {
     resume: 'threads continue',
     newId: () => `T-${randomUUID()}`,
@@ -65,10 +84,15 @@ export const AGENT_TABLE = {
   kilo: {
     resume: '--session',
     newId: () => `ses_${randomUUID().replaceAll('-', '')}`,
-    database: '.local/share/kilo/kilo.db',
+    database: kiloDatabase,
     clear: '/new',
   },
-  cline: {resume: '--id', file: id => `.cline/data/sessions/${id}/${id}.messages.json`, clear: '/new'},
+  cline: {
+    resume: '--id',
+    flags: ['--config', '--data-dir'],
+    file: (id, given) => `${clineSessions(given)}/${id}/${id}.messages.json`,
+    clear: '/new',
+  },
   copilot: {
     version: 'GitHub Copilot CLI 1.0.102.',
     assign: '--session-id',

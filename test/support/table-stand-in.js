@@ -5,14 +5,14 @@
 //   ... after FILE   stores the turn once FILE exists     /resume ID   opens that conversation
 //   delegate ...     first gives the line to a child      /exit        exits
 //
-// ~/stand-in.json may hold a `version`, and `refuses` to make every resume fail.
+// ~/stand-in.json may hold a `version`, a `channel`, and `refuses` to make every resume fail.
 // Each launch adds `{agent, args, cwd, pid, env}` to ~/launches.jsonl.
 import {execFileSync, spawn} from 'node:child_process';
 import {randomUUID} from 'node:crypto';
 import {once} from 'node:events';
 import {appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {basename, dirname, join} from 'node:path';
+import {basename, dirname, join, resolve} from 'node:path';
 import {createInterface} from 'node:readline';
 import {setTimeout as delay} from 'node:timers/promises';
 import lt from 'semver/functions/lt.js';
@@ -21,7 +21,7 @@ import {AGENT_TABLE} from './agent-table.js';
 const [, program, ...args] = process.argv;
 const name = basename(program);
 const read = path => (existsSync(path) ? readFileSync(path, 'utf8') : '');
-const inHome = path => join(homedir(), path);
+const inHome = path => resolve(homedir(), path);
 const agent = {newId: randomUUID, ...AGENT_TABLE[name], ...JSON.parse(read(inHome('stand-in.json')) || '{}')};
 const [version = '1.0.0'] = /\d+\.\d+\.\d+/.exec(agent.version) ?? [];
 const words = args.flatMap(arg => (/^--\S+=/.test(arg) ? arg.split('=') : arg));
@@ -50,9 +50,10 @@ for (const flag of words.filter(word => word.startsWith('-')))
   if (!known.includes(flag) || lt(version, agent.since?.[flag] ?? '0.0.0')) quit(`unknown option ${flag}`, 2);
 
 const history = after('--chat-history-file') ?? after('--log');
-const dataDir = after('--data-dir');
+const dataDir = name === 'codai' ? after('--data-dir') : undefined;
 const ownFile = history ?? (dataDir && join(dataDir, 'sessions/latest.json'));
-const fileOf = id => ownFile ?? inHome(agent.file?.(id, version) ?? `.elsewhere/${name}/${id}`);
+const given = {version, env: process.env, flag: after, channel: agent.channel};
+const fileOf = id => ownFile ?? inHome(agent.file?.(id, given) ?? `.elsewhere/${name}/${id}`);
 const rowOf = prompt => (history ? `#### ${prompt}\n` : `${JSON.stringify({role: 'user', prompt})}\n`);
 const promptsOf = id =>
   read(fileOf(id))
@@ -70,8 +71,9 @@ let prompts = restores ? promptsOf(id) : [];
 
 async function storeInDatabase(prompt) {
   const {default: Database} = await import('libsql');
-  mkdirSync(dirname(inHome(agent.database)), {recursive: true});
-  const database = new Database(inHome(agent.database));
+  const path = inHome(agent.database(given));
+  mkdirSync(dirname(path), {recursive: true});
+  const database = new Database(path);
   const [message, now] = [randomUUID(), Date.now()];
   database.exec(`pragma busy_timeout = 10000; pragma journal_mode = wal;
     create table if not exists session (id primary key, parent_id);

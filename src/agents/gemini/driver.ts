@@ -14,6 +14,9 @@ import {unfinishedIn} from '../tool-calls.js';
 import {setupReader} from './setup.js';
 import {eventsOf} from './transcripts.js';
 
+/** Under macOS's sandbox Gemini uses the second, with a list of projects of its own. */
+const RUNTIME_FOLDERS = ['.gemini', '.cache/.gemini'];
+
 /** The whole ids of the conversations that panes have open. A file's name has only the start of one. */
 const watched = new Map<string, string>();
 /** Files that were seen with a turn under their header, and so are safe. */
@@ -49,17 +52,21 @@ async function restoreHeader(path: string, shortId: string, cwd: string): Promis
   else rmSync(`${path}.tmp`);
 }
 
-async function restoreHeaders({home, cwd}: Place): Promise<void> {
-  const {projects} = (parseRecord(await readEnd(join(home, '.gemini/projects.json'))) ?? {}) as {
+async function restoreHeadersIn(folder: string, cwd: string): Promise<void> {
+  const {projects} = (parseRecord(await readEnd(join(folder, 'projects.json'))) ?? {}) as {
     projects?: Record<string, unknown>;
   };
   const slug = projects?.[cwd];
   if (typeof slug !== 'string') return;
-  const chats = join(home, '.gemini/tmp', slug, 'chats');
+  const chats = join(folder, 'tmp', slug, 'chats');
   for (const name of await readdir(chats).catch(() => [])) {
     const shortId = /^session-.*-([0-9a-f]{8})\.jsonl$/.exec(name)?.[1];
     if (shortId) await restoreHeader(join(chats, name), shortId, cwd);
   }
+}
+
+async function restoreHeaders({home, cwd}: Place): Promise<void> {
+  for (const folder of RUNTIME_FOLDERS) await restoreHeadersIn(join(home, folder), cwd);
 }
 
 export const driver: Driver = {

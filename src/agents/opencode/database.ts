@@ -1,9 +1,9 @@
 /** Reads OpenCode's SQLite store, and cannot write to it. The only module that loads libsql. */
-import {statSync} from 'node:fs';
-import {join, resolve} from 'node:path';
+import {existsSync, readdirSync, statSync} from 'node:fs';
+import {basename, dirname, join, resolve} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import Database from 'libsql';
-import type {Place} from '../store.js';
+import {type Place, storeOf} from '../store.js';
 
 interface Open {
   inode: number;
@@ -14,10 +14,44 @@ interface Open {
 /** Kept open, since libsql lets go of a file only when its statements are collected. */
 const open = new Map<string, Open>();
 
-export function databaseOf({home, env, agent}: Place): string {
-  // The store's path in agents.json names the file, with no id in it.
-  const file = join(home, agent.resume.store[0] ?? '');
-  return resolve(file, '..', env['OPENCODE_DB'] ?? file);
+/** The store's paths in agents.json name files, with no id in them. The first is that of an ordinary release. */
+export function usualDatabase(place: Place): string {
+  const {folder, paths} = storeOf(place);
+  return resolve(folder, paths[0] ?? '');
+}
+
+/** The name in `path` may hold one `*`. */
+function filesMatching(path: string): string[] {
+  const [start = '', end] = basename(path).split('*');
+  if (end === undefined) return existsSync(path) ? [path] : [];
+  return (existsSync(dirname(path)) ? readdirSync(dirname(path)) : [])
+    .filter(name => name.startsWith(start) && name.endsWith(end))
+    .map(name => join(dirname(path), name));
+}
+
+/** A write goes to the write-ahead log first, and reaches the file itself much later. */
+const writtenAt = (path: string): number =>
+  Math.max(...[path, `${path}-wal`].map(file => statSync(file, {throwIfNoEntry: false})?.mtimeMs ?? 0));
+
+/**
+ * A build of another release channel has a file of its own, and its version does not say which channel that is. So all
+ * are read. The one last written comes first, since another may hold an older copy of the same conversation.
+ */
+export function databasesOf(place: Place): string[] {
+  const {folder, paths} = storeOf(place);
+  return paths
+    .flatMap(path => filesMatching(resolve(folder, path)))
+    .sort((a, b) => writtenAt(b) - writtenAt(a));
+}
+
+/** The file that holds a conversation. */
+export function databaseOf(place: Place, id: string): string {
+  const holds = (path: string): boolean =>
+    ['session', 'session_v2'].some(
+      table => query(path, `select 1 from ${table} where id = ?`, id).length > 0,
+    );
+  const files = databasesOf(place);
+  return (files.length > 1 ? files.find(holds) : files[0]) ?? usualDatabase(place);
 }
 
 /** Version 2 copies version 1's conversations into its own tables, so the installed version says which are live. */

@@ -9,7 +9,7 @@ import type {Driver} from '../driver.js';
 import {parseRecord} from '../file-ends.js';
 import type {Place} from '../store.js';
 import type {ToolCall} from '../tool-calls.js';
-import {databaseOf, query} from './database.js';
+import {databaseOf, databasesOf, query, usualDatabase} from './database.js';
 import {setupReader} from './setup.js';
 
 interface Message {
@@ -37,7 +37,7 @@ const RECENT = [
 
 function lastMessage(id: string, place: Place): Message & {id?: string} {
   const [row] = query<{id: string; data: string}>(
-    databaseOf(place),
+    databaseOf(place, id),
     'select id, data from message where session_id = ? order by time_created desc, id desc limit 1',
     id,
   );
@@ -53,16 +53,21 @@ export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
   recent: (since, place) =>
-    Promise.resolve(RECENT.flatMap(sql => query<{id: string; text: string}>(databaseOf(place), sql, since))),
+    Promise.resolve(
+      databasesOf(place).flatMap(path =>
+        RECENT.flatMap(sql => query<{id: string; text: string}>(path, sql, since)),
+      ),
+    ),
 
   hasTurns(id, place) {
     // Before it had a database, version 1 kept a folder of messages for each conversation.
-    const inFiles = existsSync(join(databaseOf(place), '../storage/message', id));
+    const inFiles = existsSync(join(usualDatabase(place), '../storage/message', id));
     return Promise.resolve(
       inFiles ||
         ['message', 'session_message'].some(
           table =>
-            query(databaseOf(place), `select 1 from ${table} where session_id = ? limit 1`, id).length > 0,
+            query(databaseOf(place, id), `select 1 from ${table} where session_id = ? limit 1`, id).length >
+            0,
         ),
     );
   },
@@ -79,13 +84,13 @@ export const driver: Driver = {
 
   unfinishedCall(id, place) {
     const [newer] = query<{data: string}>(
-      databaseOf(place),
+      databaseOf(place, id),
       'select data from session_message where session_id = ? order by seq desc limit 1',
       id,
     );
     const older = (): Part[] =>
       query<{data: string}>(
-        databaseOf(place),
+        databaseOf(place, id),
         'select data from part where message_id = ?',
         lastMessage(id, place).id ?? '',
       ).map(({data}) => parseRecord(data) ?? {});

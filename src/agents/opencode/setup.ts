@@ -51,7 +51,7 @@ function modelAspects(
 
 function lastChoices(id: string, place: Place, since: number): DatedChange[] {
   const sql = isVersion2(place) ? LAST_STEPS : LAST_PROMPT;
-  return query<{time: number; data: string}>(databaseOf(place), sql, id, since).map(({time, data}) => {
+  return query<{time: number; data: string}>(databaseOf(place, id), sql, id, since).map(({time, data}) => {
     const {agent, model}: Choice = parseRecord(data) ?? {};
     return {time, set: {...(agent && {agent: ['--agent', agent]}), ...modelAspects(place, model)}};
   });
@@ -60,7 +60,7 @@ function lastChoices(id: string, place: Place, since: number): DatedChange[] {
 /** The row is updated for many reasons, so its time must not pass for that of the last change. */
 function folderNow(id: string, place: Place, since: number): DatedChange[] {
   const sql = `select directory from ${sessionTable(place)} where id = ? and time_updated > ?`;
-  return query<{directory: string}>(databaseOf(place), sql, id, since)
+  return query<{directory: string}>(databaseOf(place, id), sql, id, since)
     .filter(({directory}) => isFolder(directory))
     .map(({directory}) => ({cwd: directory, time: since}));
 }
@@ -72,7 +72,7 @@ async function putOnConversation(options: readonly string[], id: string, place: 
   const agent = valueOf('--agent', options);
   if (agent === undefined) return;
   const sql = 'select agent from session_v2 where id = ?';
-  const [session] = query<{agent: string | null}>(databaseOf(place), sql, id);
+  const [session] = query<{agent: string | null}>(databaseOf(place, id), sql, id);
   if (session)
     return isSameName(session.agent, agent) ? undefined : post(`/api/session/${id}/agent`, {agent});
   const [, providerID, modelID, variant] =

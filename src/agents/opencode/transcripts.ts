@@ -16,7 +16,7 @@ import {
 } from '../transcripts/format.js';
 import {stepsOf} from '../transcripts/rows.js';
 import {runOpenCode} from './command.js';
-import {databaseOf, isVersion2, query, sessionTable} from './database.js';
+import {databaseOf, databasesOf, isVersion2, query, sessionTable} from './database.js';
 
 interface Part {
   type: string;
@@ -62,7 +62,7 @@ interface Exported {
 const PAGE = 200;
 
 function* messagesOf(id: string, place: Place): Generator<Message> {
-  const file = databaseOf(place);
+  const file = databaseOf(place, id);
   const select = isVersion2(place)
     ? 'select id, type, data from session_message where session_id = ? order by seq'
     : 'select id, data from message where session_id = ? order by time_created, id';
@@ -158,16 +158,25 @@ function cutAt(end: number, messages: Exported[]): Exported[] {
   );
 }
 
+interface SessionRow {
+  id: string;
+  title: string | null;
+  parent: string | null;
+  updatedAt: number | null;
+}
+
 function sourcesIn(place: Place, parent: 'is null' | 'is not null'): Promise<Source[]> {
-  const path = databaseOf(place);
   // A conversation's own time does not move with each message.
   const latest = `(select max(time_updated) from ${isVersion2(place) ? 'session_message' : 'message'} where session_id = s.id)`;
-  const rows = query<{id: string; title: string | null; parent: string | null; updatedAt: number | null}>(
-    path,
-    `select id, title, parent_id as parent, ${latest} as updatedAt from ${sessionTable(place)} s where parent_id ${parent}`,
+  const sql = `select id, title, parent_id as parent, ${latest} as updatedAt from ${sessionTable(place)} s where parent_id ${parent}`;
+  // Of two rows with one id the map keeps the later, which is then the one that `databaseOf` finds.
+  const rows = new Map(
+    databasesOf(place)
+      .toReversed()
+      .flatMap(path => query<SessionRow>(path, sql).map(row => [row.id, {...row, path}] as const)),
   );
   return Promise.resolve(
-    rows.flatMap(({id, title, parent, updatedAt}) =>
+    [...rows.values()].flatMap(({id, path, title, parent, updatedAt}) =>
       updatedAt
         ? {
             id,
@@ -211,7 +220,7 @@ export const transcripts: Transcripts = {
     const [branch, salt] = [`ses_${randomBytes(13).toString('hex')}`, randomBytes(4).toString('hex')];
     const [firstLeft] = Array.from(messagesOf(id, place), message => message.id).slice(before);
     // In OpenCode's own folder, so that a crash leaves the text nowhere that it was not already.
-    const folder = mkdtempSync(join(dirname(databaseOf(place)), 'reprise-branch-'));
+    const folder = mkdtempSync(join(dirname(databaseOf(place, id)), 'reprise-branch-'));
     try {
       const file = join(folder, 'conversation.json');
       await runOpenCode(place, [...transfer(place, 'export'), id], file);

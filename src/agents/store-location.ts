@@ -1,0 +1,95 @@
+/**
+ * Works out where one launch of an agent keeps its conversations: under its home, unless an entry of `elsewhere` in
+ * agents.json applies. What flags and variables said is remembered with each conversation, as its `Home`. Settings are
+ * read anew each time, as the agent reads them at each launch.
+ */
+import {resolve} from 'node:path';
+import type {Handle, Home} from '../model/handle.js';
+import {JsonFile, readText} from '../settings/json-file.js';
+import {expandHome} from '../storage/paths.js';
+import type {Agent} from './registry.js';
+
+type Variables = Record<string, string>;
+type Elsewhere = Agent['elsewhere'][number];
+
+/** A folder, and the paths of conversations from it. */
+export interface StoreLocation {
+  folder: string;
+  paths: readonly string[];
+}
+
+/** A flag, a variable, or a flag and the variable that means the same. */
+export interface StoreChoice {
+  flag?: string;
+  variable?: string;
+}
+
+export const storeChoices = ({home, elsewhere}: Agent): StoreChoice[] =>
+  home ? [home, ...elsewhere] : elsewhere;
+
+/** The name under which a `Home` holds a choice's value. */
+export const nameOf = ({flag, variable}: StoreChoice): string => variable ?? flag ?? '';
+
+/** The environment in which an agent finds the store of a conversation that has this home. */
+export function withHome(agent: Agent, env: Variables, home: Home | undefined): Variables {
+  const [choices, values] =
+    typeof home === 'object'
+      ? [storeChoices(agent), home]
+      : [[agent.home], {[agent.home?.variable ?? '']: home}];
+  const names = choices.flatMap(choice => choice?.variable ?? []);
+  return Object.fromEntries([
+    ...Object.entries(env).filter(([name]) => !names.includes(name)),
+    ...names.flatMap(name => (values[name] === undefined ? [] : [[name, values[name]] as const])),
+  ]);
+}
+
+/** A file that is missing or broken sets nothing, and it is for the agent to complain of it. */
+function settingIn(path: string, key: string): string | undefined {
+  try {
+    const value = key
+      .split('.')
+      .reduce<unknown>(
+        (object, name) => (object as Record<string, unknown> | undefined)?.[name],
+        new JsonFile(path, readText(path) ?? '').value,
+      );
+    return typeof value === 'string' ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const withVariables = (text: string, env: Variables): string =>
+  text.replace(/\$\w+|\$\{\w+\}/g, mention => env[mention.replace(/\W/g, '')] ?? mention);
+
+/** `env` is what `withHome` gave, and `platform` is a value of `process.platform`. */
+export function locateStore(
+  agent: Agent,
+  {cwd, home: remembered}: Pick<Handle, 'cwd' | 'home'>,
+  {env, platform}: {env: Variables; platform: string},
+): {home: string; elsewhere: StoreLocation | undefined} {
+  const values = typeof remembered === 'object' ? remembered : env;
+  const pathFrom = (folder: string, path: string): string => resolve(folder, expandHome(path, env['HOME']));
+
+  const {default: usual = '~'} = agent.home ?? {};
+  const given = typeof remembered === 'object' ? remembered[nameOf(agent.home ?? {})] : remembered;
+  const home = pathFrom(
+    cwd,
+    given ?? (typeof usual === 'string' ? usual : platform === 'darwin' ? usual.darwin : usual.linux),
+  );
+
+  const valueOf = ({setting, ...choice}: Elsewhere): string | undefined => {
+    if (!setting) return values[nameOf(choice)];
+    const value = setting.files
+      .map(file => (file.startsWith('{cwd}/') ? cwd + file.slice('{cwd}'.length) : pathFrom(home, file)))
+      .map(path => settingIn(path, setting.key))
+      .find(value => value !== undefined);
+    return value && setting.expands ? withVariables(value, env) : value;
+  };
+  for (const entry of agent.elsewhere) {
+    const value = (entry.platform ?? platform) === platform && valueOf(entry);
+    if (!value) continue;
+    const folder = pathFrom(entry.from === undefined ? cwd : pathFrom(home, entry.from), value);
+    return {home, elsewhere: {folder, paths: entry.store.length > 0 ? entry.store : agent.resume.store}};
+  }
+  return {home, elsewhere: undefined};
+}
