@@ -7,6 +7,7 @@
  */
 import type {Bookmark} from '../conversations/following.js';
 import {Failure} from '../model/failure.js';
+import type {Home} from '../model/handle.js';
 
 /** A tool call and its result. */
 export interface Attachment {
@@ -67,8 +68,8 @@ export interface Ledger {
   agent: string;
   title: string;
   cwd: string;
-  /** The value of the agent's home variable, or the added folder, under which it was found. */
-  home?: string;
+  /** What chose the store, or the added folder, in which it was found. */
+  home?: Home;
   folder?: string;
   subthread?: boolean;
   subscribed: boolean;

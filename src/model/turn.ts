@@ -1,4 +1,5 @@
 /** A conversation's turns, the same for every agent. */
+import type {Home} from './handle.js';
 
 export interface ToolUse {
   id: string;
@@ -69,6 +70,6 @@ export interface Summary {
   title: string;
   turns: number;
   updated: string;
-  /** The value of the agent's home variable under which it was found. */
-  home?: string;
+  /** What chose the store in which it was found. */
+  home?: Home;
 }

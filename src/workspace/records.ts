@@ -19,11 +19,13 @@ const tree: v.GenericSchema<Tree> = v.union([
   }),
 ]);
 
+const home = v.optional(v.union([v.string(), v.record(v.string(), v.string())]));
+
 export const handleSchema = v.object({
   agent: v.string(),
   id: v.string(),
   cwd: v.string(),
-  home: v.optional(v.string()),
+  home,
   recorded: v.boolean(),
   fork: v.optional(v.boolean()),
 }) satisfies v.GenericSchema<Handle>;
@@ -53,8 +55,8 @@ const pane = v.object({
   aside: v.optional(handleSchema),
   /** That conversation failed to resume, and is tried again while the one that replaced it is empty. */
   retryAside: v.optional(v.boolean()),
-  /** The agent's home variable, which holds even before there is a handle. */
-  home: v.optional(v.string()),
+  /** What chose the agent's store, which holds even before there is a handle. */
+  home,
   /** The agent had a prompt, and its conversation was not learned. */
   prompted: v.optional(v.boolean()),
   /** Both sealed. */

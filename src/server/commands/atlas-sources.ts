@@ -2,7 +2,7 @@
 import {existsSync, mkdirSync, readFileSync, rmSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
 import type {SourceListing} from '../../atlas/cards.js';
-import type {Place} from '../../agents/store.js';
+import {type Place, storeOf} from '../../agents/store.js';
 import {Failure} from '../../model/failure.js';
 import {didYouMean} from '../../model/nearest.js';
 import {writeDurably} from '../../storage/durable-file.js';
@@ -17,8 +17,10 @@ const templateOf = ({agent}: Place): Buffer =>
   readFileSync(packaged(`hooks/${agent.integration?.template ?? ''}`));
 
 /** The part of the store's path that all conversations share. An agent's home may be the user's own. */
-const storeOf = ({home, agent}: Place): string =>
-  resolve(home, expandHome(agent.resume.store[0]?.replace(/[^/]*[*{].*/, '') ?? ''));
+function sharedPath(place: Place): string {
+  const {folder, paths} = storeOf(place);
+  return resolve(folder, expandHome(paths[0]?.replace(/[^/]*[*{].*/, '') ?? ''));
+}
 
 function integrationOf(place: Place): SourceListing['integration'] {
   const {integration} = place.agent;
@@ -42,7 +44,14 @@ async function listings(call: Sourcing): Promise<SourceListing[]> {
   const {folders, off} = call.server.atlas.sources.chosen;
   const agents = (await placesOf(call)).map(place => {
     const {id, name, icon} = place.agent;
-    return {id, kind: 'agent' as const, name, icon, path: storeOf(place), integration: integrationOf(place)};
+    return {
+      id,
+      kind: 'agent' as const,
+      name,
+      icon,
+      path: sharedPath(place),
+      integration: integrationOf(place),
+    };
   });
   const added = folders.map(id => ({
     id,

@@ -1,5 +1,6 @@
 /** The actions of `canvas` that give a node's context to an agent. */
 import {randomBytes} from 'node:crypto';
+import {homeIn} from '../../agents/launch-home.js';
 import {type Agent, findProgram} from '../../agents/registry.js';
 import {hasTranscripts, type HeadlessRun, loadTranscripts} from '../../agents/transcripts/format.js';
 import {type Anchor, nodeNamed} from '../../atlas/canvas.js';
@@ -12,7 +13,6 @@ import {Cancelled, Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {isFolder} from '../../storage/project.js';
 import {notInstalled} from '../pane/agent-plan.js';
-import {homeIn} from '../pane/agent-run.js';
 import {deliver} from '../prompting.js';
 import {installedAgents} from '../screen-state.js';
 import {choose, offScreen} from './call.js';

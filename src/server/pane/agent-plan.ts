@@ -1,17 +1,19 @@
 /** Decides how a pane's agent starts, and turns the decision into a command line. */
 import {dirname, resolve} from 'node:path';
 import {loadDriver} from '../../agents/driver.js';
+import {homeAgain, homeIn} from '../../agents/launch-home.js';
 import {readOptions} from '../../agents/options.js';
 import {type Agent, findProgram} from '../../agents/registry.js';
 import {agentCommand, decideResume, newId} from '../../agents/resume.js';
 import {withPermissionsOnly} from '../../agents/setup.js';
 import {historyFile, placeOf} from '../../agents/store.js';
+import {withHome} from '../../agents/store-location.js';
 import {shortened} from '../../model/printable.js';
 import {makePrivateFolder} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import {ownerName} from '../claims.js';
 import type {Environment} from '../environment.js';
-import {type AgentRun, chosenHandle, homeIn, withHome} from './agent-run.js';
+import {type AgentRun, chosenHandle} from './agent-run.js';
 import {examine, handleToTry} from './evidence.js';
 import type {Pane} from './pane.js';
 import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
@@ -57,7 +59,11 @@ export async function planAgent(
 
   const earlier = await handleToTry(pane, agent, driver, given);
   const options = readOptions(agent, firstArgs ?? []);
-  const home = earlier ? earlier.home : (record.home ?? homeIn(agent, given));
+  const launchArgs = firstArgs ?? pane.setup.current.options;
+  const home = homeAgain(agent, earlier ? earlier.home : (record.home ?? homeIn(agent, given, launchArgs)), {
+    env: given,
+    args: launchArgs,
+  });
   const runIn = (cwd: string): AgentRun => {
     const origin = {agent: agent.id, cwd, home};
     return {agent, driver, origin, place: placeOf(agent, origin, given), prompt: options.prompt};
@@ -111,7 +117,7 @@ export async function planAgent(
   const id = resume || (asGiven && options.choosesConversation) ? undefined : newId(agent);
   const opened =
     resume && handle
-      ? {...handle, cwd: setup.cwd, recorded: true}
+      ? {...handle, cwd: setup.cwd, home, recorded: true}
       : id === undefined
         ? undefined
         : {...run.origin, id, recorded: false};

@@ -2,11 +2,9 @@
 import type {DoubtfulWord} from '../../agents/doubtful-word.js';
 import type {Driver} from '../../agents/driver.js';
 import type {LaunchOptions} from '../../agents/options.js';
-import type {Agent} from '../../agents/registry.js';
 import {isStored, type Place} from '../../agents/store.js';
 import type {Fitted} from '../../agents/versions.js';
 import type {Handle} from '../../model/handle.js';
-import type {Environment} from '../environment.js';
 
 export interface AgentRun {
   agent: Fitted;
@@ -18,15 +16,6 @@ export interface AgentRun {
   prompt: string;
   /** What this launch left out, as it may have been the first prompt. */
   leftOut?: DoubtfulWord;
-}
-
-export const homeIn = ({home}: Agent, env: Environment): string | undefined =>
-  env[home?.variable ?? ''] || undefined;
-
-export function withHome(agent: Agent, env: Environment, home: string | undefined): Environment {
-  const variable = agent.home?.variable;
-  const others = Object.fromEntries(Object.entries(env).filter(([name]) => name !== variable));
-  return variable && home !== undefined ? {...others, [variable]: home} : others;
 }
 
 /** The stored conversation that the user's own arguments open or fork. */

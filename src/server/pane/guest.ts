@@ -4,6 +4,7 @@
  */
 import {basename, resolve} from 'node:path';
 import {loadDriver} from '../../agents/driver.js';
+import {homeIn} from '../../agents/launch-home.js';
 import {readOptions} from '../../agents/options.js';
 import {argumentsOf} from '../../agents/recognition.js';
 import {findProgram} from '../../agents/registry.js';
@@ -16,7 +17,7 @@ import {currentFolder} from '../../platform/processes.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
-import {chosenHandle, homeIn} from './agent-run.js';
+import {chosenHandle} from './agent-run.js';
 import type {Pane} from './pane.js';
 import {launchSetup} from './setup.js';
 import {AgentWatch} from './watch.js';
@@ -121,7 +122,7 @@ export class Guests {
     const options = readOptions(agent, args);
     // The agent may have moved to that folder already.
     const folder = [resolve(cwd, options.folder ?? '.')].find(isFolder) ?? cwd;
-    const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env)};
+    const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env, args)};
     const run = {agent, driver, origin, place: placeOf(agent, origin, env), prompt: options.prompt};
     const [chosen, variables] = await Promise.all([
       chosenHandle(run, options),
