@@ -1,11 +1,13 @@
 /** Reads a bounded part of a transcript, which may be hundreds of megabytes. A file that cannot be read is empty. */
 import {open} from 'node:fs/promises';
+import {decompressedPart, isCompressed} from './compressed.js';
 
 const START_BYTES = 64 * 1024;
 const END_BYTES = 1024 * 1024;
 
 async function readPart(path: string, most: number, fromEnd: boolean): Promise<string> {
   try {
+    if (isCompressed(path)) return (await decompressedPart(path, most, fromEnd)).toString();
     const file = await open(path);
     try {
       const {size} = await file.stat();

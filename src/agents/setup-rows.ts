@@ -1,5 +1,7 @@
 /** Finds the changes of setup in a transcript of JSON lines. It reads from the end, a little at a time, as it runs on the event loop. */
 import {open} from 'node:fs/promises';
+import {setImmediate as nextTurn} from 'node:timers/promises';
+import {decompressedPart, isCompressed} from './compressed.js';
 import {parseRecord} from './file-ends.js';
 import type {DatedChange, SetupChange} from './setup.js';
 import {type Place, transcriptOf} from './store.js';
@@ -11,25 +13,44 @@ const MAX_BYTES = 32 * 1024 * 1024;
 const MAX_LINE_BYTES = 2 * 1024 * 1024;
 const NEWLINE = 10;
 
-/** The whole lines of each chunk, the last line first. */
-async function* linesFromEnd(path: string): AsyncGenerator<string[]> {
+interface Chunk {
+  buffer: Buffer;
+  isFirst: boolean;
+}
+
+async function* chunksFromEnd(path: string): AsyncGenerator<Chunk> {
   const file = await open(path);
   try {
     const {size} = await file.stat();
-    let unfinished = Buffer.alloc(0);
     for (let end = size; end > 0 && size - end < MAX_BYTES; end -= CHUNK_BYTES) {
       const from = Math.max(0, end - CHUNK_BYTES);
       const {buffer} = await file.read(Buffer.alloc(end - from), 0, end - from, from);
-      const bytes = Buffer.concat([
-        buffer,
-        unfinished.length < MAX_LINE_BYTES ? unfinished : Buffer.alloc(0),
-      ]);
-      const start = from === 0 ? 0 : bytes.indexOf(NEWLINE) + 1 || bytes.length;
-      unfinished = bytes.subarray(0, start);
-      yield bytes.toString('utf8', start).split('\n').reverse();
+      yield {buffer, isFirst: from === 0};
     }
   } finally {
     await file.close();
+  }
+}
+
+async function* decompressedChunksFromEnd(path: string): AsyncGenerator<Chunk> {
+  const tail = await decompressedPart(path, MAX_BYTES, true);
+  for (let end = tail.length; end > 0; end -= CHUNK_BYTES) {
+    const from = Math.max(0, end - CHUNK_BYTES);
+    await nextTurn();
+    yield {buffer: tail.subarray(from, end), isFirst: from === 0};
+  }
+}
+
+/** The whole lines of each chunk, the last line first. */
+async function* linesFromEnd(path: string): AsyncGenerator<string[]> {
+  let unfinished = Buffer.alloc(0);
+  for await (const {buffer, isFirst} of (isCompressed(path) ? decompressedChunksFromEnd : chunksFromEnd)(
+    path,
+  )) {
+    const bytes = Buffer.concat([buffer, unfinished.length < MAX_LINE_BYTES ? unfinished : Buffer.alloc(0)]);
+    const start = isFirst ? 0 : bytes.indexOf(NEWLINE) + 1 || bytes.length;
+    unfinished = bytes.subarray(0, start);
+    yield bytes.toString('utf8', start).split('\n').reverse();
   }
 }
 

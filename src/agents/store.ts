@@ -6,6 +6,7 @@ import {readdir, stat} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import type {Handle} from '../model/handle.js';
 import {expandHome, historiesDir} from '../storage/paths.js';
+import {COMPRESSED_SUFFIX, isCompressed} from './compressed.js';
 import type {Driver} from './driver.js';
 import {readEnd, readStart} from './file-ends.js';
 import type {Agent} from './registry.js';
@@ -80,8 +81,11 @@ async function* walk(
     yield* walk({...found, path: join(found.path, name)}, rest, id);
   else {
     const patterns = matchers(name, id);
+    const entries: string[] = await readdir(found.path).catch(() => []);
     // Last first, which in a store that is filed by date is newest first.
-    for (const entry of (await readdir(found.path).catch(() => [])).sort().reverse()) {
+    for (const entry of entries.sort().reverse()) {
+      // While a transcript is there in both forms, the plain one is the one that its agent adds to.
+      if (isCompressed(entry) && entries.includes(entry.slice(0, -COMPRESSED_SUFFIX.length))) continue;
       const match = patterns.map(pattern => pattern.exec(entry)).find(Boolean);
       if (match) yield* walk({path: join(found.path, entry), id: match[1] ?? found.id}, rest, id);
     }

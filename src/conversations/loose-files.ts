@@ -15,7 +15,7 @@ function filesIn(root: string): string[] {
     try {
       for (const entry of readdirSync(path, {withFileTypes: true})) {
         if (!entry.isDirectory()) {
-          if (entry.name.endsWith('.jsonl')) files.push(join(path, entry.name));
+          if (/\.jsonl(\.zst)?$/.test(entry.name)) files.push(join(path, entry.name));
         } else if (depth < MOST.depth && folders.length < MOST.folders && !SKIPPED.includes(entry.name))
           folders.push({path: join(path, entry.name), depth: depth + 1});
       }

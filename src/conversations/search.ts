@@ -1,5 +1,5 @@
 /** Full-text search: a phrase, in any case, in what was said or what a tool was given or gave back. */
-import {closeSync, openSync, readSync} from 'node:fs';
+import {openTranscript} from '../agents/transcripts/bytes.js';
 import type {Turn} from '../model/turn.js';
 
 const buffer = Buffer.allocUnsafe(1024 * 1024);
@@ -29,16 +29,16 @@ export function patternsOf(query: string): {inText: RegExp; inFile: RegExp} {
 }
 
 export function fileHolds(path: string, pattern: RegExp): boolean {
-  const fd = openSync(path, 'r');
+  const file = openTranscript(path);
   try {
     // Reads overlap by the most that a match can span.
     for (let position = 0; ; position += buffer.length - MAX_WORD_LENGTH * 12) {
-      const length = readSync(fd, buffer, 0, buffer.length, position);
-      if (pattern.test(buffer.toString('latin1', 0, length))) return true;
-      if (length < buffer.length) return false;
+      const bytes = file.read(buffer, position);
+      if (pattern.test(bytes.toString('latin1'))) return true;
+      if (bytes.length < buffer.length) return false;
     }
   } finally {
-    closeSync(fd);
+    file.close();
   }
 }
 

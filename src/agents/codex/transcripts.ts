@@ -4,6 +4,7 @@ import {existsSync, mkdirSync, readdirSync} from 'node:fs';
 import {basename, join} from 'node:path';
 import {Failure} from '../../model/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
+import {COMPRESSED_SUFFIX} from '../compressed.js';
 import type {Place} from '../store.js';
 import {
   fileSources,
@@ -61,7 +62,7 @@ const CAVEAT = 'Codex has no switch for all its tools, so it runs read-only and 
 
 /** A rewound thread's file has a second id after its own. */
 const threadOf = (path: string): string | undefined =>
-  /-([0-9a-f-]{36})(_[^.]*)?\.jsonl$/.exec(basename(path))?.[1];
+  /-([0-9a-f-]{36})(_[^.]*)?\.jsonl(\.zst)?$/.exec(basename(path))?.[1];
 
 function headerOf(path: string): Line['payload'] {
   const [first] = rowsOf<Line>(path);
@@ -72,8 +73,9 @@ function fileNamed(name: string, {home}: Place): string {
   const stores = ['sessions', 'archived_sessions'].map(folder => join(home, folder)).filter(existsSync);
   // A folder of copies need not have the store's shape.
   for (const folder of stores.length > 0 ? stores : [home]) {
-    const found = readdirSync(folder, {recursive: true, encoding: 'utf8'}).find(path =>
-      path.endsWith(`${name}.jsonl`),
+    const paths = readdirSync(folder, {recursive: true, encoding: 'utf8'});
+    const [found] = ['', COMPRESSED_SUFFIX].flatMap(suffix =>
+      paths.filter(path => path.endsWith(`${name}.jsonl${suffix}`)),
     );
     if (found) return join(folder, found);
   }
@@ -212,10 +214,11 @@ async function sourcesIn(place: Place, only?: string): Promise<Source[]> {
   const index = join(place.home, 'session_index.jsonl');
   const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
   const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
-  const sources = await fileSources(place, only, ({path, id}) => threadOf(path) ?? id);
-  return sources
-    .filter(({path}) => path.endsWith('.jsonl'))
-    .map(source => ({...source, title: titles.get(source.id)}));
+  // The store's pattern also matches the temporary files that Codex writes as it compresses one.
+  const sources = await fileSources(place, only, ({path, id}) =>
+    /\.jsonl(\.zst)?$/.test(path) ? (threadOf(path) ?? id) : undefined,
+  );
+  return sources.map(source => ({...source, title: titles.get(source.id)}));
 }
 
 export const transcripts: Transcripts = {
@@ -228,8 +231,12 @@ export const transcripts: Transcripts = {
 
   async subthreads(place) {
     return (await sourcesIn(place)).flatMap(source => {
-      const parent = parentIn(headerOf(source.path));
-      return parent === undefined ? [] : {...source, parent};
+      try {
+        const parent = parentIn(headerOf(source.path));
+        return parent === undefined ? [] : {...source, parent};
+      } catch {
+        return []; // One file that is damaged, or has just been compressed, must not hide the others.
+      }
     });
   },
 

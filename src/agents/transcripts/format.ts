@@ -127,7 +127,7 @@ export function filesUnder(folder: string, since: number): string[] {
 export async function fileSources(
   place: Place,
   only?: string,
-  idOf = (file: {id: string; path: string}): string | Promise<string | undefined> => file.id,
+  idOf = (file: {id: string; path: string}): string | undefined | Promise<string | undefined> => file.id,
 ): Promise<Source[]> {
   const sources = new Map<string, Source>();
   for await (const file of storeFiles(place, only)) {

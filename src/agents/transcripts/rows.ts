@@ -1,6 +1,6 @@
 /** Streams a file of JSON lines in bounded memory. A torn, foreign or giant line costs only itself. */
-import {closeSync, openSync, readSync} from 'node:fs';
 import {parseRecord} from '../file-ends.js';
+import {bytesAt, openTranscript} from './bytes.js';
 import type {Step, TurnEvent} from './format.js';
 
 export interface Row<Record> {
@@ -71,14 +71,14 @@ export function* rowsOf<Record>(
     wanted,
   }: {from?: number; end?: number; wanted?: (offset: number) => boolean} = {},
 ): Generator<Row<Record>> {
-  const fd = openSync(path, 'r');
+  const file = openTranscript(path);
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   let long: LongLine | undefined;
   try {
     for (let position = from, offset = from; ;) {
-      const chunk = buffer.subarray(
-        0,
-        readSync(fd, buffer, 0, Math.max(0, Math.min(CHUNK_BYTES, end - position)), position),
+      const chunk = file.read(
+        buffer.subarray(0, Math.max(0, Math.min(CHUNK_BYTES, end - position))),
+        position,
       );
       const isLast = chunk.length < CHUNK_BYTES;
       let start = 0;
@@ -102,7 +102,7 @@ export function* rowsOf<Record>(
       position += start || chunk.length;
     }
   } finally {
-    closeSync(fd);
+    file.close();
   }
 }
 
@@ -124,13 +124,7 @@ export function* stepsOf<Record>(
 
 /** A row's own bytes and its newline, with each JSON string that is exactly a key of `renames` replaced. */
 export function copyOf({path, offset, length}: Row<unknown>, renames: ReadonlyMap<string, string>): Buffer {
-  const fd = openSync(path, 'r');
-  const bytes = Buffer.allocUnsafe(length);
-  try {
-    readSync(fd, bytes, 0, length, offset);
-  } finally {
-    closeSync(fd);
-  }
+  const bytes = bytesAt(path, offset, length);
   const quoted = (text: string): string => Buffer.from(JSON.stringify(text)).toString('latin1');
   const line = [...renames].reduce(
     (text, [from, to]) => text.replaceAll(quoted(from), () => quoted(to)),

@@ -1,4 +1,4 @@
-import {readlinkSync, rmSync} from 'node:fs';
+import {readFileSync, readlinkSync, rmSync, utimesSync} from 'node:fs';
 import {join} from 'node:path';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
@@ -62,3 +62,37 @@ for (const {setUp, by, typed, args = [], env = {}, prepare, file} of CASES) {
     ]);
   });
 }
+
+test('codex: what it has compressed itself is listed, read through a fork, branched and resumed', async t => {
+  const {box, model, say, status} = await withRealAgents(t, 'codex');
+  const exec = async (...args) => {
+    const {stdout} = await box.exec(['codex', 'exec', '--json', '--skip-git-repo-check', ...args]);
+    return JSON.parse(stdout.split('\n', 1)[0]).thread_id;
+  };
+  const source = await exec('apricot');
+  const fork = await exec('fork', source, 'banana');
+
+  // Codex compresses, as it starts, the files that have not been written to for a week.
+  const rollouts = () => box.files(join(box.home, '.codex/sessions'));
+  for (const path of rollouts()) utimesSync(path, 1, 1);
+  const config = box.path('../.codex/config.toml');
+  box.write(
+    config,
+    readFileSync(config, 'utf8').replace('features = {', '$&local_thread_store_compression = true, '),
+  );
+  await status(await box.run('new-tab', '--agent', 'codex'), 'idle');
+  await until(
+    () => rollouts().every(path => path.endsWith('.jsonl.zst')),
+    () => rollouts().join('\n'),
+  );
+
+  t.deepEqual((await box.json('history', 'apricot')).map(({id}) => id).sort(), [source, fork]);
+  t.like((await box.json('show', fork)).turns, [{prompt: 'apricot'}, {prompt: 'banana'}]);
+  t.is(await box.run('--resume', fork, '--fork', 'cherry'), 'ack: cherry');
+  t.deepEqual(model.turn('cherry'), ['apricot', 'banana', 'cherry']);
+
+  const pane = await box.run('new-tab', '--agent', 'codex', '--', 'resume', fork);
+  t.deepEqual(await say(pane, 'damson'), ['apricot', 'banana', 'damson']);
+  t.like(await box.pane(pane), {conversation: fork, launch: {outcome: 'resumed'}});
+  await until(async () => (await box.json('show', fork)).turns.length === 3);
+});
