@@ -3,6 +3,7 @@
  *
  *   hook.js STATUS|- [KEY=VALUE]   reports the event's conversation and a status, unless the event lacks that value
  *   hook.js turn-start|turn-end    reports that, and prints what the server has to tell the agent
+ *   hook.js turn-fail              reports that an error ended the turn
  *   hook.js tool-start|tool-end    reports that, with the call
  *
  * A prompt that asks for Atlas is handled here, outside the agent's sandbox, and costs no turn.

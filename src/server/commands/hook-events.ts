@@ -2,12 +2,13 @@
 import * as v from 'valibot';
 import {parseRecord} from '../../agents/file-ends.js';
 import {isId} from '../../agents/store.js';
+import {inTurn} from '../../model/status.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {goalOf, turnEnded, turnStarted} from '../goals.js';
 import {type Call, stdinOf} from './call.js';
 import {paneOf} from './targets.js';
 
-const EVENTS = ['turn-start', 'turn-end', 'turn-pause', 'tool-start', 'tool-end'];
+const EVENTS = ['turn-start', 'turn-end', 'turn-pause', 'turn-fail', 'tool-start', 'tool-end'];
 
 const toolCall = v.object({
   id: v.optional(v.string()),
@@ -31,6 +32,10 @@ export async function reportEvent(call: Call<'report'>, event: string): Promise<
   if (event === 'turn-start') {
     await reply(turnStarted(pane));
     await turns.turnStarts(conversation, call.client.gone);
+  } else if (event === 'turn-fail') {
+    await pane.watch?.hook({status: 'error'});
+    // Claude Code does not wait for this hook, so an agent that says it is at work may be in its next turn by now.
+    if (!inTurn(pane.status.current)) await turns.turnEnds(call.client.gone);
   } else if (event.startsWith('tool-')) {
     const parsed = v.safeParse(toolCall, parseRecord(await stdinOf(call)));
     if (!parsed.success) throw usageError('report', `${event} needs the call as JSON on stdin`);
