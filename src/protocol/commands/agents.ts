@@ -9,13 +9,13 @@ export const AGENT_COMMANDS = {
   report: {
     summary: "Tell Reprise a pane's status or conversation",
     details:
-      "For an agent's own hooks. A conversation that is open in another pane is not taken. An event returns once its snapshot is taken, and prints what the agent is to be told. turn-end reads the answer on stdin, and turn-pause is for a turn that leaves work in the background. The tool events read {id, name, paths} as JSON.",
+      "For an agent's own hooks. A conversation that is open in another pane is not taken. An event returns once its snapshot is taken, and prints what the agent is to be told. turn-end reads the answer on stdin, and turn-pause is for a turn that leaves work in the background. turn-fail sets the status to error, and need not wait for its snapshot. The tool events read {id, name, paths} as JSON.",
     options: {
       target,
       status: {value: 'STATUS', summary: 'One of idle, working, blocked, done, error'},
       event: {
         value: 'EVENT',
-        summary: 'One of turn-start, turn-end, turn-pause, tool-start, tool-end',
+        summary: 'One of turn-start, turn-end, turn-pause, turn-fail, tool-start, tool-end',
       },
       conversation: {value: 'ID', summary: 'The conversation that the agent has open'},
     },
