@@ -1,4 +1,5 @@
 /** The two ways in which a program says its status through the terminal. */
+import {printable, shortened} from '../model/printable.js';
 import type {Status} from '../model/status.js';
 import type {Agent} from './registry.js';
 
@@ -6,7 +7,13 @@ export interface StatusReport {
   status: Status;
   /** The report is about this part of the program, such as a subagent, and not the whole. */
   id: string | undefined;
+  /** What it is blocked on, such as `permission` or `question`. */
+  kind: string | undefined;
+  /** In its own words, made safe to show on one line. They may quote a command or a prompt, so they are never stored. */
+  message: string | undefined;
 }
+
+const MAX_LENGTH = {kind: 40, message: 200};
 
 const STATES = new Map<string, Status>([
   ['idle', 'idle'],
@@ -17,11 +24,25 @@ const STATES = new Map<string, Status>([
   ['clear', 'unknown'],
 ]);
 
+const shown = (text: string, most: number): string | undefined =>
+  shortened(printable(text).trim(), most) || undefined;
+
+/** Node would skip what is not base64, and make nonsense of the rest. */
+const decoded = (text: string): string =>
+  /^[\w+/-]*$/.test(text) ? Buffer.from(text, 'base64').toString() : '';
+
 /** OSC 7501: `state=working:app=name[:id=…][:kind=…][:msg=BASE64]`. Undefined if it is malformed. */
 export function parseStatusReport(body: string): StatusReport | undefined {
   const fields = new Map(body.split(':').map(field => field.split('=', 2) as [string, string | undefined]));
   const status = STATES.get(fields.get('state') ?? '');
-  return status && {status, id: fields.get('id')};
+  return (
+    status && {
+      status,
+      id: fields.get('id'),
+      kind: shown(fields.get('kind') ?? '', MAX_LENGTH.kind),
+      message: shown(decoded(fields.get('msg') ?? ''), MAX_LENGTH.message),
+    }
+  );
 }
 
 export function statusInTitle(agent: Agent, title: string): Status | undefined {

@@ -21,6 +21,7 @@ function paneListing(pane: Pane): PaneListing {
     cwd: record.cwd,
     pid: pane.program?.pid ?? null,
     status: pane.status.current,
+    detail: pane.status.detail ?? null,
     unseen: pane.attention.unseen,
     conversation: record.handle?.id ?? null,
     launch: pane.launcher.launch,

@@ -47,7 +47,8 @@ export class Attention {
     if (status === 'blocked') this.#blockedAt = performance.now();
     if (status === 'working') this.unseenSince = undefined;
     const news = STATUS_NEWS[status];
-    if (news) this.call(news);
+    const {detail} = this.pane.status;
+    if (news) this.call(detail === undefined ? news : `${news} (${detail})`);
   }
 
   bell(): void {

@@ -85,6 +85,7 @@ export function describePane(pane: Pane): [string, string][] {
         ? `${pane.status.current === 'unknown' ? 'running' : pane.status.current}, process ${program.pid}`
         : pane.status.current,
     ],
+    ['Detail', pane.status.detail],
     ['Launch', badgeOf(pane)?.detail],
     ['Conversation', record.handle?.id],
     ['Set aside', record.aside && `${agentName(record.aside.agent)} conversation ${record.aside.id}`],

@@ -2,6 +2,7 @@
  * A pane's status, and waiting for one. After a prompt is submitted, the status from before it is
  * stale: it counts again only if the agent lets a while pass without starting a turn.
  */
+import type {StatusReport} from '../../agents/status-report.js';
 import type {Status} from '../../model/status.js';
 
 const TURN_START_MS = 3000;
@@ -12,10 +13,17 @@ export class PaneStatus {
   #current: Status = 'starting';
   /** Set while the status is stale. `queued` means that the prompt came in the middle of a turn. */
   #submitted: {timer: NodeJS.Timeout; queued: boolean} | undefined;
+  /** The last report's words, which hold for as long as its status does. */
+  #said: {status: Status; detail: string | undefined} | undefined;
   readonly #watchers = new Set<(ended: boolean) => void>();
 
   get current(): Status {
     return this.#current;
+  }
+
+  /** What the program is blocked on, or why it failed, if it has said. It is kept only in memory. */
+  get detail(): string | undefined {
+    return this.#said?.status === this.#current ? this.#said.detail : undefined;
   }
 
   /** A prompt was submitted, and the agent has yet to act on it. */
@@ -23,9 +31,16 @@ export class PaneStatus {
     return this.#submitted !== undefined;
   }
 
+  /** Call it before the report's status is set, so that whoever hears of the change finds the detail too. */
+  describe({status, kind, message}: Pick<StatusReport, 'status'> & Partial<StatusReport>): void {
+    const words = status === 'blocked' || status === 'error' ? [kind, message] : [];
+    this.#said = {status, detail: words.filter(Boolean).join(': ') || undefined};
+  }
+
   set(status: Status): void {
     const previous = this.#current;
     if (status === previous) return;
+    if (status !== this.#said?.status) this.#said = undefined;
     this.#current = status;
     const submitted = this.#submitted;
     if (previous === 'starting') submitted?.timer.refresh();

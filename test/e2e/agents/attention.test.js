@@ -1,5 +1,6 @@
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import test from '../../support/serial.js';
+import {until} from '../../support/until.js';
 
 const notifications = ({raw}) =>
   raw
@@ -66,6 +67,49 @@ test('once an agent has sent OSC 7501, its hooks, title and subagents do not cha
   await box.enter(pane, `${lines.join('; ')}; echo $((6 * 7))`);
   await box.captured(pane, /42$/m);
   t.is((await box.pane(pane)).status, 'error');
+});
+
+test('what a blocked agent asks is in its notification, its listing and its info, and on no disk', async t => {
+  const box = puppetBox(t);
+  const pane = await box.open('puppet');
+  await box.run('new-tab');
+  const terminal = await box.attach();
+  const report = (fields, text) => osc(`7501;${fields}:msg=${Buffer.from(text).toString('base64')}`);
+  t.is((await box.pane(pane)).detail, null);
+
+  await box.enter(pane, report('state=blocked:kind=permission', 'Run\n`make quince`?\x07'));
+  const detail = 'permission: Run `make quince`?';
+  t.like(await box.reaches(pane, 'blocked'), {detail});
+  await terminal.until(() => notifications(terminal).some(text => text.endsWith(`needs you (${detail})`)));
+  t.regex(await box.run('info', '-t', pane), /^Detail +permission: Run `make quince`\?$/m);
+  await box.run('restart');
+  t.like(await box.pane(pane), {status: 'blocked', detail});
+  t.deepEqual(box.filesHolding('make quince'), []);
+
+  await box.enter(
+    pane,
+    `${report('state=blocked:id=sub', 'not mine')}; ${osc('7501;state=blocked:kind=question')}`,
+  );
+  await box.listed(pane, ({detail}) => detail === 'question');
+  await box.enter(pane, report('state=working', 'Compiling'));
+  t.like(await box.reaches(pane, 'working'), {detail: null});
+});
+
+test('a detail does not come back with a later status that says none', async t => {
+  const box = new AgentSandbox(t);
+  const pane = await box.run('new-tab');
+  await box.enter(pane, osc('7501;state=blocked:kind=question'));
+  t.like(await box.reaches(pane, 'blocked'), {detail: 'question'});
+  for (const status of ['working', 'blocked']) await box.run('report', '-t', pane, '--status', status);
+  t.like(await box.pane(pane), {status: 'blocked', detail: null});
+});
+
+test('a turn that fails is an error and has its closing checkpoint, though no status showed it begin', async t => {
+  const box = puppetBox(t);
+  const pane = await box.open('puppet');
+  for (const event of ['turn-start', 'turn-fail']) await box.run('report', '-t', pane, '--event', event);
+  t.like(await box.pane(pane), {status: 'error'});
+  await until(async () => (await box.json('checkpoints', '-t', pane)).some(({when}) => when === 'after'));
 });
 
 test('the tree shows the most urgent status of each tab and workspace', async t => {
