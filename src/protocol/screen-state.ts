@@ -53,6 +53,8 @@ export interface PaneListing {
   cwd: string;
   pid: number | null;
   status: Status;
+  /** What it is blocked on, or why it failed, if it has said. */
+  detail: string | null;
   unseen: boolean;
   conversation: string | null;
   launch: Launch;

@@ -195,6 +195,7 @@ export class Pane {
   }
 
   #reported(report: StatusReport | undefined): void {
+    if (report && report.id === undefined) this.status.describe(report);
     if (report && this.watch) this.watch.statusReport(report);
     else if (report && report.id === undefined) this.setStatus(report.status);
   }

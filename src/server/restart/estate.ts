@@ -37,6 +37,7 @@ interface LivePane {
   title: string;
   idle: boolean;
   status: Status;
+  detail?: string;
   stale: boolean;
   unseen: boolean;
   draft: string;
@@ -82,6 +83,7 @@ function livePane(pane: Pane): LivePane {
     launcher: {launch, holdsHandle: pane.binding.isOpen, returned},
     setup: pane.setup.handOver(),
     status: status.current,
+    detail: status.detail,
     stale: status.stale,
     unseen: pane.attention.unseen,
     draft: input.draft,
@@ -152,6 +154,7 @@ function adoptPane(workspace: Workspace, live: LivePane, run: AgentRun | undefin
   pane.setup.inherit(live.setup ?? {setup: undefined, env: program?.host && run?.place.env});
   pane.output.inherit(output);
   if (program) pane.launcher.inherit({...program, run});
+  pane.status.describe({status: live.status, message: live.detail});
   pane.status.set(live.status);
   if (live.stale) pane.status.submitted();
   pane.attention.unseenSince = live.unseen ? performance.now() : undefined;
