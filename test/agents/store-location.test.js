@@ -58,6 +58,7 @@ const STORES = [
     `shop/.qwen/${QWEN}`,
     {'shop/.qwen/settings.json': `// Mine.\n${JSON.stringify(qwenSetting('.qwen'))}`},
   ],
+  ['COPILOT_HOME=~/b copilot --config-dir ~/a', `a/session-state/${ID}/events.jsonl`],
   ['CURSOR_CONFIG_DIR=~/a XDG_CONFIG_HOME=~/b cursor', `a/${CURSOR}`],
   ['XDG_CONFIG_HOME=~/b cursor', `b/cursor/${CURSOR}`],
   ['XDG_CONFIG_HOME=~/b cursor', `.cursor/${CURSOR}`],

@@ -13,7 +13,8 @@ function asAnotherChannel(box) {
 
 /** `file` is part of the path, from the home folder, of a file that the conversation is then in. */
 const CASES = [
-  {setUp: 'pi', by: 'a flag', typed: 'pi --session-dir ~/moved', file: 'moved/'},
+  {setUp: 'pi', by: 'a flag', args: ['--session-dir', '../moved'], file: 'moved/'},
+  {setUp: 'pi', by: 'a variable in a shell', typed: 'PI_CODING_AGENT_SESSION_DIR=~/moved pi', file: 'moved/'},
   {
     setUp: 'pi',
     by: "the project's settings",

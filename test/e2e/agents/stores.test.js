@@ -1,5 +1,6 @@
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import test from '../../support/serial.js';
+import {writeLines} from '../../support/transcripts.js';
 
 /** A value that starts with `~` is a path in the sandbox's home. */
 const CASES = [
@@ -47,4 +48,22 @@ test('a variable that is set only at the revival does not move the store from un
   await box.say(pane, 'apple');
   await box.crashAndRevive(() => (box.env.CLINE_DIR = `${box.home}/moved`));
   t.is(await box.say(pane, 'again'), 'apple, again');
+});
+
+test("history and Atlas list the store that another project's settings name, once though two homes share it", async t => {
+  const box = new AgentSandbox(t);
+  box.install('pi', '#!/bin/sh\necho 1.10.0 stand-in\n[ "$1" = --version ] || exec cat\n');
+  box.write('.pi/settings.json', JSON.stringify({sessionDir: '~/moved'}));
+  writeLines(`${box.home}/moved/t_abc.jsonl`, [
+    {type: 'session', id: 'abc', cwd: box.project},
+    {type: 'message', id: '1', parentId: null, message: {role: 'user', content: 'apple'}},
+  ]);
+  await box.run('new-tab');
+  t.like(await box.json('history', '--all', {cwd: box.home}), [{id: 'abc', agent: 'pi'}]);
+  t.like(JSON.parse(await box.run('atlas', 'list', '--json')), [{id: 'abc'}]);
+  const sources = JSON.parse(await box.run('atlas', 'sources', '--json'));
+  t.is(sources.find(({id}) => id === 'pi').path, `${box.home}/moved`);
+
+  await box.open('pi', '--', '--session', 'abc', {env: {PI_CODING_AGENT_DIR: `${box.home}/work`}});
+  t.is((await box.json('history')).length, 1);
 });
