@@ -33,7 +33,7 @@ export function headOf(canvas: Canvas): SavedHead {
 export class CanvasFile {
   /** What the user should be told about the last load. */
   damage: string | undefined;
-  readonly path: string;
+  path: string;
   /** Undefined while the file cannot be appended to. */
   #saved: {nodes: Map<string, CanvasNode>; history: Canvas['history']; head: string} | undefined;
   /** Of the file, and of the records in it that are up to date. */
@@ -94,6 +94,11 @@ export class CanvasFile {
     makePrivateFolder(dirname(this.path));
     await (before ? this.#append(lines) : writeDurably(this.path, lines));
     this.#saved = now;
+  }
+
+  /** The next save writes it whole, in that folder. None may be under way. */
+  startAfresh(folder: string): void {
+    [this.path, this.#saved] = [join(folder, this.id), undefined];
   }
 
   remove(): Promise<void> {

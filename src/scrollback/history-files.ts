@@ -10,7 +10,9 @@
 import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
+import {codeOf} from '../model/failure.js';
 import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
+import {Inventory, isGone} from '../storage/inventory.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
 import type {Sealer} from '../storage/sealed.js';
 import type {Run} from './batch.js';
@@ -18,7 +20,7 @@ import type {Tail} from './tail.js';
 
 const LENGTH_BYTES = 4;
 /** Each step of a save waits for a turn of the event loop, and those are long in a flood. This spares the step of syncing. */
-const APPEND_DURABLY = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_DSYNC;
+const APPEND_DURABLY = constants.O_WRONLY | constants.O_APPEND | constants.O_DSYNC;
 
 export const scrollbackFolder = (dataDir: string): string => join(dataDir, 'scrollback');
 
@@ -31,7 +33,8 @@ export function entriesOf(folder: string): string[] {
 }
 
 export class HistoryFiles {
-  readonly #folder: string;
+  #folder: string;
+  readonly #inventory: Inventory;
   #isFolderNew = false;
 
   constructor(
@@ -40,6 +43,30 @@ export class HistoryFiles {
     private readonly sealer: Sealer,
   ) {
     this.#folder = join(paneFolder(dataDir, pane), sealer.keyId);
+    this.#inventory = new Inventory(() => this.#folder, /^(\d+\.seg|tail)$/);
+  }
+
+  get areMissing(): boolean {
+    return this.#inventory.missing().length > 0;
+  }
+
+  /** Cheap enough to ask before every save. */
+  get isTailMissing(): boolean {
+    return this.#inventory.has('tail') && isGone(join(this.#folder, 'tail'));
+  }
+
+  /** Returns the segments that something else has deleted. They can be written anew from then on. */
+  takeMissing(): number[] {
+    return this.#inventory.takeMissing().flatMap(name => (name === 'tail' ? [] : parseInt(name, 10)));
+  }
+
+  /** Call before deleting the folder. */
+  forgetAll(): void {
+    this.#inventory.forgetAll();
+  }
+
+  moveTo(dataDir: string): void {
+    this.#folder = join(paneFolder(dataDir, this.pane), this.sealer.keyId);
   }
 
   segments(): {first: number; bytes: number}[] {
@@ -92,7 +119,11 @@ export class HistoryFiles {
       return [length, record];
     });
     this.#makeFolder();
-    const file = await open(join(this.#folder, `${segment}.seg`), APPEND_DURABLY, FILE_MODE);
+    const name = `${segment}.seg`;
+    // Making a deleted segment again would hide that its earlier lines are gone.
+    const flags = APPEND_DURABLY | (this.#inventory.has(name) ? 0 : constants.O_CREAT);
+    const file = await open(join(this.#folder, name), flags, FILE_MODE);
+    this.#inventory.add(name);
     try {
       await file.appendFile(Buffer.concat(records));
       return fstatSync(file.fd).size;
@@ -106,6 +137,7 @@ export class HistoryFiles {
     const record = this.sealer.seal(JSON.stringify(tail), `${this.pane} tail`);
     this.#makeFolder();
     await writeDurably(join(this.#folder, 'tail'), record);
+    this.#inventory.add('tail');
     // Last, since only a power cut needs it, and a pane's first output would wait for it.
     if (this.#isFolderNew) {
       const pane = dirname(this.#folder);
@@ -116,6 +148,7 @@ export class HistoryFiles {
   }
 
   async removeSegment(first: number): Promise<void> {
+    this.#inventory.forget(`${first}.seg`);
     await rm(join(this.#folder, `${first}.seg`), {force: true});
   }
 
@@ -124,8 +157,9 @@ export class HistoryFiles {
     await removeDrafts(join(this.#folder, 'tail'));
   }
 
+  /** One that had files is being deleted, and is not made again behind the back of whoever does that. */
   #makeFolder(): void {
-    if (existsSync(this.#folder)) return;
+    if (!this.#inventory.isEmpty || existsSync(this.#folder)) return;
     makePrivateFolder(this.#folder);
     this.#isFolderNew = true;
   }
@@ -133,8 +167,10 @@ export class HistoryFiles {
   #read(name: string): Buffer | undefined {
     try {
       return readFileSync(join(this.#folder, name));
-    } catch {
-      // Lines that cannot be read show as a gap, whatever the cause.
+    } catch (error) {
+      // Taking the file for empty would lose its lines at the next save.
+      if (['EMFILE', 'ENFILE'].includes(codeOf(error) ?? '')) throw error;
+      // Lines that cannot be read for any other cause show as a gap.
       return undefined;
     }
   }

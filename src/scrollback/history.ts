@@ -168,7 +168,13 @@ export class History {
     const segment = this.#segments[index];
     if (!segment) return '';
     const end = this.#segments[index + 1]?.first ?? this.#end - this.#batch.count;
-    const found = this.#read(segment);
+    let found: (Styled | undefined)[];
+    try {
+      found = this.#read(segment);
+    } catch {
+      // The server is out of descriptors. The gap is not cached, so the lines show once it has some.
+      return number === segment.first ? GAP : CONTINUES;
+    }
     // One marker stands for each stretch of lost lines.
     const lines = Array.from(
       {length: end - segment.first},
@@ -202,6 +208,32 @@ export class History {
       segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
       segment.onDisk = false;
     }
+    this.files?.forgetAll();
+  }
+
+  /**
+   * Gives up the segments whose files something else has deleted, but for what is still in memory, which the next
+   * save writes. Returns whether any line is lost.
+   */
+  dropMissing(): boolean {
+    const missing = new Set(this.files?.takeMissing());
+    const deleted = this.#segments.filter(({first, onDisk}) => onDisk && missing.has(first));
+    if (deleted.length === 0) return false;
+    let isAnyLost = false;
+    for (const segment of deleted) {
+      const cached = this.#cache.get(segment);
+      if (cached && !cached.includes(GAP))
+        segment.unsaved = [{first: segment.first, lines: Buffer.from(cached.join('\n'))}];
+      else isAnyLost = true;
+      const bytes = segment.unsaved.reduce((sum, {lines}) => sum + lines.length + 1, 0);
+      this.#bytes += bytes - segment.bytes;
+      Object.assign(segment, {bytes, onDisk: false, first: segment.unsaved[0]?.first ?? segment.first});
+    }
+    // The segment before a lost one shows the gap.
+    this.#segments = this.#segments.filter(({onDisk, unsaved}) => onDisk || unsaved.length > 0);
+    this.#cache.clear();
+    this.#closeSegment();
+    return isAnyLost;
   }
 
   /**

@@ -1,5 +1,11 @@
 /** The server's stderr is `server.log`. It is not encrypted, so it gets faults only, never what a pane showed. */
+import {closeSync, openSync, writeSync} from 'node:fs';
 import {Failure} from '../model/failure.js';
+import {isGone} from '../storage/inventory.js';
+import {FILE_MODE} from '../storage/paths.js';
+
+/** Takes the place of stderr, which Node cannot point at another file. */
+let file: {path: string; fd: number} | undefined;
 
 /** A parser's message quotes its input, as does Node's for a wrong argument. */
 const mayQuote = (error: Error): boolean =>
@@ -16,5 +22,22 @@ function describe(error: Error): string {
 }
 
 export function log(fault: unknown): void {
-  console.error(`${new Date().toISOString()} ${fault instanceof Error ? describe(fault) : String(fault)}`);
+  const line = `${new Date().toISOString()} ${fault instanceof Error ? describe(fault) : String(fault)}`;
+  try {
+    if (file) writeSync(file.fd, `${line}\n`);
+    else console.error(line);
+  } catch {
+    // On a full disk there is nowhere to say so.
+  }
+}
+
+export const isLogGone = (): boolean => file !== undefined && isGone(file.path);
+
+export function reopenLog(path: string): void {
+  if (file) closeSync(file.fd);
+  try {
+    file = {path, fd: openSync(path, 'a', FILE_MODE)};
+  } catch {
+    file = undefined;
+  }
 }

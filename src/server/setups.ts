@@ -13,6 +13,7 @@ import {optionsOf, type Setup, withChange} from '../agents/setup.js';
 import type {Place} from '../agents/store.js';
 import {isWithin} from '../checkpoints/names.js';
 import {writeDurably} from '../storage/durable-file.js';
+import {Inventory, isGone} from '../storage/inventory.js';
 import {makePrivateFolder, shortHash} from '../storage/paths.js';
 import {isFolder} from '../storage/project.js';
 import {type StoredSetup, storedSetupSchema} from '../workspace/records.js';
@@ -29,6 +30,9 @@ export interface Reader {
 /** With no key, fingerprints still tell two values apart for as long as this server runs. */
 const PASSING_SECRET = randomBytes(32);
 
+const RETRY_MS = 2000;
+
+const nameOf = (label: string): string => `${shortHash(label)}.json`;
 const labelOf = ({agent, id}: ConversationKey): string => `conversation ${agent} ${id}`;
 
 export function sealSetup(store: Store, label: string, setup: Setup): StoredSetup {
@@ -52,14 +56,16 @@ export function openSetup(store: Store, label: string, {cwd, words, setup}: Stor
 }
 
 export class Setups {
-  readonly #folder: string;
+  readonly files: Inventory;
+  /** The latest of each that this server has saved, by label, for when its file is deleted. */
+  readonly #latest = new Map<string, Setup>();
   /** What has yet to reach the disk, by label. One that could not be written stays here. */
   readonly #unsaved = new Map<string, Setup>();
   #saving: Promise<void> = Promise.resolve();
   #writes = 0;
 
   constructor(private readonly store: Store) {
-    this.#folder = join(store.dataDir, 'setups');
+    this.files = new Inventory(() => this.#folder, /^[0-9a-f]+\.json$/);
   }
 
   /** Resolves once every write that was begun has ended. */
@@ -73,20 +79,15 @@ export class Setups {
 
   /** A setup that lacks its options is not saved, since the file may have them under a key that will be back. */
   save(key: ConversationKey, setup: Setup): Promise<void> {
-    if (setup.locked) return this.#saving;
-    const label = labelOf(key);
-    this.#unsaved.set(label, setup);
-    const write = async (): Promise<void> => {
-      if (this.#unsaved.get(label) !== setup) return;
-      makePrivateFolder(this.#folder);
-      await writeDurably(this.#fileOf(label), JSON.stringify(sealSetup(this.store, label, setup)));
-      if (this.#unsaved.get(label) === setup && this.store.sealer) this.#unsaved.delete(label);
-    };
-    this.#writes++;
-    return (this.#saving = this.#saving
-      .then(write)
-      .catch(log)
-      .finally(() => this.#writes--));
+    return setup.locked ? this.#saving : this.#save(labelOf(key), setup);
+  }
+
+  /** Writes again those whose files were deleted. Returns how many of them it does not have. */
+  saveAgain(): number {
+    const missing = new Set(this.files.takeMissing());
+    for (const [label, setup] of this.#latest)
+      if (missing.delete(nameOf(label))) void this.#save(label, setup);
+    return missing.size;
   }
 
   /**
@@ -124,11 +125,38 @@ export class Setups {
     );
   }
 
+  get #folder(): string {
+    return join(this.store.dataDir, 'setups');
+  }
+
+  /** A write that fails is tried again until it works, and is logged once. */
+  #save(label: string, setup: Setup, {isRetry = false} = {}): Promise<void> {
+    for (const setups of [this.#unsaved, this.#latest]) setups.set(label, setup);
+    const isWanted = (): boolean => this.#unsaved.get(label) === setup;
+    const write = async (): Promise<void> => {
+      if (!isWanted()) return;
+      await this.store.beforeWriting(!this.files.isEmpty && isGone(this.#folder));
+      makePrivateFolder(this.#folder);
+      await writeDurably(this.#fileOf(label), JSON.stringify(sealSetup(this.store, label, setup)));
+      this.files.add(nameOf(label));
+      if (isWanted() && this.store.sealer) this.#unsaved.delete(label);
+    };
+    const retry = (error: unknown): void => {
+      if (!isRetry) log(error);
+      setTimeout(() => void (isWanted() && this.#save(label, setup, {isRetry: true})), RETRY_MS).unref();
+    };
+    this.#writes++;
+    return (this.#saving = this.#saving
+      .then(write)
+      .catch(retry)
+      .finally(() => this.#writes--));
+  }
+
   async #stored(key: ConversationKey): Promise<Setup | undefined> {
     const label = labelOf(key);
     const text = await readFile(this.#fileOf(label), 'utf8').catch(() => '');
     // Asked after the reading, since a save may have begun meanwhile.
-    const unsaved = this.#unsaved.get(label);
+    const unsaved = this.#unsaved.get(label) ?? (text ? undefined : this.#latest.get(label));
     if (unsaved) return unsaved;
     const parsed = v.safeParse(storedSetupSchema, parseRecord(text));
     return parsed.success ? openSetup(this.store, label, parsed.output) : undefined;
@@ -153,6 +181,6 @@ export class Setups {
   }
 
   #fileOf(label: string): string {
-    return join(this.#folder, `${shortHash(label)}.json`);
+    return join(this.#folder, nameOf(label));
   }
 }

@@ -5,6 +5,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
 import {Document} from '../storage/document.js';
+import {Inventory} from '../storage/inventory.js';
 import {stateFile} from '../storage/paths.js';
 import {isKeyId, type Sealer} from '../storage/sealed.js';
 import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '../workspace/records.js';
@@ -28,11 +29,22 @@ export interface Reporter {
   withdraw(beginning: string): void;
 }
 
+export type SavedState = Awaited<ReturnType<Document<State>['compare']>>;
+
 export const STATE_UNSAVED = 'Workspaces cannot be saved';
 
 export class Store {
   /** Absent until a workspace opens, and if the key cannot be had. */
   sealer: Sealer | undefined;
+  /** The key file is known to have held the sealer's secret. */
+  hasKeyFile = false;
+  /**
+   * Every write to the data folder waits for this, and says whether its own files were deleted. It rejects if the
+   * folder is no longer this server's to write.
+   */
+  beforeWriting: (isMissing: boolean) => Promise<void> = () => Promise.resolve();
+  /** The panes' folders. */
+  readonly scrollback: Inventory;
   /** Counts changes, so that a command can tell whether it made any. */
   changes = 0;
   #saving: Promise<void> | undefined;
@@ -41,10 +53,11 @@ export class Store {
   #retry: NodeJS.Timeout | undefined;
 
   private constructor(
-    readonly dataDir: string,
+    public dataDir: string,
     private readonly document: Document<State>,
     private readonly reporter: Reporter,
   ) {
+    this.scrollback = new Inventory(() => scrollbackFolder(this.dataDir), /^\d+$/);
     // After a fall back to the previous save, the newest panes are known only by their scrollback.
     const used = this.panesWithScrollback.map(id => Number(id.slice(1)));
     this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
@@ -71,6 +84,10 @@ export class Store {
 
   get isSaving(): boolean {
     return this.#saving !== undefined;
+  }
+
+  get isStateMissing(): boolean {
+    return this.document.isMissing;
   }
 
   get panesWithScrollback(): string[] {
@@ -131,6 +148,21 @@ export class Store {
     await this.#saving;
   }
 
+  savedState(): Promise<SavedState> {
+    return this.document.compare();
+  }
+
+  /** For when its file may have been deleted. */
+  saveAgain(): Promise<void> {
+    this.document.forgetFile();
+    return this.flush();
+  }
+
+  moveTo(dataDir: string): void {
+    this.dataDir = dataDir;
+    this.document.moveTo(stateFile(dataDir));
+  }
+
   /** Lets the screen show only what is already safe, unless the disk is slow. */
   async savedBriefly(): Promise<void> {
     if (this.#saving) await Promise.race([this.#saving, delay(BRIEFLY_MS)]);
@@ -174,6 +206,8 @@ export class Store {
 
   /** One pane's, or all. */
   removeScrollback(pane?: string): void {
+    if (pane) this.scrollback.forget(pane.slice(1));
+    else this.scrollback.forgetAll();
     rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {
       recursive: true,
       force: true,
@@ -192,10 +226,19 @@ export class Store {
     }
   }
 
+  async #write(): Promise<void> {
+    await this.beforeWriting(this.isStateMissing);
+    await this.document.save().catch(async (error: unknown) => {
+      // A deletion in the middle of a write is no failure of the disk.
+      if (codeOf(error) !== 'ENOENT') throw error;
+      await this.beforeWriting(true);
+      await this.document.save();
+    });
+  }
+
   #save(): void {
     clearTimeout(this.#retry);
-    const saving = this.document
-      .save()
+    const saving = this.#write()
       .then(
         () => {
           this.#failure = undefined;

@@ -6,6 +6,7 @@ import {readFile, rename} from 'node:fs/promises';
 import {type Adapter, Low} from 'lowdb';
 import {codeOf, Failure} from '../model/failure.js';
 import {removeDrafts, writeDurably} from './durable-file.js';
+import {isGone} from './inventory.js';
 
 export interface DocumentFormat<T> {
   version: number;
@@ -23,9 +24,18 @@ class DurableAdapter<T> implements Adapter<T> {
   #known: {text: string; file: string} | undefined;
 
   constructor(
-    readonly path: string,
+    public path: string,
     readonly format: DocumentFormat<T>,
   ) {}
+
+  /** The file as last read or written. */
+  get knownFile(): string | undefined {
+    return this.#known?.file;
+  }
+
+  forgetFile(): void {
+    this.#known = undefined;
+  }
 
   async read(): Promise<T | null> {
     const current = await this.#readGeneration(this.path);
@@ -82,6 +92,7 @@ export class Document<T> {
 
   private constructor(
     private readonly low: Low<T>,
+    private readonly adapter: DurableAdapter<T>,
     readonly damage: string | undefined,
   ) {}
 
@@ -90,7 +101,7 @@ export class Document<T> {
     const low = new Low(adapter, format.empty());
     await low.read();
     await removeDrafts(path);
-    return new Document(low, adapter.damage);
+    return new Document(low, adapter, adapter.damage);
   }
 
   get data(): T {
@@ -99,6 +110,29 @@ export class Document<T> {
 
   get isSaving(): boolean {
     return this.#saves > 0;
+  }
+
+  /** It had a file, which is gone. One that is being saved has none between its two renames. */
+  get isMissing(): boolean {
+    return !this.isSaving && this.adapter.knownFile !== undefined && isGone(this.adapter.path);
+  }
+
+  /** Whose the file is, once the saves under way have ended. */
+  async compare(): Promise<'ours' | 'other' | 'missing'> {
+    await this.#running;
+    const {path, knownFile} = this.adapter;
+    if (isGone(path)) return 'missing';
+    return (await readFile(path, 'utf8')) === knownFile ? 'ours' : 'other';
+  }
+
+  /** It counts as missing no more, and the next save writes it. */
+  forgetFile(): void {
+    this.adapter.forgetFile();
+  }
+
+  /** Later saves go there. */
+  moveTo(path: string): void {
+    this.adapter.path = path;
   }
 
   /** Resolves once every change made before the call is on disk. Calls that overlap share a write. */

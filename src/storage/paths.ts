@@ -1,5 +1,5 @@
 import {createHash} from 'node:crypto';
-import {existsSync, lstatSync, mkdirSync, realpathSync} from 'node:fs';
+import {existsSync, lstatSync, mkdirSync, readdirSync, realpathSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {basename, dirname, isAbsolute, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
@@ -42,6 +42,19 @@ export const worktreesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.loca
 export const historiesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'histories');
 export const stateFile = (dataDir: string): string => join(dataDir, 'workspaces.json');
 export const logFile = (dataDir: string): string => join(dataDir, 'server.log');
+/** Where this server goes on once another has taken its data folder. */
+export const rescuedFolder = (dataDir: string): string => join(dataDir, `rescued-${process.pid}`);
+/** Where what was put in the place of a running server's files is kept. */
+export const replacedFolder = (dataDir: string): string => join(dataDir, `replaced-${Date.now()}`);
+
+/** The data folders of either kind inside a data folder. None, if it cannot be read. */
+export function innerFolders(dataDir: string, kind: 'rescued' | 'replaced'): string[] {
+  try {
+    return readdirSync(dataDir).flatMap(name => (name.startsWith(`${kind}-`) ? join(dataDir, name) : []));
+  } catch {
+    return [];
+  }
+}
 
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, {recursive: true, mode: FOLDER_MODE});

@@ -8,10 +8,11 @@
  * The files are symbolic links, which appear whole and need no content written. If the data folder
  * takes none, because it is full or read-only, a spare folder beside the socket serves instead.
  */
-import {readdirSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
+import {lstatSync, readdirSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
 import {utimes} from 'node:fs/promises';
 import {join} from 'node:path';
 import {codeOf} from '../model/failure.js';
+import {isGone} from './inventory.js';
 import {BEAT_MS, type Holder, holderOf, inodeOf, noteFile, servedFolder, writeNote} from './lock-holder.js';
 import {makePrivateFolder, socketPath} from './paths.js';
 import {processIdentity} from '../platform/process-identity.js';
@@ -23,6 +24,14 @@ export interface Taking {
   silent?: string;
   /** Called if this process was frozen for so long that another took it for dead, and took the lock. */
   lost?: () => void;
+}
+
+export interface Lock {
+  /** Whether its files are the very ones that this process made. Those of a copy or of another server are not. */
+  standing(): 'held' | 'gone' | 'replaced';
+  /** Takes a lock in this one's place. Undefined if another server has it. */
+  takeAgain(dataDir: string): Lock | undefined;
+  release(): void;
 }
 
 /** The data folder cannot be written, for now or for good. */
@@ -75,11 +84,49 @@ function keepBeating(folder: string, generation: number, lost: Taking['lost']): 
   return () => clearInterval(timer);
 }
 
+/** A deleted file's inode is soon used again, so the time counts too. Undefined if it cannot be looked at. */
+function stampOf(path: string): string | undefined {
+  try {
+    const {ino, ctimeMs} = lstatSync(path);
+    return `${ino} ${ctimeMs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+function heldLock(folder: string, generation: number, claim: string, lost: Taking['lost']): Lock {
+  const link = join(folder, String(generation));
+  const [stamp, hadNote] = [stampOf(link), !isGone(noteFile(folder))];
+  const stopBeating = keepBeating(folder, generation, lost);
+  const release = (): void => {
+    stopBeating();
+    try {
+      // In a folder that was made anew, this would free another server's lock.
+      if (stampOf(link) === stamp) symlinkSync('free', join(folder, String(generation + 1)));
+    } catch {
+      // The end of this process frees the lock too.
+    }
+  };
+  return {
+    release,
+    standing() {
+      if ((stampOf(link) ?? stamp) !== stamp) return 'replaced';
+      if (isGone(link)) return claimIn(folder) === undefined ? 'gone' : 'replaced';
+      return hadNote && isGone(noteFile(folder)) ? 'gone' : 'held';
+    },
+    takeAgain(dataDir) {
+      const lock = takeLock(dataDir, {silent: claim, lost});
+      if (lock) release();
+      return lock;
+    },
+  };
+}
+
 function takeIn(
   [folder, other]: [string, string],
   dataDir: string,
   {despite, silent, lost}: Taking,
-): (() => void) | undefined {
+): Lock | undefined {
   const isHeld = (at: string): boolean => {
     const claim = holderIn(at, dataDir)?.claim;
     return claim !== undefined && claim !== silent && parseInt(claim, 10) !== despite;
@@ -96,23 +143,15 @@ function takeIn(
   }
   if (highest(folder) !== generation) return undefined;
   writeNote(folder, claim, dataDir);
-  const stopBeating = keepBeating(folder, generation, lost);
-  const release = (): void => {
-    stopBeating();
-    try {
-      symlinkSync('free', join(folder, String(generation + 1)));
-    } catch {
-      // The end of this process frees the lock too.
-    }
-  };
+  const lock = heldLock(folder, generation, claim, lost);
   // Looking only now, two servers in different folders cannot both miss the other.
   if (isHeld(other)) {
-    release();
+    lock.release();
     return undefined;
   }
   for (const old of generations(folder))
     if (old < generation) rmSync(join(folder, String(old)), {force: true});
-  return release;
+  return lock;
 }
 
 /** The server of a data folder, unless it has surely ended. */
@@ -124,8 +163,8 @@ export function findHolder(dataDir: string): Holder | undefined {
 /** The pid of the server for a data folder, if it is seen to be alive. */
 export const lockHolder = (dataDir: string): number | undefined => findHolder(dataDir)?.pid;
 
-/** Returns the function that releases the lock, or undefined if another server has it. */
-export function takeLock(dataDir: string, taking: Taking = {}): (() => void) | undefined {
+/** Undefined if another server has it. */
+export function takeLock(dataDir: string, taking: Taking = {}): Lock | undefined {
   const [own, spare] = [ownFolder(dataDir), spareFolder(dataDir)];
   try {
     return takeIn([own, spare], dataDir, taking);

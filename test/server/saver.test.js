@@ -12,6 +12,7 @@ for (const [closes, expected] of [
     let fail;
     const server = {
       config: {settings: defaultSettings()},
+      store: {beforeWriting: async () => {}},
       report: text => reports.push(text),
     };
     const output = {tailLines: () => [], history: {save: () => new Promise((_, reject) => (fail = reject))}};

@@ -38,9 +38,9 @@ async function contender(t, ...args) {
 test('the lock has one holder until it is released', t => {
   const dataDir = scratchFolder(t);
   t.is(lockHolder(dataDir), undefined);
-  const release = takeLock(dataDir);
+  const lock = takeLock(dataDir);
   t.deepEqual([lockHolder(dataDir), takeLock(dataDir)], [process.pid, undefined]);
-  release();
+  lock.release();
   t.is(lockHolder(dataDir), undefined);
   t.truthy(takeLock(dataDir));
   t.deepEqual(readdirSync(join(dataDir, 'lock')), ['3']);
@@ -126,10 +126,10 @@ test('a data folder that cannot be written has one server, even once it can be',
   for (const spare of ['lock', 'lock.json'])
     t.teardown(() => rmSync(socketPath(dataDir).replace(/sock$/, spare), {recursive: true}));
   writeFileSync(obstacle, '');
-  const release = takeLock(dataDir);
+  const lock = takeLock(dataDir);
   t.deepEqual([lockHolder(dataDir), takeLock(dataDir)], [process.pid, undefined]);
   rmSync(obstacle);
   t.deepEqual([takeLock(dataDir), lockHolder(dataDir)], [undefined, process.pid]);
-  release();
+  lock.release();
   t.truthy(takeLock(dataDir));
 });

@@ -6,7 +6,7 @@ import {counted, sized} from '../../model/amounts.js';
 import {codeOf, messageOf} from '../../model/failure.js';
 import {entriesOf, scrollbackFolder} from '../../scrollback/history-files.js';
 import type {Settings} from '../../settings/table.js';
-import {abbreviateHome, canonical, keyFile, stateFile} from '../../storage/paths.js';
+import {abbreviateHome, canonical, innerFolders, keyFile, stateFile} from '../../storage/paths.js';
 import {isKeyId, Sealer} from '../../storage/sealed.js';
 import {findHolder} from '../../storage/server-lock.js';
 import {VERSION} from '../../storage/version.js';
@@ -49,7 +49,14 @@ export function dataFolder(dataDir: string): Verdict {
   const little =
     bavail * bsize < LITTLE_SPACE &&
     (bavail === 0 ? failed : warning)(detail, 'free some space; "reprise storage" shows what Reprise takes');
-  return privacyOf(dataDir, '700') ?? (little || ok(detail));
+  const [inner] = [...innerFolders(dataDir, 'rescued'), ...innerFolders(dataDir, 'replaced')];
+  const aside =
+    inner !== undefined &&
+    warning(
+      `other workspaces are kept in ${abbreviateHome(inner)}`,
+      `open them with "reprise --data-dir ${quote(inner)}", or delete that folder once its server has stopped`,
+    );
+  return privacyOf(dataDir, '700') ?? (little || aside || ok(detail));
 }
 
 export function savedState(dataDir: string): Verdict {

@@ -5,6 +5,7 @@ import {CanvasFile, headOf, type SavedHead} from '../../atlas/canvas-file.js';
 import {newCanvas} from '../../atlas/canvas.js';
 import {Failure, messageOf} from '../../model/failure.js';
 import {entriesOf} from '../../scrollback/history-files.js';
+import {Inventory} from '../../storage/inventory.js';
 import type {Sealer} from '../../storage/sealed.js';
 import type {Connection} from '../connection.js';
 import {loadKey} from '../key.js';
@@ -14,10 +15,11 @@ import {OpenCanvas} from './open-canvas.js';
 import {Sources} from './sources.js';
 
 const MOST_OPEN = 6;
+const ID = /^[0-9a-f]{8}$/;
 
 export class Atlas {
   readonly sources: Sources;
-  readonly folder: string;
+  readonly files: Inventory;
   /** The one used last comes last. */
   readonly #open = new Map<string, Promise<OpenCanvas>>();
   readonly #closing = new Map<string, Promise<void>>();
@@ -26,7 +28,11 @@ export class Atlas {
 
   constructor(private readonly server: Server) {
     this.sources = new Sources(server);
-    this.folder = join(server.store.dataDir, 'canvases');
+    this.files = new Inventory(() => this.folder, ID);
+  }
+
+  get folder(): string {
+    return join(this.server.store.dataDir, 'canvases');
   }
 
   /** Why a change to one is only in memory. */
@@ -37,10 +43,7 @@ export class Atlas {
 
   get #ids(): string[] {
     return [
-      ...new Set([
-        ...entriesOf(this.folder).filter(name => /^[0-9a-f]{8}$/.test(name)),
-        ...this.#open.keys(),
-      ]),
+      ...new Set([...entriesOf(this.folder).filter(name => ID.test(name)), ...this.#open.keys()]),
     ].filter(id => !this.#removing.has(id));
   }
 
@@ -103,11 +106,21 @@ export class Atlas {
     this.#removing.add(id);
     try {
       await open.close();
+      this.files.forget(id);
       await open.file.remove();
     } finally {
       this.#open.delete(id);
       this.#removing.delete(id);
     }
+  }
+
+  /** Gives up the files that were deleted. Returns how many of their canvases are not in memory. */
+  dropMissing(): number {
+    return this.files.takeMissing().filter(id => !this.#open.has(id)).length;
+  }
+
+  async saveAgain(): Promise<void> {
+    await Promise.allSettled([...this.#open.values()].map(async opening => (await opening).saveAgain()));
   }
 
   async close(): Promise<void> {

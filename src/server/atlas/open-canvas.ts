@@ -1,8 +1,10 @@
 /** A canvas in memory: saved after each change, followed, and shown to those who watch it. */
 import {EventEmitter} from 'node:events';
+import {join} from 'node:path';
 import type {CanvasFile} from '../../atlas/canvas-file.js';
 import type {Canvas} from '../../atlas/canvas.js';
 import {Failure, messageOf} from '../../model/failure.js';
+import {isGone} from '../../storage/inventory.js';
 import type {Server} from '../server.js';
 import {Follower} from './follower.js';
 import type {Asker} from './sources.js';
@@ -18,15 +20,17 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
   readonly #closed = new AbortController();
   #saving: Promise<void> = Promise.resolve();
   #retry: NodeJS.Timeout | undefined;
+  #wasSaved: boolean;
 
   constructor(
-    server: Server,
+    private readonly server: Server,
     readonly canvas: Canvas,
     readonly file: CanvasFile,
     asker: Asker,
   ) {
     super();
     this.setMaxListeners(0);
+    this.#wasSaved = !isGone(file.path);
     // What was read and cannot be saved is still shown, and can be read again.
     this.follower = new Follower(server, canvas, asker, () => this.changed().catch(() => undefined));
   }
@@ -45,6 +49,11 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
       throw new Failure(`the change holds for now, but cannot be saved: ${this.failure}`);
   }
 
+  /** For when its file may have been deleted. */
+  async saveAgain(): Promise<void> {
+    if (this.#wasSaved && !this.closed.aborted) await this.#save();
+  }
+
   markSeen(): void {
     for (const ledger of this.canvas.ledgers) ledger.seenAt = ledger.updatedAt;
   }
@@ -56,10 +65,22 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
     clearTimeout(this.#retry);
   }
 
+  async #write(): Promise<void> {
+    const {
+      file,
+      server: {store, atlas},
+    } = this;
+    await store.beforeWriting(atlas.files.has(file.id) && isGone(file.path));
+    if (file.path !== join(atlas.folder, file.id) || isGone(file.path)) file.startAfresh(atlas.folder);
+    await file.save(this.canvas);
+    atlas.files.add(file.id);
+    this.#wasSaved = true;
+  }
+
   #save(): Promise<void> {
     return (this.#saving = this.#saving.then(async () => {
       clearTimeout(this.#retry);
-      this.failure = await this.file.save(this.canvas).then(() => undefined, messageOf);
+      this.failure = await this.#write().then(() => undefined, messageOf);
       if (this.failure !== undefined) this.#retry = setTimeout(() => void this.#save(), RETRY_MS);
     }));
   }

@@ -100,6 +100,7 @@ export class Pane {
       status: report => this.#reported(parseStatusReport(report)),
       changed: () => this.#shown(),
     });
+    this.saver.files = files;
     this.saver.applySettings();
     if (revived) files?.removeDrafts().catch(log);
     return this.#output;

@@ -1,5 +1,6 @@
 /** Keeps one pane's history on disk, within a second of the screen. Its writes never overlap. */
-import {messageOf} from '../../model/failure.js';
+import {codeOf, messageOf} from '../../model/failure.js';
+import type {HistoryFiles} from '../../scrollback/history-files.js';
 import type {PaneOutput} from '../../scrollback/pane-output.js';
 import type {Server} from '../server.js';
 
@@ -24,6 +25,8 @@ export const scrollbackFailure = (panes: Iterable<{saver: PaneSaver}>): string |
 export class PaneSaver {
   /** Why the last save failed. */
   failure: string | undefined;
+  /** Absent until the pane's output is first needed, and where its history is in memory only. */
+  files: HistoryFiles | undefined;
   #timer: NodeJS.Timeout | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #unsaved = false;
@@ -59,9 +62,11 @@ export class PaneSaver {
     return this.#inTurn(async () => {
       if (this.#closed || !this.#unsaved) return;
       this.#unsaved = false;
-      const {output, idle} = this.pane;
       try {
-        await output.history.save(output.tailLines(), idle);
+        await this.#write(this.files?.isTailMissing ?? false).catch((error: unknown) => {
+          if (codeOf(error) !== 'ENOENT' || !this.files?.areMissing) throw error;
+          return this.#write(true);
+        });
         this.#recovered();
       } catch (error) {
         // One that is closing or stopping keeps nothing in memory, and a command that stops it says so.
@@ -72,6 +77,13 @@ export class PaneSaver {
         this.#schedule(RETRY_MS);
       }
     });
+  }
+
+  /** Has the next save write what was deleted and is still in memory. Returns whether any of it is not. */
+  dropMissing(): boolean {
+    if (this.#closed || !this.files?.areMissing) return false;
+    this.touch();
+    return this.pane.output.history.dropMissing();
   }
 
   /** Deletes the files, under every key. What is in memory is written again if persistence is on. */
@@ -93,6 +105,12 @@ export class PaneSaver {
   discard(): Promise<void> {
     this.#end();
     return this.server.store.discardScrollback(this.pane.id, this.#last);
+  }
+
+  async #write(isMissing: boolean): Promise<void> {
+    await this.server.store.beforeWriting(isMissing);
+    const {output, idle} = this.pane;
+    await output.history.save(output.tailLines(), idle);
   }
 
   #recovered(): void {

@@ -1,0 +1,52 @@
+/** Writes again what was deleted and is still in memory, and tells the user what is not. */
+import {counted} from '../../model/amounts.js';
+import {abbreviateHome, logFile} from '../../storage/paths.js';
+import {isKeyFileLost, restoreKeyFile} from '../key.js';
+import {isLogGone, reopenLog} from '../log.js';
+import type {Server} from '../server.js';
+
+function areFilesMissing({store, panes, setups, atlas, checkpoints}: Server): boolean {
+  return (
+    isLogGone() ||
+    store.isStateMissing ||
+    checkpoints.areMissing ||
+    [store.scrollback, setups.files, atlas.files].some(files => files.missing().length > 0) ||
+    panes.some(({saver}) => saver.files?.areMissing)
+  );
+}
+
+export const isAnythingMissing = (server: Server): boolean =>
+  areFilesMissing(server) || isKeyFileLost(server);
+
+/** Before it first waits, nothing counts as missing any more. `news` is what became of the folder as a whole. */
+export async function saveAgain(server: Server, news: string | undefined): Promise<void> {
+  const {store, setups, atlas, checkpoints} = server;
+  const what = news ?? (areFilesMissing(server) && `Files in ${abbreviateHome(store.dataDir)} were deleted`);
+  const key = restoreKeyFile(server);
+  if (!what) return key;
+
+  reopenLog(logFile(store.dataDir));
+  const panes = [...server.workspaces].flatMap(({panes}) => [...panes.values()]);
+  const shortened = panes.filter(({saver}) => saver.dropMissing());
+  const stopped = store.scrollback.takeMissing().filter(name => !panes.some(({id}) => id === `%${name}`));
+  const [lostSetups, lostCanvases] = [setups.saveAgain(), atlas.dropMissing()];
+  const lost = [
+    shortened.length > 0 && `the older scrollback of ${counted(shortened.length, 'pane')}`,
+    stopped.length > 0 && `the scrollback of ${counted(stopped.length, 'stopped pane')}`,
+    checkpoints.dropMissing() && 'checkpoints',
+    lostCanvases > 0 && `${lostCanvases} of the canvases`,
+    lostSetups > 0 && `the setup of ${counted(lostSetups, 'closed conversation')}`,
+  ].filter(Boolean);
+  await Promise.all([
+    key,
+    store.saveAgain(),
+    setups.settled,
+    atlas.saveAgain(),
+    ...panes.map(({saver}) => saver.save()),
+  ]);
+  const outcome = [
+    server.unsaved.length === 0 && 'All that the server holds is saved again',
+    lost.length > 0 ? `Lost: ${lost.join(', ')}` : 'Nothing is lost',
+  ].filter(Boolean);
+  server.report([what, ...outcome].join('. '));
+}
