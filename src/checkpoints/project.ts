@@ -3,6 +3,7 @@ import {randomBytes} from 'node:crypto';
 import {join} from 'node:path';
 import {Failure} from '../model/failure.js';
 import {Document} from '../storage/document.js';
+import {isGone} from '../storage/inventory.js';
 import {makePrivateFolder} from '../storage/paths.js';
 import {Exclusions} from './exclusions.js';
 import {MOST_NAMES, type Survey, survey} from './left-out.js';
@@ -23,6 +24,8 @@ export type Taken = Snapshot & {time: number};
 export const NO_GIT = 'git is not on PATH';
 
 const SLOW_MS = 1000;
+/** Git knows it without a file. */
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
 export const newId = (): string => randomBytes(4).toString('hex');
 
@@ -40,6 +43,8 @@ export class Project {
   restoring = false;
   /** The last snapshot was quick enough to take one at each tool call. */
   isQuick = true;
+  /** Its files were deleted and another has taken its place, so it writes no more. */
+  isAbandoned = false;
   #git: {repository: Repository; exclusions: Exclusions; snapshots: Snapshots} | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #next: Promise<Taken> | undefined;
@@ -74,6 +79,19 @@ export class Project {
     return this.#waiting > 0 || this.document.isSaving;
   }
 
+  get areRecordsMissing(): boolean {
+    return this.document.isMissing;
+  }
+
+  /** Its records name snapshots, and the repository has none of them, loose or in a pack that `git gc` made. */
+  get isLost(): boolean {
+    const lacks = (...path: string[]): boolean => isGone(join(this.folder, 'git/objects', ...path));
+    const trees = this.records.entries.flatMap(({checkpoints}) => checkpoints.map(({tree}) => tree));
+    const isMissing = (tree: string): boolean =>
+      tree === EMPTY_TREE ? lacks() : lacks(tree.slice(0, 2), tree.slice(2));
+    return this.isAbandoned || (trees.length > 0 && trees.every(isMissing) && lacks('info/packs'));
+  }
+
   get hasGit(): boolean {
     return this.#git !== undefined;
   }
@@ -99,6 +117,7 @@ export class Project {
   }
 
   async save(): Promise<void> {
+    if (this.isLost) return;
     makePrivateFolder(this.folder);
     await this.document.save();
   }
@@ -116,6 +135,7 @@ export class Project {
     const taken = await (this.#next ??= this.inTurn(async () => {
       this.#next = undefined;
       if (!this.#git) throw new Failure(NO_GIT);
+      if (this.isLost) throw new Failure('the earlier checkpoints of this turn were deleted');
       const began = performance.now();
       const snapshot = await this.#git.snapshots.take(limits);
       this.isQuick = performance.now() - began < SLOW_MS;
@@ -148,6 +168,7 @@ export class Project {
   prune({bare = false} = {}): Promise<void> {
     return this.inTurn(async () => {
       const {records, repository} = this;
+      if (this.isLost) return;
       await repository.prepare();
       // First, so that a crash leaves no record of files that are gone.
       await this.save();

@@ -1,16 +1,20 @@
 /** The socket on which clients connect. A restart hands it on, so that none of them is turned away meanwhile. */
 import {once} from 'node:events';
-import {chmodSync, existsSync, rmSync} from 'node:fs';
+import {chmodSync, rmSync} from 'node:fs';
 import {createServer, type Server, type Socket} from 'node:net';
+import {inodeOf} from '../storage/lock-holder.js';
 import {FILE_MODE, socketPath} from '../storage/paths.js';
 import {descriptorOf, makeNonBlocking} from '../platform/descriptors.js';
 import {adopt} from '../platform/direct-reading.js';
 
 export class Listener {
   #server: Server | undefined;
+  /** Of the socket's file. Another server's may have taken its name. */
+  #inode: string | undefined;
+  #isClosed = true;
 
   constructor(
-    private readonly dataDir: string,
+    private dataDir: string,
     private readonly connected: (socket: Socket) => void,
   ) {}
 
@@ -28,25 +32,38 @@ export class Listener {
     const path = socketPath(this.dataDir);
     rmSync(path, {force: true});
     this.#server = this.#create().listen(path);
+    [this.#inode, this.#isClosed] = [inodeOf(path), false];
     await once(this.#server, 'listening');
     chmodSync(path, FILE_MODE);
   }
 
   inherit(fd: number): void {
     this.#server = this.#create().listen({fd});
+    [this.#inode, this.#isClosed] = [inodeOf(socketPath(this.dataDir)), false];
   }
 
   /** For when a cleaner of /tmp has removed it. */
   async reopenIfLost(): Promise<void> {
-    if (!this.#server?.listening || existsSync(socketPath(this.dataDir))) return;
-    this.#server.close();
+    if (this.#isClosed || this.#isInPlace) return;
+    this.#server?.close();
     await this.open();
   }
 
+  /** `reopenIfLost` then listens there. The former socket is left open, as closing it would remove another server's. */
+  moveTo(dataDir: string): void {
+    [this.dataDir, this.#server, this.#inode] = [dataDir, undefined, undefined];
+  }
+
   close(): void {
+    this.#isClosed = true;
+    if (!this.#isInPlace) return;
     this.#server?.close();
     // Node removes only a socket that it made itself.
     rmSync(socketPath(this.dataDir), {force: true});
+  }
+
+  get #isInPlace(): boolean {
+    return this.#inode !== undefined && this.#inode === inodeOf(socketPath(this.dataDir));
   }
 
   #create(): Server {

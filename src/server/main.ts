@@ -30,11 +30,11 @@ async function stop(): Promise<void> {
 }
 
 async function start(): Promise<void> {
-  const release = takeLock(dataDir, {silent: mode, lost});
-  if (release) {
+  const lock = takeLock(dataDir, {silent: mode, lost});
+  if (lock) {
     server = await load();
     await server.listener.open();
-    server.begin(release);
+    server.begin(lock);
   }
   closeSync(VERDICT);
 }
@@ -50,9 +50,9 @@ async function inherit(): Promise<void> {
   server.listener.inherit(estate.listener);
   clearTimeout(givingUp);
   accept();
-  const release = takeLock(dataDir, {despite: former, lost});
-  if (!release) throw new Failure('another server has the data folder');
-  server.begin(release);
+  const lock = takeLock(dataDir, {despite: former, lost});
+  if (!lock) throw new Failure('another server has the data folder');
+  server.begin(lock);
   reviveStopped(server, estate.stopped).catch(log);
 }
 

@@ -8,12 +8,14 @@ import {Child} from '../platform/child.js';
 import {endWriting} from '../storage/durable-file.js';
 import {platform} from '../platform/current.js';
 import {socketPath} from '../storage/paths.js';
+import type {Lock} from '../storage/server-lock.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
 import {Atlas} from './atlas/atlas.js';
 import {Checkpoints} from './checkpoints/checkpoints.js';
 import {Claims} from './claims.js';
 import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
+import {DataFolderWatch} from './data-folder/watch.js';
 import {LaunchQueue} from './launch-queue.js';
 import {Catalog} from './catalog.js';
 import {Listener} from './listener.js';
@@ -47,7 +49,7 @@ export class Server {
   readonly setups: Setups;
   readonly checkpoints: Checkpoints;
   readonly atlas: Atlas;
-  readonly socket: string;
+  socket: string;
   readonly startedAt = new Date();
   /** A workspace stays here until it has finished stopping. */
   readonly workspaces = new Set<Workspace>();
@@ -93,9 +95,9 @@ export class Server {
     return server;
   }
 
-  /** `release` gives up the data folder's lock. */
-  begin(release: () => void): void {
-    this.#release = release;
+  begin(lock: Lock): void {
+    const watch = new DataFolderWatch(this, lock);
+    this.#release = () => watch.release();
     keepHeapSmall();
     this.config.watch();
     linkNode(this.store.dataDir);

@@ -1,6 +1,6 @@
 /** Every project's checkpoints, and the turns that are being recorded in them. */
-import {existsSync, renameSync} from 'node:fs';
-import {join} from 'node:path';
+import {existsSync, renameSync, rmSync} from 'node:fs';
+import {basename, dirname, join} from 'node:path';
 import {isWithin, shownName} from '../../checkpoints/names.js';
 import {NO_GIT, Project} from '../../checkpoints/project.js';
 import {type Limits, OverLimit} from '../../checkpoints/snapshot.js';
@@ -9,6 +9,7 @@ import {Failure, messageOf} from '../../model/failure.js';
 import type {Interval} from '../../model/turn.js';
 import {findGit} from '../../platform/find-git.js';
 import {entriesOf} from '../../scrollback/history-files.js';
+import {Inventory} from '../../storage/inventory.js';
 import {abbreviateHome, canonical, keyFile, historiesDir, shortHash} from '../../storage/paths.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
@@ -37,18 +38,30 @@ export class Checkpoints {
   readonly turns = new Set<RecordedTurn>();
   readonly background = new Set<BackgroundWork>();
   readonly upkeep: Upkeep;
-  readonly folder: string;
   /** Why the latest snapshot of a project failed. */
   readonly problems = new Map<string, string>();
   readonly opened = new Set<Project>();
   readonly #projects = new Map<string, Promise<Project>>();
+  /** The folders of projects. One that is open tells for itself what it has lost. */
+  readonly #folders: Inventory;
   readonly #told = new Set<string>();
   readonly #recovered = new WeakSet<Project>();
   #activity: Activity[] = [];
 
   constructor(readonly server: Server) {
-    this.folder = join(server.store.dataDir, 'checkpoints');
+    this.#folders = new Inventory(() => this.folder, /^[0-9a-f]{16}$/);
     this.upkeep = new Upkeep(this);
+  }
+
+  get folder(): string {
+    return join(this.server.store.dataDir, 'checkpoints');
+  }
+
+  get areMissing(): boolean {
+    return (
+      this.#folders.missing().length > 0 ||
+      [...this.opened].some(each => each.isLost || each.areRecordsMissing)
+    );
   }
 
   get limits(): Limits {
@@ -179,15 +192,42 @@ export class Checkpoints {
     return project;
   }
 
+  /** Lets the projects whose snapshots were deleted start afresh. Returns whether there were any. */
+  dropMissing(): boolean {
+    let isAnyLost = this.#folders.takeMissing().some(name => !this.#projects.has(name));
+    for (const project of this.opened) {
+      const isHere = canonical(dirname(project.folder)) === canonical(this.folder);
+      if (isHere && !project.isLost) {
+        if (project.areRecordsMissing) project.save().catch(log);
+        continue;
+      }
+      isAnyLost ||= project.records.entries.length > 0;
+      this.#abandon(project);
+      // An index that is left names objects which are gone.
+      if (isHere) rmSync(project.folder, {recursive: true, force: true});
+    }
+    return isAnyLost;
+  }
+
   /** For a project whose folder was moved. */
   async follow(former: string, root: string, moved: (path: string) => string): Promise<void> {
     const [from, to] = [shortHash(former), shortHash(root)];
     if (!existsSync(join(this.folder, from)) || existsSync(join(this.folder, to))) return;
+    for (const project of this.opened)
+      if ([from, to].includes(basename(project.folder))) this.#abandon(project);
+    this.#folders.forget(from);
     renameSync(join(this.folder, from), join(this.folder, to));
     for (const name of [from, to]) this.#projects.delete(name);
     const project = await this.#open(to, root, {});
     for (const {origin} of project.records.entries) if (origin) origin.cwd = moved(origin.cwd);
     await project.save();
+  }
+
+  #abandon(project: Project): void {
+    project.isAbandoned = true;
+    this.opened.delete(project);
+    this.#projects.delete(basename(project.folder));
+    this.#folders.forget(basename(project.folder));
   }
 
   #backgroundAround(root: string): BackgroundWork[] {
@@ -196,6 +236,7 @@ export class Checkpoints {
 
   async #open(name: string, root: string, env: Environment): Promise<Project> {
     const {store, config} = this.server;
+    await store.beforeWriting([...this.opened].some(each => basename(each.folder) === name && each.isLost));
     const opening = this.#projects.get(name) ?? Project.open(join(this.folder, name), root);
     this.#projects.set(name, opening);
     const project = await opening.catch((error: unknown) => {
