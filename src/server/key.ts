@@ -15,7 +15,8 @@ export async function loadKey({store, config}: Server, client: Connection): Prom
     const secret = command === null ? await readOrMakeKey(keyFile()) : await client.request('key', {command});
     if (!secret?.trim()) throw new Error('keyCommand printed nothing');
     const sealer = await Sealer.create(secret);
-    if (!store.sealer) [store.sealer, store.hasKeyFile] = [sealer, command === null];
+    store.sealer ??= sealer;
+    store.hasKeyFile ||= store.sealer === sealer && command === null;
   } catch (error) {
     client.notice(`No key, so scrollback is neither replayed nor saved: ${messageOf(error)}`);
   }

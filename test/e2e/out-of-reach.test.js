@@ -131,6 +131,8 @@ test('a data folder that is moved while in use gets no second server', async t =
   await box.run('-d');
   const moved = join(box.root, 'moved');
   box.dataDirs.push(moved);
+  // Once the server has made its folder again, the moved one is only a copy.
+  process.kill(box.serverPid, 'SIGSTOP');
   renameSync(box.dataDir, moved);
   const {status, stderr} = await box.attempt('-d', '--data-dir', moved);
   t.is(status, 1);

@@ -88,16 +88,14 @@ export class DataFolderWatch {
       }
       this.#failure = undefined;
     } catch (error) {
-      if (this.#isInUse && this.#failure === undefined)
+      if (this.#failure === undefined && server.running.length > 0)
         server.report(`The data folder or its socket cannot be put back: ${messageOf(error)}`);
       this.#failure = messageOf(error);
     }
   }
 
   #recover(): Promise<void> {
-    return (this.#recovery ??= this.server
-      .during('the data folder is being put back', this.#mend())
-      .finally(() => (this.#recovery = undefined)));
+    return (this.#recovery ??= this.#mend().finally(() => (this.#recovery = undefined)));
   }
 
   /** Resolves once saves may go on. */
