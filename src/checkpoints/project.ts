@@ -117,9 +117,15 @@ export class Project {
   }
 
   async save(): Promise<void> {
-    if (this.isLost) return;
+    // Refilling a folder that is being deleted would make the deletion fail. `saveAgain` follows once that is over.
+    if (this.isLost || this.areRecordsMissing) return;
     makePrivateFolder(this.folder);
     await this.document.save();
+  }
+
+  saveAgain(): Promise<void> {
+    this.document.forgetFile();
+    return this.save();
   }
 
   /** Snapshots, pruning and the writing of a restore take turns. */

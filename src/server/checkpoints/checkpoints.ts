@@ -29,6 +29,8 @@ export const MEGABYTE = 1024 * 1024;
 
 const overlap = (one: string, other: string): boolean => isWithin(one, other) || isWithin(other, one);
 
+const lacksFiles = (project: Project): boolean => project.isLost || project.areRecordsMissing;
+
 export function skippedNote(skipped: readonly string[]): string {
   return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${firstFew(skipped.map(shownName))}`;
 }
@@ -58,10 +60,7 @@ export class Checkpoints {
   }
 
   get areMissing(): boolean {
-    return (
-      this.#folders.missing().length > 0 ||
-      [...this.opened].some(each => each.isLost || each.areRecordsMissing)
-    );
+    return this.#folders.missing().length > 0 || [...this.opened].some(lacksFiles);
   }
 
   get limits(): Limits {
@@ -198,7 +197,7 @@ export class Checkpoints {
     for (const project of this.opened) {
       const isHere = canonical(dirname(project.folder)) === canonical(this.folder);
       if (isHere && !project.isLost) {
-        if (project.areRecordsMissing) project.save().catch(log);
+        if (project.areRecordsMissing) project.saveAgain().catch(log);
         continue;
       }
       isAnyLost ||= project.records.entries.length > 0;
@@ -236,7 +235,9 @@ export class Checkpoints {
 
   async #open(name: string, root: string, env: Environment): Promise<Project> {
     const {store, config} = this.server;
-    await store.beforeWriting([...this.opened].some(each => basename(each.folder) === name && each.isLost));
+    await store.beforeWriting(
+      [...this.opened].some(each => basename(each.folder) === name && lacksFiles(each)),
+    );
     const opening = this.#projects.get(name) ?? Project.open(join(this.folder, name), root);
     this.#projects.set(name, opening);
     const project = await opening.catch((error: unknown) => {
