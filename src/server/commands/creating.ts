@@ -10,6 +10,8 @@ import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
 import {type Address, openWorkspace, withPwd} from '../opening.js';
 import {notInstalled} from '../pane/agent-plan.js';
 import type {Pane} from '../pane/pane.js';
+import {shortageFor} from '../pane/shortage.js';
+import {checkStarted} from '../pane/unstarted.js';
 import {installedAgents} from '../screen-state.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName, choose, type Handlers} from './call.js';
@@ -69,6 +71,8 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
     const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
     throw new Failure(agent ? notInstalled(agent) : `"${program}" is not a program on PATH${hint}`);
   }
+  const shortage = shortageFor(1);
+  if (shortage !== undefined) throw new Failure(`no pane was added, because ${shortage}`);
   const worktree =
     flags.worktree === undefined
       ? undefined
@@ -106,7 +110,9 @@ export async function openTab(
       populate,
     }));
   if (added.length === 0) await populate(workspace);
-  return workspace.pane(added.join());
+  const pane = workspace.pane(added.join());
+  checkStarted([pane]);
+  return pane;
 }
 
 async function newTab(call: Call<'new-tab'>): Promise<void> {
@@ -150,6 +156,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     });
     tab.name = tabName ?? tab.name;
     server.changed();
+    checkStarted(server.panes.filter(pane => pane.id === id));
     if (!client.viewer) await call.print(`${id}\n`);
   },
 

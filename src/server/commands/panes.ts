@@ -6,6 +6,7 @@ import {neighbour, newTab, paneAfter} from '../../workspace/tab.js';
 import {splitBeside} from '../new-panes.js';
 import {describePane, paneName} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
+import {checkStarted} from '../pane/unstarted.js';
 import {resizeBy, resizeTo} from '../resizing.js';
 import {type Call, checkedName, columns, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
 import {paneOf, tabOf} from './targets.js';
@@ -21,9 +22,9 @@ function zoom(call: Call<'zoom'>): void {
   call.server.changed();
 }
 
-function reopen(pane: Pane): Promise<void> {
+async function reopen(pane: Pane): Promise<void> {
   const {record} = pane;
-  return pane.launcher.relaunch(() => {
+  await pane.launcher.relaunch(() => {
     const {aside, kind, agent} = record;
     if (!aside) return;
     // A shell that an agent left keeps that agent's options. Anything else's words are not for this agent.
@@ -34,6 +35,7 @@ function reopen(pane: Pane): Promise<void> {
     Object.assign(record, {kind: 'agent', agent: aside.agent});
     pane.binding.reopenAside();
   });
+  checkStarted([pane]);
 }
 
 const reopenQuestion = (pane: Pane): string =>

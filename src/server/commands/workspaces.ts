@@ -6,6 +6,8 @@ import {isFolder} from '../../storage/project.js';
 import {declinesCheckpoints} from '../checkpoints/site.js';
 import {adopt} from '../moved-projects.js';
 import {type Address, openWorkspace} from '../opening.js';
+import type {Pane} from '../pane/pane.js';
+import {checkStarted} from '../pane/unstarted.js';
 import {lastUsed} from '../viewer.js';
 import {workspaceTitle} from '../workspace.js';
 import {type Call, checkedName, consent, type Handlers, operandOrAsk, showWorkspace} from './call.js';
@@ -44,6 +46,7 @@ export const WORKSPACES: Handlers<
   async attach(call) {
     const {server, client, flags} = call;
     const {project, name} = attachAddress(call);
+    const earlier = new Set(server.panes);
     const workspace = await openWorkspace(server, client, {
       project,
       name,
@@ -54,7 +57,10 @@ export const WORKSPACES: Handlers<
     });
     workspace.declinesCheckpoints ||= declinesCheckpoints(client.caller.env);
     if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
-    if (flags.detached) await server.store.saved('the workspace is running');
+    if (flags.detached) {
+      await server.store.saved('the workspace is running');
+      checkStarted([...workspace.panes.values()].filter(pane => !earlier.has(pane)));
+    }
     if (flags.detached || client.gone.aborted) return;
     if (workspace.stopped) throw new Failure('the workspace has stopped');
     if (client.caller.screen) showWorkspace(call, workspace);
@@ -81,13 +87,21 @@ export const WORKSPACES: Handlers<
 
   async revive(call) {
     const {server, client, flags} = call;
+    const started: Pane[] = [];
     for (const record of flags.all ? [...server.store.state.workspaces] : [recordOf(call)]) {
       const {project, name} = record;
-      if (server.workspaceOf(record) || !server.store.find(project, name)) continue;
-      if (flags.all && !isFolder(project))
+      const running = server.workspaceOf(record);
+      if (!server.store.find(project, name)) continue;
+      if (running) {
+        const failed = [...running.panes.values()].filter(({launcher}) => launcher.failure !== undefined);
+        await Promise.all(failed.map(({launcher}) => launcher.retry()));
+        started.push(...failed);
+      } else if (flags.all && !isFolder(project))
         client.notice(`${workspaceTitle(record)} stays stopped, because ${abbreviateHome(project)} is gone`);
-      else await openWorkspace(server, client, {project, name, cwd: project});
+      else
+        started.push(...(await openWorkspace(server, client, {project, name, cwd: project})).panes.values());
     }
+    checkStarted(started);
   },
 
   async stop(call) {

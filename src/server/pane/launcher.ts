@@ -1,17 +1,20 @@
 /** Starts a pane's programs, and decides what follows when one ends. */
 import {setTimeout as delay} from 'node:timers/promises';
 import {asksForValue} from '../../agents/doubtful-word.js';
-import {messageOf} from '../../model/failure.js';
+import {Failure} from '../../model/failure.js';
 import type {Launch} from '../../model/handle.js';
 import {STATUSES} from '../../model/status.js';
 import type {Exit} from '../../terminal/pty.js';
 import {type Environment, paneEnvironment} from '../environment.js';
+import {log} from '../log.js';
 import {type Question, ResumeChoice} from './choice.js';
 import {describeExit, wasKilled} from './ending.js';
 import {takingValue} from './first-prompt.js';
 import type {Pane} from './pane.js';
 import {type Attempt, isShell, NEW, type Plan, planLaunch} from './plan.js';
 import {type InheritedProgram, Program} from './program.js';
+import {shortageFor, whyNotStarted} from './shortage.js';
+import {reportUnstarted, withdrawUnstarted} from './unstarted.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
 const DECISION_MS = 200;
@@ -24,12 +27,21 @@ export type StartOptions = Partial<Omit<Attempt, 'overtaken'>> & {
   after?: Promise<void>;
 };
 
+function checkNoShortage(): void {
+  const shortage = shortageFor(1);
+  if (shortage !== undefined) throw new Failure(shortage);
+}
+
 export class Launcher {
   program: Program | undefined;
   launch: Launch = NEW;
   choice: ResumeChoice | undefined;
   /** Resolves when the launch under way has been decided. */
   decided: Promise<void> = Promise.resolve();
+  /** Why the last launch started nothing. */
+  failure: string | undefined;
+  /** Of the last launch. They hold a first prompt and the user's answer, which the record does not. */
+  #options: StartOptions = {};
   /** Changes whenever a launch under way is overtaken. */
   #turn = 0;
 
@@ -62,15 +74,20 @@ export class Launcher {
 
   async start(options: StartOptions = {}): Promise<void> {
     this.pane.status.set('starting');
-    this.decided = this.#decide(++this.#turn, options).catch((error: unknown) =>
-      this.#stayEnded(`could not start: ${messageOf(error)}`),
-    );
+    [this.failure, this.#options] = [undefined, options];
+    this.decided = this.#decide(++this.#turn, options).catch((error: unknown) => this.#failed(error));
     await Promise.race([this.decided, delay(DECISION_MS)]);
+  }
+
+  /** Repeats a launch that started nothing. */
+  retry(): Promise<void> {
+    return this.start(this.#options);
   }
 
   /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
   async relaunch(change?: () => void | Promise<void>): Promise<void> {
     const {program} = this;
+    if (this.failure !== undefined && !change) return this.retry();
     this.pane.status.set('starting');
     const turn = this.abandon();
     this.program = undefined;
@@ -105,6 +122,8 @@ export class Launcher {
     const overtaken = (): boolean => turn !== this.#turn;
     if (after) await after;
     if (overtaken()) return;
+    // With no descriptors to read an agent's store, its conversation would be taken for gone.
+    checkNoShortage();
     const env = paneEnvironment(
       (pane.record.kind === 'agent' && pane.setup.env) || this.env,
       server.config.agents,
@@ -153,11 +172,13 @@ export class Launcher {
 
   #spawn(plan: Plan): void {
     try {
+      checkNoShortage();
       this.program = new Program(this.pane, plan, (exit, own) => void this.#ended(exit, own));
     } catch (error) {
-      this.#stayEnded(`could not start: ${messageOf(error)}`);
+      this.#failed(error);
       return;
     }
+    withdrawUnstarted(this.pane);
     if (plan.agent) this.pane.turns.agentStarted();
     this.pane.input.release();
     this.pane.server.redraw();
@@ -198,6 +219,17 @@ export class Launcher {
     this.pane.title = '';
     this.pane.binding.close();
     this.pane.output.programEnded();
+  }
+
+  #failed(error: unknown): void {
+    this.failure = error instanceof Failure ? error.message : whyNotStarted(error);
+    reportUnstarted(this.pane, this.failure);
+    try {
+      this.#stayEnded(`could not start: ${this.failure}`);
+    } catch (fault) {
+      // The note needs the pane's scrollback, which may not be readable for the same cause.
+      log(fault);
+    }
   }
 
   #stayEnded(how: string): void {
