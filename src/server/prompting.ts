@@ -4,6 +4,7 @@ import {unlessAborted, within} from '../model/within.js';
 import {ENTER} from './pane/input.js';
 import type {Pane} from './pane/pane.js';
 import {pasteIsTaken, takesPaste} from './pane/readiness.js';
+import {checkStarted} from './pane/unstarted.js';
 
 /** How long a command waits for an agent to start. The text still arrives later, once a dialog has been answered. */
 const START_MS = 30_000;
@@ -42,6 +43,7 @@ export async function deliver(
     // The text waits for the user's answer, and then for the launch that follows it.
     while (pane.launcher.choice && (await pane.status.waitFor(['starting'])) === 'reached')
       await pane.launcher.decided;
+    checkStarted([pane]);
     const reports = pane.program?.plan.agent?.agent.reportsStatus;
     const result = await pane.status.waitFor(reports ? ['idle', 'done'] : ['unknown', 'idle', 'done']);
     if (result !== 'reached' || !pane.watch) throw new Failure(`the agent in pane ${pane.id} did not start`);

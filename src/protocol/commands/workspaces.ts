@@ -25,6 +25,7 @@ export const WORKSPACE_COMMANDS = {
   },
   revive: {
     summary: 'Bring a stopped workspace back without attaching',
+    details: 'In a running one, it tries again the panes that could not start.',
     options: {all: {short: 'a', summary: 'Every stopped workspace of every project'}},
     startsServer: true,
   },

@@ -7,6 +7,7 @@ import {type Found, handleOf} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
 import {openWorkspace} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
+import {checkStarted} from '../pane/unstarted.js';
 import type {Server} from '../server.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, type Handlers, showWorkspace} from './call.js';
@@ -55,6 +56,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
   if (flags.goal !== undefined) setGoal(pane, newGoal(flags.goal, flags['goal-criteria']));
   pane.workspace.select(pane);
   if (!flags.detached) showWorkspace(call, pane.workspace);
+  if (flags.detached || !client.caller.screen) checkStarted([pane]);
   if (!client.viewer)
     await call.print(
       flags.json

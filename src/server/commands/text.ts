@@ -5,6 +5,7 @@ import {statusesIn} from '../../protocol/usage-checks.js';
 import {ENTER} from '../pane/input.js';
 import {STARTED} from '../pane/launcher.js';
 import type {Pane} from '../pane/pane.js';
+import {checkRelaunched} from '../pane/unstarted.js';
 import {pasteIsTaken} from '../pane/readiness.js';
 import {atDialog} from '../prompting.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
@@ -105,13 +106,16 @@ export const TEXT: Handlers<
       pane.input.paste(data);
       if (flags.enter && !(await pasteIsTaken(pane))) throw atDialog(pane);
     }
+    const hadEnded = pane.status.current === 'exited';
     if (flags.enter) submit(pane.workspace.pane(pane.id));
+    if (hadEnded) await checkRelaunched(pane);
   },
 
   async 'send-keys'(call) {
     const pane = paneOf(call);
     // Keys for an agent that is about to ask would be dropped, with nobody told.
     if (pane.record.kind === 'agent' && !pane.program) await pane.launcher.decided;
+    const hadEnded = pane.status.current === 'exited';
     for (const word of call.operands) {
       const key = call.flags.literal ? undefined : parseKey(word);
       const {choice} = pane.launcher;
@@ -124,6 +128,7 @@ export const TEXT: Handlers<
         else pane.input.text(word);
       }
     }
+    if (hadEnded) await checkRelaunched(pane);
   },
 
   'send-prefix'(call) {
