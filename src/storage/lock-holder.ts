@@ -10,7 +10,13 @@ import {closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync} f
 import {uptime} from 'node:os';
 import {dirname} from 'node:path';
 import {FILE_MODE, socketPath} from './paths.js';
-import {argumentsOf, findProcess, ownVantage, type Vantage, wouldBeListed} from '../platform/process-identity.js';
+import {
+  argumentsOf,
+  findProcess,
+  ownVantage,
+  type Vantage,
+  wouldBeListed,
+} from '../platform/process-identity.js';
 
 /** Each beat wakes an idle server, and a launch may have to wait out the silence. */
 export const BEAT_MS = 2000;
@@ -89,12 +95,15 @@ export function holderOf(lockFolder: string, claim: string): Holder | undefined 
   return hasRebooted ? undefined : {claim, pid, note, beatAt};
 }
 
-/** The data folder that the holder was started on, as it names it. */
-export function servedFolder({note, pid}: Holder): string | undefined {
-  if (note || pid === undefined) return note?.dataDir;
-  const args = argumentsOf(pid);
+/** The data folder, if these are the arguments of a server. */
+export function dataDirIn(args: readonly string[]): string | undefined {
   const script = args.findIndex(arg => arg.endsWith('/server/main.js'));
   return script < 0 ? undefined : args[script + 1];
+}
+
+/** The data folder that the holder was started on, as it names it. */
+export function servedFolder({note, pid}: Holder): string | undefined {
+  return note || pid === undefined ? note?.dataDir : dataDirIn(argumentsOf(pid));
 }
 
 /** Whether the holder listens elsewhere than at the socket that this process would try. */

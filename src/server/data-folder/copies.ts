@@ -1,0 +1,50 @@
+/**
+ * A copy of a data folder names the same conversations as the original. Most agents leave no sign of which one they
+ * have open, so the other server's saved state is the only thing that tells.
+ */
+import {readdir, readFile} from 'node:fs/promises';
+import {basename, dirname} from 'node:path';
+import {argumentsOf} from '../../agents/recognition.js';
+import type {Agent} from '../../agents/registry.js';
+import {allProcesses, environmentOf} from '../../platform/process-table.js';
+import {dataDirIn} from '../../storage/lock-holder.js';
+import {socketPath, stateFile} from '../../storage/paths.js';
+import {STATE_FORMAT} from '../../workspace/records.js';
+
+async function panesWith(dataDir: string, agent: Agent, id: string): Promise<string[]> {
+  try {
+    return STATE_FORMAT.parse(JSON.parse(await readFile(stateFile(dataDir), 'utf8')))
+      .workspaces.flatMap(({panes}) => panes)
+      .filter(({handle}) => handle?.agent === agent.id && handle.id === id && !handle.fork)
+      .map(pane => pane.id);
+  } catch {
+    // It is another user's, or a newer Reprise's.
+    return [];
+  }
+}
+
+/** The agent's process that has a conversation open in a pane of another server than the one at `socket`. */
+export async function ownerInOtherServer(
+  socket: string,
+  agent: Agent,
+  id: string,
+): Promise<number | undefined> {
+  // As a rule there is no other server, and a revival should not read the process table once for each pane.
+  const names = await readdir(dirname(socket)).catch(() => []);
+  if (!names.some(name => name.endsWith('.sock') && name !== basename(socket))) return undefined;
+  const all = await allProcesses();
+  for (const server of all) {
+    const dataDir = dataDirIn(server.argv);
+    if (dataDir === undefined || server.pid === process.pid || socketPath(dataDir) === socket) continue;
+    const panes = await panesWith(dataDir, agent, id);
+    if (panes.length === 0) continue;
+    const owner = all.find(({pid, parent, argv}) => {
+      if (!argumentsOf(agent, argv)) return false;
+      const env = environmentOf(pid);
+      if (!env) return parent === server.pid;
+      return env['REPRISE_SOCKET'] === socketPath(dataDir) && panes.includes(env['REPRISE_PANE'] ?? '');
+    });
+    if (owner) return owner.pid;
+  }
+  return undefined;
+}
