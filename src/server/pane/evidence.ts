@@ -7,6 +7,7 @@ import type {Evidence} from '../../agents/resume.js';
 import {isStored, placeOf} from '../../agents/store.js';
 import {describeCall} from '../../agents/tool-calls.js';
 import type {Handle} from '../../model/handle.js';
+import {ownerInOtherServer} from '../data-folder/copies.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
 import type {Server} from '../server.js';
@@ -16,14 +17,15 @@ import type {Pane} from './pane.js';
 /** After a crash of the server alone, its agents take a moment to act on their hang-up. */
 const OWNER_WAIT = {times: 12, everyMs: 250};
 
-/** The process that has a conversation open, by the agent's own record or else by its command line. */
-export function processWith(
+/** The process that has a conversation open, by the agent's own record or else by its command line, or by another server's. */
+export async function processWith(
   server: Server,
   {driver, place}: Pick<AgentRun, 'driver' | 'place'>,
   id: string,
 ): Promise<number | undefined> {
   const isOurs = (group: number): boolean => server.panes.some(({watch}) => watch?.pid === group);
-  return driver.owner ? driver.owner(id, place) : ownerByCommandLine(place.agent, id, isOurs);
+  const owner = await (driver.owner ? driver.owner(id, place) : ownerByCommandLine(place.agent, id, isOurs));
+  return owner ?? ownerInOtherServer(server.socket, place.agent, id);
 }
 
 async function outsideOwner(pane: Pane, run: AgentRun, handle: Handle): Promise<string | undefined> {
