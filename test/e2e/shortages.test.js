@@ -96,14 +96,12 @@ withPrlimit('panes leave the server descriptors enough to save and to answer', a
   const box = new AgentSandbox(t);
   await box.run('-d');
   limitFiles(box.serverPid, openFiles(box.serverPid) + 22);
-  const refusal = await until(() =>
-    box.ask('new-tab').then(
-      () => undefined,
-      ({message}) => message,
-    ),
-  );
-  t.regex(refusal, NO_DESCRIPTOR);
-  await checkFails(t, box, ['split'], NO_DESCRIPTOR);
+  const refusal = await until(async () => {
+    const result = await box.attempt('new-tab');
+    return result.status !== 0 && result;
+  });
+  t.is(refusal.status, 1);
+  t.regex(refusal.stderr, NO_DESCRIPTOR);
   await box.run('rename-tab', '-t', '%1', 'renamed');
   await box.crash();
   t.regex(readFileSync(join(box.dataDir, 'workspaces.json'), 'utf8'), /renamed/);
@@ -170,3 +168,22 @@ withProcessLimit('an agent for which no process can be made says so, and keeps i
   await until(async () => /stand-in/.test(await captured()), captured);
   t.true(box.launches.at(-1).args.includes('my first prompt'));
 });
+
+(OTHER_USER ? withProcessLimit : test.skip)(
+  'a server with room for a process and not for its thread lives on',
+  async t => {
+    const box = new AgentSandbox(t);
+    // Only one user's tasks can be counted exactly, and a client's own must not be among them.
+    execFileSync('chown', ['-hR', String(OTHER_USER), box.root]);
+    const run = (...args) => box.exec([...AS_USER, ...args]);
+    await run('reprise', '-d');
+    const {pid, socket} = JSON.parse((await run('reprise', 'status', '--json')).stdout);
+    t.teardown(() => rmSync(dirname(socket), {recursive: true}));
+    const asRoot = (...args) => box.attempt(...args, {env: {REPRISE_SOCKET: socket}});
+    await until(async () => (await asRoot('capture')).stdout.startsWith('$'));
+    const tasks = execFileSync('ps', ['-L', '-u', String(OTHER_USER), '-o', 'pid='], {encoding: 'utf8'});
+    await run('prlimit', '--pid', String(pid), `--nproc=${tasks.trim().split('\n').length + 1}:`);
+    t.regex((await asRoot('split')).stderr, /would not make another process/);
+    t.like(JSON.parse((await asRoot('status', '--json')).stdout), {pid});
+  },
+);

@@ -13,7 +13,7 @@ import {takingValue} from './first-prompt.js';
 import type {Pane} from './pane.js';
 import {type Attempt, isShell, NEW, type Plan, planLaunch} from './plan.js';
 import {type InheritedProgram, Program} from './program.js';
-import {shortageFor, whyNotStarted} from './shortage.js';
+import {processShortage, shortageFor, whyNotStarted} from './shortage.js';
 import {reportUnstarted, withdrawUnstarted} from './unstarted.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
@@ -27,8 +27,7 @@ export type StartOptions = Partial<Omit<Attempt, 'overtaken'>> & {
   after?: Promise<void>;
 };
 
-function checkNoShortage(): void {
-  const shortage = shortageFor(1);
+function refuseFor(shortage: string | undefined): void {
   if (shortage !== undefined) throw new Failure(shortage);
 }
 
@@ -123,7 +122,7 @@ export class Launcher {
     if (after) await after;
     if (overtaken()) return;
     // With no descriptors to read an agent's store, its conversation would be taken for gone.
-    checkNoShortage();
+    refuseFor(shortageFor(1));
     const env = paneEnvironment(
       (pane.record.kind === 'agent' && pane.setup.env) || this.env,
       server.config.agents,
@@ -172,7 +171,7 @@ export class Launcher {
 
   #spawn(plan: Plan): void {
     try {
-      checkNoShortage();
+      refuseFor(shortageFor(1) ?? processShortage());
       this.program = new Program(this.pane, plan, (exit, own) => void this.#ended(exit, own));
     } catch (error) {
       this.#failed(error);

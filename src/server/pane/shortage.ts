@@ -1,11 +1,13 @@
 /** Finds out what the system lacks for a pane's program. node-pty says only that `forkpty` failed, so this tries for itself. */
 import {closeSync, constants, openSync} from 'node:fs';
 import {codeOf, messageOf} from '../../model/failure.js';
+import {hasRoomForTwoTasks} from '../../platform/task-limit.js';
 
 /** No pane may take these: with none left, the server could neither save nor let in the client that would close one. */
 const SPARE_DESCRIPTORS = 16;
 
 const NO_PTY = 'the system has no pseudo-terminal (pty) left; close some terminals';
+const NO_PROCESS = 'the system would not make another process; end some programs, or raise "ulimit -u"';
 /** By the error from opening a pty. Linux says ENOSPC, macOS ENXIO, and POSIX EAGAIN. */
 const SHORTAGES: Record<string, string> = {
   ENOSPC: NO_PTY,
@@ -31,9 +33,11 @@ export function shortageFor(programs: number): string | undefined {
   }
 }
 
+/** node-pty starts a thread after each fork, and ends the whole server if it gets the process and not the thread. */
+export const processShortage = (): string | undefined => (hasRoomForTwoTasks() ? undefined : NO_PROCESS);
+
 /** For an error from starting a program. */
 export function whyNotStarted(error: unknown): string {
   const message = messageOf(error);
-  const noProcess = 'the system would not make another process; end some programs, or raise "ulimit -u"';
-  return shortageFor(1) ?? (/^(forkpty\(3\)|posix_spawn) failed/.test(message) ? noProcess : message);
+  return shortageFor(1) ?? (/^(forkpty\(3\)|posix_spawn) failed/.test(message) ? NO_PROCESS : message);
 }
