@@ -224,6 +224,16 @@ for (const command of ['kill-server', 'stop']) {
   });
 }
 
+test("a stop right after a pane's files were deleted still saves its screen", async t => {
+  const box = await running(t);
+  remove(box.files(box.dataDir, {folders: true}).find(path => /scrollback\/1\/\w+$/.test(path)));
+  await box.enter('%1', 'echo new-$((6 * 7))');
+  await box.captured('%1', 'new-42');
+  await box.ask('stop');
+  await box.run('-d');
+  t.regex(await box.run('capture', '--history'), /last-42.*new-42/s);
+});
+
 test('a backup that is put in the place of the data folder is set aside whole', async t => {
   const box = await running(t);
   const backup = join(box.root, 'backup');

@@ -3,15 +3,20 @@ import {counted} from '../../model/amounts.js';
 import {abbreviateHome, logFile} from '../../storage/paths.js';
 import {isKeyFileLost, restoreKeyFile} from '../key.js';
 import {isLogGone, reopenLog} from '../log.js';
+import type {Pane} from '../pane/pane.js';
 import type {Server} from '../server.js';
 
-function areFilesMissing({store, panes, setups, atlas, checkpoints}: Server): boolean {
+/** With those of a workspace that is stopping, whose last save is still to come. */
+const panesOf = ({workspaces}: Server): Pane[] => [...workspaces].flatMap(({panes}) => [...panes.values()]);
+
+function areFilesMissing(server: Server): boolean {
+  const {store, setups, atlas, checkpoints} = server;
   return (
     isLogGone() ||
     store.isStateMissing ||
     checkpoints.areMissing ||
     [store.scrollback, setups.files, atlas.files].some(files => files.missing().length > 0) ||
-    panes.some(({saver}) => saver.files?.areMissing)
+    panesOf(server).some(({saver}) => saver.areFilesMissing)
   );
 }
 
@@ -26,7 +31,7 @@ export async function saveAgain(server: Server, news: string | undefined): Promi
   if (!what) return key;
 
   reopenLog(logFile(store.dataDir));
-  const panes = [...server.workspaces].flatMap(({panes}) => [...panes.values()]);
+  const panes = panesOf(server);
   const shortened = panes.filter(({saver}) => saver.dropMissing());
   const stopped = store.scrollback.takeMissing().filter(name => !panes.some(({id}) => id === `%${name}`));
   const [lostSetups, lostCanvases] = [setups.saveAgain(), atlas.dropMissing()];

@@ -102,7 +102,7 @@ export class Launcher {
   /** Gives up any launch that is under way. */
   abandon(): number {
     this.choice?.erase();
-    this.choice = undefined;
+    this.choice = this.failure = undefined;
     return ++this.#turn;
   }
 

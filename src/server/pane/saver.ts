@@ -42,6 +42,11 @@ export class PaneSaver {
     return this.#tasks > 0;
   }
 
+  /** Something else has deleted some of them. */
+  get areFilesMissing(): boolean {
+    return !this.#closed && this.files?.areMissing === true;
+  }
+
   applySettings(): void {
     const {settings} = this.server.config;
     const {history} = this.pane.output;
@@ -64,7 +69,7 @@ export class PaneSaver {
       this.#unsaved = false;
       try {
         await this.#write(this.files?.isTailMissing ?? false).catch((error: unknown) => {
-          if (codeOf(error) !== 'ENOENT' || !this.files?.areMissing) throw error;
+          if (codeOf(error) !== 'ENOENT' || !this.areFilesMissing) throw error;
           return this.#write(true);
         });
         this.#recovered();
@@ -81,7 +86,7 @@ export class PaneSaver {
 
   /** Has the next save write what was deleted and is still in memory. Returns whether any of it is not. */
   dropMissing(): boolean {
-    if (this.#closed || !this.files?.areMissing) return false;
+    if (!this.areFilesMissing) return false;
     this.touch();
     return this.pane.output.history.dropMissing();
   }
