@@ -4,6 +4,7 @@
  */
 import {existsSync, readlinkSync, renameSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
+import {isGone} from '../storage/inventory.js';
 import {log} from './log.js';
 
 /** Homebrew deletes a version's folder in an upgrade, and keeps a link under `opt` on the one that replaces it. */
@@ -12,9 +13,14 @@ function lastingPath(node: string): string {
   return existsSync(linked) ? linked : node;
 }
 
+let made: string | undefined;
+
+export const isNodeLinkGone = (): boolean => made !== undefined && isGone(made);
+
 /** Returns the link, or Node's own path where none can be made. */
 export function linkNode(dataDir: string): string {
   const [link, node] = [join(dataDir, 'node'), lastingPath(process.execPath)];
+  made = link;
   try {
     if (existsSync(link) && readlinkSync(link) === node) return link;
     rmSync(`${link}.new`, {force: true});
@@ -23,6 +29,7 @@ export function linkNode(dataDir: string): string {
     return link;
   } catch (error) {
     log(error);
+    made = undefined;
     return node;
   }
 }
