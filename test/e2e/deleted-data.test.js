@@ -75,6 +75,7 @@ for (const [what, spoil] of Object.entries(WHOLE)) {
 for (const [part, outcome] of [
   ['workspaces.json', /Nothing is lost$/],
   ['server.log', /Nothing is lost$/],
+  ['reprise/node', /Nothing is lost$/],
   ['tail', /Nothing is lost$/],
   ['0.seg', /Lost: the older scrollback of 1 pane$/],
   ['scrollback/1', /Lost: the older scrollback of 1 pane$/],
@@ -85,6 +86,7 @@ for (const [part, outcome] of [
     const box = await running(t);
     remove(box.files(box.home, {folders: true}).find(path => path.endsWith(`/${part}`)));
     t.regex(await told(box), outcome);
+    t.true(existsSync(join(box.dataDir, 'node')));
     t.is((await checkRevives(t, box)).includes('line-1\n'), !outcome.source.startsWith('Lost'));
   });
 }

@@ -6,7 +6,7 @@ import {readdir, readFile} from 'node:fs/promises';
 import {basename, dirname} from 'node:path';
 import {argumentsOf} from '../../agents/recognition.js';
 import type {Agent} from '../../agents/registry.js';
-import {allProcesses, environmentOf} from '../../platform/process-table.js';
+import {platform} from '../../platform/current.js';
 import {dataDirIn} from '../../storage/lock-holder.js';
 import {socketPath, stateFile} from '../../storage/paths.js';
 import {STATE_FORMAT} from '../../workspace/records.js';
@@ -32,19 +32,20 @@ export async function ownerInOtherServer(
   // As a rule there is no other server, and a revival should not read the process table once for each pane.
   const names = await readdir(dirname(socket)).catch(() => []);
   if (!names.some(name => name.endsWith('.sock') && name !== basename(socket))) return undefined;
-  const all = await allProcesses();
+  const all = await platform.allProcesses();
   for (const server of all) {
     const dataDir = dataDirIn(server.argv);
     if (dataDir === undefined || server.pid === process.pid || socketPath(dataDir) === socket) continue;
     const panes = await panesWith(dataDir, agent, id);
     if (panes.length === 0) continue;
-    const owner = all.find(({pid, parent, argv}) => {
-      if (!argumentsOf(agent, argv)) return false;
-      const env = environmentOf(pid);
-      if (!env) return parent === server.pid;
-      return env['REPRISE_SOCKET'] === socketPath(dataDir) && panes.includes(env['REPRISE_PANE'] ?? '');
-    });
-    if (owner) return owner.pid;
+    for (const candidate of all.filter(({argv}) => argumentsOf(agent, argv))) {
+      const {REPRISE_SOCKET, REPRISE_PANE} = (await platform.invocationOf(candidate)).env ?? {};
+      const isInPane =
+        REPRISE_PANE === undefined
+          ? candidate.parent === server.pid
+          : REPRISE_SOCKET === socketPath(dataDir) && panes.includes(REPRISE_PANE);
+      if (isInPane) return candidate.pid;
+    }
   }
   return undefined;
 }

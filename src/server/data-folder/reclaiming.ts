@@ -25,7 +25,7 @@ export interface Reclaimed {
 }
 
 /** They say nothing of what was stored, or are data folders themselves. */
-const STAYS = /^(lock|lock\.json|server\.log|(replaced|rescued)-\d+)$/;
+const STAYS = /^(node|lock|lock\.json|server\.log|(replaced|rescued)-\d+)$/;
 
 export const howToReach = (folder: string): string =>
   `To open those workspaces: reprise --data-dir ${quote(folder)}`;

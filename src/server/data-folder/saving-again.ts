@@ -3,6 +3,7 @@ import {counted} from '../../model/amounts.js';
 import {abbreviateHome, logFile} from '../../storage/paths.js';
 import {isKeyFileLost, restoreKeyFile} from '../key.js';
 import {isLogGone, reopenLog} from '../log.js';
+import {isNodeLinkGone, linkNode} from '../node-link.js';
 import type {Pane} from '../pane/pane.js';
 import type {Server} from '../server.js';
 
@@ -13,6 +14,7 @@ function areFilesMissing(server: Server): boolean {
   const {store, setups, atlas, checkpoints} = server;
   return (
     isLogGone() ||
+    isNodeLinkGone() ||
     store.isStateMissing ||
     checkpoints.areMissing ||
     [store.scrollback, setups.files, atlas.files].some(files => files.missing().length > 0) ||
@@ -31,6 +33,7 @@ export async function saveAgain(server: Server, news: string | undefined): Promi
   if (!what) return key;
 
   reopenLog(logFile(store.dataDir));
+  linkNode(store.dataDir);
   const panes = panesOf(server);
   const shortened = panes.filter(({saver}) => saver.dropMissing());
   const stopped = store.scrollback.takeMissing().filter(name => !panes.some(({id}) => id === `%${name}`));
