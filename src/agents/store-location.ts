@@ -3,6 +3,7 @@
  * agents.json applies. What flags and variables said is remembered with each conversation, as its `Home`. Settings are
  * read anew each time, as the agent reads them at each launch.
  */
+import type {Platform} from '../platform/platform.js';
 import {resolve} from 'node:path';
 import type {Handle, Home} from '../model/handle.js';
 import {JsonFile, readText} from '../settings/json-file.js';
@@ -61,11 +62,11 @@ function settingIn(path: string, key: string): string | undefined {
 const withVariables = (text: string, env: Variables): string =>
   text.replace(/\$\w+|\$\{\w+\}/g, mention => env[mention.replace(/\W/g, '')] ?? mention);
 
-/** `env` is what `withHome` gave, and `platform` is a value of `process.platform`. */
+/** `env` is what `withHome` gave. */
 export function locateStore(
   agent: Agent,
   {cwd, home: remembered}: Pick<Handle, 'cwd' | 'home'>,
-  {env, platform}: {env: Variables; platform: string},
+  {env, platform}: {env: Variables; platform: Platform['name']},
 ): {home: string; elsewhere: StoreLocation | undefined} {
   const values = typeof remembered === 'object' ? remembered : env;
   const pathFrom = (folder: string, path: string): string => resolve(folder, expandHome(path, env['HOME']));

@@ -2,6 +2,7 @@
  * Finds conversations in an agent's own store, by the paths that agents.json gives. In a path, `{id}`
  * is a conversation's id, `{id8}` its first eight characters, and `*` anything within one name.
  */
+import {platform} from '../platform/current.js';
 import {readdir, stat} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import type {Handle} from '../model/handle.js';
@@ -40,7 +41,7 @@ export function placeOf(
   given: Record<string, string>,
 ): Place {
   const env = withHome(agent, given, origin.home);
-  return {agent, cwd: origin.cwd, env, ...locateStore(agent, origin, {env, platform: process.platform})};
+  return {agent, cwd: origin.cwd, env, ...locateStore(agent, origin, {env, platform: platform.name})};
 }
 
 export const storeOf = ({agent, home, elsewhere}: Place): StoreLocation =>

@@ -1,5 +1,5 @@
 /** One project's checkpoints: their records, and the repository that holds their files. */
-import {randomBytes} from 'node:crypto';
+import {createHash, randomBytes} from 'node:crypto';
 import {join} from 'node:path';
 import {Failure} from '../model/failure.js';
 import {Document} from '../storage/document.js';
@@ -24,8 +24,8 @@ export type Taken = Snapshot & {time: number};
 export const NO_GIT = 'git is not on PATH';
 
 const SLOW_MS = 1000;
-/** Git knows it without a file. */
-const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+/** By each hash. Git knows the empty tree without a file. */
+const EMPTY_TREES = ['sha1', 'sha256'].map(hash => createHash(hash).update('tree 0\0').digest('hex'));
 
 export const newId = (): string => randomBytes(4).toString('hex');
 
@@ -88,7 +88,7 @@ export class Project {
     const lacks = (...path: string[]): boolean => isGone(join(this.folder, 'git/objects', ...path));
     const trees = this.records.entries.flatMap(({checkpoints}) => checkpoints.map(({tree}) => tree));
     const isMissing = (tree: string): boolean =>
-      tree === EMPTY_TREE ? lacks() : lacks(tree.slice(0, 2), tree.slice(2));
+      EMPTY_TREES.includes(tree) ? lacks() : lacks(tree.slice(0, 2), tree.slice(2));
     return this.isAbandoned || (trees.length > 0 && trees.every(isMissing) && lacks('info/packs'));
   }
 

@@ -5,6 +5,7 @@
 import {mkdir, readFile, rm} from 'node:fs/promises';
 import {join} from 'node:path';
 import {codeOf} from '../model/failure.js';
+import {platform} from '../platform/current.js';
 import {writeDurably} from '../storage/durable-file.js';
 import {FOLDER_MODE} from '../storage/paths.js';
 
@@ -42,7 +43,7 @@ export async function writeFormat(
 ): Promise<Format> {
   const former = await textIn(join(folder, 'config'));
   const hash = /^\s*objectformat = sha256$/im.test(former) ? 'sha256' : 'sha1';
-  const composesNames = process.platform === 'darwin' || /^\s*precomposeunicode = true$/im.test(former);
+  const composesNames = platform.gitComposesNames || /^\s*precomposeunicode = true$/im.test(former);
   const core = section('core', {
     repositoryFormatVersion: hash === 'sha1' ? 0 : 1,
     bare: true,

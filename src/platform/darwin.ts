@@ -86,6 +86,8 @@ export function darwin(programs: SystemPrograms): Platform {
   }
 
   return {
+    name: 'darwin',
+    gitComposesNames: true,
     startGrainMs: 1000,
     opener: 'open',
 

@@ -79,6 +79,8 @@ const ownVantage = (): Vantage => ({
 });
 
 export const linux: Platform = {
+  name: 'linux',
+  gitComposesNames: false,
   startGrainMs: TICK_MS,
   opener: 'xdg-open',
 

@@ -36,6 +36,10 @@ export interface Vantage {
 }
 
 export interface Platform {
+  /** As agents.json names it. */
+  readonly name: 'linux' | 'darwin';
+  /** Whether git can list names in Unicode's composed form, whichever form the disk has. */
+  readonly gitComposesNames: boolean;
   /** The unit in which starting times are told. */
   readonly startGrainMs: number;
   /** The program that opens a link or a file. */

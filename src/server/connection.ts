@@ -28,7 +28,7 @@ const BACKLOG_BYTES = 1024 * 1024;
 const DISPENSABLE: readonly ServerMessage['type'][] = ['bell', 'notify', 'notice', 'clipboard'];
 
 export class Connection {
-  caller: Caller = {cwd: '/', env: {}, interactive: false, screen: false};
+  caller: Readonly<Caller> = {cwd: '/', env: {}, interactive: false, screen: false};
   viewer: Viewer | undefined;
   /** Its `set` is under way, so what the change raises is put to this client, in `offering`. */
   changingSettings = false;

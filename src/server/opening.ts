@@ -105,14 +105,13 @@ function tellProblems(server: Server, client: Connection, {isJoining}: {isJoinin
 }
 
 export async function openWorkspace(
-  server: Server,
-  client: Connection,
+  {server, client, env: given}: {server: Server; client: Connection; env: Environment},
   opening: Opening,
 ): Promise<Workspace> {
   const {project, name, cwd, populate} = opening;
   const {store} = server;
   const {size = DEFAULT_TERMINAL} = client.caller;
-  const env = withPwd(client.caller.env, opening.pwd);
+  const env = withPwd(given, opening.pwd);
   const isJoining = server.workspaceOf(store.find(project, name)) !== undefined;
   // The watch on the settings lags, and output that an outdated one replays cannot be taken back.
   if (!isJoining && server.workspaces.size > 0) server.config.reload();
@@ -131,7 +130,7 @@ export async function openWorkspace(
   const stored = store.find(project, name);
   const record = stored ?? {project, name, size: paneArea(size), activeTab: 0, tabs: [], panes: []};
   const running = server.workspaceOf(record);
-  const workspace = running ?? bringUp(server, client.caller, record);
+  const workspace = running ?? bringUp(server, {...client.caller, env: given}, record);
   const launches = running ? [] : revivePanes(workspace, client.caller);
   if (!stored) store.state.workspaces.push(record);
   if (

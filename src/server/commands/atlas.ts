@@ -61,7 +61,7 @@ function changeCanvas(
 async function showAtlas(call: Browsing, canvas?: string): Promise<boolean> {
   const {server, client} = call;
   if (client.caller.screen && !client.viewer)
-    showWorkspace(call, await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)}));
+    showWorkspace(call, await openWorkspace(call, {...addressOf(call), cwd: folderOf(call)}));
   const viewer = client.viewer ?? lastUsed(server.pane(client.caller.pane)?.workspace.viewers ?? []);
   viewer?.client.send({type: 'atlas', canvas});
   return viewer !== undefined;

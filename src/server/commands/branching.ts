@@ -191,7 +191,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> =
         : await client.request('worktree', {project: pane.workspace.record.project, branch: flags.worktree});
     if (cwd === null) throw new Cancelled();
     const handle = await server.catalog.branch(source, {cwd});
-    const added = await addBeside(pane, {...paneFor(source, handle), goal: goalOf(pane)}, client.caller.env);
+    const added = await addBeside(pane, {...paneFor(source, handle), goal: goalOf(pane)}, call.env);
     if (!client.viewer) await call.print(`${added.id}\n`);
   },
 

@@ -7,6 +7,7 @@ import type {CommandName} from '../../protocol/command-table.js';
 import type {Choice} from '../../protocol/messages.js';
 import {type Invocation, usageError} from '../../protocol/parse-command.js';
 import type {Connection} from '../connection.js';
+import type {Environment} from '../environment.js';
 import type {Server} from '../server.js';
 import {Viewer} from '../viewer.js';
 import type {Workspace} from '../workspace.js';
@@ -20,7 +21,11 @@ export interface Context {
   print: (text: string) => Promise<void>;
 }
 
-export type Call<Name extends CommandName = CommandName> = Context & Invocation<Name>;
+export type Call<Name extends CommandName = CommandName> = Context &
+  Invocation<Name> & {
+    /** The client's environment as this command's flags change it, for the panes and turns that the command starts. */
+    env: Readonly<Environment>;
+  };
 
 export type Handlers<Names extends CommandName> = {
   [Name in Names]: (call: Call<Name>) => void | Promise<void>;

@@ -23,9 +23,9 @@ import {folderOf} from './targets.js';
 
 const MAX_ANCHORS = 100;
 
-function namedAgent({server, client, flags}: CanvasCall): Agent | undefined {
+function namedAgent({server, env, flags}: CanvasCall): Agent | undefined {
   const agent = flags.to === undefined ? undefined : server.config.agent(flags.to);
-  if (agent && !findProgram(agent.command, client.caller.env)) throw new Failure(notInstalled(agent));
+  if (agent && !findProgram(agent.command, env)) throw new Failure(notInstalled(agent));
   return agent;
 }
 
@@ -58,7 +58,7 @@ async function carry(call: CanvasCall, id: string, kind: Anchor['kind']): Promis
   let agent = namedAgent(call);
   const context = await shownContext(call, id, kind === 'continue' ? 'Continue with' : 'Experiment with');
   if (!agent && client.viewer) {
-    const panes = installedAgents(server, client.caller.env).map(value => ({
+    const panes = installedAgents(server, call.env).map(value => ({
       label: `${value.icon} ${value.name}, in a new tab`,
       value,
     }));
@@ -87,7 +87,7 @@ async function answerer(call: CanvasCall, id: string): Promise<{agent: Agent; ru
   const {server, client, canvas} = call;
   const named = namedAgent(call);
   const able: {agent: Agent; run: HeadlessRun}[] = [];
-  for (const agent of (named ? [named] : installedAgents(server, client.caller.env)).filter(hasTranscripts)) {
+  for (const agent of (named ? [named] : installedAgents(server, call.env)).filter(hasTranscripts)) {
     const {ask: run} = await loadTranscripts(agent);
     if (run) able[agent.id === nodeNamed(canvas, id).agent ? 'unshift' : 'push']({agent, run});
   }
@@ -116,8 +116,8 @@ export const CARRYING: Record<'experiment' | 'continue' | 'ask', CanvasAction> =
     const {text} = await shownContext(call, id, `Ask ${agent.name} with`);
     if (run.caveat) client.notice(run.caveat);
     const [cwd, {references}] = [folderFor(call, id), nodeNamed(canvas, id)];
-    const home = homeIn(agent, client.caller.env);
-    const place = await server.catalog.placeOf({agent: agent.id, cwd, home}, client.caller.env);
+    const home = homeIn(agent, call.env);
+    const place = await server.catalog.placeOf({agent: agent.id, cwd, home}, call.env);
     const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
     const answer = await server.jobs.run(headlessJob(`canvas ${canvas.id}`, call), signal =>
       askOnce(place, run, {prompt, signal}),

@@ -45,7 +45,7 @@ function paneMeant(call: Targeted, here: Site): Pane | undefined {
 
 export async function focusOf(call: Targeted): Promise<Focus> {
   const {server, client, flags} = call;
-  const here = siteAt(folderOf(call), client.caller.env, addressOf(call).project);
+  const here = siteAt(folderOf(call), call.env, addressOf(call).project);
   const pane = paneMeant(call, here);
   await Promise.all([pane?.observe(), loadKey(server, client)]);
   const site = pane ? siteOf(pane) : here;

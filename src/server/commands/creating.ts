@@ -31,8 +31,8 @@ type Creating = Call<'new-tab'> | Call<'split'>;
 
 /** Asks on the caller's screen for one of the installed agents. */
 export async function chooseAgent(call: Call, title: string): Promise<Agent> {
-  const {server, client} = call;
-  const agents = installedAgents(server, client.caller.env);
+  const {server} = call;
+  const agents = installedAgents(server, call.env);
   if (agents.length === 0)
     throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
   const choices = agents.map(({icon, id, name, command, resume}) => ({
@@ -40,7 +40,7 @@ export async function chooseAgent(call: Call, title: string): Promise<Agent> {
     label: `${icon} ${name}`,
     detail: id,
     preview: [
-      findProgram(command, client.caller.env) ?? command,
+      findProgram(command, call.env) ?? command,
       '',
       resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.',
     ],
@@ -67,7 +67,7 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
     throw usageError(call.name, '--goal-criteria needs --goal');
   if (flags.goal !== undefined) checkTakesGoals(server, agent);
   const program = agent?.command ?? rest[0];
-  if (program !== undefined && !findProgram(program, client.caller.env, cwd)) {
+  if (program !== undefined && !findProgram(program, call.env, cwd)) {
     const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
     throw new Failure(agent ? notInstalled(agent) : `"${program}" is not a program on PATH${hint}`);
   }
@@ -93,17 +93,17 @@ export async function openTab(
   spec: PaneSpec,
   {tabName, focus = true, pwd = typedPathOf(call)}: {tabName?: string; focus?: boolean; pwd?: string} = {},
 ): Promise<Pane> {
-  const {server, client} = call;
+  const {server} = call;
   const {project, name} = addressOf(call);
   const added: string[] = [];
   const populate = (workspace: Workspace): Promise<void> => {
     const tab = lonePane(workspace, spec, tabName);
     added.push(tab.tree);
-    return addTabs(workspace, [tab], {env: withPwd(client.caller.env, pwd), focus});
+    return addTabs(workspace, [tab], {env: withPwd(call.env, pwd), focus});
   };
   const workspace =
     server.workspaceOf(server.store.find(project, name)) ??
-    (await openWorkspace(server, client, {
+    (await openWorkspace(call, {
       project,
       name,
       cwd: defaultFolder(call, {project, name}),
@@ -139,7 +139,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     const cwd = defaultFolder(call, {project, name});
     const spec = await specOf(call, {project, name}, cwd);
     if (!server.workspaceOf(server.store.find(project, name)))
-      await openWorkspace(server, client, {project, name, cwd, pwd: typedPathOf(call)});
+      await openWorkspace(call, {project, name, cwd, pwd: typedPathOf(call)});
     const target = paneOf(call);
     await target.observe();
     let pwd: string | undefined = typedPathOf(call, flags.cwd);
@@ -150,7 +150,7 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     }
     const tab = target.workspace.tabOf(target.id);
     const id = await addSplit(target, spec, {
-      env: withPwd(client.caller.env, pwd),
+      env: withPwd(call.env, pwd),
       focus: !flags.detached,
       direction: flags.right ? 'row' : 'column',
     });

@@ -27,7 +27,7 @@ export const HANDOFF: Handlers<'handoff'> = {
     } = await subjectOf(call);
     const to =
       flags.to === undefined ? await chooseAgent(call, 'Hand off to') : server.config.agent(flags.to);
-    if (!findProgram(to.command, client.caller.env)) throw new Failure(notInstalled(to));
+    if (!findProgram(to.command, call.env)) throw new Failure(notInstalled(to));
     const {cwd} = pane.record;
     const answerOnly = !flags.all && count === undefined;
     const read = await allInWorker('turns', {
@@ -49,7 +49,7 @@ export const HANDOFF: Handlers<'handoff'> = {
     const added = await addBeside(
       pane,
       {kind: 'agent', agent: to.id, cwd, words: flags.model === undefined ? [] : ['--model', flags.model]},
-      client.caller.env,
+      call.env,
     );
     if (!client.viewer) await call.print(`${added.id}\n`);
     await offScreen(call, deliver(added, text, {submit: false}));

@@ -9,7 +9,7 @@ import type {Job} from '../../model/jobs.js';
 import {unlessAborted} from '../../model/within.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {RecordedTurn} from '../checkpoints/recorded-turn.js';
-import {siteAt} from '../checkpoints/site.js';
+import {declinesCheckpoints, siteAt} from '../checkpoints/site.js';
 import type {Found, Reopenable} from '../catalog.js';
 import {ownerName} from '../claims.js';
 import {compareSetup} from '../pane/reopening-setup.js';
@@ -32,7 +32,7 @@ export const headlessJob = (of: string, {cancelled}: Call): Job => ({
 function recordTurn(call: Resuming, {place, summary}: Found): RecordedTurn {
   const {checkpoints} = call.server;
   const {agent, cwd, home, id} = summary;
-  const site = siteAt(cwd, place.env, addressOf(call).project);
+  const site = {...siteAt(cwd, place.env, addressOf(call).project), declined: declinesCheckpoints(call.env)};
   const actor = {
     site,
     origin: {agent, cwd, home},

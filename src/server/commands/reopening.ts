@@ -30,8 +30,8 @@ export function paneWith(server: Server, key: ConversationKey): Pane | undefined
 }
 
 /** A running agent's environment has its provider and its account. Whether there are checkpoints is for the caller to say. */
-function environmentIn({server, client}: Call, {watch}: Pane): Environment | undefined {
-  const {REPRISE_CHECKPOINTS = '', REPRISE_PANE = ''} = client.caller.env;
+function environmentIn({server, env}: Call, {watch}: Pane): Environment | undefined {
+  const {REPRISE_CHECKPOINTS = '', REPRISE_PANE = ''} = env;
   return (
     watch && {...withoutParents(watch.run.place.env, server.config.agents), REPRISE_CHECKPOINTS, REPRISE_PANE}
   );

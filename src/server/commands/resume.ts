@@ -41,17 +41,16 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
   const handle = reopened && flags.fork ? await server.catalog.branch(reopened) : handleOf(reopened ?? found);
   const populate = async (workspace: Workspace): Promise<void> => {
     const spec = {...paneFor(reopened ?? (await reopenable(call, found)), handle), goal};
-    await addTabs(workspace, [lonePane(workspace, spec)], {env: client.caller.env, focus: true});
+    await addTabs(workspace, [lonePane(workspace, spec)], {env: call.env, focus: true});
   };
   const {project, name} = addressOf(call);
   // The workspace that this revives may have the conversation.
   const workspace =
-    already?.workspace ??
-    (await openWorkspace(server, client, {project, name, cwd: folderOf(call), populate}));
+    already?.workspace ?? (await openWorkspace(call, {project, name, cwd: folderOf(call), populate}));
   if (!paneWith(server, handle)) await populate(workspace);
   const pane = paneWith(server, handle) ?? workspace.focusedPane;
   if (already && waitsForSetup(pane, client.caller.pane))
-    await pane.launcher.relaunch(() => void (pane.setup.env = client.caller.env));
+    await pane.launcher.relaunch(() => void (pane.setup.env = call.env));
   else if (pane.status.current === 'exited') await pane.launcher.relaunch();
   if (flags.goal !== undefined) setGoal(pane, newGoal(flags.goal, flags['goal-criteria']));
   pane.workspace.select(pane);
@@ -67,7 +66,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
 
 export const RESUME: Handlers<'resume'> = {
   async resume(call) {
-    const {server, client, flags} = call;
+    const {client, flags} = call;
     const [id = flags.continue && 'last', prompt] = call.operands;
     if (flags['goal-criteria'] !== undefined && flags.goal === undefined)
       throw usageError('resume', '--goal-criteria needs --goal');
@@ -78,7 +77,7 @@ export const RESUME: Handlers<'resume'> = {
     if (id === 'ls' || (id === undefined && !client.caller.screen)) await listHistory(call, prompt);
     // The client offers the history once it has a screen.
     else if (id === undefined) {
-      const workspace = await openWorkspace(server, client, {...addressOf(call), cwd: folderOf(call)});
+      const workspace = await openWorkspace(call, {...addressOf(call), cwd: folderOf(call)});
       if (!flags.detached) showWorkspace(call, workspace);
     } else if (prompt === undefined) await openInPane(call, await conversationNamed(call, id));
     else await answerPrompt(call, id, prompt);

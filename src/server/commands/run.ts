@@ -59,7 +59,8 @@ const READING: readonly CommandName[] = ['list', 'workspaces', 'info', 'capture'
 
 /** Resolves once what the command changed is on disk. */
 export async function runCommand(context: Context, invocation: Invocation): Promise<void> {
-  const call: Call = {...context, ...invocation};
+  const declined = invocation.flags['no-checkpoints'] && {REPRISE_CHECKPOINTS: 'false'};
+  const call: Call = {...context, ...invocation, env: {...context.client.caller.env, ...declined}};
   const {server, client, name, flags} = call;
   const {configDir} = client.caller;
   // These two are how a server with the wrong folder is found and stopped.
@@ -73,7 +74,6 @@ export async function runCommand(context: Context, invocation: Invocation): Prom
       `the running server reads its settings from ${server.config.folder}, not ${configDir}; stop it with "reprise kill-server", or give another --data-dir`,
     );
   }
-  if (flags['no-checkpoints']) client.caller.env = {...client.caller.env, REPRISE_CHECKPOINTS: 'false'};
   if (COMMANDS[name].only === 'screen') viewerOf(call);
   // A workspace can be stopped or deleted after its folder has gone.
   if (

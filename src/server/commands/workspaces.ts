@@ -47,7 +47,7 @@ export const WORKSPACES: Handlers<
     const {server, client, flags} = call;
     const {project, name} = attachAddress(call);
     const earlier = new Set(server.panes);
-    const workspace = await openWorkspace(server, client, {
+    const workspace = await openWorkspace(call, {
       project,
       name,
       cwd: folderOf(call),
@@ -55,7 +55,7 @@ export const WORKSPACES: Handlers<
       layout: flags.layout,
       trust: flags.trust,
     });
-    workspace.declinesCheckpoints ||= declinesCheckpoints(client.caller.env);
+    workspace.declinesCheckpoints ||= declinesCheckpoints(call.env);
     if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
     if (flags.detached) {
       await server.store.saved('the workspace is running');
@@ -98,8 +98,7 @@ export const WORKSPACES: Handlers<
         started.push(...failed);
       } else if (flags.all && !isFolder(project))
         client.notice(`${workspaceTitle(record)} stays stopped, because ${abbreviateHome(project)} is gone`);
-      else
-        started.push(...(await openWorkspace(server, client, {project, name, cwd: project})).panes.values());
+      else started.push(...(await openWorkspace(call, {project, name, cwd: project})).panes.values());
     }
     checkStarted(started);
   },

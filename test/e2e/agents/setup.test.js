@@ -120,10 +120,9 @@ test('a headless turn costs a stopped pane none of its options, though its conve
   const {conversation} = await box.pane(pane);
   await box.run('kill-server');
   rmSync(join(box.dataDir, 'setups'), {recursive: true});
-  // The stand-in logs its arguments, and then fails for want of a terminal.
-  await box.attempt('resume', conversation, 'brick');
+  await box.run('resume', conversation, 'brick');
   await box.run('-d');
-  t.is(await box.say(pane, 'again'), 'apple, again');
+  t.is(await box.say(pane, 'again'), 'apple, brick, again');
   t.deepEqual(
     box.launches.map(({args}) => args.join(' ').includes('--disallowedTools Bash')),
     [true, true, true],
@@ -261,12 +260,12 @@ test('a conversation follows its project to a new folder, after a headless turn 
   await box.say(pane, 'apple');
   const {conversation} = await box.pane(pane);
   await box.run('stop');
-  await box.attempt('resume', conversation, 'brick');
+  await box.run('resume', conversation, 'brick');
   const former = box.project;
   renameSync(former, (box.project = join(box.home, 'store')));
   await box.run('adopt', former);
   await box.run('-d');
-  t.is(await box.say(pane, 'again'), 'apple, again');
+  t.is(await box.say(pane, 'again'), 'apple, brick, again');
   t.is(box.launches.at(-1).cwd, box.project);
 });
 

@@ -164,6 +164,24 @@ test('each switch stops capture, and deletes nothing', async t => {
   t.like(await box.json('checkpoints', '--all'), {length: 2, 0: {turn: 1, pane: first}});
 });
 
+test('--no-checkpoints at the prompt holds for that command alone', async t => {
+  const box = new CheckpointSandbox(t);
+  const screen = await box.attach();
+  screen.keys('C-b', ':', 'new-tab --agent claude --no-checkpoints', 'Enter');
+  screen.keys('C-b', ':', 'new-tab --agent claude', 'Enter');
+  await screen.shows('3 claude');
+  const [, first, second] = (await box.json('list')).map(({id}) => id);
+  for (const pane of [first, second]) await box.prompt(pane, 'hello');
+  t.deepEqual(
+    (await box.json('checkpoints', '--all')).map(({pane}) => pane),
+    [second, second],
+  );
+
+  const {conversation} = await box.pane(second);
+  await box.run('resume', conversation, '--fork', '--no-checkpoints', 'unseen');
+  t.is((await box.json('checkpoints', '--all')).length, 2);
+});
+
 test('what is past a limit is skipped with a note, and the turn goes on', async t => {
   const box = new CheckpointSandbox(t);
   box.configure({checkpoints: {maxFileMB: 0.01, maxFiles: 5}});
