@@ -3,9 +3,9 @@
  * agents.json applies. What flags and variables said is remembered with each conversation, as its `Home`. Settings are
  * read anew each time, as the agent reads them at each launch.
  */
-import type {Platform} from '../platform/platform.js';
 import {resolve} from 'node:path';
 import type {Handle, Home} from '../model/handle.js';
+import type {Platform} from '../platform/platform.js';
 import {JsonFile, readText} from '../settings/json-file.js';
 import {expandHome} from '../storage/paths.js';
 import type {Agent} from './registry.js';

@@ -2,10 +2,10 @@
  * Finds conversations in an agent's own store, by the paths that agents.json gives. In a path, `{id}`
  * is a conversation's id, `{id8}` its first eight characters, and `*` anything within one name.
  */
-import {platform} from '../platform/current.js';
 import {readdir, stat} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import type {Handle} from '../model/handle.js';
+import {platform} from '../platform/current.js';
 import {expandHome, historiesDir} from '../storage/paths.js';
 import {COMPRESSED_SUFFIX, isCompressed} from './compressed.js';
 import type {Driver} from './driver.js';
