@@ -152,7 +152,12 @@ for (const yes of [true, undefined])
     let count = 0;
     const rewrite = () => disk.put('build.log', `line ${++count}`);
     rewrite();
-    const client = {caller: {interactive: true}, notice() {}, request: async () => count < 20};
+    const client = {
+      caller: {interactive: true},
+      gone: new AbortController().signal,
+      notice() {},
+      request: async () => count < 20,
+    };
     const {plan} = await approve(
       {server: {checkpoints: {workingIn: () => []}}, client, flags: {yes}},
       {

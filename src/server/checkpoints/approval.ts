@@ -168,6 +168,7 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
     await consent({client, flags: {yes}}, `${title}${where}?`, details.flat());
     if (yes && tries === 1) for (const warning of warnings) client.notice(warning);
     if (!yes) outcome = await look();
+    if (client.gone.aborted) throw new Cancelled();
     try {
       if (outcome.chosen.length === going.size && outcome.chosen.every(row => going.has(keyOf(row)))) {
         await proposal.carryOut(outcome.plan, outcome.chosen);
