@@ -89,7 +89,12 @@ const elsewhereSchema = v.pipe(
   fields({
     ...storeChoice,
     setting: v.optional(
-      fields({key: v.string(), files: v.array(v.string()), expands: v.optional(v.boolean(), false)}),
+      fields({
+        key: v.string(),
+        files: v.array(v.string()),
+        comments: v.optional(v.boolean(), false),
+        expands: v.optional(v.boolean(), false),
+      }),
     ),
     platform: v.optional(oneOf(['darwin', 'linux'])),
     from: v.optional(v.string()),

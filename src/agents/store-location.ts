@@ -3,15 +3,20 @@
  * agents.json applies. What flags and variables said is remembered with each conversation, as its `Home`. Settings are
  * read anew each time, as the agent reads them at each launch.
  */
+import {readFileSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
+import {stripComments} from 'jsonc-parser';
 import type {Handle, Home} from '../model/handle.js';
 import type {Platform} from '../platform/platform.js';
-import {JsonFile, readText} from '../settings/json-file.js';
 import {expandHome} from '../storage/paths.js';
 import type {Agent} from './registry.js';
 
 type Variables = Record<string, string>;
 type Elsewhere = Agent['elsewhere'][number];
+type Setting = NonNullable<Elsewhere['setting']>;
+
+/** Settings are read on the event loop. */
+const MAX_SETTINGS_BYTES = 1024 * 1024;
 
 /** A folder, and the paths of conversations from it. */
 export interface StoreLocation {
@@ -44,16 +49,21 @@ export function withHome(agent: Agent, env: Variables, home: Home | undefined): 
   ]);
 }
 
-/** A file that is missing or broken sets nothing, and it is for the agent to complain of it. */
-function settingIn(path: string, key: string): string | undefined {
+/**
+ * A file is read as strictly as its agent reads it, which is more so than Reprise reads its own. One that is missing or
+ * broken sets nothing, and it is for the agent to complain of it.
+ */
+function settingIn(path: string, {key, comments}: Setting): unknown {
   try {
-    const value = key
+    const stats = statSync(path, {throwIfNoEntry: false});
+    if (!stats?.isFile() || stats.size > MAX_SETTINGS_BYTES) return undefined;
+    const text = new TextDecoder().decode(readFileSync(path));
+    return key
       .split('.')
       .reduce<unknown>(
         (object, name) => (object as Record<string, unknown> | undefined)?.[name],
-        new JsonFile(path, readText(path) ?? '').value,
+        JSON.parse(comments ? stripComments(text) : text),
       );
-    return typeof value === 'string' ? value : undefined;
   } catch {
     return undefined;
   }
@@ -82,9 +92,10 @@ export function locateStore(
     if (!setting) return values[nameOf(choice)];
     const value = setting.files
       .map(file => (file.startsWith('{cwd}/') ? cwd + file.slice('{cwd}'.length) : pathFrom(home, file)))
-      .map(path => settingIn(path, setting.key))
+      .map(path => settingIn(path, setting))
       .find(value => value !== undefined);
-    return value && setting.expands ? withVariables(value, env) : value;
+    if (typeof value !== 'string') return undefined;
+    return setting.expands ? withVariables(value, env) : value;
   };
   for (const entry of agent.elsewhere) {
     const value = (entry.platform ?? platform) === platform && valueOf(entry);

@@ -1,4 +1,4 @@
-import {mkdirSync, utimesSync} from 'node:fs';
+import {mkdirSync, utimesSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import Database from 'libsql';
 import {split} from 'shlex';
@@ -51,6 +51,27 @@ const STORES = [
     `.pi/agent/sessions/--shop--/${PI}`,
     {'.pi/agent/settings.json': {sessionDir: 7}, 'shop/.pi/settings.json/folder': '{'},
   ],
+  [
+    'pi --offline',
+    `.pi/agent/sessions/--shop--/${PI}`,
+    {
+      '.pi/agent/settings.json': '{"sessionDir": "~/c",}',
+      'shop/.pi/settings.json': '// Mine.\n{"sessionDir": "d"}',
+    },
+  ],
+  [
+    'pi --approve',
+    `.pi/agent/sessions/--shop--/${PI}`,
+    {'.pi/agent/settings.json': {sessionDir: '~/c'}, 'shop/.pi/settings.json': {sessionDir: null}},
+  ],
+  [
+    'qwen',
+    `b/${QWEN}`,
+    {
+      '.qwen/settings.json': `\ufeff${JSON.stringify(qwenSetting('~/b'))}`,
+      'shop/.qwen/settings.json': JSON.stringify(qwenSetting('~/a')).slice(0, -1),
+    },
+  ],
   ['QWEN_HOME=~/x QWEN_RUNTIME_DIR=~/a qwen', `a/${QWEN}`, {'x/settings.json': qwenSetting('~/b')}],
   ['QWEN_HOME=~/x qwen', `b/${QWEN}`, {'x/settings.json': qwenSetting('${HOME}/b')}],
   [
@@ -82,6 +103,12 @@ test('a conversation in the usual store does not count while the agent looks els
   const {write, place} = await launched(t, 'QWEN_RUNTIME_DIR=~/a qwen');
   write(`.qwen/${QWEN}`, {});
   t.is(await transcriptOf(place, ID), undefined);
+});
+
+test('a setting counts though another line of its file is not UTF-8, as it does for the agent', async t => {
+  const {HOME, write, place} = await launched(t, 'pi');
+  writeFileSync(write('.pi/agent/settings.json'), '{"theme": "café", "sessionDir": "/moved"}', 'latin1');
+  t.is(placeOf(place.agent, place, {HOME}).elsewhere?.folder, '/moved');
 });
 
 test('term2 has a store for each platform, and follows XDG_DATA_HOME only on Linux', t => {
