@@ -217,6 +217,18 @@ function overlay(below: Entry | undefined, entry: Entry): Entry {
   return {...below, versions: (below?.['versions'] as Entry[] | undefined)?.map(without), ...entry};
 }
 
+/** Whether an entry, which the schema has passed, says where the agent keeps its conversations. */
+const namesStore = ({home, resume, versions}: Entry): boolean =>
+  home !== undefined ||
+  (resume as Entry | undefined)?.['store'] !== undefined ||
+  ((versions ?? []) as Entry[]).some(namesStore);
+
+/** The XDG variables are set for all programs alike, so they move an agent's usual store and not one that the user named. */
+const withoutXdg = (agent: Agent): Agent => ({
+  ...agent,
+  elsewhere: agent.elsewhere.filter(({variable}) => !variable?.startsWith('XDG_')),
+});
+
 const withId = (id: string, agent: v.InferOutput<typeof agentSchema>): Agent => ({
   ...agent,
   id,
@@ -246,7 +258,8 @@ export function loadAgents(configDir?: string): Agents {
     const below = shipped.agents.has(id)
       ? shipped.declared[id]
       : {elsewhere: shipped.declared[String(entry['driver'])]?.['elsewhere']};
-    agents.set(id, withId(id, file.check(agentSchema, overlay(below, entry), [id])));
+    const agent = withId(id, file.check(agentSchema, overlay(below, entry), [id]));
+    agents.set(id, namesStore(entry) && !('elsewhere' in entry) ? withoutXdg(agent) : agent);
   }
   return agents;
 }
