@@ -54,7 +54,9 @@ export class OuterTerminal {
   #answersDueUntil = 0;
   /** For each batch of queries that is still open, oldest first, what to call once it is answered. */
   #asking: (() => void)[] = [];
+  #hasAnswered = false;
   #armed = false;
+  #leaving = false;
   #mouse = false;
   #title = '';
 
@@ -91,6 +93,16 @@ export class OuterTerminal {
     await this.#ask(ALL_QUERIES);
   }
 
+  /** Reads the answers that are still on their way, which the shell would take for typing. Keys count no more. */
+  async leave(): Promise<void> {
+    this.#leaving = true;
+    const mayAnswer = this.#hasAnswered || performance.now() < this.#answersDueUntil;
+    if (!this.#armed || !mayAnswer || this.#asking.length === 0) return;
+    this.#input.resume();
+    const deadline = performance.now() + ANSWERS_MS.expected;
+    while (this.#asking.length > 0 && performance.now() < deadline) await delay(5);
+  }
+
   /** Synchronous, so that it also works as the process exits. Left `raw`, it keeps what is typed for the next reader. */
   restore({raw = false} = {}): void {
     if (!this.#armed) return;
@@ -107,7 +119,7 @@ export class OuterTerminal {
   /** Stops reading, once no paste or sequence is partly read. */
   async pause(): Promise<void> {
     while (this.#decoder.pending) await delay(1);
-    this.#input.pause();
+    if (!this.#leaving) this.#input.pause();
   }
 
   resume(): void {
@@ -141,7 +153,7 @@ export class OuterTerminal {
   #read(data: Buffer): true {
     const text = this.#decoder.plainText(data);
     if (text === undefined) this.#decoded(this.#decoder.feed(data));
-    else this.events.typed(text);
+    else if (!this.#leaving) this.events.typed(text);
     return true;
   }
 
@@ -158,7 +170,7 @@ export class OuterTerminal {
     // After a stall the timer is due before the bytes that came meanwhile are read, so those get one more turn.
     const flush = (): void => void (this.#timer = setTimeout(() => this.#decoded(this.#decoder.flush()), 1));
     if (waitMs) this.#timer = setTimeout(flush, waitMs);
-    if (fromUser.length > 0) this.events.input(fromUser);
+    if (fromUser.length > 0 && !this.#leaving) this.events.input(fromUser);
   }
 
   #waitMs(): number | undefined {
@@ -192,6 +204,7 @@ export class OuterTerminal {
     const {name, kittyKeys} = this.#answers;
     for (const reply of replies) {
       if (LAST_ANSWER.test(reply)) {
+        this.#hasAnswered = true;
         this.#asking.shift()?.();
         this.#decoder.awaitsReplies = this.#asking.length > 0;
       } else this.#answers.take(reply, this.size);

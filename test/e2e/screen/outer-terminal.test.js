@@ -61,6 +61,27 @@ test('a silent terminal holds up no program, and its late answers are heeded and
   t.is(await probe.ask(queries), '\x1b]4;2;rgb:2/0/0\x1b\\\x1b[6;19;9t');
 });
 
+test('answers that are still on their way at a detach are not typed into the shell', async t => {
+  const box = new Sandbox(t);
+  const terminal = box.terminal(['sh', '-c', 'reprise; read line; echo "read <$line>"; cat'], {
+    answers: false,
+  });
+  const answers = '\x1b[6;19;9t\x1b[?62c';
+  await terminal.until(() => / \d+ \S/.test(terminal.bar));
+  const probe = await Probe.open(box);
+  await probe.receive(terminal, answers);
+  const asked = terminal.raw.length;
+  terminal.resize(60, 20);
+  await terminal.until(() => terminal.raw.includes('\x1b[16t', asked));
+  terminal.keys('C-b', 'd');
+  await until(async () => JSON.parse(await box.ask('workspaces', '--json'))[0].clients === 0);
+  terminal.type(answers);
+  await terminal.shows('[detached');
+  terminal.keys('mine', 'Enter');
+  await terminal.shows('read <');
+  t.regex(terminal.raw, /read <mine>/);
+});
+
 const UNDERLINED = '\x1b[4:3;58:2::1:2:3mcurly\x1b[m \x1b[21;58;5;9;38:2::1:2:3mdouble\x1b[m\r\n';
 const withColons = ({raw}) => raw.match(/\x1b\[[\d;]*:[\d;:]*m/g) ?? [];
 
