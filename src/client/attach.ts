@@ -247,6 +247,7 @@ export async function attach(location: Location, words: string[]): Promise<void>
     attachment.start(words).catch(failed);
   }).catch((error: unknown) => ({error}));
   const error = typeof ending === 'string' ? undefined : ending.error;
+  if (!(error instanceof Restarted)) await terminal?.leave();
   terminal?.restore({raw: error instanceof Restarted});
   if (error instanceof Restarted) await reload(location, error);
   // Timers and the socket would keep the process alive.
