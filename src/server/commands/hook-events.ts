@@ -33,7 +33,8 @@ export async function reportEvent(call: Call<'report'>, event: string): Promise<
     await reply(turnStarted(pane));
     await turns.turnStarts(conversation, call.client.gone);
   } else if (event === 'turn-fail') {
-    await pane.watch?.hook({status: 'error'});
+    if (pane.watch) await pane.watch.hook({status: 'error'});
+    else if (pane.program) pane.setStatus('error');
     // Claude Code does not wait for this hook, so an agent that says it is at work may be in its next turn by now.
     if (!inTurn(pane.status.current)) await turns.turnEnds(call.client.gone);
   } else if (event.startsWith('tool-')) {

@@ -226,3 +226,11 @@ test('C-b Tab returns to a question that was left unanswered, until its agent is
   terminal.keys('C-b', 'Tab');
   await t.notThrowsAsync(terminal.shows('No pane is waiting for you'));
 });
+
+test('turn-fail sets the status of a program that is no known agent too', async t => {
+  const box = new AgentSandbox(t);
+  const pane = await box.run('new-tab', '--', 'cat');
+  await box.reaches(pane, 'unknown');
+  await box.run('report', '-t', pane, '--event', 'turn-fail');
+  t.like(await box.pane(pane), {status: 'error'});
+});
