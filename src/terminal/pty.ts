@@ -23,6 +23,8 @@ export interface Exit {
   signal: number;
 }
 
+const UNKNOWN_EXIT: Exit = {code: null, signal: 0};
+
 export interface Spawning {
   /** Check it and `cwd` first: a missing one does not throw here, it only exits 1. */
   file: string;
@@ -79,6 +81,8 @@ const HELPER = resolve(dirname(LOADER), dir, 'spawn-helper');
 
 /** A terminal stays open after its program's end for as long as a survivor holds it. It is read this much longer. */
 const LINGER_MS = 200;
+/** After SIGKILL, for a program that is another user's, as under sudo, or is stuck on a dead network disk. */
+const GIVE_UP_MS = 2000;
 /** Between looks at whether an inherited program lives: as a rule, and when its end is expected. */
 const LOOK_MS = {idle: 2000, ending: 20};
 /** Input waiting for a program that does not read. */
@@ -160,15 +164,18 @@ export class Pty {
 
   /** Sends SIGCONT to the program's group. */
   continue(): void {
-    if (!this.#closed) this.#signal('SIGCONT');
+    if (!this.#closed && this.#ownsPid()) this.#send('SIGCONT');
   }
 
-  /** Hangs up, as closing a terminal does, and kills the program if it is still there after `graceMs`. */
+  /** Hangs up, as closing a terminal does, and kills the program if it is still there after `graceMs`. One that outlasts that too is left. */
   async end(graceMs: number): Promise<void> {
-    this.#signal('SIGHUP');
-    this.#signal('SIGCONT');
+    this.#signalToEnd('SIGHUP');
+    this.#signalToEnd('SIGCONT');
     if (this.#look) this.#lookEvery(LOOK_MS.ending);
-    const timer = setTimeout(() => this.#signal('SIGKILL'), graceMs);
+    let timer = setTimeout(() => {
+      this.#signalToEnd('SIGKILL');
+      timer = setTimeout(() => this.#ended(this.#exit ?? UNKNOWN_EXIT), GIVE_UP_MS);
+    }, graceMs);
     await this.#exited;
     clearTimeout(timer);
   }
@@ -197,7 +204,7 @@ export class Pty {
   #lookEvery(ms: number): void {
     clearInterval(this.#look);
     this.#look = setInterval(() => {
-      if (!isRunning(this.pid)) this.#ended({code: null, signal: 0});
+      if (!isRunning(this.pid)) this.#ended(UNKNOWN_EXIT);
     }, ms);
   }
 
@@ -225,12 +232,16 @@ export class Pty {
     }
   }
 
-  #signal(signal: NodeJS.Signals): void {
+  /** A child that has only just been forked does not lead its own group yet, so it is then signalled alone. */
+  #send(signal: NodeJS.Signals): boolean {
+    return !this.#exit && (signalGroup(this.pid, signal) || signalProcess(this.pid, signal));
+  }
+
+  /** Where no signal can be sent, closing the terminal has the system hang up on the program instead. */
+  #signalToEnd(signal: NodeJS.Signals): void {
     if (this.#exit) return;
-    // Closing the terminal still hangs up on it, if it is there.
-    if (!this.#ownsPid()) this.#ended({code: null, signal: 0});
-    // A child that has only just been forked does not lead its own group yet.
-    else if (!signalGroup(this.pid, signal)) signalProcess(this.pid, signal);
+    if (!this.#ownsPid()) this.#ended(UNKNOWN_EXIT);
+    else if (!this.#send(signal)) this.#socket?.destroy();
   }
 
   #flush(delayMs: number): void {
