@@ -8,6 +8,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf} from '../model/failure.js';
 import {type Holder, listensElsewhere, SILENCE_MS} from '../storage/lock-holder.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../storage/paths.js';
+import {platform} from '../platform/current.js';
 import {listsOwnPids, ownVantage} from '../platform/process-identity.js';
 import {signalProcess} from '../platform/signals.js';
 import {findHolder, lockHolder} from '../storage/server-lock.js';
@@ -46,10 +47,27 @@ function openLog(dataDir: string): number | undefined {
   }
 }
 
-export function unanswered({socket, dataDir}: Location): Failure {
-  const holder = dataDir === undefined ? undefined : lockHolder(dataDir);
+const holderAt = ({dataDir}: Location): number | undefined =>
+  dataDir === undefined ? undefined : lockHolder(dataDir);
+
+/** For a server that has not answered. Undefined unless it is seen to have no descriptor for a client. */
+export function outOfDescriptors(location: Location): Failure | undefined {
+  const holder = holderAt(location);
+  if (holder === undefined || !platform.isOutOfDescriptors(holder)) return undefined;
+  return new Failure(
+    `the server, process ${holder}, is at its limit of open files, so it can neither answer nor save; do not end it, but close a pane from an attached client, detach one, or raise the limit with prlimit`,
+  );
+}
+
+export function unanswered(location: Location): Failure {
+  const holder = holderAt(location);
   const server = holder === undefined ? 'the server' : `the server, process ${holder},`;
-  return new Failure(`${server} does not answer at ${socket}; end it and try again`);
+  return (
+    outOfDescriptors(location) ??
+    new Failure(
+      `${server} does not answer at ${location.socket}; it may be suspended, or out of open files. If it stays so, end it, which loses what it has not saved`,
+    )
+  );
 }
 
 function whereabouts({note}: Holder, dataDir: string): string {

@@ -12,7 +12,7 @@ import {
   type ServerMessage,
 } from '../protocol/messages.js';
 import {VERSION} from '../storage/version.js';
-import {connect, PATIENCE_MS, unanswered} from './connect.js';
+import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
 import {callerAt, type Location} from './location.js';
 
 export interface LinkEvents {
@@ -58,6 +58,8 @@ const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
 
 /** A server that is on its way out takes no commands, and the next one is started once it has left. */
 const RETRY = {times: 100, afterMs: 50};
+/** A server may be short of descriptors for only a moment, so it is given this long to greet. */
+const SHORTAGE_MS = 2000;
 
 export class Link {
   /** Its greeting. */
@@ -97,8 +99,13 @@ export class Link {
       link.send({type: 'hello', protocol: PROTOCOL, version: VERSION, caller: await caller()});
       // The system accepts connections for a server that has hung.
       const timer = setTimeout(() => socket.destroy(unanswered(location)), PATIENCE_MS);
+      const earlier = setTimeout(() => {
+        const shortage = outOfDescriptors(location);
+        if (shortage) socket.destroy(shortage);
+      }, SHORTAGE_MS);
       const hello = await greeting;
       clearTimeout(timer);
+      clearTimeout(earlier);
       if (socket.errored instanceof Failure) throw socket.errored;
       if (hello?.protocol === PROTOCOL || (anyProtocol && (hello?.protocol ?? 0) >= FIRST_TO_RESTART))
         return link;
@@ -108,7 +115,8 @@ export class Link {
       }
       await delay(RETRY.afterMs);
     }
-    throw new Failure('the server is still stopping; try again');
+    // Node closes a connection for which it has no descriptor, just as a server that is stopping does.
+    throw outOfDescriptors(location) ?? new Failure('the server is still stopping; try again');
   }
 
   /** Resolves once a server of this protocol is there. */

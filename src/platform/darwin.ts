@@ -133,6 +133,7 @@ export function darwin(programs: SystemPrograms): Platform {
       existsSync(path) ? parseWriter(await outputOf(LSOF, ['-w', '-Fpa', '--', path])) : undefined,
 
     ptyMasters: () => [],
+    isOutOfDescriptors: () => false,
 
     processIdentity,
     findInContainer: () => undefined,

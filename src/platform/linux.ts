@@ -124,6 +124,16 @@ export const linux: Platform = {
 
   ptyMasters: () => numbersIn('/proc/self/fd').filter(fd => linkAt(`self/fd/${fd}`).endsWith('/ptmx')),
 
+  isOutOfDescriptors(pid) {
+    try {
+      const limit = Number(/^Max open files +(\d+)/m.exec(textAt(`${pid}/limits`))?.[1]);
+      // Node frees one for a moment each time that it turns a connection away.
+      return numbersIn(`/proc/${pid}/fd`).filter(fd => fd < limit).length >= limit - 1;
+    } catch {
+      return false; // It has ended, or is another user's.
+    }
+  },
+
   processIdentity,
   listsOwnPids,
   ownVantage,

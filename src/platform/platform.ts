@@ -60,6 +60,8 @@ export interface Platform {
   lockerOf(path: string): Promise<number | undefined>;
   /** The descriptors of this process that are the master ends of ptys, and that a child would inherit. */
   ptyMasters(): number[];
+  /** Whether a process is at its limit of open files. False where the system does not tell. */
+  isOutOfDescriptors(pid: number): boolean;
 
   /** Tells a live process from a later one with the same pid. Undefined if it has ended. */
   processIdentity(pid: number | 'self'): string | undefined;

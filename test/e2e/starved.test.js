@@ -1,6 +1,8 @@
 // A server with few descriptors left. It once signalled pids that were never set, so this runs only among its own.
 import {execFileSync} from 'node:child_process';
 import {readdirSync} from 'node:fs';
+import {connect} from 'node:net';
+import {socketPath} from '../../dist/storage/paths.js';
 import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
 import {inOwnPids, needing} from '../support/needing.js';
 import test from '../support/serial.js';
@@ -65,3 +67,31 @@ starving(
     t.like(await box.json('list'), [{pid}]);
   },
 );
+
+/** Node keeps one descriptor with which to turn clients away, which is of no use if its number is over the limit. */
+for (const [outcome, limitFor] of Object.entries({
+  'turns clients away': open => Math.max(...open) + 1,
+  'leaves clients waiting': () => 3,
+})) {
+  (inOwnPids ? needing('prlimit') : test.skip)(
+    `a command names the cause when a server with no descriptor ${outcome}`,
+    async t => {
+      const box = new CheckpointSandbox(t);
+      await box.run('-d');
+      const server = box.serverPid;
+      const files = limitFor(readdirSync(`/proc/${server}/fd`).map(Number));
+      limit(server, files);
+      const idle = [];
+      // Idle connections fill the gaps below the limit, and a save that ends may leave a new one.
+      const stderr = await until(async () => {
+        for (let count = 0; count < files; count++)
+          idle.push(connect(socketPath(box.dataDir)).on('error', () => {}));
+        return (await box.attempt('status')).stderr;
+      });
+      t.regex(stderr, new RegExp(`process ${server}, is at its limit of open files.*do not end it`));
+      for (const socket of idle) socket.destroy();
+      limit(server, 1024);
+      t.like(await box.json('status'), {pid: server, panes: 1});
+    },
+  );
+}
