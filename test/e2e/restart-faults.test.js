@@ -1,6 +1,8 @@
 // A restart in which a server dies, a client stands still, or the system treats descriptors as macOS does.
 import {execFileSync} from 'node:child_process';
 import {existsSync, readdirSync, readFileSync, readlinkSync} from 'node:fs';
+import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
+import {GatedGit} from '../support/gated-git.js';
 import {needing} from '../support/needing.js';
 import {otherBuild} from '../support/other-build.js';
 import {isAlive, Sandbox} from '../support/sandbox.js';
@@ -136,5 +138,40 @@ for (const [outcome, status, script] of [
     t.is((await box.exec([buildThatFirst(box, script), 'restart'])).status, status);
     await box.run('send', '-t', pane, '--stdin', {input: `${'x'.repeat(1_000_000)}\r\nall through`});
     await until(async () => (await box.ask('capture', '-t', pane)).includes('all through'));
+  });
+}
+
+test('Ctrl-C on a restart that is still waiting calls it off', async t => {
+  const box = new Sandbox(t);
+  const git = new GatedGit(box);
+  await box.run('-d');
+  const server = box.serverPid;
+  git.holdAt('ls-files');
+  const taking = box.attempt('checkpoint');
+  await git.held();
+  const terminals = [box.terminal(['reprise', 'restart']), box.terminal(['reprise', 'restart'])];
+  // The refusal of one shows that the other has begun to wait.
+  const refused = await until(() => terminals.find(({text}) => text.includes('in progress already')));
+  const waiting = terminals.find(terminal => terminal !== refused);
+  waiting.keys('C-c');
+  await waiting.ended();
+  await box.run('list');
+  git.release();
+  t.like(await taking, {status: 0});
+  // A restart that was still waiting would go ahead between these.
+  for (let asked = 0; asked < 3; asked++)
+    t.is(JSON.parse(await box.runProgram('status', '--json')).pid, server);
+});
+
+for (const [given, args, taken] of [
+  ['the focused pane', ['new-tab', '--no-checkpoints'], ['before 1', 'after 1']],
+  ['the running workspace', ['-d', '--no-checkpoints'], []],
+]) {
+  test(`restart --stop keeps a workspace's checkpoints as they were, after --no-checkpoints for ${given}`, async t => {
+    const box = new CheckpointSandbox(t);
+    await box.run('-d');
+    await box.run(...args);
+    await box.run('restart', '--stop', '--yes');
+    t.deepEqual(await box.listed(await box.agent('do edit a.txt new')), taken);
   });
 }

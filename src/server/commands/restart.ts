@@ -6,12 +6,14 @@ import {inTurn} from '../../model/status.js';
 import {within} from '../../model/within.js';
 import {logFile} from '../../storage/paths.js';
 import {thisBuild} from '../../storage/version.js';
+import type {Environment} from '../environment.js';
 import {paneName} from '../pane/description.js';
 import {scrollbackFailure} from '../pane/saver.js';
 import {estateOf, renumber, reviveStopped, type Stopped} from '../restart/estate.js';
 import {lastingObstacle, passingObstacle} from '../restart/obstacles.js';
 import {bequeath} from '../restart/succession.js';
 import {Viewer} from '../viewer.js';
+import type {Workspace} from '../workspace.js';
 import {type Call, consent, type Handlers} from './call.js';
 
 /** For work that is under way to end, and for an attached client to say that it has sent its last key. */
@@ -22,8 +24,12 @@ const refusal = (obstacle: string): Failure =>
   new Failure(`not restarted, because ${obstacle}; run "reprise restart" again when that is over`);
 
 /** `then` runs in the same turn of the event loop that finds nothing under way. */
-async function whenQuiet({server}: Call, then?: () => never): Promise<void> {
+async function whenQuiet(
+  {server}: Call,
+  {signal, then}: {signal?: AbortSignal; then?: () => never},
+): Promise<void> {
   for (const began = performance.now(); ;) {
+    signal?.throwIfAborted();
     const [lasting, passing] = [lastingObstacle(server), passingObstacle(server)];
     const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
     if (obstacle !== undefined) throw refusal(obstacle);
@@ -54,6 +60,14 @@ async function consentToStop(call: Call<'restart'>): Promise<void> {
   );
 }
 
+/** The focused pane's, except that its own `--no-checkpoints` must not pass to the whole workspace. */
+function revivalEnvironment({focusedPane, declinesCheckpoints}: Workspace): Environment {
+  const env = {...focusedPane.launcher.env};
+  if (declinesCheckpoints) env['REPRISE_CHECKPOINTS'] = 'false';
+  else delete env['REPRISE_CHECKPOINTS'];
+  return env;
+}
+
 async function restart(call: Call<'restart'>): Promise<void> {
   const {server, client, flags} = call;
   const {dataDir} = server.store;
@@ -67,14 +81,16 @@ async function restart(call: Call<'restart'>): Promise<void> {
       server.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))),
     );
     if (flags.stop) {
-      for (const {record, focusedPane} of server.running)
-        stopped.push({project: record.project, name: record.name, env: focusedPane.launcher.env});
+      for (const workspace of server.running) {
+        const {project, name} = workspace.record;
+        stopped.push({project, name, env: revivalEnvironment(workspace)});
+      }
       // With no reason given, their clients stay.
       await Promise.all(server.running.map(workspace => workspace.stop('')));
     }
     await Promise.all([...server.panes.map(({saver}) => saver.save()), server.store.flush()]);
     server.restarting = 'imminent';
-    await whenQuiet(call, () => {
+    const handOver = (): never => {
       for (const each of server.connections) {
         const {project, name} =
           each.viewer?.workspace.record ?? views.find(view => view.client === each)?.record ?? {};
@@ -90,7 +106,8 @@ async function restart(call: Call<'restart'>): Promise<void> {
           `the new build did not start, so this one carries on: ${messageOf(error)}. See ${logFile(dataDir)}; once it is mended, run "reprise restart" again, or "reprise kill-server; reprise revive --all"`,
         );
       }
-    });
+    };
+    await whenQuiet(call, {then: handOver});
   } catch (error) {
     for (const view of views) if (view.client !== client) view.client.notice(messageOf(error));
     throw error;
@@ -119,7 +136,8 @@ export const RESTART: Handlers<'restart'> = {
     if (server.restarting) throw new Failure('a restart is in progress already');
     server.restarting = 'preparing';
     try {
-      await whenQuiet(call);
+      // It cannot be called off after this wait, since --stop ends a client that runs in a pane.
+      await whenQuiet(call, {signal: call.cancelled});
       await restart(call);
     } finally {
       server.restarting = undefined;
