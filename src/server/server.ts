@@ -182,8 +182,10 @@ export class Server {
     const [abandoned] = await Promise.all([this.jobs.stop(CANCELLING_MS), ...stopping]);
     for (const what of abandoned) log(`stopping, though ${what}`);
     await Promise.all([this.store.flush(), this.atlas.close()]);
+    const canvas = await this.atlas.unsaved();
     this.#hasStopped = true;
     this.checkStopped(panes);
+    if (canvas) throw new Failure(`stopped, but the latest changes to a canvas are not saved: ${canvas}`);
   }
 
   /** Resolves once the socket and the lock are given up, so that a command which follows the last reply finds no server. */

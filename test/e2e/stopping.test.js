@@ -1,6 +1,6 @@
 // Long work that is interrupted, or whose server stops or dies.
 import {randomUUID} from 'node:crypto';
-import {readFileSync, rmSync} from 'node:fs';
+import {mkdirSync, readFileSync, rmSync} from 'node:fs';
 import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
 import {GatedGit} from '../support/gated-git.js';
 import {isAlive} from '../support/sandbox.js';
@@ -189,4 +189,17 @@ test('a conversation can be resumed straight after Ctrl-C on its headless turn',
   await turn.terminal.ended();
   await checkGoesOn(t, turn);
   t.deepEqual(turn.pids.filter(isAlive), []);
+});
+
+test('kill-server says so if a canvas could not be saved', async t => {
+  const {box, id} = withConversation(t);
+  await box.run('-d');
+  const canvas = await box.run('atlas', 'open', id);
+  const file = box.files(box.dataDir).find(path => path.endsWith(`/${canvas}`));
+  rmSync(file);
+  mkdirSync(file);
+  t.regex((await box.attempt('canvas', 'note', canvas, 'unsaved')).stderr, /cannot be saved/);
+  const {status, stderr} = await box.attempt('kill-server');
+  t.deepEqual([status, box.serverPid], [1, undefined]);
+  t.regex(stderr, /stopped, but the latest changes to a canvas are not saved/);
 });
