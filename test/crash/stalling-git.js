@@ -2,36 +2,32 @@
 import {existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {quote} from 'shlex';
-import which from 'which';
-import {SYSTEM_PATH} from '../support/sandbox.js';
+import {wrapGit} from '../support/gated-git.js';
 
 export class StallingGit {
   #folder;
 
   constructor(box) {
     this.#folder = join(box.root, 'stall');
-    const git = quote(which.sync('git', {path: SYSTEM_PATH}));
-    box.install(
-      'git',
-      `#!/bin/sh
-stall=${quote(this.#folder)}
-[ -e "$stall/when" ] || exec ${git} "$@"
+    wrapGit(
+      box,
+      `stall=${quote(this.#folder)}
+[ -e "$stall/when" ] || exec "$git" "$@"
 case $1 in
   ls-files | diff-files | update-index | write-tree) kind=step ;;
   cat-file)
     cat > "$stall/input$$"
     exec < "$stall/input$$"
-    [ -s "$stall/input$$" ] || exec ${git} "$@"
+    [ -s "$stall/input$$" ] || exec "$git" "$@"
     kind=reading ;;
-  *) exec ${git} "$@" ;;
+  *) exec "$git" "$@" ;;
 esac
 echo $kind >> "$stall/calls"
 read wanted number held < "$stall/when"
-[ $kind = $wanted ] && [ $(grep -c $kind "$stall/calls") -ge $number ] || exec ${git} "$@"
-[ $held = all ] || awk -v held=$held '{line[NR] = $0} END {for (n = 1; n <= NR - held; n++) print line[n]}' | ${git} "$@"
+[ $kind = $wanted ] && [ $(grep -c $kind "$stall/calls") -ge $number ] || exec "$git" "$@"
+[ $held = all ] || awk -v held=$held '{line[NR] = $0} END {for (n = 1; n <= NR - held; n++) print line[n]}' | "$git" "$@"
 grep -c reading "$stall/calls" > "$stall/stalled"
-exec sleep 600
-`,
+exec sleep 600`,
     );
   }
 

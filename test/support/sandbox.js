@@ -59,11 +59,13 @@ async function carry(link, words) {
 }
 
 function processTable() {
-  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], {encoding: 'utf8'}).trim().split('\n');
-  return rows
-    .map(row => row.trim().split(/\s+/))
-    .filter(([, , state]) => !state.startsWith('Z'))
-    .map(([pid, parent]) => ({pid: Number(pid), parent: Number(parent)}));
+  const options = {encoding: 'utf8', maxBuffer: Infinity};
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], options);
+  return [...rows.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* *(.*)/gm)].map(([, pid, parent, args]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    args,
+  }));
 }
 
 export const isAlive = pid => processTable().some(row => row.pid === pid);
@@ -93,12 +95,10 @@ function programsOf(socket) {
 }
 
 /** A data folder's servers, with any that is starting or taking over and so does not hold the lock yet. */
-export function serversOf(dataDir) {
-  return execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], {encoding: 'utf8', maxBuffer: Infinity})
-    .split('\n')
-    .filter(row => row.includes(`/server/main.js ${dataDir} `))
-    .map(row => parseInt(row, 10));
-}
+export const serversOf = dataDir =>
+  processTable()
+    .filter(({args}) => args.includes(`/server/main.js ${dataDir} `))
+    .map(({pid}) => pid);
 
 /** Sends SIGKILL to processes and then to all that descend from them, and waits for their end. */
 export async function killFamily(...roots) {
