@@ -22,6 +22,8 @@ export interface ChildOptions {
 /** For a program to save its work. */
 const GRACE_MS = 2000;
 const POLL_MS = 10;
+/** A hang-up comes first, as in a pane. On SIGTERM, Codex leaves its sandbox's empty `.git` and `.codex` in the project. */
+const ASKING = ['SIGHUP', 'SIGTERM'] as const;
 
 /** Holds a program back until it is given a line, so that it never runs if this process dies before the watchdog knows of it. */
 const GATE = ['-c', 'read -r _ && exec "$@"', 'reprise'];
@@ -113,15 +115,17 @@ export class Child {
 
   async #end(graceMs: number): Promise<void> {
     const groups = await groupsUnder(this.pid);
-    const deadline = performance.now() + graceMs;
     // A group keeps its number while it has a member, so each is dropped as soon as it has none.
     const send = (signal: NodeJS.Signals | 0): void =>
       Child.#register(() => (this.#groups = this.#groups.filter(group => signalGroup(group, signal))));
     this.#groups = groups;
-    send('SIGTERM');
-    while (this.#groups.length > 0 && performance.now() < deadline) {
-      await delay(POLL_MS);
-      send(0);
+    for (const signal of ASKING) {
+      const deadline = performance.now() + graceMs / ASKING.length;
+      send(signal);
+      while (this.#groups.length > 0 && performance.now() < deadline) {
+        await delay(POLL_MS);
+        send(0);
+      }
     }
     send('SIGKILL');
     // A program that is stuck on a dead network disk does not end even now.

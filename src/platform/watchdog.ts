@@ -26,7 +26,7 @@ groups=
 while read -r line; do groups=$line; done
 [ -n "$groups" ] || exit 0
 groups="$groups $(ps -A -o pid= -o ppid= -o pgid= | awk -v given="$groups" '${GROUPS_UNDER}')"
-for signal in TERM 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 KILL; do
+for signal in HUP 0 0 0 0 0 0 0 0 0 TERM 0 0 0 0 0 0 0 0 0 KILL; do
   left=
   for group in $groups; do kill -s "$signal" -- "-$group" && left="$left $group"; done
   groups=$left

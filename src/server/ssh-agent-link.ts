@@ -36,6 +36,11 @@ export class SshAgentLink {
   }
 
   remove(): void {
-    rmSync(this.path, {force: true});
+    try {
+      rmSync(this.path, {force: true});
+    } catch (error) {
+      // A link that is left must not keep its workspace from stopping.
+      log(error);
+    }
   }
 }

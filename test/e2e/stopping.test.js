@@ -147,7 +147,7 @@ for (const isAlone of [true, false]) {
 /** The agent has written a file, and is running a command, in a session of its own, that does not end when it is asked to. */
 async function inHeadlessTurn(t) {
   const {box, id} = withConversation(t);
-  box.write('../stubborn.sh', `trap '' TERM; echo $$ > ../stubborn.pid; while :; do sleep 1; done`);
+  box.write('../stubborn.sh', `trap '' HUP TERM; echo $$ > ../stubborn.pid; while :; do sleep 1; done`);
   box.write('../detach.cjs', `require('child_process').spawn('sh', ['../stubborn.sh'], {detached: true})`);
   const prompt = 'do edit a.txt new; run node ../detach.cjs; edit b.txt unwanted';
   const terminal = box.terminal(['reprise', 'resume', id, '--auto-approve', prompt]);

@@ -39,7 +39,7 @@ test('what a program leaves running holds up nothing, and is left', async t => {
 
 test('a program that takes too long is killed, with what it started', async t => {
   const file = join(scratchFolder(t), 'pid');
-  const script = `trap '' TERM; sleep 600 & echo $! > '${file}'; wait`;
+  const script = `trap '' HUP TERM; sleep 600 & echo $! > '${file}'; wait`;
   t.like(await runBriefly('sh', ['-c', script], {env, timeoutMs: 300}), {status: null, timedOut: true});
   if (existsSync(file)) await until(() => !isAlive(Number(readFileSync(file, 'utf8'))));
 });

@@ -39,6 +39,7 @@ for (const [agent, {run}] of Object.entries(TOOLS)) {
         () => processesIn(box).length === 0,
         () => `the end of ${processesIn(box).join('\n')}`,
       );
+      t.deepEqual(readdirSync(box.project), []);
     }
     t.regex(await box.run('resume', conversation, 'cherry'), /cherry/);
     t.is(model.requests.findLast(({isTurn}) => isTurn).prompts[0], 'apricot');
