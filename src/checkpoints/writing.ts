@@ -72,8 +72,10 @@ function folderRenamer(repository: Repository): (folders: readonly string[]) => 
   const seen = new Set<string>();
   let spellings = new Spellings(repository);
   return async folders => {
-    for (const folder of folders.filter(each => !seen.has(each))) {
-      seen.add(folder);
+    const unseen = folders.filter(each => !seen.has(each));
+    // Those that are about to be made count too: the listings, being older, would take one for a sibling in another case.
+    for (const folder of unseen) seen.add(folder);
+    for (const folder of unseen) {
       if (!(await statsOf(onDisk(root, folder)))?.isDirectory()) return;
       const spelled = await spellings.of(folder);
       if (spelled === folder) continue;

@@ -1,4 +1,4 @@
-import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
@@ -169,4 +169,15 @@ test('a project whose folder is gone says so, and is restored once that is made 
   mkdirSync(disk.root);
   await disk.restore(checkpoint);
   t.deepEqual(disk.look(), before);
+});
+
+test('a folder that was renamed by case goes back with the folders inside it', async t => {
+  const disk = await ProjectOnDisk.in(scratchFolder(t));
+  // The first is written before the others, so the top folder has been listed by the time that theirs is made.
+  for (const path of ['Docs/a', 'Src/lib/a', 'Src/lib/b']) disk.put(path, 'old');
+  const [snapshot, checkpoint] = [disk.look(), await disk.checkpoint()];
+  disk.put('Docs/a', 'new');
+  renameSync(disk.at('Src'), disk.at('src'));
+  await disk.restore(checkpoint);
+  t.deepEqual(disk.look(), snapshot);
 });
