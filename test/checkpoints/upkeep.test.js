@@ -1,4 +1,5 @@
 import {randomBytes} from 'node:crypto';
+import {rmSync} from 'node:fs';
 import test from 'ava';
 import {checkpointOf} from '../../dist/checkpoints/project.js';
 import {Upkeep} from '../../dist/server/checkpoints/upkeep.js';
@@ -6,13 +7,13 @@ import {LIMITS, ProjectOnDisk} from '../support/project-on-disk.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 
 /** A project under a cap that holds two versions of its one file, and not three. */
-async function underCap(t) {
+async function underCap(t, others = []) {
   const disk = await ProjectOnDisk.in(scratchFolder(t));
   const {project} = disk;
   const upkeep = new Upkeep({
     limits: {totalBytes: 230_000},
     server: {config: {settings: {'checkpoints.keep': 10}}},
-    all: async () => [project],
+    all: async () => [project, ...others],
     tell: note => t.fail(note),
   });
   const rewrite = async when => {
@@ -53,4 +54,23 @@ test('they pause while those taken by hand fill the cap, and no longer', async t
   upkeep.changed(project, {});
   await upkeep.run();
   t.false(upkeep.full);
+});
+
+test("the size of a project whose snapshots were deleted costs no other project's turns", async t => {
+  const lost = await underCap(t);
+  for (let count = 0; count < 3; count++)
+    lost.project.records.entries.push({
+      kind: 'named',
+      conversations: [],
+      checkpoints: [await lost.rewrite('after')],
+      changes: [],
+    });
+  await lost.upkeep.run();
+  rmSync(lost.project.repository.folder, {recursive: true});
+
+  const {project, upkeep, rewrite} = await underCap(t, [lost.project]);
+  const turn = {kind: 'turn', conversations: ['c'], checkpoints: [await rewrite('before')], changes: []};
+  project.records.entries.push(turn);
+  await upkeep.run();
+  t.deepEqual([project.records.entries, upkeep.full], [[turn], false]);
 });

@@ -53,8 +53,10 @@ export class Upkeep {
         project.records.entries = compacted(project.records.entries, elsewhere);
         await project.prune();
       }
+    // A project whose snapshots were deleted is never measured again, and its former size would cost the others their turns.
     const isOver = (): boolean =>
-      projects.reduce((sum, {records}) => sum + records.bytes, 0) > checkpoints.limits.totalBytes;
+      projects.reduce((sum, {isLost, records}) => sum + (isLost ? 0 : records.bytes), 0) >
+      checkpoints.limits.totalBytes;
     for (const project of projects)
       if (isOver() && project.records.entries.length === 0) await project.prune({bare: true});
     // Nothing is freed while a restore is being chosen, so dropping more would be in vain. Its end runs this again.
