@@ -1,13 +1,12 @@
 /** One project's checkpoints: their records, and the repository that holds their files. */
-import {createHash, randomBytes} from 'node:crypto';
-import {join} from 'node:path';
+import {randomBytes} from 'node:crypto';
 import {Failure} from '../model/failure.js';
 import {Document} from '../storage/document.js';
-import {isGone} from '../storage/inventory.js';
 import {makePrivateFolder} from '../storage/paths.js';
 import {Exclusions} from './exclusions.js';
 import {MOST_NAMES, type Survey, survey} from './left-out.js';
 import {namesIn} from './git.js';
+import {lacksAll, recordsFile, repositoryFolder} from './loss.js';
 import {type Checkpoint, type Records, RECORDS_FORMAT} from './records.js';
 import {objectOf, Repository} from './repository.js';
 import {type Limits, type Snapshot, Snapshots} from './snapshot.js';
@@ -23,9 +22,8 @@ export type Taken = Snapshot & {time: number};
 
 export const NO_GIT = 'git is not on PATH';
 
+const DELETED = "the project's checkpoints have just been deleted or moved";
 const SLOW_MS = 1000;
-/** By each hash. Git knows the empty tree without a file. */
-const EMPTY_TREES = ['sha1', 'sha256'].map(hash => createHash(hash).update('tree 0\0').digest('hex'));
 
 export const newId = (): string => randomBytes(4).toString('hex');
 
@@ -43,7 +41,7 @@ export class Project {
   restoring = false;
   /** The last snapshot was quick enough to take one at each tool call. */
   isQuick = true;
-  /** Its files were deleted and another has taken its place, so it writes no more. */
+  /** Its folder was deleted or moved, and another `Project` may take its place, so it writes no more. */
   isAbandoned = false;
   #git: {repository: Repository; exclusions: Exclusions; snapshots: Snapshots} | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -58,7 +56,7 @@ export class Project {
 
   /** `root` is for one that has no records yet. Nothing is written until there is something to save. */
   static async open(folder: string, root: string): Promise<Project> {
-    const document = await Document.open(join(folder, 'checkpoints.json'), RECORDS_FORMAT);
+    const document = await Document.open(recordsFile(folder), RECORDS_FORMAT);
     document.data.project = root || document.data.project;
     return new Project(folder, document);
   }
@@ -83,13 +81,10 @@ export class Project {
     return this.document.isMissing;
   }
 
-  /** Its records name snapshots, and the repository has none of them, loose or in a pack that `git gc` made. */
+  /** Its records name snapshots, and the repository has none of them. */
   get isLost(): boolean {
-    const lacks = (...path: string[]): boolean => isGone(join(this.folder, 'git/objects', ...path));
     const trees = this.records.entries.flatMap(({checkpoints}) => checkpoints.map(({tree}) => tree));
-    const isMissing = (tree: string): boolean =>
-      EMPTY_TREES.includes(tree) ? lacks() : lacks(tree.slice(0, 2), tree.slice(2));
-    return this.isAbandoned || (trees.length > 0 && trees.every(isMissing) && lacks('info/packs'));
+    return this.isAbandoned || lacksAll(this.folder, trees);
   }
 
   get hasGit(): boolean {
@@ -108,7 +103,7 @@ export class Project {
   }
 
   equip(tools: Tools): void {
-    const repository = new Repository(join(this.folder, 'git'), this.root, {
+    const repository = new Repository(repositoryFolder(this.folder), this.root, {
       program: tools.program,
       path: tools.env['PATH'] ?? '',
     });
@@ -116,9 +111,17 @@ export class Project {
     this.#git ??= {repository, exclusions, snapshots: new Snapshots(repository, exclusions)};
   }
 
+  /**
+   * Does nothing while files are missing, since refilling a folder that is being deleted would make the deletion fail.
+   * The data folder's watch saves the records once that is over.
+   */
   async save(): Promise<void> {
-    // Refilling a folder that is being deleted would make the deletion fail. `saveAgain` follows once that is over.
-    if (this.isLost || this.areRecordsMissing) return;
+    if (!this.isLost && !this.areRecordsMissing) await this.saveOrFail();
+  }
+
+  /** For a caller that may go on only once the records are on disk. */
+  async saveOrFail(): Promise<void> {
+    if (this.isLost) throw new Failure(DELETED);
     makePrivateFolder(this.folder);
     await this.document.save();
   }
@@ -141,7 +144,7 @@ export class Project {
     const taken = await (this.#next ??= this.inTurn(async () => {
       this.#next = undefined;
       if (!this.#git) throw new Failure(NO_GIT);
-      if (this.isLost) throw new Failure('the earlier checkpoints of this turn were deleted');
+      if (this.isLost) throw new Failure(DELETED);
       const began = performance.now();
       const snapshot = await this.#git.snapshots.take(limits);
       this.isQuick = performance.now() - began < SLOW_MS;

@@ -61,7 +61,7 @@ export function carryOut(
     };
     records.restore = journal;
     if (safety.checkpoints.length > 0) records.entries.push(safety);
-    await project.save().catch((error: unknown) => {
+    await project.saveOrFail().catch((error: unknown) => {
       forget();
       throw new Failure(
         `nothing was restored, since the safety snapshot cannot be saved: ${messageOf(error)}`,

@@ -188,6 +188,22 @@ for (const [part, left] of [
   });
 }
 
+test('snapshots that went while no server ran cost no new checkpoint, and their records are kept', async t => {
+  const box = new CheckpointSandbox(t);
+  await box.run('-d');
+  await box.run('checkpoint', 'earlier');
+  await box.crash();
+  const git = box.files(box.dataDir, {folders: true}).find(path => path.endsWith('/git'));
+  renameSync(git, join(box.root, 'moved'));
+  await box.run('checkpoint', 'later');
+  t.deepEqual(
+    (await box.json('checkpoints')).map(({name}) => name),
+    ['later'],
+  );
+  const kept = box.files(box.dataDir).find(path => /checkpoints\.json\.lost-\d+$/.test(path));
+  t.regex(readFileSync(kept, 'utf8'), /earlier/);
+});
+
 test('what only the disk had is named as lost, and a stopped workspace keeps its tabs', async t => {
   const box = new CheckpointSandbox(t);
   await box.run('atlas', 'open', (await box.pane(await box.agent('first'))).conversation);

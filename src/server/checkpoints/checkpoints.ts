@@ -1,6 +1,7 @@
 /** Every project's checkpoints, and the turns that are being recorded in them. */
-import {existsSync, renameSync, rmSync} from 'node:fs';
+import {existsSync, renameSync} from 'node:fs';
 import {basename, dirname, join} from 'node:path';
+import {setRecordsAside} from '../../checkpoints/loss.js';
 import {isWithin, shownName} from '../../checkpoints/names.js';
 import {NO_GIT, Project} from '../../checkpoints/project.js';
 import {type Limits, OverLimit} from '../../checkpoints/snapshot.js';
@@ -202,8 +203,12 @@ export class Checkpoints {
       }
       isAnyLost ||= project.records.entries.length > 0;
       this.#abandon(project);
-      // An index that is left names objects which are gone.
-      if (isHere) rmSync(project.folder, {recursive: true, force: true});
+      try {
+        if (isHere) setRecordsAside(project.folder);
+      } catch (error) {
+        // The rest of the data folder must still be saved again.
+        log(error);
+      }
     }
     return isAnyLost;
   }
@@ -234,6 +239,12 @@ export class Checkpoints {
   }
 
   async #open(name: string, root: string, env: Environment): Promise<Project> {
+    const project = await this.#load(name, root, env);
+    // Snapshots that went before it was open are missed only now. The second time, it starts afresh.
+    return project.isLost ? this.#load(name, root, env) : project;
+  }
+
+  async #load(name: string, root: string, env: Environment): Promise<Project> {
     const {store, config} = this.server;
     await store.beforeWriting(
       [...this.opened].some(each => basename(each.folder) === name && lacksFiles(each)),
