@@ -102,7 +102,7 @@ async function take(call: Call<'checkpoint'>, focus: Focus): Promise<void> {
     checkpoints: [checkpoint],
     changes: [],
   });
-  await project.save();
+  await project.saveOrFail();
   checkpoints.upkeep.changed(project, site.env);
   if (checkpoint.skipped.length > 0) client.notice(skippedNote(checkpoint.skipped));
   await call.print(`${client.viewer ? 'Took checkpoint ' : ''}${checkpoint.id}\n`);
