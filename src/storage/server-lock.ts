@@ -94,11 +94,22 @@ function stampOf(path: string): string | undefined {
   }
 }
 
+/** False if the folder cannot be read. */
+function isOutranked(folder: string, generation: number): boolean {
+  try {
+    return highest(folder) > generation;
+  } catch {
+    return false;
+  }
+}
+
 function heldLock(folder: string, generation: number, claim: string, lost: Taking['lost']): Lock {
   const link = join(folder, String(generation));
   const [stamp, hadNote] = [stampOf(link), !isGone(noteFile(folder))];
   const stopBeating = keepBeating(folder, generation, lost);
+  let isReleased = false;
   const release = (): void => {
+    isReleased = true;
     stopBeating();
     try {
       // In a folder that was made anew, this would free another server's lock.
@@ -112,6 +123,8 @@ function heldLock(folder: string, generation: number, claim: string, lost: Takin
     standing() {
       if ((stampOf(link) ?? stamp) !== stamp) return 'replaced';
       if (isGone(link)) return claimIn(folder) === undefined ? 'gone' : 'replaced';
+      // A backup that is copied over the folder can bring a higher number, by which others would find no server here.
+      if (!isReleased && isOutranked(folder, generation)) return 'replaced';
       return hadNote && isGone(noteFile(folder)) ? 'gone' : 'held';
     },
     takeAgain(dataDir) {

@@ -65,6 +65,16 @@ test('of servers that start at once exactly one wins, on a new folder and after 
   }
 });
 
+test("a backup's higher lock, copied over a held one, replaces it and can be taken back", t => {
+  const dataDir = scratchFolder(t);
+  const lock = takeLock(dataDir);
+  t.is(lock.standing(), 'held');
+  symlinkSync('free', join(dataDir, 'lock/8'));
+  t.is(lock.standing(), 'replaced');
+  t.is(lock.takeAgain(dataDir).standing(), 'held');
+  t.is(lockHolder(dataDir), process.pid);
+});
+
 test('a stopped server still holds the lock', async t => {
   const dataDir = scratchFolder(t);
   const {child, take} = await contender(t);
