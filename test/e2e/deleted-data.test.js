@@ -19,7 +19,26 @@ import test from '../support/serial.js';
 import {claudeConversation} from '../support/transcripts.js';
 import {until} from '../support/until.js';
 
-const remove = path => rmSync(path, {recursive: true, force: true, maxRetries: 5});
+/** Node's own retries do not list a folder again, so they fail on a file that a save has put there meanwhile. */
+function remove(path, tries = 5) {
+  try {
+    rmSync(path, {recursive: true, force: true});
+  } catch (error) {
+    if (error.code !== 'ENOTEMPTY' || tries === 1) throw error;
+    remove(path, tries - 1);
+  }
+}
+
+/** The server sees only the outcome, however long a busy machine takes between two steps. */
+function atOnce({serverPid}, steps) {
+  process.kill(serverPid, 'SIGSTOP');
+  try {
+    steps();
+  } finally {
+    process.kill(serverPid, 'SIGCONT');
+  }
+}
+
 const keyOf = box => join(box.home, '.local/share/reprise/key');
 const tabsOf = async (box, ...args) => (await box.json('list', ...args)).map(({tab}) => tab);
 const problemsOf = async box => JSON.parse(await box.ask('status', '--json')).problems;
@@ -39,7 +58,7 @@ async function running(t, box = new Sandbox(t)) {
   await box.run('new-tab', '--name', 'kept');
   await box.enter('%1', 'seq -f line-%g 100; echo last-$((6 * 7))');
   await box.captured('%1', 'last-42');
-  // A restart waits until all is saved.
+  // A restart waits until all is saved. The new server saves the screen once more, a second later.
   await box.run('restart');
   return box;
 }
@@ -62,7 +81,7 @@ for (const [what, spoil] of Object.entries(WHOLE)) {
   test(`a data folder that is ${what} under an idle server is saved again, and the user told what is lost`, async t => {
     const box = await running(t);
     const pid = box.serverPid;
-    spoil(box);
+    atOnce(box, () => spoil(box));
     await told(box, /was deleted or moved\. .*saved again\. Lost: the older scrollback of 1 pane$/m);
     t.is(box.serverPid, pid);
     t.regex((await box.attempt('-d')).stderr, /was deleted or moved/);
@@ -258,8 +277,10 @@ test('a backup that is put in the place of the data folder is set aside whole', 
   await box.run('rename-tab', 'backed-up');
   await box.exec(['cp', '-a', box.dataDir, backup]);
   await box.run('rename-tab', 'kept');
-  remove(box.dataDir);
-  renameSync(backup, box.dataDir);
+  atOnce(box, () => {
+    remove(box.dataDir);
+    renameSync(backup, box.dataDir);
+  });
   const [, aside] = /--data-dir (.*)/.exec(await told(box, /was replaced.*--data-dir/s));
   box.dataDirs.push(aside);
   t.regex((await box.attempt('doctor')).stdout, /other workspaces are kept in/);
@@ -329,11 +350,15 @@ test('a key from keyCommand is never written', async t => {
 
 test('a data folder that cannot be made again is told of, and is saved once it can be', async t => {
   const box = await running(t);
-  remove(box.dataDir);
-  writeFileSync(box.dataDir, '');
+  atOnce(box, () => {
+    remove(box.dataDir);
+    writeFileSync(box.dataDir, '');
+  });
   await told(box, /cannot be saved/);
-  remove(box.dataDir);
-  mkdirSync(box.dataDir);
+  atOnce(box, () => {
+    remove(box.dataDir);
+    mkdirSync(box.dataDir);
+  });
   await until(async () => !/cannot be saved/.test(await problemsOf(box)) && hasStored(box, '/tail'));
   await checkRevives(t, box);
 });

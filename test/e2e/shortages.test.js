@@ -112,16 +112,24 @@ withPrlimit(
   async t => {
     const box = new AgentSandbox(t);
     const terminal = await box.attach({cols: 200});
+    // A failure to save is told once, perhaps for a save that was due already, and any key clears it. This screen gets no key.
+    const onlooker = await box.attach({cols: 200});
     await box.enter('%1', 'seq -f line-%g 100');
     await until(() => box.files(box.dataDir).some(path => path.endsWith('.seg')));
     const pid = box.serverPid;
     limitFiles(pid, 3);
-    terminal.keys('C-b', 'c');
-    await terminal.shows(NO_DESCRIPTOR);
-    terminal.keys('echo new-$((6 * 7))', 'Enter');
-    await terminal.shows(/Scrollback cannot be saved.*EMFILE/);
-    terminal.keys('C-b', ':', 'rename-tab renamed', 'Enter');
-    await terminal.shows(/Workspaces cannot be saved.*EMFILE/);
+    const change = async () => {
+      terminal.keys('C-b', 'c');
+      await terminal.shows(NO_DESCRIPTOR);
+      terminal.keys('echo new-$((6 * 7))', 'Enter');
+      terminal.keys('C-b', ':', 'rename-tab renamed', 'Enter');
+      await terminal.until(() => / \d+ renamed/.test(terminal.bar));
+    };
+    await Promise.all([
+      change(),
+      onlooker.shows(/Scrollback cannot be saved.*EMFILE/),
+      onlooker.shows(/Workspaces cannot be saved.*EMFILE/),
+    ]);
     terminal.keys('C-b', '[', 'g');
     await terminal.shows('could not be read');
     terminal.keys('q');
