@@ -24,13 +24,13 @@ export interface Reclaimed {
   other?: string;
 }
 
-/** They say nothing of what was stored, or are data folders themselves. */
+/** These are not set aside: they belong to the running server, or are data folders themselves. */
 const STAYS = /^(node|lock|lock\.json|server\.log|(replaced|rescued)-\d+)$/;
 
 export const howToReach = (folder: string): string =>
   `To open those workspaces: reprise --data-dir ${quote(folder)}`;
 
-/** Into a folder inside it, since the data folder itself may be a mount point. */
+/** Moves what the data folder holds into a folder inside it, since the data folder itself may be a mount point. */
 function setAside(dataDir: string): string {
   const aside = replacedFolder(dataDir);
   makePrivateFolder(aside);
@@ -46,6 +46,7 @@ function moveTo(server: Server, dataDir: string): void {
   for (const {saver} of server.panes) saver.files?.moveTo(dataDir);
 }
 
+/** Leaves the data folder to the server that has taken it. */
 function giveWay(server: Server, former: Lock, dataDir: string): Reclaimed {
   const rescued = rescuedFolder(dataDir);
   const lock = former.takeAgain(rescued);
@@ -69,6 +70,7 @@ export function reclaim(server: Server, former: Lock, found: SavedState): Reclai
   if (dataDir !== store.dataDir) moveTo(server, dataDir);
   const folder = `The data folder ${abbreviateHome(dataDir)}`;
   if (found === 'missing') return {lock, news: `${folder} was deleted or moved`};
+  // A backup may have the very same workspaces, and then shows only by lacking later files.
   const isOlderCopy = standing === 'replaced' && isAnythingMissing(server);
   if (found === 'ours' && !isOlderCopy) return {lock};
   return {

@@ -25,7 +25,10 @@ function areFilesMissing(server: Server): boolean {
 export const isAnythingMissing = (server: Server): boolean =>
   areFilesMissing(server) || isKeyFileLost(server);
 
-/** Before it first waits, nothing counts as missing any more. `news` is what became of the folder as a whole. */
+/**
+ * `news` is what became of the folder as a whole. Every missing file is given up before the first `await`, so that
+ * the saves which this starts do not begin another recovery.
+ */
 export async function saveAgain(server: Server, news: string | undefined): Promise<void> {
   const {store, setups, atlas, checkpoints} = server;
   const what = news ?? (areFilesMissing(server) && `Files in ${abbreviateHome(store.dataDir)} were deleted`);

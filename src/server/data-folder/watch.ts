@@ -16,7 +16,7 @@ import {howToReach, reclaim} from './reclaiming.js';
 import {isAnythingMissing, saveAgain} from './saving-again.js';
 
 const LOOK_MS = 2000;
-/** An `rm -rf` fails if a folder is refilled under it, so it is given this long with no progress to have ended. */
+/** An `rm -rf` fails if a folder is refilled under it, so it counts as over only once no file has gone for this long. */
 const STILL_MS = 1000;
 const MOST_WAITS = 30;
 
@@ -25,7 +25,7 @@ async function untilStill(folder: string): Promise<void> {
   const count = (): Promise<unknown> =>
     readdir(folder, {recursive: true}).then(
       ({length}) => length,
-      // A folder inside it has gone in the middle of the count, which so equals no other.
+      // A folder inside it went during the count. NaN equals no other count, so the wait goes on.
       (error: unknown) => (codeOf(error) === 'ENOENT' && !isGone(folder) ? NaN : codeOf(error)),
     );
   for (let waits = 0, before = await count(); waits < MOST_WAITS; waits++) {
