@@ -5,11 +5,15 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import {join} from 'node:path';
+import {dirname, join} from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
+import {isDeepStrictEqual} from 'node:util';
 import {socketPath} from '../../dist/storage/paths.js';
 import {lockHolder} from '../../dist/storage/server-lock.js';
 import {A} from '../support/atlas-sandbox.js';
@@ -123,11 +127,26 @@ test('a lock, its note and a socket that are deleted come back with no command t
 test('rm -rf succeeds under a busy, attached server, and a command right after it is saved', async t => {
   const box = await running(t);
   const terminal = await box.attach({cols: 200});
-  await box.run('split', '--', 'sh', '-c', 'while seq 200; do sleep 0.05; done');
-  await until(() => box.files(join(box.dataDir, 'scrollback/2')).length > 1);
+  const script = 'seq 200; until [ -e go ]; do sleep 0.05; done; while seq 200; do sleep 0.05; done';
+  await box.run('split', '--', 'sh', '-c', script);
+  const others = Array.from({length: 12}, (_, at) => box.write(join(box.dataDir, `other-${at}`), ''));
+  // A write that has begun can still meet the deletion, so the flood starts only once the pane's files have gone.
+  const stamps = () =>
+    box
+      .files(join(box.dataDir, 'scrollback/2'))
+      .map(path => statSync(path, {throwIfNoEntry: false})?.mtimeMs);
+  await until(async () => {
+    const before = stamps();
+    await delay(1500);
+    return before.length > 1 && isDeepStrictEqual(stamps(), before);
+  });
+  const files = box.files(join(box.dataDir, 'scrollback/2'));
+  for (const path of files) rmSync(path);
+  box.write('go', '');
   // Slowly, so that saves fall due between the deletion of a folder's files and that of the folder.
-  const script = 'rm -r "$0"/scrollback/2/*/*; sleep 0.6; rmdir "$0"/scrollback/2/* && rm -rf "$0"';
-  t.like(await box.exec(['sh', '-c', script, box.dataDir]), {status: 0, stderr: ''});
+  for (const path of others) await delay(100).then(() => rmSync(path));
+  rmdirSync(dirname(files[0]));
+  rmSync(box.dataDir, {recursive: true});
   t.like(await box.attempt('rename-tab', 'renamed'), {status: 0});
   await terminal.shows(/deleted.*Lost: the older scrollback/);
   t.notRegex(readFileSync(join(box.dataDir, 'server.log'), 'utf8'), /cannot be saved/);

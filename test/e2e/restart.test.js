@@ -187,7 +187,8 @@ for (const [fault, broken, reason] of [
     t.regex(stderr, reason);
     t.regex(stderr, /this one carries on.*"reprise kill-server; reprise revive --all"\n$/);
     t.deepEqual([box.serverPid, await pids(box)], before);
-    await terminal.shows(/Restarting…[^]*this one carries on/);
+    // A notice shows only for a while.
+    await terminal.until(() => /Restarting[^]*carries/.test(terminal.raw));
     t.regex(readFileSync(`${box.dataDir}/workspaces.json`, 'utf8'), /"%1"/);
     terminal.keys('echo still$((1+1))', 'Enter');
     await terminal.shows('still2');
