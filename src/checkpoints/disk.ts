@@ -1,7 +1,7 @@
 /** Looks at a project's files, never through a symlink. */
 import {constants, type Stats} from 'node:fs';
 import {access, lstat, open, readdir, readlink} from 'node:fs/promises';
-import {codeOf} from '../model/failure.js';
+import {codeOf, isTooManyFiles} from '../model/failure.js';
 import {foldersOf, onDisk} from './names.js';
 import {type Difference, hashOf, idOf, MODES, type Version} from './repository.js';
 
@@ -84,7 +84,7 @@ export async function readOnce(root: string, path: string, mostBytes: number): P
     // FUSE goes on describing a deleted file for a second, under the other spellings of its name.
     if (codeOf(error) === 'ENOENT') return 'absent';
     // These are the server's troubles, and say nothing of the file.
-    if (['EMFILE', 'ENFILE', 'ENOMEM'].includes(codeOf(error) ?? '')) throw error;
+    if (isTooManyFiles(error) || codeOf(error) === 'ENOMEM') throw error;
     return ['EACCES', 'EPERM', 'EIO'].includes(codeOf(error) ?? '') ? 'unreadable' : 'changing';
   }
 }

@@ -3,7 +3,7 @@ import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
 import {readFile, stat} from 'node:fs/promises';
 import {hostname, uptime} from 'node:os';
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {codeOf} from '../model/failure.js';
+import {isTooManyFiles} from '../model/failure.js';
 import {invocationFrom, stringsIn} from './invocation.js';
 import type {Platform, ProcessInfo, ProcessTable, Vantage} from './platform.js';
 import {processExists} from './signals.js';
@@ -18,7 +18,7 @@ function bytesAt(path: string): Buffer {
     return readFileSync(`/proc/${path}`);
   } catch (error) {
     // With no descriptor to read through, every process would seem to have ended.
-    if (codeOf(error) === 'EMFILE' || codeOf(error) === 'ENFILE') throw error;
+    if (isTooManyFiles(error)) throw error;
     return Buffer.alloc(0);
   }
 }

@@ -10,7 +10,7 @@
 import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
-import {codeOf} from '../model/failure.js';
+import {isTooManyFiles} from '../model/failure.js';
 import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
 import {Inventory, isGone} from '../storage/inventory.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
@@ -169,7 +169,7 @@ export class HistoryFiles {
       return readFileSync(join(this.#folder, name));
     } catch (error) {
       // Taking the file for empty would lose its lines at the next save.
-      if (['EMFILE', 'ENFILE'].includes(codeOf(error) ?? '')) throw error;
+      if (isTooManyFiles(error)) throw error;
       // Lines that cannot be read for any other cause show as a gap.
       return undefined;
     }

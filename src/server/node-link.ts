@@ -2,9 +2,10 @@
  * The path by which hooks run Node. An agent keeps it for as long as it runs, which may be longer than that Node is
  * installed, so it is a link in the data folder, and each server points it at its own.
  */
-import {existsSync, readlinkSync, renameSync, rmSync, symlinkSync} from 'node:fs';
+import {existsSync, readlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {isGone} from '../storage/inventory.js';
+import {replaceSymlink} from '../storage/symlink.js';
 import {log} from './log.js';
 
 /** Homebrew deletes a version's folder in an upgrade, and keeps a link under `opt` on the one that replaces it. */
@@ -23,9 +24,7 @@ export function linkNode(dataDir: string): string {
   made = link;
   try {
     if (existsSync(link) && readlinkSync(link) === node) return link;
-    rmSync(`${link}.new`, {force: true});
-    symlinkSync(node, `${link}.new`);
-    renameSync(`${link}.new`, link);
+    replaceSymlink(node, link);
     return link;
   } catch (error) {
     log(error);

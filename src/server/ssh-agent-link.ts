@@ -1,4 +1,5 @@
-import {renameSync, rmSync, symlinkSync} from 'node:fs';
+import {rmSync} from 'node:fs';
+import {replaceSymlink} from '../storage/symlink.js';
 import type {Environment} from './environment.js';
 import {log} from './log.js';
 
@@ -26,9 +27,7 @@ export class SshAgentLink {
     const target = link ? link.target : given;
     if (!target || target === this.target || target === this.path) return;
     try {
-      rmSync(`${this.path}.new`, {force: true});
-      symlinkSync(target, `${this.path}.new`);
-      renameSync(`${this.path}.new`, this.path);
+      replaceSymlink(target, this.path);
       this.target = target;
     } catch (error) {
       log(error);
