@@ -64,13 +64,14 @@ for (const [agent, command] of [
       const [{id}] = await until(() => cards(box).then(all => all.length > 0 && all));
       await recorded(id, 1);
       // Without its hook, Codex's skill has the user type this.
-      await box.ask(
-        'send',
-        '-t',
-        pane,
-        '--enter',
-        agent === 'codex' && !hooks ? '!reprise atlas open $CODEX_THREAD_ID' : `${command} `,
-      );
+      const line = agent === 'codex' && !hooks ? '!reprise atlas open $CODEX_THREAD_ID' : `${command} `;
+      await box.ask('send', '-t', pane, '--enter', line);
+      // On a starved machine Claude Code leaves the command for the model to run, which the mock does not do.
+      await until(() => terminal.text.includes('1 of 1 node in context') || model.turn('run this first'));
+      if (model.turn('run this first')) {
+        await status(pane, 'done');
+        await box.ask('send', '-t', pane, '--enter', line);
+      }
       await terminal.shows('1 of 1 node in context');
       await status(pane, 'idle,done');
       await say(pane, 'banana');

@@ -33,15 +33,14 @@ for (const {
   args = [],
 } of AGENTS) {
   test(`${setUp}: a crash in the middle of a tool call is resumed, and the badge names the call`, async t => {
-    const {box, status} = await withRealAgents(t, setUp);
+    const {box, answer, status} = await withRealAgents(t, setUp);
     const pane = await box.run('new-tab', '--agent', id, '--', ...args);
     await status(pane, 'idle');
     await box.run('send', '-t', pane, '--enter', `TOOL ${tool} ${JSON.stringify(input)}`);
     // The hook that says so may come late, and must not come after the answer.
     if (asks) await status(pane, 'blocked').then(() => delay(1500));
-    // A dialog ignores keys for a moment after it opens.
-    const begun = async () =>
-      existsSync(box.path('begun')) || (asks && void (await box.run('send-keys', '-t', pane, asks)));
+    const begun = () => existsSync(box.path('begun'));
+    if (asks) await answer(pane, asks, begun);
     await until(begun, () => box.run('capture', '-t', pane));
     await status(pane, 'working');
     // The crash must fall after the agent's own write of the call, and it does not say when that is.

@@ -1,6 +1,5 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {setTimeout as delay} from 'node:timers/promises';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {MockModel} from '../support/mock-model.js';
@@ -11,7 +10,7 @@ const COMMIT =
 
 async function lab(t, agent) {
   const tools = await withRealAgents(t, agent);
-  const {box, model, status, recorded} = tools;
+  const {box, model, answer, status, recorded} = tools;
   const shows = (pane, wanted) =>
     until(
       async () => wanted.test(await box.ask('capture', '-t', pane)),
@@ -24,11 +23,13 @@ async function lab(t, agent) {
     conversation,
     request: word => JSON.parse(model.requests.findLast(({prompts}) => prompts.at(-1)?.includes(word)).body),
     stored: async (pane, count) => recorded(await conversation(pane), count),
-    /** Types one of the agent's own commands. */
-    async command(pane, line, answer) {
+    /** Types one of the agent's own commands. With `confirmed`, Enter answers the dialog that may come first. */
+    async command(pane, line, shown, confirmed) {
       await status(pane, 'idle,done');
       await box.ask('send', '-t', pane, '--enter', line);
-      await shows(pane, answer);
+      await shows(pane, shown);
+      if (confirmed)
+        await answer(pane, 'Enter', async () => confirmed.test(await box.ask('capture', '-t', pane)));
     },
     /** A rewind leaves the turn's prompt in the composer. */
     async rewind(pane, turn, prompt) {
@@ -64,13 +65,14 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
   const args = ['--permission-mode', 'acceptEdits', '--model', 'haiku', '--disallowedTools', 'WebFetch'];
   let pane = await box.run('new-tab', '--agent', 'claude', '--', ...args);
   await say(pane, 'apricot');
-  await command(pane, '/model sonnet', /Switch model\?|Set model to/);
-  await box.run('send-keys', '-t', pane, 'Enter');
-  await shows(pane, /Set model to/);
+  await command(pane, '/model sonnet', /Switch model\?|Set model to/, /Set model to/);
   await command(pane, '/effort low', /Set effort level/);
-  await command(pane, `/add-dir ${extra}`, /Yes, for this session|as a working directory/);
-  await box.run('send-keys', '-t', pane, 'Enter');
-  await shows(pane, /as a working directory/);
+  await command(
+    pane,
+    `/add-dir ${extra}`,
+    /Yes, for this session|as a working directory/,
+    /as a working directory/,
+  );
   await box.run('send-keys', '-t', pane, 'S-Tab');
   await shows(pane, /plan mode on/);
   await say(pane, 'banana');
@@ -128,9 +130,7 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
   await holds('history, after a headless turn', pane, 'juniper');
 
   // Claude Code's own resume takes up neither a mode nor a model in which no turn was taken.
-  await command(pane, '/model opus', /Switch model\?|Set model to Opus/);
-  await box.run('send-keys', '-t', pane, 'Enter');
-  await shows(pane, /Set model to Opus/);
+  await command(pane, '/model opus', /Switch model\?|Set model to Opus/, /Set model to Opus/);
   await box.run('send-keys', '-t', pane, 'S-Tab', 'S-Tab');
   await shows(pane, /manual mode on/);
   await crashAndRevive();
@@ -143,7 +143,7 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
 });
 
 test('claude: the setup follows an approved plan, /clear and its own /resume', async t => {
-  const {box, say, status, shows, command, request, stored, conversation, crashAndRevive} = await lab(
+  const {box, say, answer, status, shows, command, request, stored, conversation, crashAndRevive} = await lab(
     t,
     'claude',
   );
@@ -158,12 +158,7 @@ test('claude: the setup follows an approved plan, /clear and its own /resume', a
   await box.run('send', '-t', pane, '--enter', 'TOOL ExitPlanMode {}');
   await status(pane, 'blocked');
   await shows(pane, /1\. Yes/);
-  // It ignores keys for a moment after it has opened a dialog.
-  await until(async () => {
-    await box.run('send-keys', '-t', pane, 'Enter');
-    await delay(500);
-    return (await box.pane(pane)).status !== 'blocked';
-  });
+  await answer(pane, 'Enter');
   await status(pane, 'done');
   const modeShown = async () => /[⏸⏵] ([a-z ]+) on\b[^⏸⏵]*$/.exec(await box.ask('capture', '-t', pane))?.[1];
   const mode = await until(async () => ![undefined, 'plan mode'].includes(await modeShown()) && modeShown());

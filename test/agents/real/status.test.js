@@ -40,12 +40,12 @@ test('claude: a turn that the model refuses is an error by its hook alone, and h
 });
 
 test('claude: its listing says what it asks permission for, and why a turn failed', async t => {
-  const {box, hear, status} = await withRealAgents(t, 'claude');
+  const {box, hear, answer, status} = await withRealAgents(t, 'claude');
   const pane = await box.run('new-tab', '--agent', 'claude', '--', '--permission-mode', 'default');
   await hear(pane, 'TOOL Bash {"command": "touch quince"}');
   await status(pane, 'blocked');
   t.regex((await box.pane(pane)).detail, /^permission: .*quince/);
-  await box.run('send-keys', '-t', pane, 'Enter');
+  await answer(pane, 'Enter');
   await status(pane, 'done');
   t.is((await box.pane(pane)).detail, null);
   await hear(pane, 'FAIL');

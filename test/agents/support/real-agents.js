@@ -14,6 +14,11 @@ const PROGRAMS = fileURLToPath(new URL('../programs/node_modules', import.meta.u
 const NEWER_NODE = join(PROGRAMS, '../node/bin/node');
 
 const REAPING_MS = 3000;
+/** How long a key gets to show its effect, before it counts as ignored. */
+const KEY_MS = 2000;
+
+/** Without the spaces and the box that wrapping puts into a line. */
+const squeezed = text => text.replace(/[\s\u2500-\u259f]/g, '');
 
 function link(box, name, path = `.bin/${name}`) {
   symlinkSync(join(PROGRAMS, path), join(box.bin, name));
@@ -184,12 +189,18 @@ export async function withRealAgents(t, ...agents) {
   /** Gives a prompt, and waits only until the model has it. */
   const hear = async (pane, prompt) => {
     await status(pane, 'idle,done');
+    const timesShown = async () =>
+      squeezed(await box.ask('capture', '-t', pane).catch(() => '')).split(squeezed(prompt)).length;
+    const timesBefore = await timesShown();
     await box.ask('send', '-t', pane, '--enter', prompt);
-    // On a busy machine Gemini, Copilot and OpenCode can show their composer and still drop what they are sent.
+    // On a starved machine Gemini, Copilot and OpenCode can drop what they are sent, or take the Enter for part of it.
     const again = setInterval(async () => {
-      // An Enter that was taken for part of the paste has left a second line.
-      await box.attempt('send-keys', '-t', pane, 'C-u', 'BSpace', 'C-u');
-      if (!model.turn(prompt)) await box.attempt('send', '-t', pane, '--enter', prompt);
+      // Text that is shown may also have been submitted, and to send it again would make a second turn.
+      const isShown = (await timesShown()) > timesBefore;
+      if (!isShown) await box.attempt('send-keys', '-t', pane, 'C-u', 'BSpace', 'C-u');
+      if (model.turn(prompt)) return;
+      if (isShown) await box.attempt('send-keys', '-t', pane, 'Enter');
+      else await box.attempt('send', '-t', pane, '--enter', prompt);
     }, 11_000);
     await until(
       () => model.turn(prompt),
@@ -200,6 +211,20 @@ export async function withRealAgents(t, ...agents) {
     await hear(pane, prompt);
     await status(pane, 'done');
     return model.turn(prompt);
+  };
+  /** Presses a key until `isTaken`, since an agent ignores keys for a moment after it has opened a dialog. */
+  const answer = async (pane, key, isTaken = async () => (await box.pane(pane)).status !== 'blocked') => {
+    let pressedAt = 0;
+    await until(
+      async () => {
+        if (await isTaken()) return true;
+        if (Date.now() - pressedAt < KEY_MS) return false;
+        await box.ask('send-keys', '-t', pane, key);
+        pressedAt = Date.now();
+        return false;
+      },
+      async () => `pane ${pane} to take ${key}:\n${await box.ask('capture', '-t', pane)}`,
+    );
   };
   /** Agents write a turn a little after they end it. */
   const recorded = (id, count) =>
@@ -213,5 +238,5 @@ export async function withRealAgents(t, ...agents) {
     await box.crash();
     await box.run('revive', {env});
   };
-  return {box, model, hear, say, status, recorded, crashAndRevive};
+  return {box, model, hear, say, answer, status, recorded, crashAndRevive};
 }
