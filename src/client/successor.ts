@@ -15,7 +15,7 @@ export async function missedRestart(
 ): Promise<Restarted | undefined> {
   const link = await Link.open(
     location,
-    {start: false, caller: () => callerAt(location)},
+    {start: false, anyProtocol: true, caller: () => callerAt(location)},
     {notice: () => undefined, request: () => Promise.resolve(null)},
   );
   let listing = '';

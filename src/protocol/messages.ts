@@ -13,7 +13,8 @@ import type {Build} from '../storage/version.js';
 
 export const PROTOCOL = 2;
 
-export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server', 'report'];
+/** What a client of another protocol may run. One that missed a restart needs `workspaces` to find its own again. */
+export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server', 'report', 'workspaces'];
 
 export interface Caller {
   /** The installation that the client runs from. */

@@ -90,6 +90,21 @@ needing('perl')(
   },
 );
 
+needing('perl')('such a client also reloads into a build of another protocol', async t => {
+  const {box, terminal, resume} = await stalledClient(t);
+  const newer = otherBuild(box, text =>
+    text
+      .replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99')
+      .replaceAll('Keys and commands', 'Keys of the new build'),
+  );
+  t.like(await box.exec([newer, 'restart']), {status: 0});
+  resume();
+  await terminal.shows('over2');
+  await until(async () => JSON.parse((await box.exec([newer, 'status', '--json'])).stdout).clients === 1);
+  terminal.keys('C-b', '?');
+  await terminal.shows('Keys of the new build');
+});
+
 needing('perl')('such a client does not revive a workspace that was stopped after the restart', async t => {
   const {box, terminal, resume} = await stalledClient(t);
   await box.run('-d');
