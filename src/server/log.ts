@@ -1,6 +1,6 @@
 /** The server's stderr is `server.log`. It is not encrypted, so it gets faults only, never what a pane showed. */
 import {closeSync, openSync, writeSync} from 'node:fs';
-import {Failure} from '../model/failure.js';
+import {Failure, ServerStopped} from '../model/failure.js';
 import {isGone} from '../storage/inventory.js';
 import {FILE_MODE} from '../storage/paths.js';
 
@@ -22,6 +22,8 @@ function describe(error: Error): string {
 }
 
 export function log(fault: unknown): void {
+  // Work that a stop cuts short has not failed.
+  if (fault instanceof ServerStopped) return;
   const line = `${new Date().toISOString()} ${fault instanceof Error ? describe(fault) : String(fault)}`;
   try {
     if (file) writeSync(file.fd, `${line}\n`);

@@ -156,9 +156,9 @@ export class Server {
 
   /** Tells those who are attached, or else the next client to open a workspace. */
   report(problem: string): void {
-    log(problem);
     // What fails from here on was cut short on purpose, and the next server takes it up.
     if (this.#exiting) return;
+    log(problem);
     for (const {client} of this.viewers) client.notice(problem);
     if (this.viewers.length === 0 && !this.untold.includes(problem)) this.untold.push(problem);
   }

@@ -56,6 +56,16 @@ for (const [how, stop] of Object.entries(STOPS)) {
   }
 }
 
+test('pruning that a stop cuts short is logged as no fault', async t => {
+  const box = new CheckpointSandbox(t);
+  const git = new GatedGit(box);
+  git.holdAt('prune');
+  await box.agent('do edit a.txt new');
+  await git.held();
+  await box.run('kill-server');
+  t.is(readFileSync(`${box.dataDir}/server.log`, 'utf8'), '');
+});
+
 test('a restore that is interrupted before it has begun to write never does', async t => {
   const box = new CheckpointSandbox(t);
   const git = new GatedGit(box);
