@@ -162,6 +162,12 @@ export class Pty {
     if (!this.#closed) native.resize(this.#fd, cols, rows, 0, 0);
   }
 
+  /** Reads all that the program has printed so far, and returns the part that `onData` has yet to get. */
+  readAhead(): Buffer {
+    if (!this.#closed) this.#drain();
+    return this.#pacer.waiting;
+  }
+
   /** Sends SIGCONT to the program's group. */
   continue(): void {
     if (!this.#closed && this.#ownsPid()) this.#send('SIGCONT');

@@ -41,6 +41,17 @@ test('the last output of a program is never lost at its exit', async t => {
   }
 });
 
+test('output can be read ahead of the event loop, and is still given out once', async t => {
+  const cwd = scratchFolder(t);
+  const {pty, output, printed} = start(t, 'printf before; : > said; read go; printf after; read go', {cwd});
+  while (!existsSync(join(cwd, 'said'))) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+  const ahead = pty.readAhead();
+  t.is(output() + ahead, 'before');
+  pty.write(Buffer.from('\r'));
+  await printed('after');
+  t.is(output(), 'before\r\nafter');
+});
+
 test('a slow reader gets every byte of a large paste, in order', async t => {
   const cwd = scratchFolder(t);
   const pastes = [Buffer.from('line 😀 \x02\x03\x04\x13\r\n'.repeat(120_000)), Buffer.from('and a key')];

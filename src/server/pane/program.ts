@@ -148,9 +148,12 @@ export class Program {
     const cwd = isShell ? await currentFolder(this.pid, options.maxAgeMs) : undefined;
     if (cwd === undefined || this.#dismissed || this.guests?.host) return;
     const {record} = this.pane;
+    const hasMoved = cwd !== record.cwd;
+    // The system may show the new folder before the echo of the `cd` has been read, and only the echo has its spelling.
+    const ahead = hasMoved ? this.#pty.readAhead().subarray(-LAST_BYTES).toString() : '';
     const pwd = shellPwd(cwd, {
-      printed: this.lastWords,
-      hasMoved: cwd !== record.cwd,
+      printed: this.lastWords + ahead,
+      hasMoved,
       before: record.pwd ?? spelledLike(record.cwd, this.#pwd),
       launched: this.#pwd,
       home: this.plan.env['HOME'],
