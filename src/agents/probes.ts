@@ -5,6 +5,7 @@ import {join} from 'node:path';
 import * as v from 'valibot';
 import {writeDurably} from '../storage/durable-file.js';
 import {runBriefly} from '../platform/run-briefly.js';
+import {packageVersion} from './package-version.js';
 import type {Agent} from './registry.js';
 import {type Fitted, fitVersion, type Probed, readProbe} from './versions.js';
 
@@ -35,7 +36,7 @@ export class Probes {
     return fitVersion(agent, agent.versions.length > 0 ? await this.probe(agent, file, env) : undefined);
   }
 
-  async probe({probe: args}: Agent, file: string, env: Record<string, string>): Promise<Probed> {
+  async probe({probe: args, versions}: Agent, file: string, env: Record<string, string>): Promise<Probed> {
     const {mtimeMs, ctimeMs, size} = statSync(file);
     // npm gives every file the same modification time, so an upgrade shows only in the time of its last change.
     const stamp = [realpathSync(file), mtimeMs, ctimeMs, size].join();
@@ -49,9 +50,11 @@ export class Probes {
 
     const ask = async (): Promise<Probed> => {
       const run = await runBriefly(file, args, {env, timeoutMs: TIME_LIMIT_MS});
-      if (run.status !== 0)
+      // A busy machine must not cost a pane its conversation. A package says nothing of flags, though.
+      const packaged = run.timedOut && !versions.some(({flag}) => flag) && (await packageVersion(file));
+      if (run.status !== 0 && !packaged)
         return {flags: [], problem: `${args.join(' ')} ${run.timedOut ? 'took too long' : 'failed'}`};
-      const probed = readProbe(run);
+      const probed = readProbe(packaged ? {stdout: packaged, stderr: ''} : run);
       if (probed.version === undefined && probed.flags.length === 0) return probed;
       known[key] = {stamp, version: probed.version, flags: probed.flags};
       await writeDurably(this.#path, JSON.stringify({version: 1, programs: known})).catch(() => undefined);

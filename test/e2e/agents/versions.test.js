@@ -1,4 +1,4 @@
-import {existsSync, readFileSync} from 'node:fs';
+import {existsSync, readFileSync, renameSync, symlinkSync} from 'node:fs';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import {isAlive} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
@@ -76,6 +76,27 @@ test('a probe that hangs holds up neither the screen nor other panes, and is end
   await box.captured(pane, /^stand-in$/m);
   t.regex(await box.run('info', '-t', pane), /Fresh, because the version .* \(--version took too long\)/);
   await until(() => !isAlive(probe));
+});
+
+test("an agent that is too slow to tell its version has its npm package's, and keeps its conversation", async t => {
+  const box = new AgentSandbox(t);
+  const [link, standIn] = [`${box.bin}/copilot`, box.path('../copilot')];
+  renameSync(link, standIn);
+  const script = `#!/bin/sh\n[ "$1" = --version ] && exec sleep 600\nexec '${standIn}' "$@"\n`;
+  symlinkSync(box.write('../package/bundle/copilot.js', script, {mode: 0o755}), link);
+  box.write('../package/bundle/package.json', JSON.stringify({version: '0.1.0', bin: 'other.js'}));
+  box.write(
+    '../package/package.json',
+    JSON.stringify({version: '1.0.90', bin: {copilot: 'bundle/copilot.js'}}),
+  );
+  const pane = await box.open('copilot');
+  await box.say(pane, 'apple');
+  await box.crashAndRevive();
+  t.is(await box.say(pane, 'again'), 'apple, again');
+  t.like(
+    (await box.json('agents')).find(({id}) => id === 'copilot'),
+    {version: '1.0.90'},
+  );
 });
 
 if (process.platform === 'linux') {
