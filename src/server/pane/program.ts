@@ -7,6 +7,7 @@ import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
 import type {AgentRun} from './agent-run.js';
 import {isOwnEnding} from './ending.js';
 import {Guests, type Host} from './guest.js';
+import {plainRows} from './own-rows.js';
 import type {Pane} from './pane.js';
 import type {Plan} from './plan.js';
 import {shellPwd} from './shell-folder.js';
@@ -38,6 +39,8 @@ export type InheritedProgram = LiveProgram & {run: AgentRun | undefined};
 export class Program {
   /** Only a shell has guests. */
   readonly guests: Guests | undefined;
+  /** The screen as it found it. Empty for an inherited program, which has drawn there since. */
+  readonly earlierRows: readonly string[];
   readonly #watch: AgentWatch | undefined;
   readonly #pty: Pty;
   readonly #suspension: Suspension;
@@ -58,6 +61,7 @@ export class Program {
   ) {
     const {agent, runs, env} = plan;
     const startedAt = Date.now();
+    this.earlierRows = inherited ? [] : plainRows(pane.output.emulator);
     this.#pwd = spelledLike(plan.cwd, pane.record.pwd ?? env['PWD']);
     this.#pty = new Pty({
       ...(inherited

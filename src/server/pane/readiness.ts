@@ -1,6 +1,6 @@
 /** Several agents say that they are idle before they read input, and drop what is sent meanwhile. Their screens tell better. */
 import {setTimeout as delay} from 'node:timers/promises';
-import {plainText} from '../../model/styled-text.js';
+import {ownRows, plainRows} from './own-rows.js';
 import type {Pane} from './pane.js';
 
 const POLL_MS = 25;
@@ -14,12 +14,9 @@ const ENDING_LENGTH = 20;
 /** Without the spaces and the box that wrapping puts into a line. */
 const squeezed = (text: string): string => text.replace(/[\s\u2500-\u259f]/g, '');
 
-/** The program's own rows: replayed ones may show what an earlier launch said. */
-export const screenText = ({output}: Pane): string =>
-  output.emulator
-    .rows()
-    .map(({text}) => plainText(text))
-    .join('\n');
+/** The program's own rows: the others may show what an earlier launch said. */
+export const screenText = ({output, program}: Pane): string =>
+  ownRows(plainRows(output.emulator), program?.earlierRows ?? []).join('\n');
 
 /** Whether the screen came to be `ready` and stopped changing, in time and while `wanted` held. */
 async function settles(

@@ -252,8 +252,8 @@ test('qwen: a fork stays in the worktree that a tool entered', async t => {
   t.regex(await box.captured(fork, '⎇'), /⎇ worktree-side/);
 });
 
-test('gemini: a prompt for a revived conversation waits until its turns are loaded', async t => {
-  const {box, say, recorded, crashAndRevive} = await withRealAgents(t, 'gemini');
+test('gemini: a prompt for a revived or rewound conversation waits until its turns are loaded', async t => {
+  const {box, model, say, recorded, crashAndRevive} = await withRealAgents(t, 'gemini');
   await box.run('-d');
   const pane = await box.run('new-tab', '--agent', 'gemini');
   await say(pane, 'apricot');
@@ -263,6 +263,11 @@ test('gemini: a prompt for a revived conversation waits until its turns are load
   box.install('git', '#!/bin/sh\n[ "$1" = --version ] && sleep 4\nexec /usr/bin/git "$@"\n');
   await crashAndRevive();
   t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
+  // Here the composer of its last launch is still on the screen.
+  await recorded((await box.pane(pane)).conversation, 2);
+  await box.run('rewind', '-t', pane, '--turn', '2', '--yes');
+  await box.run('send', '-t', pane, '--enter', ' pie');
+  t.deepEqual(await until(() => model.turn('banana pie')), ['apricot', 'banana pie']);
 });
 
 test('copilot: what was chosen before the first prompt holds, though it is recorded only then', async t => {
