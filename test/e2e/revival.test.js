@@ -75,7 +75,9 @@ test('a shell restarts in its last folder, though nothing asked for it to be sav
   mkdirSync(folder, {recursive: true});
   const before = await box.attach();
   before.keys('cd src/a*', 'Enter');
-  await until(() => readFileSync(`${box.dataDir}/workspaces.json`, 'utf8').includes(folder));
+  // The first screen can come before the first save.
+  const saved = `${box.dataDir}/workspaces.json`;
+  await until(() => existsSync(saved) && readFileSync(saved, 'utf8').includes(folder));
   await box.crash();
   const after = await box.attach();
   after.keys('pwd', 'Enter');
