@@ -48,6 +48,8 @@ export class Program {
   readonly #pwd: string;
   /** Its latest output, of which the last `LAST_BYTES` count. */
   #last: Buffer[] = [];
+  /** How many bytes of its coming output were among the last words that have been taken. */
+  #takenAhead = 0;
   #inputAt = -Infinity;
   #quietUntil = performance.now() + QUIET.afterLaunchMs;
   #hasPrinted = false;
@@ -114,8 +116,9 @@ export class Program {
 
   /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
   takeLastWords(): string {
-    const {lastWords} = this;
-    this.#last = [];
+    const ahead = this.#pty.readAhead();
+    const lastWords = this.#lastBytes(ahead).toString();
+    [this.#last, this.#takenAhead] = [[], ahead.length];
     return lastWords;
   }
 
@@ -154,9 +157,9 @@ export class Program {
     const {record} = this.pane;
     const hasMoved = cwd !== record.cwd;
     // The system may show the new folder before the echo of the `cd` has been read, and only the echo has its spelling.
-    const ahead = hasMoved ? this.#pty.readAhead().subarray(-LAST_BYTES).toString() : '';
+    const printed = this.#lastBytes(hasMoved ? this.#pty.readAhead() : undefined).toString();
     const pwd = shellPwd(cwd, {
-      printed: this.lastWords + ahead,
+      printed,
       hasMoved,
       before: record.pwd ?? spelledLike(record.cwd, this.#pwd),
       launched: this.#pwd,
@@ -187,14 +190,21 @@ export class Program {
     server.changed();
   }
 
-  #lastBytes(): Buffer {
-    return Buffer.concat(this.#last).subarray(-LAST_BYTES);
+  /** `ahead` is output that has been read and not yet shown. */
+  #lastBytes(ahead?: Buffer): Buffer {
+    return Buffer.concat(ahead ? [...this.#last, ahead] : this.#last).subarray(-LAST_BYTES);
+  }
+
+  #keepLast(data: Buffer): void {
+    const untaken = this.#takenAhead === 0 ? data : data.subarray(this.#takenAhead);
+    this.#takenAhead -= data.length - untaken.length;
+    if (untaken.length >= LAST_BYTES) this.#last = [untaken];
+    else if (this.#last.push(untaken) > LAST_PARTS) this.#last = [this.#lastBytes()];
   }
 
   #output(data: Buffer): void {
     const {pane, plan} = this;
-    if (data.length >= LAST_BYTES) this.#last = [data];
-    else if (this.#last.push(data) > LAST_PARTS) this.#last = [this.#lastBytes()];
+    this.#keepLast(data);
     this.#hasPrinted = true;
     if (this.#dismissed) return;
     // What the next launch would print again by itself is no news.
