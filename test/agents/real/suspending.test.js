@@ -24,7 +24,8 @@ for (const agent of ['claude', 'codex', 'gemini', 'copilot', 'opencode1', 'openc
       return false;
     });
     await press('C-e', 'C-u');
-    t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
+    // A mark that was still on its way may land after the keys that clear the line.
+    t.regex((await say(pane, 'banana')).join(), /^apricot,¶*banana$/);
     const {conversation, cwd} = await box.pane(pane);
     t.is(cwd, box.project);
     await recorded(conversation, 2);
