@@ -7,6 +7,7 @@ import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
 import type {AgentRun} from './agent-run.js';
 import {isOwnEnding} from './ending.js';
 import {Guests, type Host} from './guest.js';
+import {LastOutput} from './last-output.js';
 import {plainRows} from './own-rows.js';
 import type {Pane} from './pane.js';
 import type {Plan} from './plan.js';
@@ -20,9 +21,6 @@ const QUIET = {afterLaunchMs: 5000, afterResizeMs: 1000};
 const GRACE_MS = 2000;
 /** An agent that reports no status has started once it prints something, or after this long. */
 const SILENT_START_MS = 2000;
-/** Enough for a farewell, and too little to reach back into the conversation. */
-const LAST_BYTES = 1024;
-const LAST_PARTS = 32;
 
 export interface LiveProgram {
   plan: Omit<Plan, 'agent'>;
@@ -46,10 +44,7 @@ export class Program {
   readonly #suspension: Suspension;
   /** Its `$PWD` at its launch. */
   readonly #pwd: string;
-  /** Its latest output, of which the last `LAST_BYTES` count. */
-  #last: Buffer[] = [];
-  /** How many bytes of its coming output were among the last words that have been taken. */
-  #takenAhead = 0;
+  readonly #last = new LastOutput();
   #inputAt = -Infinity;
   #quietUntil = performance.now() + QUIET.afterLaunchMs;
   #hasPrinted = false;
@@ -95,7 +90,7 @@ export class Program {
   }
 
   get lastWords(): string {
-    return this.#lastBytes().toString();
+    return this.#last.text();
   }
 
   handOver(): LiveProgram {
@@ -116,10 +111,7 @@ export class Program {
 
   /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
   takeLastWords(): string {
-    const ahead = this.#pty.readAhead();
-    const lastWords = this.#lastBytes(ahead).toString();
-    [this.#last, this.#takenAhead] = [[], ahead.length];
-    return lastWords;
+    return this.#last.take(this.#pty.readAhead());
   }
 
   get lastLine(): string {
@@ -157,7 +149,7 @@ export class Program {
     const {record} = this.pane;
     const hasMoved = cwd !== record.cwd;
     // The system may show the new folder before the echo of the `cd` has been read, and only the echo has its spelling.
-    const printed = this.#lastBytes(hasMoved ? this.#pty.readAhead() : undefined).toString();
+    const printed = this.#last.text(hasMoved ? this.#pty.readAhead() : undefined);
     const pwd = shellPwd(cwd, {
       printed,
       hasMoved,
@@ -171,7 +163,7 @@ export class Program {
   /** Ends it on Reprise's account. Its ending is not the pane's, and its last words are not shown. */
   async dismiss(): Promise<void> {
     this.#dismissed = true;
-    this.#last = [];
+    this.#last.clear();
     await this.#pty.end(GRACE_MS);
     await this.watch?.finish(this.lastWords);
   }
@@ -190,21 +182,9 @@ export class Program {
     server.changed();
   }
 
-  /** `ahead` is output that has been read and not yet shown. */
-  #lastBytes(ahead?: Buffer): Buffer {
-    return Buffer.concat(ahead ? [...this.#last, ahead] : this.#last).subarray(-LAST_BYTES);
-  }
-
-  #keepLast(data: Buffer): void {
-    const untaken = this.#takenAhead === 0 ? data : data.subarray(this.#takenAhead);
-    this.#takenAhead -= data.length - untaken.length;
-    if (untaken.length >= LAST_BYTES) this.#last = [untaken];
-    else if (this.#last.push(untaken) > LAST_PARTS) this.#last = [this.#lastBytes()];
-  }
-
   #output(data: Buffer): void {
     const {pane, plan} = this;
-    this.#keepLast(data);
+    this.#last.add(data);
     this.#hasPrinted = true;
     if (this.#dismissed) return;
     // What the next launch would print again by itself is no news.
