@@ -3,20 +3,13 @@
  *
  * Lines collect in a batch, are packed into runs, and belong to a segment. A run stays in memory
  * until `save` has it on disk, so with no disk the same history simply lives in memory under the
- * same limit. Saved segments are read back one at a time, when asked for.
+ * same limit.
  */
 import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
-import {Batch, recycle, type Run, RUN_BYTES} from './batch.js';
+import {Batch, recycle, RUN_BYTES} from './batch.js';
 import type {HistoryFiles} from './history-files.js';
+import {GAP, type Segment, SegmentReader} from './segment-reader.js';
 import {bridgingTail, type Tail} from './tail.js';
-
-interface Segment {
-  first: number;
-  bytes: number;
-  unsaved: Run[];
-  onDisk: boolean;
-  closed: boolean;
-}
 
 /** All that is not on disk, and what is. */
 export interface LiveHistory {
@@ -35,11 +28,8 @@ export interface LiveHistory {
 const MAX_LINE_BYTES = 16 * 1024;
 /** The unit of paging and of dropping: about a millisecond to read, and 400 files to 100 MB. */
 const SEGMENT_BYTES = 256 * 1024;
-/** Two, for a view that straddles a boundary. */
-const CACHED_SEGMENTS = 2;
 
 const ruleLine = (text: string): Styled => `${STYLE}2m── ${text} ──${STYLE}m${RULE}`;
-const GAP = `${STYLE}2m[some output here could not be read]${STYLE}m`;
 const NEWER = `${STYLE}2m[earlier output was stored by a newer Reprise, and is left as it is; upgrade, or run clear-history, to save this pane's output again]${STYLE}m`;
 
 export class History {
@@ -57,13 +47,15 @@ export class History {
   /** How often line numbers have gone back to be used again, and how often the tail on disk knows of. */
   #rewinds = 0;
   #rewindsSaved = 0;
-  #cache = new Map<Segment, Styled[]>();
+  readonly #reader: SegmentReader;
   /** The files are in a newer format, and are neither read nor written. */
   #refused = false;
   /** The lines before this one were stored earlier and are withheld. They keep their place, for a later replay. */
   #shownFrom = 0;
 
-  constructor(private readonly files?: HistoryFiles) {}
+  constructor(private readonly files?: HistoryFiles) {
+    this.#reader = new SegmentReader(files);
+  }
 
   get first(): number {
     return Math.max(this.#firstKept, this.#shownFrom);
@@ -94,7 +86,7 @@ export class History {
     const tail = stored === 'damaged' ? undefined : stored;
     if (tail?.supersedes) this.#dropFrom(tail.first);
     const last = this.#segments.at(-1);
-    this.#end = last ? last.first + this.#read(last).length : (tail?.first ?? 0);
+    this.#end = last ? last.first + this.#reader.read(last).length : (tail?.first ?? 0);
     // With no line left in it, it would share its name with the next segment.
     if (last?.first === this.#end) this.#dropFrom(this.#end);
     if (tail?.idleFrom === undefined) {
@@ -160,30 +152,13 @@ export class History {
     if (number < this.#shownFrom) return '';
     const inBatch = number - (this.#end - this.#batch.count);
     if (inBatch >= 0) return this.#batch.line(inBatch);
-    for (const [segment, lines] of this.#cache) {
-      const line = lines[number - segment.first];
-      if (line !== undefined) return line;
-    }
+    const cached = this.#reader.cachedLine(number);
+    if (cached !== undefined) return cached;
     const index = this.#segments.findLastIndex(({first}) => first <= number);
     const segment = this.#segments[index];
     if (!segment) return '';
     const end = this.#segments[index + 1]?.first ?? this.#end - this.#batch.count;
-    let found: (Styled | undefined)[];
-    try {
-      found = this.#read(segment);
-    } catch {
-      // The server is out of descriptors. The gap is not cached, so the lines show once it has some.
-      return number === segment.first ? GAP : CONTINUES;
-    }
-    // One marker stands for each stretch of lost lines.
-    const lines = Array.from(
-      {length: end - segment.first},
-      (_, at) => found[at] ?? (at === 0 || found[at - 1] !== undefined ? GAP : CONTINUES),
-    );
-    const [oldest] = this.#cache.keys();
-    if (oldest && this.#cache.size >= CACHED_SEGMENTS) this.#cache.delete(oldest);
-    this.#cache.set(segment, lines);
-    return lines[number - segment.first] ?? '';
+    return this.#reader.line(number, segment, end);
   }
 
   /** What a program may erase: everything after the last divider. */
@@ -221,9 +196,8 @@ export class History {
     if (deleted.length === 0) return false;
     let isAnyLost = false;
     for (const segment of deleted) {
-      const cached = this.#cache.get(segment);
-      if (cached && !cached.includes(GAP))
-        segment.unsaved = [{first: segment.first, lines: Buffer.from(cached.join('\n'))}];
+      const cached = this.#reader.cachedWhole(segment);
+      if (cached) segment.unsaved = [{first: segment.first, lines: Buffer.from(cached.join('\n'))}];
       else isAnyLost = true;
       const bytes = segment.unsaved.reduce((sum, {lines}) => sum + lines.length + 1, 0);
       this.#bytes += bytes - segment.bytes;
@@ -231,7 +205,7 @@ export class History {
     }
     // The segment before a lost one shows the gap.
     this.#segments = this.#segments.filter(({onDisk, unsaved}) => onDisk || unsaved.length > 0);
-    this.#cache.clear();
+    this.#reader.forgetAll();
     this.#closeSegment();
     return isAnyLost;
   }
@@ -304,24 +278,13 @@ export class History {
       // A segment that reaches past here is read only up to the next one.
       this.#dropFrom(first);
       this.#end = first;
-      this.#cache.clear();
+      this.#reader.forgetAll();
     }
     for (const line of lines.slice(this.#end - first)) this.append(line);
   }
 
   #appendAfterGap(lines: readonly Styled[]): void {
     for (const line of [GAP, ...lines]) this.append(line);
-  }
-
-  /** Sparse where records are damaged. */
-  #read(segment: Segment): (Styled | undefined)[] {
-    const lines: Styled[] = [];
-    const saved = (segment.onDisk && this.files?.readSegment(segment.first)) || [];
-    for (const {first, lines: bytes} of [...saved, ...segment.unsaved]) {
-      let at = first - segment.first;
-      for (const line of bytes.toString().split('\n')) lines[at++] = line;
-    }
-    return lines;
   }
 
   #finishLine(): void {
@@ -339,7 +302,7 @@ export class History {
       this.#segments.push(segment);
     }
     segment.unsaved.push(run);
-    this.#cache.delete(segment);
+    this.#reader.forget(segment);
     this.#grow(segment, run.lines.length + 1);
   }
 
@@ -375,7 +338,7 @@ export class History {
   #discard(segments: readonly Segment[]): void {
     for (const segment of segments) {
       this.#bytes -= segment.bytes;
-      this.#cache.delete(segment);
+      this.#reader.forget(segment);
       if (this.files) this.#doomed.add(segment.first);
     }
   }
