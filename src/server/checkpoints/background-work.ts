@@ -7,8 +7,8 @@ import type {Project} from '../../checkpoints/project.js';
 import type {Checkpoint, Entry} from '../../checkpoints/records.js';
 import type {Interval, ToolSpan} from '../../model/turn.js';
 import {log} from '../log.js';
+import type {Actor} from './actor.js';
 import type {Checkpoints} from './checkpoints.js';
-import type {Actor} from './recorded-turn.js';
 import {chronicleOf} from './standing.js';
 
 export interface Start {

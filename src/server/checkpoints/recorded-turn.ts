@@ -1,42 +1,17 @@
-/**
- * One stretch of an agent's work, from its "before" snapshot until it is settled. To settle it is to find it
- * in the transcript, which gives its number and the times of its tool calls, and to judge its changes by those.
- */
-import type {Place} from '../../agents/store.js';
-import {hasTranscripts} from '../../agents/transcripts/format.js';
+/** One stretch of an agent's work, from its "before" snapshot until it is settled. */
 import {Capture} from '../../checkpoints/capture.js';
-import {joinParts, recognise, turnDuring, turnOf} from '../../checkpoints/numbering.js';
 import type {Project} from '../../checkpoints/project.js';
 import type {Checkpoint, Entry} from '../../checkpoints/records.js';
-import {timeOf} from '../../checkpoints/retention.js';
 import type {Goal} from '../../conversations/goal.js';
-import type {Chronicle} from '../../conversations/chronicle.js';
 import type {Interval, ToolSpan} from '../../model/turn.js';
 import {within} from '../../model/within.js';
 import type {Environment} from '../environment.js';
 import {log} from '../log.js';
-import {BackgroundWork, type Start} from './background-work.js';
+import type {Actor} from './actor.js';
+import {BackgroundWork} from './background-work.js';
 import {type Activity, type Checkpoints, skippedNote} from './checkpoints.js';
-import type {Site} from './site.js';
-import {chronicleOf, sealStanding, standingAt} from './standing.js';
-import {readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
-
-/** Whoever takes the turn. */
-export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
-  site: Site;
-  place: Promise<Place | undefined>;
-  /** The conversation that it has open, as far as is known by now. */
-  conversation: () => string | undefined;
-  /** Finds out more about that. */
-  look?: () => Promise<void> | undefined;
-  goal: () => Goal | undefined;
-  /** When the agent was started. By default, with the turn. */
-  launched?: () => number | undefined;
-  /** When a prompt was last submitted to it. */
-  promptedAt?: () => number | undefined;
-  /** It still runs, and since that time it has neither failed nor been interrupted. */
-  ranUndisturbed?: (since: number) => boolean;
-}
+import {Settlement} from './settlement.js';
+import {sealStanding, standingAt} from './standing.js';
 
 /** The longest that an agent is held at either end of a turn. */
 const HOLD_MS = 5000;
@@ -51,13 +26,10 @@ export class RecordedTurn {
   readonly spans: ToolSpan[] = [];
   /** Undefined if it could not be taken. */
   readonly before: Promise<Checkpoint | undefined>;
-  /** How many checkpoints a crash left it with. Undefined if this server saw it begin. */
-  readonly #checkpointsLeft: number | undefined;
+  readonly #settlement: Settlement;
   #capture: Capture | undefined;
   #after: Promise<Checkpoint | undefined> | undefined;
   #settling: Promise<void> = Promise.resolve();
-  /** Set by the settling, if the conversation has work that runs on after the turn. */
-  #sequel: Start | undefined;
 
   /** `left` is an entry that a crash left open. */
   constructor(
@@ -68,7 +40,7 @@ export class RecordedTurn {
   ) {
     checkpoints.turns.add(this);
     this.#capture = left;
-    this.#checkpointsLeft = left?.entry.checkpoints.length;
+    this.#settlement = new Settlement(checkpoints, this, left?.entry.checkpoints.length);
     this.before = left ? Promise.resolve(left.entry.checkpoints[0]) : this.#begin();
   }
 
@@ -162,7 +134,7 @@ export class RecordedTurn {
 
   /** For one that has ended while its agent runs on. */
   followBackground(): BackgroundWork {
-    const start = this.#settling.then(() => this.#sequel);
+    const start = this.#settling.then(() => this.#settlement.sequel);
     return new BackgroundWork(this.checkpoints, this.actor, this.activity.owner, start);
   }
 
@@ -228,125 +200,14 @@ export class RecordedTurn {
     });
   }
 
-  async #read(id: string | undefined): Promise<Chronicle | undefined> {
-    return chronicleOf(this.checkpoints.server.store, {
-      place: await this.actor.place,
-      id,
-      since: this.activity.from,
-      launched: this.actor.launched?.(),
-    });
-  }
-
-  /** The conversation's entries before this one, by default in all the folders that it has worked in. */
-  #earlier(
-    {project, entry}: Capture,
-    id: string,
-    folders: Iterable<Project> = this.checkpoints.opened,
-  ): Entry[] {
-    return [...folders]
-      .flatMap(({records: {entries}}) =>
-        entries === project.records.entries
-          ? entries.slice(0, entries.indexOf(entry))
-          : entries.filter(other => timeOf(other) < timeOf(entry)),
-      )
-      .filter(({conversations}) => conversations.includes(id));
-  }
-
   async #judgeSoFar(): Promise<void> {
     if (!(await this.before) || !this.#capture) return;
     await this.mark();
-    const id = this.conversation ?? this.actor.conversation();
-    await this.#judge(this.#capture, id, await this.#read(id));
-  }
-
-  /** `expected` is the conversation that the turn was last thought to be in. */
-  async #find(capture: Capture, expected: string | undefined): Promise<Reading> {
-    await this.actor.look?.();
-    let reading: Reading = {id: expected};
-    // The user may have gone on to another conversation, or the pane may only now have found this one.
-    for (const id of new Set([expected, this.conversation ?? this.actor.conversation() ?? expected])) {
-      const chronicle = await this.#read(id);
-      const found = chronicle && turnDuring(this.activity, chronicle.turns, this.#earlier(capture, id ?? ''));
-      if (found?.began) return {id, chronicle, began: true};
-      if (id === expected || expected === undefined) reading = {id, chronicle, began: found?.began};
-    }
-    return reading;
-  }
-
-  #needsNoEnd(place: Place | undefined): boolean {
-    // A crash lost what hooks had reported, and a turn with no "after" never ended.
-    if (this.#checkpointsLeft !== undefined) return this.#checkpointsLeft === 1;
-    // Hooks that announced the turn are running, so if they report calls and reported none, there were none.
-    return this.spans.length > 0 || (this.prompted && place?.agent.hooks?.calls === true);
+    await this.#settlement.judgeSoFar(this.#capture);
   }
 
   async #settle(atEnd: string | undefined, promptedAt: number | undefined): Promise<void> {
     const capture = this.#capture;
-    if (!capture || !(await this.before)) return;
-    const {project, entry} = capture;
-    const place = await this.actor.place;
-    const isReadable = place !== undefined && hasTranscripts(place.agent);
-    const observed = {
-      ...this.activity,
-      promptedAt,
-      isLikelyTurn: this.prompted || capture.sawChanges,
-      needsNoEnd: this.#needsNoEnd(place),
-      isWorthWaitingFor: capture.sawChanges && this.actor.ranUndisturbed?.(this.activity.from) === true,
-    };
-    let reading: Reading = {id: this.conversation ?? atEnd};
-    if (isReadable) reading = await readCaughtUp(observed, reading.id, id => this.#find(capture, id));
-    const unrecorded = unrecordedPart(observed, reading);
-    if (unrecorded) this.spans.push(unrecorded);
-    const {id, chronicle} = reading;
-    const began = await this.#judge(capture, id, chronicle);
-    if (id !== undefined && chronicle?.worksInBackground) {
-      const parts = {conversations: [id], checkpoints: [], changes: [], misses: undefined};
-      this.#sequel = {project, entry: {...entry, ...parts, base: capture.base}};
-    }
-    entry.open = undefined;
-    // It may be dropped for room from now on, and if that freed nothing, later turns would go too.
-    capture.release();
-    const wasNoTurn = chronicle ? !began : isReadable && !this.prompted;
-    if (wasNoTurn && entry.changes.length === 0 && !entry.misses?.length) entry.checkpoints = [];
-    else if (chronicle && !began) joinParts(entry, this.#earlier(capture, id ?? '', [project]));
-    this.checkpoints.upkeep.changed(project, this.actor.site.env);
-    await project.save();
-  }
-
-  /** Returns whether a turn of the transcript began with this. */
-  async #judge(capture: Capture, id: string | undefined, chronicle: Chronicle | undefined): Promise<boolean> {
-    const {checkpoints, activity, waits} = this;
-    const {store} = checkpoints.server;
-    const {project, entry} = capture;
-    const owner = (entry.conversations[0] = id ?? entry.conversations[0] ?? '');
-    if (chronicle)
-      recognise(
-        project.records.entries.filter(other => other !== entry),
-        owner,
-        chronicle.turns,
-      );
-    const earlier = this.#earlier(capture, owner);
-    const found = chronicle && turnDuring(activity, chronicle.turns, earlier);
-    // With no transcript, Reprise can only count the turns that it saw.
-    const counted = 1 + Math.max(0, ...earlier.map(other => turnOf(other)?.number ?? 0));
-    const {number = counted, time = null, id: turnId = null, prompt = null} = found?.turn ?? {};
-    for (const checkpoint of entry.checkpoints) {
-      checkpoint.turn = {number, time, id: turnId};
-      sealStanding(store, checkpoint, {
-        ...standingAt(store, checkpoint),
-        title: found ? chronicle.title : null,
-        prompt,
-      });
-    }
-    const spans = [...(chronicle?.spans ?? []), ...this.spans];
-    await capture
-      .judge({
-        spans: found || spans.length > 0 ? spans : undefined,
-        waits,
-        rivals: await checkpoints.rivalsOf(activity),
-        home: this.actor.site.env['HOME'],
-      })
-      .catch(log);
-    return found?.began ?? false;
+    if (capture && (await this.before)) await this.#settlement.settle(capture, atEnd, promptedAt);
   }
 }
