@@ -67,6 +67,7 @@ class Attachment implements ScreenContext {
         ...callerAt(this.location),
         interactive: true,
         screen: true,
+        reloaded: isReloaded,
         size: this.terminal.size,
         cell: this.terminal.cell,
         palette: this.terminal.palette,
@@ -249,7 +250,7 @@ export async function attach(location: Location, words: string[]): Promise<void>
   const error = typeof ending === 'string' ? undefined : ending.error;
   if (!(error instanceof Restarted)) await terminal?.leave();
   terminal?.restore({raw: error instanceof Restarted});
-  if (error instanceof Restarted) await reload(location, error);
+  if (error instanceof Restarted) await reload(location, error.news);
   // Timers and the socket would keep the process alive.
   setImmediate(() => process.exit());
   if (typeof ending !== 'string') throw ending.error;

@@ -4,7 +4,7 @@ import {failed} from './exit-status.js';
 import {Link} from './link.js';
 import {locate, type Location} from './location.js';
 import {offeringRestart} from './one-shot.js';
-import {isReloaded} from './reload.js';
+import {isReloaded, reloadIfBehind} from './reload.js';
 
 /** The server starts while the screen's code loads. */
 async function attachScreen(location: Location, words: string[]): Promise<void> {
@@ -19,6 +19,7 @@ async function run(words: string[]): Promise<void> {
   else if (invocation.name === 'doctor') await (await import('./doctor/doctor.js')).doctor(invocation);
   else {
     const location = locate(invocation.flags);
+    if (isReloaded) await reloadIfBehind(location, invocation.flags);
     await offeringRestart(location, () => attachScreen(location, words));
   }
 }

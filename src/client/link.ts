@@ -119,14 +119,18 @@ export class Link {
     throw outOfDescriptors(location) ?? new Failure('the server is still stopping; try again');
   }
 
-  /** Resolves once a server of this protocol is there. */
-  static async greet(location: Location, {start}: {start: boolean}): Promise<void> {
+  /** Resolves to the server's greeting, once one is there. */
+  static async greet(
+    location: Location,
+    options: {start: boolean; anyProtocol?: boolean},
+  ): Promise<Link['server']> {
     const link = await Link.open(
       location,
-      {start, caller: () => callerAt(location)},
+      {...options, caller: () => callerAt(location)},
       {notice: () => undefined, request: () => Promise.resolve(null)},
     );
     link.close();
+    return link.server;
   }
 
   send(message: ClientMessage): void {

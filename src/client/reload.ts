@@ -10,7 +10,8 @@ import {constants} from 'node:os';
 import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
 import {signalChild} from '../platform/signals.js';
-import type {Restarted} from './link.js';
+import type {Build} from '../storage/version.js';
+import {Link} from './link.js';
 import type {Location} from './location.js';
 
 /** Set for a reloaded client, which writes to this descriptor what its own successor is to run. */
@@ -32,7 +33,7 @@ export function exitWithFirstClient(): void {
 
 export async function reload(
   {dataDir, configDir, configNamed}: Location,
-  {news: {project, name, build}}: Restarted,
+  {project, name, build}: {project?: string; name?: string; build: Build},
 ): Promise<never> {
   const given = {
     '--data-dir': dataDir,
@@ -61,4 +62,15 @@ export async function reload(
     [next, status] = [said, code ?? 128 + constants.signals[signal]];
   }
   process.exit(status);
+}
+
+/** The news that a reloaded client acts on may be old, and the server may since have restarted into another build. */
+export async function reloadIfBehind(
+  location: Location,
+  {directory, workspace}: {directory?: string; workspace?: string},
+): Promise<void> {
+  const build = (await Link.greet(location, {start: false, anyProtocol: true}))?.build;
+  // The next client is started by this very path, so it cannot find itself behind the same server.
+  if (build && build.client !== process.argv[1])
+    await reload(location, {project: directory, name: workspace, build});
 }

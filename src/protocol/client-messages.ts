@@ -24,6 +24,7 @@ const caller = v.object({
   configDir: v.optional(text),
   interactive: v.optional(flag, false),
   screen: flag,
+  reloaded: v.optional(flag),
   colors: v.optional(flag),
   size: v.optional(size),
   cell,

@@ -29,6 +29,8 @@ export interface Caller {
   interactive: boolean;
   /** The client draws a workspace. */
   screen: boolean;
+  /** It has taken the place of a client that was attached before a restart. */
+  reloaded?: boolean;
   /** What it prints goes to a terminal that takes colours. */
   colors?: boolean;
   size?: Size;

@@ -115,6 +115,50 @@ needing('perl')('such a client does not revive a workspace that was stopped afte
   t.like(await box.json('status'), {clients: 0, workspaces: 1});
 });
 
+/** A client that has heard of a restart, and whose successor loads only after `resume`. */
+async function slowClient(t) {
+  const box = new Sandbox(t);
+  const terminal = box.terminal(['reprise', '-w', 'side']);
+  await terminal.shows('shop/side');
+  await box.run('-d');
+  const [loading, go] = [box.path('../loading'), box.path('../go')];
+  const wait = `: > '${loading}'; until [ -e '${go}' ]; do sleep 0.02; done`;
+  const gate = `if (process.env.REPRISE_RELOAD_FD) require('node:child_process').execSync(${JSON.stringify(wait)});`;
+  const other = otherBuild(box, (text, path) =>
+    (path.endsWith('dist/cli.js') ? text.replace(/^'use strict';/m, start => start + gate) : text)
+      .replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99')
+      .replaceAll('Keys and commands', 'Keys of the other build'),
+  );
+  t.like(await box.exec([other, 'restart']), {status: 0});
+  await until(() => existsSync(loading));
+  return {box, terminal, other, resume: () => box.write('../go', '')};
+}
+
+for (const [command, left] of [
+  [['stop'], ['side']],
+  [['delete', '--yes'], []],
+])
+  test(`a client that is slow to reload does not undo a ${command[0]} that followed the restart`, async t => {
+    const {box, terminal, other, resume} = await slowClient(t);
+    t.like(await box.exec([other, ...command, '-w', 'side']), {status: 0});
+    resume();
+    await terminal.ended();
+    t.regex(terminal.text, /workspace has stopped/);
+    const workspaces = JSON.parse((await box.exec([other, 'workspaces', '--json'])).stdout);
+    const names = running => workspaces.filter(each => each.running === running).map(({name}) => name);
+    t.deepEqual([names(true), names(false)], [['main'], left]);
+  });
+
+test('a client that is slow to reload goes on to the build of a later restart', async t => {
+  const {box, terminal, resume} = await slowClient(t);
+  await box.run('restart');
+  resume();
+  await until(async () => (await box.json('status')).clients === 1);
+  terminal.keys('C-b', '?');
+  await terminal.shows('Keys and commands');
+  t.regex(terminal.bar, /shop\/side/);
+});
+
 const mastersOf = pid =>
   readdirSync(`/proc/${pid}/fd`).filter(fd => {
     try {

@@ -40,12 +40,20 @@ function attachAddress(call: Call<'attach'>): Address {
   return found;
 }
 
+/** A client can be slow to reload, and must not undo a stop or a deletion of its workspace that followed the restart. */
+function returnsTooLate({server, client, flags}: Call<'attach'>, {project, name}: Address): boolean {
+  const isReturning = client.caller.reloaded === true && !client.viewer && flags.workspace !== undefined;
+  // The workspaces that `restart --stop` stops are about to come back.
+  return isReturning && !server.restarting && !server.workspaceOf(server.store.find(project, name));
+}
+
 export const WORKSPACES: Handlers<
   'attach' | 'detach' | 'revive' | 'stop' | 'delete' | 'rename-workspace' | 'adopt'
 > = {
   async attach(call) {
     const {server, client, flags} = call;
     const {project, name} = attachAddress(call);
+    if (returnsTooLate(call, {project, name})) throw new Failure('the workspace has stopped');
     const earlier = new Set(server.panes);
     const workspace = await openWorkspace(call, {
       project,
