@@ -1,8 +1,8 @@
 /** How a conversation's turns come onto a canvas: each once, wired to the turn before it, and never over an edit. */
-import {stripVTControlCharacters} from 'node:util';
 import {withoutCarried} from '../conversations/anchor.js';
 import type {KeyedTurn, Reading} from '../conversations/following.js';
 import {Failure} from '../model/failure.js';
+import {withoutEscapes} from '../model/printable.js';
 import {addNode, type Canvas, type Content, type Ledger, mainTail, MAX_NODES, nodesOf} from './canvas.js';
 
 export type Subscription = Pick<
@@ -70,7 +70,7 @@ function contentOf(turn: KeyedTurn, tokens: readonly string[]): Content {
         id: id || `${at}`,
         name,
         input,
-        result: result && stripVTControlCharacters(result),
+        result: result && withoutEscapes(result),
         error,
       })),
       ...reports,

@@ -1,6 +1,6 @@
 /** Claude Code records its mode only with a prompt, so a change in between is read from the footer under its composer. */
 import {join} from 'node:path';
-import {stripVTControlCharacters} from 'node:util';
+import {withoutEscapes} from '../../model/printable.js';
 import type {Driver} from '../driver.js';
 import {readStart} from '../file-ends.js';
 import type {SetupChange} from '../setup.js';
@@ -72,7 +72,7 @@ function modelArguments(family: string, saved: string | undefined): string[] {
 
 /** A built-in command is recorded at once, and by what it printed. */
 function commandChange(text: string, saved: string | undefined): SetupChange | undefined {
-  const printed = stripVTControlCharacters(/^<local-command-stdout>(.*)/s.exec(text)?.[1] ?? '');
+  const printed = withoutEscapes(/^<local-command-stdout>(.*)/s.exec(text)?.[1] ?? '');
   const folder = /^Added (\/.*) as a working directory/s.exec(printed)?.[1];
   if (folder) return {add: {folders: ['--add-dir', folder]}};
   const family = /^Set model to `?(\w+)/.exec(printed)?.[1]?.toLowerCase();

@@ -1,6 +1,5 @@
 /** The `canvas` command, and its actions that edit. */
 import {existsSync} from 'node:fs';
-import {stripVTControlCharacters} from 'node:util';
 import {liveNodes, nodeNamed, textOf} from '../../atlas/canvas.js';
 import type {CanvasCard} from '../../atlas/cards.js';
 import {
@@ -17,6 +16,7 @@ import {isPicture} from '../../atlas/links.js';
 import {counted} from '../../model/amounts.js';
 import {Cancelled, Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
+import {withoutEscapes} from '../../model/printable.js';
 import type {CANVAS_ACTIONS} from '../../protocol/commands/atlas.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {readText} from '../../settings/json-file.js';
@@ -29,8 +29,7 @@ import {folderOf, pathOf} from './targets.js';
 const MAX_TEXT_LENGTH = 2_000_000;
 
 /** However an editor or a pipe ends its lines, and without a log's colours. */
-const tidy = (text: string): string =>
-  stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(/\n+$/, '');
+const tidy = (text: string): string => withoutEscapes(text).replace(/\r\n?/g, '\n').replace(/\n+$/, '');
 
 /** From the operand, from stdin, or else from the user's editor. */
 async function textFor(call: CanvasCall, given: string | undefined, initial = ''): Promise<string> {

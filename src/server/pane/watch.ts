@@ -3,10 +3,10 @@
  * it, is the only source of status. Until then hooks, the agent's files and its title each count
  * when what they say changes.
  */
-import {stripVTControlCharacters} from 'node:util';
 import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Probed} from '../../agents/versions.js';
+import {withoutEscapes} from '../../model/printable.js';
 import {inTurn, type Status} from '../../model/status.js';
 import {platform} from '../../platform/current.js';
 import {jobOf} from '../../platform/process-table.js';
@@ -162,8 +162,7 @@ export class AgentWatch {
   /** A last look, once the agent has ended. Many print how to resume them as they do. */
   async finish(lastWords = ''): Promise<void> {
     const {printed, fullId} = this.run.agent.resume;
-    const id =
-      printed && [...stripVTControlCharacters(lastWords).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
+    const id = printed && [...withoutEscapes(lastWords).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
     // Where the store goes by the start of an id, the id that was read from the store is the one that resumes.
     const known = id !== undefined && fullId && this.pane.record.handle?.id.startsWith(id.slice(0, 8));
     if (id !== undefined && !known) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
