@@ -4,7 +4,7 @@ import {withRealAgents} from '../support/real-agents.js';
 
 for (const agent of ['claude', 'codex']) {
   test(`${agent}, typed in two shells, is noticed and revived in the folder where it ran`, async t => {
-    const {box, say} = await withRealAgents(t, agent);
+    const {box, say, stored} = await withRealAgents(t, agent);
     const panes = [];
     for (const word of ['apricot', 'banana']) {
       const id = await box.run('new-tab', '--cwd', box.home);
@@ -14,7 +14,7 @@ for (const agent of ['claude', 'codex']) {
         () => box.run('capture', '-t', id),
       );
       t.deepEqual(await say(id, word), [word]);
-      await until(async () => (await box.pane(id)).conversation);
+      await stored(id, 1);
       panes.push({id, word});
     }
     await box.crash();
@@ -26,10 +26,10 @@ for (const agent of ['claude', 'codex']) {
   });
 
   test(`${agent}: a conversation that is open outside Reprise gets no second writer`, async t => {
-    const {box, say, status} = await withRealAgents(t, agent);
+    const {box, say, status, stored} = await withRealAgents(t, agent);
     const pane = await box.run('new-tab', '--agent', agent);
     await say(pane, 'apricot');
-    const {conversation} = await box.pane(pane);
+    const {id: conversation} = await stored(pane, 1);
     await box.run('stop');
     const outside = box.terminal([agent, agent === 'codex' ? 'resume' : '--resume', conversation]);
     await outside.shows('ack: apricot');
@@ -90,10 +90,10 @@ test("codex: a side chat does not replace the pane's conversation", async t => {
 });
 
 test("claude: a fork with no turn keeps its source's id, and is forked again", async t => {
-  const {box, say, status} = await withRealAgents(t, 'claude');
+  const {box, say, status, stored} = await withRealAgents(t, 'claude');
   const source = await box.run('new-tab', '--agent', 'claude');
   await say(source, 'apricot');
-  const {conversation} = await box.pane(source);
+  const {id: conversation} = await stored(source, 1);
   const fork = await box.run(
     'new-tab',
     '--agent',

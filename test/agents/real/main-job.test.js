@@ -3,7 +3,7 @@ import {withRealAgents} from '../support/real-agents.js';
 import {until} from '../../support/until.js';
 
 test('after kill -9, two panes of each agent in one folder each resume their own conversation', async t => {
-  const {box, say} = await withRealAgents(t, 'claude', 'codex');
+  const {box, say, stored} = await withRealAgents(t, 'claude', 'codex');
   const panes = [];
   for (const [agent, word] of [
     ['claude', 'apricot'],
@@ -14,6 +14,7 @@ test('after kill -9, two panes of each agent in one folder each resume their own
     panes.push({word, id: await box.run('new-tab', '--agent', agent)});
   }
   for (const {id, word} of panes) t.deepEqual(await say(id, word), [word]);
+  for (const {id} of panes) await stored(id, 1);
   const conversations = async () => (await box.json('list')).map(({conversation}) => conversation);
   const before = await conversations();
   t.is(new Set(before).size, 4);

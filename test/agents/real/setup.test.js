@@ -10,7 +10,7 @@ const COMMIT =
 
 async function lab(t, agent) {
   const tools = await withRealAgents(t, agent);
-  const {box, model, answer, status, recorded} = tools;
+  const {box, model, answer, status} = tools;
   const shows = (pane, wanted) =>
     until(
       async () => wanted.test(await box.ask('capture', '-t', pane)),
@@ -22,7 +22,6 @@ async function lab(t, agent) {
     shows,
     conversation,
     request: word => JSON.parse(model.requests.findLast(({prompts}) => prompts.at(-1)?.includes(word)).body),
-    stored: async (pane, count) => recorded(await conversation(pane), count),
     /** Types one of the agent's own commands. With `confirmed`, Enter answers the dialog that may come first. */
     async command(pane, line, shown, confirmed) {
       await status(pane, 'idle,done');
@@ -262,7 +261,7 @@ for (const {way, args = [], enter} of [
 }
 
 test('claude: a folder that it was sent to with /cd is where it comes back', async t => {
-  const {box, say, command, crashAndRevive} = await lab(t, 'claude');
+  const {box, say, command, stored, crashAndRevive} = await lab(t, 'claude');
   const other = box.path('../other');
   mkdirSync(other);
   trust(box, other);
@@ -270,6 +269,7 @@ test('claude: a folder that it was sent to with /cd is where it comes back', asy
   await say(pane, 'apricot');
   await command(pane, `/cd ${other}`, /Moved to/);
   await until(async () => (await box.pane(pane)).cwd === other);
+  await stored(pane, 1);
   await crashAndRevive();
   t.is((await say(pane, 'TOOL Write {"file_path": "moved", "content": "x"}'))[0], 'apricot');
   t.true(existsSync(join(other, 'moved')));
@@ -417,6 +417,7 @@ test('codex: its own worktree, and a folder that it was sent to with /cd, are wh
   await command(moved, `/cd ${box.path('sub')}`, /Working directory changed/);
   await Promise.all([
     stored(inWorktree, 1),
+    stored(moved, 1),
     until(async () => (await box.pane(moved)).cwd === box.path('sub')),
   ]);
   await crashAndRevive();

@@ -22,7 +22,7 @@ const AGENTS = [
 
 for (const {setUp, id = setUp, clear, settings, hooked} of AGENTS) {
   test(`${setUp}: after a switch and kill -9, each pane resumes the conversation that it last had`, async t => {
-    const {box, say, status, recorded} = await withRealAgents(t, setUp);
+    const {box, say, status, stored} = await withRealAgents(t, setUp);
     const kept = await box.run('new-tab', '--agent', id);
     await status(kept, 'idle');
     // Both start before either has a turn, which is when one Gemini deletes the other's file.
@@ -41,8 +41,7 @@ for (const {setUp, id = setUp, clear, settings, hooked} of AGENTS) {
     const before = (await box.json('list')).map(({conversation}) => conversation);
     t.is(new Set([...before, abandoned, null]).size, 4);
 
-    // Qwen says that it is done before its answer is on disk.
-    if (id === 'qwen') await recorded((await box.pane(switched)).conversation, 1);
+    for (const pane of [kept, switched]) await stored(pane, 1);
     await box.crash();
     await box.run('revive');
     t.deepEqual(await say(kept, 'damson'), ['apricot', 'damson']);

@@ -4,7 +4,7 @@ import {until} from '../../support/until.js';
 import {withRealAgents} from '../support/real-agents.js';
 
 /** Types an agent's command line in a shell, gives it a prompt, and revives it after a crash. */
-async function revived({box, say}, line) {
+async function revived({box, say, stored}, line) {
   const pane = await box.run('new-tab');
   await box.enter(pane, line);
   await until(
@@ -12,7 +12,7 @@ async function revived({box, say}, line) {
     () => box.run('capture', '-t', pane),
   );
   await say(pane, 'apricot');
-  await until(async () => (await box.pane(pane)).conversation);
+  await stored(pane, 1);
   await box.crash();
   await box.run('revive');
   return pane;
@@ -46,11 +46,11 @@ testAsDarwin('claude, as on macOS, gets back an option that holds spaces', async
 });
 
 testAsDarwin('codex, as on macOS, is found by lsof to have a thread open outside Reprise', async t => {
-  const {box, say, status} = await withRealAgents(t, 'codex');
+  const {box, say, status, stored} = await withRealAgents(t, 'codex');
   asDarwin(box);
   const pane = await box.run('new-tab', '--agent', 'codex');
   await say(pane, 'apricot');
-  const {conversation} = await box.pane(pane);
+  const {id: conversation} = await stored(pane, 1);
   await box.run('stop');
   // Its command line does not name the thread.
   const outside = box.terminal(['codex', 'resume', '--last']);

@@ -232,11 +232,14 @@ export async function withRealAgents(t, ...agents) {
       const shown = await box.ask('show', '--json', id).then(JSON.parse, () => undefined);
       return shown?.turns?.length === count && shown.turns.at(-1).answer && shown;
     });
+  /** A crash must wait for this if the turns are to be resumed, since it takes what the agent has not yet written. */
+  const stored = async (pane, count) =>
+    recorded(await until(async () => (await box.pane(pane)).conversation), count);
   /** Listing first brings every record up to date, in place of the second that a crash may cost. */
   const crashAndRevive = async env => {
     await box.ask('list');
     await box.crash();
     await box.run('revive', {env});
   };
-  return {box, model, hear, say, answer, status, recorded, crashAndRevive};
+  return {box, model, hear, say, answer, status, recorded, stored, crashAndRevive};
 }
