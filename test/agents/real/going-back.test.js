@@ -15,12 +15,11 @@ const AGENTS = [
 
 for (const {agent, other, args, call} of AGENTS) {
   test(`${agent}: fork, retry, retry --tool, rewind and handoff each give the model the right turns`, async t => {
-    const {box, model, say, status, recorded} = await withRealAgents(t, agent, other);
+    const {box, model, say, status, stored} = await withRealAgents(t, agent, other);
     const pane = await box.run('new-tab', '--agent', agent, '--', ...args);
-    const current = async count => recorded((await box.pane(pane)).conversation, count);
     const lastTurn = () => model.requests.findLast(({isTurn}) => isTurn);
     for (const prompt of ['apricot', call, 'cherry']) await say(pane, prompt);
-    const source = await current(3);
+    const source = await stored(pane, 3);
 
     const {stdout: path} = await box.exec(['find', box.home, '-name', `*${source.id}.jsonl`]);
     const bytes = () => readFileSync(path.trim(), 'latin1');
@@ -45,7 +44,7 @@ for (const {agent, other, args, call} of AGENTS) {
     t.true(left.startsWith(whileRunning));
     await status(pane, 'done');
     t.like(lastTurn(), {prompts: ['apricot', call, 'cherry'], results: 1});
-    await current(3);
+    await stored(pane, 3);
 
     t.regex(
       (await box.attempt('retry', '-t', pane, '--tool', '--yes')).stderr,
@@ -53,13 +52,13 @@ for (const {agent, other, args, call} of AGENTS) {
     );
     await status(pane, 'done');
     t.like(lastTurn(), {prompts: ['apricot', call, 'Continue from where you stopped.'], results: 0});
-    await current(3);
+    await stored(pane, 3);
 
     await box.run('rewind', '-t', pane, '--turn', '2', '--yes');
     await until(async () => (await box.run('capture', '-t', pane)).includes('echo plum'));
     await box.run('send-keys', '-t', pane, 'C-u');
     t.deepEqual(await say(pane, 'elder'), ['apricot', 'elder']);
-    await current(2);
+    await stored(pane, 2);
     t.true(bytes() === left);
 
     const asked = model.requests.length;

@@ -151,7 +151,7 @@ function stepsIn(box, pane) {
 for (const [name, agent] of Object.entries(AGENTS)) {
   const {id = name, args = [], folder = 'sub', sent = () => [], variable, edit, question} = agent;
   test(`${name}: a changed setup holds however the conversation is reopened`, async t => {
-    const {box, model, say, hear, status, recorded, crashAndRevive} = await withRealAgents(t, name);
+    const {box, model, say, hear, status, stored, crashAndRevive} = await withRealAgents(t, name);
     for (const folder of ['sub', '../extra']) mkdirSync(box.path(folder));
     agent.configure?.(box, model.url);
 
@@ -176,7 +176,7 @@ for (const [name, agent] of Object.entries(AGENTS)) {
     await box.run('-d');
     const pane = await box.run('new-tab', '--agent', id, '--', ...args);
     for (const prompt of ['apricot', 'banana']) await say(pane, prompt);
-    await recorded(await until(async () => (await box.pane(pane)).conversation), 2);
+    await stored(pane, 2);
     await box.run('checkpoint', 'unchanged', '-t', pane);
     await agent.changeModel(stepsIn(box, pane));
     await say(pane, 'cherry');
@@ -219,7 +219,7 @@ for (const [name, agent] of Object.entries(AGENTS)) {
 
 for (const name of ['gemini', 'copilot', 'qwen']) {
   test(`${name}: a worktree that it made for itself is where it comes back`, async t => {
-    const {box, model, say, recorded, crashAndRevive} = await withRealAgents(t, name);
+    const {box, model, say, stored, crashAndRevive} = await withRealAgents(t, name);
     await box.exec(['sh', '-c', REPOSITORY]);
     const worktrees = async () =>
       (await box.exec(['git', 'worktree', 'list', '--porcelain'])).stdout.match(/(?<=^worktree ).*/gm);
@@ -231,7 +231,7 @@ for (const name of ['gemini', 'copilot', 'qwen']) {
     await box.run('-d');
     const pane = await box.run('new-tab', '--agent', name, '--', '--worktree');
     await say(pane, 'apricot');
-    await recorded((await box.pane(pane)).conversation, 1);
+    await stored(pane, 1);
     const [, worktree] = await worktrees();
 
     await crashAndRevive();
@@ -243,35 +243,35 @@ for (const name of ['gemini', 'copilot', 'qwen']) {
 }
 
 test('qwen: a fork stays in the worktree that a tool entered', async t => {
-  const {box, say, recorded} = await withRealAgents(t, 'qwen');
+  const {box, say, stored} = await withRealAgents(t, 'qwen');
   await box.exec(['sh', '-c', REPOSITORY]);
   const pane = await box.run('new-tab', '--agent', 'qwen', '--', '--yolo');
   await say(pane, 'TOOL enter_worktree {"name":"side"}');
-  await recorded((await box.pane(pane)).conversation, 1);
+  await stored(pane, 1);
   const fork = await box.run('fork', '-t', pane, '--yes');
   t.regex(await box.captured(fork, '⎇'), /⎇ worktree-side/);
 });
 
 test('gemini: a prompt for a revived or rewound conversation waits until its turns are loaded', async t => {
-  const {box, model, say, recorded, crashAndRevive} = await withRealAgents(t, 'gemini');
+  const {box, model, say, stored, crashAndRevive} = await withRealAgents(t, 'gemini');
   await box.run('-d');
   const pane = await box.run('new-tab', '--agent', 'gemini');
   await say(pane, 'apricot');
-  await recorded((await box.pane(pane)).conversation, 1);
+  await stored(pane, 1);
   // With its own checkpoints on, it shows its composer and then waits for git before it loads anything.
   editJson(box, '../.gemini/settings.json', ({general}) => (general.checkpointing = {enabled: true}));
   box.install('git', '#!/bin/sh\n[ "$1" = --version ] && sleep 4\nexec /usr/bin/git "$@"\n');
   await crashAndRevive();
   t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
   // Here the composer of its last launch is still on the screen.
-  await recorded((await box.pane(pane)).conversation, 2);
+  await stored(pane, 2);
   await box.run('rewind', '-t', pane, '--turn', '2', '--yes');
   await box.run('send', '-t', pane, '--enter', ' pie');
   t.deepEqual(await until(() => model.turn('banana pie')), ['apricot', 'banana pie']);
 });
 
 test('copilot: what was chosen before the first prompt holds, though it is recorded only then', async t => {
-  const {box, model, say, status, recorded, crashAndRevive} = await withRealAgents(t, 'copilot');
+  const {box, model, say, status, stored, crashAndRevive} = await withRealAgents(t, 'copilot');
   await box.run('-d');
   const pane = await box.run('new-tab', '--agent', 'copilot', '--', '--yolo', '--model', 'first');
   const {press, command} = stepsIn(box, pane);
@@ -285,7 +285,7 @@ test('copilot: what was chosen before the first prompt holds, though it is recor
   await command('/allow-all off', 'Plan · Manual Approval');
   await box.ask('list');
   await say(pane, 'apricot');
-  await recorded((await box.pane(pane)).conversation, 1);
+  await stored(pane, 1);
   await crashAndRevive();
   await say(pane, 'banana');
   t.like(

@@ -117,7 +117,7 @@ for (const agent of ['claude', 'qwen']) {
 }
 
 test('qwen: what it writes in a worktree that its tool entered is named', async t => {
-  const {box, model, say, recorded, worktree} = await inRepository(t, 'qwen');
+  const {box, model, say, stored, worktree} = await inRepository(t, 'qwen');
   const pane = await openWithTools(box, 'qwen');
   model.scripts = {
     enter: [() => checkpointBefore(box, pane, 1), ['enter_worktree', {name: 'side'}]],
@@ -133,7 +133,7 @@ test('qwen: what it writes in a worktree that its tool entered is named', async 
   await say(pane, 'PLAY work');
   await appears(box, '../finished');
   // Qwen writes its last calls a moment after it has made them.
-  await recorded((await box.pane(pane)).conversation, 2);
+  await stored(pane, 2);
   t.regex(
     await rewind(box, pane, '2'),
     /side\/a.txt {2}\(in another worktree\)\n.*side\/b.txt {2}\(in another/,
