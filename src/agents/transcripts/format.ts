@@ -28,11 +28,15 @@ export type Time = string | number;
 
 export type TurnEvent =
   | {kind: 'about'; cwd?: string; title?: string}
-  /** With `joins`, it was sent in the middle of a turn, and is part of that turn. */
-  | {kind: 'prompt'; text: string; id?: string; time?: Time; joins?: boolean}
-  | {kind: 'answer'; text: string}
-  /** `replaces` is a call that only wrapped this one. */
-  | {kind: 'call'; id: string; name: string; input: unknown; replaces?: string; time?: Time}
+  /**
+   * With `joins`, it was sent in the middle of a turn, and is part of that turn. With `ifAnswered`, it may be a command
+   * that the agent carries out by itself, and is a turn only if the model answers it.
+   */
+  | {kind: 'prompt'; text: string; id?: string; time?: Time; joins?: boolean; ifAnswered?: boolean}
+  /** `time` serves a turn whose prompt is not in the file. */
+  | {kind: 'answer'; text: string; time?: Time}
+  /** `replaces` is a call that only wrapped this one. Calls with the same `message` were made together. */
+  | {kind: 'call'; id: string; name: string; input: unknown; replaces?: string; message?: string; time?: Time}
   | {kind: 'result'; id: string; text: string; error?: boolean; time?: Time}
   /** Those of the call whose result came last. */
   | {kind: 'files'; paths: string[]; written: boolean}
@@ -43,6 +47,8 @@ export type TurnEvent =
   | {kind: 'subthread'; id: string}
   /** With `takesOver`, what the agent says next is in reply to the report. */
   | {kind: 'report'; id: string | undefined; text: string; takesOver?: boolean}
+  /** A row or a part of one that the reader does not know. With `isAside`, it lies where the agent keeps nothing that was said. */
+  | {kind: 'unknown'; type: string; isAside?: boolean}
   | {kind: 'compaction' | 'interruption'};
 
 export interface Step {
@@ -78,11 +84,11 @@ export interface Transcripts {
   identify?(record: never): Pick<Source, 'id' | 'parent'> | undefined;
   /** The files to search, if a conversation's text is not all in its source's. Undefined if it is not in text files. */
   filesOf?(source: Source, place: Place): Promise<string[] | undefined>;
-  /** The live branch, oldest first. None for a file that is not a conversation of the user's. */
+  /** The live branch, oldest first. None for a file that is not a conversation of the user's. It throws why a file cannot be read. */
   steps(source: Source, place: Place): AsyncIterable<Step> | Iterable<Step>;
   /** The same from an offset on, for a file that only grows. `at` is an offset in it, or 0 for a step from elsewhere. */
   stepsFrom?(source: Source, place: Place, offset: number): Iterable<Step>;
-  /** Writes a new conversation and returns its id. The source is only read. */
+  /** Writes a new conversation and returns its id. The source is only read. What is not understood is copied, or else refused. */
   branch(source: Source, place: Place, branching: Branching): Promise<string>;
   headless(id: string, place: Place, options: {autoApprove: boolean}): HeadlessRun;
   /** One turn with no tools that leaves no conversation behind, and prints only its answer. */
@@ -143,6 +149,11 @@ export function detachedBy(pattern: RegExp, result: string | undefined): TurnEve
   const job = pattern.exec(result ?? '')?.[1];
   return job === undefined ? [] : [{kind: 'detached', job}];
 }
+
+/** `type` is as the transcript has it, so it may be anything. */
+export const unknown = (type: unknown, {isAside = false} = {}): TurnEvent[] => [
+  {kind: 'unknown', type: typeof type === 'string' && type !== '' ? type : 'row with no type', isAside},
+];
 
 /** The text in a message's content, which agents give as a string or as blocks. */
 export function textOf(content: unknown): string {

@@ -1,4 +1,5 @@
 /** Streams a file of JSON lines in bounded memory. A torn, foreign or giant line costs only itself. */
+import {Failure} from '../../model/failure.js';
 import {parseRecord} from '../file-ends.js';
 import {bytesAt, openTranscript} from './bytes.js';
 import type {Step, TurnEvent} from './format.js';
@@ -9,12 +10,19 @@ export interface Row<Record> {
   /** Its bytes in the file, without the newline. */
   offset: number;
   length: number;
+  /** Its place for a cut, where that is not its offset: a row that was written before its parent takes the parent's. */
+  at?: number;
 }
+
+/** These stand as the record of a line that could not be read. A last line that is still being written gives no row. */
+const [DAMAGED, TOO_LONG] = [Object.freeze({}), Object.freeze({})];
+
+export const isUnread = (record: unknown): boolean => record === DAMAGED || record === TOO_LONG;
 
 const CHUNK_BYTES = 256 * 1024;
 /** In a line longer than one chunk, each string is cut to this length, so the line keeps its shape. */
 const MAX_STRING_BYTES = 1024 * 1024;
-/** A line that is this long even so is skipped. */
+/** A line that is this long even so is not read. */
 const MAX_LINE_BYTES = 16 * 1024 * 1024;
 const [NEWLINE, QUOTE, BACKSLASH, U] = [10, 34, 92, 117];
 const CUT_MARK = Buffer.from('… [cut]');
@@ -51,8 +59,8 @@ class LongLine {
     if (!this.#cutting) this.#keep(bytes.subarray(from));
   }
 
-  get text(): string {
-    return Buffer.concat(this.#parts).toString();
+  get text(): string | undefined {
+    return this.#kept > MAX_LINE_BYTES ? undefined : Buffer.concat(this.#parts).toString();
   }
 
   #keep(bytes: Buffer): void {
@@ -60,6 +68,13 @@ class LongLine {
     if (this.#kept <= MAX_LINE_BYTES) this.#parts.push(Buffer.from(bytes));
     else this.#parts = [];
   }
+}
+
+function recordIn(line: string | undefined, isEnded: boolean): object | undefined {
+  if (line === undefined) return TOO_LONG;
+  // Trimming takes off a byte order mark too, which an editor may have put there.
+  const text = line.trim();
+  return text === '' ? undefined : (parseRecord(text) ?? (isEnded ? DAMAGED : undefined));
 }
 
 /** It blocks, so it is for a worker. `wanted` is asked of each line's offset, before the line is parsed. */
@@ -91,8 +106,7 @@ export function* rowsOf<Record>(
         long?.add(chunk.subarray(start, stop));
         const record =
           (wanted?.(offset) ?? true) &&
-          (long !== undefined || stop > start) &&
-          parseRecord(long?.text ?? chunk.toString('utf8', start, stop));
+          recordIn(long ? long.text : chunk.toString('utf8', start, stop), stop < chunk.length);
         if (record) yield {record: record as Record, path, offset, length: position + stop - offset};
         [long, start, offset] = [undefined, stop + 1, position + stop + 1];
       }
@@ -106,20 +120,37 @@ export function* rowsOf<Record>(
   }
 }
 
-/** A record that has not the shape that `eventsOf` expects is one that it does not know. */
+function eventsIn<Record>(record: Record, eventsOf: (record: Record) => TurnEvent[]): TurnEvent[] {
+  if (isUnread(record))
+    return [{kind: 'unknown', type: record === DAMAGED ? 'damaged line' : 'overlong line'}];
+  try {
+    return eventsOf(record);
+  } catch {
+    return [{kind: 'unknown', type: 'row of another shape'}];
+  }
+}
+
+/** A line that could not be read, and a record that has not the shape that `eventsOf` expects, count as unknown. */
 export function* stepsOf<Record>(
-  rows: Iterable<Pick<Row<Record>, 'record' | 'offset'>>,
+  rows: Iterable<Pick<Row<Record>, 'record' | 'offset' | 'at'>>,
   eventsOf: (record: Record) => TurnEvent[],
 ): Generator<Step> {
-  for (const {record, offset} of rows) {
-    let events: TurnEvent[];
-    try {
-      events = eventsOf(record);
-    } catch {
-      continue;
-    }
-    if (events.length > 0) yield {at: offset, events};
+  for (const {record, offset, at = offset} of rows) {
+    const events = eventsIn(record, eventsOf);
+    if (events.length > 0) yield {at, events};
   }
+}
+
+/** What a branch throws where it would have to leave out a part of the turns that it keeps. */
+export const wouldLose = (what: string): Failure =>
+  new Failure(
+    `a branch would lose ${what}, which Reprise does not understand; the conversation can still be resumed, and a newer Reprise may branch it`,
+  );
+
+/** False for a damaged line, which the agent cannot read either. It throws for a line that only Reprise cannot read. */
+export function isCopied({record}: Pick<Row<unknown>, 'record'>): boolean {
+  if (record === TOO_LONG) throw wouldLose(`a line of over ${MAX_LINE_BYTES / 1024 / 1024} MB`);
+  return record !== DAMAGED;
 }
 
 /** A row's own bytes and its newline, with each JSON string that is exactly a key of `renames` replaced. */
@@ -138,5 +169,5 @@ export function* copiesBefore(
   before: number,
   renames: ReadonlyMap<string, string>,
 ): Generator<Buffer> {
-  for (const row of rows) if (row.offset < before) yield copyOf(row, renames);
+  for (const row of rows) if ((row.at ?? row.offset) < before && isCopied(row)) yield copyOf(row, renames);
 }

@@ -7,11 +7,17 @@ import type {Step, Time, TurnEvent} from './format.js';
 export interface About {
   cwd?: string;
   title?: string;
+  /** How many rows, or parts of rows, were not understood, by their type. */
+  unknown?: Map<string, number>;
+  /** Some of those may hold what was said. */
+  hasGaps?: boolean;
 }
 
 const MAX_TOOL_TEXT = 2000;
 /** A turn waits this many later ones for its subagent's report. */
 const MAX_HELD_TURNS = 50;
+/** A format whose types are not names, such as ids, must not fill the index with them. */
+const MOST_UNKNOWN = {types: 20, length: 60};
 const READS = /^(read|view)/i;
 
 /** A copy, since a slice would keep the whole text alive. */
@@ -68,6 +74,9 @@ class Folding {
   readonly #jobs = new Map<string, ToolSpan | undefined>();
   /** Where the agent is now, which after a move to a worktree is not where the conversation began. */
   #cwd: string | undefined;
+  /** A command that becomes a turn if the model answers it. */
+  #unanswered: {prompt: TurnEvent & {kind: 'prompt'}; at: number} | undefined;
+  #lastCall: {message: string | undefined; at: number} | undefined;
 
   constructor(
     private readonly about: About,
@@ -75,15 +84,45 @@ class Folding {
   ) {}
 
   add(event: TurnEvent, at: number): void {
-    const turn = this.#current;
     if (event.kind === 'about') {
       Object.assign(this.about, {cwd: this.about.cwd ?? event.cwd, title: event.title ?? this.about.title});
       this.#cwd = event.cwd ?? this.#cwd;
-    } else if (event.kind === 'prompt' && !(event.joins && turn)) {
-      this.held.push((this.#current = newTurn(++this.#count, at, event)));
-      this.#open.clear();
-      this.#spans.clear();
-    } else if (turn) this.#addTo(turn, event, at);
+    } else if (event.kind === 'unknown') this.#countUnknown(event);
+    else if (event.kind === 'prompt' && event.ifAnswered) this.#unanswered = {prompt: event, at};
+    // What is typed during the reply to an earlier turn's subagent comes after the turns in between.
+    else if (event.kind === 'prompt' && !(event.joins && this.#isInLatestTurn)) this.#begin(event, at);
+    else {
+      if (event.kind === 'call' || (event.kind === 'answer' && event.text.trim() !== ''))
+        this.#ensureTurn(event.time, at);
+      if (event.kind === 'compaction' || (event.kind === 'report' && event.takesOver))
+        this.#unanswered = undefined;
+      if (this.#current) this.#addTo(this.#current, event, at);
+    }
+  }
+
+  get #isInLatestTurn(): boolean {
+    return this.#current !== undefined && this.#current === this.held.at(-1) && !this.#unanswered;
+  }
+
+  #begin(prompt: TurnEvent & {kind: 'prompt'}, at: number): void {
+    this.held.push((this.#current = newTurn(++this.#count, at, prompt)));
+    this.#unanswered = undefined;
+    this.#open.clear();
+    this.#spans.clear();
+  }
+
+  /** The model has spoken. In a file that begins in the middle of a turn, that turn has no prompt. */
+  #ensureTurn(time: Time | undefined, at: number): void {
+    if (this.#unanswered) this.#begin(this.#unanswered.prompt, this.#unanswered.at);
+    else if (!this.#current) this.#begin({kind: 'prompt', text: '', time}, at);
+  }
+
+  #countUnknown({type, isAside}: TurnEvent & {kind: 'unknown'}): void {
+    const counts = (this.about.unknown ??= new Map<string, number>());
+    const given = type.slice(0, MOST_UNKNOWN.length);
+    const name = counts.has(given) || counts.size < MOST_UNKNOWN.types ? given : 'others';
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    this.about.hasGaps ||= !isAside;
   }
 
   #addTo(turn: Turn, event: TurnEvent, at: number): void {
@@ -133,7 +172,10 @@ class Folding {
     return this.whole ? text : shortened(text);
   }
 
-  #call(turn: Turn, {id, name, input, replaces = '', time}: TurnEvent & {kind: 'call'}, at: number): void {
+  #call(turn: Turn, call: TurnEvent & {kind: 'call'}, at: number): void {
+    const {id, name, input, replaces = '', message, time} = call;
+    const together =
+      message !== undefined && message === this.#lastCall?.message ? this.#lastCall.at : undefined;
     const text = typeof input === 'string' ? input : JSON.stringify(input ?? null);
     const wrapper = this.#open.get(replaces)?.tool;
     const tool = {
@@ -143,8 +185,9 @@ class Folding {
       result: null,
       error: false,
       truncated: text.length > MAX_TOOL_TEXT,
-      at: [...this.#open.values()].find(open => open.turn === turn)?.tool.at ?? at,
+      at: together ?? [...this.#open.values()].find(open => open.turn === turn)?.tool.at ?? at,
     };
+    this.#lastCall = {message, at: tool.at};
     if (wrapper) turn.tools = turn.tools.filter(other => other !== wrapper);
     turn.tools.push(tool);
     turn.conclusion = '';
@@ -220,14 +263,15 @@ export async function* turnsOf(
   const folding = new Folding(about, whole);
   const {held} = folding;
   for await (const {at, events} of steps) {
+    const count = held.length;
     for (const event of events) {
       try {
         if (!('text' in event) || typeof event.text === 'string') folding.add(withTextFields(event), at);
       } catch {
-        continue; // A field of an unknown shape costs only its event.
+        folding.add({kind: 'unknown', type: `${event.kind} of another shape`}, at);
       }
     }
-    if (!events.some(event => event.kind === 'prompt' && !event.joins)) continue;
+    if (held.length === count) continue;
     while (
       held.length > 1 &&
       (held.length > MAX_HELD_TURNS || held[0]?.subthreads.every(({report}) => report !== null))

@@ -24,7 +24,7 @@ export class MockModel {
   streams;
   /** What it calls a conversation, when asked. */
   title = 'Mock title';
-  /** Lists of steps by name. A step is a call, as `[name, input]`, or a function that the model waits for. */
+  /** Lists of steps by name. A step is a call, as `[name, input]`, a list of calls to make in one message, or a function to wait for. */
   scripts = {};
   #held = [];
   #server = createServer((request, response) =>
@@ -53,11 +53,13 @@ export class MockModel {
 
   /** The reply of a script that has had the results of `done` calls. */
   async #play(name, done) {
-    let calls = 0;
+    let made = 0;
     for (const step of this.scripts[name]) {
-      if (Array.isArray(step) && calls++ === done)
-        return {call: {name: step[0], input: JSON.stringify(step[1])}};
-      if (!Array.isArray(step) && calls === done) await step();
+      const calls = Array.isArray(step) ? (Array.isArray(step[0]) ? step : [step]) : [];
+      if (made === done && calls.length > 0)
+        return {calls: calls.map(([name, input]) => ({name, input: JSON.stringify(input)}))};
+      if (made === done) await step();
+      made += calls.length;
     }
     return {text: `played ${name}`};
   }
@@ -101,7 +103,7 @@ export class MockModel {
     const reply = script
       ? await this.#play(script, typed.length - 1 - typed.findLastIndex(({prompt}) => prompt))
       : directive === 'TOOL'
-        ? {call: {name, input}}
+        ? {calls: [{name, input}]}
         : {text: pieces?.join('') ?? text, pieces};
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
     response.writeHead(200, {'content-type': 'text/event-stream'});

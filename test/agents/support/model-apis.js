@@ -1,5 +1,5 @@
 // Each API's requests and replies. `read` gives the user's side of a request, in order, as `{prompt}` or
-// `{result: true}`. A reply is `{text}`, or `{call: {name, input}}` with its input as JSON text.
+// `{result: true}`. A reply is `{text}`, or `{calls: [{name, input}]}` with each input as JSON text.
 import {randomBytes} from 'node:crypto';
 
 const newId = prefix => `${prefix}_${randomBytes(10).toString('hex')}`;
@@ -25,25 +25,52 @@ const anthropic = {
     stop_reason: text ? 'end_turn' : null,
     usage,
   }),
-  events: ({text, call, pieces = [text]}) => [
+  events: ({text, calls, pieces = [text]}) => [
     {type: 'message_start', message: anthropic.whole({})},
+    ...(calls ?? [undefined]).flatMap((call, index) => [
+      {
+        type: 'content_block_start',
+        index,
+        content_block: call
+          ? {type: 'tool_use', id: newId('toolu'), name: call.name, input: {}}
+          : {type: 'text', text: ''},
+      },
+      ...pieces.map(text => ({
+        type: 'content_block_delta',
+        index,
+        delta: call ? {type: 'input_json_delta', partial_json: call.input} : {type: 'text_delta', text},
+      })),
+      {type: 'content_block_stop', index},
+    ]),
     {
-      type: 'content_block_start',
-      index: 0,
-      content_block: call
-        ? {type: 'tool_use', id: newId('toolu'), name: call.name, input: {}}
-        : {type: 'text', text: ''},
+      type: 'message_delta',
+      delta: {stop_reason: calls ? 'tool_use' : 'end_turn', stop_sequence: null},
+      usage,
     },
-    ...pieces.map(text => ({
-      type: 'content_block_delta',
-      index: 0,
-      delta: call ? {type: 'input_json_delta', partial_json: call.input} : {type: 'text_delta', text},
-    })),
-    {type: 'content_block_stop', index: 0},
-    {type: 'message_delta', delta: {stop_reason: call ? 'tool_use' : 'end_turn', stop_sequence: null}, usage},
     {type: 'message_stop'},
   ],
 };
+
+/** Codex reaches a tool that has no namespace through one that takes JavaScript. A name such as `.shell` is called directly. */
+function responsesCall(call) {
+  const [name, namespace] = call.name.split('.').reverse();
+  return namespace === undefined
+    ? {
+        type: 'custom_tool_call',
+        id: newId('ctc'),
+        call_id: newId('call'),
+        name: 'exec',
+        input: `text(await tools.${name}(${call.input}));`,
+      }
+    : {
+        type: 'function_call',
+        id: newId('fc'),
+        call_id: newId('call'),
+        namespace: namespace || undefined,
+        name,
+        arguments: call.input,
+      };
+}
 
 const responses = {
   path: /\/responses$/,
@@ -58,35 +85,19 @@ const responses = {
     hasTools: [body, ...body.input].some(({tools}) => tools?.length > 0),
     structured: Boolean(body.text?.format),
   }),
-  events({text, call, pieces}) {
+  events({text, calls, pieces}) {
     const response = {id: newId('resp')};
-    const [name, namespace] = call?.name.split('.').reverse() ?? [];
-    // Codex reaches a tool that has no namespace through one that takes JavaScript.
-    const item = namespace
-      ? {
-          type: 'function_call',
-          id: newId('fc'),
-          call_id: newId('call'),
-          namespace,
-          name,
-          arguments: call.input,
-        }
-      : call
-        ? {
-            type: 'custom_tool_call',
-            id: newId('ctc'),
-            call_id: newId('call'),
-            name: 'exec',
-            input: `text(await tools.${call.name}(${call.input}));`,
-          }
-        : {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]};
+    const items = calls?.map(responsesCall) ?? [
+      {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]},
+    ];
+    const [item] = items;
     return [
       {type: 'response.created', response},
       ...(pieces
         ? [{type: 'response.output_item.added', output_index: 0, item: {...item, content: []}}]
         : []),
       ...(pieces ?? []).map(delta => ({type: 'response.output_text.delta', item_id: item.id, delta})),
-      {type: 'response.output_item.done', output_index: 0, item},
+      ...items.map((item, output_index) => ({type: 'response.output_item.done', output_index, item})),
       {type: 'response.completed', response: {...response, usage}},
     ];
   },
@@ -109,14 +120,17 @@ const chat = {
     hasTools: body.tools?.length > 0,
     structured: Boolean(body.response_format),
   }),
-  whole({text = null, call}) {
-    const tool_calls = call && [
-      {index: 0, id: newId('call'), type: 'function', function: {name: call.name, arguments: call.input}},
-    ];
+  whole({text = null, calls}) {
+    const tool_calls = calls?.map(({name, input}, index) => ({
+      index,
+      id: newId('call'),
+      type: 'function',
+      function: {name, arguments: input},
+    }));
     const choice = {
       index: 0,
       message: {role: 'assistant', content: text, tool_calls},
-      finish_reason: call ? 'tool_calls' : 'stop',
+      finish_reason: calls ? 'tool_calls' : 'stop',
     };
     return {
       id: newId('chat'),
@@ -151,14 +165,14 @@ const gemini = {
     hasTools: (body.tools ?? []).some(({functionDeclarations}) => functionDeclarations?.length > 0),
     structured: body.generationConfig?.responseMimeType === 'application/json',
   }),
-  whole: ({text, call}) => ({
+  whole: ({text, calls}) => ({
     candidates: [
       {
         index: 0,
         finishReason: 'STOP',
         content: {
           role: 'model',
-          parts: [call ? {functionCall: {name: call.name, args: JSON.parse(call.input)}} : {text}],
+          parts: calls?.map(({name, input}) => ({functionCall: {name, args: JSON.parse(input)}})) ?? [{text}],
         },
       },
     ],
