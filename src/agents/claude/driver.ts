@@ -3,7 +3,7 @@ import type {Driver} from '../driver.js';
 import {ownerByPidFile, ownPidFile} from '../pid-files.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {setupReader} from './setup.js';
-import {eventsOf} from './transcripts.js';
+import {Reading} from './events.js';
 
 const STATUSES: Readonly<Record<string, Status>> = {idle: 'idle', busy: 'working', waiting: 'blocked'};
 
@@ -12,7 +12,7 @@ export const driver: Driver = {
   restoresSetup: ['model'],
   seesEverySwitch: true,
   owner: ownerByPidFile,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
+  unfinishedCall: (id, place) => unfinishedIn(id, place, new Reading().eventsOf),
 
   async observe(agent) {
     const file = await ownPidFile(agent);

@@ -2,149 +2,51 @@ import {randomUUID} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
 import type {Place} from '../store.js';
-import {
-  fileSources,
-  filesUnder,
-  type Source,
-  type Step,
-  textOf,
-  type Transcripts,
-  type TurnEvent,
-} from '../transcripts/format.js';
-import {copiesBefore, rowsOf, stepsOf} from '../transcripts/rows.js';
-import {type Link, liveRows} from '../transcripts/tree.js';
-
-interface Block {
-  type: string;
-  text?: string;
-  id?: string;
-  name?: string;
-  input?: unknown;
-  tool_use_id?: string;
-  content?: unknown;
-  is_error?: boolean;
-}
-
-interface Row {
-  type: string;
-  subtype?: string;
-  uuid?: string;
-  parentUuid?: string | null;
-  logicalParentUuid?: string;
-  sessionId?: string;
-  agentId?: string;
-  isSidechain?: boolean;
-  isMeta?: boolean;
-  isCompactSummary?: boolean;
-  isApiErrorMessage?: boolean;
-  rowSource?: string;
-  turnOrigin?: string;
-  cwd?: string;
-  timestamp?: string;
-  aiTitle?: string;
-  customTitle?: string;
-  attachment?: {type: string; prompt?: unknown};
-  toolUseResult?: {status?: string; agentId?: string; backgroundTaskId?: string; task_id?: string} | null;
-  message?: {model?: string; content?: string | Block[]} | null;
-}
+import {fileSources, filesUnder, type Source, type Step, type Transcripts} from '../transcripts/format.js';
+import {rowsOf, stepsOf} from '../transcripts/rows.js';
+import {liveRows} from '../transcripts/tree.js';
+import {branchLines} from './branch.js';
+import {Reading} from './events.js';
+import {linkOf, type Row, startsTeammate} from './rows.js';
 
 /** With --auto-approve. Its bypass mode would stay on the conversation, and is refused to root. */
 const TOOLS = 'Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,Skill,WebFetch,WebSearch,Write';
 const NO_TOOLS = ['--strict-mcp-config', '--tools', ''];
 
-const blocksOf = ({message}: Row): Block[] =>
-  Array.isArray(message?.content) ? message.content.filter(Boolean) : [];
-const inTag = (text: string, tag: string): string | undefined =>
-  new RegExp(`<${tag}>([^]*?)</${tag}>`).exec(text)?.[1]?.trim();
-
-function linkOf(row: Row, isSubthread = false): Link | undefined {
-  const hangs = blocksOf(row).some(({type}) => type === 'tool_result');
-  return row.uuid && (isSubthread || !row.isSidechain)
-    ? {id: row.uuid, parent: row.parentUuid ?? row.logicalParentUuid, hangs}
-    : undefined;
+function identify(row: Row): Pick<Source, 'id' | 'parent'> | undefined {
+  const {uuid, sessionId, agentId, isSidechain, message} = row;
+  if (!uuid || !sessionId || message?.content === undefined) return undefined;
+  if (isSidechain && agentId) return {id: `agent-${agentId}`, parent: sessionId};
+  // A teammate's transcript does not name its leader's.
+  return {id: sessionId, parent: startsTeammate(row) ? '' : undefined};
 }
 
-function typed(text: string, {uuid: id, timestamp: time, turnOrigin}: Row, joins = false): TurnEvent[] {
-  if (text.startsWith('[Request interrupted by user')) return [{kind: 'interruption'}];
-  if (turnOrigin === 'task_notification' || text.startsWith('<task-notification>')) {
-    const task = inTag(text, 'task-id') ?? '';
-    return [
-      {kind: 'job-ended', job: task, time},
-      {kind: 'report', id: task, text: inTag(text, 'result') ?? text, takesOver: !joins},
-    ];
+/** Undefined for a conversation of the user's own. */
+function parentOf(path: string): string | undefined {
+  try {
+    for (const {record} of rowsOf<Row>(path)) if (record.type === 'user') return identify(record)?.parent;
+  } catch {
+    // One file that cannot be read must not hide the others. It is listed with its reason among the conversations.
   }
-  if (text.startsWith('<bash-input>'))
-    return [{kind: 'prompt', text: `!${inTag(text, 'bash-input') ?? ''}`, id, time}];
-  if (/^<(bash-std|local-command-)/.test(text)) return [];
-  const command =
-    /^<command-(name|message)>/.test(text) &&
-    [inTag(text, 'command-name'), inTag(text, 'command-args')].filter(Boolean).join(' ');
-  // A built-in command starts no turn.
-  if (command && !turnOrigin) return [];
-  return [
-    {
-      kind: 'prompt',
-      text:
-        command ||
-        text.replace(/<pasted_content id="[^"]*">\n?([^]*?)\n?<\/pasted_content[^>]*>/g, '$1').trim(),
-      id,
-      time,
-      joins,
-    },
-  ];
+  return undefined;
 }
 
-function fromUser(row: Row): TurnEvent[] {
-  const results = blocksOf(row).filter(({type}) => type === 'tool_result');
-  if (results.length === 0)
-    return row.isMeta || row.isCompactSummary || row.rowSource === 'harness'
-      ? []
-      : typed(textOf(row.message?.content), row);
-  const {agentId, status, backgroundTaskId: job, task_id: stopped} = row.toolUseResult ?? {};
-  return results.flatMap(({tool_use_id: id = '', content, is_error: error}): TurnEvent[] => [
-    {kind: 'result', id, text: textOf(content), error, time: row.timestamp},
-    ...(job ? [{kind: 'detached', job} as const] : []),
-    ...(stopped ? [{kind: 'job-ended', job: stopped, time: row.timestamp} as const] : []),
-    ...(agentId ? [{kind: 'subthread', id: agentId} as const] : []),
-    ...(agentId && status !== 'async_launched'
-      ? [{kind: 'report', id: agentId, text: textOf(content)} as const]
-      : []),
-  ]);
-}
-
-function fromAssistant(row: Row): TurnEvent[] {
-  if (row.message?.model === '<synthetic>') return row.isApiErrorMessage ? [{kind: 'interruption'}] : [];
-  if (typeof row.message?.content === 'string') return [{kind: 'answer', text: row.message.content}];
-  return blocksOf(row).flatMap(({type, text = '', id = '', name = '', input}): TurnEvent[] =>
-    type === 'text'
-      ? [{kind: 'answer', text}]
-      : type === 'tool_use'
-        ? [{kind: 'call', id, name, input, time: row.timestamp}]
-        : [],
-  );
-}
-
-export function eventsOf(row: Row): TurnEvent[] {
-  if (row.type === 'user') return [{kind: 'about', cwd: row.cwd}, ...fromUser(row)];
-  if (row.type === 'assistant') return fromAssistant(row);
-  if (row.subtype === 'compact_boundary') return [{kind: 'compaction'}];
-  return row.attachment?.type === 'queued_command' ? typed(textOf(row.attachment.prompt), row, true) : [];
-}
-
-function stepsFrom({path, parent}: Source, _: Place, from = 0): Iterable<Step> {
-  let named = false;
-  const rows = liveRows<Row>(
-    path,
-    row => ((row.aiTitle ?? row.customTitle) ? 'always' : linkOf(row, parent !== undefined)),
-    from,
-  );
-  return stepsOf(rows, row => {
-    named ||= row.customTitle !== undefined;
+function* stepsFrom({path, parent}: Source, _: Place, from = 0): Generator<Step> {
+  const isSubthread = parent !== undefined;
+  const reading = new Reading(isSubthread);
+  let [isFirst, isNamed] = [from === 0, false];
+  for (const row of liveRows<Row>(path, record => linkOf(record, isSubthread), from)) {
+    const {type, customTitle, aiTitle} = row.record;
+    if (isFirst && type === 'user') {
+      if (!isSubthread && startsTeammate(row.record)) return;
+      isFirst = false;
+    }
+    isNamed ||= type === 'custom-title';
     // The user's own title beats one that the agent writes later.
-    return row.uuid
-      ? eventsOf(row)
-      : [{kind: 'about', title: named ? row.customTitle : from > 0 ? undefined : row.aiTitle}];
-  });
+    if (type === 'custom-title' || (type === 'ai-title' && !isNamed && from === 0))
+      yield {at: row.offset, events: [{kind: 'about', title: (customTitle ?? aiTitle) || undefined}]};
+    else yield* stepsOf([row], reading.eventsOf);
+  }
 }
 
 export const transcripts: Transcripts = {
@@ -152,41 +54,32 @@ export const transcripts: Transcripts = {
   cutsMidTurn: true,
   steps: stepsFrom,
   stepsFrom,
+  identify,
   ask: {args: ['-p', '--no-session-persistence', ...NO_TOOLS]},
 
-  async subthreads({agent, ...place}) {
+  async subthreads(place) {
+    const {agent} = place;
     const store = ['projects/*/*/subagents/{id}.jsonl'];
-    const sources = await fileSources({...place, agent: {...agent, resume: {...agent.resume, store}}});
-    return sources.map(source => ({...source, parent: basename(dirname(dirname(source.path)))}));
+    const nested = await fileSources({...place, agent: {...agent, resume: {...agent.resume, store}}});
+    // Teammates lie among the user's conversations, and so did all subagents before 2.1.
+    const beside = (await fileSources(place)).map(source => ({...source, parent: parentOf(source.path)}));
+    return [
+      ...nested.map(source => ({...source, parent: basename(dirname(dirname(source.path)))})),
+      ...beside.filter(({parent}) => parent !== undefined),
+    ];
   },
 
   subagents: ({id, path}, _, since) =>
     Promise.resolve(
       filesUnder(join(dirname(path), id, 'subagents'), since).map(file =>
-        stepsOf(rowsOf<Row>(file), eventsOf),
+        stepsOf(rowsOf<Row>(file), new Reading(true).eventsOf),
       ),
     ),
 
-  identify({uuid, sessionId, agentId, isSidechain, message}: Row) {
-    if (!uuid || !sessionId || message?.content === undefined) return undefined;
-    return isSidechain && agentId ? {id: `agent-${agentId}`, parent: sessionId} : {id: sessionId};
-  },
-
-  /** Only the tree's rows: one of the others would bring back a call that was cut off. */
-  async branch({id, path}, _, {before, from, to}) {
-    const branch = randomUUID();
-    await writeDurably(
-      join(dirname(path), `${branch}.jsonl`),
-      copiesBefore(
-        liveRows(path, linkOf),
-        before,
-        new Map([
-          [id, branch],
-          [from, to],
-        ]),
-      ),
-    );
-    return branch;
+  async branch({path}, _, branching) {
+    const id = randomUUID();
+    await writeDurably(join(dirname(path), `${id}.jsonl`), branchLines(path, id, branching));
+    return id;
   },
 
   headless: (id, _, {autoApprove}) => ({

@@ -72,8 +72,8 @@ class LongLine {
 
 function recordIn(line: string | undefined, isEnded: boolean): object | undefined {
   if (line === undefined) return TOO_LONG;
-  // Trimming takes off a byte order mark too, which an editor may have put there.
-  const text = line.trim();
+  // A power cut can leave zeros before the next row. Trimming takes off the byte order mark that an editor may add.
+  const text = line.slice(line.lastIndexOf('\0') + 1).trim();
   return text === '' ? undefined : (parseRecord(text) ?? (isEnded ? DAMAGED : undefined));
 }
 

@@ -1,6 +1,6 @@
 /**
- * For transcripts whose rows form a tree. The live branch runs from the row last written back to the root, and
- * takes in what lies beside it but belongs to it, as parallel calls and their results do.
+ * For transcripts whose rows form a tree. The live branch is a line from the row last written back to the root, and
+ * what lies beside that line but belongs to it, as parallel calls and their results do.
  */
 import {Rewound} from './format.js';
 import {isUnread, type Row, rowsOf} from './rows.js';
@@ -8,12 +8,27 @@ import {isUnread, type Row, rowsOf} from './rows.js';
 export interface Link {
   id: string;
   parent: string | null | undefined;
+  /** Unless `parent` names an earlier row, it goes on from the row before. */
+  continues?: boolean;
   /** The message of which it is a part. If one part is on the branch, all are. */
   message?: string;
   /** It belongs to the branch if its parent does. */
   hangs?: boolean;
-  /** It says nothing of where the conversation stands, so it does not choose the branch by being last. */
+  /** It does not choose the branch by being last. It belongs if its parent does, unless it leads to a branch that was left. */
   isAside?: boolean;
+}
+
+/** A row that names the end of the line, for as long as nothing is said after it. */
+export interface Pointer {
+  /** Null if the conversation was taken back to its start. */
+  end: string | null;
+  /** Otherwise it may be stale, and counts only if it names another branch than the last row does. */
+  isFirm: boolean;
+}
+
+export interface LiveRow<Record> extends Row<Record> {
+  /** It is a row of the tree that belongs to the branch, but is not on its line. */
+  isBeside?: boolean;
 }
 
 interface Node extends Link {
@@ -27,30 +42,54 @@ function connect(nodes: readonly Node[], isWhole: boolean): void {
   const [first, latest] = [new Map(nodes.toReversed().map(node => [node.id, node])), new Map<string, Node>()];
   let previous: Node | undefined;
   for (const node of nodes) {
-    const {parent} = node;
-    const named = parent && parent !== node.id ? (latest.get(parent) ?? first.get(parent)) : undefined;
+    const {parent, continues} = node;
+    const named = parent ? (latest.get(parent) ?? (continues ? undefined : first.get(parent))) : undefined;
     if (!isWhole && parent && !named && previous && !node.isAside) throw new Rewound();
     // A parent that was torn or never written costs only itself: the row before takes its place.
-    node.above = parent ? (named ?? previous) : undefined;
+    if (parent || continues) node.above = named && named !== node ? named : previous;
     node.above?.below.push(node);
     latest.set(node.id, node);
-    if (!node.isAside) previous = node;
+    if (!node.isAside || node.hangs || (previous && node.above === previous)) previous = node;
   }
 }
 
-function liveNodes(nodes: readonly Node[]): Set<Node> {
-  const live = new Set<Node>();
-  const last = nodes.findLast(({isAside}) => !isAside);
-  for (let node = last; node && !live.has(node); node = node.above) live.add(node);
-  // The last row may be the parent of some that were written before it.
-  const tail = new Set(last && [last]);
-  for (const node of tail) for (const child of node.below) tail.add(child);
-  for (const node of tail) live.add(node);
-  const messages = new Set([...live].map(({message}) => message));
-  for (const node of nodes)
-    if (node.message === undefined ? node.isAside && !node.above : messages.has(node.message)) live.add(node);
-  for (const node of live) for (const child of node.below) if (child.hangs || child.isAside) live.add(child);
+function addWithAncestors(nodes: Set<Node>, from: Node | undefined): Set<Node> {
+  for (let node = from; node && !nodes.has(node); node = node.above) nodes.add(node);
+  return nodes;
+}
+
+/** The last row may be the parent of some that were written before it, and asides may follow it. */
+function lineOf(nodes: readonly Node[]): Set<Node> {
+  const last = nodes.findLast(({isAside}) => !isAside) ?? nodes.at(-1);
+  const line = addWithAncestors(new Set(), last);
+  for (let node = last?.below.at(-1); node && !line.has(node); node = node.below.at(-1)) line.add(node);
+  return line;
+}
+
+function withRowsBeside(line: ReadonlySet<Node>, nodes: readonly Node[]): Set<Node> {
+  const messages = new Set([...line].flatMap(({message}) => message ?? []));
+  const belongs = ({hangs, message}: Node): boolean =>
+    hangs === true || (message !== undefined && messages.has(message));
+  const leadsElsewhere = new Set<Node>();
+  for (const node of nodes) if (!node.isAside && !belongs(node)) addWithAncestors(leadsElsewhere, node);
+  const live = new Set([...line, ...nodes.filter(node => !node.above && !leadsElsewhere.has(node))]);
+  for (const node of live)
+    for (const child of node.below) if (belongs(child) || !leadsElsewhere.has(child)) live.add(child);
   return live;
+}
+
+function branchIn(
+  nodes: readonly Node[],
+  {pointer, isWhole}: {pointer: Pointer | undefined; isWhole: boolean},
+): {line: Set<Node>; live: Set<Node>} {
+  const line = lineOf(nodes);
+  const live = withRowsBeside(line, nodes);
+  const end = pointer && nodes.findLast(({id}) => id === pointer.end);
+  if (pointer?.isFirm && !end && !isWhole) throw new Rewound();
+  const isMoved = pointer?.isFirm ? end !== undefined || pointer.end === null : end && !live.has(end);
+  if (!isMoved) return {line, live};
+  const named = addWithAncestors(new Set(), end);
+  return {line: named, live: withRowsBeside(named, nodes)};
 }
 
 /**
@@ -59,18 +98,24 @@ function liveNodes(nodes: readonly Node[]): Set<Node> {
  */
 export function* liveRows<Record>(
   path: string,
-  linkOf: (record: Record) => Link | 'always' | undefined,
+  linkOf: (record: Record) => Link | Pointer | 'always' | undefined,
   from = 0,
-): Generator<Row<Record>> {
+): Generator<LiveRow<Record>> {
   const nodes: Node[] = [];
   const wanted = new Map<number, Node | undefined>();
+  let pointer: Pointer | undefined;
   for (const {record, offset} of rowsOf<Record>(path, {from})) {
     const link = isUnread(record) ? 'always' : linkOf(record);
     if (link === 'always') wanted.set(offset, undefined);
-    else if (link) nodes.push({...link, offset, below: []});
+    else if (link && 'end' in link)
+      pointer = {...link, isFirm: link.isFirm || (pointer?.isFirm === true && pointer.end === link.end)};
+    else if (link) {
+      nodes.push({...link, offset, below: []});
+      if (!link.isAside) pointer = undefined;
+    }
   }
   connect(nodes, from === 0);
-  const unread = liveNodes(nodes);
+  const {line, live: unread} = branchIn(nodes, {pointer, isWhole: from === 0});
   for (const node of unread) wanted.set(node.offset, node);
 
   const early = new Map<Node, Row<Record>>();
@@ -81,7 +126,7 @@ export function* liveRows<Record>(
     const ready = node && !(node.above && unread.has(node.above)) ? [node] : [];
     for (const each of ready) {
       const held = early.get(each);
-      if (held) yield {...held, at: row.offset};
+      if (held) yield {...held, at: row.offset, isBeside: !line.has(each)};
       early.delete(each);
       unread.delete(each);
       ready.push(...each.below.filter(child => early.has(child)));

@@ -94,6 +94,7 @@ class Folding {
     else {
       if (event.kind === 'call' || (event.kind === 'answer' && event.text.trim() !== ''))
         this.#ensureTurn(event.time, at);
+      if (event.kind === 'interruption' && this.#unanswered) this.#ensureTurn(undefined, at);
       if (event.kind === 'compaction' || (event.kind === 'report' && event.takesOver))
         this.#unanswered = undefined;
       if (this.#current) this.#addTo(this.#current, event, at);

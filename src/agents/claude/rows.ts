@@ -1,0 +1,142 @@
+/** The rows of Claude Code's transcript, and how they form a tree. */
+import {textOf} from '../transcripts/format.js';
+import type {Link, Pointer} from '../transcripts/tree.js';
+
+export interface Block {
+  type: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  input?: unknown;
+  tool_use_id?: string;
+  content?: unknown;
+  is_error?: boolean;
+}
+
+/** Who a message in the user's role is from. Older releases have none of this. */
+export interface Provenance {
+  isMeta?: boolean;
+  origin?: {kind?: string} | null;
+  turnOrigin?: string;
+  rowSource?: string;
+}
+
+export interface Row extends Provenance {
+  type: string;
+  subtype?: string;
+  uuid?: string;
+  parentUuid?: string | null;
+  logicalParentUuid?: string;
+  compactMetadata?: {preservedSegment?: {tailUuid?: string}; preservedMessages?: {uuids?: string[]}};
+  sessionId?: string;
+  agentId?: string;
+  teamName?: string;
+  isSidechain?: boolean;
+  isCompactSummary?: boolean;
+  isApiErrorMessage?: boolean;
+  sourceToolUseID?: string;
+  cwd?: string;
+  timestamp?: string;
+  aiTitle?: string;
+  customTitle?: string;
+  leafUuid?: string | null;
+  explicit?: boolean;
+  attachment?: {type: string; prompt?: unknown} & Provenance;
+  toolUseResult?: {status?: string; agentId?: string; backgroundTaskId?: string; task_id?: string} | null;
+  message?: {id?: string; model?: string; content?: string | Block[]} | null;
+}
+
+const TREE_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'progress']);
+
+/** Rows outside the tree that say what the model is sent, or what the conversation may do. A branch needs them. */
+export const STATE_TYPES = new Set([
+  'agent-setting',
+  'atis-latch',
+  'call-started',
+  'content-replacement',
+  'declined-call',
+  'ended-by-model',
+  'history-suppression',
+  'isolation-latch',
+  'memory-mode',
+  'mode',
+  'tools-used',
+]);
+
+/** Rows outside the tree that are logs, or belong to the one conversation: its name, links, backups, costs and setup. */
+export const OWN_TYPES = new Set([
+  'agent-color',
+  'agent-name',
+  'ai-title',
+  'api-request',
+  'api-request-blob',
+  'api-request-resumed',
+  'api-request-route',
+  'api-request-shape',
+  'artifact-autoreact-ledger',
+  'artifact-comment-monitor',
+  'attribution-snapshot',
+  'bridge-session',
+  'continued-in',
+  'cost-state',
+  'custom-title',
+  'dev-mods',
+  'file-history-delta',
+  'file-history-snapshot',
+  'fork-context-ref',
+  'frame-link',
+  'last-prompt',
+  'observer-ref',
+  'permission-mode',
+  'pr-link',
+  'queue-operation',
+  'relocated',
+  'speculation-accept',
+  'summary',
+  'tag',
+  'task-summary',
+  'worktree-state',
+]);
+
+export const isKnown = ({type}: Row): boolean =>
+  TREE_TYPES.has(type) || STATE_TYPES.has(type) || OWN_TYPES.has(type);
+
+export const blocksOf = ({message}: Row): Block[] =>
+  Array.isArray(message?.content) ? message.content.filter(Boolean) : [];
+
+/** The first releases do not mark the summary. */
+export const isSummary = (row: Row): boolean =>
+  row.type === 'user' &&
+  (row.isCompactSummary ??
+    (!row.origin &&
+      textOf(row.message?.content).startsWith(
+        'This session is being continued from a previous conversation',
+      )));
+
+/** A teammate runs as a conversation of its own, whose first message is from its leader. */
+export const startsTeammate = ({teamName, message}: Row): boolean =>
+  teamName !== undefined && textOf(message?.content).includes('<teammate-message');
+
+function placeInTree(row: Row): Omit<Link, 'id'> {
+  const {type, parentUuid: parent, compactMetadata: kept} = row;
+  if (row.subtype === 'compact_boundary') {
+    // The messages that a compaction keeps as they are stay where they were written, before it.
+    const lastKept = kept?.preservedSegment?.tailUuid ?? kept?.preservedMessages?.uuids?.at(-1);
+    return {parent: parent ?? lastKept ?? row.logicalParentUuid, continues: true, hangs: true};
+  }
+  if (isSummary(row)) return {parent, continues: !parent, hangs: true};
+  if (type === 'assistant') return {parent, continues: !parent, message: row.message?.id};
+  if (type !== 'user' || row.isMeta) return {parent, isAside: true};
+  return blocksOf(row).some(({type}) => type === 'tool_result')
+    ? {parent, continues: !parent, hangs: true, isAside: true}
+    : {parent, continues: parent === undefined};
+}
+
+/** Undefined for a row that neither a reading nor a branch needs. In the first releases a subagent's rows lie among the others. */
+export function linkOf(row: Row, isSubthread = false): Link | Pointer | 'always' | undefined {
+  const {type, uuid, leafUuid} = row;
+  if (type === 'last-prompt' && leafUuid !== undefined) return {end: leafUuid, isFirm: row.explicit === true};
+  if (OWN_TYPES.has(type)) return type.endsWith('-title') ? 'always' : undefined;
+  if (row.isSidechain && !isSubthread) return undefined;
+  return uuid && !STATE_TYPES.has(type) ? {id: uuid, ...placeInTree(row)} : 'always';
+}
