@@ -3,7 +3,16 @@ import {withoutCarried} from '../conversations/anchor.js';
 import type {KeyedTurn, Reading} from '../conversations/following.js';
 import {Failure} from '../model/failure.js';
 import {withoutEscapes} from '../model/printable.js';
-import {addNode, type Canvas, type Content, type Ledger, mainTail, MAX_NODES, nodesOf} from './canvas.js';
+import {
+  addNode,
+  type Canvas,
+  type CanvasNode,
+  type Content,
+  type Ledger,
+  mainTail,
+  MAX_NODES,
+  nodesOf,
+} from './canvas.js';
 
 export type Subscription = Pick<
   Ledger,
@@ -97,6 +106,15 @@ function absorbOne(
 ): boolean {
   const {conversation, agent, aside = false} = ledger;
   const known = new Map(nodesOf(canvas, conversation).map(node => [node.origin?.key, node]));
+  // The key of a turn with no id holds its number, which a later Reprise may count otherwise. Its time then finds it.
+  const keys = new Set(turns.map(({key}) => key));
+  const unclaimed = [...known.values()].filter(
+    ({origin}) => origin?.turnId === null && !keys.has(origin.key),
+  );
+  const claim = ({id, time}: KeyedTurn): CanvasNode | undefined => {
+    const at = id === null && time !== null ? unclaimed.findIndex(node => node.time === time) : -1;
+    return at < 0 ? undefined : unclaimed.splice(at, 1)[0];
+  };
   const tokens = [ledger.anchor ?? [], canvas.anchors.map(({token}) => token)].flat();
   Object.assign(ledger, {
     cwd: ledger.cwd || (cwd ?? ''),
@@ -109,7 +127,7 @@ function absorbOne(
   for (const turn of turns) {
     const {key, number, id: turnId, time} = turn;
     const content = contentOf(turn, tokens);
-    let node = known.get(key);
+    let node = known.get(key) ?? claim(turn);
     if (node && adds(content, node)) canvas.nodes.set(node.id, {...node, ...content});
     if (!node && canvas.nodes.size >= MAX_NODES) return false;
     node ??= addNode(canvas, {

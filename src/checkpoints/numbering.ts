@@ -65,6 +65,15 @@ export function bequeath(
   }
 }
 
+/** A turn's number changes when a later Reprise counts the turns before it otherwise. Its time and its id do not. */
+export function renumber(entries: readonly Entry[], conversation: string, turns: readonly TurnMark[]): void {
+  const own = entries.filter(({conversations}) => conversations.includes(conversation));
+  for (const {turn} of own.flatMap(({checkpoints}) => checkpoints)) {
+    if (!turn?.time || isAmong(turn, turns)) continue;
+    turn.number = turns.find(({time, id}) => time === turn.time && id === turn.id)?.number ?? turn.number;
+  }
+}
+
 /** For a branch that the agent made itself, which is known only by having the very same turns. */
 export function recognise(entries: readonly Entry[], conversation: string, turns: readonly TurnMark[]): void {
   for (const entry of entries) {

@@ -74,7 +74,7 @@ export async function readChronicle(source: Source, place: Place, period: Period
 
   const title = [source.title, about.title].find(title => typeof title === 'string');
   return {
-    title: titleFrom(title ?? turns[0]?.prompt ?? ''),
+    title: titleFrom(title ?? turns.find(({prompt}) => prompt !== '')?.prompt ?? ''),
     turns,
     spans: [...spans, ...endless],
     knownUntil,

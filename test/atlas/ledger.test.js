@@ -201,3 +201,27 @@ test('the ledger rules hold under any order of appends, edits, deletions, undo a
     },
   );
 });
+
+test('a turn with no id keeps its node when the turns before it are counted otherwise', t => {
+  const canvas = newCanvas('0000000a', 'title');
+  const ledger = subscribe(canvas, {conversation: 'a', agent: 'codex', title: 'a', cwd: '/shop'});
+  const empty = {id: null, answer: '', conclusion: '', tools: [], subthreads: [], files: [], written: []};
+  const read = (...seconds) => {
+    const turns = seconds.map((second, at) => ({
+      ...empty,
+      key: `${at} ${second}`,
+      number: at + 1,
+      prompt: `at ${second}`,
+      time: new Date(second * 1000).toISOString(),
+    }));
+    absorb(canvas, new Map([[ledger, {turns, updatedAt: 0}]]));
+  };
+  read(2, 3);
+  read(1, 2, 3, 4);
+  t.deepEqual(
+    liveNodes(canvas)
+      .map(({prompt}) => prompt)
+      .sort(),
+    ['at 1', 'at 2', 'at 3', 'at 4'],
+  );
+});

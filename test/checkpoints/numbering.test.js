@@ -1,5 +1,5 @@
 import test from 'ava';
-import {bequeath, joinParts, recognise, turnDuring} from '../../dist/checkpoints/numbering.js';
+import {bequeath, joinParts, recognise, renumber, turnDuring} from '../../dist/checkpoints/numbering.js';
 import {surplus, without} from '../../dist/checkpoints/retention.js';
 
 const turns = [100_000, 200_000, 201_000].map((ms, at) => ({
@@ -60,5 +60,18 @@ test("a fork that the agent made is known by its turns' ids and times", t => {
   t.deepEqual(
     entries.map(({conversations}) => conversations.includes('fork')),
     [true, false, false],
+  );
+});
+
+test('a checkpoint follows its turn when the turns before it are counted otherwise, and not a turn that took its place', t => {
+  const stored = [
+    {...turns[1], number: 1},
+    {...turns[2], number: 2, id: 'rewound'},
+  ];
+  const entries = [...stored.map(turn => entryOf(turn)), entryOf({...stored[0]}, ['other'])];
+  renumber(entries, 'source', turns);
+  t.deepEqual(
+    entries.map(({checkpoints}) => checkpoints[1].turn.number),
+    [2, 2, 1],
   );
 });

@@ -1,110 +1,13 @@
 import {readFileSync, statSync, utimesSync} from 'node:fs';
 import fc from 'fast-check';
 import Database from 'libsql';
-import {loadAgents} from '../../dist/agents/registry.js';
-import {placeOf} from '../../dist/agents/store.js';
 import {rowsOf} from '../../dist/agents/transcripts/rows.js';
-import {JOBS} from '../../dist/conversations/jobs.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
+import {all, said, store} from '../support/stored-conversations.js';
 import {claude, codex, writeLines} from '../support/transcripts.js';
 
 const [A, B, C] = ['a', 'b', 'c'].map(digit => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
-
-async function all(job, input) {
-  const results = [];
-  for await (const result of JOBS[job](input)) results.push(result);
-  return results;
-}
-
-function store(t, id) {
-  const home = scratchFolder(t);
-  const declared = loadAgents().get(id);
-  const place = placeOf({...declared, ...declared.versions[0]}, {cwd: '/shop'}, {HOME: home});
-  const locate = async id => ({
-    place,
-    source: (await all('sources', [place]))[0].find(source => source.id === id),
-  });
-  return {
-    home,
-    locate,
-    write: (path, lines) => writeLines(`${place.home}/${path}`, lines),
-    turns: async id => all('turns', {located: await locate(id)}),
-  };
-}
-
-async function claudeTurns(t, rows, ...after) {
-  const {write, turns} = store(t, 'claude');
-  write(`projects/-shop/${A}.jsonl`, [...claude.chain(A, '/shop', rows), ...after]);
-  return turns(A);
-}
-
-const said = turns => turns.map(({prompt, answer}) => `${prompt} / ${answer}`);
-
-test('Claude Code: the live branch is read through a compaction, without what was injected or rewound', async t => {
-  const turns = await claudeTurns(
-    t,
-    [
-      claude.prompt('one'),
-      claude.answer('first'),
-      claude.prompt('undone'),
-      claude.answer('never mind'),
-      {type: 'system', subtype: 'compact_boundary', parentUuid: null, logicalParentUuid: 'u1'},
-      claude.prompt('summary', {isCompactSummary: true}),
-      claude.prompt('<command-name>/compact</command-name>', {turnOrigin: undefined}),
-      claude.prompt('Stop hook feedback', {isMeta: true}),
-      claude.prompt('<pasted_content id="1">\ntwo\n</pasted_content>'),
-      {type: 'attachment', attachment: {type: 'queued_command', prompt: 'and more'}},
-      claude.answer('second'),
-    ],
-    {type: 'unheard-of'},
-    '{"type":"user","uuid":"torn',
-  );
-  t.deepEqual(said(turns), ['one / first', 'two\n\nand more / second']);
-  t.like(turns, [
-    {number: 1, id: 'u0', compacted: true},
-    {number: 2, compacted: false},
-  ]);
-});
-
-test('Claude Code: calls are paired with results, parallel ones too, and files and truncation are marked', async t => {
-  const [turn, cutShort] = await claudeTurns(t, [
-    claude.prompt('edit'),
-    claude.call('r', 'Read', {file_path: 'a.txt'}),
-    claude.call('w', 'Write', {file_path: '/shop/b.txt'}),
-    claude.result('r', 'x'.repeat(5000), {parentUuid: 'u1'}),
-    claude.result('w', 'written', {parentUuid: 'u2'}),
-    claude.prompt('run'),
-    claude.call('b', 'Bash', {command: 'make'}),
-  ]);
-  t.like(turn, {
-    files: ['/shop/a.txt', '/shop/b.txt'],
-    written: ['/shop/b.txt'],
-    interrupted: false,
-    tools: [{truncated: true}, {result: 'written', truncated: false}],
-  });
-  t.regex(turn.tools[0].result, /^x{2000}… \[truncated\]$/);
-  t.is(turn.tools[1].at, turn.tools[0].at, 'a branch never parts parallel calls');
-  t.like(cutShort, {interrupted: true, tools: [{name: 'Bash', result: null}]});
-});
-
-test("Claude Code: a subagent's report folds into the turn that launched it", async t => {
-  const turns = await claudeTurns(t, [
-    claude.prompt('delegate'),
-    claude.call('a', 'Agent', {}),
-    claude.result('a', 'launched', {toolUseResult: {status: 'async_launched', agentId: 'child'}}),
-    claude.prompt('meanwhile'),
-    claude.answer('sure'),
-    claude.prompt(
-      '<task-notification><task-id>child</task-id><result>found it</result></task-notification>',
-      {turnOrigin: 'task_notification'},
-    ),
-    claude.answer('it is done'),
-  ]);
-  t.deepEqual(said(turns), ['delegate / it is done', 'meanwhile / sure']);
-  t.true(turns[0].endAt > turns[1].endAt);
-  t.deepEqual(turns[0].subthreads, [{id: 'child', report: 'found it'}]);
-});
 
 test('a giant line and a torn one in the middle cost only themselves, and a branch copies the giant whole', async t => {
   const {write, turns, locate} = store(t, 'claude');

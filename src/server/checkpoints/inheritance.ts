@@ -1,5 +1,5 @@
 import {isWithin} from '../../checkpoints/names.js';
-import {bequeath} from '../../checkpoints/numbering.js';
+import {bequeath, renumber} from '../../checkpoints/numbering.js';
 import {entriesOf} from '../../checkpoints/records.js';
 import {canonical} from '../../storage/paths.js';
 import type {Found} from '../catalog.js';
@@ -20,6 +20,7 @@ export async function bequeathCheckpoints(
     await checkpoints.current({root, env: place.env});
     if (!isWorkedIn()) continue;
     const {turns = []} = (await chronicleOf(store, {place, id: summary.id})) ?? {};
+    renumber(project.records.entries, summary.id, turns);
     bequeath(project.records.entries, {
       source: summary.id,
       branch: id,

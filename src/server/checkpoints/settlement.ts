@@ -5,7 +5,7 @@
 import type {Place} from '../../agents/store.js';
 import {hasTranscripts} from '../../agents/transcripts/format.js';
 import type {Capture} from '../../checkpoints/capture.js';
-import {joinParts, recognise, turnDuring, turnOf} from '../../checkpoints/numbering.js';
+import {joinParts, recognise, renumber, turnDuring, turnOf} from '../../checkpoints/numbering.js';
 import type {Project} from '../../checkpoints/project.js';
 import type {Entry} from '../../checkpoints/records.js';
 import {timeOf} from '../../checkpoints/retention.js';
@@ -111,6 +111,7 @@ export class Settlement {
       this.turn.conversation ?? this.turn.actor.conversation() ?? expected,
     ])) {
       const chronicle = await this.#read(id);
+      if (chronicle && id !== undefined) renumber(capture.project.records.entries, id, chronicle.turns);
       const found =
         chronicle && turnDuring(this.turn.activity, chronicle.turns, this.#earlier(capture, id ?? ''));
       if (found?.began) return {id, chronicle, began: true};

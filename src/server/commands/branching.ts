@@ -107,6 +107,10 @@ async function goBack(
   {pane, found}: Subject,
   {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
 ): Promise<void> {
+  if (resend && turn.prompt === '')
+    throw new Failure(
+      `the prompt of turn ${turn.number} is not in the transcript, so it cannot be sent again`,
+    );
   // This refuses before the question. The setup can change while that is open, so it is read again after.
   await reopenable(call, found);
   const question = resend

@@ -1,7 +1,7 @@
 /** Works out which project, conversation and checkpoint a command means. */
 import {worktreeAround} from '../../checkpoints/left-out.js';
 import {isWithin} from '../../checkpoints/names.js';
-import {isAmong, recognise, turnsAt} from '../../checkpoints/numbering.js';
+import {isAmong, recognise, renumber, turnsAt} from '../../checkpoints/numbering.js';
 import type {Project} from '../../checkpoints/project.js';
 import {type Checkpoint, entriesOf, type Entry} from '../../checkpoints/records.js';
 import type {Chronicle} from '../../conversations/chronicle.js';
@@ -126,13 +126,15 @@ export function spotsOf(focus: Pick<Focus, 'project' | 'projects' | 'pane' | 'co
 /** Of the conversation in the focused pane, which thereby learns of the checkpoints that it has as a branch. */
 export async function chronicleAt(
   {server}: Call,
-  {project, pane, site}: Focus,
+  {project, projects, pane, site}: Focus,
 ): Promise<Chronicle | undefined> {
   const handle = pane?.record.handle;
   if (!handle) return undefined;
   const place = await server.catalog.placeOf(handle, site.env).catch(() => undefined);
   const chronicle = await chronicleOf(server.store, {place, id: handle.id});
-  if (chronicle) recognise(project.records.entries, handle.id, chronicle.turns);
+  if (!chronicle) return undefined;
+  for (const {records} of projects) renumber(records.entries, handle.id, chronicle.turns);
+  recognise(project.records.entries, handle.id, chronicle.turns);
   return chronicle;
 }
 

@@ -2,7 +2,7 @@
 import {dirname} from 'node:path';
 import {isWithin, pathIn, shownName} from '../../checkpoints/names.js';
 import {changesSince, checkpointFrom} from '../../checkpoints/not-taken-back.js';
-import {isAmong, turnsAt} from '../../checkpoints/numbering.js';
+import {isAmong, renumber, turnsAt} from '../../checkpoints/numbering.js';
 import {goesBackUnasked, type Plan, planRestore, type Row} from '../../checkpoints/plan.js';
 import type {Miss} from '../../checkpoints/records.js';
 import {counted} from '../../model/amounts.js';
@@ -131,6 +131,7 @@ async function returnTo(call: Call, {focus, spot}: Wish): Promise<Return> {
   const chronicle = await chronicleOf(server.store, {place: found?.place, id});
   if (!found || !chronicle)
     throw new Failure(`${only}, since its conversation is no longer in the agent's store`);
+  renumber(spot.project.records.entries, id, chronicle.turns);
   if (!isAmong(checkpoint.turn, chronicle.turns))
     throw new Failure(`${only}, since its conversation no longer has that turn`);
   const kept = turnsAt(checkpoint);
