@@ -157,7 +157,7 @@ test('rows are read and cut in the order of the tree, wherever they were written
   const {turns, branch} = await stored(t, [ask, done, say, say, edit, end, reply, again]);
   t.deepEqual(said(turns), ['fix / I will.\n\nFixed.', 'more / Sure.']);
   t.like(turns[0], {written: ['/shop/a'], interrupted: false});
-  t.is(namesOf(await branch(turns[1].at)), 'u0 u1 u2 u3 u4');
+  t.is(namesOf(await branch(turns[1].at)), 'u0 u3 u1 u2 u4');
 });
 
 test('rows that are their own ancestors are still read', async t => {
@@ -201,6 +201,39 @@ test('what a compaction kept as it was stays, and so does a compaction that the 
     t.deepEqual(said(turns), ['one / first', 'kept / as it was', 'three / ']);
     t.is(namesOf(await branch()), 'u0 u1 u2 u3 u4 u5 u6');
   }
+});
+
+test('a parent that a compaction took away, or a caveat that is used again, does not undo the turns in between', async t => {
+  const start = [
+    unmarked('Caveat: The messages below are commands.', {isMeta: true}),
+    prompt('one'),
+    answer('first'),
+  ];
+  const boundary = {type: 'system', subtype: 'compact_boundary', parentUuid: null, logicalParentUuid: 'u2'};
+  for (const rest of [
+    [unmarked('<bash-input>ls</bash-input>', {parentUuid: 'u0'})],
+    [boundary, prompt('!ls', {parentUuid: 'u0'})],
+  ])
+    t.deepEqual(said(await claudeTurns(t, [...start, ...rest])), ['one / first', '!ls / ']);
+});
+
+test('after a rewind into what a compaction kept, a branch still has the compaction and the rows that it names', async t => {
+  const compactMetadata = {preservedMessages: {uuids: ['u1', 'u2', 'u3']}};
+  const {turns, branch} = await stored(
+    t,
+    chain([
+      prompt('one'),
+      answer('first'),
+      prompt('undone'),
+      answer('no'),
+      {type: 'system', subtype: 'compact_boundary', parentUuid: null, compactMetadata},
+      unmarked('summary', {isCompactSummary: true}),
+      prompt('two', {parentUuid: 'u1'}),
+    ]),
+  );
+  t.deepEqual(said(turns), ['one / first', 'two / ']);
+  t.is(namesOf(await branch()), 'u0 u1 u2 u3 u4 u5 u6');
+  t.like((await branch(turns[1].at)).slice(-2), [{uuid: 'u5'}, {leafUuid: 'u1', explicit: true}]);
 });
 
 test('a command is a turn if the model answers it, and a skill that the model calls is none', async t => {

@@ -1,26 +1,51 @@
 /** A branch is the live rows before its cut, and whatever beside the tree bears on them or is not understood. */
 import {bytesAt} from '../transcripts/bytes.js';
 import type {Branching} from '../transcripts/format.js';
-import {isCopied} from '../transcripts/rows.js';
+import {isCopied, rowsOf} from '../transcripts/rows.js';
 import {liveRows} from '../transcripts/tree.js';
-import {linkOf, OWN_TYPES, type Row} from './rows.js';
+import {Links} from './links.js';
+import {OWN_TYPES, type Row} from './rows.js';
 
 /** These are written before the call's own row, and would bring back a call that was cut off. */
 const CALL_NOTES = ['call-started', 'declined-call'];
 
+/** `end` is the row from which the branch goes on. */
+function planOf(
+  path: string,
+  before: number,
+): {isKept: (offset: number) => boolean; end: string | undefined} {
+  const {linkOf} = new Links();
+  const places = new Map<number, number>();
+  let end: string | undefined;
+  let leftCompactions = 0;
+  const counting = (row: Row): ReturnType<typeof linkOf> => {
+    if (row.subtype === 'compact_boundary' && !row.isSidechain) leftCompactions++;
+    return linkOf(row);
+  };
+  for (const {record, offset, at = offset, isBeside} of liveRows(path, counting)) {
+    places.set(offset, at);
+    if (record.subtype === 'compact_boundary') leftCompactions--;
+    if (isBeside === false && at < before) end = record.uuid;
+  }
+  // Claude Code applies the latest compaction even after a rewind to before it, and needs the rows that it names for that.
+  const placeOf = (offset: number): number => places.get(offset) ?? (leftCompactions > 0 ? offset : Infinity);
+  const last = [...places.keys()].reduce((most, offset) => Math.max(most, offset), -1);
+  return {isKept: offset => placeOf(offset) < before && offset <= last, end};
+}
+
 export function* branchLines(path: string, id: string, {before, from, to}: Branching): Generator<string> {
-  let [end, endsBeside]: [string | undefined, boolean] = [undefined, false];
-  for (const row of liveRows<Row>(path, linkOf)) {
-    const {record, offset, at = offset, length, isBeside} = row;
-    if (at >= before || !isCopied(row) || OWN_TYPES.has(record.type)) continue;
-    if (before < Infinity && CALL_NOTES.includes(record.type)) continue;
+  const {isKept, end} = planOf(path, before);
+  let last: string | undefined;
+  for (const row of rowsOf<Row>(path, {wanted: isKept})) {
+    const {type, uuid} = row.record;
+    if (!isCopied(row) || OWN_TYPES.has(type) || (before < Infinity && CALL_NOTES.includes(type))) continue;
     // It is read again, since a long text is cut in the record. The same id or folder within a message stays as it was said.
-    const text = bytesAt(path, offset, length).toString();
-    const whole = JSON.parse(text.slice(text.indexOf('{'))) as Row;
+    const text = bytesAt(path, row.offset, row.length).toString();
+    const whole = JSON.parse(text.slice(text.lastIndexOf('\0') + 1).trim()) as Row;
     yield `${JSON.stringify({...whole, sessionId: whole.sessionId && id, cwd: whole.cwd === from ? to : whole.cwd})}\n`;
-    if (isBeside === false) end = record.uuid;
-    endsBeside = isBeside ?? endsBeside;
+    last = uuid ?? last;
   }
   // Claude Code would otherwise go on from the last row, and leave out the end of the line.
-  if (endsBeside && end) yield `${JSON.stringify({type: 'last-prompt', leafUuid: end, sessionId: id})}\n`;
+  if (end !== undefined && end !== last)
+    yield `${JSON.stringify({type: 'last-prompt', leafUuid: end, explicit: true, sessionId: id})}\n`;
 }

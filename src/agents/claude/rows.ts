@@ -1,6 +1,5 @@
-/** The rows of Claude Code's transcript, and how they form a tree. */
+/** The rows of Claude Code's transcript. */
 import {textOf} from '../transcripts/format.js';
-import type {Link, Pointer} from '../transcripts/tree.js';
 
 export interface Block {
   type: string;
@@ -19,6 +18,7 @@ export interface Provenance {
   origin?: {kind?: string} | null;
   turnOrigin?: string;
   rowSource?: string;
+  commandMode?: string;
 }
 
 export interface Row extends Provenance {
@@ -27,7 +27,10 @@ export interface Row extends Provenance {
   uuid?: string;
   parentUuid?: string | null;
   logicalParentUuid?: string;
-  compactMetadata?: {preservedSegment?: {tailUuid?: string}; preservedMessages?: {uuids?: string[]}};
+  compactMetadata?: {
+    preservedSegment?: {headUuid?: string; tailUuid?: string};
+    preservedMessages?: {uuids?: string[]};
+  };
   sessionId?: string;
   agentId?: string;
   teamName?: string;
@@ -116,27 +119,3 @@ export const isSummary = (row: Row): boolean =>
 /** A teammate runs as a conversation of its own, whose first message is from its leader. */
 export const startsTeammate = ({teamName, message}: Row): boolean =>
   teamName !== undefined && textOf(message?.content).includes('<teammate-message');
-
-function placeInTree(row: Row): Omit<Link, 'id'> {
-  const {type, parentUuid: parent, compactMetadata: kept} = row;
-  if (row.subtype === 'compact_boundary') {
-    // The messages that a compaction keeps as they are stay where they were written, before it.
-    const lastKept = kept?.preservedSegment?.tailUuid ?? kept?.preservedMessages?.uuids?.at(-1);
-    return {parent: parent ?? lastKept ?? row.logicalParentUuid, continues: true, hangs: true};
-  }
-  if (isSummary(row)) return {parent, continues: !parent, hangs: true};
-  if (type === 'assistant') return {parent, continues: !parent, message: row.message?.id};
-  if (type !== 'user' || row.isMeta) return {parent, isAside: true};
-  return blocksOf(row).some(({type}) => type === 'tool_result')
-    ? {parent, continues: !parent, hangs: true, isAside: true}
-    : {parent, continues: parent === undefined};
-}
-
-/** Undefined for a row that neither a reading nor a branch needs. In the first releases a subagent's rows lie among the others. */
-export function linkOf(row: Row, isSubthread = false): Link | Pointer | 'always' | undefined {
-  const {type, uuid, leafUuid} = row;
-  if (type === 'last-prompt' && leafUuid !== undefined) return {end: leafUuid, isFirm: row.explicit === true};
-  if (OWN_TYPES.has(type)) return type.endsWith('-title') ? 'always' : undefined;
-  if (row.isSidechain && !isSubthread) return undefined;
-  return uuid && !STATE_TYPES.has(type) ? {id: uuid, ...placeInTree(row)} : 'always';
-}

@@ -7,7 +7,8 @@ import {rowsOf, stepsOf} from '../transcripts/rows.js';
 import {liveRows} from '../transcripts/tree.js';
 import {branchLines} from './branch.js';
 import {Reading} from './events.js';
-import {linkOf, type Row, startsTeammate} from './rows.js';
+import {Links} from './links.js';
+import {type Row, startsTeammate} from './rows.js';
 
 /** With --auto-approve. Its bypass mode would stay on the conversation, and is refused to root. */
 const TOOLS = 'Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,Skill,WebFetch,WebSearch,Write';
@@ -35,7 +36,7 @@ function* stepsFrom({path, parent}: Source, _: Place, from = 0): Generator<Step>
   const isSubthread = parent !== undefined;
   const reading = new Reading(isSubthread);
   let [isFirst, isNamed] = [from === 0, false];
-  for (const row of liveRows<Row>(path, record => linkOf(record, isSubthread), from)) {
+  for (const row of liveRows<Row>(path, new Links(isSubthread).linkOf, from)) {
     const {type, customTitle, aiTitle} = row.record;
     if (isFirst && type === 'user') {
       if (!isSubthread && startsTeammate(row.record)) return;
