@@ -51,8 +51,12 @@ const anthropic = {
   ],
 };
 
-/** Codex reaches a tool that has no namespace through one that takes JavaScript. A name such as `.shell` is called directly. */
+/**
+ * Codex reaches a tool that has no namespace through one that takes JavaScript. A name such as `.shell` is called directly.
+ * The input of `items` is a list of the API's own items, of which one must be a call that gets a result.
+ */
 function responsesCall(call) {
+  if (call.name === 'items') return JSON.parse(call.input);
   const [name, namespace] = call.name.split('.').reverse();
   return namespace === undefined
     ? {
@@ -87,7 +91,7 @@ const responses = {
   }),
   events({text, calls, pieces}) {
     const response = {id: newId('resp')};
-    const items = calls?.map(responsesCall) ?? [
+    const items = calls?.flatMap(responsesCall) ?? [
       {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]},
     ];
     const [item] = items;
@@ -98,7 +102,7 @@ const responses = {
         : []),
       ...(pieces ?? []).map(delta => ({type: 'response.output_text.delta', item_id: item.id, delta})),
       ...items.map((item, output_index) => ({type: 'response.output_item.done', output_index, item})),
-      {type: 'response.completed', response: {...response, usage}},
+      {type: 'response.completed', response: {...response, status: 'completed', output: items, usage}},
     ];
   },
 };
