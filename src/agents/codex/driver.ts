@@ -6,8 +6,9 @@ import {readStart} from '../file-ends.js';
 import {ownerByCommandLine} from '../recognition.js';
 import {transcriptOf} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
+import type {Line} from './line.js';
+import {Reading} from './reading.js';
 import {setupReader} from './setup.js';
-import {Reading} from './transcripts.js';
 
 /** agents.json has Codex put its thread's id in the title, where it is cut short. */
 const ID_PREFIX = /\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]+/;
@@ -16,7 +17,11 @@ const LOCKS = 'thread-writer-locks';
 export const driver: Driver = {
   ...setupReader,
   seesEverySwitch: true,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, new Reading().eventsOf),
+
+  unfinishedCall(id, place) {
+    const reading = new Reading();
+    return unfinishedIn(id, place, (record: Line) => reading.read(record, 0).flatMap(({events}) => events));
+  },
 
   /** The lock that Codex holds on an open thread, even before its first turn, completes the id. */
   async observe({place, title}) {
@@ -30,7 +35,9 @@ export const driver: Driver = {
   async isSide(id, place) {
     const path = await transcriptOf(place, id);
     const [header = ''] = path ? (await readStart(path)).split('\n', 1) : [];
-    return /"thread_source":"(tui_side_chat|subagent)"|"parent_thread_id":"/.test(header);
+    return /"thread_source":"(tui_side_chat|subagent)"|"parent_thread_id":"|"source":\{"(subagent|internal)"/.test(
+      header,
+    );
   },
 
   /** The lock's file outlives a kill, so only the kernel knows whether it is held. A second Codex would open the thread read-only. */

@@ -1,0 +1,113 @@
+/** What a tool call came to. A rollout has no flag for a failure, so it is in the words that the model was given. */
+import {isAbsolute, join} from 'node:path';
+import {parseRecord} from '../file-ends.js';
+import {folderIn, pathsIn} from '../tool-kinds.js';
+import {textOf} from '../transcripts/format.js';
+import type {Item} from './line.js';
+
+export interface Outcome {
+  text: string;
+  error: boolean;
+}
+
+/** A step that Codex told of when it ended. */
+export interface EndedStep extends Outcome {
+  name: string;
+  input: unknown;
+  read: string[];
+  written: string[];
+}
+
+const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)$/m;
+/** A script passes on a command's result by printing it. */
+const PRINTED_FAILURE = /"wall_time_seconds":[^,]+,"exit_code":-?[1-9]/;
+const REFUSAL =
+  /^(Script failed|err(or)?:|execution error|tool call (error|failed)|unsupported (custom tool )?call|aborted\b|command timed out|failed (to|in sandbox)|unable to|(apply_patch verification|exec_command|write_stdin|collab \w+) failed|(exec command|patch) rejected|user (cancelled|rejected) MCP)/;
+
+export function outcomeOf(output: unknown): Outcome {
+  const {content = output, success} = (output ?? {}) as {content?: unknown; success?: boolean};
+  const text = textOf(content);
+  // The time is put before whatever the tool gave, which may have a heading of its own.
+  const body = text.replace(/^Wall time: .*\n(Output:\n)?/, '');
+  const json = body.startsWith('{"output"') ? parseRecord(body) : undefined;
+  const {output: printed, metadata} = (json ?? {}) as {output?: unknown; metadata?: {exit_code?: number}};
+  if (typeof printed === 'string' && metadata) return {text: printed, error: Boolean(metadata.exit_code)};
+  // Below the heading is what the command printed, which may say anything.
+  const heading = /^(?:.+\n){1,6}?Output:/.exec(body)?.[0] ?? '';
+  const error =
+    success === false ||
+    Number(EXIT_CODE.exec(heading)?.[1] ?? 0) !== 0 ||
+    REFUSAL.test(body) ||
+    (heading.startsWith('Script') && PRINTED_FAILURE.test(body));
+  return {text, error};
+}
+
+/** The files of a patch that a command gives to `apply_patch`, which Codex then carries out by itself. */
+export function patchedBy(input: unknown): string[] {
+  const {command, cmd} = (input ?? {}) as {command?: unknown; cmd?: unknown};
+  const text = [command ?? cmd].flat().join('\n');
+  const start = text.indexOf('*** Begin Patch');
+  const lead = text.slice(0, Math.max(0, start));
+  if (!/\bapply_?patch\b/.test(lead)) return [];
+  const within = (folder: string, path: string): string => (isAbsolute(path) ? path : join(folder, path));
+  const folder = within(folderIn(input) ?? '.', /\bcd ['"]?(.+?)['"]? *&&/.exec(lead)?.[1] ?? '.');
+  return pathsIn(text.slice(start)).map(path => within(folder, path));
+}
+
+function toolOf(item: Item): Pick<EndedStep, 'name' | 'input'> | undefined {
+  switch (item.type) {
+    case 'CommandExecution':
+    case 'exec_command_end':
+      return {name: 'exec_command', input: [item.command].flat().at(-1) ?? ''};
+    case 'FileChange':
+    case 'patch_apply_end':
+      return {name: 'apply_patch', input: Object.keys(item.changes ?? {}).join('\n')};
+    case 'McpToolCall':
+    case 'mcp_tool_call_end':
+    case 'DynamicToolCall':
+    case 'dynamic_tool_call_response':
+    case 'CollabAgentToolCall': {
+      const call = item.invocation ?? item;
+      return {name: call.tool ?? '', input: call.arguments ?? item.prompt};
+    }
+    case 'WebSearch':
+    case 'web_search_end':
+    case 'web_search_call':
+      return {name: 'web_search', input: item.action ?? item.query};
+    case 'ImageGeneration':
+    case 'image_generation_end':
+    case 'image_generation_call':
+      return {name: 'image_generation', input: item.revised_prompt};
+    case 'ImageView':
+    case 'view_image_tool_call':
+      return {name: 'view_image', input: item.path};
+    case 'Sleep':
+      return {name: 'sleep', input: undefined};
+    case 'Extension':
+      return {name: item.kind?.replace('.', '_') ?? '', input: item.action ?? item.query};
+    default:
+      return undefined;
+  }
+}
+
+/** Undefined for an item that is not a tool's. */
+export function endedStep(item: Item): EndedStep | undefined {
+  const tool = toolOf(item);
+  if (!tool) return undefined;
+  // A result that is a string is a picture.
+  const result = typeof item.result === 'string' ? undefined : item.result;
+  const error =
+    item.status === 'failed' ||
+    item.status === 'declined' ||
+    item.success === false ||
+    [item.exit_code, item.error, result?.Err, result?.isError, result?.Ok?.isError].some(Boolean);
+  return {
+    ...tool,
+    error,
+    text: [item.aggregated_output, item.stdout, item.stderr].find(Boolean) ?? textOf(result?.content),
+    read: item.parsed_cmd?.flatMap(({type, path}) => (type === 'read' && path) || []) ?? [],
+    written: Object.entries(item.changes ?? {}).flatMap(([path, change]) =>
+      [path, change?.move_path ?? []].flat(),
+    ),
+  };
+}

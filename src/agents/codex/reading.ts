@@ -1,0 +1,178 @@
+/** Turns a rollout's rows into steps, in order. No turn decides how a later one is read, so a reading may begin at any. */
+import {type Step, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
+import {stepsOf} from '../transcripts/rows.js';
+import {Calls} from './calls.js';
+import {type Item, type Line, type Payload, wrapped} from './line.js';
+import {endedStep} from './outcomes.js';
+import {PASSED_OVER} from './passed-over.js';
+import {agentMessageIn, notificationIn} from './subagents.js';
+import {Speech} from './speech.js';
+import {folderToldIn, hasImage, promptIn, promptSentIn} from './user-text.js';
+
+/** A call returns after a few seconds even if its command has not ended, and Codex then tells the model so. */
+const detachedIn = (text: string): TurnEvent[] =>
+  (/^<command_sessions>running ([\d, ]+)/.exec(text)?.[1]?.match(/\d+/g) ?? []).map(job => ({
+    kind: 'detached',
+    job,
+  }));
+
+/** Codex takes these out of an answer before it shows it. */
+const withoutMarkup = (text: string): string =>
+  text.replace(/<oai-mem-citation>[^]*?<\/oai-mem-citation>|<\/?proposed_plan>/g, '');
+
+function reviewIn({review_output: output}: Item): string {
+  const findings = output?.findings?.flatMap(({title, body}) => [title, body]) ?? [];
+  return [output?.overall_explanation, ...findings].filter(Boolean).join('\n\n');
+}
+
+const MODEL_CALL = /^(function|custom_tool|local_shell|tool_search|web_search|image_generation)_call$/;
+
+/** These answer a request that was refused, and the turn goes on. */
+const HARMLESS_ERROR = /thread_rollback_failed|active_turn_not_steerable/;
+
+export class Reading {
+  readonly #speech = new Speech(() => (this.#calls = new Calls()));
+  #calls = new Calls();
+  /** The ids of the subagents that have yet to report, by their paths. */
+  readonly #subagents = new Map<string | undefined, string>();
+
+  constructor(private readonly thread: 'user' | 'subagent' = 'user') {}
+
+  /** Where each message in the user's role began, which is what a rollback counts. */
+  get messages(): number[] {
+    return this.#speech.messages;
+  }
+
+  read(record: Line, at: number): Step[] {
+    this.#speech.at = at;
+    const own = [...stepsOf([{record, offset: at}], row => this.#row(wrapped(row)))];
+    return [...this.#speech.take(), ...own];
+  }
+
+  /** The steps that were held for rows that never came. */
+  end(): Step[] {
+    this.#speech.end();
+    return this.#speech.take();
+  }
+
+  #row({type, timestamp, payload}: Line): TurnEvent[] {
+    const given = payload ?? {};
+    this.#speech.time = timestamp;
+    if (type === 'response_item') return this.#responseItem(given) ?? unknown(given.type);
+    if (type === 'event_msg') return this.#event(given) ?? unknown(given.type, {isAside: true});
+    if (type === undefined) return this.#responseItem(given) ?? this.#event(given) ?? unknown(type);
+    if (type === 'turn_context') return [{kind: 'about', cwd: given.cwd}];
+    if (type === 'compacted') return this.#speech.compacted();
+    if (type === 'inter_agent_communication') return this.#agentMessage(given);
+    return PASSED_OVER.rows.has(type) ? [] : unknown(type);
+  }
+
+  #responseItem(item: Payload): TurnEvent[] | undefined {
+    const {type = ''} = item;
+    if (type === 'message') return this.#message(item);
+    if (type === 'agent_message') return this.#agentMessage(item);
+    if (/^(context_)?compaction(_summary)?$/.test(type)) return this.#speech.compacted();
+    if (PASSED_OVER.responseItems.has(type)) return [];
+    if (MODEL_CALL.test(type)) this.#speech.acts();
+    return this.#calls.fromModel(item, this.#speech.time);
+  }
+
+  #message(item: Payload): TurnEvent[] {
+    const text = textOf(item.content);
+    if (item.role === 'assistant') {
+      const message = agentMessageIn(text);
+      return message ? this.#agentMessage(message) : this.#speech.answerSent(withoutMarkup(text));
+    }
+    const cwd = folderToldIn(text);
+    if (text.startsWith('<turn_aborted>')) return this.#speech.abortSent();
+    if (item.role === 'user') this.#speech.promptSent(promptSentIn(item), hasImage(item.content));
+    return [...(cwd ? [{kind: 'about', cwd} as const] : []), ...detachedIn(text), ...notificationIn(text)];
+  }
+
+  #agentMessage({author, content}: Pick<Payload, 'author' | 'content'>): TurnEvent[] {
+    const text = textOf(content);
+    // A subagent is given its task as a message from the agent that started it.
+    if (this.thread === 'subagent' && this.#speech.awaitsPrompt) return this.#speech.prompt(text, 'item');
+    const id = this.#subagents.get(author);
+    this.#subagents.delete(author);
+    return [{kind: 'report', id, text}];
+  }
+
+  #event(event: Payload): TurnEvent[] | undefined {
+    const speech = this.#speech;
+    const {type = '', turn_id: turn} = event;
+    switch (type) {
+      case 'task_started':
+      case 'turn_started':
+        return speech.taskStarted(turn);
+      case 'task_complete':
+      case 'turn_complete':
+        return speech.taskEnded(turn, event.error ? 'cut short' : 'done');
+      case 'turn_aborted':
+        return speech.taskEnded(turn, 'cut short');
+      case 'error':
+        return HARMLESS_ERROR.test(JSON.stringify(event.codex_error_info ?? '')) ? [] : speech.failed();
+      case 'user_message': {
+        if ((event.kind ?? 'plain') !== 'plain') return [];
+        const images = (event.images?.length ?? 0) + (event.local_images?.length ?? 0);
+        return speech.prompt(promptIn(event.message ?? '', images > 0), 'event', turn);
+      }
+      case 'agent_message':
+        return speech.answer(event.message ?? '', 'event');
+      case 'thread_name_updated':
+        return event.thread_name ? [{kind: 'about', title: event.thread_name}] : [];
+      case 'thread_goal_updated':
+        return event.goal?.status === 'active' && event.goal.tokensUsed === 0
+          ? speech.goalSet(event.goal.objective ?? '')
+          : [];
+      case 'item_completed':
+        return this.#item(event.item ?? {}, 'item', turn) ?? unknown(event.item?.type);
+      default:
+        return PASSED_OVER.events.has(type) ? [] : this.#item(event, 'event', turn);
+    }
+  }
+
+  #item(item: Item, form: 'item' | 'event', turn: string | undefined): TurnEvent[] | undefined {
+    const speech = this.#speech;
+    switch (item.type) {
+      case 'UserMessage':
+        return speech.prompt(promptIn(textOf(item.content), hasImage(item.content)), form, turn);
+      case 'AgentMessage':
+        return speech.answer(textOf(item.content), form);
+      case 'Plan':
+        return speech.answer(item.text ?? '', form);
+      case 'ContextCompaction':
+      case 'context_compacted':
+        return speech.compacted();
+      case 'EnteredReviewMode':
+      case 'entered_review_mode':
+        return speech.reviewStarted(item.prompt ?? `/review ${item.user_facing_hint ?? ''}`.trim());
+      case 'ExitedReviewMode':
+      case 'exited_review_mode':
+        return speech.reviewEnded(reviewIn(item));
+      case 'SubAgentActivity':
+      case 'sub_agent_activity':
+        return this.#subagent(item);
+      default:
+        return PASSED_OVER.items.has(item.type ?? '') ? [] : this.#step(item, form, turn);
+    }
+  }
+
+  #subagent({kind = 'started', agent_thread_id: id, agent_path: path}: Item): TurnEvent[] {
+    if (!id || (kind !== 'started' && kind !== 'interacted')) return [];
+    if (kind === 'started') this.#subagents.set(path, id);
+    return [{kind: 'subthread', id}];
+  }
+
+  #step(item: Item, form: 'item' | 'event', turn: string | undefined): TurnEvent[] | undefined {
+    const step = endedStep(item);
+    if (!step) return undefined;
+    const ended: TurnEvent[] = item.process_id
+      ? [{kind: 'job-ended', job: item.process_id, time: this.#speech.time}]
+      : [];
+    // Neither the user's own `!command` nor one that outlived its turn is a call of this turn.
+    if (item.source === 'user_shell' || !this.#speech.isRunning(turn)) return ended;
+    this.#speech.acts();
+    return [...this.#calls.fromCodex(item.call_id ?? item.id ?? '', step, form, this.#speech.time), ...ended];
+  }
+}

@@ -1,0 +1,53 @@
+/** How a rollout tells of subagents. The first kind are known by id, and the later kind send messages from a path. */
+import {parseRecord} from '../file-ends.js';
+import type {TurnEvent} from '../transcripts/format.js';
+import type {Header, Line} from './line.js';
+
+type Status = {completed?: string | null; errored?: string} | string | null | undefined;
+
+function reportOf(id: string | undefined, status: Status): TurnEvent[] {
+  const text = typeof status === 'string' ? undefined : (status?.completed ?? status?.errored);
+  return text === undefined ? [] : [{kind: 'report', id, text}];
+}
+
+/** From the result of one of the first kind's tools. */
+export function subagentsIn(tool: string, result: string): TurnEvent[] {
+  if (!/^(spawn_agent|wait(_agent)?)$/.test(tool)) return [];
+  const {agent_id: id, status} = (parseRecord(result) ?? {}) as {
+    agent_id?: string;
+    status?: Record<string, Status>;
+  };
+  return id
+    ? [{kind: 'subthread', id}]
+    : Object.entries(status ?? {}).flatMap(([id, each]) => reportOf(id, each));
+}
+
+/** From a message in the user's role. */
+export function notificationIn(text: string): TurnEvent[] {
+  const json = /^\s*<subagent_notification>([^]*)<\/subagent_notification>/.exec(text)?.[1];
+  if (json === undefined) return [];
+  const notice = (parseRecord(json.trim()) ?? {}) as {
+    agent_id?: string;
+    agent_path?: string;
+    status?: Status;
+  };
+  const id = notice.agent_id ?? notice.agent_path;
+  return reportOf(id?.startsWith('/') ? undefined : id, notice.status);
+}
+
+/** Some releases wrote a message between agents as JSON in the assistant's role. */
+export function agentMessageIn(text: string): {author?: string; content?: string} | undefined {
+  const message = text.startsWith('{"author":"/') ? parseRecord(text) : undefined;
+  return message && 'recipient' in message ? (message as object) : undefined;
+}
+
+/** Empty for an id that does not begin with its time. */
+const timeIn = (id: string | undefined): string => /^[0-9a-f]{8}-[0-9a-f]{4}(?=-7)/.exec(id ?? '')?.[0] ?? '';
+
+/** A subagent may begin with a copy of its parent's history. This is true of the first row after it. */
+export function endsCopy(header: Header, {ordinal, payload}: Line): boolean {
+  const start = header.subagent_history_start_ordinal;
+  if (typeof start === 'number') return (ordinal ?? start) >= start;
+  const created = header.forked_from_id ? timeIn(header.id) : '';
+  return created === '' || (payload?.type === 'task_started' && timeIn(payload.turn_id) >= created);
+}
