@@ -166,6 +166,18 @@ test('Codex 0.1: a conversation that is one JSON document is read, and branched 
   t.deepEqual(said((await read(await branch(id, Infinity))).turns), said(turns));
 });
 
+test('a branch of a rollout that names no provider has the one that the user has set', async t => {
+  const {id, place, branch, sourceOf} = await release(t, '0.42.0');
+  const providerOf = async made => {
+    const [header] = readFileSync((await sourceOf(made)).path, 'utf8').split('\n');
+    return JSON.parse(header).payload.model_provider;
+  };
+  writeFileSync(join(place.home, 'config.toml'), '[profiles.other]\nmodel_provider = "other"\n');
+  t.is(await providerOf(await branch(id, Infinity)), 'openai');
+  writeFileSync(join(place.home, 'config.toml'), 'model_provider = "mine"\n');
+  t.is(await providerOf(await branch(id, Infinity)), 'mine');
+});
+
 test('a prompt is what was typed, without what an app or an editor put around it', async t => {
   const files = '\n# Files mentioned by the user:\n\n## a.png: /home/u/a.png\n\n';
   const cases = [

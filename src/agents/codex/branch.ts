@@ -1,6 +1,6 @@
 /** Writes a branch as one whole file, so that it depends on no other. Rows are copied as bytes, understood or not. */
 import {randomBytes} from 'node:crypto';
-import {mkdirSync} from 'node:fs';
+import {existsSync, mkdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {Failure} from '../../model/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
@@ -13,10 +13,10 @@ import {chainOf, chainRows, headerRowOf, isDocument, threadOf} from './rollout.j
 type Renames = ReadonlyMap<string, string>;
 
 /**
- * The first two are what the model is sent, which must stay word for word. By the others Codex knows what the model
- * has been told, so with the new folder in them it would not tell the model of a move.
+ * The first two are what the model is sent, which must stay word for word. By the last Codex knows what the model
+ * has been told, so with the new folder in it Codex would not tell the model of a move.
  */
-const NOT_RENAMED = ['response_item', 'compacted', 'world_state', 'turn_context'];
+const NOT_RENAMED = ['response_item', 'compacted', 'world_state'];
 
 /** Codex's ids sort by time. */
 function newId(): string {
@@ -26,21 +26,33 @@ function newId(): string {
 
 const jsonLine = (record: object): string => `${JSON.stringify(record)}\n`;
 
-function headerLine(row: Row<Line>, renames: Renames, own: {id: string; cwd: string}): string {
-  if (row.record.type === 'session_meta' && !isDocument(row.path)) {
-    const header = JSON.parse(copyOf(row, renames).toString()) as Line;
-    const unforked = {
-      history_base: undefined,
-      forked_from_id: undefined,
-      forked_from_ordinal_exclusive: undefined,
-    };
-    const ordinal = header.ordinal === undefined ? undefined : 0;
-    return jsonLine({...header, ordinal, payload: {...header.payload, ...unforked, id: own.id}});
-  }
-  // Codex no longer resumes its first formats, so their branches are written in the one that followed.
+/** The provider that a new thread would have. Keys at the top of a TOML file come before its first table. */
+function defaultProvider({home}: Place): string {
+  const path = join(home, 'config.toml');
+  const [top = ''] = existsSync(path) ? readFileSync(path, 'utf8').split(/^\s*\[/m, 1) : [];
+  return /^\s*model_provider\s*=\s*["']([^"']+)/m.exec(top)?.[1] ?? 'openai';
+}
+
+/** Codex no longer resumes its first formats, so their branches are written in the one that followed. */
+function copiedHeader(row: Row<Line>, renames: Renames, cwd: string): Line {
+  if (row.record.type === 'session_meta' && !isDocument(row.path))
+    return JSON.parse(copyOf(row, renames).toString()) as Line;
   const timestamp = headerIn(row.record)?.timestamp;
-  const payload = {...own, timestamp, originator: 'codex_cli_rs', cli_version: '0.0.0', source: 'cli'};
-  return jsonLine({timestamp, type: 'session_meta', payload});
+  const payload = {timestamp, cwd, originator: 'codex_cli_rs', cli_version: '0.0.0', source: 'cli'};
+  return {timestamp, type: 'session_meta', payload};
+}
+
+function headerLine(header: Line, id: string, place: Place): string {
+  const payload = {
+    ...header.payload,
+    id,
+    // Headers had none until late 2025, and Codex's screen takes that for a provider that has been removed.
+    model_provider: header.payload?.model_provider ?? defaultProvider(place),
+    history_base: undefined,
+    forked_from_id: undefined,
+    forked_from_ordinal_exclusive: undefined,
+  };
+  return jsonLine({...header, ordinal: header.ordinal === undefined ? undefined : 0, payload});
 }
 
 function rowLine(
@@ -82,7 +94,7 @@ export async function createBranch(
   renames.delete('');
 
   function* lines(first: Row<Line>): Generator<string | Buffer> {
-    yield headerLine(first, renames, {id, cwd: to});
+    yield headerLine(copiedHeader(first, renames, to), id, place);
     let ordinal = 0;
     let settings: Row<Line> | undefined;
     for (const row of chainRows(chain)) {

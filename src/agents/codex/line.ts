@@ -45,6 +45,7 @@ export interface Header {
   timestamp?: string;
   cwd?: string;
   source?: unknown;
+  model_provider?: string | null;
   thread_source?: string;
   parent_thread_id?: string | null;
   forked_from_id?: string | null;
