@@ -1,21 +1,23 @@
 /** Finds transcripts in a folder of any shape, by what their first records look like. It blocks, so it is for a worker. */
 import {readdirSync} from 'node:fs';
 import {join} from 'node:path';
+import {parse} from 'jsonc-parser';
 import {isId, type Place} from '../agents/store.js';
+import {bytesAt} from '../agents/transcripts/bytes.js';
 import {fileSource, loadTranscripts, type Source} from '../agents/transcripts/format.js';
 import {rowsOf} from '../agents/transcripts/rows.js';
 
 /** These keep a folder such as the home folder from taking minutes. */
-const MOST = {depth: 8, folders: 20_000, rows: 50};
+const MOST = {depth: 8, folders: 20_000, rows: 50, documentBytes: 4096};
 const SKIPPED = ['.git', 'node_modules'];
 
-function filesIn(root: string): string[] {
+function filesIn(root: string, names: RegExp): string[] {
   const [folders, files]: [{path: string; depth: number}[], string[]] = [[{path: root, depth: 0}], []];
   for (const {path, depth} of folders) {
     try {
       for (const entry of readdirSync(path, {withFileTypes: true})) {
         if (!entry.isDirectory()) {
-          if (/\.jsonl(\.zst)?$/.test(entry.name)) files.push(join(path, entry.name));
+          if (names.test(entry.name)) files.push(join(path, entry.name));
         } else if (depth < MOST.depth && folders.length < MOST.folders && !SKIPPED.includes(entry.name))
           folders.push({path: join(path, entry.name), depth: depth + 1});
       }
@@ -26,18 +28,27 @@ function filesIn(root: string): string[] {
   return files;
 }
 
+/** A file that is one JSON document has one record: the fields that its start holds. */
+function* recordsIn(path: string): Generator {
+  if (path.endsWith('.json')) yield parse(bytesAt(path, 0, MOST.documentBytes).toString()) ?? {};
+  else for (const {record} of rowsOf(path)) yield record;
+}
+
 /** The folder is the place's home. Of a conversation's files, the one last written is live. */
 export async function looseSources(place: Place): Promise<Source[]> {
   const transcripts = await loadTranscripts(place.agent);
   const identify = (path: string): Pick<Source, 'id' | 'parent'> | undefined => {
     let count = 0;
-    for (const {record} of rowsOf<never>(path)) {
-      const found = transcripts.identify?.(record);
+    for (const record of recordsIn(path)) {
+      const found = transcripts.identify?.(record as never);
       if (found !== undefined || ++count === MOST.rows) return found;
     }
     return undefined;
   };
-  const sources = (transcripts.identify ? filesIn(place.home) : []).flatMap(path => {
+  // Most JSON files are no transcripts, so they are opened only for an agent whose own store has such.
+  const hasDocuments = place.agent.resume.store.some(path => /\.json\*?$/.test(path));
+  const names = hasDocuments ? /\.(json|jsonl(\.zst)?)$/ : /\.jsonl(\.zst)?$/;
+  const sources = (transcripts.identify ? filesIn(place.home, names) : []).flatMap(path => {
     try {
       const file = fileSource(path);
       const identity = file && identify(path);

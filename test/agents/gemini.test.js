@@ -1,7 +1,7 @@
 import {createHash, randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, statSync} from 'node:fs';
 import {dirname} from 'node:path';
-import {eventsOf} from '../../dist/agents/gemini/transcripts.js';
+import {eventsOf} from '../../dist/agents/gemini/messages.js';
 import {agentStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 

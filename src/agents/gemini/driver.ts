@@ -3,7 +3,7 @@
  * Geminis too. Such a one then writes its turns to a file with no header line, which cannot be
  * resumed and which the next launch deletes. So the header is put back, and the turns left as they are.
  */
-import {createHash, randomUUID} from 'node:crypto';
+import {randomUUID} from 'node:crypto';
 import {readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
@@ -11,8 +11,10 @@ import type {Driver} from '../driver.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
 import {type Place, recentlyWritten, transcriptOf} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {eventsOf} from './messages.js';
+import {hashOf} from './project.js';
 import {setupReader} from './setup.js';
-import {eventsOf} from './transcripts.js';
+import {hasPrompt} from './sources.js';
 
 /** Under macOS's sandbox Gemini uses the second, with a list of projects of its own. */
 const RUNTIME_FOLDERS = ['.gemini', '.cache/.gemini'];
@@ -21,9 +23,6 @@ const RUNTIME_FOLDERS = ['.gemini', '.cache/.gemini'];
 const watched = new Map<string, string>();
 /** Files that were seen with a turn under their header, and so are safe. */
 const sound = new Set<string>();
-
-const hasPrompt = (text: string): boolean =>
-  /"type":\s*"(gemini"|user"(?!,"content":(\[\{"text":)?"<session_context>))/.test(text);
 
 async function restoreHeader(path: string, shortId: string, cwd: string): Promise<void> {
   if (sound.has(path)) return;
@@ -38,7 +37,7 @@ async function restoreHeader(path: string, shortId: string, cwd: string): Promis
   const sessionId = watched.get(shortId) ?? shortId + randomUUID().slice(8);
   const header = {
     sessionId,
-    projectHash: createHash('sha256').update(cwd).digest('hex'),
+    projectHash: hashOf(cwd),
     startTime: birthtime,
     lastUpdated: mtime,
     kind: 'main',

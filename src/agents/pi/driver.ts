@@ -1,7 +1,7 @@
 import type {Driver} from '../driver.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {setupReader} from './setup.js';
-import {eventsOf} from './transcripts.js';
+import {eventsOf} from './entries.js';
 
 export const driver: Driver = {
   ...setupReader,
