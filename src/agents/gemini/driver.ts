@@ -9,7 +9,7 @@ import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
-import {type Place, recentlyWritten, transcriptOf} from '../store.js';
+import {type Place, recentlyWritten, storeFiles} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {eventsOf} from './messages.js';
 import {hashOf} from './project.js';
@@ -91,7 +91,9 @@ export const driver: Driver = {
 
   async hasTurns(id, place) {
     watched.set(id.slice(0, 8), id);
-    const path = await transcriptOf(place, id);
-    return path !== undefined && (hasPrompt(await readStart(path)) || hasPrompt(await readEnd(path)));
+    // The newest file may be the empty one that some versions leave at each resume.
+    for await (const {path} of storeFiles(place, id))
+      if (hasPrompt(await readStart(path)) || hasPrompt(await readEnd(path))) return true;
+    return false;
   },
 };

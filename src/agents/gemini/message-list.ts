@@ -35,8 +35,13 @@ export class MessageList {
   }
 
   get history(): Entry[] {
+    const {listed} = this;
+    // A log that breaks off in the middle of a compaction has the copies on its end, and the originals still.
+    const lastReply = listed.findLastIndex(({isFromModel}) => isFromModel);
+    const summary = listed.findLastIndex(entry => entry.marksSummary);
+    const copies = new Set(lastReply >= 0 && summary > lastReply ? listed.slice(summary + 1) : []);
     const all = new Set(this.#history);
-    return this.#history.filter(({about}) => !about || all.has(about));
+    return this.#history.filter(entry => !copies.has(entry) && (!entry.about || all.has(entry.about)));
   }
 
   get(id: string): Entry | undefined {

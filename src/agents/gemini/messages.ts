@@ -73,7 +73,7 @@ const TRUNCATED = /^### \[System Note: Conversation History Truncated\]/;
 const COMPACTED =
   /^($|IMPORTANT: This conversation (approached|exceeded) the |Context compressed from |Chat history compressed from )/;
 const STOPPED = /^(Request cancelled|User cancelled the request|\[API Error: )/;
-const CUT_SHORT = '[The previous response was interrupted before it completed.]';
+export const CUT_SHORT = '[The previous response was interrupted before it completed.]';
 
 /** A command that fails is a call that succeeded, and only the last lines of its result tell. */
 const COMMAND_END =
@@ -81,10 +81,10 @@ const COMMAND_END =
 const COMMAND_STOPPED = /^(<untrusted_context.*\n)?Command was (automatically )?cancelled/;
 const BACKGROUND = /^Command (?:moved to background \(|is running in background\. )PID: (\d+)/m;
 
-const partsOf = (content: Content): Part[] =>
+export const partsOf = (content: Content): Part[] =>
   [content].flat().flatMap(part => (typeof part === 'string' ? {text: part} : (part ?? [])));
 
-const textIn = (content: Content): string => textOf(partsOf(content));
+export const textIn = (content: Content): string => textOf(partsOf(content));
 
 /** Whether it is of the two kinds that the model is sent. */
 export const isSaid = ({type}: Pick<Message, 'type'>): boolean => type === 'user' || type === 'gemini';
@@ -135,10 +135,10 @@ function replyEvents({timestamp: time, content, toolCalls}: Message): TurnEvent[
   if (text === SUMMARY_ACCEPTED) return [{kind: 'compaction'}];
   if (text === CUT_SHORT) return [{kind: 'interruption'}];
   const calls = toolCalls ?? [];
-  // A reply that was copied or imported has its calls only among its parts. One with no id is the user's choice of a skill.
+  // A reply that was copied or imported has its calls only among its parts.
   const inParts = partsOf(content).flatMap(({functionCall: call}): TurnEvent[] =>
-    call?.id !== undefined && calls.length === 0
-      ? [{kind: 'call', id: call.id, name: call.name, input: call.args, time}]
+    call && calls.length === 0
+      ? [{kind: 'call', id: call.id ?? '', name: call.name, input: call.args, time}]
       : [],
   );
   const isStopped = calls.length > 0 && calls.every(({status}) => status === 'cancelled');
@@ -153,6 +153,8 @@ function replyEvents({timestamp: time, content, toolCalls}: Message): TurnEvent[
 function userEvents({id, timestamp: time, content, displayContent}: Message): TurnEvent[] {
   const [parts, shown] = [partsOf(content), partsOf(displayContent)];
   const results = parts.flatMap(({functionResponse: result}) => (result ? resultOf(result, {time}) : []));
+  // On a resume Gemini may write a message's results once more, with the hint that went with them.
+  if (results.length > 0 && /_response$/.test(id)) return results;
   const sent = textOf(parts);
   const [, hint = '', olderHint = ''] = STEERING.exec(sent) ?? [];
   if (hint || olderHint)
@@ -185,22 +187,6 @@ export function eventsOf(message: Message): TurnEvent[] {
       : unknown(`part ${keys.join()}`);
   });
   return [...(type === 'user' ? userEvents(message) : replyEvents(message)), ...strange];
-}
-
-/**
- * Reads the messages of one conversation in order. A hook can send the model back to work, with its reason in the user's
- * role and the turn's prompt named once more as what was typed. Only that prompt shows it to be no new turn.
- */
-export function messageReader(): (message: Message) => TurnEvent[] {
-  let lastPrompt: string | undefined;
-  return message => {
-    const shown = textIn(message.displayContent);
-    const isExpanded = /^\/|@/.test(shown) || textIn(message.content).includes(shown);
-    if (shown === lastPrompt && !isExpanded) return [];
-    const events = eventsOf(message);
-    lastPrompt = events.find(event => event.kind === 'prompt')?.text ?? lastPrompt;
-    return events;
-  };
 }
 
 /** The start of what the model was sent for a prompt, by which a copy is known. Undefined for any other message. */

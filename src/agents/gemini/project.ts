@@ -25,8 +25,9 @@ export const isNamedByHash = (folder: string): boolean => /^[0-9a-f]{64}$/.test(
 const startsOf = (path: string): string[] =>
   Array.from(path.matchAll(/(?<=.)(?:[/\\ ]|\.?$)/g), ({index}) => path.slice(0, index));
 
-const recordAt = async (path: string): Promise<Record<string, unknown>> =>
-  ({...parseRecord(await readEnd(path))}) as Record<string, unknown>;
+const recordAt = async (path: string): Promise<Record<string, unknown>> => ({
+  ...parseRecord(await readEnd(path)),
+});
 
 async function projectsBeside(folder: string): Promise<Record<string, unknown>> {
   return {...((await recordAt(join(folder, '../../projects.json')))['projects'] as object)};

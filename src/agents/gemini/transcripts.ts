@@ -7,9 +7,10 @@ import {installedFile} from '../../storage/installation.js';
 import {filesUnder, type Step, type Transcripts, type TurnEvent, unknown} from '../transcripts/format.js';
 import {stepsOf} from '../transcripts/rows.js';
 import {isDocument, readDocument} from './document.js';
+import {messageReader} from './in-order.js';
 import {type Line, Log, type Metadata} from './log.js';
 import {logBranch, WITHOUT_SUMMARY} from './log-branch.js';
-import {type Message, messageReader} from './messages.js';
+import type {Message} from './messages.js';
 import {projectOf} from './project.js';
 import {type Chat, chatsIn} from './sources.js';
 
@@ -61,8 +62,8 @@ const open = (path: string): ChatFile => (isDocument(path) ? openDocument(path) 
 
 const filesOf = ({earlier = [], path}: Chat): string[] => [...earlier, path];
 
-function* messagesIn(file: ChatFile): Generator<Message> {
-  for (let index = 0; index < file.length; index++) {
+function* messagesIn(file: ChatFile, from = 0, count = Infinity): Generator<Message> {
+  for (let index = from; index < Math.min(file.length, from + count); index++) {
     const message = file.messageAt(index);
     if (typeof message !== 'string') yield message;
   }
@@ -75,7 +76,7 @@ function* stepsIn(file: ChatFile, start = 0): Generator<Step> {
     yield* stepsOf([{record: index, offset: start + index}], () => {
       const message = file.messageAt(index);
       if (message === 'summary') return [{kind: 'compaction'}];
-      return message === 'copy' ? [] : eventsOf(message);
+      return message === 'copy' ? [] : eventsOf(message, () => [...messagesIn(file, index + 1, 2)]);
     });
 }
 
@@ -111,9 +112,10 @@ export const transcripts: Transcripts = {
       const file = open(path);
       if (file.metadata.sessionId === undefined)
         throw new Failure(`${path} has lost its header, without which Gemini cannot resume a branch of it`);
-      // Of several files Gemini resumes the one last updated, so the earlier ones keep their times.
       const isLast = path === source.path || left <= file.length;
-      const fresh = {sessionId, ...WITHOUT_SUMMARY, ...(isLast && {startTime: now, lastUpdated: now})};
+      // Of several files Gemini resumes the one last updated, and it clears away those that are a month old.
+      const time = isLast ? now : new Date(Date.parse(now) - 1000).toISOString();
+      const fresh = {sessionId, ...WITHOUT_SUMMARY, startTime: time, lastUpdated: time};
       const stem = isLast
         ? `session-${now.slice(0, 16).replace(':', '-')}`
         : basename(path).replace(/-\w+\.json$/, '');

@@ -21,7 +21,7 @@ interface Message {
 }
 
 export interface Entry {
-  type: string;
+  type?: string;
   id?: string;
   parentId?: string | null;
   timestamp?: string;
@@ -49,7 +49,7 @@ const BLOCKS = ['text', 'image', 'thinking', 'toolCall'];
 const SKILL = /^<skill name="([^"]+)" location="[^"]*">\n[^]*?\n<\/skill>(?:\n\n|$)/;
 const ATTACHED = /^<file name="([^"]+)">(?:\n[^]*?\n|.*?(?:\n\[.*?)*)<\/file>(?:\n|$)/;
 
-export const isKnown = ({type}: Entry): boolean =>
+export const isKnown = ({type = ''}: Entry): boolean =>
   ['session', 'message', 'compaction', ...PASSED_OVER].includes(type);
 
 /** pi stores a skill, and each file that was named on its command line, in place of what was typed for it. */
@@ -99,9 +99,9 @@ function messageEvents(message: Message, {id, timestamp: time}: Entry): TurnEven
 }
 
 export function eventsOf(entry: Entry): TurnEvent[] {
-  const {type, cwd, message} = entry;
+  const {cwd, message, type = message && 'message'} = entry;
   if (type === 'session') return [{kind: 'about', cwd}];
   if (type === 'compaction') return [{kind: 'compaction'}];
   if (type === 'message' && message) return messageEvents(message, entry);
-  return PASSED_OVER.includes(type) ? [] : unknown(type);
+  return PASSED_OVER.includes(type ?? '') ? [] : unknown(type);
 }
