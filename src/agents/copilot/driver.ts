@@ -9,8 +9,8 @@ import {parseRecord, readEnd} from '../file-ends.js';
 import {wasWrittenBy} from '../pid-files.js';
 import {isId, type Place} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {eventsOf} from './events.js';
 import {setupReader} from './setup.js';
-import {eventsOf} from './transcripts.js';
 
 type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null>;
 

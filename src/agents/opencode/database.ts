@@ -3,7 +3,8 @@ import {existsSync, readdirSync, statSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import type Database from 'libsql';
-import {loadNative} from '../../storage/installation.js';
+import {Failure, messageOf} from '../../model/failure.js';
+import {loadNative, rethrowMissingPart} from '../../storage/installation.js';
 import {type Place, storeOf} from '../store.js';
 
 interface Open {
@@ -59,25 +60,43 @@ export function databaseOf(place: Place, id: string): string {
 export const isVersion2 = ({agent}: Pick<Place, 'agent'>): boolean => agent.args.includes('--standalone');
 export const sessionTable = (place: Place): string => (isVersion2(place) ? 'session_v2' : 'session');
 
-/** No rows if the file or a table is missing, as it is before the first launch and in other versions. */
+function rowsFrom<Row>(path: string, sql: string, values: (string | number)[]): Row[] {
+  const {ino} = statSync(path);
+  const known = open.get(path);
+  const current =
+    known?.inode === ino
+      ? known
+      : {
+          inode: ino,
+          database: new (loadNative('libsql') as typeof Database)(`${pathToFileURL(path).href}?mode=ro`),
+          statements: new Map<string, Database.Statement>(),
+        };
+  open.set(path, current);
+  const statement = current.statements.get(sql) ?? current.database.prepare(sql);
+  current.statements.set(sql, statement);
+  return statement.all(values) as Row[];
+}
+
+function unreadable(path: string, error: unknown): Failure {
+  rethrowMissingPart(error);
+  return new Failure(`cannot read ${path}: ${messageOf(error)}`, {cause: error});
+}
+
+/** No rows if the file, a table or a column is missing, as it is before the first launch and in other versions. */
 export function query<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
   try {
-    const {ino} = statSync(path);
-    const known = open.get(path);
-    const current =
-      known?.inode === ino
-        ? known
-        : {
-            inode: ino,
-            database: new (loadNative('libsql') as typeof Database)(`${pathToFileURL(path).href}?mode=ro`),
-            statements: new Map<string, Database.Statement>(),
-          };
-    open.set(path, current);
-    const statement = current.statements.get(sql) ?? current.database.prepare(sql);
-    current.statements.set(sql, statement);
-    return statement.all(values) as Row[];
+    return rowsFrom(path, sql, values);
   } catch (error) {
-    if (error instanceof Error && /^ENOENT|no such (table|column)/.test(error.message)) return [];
-    throw error;
+    if (/^ENOENT|no such (table|column)/.test(messageOf(error))) return [];
+    throw unreadable(path, error);
+  }
+}
+
+/** For what every version has, where to find no rows in tables of another shape would hide conversations. */
+export function strictQuery<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
+  try {
+    return rowsFrom(path, sql, values);
+  } catch (error) {
+    throw unreadable(path, error);
   }
 }

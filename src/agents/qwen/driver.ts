@@ -1,8 +1,8 @@
 import type {Driver} from '../driver.js';
 import {ownerByPidFile, ownPidFile} from '../pid-files.js';
 import {unfinishedIn} from '../tool-calls.js';
+import {eventsOf} from './events.js';
 import {setupReader} from './setup.js';
-import {eventsOf} from './transcripts.js';
 
 export const driver: Driver = {
   ...setupReader,
