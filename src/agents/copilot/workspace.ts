@@ -1,13 +1,13 @@
 /**
  * What lies beside a transcript in its conversation's folder: long pastes, the plan, the to-do list, and a checkpoint
- * for each compaction. Copilot tells the model of them at each turn. Older releases kept a bare file, with no folder.
+ * for each compaction. Copilot tells the model what is there. Older releases kept a bare file, with no folder.
  */
 import {constants, existsSync} from 'node:fs';
 import {cp, readdir} from 'node:fs/promises';
 import {basename, dirname, join, relative} from 'node:path';
-import {parseRecord} from '../file-ends.js';
 import {readText} from '../../settings/json-file.js';
 import {writeDurably} from '../../storage/durable-file.js';
+import {parseRecord} from '../file-ends.js';
 
 const PASTE_TAG = /<pasted_content file="[^"]*\/(paste-[\w-]+\.txt)"[^>]*>/g;
 /** Copilot's locks, what is written anew for a branch, and the snapshots of files that its own fork leaves out too. */

@@ -157,7 +157,8 @@ export function* messageSteps(messages: Iterable<StoredMessage>): Generator<Step
     const {type, role, text = ''} = message;
     if (damaged > 0)
       yield {at: offset, events: Array.from({length: damaged}, () => unknown('damaged row')).flat()};
-    if (damaged === 0 || (type ?? role) !== undefined)
+    // A message whose own row is damaged has nothing but its id and its type.
+    if (damaged === 0 || (role ?? message.time) !== undefined)
       yield* stepsOf([{record: message, offset: type === 'user' ? start : offset}], record => [
         ...eventsOf(record, context),
         ...unknownParts(record),
