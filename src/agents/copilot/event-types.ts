@@ -28,6 +28,7 @@ const PASSED_OVER = new Set([
   ...names('skill', 'context_delivered context_delivered_ref invoked invoked_ref'),
   ...names('subagent', 'completed configured deselected failed selected'),
   ...names('tool', 'execution_partial_result execution_progress execution_start user_requested'),
+  ...names('custom_agent', 'completed failed selected'),
   ...names('external_tool', 'completed requested'),
   ...names('hook', 'end start'),
   'human_response.recorded',

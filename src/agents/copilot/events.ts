@@ -19,6 +19,8 @@ export interface Event {
     agentMode?: string;
     isAutopilotContinuation?: boolean;
     trigger?: string;
+    hookType?: string;
+    output?: {decision?: string; reason?: unknown} | null;
     checkpointNumber?: number;
     parentToolCallId?: string;
     toolCallId?: string;
@@ -94,6 +96,7 @@ export function ownEventsOf({type, id, timestamp: time, data = {}}: Event): Turn
       ];
     case 'tool.execution_complete':
       return resultEvents(data, time);
+    case 'custom_agent.started':
     case 'subagent.started':
       return [{kind: 'subthread', id: data.toolCallId ?? ''}];
     case 'system.notification':

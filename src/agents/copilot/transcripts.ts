@@ -21,8 +21,24 @@ function* startingAtSkills(rows: Iterable<Row<Event>>): Generator<Row<Event>> {
   }
 }
 
+/** A hook that keeps Copilot from stopping gives a reason, which is then recorded just as a typed prompt is. */
+function* withoutHooksPrompts(rows: Iterable<Row<Event>>): Generator<Row<Event>> {
+  let reasons: string[] = [];
+  for (const row of rows) {
+    const {type, data} = row.record;
+    const {decision, reason} = (type === 'hook.end' && data?.hookType === 'agentStop' && data.output) || {};
+    if (decision === 'block' && typeof reason === 'string' && reason.trim() !== '')
+      reasons.push(reason.trim());
+    const text = type === 'user.message' && !isSubagents(row.record) ? data?.content : undefined;
+    // A prompt of the user's that was queued may come first.
+    if (typeof text === 'string' && reasons.some(given => text.trimStart().startsWith(given)))
+      reasons = reasons.filter(given => !text.includes(given));
+    else yield row;
+  }
+}
+
 function* stepsIn(path: string, from?: number): Generator<Step> {
-  yield* stepsOf(startingAtSkills(rowsOf<Event>(path, {from})), record =>
+  yield* stepsOf(startingAtSkills(withoutHooksPrompts(rowsOf<Event>(path, {from}))), record =>
     eventsOf(record).map(event =>
       event.kind === 'prompt' ? {...event, text: withPastes(event.text, path)} : event,
     ),

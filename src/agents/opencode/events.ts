@@ -28,6 +28,10 @@ const REPORT = /^<(task|subagent) (?:id|sessionID)="(\w+)".*>\n([^]*)\n<\/\1>/;
 /** Version 2 sends what an editor shows as a message of its own, just before the prompt. */
 const EDITOR_CONTEXT = /^<system-reminder>Note: The user (opened|selected)\b/;
 
+/** Plugins send the model these as prompts, and do not mark them as synthetic. */
+const PLUGIN_PROMPT = /^\s*\[SYSTEM DIRECTIVE\b|<!-- \w+_INTERNAL_INITIATOR -->\s*$/;
+const REMINDERS = /^(?:\s*<system-reminder>[^]*?<\/system-reminder>)+\s*/;
+
 /** What the messages so far say of the next. */
 interface Context {
   /** No turn is under way. */
@@ -74,6 +78,8 @@ function reportEvents(notice: string | undefined, {isIdle}: Context): TurnEvent[
   return id === undefined ? [] : [{kind: 'report', id, text, takesOver: isIdle}];
 }
 
+const withoutInjected = (text = ''): string => (PLUGIN_PROMPT.test(text) ? '' : text.replace(REMINDERS, ''));
+
 /** A prompt that is only a file goes by the file's name. */
 function typedText({text, content = [], files = []}: Message): string {
   const typed = content.filter(({synthetic, ignored}) => !synthetic && !ignored);
@@ -83,8 +89,8 @@ function typedText({text, content = [], files = []}: Message): string {
     ...typed.filter(({type}) => type === 'file').map(({filename}) => filename),
   ];
   const texts = [
-    text,
-    textOf(typed.filter(({type}) => type === 'text')),
+    withoutInjected(text),
+    typed.flatMap(part => (part.type === 'text' && withoutInjected(part.text)) || []).join('\n'),
     subtask?.command ? `/${subtask.command}` : subtask?.prompt,
     names.map(name => name ?? 'attachment').join(' '),
   ];

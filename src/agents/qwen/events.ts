@@ -137,7 +137,9 @@ function typedText({systemPayload, message}: Entry): string {
   if (typeof systemPayload?.displayText === 'string') return systemPayload.displayText;
   const parts = message?.parts ?? [];
   const end = parts.findIndex(({text = ''}) => APPENDED.test(text));
-  return textOf(parts.slice(0, end < 0 ? undefined : end).filter(({text = ''}) => !REMINDER.test(text)));
+  const typed = parts.slice(0, end < 0 ? undefined : end).filter(({text = ''}) => !REMINDER.test(text));
+  // Qwen Code puts a blank line after a prompt that it reads from a pipe.
+  return textOf(typed).trimEnd();
 }
 
 function noticeEvents({message, timestamp: time}: Entry, {isIdle}: Context): TurnEvent[] {
