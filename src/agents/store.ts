@@ -4,6 +4,7 @@
  */
 import {readdir, stat} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
+import {codeOf} from '../model/failure.js';
 import type {Handle} from '../model/handle.js';
 import {platform} from '../platform/current.js';
 import {expandHome, historiesDir} from '../storage/paths.js';
@@ -22,6 +23,8 @@ export interface Place {
   elsewhere: StoreLocation | undefined;
   /** An agent that is run with this finds the same store. */
   env: Record<string, string>;
+  /** Is told why a folder of the store cannot be listed. The other folders are listed all the same. */
+  skipped?: (error: unknown) => void;
 }
 
 export interface StoreFile {
@@ -72,24 +75,39 @@ function matchers(name: string, id: string | undefined): RegExp[] {
     : [matcher(literal(id), literal(id.slice(0, 8)))];
 }
 
+async function namesIn(folder: string, {skipped}: Place): Promise<string[]> {
+  try {
+    return await readdir(folder);
+  } catch (error) {
+    // A store that was never used is not there, and a `*` matches files as well as folders.
+    if (!['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) skipped?.(error);
+    return [];
+  }
+}
+
+/** Yields a folder's files together, since passing thousands up one by one takes longer than finding them. */
 async function* walk(
   found: StoreFile,
   [name, ...rest]: string[],
-  id: string | undefined,
-): AsyncGenerator<StoreFile> {
-  if (name === undefined) yield found;
+  wanted: {place: Place; id: string | undefined},
+): AsyncGenerator<StoreFile[]> {
+  if (name === undefined) yield [found];
   else if (rest.length > 0 && !/[*{]/.test(name))
-    yield* walk({...found, path: join(found.path, name)}, rest, id);
+    yield* walk({...found, path: join(found.path, name)}, rest, wanted);
   else {
-    const patterns = matchers(name, id);
-    const entries: string[] = await readdir(found.path).catch(() => []);
+    const patterns = matchers(name, wanted.id);
+    const entries = new Set((await namesIn(found.path, wanted.place)).sort().reverse());
+    const folder = join(found.path, '/');
+    const matching: StoreFile[] = [];
     // Last first, which in a store that is filed by date is newest first.
-    for (const entry of entries.sort().reverse()) {
+    for (const entry of entries) {
       // While a transcript is there in both forms, the plain one is the one that its agent adds to.
-      if (isCompressed(entry) && entries.includes(entry.slice(0, -COMPRESSED_SUFFIX.length))) continue;
-      const match = patterns.map(pattern => pattern.exec(entry)).find(Boolean);
-      if (match) yield* walk({path: join(found.path, entry), id: match[1] ?? found.id}, rest, id);
+      if (isCompressed(entry) && entries.has(entry.slice(0, -COMPRESSED_SUFFIX.length))) continue;
+      const match = patterns.reduce<string[] | null>((first, pattern) => first ?? pattern.exec(entry), null);
+      if (match) matching.push({path: folder + entry, id: match[1] ?? found.id});
     }
+    if (rest.length === 0) yield matching;
+    else for (const each of matching) yield* walk(each, rest, wanted);
   }
 }
 
@@ -98,11 +116,9 @@ export async function* storeFiles(place: Place, id?: string): AsyncGenerator<Sto
   const {folder, paths} = storeOf(place);
   for (const path of paths) {
     const pattern = expandHome(path, place.env['HOME']);
-    yield* walk(
-      {path: pattern.startsWith('/') ? '/' : folder, id: ''},
-      pattern.split('/').filter(Boolean),
-      id,
-    );
+    const top = {path: pattern.startsWith('/') ? '/' : folder, id: ''};
+    for await (const files of walk(top, pattern.split('/').filter(Boolean), {place, id}))
+      for (const file of files) yield file;
   }
 }
 

@@ -15,6 +15,8 @@ export interface Card {
   turns: number;
   bytes: number | null;
   updated: string;
+  /** Why it cannot be read. */
+  unreadable: string | null;
   /** The conversation of which it is a sub-thread. */
   parent: string | null;
   /** Its mirror. */

@@ -1,13 +1,17 @@
 /** The project's conversations, and within one its turns, twenty at a time. */
-import {turnLines} from '../conversations/turn-text.js';
+import {NO_PROMPT, turnLines} from '../conversations/turn-text.js';
+import {Failure} from '../model/failure.js';
 import {shortened} from '../model/printable.js';
-import type {Summary, Turn} from '../model/turn.js';
+import {INDEXING, type Summary, type Turn} from '../model/turn.js';
 import type {ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
+import {LiveSearch} from './ui/live-search.js';
 import {type Item, Picker} from './ui/picker.js';
 import {ago} from '../model/amounts.js';
 
 const PAGE = 20;
+/** Each match is read through, and nobody scrolls further than this. */
+const MOST_FOUND = 500;
 
 type Choice = 'resume' | 'branch' | 'earlier' | Turn;
 
@@ -27,22 +31,64 @@ async function pageOf(
   return (JSON.parse(await command(words, {hold})) as {turns: Turn[]}).turns;
 }
 
+function itemOf(value: Summary): Item<Summary> {
+  const {id, agent, title, turns, updated, unreadable} = value;
+  return {
+    label: shortened(title || id, 40),
+    detail: `${agent} · ${unreadable ? 'unreadable' : turns} · ${ago(updated)}`,
+    keywords: `${title} ${id}`,
+    value,
+  };
+}
+
+/** A conversation that is found has the same item as in the list, so that it is shown once. */
+function fullTextSearch(
+  {follow}: ScreenContext,
+  scope: string[],
+  listed: Item<Summary>[],
+): LiveSearch<Item<Summary>> {
+  const keyOf = ({agent, id, cwd}: Summary): string => `${agent} ${id} ${cwd}`;
+  const items = new Map(listed.map(item => [keyOf(item.value), item]));
+  return new LiveSearch((query, found, signal) => {
+    const output = (text: string): void => {
+      for (const line of text.split('\n').filter(Boolean)) {
+        const summary = JSON.parse(line) as Summary;
+        const item = items.get(keyOf(summary)) ?? itemOf(summary);
+        items.set(keyOf(summary), item);
+        found(item);
+      }
+    };
+    return follow(
+      ['history', '--stream', '--limit', String(MOST_FOUND), ...scope, '--', query],
+      output,
+      signal,
+    );
+  });
+}
+
 /** False if the user went back to the list. */
 async function within(context: ScreenContext, summary: Summary): Promise<boolean> {
   const {screen, command} = context;
-  let turns = await pageOf(context, summary, {hold: true});
+  const {unreadable} = summary;
+  const {label: name} = itemOf(summary);
+  let turns = unreadable ? [] : await pageOf(context, summary, {hold: true});
   for (let selected: Choice | undefined; ;) {
     const first = turns[0]?.number ?? 1;
     const items: Item<Choice>[] = [
       {label: 'Resume', value: 'resume'},
-      {label: 'Continue as a branch', value: 'branch'},
+      ...(unreadable ? [] : [{label: 'Continue as a branch', value: 'branch' as const}]),
       ...turns
         .toReversed()
-        .map(turn => ({label: `${turn.number} ${shortened(turn.prompt, 40)}`, value: turn})),
+        .map(turn => ({
+          label: `${turn.number} ${shortened(turn.prompt || `${NO_PROMPT} ${turn.answer}`, 40)}`,
+          value: turn,
+        })),
       ...(first > 1 ? [{label: 'Earlier turns…', value: 'earlier' as const}] : []),
     ];
     const notes = {
-      resume: 'Open this conversation in a pane.',
+      resume: unreadable
+        ? `Its agent may be able to open it, though Reprise cannot read it: ${unreadable}`
+        : 'Open this conversation in a pane.',
       branch: 'Open a copy, and leave this one as it is.',
       earlier: `Turns 1 to ${first - 1} are not listed yet.`,
     };
@@ -51,7 +97,13 @@ async function within(context: ScreenContext, summary: Summary): Promise<boolean
     const chosen = await screen.open<Choice>(
       host =>
         new Picker(
-          {title: summary.title, items, action: 'choose', preview, selected: choice => choice === selected},
+          {
+            title: summary.title || name,
+            items,
+            action: 'choose',
+            preview,
+            selected: choice => choice === selected,
+          },
           host,
         ),
     );
@@ -70,42 +122,48 @@ async function within(context: ScreenContext, summary: Summary): Promise<boolean
   }
 }
 
-/** `filter` is the words that follow `history`. */
-export async function chooseFromHistory(context: ScreenContext, filter: string[]): Promise<void> {
+export async function chooseFromHistory(
+  context: ScreenContext,
+  {all, query = ''}: {all: boolean; query?: string},
+): Promise<void> {
   const {screen, command} = context;
-  const summaries = JSON.parse(await command(['history', '--json', ...filter])) as Summary[];
+  const scope = all ? ['--all'] : [];
   screen.notices.clear();
-  if (summaries.length === 0) {
-    screen.notices.add(
-      filter.length > 0 ? 'No conversation matches' : 'This project has no conversations yet',
-    );
+  const items = (JSON.parse(await command(['history', '--json', ...scope])) as Summary[]).map(itemOf);
+  // The progress of the indexing is over, but what could not be read is still to be seen.
+  const faults = screen.notices.texts.filter(text => !text.startsWith(INDEXING));
+  screen.notices.clear();
+  for (const text of faults) screen.notices.add(text);
+  if (items.length === 0) {
+    screen.notices.add('This project has no conversations yet');
     return;
   }
-  const items = summaries.map(value => ({
-    label: shortened(value.title, 40),
-    detail: `${value.agent} · ${value.turns} · ${ago(value.updated)}`,
-    keywords: `${value.title} ${value.id}`,
-    value,
-  }));
-  const preview = async (summary: Summary): Promise<string[]> =>
-    (await pageOf(context, summary, {hold: false}).catch(() => [])).flatMap(turn =>
-      turnLines(turn, summary.cwd),
-    );
-  for (let last: Summary | undefined; ;) {
-    last = await screen.open<Summary>(
-      host =>
-        new Picker(
-          {
-            title: 'History',
-            items,
-            action: 'open',
-            preview,
-            previewsScreen: true,
-            selected: summary => summary === last,
-          },
-          host,
-        ),
-    );
-    if (!last || (await within(context, last))) return;
+  const preview = async (summary: Summary): Promise<string[]> => {
+    if (summary.unreadable) throw new Failure(`Cannot be read: ${summary.unreadable}`);
+    return (await pageOf(context, summary, {hold: false})).flatMap(turn => turnLines(turn, summary.cwd));
+  };
+  const search = fullTextSearch(context, scope, items);
+  search.ask(query.trim());
+  try {
+    for (let last: Summary | undefined; ;) {
+      last = await screen.open<Summary>(
+        host =>
+          new Picker(
+            {
+              title: 'History',
+              items,
+              action: 'open',
+              preview,
+              previewsScreen: true,
+              search,
+              selected: summary => summary === last,
+            },
+            host,
+          ),
+      );
+      if (!last || (await within(context, last))) return;
+    }
+  } finally {
+    search.ask('');
   }
 }

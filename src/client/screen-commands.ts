@@ -109,10 +109,7 @@ const OVERLAYS: Partial<
   },
   keys: listKeys,
   history: (context, {flags, operands}) =>
-    chooseFromHistory(context, [
-      ...('all' in flags ? ['--all'] : []),
-      ...(operands.length > 0 ? ['--', ...operands] : []),
-    ]),
+    chooseFromHistory(context, {all: 'all' in flags, query: operands[0]}),
   'show-panes': showPanes,
   settings: editSettings,
   tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),

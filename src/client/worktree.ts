@@ -1,10 +1,10 @@
 /** A branch's own git worktree, outside the project. Reprise adds these and never removes one. */
 import {execFile} from 'node:child_process';
 import {existsSync} from 'node:fs';
-import {basename, dirname, join} from 'node:path';
+import {dirname, join} from 'node:path';
 import {Failure} from '../model/failure.js';
 import {findGit} from '../platform/find-git.js';
-import {canonical, makePrivateFolder, shortHash, worktreesDir} from '../storage/paths.js';
+import {canonical, makePrivateFolder, worktreesDir, worktreesName} from '../storage/paths.js';
 
 function git(project: string, args: string[]): Promise<string> {
   const failure = (reason = ''): Failure => new Failure(`cannot add a worktree: ${reason}`);
@@ -33,7 +33,7 @@ export async function ensureWorktree({project, branch}: {project: string; branch
   if (existing === project) throw new Failure(`${branch} is the branch of the project itself; give another`);
   if (existing !== undefined && existsSync(existing)) return canonical(existing);
 
-  const folder = join(worktreesDir(), `${basename(repository)}-${shortHash(repository).slice(0, 8)}`, branch);
+  const folder = join(worktreesDir(), worktreesName(repository), branch);
   makePrivateFolder(dirname(folder));
   const refs = (
     await git(project, ['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes'])

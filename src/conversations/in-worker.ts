@@ -1,40 +1,83 @@
-/** Runs a job off the event loop, which carries keystrokes. Each has its own worker, and all its memory goes with it. */
+/** Runs a job off the event loop, which carries keystrokes. A worker ends with its job or soon after, and all its memory goes with it. */
 import {on} from 'node:events';
+import type {Worker} from 'node:worker_threads';
 import {Failure} from '../model/failure.js';
 import type {JOBS} from './jobs.js';
 import {startWorker} from './start-worker.js';
-import type {Batch} from './worker.js';
+import type {Batch, Order} from './worker.js';
 
-type Jobs = typeof JOBS;
-type Result<Job extends keyof Jobs> = ReturnType<Jobs[Job]> extends AsyncGenerator<infer Item> ? Item : never;
+export type Job = keyof typeof JOBS;
+export type Input<Name extends Job> = Parameters<(typeof JOBS)[Name]>[0];
+export type Result<Name extends Job> =
+  ReturnType<(typeof JOBS)[Name]> extends AsyncGenerator<infer Item> ? Item : never;
 
-export async function* inWorker<Job extends keyof Jobs>(
-  job: Job,
-  input: Parameters<Jobs[Job]>[0],
-  signal?: AbortSignal,
-): AsyncGenerator<Result<Job>> {
-  // Nearly all that parsing allocates dies young, and a small nursery has it collected soon.
-  const worker = startWorker({
-    workerData: {job, input},
-    resourceLimits: {maxYoungGenerationSizeMb: 16},
-  });
-  try {
-    for await (const [{results, done, error}] of on(worker, 'message', {signal}) as AsyncIterable<[Batch]>) {
-      worker.postMessage('more');
-      yield* results as Result<Job>[];
-      if (error !== undefined) throw new Failure(error);
-      if (done) return;
-    }
-  } finally {
-    void worker.terminate();
-  }
+/** A search is a run of these, and starting a worker takes longer than most of them do. So they pass theirs on. */
+const SHARING: readonly Job[] = ['sources', 'digests', 'search'];
+/** Long enough for the next key of a search that is being typed. */
+const SPARE = {ms: 1500, most: 2};
+
+const spares = new Map<Worker, NodeJS.Timeout>();
+
+// Nearly all that parsing allocates dies young, and a small nursery has it collected soon.
+function newWorker(): Worker {
+  const worker = startWorker({resourceLimits: {maxYoungGenerationSizeMb: 16}});
+  // A job hears of its own worker's error. A spare has no job, and an error that nobody hears would end the server.
+  return worker.on('error', () => end(worker));
 }
 
-export async function allInWorker<Job extends keyof Jobs>(
-  job: Job,
-  input: Parameters<Jobs[Job]>[0],
+function claim(worker: Worker): Worker {
+  clearTimeout(spares.get(worker));
+  spares.delete(worker);
+  worker.ref();
+  return worker;
+}
+
+const end = (worker: Worker): void => void claim(worker).terminate();
+
+function keep(worker: Worker): void {
+  if (spares.size >= SPARE.most) return end(worker);
+  worker.unref();
+  spares.set(worker, setTimeout(end, SPARE.ms, worker).unref());
+}
+
+/** Starts a worker ahead of the job that will need it. */
+export function prepareWorker(): void {
+  if (spares.size === 0) keep(newWorker());
+}
+
+export async function* inWorker<Name extends Job>(
+  job: Name,
+  input: Input<Name>,
   signal?: AbortSignal,
-): Promise<Result<Job>[]> {
+): AsyncGenerator<Result<Name>> {
+  signal?.throwIfAborted();
+  const shares = SHARING.includes(job);
+  // The one that was kept last is the likeliest to have started.
+  const worker = claim((shares ? [...spares.keys()].at(-1) : undefined) ?? newWorker());
+  let last: Batch | undefined;
+  try {
+    worker.postMessage({job, input} satisfies Order);
+    for await (const [batch] of on(worker, 'message', {signal}) as AsyncIterable<[Batch]>) {
+      if (batch.done) {
+        last = batch;
+        break;
+      }
+      worker.postMessage('more');
+      yield* batch.results as Result<Name>[];
+    }
+  } finally {
+    if (shares && last) keep(worker);
+    else end(worker);
+  }
+  yield* (last?.results ?? []) as Result<Name>[];
+  if (last?.error !== undefined) throw new Failure(last.error);
+}
+
+export async function allInWorker<Name extends Job>(
+  job: Name,
+  input: Input<Name>,
+  signal?: AbortSignal,
+): Promise<Result<Name>[]> {
   const results = [];
   for await (const result of inWorker(job, input, signal)) results.push(result);
   return results;

@@ -1,22 +1,25 @@
 /** The work that reads or writes transcripts. It blocks, so each job runs in a worker and yields its results. */
+import type {Agent} from '../agents/registry.js';
 import type {Place} from '../agents/store.js';
-import {type Branching, fileSources, loadTranscripts, type Source} from '../agents/transcripts/format.js';
-import {type About, turnsOf} from '../agents/transcripts/turns.js';
+import {
+  type Branching,
+  fileSources,
+  loadTranscripts,
+  type Source,
+  type Transcripts,
+} from '../agents/transcripts/format.js';
 import type {Turn} from '../model/turn.js';
-import {rethrowMissingPart} from '../storage/installation.js';
-import {hasAnchor, withoutCarried} from './anchor.js';
+import {hasAnchor} from './anchor.js';
 import {type Chronicle, type Period, readChronicle} from './chronicle.js';
+import {type Digested, digestOf} from './digest.js';
 import {type KeyedTurn, type Reading, readOn} from './following.js';
+import {type Located, readTurns, type Unreadable, unreadable} from './located.js';
 import {looseSources} from './loose-files.js';
-import {fileHolds, patternsOf, turnHolds} from './search.js';
+import {filePatterns, filesHold, phrasePattern, textsOf} from './search.js';
 import type {Thumbnail} from './thumbnail.js';
 import {titleFrom} from './turn-text.js';
 
-/** A conversation, and the launch of its agent that finds it. */
-export interface Located {
-  place: Place;
-  source: Source;
-}
+export type {Located};
 
 /** Where conversations lie: in the agent's store, as its sub-threads there, or as files anywhere under the place's home. */
 export interface Shelf {
@@ -24,20 +27,11 @@ export interface Shelf {
   holds: 'conversations' | 'subthreads' | 'files';
 }
 
-/** What is learned by reading a conversation through. With no turns, the file is not one. */
-export interface Digest {
-  cwd: string;
-  title: string;
-  turns: number;
-}
+/** The conversations that were found. `unreadable` says why some or all of the store could not be listed. */
+export type Listing = Source[] & Partial<Unreadable>;
 
-async function* read(
-  {place, source}: Located,
-  about: About = {},
-  options?: {whole: boolean},
-): AsyncGenerator<Turn> {
-  yield* turnsOf((await loadTranscripts(place.agent)).steps(source, place), about, options);
-}
+/** With `outsideMarkup`, its text is known not to have the phrase in what the file has as JSON's keys and labels. */
+export type Candidate = Located & {outsideMarkup?: boolean};
 
 async function sourcesIn(place: Place, id?: string): Promise<Source[]> {
   const transcripts = await loadTranscripts(place.agent);
@@ -51,74 +45,87 @@ async function sourcesOn({place, holds}: Shelf, id?: string): Promise<Source[]> 
     : ((await (await loadTranscripts(place.agent)).subthreads?.(place)) ?? []);
 }
 
+async function listingOf({place, holds}: Shelf, id?: string): Promise<Listing> {
+  const faults: unknown[] = [];
+  const skipped = (error: unknown): Source[] => {
+    faults.push(error);
+    return [];
+  };
+  const sources = await sourcesOn({place: {...place, skipped}, holds}, id).catch(skipped);
+  return Object.assign(sources, faults.map(unreadable)[0]);
+}
+
+/** Undefined if its text is not in text files. */
+const filesOf = async ({place, source}: Located, transcripts: Transcripts): Promise<string[] | undefined> =>
+  transcripts.filesOf ? transcripts.filesOf(source, place) : [source.path];
+
 async function anchorIn(located: Located, tokens: readonly string[]): Promise<string | undefined> {
-  if (!(await mayHold(located, new RegExp(tokens.join('|'))))) return undefined;
+  const files = await filesOf(located, await loadTranscripts(located.place.agent));
+  if (files && !filesHold(files, [new RegExp(tokens.join('|'))])) return undefined;
   let found: string | undefined;
   // The latest counts, since an earlier one may be of a conversation that this one was branched from.
-  for await (const {prompt} of read(located)) found = tokens.find(token => hasAnchor(prompt, token)) ?? found;
+  for await (const {prompt} of readTurns(located))
+    found = tokens.find(token => hasAnchor(prompt, token)) ?? found;
   return found;
 }
 
-async function digestOf(located: Located): Promise<Digest> {
-  const about: About = {};
-  let [turns, first] = [0, ''];
-  for await (const {number, prompt} of read(located, about))
-    [turns, first] = [number, first || titleFrom(withoutCarried(prompt) || 'Carried from Atlas')];
-  return {
-    cwd: typeof about.cwd === 'string' ? about.cwd : '',
-    title: titleFrom(typeof about.title === 'string' ? about.title : first),
-    turns,
+function searchFor(query: string): (candidate: Candidate) => Promise<boolean> {
+  const phrase = phrasePattern(query);
+  const [anywhere, outsideMarkup] = [filePatterns(query), filePatterns(query, {outsideMarkup: true})];
+  // Even a module that is loaded already takes longer to import than a small file takes to scan.
+  const readers = new Map<Agent, Transcripts>();
+  return async candidate => {
+    const {agent} = candidate.place;
+    const transcripts = readers.get(agent) ?? (await loadTranscripts(agent));
+    readers.set(agent, transcripts);
+    const files = await filesOf(candidate, transcripts);
+    // In a file of plain text, what looks like a key is part of what was said.
+    const skipsMarkup = candidate.outsideMarkup && files?.every(path => /\.jsonl?(\.zst)?$/.test(path));
+    if (files && !filesHold(files, skipsMarkup ? outsideMarkup : anywhere)) return false;
+    for await (const turn of readTurns(candidate, {}, {whole: true}))
+      if (textsOf(turn).some(text => phrase.test(text))) return true;
+    return false;
   };
 }
 
-/** Most files do not hold the words at all, and a scan of their bytes says so far sooner than a parse. */
-async function mayHold({place, source}: Located, inFile: RegExp): Promise<boolean> {
-  const transcripts = await loadTranscripts(place.agent);
-  const files = transcripts.filesOf ? await transcripts.filesOf(source, place) : [source.path];
-  return files?.some(path => fileHolds(path, inFile)) ?? true;
-}
-
-async function holds(located: Located, query: string): Promise<boolean> {
-  const {inFile, inText} = patternsOf(query);
-  if (!(await mayHold(located, inFile))) return false;
-  for await (const turn of read(located, {}, {whole: true})) if (turnHolds(turn, inText)) return true;
-  return false;
-}
-
-function noSources(error: unknown): Source[] {
-  rethrowMissingPart(error);
-  return [];
-}
-
-/** One conversation that cannot be read must not hide the others. */
+/** A conversation or a store that cannot be read gives the reason as its result, and the others go on. */
 export const JOBS = {
-  async *sources(places: Place[]): AsyncGenerator<Source[]> {
-    for (const place of places) yield await sourcesIn(place).catch(noSources);
+  async *sources(places: Place[]): AsyncGenerator<Listing> {
+    for (const place of places) yield await listingOf({place, holds: 'conversations'});
   },
 
-  async *shelves(shelves: Shelf[]): AsyncGenerator<Source[]> {
-    for (const shelf of shelves) yield await sourcesOn(shelf).catch(noSources);
+  async *shelves(shelves: Shelf[]): AsyncGenerator<Listing> {
+    for (const shelf of shelves) yield await listingOf(shelf);
   },
 
-  async *anchors({all, tokens}: {all: Located[]; tokens: string[]}): AsyncGenerator<string | undefined> {
-    for (const located of all) yield await anchorIn(located, tokens).catch(() => undefined);
+  async *anchors({
+    all,
+    tokens,
+  }: {
+    all: Located[];
+    tokens: string[];
+  }): AsyncGenerator<string | Unreadable | undefined> {
+    for (const located of all) yield await anchorIn(located, tokens).catch(unreadable);
   },
 
   /** For each: its turns one by one, since they may be many, and then the rest of its reading, or undefined if it is missing. */
   async *follow(
     wanted: (Shelf & {id: string} & Parameters<typeof readOn>[1])[],
-  ): AsyncGenerator<KeyedTurn | Reading | undefined> {
+  ): AsyncGenerator<KeyedTurn | Reading | Unreadable | undefined> {
     for (const each of wanted) {
-      const source = (await sourcesOn(each, each.id).catch(noSources)).find(({id}) => id === each.id);
-      const reading = source && (await readOn({place: each.place, source}, each).catch(() => undefined));
-      yield* reading?.turns ?? [];
-      yield (
-        reading && {
+      const listing = await listingOf(each, each.id);
+      const source = listing.find(({id}) => id === each.id);
+      const reading = source && (await readOn({place: each.place, source}, each).catch(unreadable));
+      if (!reading) yield listing.unreadable === undefined ? undefined : {unreadable: listing.unreadable};
+      else if ('unreadable' in reading) yield reading;
+      else {
+        yield* reading.turns;
+        yield {
           ...reading,
           turns: [],
           title: reading.title === undefined ? undefined : titleFrom(reading.title),
-        }
-      );
+        };
+      }
     }
   },
 
@@ -127,12 +134,13 @@ export const JOBS = {
       yield await import('./thumbnail.js').then(({thumbnailOf}) => thumbnailOf(path)).catch(() => undefined);
   },
 
-  async *digests(all: Located[]): AsyncGenerator<Digest | undefined> {
-    for (const located of all) yield await digestOf(located).catch(() => undefined);
+  async *digests(all: Located[]): AsyncGenerator<Digested> {
+    for (const located of all) yield await digestOf(located);
   },
 
-  async *search({all, query}: {all: Located[]; query: string}): AsyncGenerator<boolean> {
-    for (const located of all) yield await holds(located, query).catch(() => false);
+  async *search({all, query}: {all: Candidate[]; query: string}): AsyncGenerator<boolean | Unreadable> {
+    const holds = searchFor(query);
+    for (const candidate of all) yield await holds(candidate).catch(unreadable);
   },
 
   /** With `last`, only that many, of those before the turn `before`. */
@@ -146,7 +154,7 @@ export const JOBS = {
     before?: number;
   }): AsyncGenerator<Turn> {
     const kept: Turn[] = [];
-    for await (const turn of read(located)) {
+    for await (const turn of readTurns(located)) {
       if (turn.number >= before) break;
       if (last === undefined) yield turn;
       else if (kept.push(turn) > last) kept.shift();

@@ -9,7 +9,7 @@ import {rowsOf} from '../agents/transcripts/rows.js';
 const MOST = {depth: 8, folders: 20_000, rows: 50};
 const SKIPPED = ['.git', 'node_modules'];
 
-function filesIn(root: string): string[] {
+function filesIn({home: root, skipped}: Place): string[] {
   const [folders, files]: [{path: string; depth: number}[], string[]] = [[{path: root, depth: 0}], []];
   for (const {path, depth} of folders) {
     try {
@@ -19,8 +19,9 @@ function filesIn(root: string): string[] {
         } else if (depth < MOST.depth && folders.length < MOST.folders && !SKIPPED.includes(entry.name))
           folders.push({path: join(path, entry.name), depth: depth + 1});
       }
-    } catch {
-      continue; // It cannot be read, or has gone.
+    } catch (error) {
+      // A folder of any shape may well have parts that are closed to the user.
+      if (depth === 0) skipped?.(error);
     }
   }
   return files;
@@ -37,12 +38,13 @@ export async function looseSources(place: Place): Promise<Source[]> {
     }
     return undefined;
   };
-  const sources = (transcripts.identify ? filesIn(place.home) : []).flatMap(path => {
+  const sources = (transcripts.identify ? filesIn(place) : []).flatMap(path => {
     try {
       const file = fileSource(path);
       const identity = file && identify(path);
       return file && identity && isId(identity.id) ? {...file, ...identity} : [];
-    } catch {
+    } catch (error) {
+      place.skipped?.(error);
       return [];
     }
   });

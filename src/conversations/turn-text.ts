@@ -26,6 +26,15 @@ export function linesOf(text: string, {keepTabs = false} = {}): string[] {
 export const filesOf = (paths: readonly string[], cwd: string): string =>
   paths.map(path => printable(path.startsWith(`${cwd}/`) ? relative(cwd, path) : path)).join(', ');
 
+/** The types of the rows that were not understood, with how many there were of each. */
+export const unknownList = (unknown: Readonly<Record<string, number>>): string =>
+  Object.entries(unknown)
+    .map(([type, count]) => `${printable(type)} (${count})`)
+    .join(', ');
+
+/** Stands for the prompt of a turn that began before its file does. */
+export const NO_PROMPT = '(no prompt recorded)';
+
 export function turnLines(turn: Turn, cwd: string): string[] {
   const {number, prompt, answer, tools, files, written, subthreads} = turn;
   const short = (text: string): string => printable(shortened(text, TOOL_LINE_LENGTH));
@@ -34,7 +43,7 @@ export function turnLines(turn: Turn, cwd: string): string[] {
     [`── Turn ${number}`, turn.interrupted && 'interrupted', turn.compacted && 'then compacted']
       .filter(Boolean)
       .join(' · '),
-    ...linesOf(prompt).map(line => `> ${line}`),
+    ...linesOf(prompt || NO_PROMPT).map(line => `> ${line}`),
     ...tools.map(
       ({name, input, result, error}) =>
         `  • ${short(`${name} ${input}`)}${result === null ? ' (no result)' : error ? ' (failed)' : ''}`,
@@ -55,7 +64,7 @@ export function handoffText(
   if (answerOnly) return `This is the latest answer of ${from}:\n\n${turns.at(-1)?.answer ?? ''}\n`;
   const parts = turns.map(
     ({prompt, answer, written}) =>
-      `## User\n\n${prompt}\n\n## ${from}\n\n${answer || '(no answer)'}\n${written.length > 0 ? `\nFiles written: ${filesOf(written, cwd)}\n` : ''}`,
+      `## User\n\n${prompt || NO_PROMPT}\n\n## ${from}\n\n${answer || '(no answer)'}\n${written.length > 0 ? `\nFiles written: ${filesOf(written, cwd)}\n` : ''}`,
   );
   return [`This is my conversation with ${from} so far:\n`, ...parts].join('\n');
 }

@@ -1,8 +1,13 @@
-/** Runs one job. It sends a batch of results each time that it is asked, so a slow reader holds it back. */
+/** Runs jobs, one at a time. It sends a batch of results each time that it is asked, so a slow reader holds it back. */
 import {once} from 'node:events';
-import {parentPort, workerData} from 'node:worker_threads';
+import {type MessagePort, parentPort} from 'node:worker_threads';
 import {messageOf} from '../model/failure.js';
 import {JOBS} from './jobs.js';
+
+export interface Order {
+  job: keyof typeof JOBS;
+  input: unknown;
+}
 
 export interface Batch {
   results: unknown[];
@@ -11,19 +16,25 @@ export interface Batch {
 }
 
 /** Often enough to show results as they come, and seldom enough to cost the server's loop nothing. */
-const BATCH = {ms: 30, results: 200};
+const BATCH = {ms: 30, results: 300};
 
-const {job, input} = workerData as {job: keyof typeof JOBS; input: never};
-let results: unknown[] = [];
-let sentAt = performance.now();
-try {
-  for await (const result of JOBS[job](input)) {
-    if (results.push(result) < BATCH.results && performance.now() - sentAt < BATCH.ms) continue;
-    parentPort?.postMessage({results, done: false} satisfies Batch);
-    if (parentPort) await once(parentPort, 'message');
-    [results, sentAt] = [[], performance.now()];
+async function run(port: MessagePort, {job, input}: Order): Promise<Batch> {
+  let results: unknown[] = [];
+  let sentAt = performance.now();
+  try {
+    for await (const result of JOBS[job](input as never)) {
+      if (results.push(result) < BATCH.results && performance.now() - sentAt < BATCH.ms) continue;
+      port.postMessage({results, done: false} satisfies Batch);
+      await once(port, 'message');
+      [results, sentAt] = [[], performance.now()];
+    }
+    return {results, done: true};
+  } catch (error) {
+    return {results, done: true, error: messageOf(error)};
   }
-  parentPort?.postMessage({results, done: true} satisfies Batch);
-} catch (error) {
-  parentPort?.postMessage({results, done: true, error: messageOf(error)} satisfies Batch);
+}
+
+while (parentPort) {
+  const [order] = (await once(parentPort, 'message')) as [Order];
+  parentPort.postMessage(await run(parentPort, order));
 }

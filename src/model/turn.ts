@@ -63,6 +63,9 @@ export interface Turn {
 /** Enough of a turn to know it again, and to cut a branch at it. */
 export type TurnMark = Pick<Turn, 'number' | 'id' | 'time' | 'at' | 'prompt'>;
 
+/** The start of the notices that show how far the reading of new conversations has come. */
+export const INDEXING = 'Indexing conversations';
+
 export interface Summary {
   id: string;
   agent: string;
@@ -70,6 +73,8 @@ export interface Summary {
   title: string;
   turns: number;
   updated: string;
+  /** Why it cannot be read. Its folder and its title are then empty where they are not known. */
+  unreadable: string | null;
   /** What chose the store in which it was found. */
   home?: Home;
 }

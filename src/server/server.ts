@@ -28,6 +28,7 @@ import {Setups} from './setups.js';
 import {type Reporter, STATE_UNSAVED, Store} from './store.js';
 import type {Viewer} from './viewer.js';
 import type {Workspace} from './workspace.js';
+import {Worktrees} from './worktrees.js';
 
 export interface ServerOptions {
   dataDir: string;
@@ -47,6 +48,7 @@ export class Server {
   readonly catalog: Catalog;
   readonly claims = new Claims();
   readonly setups: Setups;
+  readonly worktrees: Worktrees;
   readonly checkpoints: Checkpoints;
   readonly atlas: Atlas;
   socket: string;
@@ -81,6 +83,7 @@ export class Server {
     this.probes = new Probes(options.dataDir);
     this.catalog = new Catalog(this);
     this.setups = new Setups(store);
+    this.worktrees = new Worktrees(store);
     this.checkpoints = new Checkpoints(this);
     this.atlas = new Atlas(this);
     this.config = new Configuration(options.configDir, before => this.#reconfigure(before));

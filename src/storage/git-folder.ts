@@ -10,7 +10,7 @@ import {canonical} from './paths.js';
 const MAX_POINTER_BYTES = 1024 * 1024;
 
 /** Undefined for anything but a small plain file that can be read. Opening a pipe would wait for ever. */
-function textOf(path: string): string | undefined {
+export function textOf(path: string): string | undefined {
   try {
     const stats = statSync(path, {throwIfNoEntry: false});
     return stats?.isFile() && stats.size <= MAX_POINTER_BYTES

@@ -39,6 +39,9 @@ export const defaultConfigDir = (): string => xdgFolder('XDG_CONFIG_HOME', '.con
 export const defaultDataDir = (): string => xdgFolder('XDG_STATE_HOME', '.local/state');
 export const keyFile = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'key');
 export const worktreesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'worktrees');
+/** The name, in that folder, of the one that holds a repository's worktrees. */
+export const worktreesName = (repository: string): string =>
+  `${basename(repository)}-${shortHash(repository).slice(0, 8)}`;
 export const historiesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'histories');
 export const stateFile = (dataDir: string): string => join(dataDir, 'workspaces.json');
 export const logFile = (dataDir: string): string => join(dataDir, 'server.log');

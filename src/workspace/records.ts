@@ -115,6 +115,8 @@ const state = v.object({
   ),
   /** The renames of projects' folders, oldest first. Setups and transcripts from before one still name the old folder. */
   moves: v.optional(v.array(v.object({from: v.string(), to: v.string(), at: v.number()}))),
+  /** The worktrees that have been seen, sealed, by the id of the key. */
+  worktrees: v.optional(v.record(v.string(), v.string())),
   /** By conversation, sealed. */
   annotations: v.optional(v.record(v.string(), v.string())),
   /** The folders that the user added to Atlas, and the agents and folders that are switched off there. */

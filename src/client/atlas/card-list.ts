@@ -78,7 +78,7 @@ export class CardList {
         ],
         dim(` ${counted(entry.nodes, 'node')}${age}`),
       ];
-    const {id, agent, title, turns, bytes, parent, canvas, changed} = entry;
+    const {id, agent, title, turns, bytes, parent, canvas, changed, unreadable} = entry;
     const size = bytes === null ? counted(turns, 'turn') : sized(bytes);
     const mirror = changed
       ? {text: ' changed', style: theme.status('done')}
@@ -88,7 +88,8 @@ export class CardList {
         {text: this.picked.has(id) ? '✓ ' : '  ', style: theme.status('done')},
         agentOf(this.shell, theme, agent).icon,
         {text: parent === null ? '' : '↳ ', style: theme.dim},
-        {text: title, style: ''},
+        {text: unreadable === null ? '' : 'unreadable ', style: theme.removed},
+        {text: title || id, style: ''},
       ],
       [
         mirror,

@@ -1,6 +1,7 @@
 /** Beside the browser's list: what a card is, and how its conversation ends. */
 import type {Card} from '../../atlas/cards.js';
 import {closingOf} from '../../atlas/views.js';
+import {NO_PROMPT} from '../../conversations/turn-text.js';
 import {counted} from '../../model/amounts.js';
 import type {Rect} from '../../model/geometry.js';
 import {localTime} from '../../model/local-time.js';
@@ -44,6 +45,9 @@ export class CardPreview {
           dim(`${agentOf(this.shell, theme, entry.agent).name} · ${counted(entry.turns, 'turn')} · ${when}`),
           dim(abbreviateHome(entry.cwd)),
           dim(entry.id),
+          ...(entry.unreadable === null
+            ? []
+            : wrapPieces([{text: `Cannot be read: ${entry.unreadable}`, style: theme.removed}], rect.cols)),
         ]
       : [
           ...title,
@@ -51,7 +55,7 @@ export class CardPreview {
           [],
           ...entry.conversations.map(titled),
         ];
-    const turns = isCard(entry) ? (this.#turns.get(entry) ?? []) : [];
+    const turns = isCard(entry) && !entry.unreadable ? (this.#turns.get(entry) ?? []) : [];
     const ending: Line[] = [];
     for (const part of turns.map(turn => this.#linesOf(turn, theme, rect.cols)).reverse()) {
       if (lines.length + ending.length + part.length > rect.rows) break;
@@ -66,6 +70,6 @@ export class CardPreview {
       wrapPieces([{text: shortened(text, EXCERPT.length), style}], cols - 2)
         .slice(0, EXCERPT.rows)
         .map((line, row) => [{text: row === 0 ? mark : '  ', style: theme.accent}, ...line]);
-    return [[], ...excerpt(prompt, '', '› '), ...excerpt(closingOf(answer), theme.dim, '  ')];
+    return [[], ...excerpt(prompt || NO_PROMPT, '', '› '), ...excerpt(closingOf(answer), theme.dim, '  ')];
   }
 }

@@ -1,8 +1,10 @@
 /** A list to choose from: type to filter, arrows to move, a preview beside it. */
 import fuzzysort from 'fuzzysort';
+import {messageOf} from '../../model/failure.js';
 import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
 import {LineEditor} from './line-editor.js';
+import type {LiveSearch} from './live-search.js';
 import {drawFrame, leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, pad, widthOf, wrap} from './text.js';
@@ -29,7 +31,12 @@ export interface PickerOptions<Value> {
   preview?: (value: Value) => string[] | Promise<string[]>;
   /** The preview is a pane's screen: its end matters most, and its lines are cut, not wrapped. */
   previewsScreen?: boolean;
+  /** Finds more than the filter does. Its results go below those listed, so that nothing moves under the user. */
+  search?: LiveSearch<Item<Value>>;
 }
+
+/** Its lines, or why there are none. */
+type Preview = string[] | string;
 
 const PREVIEW_COLS = {least: 24, text: 44, screen: 100};
 const TALLEST = 30;
@@ -47,8 +54,10 @@ export function matching<Value>(items: readonly Item<Value>[], query: string): I
 
 export class Picker<Value> implements Overlay {
   readonly #filter = new LineEditor();
-  readonly #previews = new Map<Item<Value>, string[]>();
+  readonly #previews = new Map<Item<Value>, Preview>();
   #shown: readonly Item<Value>[] = [];
+  /** The columns that the widest item takes, of all that have been listed. */
+  #widest = 30;
   #at = 0;
   #top = 0;
   #list: Rect = {x: 0, y: 0, cols: 0, rows: 1};
@@ -57,6 +66,15 @@ export class Picker<Value> implements Overlay {
     private readonly options: PickerOptions<Value>,
     private readonly host: OverlayHost<Value>,
   ) {
+    const {search} = options;
+    this.#widen(options.items);
+    if (search) {
+      this.#filter.insert(search.query);
+      search.changed = () => {
+        this.#addFound();
+        host.redraw();
+      };
+    }
     this.#refilter();
     this.#at = Math.max(
       0,
@@ -66,12 +84,8 @@ export class Picker<Value> implements Overlay {
 
   draw(surface: Surface): Point {
     const {chrome, theme} = surface;
-    const {title, items, action, preview, previewsScreen} = this.options;
-    const natural = items.reduce(
-      (widest, {label, fullLabel = label, detail = ''}) =>
-        Math.max(widest, widthOf(`${fullLabel}${detail}`) + 4),
-      30,
-    );
+    const {title, items, action, preview, previewsScreen, search} = this.options;
+    const natural = this.#widest;
     const previewCols = preview ? PREVIEW_COLS[previewsScreen ? 'screen' : 'text'] : 0;
     const wanted = {
       cols: Math.max(natural + previewCols, 44 + action.length + 4),
@@ -79,7 +93,7 @@ export class Picker<Value> implements Overlay {
     };
     const box = drawFrame(surface, wanted, {
       title,
-      hints: `type to filter · ↑↓ move · Enter ${action} · Esc leave`,
+      hints: `type to ${search ? 'search' : 'filter'} · ↑↓ move · Enter ${action} · Esc leave`,
     });
     const hasPreview = preview && box.cols >= 2.5 * PREVIEW_COLS.least;
     const list = (this.#list = {
@@ -96,12 +110,19 @@ export class Picker<Value> implements Overlay {
     );
     for (const [row, item] of this.#shown.slice(this.#top, this.#top + list.rows).entries())
       this.#drawItem(surface, item, row);
-    if (this.#shown.length === 0) chrome.text(list.x + 1, list.y, 'Nothing matches', theme.dim);
+    const state = search?.isRunning ? 'Searching…' : search?.failure;
+    if (this.#shown.length < list.rows && (state ?? this.#shown.length === 0))
+      chrome.text(
+        list.x + 1,
+        list.y + this.#shown.length,
+        cut(state ?? 'Nothing matches', list.cols - 1),
+        theme.dim,
+      );
     chrome.text(box.x, box.y + 1, '─'.repeat(box.cols), theme.border);
     if (hasPreview)
       this.#drawPreview(surface, {...list, x: list.x + list.cols + 1, cols: box.cols - list.cols - 1});
 
-    const count = ` ${Math.min(this.#at + 1, this.#shown.length)}/${this.#shown.length}`;
+    const count = ` ${Math.min(this.#at + 1, this.#shown.length)}/${this.#shown.length}${search?.isRunning ? '…' : ''}`;
     chrome.text(box.x + box.cols - count.length, box.y, count, theme.dim);
     return this.#filter.draw(
       chrome,
@@ -150,7 +171,7 @@ export class Picker<Value> implements Overlay {
   }
 
   #move(step: number): void {
-    this.#at = clamp(this.#at + step, 0, this.#shown.length - 1);
+    this.#at = clamp(this.#at + step, 0, Math.max(0, this.#shown.length - 1));
   }
 
   #edit(change: () => void): void {
@@ -164,6 +185,20 @@ export class Picker<Value> implements Overlay {
     const query = this.#filter.text.trim();
     this.#shown = query === '' ? items.filter(({folded}) => !folded) : matching(items, query);
     this.#at = 0;
+    this.options.search?.ask(query);
+    this.#addFound();
+  }
+
+  #addFound(): void {
+    const listed = new Set(this.#shown);
+    const added = this.options.search?.results.filter(item => !listed.has(item)) ?? [];
+    this.#widen(added);
+    this.#shown = [...this.#shown, ...added];
+  }
+
+  #widen(items: readonly Item<Value>[]): void {
+    for (const {label, fullLabel = label, detail = ''} of items)
+      this.#widest = Math.max(this.#widest, widthOf(`${fullLabel}${detail}`) + 4);
   }
 
   #drawItem({chrome, theme}: Surface, item: Item<Value>, row: number): void {
@@ -184,19 +219,21 @@ export class Picker<Value> implements Overlay {
     chrome.text(x, y - 1, '┬', theme.border);
     chrome.fill({x, y, cols: 1, rows}, theme.border, {character: '│'});
     const item = this.#shown[this.#at];
-    const lines = item ? this.#previewOf(item) : [];
-    const fitted = this.options.previewsScreen
-      ? lines.slice(0, lines.findLastIndex(Boolean) + 1).slice(-rows)
-      : lines.flatMap(line => wrap(line, cols - 2));
+    const preview = item ? this.#previewOf(item) : [];
+    const lines = [preview].flat();
+    const fitted =
+      this.options.previewsScreen && typeof preview !== 'string'
+        ? lines.slice(0, lines.findLastIndex(Boolean) + 1).slice(-rows)
+        : lines.flatMap(line => wrap(line, cols - 2));
     for (const [row, line] of fitted.slice(0, rows).entries())
       chrome.text(x + 2, y + row, cut(line, cols - 2), '');
   }
 
-  #previewOf(item: Item<Value>): string[] {
+  #previewOf(item: Item<Value>): Preview {
     const preview = this.#previews.get(item) ?? this.options.preview?.(item.value) ?? [];
-    if (Array.isArray(preview)) return preview;
+    if (!(preview instanceof Promise)) return preview;
     this.#previews.set(item, []);
-    void preview.then(lines => {
+    void preview.catch(messageOf).then(lines => {
       this.#previews.set(item, lines);
       this.host.redraw();
     });

@@ -8,18 +8,20 @@ export const CONVERSATION_COMMANDS = {
   history: {
     summary: "List or search the project's conversations",
     details:
-      'It covers every agent whose transcripts Reprise reads, and every worktree of the repository. QUERY is a phrase, looked for in titles and full text.',
+      'It covers every agent whose transcripts Reprise reads, and every worktree of the repository, removed ones too. QUERY is a phrase, looked for in titles and full text. A conversation that cannot be read is listed with the reason.',
     options: {
       all: {short: 'a', summary: "Every project's"},
       limit: {value: 'N', summary: 'At most this many (default: 100, or no limit with --all)'},
       json,
+      stream: {summary: 'Print one JSON object a line, each as it is found'},
     },
     operands: ['[QUERY]'],
     startsServer: true,
   },
   show: {
     summary: 'Print a conversation',
-    details: 'Wherever a conversation is named, the start of its id is enough if no other starts so.',
+    details:
+      'Wherever a conversation is named, the start of its id is enough if no other starts so. A last line names the kinds of row that were not understood.',
     options: {
       last: {value: 'N', summary: 'Only the last N turns'},
       before: {value: 'N', summary: 'Only turns before turn N'},
@@ -34,7 +36,9 @@ export const CONVERSATION_COMMANDS = {
       'ID may be "last", or "ls" to list. With no ID it offers the history. "reprise --resume" and "reprise -R" are the same, except that with no ID they open the latest, as "reprise --continue" does. With PROMPT there is no screen: it prints the answer, and tools are off.',
     options: {
       continue: {summary: "With no ID, the project's latest"},
-      fork: {summary: 'A branch of it, leaving it as it is'},
+      fork: {
+        summary: "A branch of it, leaving it as it is. That of a removed worktree's opens in this project",
+      },
       'auto-approve': {summary: "With PROMPT, allow the agent's tools"},
       yes: {...yes, summary: 'With PROMPT, go on though the provider, account or folder is not as it was'},
       json,

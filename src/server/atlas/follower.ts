@@ -26,6 +26,8 @@ export function subscriptionOf({
 }
 
 export class Follower {
+  /** Why each of its conversations that could not be read, could not, by id. */
+  unreadable: ReadonlyMap<string, string> = new Map();
   #watcher: Promise<FSWatcher> | undefined;
   #watched = '';
   #timer: NodeJS.Timeout | undefined;
@@ -79,13 +81,25 @@ export class Follower {
       }),
     );
     const turns: KeyedTurn[] = [];
+    const unreadable = new Map<string, string>();
     for await (const part of wanted.length > 0 ? inWorker('follow', wanted) : []) {
       if (part && 'key' in part) turns.push(part);
       else
-        for (const ledger of ledgers.splice(0, 1))
-          readings.set(ledger, part && {...part, turns: turns.splice(0)});
+        for (const ledger of ledgers.splice(0, 1)) {
+          if (part && 'unreadable' in part) unreadable.set(ledger.conversation, part.unreadable);
+          else readings.set(ledger, part && {...part, turns: turns.splice(0)});
+        }
     }
+    for (const [id, reason] of unreadable)
+      if (this.unreadable.get(id) !== reason)
+        this.#tell(`Conversation ${id} cannot be read, so its canvas stands still: ${reason}`);
+    this.unreadable = unreadable;
     return readings;
+  }
+
+  /** Not by `report`, which logs: a reason may quote the conversation. */
+  #tell(text: string): void {
+    for (const {client} of this.server.viewers) client.notice(text);
   }
 
   async #mountReturns(): Promise<void> {
@@ -101,7 +115,11 @@ export class Follower {
     for (const [at, {place, source, home, folder}] of all.entries()) {
       const token = found[at];
       const title = `Carried to ${place.agent.name}`;
-      if (token !== undefined)
+      if (typeof token === 'object')
+        this.#tell(
+          `Conversation ${source.id} cannot be read, so it cannot join a canvas: ${token.unreadable}`,
+        );
+      else if (token !== undefined)
         mountReturn(
           canvas,
           {conversation: source.id, agent: place.agent.id, title, cwd: '', home, folder},

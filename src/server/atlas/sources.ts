@@ -4,7 +4,7 @@ import {allInWorker} from '../../conversations/in-worker.js';
 import type {Shelf} from '../../conversations/jobs.js';
 import {Failure} from '../../model/failure.js';
 import type {Caller} from '../../protocol/messages.js';
-import type {Found, Sighted} from '../catalog.js';
+import {type Found, type Sighted, storeFault} from '../catalog.js';
 import type {Connection} from '../connection.js';
 import type {Server} from '../server.js';
 
@@ -29,8 +29,15 @@ export class Sources {
     this.server.store.changed();
   }
 
-  /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. */
-  async sight(asker: Asker, {subthreads = false, all = false} = {}): Promise<Sighted[]> {
+  /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. `notice` is told of those that cannot be listed. */
+  async sight(
+    asker: Asker,
+    {
+      subthreads = false,
+      all = false,
+      notice,
+    }: {subthreads?: boolean; all?: boolean; notice?: (text: string) => void} = {},
+  ): Promise<Sighted[]> {
     const {folders, off} = this.chosen;
     const isOn = (source: string): boolean => all || !off.includes(source);
     const stores = await this.server.catalog.stores(asker);
@@ -50,6 +57,12 @@ export class Sources {
       ),
     ];
     const listed = await allInWorker('shelves', shelves);
+    const faults = shelves.flatMap(({place, folder}, at) => {
+      const reason = listed[at]?.unreadable;
+      if (reason === undefined) return [];
+      return folder === undefined ? storeFault(place, reason) : `An added folder cannot be listed: ${reason}`;
+    });
+    for (const fault of new Set(faults)) notice?.(fault);
     const sighted = new Map<string, Sighted>();
     for (const [at, {place, home, folder}] of shelves.entries())
       for (const source of listed[at] ?? [])

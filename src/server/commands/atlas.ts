@@ -7,8 +7,6 @@ import {discardEdits, editedNodes} from '../../atlas/edits.js';
 import {ledgerOf, mountChapter, subscribe, type Subscription} from '../../atlas/ledger.js';
 import {briefOf} from '../../atlas/views.js';
 import {counted} from '../../model/amounts.js';
-import {allInWorker} from '../../conversations/in-worker.js';
-import {patternsOf} from '../../conversations/search.js';
 import {titleFrom} from '../../conversations/turn-text.js';
 import {Failure} from '../../model/failure.js';
 import {localTime} from '../../model/local-time.js';
@@ -16,12 +14,13 @@ import {shortened} from '../../model/printable.js';
 import type {ATLAS_ACTIONS} from '../../protocol/commands/atlas.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {subscriptionOf} from '../atlas/follower.js';
-import type {Found} from '../catalog.js';
+import {type Found, readable} from '../catalog.js';
 import {openWorkspace} from '../opening.js';
+import {matching} from '../searching.js';
 import {lastUsed} from '../viewer.js';
 import {SOURCE_ACTIONS} from './atlas-sources.js';
 import {type Call, consent, type Handlers, printListing, showWorkspace} from './call.js';
-import {conversationNamed} from './history.js';
+import {conversationNamed} from './conversation-names.js';
 import {openInPane} from './resume.js';
 import {addressOf, folderOf} from './targets.js';
 
@@ -37,8 +36,11 @@ function mirrorOf(heads: readonly SavedHead[], id: string): SavedHead | undefine
   );
 }
 
-async function foundAs(call: Browsing, word: string): Promise<Found> {
-  return (await call.server.atlas.sources.named(call.client, word)) ?? conversationNamed(call, word);
+async function foundAs(call: Browsing, word: string, {evenUnreadable = false} = {}): Promise<Found> {
+  const found =
+    (await call.server.atlas.sources.named(call.client, word)) ??
+    (await conversationNamed(call, word, {evenUnreadable}));
+  return evenUnreadable ? found : readable(found);
 }
 
 /** Returns the canvas's id. */
@@ -84,7 +86,7 @@ async function open(call: Browsing, word: string): Promise<string> {
   // A canvas outlives its source.
   const [outlived] = new Set(mirrored.map(({conversation}) => conversation)).size === 1 ? mirrored : [];
   const found = await (outlived ? atlas.sources.named(client, word) : foundAs(call, word));
-  const subscription = found ? subscriptionOf(found) : outlived;
+  const subscription = found?.summary.unreadable === null ? subscriptionOf(found) : outlived;
   if (!subscription) throw new Failure(`there is no conversation ${word}`);
   const {conversation, title} = subscription;
   const id =
@@ -93,24 +95,41 @@ async function open(call: Browsing, word: string): Promise<string> {
 }
 
 async function cardsOf(call: Browsing, query: string): Promise<Card[]> {
-  const {server, client, flags} = call;
+  const {server, client, flags, cancelled} = call;
   const {sources} = server.atlas;
   const heads = await server.atlas.heads(client);
-  const all = await sources.read(client, await sources.sight(client.caller, {subthreads: flags.subthreads}));
-  const inBody = query.trim() === '' ? undefined : await allInWorker('search', {all, query}, call.cancelled);
-  const {inText} = patternsOf(query);
-  return all
-    .filter(({summary}, at) => !inBody || inBody[at] || inText.test(summary.title))
-    .map(
-      ({
-        summary: {id, agent, cwd, title, turns, updated},
-        source: {bytes = null, parent = null, updatedAt},
-      }) => {
-        const mirror = mirrorOf(heads, id);
-        const changed = updatedAt > ((mirror && ledgerOf(mirror, id))?.seenAt ?? Infinity);
-        return {id, agent, cwd, title, turns, bytes, updated, parent, canvas: mirror?.id ?? null, changed};
-      },
-    );
+  const notice = (text: string): void => client.notice(text);
+  const all = await sources.read(
+    client,
+    await sources.sight(client.caller, {subthreads: flags.subthreads, notice}),
+  );
+  const shown = query === '' ? all : [];
+  if (query !== '') {
+    const verdicts = await server.catalog.verdicts(client, query, cancelled);
+    for await (const found of matching(all, {query, verdicts, signal: cancelled, notice})) shown.push(found);
+  }
+  return shown.map(
+    ({
+      summary: {id, agent, cwd, title, turns, updated, unreadable},
+      source: {bytes = null, parent = null, updatedAt},
+    }) => {
+      const mirror = mirrorOf(heads, id);
+      const changed = updatedAt > ((mirror && ledgerOf(mirror, id))?.seenAt ?? Infinity);
+      return {
+        id,
+        agent,
+        cwd,
+        title,
+        turns,
+        bytes,
+        updated,
+        unreadable,
+        parent,
+        canvas: mirror?.id ?? null,
+        changed,
+      };
+    },
+  );
 }
 
 const ACTIONS: Record<
@@ -125,7 +144,7 @@ const ACTIONS: Record<
     const filter = {sort: SORTS.find(known => known === sort) ?? 'time', hidden, changedOnly: changed};
     await printListing<Card>(
       call,
-      grouped(await cardsOf(call, query), filter).flatMap(([, cards]) => cards),
+      grouped(await cardsOf(call, query.trim()), filter).flatMap(([, cards]) => cards),
       {
         ID: ({id}) => id,
         AGENT: ({agent}) => agent,
@@ -133,7 +152,8 @@ const ACTIONS: Record<
         TURNS: ({turns}) => turns,
         CANVAS: ({canvas, changed}) => canvas && canvas + (changed ? '*' : ''),
         FOLDER: ({cwd}) => abbreviateHome(cwd),
-        TITLE: ({title}) => title,
+        TITLE: ({title, unreadable}) =>
+          unreadable === null ? title : `${title} [unreadable: ${unreadable}]`.trim(),
       },
     );
   },
@@ -186,7 +206,7 @@ const ACTIONS: Record<
   },
 
   async resume(call, [word = '']) {
-    const found = await foundAs(call, word);
+    const found = await foundAs(call, word, {evenUnreadable: true});
     const {place, source, summary, folder} = found;
     if (source.parent !== undefined)
       throw new Failure('a sub-thread cannot be resumed; open the conversation that started it');
@@ -202,7 +222,7 @@ const ACTIONS: Record<
 
   async app(call, [word = '']) {
     const {client} = call;
-    const {place, source} = await foundAs(call, word);
+    const {place, source} = await foundAs(call, word, {evenUnreadable: true});
     const link = place.agent.link?.replace('{id}', encodeURIComponent(source.id));
     if (link !== undefined) await client.request('visit', {target: link});
     else {

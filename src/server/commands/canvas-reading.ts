@@ -46,7 +46,10 @@ export const READING: Record<'show' | 'watch' | 'node' | 'compile' | 'visit', Ca
     });
     const missing = outline.conversations
       .filter(({missing}) => missing)
-      .map(({id}) => `The source of ${id} is missing`);
+      .map(({id}) => {
+        const reason = open.follower.unreadable.get(id);
+        return `The source of ${id} ${reason === undefined ? 'is missing' : `cannot be read: ${reason}`}`;
+      });
     await print([outline.title, ...missing, ...lines].map(line => `${printable(line).trimEnd()}\n`).join(''));
   },
 

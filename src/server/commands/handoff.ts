@@ -1,7 +1,7 @@
 /** Carries what one agent said to another, as unsent text in a new pane. */
 import {findProgram} from '../../agents/registry.js';
 import {allInWorker} from '../../conversations/in-worker.js';
-import {handoffText, MAX_CARRIED_LENGTH} from '../../conversations/turn-text.js';
+import {handoffText, MAX_CARRIED_LENGTH, unknownList} from '../../conversations/turn-text.js';
 import {Failure} from '../../model/failure.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {addBeside} from '../new-panes.js';
@@ -23,7 +23,7 @@ export const HANDOFF: Handlers<'handoff'> = {
 
     const {
       pane,
-      found: {place, source},
+      found: {place, source, unknown = {}, hasGaps},
     } = await subjectOf(call);
     const to =
       flags.to === undefined ? await chooseAgent(call, 'Hand off to') : server.config.agent(flags.to);
@@ -51,6 +51,10 @@ export const HANDOFF: Handlers<'handoff'> = {
       {kind: 'agent', agent: to.id, cwd, words: flags.model === undefined ? [] : ['--model', flags.model]},
       call.env,
     );
+    if (hasGaps)
+      client.notice(
+        `Part of the conversation was not understood, and may be missing here: ${unknownList(unknown)}`,
+      );
     if (!client.viewer) await call.print(`${added.id}\n`);
     await offScreen(call, deliver(added, text, {submit: false}));
   },

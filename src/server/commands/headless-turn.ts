@@ -14,7 +14,7 @@ import type {Found, Reopenable} from '../catalog.js';
 import {ownerName} from '../claims.js';
 import {compareSetup} from '../pane/reopening-setup.js';
 import {type Call, consent} from './call.js';
-import {conversationNamed} from './history.js';
+import {conversationNamed} from './conversation-names.js';
 import {checkFree, isOpenIn, reopenable} from './reopening.js';
 import {addressOf} from './targets.js';
 

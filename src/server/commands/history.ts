@@ -1,39 +1,25 @@
 import {inWorker} from '../../conversations/in-worker.js';
-import {repositoryOf} from '../../conversations/repository.js';
-import {patternsOf} from '../../conversations/search.js';
-import {titleFrom, turnLines} from '../../conversations/turn-text.js';
-import {Failure} from '../../model/failure.js';
+import {phrasePattern} from '../../conversations/search.js';
+import {titleFrom, turnLines, unknownList} from '../../conversations/turn-text.js';
+import {counted} from '../../model/amounts.js';
 import {localTime} from '../../model/local-time.js';
 import {printable} from '../../model/printable.js';
 import type {Summary} from '../../model/turn.js';
 import {abbreviateHome} from '../../storage/paths.js';
 import {importedRecords} from '../annotations.js';
 import type {Found} from '../catalog.js';
+import {matching} from '../searching.js';
 import {type Call, type Handlers, wholeNumber} from './call.js';
-import {addressOf} from './targets.js';
+import {conversationNamed, inProject} from './conversation-names.js';
+
+type Listing = Call & {flags: {all?: true; limit?: string; json?: true; stream?: true}};
 
 const DEFAULT_LIMIT = 100;
 
-function projectFilter(call: Call): (summary: Summary) => boolean {
-  const own = repositoryOf(addressOf(call).project);
-  const known = new Map<string, boolean>();
-  return ({cwd}) => {
-    if (!known.has(cwd)) known.set(cwd, cwd !== '' && repositoryOf(cwd) === own);
-    return known.get(cwd) ?? false;
-  };
-}
-
-/** Newest first, from every worktree of the project's repository. */
-export async function ofProject(call: Call): Promise<Found[]> {
-  const belongs = projectFilter(call);
-  return (await call.server.catalog.all(call.client)).filter(({summary}) => belongs(summary));
-}
-
 /** The imported records whose transcripts are not here. */
 function importedOnly({server}: Call, stored: readonly Found[]): Summary[] {
-  const ids = new Set(stored.map(({summary}) => summary.id));
   return importedRecords(server.store)
-    .filter(({handle}) => !ids.has(handle.id))
+    .filter(({handle}) => !stored.some(({summary}) => summary.id === handle.id))
     .map(({handle: {id, cwd}, agent, title, updated}) => ({
       id,
       agent,
@@ -41,28 +27,42 @@ function importedOnly({server}: Call, stored: readonly Found[]): Summary[] {
       title: titleFrom(title),
       turns: 0,
       updated,
+      unreadable: null,
     }));
 }
 
-async function* matching(
-  all: Found[],
-  imported: Summary[],
-  {query, signal}: {query: string; signal: AbortSignal},
+/** Newest first. `notice` is told of what is left out because it cannot be read. */
+async function* summariesOf(
+  call: Listing,
+  query: string,
+  notice: (text: string) => void,
 ): AsyncGenerator<Summary> {
-  const {inText} = patternsOf(query);
-  let at = 0;
-  for await (const inBody of inWorker(
-    'search',
-    {all: all.map(({place, source}) => ({place, source})), query},
-    signal,
-  )) {
-    const found = all[at++];
-    if (found && (inBody || inText.test(found.summary.title))) yield found.summary;
-  }
-  yield* imported.filter(({title}) => inText.test(title));
+  const {server, client, flags, cancelled} = call;
+  const [verdicts, stored] = await Promise.all([
+    query === '' ? undefined : server.catalog.verdicts(client, query, cancelled),
+    server.catalog.all(client, {notice, savesLater: true}),
+  ]);
+  const records = importedOnly(call, stored);
+  const belonging = inProject(call, [...stored.map(({summary}) => summary), ...records], {complete: true});
+  const all = flags.all ? stored : stored.filter(({summary}) => belonging(summary));
+  const imported = flags.all ? records : records.filter(belonging);
+  const lost = flags.all
+    ? []
+    : stored.filter(({summary}) => summary.unreadable !== null && summary.cwd === '');
+  if (lost.length > 0)
+    notice(
+      `${counted(lost.length, 'conversation')} of an unknown project cannot be read; "reprise history --all" says why`,
+    );
+  if (verdicts) {
+    for await (const {summary} of matching(all, {query, verdicts, signal: cancelled, notice})) yield summary;
+    yield* imported.filter(({title}) => phrasePattern(query).test(title));
+  } else
+    yield* [...all.map(({summary}) => summary), ...imported].sort(
+      (a, b) => Date.parse(b.updated) - Date.parse(a.updated),
+    );
 }
 
-function rowOf({id, agent, cwd, title, turns, updated}: Summary, withFolder: boolean): string {
+function rowOf({id, agent, cwd, title, turns, updated, unreadable}: Summary, withFolder: boolean): string {
   return printable(
     [
       localTime(updated),
@@ -70,47 +70,37 @@ function rowOf({id, agent, cwd, title, turns, updated}: Summary, withFolder: boo
       `${String(turns).padStart(3)} turn${turns === 1 ? ' ' : 's'}`,
       id,
       title,
-      ...(withFolder ? [`(${abbreviateHome(cwd)})`] : []),
-    ].join('  '),
+      unreadable !== null && `[unreadable: ${unreadable}]`,
+      withFolder && `(${abbreviateHome(cwd) || 'folder unknown'})`,
+    ]
+      .filter(Boolean)
+      .join('  '),
   );
 }
 
-/** Rows of text are printed as they are found. */
-export async function listHistory(
-  call: Call & {flags: {all?: true; limit?: string; json?: true}},
-  query = '',
-): Promise<void> {
+/** The lines of a search are printed as they are found. */
+export async function listHistory(call: Listing, given = ''): Promise<void> {
   const {server, client, flags, print} = call;
+  const query = given.trim();
   const limit =
     flags.limit === undefined ? (flags.all ? Infinity : DEFAULT_LIMIT) : wholeNumber(call, flags.limit);
-  const belongs = flags.all ? () => true : projectFilter(call);
-  const stored = await server.catalog.all(client);
-  const all = stored.filter(({summary}) => belongs(summary));
-  const imported = importedOnly(call, stored).filter(belongs);
+  // The overlay searches at every key, and was told as it opened.
+  const notice = (text: string): void => (client.viewer && flags.stream ? undefined : client.notice(text));
+  const lineOf = (summary: Summary): string =>
+    `${flags.stream ? JSON.stringify(summary) : rowOf(summary, flags.all ?? false)}\n`;
+  const isArray = flags.json && !flags.stream;
   const listed: Summary[] = [];
-  const searching = query.trim() !== '';
-  const summaries = searching
-    ? matching(all, imported, {query, signal: call.cancelled})
-    : [...all.map(({summary}) => summary), ...imported].sort(
-        (a, b) => Date.parse(b.updated) - Date.parse(a.updated),
-      );
-  for await (const summary of summaries) {
-    if (listed.length >= limit) break;
-    listed.push({...summary, home: undefined});
-    if (searching && !flags.json) await print(`${rowOf(summary, flags.all ?? false)}\n`);
-    if (listed.length === limit) break;
+  try {
+    for await (const found of limit > 0 ? summariesOf(call, query, notice) : []) {
+      const summary = {...found, home: undefined};
+      if (query !== '' && !isArray) await print(lineOf(summary));
+      if (listed.push(summary) === limit) break;
+    }
+    if (isArray) await print(`${JSON.stringify(listed, undefined, 2)}\n`);
+    else if (query === '') await print(listed.map(lineOf).join(''));
+  } finally {
+    await server.catalog.save();
   }
-  if (flags.json) await print(`${JSON.stringify(listed, undefined, 2)}\n`);
-  else if (!searching) await print(listed.map(summary => `${rowOf(summary, flags.all ?? false)}\n`).join(''));
-}
-
-/** `last` is the project's latest. */
-export async function conversationNamed(call: Call, id: string): Promise<Found> {
-  if (id !== 'last') return call.server.catalog.named(call.client, id);
-  const [latest] = await ofProject(call);
-  if (!latest)
-    throw new Failure('this project has no conversation yet; "reprise history --all" lists those of others');
-  return latest;
 }
 
 export const HISTORY: Handlers<'history' | 'show'> = {
@@ -122,7 +112,7 @@ export const HISTORY: Handlers<'history' | 'show'> = {
     const [last, before] = [flags.last, flags.before].map(text =>
       text === undefined ? undefined : wholeNumber(call, text),
     );
-    const {place, source, summary} = await conversationNamed(call, call.operands[0] ?? '');
+    const {place, source, summary, unknown} = await conversationNamed(call, call.operands[0] ?? '');
     const {id, agent, cwd, title, updated} = summary;
     await print(
       flags.json
@@ -142,6 +132,7 @@ export const HISTORY: Handlers<'history' | 'show'> = {
       await print(flags.json ? separator + JSON.stringify(shown) : `${turnLines(turn, cwd).join('\n')}\n`);
       separator = ',\n';
     }
-    if (flags.json) await print('\n]}\n');
+    if (flags.json) await print(`\n],"unknown":${JSON.stringify(unknown ?? {})}}\n`);
+    else if (unknown) await print(`Not understood, and not shown: ${unknownList(unknown)}\n`);
   },
 };

@@ -5,6 +5,7 @@ import type {Setup} from '../../agents/setup.js';
 import {Failure} from '../../model/failure.js';
 import type {Handle} from '../../model/handle.js';
 import type {Summary} from '../../model/turn.js';
+import {abbreviateHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
 import type {Found, Reopenable} from '../catalog.js';
 import {type ConversationKey, ownerName} from '../claims.js';
@@ -18,6 +19,7 @@ import {folderGone} from '../pane/plan.js';
 import type {Server} from '../server.js';
 import {openSetup} from '../setups.js';
 import type {Call} from './call.js';
+import {folderOf} from './targets.js';
 
 /** The pane that has it open, or else one that would resume it. */
 export function paneWith(server: Server, key: ConversationKey): Pane | undefined {
@@ -45,10 +47,30 @@ function assumedSetup({store}: Server, {agent, id, cwd}: Summary): Setup {
   return record ? openSetup(store, record.id, record) : {options: [], changes: {}, cwd, at: 0};
 }
 
+/** Why a conversation cannot go on in a folder in which it was had. */
+function obstacleIn({server}: Call, {source}: Found, folder: string): string | undefined {
+  if (!isFolder(folder)) return folderGone(folder);
+  return server.worktrees.survey([folder])(folder, source.updatedAt)?.isReplaced
+    ? `the folder ${abbreviateHome(folder)} is now another repository's`
+    : undefined;
+}
+
+/** A conversation's folder is not to be had. A branch of it could still go on in another. */
+export class FolderLost extends Failure {
+  constructor(
+    readonly obstacle: string,
+    /** With the folder that it had. */
+    readonly found: Reopenable,
+  ) {
+    super(`${obstacle}, and the conversation reopens only there`);
+  }
+}
+
 /** Adds the setup that a conversation has now. Throws if it cannot be opened. */
 export async function reopenable(call: Call, found: Found): Promise<Reopenable> {
   const {server} = call;
-  const {summary} = found;
+  // Only its agent may be able to tell where an unreadable one was had.
+  const summary = {...found.summary, cwd: found.summary.cwd || folderOf(call)};
   const pane = paneWith(server, summary);
   await pane?.observe();
   const env = pane && environmentIn(call, pane);
@@ -58,10 +80,12 @@ export async function reopenable(call: Call, found: Found): Promise<Reopenable> 
     ? server.setups.caughtUp(pane.setup.current, summary.id, reader)
     : server.setups.current(summary, reader, pane?.setup.current ?? assumedSetup(server, summary)));
   const setup = await withoutFirstPrompt(current, reader, summary.id);
-  const cwd = [setup.cwd, setup.startedIn].find(folder => folder !== undefined && isFolder(folder));
-  if (cwd === undefined)
-    throw new Failure(`${folderGone(setup.cwd)}, and the conversation reopens only there`);
+  const cwd = [setup.cwd, setup.startedIn].find(
+    folder => folder !== undefined && !obstacleIn(call, found, folder),
+  );
   if (!findProgram(place.agent.command, place.env, cwd)) throw new Failure(notInstalled(place.agent));
+  if (cwd === undefined)
+    throw new FolderLost(obstacleIn(call, found, setup.cwd) ?? '', {...found, place, setup, env});
   return {...found, place: {...place, cwd}, summary: {...summary, cwd}, setup, env};
 }
 

@@ -1,9 +1,14 @@
 /** The `resume` command, and opening a conversation from history in a pane. */
+import {loadTranscripts} from '../../agents/transcripts/format.js';
 import type {Goal} from '../../conversations/goal.js';
+import {Failure} from '../../model/failure.js';
+import type {Handle} from '../../model/handle.js';
 import {usageError} from '../../protocol/parse-command.js';
+import {abbreviateHome} from '../../storage/paths.js';
+import {isFolder} from '../../storage/project.js';
 import {annotationOf} from '../annotations.js';
 import {checkTakesGoals, goalOf, newGoal, setGoal} from '../goals.js';
-import {type Found, handleOf} from '../catalog.js';
+import {type Found, handleOf, type Reopenable} from '../catalog.js';
 import {addTabs, lonePane} from '../new-panes.js';
 import {openWorkspace} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
@@ -12,8 +17,9 @@ import type {Server} from '../server.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, type Handlers, showWorkspace} from './call.js';
 import {answerPrompt} from './headless-turn.js';
-import {conversationNamed, listHistory} from './history.js';
-import {checkFree, paneFor, paneWith, reopenable} from './reopening.js';
+import {conversationNamed, inProject} from './conversation-names.js';
+import {listHistory} from './history.js';
+import {checkFree, FolderLost, paneFor, paneWith, reopenable} from './reopening.js';
 import {addressOf, folderOf} from './targets.js';
 
 type Resuming = Call<'resume'>;
@@ -29,6 +35,32 @@ function waitsForSetup({id, launcher, program}: Pane, caller: string | undefined
   return program?.plan.runs === 'stand-in' && !program.watch && (id === caller || !program.guests?.running);
 }
 
+/** A branch of one of the project's conversations whose folder is lost, as a removed worktree's is, goes on in the project. */
+async function branchInProject(call: Resuming, lost: unknown): Promise<[Reopenable, Handle]> {
+  if (!(lost instanceof FolderLost)) throw lost;
+  const {found, obstacle} = lost;
+  const {project} = addressOf(call);
+  const {moves} = await loadTranscripts(found.place.agent);
+  const {summary} = found;
+  if (!moves || summary.unreadable !== null || !isFolder(project) || !inProject(call, [summary])(summary))
+    throw lost;
+  if (!call.flags.fork)
+    throw new Failure(`${lost.message}; bring it back, or add --fork to go on in ${abbreviateHome(project)}`);
+  const handle = await call.server.catalog.branch(found, {cwd: project});
+  call.client.notice(`The branch is in ${abbreviateHome(project)}, since ${obstacle}`);
+  return [found, handle];
+}
+
+/** The conversation as it reopens, and the handle of it or of its branch. */
+async function reopening(call: Resuming, found: Found): Promise<[Reopenable, Handle]> {
+  try {
+    const reopened = await reopenable(call, found);
+    return [reopened, call.flags.fork ? await call.server.catalog.branch(reopened) : handleOf(reopened)];
+  } catch (error) {
+    return branchInProject(call, error);
+  }
+}
+
 export async function openInPane(call: Resuming, found: Found): Promise<void> {
   const {server, client, flags} = call;
   if (flags.goal !== undefined) checkTakesGoals(server, found.place.agent);
@@ -37,8 +69,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<void> {
   if (!already && !flags.fork) await checkFree(call, found);
   const source = paneWith(server, found.summary);
   const goal = source ? goalOf(source) : importedGoal(server, found);
-  const reopened = already ? undefined : await reopenable(call, found);
-  const handle = reopened && flags.fork ? await server.catalog.branch(reopened) : handleOf(reopened ?? found);
+  const [reopened, handle] = already ? [undefined, handleOf(found)] : await reopening(call, found);
   const populate = async (workspace: Workspace): Promise<void> => {
     const spec = {...paneFor(reopened ?? (await reopenable(call, found)), handle), goal};
     await addTabs(workspace, [lonePane(workspace, spec)], {env: call.env, focus: true});
@@ -79,7 +110,8 @@ export const RESUME: Handlers<'resume'> = {
     else if (id === undefined) {
       const workspace = await openWorkspace(call, {...addressOf(call), cwd: folderOf(call)});
       if (!flags.detached) showWorkspace(call, workspace);
-    } else if (prompt === undefined) await openInPane(call, await conversationNamed(call, id));
+    } else if (prompt === undefined)
+      await openInPane(call, await conversationNamed(call, id, {evenUnreadable: !flags.fork}));
     else await answerPrompt(call, id, prompt);
   },
 };

@@ -55,7 +55,16 @@ const HANDLERS: Handlers<Exclude<CommandName, InClient>> = {
 };
 
 /** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */
-const READING: readonly CommandName[] = ['list', 'workspaces', 'info', 'capture', 'wait', 'status'];
+const READING: readonly CommandName[] = [
+  'list',
+  'workspaces',
+  'info',
+  'capture',
+  'wait',
+  'status',
+  'history',
+  'show',
+];
 
 /** Resolves once what the command changed is on disk. */
 export async function runCommand(context: Context, invocation: Invocation): Promise<void> {

@@ -9,7 +9,7 @@ import {loadKey} from '../key.js';
 import type {Call, Handlers} from './call.js';
 import {spotsOf} from './checkpoint-targets.js';
 import {listingOf} from './checkpoints.js';
-import {conversationNamed} from './history.js';
+import {conversationNamed} from './conversation-names.js';
 import {paneWith} from './reopening.js';
 import {folderOf, pathOf} from './targets.js';
 

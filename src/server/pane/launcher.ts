@@ -73,6 +73,7 @@ export class Launcher {
 
   async start(options: StartOptions = {}): Promise<void> {
     this.pane.status.set('starting');
+    this.pane.server.worktrees.survey([this.pane.record.cwd]);
     [this.failure, this.#options] = [undefined, options];
     this.decided = this.#decide(++this.#turn, options).catch((error: unknown) => this.#failed(error));
     await Promise.race([this.decided, delay(DECISION_MS)]);

@@ -6,12 +6,18 @@ import type {PaneRecord} from '../../workspace/records.js';
 import type {Environment} from '../environment.js';
 import {openSetup, sealSetup, type Setups} from '../setups.js';
 import type {Store} from '../store.js';
+import type {Worktrees} from '../worktrees.js';
 import type {ConversationBinding} from './binding.js';
 
 interface Host {
   readonly record: PaneRecord;
   readonly binding: ConversationBinding;
-  readonly server: {readonly store: Store; readonly setups: Setups; changed(): void};
+  readonly server: {
+    readonly store: Store;
+    readonly setups: Setups;
+    readonly worktrees: Worktrees;
+    changed(): void;
+  };
   words: string[] | undefined;
 }
 
@@ -95,6 +101,7 @@ export class PaneSetup {
     const {handle} = record;
     if (!binding.isOpen || !handle?.recorded || handle.fork || handle.id === this.#savedFor) return;
     this.#savedFor = handle.id;
+    server.worktrees.survey([record.cwd]);
     await server.setups.save(handle, this.current);
   }
 }

@@ -1,0 +1,62 @@
+/** What is learned by reading a conversation through. That blocks, so it is for a worker. */
+import type {About} from '../agents/transcripts/turns.js';
+import type {Turn} from '../model/turn.js';
+import {withoutCarried} from './anchor.js';
+import {type Located, readTurns, unreadable} from './located.js';
+import {textsOf} from './search.js';
+import {FilterBuilder, type TextFilter} from './text-filter.js';
+import {titleFrom, unknownList} from './turn-text.js';
+
+/** With no turns, and nothing unreadable, the file is not a conversation. */
+export interface Digest {
+  /** Empty if it is not known. */
+  cwd: string;
+  title: string;
+  turns: number;
+  /** Why it cannot be read. The other fields then have what was read before the fault. */
+  unreadable?: string;
+  /** How many rows were not understood, by their type. */
+  unknown?: Record<string, number>;
+  /** Some of those may hold what was said. */
+  hasGaps?: true;
+}
+
+export interface Digested {
+  digest: Digest;
+  /** Absent if the reader threw. */
+  filter?: TextFilter;
+}
+
+const titleOfPrompt = ({prompt}: Turn): string =>
+  prompt.trim() === '' ? '' : titleFrom(withoutCarried(prompt) || 'Carried from Atlas');
+
+export async function digestOf(located: Located): Promise<Digested> {
+  const about: About = {};
+  const builder = new FilterBuilder(located.source.bytes);
+  let [turns, prompt, answer, tool] = [0, '', '', ''];
+  let fault: string | undefined;
+  try {
+    for await (const turn of readTurns(located, about, {whole: builder.wantsText})) {
+      turns = turn.number;
+      prompt ||= titleOfPrompt(turn);
+      answer ||= titleFrom(turn.answer);
+      tool ||= turn.tools[0]?.name ?? '';
+      for (const text of textsOf(turn)) builder.add(text);
+    }
+  } catch (error) {
+    fault = unreadable(error).unreadable;
+  }
+  const unknown = about.unknown && Object.fromEntries(about.unknown);
+  const isAllGaps = turns === 0 && about.hasGaps;
+  const digest = {
+    cwd: typeof about.cwd === 'string' ? about.cwd : '',
+    title: titleFrom(
+      typeof about.title === 'string' ? about.title : prompt || answer || (tool && `A call of ${tool}`),
+    ),
+    turns,
+    unreadable: fault ?? (isAllGaps ? `no turn was understood: ${unknownList(unknown ?? {})}` : undefined),
+    unknown,
+    hasGaps: about.hasGaps || undefined,
+  };
+  return {digest, filter: fault === undefined ? builder.finish() : undefined};
+}

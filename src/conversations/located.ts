@@ -1,0 +1,34 @@
+/** A conversation that has been found, and the reading of its turns. That blocks, so it is for a worker. */
+import type {Place} from '../agents/store.js';
+import {loadTranscripts, type Source} from '../agents/transcripts/format.js';
+import {type About, turnsOf} from '../agents/transcripts/turns.js';
+import {messageOf} from '../model/failure.js';
+import {printable, shortened} from '../model/printable.js';
+import type {Turn} from '../model/turn.js';
+import {rethrowMissingPart} from '../storage/installation.js';
+
+/** A conversation, and the launch of its agent that finds it. */
+export interface Located {
+  place: Place;
+  source: Source;
+}
+
+/** Stands for the result of a conversation that could not be read. The reason may quote it, so it is never logged. */
+export interface Unreadable {
+  unreadable: string;
+}
+
+const MAX_REASON_LENGTH = 300;
+
+export function unreadable(error: unknown): Unreadable {
+  rethrowMissingPart(error);
+  return {unreadable: shortened(printable(messageOf(error)), MAX_REASON_LENGTH) || 'no reason was given'};
+}
+
+export async function* readTurns(
+  {place, source}: Located,
+  about: About = {},
+  options?: {whole: boolean},
+): AsyncGenerator<Turn> {
+  yield* turnsOf((await loadTranscripts(place.agent)).steps(source, place), about, options);
+}

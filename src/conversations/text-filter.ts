@@ -1,0 +1,102 @@
+/**
+ * Says that a conversation cannot hold a phrase, without its being read. It is a Bloom filter with one hash, of every
+ * four characters in a row and of each character outside ASCII. Case is folded, and white space counts as one space.
+ * About half of its bits are set, so each character of a phrase past the third halves the conversations to look in.
+ */
+import {markupIn} from './search.js';
+
+export interface TextFilter {
+  /** Its length is a power of two, or 0 for a filter that rules out nothing. */
+  bits: Uint8Array;
+  /** What the text has of JSON's keys and labels, which a scan of the file passes over. Null if that is too much to keep. */
+  markup: string | null;
+}
+
+/** A filter starts with a bit for each byte of the file, within these bounds, and is then folded to fit its text. */
+const BITS = {least: 2 ** 10, most: 2 ** 20};
+/** More would rule out more conversations, but every search decrypts all of the filters. */
+const MOST_BITS_FOR_EACH_GRAM = 2.5;
+/** A larger file would set every bit. */
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const MAX_MARKUP_LENGTH = 2000;
+const SPACE = 32;
+
+/** Filled as characters are met. Two that a case-blind pattern takes for the same have the same entry. */
+const folded = new Uint16Array(0x10000);
+
+function fold(unit: number): number {
+  const character = String.fromCharCode(unit);
+  // Half of a pair has no case of its own, so all halves count as one.
+  if (unit >= 0xd800 && unit <= 0xdfff) return 0xd800;
+  return /\s/.test(character) ? SPACE : character.toLowerCase().toUpperCase().charCodeAt(0) || 1;
+}
+
+function hashOf(gram: number): number {
+  const mixed = Math.imul(gram ^ (gram >>> 15), 0x85ebca6b);
+  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 12;
+}
+
+/** Sets the bit of each gram in a text. */
+function mark(text: string, bits: Uint8Array): void {
+  const mask = bits.length - 1;
+  const set = (hash: number): void => {
+    const at = (hash >>> 3) & mask;
+    bits[at] = (bits[at] ?? 0) | (1 << (hash & 7));
+  };
+  for (let at = 0, gram = 0, length = 0, last = 0; at < text.length; at++) {
+    const given = text.charCodeAt(at);
+    const unit = folded[given] || (folded[given] = fold(given));
+    if (unit === SPACE && last === SPACE) continue;
+    gram = (gram << 8) | ((unit ^ (unit >>> 8)) & 0xff);
+    last = unit;
+    if (++length >= 4) set(hashOf(gram));
+    if (unit > 0x7f) set(hashOf(unit));
+  }
+}
+
+const ONES = Uint8Array.from({length: 256}, (_, byte) => byte.toString(2).replaceAll('0', '').length);
+
+export class FilterBuilder {
+  readonly #bits: Uint8Array;
+  readonly #markup = new Set<string>();
+
+  constructor(fileBytes = BITS.most / 4) {
+    const count = Math.min(BITS.most, 2 ** Math.ceil(Math.log2(Math.max(BITS.least, fileBytes))));
+    this.#bits = new Uint8Array(fileBytes > MAX_FILE_BYTES ? 0 : count / 8);
+  }
+
+  get wantsText(): boolean {
+    return this.#bits.length > 0;
+  }
+
+  add(text: string): void {
+    if (!this.wantsText) return;
+    mark(text, this.#bits);
+    if (this.#markup.size < MAX_MARKUP_LENGTH) for (const piece of markupIn(text)) this.#markup.add(piece);
+  }
+
+  finish(): TextFilter {
+    const bits = this.#bits;
+    const grams = bits.reduce((sum, byte) => sum + (ONES[byte] ?? 0), 0);
+    let {length} = bits;
+    while (length * 8 > Math.max(BITS.least, grams * MOST_BITS_FOR_EACH_GRAM)) {
+      length /= 2;
+      for (let at = 0; at < length; at++) bits[at] = (bits[at] ?? 0) | (bits[at + length] ?? 0);
+    }
+    const markup = [...this.#markup].join(' ');
+    return {
+      bits: bits.slice(0, length),
+      markup: this.wantsText && markup.length < MAX_MARKUP_LENGTH ? markup : null,
+    };
+  }
+}
+
+/** Returns a test of whether the text behind a filter's bits may hold the phrase. */
+export function filterTest(phrase: string): (bits: Uint8Array) => boolean {
+  const own = new Uint8Array(BITS.most / 8);
+  mark(phrase.trim(), own);
+  const wanted: {at: number; byte: number}[] = [];
+  own.forEach((byte, at) => byte && wanted.push({at, byte}));
+  return bits =>
+    bits.length === 0 || wanted.every(({at, byte}) => ((bits[at & (bits.length - 1)] ?? 0) & byte) === byte);
+}
