@@ -6,8 +6,8 @@ import type {Located} from './located.js';
 
 /** The first slices are small, so that the first results come soon. Later ones are large, since each costs a message. */
 const SLICE = {first: 8, most: 256, bytes: 16 * 1024 * 1024};
-/** Fewer slices are done before a second worker would have started. */
-const WORTH_TWO_WORKERS = 4;
+/** Less is done before a second worker has started and warmed up. */
+export const WORTH_TWO_WORKERS = {conversations: 400, bytes: 32 * 1024 * 1024};
 /** A slice that is no longer wanted has this long to end by itself, which keeps its worker for the next search. */
 const GRACE_MS = 150;
 
@@ -48,7 +48,9 @@ export async function* acrossWorkers<Name extends Job, Item extends Located>(
   try {
     signal.throwIfAborted();
     beginNext();
-    if (slices.length >= WORTH_TWO_WORKERS && availableParallelism() > 1) beginNext();
+    const bytes = all.reduce((sum, {source}) => sum + (source.bytes ?? 0), 0);
+    const isMuch = all.length > WORTH_TWO_WORKERS.conversations || bytes > WORTH_TWO_WORKERS.bytes;
+    if (isMuch && availableParallelism() > 1) beginNext();
     for (const [number, results] of begun.entries()) {
       const given = await unlessAborted(signal, results);
       for (const [at, item] of slices[number]?.entries() ?? []) yield [item, given[at] as Result<Name>];

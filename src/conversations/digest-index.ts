@@ -7,18 +7,23 @@ import {readFile} from 'node:fs/promises';
 import {join} from 'node:path';
 import {writeDurably} from '../storage/durable-file.js';
 import type {Sealer} from '../storage/sealed.js';
-import {acrossWorkers} from './across-workers.js';
+import {acrossWorkers, WORTH_TWO_WORKERS} from './across-workers.js';
 import type {Digest, Digested} from './digest.js';
-import {FilterFiles, type Verdict} from './filter-files.js';
+import {FilterStore, type Verdict} from './filter-store.js';
+import {prepareWorker} from './in-worker.js';
 import type {Located} from './located.js';
 
-/** The stamp is empty for one that is to be read again, though it has not changed. */
-type Entry = Digest & {stamp: string};
+export interface Entry extends Digest {
+  /** Empty for one that is to be read again, though it has not changed. */
+  stamp: string;
+  /** The id of its text filter. */
+  filter?: number;
+}
 
 /** The version is part of the seal, so another version's index does not open. It goes up when a reader reads otherwise. */
 const CONTEXT = 'conversation index 2';
 
-export const keyOf = ({place, source}: Located): string => `${place.agent.id} ${source.id} ${source.path}`;
+const keyOf = ({place, source}: Located): string => `${place.agent.id} ${source.id} ${source.path}`;
 
 /** What made a reader throw may pass, as a lock or a permission does. Meanwhile the conversation keeps its folder and its title. */
 function entryOf({digest, filter}: Digested, stamp: string, earlier: Entry | undefined): Entry {
@@ -29,17 +34,15 @@ function entryOf({digest, filter}: Digested, stamp: string, earlier: Entry | und
 
 export class DigestIndex {
   readonly #path: string;
-  readonly #filters: FilterFiles;
+  readonly #filters: FilterStore;
   #loading: Promise<void> | undefined;
   #entries = new Map<string, Entry>();
   #isChanged = false;
-  /** The index did not open, so there may be filters of conversations that it does not know to be gone. */
-  #hasStrayFilters = false;
   #saving: Promise<unknown> = Promise.resolve();
 
   constructor(dataDir: string, name: string) {
     this.#path = join(dataDir, `${name}.index`);
-    this.#filters = new FilterFiles(join(dataDir, `${name}.filters`), CONTEXT);
+    this.#filters = new FilterStore(join(dataDir, `${name}.filters`), CONTEXT);
   }
 
   /** Those of the conversations that it knows. */
@@ -53,82 +56,91 @@ export class DigestIndex {
       .then(sealed => {
         const text = sealed && sealer?.open(sealed, CONTEXT);
         this.#entries = new Map(JSON.parse(text ?? '[]') as [string, Entry][]);
-        this.#hasStrayFilters = text === undefined;
+        // Without the index, nothing says whose filters they are.
+        if (text === undefined) this.#filters.tidy();
       }));
   }
 
-  /** In the order given. With `complete`, any that is not given is forgotten. Call `save` afterwards, even if it throws. */
+  /** In the order given. Any other of an agent that `isComplete` is forgotten. Call `save` afterwards, even if it throws. */
   async digests(
     all: readonly Located[],
     {
       sealer,
-      complete,
+      isComplete,
       signal,
       progress,
     }: {
       sealer: Sealer | undefined;
-      complete: boolean;
+      isComplete?: (agent: string) => boolean;
       signal: AbortSignal;
       progress?: (done: number, of: number) => void;
     },
-  ): Promise<(Digest | undefined)[]> {
+  ): Promise<(Entry | undefined)[]> {
     await this.load(sealer);
     const keys = all.map(keyOf);
     // Another call may change the entries while this one waits.
     const known = keys.map(key => this.#entries.get(key));
-    const stale = all.flatMap(({place, source}, at) =>
-      known[at]?.stamp === source.stamp ? [] : {place, source, at},
+    const stale: (Located & {at: number})[] = [];
+    all.forEach(
+      ({place, source}, at) => known[at]?.stamp === source.stamp || stale.push({place, source, at}),
     );
-    if (complete && this.#entries.size > known.filter(Boolean).length) this.#forgetAllBut(new Set(keys));
+    if (isComplete && this.#entries.size > known.filter(Boolean).length)
+      this.#forgetAllBut(new Set(keys), isComplete);
     let done = 0;
     for await (const [located, digested] of acrossWorkers('digests', stale, {
       inputOf: some => some,
       signal,
     })) {
-      const [key, {stamp}] = [keyOf(located), located.source];
-      const entry = entryOf(digested, stamp, known[located.at]);
-      this.#isChanged ||= JSON.stringify(entry) !== JSON.stringify(known[located.at]);
-      this.#entries.set(key, (known[located.at] = entry));
-      if (sealer && digested.filter) this.#filters.set(key, {...digested.filter, stamp});
-      if (sealer && this.#filters.isFull) await this.#filters.save(sealer);
+      const earlier = known[located.at];
+      const entry = entryOf(digested, located.source.stamp, earlier);
+      if (sealer && digested.filter) entry.filter = this.#filters.add(digested.filter, earlier?.filter);
+      else if (earlier?.filter !== undefined) this.#filters.tidy(earlier.filter);
+      this.#isChanged ||= JSON.stringify(entry) !== JSON.stringify(earlier);
+      this.#entries.set(keyOf(located), (known[located.at] = entry));
+      if (sealer && this.#filters.isFull) await this.#saveFilters(sealer);
       progress?.(++done, stale.length);
     }
     return known;
   }
 
-  /** What each conversation's filter says of a phrase, by its key. */
-  async verdicts(
-    phrase: string,
-    sealer: Sealer | undefined,
-    signal: AbortSignal,
-  ): Promise<Map<string, Verdict>> {
+  /** What the filters say of a phrase, by their ids. */
+  async verdicts(phrase: string, sealer: Sealer | undefined): Promise<Map<number, Verdict>> {
     if (!sealer) return new Map();
-    const loaded = this.load(sealer).then(() => (this.#isChanged ? [] : [...this.#entries]));
-    const [saved, verdicts] = await Promise.all([loaded, this.#filters.verdicts(phrase, sealer, signal)]);
-    // A filter that was lost is made again by the next listing.
-    if (!signal.aborted && !this.#filters.hasFailed)
-      for (const [key, entry] of saved)
-        if (entry.stamp !== '' && !verdicts.has(key)) [entry.stamp, this.#isChanged] = ['', true];
+    await this.load(sealer);
+    const saved = this.#isChanged ? [] : [...this.#entries.values()];
+    const verdicts = await this.#filters.verdicts(phrase, sealer);
+    // A filter that was lost is made again by the next listing, unless it could not be saved then either.
+    for (const entry of this.#filters.hasFailed ? [] : saved)
+      if (entry.stamp !== '' && !verdicts.has(entry.filter ?? -1))
+        [entry.stamp, this.#isChanged] = ['', true];
+    // It starts while the stores are still being listed.
+    if (
+      [...verdicts.values()].filter(verdict => verdict !== 'nowhere').length > WORTH_TWO_WORKERS.conversations
+    )
+      prepareWorker();
     return verdicts;
   }
 
   /** A write that fails costs only the time of reading the conversations again. */
   async save(sealer: Sealer | undefined): Promise<void> {
     if (sealer && this.#isChanged) {
-      const isWanted = this.#hasStrayFilters ? (key: string) => this.#entries.has(key) : undefined;
-      [this.#isChanged, this.#hasStrayFilters] = [false, false];
-      this.#saving = Promise.all([this.#saving, this.#filters.save(sealer, isWanted)])
+      this.#isChanged = false;
+      this.#saving = Promise.all([this.#saving, this.#saveFilters(sealer)])
         .then(() => writeDurably(this.#path, sealer.seal(JSON.stringify([...this.#entries]), CONTEXT)))
         .catch(() => undefined);
     }
     await this.#saving;
   }
 
-  #forgetAllBut(kept: ReadonlySet<string>): void {
-    for (const key of this.#entries.keys()) {
-      if (kept.has(key)) continue;
+  #saveFilters(sealer: Sealer): Promise<void> {
+    return this.#filters.save(sealer, new Set(Array.from(this.#entries.values(), ({filter}) => filter)));
+  }
+
+  #forgetAllBut(kept: ReadonlySet<string>, isComplete: (agent: string) => boolean): void {
+    for (const [key, {filter}] of this.#entries) {
+      if (kept.has(key) || !isComplete(key.slice(0, key.indexOf(' ')))) continue;
       this.#entries.delete(key);
-      this.#filters.set(key, undefined);
+      if (filter !== undefined) this.#filters.tidy(filter);
       this.#isChanged = true;
     }
   }

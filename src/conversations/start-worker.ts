@@ -6,5 +6,9 @@ const SCRIPT = new URL('worker.js', import.meta.url);
 /** One function, which takes the URL that the script would have had as a module. */
 const source = readFileSync(SCRIPT);
 
-export const startWorker = (options: WorkerOptions): Worker =>
-  new Worker(`${source.toString()}(${JSON.stringify(SCRIPT.href)});`, {...options, eval: true});
+/** Node compiles the text of a worker twice, so the script goes beside a short one. */
+const LOADER = `const {script, url} = require('node:worker_threads').workerData;
+require('node:vm').runInThisContext(script)(url);`;
+
+export const startWorker = (options: Pick<WorkerOptions, 'resourceLimits'>): Worker =>
+  new Worker(LOADER, {...options, eval: true, workerData: {script: source.toString(), url: SCRIPT.href}});

@@ -1,5 +1,5 @@
 /**
- * Says that a conversation cannot hold a phrase, without its being read. It is a Bloom filter with one hash, of every
+ * Says that a conversation cannot hold a phrase, without its being read. It is a Bloom filter of every
  * four characters in a row and of each character outside ASCII. Case is folded, and white space counts as one space.
  * About half of its bits are set, so each character of a phrase past the third halves the conversations to look in.
  */
@@ -14,11 +14,13 @@ export interface TextFilter {
 
 /** A filter starts with a bit for each byte of the file, within these bounds, and is then folded to fit its text. */
 const BITS = {least: 2 ** 10, most: 2 ** 20};
-/** More would rule out more conversations, but every search decrypts all of the filters. */
+/** More would rule out more conversations, but every search decrypts a share of each filter. */
 const MOST_BITS_FOR_EACH_GRAM = 2.5;
 /** A larger file would set every bit. */
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MAX_MARKUP_LENGTH = 2000;
+/** One or two such characters may be a whole word, and a text has few different ones. */
+const BITS_FOR_RARE_CHARACTER = 4;
 const SPACE = 32;
 
 /** Filled as characters are met. Two that a case-blind pattern takes for the same have the same entry. */
@@ -50,7 +52,8 @@ function mark(text: string, bits: Uint8Array): void {
     gram = (gram << 8) | ((unit ^ (unit >>> 8)) & 0xff);
     last = unit;
     if (++length >= 4) set(hashOf(gram));
-    if (unit > 0x7f) set(hashOf(unit));
+    if (unit > 0x7f)
+      for (let salt = 0; salt < BITS_FOR_RARE_CHARACTER; salt++) set(hashOf(unit | (salt << 16)));
   }
 }
 
@@ -91,12 +94,17 @@ export class FilterBuilder {
   }
 }
 
-/** Returns a test of whether the text behind a filter's bits may hold the phrase. */
-export function filterTest(phrase: string): (bits: Uint8Array) => boolean {
+/** Bits that a filter must have set, in the byte at `at`, counted round and round the filter's length. */
+export interface Probe {
+  at: number;
+  bits: number;
+}
+
+/** A text that holds the phrase has a filter that passes them all. */
+export function probesOf(phrase: string): Probe[] {
   const own = new Uint8Array(BITS.most / 8);
   mark(phrase.trim(), own);
-  const wanted: {at: number; byte: number}[] = [];
-  own.forEach((byte, at) => byte && wanted.push({at, byte}));
-  return bits =>
-    bits.length === 0 || wanted.every(({at, byte}) => ((bits[at & (bits.length - 1)] ?? 0) & byte) === byte);
+  const probes: Probe[] = [];
+  for (let at = 0; at < own.length; at++) if (own[at]) probes.push({at, bits: own[at] ?? 0});
+  return probes;
 }

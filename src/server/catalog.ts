@@ -1,31 +1,26 @@
-/** Finds conversations in the agents' own stores: those that the caller's environment chooses, and any that a pane has used. */
-import {isDeepStrictEqual} from 'node:util';
-import {homeIn} from '../agents/launch-home.js';
-import {type Agent, findProgram} from '../agents/registry.js';
+/** The conversations in the agents' own stores, each with what the index has learned of it. */
 import {type Setup, withChange} from '../agents/setup.js';
 import {type Place, placeOf} from '../agents/store.js';
-import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
-import {fitNewest} from '../agents/versions.js';
-import type {Digest} from '../conversations/digest.js';
-import {DigestIndex} from '../conversations/digest-index.js';
-import type {Verdict} from '../conversations/filter-files.js';
+import {loadTranscripts} from '../agents/transcripts/format.js';
+import {DigestIndex, type Entry} from '../conversations/digest-index.js';
+import type {Verdict} from '../conversations/filter-store.js';
 import {allInWorker} from '../conversations/in-worker.js';
 import type {Located} from '../conversations/jobs.js';
 import {folderByName} from '../conversations/store-folders.js';
 import {titleFrom} from '../conversations/turn-text.js';
 import {Failure} from '../model/failure.js';
-import type {Handle, Home} from '../model/handle.js';
+import type {Handle} from '../model/handle.js';
 import {INDEXING, type Summary} from '../model/turn.js';
-import type {Caller} from '../protocol/messages.js';
 import {projectOf} from '../storage/project.js';
+import {handlesOf, launchOf, sight, type Sighted} from './agent-stores.js';
 import {importedRecords, titleOf} from './annotations.js';
 import {bequeathCheckpoints} from './checkpoints/inheritance.js';
 import type {Connection} from './connection.js';
-import {type Environment, withoutParents} from './environment.js';
+import type {Environment} from './environment.js';
 import {loadKey} from './key.js';
 import type {Server} from './server.js';
 
-export interface Found extends Located, Pick<Digest, 'unknown' | 'hasGaps'> {
+export interface Found extends Located, Pick<Entry, 'unknown' | 'hasGaps' | 'filter'> {
   summary: Summary;
   /** The added folder in which it lies. */
   folder?: string;
@@ -38,23 +33,16 @@ export interface Reopenable extends Found {
   env: Environment | undefined;
 }
 
-export interface Sighted extends Located, Pick<Found, 'folder'> {
-  home: Home | undefined;
+interface Reading {
+  /** The index forgets every conversation that is not given, of the agents for which this is true. */
+  isComplete?: (agent: string) => boolean;
+  index?: DigestIndex;
+  /** The caller calls `save`, once it has shown its results. */
+  savesLater?: boolean;
 }
-
-/** The launch whose store is meant. */
-type Origin = Pick<Handle, 'cwd' | 'home'>;
 
 /** Progress shows only once indexing has taken this long, and then this often. */
 const PROGRESS_MS = 700;
-
-function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  const seen = new Set<string>();
-  return items.filter(item => seen.size < seen.add(keyOf(item)).size);
-}
-
-export const storeFault = ({agent}: Place, reason: string): string =>
-  `Conversations of ${agent.name} cannot be listed: ${reason}`;
 
 /** Throws why a conversation cannot be read. */
 export function readable(found: Found): Found {
@@ -84,16 +72,19 @@ export class Catalog {
     client: Connection,
     {notice = (text: string): void => client.notice(text), savesLater = false} = {},
   ): Promise<Found[]> {
-    const {sighted, faults} = await this.#sight(client, this.#readable);
-    for (const fault of faults) notice(fault);
+    const {sighted, faults} = await this.#sight(client);
+    for (const {text} of faults) notice(text);
     // A store that is locked for a moment must not have to be read afresh.
-    return this.read(client, sighted, {complete: faults.length === 0, savesLater});
+    return this.read(client, sighted, {
+      isComplete: id => !faults.some(({agent}) => agent === id),
+      savesLater,
+    });
   }
 
   /** What the index says of a phrase. It needs no listing, so it can be asked for beside one. */
-  async verdicts(client: Connection, phrase: string, signal: AbortSignal): Promise<Map<string, Verdict>> {
+  async verdicts(client: Connection, phrase: string): Promise<Map<number, Verdict>> {
     await this.#loadKey(client);
-    return this.#index.verdicts(phrase, this.server.store.sealer, signal);
+    return this.#index.verdicts(phrase, this.server.store.sealer);
   }
 
   save(): Promise<void> {
@@ -102,12 +93,10 @@ export class Catalog {
 
   /** `prefix` is an id, or the start of only one. That one may be unreadable. */
   async named(client: Connection, prefix: string): Promise<Found> {
-    const {sighted: all, faults} = await this.#sight(client, this.#readable);
+    const {sighted: all, faults} = await this.#sight(client);
     const sighted = all.filter(({source}) => prefix !== '' && source.id.startsWith(prefix));
     const exact = sighted.filter(({source}) => source.id === prefix);
-    const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : sighted, {
-      complete: false,
-    });
+    const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : sighted);
     if (
       !found &&
       importedRecords(this.server.store).some(({handle}) => prefix !== '' && handle.id.startsWith(prefix))
@@ -115,7 +104,7 @@ export class Catalog {
       throw new Failure(
         `only the imported record of ${prefix} is here; copy its transcript into the agent's own store to open it`,
       );
-    for (const fault of found ? [] : faults) client.notice(fault);
+    for (const {text} of found ? [] : faults) client.notice(text);
     if (!found) throw new Failure(`there is no conversation ${prefix}; "reprise history" lists them`);
     if (others.length > 0)
       throw new Failure(`${others.length + 1} conversations start with ${prefix}; give more of the id`);
@@ -123,13 +112,12 @@ export class Catalog {
   }
 
   /** Undefined if it has had no turn. It throws why one cannot be read. */
-  async of(client: Connection, {agent: id, ...handle}: Handle): Promise<Found | undefined> {
-    const agent = this.server.config.agent(id);
-    await loadTranscripts(agent);
-    const {sighted, faults} = await this.#sight(client, [agent], handle);
+  async of(client: Connection, handle: Handle): Promise<Found | undefined> {
+    await loadTranscripts(this.server.config.agent(handle.agent));
+    const {sighted, faults} = await this.#sight(client, handle);
     const own = sighted.filter(({source}) => source.id === handle.id);
-    const [found] = await this.read(client, own, {complete: false});
-    if (own.length === 0 && faults[0] !== undefined) throw new Failure(faults[0]);
+    const [found] = await this.read(client, own);
+    if (own.length === 0 && faults[0]) throw new Failure(faults[0].text);
     return found && readable(found);
   }
 
@@ -154,54 +142,8 @@ export class Catalog {
 
   /** Where the agent's store is, for a conversation that no pane may have open. */
   async placeOf(origin: Pick<Handle, 'agent' | 'cwd' | 'home'>, given: Environment): Promise<Place> {
-    const {config} = this.server;
-    const declared = config.agent(origin.agent);
-    const env = {...withoutParents(given, config.agents), ...declared.env};
-    const agent = await this.#fit(declared, env);
+    const {agent, env} = await launchOf(this.server, this.server.config.agent(origin.agent), given);
     return placeOf(agent, origin, env);
-  }
-
-  get #readable(): Agent[] {
-    return [...this.server.config.agents.values()].filter(hasTranscripts);
-  }
-
-  /** A probe is slow, so it is spent only on an agent whose versions are in effect different programs. */
-  async #fit(agent: Agent, env: Environment): Promise<Agent> {
-    const file = agent.versions.some(({args}) => args) && findProgram(agent.command, env);
-    return file ? this.server.probes.fit(agent, file, env) : fitNewest(agent);
-  }
-
-  /** The stores of the agents whose transcripts can be read. */
-  async stores(
-    caller: Pick<Caller, 'env' | 'cwd'>,
-    agents: readonly Agent[] = this.#readable,
-    only?: Origin,
-  ): Promise<Omit<Sighted, 'source'>[]> {
-    // A project's own settings may move a store.
-    const folders = new Set([caller.cwd, ...this.server.store.state.workspaces.map(({project}) => project)]);
-    const searches: Omit<Sighted, 'source'>[] = [];
-    for (const declared of agents) {
-      const env = {...withoutParents(caller.env, this.server.config.agents), ...declared.env};
-      const agent = await this.#fit(declared, env);
-      const origins = only
-        ? [only]
-        : [
-            ...[...folders].map(cwd => ({cwd, home: homeIn(agent, env)})),
-            ...this.#handles.filter(handle => handle.agent === agent.id),
-          ];
-      for (const origin of firstOfEach<Origin>(origins, ({cwd, home}) => JSON.stringify([cwd, home])))
-        searches.push({place: placeOf(agent, origin, env), home: origin.home});
-    }
-    // An agent of the user's may be another name for a packaged one.
-    return firstOfEach(searches, ({place}) =>
-      JSON.stringify([place.agent.driver, place.home, place.elsewhere]),
-    );
-  }
-
-  get #handles(): Handle[] {
-    return this.server.store.state.workspaces
-      .flatMap(({panes}) => panes)
-      .flatMap(({handle, aside}) => [handle ?? [], aside ?? []].flat());
   }
 
   /** A search needs the key twice at once, and the user must be asked for it only once. */
@@ -212,47 +154,17 @@ export class Catalog {
     return loading;
   }
 
-  /** `faults` says why some stores, or parts of them, could not be listed. */
-  async #sight(
-    client: Connection,
-    agents: readonly Agent[],
-    only?: Origin,
-  ): Promise<{sighted: Sighted[]; faults: string[]}> {
-    const searches = await this.stores(client.caller, agents, only);
-    // The key and the index load meanwhile.
-    const [sources] = await Promise.all([
-      allInWorker(
-        'sources',
-        searches.map(({place}) => place),
-        client.gone,
-      ),
-      this.#loadKey(client).then(() => this.#index.load(this.server.store.sealer)),
-    ]);
-    const sighted = searches.flatMap(({place, home}, at) =>
-      (sources[at] ?? []).filter(({parent}) => parent === undefined).map(source => ({place, home, source})),
-    );
-    const faults = searches.flatMap(({place}, at) => {
-      const reason = sources[at]?.unreadable;
-      return reason === undefined ? [] : storeFault(place, reason);
-    });
-    // Two homes may share a store and differ in their account, so a pane's conversation is listed under the pane's.
-    const homes = new Map(this.#handles.map(({id, home}) => [id, home]));
-    const asInPanes = sighted.filter(
-      ({source: {id}, home}) => homes.has(id) && isDeepStrictEqual(home, homes.get(id)),
-    );
-    const distinct = firstOfEach([...asInPanes, ...sighted], ({source}) => `${source.id} ${source.path}`);
-    return {sighted: distinct.sort((a, b) => b.source.updatedAt - a.source.updatedAt), faults};
+  /** The key and the index load meanwhile. */
+  async #sight(client: Connection, only?: Handle): ReturnType<typeof sight> {
+    const loading = this.#loadKey(client).then(() => this.#index.load(this.server.store.sealer));
+    return (await Promise.all([sight(this.server, client, only), loading]))[0];
   }
 
-  /** Leaves out what is no conversation. With `complete`, the index forgets all others. */
+  /** Leaves out what is no conversation. */
   async read(
     client: Connection,
     sighted: readonly Sighted[],
-    {
-      complete,
-      index = this.#index,
-      savesLater = false,
-    }: {complete: boolean; index?: DigestIndex; savesLater?: boolean},
+    {isComplete, index = this.#index, savesLater = false}: Reading = {},
   ): Promise<Found[]> {
     let shownAt = performance.now();
     const progress = (done: number, of: number): void => {
@@ -262,7 +174,7 @@ export class Catalog {
     };
     const {store} = this.server;
     const digests = await index
-      .digests(sighted, {sealer: store.sealer, complete, signal: client.gone, progress})
+      .digests(sighted, {sealer: store.sealer, isComplete, signal: client.gone, progress})
       // What an interrupted first run has read is kept too.
       .finally(() => (savesLater ? undefined : index.save(store.sealer)));
     let folders: Set<string> | undefined;
@@ -273,10 +185,20 @@ export class Catalog {
         ...store.state.workspaces.map(({project}) => project),
       ];
       folders ??= new Set([...projects, ...index.folders]);
-      return this.#handles.find(({id}) => id === located.source.id)?.cwd ?? folderByName(located, folders);
+      return (
+        handlesOf(this.server).find(({id}) => id === located.source.id)?.cwd ?? folderByName(located, folders)
+      );
     };
-    return sighted.flatMap(({place, source, home, folder}, at) => {
-      const {cwd = '', title = '', turns = 0, unreadable = null, unknown, hasGaps} = digests[at] ?? {};
+    const all = sighted.map(({place, source, home, folder}, at) => {
+      const {
+        cwd = '',
+        title = '',
+        turns = 0,
+        unreadable = null,
+        unknown,
+        hasGaps,
+        filter,
+      } = digests[at] ?? {};
       const summary = {
         id: source.id,
         agent: place.agent.id,
@@ -287,7 +209,8 @@ export class Catalog {
         unreadable,
         home,
       };
-      return turns > 0 || unreadable !== null ? {place, source, summary, folder, unknown, hasGaps} : [];
+      return {place, source, summary, folder, unknown, hasGaps, filter};
     });
+    return all.filter(({summary}) => summary.turns > 0 || summary.unreadable !== null);
   }
 }

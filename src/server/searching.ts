@@ -1,15 +1,17 @@
 /** Looks for a phrase in many conversations: their filters rule out most, and workers look in the rest. */
 import {acrossWorkers} from '../conversations/across-workers.js';
-import {keyOf} from '../conversations/digest-index.js';
-import type {Verdict} from '../conversations/filter-files.js';
+import type {Verdict} from '../conversations/filter-store.js';
 import type {Candidate} from '../conversations/jobs.js';
 import {phrasePattern} from '../conversations/search.js';
 import {counted} from '../model/amounts.js';
 import type {Found} from './catalog.js';
 
+/** A database's stamp may stand still while a message grows, so its filter is not trusted that soon after a change. */
+const LONGEST_MESSAGE_MS = 60 * 60 * 1000;
+
 interface Search {
   query: string;
-  verdicts: ReadonlyMap<string, Verdict>;
+  verdicts: ReadonlyMap<number, Verdict>;
   signal: AbortSignal;
   /** Is told at the end of those that may hold the phrase, and could not be read. */
   notice: (text: string) => void;
@@ -21,15 +23,17 @@ export async function* matching(
   {query, verdicts, signal, notice}: Search,
 ): AsyncGenerator<Found> {
   const phrase = phrasePattern(query);
+  const settledBefore = Date.now() - LONGEST_MESSAGE_MS;
   const unsearched: string[] = [];
-  const possible = all.flatMap(found => {
-    const {place, source, summary} = found;
-    if (phrase.test(summary.title)) return {found, candidate: undefined};
-    const stored = verdicts.get(keyOf(found));
-    const verdict = stored?.stamp === source.stamp && summary.unreadable === null ? stored : undefined;
-    const candidate: Candidate = {place, source, outsideMarkup: verdict?.outsideMarkup};
-    return verdict?.mayHold === false ? [] : {found, candidate};
-  });
+  const possible: {found: Found; candidate?: Candidate}[] = [];
+  for (const found of all) {
+    const {place, source, summary, filter = -1} = found;
+    const isUnsettled = source.bytes === undefined && source.updatedAt > settledBefore;
+    const verdict = summary.unreadable === null && !isUnsettled ? verdicts.get(filter) : 'anywhere';
+    if (phrase.test(summary.title)) possible.push({found});
+    else if (verdict !== 'nowhere')
+      possible.push({found, candidate: {place, source, outsideMarkup: verdict === 'outside-markup'}});
+  }
   const results = acrossWorkers(
     'search',
     possible.flatMap(({candidate}) => candidate ?? []),

@@ -4,7 +4,8 @@ import {allInWorker} from '../../conversations/in-worker.js';
 import type {Shelf} from '../../conversations/jobs.js';
 import {Failure} from '../../model/failure.js';
 import type {Caller} from '../../protocol/messages.js';
-import {type Found, type Sighted, storeFault} from '../catalog.js';
+import {type Sighted, storeFault, storesOf} from '../agent-stores.js';
+import type {Found} from '../catalog.js';
 import type {Connection} from '../connection.js';
 import type {Server} from '../server.js';
 
@@ -40,7 +41,7 @@ export class Sources {
   ): Promise<Sighted[]> {
     const {folders, off} = this.chosen;
     const isOn = (source: string): boolean => all || !off.includes(source);
-    const stores = await this.server.catalog.stores(asker);
+    const stores = await storesOf(this.server, asker);
     const own = stores.filter(({place}) => isOn(place.agent.id));
     const readers = [...new Map(stores.toReversed().map(({place}) => [place.agent.driver, place])).values()];
     const shelves: (Shelf & Omit<Sighted, 'source'>)[] = [
@@ -60,7 +61,9 @@ export class Sources {
     const faults = shelves.flatMap(({place, folder}, at) => {
       const reason = listed[at]?.unreadable;
       if (reason === undefined) return [];
-      return folder === undefined ? storeFault(place, reason) : `An added folder cannot be listed: ${reason}`;
+      return folder === undefined
+        ? storeFault(place, reason).text
+        : `An added folder cannot be listed: ${reason}`;
     });
     for (const fault of new Set(faults)) notice?.(fault);
     const sighted = new Map<string, Sighted>();
@@ -77,9 +80,8 @@ export class Sources {
       ...(await catalog.read(
         client,
         sighted.filter(each => !isExtra(each)),
-        {complete: false},
       )),
-      ...(await catalog.read(client, sighted.filter(isExtra), {complete: false, index: this.#index})),
+      ...(await catalog.read(client, sighted.filter(isExtra), {index: this.#index})),
     ];
   }
 

@@ -9,6 +9,7 @@ import {writeDurably} from '../../storage/durable-file.js';
 import {installedFile} from '../../storage/installation.js';
 import {abbreviateHome, canonical, expandHome} from '../../storage/paths.js';
 import {isFolder} from '../../storage/project.js';
+import {storesOf} from '../agent-stores.js';
 import {type Call, consent, printListing} from './call.js';
 import {pathOf} from './targets.js';
 
@@ -37,7 +38,7 @@ function integrationOf(place: Place): SourceListing['integration'] {
 
 /** One for each agent: the store that the caller's environment names. */
 async function placesOf({server, client}: Sourcing): Promise<Place[]> {
-  const places = (await server.catalog.stores(client.caller)).map(({place}) => place);
+  const places = (await storesOf(server, client.caller)).map(({place}) => place);
   return places.filter(place => places.find(({agent}) => agent.id === place.agent.id) === place);
 }
 

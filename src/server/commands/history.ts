@@ -39,7 +39,7 @@ async function* summariesOf(
 ): AsyncGenerator<Summary> {
   const {server, client, flags, cancelled} = call;
   const [verdicts, stored] = await Promise.all([
-    query === '' ? undefined : server.catalog.verdicts(client, query, cancelled),
+    query === '' ? undefined : server.catalog.verdicts(client, query),
     server.catalog.all(client, {notice, savesLater: true}),
   ]);
   const records = importedOnly(call, stored);
