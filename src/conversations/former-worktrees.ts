@@ -39,7 +39,10 @@ export function remembering(known: readonly Worktree[], seen: readonly Worktree[
   return all;
 }
 
-/** Returns a look-up of the worktree, no longer there, in which `folder` lay at a time. */
+/**
+ * Returns a look-up of the worktree, no longer there, in which `folder` lay at a time. Between two worktrees, their
+ * place was a project of its own.
+ */
 export function formerWorktreeOf(
   known: readonly Worktree[],
   folder: string,
@@ -51,6 +54,14 @@ export function formerWorktreeOf(
     .map(worktree => ({worktree, isRemoved: !isThere(worktree)}));
   return time => {
     const found = around.find(({worktree}) => time < (worktree.until ?? Infinity));
-    return found?.isRemoved ? found.worktree : undefined;
+    if (!found) return undefined;
+    const {worktree, isRemoved} = found;
+    const isBetween =
+      time < worktree.since &&
+      around.some(
+        other => other.worktree.folder === worktree.folder && other.worktree.since < worktree.since,
+      );
+    if (isBetween) return {...worktree, repository: worktree.folder};
+    return isRemoved ? worktree : undefined;
   };
 }

@@ -70,7 +70,8 @@ export function filePatterns(query: string, {outsideMarkup = false} = {}): RegEx
 }
 
 /** The keys and labels of a text that may have been an object in the file, as a tool's input often is. */
-export const markupIn = (text: string): string[] => (/^[[{]|\{"/.test(text) && text.match(MARKUP)) || [];
+export const markupIn = (text: string): string[] =>
+  ((/^[[{]/.test(text) || text.includes('{"')) && text.match(MARKUP)) || [];
 
 /** Whether a match may lie in the part of a conversation's text that `markupIn` found. */
 export function markupTest(query: string): (markup: string) => boolean {

@@ -33,27 +33,26 @@ function fold(unit: number): number {
   return /\s/.test(character) ? SPACE : character.toLowerCase().toUpperCase().charCodeAt(0) || 1;
 }
 
-function hashOf(gram: number): number {
+function setBit(bits: Uint8Array, gram: number): void {
   const mixed = Math.imul(gram ^ (gram >>> 15), 0x85ebca6b);
-  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 12;
+  const hash = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 12;
+  const at = (hash >>> 3) & (bits.length - 1);
+  bits[at] = (bits[at] ?? 0) | (1 << (hash & 7));
 }
 
-/** Sets the bit of each gram in a text. */
+/** Sets the bit of each gram in a text. Nearly all of an indexing's own time is spent in this loop. */
 function mark(text: string, bits: Uint8Array): void {
-  const mask = bits.length - 1;
-  const set = (hash: number): void => {
-    const at = (hash >>> 3) & mask;
-    bits[at] = (bits[at] ?? 0) | (1 << (hash & 7));
-  };
+  const table = folded;
   for (let at = 0, gram = 0, length = 0, last = 0; at < text.length; at++) {
     const given = text.charCodeAt(at);
-    const unit = folded[given] || (folded[given] = fold(given));
-    if (unit === SPACE && last === SPACE) continue;
+    const unit = table[given] || (table[given] = fold(given));
+    // One comparison, which is seldom true, costs far less than a first one that is true at every space.
+    if (((unit ^ SPACE) | (last ^ SPACE)) === 0) continue;
     gram = (gram << 8) | ((unit ^ (unit >>> 8)) & 0xff);
     last = unit;
-    if (++length >= 4) set(hashOf(gram));
+    if (++length >= 4) setBit(bits, gram);
     if (unit > 0x7f)
-      for (let salt = 0; salt < BITS_FOR_RARE_CHARACTER; salt++) set(hashOf(unit | (salt << 16)));
+      for (let salt = 0; salt < BITS_FOR_RARE_CHARACTER; salt++) setBit(bits, unit | (salt << 16));
   }
 }
 
@@ -80,8 +79,8 @@ export class FilterBuilder {
 
   finish(): TextFilter {
     const bits = this.#bits;
-    const grams = bits.reduce((sum, byte) => sum + (ONES[byte] ?? 0), 0);
-    let {length} = bits;
+    let [{length}, grams] = [bits, 0];
+    for (let at = 0; at < length; at++) grams += ONES[bits[at] ?? 0] ?? 0;
     while (length * 8 > Math.max(BITS.least, grams * MOST_BITS_FOR_EACH_GRAM)) {
       length /= 2;
       for (let at = 0; at < length; at++) bits[at] = (bits[at] ?? 0) | (bits[at + length] ?? 0);

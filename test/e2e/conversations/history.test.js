@@ -36,6 +36,7 @@ test('history lists this project and its worktrees, searches full text, and stor
     title: 'apricot',
     turns: 2,
     updated: '1970-01-01T00:16:40.000Z',
+    unreadable: null,
   });
   t.deepEqual(
     [await titles(), await titles('--all'), await titles('ACK: JAM')],

@@ -1,0 +1,128 @@
+import {mkdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync} from 'node:fs';
+import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
+import {claude, claudeConversation, codex, writeLines} from '../../support/transcripts.js';
+
+const [A, B, C] = ['a', 'b', 'c'].map(digit => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
+const GARBAGE = 'not json\nnor this\n';
+
+function withOne(t) {
+  const box = new Sandbox(t).installAgents();
+  const path = claudeConversation(box.home, {id: A, cwd: box.project, prompts: ['apricot']});
+  utimesSync(path, 1000, 1000);
+  return {box, path, beside: id => path.replace(A, id)};
+}
+
+const rollout = (box, id) => `${box.home}/.codex/sessions/2026/01/02/rollout-2026-01-02T03-04-05-${id}.jsonl`;
+
+test("a file of garbage is listed with the reason, in the project that its store's folder names", async t => {
+  const {box, beside} = withOne(t);
+  writeFileSync(beside(B), GARBAGE);
+  writeFileSync(beside(C), '');
+  const reason = 'no turn was understood: damaged line (2)';
+  t.like(await box.json('history'), [
+    {id: B, cwd: box.project, turns: 0, unreadable: reason},
+    {id: A, unreadable: null},
+    undefined,
+  ]);
+  t.true((await box.run('history')).includes(`${B}  [unreadable: ${reason}]`));
+  t.like(await box.json('atlas', 'list'), [{id: B, unreadable: reason}, {id: A}]);
+  for (const words of [
+    ['show', B],
+    ['resume', '--fork', B],
+    ['resume', B, 'hello'],
+    ['atlas', 'open', B],
+  ]) {
+    const {status, stdout, stderr} = await box.attempt(...words);
+    t.deepEqual([status, stdout, stderr.includes(reason)], [1, '', true], words.join(' '));
+  }
+  t.like(await box.attempt('history', 'apricot'), {
+    status: 0,
+    stderr: `reprise: 1 conversation could not be searched: ${B}: ${reason}\n`,
+  });
+
+  const terminal = await box.attach({args: ['resume'], cols: 160});
+  await terminal.shows(/unreadable.*Cannot be read: no turn was understood/);
+  terminal.keys('Enter');
+  await terminal.shows('Its agent may be able to open it');
+  t.notRegex(terminal.text, /as a branch/);
+  terminal.keys('Enter');
+  await terminal.until(async () => (await box.json('list')).some(({conversation}) => conversation === B));
+});
+
+test("a pane's conversation that can no longer be read keeps its title, and is not branched", async t => {
+  const {box, path} = withOne(t);
+  await box.reaches(await box.run('resume', '-d', A), 'idle');
+  const canvas = await box.run('atlas', 'open', A);
+  const whole = readFileSync(path);
+  writeFileSync(path, GARBAGE);
+  t.like(await box.json('history'), [{title: 'apricot', cwd: box.project, turns: 0}]);
+  for (const words of [
+    ['fork', '--yes'],
+    ['rewind', '--turn', '1', '--yes'],
+    ['handoff', '--to', 'codex'],
+  ]) {
+    const {status, stderr} = await box.attempt(...words);
+    t.deepEqual([status, /cannot be read: .*damaged line/.test(stderr)], [1, true], words[0]);
+  }
+  t.is(await box.run('atlas', 'open', A), canvas);
+  writeFileSync(path, whole);
+  t.like(await box.json('history'), [{turns: 1, unreadable: null}]);
+});
+
+test("one of an unknown project is mentioned, is listed with --all, and is never the project's latest", async t => {
+  const {box} = withOne(t);
+  writeLines(`${rollout(box, B)}.zst`, ['not compressed at all']);
+  const {stdout, stderr} = await box.attempt('history');
+  t.notRegex(stdout, /bbbb/);
+  t.regex(stderr, /1 conversation of an unknown project cannot be read/);
+  t.regex(await box.run('history', '--all'), /codex .*unreadable: .*cannot be decompressed.*folder unknown/);
+  t.like(JSON.parse(await box.run('--continue', '--json')), {id: A});
+  t.like(JSON.parse(await box.run('resume', '--json', '-d', B)), {id: B});
+});
+
+test('a canvas says why its source cannot be read', async t => {
+  const {box} = withOne(t);
+  const path = writeLines(rollout(box, B), [codex.header(B, box.project), ...codex.turn('banana')]);
+  const canvas = await box.run('atlas', 'open', B);
+  await box.exec(['mv', path, `${path}.zst`]);
+  t.regex(await box.run('canvas', 'show', canvas), /cannot be read: .*cannot be decompressed/);
+});
+
+test('a store that cannot be listed is named with the reason, and hides no other', async t => {
+  const {box} = withOne(t);
+  box.write('../.local/share/opencode/opencode.db', 'not a database');
+  mkdirSync(`${box.home}/.claude/projects`, {recursive: true});
+  symlinkSync('loop', `${box.home}/.claude/projects/loop`);
+  for (const words of [['history'], ['atlas', 'list']]) {
+    const {status, stdout, stderr} = await box.attempt(...words);
+    t.deepEqual([status, stdout.includes('apricot')], [0, true]);
+    t.regex(stderr, /Conversations of Claude Code cannot be listed: ELOOP/);
+    t.regex(stderr, /Conversations of OpenCode cannot be listed: .*not a database/);
+  }
+  await (await box.attach({args: ['resume'], cols: 120})).shows('OpenCode cannot be listed');
+  t.notRegex(readFileSync(`${box.dataDir}/server.log`, 'utf8'), /./);
+});
+
+test('show and handoff say what was not understood', async t => {
+  const {box, path} = withOne(t);
+  await box.reaches(await box.run('resume', '-d', A), 'idle');
+  t.deepEqual((await box.json('show', A)).unknown, {});
+  writeFileSync(path, GARBAGE, {flag: 'a'});
+  t.like(await box.json('show', A), {turns: [{prompt: 'apricot'}], unknown: {'damaged line': 2}});
+  t.regex(await box.run('show', A), /\nNot understood, and not shown: damaged line \(2\)$/);
+  t.regex((await box.attempt('handoff', '--to', 'codex')).stderr, /may be missing here: damaged line \(2\)/);
+});
+
+test('a file that begins in mid-turn takes its title from its first prompt, or else from its answer', async t => {
+  const {box, beside} = withOne(t);
+  const opening = [claude.result('c', 'done'), claude.answer('All tests pass')];
+  writeLines(beside(B), claude.chain(B, box.project, [...opening, claude.prompt('now ship it')]));
+  writeLines(beside(C), claude.chain(C, box.project, opening));
+  const titles = Object.fromEntries((await box.json('history')).map(({id, title}) => [id, title]));
+  t.deepEqual(titles, {[A]: 'apricot', [B]: 'now ship it', [C]: 'All tests pass'});
+  const terminal = await box.attach({args: ['resume'], cols: 120});
+  await terminal.shows('now ship it');
+  terminal.keys('ship', 'Enter');
+  await terminal.shows('1 (no prompt recorded) All tests pass');
+});
