@@ -1,74 +1,147 @@
 /**
  * What was learned from reading each conversation, so that it is read again only when it changes. It holds
- * titles, so on disk it is one sealed record. It is only a cache: one that cannot be opened is rebuilt.
+ * titles, so on disk it is one sealed record, with the text filters in a folder beside it. It is only a cache:
+ * one that cannot be opened is rebuilt.
  */
 import {readFile} from 'node:fs/promises';
 import {join} from 'node:path';
 import {writeDurably} from '../storage/durable-file.js';
 import type {Sealer} from '../storage/sealed.js';
-import {inWorker} from './in-worker.js';
-import type {Digest, Located} from './jobs.js';
+import {acrossWorkers, WORTH_TWO_WORKERS} from './across-workers.js';
+import type {Digest, Digested} from './digest.js';
+import {FilterStore, type Verdict} from './filter-store.js';
+import {prepareWorker} from './in-worker.js';
+import type {Located} from './located.js';
 
-type Entries = Map<string, Digest & {stamp: string}>;
+export interface Entry extends Digest {
+  /** Empty for one that is to be read again, though it has not changed. */
+  stamp: string;
+  /** The id of its text filter. */
+  filter?: number;
+}
 
-/** The version is part of the seal, so another version's index does not open. */
-const CONTEXT = 'conversation index 1';
+/** The version is part of the seal, so another version's index does not open. It goes up when a reader reads otherwise. */
+const CONTEXT = 'conversation index 2';
 
 const keyOf = ({place, source}: Located): string => `${place.agent.id} ${source.id} ${source.path}`;
 
+/** What made a reader throw may pass, as a lock or a permission does. Meanwhile the conversation keeps its folder and its title. */
+function entryOf({digest, filter}: Digested, stamp: string, earlier: Entry | undefined): Entry {
+  if (digest.unreadable === undefined) return {...digest, stamp};
+  const [cwd, title] = [digest.cwd || (earlier?.cwd ?? ''), digest.title || (earlier?.title ?? '')];
+  return {...digest, cwd, title, stamp: filter ? stamp : ''};
+}
+
 export class DigestIndex {
   readonly #path: string;
-  #entries: Promise<Entries> | undefined;
+  readonly #filters: FilterStore;
+  #loading: Promise<void> | undefined;
+  #entries = new Map<string, Entry>();
+  #isChanged = false;
+  #saving: Promise<unknown> = Promise.resolve();
 
   constructor(dataDir: string, name: string) {
     this.#path = join(dataDir, `${name}.index`);
+    this.#filters = new FilterStore(join(dataDir, `${name}.filters`), CONTEXT);
   }
 
-  /** In the order given; undefined for one that cannot be read. With `complete`, any that is not given is forgotten. */
+  /** Those of the conversations that it knows. */
+  get folders(): string[] {
+    return Array.from(this.#entries.values(), ({cwd}) => cwd);
+  }
+
+  load(sealer: Sealer | undefined): Promise<void> {
+    return (this.#loading ??= readFile(this.#path)
+      .catch(() => undefined)
+      .then(sealed => {
+        const text = sealed && sealer?.open(sealed, CONTEXT);
+        this.#entries = new Map(JSON.parse(text ?? '[]') as [string, Entry][]);
+        // Without the index, nothing says whose filters they are.
+        if (text === undefined) this.#filters.tidy();
+      }));
+  }
+
+  /** In the order given. Any other of an agent that `isComplete` is forgotten. Call `save` afterwards, even if it throws. */
   async digests(
     all: readonly Located[],
     {
       sealer,
-      complete,
+      isComplete,
       signal,
       progress,
     }: {
       sealer: Sealer | undefined;
-      complete: boolean;
+      isComplete?: (agent: string) => boolean;
       signal: AbortSignal;
       progress?: (done: number, of: number) => void;
     },
-  ): Promise<(Digest | undefined)[]> {
-    const entries = await (this.#entries ??= this.#read(sealer));
-    const stale = all.filter(located => entries.get(keyOf(located))?.stamp !== located.source.stamp);
-    const current = new Set(all.map(keyOf));
-    const gone = complete ? [...entries.keys()].filter(key => !current.has(key)) : [];
-    for (const key of [...gone, ...stale.map(keyOf)]) entries.delete(key);
+  ): Promise<(Entry | undefined)[]> {
+    await this.load(sealer);
+    const keys = all.map(keyOf);
     // Another call may change the entries while this one waits.
-    const known = new Map(all.map(located => [located, entries.get(keyOf(located))]));
+    const known = keys.map(key => this.#entries.get(key));
+    const stale: (Located & {at: number})[] = [];
+    all.forEach(
+      ({place, source}, at) => known[at]?.stamp === source.stamp || stale.push({place, source, at}),
+    );
+    if (isComplete && this.#entries.size > known.filter(Boolean).length)
+      this.#forgetAllBut(new Set(keys), isComplete);
     let done = 0;
-    try {
-      for await (const digest of stale.length > 0 ? inWorker('digests', stale, signal) : []) {
-        const located = stale[done++];
-        if (located && digest) {
-          const entry = {...digest, stamp: located.source.stamp};
-          entries.set(keyOf(located), entry);
-          known.set(located, entry);
-        }
-        progress?.(done, stale.length);
-      }
-    } finally {
-      // What an interrupted first run has read is kept too.
-      if (sealer && done + gone.length > 0)
-        await writeDurably(this.#path, sealer.seal(JSON.stringify([...entries]), CONTEXT)).catch(
-          () => undefined,
-        );
+    for await (const [located, digested] of acrossWorkers('digests', stale, {
+      inputOf: some => some,
+      signal,
+    })) {
+      const earlier = known[located.at];
+      const entry = entryOf(digested, located.source.stamp, earlier);
+      if (sealer && digested.filter) entry.filter = this.#filters.add(digested.filter, earlier?.filter);
+      else if (earlier?.filter !== undefined) this.#filters.tidy(earlier.filter);
+      this.#isChanged ||= JSON.stringify(entry) !== JSON.stringify(earlier);
+      this.#entries.set(keyOf(located), (known[located.at] = entry));
+      if (sealer && this.#filters.isFull) await this.#saveFilters(sealer);
+      progress?.(++done, stale.length);
     }
-    return all.map(located => known.get(located));
+    return known;
   }
 
-  async #read(sealer: Sealer | undefined): Promise<Entries> {
-    const sealed = await readFile(this.#path).catch(() => undefined);
-    return new Map(JSON.parse((sealed && sealer?.open(sealed, CONTEXT)) ?? '[]') as Entries);
+  /** What the filters say of a phrase, by their ids. */
+  async verdicts(phrase: string, sealer: Sealer | undefined): Promise<Map<number, Verdict>> {
+    if (!sealer) return new Map();
+    await this.load(sealer);
+    const saved = this.#isChanged ? [] : [...this.#entries.values()];
+    const verdicts = await this.#filters.verdicts(phrase, sealer);
+    // A filter that was lost is made again by the next listing, unless it could not be saved then either.
+    for (const entry of this.#filters.hasFailed ? [] : saved)
+      if (entry.stamp !== '' && !verdicts.has(entry.filter ?? -1))
+        [entry.stamp, this.#isChanged] = ['', true];
+    // It starts while the stores are still being listed.
+    if (
+      [...verdicts.values()].filter(verdict => verdict !== 'nowhere').length > WORTH_TWO_WORKERS.conversations
+    )
+      prepareWorker();
+    return verdicts;
+  }
+
+  /** A write that fails costs only the time of reading the conversations again. */
+  async save(sealer: Sealer | undefined): Promise<void> {
+    if (sealer && this.#isChanged) {
+      this.#isChanged = false;
+      this.#saving = Promise.all([this.#saving, this.#saveFilters(sealer)])
+        .then(() => writeDurably(this.#path, sealer.seal(JSON.stringify([...this.#entries]), CONTEXT)))
+        .catch(() => undefined);
+    }
+    await this.#saving;
+  }
+
+  #saveFilters(sealer: Sealer): Promise<void> {
+    return this.#filters.save(sealer, new Set(Array.from(this.#entries.values(), ({filter}) => filter)));
+  }
+
+  #forgetAllBut(kept: ReadonlySet<string>, isComplete: (agent: string) => boolean): void {
+    for (const [key, {filter}] of this.#entries) {
+      if (kept.has(key) || !isComplete(key.slice(0, key.indexOf(' ')))) continue;
+      this.#entries.delete(key);
+      if (filter !== undefined) this.#filters.tidy(filter);
+      this.#isChanged = true;
+    }
   }
 }

@@ -11,7 +11,7 @@ import {rowsOf} from '../agents/transcripts/rows.js';
 const MOST = {depth: 8, folders: 20_000, rows: 50, documentBytes: 4096};
 const SKIPPED = ['.git', 'node_modules'];
 
-function filesIn(root: string, names: RegExp): string[] {
+function filesIn({home: root, skipped}: Place, names: RegExp): string[] {
   const [folders, files]: [{path: string; depth: number}[], string[]] = [[{path: root, depth: 0}], []];
   for (const {path, depth} of folders) {
     try {
@@ -21,8 +21,9 @@ function filesIn(root: string, names: RegExp): string[] {
         } else if (depth < MOST.depth && folders.length < MOST.folders && !SKIPPED.includes(entry.name))
           folders.push({path: join(path, entry.name), depth: depth + 1});
       }
-    } catch {
-      continue; // It cannot be read, or has gone.
+    } catch (error) {
+      // A folder of any shape may well have parts that are closed to the user.
+      if (depth === 0) skipped?.(error);
     }
   }
   return files;
@@ -48,12 +49,13 @@ export async function looseSources(place: Place): Promise<Source[]> {
   // Most JSON files are no transcripts, so they are opened only for an agent whose own store has such.
   const hasDocuments = place.agent.resume.store.some(path => /\.json\*?$/.test(path));
   const names = hasDocuments ? /\.(json|jsonl(\.zst)?)$/ : /\.jsonl(\.zst)?$/;
-  const sources = (transcripts.identify ? filesIn(place.home, names) : []).flatMap(path => {
+  const sources = (transcripts.identify ? filesIn(place, names) : []).flatMap(path => {
     try {
       const file = fileSource(path);
       const identity = file && identify(path);
       return file && identity && isId(identity.id) ? {...file, ...identity} : [];
-    } catch {
+    } catch (error) {
+      place.skipped?.(error);
       return [];
     }
   });

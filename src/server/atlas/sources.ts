@@ -4,7 +4,8 @@ import {allInWorker} from '../../conversations/in-worker.js';
 import type {Shelf} from '../../conversations/jobs.js';
 import {Failure} from '../../model/failure.js';
 import type {Caller} from '../../protocol/messages.js';
-import type {Found, Sighted} from '../catalog.js';
+import {type Sighted, storeFault, storesOf} from '../agent-stores.js';
+import type {Found} from '../catalog.js';
 import type {Connection} from '../connection.js';
 import type {Server} from '../server.js';
 
@@ -29,11 +30,18 @@ export class Sources {
     this.server.store.changed();
   }
 
-  /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. */
-  async sight(asker: Asker, {subthreads = false, all = false} = {}): Promise<Sighted[]> {
+  /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. `notice` is told of those that cannot be listed. */
+  async sight(
+    asker: Asker,
+    {
+      subthreads = false,
+      all = false,
+      notice,
+    }: {subthreads?: boolean; all?: boolean; notice?: (text: string) => void} = {},
+  ): Promise<Sighted[]> {
     const {folders, off} = this.chosen;
     const isOn = (source: string): boolean => all || !off.includes(source);
-    const stores = await this.server.catalog.stores(asker);
+    const stores = await storesOf(this.server, asker);
     const own = stores.filter(({place}) => isOn(place.agent.id));
     const readers = [...new Map(stores.toReversed().map(({place}) => [place.agent.driver, place])).values()];
     const shelves: (Shelf & Omit<Sighted, 'source'>)[] = [
@@ -50,6 +58,14 @@ export class Sources {
       ),
     ];
     const listed = await allInWorker('shelves', shelves);
+    const faults = shelves.flatMap(({place, folder}, at) => {
+      const reason = listed[at]?.unreadable;
+      if (reason === undefined) return [];
+      return folder === undefined
+        ? storeFault(place, reason).text
+        : `An added folder cannot be listed: ${reason}`;
+    });
+    for (const fault of new Set(faults)) notice?.(fault);
     const sighted = new Map<string, Sighted>();
     for (const [at, {place, home, folder}] of shelves.entries())
       for (const source of listed[at] ?? [])
@@ -64,9 +80,8 @@ export class Sources {
       ...(await catalog.read(
         client,
         sighted.filter(each => !isExtra(each)),
-        {complete: false},
       )),
-      ...(await catalog.read(client, sighted.filter(isExtra), {complete: false, index: this.#index})),
+      ...(await catalog.read(client, sighted.filter(isExtra), {index: this.#index})),
     ];
   }
 
