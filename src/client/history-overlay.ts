@@ -77,12 +77,10 @@ async function within(context: ScreenContext, summary: Summary): Promise<boolean
     const items: Item<Choice>[] = [
       {label: 'Resume', value: 'resume'},
       ...(unreadable ? [] : [{label: 'Continue as a branch', value: 'branch' as const}]),
-      ...turns
-        .toReversed()
-        .map(turn => ({
-          label: `${turn.number} ${shortened(turn.prompt || `${NO_PROMPT} ${turn.answer}`, 40)}`,
-          value: turn,
-        })),
+      ...turns.toReversed().map(turn => ({
+        label: `${turn.number} ${shortened(turn.prompt || `${NO_PROMPT} ${turn.answer}`, 40)}`,
+        value: turn,
+      })),
       ...(first > 1 ? [{label: 'Earlier turns…', value: 'earlier' as const}] : []),
     ];
     const notes = {

@@ -19,6 +19,8 @@ export interface Digest {
   unknown?: Record<string, number>;
   /** Some of those may hold what was said. */
   hasGaps?: true;
+  /** Before its first turn stands a summary of earlier ones. */
+  startsCompacted?: true;
 }
 
 export interface Digested {
@@ -57,6 +59,7 @@ export async function digestOf(located: Located): Promise<Digested> {
     unreadable: fault ?? (isAllGaps ? `no turn was understood: ${unknownList(unknown ?? {})}` : undefined),
     unknown,
     hasGaps: about.hasGaps || undefined,
+    startsCompacted: about.startsCompacted,
   };
   return {digest, filter: fault === undefined ? builder.finish() : undefined};
 }

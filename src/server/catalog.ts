@@ -20,7 +20,7 @@ import type {Environment} from './environment.js';
 import {loadKey} from './key.js';
 import type {Server} from './server.js';
 
-export interface Found extends Located, Pick<Entry, 'unknown' | 'hasGaps' | 'filter'> {
+export interface Found extends Located, Pick<Entry, 'unknown' | 'hasGaps' | 'startsCompacted' | 'filter'> {
   summary: Summary;
   /** The added folder in which it lies. */
   folder?: string;
@@ -136,7 +136,8 @@ export class Catalog {
     found: Reopenable,
     {kept, before}: {kept: number; before: number},
   ): Promise<Handle | undefined> {
-    const isNeeded = kept > 0 || (await loadTranscripts(found.place.agent)).branchesEmpty;
+    const isNeeded =
+      kept > 0 || found.startsCompacted || (await loadTranscripts(found.place.agent)).branchesEmpty;
     return isNeeded ? this.branch(found, {before}) : undefined;
   }
 
@@ -197,6 +198,7 @@ export class Catalog {
         unreadable = null,
         unknown,
         hasGaps,
+        startsCompacted,
         filter,
       } = digests[at] ?? {};
       const summary = {
@@ -209,7 +211,7 @@ export class Catalog {
         unreadable,
         home,
       };
-      return {place, source, summary, folder, unknown, hasGaps, filter};
+      return {place, source, summary, folder, unknown, hasGaps, startsCompacted, filter};
     });
     return all.filter(({summary}) => summary.turns > 0 || summary.unreadable !== null);
   }

@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs';
 import {readOn} from '../../dist/conversations/following.js';
 import test from '../support/serial.js';
-import {all, readingOf, said, store} from '../support/stored-conversations.js';
+import {all, outline, readingOf, said, store} from '../support/stored-conversations.js';
 import {claude} from '../support/transcripts.js';
 
 const A = 'aaaaaaaa-0000-4000-8000-000000000000';
@@ -416,7 +416,7 @@ test('a byte order mark, carriage returns and the zeros that a power cut leaves 
 });
 
 test("a teammate's and an older subagent's transcripts are sub-threads, and not the user's conversations", async t => {
-  const {write, place, turns} = store(t, 'claude');
+  const {write, place, turnsOf} = store(t, 'claude');
   const inside = (more, ...rows) => chain(rows).map(row => ({...row, ...more}));
   write(
     'projects/-shop/agent-b1.jsonl',
@@ -425,7 +425,10 @@ test("a teammate's and an older subagent's transcripts are sub-threads, and not 
   const task = unmarked('<teammate-message teammate_id="team-lead">test it</teammate-message>');
   write('projects/-shop/mate.jsonl', inside({teamName: 'shop', sessionId: 'mate'}, task, answer('done')));
   write(`projects/-shop/${A}.jsonl`, inside({teamName: 'shop'}, prompt('lead'), task));
-  t.deepEqual([await turns('agent-b1'), await turns('mate'), said(await turns(A))], [[], [], ['lead / ']]);
+  t.deepEqual(
+    [await turnsOf('agent-b1'), await turnsOf('mate'), said(await turnsOf(A))],
+    [[], [], ['lead / ']],
+  );
   const [sources] = await all('shelves', [{place, holds: 'subthreads'}]);
   t.like(sources, [{id: 'mate'}, {id: 'agent-b1', parent: A}, undefined]);
   for (const source of sources) t.like((await readingOf({place, source})).turns, [{number: 1}, undefined]);
@@ -450,3 +453,30 @@ test('a reading that goes on from a bookmark has the turns of a whole one, at ev
     bookmark = reading.bookmark;
   }
 });
+
+const START = ['Hello', 'PLAY three | ✓✓✗✓'];
+const END = ['PLAY stopped | ✗ | interrupted', '!echo bang | compacted', 'Go on'];
+const [DELEGATE, CHECK, SKILL] = ['PLAY delegate | ✓', '/check a.txt', 'PLAY skill | ✓'];
+
+for (const [version, middle] of Object.entries({
+  '0.2.126': [DELEGATE, '/user:check a.txt'],
+  '1.0.23': [DELEGATE, CHECK],
+  '1.0.122': [DELEGATE, CHECK],
+  '2.0.76': [DELEGATE, CHECK, SKILL],
+  '2.1.88': [DELEGATE, SKILL],
+  '2.1.197': [DELEGATE, CHECK, SKILL],
+  // Its auto mode refused the subagent.
+  '2.1.286': ['PLAY delegate | ✗', SKILL],
+})) {
+  test(`what Claude Code ${version} wrote is read, and cut before any turn`, async t => {
+    const {write, read, turnsOf, cutBefore} = store(t, 'claude');
+    const fixture = new URL(`../fixtures/transcripts/claude/${version}.jsonl`, import.meta.url);
+    write(`projects/-shop/${A}.jsonl`, [readFileSync(fixture, 'utf8')]);
+    const {turns, cwd, unknown} = await read(A);
+    t.deepEqual([turns.map(outline), cwd, unknown], [[...START, ...middle, ...END], '/home/u/shop', {}]);
+    t.like(turns[1], {answer: 'played three', written: ['/home/u/shop/b.txt']});
+    const gist = turn => [outline(turn), turn.id, turn.time, turn.answer];
+    for (const [at, turn] of [...turns, undefined].entries())
+      t.deepEqual((await turnsOf(await cutBefore(A, turn))).map(gist), turns.slice(0, at).map(gist));
+  });
+}

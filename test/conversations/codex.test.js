@@ -2,11 +2,10 @@ import {readdirSync, readFileSync, utimesSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {transcripts} from '../../dist/agents/codex/transcripts.js';
-import {turnsOf} from '../../dist/agents/transcripts/turns.js';
 import {readOn} from '../../dist/conversations/following.js';
 import {looseSources} from '../../dist/conversations/loose-files.js';
-import {agentStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
+import {readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
 import {codex, writeLines} from '../support/transcripts.js';
 
 const FIXTURES = fileURLToPath(new URL('../fixtures/transcripts/codex', import.meta.url));
@@ -26,40 +25,28 @@ const script = (call_id, input) => sent('custom_tool_call', {call_id, name: 'exe
 const output = (call_id, text) => sent('function_call_output', {call_id, output: text});
 const rollback = num_turns => event('thread_rolled_back', {num_turns});
 
-const said = turns => turns.map(({prompt, answer}) => `${prompt} / ${answer}`);
 const tools = ({tools}) => tools.map(({name, error}) => (error ? `${name} failed` : name));
 
-async function store(t) {
-  const {place} = await agentStore(t, 'codex');
-  const pathOf = name => join(place.home, `sessions/2026/01/02/rollout-2026-01-02T03-04-05-${name}.jsonl`);
-  const sourceOf = async id => (await transcripts.sources(place, id))[0];
-  const readSource = async source => {
-    const [about, turns] = [{}, []];
-    for await (const each of turnsOf(transcripts.steps(source, place), about)) turns.push(each);
-    return {...about, turns};
-  };
+function store(t) {
+  const own = emptyStore(t, 'codex');
   return {
-    place,
-    sourceOf,
-    readSource,
-    write: (name, rows) => writeLines(pathOf(name), rows),
-    read: async id => readSource(await sourceOf(id)),
-    branch: async (id, before) =>
-      transcripts.branch(await sourceOf(id), place, {before, from: '/shop', to: '/shop'}),
+    ...own,
+    write: (name, rows) => own.write(`sessions/2026/01/02/rollout-2026-01-02T03-04-05-${name}.jsonl`, rows),
+    branch: (id, at) => own.cutBefore(id, {at}),
   };
 }
 
 async function readRows(t, ...rows) {
-  const {write, read} = await store(t);
+  const {write, read} = store(t);
   write(A, [codex.header(A, '/shop'), ...rows.flat()]);
   const reading = await read(A);
-  t.is(reading.unknown, undefined);
+  t.deepEqual(reading.unknown, {});
   return reading;
 }
 
 /** Puts a release's rollouts in a store, under the names that Codex gave them. */
-async function release(t, version) {
-  const stored = await store(t);
+function release(t, version) {
+  const stored = store(t);
   const names = readdirSync(FIXTURES).filter(name => name.startsWith(version));
   let id;
   for (const name of names) {
@@ -101,10 +88,10 @@ for (const [version, expected] of Object.entries(RELEASES)) {
   const {interrupted = ['HOLD on'], compacted = ['Go on']} = expected;
 
   test(`Codex ${version}: its own rollouts are read with nothing unknown`, async t => {
-    const {id, sides, place, read, readSource} = await release(t, version);
+    const {id, sides, place, read} = release(t, version);
     const {cwd, unknown, turns} = await read(id);
     const promptsWith = flag => turns.filter(each => each[flag]).map(({prompt}) => prompt);
-    t.deepEqual([cwd, unknown], ['/home/u/shop', undefined]);
+    t.deepEqual([cwd, unknown], ['/home/u/shop', {}]);
     t.deepEqual(promptsWith('number'), prompts);
     t.deepEqual([promptsWith('interrupted'), promptsWith('compacted')], [interrupted, compacted]);
     t.deepEqual(tools(turns[0]), [shell, `${shell} failed`]);
@@ -121,8 +108,8 @@ for (const [version, expected] of Object.entries(RELEASES)) {
     t.is(subthreads.length, sides);
     for (const source of subthreads) {
       t.like(await read(source.id), {turns: []});
-      const side = await readSource(source);
-      t.deepEqual([side.unknown, side.turns.length], [undefined, 1]);
+      const side = await readingOf({place, source});
+      t.deepEqual([side.unknown, side.turns.length], [{}, 1]);
       if (side.turns[0].answer !== 'played count') continue;
       t.is(source.parent, id);
       t.like(turns.at(-2).subthreads, [{id: source.id}]);
@@ -131,7 +118,7 @@ for (const [version, expected] of Object.entries(RELEASES)) {
   });
 
   test(`Codex ${version}: a branch before any turn has the turns before it, and nothing of that turn`, async t => {
-    const {id, read, branch, sourceOf} = await release(t, version);
+    const {id, read, branch, sourceOf} = release(t, version);
     const {turns} = await read(id);
     for (const {number, at, prompt} of turns) {
       const made = await branch(id, at);
@@ -141,7 +128,7 @@ for (const [version, expected] of Object.entries(RELEASES)) {
   });
 
   test(`Codex ${version}: following a rollout as it grows row by row gives what reading it whole does`, async t => {
-    const {place, write} = await store(t);
+    const {place, write} = store(t);
     const lines = readFileSync(join(FIXTURES, `${version}.jsonl`), 'utf8').split(/(?<=\n)/);
     let [followed, bookmark] = [[]];
     for (let count = 1; count <= lines.length; count++) {
@@ -159,15 +146,15 @@ for (const [version, expected] of Object.entries(RELEASES)) {
 }
 
 test('Codex 0.1: a conversation that is one JSON document is read, and branched as a rollout', async t => {
-  const {id, read, branch} = await release(t, '0.1.');
+  const {id, read, branch} = release(t, '0.1.');
   const {turns, unknown} = await read(id);
-  t.deepEqual([said(turns), unknown], [['PLAY failure / ack:'], undefined]);
+  t.deepEqual([said(turns), unknown], [['PLAY failure / ack:'], {}]);
   t.deepEqual(tools(turns[0]), ['shell failed']);
   t.deepEqual(said((await read(await branch(id, Infinity))).turns), said(turns));
 });
 
 test('a branch of a rollout that names no provider has the one that the user has set', async t => {
-  const {id, place, branch, sourceOf} = await release(t, '0.42.0');
+  const {id, place, branch, sourceOf} = release(t, '0.42.0');
   const providerOf = async made => {
     const [header] = readFileSync((await sourceOf(made)).path, 'utf8').split('\n');
     return JSON.parse(header).payload.model_provider;
@@ -397,7 +384,7 @@ test('a rollback takes back as many messages as it says, but not the name that t
 });
 
 test("no kind of subagent is listed as the user's own, and a fork is", async t => {
-  const {place, write, read} = await store(t);
+  const {place, write, read} = store(t);
   const cases = [
     [{source: {subagent: {thread_spawn: {parent_thread_id: B}}}}, B],
     [{source: {subagent: 'compact'}}, ''],
@@ -415,7 +402,7 @@ test("no kind of subagent is listed as the user's own, and a fork is", async t =
 });
 
 test('a file that has lost its start is read as far as it goes, and is not branched', async t => {
-  const {write, read, branch} = await store(t);
+  const {write, read, branch} = store(t);
   const rows = [output('gone', ''), agent('Done.'), event('task_complete'), ...turn('Next')];
   write(A, rows);
   t.deepEqual(said((await read(A)).turns), [' / Done.', 'Next / ack: Next']);
@@ -430,7 +417,7 @@ test('a file that has lost its start is read as far as it goes, and is not branc
 });
 
 test('what is not understood is counted, leaves the turns as they were, and is copied into a branch', async t => {
-  const {write, read, branch, sourceOf} = await store(t);
+  const {write, read, branch, sourceOf} = store(t);
   const odd = [
     {type: 'new_row', payload: {type: 'user_message'}},
     sent('new_item'),
@@ -441,7 +428,7 @@ test('what is not understood is counted, leaves the turns as they were, and is c
   write(A, [codex.header(A, '/shop'), ...turn('One', ...odd, '{"torn\n', update), ...turn('Two')]);
   const {turns, unknown} = await read(A);
   t.deepEqual(said(turns), ['One / ack: One', 'Two / ack: Two']);
-  t.deepEqual([...unknown.keys()], ['new_row', 'new_item', 'new_event', 'NewStep', 'damaged line']);
+  t.deepEqual(Object.keys(unknown), ['new_row', 'new_item', 'new_event', 'NewStep', 'damaged line']);
   const copy = readFileSync((await sourceOf(await branch(A, turns[1].at))).path, 'utf8');
   for (const row of odd) t.true(copy.includes(JSON.stringify(row)));
   t.regex(copy, /"memory_mode":"disabled"/);

@@ -1,9 +1,9 @@
 import {createHash} from 'node:crypto';
 import {readFileSync, truncateSync, utimesSync} from 'node:fs';
 import {driver} from '../../dist/agents/gemini/driver.js';
-import {conversationStore, outline} from '../support/conversation-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
+import {outline, readingOf, storeIn} from '../support/stored-conversations.js';
 
 const ID = 'aaaaaaaa-0000-4000-8000-000000000000';
 const HASH = createHash('sha256').update('/work/my shop').digest('hex');
@@ -24,7 +24,7 @@ const documentOf = (messages, more) => [JSON.stringify({...HEADER, messages, ...
 const idsOf = rows => rows.map(({id}) => id);
 
 function emptyStore(t, {home = scratchFolder(t), cwd = '/elsewhere'} = {}) {
-  const store = conversationStore('gemini', {home, cwd});
+  const store = storeIn({HOME: home}, 'gemini', {cwd});
   let writtenAt = 0;
   /** Each file is newer than the one before. */
   const add = (lines, {folder = 'shop', minute = 1, extension = 'jsonl', id = ID} = {}) => {
@@ -33,7 +33,7 @@ function emptyStore(t, {home = scratchFolder(t), cwd = '/elsewhere'} = {}) {
     utimesSync(path, ++writtenAt, writtenAt);
     return path;
   };
-  return {...store, home, add, outlines: async (id = ID) => (await store.turnsOf(id)).map(outline)};
+  return {...store, add, outlines: async (id = ID) => (await store.turnsOf(id)).map(outline)};
 }
 
 function logged(t, rows) {
@@ -261,5 +261,5 @@ test('a document is found in a folder of copies, under any name', async t => {
   store.write('copies/package.json', [{name: 'shop'}]);
   const [source, ...others] = await store.looseIn(`${store.home}/copies`);
   t.deepEqual([source.id, others], [ID, []]);
-  t.is((await store.readSource(source)).title, 'Kept');
+  t.is((await readingOf({place: store.place, source})).title, 'Kept');
 });

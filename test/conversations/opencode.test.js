@@ -1,4 +1,5 @@
 import {chmodSync, readFileSync, writeFileSync} from 'node:fs';
+import fc from 'fast-check';
 import Database from 'libsql';
 import {transcripts} from '../../dist/agents/opencode/transcripts.js';
 import {loadAgents} from '../../dist/agents/registry.js';
@@ -275,3 +276,26 @@ test('a branch has new ids in the old order, and leaves those of the provider an
   t.deepEqual(renamed.toSorted(), renamed);
   t.deepEqual([messages[1].content, messages[2].metadata], [foreign, {keepID: renamed[0]}]);
 });
+
+for (const [version, {user, assistant}] of [v1, v2].map((shape, at) => [at + 1, shape])) {
+  test(`version ${version}: an unknown message, part or field changes no turn, and lost messages no earlier one`, async t => {
+    const words = ['apricot', 'banana', 'cherry'];
+    const whole = words.map(word => `${word} / ack: ${word}`);
+    const name = fc.stringMatching(/^later[A-Z][a-z]{0,6}$/);
+    const changes = [fc.nat(5), fc.nat(6), name, fc.jsonValue({maxDepth: 2})];
+    const property = fc.asyncProperty(...changes, async (at, kept, type, value) => {
+      const messages = words.flatMap(word => [
+        user(version === 1 ? text(word) : word),
+        assistant(text(`ack: ${word}`, {[type]: value}), {type, value}),
+      ]);
+      messages[at][type] = value;
+      messages.splice(kept);
+      messages.splice(at, 0, version === 1 ? {role: type, value} : {type, value});
+      const {turns} = await conversation(t, version, messages).read();
+      const ended = Math.floor(kept / 2);
+      t.deepEqual(said(turns).slice(0, ended), whole.slice(0, ended));
+      t.is(turns.length, Math.ceil(kept / 2));
+    });
+    await fc.assert(property, {seed: 15, numRuns: 15});
+  });
+}

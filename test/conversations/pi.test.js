@@ -1,8 +1,8 @@
 import {readFileSync} from 'node:fs';
 import {readOn} from '../../dist/conversations/following.js';
-import {conversationStore, outline} from '../support/conversation-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
+import {outline, storeIn} from '../support/stored-conversations.js';
 
 const ID = 'aaaaaaaa-0000-4000-8000-000000000000';
 const HEADER = {type: 'session', version: 3, id: ID, cwd: '/shop'};
@@ -18,7 +18,7 @@ const linked = rows =>
   rows.map((row, at) => ({id: `r${at}`, parentId: at > 0 ? `r${at - 1}` : null, ...row}));
 
 function stored(t, lines, id = ID) {
-  const store = conversationStore('pi', {home: scratchFolder(t), cwd: '/shop'});
+  const store = storeIn({HOME: scratchFolder(t)}, 'pi');
   store.write(`sessions/--shop--/2026_${id}.jsonl`, lines);
   return store;
 }

@@ -10,7 +10,7 @@ import {claude, codex, writeLines} from '../support/transcripts.js';
 const [A, B, C] = ['a', 'b', 'c'].map(digit => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
 
 test('a giant line and a torn one in the middle cost only themselves, and a branch copies the giant whole', async t => {
-  const {write, turns, locate} = store(t, 'claude');
+  const {write, turnsOf, locate} = store(t, 'claude');
   const giant = 'é"\\'.repeat(1_000_000);
   const rows = claude.chain(A, '/shop', [
     claude.prompt('one'),
@@ -21,7 +21,7 @@ test('a giant line and a torn one in the middle cost only themselves, and a bran
     claude.prompt('three'),
   ]);
   const path = write(`projects/-shop/${A}.jsonl`, rows.with(3, '{"uuid":"u3","parentUu\n'));
-  const read = await turns(A);
+  const read = await turnsOf(A);
   t.deepEqual(said(read), ['one / ', 'two / ', 'three / ']);
   t.true(read[0].tools[0].truncated);
 
@@ -64,7 +64,7 @@ test('rows come out the same wherever the reads fall', t => {
 });
 
 test("Codex: a rewound thread is read across its files, and a subagent's file is no conversation", async t => {
-  const {write, turns, locate} = store(t, 'codex');
+  const {write, turnsOf, locate} = store(t, 'codex');
   const rollout = name => `sessions/2026/01/02/rollout-2026-01-02T03-04-05-${name}.jsonl`;
   const kept = [
     codex.header(A, '/shop'),
@@ -93,22 +93,22 @@ test("Codex: a rewound thread is read across its files, and a subagent's file is
   ]);
   write(rollout(C), [codex.header(C, '/shop', {parent_thread_id: A}), ...codex.turn('child')]);
 
-  const read = await turns(A);
+  const read = await turnsOf(A);
   t.deepEqual(said(read), ['one / ack: one', 'two / ack: two', 'three / ack: three']);
   t.like(read[0], {written: ['/shop/a.txt'], interrupted: false});
   t.deepEqual(
     read[0].tools.map(({name}) => name),
     ['apply_patch'],
   );
-  t.deepEqual(await turns(C), []);
+  t.deepEqual(await turnsOf(C), []);
   const [id] = await all('branch', {...(await locate(A)), before: read[2].at, from: '/shop', to: '/shop'});
-  t.deepEqual(said(await turns(id)), said(read.slice(0, 2)));
+  t.deepEqual(said(await turnsOf(id)), said(read.slice(0, 2)));
   t.deepEqual(await all('search', {all: [await locate(A)], query: 'undone'}), [false]);
   t.deepEqual(await all('search', {all: [await locate(A)], query: 'ACK:  One'}), [true]);
 });
 
 test('Gemini CLI: its log of changes is played through', async t => {
-  const {write, turns} = store(t, 'gemini');
+  const {write, turnsOf} = store(t, 'gemini');
   const user = (id, text) => ({id, type: 'user', content: [{text}]});
   write('.gemini/tmp/shop/chats/session-2026-01-02T03-04-aaaaaaaa.jsonl', [
     {sessionId: A, kind: 'main'},
@@ -122,11 +122,11 @@ test('Gemini CLI: its log of changes is played through', async t => {
     {id: '5', type: 'gemini', content: ''},
     {$patch: {updates: [{id: '5', content: 'second'}]}},
   ]);
-  t.deepEqual(said(await turns(A)), ['one / first', 'two / second']);
+  t.deepEqual(said(await turnsOf(A)), ['one / first', 'two / second']);
 });
 
 test('pi: the tree is followed back from its last entry', async t => {
-  const {write, turns} = store(t, 'pi');
+  const {write, turnsOf} = store(t, 'pi');
   const message = (id, parentId, role, text) => ({
     type: 'message',
     id,
@@ -140,11 +140,11 @@ test('pi: the tree is followed back from its last entry', async t => {
     message('3', '2', 'user', 'undone'),
     message('4', '2', 'user', 'two'),
   ]);
-  t.deepEqual(said(await turns(A)), ['one / first', 'two / ']);
+  t.deepEqual(said(await turnsOf(A)), ['one / first', 'two / ']);
 });
 
 test("Copilot: a subagent's events and a field of another shape are passed over", async t => {
-  const {write, turns} = store(t, 'copilot');
+  const {write, turnsOf} = store(t, 'copilot');
   write(`session-state/${A}/events.jsonl`, [
     {type: 'user.message', data: {content: 'one'}},
     {type: 'assistant.message', data: {content: null, toolRequests: [{toolCallId: 'c', name: 'task'}]}},
@@ -155,14 +155,14 @@ test("Copilot: a subagent's events and a field of another shape are passed over"
     },
     {type: 'assistant.message', data: {content: 'first'}},
   ]);
-  t.like(await turns(A), [
+  t.like(await turnsOf(A), [
     {prompt: 'one', answer: 'first', written: ['/shop/a'], tools: [{result: 'found'}]},
     undefined,
   ]);
 });
 
 test('Qwen Code: only what the user typed is a prompt, and thoughts are no answer', async t => {
-  const {write, turns} = store(t, 'qwen');
+  const {write, turnsOf} = store(t, 'qwen');
   const row = (type, provenance, ...parts) => ({type, provenance, message: {parts}});
   write(
     `projects/-shop/chats/${A}.jsonl`,
@@ -172,11 +172,11 @@ test('Qwen Code: only what the user typed is a prompt, and thoughts are no answe
       row('assistant', 'assistant_output', {text: 'hmm', thought: true}, {text: 'first'}),
     ]),
   );
-  t.deepEqual(said(await turns(A)), ['one / first']);
+  t.deepEqual(said(await turnsOf(A)), ['one / first']);
 });
 
 test("OpenCode: its database is read, without subagents' conversations", async t => {
-  const {write, turns, locate} = store(t, 'opencode');
+  const {write, turnsOf, locate} = store(t, 'opencode');
   const database = new Database(write('opencode/opencode.db', []));
   const call = {
     type: 'tool',
@@ -191,7 +191,7 @@ test("OpenCode: its database is read, without subagents' conversations", async t
     insert into session_message values ('m2', 'ses_a', 'assistant', 2, 5, '${JSON.stringify({content: [call, {type: 'text', text: 'first'}]})}'),
       ('m1', 'ses_a', 'user', 1, 4, '{"text": "one"}'), ('m3', 'ses_b', 'user', 1, 4, '{"text": "inner"}');`);
   database.close();
-  t.like(await turns('ses_a'), [{prompt: 'one', answer: 'first', written: ['/shop/a']}]);
+  t.like(await turnsOf('ses_a'), [{prompt: 'one', answer: 'first', written: ['/shop/a']}]);
   t.is((await locate('ses_b')).source, undefined);
 });
 

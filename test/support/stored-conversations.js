@@ -1,4 +1,5 @@
-// An agent's store in a scratch home, read and branched by the jobs that the server runs.
+// An agent's store, read and branched by the jobs that the server's workers run.
+import {readFileSync} from 'node:fs';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {placeOf} from '../../dist/agents/store.js';
 import {loadTranscripts} from '../../dist/agents/transcripts/format.js';
@@ -13,29 +14,54 @@ export async function all(job, input) {
   return results;
 }
 
-/** The turns of a conversation, and what else was learned of it. */
+/** The turns of a conversation, and what else was learned of it. One with no source has no turns. */
 export async function readingOf({place, source}) {
   const [about, turns] = [{}, []];
-  for await (const turn of turnsOf((await loadTranscripts(place.agent)).steps(source, place), about))
-    turns.push(turn);
+  const steps = source ? (await loadTranscripts(place.agent)).steps(source, place) : [];
+  for await (const turn of turnsOf(steps, about)) turns.push(turn);
   return {...about, unknown: Object.fromEntries(about.unknown ?? []), turns};
 }
 
-export function store(t, id) {
-  const home = scratchFolder(t);
-  const declared = loadAgents().get(id);
-  const place = placeOf({...declared, ...declared.versions[0]}, {cwd: '/shop'}, {HOME: home});
-  const locate = async id => ({
-    place,
-    source: (await all('sources', [place]))[0].find(source => source.id === id),
-  });
+/** `version` is the place of an entry among the agent's `versions`. */
+export function storeIn(env, agent, {cwd = '/shop', version = 0} = {}) {
+  const declared = loadAgents().get(agent);
+  const place = placeOf({...declared, ...declared.versions[version]}, {cwd}, env);
+  const sources = async () => (await all('sources', [place]))[0];
+  const sourceOf = async id => (await sources()).find(source => source.id === id);
+  const locate = async id => ({place, source: await sourceOf(id)});
+  const read = async id => readingOf(await locate(id));
   return {
-    home,
+    home: env.HOME,
     place,
+    sources,
+    sourceOf,
     locate,
+    read,
+    turnsOf: async id => (await read(id)).turns,
     write: (path, lines) => writeLines(`${place.home}/${path}`, lines),
-    turns: async id => all('turns', {located: await locate(id)}),
+    textOf: async id => readFileSync((await sourceOf(id)).path, 'utf8'),
+    looseIn: async folder => [
+      ...(await all('shelves', [{place: {...place, home: folder}, holds: 'files'}]))[0],
+    ],
+    /** Resolves to the id of a branch with the turns before this one, or with all. */
+    async cutBefore(id, {at: before} = {at: Infinity}, to = cwd) {
+      return (await all('branch', {...(await locate(id)), before, from: cwd, to}))[0];
+    },
   };
 }
 
+/** An empty one, in a scratch home. */
+export const store = (t, agent, options) => storeIn({HOME: scratchFolder(t)}, agent, options);
+
 export const said = turns => turns.map(({prompt, answer}) => `${prompt} / ${answer}`);
+
+/** A turn in a line: its prompt, a sign for how each call ended, and its flags. */
+export const outline = ({prompt, tools, interrupted, compacted}) =>
+  [
+    prompt,
+    tools.map(({result, error}) => (result === null ? '?' : error ? '✗' : '✓')).join(''),
+    interrupted && 'interrupted',
+    compacted && 'compacted',
+  ]
+    .filter(Boolean)
+    .join(' | ');

@@ -11,6 +11,8 @@ export interface About {
   unknown?: Map<string, number>;
   /** Some of those may hold what was said. */
   hasGaps?: boolean;
+  /** Before its first turn stands a summary of turns that the file does not have. */
+  startsCompacted?: true;
 }
 
 const MAX_TOOL_TEXT = 2000;
@@ -98,6 +100,7 @@ class Folding {
       if (event.kind === 'compaction' || (event.kind === 'report' && event.takesOver))
         this.#unanswered = undefined;
       if (this.#current) this.#addTo(this.#current, event, at);
+      else if (event.kind === 'compaction') this.about.startsCompacted = true;
     }
   }
 

@@ -24,8 +24,10 @@ function verdictOf(error: unknown): Verdict {
 
 export async function doctor({flags}: Invocation): Promise<void> {
   const findings: Finding[] = [];
-  const run = async (check: string, judge: () => Verdict | Promise<Verdict>): Promise<void> => {
-    const {state, detail, remedy} = await (async () => judge())().catch(verdictOf);
+  const run = async (check: string, judge: () => Verdict | Promise<Verdict | undefined>): Promise<void> => {
+    const verdict = await (async () => judge())().catch(verdictOf);
+    if (!verdict) return;
+    const {state, detail, remedy} = verdict;
     findings.push({check, state, detail, remedy});
     if ('json' in flags) return;
     process.stdout.write(`${MARKS[state]} ${check.padEnd(CHECK_COLS)}${printable(detail)}\n`);
@@ -57,6 +59,10 @@ export async function doctor({flags}: Invocation): Promise<void> {
   await run('terminal', () => terminal(settings));
   await run('git', () => git(settings));
   for (const [check, judge] of agents.size > 0 ? installedAgents(agents) : []) await run(check, judge);
+  // This check loads the worker's script, which a broken installation may lack.
+  if (findings[0]?.state === 'ok')
+    for (const judge of (await import('./transcripts.js')).transcriptChecks(agents))
+      await run('transcripts', judge);
 
   if ('json' in flags) process.stdout.write(`${JSON.stringify(findings, undefined, 2)}\n`);
   const failures = findings.filter(({state}) => state === 'failed').length;

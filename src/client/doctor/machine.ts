@@ -77,10 +77,20 @@ export async function git(settings: Settings): Promise<Verdict> {
     : ok(`${detail}, and checkpoints are off`);
 }
 
+const probes = new Map<Agent, ReturnType<typeof runBriefly>>();
+
+/** An agent takes seconds to say its version, so it is asked once. */
+export function probe(declared: Agent, file: string): ReturnType<typeof runBriefly> {
+  const options = {env: {...env, ...declared.env}, timeoutMs: PROBE_MS};
+  const run = probes.get(declared) ?? runBriefly(file, declared.probe, options);
+  probes.set(declared, run);
+  return run;
+}
+
 async function agent(declared: Agent, file: string): Promise<Verdict> {
   // A user's own program is run only if its entry asks for that, since it may not know --version.
   if (declared.versions.length === 0 && declared.tested.length === 0) return ok(abbreviateHome(file));
-  const run = await runBriefly(file, declared.probe, {env: {...env, ...declared.env}, timeoutMs: PROBE_MS});
+  const run = await probe(declared, file);
   if (run.status !== 0)
     return warning(
       `${abbreviateHome(file)} ${run.timedOut ? 'does not answer' : 'fails'}`,

@@ -31,7 +31,7 @@ export const GENERAL_COMMANDS = {
   doctor: {
     summary: 'Check the installation, and say how to mend what is wrong',
     details:
-      'It also checks the terminal, the settings, the key, permissions, git and the agents. It exits 1 if any check fails.',
+      'It also checks the terminal, the settings, the key, permissions, git, the agents, and whether their latest conversations are understood. It exits 1 if any check fails.',
     options: {json},
     only: 'shell',
   },

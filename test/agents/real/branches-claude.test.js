@@ -1,9 +1,9 @@
-import {PNG} from 'pngjs';
 import {isAlive} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {appears, openWithTools, TOOLS} from '../support/agent-tools.js';
 import {branchBefore, sentOnResume} from '../support/branches.js';
+import {PIXEL} from '../support/pixel.js';
 import {withRealAgents} from '../support/real-agents.js';
 
 const {run, spawn} = TOOLS.claude;
@@ -54,7 +54,7 @@ test('claude: a branch sends what a resume does, over parallel calls, a subagent
   const {box, model, say, hear, status, stored, shows, type, enqueue, compare} = agents;
   box.write('../.claude/commands/check.md', 'Look over $ARGUMENTS with care.\n');
   box.write('../.claude/skills/prune/SKILL.md', '---\ndescription: Prunes\n---\nCut the dead wood.\n');
-  const image = box.write('dot.png', PNG.sync.write(new PNG({width: 2, height: 2})));
+  const image = box.write('dot.png', PIXEL);
   model.scripts = {
     three: [[run('sleep 1; echo slowest'), run('echo two'), run('cat missing')]],
     mixed: [

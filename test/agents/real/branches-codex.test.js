@@ -2,11 +2,8 @@
 // turns before, and a branch that is cut before that turn must send the same.
 import {mkdirSync} from 'node:fs';
 import {join} from 'node:path';
-import {loadAgents} from '../../../dist/agents/registry.js';
-import {placeOf} from '../../../dist/agents/store.js';
-import {transcripts} from '../../../dist/agents/codex/transcripts.js';
-import {turnsOf} from '../../../dist/agents/transcripts/turns.js';
 import test from '../../support/serial.js';
+import {storeIn} from '../../support/stored-conversations.js';
 import {until} from '../../support/until.js';
 import {TOOLS} from '../support/agent-tools.js';
 import {CodexServer, inputOf, PICTURE} from '../support/codex-server.js';
@@ -18,8 +15,7 @@ const REVIEW = 'Check the cart';
 
 async function withCodex(t) {
   const {box, model} = await withRealAgents(t, 'codex');
-  const place = placeOf(loadAgents().get('codex'), {cwd: box.project}, box.env);
-  const sourceOf = async id => (await transcripts.sources(place, id))[0];
+  const store = storeIn(box.env, 'codex', {cwd: box.project});
   const heard = word => until(() => model.turn(word));
   let probes = 0;
 
@@ -47,15 +43,13 @@ async function withCodex(t) {
   }
 
   async function read(id) {
-    const [about, turns] = [{}, []];
-    for await (const turn of turnsOf(transcripts.steps(await sourceOf(id), place), about)) turns.push(turn);
-    t.is(about.unknown, undefined);
+    const {turns, unknown} = await store.read(id);
+    t.deepEqual(unknown, {});
     return turns;
   }
 
   async function sentByBranch(id, before, to = box.project) {
-    const branch = await transcripts.branch(await sourceOf(id), place, {before, from: box.project, to});
-    return sentOnResume(branch, to);
+    return sentOnResume(await store.cutBefore(id, {at: before}, to), to);
   }
 
   async function sentOnResume(id, cwd) {

@@ -1,12 +1,12 @@
 import {readFileSync} from 'node:fs';
-import {conversationStore} from '../../support/conversation-store.js';
 import test from '../../support/serial.js';
+import {storeIn} from '../../support/stored-conversations.js';
 import {until} from '../../support/until.js';
 import {appears, openWithTools, TOOLS} from '../support/agent-tools.js';
 import {sentOnResume} from '../support/branches.js';
 import {APIS} from '../support/model-apis.js';
-import {withRealAgents} from '../support/real-agents.js';
 import {PIXEL} from '../support/pixel.js';
+import {withRealAgents} from '../support/real-agents.js';
 
 /** Gemini compacts only if the summary comes to fewer tokens than the model last counted. */
 function countManyTokens(t) {
@@ -40,7 +40,7 @@ async function partsSent(...resume) {
 test('Gemini CLI: a branch sends the model what a resume would, whole or cut on either side of a compaction', async t => {
   const agents = await withRealAgents(t, 'gemini');
   const {box, model, status, answer} = agents;
-  const {turnsOf, cutBefore} = conversationStore('gemini', {home: box.home, cwd: box.project});
+  const {turnsOf, cutBefore} = storeIn(box.env, 'gemini', {cwd: box.project});
   const {run, write, spawn} = TOOLS.gemini;
   countManyTokens(t);
   setUp(box);

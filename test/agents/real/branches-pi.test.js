@@ -1,11 +1,11 @@
 import {readFileSync} from 'node:fs';
-import {conversationStore} from '../../support/conversation-store.js';
 import test from '../../support/serial.js';
+import {storeIn} from '../../support/stored-conversations.js';
 import {until} from '../../support/until.js';
 import {appears, TOOLS} from '../support/agent-tools.js';
 import {sentOnResume} from '../support/branches.js';
-import {withRealAgents} from '../support/real-agents.js';
 import {PIXEL} from '../support/pixel.js';
+import {withRealAgents} from '../support/real-agents.js';
 
 /** `/back` moves in the tree as `/tree` does, with no dialog to steer through. */
 const EXTENSION = `export default pi => pi.registerCommand('back', {
@@ -36,7 +36,7 @@ function setUp(box) {
 test('pi: a branch sends the model what a resume would, whole or cut on either side of a compaction', async t => {
   const agents = await withRealAgents(t, 'pi');
   const {box, model, hear, say, status} = agents;
-  const {turnsOf, cutBefore} = conversationStore('pi', {home: box.home, cwd: box.project});
+  const {turnsOf, cutBefore} = storeIn(box.env, 'pi', {cwd: box.project});
   const {run, write} = TOOLS.pi;
   const waitFor = name => `until [ -e ${name} ]; do sleep 0.1; done`;
   setUp(box);

@@ -1,16 +1,12 @@
 // Takes one conversation through many kinds of turn, and compares what the model is sent of its branches with what it is
 // sent when the agent resumes the conversation itself. For the agents that speak the chat completions API.
 import {setTimeout as delay} from 'node:timers/promises';
-import {loadAgents} from '../../../dist/agents/registry.js';
-import {placeOf} from '../../../dist/agents/store.js';
-import {loadTranscripts} from '../../../dist/agents/transcripts/format.js';
-import {turnsOf} from '../../../dist/agents/transcripts/turns.js';
-import {JOBS} from '../../../dist/conversations/jobs.js';
+import {storeIn} from '../../support/stored-conversations.js';
 import {until} from '../../support/until.js';
 import {appears, openWithTools, TOOLS} from './agent-tools.js';
+import {PIXEL} from './pixel.js';
 import {withRealAgents} from './real-agents.js';
 
-const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 export const SKILL = '---\nname: jam\ndescription: Makes jam\n---\nBoil the fruit.\n';
 const PROBE = 'quince';
 /** How long a key gets to show its effect. It is long, since a second Enter would send the prompt that a rewind gives back. */
@@ -26,7 +22,9 @@ export class BranchTrial {
     const trial = Object.assign(new BranchTrial(), {t, agent}, await withRealAgents(t, agent));
     const {box, model} = trial;
     const {run, write} = TOOLS[agent];
-    box.write('pic.png', Buffer.from(PIXEL, 'base64'));
+    const version = agent === 'opencode1' ? 1 : 0;
+    trial.store = storeIn(box.env, agent.replace(/\d$/, ''), {cwd: box.project, version});
+    box.write('pic.png', PIXEL);
     prepare(box);
     model.scripts = {
       together: [[run('sleep 1; echo slow'), run('echo bad; exit 3'), write(box.path('made.txt'))]],
@@ -85,22 +83,11 @@ export class BranchTrial {
     return this.model.requests.some(({isTurn, body}) => isTurn && body.includes(text));
   }
 
-  async #locate(id) {
-    const declared = loadAgents().get(this.agent.replace(/\d$/, ''));
-    const version = declared.versions[this.agent === 'opencode1' ? 1 : 0];
-    const place = placeOf({...declared, ...version}, {cwd: this.box.project}, this.box.env);
-    const {value: sources} = await JOBS.sources([place]).next();
-    return {place, source: sources.find(source => source.id === id)};
-  }
-
   /** The turns, and the types that the reader did not know. */
   async read(id) {
     id ??= this.id ??= await until(async () => (await this.box.pane(this.pane)).conversation);
-    const {place, source} = await this.#locate(id);
-    const [turns, about] = [[], {}];
-    const steps = source ? (await loadTranscripts(place.agent)).steps(source, place) : [];
-    for await (const turn of turnsOf(steps, about)) turns.push(turn);
-    return {turns, unknown: [...(about.unknown?.keys() ?? [])]};
+    const {turns, unknown} = await this.store.read(id);
+    return {turns, unknown: Object.keys(unknown)};
   }
 
   async lastTurn() {
@@ -149,7 +136,9 @@ export class BranchTrial {
   async sentOnResume(id = this.id) {
     const from = this.model.requests.length;
     await this.box.run('--resume', id, '--yes', '--auto-approve', PROBE);
-    const {body} = this.model.requests.slice(from).find(({isTurn, prompts}) => isTurn && prompts.at(-1).includes(PROBE));
+    const {body} = this.model.requests
+      .slice(from)
+      .find(({isTurn, prompts}) => isTurn && prompts.at(-1).includes(PROBE));
     const {messages} = JSON.parse(body);
     // The system prompt may name the conversation, and the new prompt the time.
     const own = (message, pattern) => JSON.parse(JSON.stringify(message).replaceAll(pattern, ''));
@@ -160,8 +149,7 @@ export class BranchTrial {
   async branch(prompt) {
     const {turns} = await this.read();
     const before = prompt === undefined ? Infinity : turns.find(turn => turn.prompt.startsWith(prompt)).at;
-    const {project} = this.box;
-    const {value: id} = await JOBS.branch({...(await this.#locate(this.id)), before, from: project, to: project}).next();
+    const id = await this.store.cutBefore(this.id, {at: before});
     const said = turns => turns.map(({prompt, answer, time, tools}) => [prompt, answer, time, tools.length]);
     this.t.deepEqual(said((await this.read(id)).turns), said(turns.filter(({at}) => at < before)));
     return id;
@@ -187,8 +175,3 @@ export class BranchTrial {
     this.t.deepEqual((await this.sentOnResume(await this.branch(prompt))).slice(1, -1), sent.slice(1, end));
   }
 }
-//TMP
-for (const k of ['turn','begin','press','close','reopen','sentOnResume','branch','settles']){const f=BranchTrial.prototype[k];BranchTrial.prototype[k]=async function(...a){const t=Date.now();try{return await f.apply(this,a)}finally{console.error(k,String(a[0]).slice(0,20),Date.now()-t)}}}
-const st=BranchTrial.start;BranchTrial.start=async(t,a,p)=>{const r=await st(t,a,p);t.teardown(async()=>(await import('node:child_process')).execSync(`rm -rf /tmp/oth/${a}/last; cp -a ${r.box.home} /tmp/oth/${a}/last || true`));return r};
-const cc=BranchTrial.prototype.compareCut;BranchTrial.prototype.compareCut=async function(p,sent,text){await cc.call(this,p,sent,text);const {turns}=await this.read();
-for(const {prompt} of turns.slice(1)){if(prompt=='quince')break;const k=prompt.split('\n')[0].slice(0,12);if(k.startsWith(p))continue;await cc.call(this,k,sent,k.startsWith('line')?'pasted_content':k)}};

@@ -3,6 +3,7 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {createInterface} from 'node:readline';
 import {until} from '../../support/until.js';
+import {PIXEL} from './pixel.js';
 
 /** A Codex that takes JSON lines. `heard` has all that it has printed. */
 export class CodexProcess {
@@ -89,5 +90,4 @@ export const inputOf = prompt =>
   [prompt].flat().map(part => (typeof part === 'string' ? {type: 'text', text: part} : part));
 
 /** One white pixel. */
-export const PICTURE =
-  'data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4//8/AAX+Av4N70a4AAAAAElFTkSuQmCC';
+export const PICTURE = `data:image/png;base64,${PIXEL.toString('base64')}`;

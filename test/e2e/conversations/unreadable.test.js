@@ -126,3 +126,38 @@ test('a file that begins in mid-turn takes its title from its first prompt, or e
   terminal.keys('ship', 'Enter');
   await terminal.shows('1 (no prompt recorded) All tests pass');
 });
+
+test('going back to before the first turn keeps the summary that a file begins with', async t => {
+  const {box, beside} = withOne(t);
+  const summary = claude.prompt('The cart was half done', {isCompactSummary: true});
+  writeLines(beside(B), claude.chain(B, box.project, [summary, claude.prompt('go'), claude.answer('gone')]));
+  const pane = await box.run('resume', '-d', B);
+  await box.reaches(pane, 'idle');
+  await box.run('undo', '-t', pane, '--yes');
+  const text = readFileSync(beside((await box.pane(pane)).conversation), 'utf8');
+  t.deepEqual([text.includes('half done'), text.includes('gone')], [true, false]);
+});
+
+test("doctor counts each agent's unknown rows and unreadable conversations, and starts no server", async t => {
+  const {box, path, beside} = withOne(t);
+  const findings = async () =>
+    (await box.json('doctor')).flatMap(({check, ...rest}) => (check === 'transcripts' ? rest : []));
+  t.deepEqual(await findings(), [{state: 'ok', detail: 'claude: 1 conversation checked', remedy: null}]);
+
+  writeFileSync(path, '{"type":"mood"}\n{"type":"mood"}\n', {flag: 'a'});
+  writeLines(rollout(box, C), [codex.header(C, box.project), ...codex.turn('one', {type: 'weather'})]);
+  box.write('../.local/share/opencode/opencode.db', 'not a database');
+  const [ofClaude, ofCodex, ofOpenCode, ...others] = await findings();
+  t.like(ofClaude, {
+    state: 'warning',
+    detail: 'claude: 1 conversation checked; rows not understood: mood (2)',
+  });
+  t.regex(ofClaude.remedy, new RegExp(`^"reprise show ${A}"`));
+  t.is(ofCodex.detail, 'codex: 1 conversation checked; rows not understood: weather (1)');
+  t.regex(ofOpenCode.detail, /^opencode: conversations cannot be listed: .*not a database/);
+  t.deepEqual(others, []);
+
+  writeFileSync(beside(B), GARBAGE);
+  t.regex((await findings())[0].detail, /^claude: 2 conversations checked; 1 cannot be read; rows/);
+  t.deepEqual(box.files(box.dataDir), []);
+});

@@ -1,0 +1,70 @@
+/** The check of each agent's latest conversations, which is where a change of its format shows first. */
+import {homeIn} from '../../agents/launch-home.js';
+import {type Agent, type Agents, findProgram} from '../../agents/registry.js';
+import {type Place, placeOf} from '../../agents/store.js';
+import {hasTranscripts, type Source} from '../../agents/transcripts/format.js';
+import {fitNewest, fitVersion, readProbe} from '../../agents/versions.js';
+import {allInWorker} from '../../conversations/in-worker.js';
+import {unknownList} from '../../conversations/turn-text.js';
+import {counted} from '../../model/amounts.js';
+import {ok, type Verdict, warning} from './finding.js';
+import {probe} from './machine.js';
+
+/** No index is kept, so this bounds the wait at a few seconds for each agent. */
+const LATEST = {conversations: 200, bytes: 200 * 1024 * 1024};
+
+async function storeOf(declared: Agent): Promise<Place> {
+  const env = {...(process.env as Record<string, string>), ...declared.env};
+  // Versions that are in effect different programs keep their conversations differently.
+  const file = declared.versions.some(({args}) => args) && findProgram(declared.command, env);
+  const agent = file ? fitVersion(declared, readProbe(await probe(declared, file))) : fitNewest(declared);
+  return placeOf(agent, {cwd: process.cwd(), home: homeIn(agent, env)}, env);
+}
+
+/** The newest is among them however large it is. */
+function latestOf(sources: readonly Source[]): Source[] {
+  let bytes = 0;
+  return sources
+    .filter(({parent}) => parent === undefined)
+    .sort((a, b) => b.updatedAt - a.updatedAt)
+    .slice(0, LATEST.conversations)
+    .filter((source, at) => (bytes += source.bytes ?? 0) <= LATEST.bytes || at === 0);
+}
+
+/** Undefined if the agent has no conversation. */
+async function judge(place: Place): Promise<Verdict | undefined> {
+  const {id} = place.agent;
+  const [listing] = await allInWorker('sources', [place]);
+  if (listing?.unreadable !== undefined)
+    return warning(
+      `${id}: conversations cannot be listed: ${listing.unreadable}`,
+      'mend that, and run "reprise doctor" again',
+    );
+  const sources = latestOf(listing ?? []);
+  if (sources.length === 0) return undefined;
+  const digests = await allInWorker(
+    'digests',
+    sources.map(source => ({place, source})),
+  );
+  const read = digests.map(({digest}, at) => ({...digest, id: sources[at]?.id ?? ''}));
+  const unknown = new Map<string, number>();
+  for (const [type, count] of read.flatMap(digest => Object.entries(digest.unknown ?? {})))
+    unknown.set(type, (unknown.get(type) ?? 0) + count);
+  const unreadable = read.filter(digest => digest.unreadable !== undefined);
+  const example = unreadable[0] ?? read.find(digest => digest.unknown);
+  const checked = `${id}: ${counted(sources.length, 'conversation')} checked`;
+  if (!example) return ok(checked);
+  const troubles = [
+    unreadable.length > 0 && `${unreadable.length} cannot be read`,
+    unknown.size > 0 && `rows not understood: ${unknownList(Object.fromEntries(unknown))}`,
+  ];
+  return warning(
+    [checked, ...troubles].filter(Boolean).join('; '),
+    `"reprise show ${example.id}" has the latest case; if ${place.agent.name} has changed its format, upgrade Reprise`,
+  );
+}
+
+/** One check for each agent whose conversations Reprise reads. */
+export function transcriptChecks(agents: Agents): (() => Promise<Verdict | undefined>)[] {
+  return [...agents.values()].filter(hasTranscripts).map(agent => async () => judge(await storeOf(agent)));
+}
