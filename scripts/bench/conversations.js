@@ -20,6 +20,7 @@ const QUERIES = {
   'a common word': 'tests',
   'a common phrase': 'the tests pass',
   'common words, in no such order': 'pass the tests',
+  'three letters, in none': 'q_z',
   'two letters, common': 'ab',
   'two letters, in none': 'q_',
   'not ASCII, in 1 of 100': '日本',

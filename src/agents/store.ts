@@ -111,15 +111,18 @@ async function* walk(
   }
 }
 
-/** The files of one conversation, or of all. */
-export async function* storeFiles(place: Place, id?: string): AsyncGenerator<StoreFile> {
+/** The files of one conversation, or of all, a folder at a time. */
+export async function* storeFolders(place: Place, id?: string): AsyncGenerator<StoreFile[]> {
   const {folder, paths} = storeOf(place);
   for (const path of paths) {
     const pattern = expandHome(path, place.env['HOME']);
     const top = {path: pattern.startsWith('/') ? '/' : folder, id: ''};
-    for await (const files of walk(top, pattern.split('/').filter(Boolean), {place, id}))
-      for (const file of files) yield file;
+    yield* walk(top, pattern.split('/').filter(Boolean), {place, id});
   }
+}
+
+export async function* storeFiles(place: Place, id?: string): AsyncGenerator<StoreFile> {
+  for await (const files of storeFolders(place, id)) yield* files;
 }
 
 export async function transcriptOf(place: Place, id: string): Promise<string | undefined> {

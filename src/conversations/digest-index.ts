@@ -7,13 +7,13 @@ import {readFile} from 'node:fs/promises';
 import {join} from 'node:path';
 import {writeDurably} from '../storage/durable-file.js';
 import type {Sealer} from '../storage/sealed.js';
-import {acrossWorkers, WORTH_TWO_WORKERS} from './across-workers.js';
+import {acrossWorkers} from './across-workers.js';
 import type {Digest, Digested} from './digest.js';
 import {FilterStore, type Verdict} from './filter-store.js';
-import {prepareWorker} from './in-worker.js';
-import type {Located} from './located.js';
+import {type Located, sourceKey} from './located.js';
 
 export interface Entry extends Digest {
+  agent: string;
   /** Empty for one that is to be read again, though it has not changed. */
   stamp: string;
   /** The id of its text filter. */
@@ -23,13 +23,12 @@ export interface Entry extends Digest {
 /** The version is part of the seal, so another version's index does not open. It goes up when a reader reads otherwise. */
 const CONTEXT = 'conversation index 2';
 
-const keyOf = ({place, source}: Located): string => `${place.agent.id} ${source.id} ${source.path}`;
-
 /** What made a reader throw may pass, as a lock or a permission does. Meanwhile the conversation keeps its folder and its title. */
-function entryOf({digest, filter}: Digested, stamp: string, earlier: Entry | undefined): Entry {
-  if (digest.unreadable === undefined) return {...digest, stamp};
+function entryOf({digest, filter}: Digested, {place, source}: Located, earlier: Entry | undefined): Entry {
+  const own = {...digest, agent: place.agent.id, stamp: source.stamp};
+  if (digest.unreadable === undefined) return own;
   const [cwd, title] = [digest.cwd || (earlier?.cwd ?? ''), digest.title || (earlier?.title ?? '')];
-  return {...digest, cwd, title, stamp: filter ? stamp : ''};
+  return {...own, cwd, title, stamp: filter ? own.stamp : ''};
 }
 
 export class DigestIndex {
@@ -77,7 +76,7 @@ export class DigestIndex {
     },
   ): Promise<(Entry | undefined)[]> {
     await this.load(sealer);
-    const keys = all.map(keyOf);
+    const keys = all.map(({source}) => sourceKey(source));
     // Another call may change the entries while this one waits.
     const known = keys.map(key => this.#entries.get(key));
     const stale: (Located & {at: number})[] = [];
@@ -92,11 +91,11 @@ export class DigestIndex {
       signal,
     })) {
       const earlier = known[located.at];
-      const entry = entryOf(digested, located.source.stamp, earlier);
+      const entry = entryOf(digested, located, earlier);
       if (sealer && digested.filter) entry.filter = this.#filters.add(digested.filter, earlier?.filter);
       else if (earlier?.filter !== undefined) this.#filters.tidy(earlier.filter);
       this.#isChanged ||= JSON.stringify(entry) !== JSON.stringify(earlier);
-      this.#entries.set(keyOf(located), (known[located.at] = entry));
+      this.#entries.set(sourceKey(located.source), (known[located.at] = entry));
       if (sealer && this.#filters.isFull) await this.#saveFilters(sealer);
       progress?.(++done, stale.length);
     }
@@ -113,11 +112,6 @@ export class DigestIndex {
     for (const entry of this.#filters.hasFailed ? [] : saved)
       if (entry.stamp !== '' && !verdicts.has(entry.filter ?? -1))
         [entry.stamp, this.#isChanged] = ['', true];
-    // It starts while the stores are still being listed.
-    if (
-      [...verdicts.values()].filter(verdict => verdict !== 'nowhere').length > WORTH_TWO_WORKERS.conversations
-    )
-      prepareWorker();
     return verdicts;
   }
 
@@ -137,8 +131,8 @@ export class DigestIndex {
   }
 
   #forgetAllBut(kept: ReadonlySet<string>, isComplete: (agent: string) => boolean): void {
-    for (const [key, {filter}] of this.#entries) {
-      if (kept.has(key) || !isComplete(key.slice(0, key.indexOf(' ')))) continue;
+    for (const [key, {agent, filter}] of this.#entries) {
+      if (kept.has(key) || !isComplete(agent)) continue;
       this.#entries.delete(key);
       if (filter !== undefined) this.#filters.tidy(filter);
       this.#isChanged = true;

@@ -4,7 +4,7 @@
  *
  *   bytes of the list (4) | bytes of a page (4) | sealed JSON list of [id, bytes of the filter, markup] | sealed pages
  */
-import {type FileHandle, open} from 'node:fs/promises';
+import {closeSync, openSync, readSync} from 'node:fs';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {writeDurably} from '../storage/durable-file.js';
 import type {Sealer} from '../storage/sealed.js';
@@ -13,9 +13,9 @@ import type {Probe, TextFilter} from './text-filter.js';
 type List = [id: number, length: number, markup: string | null][];
 
 /** A power of two, and no more than the bytes of the smallest filter. */
-const PAGES = 32;
+const PAGES = 128;
 /** Each halves the conversations that are left, so more would rule out nothing. */
-const MOST_PAGES_READ = 16;
+const MOST_PAGES_READ = 12;
 const HEADER_BYTES = 8;
 /** The header is not sealed, so a damaged one could ask for any amount of memory. */
 const MAX_RECORD_BYTES = 32 * 1024 * 1024;
@@ -29,8 +29,8 @@ export class FilterFile {
   ) {}
 
   /** By id. None if the file is missing or damaged. */
-  async filters(): Promise<Map<number, TextFilter>> {
-    const {list, pages} = await this.#read(Array.from({length: PAGES}, (_, page) => page));
+  filters(): Map<number, TextFilter> {
+    const {list, pages} = this.#read(Array.from({length: PAGES}, (_, page) => page));
     const all = new Uint8Array(list.reduce((sum, [, length]) => sum + length, 0));
     for (const [page, bytes] of pages)
       for (let at = 0; at < bytes.length; at++) all[at * PAGES + page] = bytes[at] ?? 0;
@@ -41,11 +41,8 @@ export class FilterFile {
   }
 
   /** Tells `each` of every filter, and whether it has the bits that are probed for. */
-  async probe(
-    probes: readonly Probe[],
-    each: (id: number, passes: boolean, markup: string | null) => void,
-  ): Promise<void> {
-    const {list, pages} = await this.#read(
+  probe(probes: readonly Probe[], each: (id: number, passes: boolean, markup: string | null) => void): void {
+    const {list, pages} = this.#read(
       [...new Set(probes.map(({at}) => at % PAGES))].slice(0, MOST_PAGES_READ),
     );
     const tests = probes.flatMap(({at, bits}) => {
@@ -80,42 +77,36 @@ export class FilterFile {
     await writeDurably(this.path, Buffer.concat([header, ...records]));
   }
 
-  async #read(wanted: readonly number[]): Promise<{list: List; pages: Map<number, Buffer>}> {
-    const file = await open(this.path).catch(() => undefined);
+  /** It blocks, since a page is a few kilobytes, and waiting for each in turn would take most of a search's time. */
+  #read(wanted: readonly number[]): {list: List; pages: Map<number, Buffer>} {
+    let file: number | undefined;
     try {
-      if (file) return await this.#records(file, wanted);
+      return this.#records((file = openSync(this.path, 'r')), wanted);
     } catch {
       // It is only a cache, and what it lacks is made again.
+      return {list: [], pages: new Map()};
     } finally {
-      await file?.close();
+      if (file !== undefined) closeSync(file);
     }
-    return {list: [], pages: new Map()};
   }
 
-  async #records(
-    file: FileHandle,
-    wanted: readonly number[],
-  ): Promise<{list: List; pages: Map<number, Buffer>}> {
-    const bytesAt = async (position: number, length: number): Promise<Buffer> => {
-      const {buffer, bytesRead} = await file.read(Buffer.allocUnsafe(length), 0, length, position);
-      return buffer.subarray(0, bytesRead);
+  #records(file: number, wanted: readonly number[]): {list: List; pages: Map<number, Buffer>} {
+    const bytesAt = (position: number, length: number): Buffer => {
+      const buffer = Buffer.allocUnsafe(length);
+      return buffer.subarray(0, readSync(file, buffer, 0, length, position));
     };
-    const opened = async (position: number, length: number, context: string): Promise<Buffer> => {
-      const bytes =
-        length < MAX_RECORD_BYTES && this.sealer.openBytes(await bytesAt(position, length), context);
+    const opened = (position: number, length: number, context: string): Buffer => {
+      const bytes = length < MAX_RECORD_BYTES && this.sealer.openBytes(bytesAt(position, length), context);
       if (!bytes) throw new Error('damaged');
       return bytes;
     };
-    const header = await bytesAt(0, HEADER_BYTES);
+    const header = bytesAt(0, HEADER_BYTES);
     const [listBytes, pageBytes] = [header.readUInt32BE(), header.readUInt32BE(4)];
-    const pageAt = async (page: number): Promise<[number, Buffer]> => [
+    const pageAt = (page: number): [number, Buffer] => [
       page,
-      await opened(HEADER_BYTES + listBytes + page * pageBytes, pageBytes, `${this.context} page ${page}`),
+      opened(HEADER_BYTES + listBytes + page * pageBytes, pageBytes, `${this.context} page ${page}`),
     ];
-    const [list, ...pages] = await Promise.all([
-      opened(HEADER_BYTES, listBytes, this.context),
-      ...wanted.map(pageAt),
-    ]);
-    return {list: JSON.parse(list.toString()) as List, pages: new Map(pages)};
+    const list = JSON.parse(opened(HEADER_BYTES, listBytes, this.context).toString()) as List;
+    return {list, pages: new Map(wanted.map(pageAt))};
   }
 }

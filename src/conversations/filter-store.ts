@@ -6,6 +6,7 @@
 import {randomInt} from 'node:crypto';
 import {mkdir, rm} from 'node:fs/promises';
 import {join} from 'node:path';
+import {setImmediate as nextTurn} from 'node:timers/promises';
 import {codeOf} from '../model/failure.js';
 import type {Sealer} from '../storage/sealed.js';
 import {FilterFile} from './filter-file.js';
@@ -68,9 +69,7 @@ export class FilterStore {
       });
       for (const number of changed) {
         const file = this.#file(number, sealer);
-        const kept = [...(await file.filters()), ...added].filter(
-          ([id]) => id % FILES === number && wanted.has(id),
-        );
+        const kept = [...file.filters(), ...added].filter(([id]) => id % FILES === number && wanted.has(id));
         await (kept.length === 0 ? rm(file.path, {force: true}) : file.write(new Map(kept)));
       }
     };
@@ -85,11 +84,14 @@ export class FilterStore {
     const [probes, isInMarkup] = [probesOf(phrase), markupTest(phrase)];
     const verdicts = new Map<number, Verdict>();
     await this.#saving;
-    for (let number = 0; number < FILES; number++)
-      await this.#file(number, sealer).probe(probes, (id, passes, markup) => {
-        if (!passes) verdicts.set(id, 'nowhere');
-        else verdicts.set(id, markup === null || isInMarkup(markup) ? 'anywhere' : 'outside-markup');
-      });
+    const note = (id: number, passes: boolean, markup: string | null): void => {
+      if (!passes) verdicts.set(id, 'nowhere');
+      else verdicts.set(id, markup === null || isInMarkup(markup) ? 'anywhere' : 'outside-markup');
+    };
+    for (let number = 0; number < FILES; number++) {
+      this.#file(number, sealer).probe(probes, note);
+      await nextTurn();
+    }
     return verdicts;
   }
 

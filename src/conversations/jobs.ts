@@ -3,7 +3,6 @@ import type {Agent} from '../agents/registry.js';
 import type {Place} from '../agents/store.js';
 import {
   type Branching,
-  fileSources,
   loadTranscripts,
   type Source,
   type Transcripts,
@@ -13,6 +12,7 @@ import {hasAnchor} from './anchor.js';
 import {type Chronicle, type Period, readChronicle} from './chronicle.js';
 import {type Digested, digestOf} from './digest.js';
 import {type KeyedTurn, type Reading, readOn} from './following.js';
+import {type Listing, listingOf, sourcesIn} from './listing.js';
 import {type Located, readTurns, type Unreadable, unreadable} from './located.js';
 import {looseSources} from './loose-files.js';
 import {filePatterns, filesHold, phrasePattern, textsOf} from './search.js';
@@ -27,16 +27,8 @@ export interface Shelf {
   holds: 'conversations' | 'subthreads' | 'files';
 }
 
-/** The conversations that were found. `unreadable` says why some or all of the store could not be listed. */
-export type Listing = Source[] & Partial<Unreadable>;
-
 /** With `outsideMarkup`, its text is known not to have the phrase in what the file has as JSON's keys and labels. */
 export type Candidate = Located & {outsideMarkup?: boolean};
-
-async function sourcesIn(place: Place, id?: string): Promise<Source[]> {
-  const transcripts = await loadTranscripts(place.agent);
-  return transcripts.sources ? transcripts.sources(place, id) : fileSources(place, id);
-}
 
 async function sourcesOn({place, holds}: Shelf, id?: string): Promise<Source[]> {
   if (holds === 'conversations') return sourcesIn(place, id);
@@ -45,15 +37,8 @@ async function sourcesOn({place, holds}: Shelf, id?: string): Promise<Source[]> 
     : ((await (await loadTranscripts(place.agent)).subthreads?.(place)) ?? []);
 }
 
-async function listingOf({place, holds}: Shelf, id?: string): Promise<Listing> {
-  const faults: unknown[] = [];
-  const skipped = (error: unknown): Source[] => {
-    faults.push(error);
-    return [];
-  };
-  const sources = await sourcesOn({place: {...place, skipped}, holds}, id).catch(skipped);
-  return Object.assign(sources, faults.map(unreadable)[0]);
-}
+const listingOn = ({place, holds}: Shelf, id?: string): Promise<Listing> =>
+  listingOf(place, place => sourcesOn({place, holds}, id));
 
 /** Undefined if its text is not in text files. */
 const filesOf = async ({place, source}: Located, transcripts: Transcripts): Promise<string[] | undefined> =>
@@ -91,11 +76,11 @@ function searchFor(query: string): (candidate: Candidate) => Promise<boolean> {
 /** A conversation or a store that cannot be read gives the reason as its result, and the others go on. */
 export const JOBS = {
   async *sources(places: Place[]): AsyncGenerator<Listing> {
-    for (const place of places) yield await listingOf({place, holds: 'conversations'});
+    for (const place of places) yield await listingOf(place, sourcesIn);
   },
 
   async *shelves(shelves: Shelf[]): AsyncGenerator<Listing> {
-    for (const shelf of shelves) yield await listingOf(shelf);
+    for (const shelf of shelves) yield await listingOn(shelf);
   },
 
   async *anchors({
@@ -113,7 +98,7 @@ export const JOBS = {
     wanted: (Shelf & {id: string} & Parameters<typeof readOn>[1])[],
   ): AsyncGenerator<KeyedTurn | Reading | Unreadable | undefined> {
     for (const each of wanted) {
-      const listing = await listingOf(each, each.id);
+      const listing = await listingOn(each, each.id);
       const source = listing.find(({id}) => id === each.id);
       const reading = source && (await readOn({place: each.place, source}, each).catch(unreadable));
       if (!reading) yield listing.unreadable === undefined ? undefined : {unreadable: listing.unreadable};

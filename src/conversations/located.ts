@@ -13,6 +13,10 @@ export interface Located {
   source: Source;
 }
 
+/** A file holds one conversation, and a database, which has no size, holds many. Thousands of new strings would slow every listing. */
+export const sourceKey = ({id, path, bytes}: Source): string =>
+  bytes === undefined ? `${id} ${path}` : path;
+
 /** Stands for the result of a conversation that could not be read. The reason may quote it, so it is never logged. */
 export interface Unreadable {
   unreadable: string;

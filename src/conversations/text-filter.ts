@@ -1,7 +1,7 @@
 /**
  * Says that a conversation cannot hold a phrase, without its being read. It is a Bloom filter of every
- * four characters in a row and of each character outside ASCII. Case is folded, and white space counts as one space.
- * About half of its bits are set, so each character of a phrase past the third halves the conversations to look in.
+ * three and four characters in a row and of each character outside ASCII. Case is folded, and white space counts as one space.
+ * About half of its bits are set, so each of those in a phrase halves the conversations to look in.
  */
 import {markupIn} from './search.js';
 
@@ -50,7 +50,8 @@ function mark(text: string, bits: Uint8Array): void {
     if (((unit ^ SPACE) | (last ^ SPACE)) === 0) continue;
     gram = (gram << 8) | ((unit ^ (unit >>> 8)) & 0xff);
     last = unit;
-    if (++length >= 4) setBit(bits, gram);
+    if (++length >= 3) setBit(bits, gram & 0xffffff);
+    if (length >= 4) setBit(bits, gram);
     if (unit > 0x7f)
       for (let salt = 0; salt < BITS_FOR_RARE_CHARACTER; salt++) setBit(bits, unit | (salt << 16));
   }

@@ -3,10 +3,11 @@ import {isDeepStrictEqual} from 'node:util';
 import {homeIn} from '../agents/launch-home.js';
 import {type Agent, findProgram} from '../agents/registry.js';
 import {type Place, placeOf} from '../agents/store.js';
-import {hasTranscripts} from '../agents/transcripts/format.js';
+import {hasTranscripts, loadTranscripts} from '../agents/transcripts/format.js';
 import {fitNewest} from '../agents/versions.js';
 import {allInWorker} from '../conversations/in-worker.js';
-import type {Located} from '../conversations/jobs.js';
+import {type Listing, listingOf, sourcesIn} from '../conversations/listing.js';
+import {type Located, sourceKey} from '../conversations/located.js';
 import type {Handle, Home} from '../model/handle.js';
 import type {Caller} from '../protocol/messages.js';
 import type {Connection} from './connection.js';
@@ -82,6 +83,14 @@ export async function storesOf(
   return firstOfEach(stores, ({place}) => JSON.stringify([place.agent.driver, place.home, place.elsewhere]));
 }
 
+/** A worker takes longer to start than thousands of files take to list, so one is used only where the listing would block. */
+async function list(place: Place, signal: AbortSignal): Promise<Listing | undefined> {
+  const transcripts = await loadTranscripts(place.agent);
+  return transcripts.listingBlocks?.(place)
+    ? (await allInWorker('sources', [place], signal))[0]
+    : listingOf(place, sourcesIn);
+}
+
 /** What those stores hold, newest first, without subagents' conversations. */
 export async function sight(
   server: Server,
@@ -89,11 +98,7 @@ export async function sight(
   only?: Origin,
 ): Promise<{sighted: Sighted[]; faults: StoreFault[]}> {
   const stores = await storesOf(server, client.caller, only);
-  const listings = await allInWorker(
-    'sources',
-    stores.map(({place}) => place),
-    client.gone,
-  );
+  const listings = await Promise.all(stores.map(({place}) => list(place, client.gone)));
   const [sighted, faults]: [Sighted[], StoreFault[]] = [[], []];
   for (const [at, {place, home}] of stores.entries()) {
     const reason = listings[at]?.unreadable;
@@ -106,6 +111,6 @@ export async function sight(
   const asInPanes = sighted.filter(
     ({source: {id}, home}) => homes.has(id) && isDeepStrictEqual(home, homes.get(id)),
   );
-  const distinct = firstOfEach([...asInPanes, ...sighted], ({source}) => `${source.id} ${source.path}`);
+  const distinct = firstOfEach([...asInPanes, ...sighted], ({source}) => sourceKey(source));
   return {sighted: distinct.sort((a, b) => b.source.updatedAt - a.source.updatedAt), faults};
 }

@@ -10,8 +10,8 @@ export interface Annotation {
 
 export function annotationOf(store: Store, id: string): Annotation | undefined {
   const {annotations = {}} = store.state;
-  const words = Object.hasOwn(annotations, id) ? annotations[id] : undefined;
-  const [text] = store.openWords({id: `conversation ${id}`, words}) ?? [];
+  if (!Object.hasOwn(annotations, id)) return undefined;
+  const [text] = store.openWords({id: `conversation ${id}`, words: annotations[id]}) ?? [];
   return text === undefined ? undefined : (JSON.parse(text) as Annotation);
 }
 

@@ -1,10 +1,10 @@
 /** The conversations in the agents' own stores, each with what the index has learned of it. */
 import {type Setup, withChange} from '../agents/setup.js';
 import {type Place, placeOf} from '../agents/store.js';
-import {loadTranscripts} from '../agents/transcripts/format.js';
+import {loadTranscripts, type Source} from '../agents/transcripts/format.js';
 import {DigestIndex, type Entry} from '../conversations/digest-index.js';
 import type {Verdict} from '../conversations/filter-store.js';
-import {allInWorker} from '../conversations/in-worker.js';
+import {allInWorker, prepareWorker} from '../conversations/in-worker.js';
 import type {Located} from '../conversations/jobs.js';
 import {folderByName} from '../conversations/store-folders.js';
 import {titleFrom} from '../conversations/turn-text.js';
@@ -20,8 +20,9 @@ import type {Environment} from './environment.js';
 import {loadKey} from './key.js';
 import type {Server} from './server.js';
 
-export interface Found extends Located, Pick<Entry, 'unknown' | 'hasGaps' | 'startsCompacted' | 'filter'> {
+export interface Found extends Located {
   summary: Summary;
+  entry: Entry;
   /** The added folder in which it lies. */
   folder?: string;
 }
@@ -33,12 +34,16 @@ export interface Reopenable extends Found {
   env: Environment | undefined;
 }
 
+export type Wanted = (source: Source, entry: Entry, title: string) => boolean;
+
 interface Reading {
   /** The index forgets every conversation that is not given, of the agents for which this is true. */
   isComplete?: (agent: string) => boolean;
   index?: DigestIndex;
   /** The caller calls `save`, once it has shown its results. */
   savesLater?: boolean;
+  /** Picks the conversations to give. Summaries of thousands take longer to make than a search may wait. */
+  wanted?: Promise<Wanted>;
 }
 
 /** Progress shows only once indexing has taken this long, and then this often. */
@@ -70,19 +75,23 @@ export class Catalog {
   /** Every project's, newest first. `notice` is told of each store that cannot be listed. With `savesLater`, call `save`. */
   async all(
     client: Connection,
-    {notice = (text: string): void => client.notice(text), savesLater = false} = {},
+    {
+      notice = text => client.notice(text),
+      ...reading
+    }: Pick<Reading, 'savesLater' | 'wanted'> & {notice?: (text: string) => void} = {},
   ): Promise<Found[]> {
     const {sighted, faults} = await this.#sight(client);
     for (const {text} of faults) notice(text);
     // A store that is locked for a moment must not have to be read afresh.
     return this.read(client, sighted, {
       isComplete: id => !faults.some(({agent}) => agent === id),
-      savesLater,
+      ...reading,
     });
   }
 
   /** What the index says of a phrase. It needs no listing, so it can be asked for beside one. */
   async verdicts(client: Connection, phrase: string): Promise<Map<number, Verdict>> {
+    prepareWorker();
     await this.#loadKey(client);
     return this.#index.verdicts(phrase, this.server.store.sealer);
   }
@@ -137,7 +146,7 @@ export class Catalog {
     {kept, before}: {kept: number; before: number},
   ): Promise<Handle | undefined> {
     const isNeeded =
-      kept > 0 || found.startsCompacted || (await loadTranscripts(found.place.agent)).branchesEmpty;
+      kept > 0 || found.entry.startsCompacted || (await loadTranscripts(found.place.agent)).branchesEmpty;
     return isNeeded ? this.branch(found, {before}) : undefined;
   }
 
@@ -165,7 +174,7 @@ export class Catalog {
   async read(
     client: Connection,
     sighted: readonly Sighted[],
-    {isComplete, index = this.#index, savesLater = false}: Reading = {},
+    {isComplete, index = this.#index, savesLater = false, wanted}: Reading = {},
   ): Promise<Found[]> {
     let shownAt = performance.now();
     const progress = (done: number, of: number): void => {
@@ -190,29 +199,30 @@ export class Catalog {
         handlesOf(this.server).find(({id}) => id === located.source.id)?.cwd ?? folderByName(located, folders)
       );
     };
-    const all = sighted.map(({place, source, home, folder}, at) => {
-      const {
-        cwd = '',
-        title = '',
-        turns = 0,
-        unreadable = null,
-        unknown,
-        hasGaps,
-        startsCompacted,
-        filter,
-      } = digests[at] ?? {};
+    const isWanted = await wanted;
+    const all: Found[] = [];
+    sighted.forEach(({place, source, home, folder}, at) => {
+      const entry = digests[at];
+      if (!entry || (entry.turns === 0 && entry.unreadable === undefined)) return;
+      const title = titleOf(
+        store,
+        source.id,
+        typeof source.title === 'string' ? titleFrom(source.title) : entry.title,
+      );
+      if (isWanted?.(source, entry, title) === false) return;
+      const {cwd, turns, unreadable = null} = entry;
       const summary = {
         id: source.id,
         agent: place.agent.id,
         cwd: cwd || (unreadable === null ? '' : likelyFolder({place, source})),
-        title: titleOf(store, source.id, typeof source.title === 'string' ? titleFrom(source.title) : title),
+        title,
         turns,
         updated: new Date(source.updatedAt).toISOString(),
         unreadable,
         home,
       };
-      return {place, source, summary, folder, unknown, hasGaps, startsCompacted, filter};
+      all.push({place, source, summary, folder, entry});
     });
-    return all.filter(({summary}) => summary.turns > 0 || summary.unreadable !== null);
+    return all;
   }
 }

@@ -1,10 +1,12 @@
 /** Looks for a phrase in many conversations: their filters rule out most, and workers look in the rest. */
+import type {Source} from '../agents/transcripts/format.js';
 import {acrossWorkers} from '../conversations/across-workers.js';
+import type {Entry} from '../conversations/digest-index.js';
 import type {Verdict} from '../conversations/filter-store.js';
 import type {Candidate} from '../conversations/jobs.js';
 import {phrasePattern} from '../conversations/search.js';
 import {counted} from '../model/amounts.js';
-import type {Found} from './catalog.js';
+import type {Found, Wanted} from './catalog.js';
 
 /** A database's stamp may stand still while a message grows, so its filter is not trusted that soon after a change. */
 const LONGEST_MESSAGE_MS = 60 * 60 * 1000;
@@ -17,19 +19,32 @@ interface Search {
   notice: (text: string) => void;
 }
 
+function verdictOn(
+  source: Source,
+  {filter = -1, unreadable}: Entry,
+  verdicts: Search['verdicts'],
+): Verdict | undefined {
+  const isUnsettled = source.bytes === undefined && source.updatedAt > Date.now() - LONGEST_MESSAGE_MS;
+  return unreadable === undefined && !isUnsettled ? verdicts.get(filter) : 'anywhere';
+}
+
+/** Returns a test that only a conversation without the phrase can fail. */
+export function mayMatch(query: string, verdicts: Search['verdicts']): Wanted {
+  const phrase = phrasePattern(query);
+  return (source, entry, title) => verdictOn(source, entry, verdicts) !== 'nowhere' || phrase.test(title);
+}
+
 /** Those whose title or text holds the phrase, in the order given. */
 export async function* matching(
   all: readonly Found[],
   {query, verdicts, signal, notice}: Search,
 ): AsyncGenerator<Found> {
   const phrase = phrasePattern(query);
-  const settledBefore = Date.now() - LONGEST_MESSAGE_MS;
   const unsearched: string[] = [];
   const possible: {found: Found; candidate?: Candidate}[] = [];
   for (const found of all) {
-    const {place, source, summary, filter = -1} = found;
-    const isUnsettled = source.bytes === undefined && source.updatedAt > settledBefore;
-    const verdict = summary.unreadable === null && !isUnsettled ? verdicts.get(filter) : 'anywhere';
+    const {place, source, summary, entry} = found;
+    const verdict = verdictOn(source, entry, verdicts);
     if (phrase.test(summary.title)) possible.push({found});
     else if (verdict !== 'nowhere')
       possible.push({found, candidate: {place, source, outsideMarkup: verdict === 'outside-markup'}});

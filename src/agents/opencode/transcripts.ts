@@ -76,6 +76,7 @@ const promised = <Value>(read: () => Value): Promise<Value> => Promise.resolve()
 
 export const transcripts: Transcripts = {
   sources: place => promised(() => sourcesIn(place, 'is null')),
+  listingBlocks: place => databasesOf(place).length > 0,
   subthreads: place => promised(() => sourcesIn(place, 'is not null')),
   subagents: (source, place, since) => promised(() => subagentSteps(source, place, since)),
   filesOf: () => Promise.resolve(undefined),

@@ -1,10 +1,11 @@
 /** What an agent's `transcripts.ts` gives: how to read its conversations, branch them, and add a turn with no screen. */
 import {existsSync, readdirSync, statSync} from 'node:fs';
 import {join} from 'node:path';
+import {setImmediate as nextTurn} from 'node:timers/promises';
 import {Failure} from '../../model/failure.js';
 import {hasAgentModule} from '../built-modules.js';
 import type {Agent} from '../registry.js';
-import {type Place, storeFiles} from '../store.js';
+import {type Place, storeFolders} from '../store.js';
 
 /** Where one conversation is stored. */
 export interface Source {
@@ -74,8 +75,12 @@ export interface HeadlessRun {
 }
 
 export interface Transcripts {
-  /** By default, the files that agents.json names. With `id`, any other may be left out. */
+  /**
+   * By default, the files that agents.json names. With `id`, any other may be left out. It runs on the server's event
+   * loop, and so reads little at a time, unless `listingBlocks`.
+   */
   sources?(place: Place, id?: string): Promise<Source[]>;
+  listingBlocks?(place: Place): boolean;
   /** The conversations of its subagents. */
   subthreads?(place: Place): Promise<Source[]>;
   /** The steps of each of one conversation's subagents, and of theirs. One that has been still since `since` may be left out. */
@@ -128,19 +133,24 @@ export function filesUnder(folder: string, since: number): string[] {
     .filter(path => path.endsWith('.jsonl') && (fileSource(path)?.updatedAt ?? -1) >= since);
 }
 
+/** Asking for thousands of files' times through the thread pool is three times as slow as blocking for a millisecond or two. */
+const FILES_AT_A_TIME = 200;
+
 /** Of a conversation's files, the one last written is live. */
 export async function fileSources(
   place: Place,
   only?: string,
-  idOf = (file: {id: string; path: string}): string | undefined | Promise<string | undefined> => file.id,
+  idOf = (file: {id: string; path: string}): string | undefined => file.id,
 ): Promise<Source[]> {
   const sources = new Map<string, Source>();
-  for await (const file of storeFiles(place, only)) {
-    const source = fileSource(file.path);
-    const id = source && (await idOf(file));
-    if (source && id !== undefined && source.updatedAt > (sources.get(id)?.updatedAt ?? -1))
-      sources.set(id, {id, ...source});
-  }
+  let count = 0;
+  for await (const files of storeFolders(place, only))
+    for (const file of files) {
+      if (++count % FILES_AT_A_TIME === 0) await nextTurn();
+      const [id, source] = [idOf(file), fileSource(file.path)];
+      if (source && id !== undefined && source.updatedAt > (sources.get(id)?.updatedAt ?? -1))
+        sources.set(id, Object.assign(source, {id}));
+    }
   return [...sources.values()];
 }
 

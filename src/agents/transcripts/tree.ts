@@ -31,6 +31,9 @@ export interface LiveRow<Record> extends Row<Record> {
   isBeside?: boolean;
 }
 
+/** The rows of a larger file are parsed twice, so that memory stays bounded. */
+const MAX_KEPT_BYTES = 2 * 1024 * 1024;
+
 interface Node extends Link {
   offset: number;
   above?: Node;
@@ -104,7 +107,11 @@ export function* liveRows<Record>(
   const nodes: Node[] = [];
   const wanted = new Map<number, Node | undefined>();
   let pointer: Pointer | undefined;
-  for (const {record, offset} of rowsOf<Record>(path, {from})) {
+  let kept: Row<Record>[] | undefined = [];
+  for (const row of rowsOf<Record>(path, {from})) {
+    const {record, offset} = row;
+    if (offset + row.length - from > MAX_KEPT_BYTES) kept = undefined;
+    kept?.push(row);
     const link = isUnread(record) ? 'always' : linkOf(record);
     if (link === 'always') wanted.set(offset, undefined);
     else if (link && 'end' in link)
@@ -119,7 +126,9 @@ export function* liveRows<Record>(
   for (const node of unread) wanted.set(node.offset, node);
 
   const early = new Map<Node, Row<Record>>();
-  for (const row of rowsOf<Record>(path, {from, wanted: offset => wanted.has(offset)})) {
+  const isWanted = (offset: number): boolean => wanted.has(offset);
+  for (const row of kept?.filter(({offset}) => isWanted(offset)) ??
+    rowsOf<Record>(path, {from, wanted: isWanted})) {
     const node = wanted.get(row.offset);
     if (!node) yield row;
     else early.set(node, row);

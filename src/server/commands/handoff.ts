@@ -23,7 +23,11 @@ export const HANDOFF: Handlers<'handoff'> = {
 
     const {
       pane,
-      found: {place, source, unknown = {}, hasGaps},
+      found: {
+        place,
+        source,
+        entry: {unknown = {}, hasGaps},
+      },
     } = await subjectOf(call);
     const to =
       flags.to === undefined ? await chooseAgent(call, 'Hand off to') : server.config.agent(flags.to);

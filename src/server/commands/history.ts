@@ -6,9 +6,9 @@ import {localTime} from '../../model/local-time.js';
 import {printable} from '../../model/printable.js';
 import type {Summary} from '../../model/turn.js';
 import {abbreviateHome} from '../../storage/paths.js';
-import {importedRecords} from '../annotations.js';
-import type {Found} from '../catalog.js';
-import {matching} from '../searching.js';
+import {annotationOf, importedRecords} from '../annotations.js';
+import type {Found, Wanted} from '../catalog.js';
+import {matching, mayMatch} from '../searching.js';
 import {type Call, type Handlers, wholeNumber} from './call.js';
 import {conversationNamed, inProject} from './conversation-names.js';
 
@@ -38,12 +38,20 @@ async function* summariesOf(
   notice: (text: string) => void,
 ): AsyncGenerator<Summary> {
   const {server, client, flags, cancelled} = call;
-  const [verdicts, stored] = await Promise.all([
-    query === '' ? undefined : server.catalog.verdicts(client, query),
-    server.catalog.all(client, {notice, savesLater: true}),
+  const searching = query === '' ? undefined : server.catalog.verdicts(client, query);
+  const wanted = searching?.then((verdicts): Wanted => {
+    const isPossible = mayMatch(query, verdicts);
+    // One that has an imported record is given too, or that record would be taken for all there is of it.
+    return (source, ...rest) =>
+      isPossible(source, ...rest) || annotationOf(server.store, source.id) !== undefined;
+  });
+  const [verdicts, , stored] = await Promise.all([
+    searching,
+    wanted,
+    server.catalog.all(client, {notice, savesLater: true, wanted}),
   ]);
   const records = importedOnly(call, stored);
-  const belonging = inProject(call, [...stored.map(({summary}) => summary), ...records], {complete: true});
+  const belonging = inProject(call, [...stored.map(({summary}) => summary), ...records], {complete: !wanted});
   const all = flags.all ? stored : stored.filter(({summary}) => belonging(summary));
   const imported = flags.all ? records : records.filter(belonging);
   const lost = flags.all
@@ -112,7 +120,12 @@ export const HISTORY: Handlers<'history' | 'show'> = {
     const [last, before] = [flags.last, flags.before].map(text =>
       text === undefined ? undefined : wholeNumber(call, text),
     );
-    const {place, source, summary, unknown} = await conversationNamed(call, call.operands[0] ?? '');
+    const {
+      place,
+      source,
+      summary,
+      entry: {unknown},
+    } = await conversationNamed(call, call.operands[0] ?? '');
     const {id, agent, cwd, title, updated} = summary;
     await print(
       flags.json

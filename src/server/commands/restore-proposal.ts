@@ -159,7 +159,7 @@ function linesOf({found, standing: {title, goal}, kept, left, pane}: Return): st
   return [
     kept > 0
       ? `${where} continues on a branch after turn ${kept}${behind}.`
-      : `${where} starts ${found.startsCompacted ? 'again from the opening summary' : 'an empty conversation'}${behind}.`,
+      : `${where} starts ${found.entry.startsCompacted ? 'again from the opening summary' : 'an empty conversation'}${behind}.`,
     ...(kept > 0 && title !== found.summary.title ? [`Title: ${title ?? ''}`] : []),
     ...(goal ? [goalLabel(goal)] : pane && goalOf(pane) ? ['It had no goal then, and will have none.'] : []),
     ...(pane ? stopWarnings(pane) : []),
