@@ -17,8 +17,8 @@ import {probesOf, type TextFilter} from './text-filter.js';
 export type Verdict = 'nowhere' | 'outside-markup' | 'anywhere';
 
 const FILES = 16;
-/** More than this is written out before the first indexing goes on. */
-const MAX_UNSAVED_BYTES = 32 * 1024 * 1024;
+/** More than this is written out before indexing goes on, since the server would not give back the memory of more. */
+const MAX_UNSAVED_BYTES = 1024 * 1024;
 
 export class FilterStore {
   /** The last save did not reach the disk. */
@@ -26,6 +26,8 @@ export class FilterStore {
   #unsaved = new Map<number, TextFilter>();
   #unsavedBytes = 0;
   #changedFiles = new Set<number>();
+  /** New conversations' filters all go to one file until the next save, which then rewrites only that. */
+  #filling = randomInt(FILES);
   #saving: Promise<void> = Promise.resolve();
 
   /** `context` is part of each seal. */
@@ -39,7 +41,7 @@ export class FilterStore {
   }
 
   /** Returns its id, which is new, so that no digest is ever paired with an older filter. It shares a file with the one it `replaces`. */
-  add(filter: TextFilter, replaces = randomInt(FILES)): number {
+  add(filter: TextFilter, replaces = this.#filling): number {
     const id = randomInt(2 ** 44) * FILES + (replaces % FILES);
     this.#unsaved.set(id, filter);
     this.#unsavedBytes += filter.bits.length;
@@ -62,6 +64,7 @@ export class FilterStore {
       0,
       new Set<number>(),
     ];
+    this.#filling = (this.#filling + 1) % FILES;
     const write = async (): Promise<void> => {
       // The data folder itself is not made, since one that was deleted must stay so.
       await mkdir(this.folder, {mode: 0o700}).catch((error: unknown) => {

@@ -42,14 +42,14 @@ async function indexedStore(t) {
       await store.index.save(sealer);
       return located.map((each, at) => ({
         ...each,
-        filter: entries[at].filter,
+        entry: entries[at],
         summary: {id: each.source.id, title: '', unreadable: null},
       }));
     },
     async verdicts(query) {
       const found = await store.read();
       const verdicts = await store.index.verdicts(query, sealer);
-      return Object.fromEntries(found.map(({source, filter}) => [source.id, verdicts.get(filter)]));
+      return Object.fromEntries(found.map(({source, entry}) => [source.id, verdicts.get(entry.filter)]));
     },
     /** As the server does, it asks the filters before the index has caught up. */
     async search(query) {
@@ -171,8 +171,8 @@ test('a damaged filter hides nothing, and is made again', async t => {
     bytes => bytes.fill(0, 200),
     bytes => bytes.fill(255, 0, 8),
   ]) {
-    const [{filter}] = await store.read();
-    const path = join(store.dataDir, 'conversations.filters', String(filter % 16));
+    const [{entry}] = await store.read();
+    const path = join(store.dataDir, 'conversations.filters', String(entry.filter % 16));
     writeFileSync(path, damage(readFileSync(path)));
     t.deepEqual(await store.search('zeppelin'), ['a']);
     t.deepEqual(await store.verdicts('apricot jam'), {a: 'nowhere'});
