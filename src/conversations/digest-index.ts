@@ -5,6 +5,7 @@
  */
 import {readFile} from 'node:fs/promises';
 import {join} from 'node:path';
+import type {Source} from '../agents/transcripts/format.js';
 import {writeDurably} from '../storage/durable-file.js';
 import type {Sealer} from '../storage/sealed.js';
 import {acrossWorkers} from './across-workers.js';
@@ -18,14 +19,26 @@ export interface Entry extends Digest {
   stamp: string;
   /** The id of its text filter. */
   filter?: number;
+  /** It may have grown since it was read, with no change of its stamp. So its filter rules nothing out. */
+  isUnsettled?: true;
 }
+
+/** A database's stamp may stand still while a message grows, so its conversation is read once more after this long. */
+const LONGEST_MESSAGE_MS = 60 * 60 * 1000;
+
+const mayGrowUnseen = ({bytes, updatedAt}: Source): boolean =>
+  bytes === undefined && updatedAt > Date.now() - LONGEST_MESSAGE_MS;
+
+const isCurrent = (entry: Entry | undefined, source: Source): boolean =>
+  entry?.stamp === source.stamp && (!entry.isUnsettled || mayGrowUnseen(source));
 
 /** The version is part of the seal, so another version's index does not open. It goes up when a reader reads otherwise. */
 const CONTEXT = 'conversation index 2';
 
 /** What made a reader throw may pass, as a lock or a permission does. Meanwhile the conversation keeps its folder and its title. */
 function entryOf({digest, filter}: Digested, {place, source}: Located, earlier: Entry | undefined): Entry {
-  const own = {...digest, agent: place.agent.id, stamp: source.stamp};
+  const own: Entry = {...digest, agent: place.agent.id, stamp: source.stamp};
+  if (mayGrowUnseen(source)) own.isUnsettled = true;
   if (digest.unreadable === undefined) return own;
   const [cwd, title] = [digest.cwd || (earlier?.cwd ?? ''), digest.title || (earlier?.title ?? '')];
   return {...own, cwd, title, stamp: filter ? own.stamp : ''};
@@ -80,9 +93,7 @@ export class DigestIndex {
     // Another call may change the entries while this one waits.
     const known = keys.map(key => this.#entries.get(key));
     const stale: (Located & {at: number})[] = [];
-    all.forEach(
-      ({place, source}, at) => known[at]?.stamp === source.stamp || stale.push({place, source, at}),
-    );
+    all.forEach(({place, source}, at) => isCurrent(known[at], source) || stale.push({place, source, at}));
     if (isComplete && this.#entries.size > known.filter(Boolean).length)
       this.#forgetAllBut(new Set(keys), isComplete);
     let done = 0;

@@ -3,9 +3,9 @@ import type {About} from '../agents/transcripts/turns.js';
 import type {Turn} from '../model/turn.js';
 import {withoutCarried} from './anchor.js';
 import {type Located, readTurns, unreadable} from './located.js';
-import {textsOf} from './search.js';
+import {composedIn, textsOf} from './search.js';
 import {FilterBuilder, type TextFilter} from './text-filter.js';
-import {titleFrom, unknownList} from './turn-text.js';
+import {noTurnUnderstood, titleFrom} from './turn-text.js';
 
 /** With no turns, and nothing unreadable, the file is not a conversation. */
 export interface Digest {
@@ -21,7 +21,11 @@ export interface Digest {
   hasGaps?: true;
   /** Before its first turn stands a summary of earlier ones. */
   startsCompacted?: true;
+  /** What `composedIn` finds in its prompts, with spaces between. Null if that is too much to keep. */
+  composed?: string | null;
 }
+
+const MAX_COMPOSED_LENGTH = 2000;
 
 export interface Digested {
   digest: Digest;
@@ -36,6 +40,7 @@ export async function digestOf(located: Located): Promise<Digested> {
   const about: About = {};
   const builder = new FilterBuilder(located.source.bytes);
   let [turns, prompt, answer, tool] = [0, '', '', ''];
+  const words = new Set<string>();
   let fault: string | undefined;
   try {
     for await (const turn of readTurns(located, about, {whole: builder.wantsText})) {
@@ -43,6 +48,7 @@ export async function digestOf(located: Located): Promise<Digested> {
       prompt ||= titleOfPrompt(turn);
       answer ||= titleFrom(turn.answer);
       tool ||= turn.tools[0]?.name ?? '';
+      for (const word of composedIn(turn.prompt)) words.add(word);
       for (const text of textsOf(turn)) builder.add(text);
     }
   } catch (error) {
@@ -50,16 +56,18 @@ export async function digestOf(located: Located): Promise<Digested> {
   }
   const unknown = about.unknown && Object.fromEntries(about.unknown);
   const isAllGaps = turns === 0 && about.hasGaps;
+  const composed = [...words].join(' ');
   const digest = {
     cwd: typeof about.cwd === 'string' ? about.cwd : '',
     title: titleFrom(
       typeof about.title === 'string' ? about.title : prompt || answer || (tool && `A call of ${tool}`),
     ),
     turns,
-    unreadable: fault ?? (isAllGaps ? `no turn was understood: ${unknownList(unknown ?? {})}` : undefined),
+    unreadable: fault ?? (isAllGaps ? noTurnUnderstood(about.unknown) : undefined),
     unknown,
     hasGaps: about.hasGaps || undefined,
     startsCompacted: about.startsCompacted,
+    composed: composed.length > MAX_COMPOSED_LENGTH ? null : composed || undefined,
   };
   return {digest, filter: fault === undefined ? builder.finish() : undefined};
 }

@@ -27,8 +27,8 @@ export interface Shelf {
   holds: 'conversations' | 'subthreads' | 'files';
 }
 
-/** With `outsideMarkup`, its text is known not to have the phrase in what the file has as JSON's keys and labels. */
-export type Candidate = Located & {outsideMarkup?: boolean};
+/** `scan` is how much of its files must be scanned to rule the phrase out. With `none`, no scan can, so it is parsed. */
+export type Candidate = Located & {scan?: 'whole' | 'outside-markup' | 'none'};
 
 async function sourcesOn({place, holds}: Shelf, id?: string): Promise<Source[]> {
   if (holds === 'conversations') return sourcesIn(place, id);
@@ -63,9 +63,10 @@ function searchFor(query: string): (candidate: Candidate) => Promise<boolean> {
     const {agent} = candidate.place;
     const transcripts = readers.get(agent) ?? (await loadTranscripts(agent));
     readers.set(agent, transcripts);
-    const files = await filesOf(candidate, transcripts);
+    const files = candidate.scan === 'none' ? undefined : await filesOf(candidate, transcripts);
     // In a file of plain text, what looks like a key is part of what was said.
-    const skipsMarkup = candidate.outsideMarkup && files?.every(path => /\.jsonl?(\.zst)?$/.test(path));
+    const skipsMarkup =
+      candidate.scan === 'outside-markup' && files?.every(path => /\.jsonl?(\.zst)?$/.test(path));
     if (files && !filesHold(files, skipsMarkup ? outsideMarkup : anywhere)) return false;
     for await (const turn of readTurns(candidate, {}, {whole: true}))
       if (textsOf(turn).some(text => phrase.test(text))) return true;

@@ -26,21 +26,27 @@ const EDGE = `(?:^|$|["<>&'[\\]\\0-\\x1f\\x7f]|\\\\[bf]|\\\\u....|\\xc2[\\x80-\\
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
+/** Other forms of letters, such as the micro sign and the last sigma of a word, to which a change of case does not lead. */
+const VARIANTS = Array.from('\u00b5\u03c2\u03d0\u03d1\u03d5\u03d6\u03f0\u03f1\u03f4\u03f5\u1e9e\u2126\u212b');
+
 /** A character in the bytes of any of its cases, or as an escape. */
 function formsOf(character: string): string {
   if (character < '\x80') return character === '/' ? '\\\\?/' : escaped(character);
   const upper = character.toUpperCase();
-  // A sigma has a third form, which it takes at the end of a word.
-  const cases = new Set([
-    character,
-    character.toLowerCase(),
-    upper,
-    upper.toLowerCase(),
-    `a${upper}`.toLowerCase().slice(1),
-  ]);
+  const lower = character.toLowerCase();
+  const variants = VARIANTS.filter(variant => variant.toLowerCase().toUpperCase() === lower.toUpperCase());
+  const cases = new Set([character, lower, upper, upper.toLowerCase(), lower.toUpperCase(), ...variants]);
   const asEscapes = (text: string): string =>
     text.replace(/[^]/g, unit => `\\\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return `(?:${[...cases].flatMap(text => [escaped(Buffer.from(text).toString('latin1')), asEscapes(text)]).join('|')})`;
+}
+
+/** A tool's input is searched as compact JSON, and the file may have it laid out with white space. */
+function spelled(word: string): string[] {
+  const characters = Array.from(word);
+  const mayBeSpaced = (at: number): boolean =>
+    at > 0 && /^(?:[:,[{].|.[\]}])$/u.test(characters.slice(at - 1, at + 1).join(''));
+  return characters.map((character, at) => (mayBeSpaced(at) ? '\\s*' : '') + formsOf(character));
 }
 
 export const phrasePattern = (query: string): RegExp =>
@@ -51,10 +57,7 @@ export const phrasePattern = (query: string): RegExp =>
  * holds the phrase matches them all. With `outsideMarkup`, JSON's keys and labels do not count.
  */
 export function filePatterns(query: string, {outsideMarkup = false} = {}): RegExp[] {
-  const words = query
-    .split(BETWEEN_WORDS)
-    .filter(Boolean)
-    .map(word => Array.from(word, formsOf));
+  const words = query.split(BETWEEN_WORDS).filter(Boolean).map(spelled);
   const patternAt = (at: number): RegExp => {
     const [before, word = [], after] = [words[at - 1], words[at], words[at + 1]];
     const own = word.slice(0, MAX_WORD_LENGTH).join('');
@@ -80,6 +83,19 @@ export function markupTest(query: string): (markup: string) => boolean {
     .filter(Boolean)
     .map(word => phrasePattern(Array.from(word).slice(0, MAX_WORD_LENGTH).join('')));
   return markup => words.some(word => word.test(markup));
+}
+
+/**
+ * The words of a prompt that its reader may have put together, as it makes `!ls` of `<bash-input>ls`. No scan of the file
+ * would find those.
+ */
+export const composedIn = (prompt: string): string[] =>
+  prompt.match(/(?<=^|\n\n)(?:[/!#@[][^\s#]\S*(?: |(?!\S)))+/g)?.flatMap(run => run.trim().split(' ')) ?? [];
+
+/** Matches a list of such words if the phrase may begin in one of them. */
+export function composedPattern(query: string): RegExp {
+  const [first = '', next] = query.trim().split(/\s+/);
+  return new RegExp(escaped(first) + (next === undefined ? '' : '(?!\\S)'), 'iu');
 }
 
 /** Whether each pattern is in at least one of the files. */

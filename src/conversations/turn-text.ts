@@ -32,6 +32,10 @@ export const unknownList = (unknown: Readonly<Record<string, number>>): string =
     .map(([type, count]) => `${printable(type)} (${count})`)
     .join(', ');
 
+/** Why a file that has only such rows cannot be read. */
+export const noTurnUnderstood = (unknown: ReadonlyMap<string, number> | undefined): string =>
+  `no turn was understood: ${unknownList(Object.fromEntries(unknown ?? []))}`;
+
 /** Stands for the prompt of a turn that began before its file does. */
 export const NO_PROMPT = '(no prompt recorded)';
 

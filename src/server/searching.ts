@@ -1,15 +1,12 @@
 /** Looks for a phrase in many conversations: their filters rule out most, and workers look in the rest. */
-import type {Source} from '../agents/transcripts/format.js';
 import {acrossWorkers} from '../conversations/across-workers.js';
 import type {Entry} from '../conversations/digest-index.js';
 import type {Verdict} from '../conversations/filter-store.js';
 import type {Candidate} from '../conversations/jobs.js';
-import {phrasePattern} from '../conversations/search.js';
+import type {Unreadable} from '../conversations/located.js';
+import {composedPattern, phrasePattern} from '../conversations/search.js';
 import {counted} from '../model/amounts.js';
 import type {Found, Wanted} from './catalog.js';
-
-/** A database's stamp may stand still while a message grows, so its filter is not trusted that soon after a change. */
-const LONGEST_MESSAGE_MS = 60 * 60 * 1000;
 
 interface Search {
   query: string;
@@ -20,18 +17,16 @@ interface Search {
 }
 
 function verdictOn(
-  source: Source,
-  {filter = -1, unreadable}: Entry,
+  {filter = -1, unreadable, isUnsettled}: Entry,
   verdicts: Search['verdicts'],
 ): Verdict | undefined {
-  const isUnsettled = source.bytes === undefined && source.updatedAt > Date.now() - LONGEST_MESSAGE_MS;
   return unreadable === undefined && !isUnsettled ? verdicts.get(filter) : 'anywhere';
 }
 
 /** Returns a test that only a conversation without the phrase can fail. */
 export function mayMatch(query: string, verdicts: Search['verdicts']): Wanted {
   const phrase = phrasePattern(query);
-  return (source, entry, title) => verdictOn(source, entry, verdicts) !== 'nowhere' || phrase.test(title);
+  return (_, entry, title) => verdictOn(entry, verdicts) !== 'nowhere' || phrase.test(title);
 }
 
 /** Those whose title or text holds the phrase, in the order given. */
@@ -40,24 +35,33 @@ export async function* matching(
   {query, verdicts, signal, notice}: Search,
 ): AsyncGenerator<Found> {
   const phrase = phrasePattern(query);
+  const inComposed = composedPattern(query);
+  const scanOf = ({composed}: Entry, verdict: Verdict | undefined): Candidate['scan'] => {
+    if (composed === null || (composed && inComposed.test(composed))) return 'none';
+    return verdict === 'outside-markup' ? verdict : 'whole';
+  };
   const unsearched: string[] = [];
   const possible: {found: Found; candidate?: Candidate}[] = [];
   for (const found of all) {
     const {place, source, summary, entry} = found;
-    const verdict = verdictOn(source, entry, verdicts);
+    const verdict = verdictOn(entry, verdicts);
     if (phrase.test(summary.title)) possible.push({found});
     else if (verdict !== 'nowhere')
-      possible.push({found, candidate: {place, source, outsideMarkup: verdict === 'outside-markup'}});
+      possible.push({found, candidate: {place, source, scan: scanOf(entry, verdict)}});
   }
   const results = acrossWorkers(
     'search',
     possible.flatMap(({candidate}) => candidate ?? []),
     {inputOf: some => ({all: some, query}), signal},
   );
+  const nextResult = async (): Promise<boolean | Unreadable> => {
+    const next = await results.next();
+    return !next.done && next.value[1];
+  };
   try {
     for (const {found, candidate} of possible) {
-      const next = candidate && (await results.next());
-      const holds = !next || (!next.done && next.value[1]);
+      // One whose title has the phrase was not given to the workers.
+      const holds = candidate ? await nextResult() : true;
       const reason = typeof holds === 'object' ? holds.unreadable : found.summary.unreadable;
       if (holds === true) yield found;
       else if (reason !== null) unsearched.push(`${found.summary.id}: ${reason}`);

@@ -1,4 +1,4 @@
-import {readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import fc from 'fast-check';
 import {DigestIndex} from '../../dist/conversations/digest-index.js';
@@ -9,6 +9,7 @@ import {Sealer} from '../../dist/storage/sealed.js';
 import {agentStore} from '../support/agent-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
+import {store as storeOf} from '../support/stored-conversations.js';
 import {claude} from '../support/transcripts.js';
 
 const sealer = await Sealer.create('a key');
@@ -127,6 +128,70 @@ test('a search finds exactly what reading every conversation through finds', asy
       .filter(([, own]) => own.some(each => phrasePattern(query).test(each)))
       .map(([id]) => id);
     t.deepEqual(await store.search(query), expected.sort(), JSON.stringify(query));
+  }
+});
+
+test('a search finds what the file spells otherwise than its turns do', async t => {
+  const store = await indexedStore(t);
+  store.write('shell', [
+    claude.prompt('go'),
+    claude.prompt('<bash-input>ls -l</bash-input>'),
+    claude.answer('so'),
+  ]);
+  store.write('sign', [claude.prompt('it takes 5\u00b5s at 3 k\u2126')]);
+  store.write('spaced', [claude.prompt('go'), claude.call('c', 'Read', {lines: [10, 20], all: true})], row =>
+    JSON.stringify(row, null, 1).replaceAll('\n', ''),
+  );
+  const expected = {
+    '!ls -l': 'shell',
+    '5\u03bcs': 'sign',
+    'k\u03c9': 'sign',
+    '[10,20],"all":true}': 'spaced',
+  };
+  // The first round begins with no filters.
+  for (const [query, id] of [...Object.entries(expected), ...Object.entries(expected)])
+    t.deepEqual(await store.search(query), [id], query);
+});
+
+test('every word of the prompts that Claude Code and pi stored is found', async t => {
+  const paths = {claude: id => `projects/-shop/${id}.jsonl`, pi: id => `sessions/--shop--/2026_${id}.jsonl`};
+  for (const [agent, pathOf] of Object.entries(paths)) {
+    const folder = new URL(`../fixtures/transcripts/${agent}/`, import.meta.url);
+    for (const name of readdirSync(folder).filter(name => !name.includes('-'))) {
+      const text = readFileSync(new URL(name, folder), 'utf8');
+      const [, id] = /"sessionId":"(.*?)"/.exec(text) ?? /"id":"(.*?)"/.exec(text);
+      const own = storeOf(t, agent);
+      own.write(pathOf(id), [text]);
+      const located = await own.locate(id);
+      const [{digest}] = await all(JOBS.digests([located]));
+      const found = [{...located, entry: digest, summary: {id, title: '', unreadable: null}}];
+      for (const query of new Set((await own.turnsOf(id)).flatMap(({prompt}) => prompt.match(/\S+/g) ?? [])))
+        t.deepEqual(
+          await all(matching(found, {query, verdicts: new Map(), signal, notice: t.fail})),
+          found,
+          query,
+        );
+    }
+  }
+});
+
+test("a message that grew under a database's unchanged stamp is found, then and later", async t => {
+  const store = await indexedStore(t);
+  store.write('a', [claude.prompt('go')]);
+  const listed = await store.listed();
+  const read = async age => {
+    const source = {...listed[0].source, bytes: undefined, stamp: 'still', updatedAt: Date.now() - age};
+    const located = {place: listed[0].place, source};
+    const [entry] = await store.index.digests([located], {sealer, signal});
+    await store.index.save(sealer);
+    return {...located, entry, summary: {id: 'a', title: '', unreadable: null}};
+  };
+  await read(0);
+  store.write('a', [claude.prompt('go'), claude.answer('by zeppelin')]);
+  for (const age of [0, 2 * 60 * 60 * 1000]) {
+    const found = [await read(age)];
+    const verdicts = await store.index.verdicts('zeppelin', sealer);
+    t.deepEqual(await all(matching(found, {query: 'zeppelin', verdicts, signal, notice: t.fail})), found);
   }
 });
 
