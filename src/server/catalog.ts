@@ -66,7 +66,7 @@ export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
 
 export class Catalog {
   readonly #index: DigestIndex;
-  readonly #keyLoads = new Map<Connection, Promise<void>>();
+  readonly #keyLoads = new WeakMap<Connection, Promise<void>>();
 
   constructor(private readonly server: Server) {
     this.#index = new DigestIndex(server.store.dataDir, 'conversations');
@@ -90,10 +90,10 @@ export class Catalog {
   }
 
   /** What the index says of a phrase. It needs no listing, so it can be asked for beside one. */
-  async verdicts(client: Connection, phrase: string): Promise<Map<number, Verdict>> {
+  async verdicts(client: Connection, phrase: string, index = this.#index): Promise<Map<number, Verdict>> {
     prepareWorker();
     await this.#loadKey(client);
-    return this.#index.verdicts(phrase, this.server.store.sealer);
+    return index.verdicts(phrase, this.server.store.sealer);
   }
 
   save(): Promise<void> {
@@ -156,10 +156,9 @@ export class Catalog {
     return placeOf(agent, origin, env);
   }
 
-  /** A search needs the key twice at once, and the user must be asked for it only once. */
+  /** History does without a key, so each client is asked once. Otherwise `keyCommand` would run at every key of a search. */
   #loadKey(client: Connection): Promise<void> {
-    const loading =
-      this.#keyLoads.get(client) ?? loadKey(this.server, client).finally(() => this.#keyLoads.delete(client));
+    const loading = this.#keyLoads.get(client) ?? loadKey(this.server, client);
     this.#keyLoads.set(client, loading);
     return loading;
   }

@@ -1,5 +1,6 @@
 /** Where Atlas looks for conversations: the agents' stores, their sub-threads, and the folders that the user added. */
 import {DigestIndex} from '../../conversations/digest-index.js';
+import type {Verdict} from '../../conversations/filter-store.js';
 import {allInWorker} from '../../conversations/in-worker.js';
 import type {Shelf} from '../../conversations/jobs.js';
 import {Failure} from '../../model/failure.js';
@@ -83,6 +84,15 @@ export class Sources {
       )),
       ...(await catalog.read(client, sighted.filter(isExtra), {index: this.#index})),
     ];
+  }
+
+  /** What the filters of the conversations that `read` gives say of a phrase. */
+  async verdicts(client: Connection, phrase: string): Promise<Map<number, Verdict>> {
+    const {catalog} = this.server;
+    return new Map([
+      ...(await catalog.verdicts(client, phrase)),
+      ...(await catalog.verdicts(client, phrase, this.#index)),
+    ]);
   }
 
   /** `word` is an id, or the start of only one. */

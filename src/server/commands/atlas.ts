@@ -105,7 +105,7 @@ async function cardsOf(call: Browsing, query: string): Promise<Card[]> {
   );
   const shown = query === '' ? all : [];
   if (query !== '') {
-    const verdicts = await server.catalog.verdicts(client, query);
+    const verdicts = await sources.verdicts(client, query);
     for await (const found of matching(all, {query, verdicts, signal: cancelled, notice})) shown.push(found);
   }
   return shown.map(

@@ -1,4 +1,4 @@
-import {utimesSync} from 'node:fs';
+import {readFileSync, utimesSync} from 'node:fs';
 import {Sandbox} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
 import {claudeConversation} from '../../support/transcripts.js';
@@ -57,4 +57,17 @@ test('the overlay searches the full text of all conversations, and keeps its sea
   terminal.keys('C-b', ':', 'history zeppelin', 'Enter');
   await terminal.shows(/> zeppelin +1\/3 /);
   t.notRegex(terminal.text, /topic 119/);
+});
+
+test('with no key the overlay still searches, and does not run keyCommand at every key', async t => {
+  const {box} = withMany(t);
+  box.configure({keyCommand: 'echo asked >> ~/asked; false'});
+  const asked = () => readFileSync(`${box.home}/asked`, 'utf8');
+  const terminal = await box.attach({cols: 120, rows: 40});
+  terminal.keys('C-b', 'h');
+  await terminal.shows('1/100');
+  const before = asked();
+  terminal.type('zeppelin');
+  await terminal.shows(/1\/3 [^]*the zeppelin landed/);
+  t.is(asked(), before);
 });
