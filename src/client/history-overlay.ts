@@ -129,11 +129,9 @@ export async function chooseFromHistory(
   screen.notices.clear();
   const items = (JSON.parse(await command(['history', '--json', ...scope])) as Summary[]).map(itemOf);
   // The progress of the indexing is over, but what could not be read is still to be seen.
-  const faults = screen.notices.texts.filter(text => !text.startsWith(INDEXING));
-  screen.notices.clear();
-  for (const text of faults) screen.notices.add(text);
+  screen.notices.removeStartingWith(INDEXING);
   if (items.length === 0) {
-    screen.notices.add('This project has no conversations yet');
+    screen.notices.add(all ? 'There are no conversations yet' : 'This project has no conversations yet');
     return;
   }
   const preview = async (summary: Summary): Promise<string[]> => {

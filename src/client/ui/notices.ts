@@ -40,6 +40,15 @@ export class Notices {
     this.changed();
   }
 
+  removeStartingWith(start: string): void {
+    for (const [text, timer] of this.#timers) {
+      if (!text.startsWith(start)) continue;
+      clearTimeout(timer);
+      this.#timers.delete(text);
+      this.changed();
+    }
+  }
+
   clear(): void {
     if (this.isEmpty) return;
     for (const timer of this.#timers.values()) clearTimeout(timer);
