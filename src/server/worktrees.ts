@@ -7,8 +7,8 @@ import type {Store} from './store.js';
 
 export interface Belonging {
   repository: string;
-  /** Its worktree has been removed, and its folder is now no part of the repository. */
-  isCutOff: boolean;
+  /** It was had in a worktree that has been removed. */
+  isRemoved: boolean;
   /** Another repository has been put where that worktree was. */
   isReplaced: boolean;
 }
@@ -18,6 +18,8 @@ export type Survey = (folder: string, time: number) => Belonging | undefined;
 
 /** Past this many, the removed worktrees in which no conversation was had are forgotten. */
 const MANY = 200;
+/** Agents add worktrees inside a project under such a name, and remove them again before Reprise may have seen them. */
+const NESTED = /\/\.?worktrees\/./;
 const LABEL = 'worktrees';
 
 export class Worktrees {
@@ -55,12 +57,17 @@ export class Worktrees {
         // The path of one that Reprise added names its repository, so it need never have been seen.
         const named = worktree ? undefined : folder.split('/').flatMap(name => byName.get(name) ?? [])[0];
         const isRepository = isWorkTreeTop(project);
+        const wasNested = NESTED.test(folder.slice(project.length)) && !isFolder(folder);
         const lookUp = (time: number): Belonging => {
           const former = formerAt(time);
           const own = former?.repository ?? named ?? repository;
           const isCutOff = own !== repository;
           const isReplaced = isCutOff && isRepository && former !== undefined && liesIn(former, project);
-          return {repository: own, isCutOff, isReplaced};
+          return {
+            repository: own,
+            isRemoved: isCutOff || wasNested || (former !== undefined && !isFolder(folder)),
+            isReplaced,
+          };
         };
         return [given, lookUp];
       }),

@@ -34,7 +34,8 @@ async function latest(call: Call): Promise<Found> {
   if (!newest)
     throw new Failure('this project has no conversation yet; "reprise history --all" lists those of others');
   // One from a removed worktree cannot be opened where it was, and must not stand in the way of those that can.
-  const chosen = (call.name === 'resume' && own.find(({summary}) => !belonging(summary)?.isCutOff)) || newest;
+  const chosen =
+    (call.name === 'resume' && own.find(({summary}) => !belonging(summary)?.isRemoved)) || newest;
   if (chosen !== newest)
     call.client.notice(
       `The latest conversation, ${newest.summary.id}, is passed over, since its worktree was removed`,

@@ -45,7 +45,9 @@ async function branchInProject(call: Resuming, lost: unknown): Promise<[Reopenab
   if (!moves || summary.unreadable !== null || !isFolder(project) || !inProject(call, [summary])(summary))
     throw lost;
   if (!call.flags.fork)
-    throw new Failure(`${lost.message}; bring it back, or add --fork to go on in ${abbreviateHome(project)}`);
+    throw new Failure(
+      `${lost.message}; bring it back, or continue as a branch in ${abbreviateHome(project)} ("reprise resume --fork ${summary.id}")`,
+    );
   const handle = await call.server.catalog.branch(found, {cwd: project});
   call.client.notice(`The branch is in ${abbreviateHome(project)}, since ${obstacle}`);
   return [found, handle];

@@ -113,7 +113,7 @@ test("a removed worktree's conversation goes on only as a branch in the project,
   rmSync(box.path('../tree'), {recursive: true});
   const refused = await box.attempt('resume', '-d', id);
   t.is(refused.status, 1);
-  t.regex(refused.stderr, /~\/tree is gone.*bring it back, or add --fork to go on in ~\/shop/);
+  t.regex(refused.stderr, /~\/tree is gone.*bring it back, or continue as a branch in ~\/shop .*--fork/);
   t.is((await box.json('show', 'last')).id, id);
   const latest = await box.attempt('--continue', '--json');
   t.is(JSON.parse(latest.stdout).id, older);
@@ -123,4 +123,17 @@ test("a removed worktree's conversation goes on only as a branch in the project,
   await box.captured(branch.pane, 'earlier: newer');
   t.like(await box.pane(branch.pane), {cwd: box.project});
   t.like(await box.json('show', branch.id), {cwd: box.project, title: 'newer'});
+});
+
+test('--continue passes over the conversations of removed worktrees that lay inside the project', async t => {
+  const {box, git, init, add, talk, titles} = withRepository(t);
+  await init('.');
+  const older = talk('.', 'older');
+  await add('seen');
+  talk('seen', 'seen');
+  await titles();
+  await add('.claude/worktrees/brave');
+  talk('.claude/worktrees/brave', 'unseen');
+  for (const folder of ['seen', '.claude/worktrees/brave']) await git('.', 'worktree', 'remove', folder);
+  t.like(JSON.parse(await box.run('--continue', '--json')), {id: older});
 });
