@@ -2,9 +2,11 @@
 import {type Source, loadTranscripts, Rewound} from '../agents/transcripts/format.js';
 import {type About, turnsOf} from '../agents/transcripts/turns.js';
 import type {Place} from '../agents/store.js';
+import {Failure} from '../model/failure.js';
 import type {Turn} from '../model/turn.js';
 import {shortHash} from '../storage/paths.js';
 import {hasAnchor, opensAtlas} from './anchor.js';
+import {noTurnUnderstood} from './turn-text.js';
 
 export interface Bookmark {
   path: string;
@@ -43,12 +45,15 @@ export async function readOn(
     const steps =
       transcripts.stepsFrom?.(source, place, from?.offset ?? 0) ?? transcripts.steps(source, place);
     const turns: KeyedTurn[] = [];
+    let hasTurns = false;
     for await (const found of turnsOf(steps, about)) {
+      hasTurns = true;
       const turn = {...found, number: found.number + (from?.number ?? 1) - 1, spans: []};
       const isEarly = !from && turns.length === 0 && anchor !== undefined && !hasAnchor(turn.prompt, anchor);
       if (!isEarly && !opensAtlas(turn.prompt)) turns.push({...turn, key: keyOf(turn)});
     }
     if (from && turns[0]?.key !== from.key) throw new Rewound();
+    if (!hasTurns && about.hasGaps) throw new Failure(noTurnUnderstood(about.unknown));
     const open =
       turns.slice(-WAITING_TURNS).find(({subthreads}) => subthreads.some(({report}) => report === null)) ??
       turns.at(-1);

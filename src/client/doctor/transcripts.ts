@@ -35,33 +35,35 @@ function latestOf(sources: readonly Source[]): Source[] {
 async function judge(place: Place): Promise<Verdict | undefined> {
   const {id} = place.agent;
   const [listing] = await allInWorker('sources', [place]);
-  if (listing?.unreadable !== undefined)
-    return warning(
-      `${id}: conversations cannot be listed: ${listing.unreadable}`,
-      'mend that, and run "reprise doctor" again',
-    );
+  const fault = listing?.unreadable && `conversations cannot be listed: ${listing.unreadable}`;
   const sources = latestOf(listing ?? []);
-  if (sources.length === 0) return undefined;
   const digests = await allInWorker(
     'digests',
     sources.map(source => ({place, source})),
   );
-  const read = digests.map(({digest}, at) => ({...digest, id: sources[at]?.id ?? ''}));
+  // A file with no turn is no conversation, and `show` would not find it.
+  const read = digests
+    .map(({digest}, at) => ({...digest, id: sources[at]?.id ?? ''}))
+    .filter(({turns, unreadable}) => turns > 0 || unreadable !== undefined);
+  if (read.length === 0 && !fault) return undefined;
   const unknown = new Map<string, number>();
   for (const [type, count] of read.flatMap(digest => Object.entries(digest.unknown ?? {})))
     unknown.set(type, (unknown.get(type) ?? 0) + count);
   const unreadable = read.filter(digest => digest.unreadable !== undefined);
   const example = unreadable[0] ?? read.find(digest => digest.unknown);
-  const checked = `${id}: ${counted(sources.length, 'conversation')} checked`;
-  if (!example) return ok(checked);
-  const troubles = [
+  const parts = [
+    read.length > 0 && `${counted(read.length, 'conversation')} checked`,
     unreadable.length > 0 && `${unreadable.length} cannot be read`,
     unknown.size > 0 && `rows not understood: ${unknownList(Object.fromEntries(unknown))}`,
+    fault && (read.length > 0 ? `other ${fault}` : fault),
   ];
-  return warning(
-    [checked, ...troubles].filter(Boolean).join('; '),
-    `"reprise show ${example.id}" has the latest case; if ${place.agent.name} has changed its format, upgrade Reprise`,
-  );
+  const detail = `${id}: ${parts.filter(Boolean).join('; ')}`;
+  if (example)
+    return warning(
+      detail,
+      `"reprise show ${example.id}" has the latest case; if ${place.agent.name} has changed its format, upgrade Reprise`,
+    );
+  return fault ? warning(detail, 'mend that, and run "reprise doctor" again') : ok(detail);
 }
 
 /** One check for each agent whose conversations Reprise reads. */

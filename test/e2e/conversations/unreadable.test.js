@@ -66,6 +66,7 @@ test("a pane's conversation that can no longer be read keeps its title, and is n
     t.deepEqual([status, /cannot be read: .*damaged line/.test(stderr)], [1, true], words[0]);
   }
   t.is(await box.run('atlas', 'open', A), canvas);
+  t.regex(await box.run('canvas', 'show', canvas), /cannot be read: no turn was understood[^]*apricot/);
   writeFileSync(path, whole);
   t.like(await box.json('history'), [{turns: 1, unreadable: null}]);
 });
@@ -159,5 +160,9 @@ test("doctor counts each agent's unknown rows and unreadable conversations, and 
 
   writeFileSync(beside(B), GARBAGE);
   t.regex((await findings())[0].detail, /^claude: 2 conversations checked; 1 cannot be read; rows/);
+
+  writeFileSync(beside(C), '');
+  symlinkSync('loop', `${box.home}/.claude/projects/loop`);
+  t.regex((await findings())[0].detail, /^claude: 2 conversations checked; .*mood \(2\).*; other .*ELOOP/);
   t.deepEqual(box.files(box.dataDir), []);
 });
