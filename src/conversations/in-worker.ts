@@ -32,7 +32,9 @@ function claim(worker: Worker): Worker {
   return worker;
 }
 
-const end = (worker: Worker): void => void claim(worker).terminate();
+function end(worker: Worker): void {
+  void claim(worker).terminate();
+}
 
 function keep(worker: Worker): void {
   if (spares.size >= SPARE.most) return end(worker);

@@ -119,11 +119,18 @@ export async function loadTranscripts(agent: Agent): Promise<Transcripts> {
     .transcripts;
 }
 
-export function fileSource(path: string): Omit<Source, 'id'> | undefined {
-  const stats = statSync(path, {throwIfNoEntry: false});
-  return stats?.isFile()
-    ? {path, updatedAt: stats.mtimeMs, stamp: `${stats.mtimeMs} ${stats.size}`, bytes: stats.size}
-    : undefined;
+/** With `skipped`, that is told why a file cannot be seen, so that one such file does not hide a store. */
+export function fileSource(path: string, skipped?: Place['skipped']): Omit<Source, 'id'> | undefined {
+  try {
+    const stats = statSync(path, {throwIfNoEntry: false});
+    return stats?.isFile()
+      ? {path, updatedAt: stats.mtimeMs, stamp: `${stats.mtimeMs} ${stats.size}`, bytes: stats.size}
+      : undefined;
+  } catch (error) {
+    if (!skipped) throw error;
+    skipped(error);
+    return undefined;
+  }
 }
 
 /** The transcripts anywhere under a folder that were written to since a time. */
@@ -133,7 +140,7 @@ export function filesUnder(folder: string, since: number): string[] {
     .filter(path => path.endsWith('.jsonl') && (fileSource(path)?.updatedAt ?? -1) >= since);
 }
 
-/** Asking for thousands of files' times through the thread pool is three times as slow as blocking for a millisecond or two. */
+/** Files' times are asked for with blocking calls, which are the cheapest. This many take a millisecond or two. */
 const FILES_AT_A_TIME = 200;
 
 /** Of a conversation's files, the one last written is live. */
@@ -147,7 +154,7 @@ export async function fileSources(
   for await (const files of storeFolders(place, only))
     for (const file of files) {
       if (++count % FILES_AT_A_TIME === 0) await nextTurn();
-      const [id, source] = [idOf(file), fileSource(file.path)];
+      const [id, source] = [idOf(file), fileSource(file.path, place.skipped)];
       if (source && id !== undefined && source.updatedAt > (sources.get(id)?.updatedAt ?? -1))
         sources.set(id, Object.assign(source, {id}));
     }

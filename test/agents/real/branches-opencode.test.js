@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
-import {appears, TOOLS} from '../support/agent-tools.js';
+import {TOOLS} from '../support/agent-tools.js';
 import {BranchTrial} from '../support/branch-trial.js';
 
 function prepare(box) {

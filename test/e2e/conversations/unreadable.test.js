@@ -105,6 +105,14 @@ test('a store that cannot be listed is named with the reason, and hides no other
   t.notRegex(readFileSync(`${box.dataDir}/server.log`, 'utf8'), /./);
 });
 
+test('a file that cannot be seen hides no other of its store', async t => {
+  const {box, beside} = withOne(t);
+  symlinkSync(beside(B), beside(B));
+  const {stdout, stderr} = await box.attempt('history');
+  t.regex(stdout, /apricot/);
+  t.regex(stderr, /ELOOP.*bbbbbbbb/);
+});
+
 test('show and handoff say what was not understood', async t => {
   const {box, path} = withOne(t);
   await box.reaches(await box.run('resume', '-d', A), 'idle');
