@@ -236,6 +236,78 @@ test('after a rewind into what a compaction kept, a branch still has the compact
   t.like((await branch(turns[1].at)).slice(-2), [{uuid: 'u5'}, {leafUuid: 'u1', explicit: true}]);
 });
 
+const system = (subtype, more) => ({type: 'system', subtype, ...more});
+
+test('a note that is written late does not undo the reply that it passes by, though the next prompt goes on from it', async t => {
+  const start = [prompt('one'), call('c', 'Bash', {}), result('c', 'ran'), answer('first')];
+  const late = [system('api_error', {parentUuid: 'u0'}), system('stop_hook_summary')];
+  const rest = [prompt('two'), answer('second')];
+  const {turns, branch} = await stored(t, chain([...start, ...late, ...rest]));
+  t.deepEqual(said(turns), ['one / first', 'two / second']);
+  t.is(namesOf(await branch()), 'u0 u1 u2 u3 u4 u5 u6 u7');
+  t.like((await branch(turns[1].at)).at(-1), {leafUuid: 'u3'});
+
+  const read = async (rows, ...after) => said(await claudeTurns(t, [...start, ...rows], ...after));
+  const firstOnly = {type: 'last-prompt', leafUuid: 'u5', explicit: true};
+  t.deepEqual(await read([...late, ...rest], firstOnly), ['one / first']);
+  t.deepEqual(await read([...late, ...rest, prompt('again', {parentUuid: 'u5'})]), [
+    'one / first',
+    'again / ',
+  ]);
+  const boundary = system('compact_boundary', {parentUuid: null, logicalParentUuid: 'u5'});
+  t.deepEqual(await read([...late, boundary, ...rest]), ['one / first', 'two / second']);
+  const progress = {type: 'progress', data: {type: 'agent_progress'}, parentUuid: 'u1'};
+  t.deepEqual(await read([...rest, progress, prompt('3')]), ['one / first', 'two / second', '3 / ']);
+  const hook = {type: 'attachment', attachment: {type: 'hook_success'}, parentUuid: 'u0'};
+  t.deepEqual(await read([hook, ...late, ...rest]), ['one / first', 'two / second']);
+  const afterRewind = system('local_command', {parentUuid: 'u3'});
+  t.deepEqual(await read([...rest, afterRewind, prompt('again')]), ['one / first', 'again / ']);
+});
+
+test('a second compaction that goes on from old rows, or from copies of them, does not undo the turns since the first', async t => {
+  const compaction = logicalParentUuid => [
+    system('compact_boundary', {parentUuid: null, logicalParentUuid}),
+    unmarked('summary', {isCompactSummary: true}),
+  ];
+  for (const last of ['u6', 'u1']) {
+    const rows = chain([
+      prompt('one'),
+      answer('first'),
+      ...compaction('u1'),
+      prompt('two'),
+      answer('second'),
+      system('stop_hook_summary', {parentUuid: 'u1'}),
+      ...compaction(last),
+      prompt('three'),
+    ]);
+    const {turns, branch} = await stored(t, rows.toSpliced(6, 0, ...rows.slice(0, 2)));
+    t.deepEqual(turns.map(outline), ['one | compacted', 'two | compacted', 'three']);
+    t.is(namesOf(await branch()), namesOf(rows));
+  }
+});
+
+test('rows that are written again under a new parent stay in a branch, with those that follow them', async t => {
+  const rows = chain([
+    prompt('kept'),
+    answer('as it was'),
+    system('compact_boundary', {parentUuid: null, logicalParentUuid: 'u1'}),
+    unmarked('summary', {isCompactSummary: true}),
+    prompt('next', {parentUuid: 'u1'}),
+  ]);
+  const {turns, branch} = await stored(t, rows.toSpliced(4, 0, {...rows[0], parentUuid: 'u3'}, rows[1]));
+  t.deepEqual(said(turns), ['kept / as it was', 'next / ']);
+  t.is(namesOf(await branch()), 'u0 u1 u2 u3 u0 u1 u4');
+});
+
+test('a file whose ids were all scrubbed to one is read in its order', async t => {
+  const rows = chain([prompt('one'), answer('first'), prompt('two'), answer('second')]);
+  const {turns} = await stored(
+    t,
+    rows.map(row => ({...row, uuid: 'x', parentUuid: row.parentUuid && 'x'})),
+  );
+  t.deepEqual(said(turns), ['one / first', 'two / second']);
+});
+
 test('a command is a turn if the model answers it, and a skill that the model calls is none', async t => {
   const turns = await claudeTurns(t, [
     command('model', 'opus'),

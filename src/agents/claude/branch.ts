@@ -19,8 +19,9 @@ function planOf(
   let end: string | undefined;
   let leftCompactions = 0;
   const counting = (row: Row): ReturnType<typeof linkOf> => {
-    if (row.subtype === 'compact_boundary' && !row.isSidechain) leftCompactions++;
-    return linkOf(row);
+    const link = linkOf(row);
+    if (link && row.subtype === 'compact_boundary') leftCompactions++;
+    return link;
   };
   for (const {record, offset, at = offset, isBeside} of liveRows(path, counting)) {
     places.set(offset, at);

@@ -50,7 +50,8 @@ export class Reading {
 
   readonly eventsOf = (row: Row): TurnEvent[] => {
     if (!isKnown(row)) return unknown(row.type, {isAside: !row.uuid && !row.message});
-    if (row.uuid && this.#seen.has(row.uuid)) return [];
+    // In a file that was scrubbed for sharing, all rows may have one id, so that each is its own parent.
+    if (row.uuid && row.uuid !== row.parentUuid && this.#seen.has(row.uuid)) return [];
     if (row.uuid) this.#seen.add(row.uuid);
     if (row.type === 'user') return [{kind: 'about', cwd: row.cwd}, ...this.#fromUser(row)];
     if (row.type === 'assistant') {

@@ -2,12 +2,29 @@
 import {textOf} from '../transcripts/format.js';
 import type {Link, Pointer} from '../transcripts/tree.js';
 import {blocksOf, isSummary, OWN_TYPES, type Row, STATE_TYPES} from './rows.js';
+import {readUserText} from './user-role.js';
+
+const hasResults = (row: Row): boolean => blocksOf(row).some(({type}) => type === 'tool_result');
+
+const isTyped = (row: Row): boolean =>
+  row.type === 'user' &&
+  !row.isMeta &&
+  !hasResults(row) &&
+  ['prompt', 'command'].includes(readUserText(row.message?.content, row).kind);
 
 /** It is given the rows in the order of their file. */
 export class Links {
   /** Each row's number in that order. */
   readonly #numbers = new Map<string | null | undefined, number>();
   #count = 0;
+  /** Each row's parent and time, by which a copy of it is known. */
+  readonly #marks = new Map<string, string>();
+  /** The numbers of the latest prompt and of the model's latest row. */
+  readonly #latest = {prompt: 0, reply: -1};
+  /** For each note that passes a reply by, the row at which the conversation stood when the note was written. */
+  readonly #standIns = new Map<string | null | undefined, string | undefined>();
+  /** The latest message, or the last of the notes that follow it in a line. */
+  #tip: string | undefined;
   /** The number of the latest compaction, and those of the first and the last row that it kept as they were. */
   #compaction = {at: -1, first: 0, last: 0};
   /** The first releases write their caveat about commands once, and give it as the parent of every later command. */
@@ -19,14 +36,52 @@ export class Links {
   readonly linkOf = (row: Row): Link | Pointer | 'always' | undefined => {
     const {type, uuid, leafUuid} = row;
     if (type === 'last-prompt' && leafUuid !== undefined)
-      return {end: leafUuid, isFirm: row.explicit === true};
+      return {end: this.#standIns.get(leafUuid) ?? leafUuid, isFirm: row.explicit === true};
     if (OWN_TYPES.has(type)) return type.endsWith('-title') ? 'always' : undefined;
     if (row.isSidechain && !this.isSubthread) return undefined;
     if (!uuid || STATE_TYPES.has(type)) return 'always';
+    if (this.#isCopy(uuid, row)) return undefined;
     const link = row.subtype === 'compact_boundary' ? this.#ofCompaction(row) : this.#ofMessage(row);
-    this.#numbers.set(uuid, this.#count++);
+    this.#record(uuid, row);
     return {id: uuid, ...link};
   };
+
+  /**
+   * A compaction may write the early history again, which would look like a rewind to the start. A row that follows
+   * one which was written again under a new parent has moved with it, and is no mere copy.
+   */
+  #isCopy(uuid: string, {parentUuid, timestamp}: Row): boolean {
+    const [earlier, mark] = [this.#marks.get(uuid), `${parentUuid} ${timestamp}`];
+    this.#marks.set(uuid, mark);
+    return mark === earlier && (this.#numbers.get(parentUuid) ?? -1) < (this.#numbers.get(uuid) ?? -1);
+  }
+
+  #record(uuid: string, row: Row): void {
+    const isSpoken = row.type === 'user' || row.type === 'assistant';
+    const standIn = this.#passesReplyBy(row) ? this.#tip : this.#standIns.get(row.parentUuid);
+    if (!isSpoken && standIn !== undefined) this.#standIns.set(uuid, standIn);
+    else if (isSpoken || row.parentUuid === this.#tip) this.#tip = uuid;
+    if (row.type === 'assistant') this.#latest.reply = this.#count;
+    else if (isTyped(row)) this.#latest.prompt = this.#count;
+    this.#numbers.set(uuid, this.#count++);
+  }
+
+  /**
+   * The note of a request that was tried again, of a hook or of a tool's progress may be written after the reply, name
+   * a row before it, and be the next prompt's parent. That is no rewind, since a rewind takes back a prompt.
+   */
+  #passesReplyBy({type, parentUuid, data}: Row): boolean {
+    if (type !== 'system' && type !== 'progress') return false;
+    const number = this.#numbers.get(parentUuid) ?? Infinity;
+    // A tool that runs in the background reports on its call through later turns.
+    const isFromTool = type === 'progress' && data?.type !== 'hook_progress';
+    return number < this.#latest.reply && (number >= this.#latest.prompt || isFromTool);
+  }
+
+  /** Undefined if it goes on from the row before. */
+  #parentFor(named: string | null | undefined): string | null | undefined {
+    return this.#isCompactedAway(named) ? undefined : (this.#standIns.get(named) ?? named);
+  }
 
   /** The messages that a compaction keeps as they are stay where they were written, before it. */
   #ofCompaction({parentUuid, logicalParentUuid, compactMetadata}: Row): Omit<Link, 'id'> {
@@ -35,12 +90,13 @@ export class Links {
       segment?.headUuid ?? listed?.uuids?.[0],
       segment?.tailUuid ?? listed?.uuids?.at(-1),
     ];
+    const parent = this.#parentFor(parentUuid ?? last ?? logicalParentUuid);
     this.#compaction = {
       at: this.#count,
       first: this.#numbers.get(first) ?? 0,
       last: this.#numbers.get(last) ?? -1,
     };
-    return {parent: parentUuid ?? last ?? logicalParentUuid, continues: true, hangs: true};
+    return {parent, continues: true, hangs: true};
   }
 
   #ofMessage(row: Row): Omit<Link, 'id'> {
@@ -52,11 +108,13 @@ export class Links {
     const isStray =
       this.#isCompactedAway(row.parentUuid) ||
       (isOldCaveat && /^<(command-|bash-input|user-memory)/.test(text));
-    const parent = isStray ? undefined : row.parentUuid;
+    // A reply that names a note took the place of what the note passes by, as when a broken stream is tried again.
+    const named = type === 'user' ? this.#parentFor(row.parentUuid) : row.parentUuid;
+    const parent = isStray ? undefined : named;
     if (isSummary(row)) return {parent, continues: !parent, hangs: true};
     if (type === 'assistant') return {parent, continues: !parent, message: message?.id};
     if (type !== 'user' || isMeta) return {parent, continues: isStray, isAside: true};
-    return blocksOf(row).some(({type}) => type === 'tool_result')
+    return hasResults(row)
       ? {parent, continues: !parent, hangs: true, isAside: true}
       : {parent, continues: parent === undefined};
   }

@@ -44,6 +44,7 @@ export interface Row extends Provenance {
   customTitle?: string;
   leafUuid?: string | null;
   explicit?: boolean;
+  data?: {type?: string} | null;
   attachment?: {type: string; prompt?: unknown} & Provenance;
   toolUseResult?: {status?: string; agentId?: string; backgroundTaskId?: string; task_id?: string} | null;
   message?: {id?: string; model?: string; content?: string | Block[]} | null;
