@@ -19,6 +19,7 @@ const steer = (text, more) => ({
   type: 'attachment',
   attachment: {type: 'queued_command', prompt: text, ...more},
 });
+const system = (subtype, more) => ({type: 'system', subtype, ...more});
 const chain = rows => claude.chain(A, '/shop', rows);
 
 /** `branch` resolves to the rows of a branch that is cut at a place. */
@@ -236,8 +237,6 @@ test('after a rewind into what a compaction kept, a branch still has the compact
   t.like((await branch(turns[1].at)).slice(-2), [{uuid: 'u5'}, {leafUuid: 'u1', explicit: true}]);
 });
 
-const system = (subtype, more) => ({type: 'system', subtype, ...more});
-
 test('a note that is written late does not undo the reply that it passes by, though the next prompt goes on from it', async t => {
   const start = [prompt('one'), call('c', 'Bash', {}), result('c', 'ran'), answer('first')];
   const late = [system('api_error', {parentUuid: 'u0'}), system('stop_hook_summary')];
@@ -321,12 +320,17 @@ test('a command is a turn if the model answers it, and a skill that the model ca
     command('login'),
     unmarked('Continue from where you left off.', {isMeta: true}),
     answer('And a third.'),
+    command('cost'),
+    system('scheduled_task_fire'),
+    unmarked('Look again.', {isMeta: true}),
+    answer('(no content)'),
+    answer('No more.'),
     command('init'),
     unmarked('[Request interrupted by user]'),
     unmarked('<user-memory-input>be brief</user-memory-input>'),
     command('exit'),
   ]);
-  t.deepEqual(said(turns), ['/review a <b>.js / Two problems.\n\nAnd a third.', '/init / ']);
+  t.deepEqual(said(turns), ['/review a <b>.js / Two problems.\n\nAnd a third.\n\nNo more.', '/init / ']);
   t.true(turns[1].interrupted);
 });
 
@@ -340,6 +344,11 @@ test('what an editor, an app or a hook adds to a prompt is taken off, and a tag 
     ],
     ['Go\n\n<system-reminder>\nPlan first.\n</system-reminder>', 'Go'],
     ['<channel source="chat" user="u">\nDeploy\n</channel>', 'Deploy'],
+    ['<artifact-view-context artifact="a">{}</artifact-view-context>\n\nMake it blue', 'Make it blue'],
+    [
+      '<scheduled-task name="stock" file="/s.md">\nThis is an automated run of a scheduled task. Be bold.\n\nCount the stock\n</scheduled-task>',
+      'Count the stock',
+    ],
     [[{type: 'image', source: {}}], '[Image]'],
     ['What is <system-reminder>this</system-reminder> for?'],
     ['<task>Add a cart</task>'],
@@ -364,11 +373,17 @@ test("what only stands in the user's role is no turn, unless the row says that t
     'Unknown skill: prnue',
     '<teammate-message teammate_id="tester">idle</teammate-message>',
     '<bash-notification><shell-id>b1</shell-id></bash-notification>',
+    '<side-sessions-event>The tests ended</side-sessions-event>',
+    '<mcp-resource-update server="s" uri="u">changed</mcp-resource-update>',
+    blocks('[Image: source: /a.png]', '[Image: source: /b.png]'),
+    '/compact',
+    '/compact keep the plan',
   ];
   const turns = await claudeTurns(t, [
     prompt('one'),
     ...texts.map(text => unmarked(text)),
     unmarked('from a peer', {origin: {kind: 'peer'}}),
+    unmarked('from the harness', {promptSource: 'system'}),
     steer('from a plugin', {origin: {kind: 'plugin'}}),
     steer('from a timer', {isMeta: true}),
     answer('first'),
@@ -392,12 +407,12 @@ test("what is typed during the reply to an earlier turn's report is a turn of it
 });
 
 test('an interrupt that the harness marks counts, and a search that the provider runs is a call with a result', async t => {
-  const search = (id, content) => ({
+  const search = (id, content, type = 'web_search_tool_result') => ({
     type: 'assistant',
     message: {
       content: [
         {type: 'server_tool_use', id, name: 'web_search', input: {}},
-        {type: 'web_search_tool_result', tool_use_id: id, content},
+        {type, tool_use_id: id, content},
       ],
     },
   });
@@ -406,10 +421,18 @@ test('an interrupt that the harness marks counts, and a search that the provider
       prompt('search'),
       search('a', []),
       search('b', {type: 'web_search_tool_result_error'}),
+      search('c', 'found', 'tool_result'),
+      prompt('halt'),
+      call('h', 'Bash', {}),
+      result('h', '[Request interrupted by user for tool use]'),
       prompt('stop'),
       unmarked(blocks('[Request interrupted by user]'), {rowSource: 'harness'}),
     ]),
-    [{interrupted: false, tools: [{error: false}, {error: true}]}, {interrupted: true}],
+    [
+      {interrupted: false, tools: [{error: false}, {error: true}, {result: 'found'}]},
+      {interrupted: true},
+      {interrupted: true},
+    ],
   );
 });
 
@@ -466,6 +489,12 @@ test('a branch has the rows that are not understood and those that bear on the m
   t.regex(namesOf(await branch()), /^u0 call-started u1/);
 });
 
+test("a logged-in account's rows are known, and a branch keeps all but the checksum of the source's start", async t => {
+  const asides = ['session-owner', 'repl-mode', 'resume-head-vouch'].map(type => ({type, sessionId: A}));
+  const {unknown, branch} = await stored(t, [...asides, ...chain([prompt('one')])]);
+  t.deepEqual([unknown, namesOf(await branch())], [{}, 'session-owner repl-mode u0']);
+});
+
 test('a branch is refused if it would keep a line that is too long to read, and allowed before that line', async t => {
   const huge = result(
     'c',
@@ -504,6 +533,18 @@ test("a teammate's and an older subagent's transcripts are sub-threads, and not 
   const [sources] = await all('shelves', [{place, holds: 'subthreads'}]);
   t.like(sources, [{id: 'mate'}, {id: 'agent-b1', parent: A}, undefined]);
   for (const source of sources) t.like((await readingOf({place, source})).turns, [{number: 1}, undefined]);
+});
+
+test("a leader whose file begins with a summary that quotes a teammate is listed, and a workflow's agents are its sub-threads", async t => {
+  const {write, place, turnsOf} = store(t, 'claude');
+  const summary = unmarked('So far:\n<teammate-message>done', {isCompactSummary: true, teamName: 'shop'});
+  write(`projects/-shop/${A}.jsonl`, chain([summary, prompt('lead')]));
+  const run = `projects/-shop/${A}/subagents/workflows/wf_1`;
+  write(`${run}/agent-w1.jsonl`, chain([unmarked('count', {isSidechain: true, agentId: 'w1'})]));
+  write(`${run}/journal.jsonl`, [{type: 'started'}]);
+  t.deepEqual(said(await turnsOf(A)), ['lead / ']);
+  const [sources] = await all('shelves', [{place, holds: 'subthreads'}]);
+  t.like(sources, [{id: 'agent-w1', parent: A}, undefined]);
 });
 
 test('a reading that goes on from a bookmark has the turns of a whole one, at every row', async t => {

@@ -1,7 +1,7 @@
 /** What each row of Claude Code's transcript means for its turn. */
 import {textOf, type TurnEvent, unknown} from '../transcripts/format.js';
 import {type Block, blocksOf, isKnown, isSummary, type Provenance, type Row} from './rows.js';
-import {isKnownInPrompt, readUserText} from './user-role.js';
+import {isInterruption, isKnownInPrompt, readUserText} from './user-role.js';
 
 const UNSPOKEN_BLOCKS = new Set(['thinking', 'redacted_thinking', 'fallback']);
 
@@ -20,13 +20,15 @@ function fromResults(row: Row, results: readonly Block[]): TurnEvent[] {
 
 function fromBlock(block: Block, {message, timestamp: time}: Row): TurnEvent[] {
   const {type, text = '', id = '', name = '', input, content} = block;
-  if (type === 'text') return [{kind: 'answer', text, time}];
+  // Claude Code puts these words in place of an empty text, and does not show them.
+  if (type === 'text') return text === '(no content)' ? [] : [{kind: 'answer', text, time}];
   if (/^(server_|mcp_)?tool_use$/.test(type))
     return [{kind: 'call', id, name, input, message: message?.id, time}];
-  if (!/_tool_result$/.test(type)) return UNSPOKEN_BLOCKS.has(type) ? [] : unknown(`${type} block`);
+  if (!/(^|_)tool_result$/.test(type)) return UNSPOKEN_BLOCKS.has(type) ? [] : unknown(`${type} block`);
   // The provider ran this tool, so its result is in the model's own message.
   const error = block.is_error ?? /_error$/.test((content as Block | undefined)?.type ?? '');
-  return [{kind: 'result', id: block.tool_use_id ?? '', text: JSON.stringify(content ?? ''), error, time}];
+  const result = textOf(content) || JSON.stringify(content ?? '');
+  return [{kind: 'result', id: block.tool_use_id ?? '', text: result, error, time}];
 }
 
 function fromAssistant(row: Row): TurnEvent[] {
@@ -59,6 +61,8 @@ export class Reading {
       return [{kind: 'about', cwd: row.cwd}, ...fromAssistant(row)];
     }
     if (row.subtype === 'compact_boundary') return [{kind: 'compaction'}];
+    // Without this, the answer to the timer would make a turn of a command that was typed before it.
+    if (row.subtype === 'scheduled_task_fire') return [{kind: 'report', id: '', text: '', takesOver: true}];
     const {attachment} = row;
     return attachment?.type === 'queued_command' ? this.#fromText(attachment.prompt, attachment, row) : [];
   };
@@ -70,7 +74,8 @@ export class Reading {
     const results = blocksOf(row).filter(({type}) => type === 'tool_result');
     if (results.length > 0) {
       this.#isLaunching ||= results.some(({content}) => /^Launching (skill|command): /.test(textOf(content)));
-      return fromResults(row, results);
+      const isStopped = blocksOf(row).some(({text, content}) => isInterruption(text ?? textOf(content)));
+      return [...fromResults(row, results), ...(isStopped ? [{kind: 'interruption'} as const] : [])];
     }
     const others = blocksOf(row).filter(block => !isKnownInPrompt(block));
     return [

@@ -17,6 +17,7 @@ export interface Provenance {
   isMeta?: boolean;
   origin?: {kind?: string} | null;
   turnOrigin?: string;
+  promptSource?: string;
   rowSource?: string;
   commandMode?: string;
 }
@@ -58,12 +59,22 @@ export const STATE_TYPES = new Set([
   'atis-latch',
   'call-started',
   'content-replacement',
+  'data-flow-incomplete',
+  'data-flow-records',
   'declined-call',
+  'derived-from',
   'ended-by-model',
   'history-suppression',
+  'host-row',
+  'hybrid-organization',
   'isolation-latch',
+  'marble-origami-commit',
+  'marble-origami-reset',
+  'marble-origami-snapshot',
   'memory-mode',
   'mode',
+  'repl-mode',
+  'session-owner',
   'tools-used',
 ]);
 
@@ -95,6 +106,7 @@ export const OWN_TYPES = new Set([
   'pr-link',
   'queue-operation',
   'relocated',
+  'resume-head-vouch',
   'speculation-accept',
   'summary',
   'tag',
@@ -117,6 +129,6 @@ export const isSummary = (row: Row): boolean =>
         'This session is being continued from a previous conversation',
       )));
 
-/** A teammate runs as a conversation of its own, whose first message is from its leader. */
-export const startsTeammate = ({teamName, message}: Row): boolean =>
-  teamName !== undefined && textOf(message?.content).includes('<teammate-message');
+/** A teammate runs as a conversation of its own, whose first message is from its leader. A leader's summary may quote one. */
+export const startsTeammate = (row: Row): boolean =>
+  row.teamName !== undefined && !isSummary(row) && /^<teammate-message/m.test(textOf(row.message?.content));

@@ -60,12 +60,18 @@ export const transcripts: Transcripts = {
 
   async subthreads(place) {
     const {agent} = place;
-    const store = ['projects/*/*/subagents/{id}.jsonl'];
+    const store = ['{id}', 'workflows/*/{id}'].map(name => `projects/*/*/subagents/${name}.jsonl`);
     const nested = await fileSources({...place, agent: {...agent, resume: {...agent.resume, store}}});
     // Teammates lie among the user's conversations, and so did all subagents before 2.1.
     const beside = (await fileSources(place)).map(source => ({...source, parent: parentOf(source.path)}));
     return [
-      ...nested.map(source => ({...source, parent: basename(dirname(dirname(source.path)))})),
+      // A workflow keeps its journal beside the transcripts of its agents.
+      ...nested
+        .filter(({id}) => id !== 'journal')
+        .map(source => ({
+          ...source,
+          parent: basename(source.path.slice(0, source.path.lastIndexOf('/subagents/'))),
+        })),
       ...beside.filter(({parent}) => parent !== undefined),
     ];
   },
