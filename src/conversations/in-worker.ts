@@ -37,9 +37,9 @@ function end(worker: Worker): void {
 }
 
 function keep(worker: Worker): void {
-  if (spares.size >= SPARE.most) return end(worker);
   worker.unref();
-  spares.set(worker, setTimeout(end, SPARE.ms, worker).unref());
+  if (spares.size < SPARE.most) spares.set(worker, setTimeout(end, SPARE.ms, worker).unref());
+  else end(worker);
 }
 
 /** Starts a worker ahead of the job that will need it. */

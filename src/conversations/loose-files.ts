@@ -35,6 +35,8 @@ function* recordsIn(path: string): Generator {
   else for (const {record} of rowsOf(path)) yield record;
 }
 
+const uuidOf = (path: string): string | undefined => /\/([0-9a-f-]{36})\.jsonl$/.exec(path)?.[1];
+
 /** The folder is the place's home. Of a conversation's files, the one last written is live. */
 export async function looseSources(place: Place): Promise<Source[]> {
   const transcripts = await loadTranscripts(place.agent);
@@ -59,6 +61,9 @@ export async function looseSources(place: Place): Promise<Source[]> {
       return [];
     }
   });
+  // A conversation that was resumed into a new file may begin with the rows of the old one, whose file is here too.
+  const uuids = new Set(sources.map(({path}) => uuidOf(path)));
+  for (const source of sources) if (uuids.has(source.id)) source.id = uuidOf(source.path) ?? source.id;
   return [
     ...new Map(sources.sort((a, b) => a.updatedAt - b.updatedAt).map(source => [source.id, source])).values(),
   ];

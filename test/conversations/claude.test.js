@@ -567,6 +567,19 @@ test('a reading that goes on from a bookmark has the turns of a whole one, at ev
   }
 });
 
+test('a failed request has interrupted its turn only if the model did not go on', async t => {
+  const error = {...answer('API Error: 500'), isApiErrorMessage: true};
+  const turns = await claudeTurns(t, [prompt('one'), error, error, answer('yes'), prompt('two'), error]);
+  t.deepEqual(turns.map(outline), ['one', 'two | interrupted']);
+});
+
+test("in a folder of copies, a file that begins with another's rows is a conversation of its own", async t => {
+  const {write, place, looseIn} = store(t, 'claude');
+  const B = A.replaceAll('a', 'b');
+  for (const name of [A, B, 'copy']) write(`copies/${name}.jsonl`, chain([prompt('one')]));
+  t.deepEqual((await looseIn(`${place.home}/copies`)).map(({id}) => id).sort(), [A, B]);
+});
+
 const START = ['Hello', 'PLAY three | ✓✓✗✓'];
 const END = ['PLAY stopped | ✗ | interrupted', '!echo bang | compacted', 'Go on'];
 const [DELEGATE, CHECK, SKILL] = ['PLAY delegate | ✓', '/check a.txt', 'PLAY skill | ✓'];

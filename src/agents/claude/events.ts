@@ -33,7 +33,7 @@ function fromBlock(block: Block, {message, timestamp: time}: Row): TurnEvent[] {
 
 function fromAssistant(row: Row): TurnEvent[] {
   const {model, content} = row.message ?? {};
-  if (row.isApiErrorMessage) return [{kind: 'interruption'}];
+  if (row.isApiErrorMessage) return [{kind: 'failure'}];
   if (model === '<synthetic>') return [];
   if (typeof content === 'string') return [{kind: 'answer', text: content, time: row.timestamp}];
   return Array.isArray(content)

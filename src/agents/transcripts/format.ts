@@ -50,6 +50,8 @@ export type TurnEvent =
   | {kind: 'report'; id: string | undefined; text: string; takesOver?: boolean}
   /** A row or a part of one that the reader does not know. With `isAside`, it lies where the agent keeps nothing that was said. */
   | {kind: 'unknown'; type: string; isAside?: boolean}
+  /** A request to the model failed. That has interrupted the turn, unless the model goes on in it. */
+  | {kind: 'failure'}
   | {kind: 'compaction' | 'interruption'};
 
 export interface Step {

@@ -78,6 +78,8 @@ class Folding {
   #cwd: string | undefined;
   /** A command that becomes a turn if the model answers it. */
   #unanswered: {prompt: TurnEvent & {kind: 'prompt'}; at: number} | undefined;
+  /** A turn that only a failed request has interrupted. */
+  #failed: Turn | undefined;
   #lastCall: {message: string | undefined; at: number} | undefined;
 
   constructor(
@@ -96,7 +98,8 @@ class Folding {
     else {
       if (event.kind === 'call' || (event.kind === 'answer' && event.text.trim() !== ''))
         this.#ensureTurn(event.time, at);
-      if (event.kind === 'interruption' && this.#unanswered) this.#ensureTurn(undefined, at);
+      if ((event.kind === 'interruption' || event.kind === 'failure') && this.#unanswered)
+        this.#ensureTurn(undefined, at);
       if (event.kind === 'compaction' || (event.kind === 'report' && event.takesOver))
         this.#unanswered = undefined;
       if (this.#current) this.#addTo(this.#current, event, at);
@@ -130,7 +133,10 @@ class Folding {
   }
 
   #addTo(turn: Turn, event: TurnEvent, at: number): void {
-    if (event.kind === 'answer' || event.kind === 'call') turn.endAt = at;
+    if (event.kind === 'answer' || event.kind === 'call') {
+      turn.endAt = at;
+      if (turn === this.#failed) [turn.interrupted, this.#failed] = [false, undefined];
+    }
     switch (event.kind) {
       case 'prompt':
         turn.prompt = joined(turn.prompt, event.text);
@@ -167,8 +173,11 @@ class Folding {
       case 'compaction':
         turn.compacted = true;
         break;
+      case 'failure':
+        if (!turn.interrupted) [turn.interrupted, this.#failed] = [true, turn];
+        break;
       default:
-        turn.interrupted = true;
+        [turn.interrupted, this.#failed] = [true, undefined];
     }
   }
 
