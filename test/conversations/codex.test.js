@@ -5,7 +5,7 @@ import {transcripts} from '../../dist/agents/codex/transcripts.js';
 import {readOn} from '../../dist/conversations/following.js';
 import {looseSources} from '../../dist/conversations/loose-files.js';
 import test from '../support/serial.js';
-import {readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
+import {outline, readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
 import {codex, writeLines} from '../support/transcripts.js';
 
 const FIXTURES = fileURLToPath(new URL('../fixtures/transcripts/codex', import.meta.url));
@@ -144,6 +144,31 @@ for (const [version, expected] of Object.entries(RELEASES)) {
     }
   });
 }
+
+for (const version of ['0.63.0', '0.120.0'])
+  test(`Codex ${version}: a rollout that a later Codex has migrated is read and branched as before`, async t => {
+    const [old, migrated] = [release(t, version), release(t, `migrated_${version}`)];
+    const [before, after] = [await old.read(old.id), await migrated.read(migrated.id)];
+    const shown = ({turns}) => turns.map(each => [outline(each), each.answer, each.written]);
+    t.deepEqual([shown(after), after.unknown], [shown(before), {}]);
+    for (const {at, prompt} of after.turns)
+      t.false(
+        (await migrated.textOf(await migrated.branch(migrated.id, at))).includes(prompt.split('\n')[0]),
+      );
+    const subthreads = await transcripts.subthreads(migrated.place);
+    t.is(subthreads.length, 1);
+    t.is((await readingOf({place: migrated.place, source: subthreads[0]})).turns.length, 1);
+  });
+
+test('a migration neither doubles a prompt nor hides a script behind the few steps that were told of', async t => {
+  const prompt = id => codex.item({type: 'UserMessage', id, content: [{text: 'Go'}]});
+  const patch = codex.item({type: 'FileChange', id: 'exec-1', changes: {'/shop/a': {}}});
+  const {turns} = await readRows(
+    t,
+    task(prompt(B), prompt('item-1'), script('a', 'js'), patch, output('a', '')),
+  );
+  t.like(turns, [{prompt: 'Go', tools: [{name: 'exec'}, undefined], written: ['/shop/a']}, undefined]);
+});
 
 test('Codex 0.1: a conversation that is one JSON document is read, and branched as a rollout', async t => {
   const {id, read, branch} = release(t, '0.1.');

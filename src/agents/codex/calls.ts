@@ -5,7 +5,7 @@
  */
 import {parseRecord} from '../file-ends.js';
 import type {Time, TurnEvent} from '../transcripts/format.js';
-import type {Payload} from './line.js';
+import type {Form, Payload} from './line.js';
 import {type EndedStep, endedStep, outcomeOf, patchedBy} from './outcomes.js';
 import {subagentsIn} from './subagents.js';
 
@@ -63,7 +63,7 @@ export class Calls {
   }
 
   /** Rollouts that have events in place of items tell of only some of a script's steps, so there the script stays. */
-  fromCodex(id: string, step: EndedStep, form: 'item' | 'event', time: Time | undefined): TurnEvent[] {
+  fromCodex(id: string, step: EndedStep, form: Form, time: Time | undefined): TurnEvent[] {
     if (this.#closed.has(id)) return [];
     const isOfScript = id.startsWith('exec-');
     const isHosted = HOSTED.includes(step.name) && !isOfScript;

@@ -3,6 +3,9 @@
  * shown, so most things are written twice. Until September 2025 a rollout had only the former, with no wrapper.
  */
 
+/** How a rollout writes what the user was shown. Items took the place of events in August 2026. */
+export type Form = 'item' | 'event';
+
 /** What Codex tells of a step that has ended: an item, or in older rollouts an event of the step's own type. */
 export interface Item {
   type?: string;
@@ -35,6 +38,7 @@ export interface Item {
   agent_thread_id?: string;
   agent_path?: string;
   user_facing_hint?: string;
+  target?: {instructions?: string};
   review_output?: {overall_explanation?: string; findings?: {title?: string; body?: string}[]} | null;
 }
 
@@ -96,6 +100,12 @@ export function wrapped(record: Line): Line {
     (BARE_HEADER_FIELDS.some(field => field in record) || Object.keys(record).length === 2);
   return isHeader ? {type: 'session_meta', timestamp, payload} : record;
 }
+
+/**
+ * When Codex migrates an old rollout, it writes the events again as items, and makes up the tasks and the ids that the
+ * rollout lacks.
+ */
+export const isMadeUp = (id: string | undefined): boolean => /^(rollout|item)-\d+$/.test(id ?? '');
 
 export function headerIn(record: Line): Header | undefined {
   const {type, payload} = wrapped(record);

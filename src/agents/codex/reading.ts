@@ -2,7 +2,7 @@
 import {type Step, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
 import {stepsOf} from '../transcripts/rows.js';
 import {Calls} from './calls.js';
-import {type Item, type Line, type Payload, wrapped} from './line.js';
+import {type Form, isMadeUp, type Item, type Line, type Payload, wrapped} from './line.js';
 import {endedStep} from './outcomes.js';
 import {PASSED_OVER} from './passed-over.js';
 import {agentMessageIn, notificationIn} from './subagents.js';
@@ -35,6 +35,8 @@ export class Reading {
   #calls = new Calls();
   /** The ids of the subagents that have yet to report, by their paths. */
   readonly #subagents = new Map<string | undefined, string>();
+  /** The items of a turn that was migrated tell only as much as the events that they were made from. */
+  #form: Form = 'item';
 
   constructor(private readonly thread: 'user' | 'subagent' = 'user') {}
 
@@ -100,7 +102,10 @@ export class Reading {
 
   #event(event: Payload): TurnEvent[] | undefined {
     const speech = this.#speech;
-    const {type = '', turn_id: turn} = event;
+    const {type = ''} = event;
+    const turn = isMadeUp(event.turn_id) ? undefined : event.turn_id;
+    // A task that was made up begins after the model was sent its prompt, so a branch that was cut there would keep that.
+    if (turn !== event.turn_id && /^(task|turn)_(started|complete)$/.test(type)) return [];
     switch (type) {
       case 'task_started':
       case 'turn_started':
@@ -125,14 +130,17 @@ export class Reading {
         return event.goal?.status === 'active' && event.goal.tokensUsed === 0
           ? speech.goalSet(event.goal.objective ?? '')
           : [];
-      case 'item_completed':
-        return this.#item(event.item ?? {}, 'item', turn) ?? unknown(event.item?.type);
+      case 'item_completed': {
+        const item = event.item ?? {};
+        if (item.type === 'UserMessage') this.#form = isMadeUp(item.id) ? 'event' : 'item';
+        return this.#item(item, this.#form, turn) ?? unknown(item.type);
+      }
       default:
         return PASSED_OVER.events.has(type) ? [] : this.#item(event, 'event', turn);
     }
   }
 
-  #item(item: Item, form: 'item' | 'event', turn: string | undefined): TurnEvent[] | undefined {
+  #item(item: Item, form: Form, turn: string | undefined): TurnEvent[] | undefined {
     const speech = this.#speech;
     switch (item.type) {
       case 'UserMessage':
@@ -146,7 +154,9 @@ export class Reading {
         return speech.compacted();
       case 'EnteredReviewMode':
       case 'entered_review_mode':
-        return speech.reviewStarted(item.prompt ?? `/review ${item.user_facing_hint ?? ''}`.trim());
+        return speech.reviewStarted(
+          item.prompt ?? item.target?.instructions ?? `/review ${item.user_facing_hint ?? ''}`.trim(),
+        );
       case 'ExitedReviewMode':
       case 'exited_review_mode':
         return speech.reviewEnded(reviewIn(item));
@@ -164,7 +174,7 @@ export class Reading {
     return [{kind: 'subthread', id}];
   }
 
-  #step(item: Item, form: 'item' | 'event', turn: string | undefined): TurnEvent[] | undefined {
+  #step(item: Item, form: Form, turn: string | undefined): TurnEvent[] | undefined {
     const step = endedStep(item);
     if (!step) return undefined;
     const ended: TurnEvent[] = item.process_id

@@ -4,9 +4,8 @@
  * have no prompt, as a compaction has, or several, when the user steers it.
  */
 import type {Step, TurnEvent} from '../transcripts/format.js';
+import type {Form} from './line.js';
 import {IMAGE_PROMPT} from './user-text.js';
-
-type Form = 'item' | 'event';
 
 interface Task {
   id: string | undefined;

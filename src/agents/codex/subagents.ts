@@ -47,7 +47,9 @@ const timeIn = (id: string | undefined): string => /^[0-9a-f]{8}-[0-9a-f]{4}(?=-
 /** A subagent may begin with a copy of its parent's history. This is true of the first row after it. */
 export function endsCopy(header: Header, {ordinal, payload}: Line): boolean {
   const start = header.subagent_history_start_ordinal;
-  if (typeof start === 'number') return (ordinal ?? start) >= start;
-  const created = header.forked_from_id ? timeIn(header.id) : '';
-  return created === '' || (payload?.type === 'task_started' && timeIn(payload.turn_id) >= created);
+  if (!header.forked_from_id || (typeof start === 'number' && (ordinal ?? start) >= start)) return true;
+  // A migration puts the start at the end of the file, so the first task that is younger than the thread counts too.
+  const created = timeIn(header.id);
+  if (created === '') return typeof start !== 'number';
+  return payload?.type === 'task_started' && timeIn(payload.turn_id) >= created;
 }
