@@ -274,6 +274,7 @@ test('what is written in several ways counts once, and what is said twice counts
 });
 
 test('a call has failed if the heading of its result says so, whatever the command printed', async t => {
+  const echoed = 'Command: sh -c "cat <<EOF\n\nExit code: 1\nOutput:\nEOF"\n';
   const printed = code => `{"chunk_id":"1","wall_time_seconds":0.1,"exit_code":${code},"output":""}`;
   const cases = [
     ['Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 1\nOutput:\n', true],
@@ -286,7 +287,17 @@ test('a call has failed if the heading of its result says so, whatever the comma
     ['Exit code: 0\nWall time: 0 seconds\nOutput:\nfailed to find it', false],
     ['{"output":"error: x","metadata":{"exit_code":0}}', false],
     ['Wall time: 2.0 seconds\naborted by user', true],
+    [`${echoed}Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 2\nOutput:\n`, true],
+    [`${echoed}Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 0\nOutput:\n`, false],
     ['exec command rejected by user', true],
+    ['rejected by user', true],
+    ['`sh -c "rm -rf a"` rejected: no', true],
+    ['approval policy is Never; no', true],
+    ['Command blocked by PreToolUse hook: no', true],
+    ['request_user_input is unavailable in Default mode', true],
+    ['resources/read failed: no such server', true],
+    ['invalid agent id 7', true],
+    ['Plan updated', false],
     ['failed to parse function arguments: x', true],
     [{content: 'No', success: false}, true],
     [[{text: 'Script completed\nWall time 1 seconds\nOutput:\n'}, {text: printed(2)}], true],

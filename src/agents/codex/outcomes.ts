@@ -21,14 +21,24 @@ export interface EndedStep extends Outcome {
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)$/m;
 /** A script passes on a command's result by printing it. */
 const PRINTED_FAILURE = /"wall_time_seconds":[^,]+,"exit_code":-?[1-9]/;
-const REFUSAL =
-  /^(Script failed|err(or)?:|execution error|tool call (error|failed)|unsupported (custom tool )?call|aborted\b|command timed out|failed (to|in sandbox)|unable to|(apply_patch verification|exec_command|write_stdin|collab \w+) failed|(exec command|patch) rejected|user (cancelled|rejected) MCP)/;
+/** How a result begins when Codex did not run the tool, or the tool gave up. */
+const REFUSALS = [
+  /^(Script failed|err(or)?:|execution error|tool call (error|failed)|unsupported (custom tool )?call)/,
+  /^(aborted\b|command timed out|failed (to|in sandbox)|unable to)/,
+  /^(apply_patch verification|exec_command|write_stdin|collab \w+|resources\/[a-z/]+) failed/,
+  /^((exec command |patch )?rejected( by user|:)|user (cancelled|rejected) MCP|This action was rejected)/,
+  /^(approval policy is |(Command|Tool call) blocked by PreToolUse hook|`[^]{1,4000}?` rejected: )/,
+  /^\w+ (is (unavailable in|not allowed|a TODO\/checklist tool)|was cancelled before)/,
+  /^(invalid agent id|agent with id \S+ (not found|is closed)|Agent depth limit|Full-history forked agents)/,
+];
+/** Some releases begin with the command, which may have any number of lines. */
+const ECHOED_COMMAND = /^Command: [^]*?\n(?=Chunk ID: |Wall time: )/;
 
 export function outcomeOf(output: unknown): Outcome {
   const {content = output, success} = (output ?? {}) as {content?: unknown; success?: boolean};
   const text = textOf(content);
   // The time is put before whatever the tool gave, which may have a heading of its own.
-  const body = text.replace(/^Wall time: .*\n(Output:\n)?/, '');
+  const body = text.replace(ECHOED_COMMAND, '').replace(/^Wall time: .*\n(Output:\n)?/, '');
   const json = body.startsWith('{"output"') ? parseRecord(body) : undefined;
   const {output: printed, metadata} = (json ?? {}) as {output?: unknown; metadata?: {exit_code?: number}};
   if (typeof printed === 'string' && metadata) return {text: printed, error: Boolean(metadata.exit_code)};
@@ -37,7 +47,7 @@ export function outcomeOf(output: unknown): Outcome {
   const error =
     success === false ||
     Number(EXIT_CODE.exec(heading)?.[1] ?? 0) !== 0 ||
-    REFUSAL.test(body) ||
+    REFUSALS.some(pattern => pattern.test(body)) ||
     (heading.startsWith('Script') && PRINTED_FAILURE.test(body));
   return {text, error};
 }
