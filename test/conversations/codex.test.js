@@ -25,6 +25,9 @@ const script = (call_id, input) => sent('custom_tool_call', {call_id, name: 'exe
 const output = (call_id, text) => sent('function_call_output', {call_id, output: text});
 const rollback = num_turns => event('thread_rolled_back', {num_turns});
 
+const SCHEDULED =
+  'Automation: Daily\nAutomation ID: daily\nAutomation memory: m.md\nLast run: never\n\nTidy up';
+
 const tools = ({tools}) => tools.map(({name, error}) => (error ? `${name} failed` : name));
 
 function store(t) {
@@ -191,6 +194,8 @@ test('a branch of a rollout that names no provider has the one that the user has
 });
 
 test('a prompt is what was typed, without what an app or an editor put around it', async t => {
+  const annotated = list =>
+    `# Response annotations:\n<response-annotations>\n${JSON.stringify(list)}\n</response-annotations>\n\n## My request:\n`;
   const files = '\n# Files mentioned by the user:\n\n## a.png: /home/u/a.png\n\n';
   const cases = [
     [`${files}## My request for Codex:\nUse this logo\n`, 'Use this logo'],
@@ -209,6 +214,11 @@ test('a prompt is what was typed, without what an app or an editor put around it
     ],
     ['<send_user_message_question_reply>[{"answer":"Yes"}]</send_user_message_question_reply>', 'Yes'],
     ['<realtime_delegation>\n<input>Run it</input>\n</realtime_delegation>', 'Run it'],
+    ['<realtime_delegation><input>Is a &lt; b?</input></realtime_delegation>', 'Is a < b?'],
+    [annotated([{text: 'One', annotation: 'Why?'}, {text: 'Two'}]), 'Why?'],
+    [annotated([{text: 'Two'}]), 'Two'],
+    [SCHEDULED, 'Tidy up'],
+    ['Automation: is it worth it?\n', 'Automation: is it worth it?'],
     ['<cart_item>x</cart_item>', '<cart_item>x</cart_item>'],
     ['Why is\n## My request:\nin the log?', 'Why is\n## My request:\nin the log?'],
   ];
@@ -236,10 +246,28 @@ test("what Codex, an app or a hook puts in the user's role is no turn, and nor i
       agent('<EXTERNAL SESSION IMPORTED>'),
     ),
     task(event('exec_command_end', {call_id: 'c', source: 'user_shell', command: ['ls'], exit_code: 1})),
+    task(user('<realtime_delegation><source>transcript_tail_flush</source><input>x</input>')),
     [event('task_started'), event('turn_aborted')],
   );
   t.deepEqual(said(turns), ['One / 1\n\nNothing new.\n\nWent on.']);
   t.like(turns[0], {tools: [], interrupted: false});
+});
+
+test('a scheduled or a delegated prompt is a turn when it comes as a result with no call', async t => {
+  const given = (text, answer) =>
+    task(
+      sent('function_call_output', {id: 'fco_1', namespace: 'codex_app', output: text}),
+      codex.item({type: 'FunctionCallOutput', id: 'fco_1', output: text}),
+      agent(answer),
+    );
+  const {turns} = await readRows(
+    t,
+    given(SCHEDULED, '1'),
+    given('<codex_delegation><input>Count</input></codex_delegation>', '2'),
+    given('<heartbeat>Look again</heartbeat>', '3'),
+    turn('Print', call('a', 'exec_command'), output('a', SCHEDULED)),
+  );
+  t.deepEqual(said(turns), ['Tidy up / 1', 'Count / 2\n\n3', 'Print / ack: Print']);
 });
 
 test('a goal that the user sets is a turn, which the tasks that pursue it go on with', async t => {

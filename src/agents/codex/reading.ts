@@ -7,7 +7,7 @@ import {endedStep} from './outcomes.js';
 import {PASSED_OVER} from './passed-over.js';
 import {agentMessageIn, notificationIn} from './subagents.js';
 import {Speech} from './speech.js';
-import {folderToldIn, hasImage, promptIn, promptSentIn} from './user-text.js';
+import {folderToldIn, hasImage, promptGivenIn, promptIn, promptSentIn} from './user-text.js';
 
 /** A call returns after a few seconds even if its command has not ended, and Codex then tells the model so. */
 const detachedIn = (text: string): TurnEvent[] =>
@@ -75,6 +75,8 @@ export class Reading {
     if (type === 'agent_message') return this.#agentMessage(item);
     if (/^(context_)?compaction(_summary)?$/.test(type)) return this.#speech.compacted();
     if (PASSED_OVER.responseItems.has(type)) return [];
+    const prompt = promptGivenIn(item);
+    if (prompt !== undefined) return this.#speech.prompt(prompt, 'item');
     if (MODEL_CALL.test(type)) this.#speech.acts();
     return this.#calls.fromModel(item, this.#speech.time);
   }

@@ -1,5 +1,6 @@
 /** Tells what a person typed from what Codex, its apps and hooks put in the user's role. */
 import {parseRecord} from '../file-ends.js';
+import {textOf} from '../transcripts/format.js';
 import type {Payload} from './line.js';
 
 /** It stands for a prompt that has only pictures. */
@@ -23,28 +24,45 @@ const SENT_BY_CODEX = [
 /** The desktop app and the editor extension put open files, selections and attachments above this heading. */
 const REQUEST_HEADING = /^## My request(?: for Codex)?:[ \t]*/m;
 
-/** A request may be empty because what was typed is in comments on a diff or a page, or because files were all it had. */
+/** The app puts the name and the state of a scheduled task above the prompt that the user wrote for it. */
+const AUTOMATION = /^Automation: .*\nAutomation ID: .*\n(?:(?:Automation memory|Last run): .*\n)*\s*/;
+const DELEGATION = /^\s*<(?:realtime|codex)_delegation>([^]*?)<input>([^]*)<\/input>/;
+const ESCAPED: Record<string, string> = {'&lt;': '<', '&gt;': '>', '&amp;': '&'};
+
+/** One field of each object in a JSON list, a line for each. */
+function fieldsIn(json: string | undefined, field: string): string {
+  const all = parseRecord(json?.trim() ?? '');
+  const values = Array.isArray(all)
+    ? (all as (Record<string, unknown> | null)[]).map(each => each?.[field])
+    : [];
+  return values.filter(Boolean).join('\n');
+}
+
+/** A request may be empty because what was typed is in comments on a diff, a page or an answer, or because files were all it had. */
 function requestIn(text: string): string {
   const heading = /^\s*[#<]/.test(text) ? REQUEST_HEADING.exec(text) : null;
   if (!heading) return text;
   const context = text.slice(0, heading.index);
   const all = (pattern: RegExp): string =>
     Array.from(context.matchAll(pattern), ([, found = '']) => found.trim()).join('\n');
+  const annotations = /<response-annotations>([^]*)<\/response-annotations>/.exec(context)?.[1];
   return (
     text.slice(heading.index + heading[0].length).trim() ||
     all(/^Comment:\n([^]*?)(?=\n[#<]|$(?![^]))/gm) ||
+    fieldsIn(annotations, 'annotation') ||
+    fieldsIn(annotations, 'text') ||
     all(/^## (.+?): \S.*$/gm)
   );
 }
 
-/** What was said aloud, passed on by another thread, or chosen in reply to a question comes in an envelope. */
-function withoutEnvelope(text: string): string {
-  const input = /^\s*<(?:realtime|codex)_delegation>[^]*?<input>([^]*)<\/input>/.exec(text)?.[1];
+/** What was said aloud, passed on by another thread, scheduled, or chosen in reply to a question comes in an envelope. */
+function withoutEnvelope(text: string): string | undefined {
+  const [, about, input] = DELEGATION.exec(text) ?? [];
+  // Codex words this one itself, when the user hangs up.
+  if (about?.includes('transcript_tail_flush')) return undefined;
+  if (input !== undefined) return input.trim().replace(/&(lt|gt|amp);/g, entity => ESCAPED[entity] ?? entity);
   const replies = /^\s*<(send_user_message_question_reply)>([^]*)<\/\1>\s*$/.exec(text)?.[2];
-  const all = replies && parseRecord(replies);
-  return Array.isArray(all)
-    ? (all as ({answer?: string} | null)[]).map(reply => reply?.answer).join('\n')
-    : (input?.trim() ?? text);
+  return fieldsIn(replies, 'answer') || text.replace(AUTOMATION, '');
 }
 
 /** The prompt in a message that Codex showed as the user's. Undefined if nobody typed any of it. */
@@ -52,8 +70,15 @@ export function promptIn(text: string, hasImage: boolean): string | undefined {
   let rest = text;
   while (LEADING_CONTEXT.test(rest)) rest = rest.replace(LEADING_CONTEXT, '').trimStart();
   if (rest === '' && text !== '' && !hasImage) return undefined;
-  const prompt = withoutEnvelope(requestIn(rest));
-  return hasImage && prompt.trim() === '' ? IMAGE_PROMPT : prompt;
+  // The app ends every prompt with a newline.
+  const prompt = withoutEnvelope(requestIn(rest))?.trimEnd();
+  return hasImage && prompt === '' ? IMAGE_PROMPT : prompt;
+}
+
+/** From late 2026 the app gives the model a scheduled or a delegated prompt as the result of a call that nobody made. */
+export function promptGivenIn({type, call_id: call, output}: Payload): string | undefined {
+  const text = type === 'function_call_output' && !call ? textOf(output) : '';
+  return DELEGATION.test(text) || AUTOMATION.test(text) ? promptIn(text, false) : undefined;
 }
 
 const partsOf = (content: unknown): ({type?: string; text?: unknown} | null)[] =>
