@@ -174,7 +174,8 @@ test('a migration neither doubles a prompt nor hides a script behind the few ste
 });
 
 test('Codex 0.1: a conversation that is one JSON document is read, and branched as a rollout', async t => {
-  const {id, read, branch} = release(t, '0.1.');
+  const {id, place, read, branch} = release(t, '0.1.');
+  t.like(await looseSources(place), [{id}]);
   const {turns, unknown} = await read(id);
   t.deepEqual([said(turns), unknown], [['PLAY failure / ack:'], {}]);
   t.deepEqual(tools(turns[0]), ['shell failed']);

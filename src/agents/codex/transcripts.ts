@@ -59,8 +59,8 @@ export const transcripts: Transcripts = {
     });
   },
 
-  identify(record: Line) {
-    const header = headerIn(record);
+  identify(record: Line & {session?: Header; items?: unknown}) {
+    const header = headerIn(record) ?? (Array.isArray(record.items) ? record.session : undefined);
     return header?.id ? {id: header.id, parent: parentIn(header)} : undefined;
   },
 
