@@ -94,6 +94,15 @@ test('a command has failed if its status is not zero, however the release says s
   t.false(turns[0].interrupted);
 });
 
+test("a failed request cuts its turn short, unless it was a subagent's", async t => {
+  const error = (errorType, more) => event('session.error', {errorType}, more);
+  const {turns, unknown} = await conversation(t, [
+    ...[prompt('one'), error('quota')],
+    ...[prompt('two'), error('query', {agentId: 'child'}), answer('yes'), error('other')],
+  ]);
+  t.deepEqual([turns.map(({interrupted}) => interrupted), unknown], [[true, false], {}]);
+});
+
 test('a subagent in the background reports with its own last words', async t => {
   const inner = [{parentToolCallId: 'a'}, {agentId: 'child'}];
   const {turns} = await conversation(t, [

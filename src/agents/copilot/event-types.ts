@@ -8,7 +8,7 @@ const PASSED_OVER = new Set([
   ...names(
     'session',
     `auto_mode_resolved autopilot_objective_changed background_tasks_changed binary_asset canvas.recorded
-     canvas.removed compaction_start completion_receipt context_cleared custom_agents_updated error extensions_loaded
+     canvas.removed compaction_start completion_receipt context_cleared custom_agents_updated extensions_loaded
      fusion_change_checkpoint fusion_commit_started fusion_completed fusion_handoff fusion_resolved
      fusion_route_failed handoff idle info mcp_server_status_changed mcp_servers_loaded mode_changed
      mode_notice_delivered model_change model_deselected permission_recovery permissions_changed plan_changed

@@ -20,6 +20,7 @@ export interface Event {
     isAutopilotContinuation?: boolean;
     trigger?: string;
     hookType?: string;
+    errorType?: string;
     output?: {decision?: string; reason?: unknown} | null;
     checkpointNumber?: number;
     parentToolCallId?: string;
@@ -40,6 +41,16 @@ const RUNS_ON =
   /<command (?:started in \w* ?background )?with shellId: ([^\s>]+)(?:>| is still running| moved to background)/;
 /** Older releases give a command's status only at the end of its result. */
 const EXIT_CODE = /<[^<>\n]*\b(?:exited|completed) with exit code (-?\d+)>\s*$/;
+/** These errors are of a request to the model, and end its turn. Any other need not have to do with a turn. */
+const FAILED_REQUESTS = [
+  'query',
+  'authentication',
+  'authorization',
+  'policy',
+  'quota',
+  'rate_limit',
+  'context_limit',
+];
 const AGENT_RUNS_ON = /^Agent started in background\b/;
 /** Older releases put these in the user's role, with no source to tell them by. */
 const INJECTED = /^(?:\s*<(skill-context|system_notification|system_reminder)\b[^]*?(?:<\/\1>|$))+\s*/;
@@ -103,6 +114,8 @@ export function ownEventsOf({type, id, timestamp: time, data = {}}: Event): Turn
       return data.kind?.shellId === undefined ? [] : [{kind: 'job-ended', job: data.kind.shellId, time}];
     case 'session.compaction_complete':
       return data.success === false ? [] : [{kind: 'compaction'}];
+    case 'session.error':
+      return FAILED_REQUESTS.includes(data.errorType ?? '') ? [{kind: 'interruption'}] : [];
     case 'abort':
       return [{kind: 'interruption'}];
     default:
