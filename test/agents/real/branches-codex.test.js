@@ -1,6 +1,6 @@
 // Each turn of the source is taken by a Codex that has just resumed it. So its request shows what a resume sends of the
 // turns before, and a branch that is cut before that turn must send the same.
-import {mkdirSync} from 'node:fs';
+import {mkdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import test from '../../support/serial.js';
 import {storeIn} from '../../support/stored-conversations.js';
@@ -177,4 +177,19 @@ test('Codex: a branch in another folder tells the model of the move, as a resume
   const withoutLastId = items => items.with(-1, {...items.at(-1), id: undefined});
   t.deepEqual(withoutLastId(sent), withoutLastId(await sentOnResume(id, other)));
   t.true(JSON.stringify(sent.at(-1)).includes(`<cwd>${other}</cwd>`));
+});
+
+test('Codex: a branch of a migrated rollout sends the turns before its cut, and not the next prompt', async t => {
+  const {box, read, sentByBranch} = await withCodex(t);
+  const text = readFileSync(
+    new URL('../../fixtures/transcripts/codex/migrated_0.63.0.jsonl', import.meta.url),
+    'utf8',
+  );
+  const {id} = JSON.parse(text.split('\n', 1)[0]).payload;
+  storeIn(box.env, 'codex').write(`sessions/2026/01/02/rollout-2026-01-02T03-04-05-${id}.jsonl`, [
+    text.replaceAll('/home/u/shop', box.project).replace(/"model_provider":"[^"]*",/, ''),
+  ]);
+  const sent = JSON.stringify(await sentByBranch(id, (await read(id))[2].at));
+  t.regex(sent, /PLAY commands.*played commands.*PLAY patches.*played patches/);
+  t.notRegex(sent, /PLAY search/);
 });
