@@ -361,6 +361,8 @@ test('every kind of call counts once, and none leaves its turn interrupted', asy
       output('c', 'No such thing'),
       event('image_generation_end', {call_id: 'ig_1', result: 'AAAA'}),
       sent('image_generation_call', {id: 'ig_1', status: 'generating', result: 'AAAA'}),
+      codex.item({type: 'Extension', kind: 'image_gen.generation', id: 'ig_2', result: 'AAAA'}),
+      sent('image_generation_call', {id: 'ig_2', status: 'generating', result: 'AAAA'}),
       call('d', 'view_image', {path: 'a.png'}),
       event('view_image_tool_call', {call_id: 'd', path: '/shop/a.png'}),
       output('d', ''),
@@ -368,7 +370,16 @@ test('every kind of call counts once, and none leaves its turn interrupted', asy
     ),
   );
   t.deepEqual(turns.map(tools), [
-    ['web_search', 'web_search', 'tool_search', 'shell', 'lookup failed', 'image_generation', 'view_image'],
+    [
+      'web_search',
+      'web_search',
+      'tool_search',
+      'shell',
+      'lookup failed',
+      'image_generation',
+      'image_generation',
+      'view_image',
+    ],
   ]);
   t.like(turns[0], {interrupted: false, files: ['/shop/a.png'], written: []});
 });

@@ -35,6 +35,7 @@ export interface Item {
   path?: string;
   prompt?: string | null;
   revised_prompt?: string | null;
+  revisedPrompt?: string | null;
   agent_thread_id?: string;
   agent_path?: string;
   user_facing_hint?: string;

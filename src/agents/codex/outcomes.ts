@@ -94,6 +94,8 @@ function toolOf(item: Item): Pick<EndedStep, 'name' | 'input'> | undefined {
     case 'Sleep':
       return {name: 'sleep', input: undefined};
     case 'Extension':
+      // The model's own row for the same picture is paired with it by name.
+      if (item.kind === 'image_gen.generation') return {name: 'image_generation', input: item.revisedPrompt};
       return {name: item.kind?.replace('.', '_') ?? '', input: item.action ?? item.query};
     default:
       return undefined;
