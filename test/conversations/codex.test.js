@@ -5,7 +5,7 @@ import {transcripts} from '../../dist/agents/codex/transcripts.js';
 import {readOn} from '../../dist/conversations/following.js';
 import {looseSources} from '../../dist/conversations/loose-files.js';
 import test from '../support/serial.js';
-import {readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
+import {outline, readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
 import {codex, writeLines} from '../support/transcripts.js';
 
 const FIXTURES = fileURLToPath(new URL('../fixtures/transcripts/codex', import.meta.url));
@@ -24,6 +24,9 @@ const call = (call_id, name, input = {}) =>
 const script = (call_id, input) => sent('custom_tool_call', {call_id, name: 'exec', input});
 const output = (call_id, text) => sent('function_call_output', {call_id, output: text});
 const rollback = num_turns => event('thread_rolled_back', {num_turns});
+
+const SCHEDULED =
+  'Automation: Daily\nAutomation ID: daily\nAutomation memory: m.md\nLast run: never\n\nTidy up';
 
 const tools = ({tools}) => tools.map(({name, error}) => (error ? `${name} failed` : name));
 
@@ -145,8 +148,34 @@ for (const [version, expected] of Object.entries(RELEASES)) {
   });
 }
 
+for (const version of ['0.63.0', '0.120.0'])
+  test(`Codex ${version}: a rollout that a later Codex has migrated is read and branched as before`, async t => {
+    const [old, migrated] = [release(t, version), release(t, `migrated_${version}`)];
+    const [before, after] = [await old.read(old.id), await migrated.read(migrated.id)];
+    const shown = ({turns}) => turns.map(each => [outline(each), each.answer, each.written]);
+    t.deepEqual([shown(after), after.unknown], [shown(before), {}]);
+    for (const {at, prompt} of after.turns)
+      t.false(
+        (await migrated.textOf(await migrated.branch(migrated.id, at))).includes(prompt.split('\n')[0]),
+      );
+    const subthreads = await transcripts.subthreads(migrated.place);
+    t.is(subthreads.length, 1);
+    t.is((await readingOf({place: migrated.place, source: subthreads[0]})).turns.length, 1);
+  });
+
+test('a migration neither doubles a prompt nor hides a script behind the few steps that were told of', async t => {
+  const prompt = id => codex.item({type: 'UserMessage', id, content: [{text: 'Go'}]});
+  const patch = codex.item({type: 'FileChange', id: 'exec-1', changes: {'/shop/a': {}}});
+  const {turns} = await readRows(
+    t,
+    task(prompt(B), prompt('item-1'), script('a', 'js'), patch, output('a', '')),
+  );
+  t.like(turns, [{prompt: 'Go', tools: [{name: 'exec'}, undefined], written: ['/shop/a']}, undefined]);
+});
+
 test('Codex 0.1: a conversation that is one JSON document is read, and branched as a rollout', async t => {
-  const {id, read, branch} = release(t, '0.1.');
+  const {id, place, read, branch} = release(t, '0.1.');
+  t.like(await looseSources(place), [{id}]);
   const {turns, unknown} = await read(id);
   t.deepEqual([said(turns), unknown], [['PLAY failure / ack:'], {}]);
   t.deepEqual(tools(turns[0]), ['shell failed']);
@@ -166,6 +195,8 @@ test('a branch of a rollout that names no provider has the one that the user has
 });
 
 test('a prompt is what was typed, without what an app or an editor put around it', async t => {
+  const annotated = list =>
+    `# Response annotations:\n<response-annotations>\n${JSON.stringify(list)}\n</response-annotations>\n\n## My request:\n`;
   const files = '\n# Files mentioned by the user:\n\n## a.png: /home/u/a.png\n\n';
   const cases = [
     [`${files}## My request for Codex:\nUse this logo\n`, 'Use this logo'],
@@ -184,6 +215,11 @@ test('a prompt is what was typed, without what an app or an editor put around it
     ],
     ['<send_user_message_question_reply>[{"answer":"Yes"}]</send_user_message_question_reply>', 'Yes'],
     ['<realtime_delegation>\n<input>Run it</input>\n</realtime_delegation>', 'Run it'],
+    ['<realtime_delegation><input>Is a &lt; b?</input></realtime_delegation>', 'Is a < b?'],
+    [annotated([{text: 'One', annotation: 'Why?'}, {text: 'Two'}]), 'Why?'],
+    [annotated([{text: 'Two'}]), 'Two'],
+    [SCHEDULED, 'Tidy up'],
+    ['Automation: is it worth it?\n', 'Automation: is it worth it?'],
     ['<cart_item>x</cart_item>', '<cart_item>x</cart_item>'],
     ['Why is\n## My request:\nin the log?', 'Why is\n## My request:\nin the log?'],
   ];
@@ -211,10 +247,28 @@ test("what Codex, an app or a hook puts in the user's role is no turn, and nor i
       agent('<EXTERNAL SESSION IMPORTED>'),
     ),
     task(event('exec_command_end', {call_id: 'c', source: 'user_shell', command: ['ls'], exit_code: 1})),
+    task(user('<realtime_delegation><source>transcript_tail_flush</source><input>x</input>')),
     [event('task_started'), event('turn_aborted')],
   );
   t.deepEqual(said(turns), ['One / 1\n\nNothing new.\n\nWent on.']);
   t.like(turns[0], {tools: [], interrupted: false});
+});
+
+test('a scheduled or a delegated prompt is a turn when it comes as a result with no call', async t => {
+  const given = (text, answer) =>
+    task(
+      sent('function_call_output', {id: 'fco_1', namespace: 'codex_app', output: text}),
+      codex.item({type: 'FunctionCallOutput', id: 'fco_1', output: text}),
+      agent(answer),
+    );
+  const {turns} = await readRows(
+    t,
+    given(SCHEDULED, '1'),
+    given('<codex_delegation><input>Count</input></codex_delegation>', '2'),
+    given('<heartbeat>Look again</heartbeat>', '3'),
+    turn('Print', call('a', 'exec_command'), output('a', SCHEDULED)),
+  );
+  t.deepEqual(said(turns), ['Tidy up / 1', 'Count / 2\n\n3', 'Print / ack: Print']);
 });
 
 test('a goal that the user sets is a turn, which the tasks that pursue it go on with', async t => {
@@ -249,6 +303,7 @@ test('what is written in several ways counts once, and what is said twice counts
 });
 
 test('a call has failed if the heading of its result says so, whatever the command printed', async t => {
+  const echoed = 'Command: sh -c "cat <<EOF\n\nExit code: 1\nOutput:\nEOF"\n';
   const printed = code => `{"chunk_id":"1","wall_time_seconds":0.1,"exit_code":${code},"output":""}`;
   const cases = [
     ['Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 1\nOutput:\n', true],
@@ -261,7 +316,17 @@ test('a call has failed if the heading of its result says so, whatever the comma
     ['Exit code: 0\nWall time: 0 seconds\nOutput:\nfailed to find it', false],
     ['{"output":"error: x","metadata":{"exit_code":0}}', false],
     ['Wall time: 2.0 seconds\naborted by user', true],
+    [`${echoed}Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 2\nOutput:\n`, true],
+    [`${echoed}Chunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 0\nOutput:\n`, false],
     ['exec command rejected by user', true],
+    ['rejected by user', true],
+    ['`sh -c "rm -rf a"` rejected: no', true],
+    ['approval policy is Never; no', true],
+    ['Command blocked by PreToolUse hook: no', true],
+    ['request_user_input is unavailable in Default mode', true],
+    ['resources/read failed: no such server', true],
+    ['invalid agent id 7', true],
+    ['Plan updated', false],
     ['failed to parse function arguments: x', true],
     [{content: 'No', success: false}, true],
     [[{text: 'Script completed\nWall time 1 seconds\nOutput:\n'}, {text: printed(2)}], true],
@@ -296,6 +361,8 @@ test('every kind of call counts once, and none leaves its turn interrupted', asy
       output('c', 'No such thing'),
       event('image_generation_end', {call_id: 'ig_1', result: 'AAAA'}),
       sent('image_generation_call', {id: 'ig_1', status: 'generating', result: 'AAAA'}),
+      codex.item({type: 'Extension', kind: 'image_gen.generation', id: 'ig_2', result: 'AAAA'}),
+      sent('image_generation_call', {id: 'ig_2', status: 'generating', result: 'AAAA'}),
       call('d', 'view_image', {path: 'a.png'}),
       event('view_image_tool_call', {call_id: 'd', path: '/shop/a.png'}),
       output('d', ''),
@@ -303,7 +370,16 @@ test('every kind of call counts once, and none leaves its turn interrupted', asy
     ),
   );
   t.deepEqual(turns.map(tools), [
-    ['web_search', 'web_search', 'tool_search', 'shell', 'lookup failed', 'image_generation', 'view_image'],
+    [
+      'web_search',
+      'web_search',
+      'tool_search',
+      'shell',
+      'lookup failed',
+      'image_generation',
+      'image_generation',
+      'view_image',
+    ],
   ]);
   t.like(turns[0], {interrupted: false, files: ['/shop/a.png'], written: []});
 });
