@@ -263,3 +263,8 @@ test('a document is found in a folder of copies, under any name', async t => {
   t.deepEqual([source.id, others], [ID, []]);
   t.is((await readingOf({place: store.place, source})).title, 'Kept');
 });
+
+test('a prompt that is only a picture says so', async t => {
+  const store = logged(t, [user('a', '', {content: [{inlineData: {data: ''}}]}), reply('b', 'a dot')]);
+  t.deepEqual(await store.outlines(), ['[Image]']);
+});

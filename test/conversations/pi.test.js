@@ -173,3 +173,8 @@ for (const [format, link] of Object.entries({first: rows => rows, third: linked}
     ]);
   });
 }
+
+test('a prompt that is only a picture says so', async t => {
+  const {turns} = await reading(t, [message('user', [{type: 'image', data: ''}]), reply('a dot')]);
+  t.deepEqual(turns.map(outline), ['[Image]']);
+});

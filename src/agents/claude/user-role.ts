@@ -1,4 +1,5 @@
 /** Tells what the user typed from all else that Claude Code, its hooks and the programs around it put in the user's role. */
+import {IMAGE_PROMPT} from '../transcripts/format.js';
 import type {Block, Provenance} from './rows.js';
 
 export type UserText =
@@ -40,7 +41,7 @@ const SCHEDULED =
 /** The user wrote this in a chat app that is connected to the conversation. */
 const RELAYED = /^<channel source="[^<>]*>([^]*)<\/channel>$/;
 const UNTYPED = new Map([
-  ['image', '[Image]'],
+  ['image', IMAGE_PROMPT],
   ['document', '[Document]'],
 ]);
 

@@ -3,9 +3,8 @@
  * is held until it is clear that no such row comes, as in the first format. A task is Codex's own unit of work: it may
  * have no prompt, as a compaction has, or several, when the user steers it.
  */
-import type {Step, TurnEvent} from '../transcripts/format.js';
+import {IMAGE_PROMPT, type Step, type TurnEvent} from '../transcripts/format.js';
 import type {Form} from './line.js';
-import {IMAGE_PROMPT} from './user-text.js';
 
 interface Task {
   id: string | undefined;

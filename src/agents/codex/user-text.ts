@@ -1,10 +1,7 @@
 /** Tells what a person typed from what Codex, its apps and hooks put in the user's role. */
 import {parseRecord} from '../file-ends.js';
-import {textOf} from '../transcripts/format.js';
+import {IMAGE_PROMPT, textOf} from '../transcripts/format.js';
 import type {Payload} from './line.js';
-
-/** It stands for a prompt that has only pictures. */
-export const IMAGE_PROMPT = '[Image]';
 
 const CONTEXT_TAGS = `environment_context user_instructions skill turn_aborted subagent_notification hook_prompt
   user_shell_command user_action goal_context codex_internal_context heartbeat recommended_plugins

@@ -1,5 +1,5 @@
 /** What one of Gemini's messages says. The shapes are the same in a log and in the single document of before 0.39. */
-import {detachedBy, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
+import {detachedBy, IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
 
 interface Part {
   text?: string;
@@ -168,7 +168,9 @@ function userEvents({id, timestamp: time, content, displayContent}: Message): Tu
   if (bare.trim() === '' && !parts.some(part => 'inlineData' in part || 'fileData' in part)) return [];
   // A summary has no mark of its own, but what follows it is no answer. Nor is a command of Gemini's own answered.
   const ifAnswered = /^[/?]/.test(sent) || sent.includes('<state_snapshot>');
-  return [{kind: 'prompt', text: bare === typed ? typed : bare.trim(), id, time, ifAnswered}];
+  return [
+    {kind: 'prompt', text: (bare === typed ? typed : bare.trim()) || IMAGE_PROMPT, id, time, ifAnswered},
+  ];
 }
 
 function noticeEvents({type, content}: Message): TurnEvent[] {

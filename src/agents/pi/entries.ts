@@ -1,6 +1,6 @@
 /** What one row of pi's says. Its three formats differ in how rows are linked, and hardly in what they hold. */
 import {kindOfTool, pathsIn} from '../tool-kinds.js';
-import {textOf, type TurnEvent, unknown} from '../transcripts/format.js';
+import {IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
 
 interface Block {
   type: string;
@@ -86,7 +86,9 @@ function messageEvents(message: Message, {id, timestamp: time}: Entry): TurnEven
     return ROLES_PASSED_OVER.includes(role) ? [] : unknown(`role ${role}`);
   const blocks = typeof content === 'string' ? [] : (content ?? []);
   const strange = blocks.flatMap(({type}) => (BLOCKS.includes(type) ? [] : unknown(`block ${type}`)));
-  if (role === 'user') return [{kind: 'prompt', text: typed(textOf(content)), id, time}, ...strange];
+  const untyped = blocks.some(({type}) => type === 'image') ? IMAGE_PROMPT : '';
+  if (role === 'user')
+    return [{kind: 'prompt', text: typed(textOf(content)) || untyped, id, time}, ...strange];
   if (role === 'toolResult') return [...resultEvents(message, time), ...strange];
   return [
     {kind: 'answer', text: textOf(content), time},

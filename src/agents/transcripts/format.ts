@@ -174,6 +174,9 @@ export const unknown = (type: unknown, {isAside = false} = {}): TurnEvent[] => [
   {kind: 'unknown', type: typeof type === 'string' && type !== '' ? type : 'row with no type', isAside},
 ];
 
+/** It stands for a prompt that has only pictures. */
+export const IMAGE_PROMPT = '[Image]';
+
 /** The text in a message's content, which agents give as a string or as blocks. */
 export function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
