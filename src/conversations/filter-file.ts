@@ -15,7 +15,7 @@ type List = [id: number, length: number, markup: string | null][];
 /** A power of two, and no more than the bytes of the smallest filter. */
 const PAGES = 128;
 /** Each halves the conversations that are left, so more would rule out nothing. */
-const MOST_PAGES_READ = 12;
+const MOST_PAGES_READ = 8;
 const HEADER_BYTES = 8;
 /** The header is not sealed, so a damaged one could ask for any amount of memory. */
 const MAX_RECORD_BYTES = 32 * 1024 * 1024;

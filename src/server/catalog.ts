@@ -40,7 +40,7 @@ interface Reading {
   /** The index forgets every conversation that is not given, of the agents for which this is true. */
   isComplete?: (agent: string) => boolean;
   index?: DigestIndex;
-  /** The caller calls `save`, once it has shown its results. */
+  /** The caller calls `saveSoon`, once it has shown its results. */
   savesLater?: boolean;
   /** Picks the conversations to give. Summaries of thousands take longer to make than a search may wait. */
   wanted?: Promise<Wanted>;
@@ -48,6 +48,17 @@ interface Reading {
 
 /** Progress shows only once indexing has taken this long, and then this often. */
 const PROGRESS_MS = 700;
+
+function* definedIn<Item, Result>(
+  items: readonly Item[],
+  resultOf: (item: Item, at: number) => Result | undefined,
+): Generator<Result> {
+  let at = 0;
+  for (const item of items) {
+    const result = resultOf(item, at++);
+    if (result !== undefined) yield result;
+  }
+}
 
 /** Throws why a conversation cannot be read. */
 export function readable(found: Found): Found {
@@ -72,18 +83,21 @@ export class Catalog {
     this.#index = new DigestIndex(server.store.dataDir, 'conversations');
   }
 
-  /** Every project's, newest first. `notice` is told of each store that cannot be listed. With `savesLater`, call `save`. */
-  async all(
+  /**
+   * Every project's, newest first. Each summary is made as it is taken. `notice` is told of each store that cannot be
+   * listed.
+   */
+  async each(
     client: Connection,
     {
       notice = text => client.notice(text),
       ...reading
     }: Pick<Reading, 'savesLater' | 'wanted'> & {notice?: (text: string) => void} = {},
-  ): Promise<Found[]> {
+  ): Promise<Iterable<Found>> {
     const {sighted, faults} = await this.#sight(client);
     for (const {text} of faults) notice(text);
     // A store that is locked for a moment must not have to be read afresh.
-    return this.read(client, sighted, {
+    return this.#read(client, sighted, {
       isComplete: id => !faults.some(({agent}) => agent === id),
       ...reading,
     });
@@ -96,8 +110,16 @@ export class Catalog {
     return index.verdicts(phrase, this.server.store.sealer);
   }
 
-  save(): Promise<void> {
-    return this.#index.save(this.server.store.sealer);
+  /** Nobody waits for it but a stop or a restart. */
+  saveSoon(): void {
+    const {jobs, store} = this.server;
+    const job = {
+      what: 'the index of conversations is being saved',
+      onRestart: 'wait',
+      onStop: 'finish',
+    } as const;
+    // A server that is stopping begins no job, and its successor reads again what was not saved.
+    jobs.run(job, () => this.#index.save(store.sealer)).catch(() => undefined);
   }
 
   /** `prefix` is an id, or the start of only one. That one may be unreadable. */
@@ -173,8 +195,16 @@ export class Catalog {
   async read(
     client: Connection,
     sighted: readonly Sighted[],
-    {isComplete, index = this.#index, savesLater = false, wanted}: Reading = {},
+    {index}: Pick<Reading, 'index'> = {},
   ): Promise<Found[]> {
+    return [...(await this.#read(client, sighted, {index}))];
+  }
+
+  async #read(
+    client: Connection,
+    sighted: readonly Sighted[],
+    {isComplete, index = this.#index, savesLater = false, wanted}: Reading,
+  ): Promise<Iterable<Found>> {
     let shownAt = performance.now();
     const progress = (done: number, of: number): void => {
       if (performance.now() - shownAt < PROGRESS_MS || done === of) return;
@@ -199,16 +229,14 @@ export class Catalog {
       );
     };
     const isWanted = await wanted;
-    const all: Found[] = [];
-    sighted.forEach(({place, source, home, folder}, at) => {
-      const entry = digests[at];
-      if (!entry || (entry.turns === 0 && entry.unreadable === undefined)) return;
+    const foundOf = ({place, source, home, folder}: Sighted, entry: Entry | undefined): Found | undefined => {
+      if (!entry || (entry.turns === 0 && entry.unreadable === undefined)) return undefined;
       const title = titleOf(
         store,
         source.id,
         typeof source.title === 'string' ? titleFrom(source.title) : entry.title,
       );
-      if (isWanted?.(source, entry, title) === false) return;
+      if (isWanted?.(source, entry, title) === false) return undefined;
       const {cwd, turns, unreadable = null} = entry;
       const summary = {
         id: source.id,
@@ -220,8 +248,8 @@ export class Catalog {
         unreadable,
         home,
       };
-      all.push({place, source, summary, folder, entry});
-    });
-    return all;
+      return {place, source, summary, folder, entry};
+    };
+    return definedIn(sighted, (each, at) => foundOf(each, digests[at]));
   }
 }

@@ -29,10 +29,11 @@ export function mayMatch(query: string, verdicts: Search['verdicts']): Wanted {
   return (_, entry, title) => verdictOn(entry, verdicts) !== 'nowhere' || phrase.test(title);
 }
 
-/** Those whose title or text holds the phrase, in the order given. */
-export async function* matching(
+/** Adds to `unsearched` the id and the reason of each that may hold the phrase, and cannot be read. */
+async function* matchingIn(
   all: readonly Found[],
-  {query, verdicts, signal, notice}: Search,
+  {query, verdicts, signal}: Search,
+  unsearched: string[],
 ): AsyncGenerator<Found> {
   const phrase = phrasePattern(query);
   const inComposed = composedPattern(query);
@@ -40,7 +41,6 @@ export async function* matching(
     if (composed === null || (composed && inComposed.test(composed))) return 'none';
     return verdict === 'outside-markup' ? verdict : 'whole';
   };
-  const unsearched: string[] = [];
   const possible: {found: Found; candidate?: Candidate}[] = [];
   for (const found of all) {
     const {place, source, summary, entry} = found;
@@ -69,9 +69,15 @@ export async function* matching(
   } finally {
     await results.return(undefined);
   }
+}
+
+/** Those whose title or text holds the phrase, in the order given. A batch is taken once the one before has been searched. */
+export async function* matching(batches: Iterable<readonly Found[]>, search: Search): AsyncGenerator<Found> {
+  const unsearched: string[] = [];
+  for (const batch of batches) yield* matchingIn(batch, search, unsearched);
   const [first, second] = unsearched;
   if (first !== undefined)
-    notice(
+    search.notice(
       `${counted(unsearched.length, 'conversation')} could not be searched${second ? ', such as' : ':'} ${first}`,
     );
 }

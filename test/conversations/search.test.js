@@ -55,7 +55,7 @@ async function indexedStore(t) {
     /** As the server does, it asks the filters before the index has caught up. */
     async search(query) {
       const verdicts = await store.index.verdicts(query, sealer);
-      const found = await all(matching(await store.read(), {query, verdicts, signal, notice: t.fail}));
+      const found = await all(matching([await store.read()], {query, verdicts, signal, notice: t.fail}));
       return found.map(({source}) => source.id).sort();
     },
   };
@@ -167,7 +167,7 @@ test('every word of the prompts that Claude Code and pi stored is found', async 
       const found = [{...located, entry: digest, summary: {id, title: '', unreadable: null}}];
       for (const query of new Set((await own.turnsOf(id)).flatMap(({prompt}) => prompt.match(/\S+/g) ?? [])))
         t.deepEqual(
-          await all(matching(found, {query, verdicts: new Map(), signal, notice: t.fail})),
+          await all(matching([found], {query, verdicts: new Map(), signal, notice: t.fail})),
           found,
           query,
         );
@@ -191,7 +191,7 @@ test("a message that grew under a database's unchanged stamp is found, then and 
   for (const age of [0, 2 * 60 * 60 * 1000]) {
     const found = [await read(age)];
     const verdicts = await store.index.verdicts('zeppelin', sealer);
-    t.deepEqual(await all(matching(found, {query: 'zeppelin', verdicts, signal, notice: t.fail})), found);
+    t.deepEqual(await all(matching([found], {query: 'zeppelin', verdicts, signal, notice: t.fail})), found);
   }
 });
 
@@ -249,7 +249,7 @@ test('results keep their order when two workers share the search', async t => {
   for (let at = 0; at < 500; at++) store.write(`c${at}`, [claude.prompt(at % 7 ? 'no' : 'yes')]);
   const found = await store.read();
   t.deepEqual(
-    await all(matching(found, {query: 'yes', verdicts: new Map(), signal, notice: t.fail})),
+    await all(matching([found], {query: 'yes', verdicts: new Map(), signal, notice: t.fail})),
     found.filter(({source}) => source.id.slice(1) % 7 === 0),
   );
 });

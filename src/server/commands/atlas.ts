@@ -106,7 +106,8 @@ async function cardsOf(call: Browsing, query: string): Promise<Card[]> {
   const shown = query === '' ? all : [];
   if (query !== '') {
     const verdicts = await sources.verdicts(client, query);
-    for await (const found of matching(all, {query, verdicts, signal: cancelled, notice})) shown.push(found);
+    for await (const found of matching([all], {query, verdicts, signal: cancelled, notice}))
+      shown.push(found);
   }
   return shown.map(
     ({

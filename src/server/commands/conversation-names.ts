@@ -24,7 +24,7 @@ export function inProject(
 }
 
 async function latest(call: Call): Promise<Found> {
-  const all = await call.server.catalog.all(call.client);
+  const all = [...(await call.server.catalog.each(call.client))];
   const belonging = inProject(
     call,
     all.map(({summary}) => summary),

@@ -15,6 +15,8 @@ import {conversationNamed, inProject} from './conversation-names.js';
 type Listing = Call & {flags: {all?: true; limit?: string; json?: true; stream?: true}};
 
 const DEFAULT_LIMIT = 100;
+/** A common word reaches the limit within the newest this many, so those are searched before the rest are looked at. */
+const FIRST_BATCH = 120;
 
 /** The imported records whose transcripts are not here. */
 function importedOnly({server}: Call, stored: readonly Found[]): Summary[] {
@@ -31,43 +33,67 @@ function importedOnly({server}: Call, stored: readonly Found[]): Summary[] {
     }));
 }
 
-/** Newest first. `notice` is told of what is left out because it cannot be read. */
-async function* summariesOf(
+type Notice = (text: string) => void;
+
+/** Returns a test of whether one of these is to be listed. With `complete`, they are every conversation. */
+function scopeOf(
   call: Listing,
-  query: string,
-  notice: (text: string) => void,
-): AsyncGenerator<Summary> {
-  const {server, client, flags, cancelled} = call;
-  const searching = query === '' ? undefined : server.catalog.verdicts(client, query);
-  const wanted = searching?.then((verdicts): Wanted => {
-    const isPossible = mayMatch(query, verdicts);
-    // One that has an imported record is given too, or that record would be taken for all there is of it.
-    return (source, ...rest) =>
-      isPossible(source, ...rest) || annotationOf(server.store, source.id) !== undefined;
-  });
-  const [verdicts, , stored] = await Promise.all([
-    searching,
-    wanted,
-    server.catalog.all(client, {notice, savesLater: true, wanted}),
-  ]);
-  const records = importedOnly(call, stored);
-  const belonging = inProject(call, [...stored.map(({summary}) => summary), ...records], {complete: !wanted});
-  const all = flags.all ? stored : stored.filter(({summary}) => belonging(summary));
-  const imported = flags.all ? records : records.filter(belonging);
-  const lost = flags.all
-    ? []
-    : stored.filter(({summary}) => summary.unreadable !== null && summary.cwd === '');
-  if (lost.length > 0)
+  summaries: readonly Summary[],
+  complete = false,
+): (summary: Summary) => boolean {
+  // This is asked even for every project's, since it is also how worktrees come to be remembered.
+  const belonging = inProject(call, summaries, {complete});
+  return summary => call.flags.all === true || belonging(summary) !== undefined;
+}
+
+function mentionLost({flags}: Listing, stored: readonly Found[], notice: Notice): void {
+  const lost = stored.filter(({summary}) => summary.unreadable !== null && summary.cwd === '');
+  if (lost.length > 0 && !flags.all)
     notice(
       `${counted(lost.length, 'conversation')} of an unknown project cannot be read; "reprise history --all" says why`,
     );
-  if (verdicts) {
-    for await (const {summary} of matching(all, {query, verdicts, signal: cancelled, notice})) yield summary;
-    yield* imported.filter(({title}) => phrasePattern(query).test(title));
-  } else
-    yield* [...all.map(({summary}) => summary), ...imported].sort(
-      (a, b) => Date.parse(b.updated) - Date.parse(a.updated),
+}
+
+/** Newest first. `notice` is told of what is left out because it cannot be read. */
+async function* everyOne(call: Listing, notice: Notice): AsyncGenerator<Summary> {
+  const stored = [...(await call.server.catalog.each(call.client, {notice, savesLater: true}))];
+  const all = [...stored.map(({summary}) => summary), ...importedOnly(call, stored)];
+  mentionLost(call, stored, notice);
+  yield* all.filter(scopeOf(call, all, true)).sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
+}
+
+/** The same of those that hold a phrase. */
+async function* holding(call: Listing, query: string, notice: Notice): AsyncGenerator<Summary> {
+  const {server, client, cancelled} = call;
+  const searching = server.catalog.verdicts(client, query);
+  const wanted = searching.then((verdicts): Wanted => {
+    const isPossible = mayMatch(query, verdicts);
+    // One that has an imported record is given too, or that record would be taken for all there is of it.
+    return (source, entry, title) =>
+      isPossible(source, entry, title) || annotationOf(server.store, source.id) !== undefined;
+  });
+  const [verdicts, , possible] = await Promise.all([
+    searching,
+    wanted,
+    server.catalog.each(client, {notice, savesLater: true, wanted}),
+  ]);
+  const stored: Found[] = [];
+  const inScope = (some: Found[]): Found[] => {
+    const isListed = scopeOf(
+      call,
+      some.map(({summary}) => summary),
     );
+    return some.filter(({summary}) => isListed(summary));
+  };
+  function* batches(): Generator<Found[]> {
+    for (const found of possible) if (stored.push(found) === FIRST_BATCH) yield inScope(stored);
+    yield inScope(stored.length < FIRST_BATCH ? stored : stored.slice(FIRST_BATCH));
+  }
+  for await (const {summary} of matching(batches(), {query, verdicts, signal: cancelled, notice}))
+    yield summary;
+  mentionLost(call, stored, notice);
+  const imported = importedOnly(call, stored).filter(({title}) => phrasePattern(query).test(title));
+  yield* imported.filter(scopeOf(call, imported));
 }
 
 function rowOf({id, agent, cwd, title, turns, updated, unreadable}: Summary, withFolder: boolean): string {
@@ -99,7 +125,8 @@ export async function listHistory(call: Listing, given = ''): Promise<void> {
   const isArray = flags.json && !flags.stream;
   const listed: Summary[] = [];
   try {
-    for await (const found of limit > 0 ? summariesOf(call, query, notice) : []) {
+    const summaries = query === '' ? everyOne(call, notice) : holding(call, query, notice);
+    for await (const found of limit > 0 ? summaries : []) {
       const summary = {...found, home: undefined};
       if (query !== '' && !isArray) await print(lineOf(summary));
       if (listed.push(summary) === limit) break;
@@ -107,7 +134,7 @@ export async function listHistory(call: Listing, given = ''): Promise<void> {
     if (isArray) await print(`${JSON.stringify(listed, undefined, 2)}\n`);
     else if (query === '') await print(listed.map(lineOf).join(''));
   } finally {
-    await server.catalog.save();
+    server.catalog.saveSoon();
   }
 }
 

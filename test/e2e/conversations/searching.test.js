@@ -37,6 +37,14 @@ test('--stream prints what --json does, a line each, and a search follows a chan
   );
 });
 
+test('a word that every conversation has finds each once, in order, however many they are', async t => {
+  const {box, write} = withMany(t);
+  for (const added of [120, 121]) {
+    t.deepEqual(await box.json('history', '--all', 'ack: topic'), await box.json('history', '--all'));
+    write(added);
+  }
+});
+
 test('the overlay searches the full text of all conversations, and keeps its search while one is looked at', async t => {
   const {box} = withMany(t);
   const terminal = await box.attach({cols: 120, rows: 40});
