@@ -64,7 +64,7 @@ function withoutContext(text: string): string {
     start = end + tag.length + 3;
   }
   for (let rest = text.slice(start).trim(); ;) {
-    const tag = CLOSING.exec(rest.slice(rest.lastIndexOf('</')))?.[1];
+    const tag = rest.endsWith('>') ? CLOSING.exec(rest.slice(rest.lastIndexOf('</')))?.[1] : undefined;
     const opening = tag === undefined ? -1 : rest.lastIndexOf(`\n<${tag}`);
     if (opening < 0) return rest;
     rest = rest.slice(0, opening).trimEnd();

@@ -27,6 +27,9 @@ const MAX_LINE_BYTES = 16 * 1024 * 1024;
 const [NEWLINE, QUOTE, BACKSLASH, U] = [10, 34, 92, 117];
 const CUT_MARK = Buffer.from('… [cut]');
 
+/** A new buffer for each of thousands of small files would keep the collector busy. */
+const spareBuffers: Buffer[] = [];
+
 /** Collects a line that spans chunks. */
 class LongLine {
   #parts: Buffer[] = [];
@@ -87,7 +90,7 @@ export function* rowsOf<Record>(
   }: {from?: number; end?: number; wanted?: (offset: number) => boolean} = {},
 ): Generator<Row<Record>> {
   const file = openTranscript(path);
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
   let long: LongLine | undefined;
   try {
     for (let position = from, offset = from; ;) {
@@ -116,6 +119,7 @@ export function* rowsOf<Record>(
       position += start || chunk.length;
     }
   } finally {
+    spareBuffers.push(buffer);
     file.close();
   }
 }

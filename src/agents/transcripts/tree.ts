@@ -40,13 +40,21 @@ interface Node extends Link {
   below: Node[];
 }
 
+/** Nodes that all have the same fields are several times as fast to make and to walk as spread copies. */
+function nodeOf({id, parent, continues, message, hangs, isAside}: Link, offset: number): Node {
+  return {id, parent, continues, message, hangs, isAside, offset, above: undefined, below: []};
+}
+
 /** Sets `above` and `below`. A row may be written before its parent, and an id may be written twice. */
 function connect(nodes: readonly Node[], isWhole: boolean): void {
-  const [first, latest] = [new Map(nodes.toReversed().map(node => [node.id, node])), new Map<string, Node>()];
+  const latest = new Map<string, Node>();
+  let first: Map<string, Node> | undefined;
+  const firstNamed = (id: string): Node | undefined =>
+    (first ??= new Map(nodes.toReversed().map(node => [node.id, node]))).get(id);
   let previous: Node | undefined;
   for (const node of nodes) {
     const {parent, continues} = node;
-    const named = parent ? (latest.get(parent) ?? (continues ? undefined : first.get(parent))) : undefined;
+    const named = parent ? (latest.get(parent) ?? (continues ? undefined : firstNamed(parent))) : undefined;
     if (!isWhole && parent && !named && previous && !node.isAside) throw new Rewound();
     // A parent that was torn or never written costs only itself: the row before takes its place.
     if (parent || continues) node.above = named && named !== node ? named : previous;
@@ -117,7 +125,7 @@ export function* liveRows<Record>(
     else if (link && 'end' in link)
       pointer = {...link, isFirm: link.isFirm || (pointer?.isFirm === true && pointer.end === link.end)};
     else if (link) {
-      nodes.push({...link, offset, below: []});
+      nodes.push(nodeOf(link, offset));
       if (!link.isAside) pointer = undefined;
     }
   }
@@ -135,7 +143,7 @@ export function* liveRows<Record>(
     const ready = node && !(node.above && unread.has(node.above)) ? [node] : [];
     for (const each of ready) {
       const held = early.get(each);
-      if (held) yield {...held, at: row.offset, isBeside: !line.has(each)};
+      if (held) yield Object.assign(held, {at: row.offset, isBeside: !line.has(each)});
       early.delete(each);
       unread.delete(each);
       ready.push(...each.below.filter(child => early.has(child)));

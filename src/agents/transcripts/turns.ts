@@ -42,7 +42,11 @@ function withTextFields(event: TurnEvent): TurnEvent {
 
 function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind: 'prompt'}): Turn {
   const date = new Date(time ?? NaN);
-  const rest = {
+  return {
+    number,
+    id: id ?? null,
+    time: Number.isNaN(date.getTime()) ? null : date.toISOString(),
+    prompt: text,
     answer: '',
     conclusion: '',
     tools: [],
@@ -52,13 +56,6 @@ function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind
     subthreads: [],
     compacted: false,
     interrupted: false,
-  };
-  return {
-    number,
-    id: id ?? null,
-    time: Number.isNaN(date.getTime()) ? null : date.toISOString(),
-    prompt: text,
-    ...rest,
     at,
     endAt: at,
   };
