@@ -268,3 +268,9 @@ test('a prompt that is only a picture says so', async t => {
   const store = logged(t, [user('a', '', {content: [{inlineData: {data: ''}}]}), reply('b', 'a dot')]);
   t.deepEqual(await store.outlines(), ['[Image]']);
 });
+
+test('a log whose first row was torn after its brace is not taken for a document', async t => {
+  const store = emptyStore(t);
+  store.add(['{\n', HEADER, ...turn('apricot')]);
+  t.deepEqual(await store.outlines(), ['apricot']);
+});

@@ -17,10 +17,10 @@ export interface Document {
   isTorn: boolean;
 }
 
-/** Gemini goes by the content too: a `.json` file may hold a log. */
+/** Gemini goes by the content too: a `.json` file may hold a log. A log's first row may be torn just after its brace. */
 export function isDocument(path: string): boolean {
   const start = bytesAt(path, 0, 1024).toString();
-  return /^\s*\{\s*\n/.test(start) || (path.endsWith('.json') && /^.*"messages"\s*:/.test(start));
+  return /^\s*\{\s*\n\s*("|$)/.test(start) || (path.endsWith('.json') && /^.*"messages"\s*:/.test(start));
 }
 
 function salvaged(text: string): Metadata {
