@@ -6,6 +6,7 @@ import {setImmediate as turn} from 'node:timers/promises';
 import fc from 'fast-check';
 import {Decoder} from '../dist/client/ui/decoder.js';
 import {JOBS} from '../dist/conversations/jobs.js';
+import {Failure} from '../dist/model/failure.js';
 import {keyName} from '../dist/model/input.js';
 import {Channel} from '../dist/protocol/channel.js';
 import {parseClientMessage} from '../dist/protocol/client-messages.js';
@@ -225,6 +226,12 @@ const TRANSCRIPTS = {
   ],
 };
 
+/** A file of which nothing is left is listed as unreadable. Any other exception is a fault of the reader's. */
+function withReason(error) {
+  if (error instanceof Failure && /neither/.test(error.message)) return [];
+  throw error;
+}
+
 for (const [agent, [path, rows]] of Object.entries(TRANSCRIPTS)) {
   test(`transcripts: ${agent}'s, with any value changed or a line torn, reads as turns of the right shape`, async t => {
     const {write, place} = await agentStore(t, agent);
@@ -245,7 +252,7 @@ for (const [agent, [path, rows]] of Object.entries(TRANSCRIPTS)) {
           .reduce((all, [path, other]) => mutated(all, path, other), rows)
           .map(row => JSON.stringify(row) ?? '');
         lines.splice(tear % 20, 0, JSON.stringify(rows[0]).slice(0, tear % 30));
-        for (const {prompt, answer, tools, files, id, time} of await read(...lines)) {
+        for (const {prompt, answer, tools, files, id, time} of await read(...lines).catch(withReason)) {
           const texts = [
             prompt,
             answer,
