@@ -13,11 +13,15 @@ export interface RunningAgent {
   title: string;
   /** The conversation that the pane takes it to have open. */
   conversation: string | undefined;
+  /** Set while the pane takes it to be in a turn: the time of the last prompt, or 0 if that is not known. */
+  turnSince?: number;
 }
 
 export interface Sighting {
   conversation?: string;
   status?: Status;
+  /** The user has stopped the turn of `turnSince`. No hook says so, and the turn may have fallen between two looks. */
+  interrupted?: boolean;
   /** The folder that it works in, and would be resumed in. A `cd` in its shell does not change that. */
   cwd?: string;
 }

@@ -16,13 +16,23 @@ type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null
 
 const folderOf = (id: string, {home}: Place): string => join(home, 'session-state', id);
 
+const recentEvents = (id: string, place: Place): Promise<string> =>
+  readEnd(join(folderOf(id, place), 'events.jsonl'));
+const lastOf = (events: string, type: string): number => events.lastIndexOf(`{"type":"${type}"`);
+
 /** No hook says that a permission was given, but the transcript does. */
 async function statusInTurn(id: string, place: Place): Promise<Status> {
-  const events = await readEnd(join(folderOf(id, place), 'events.jsonl'));
-  const lastOf = (type: string): number => events.lastIndexOf(`{"type":"${type}"`);
-  return lastOf('permission.requested') > Math.max(lastOf('permission.completed'), lastOf('user.message'))
-    ? 'blocked'
-    : 'working';
+  const events = await recentEvents(id, place);
+  const answeredAt = Math.max(lastOf(events, 'permission.completed'), lastOf(events, 'user.message'));
+  return lastOf(events, 'permission.requested') > answeredAt ? 'blocked' : 'working';
+}
+
+async function wasInterrupted(id: string, place: Place, since: number): Promise<boolean> {
+  const events = await recentEvents(id, place);
+  const at = lastOf(events, 'abort');
+  if (at <= lastOf(events, 'user.message')) return false;
+  const abort: {timestamp?: string} | undefined = parseRecord(events.slice(at, events.indexOf('\n', at)));
+  return Date.parse(abort?.timestamp ?? '') >= since;
 }
 
 export const driver: Driver = {
@@ -34,7 +44,7 @@ export const driver: Driver = {
   isSide: (id, place) =>
     Promise.resolve(existsSync(join(place.home, 'session-state')) && !existsSync(folderOf(id, place))),
 
-  async observe({place, job, conversation}) {
+  async observe({place, job, conversation, turnSince}) {
     const open = (parseRecord(await readEnd(join(place.home, 'open-sessions-state.json'))) ??
       {}) as OpenSessions;
     const openedAt = (id: string): number => Date.parse(open[id]?.openedAt ?? '') || 0;
@@ -45,10 +55,9 @@ export const driver: Driver = {
       for (const id of newestFirst) {
         if (!(await wasWrittenBy(process, join(folderOf(id, place), `inuse.${process.pid}.lock`)))) continue;
         const current = conversation ?? id;
-        return {
-          conversation: id,
-          status: open[current]?.working ? await statusInTurn(current, place) : 'idle',
-        };
+        if (open[current]?.working) return {conversation: id, status: await statusInTurn(current, place)};
+        const interrupted = turnSince !== undefined && (await wasInterrupted(current, place, turnSince));
+        return {conversation: id, status: 'idle', interrupted};
       }
     }
     return {};

@@ -195,16 +195,19 @@ export class AgentWatch {
   async #observe(maxAgeMs: number): Promise<string | undefined> {
     const {driver, place} = this.run;
     if (!driver.observe) return undefined;
-    const {conversation, status, cwd} = await driver.observe({
+    const {conversation, status, interrupted, cwd} = await driver.observe({
       place,
       job: jobOf(this.pid, await platform.terminalProcesses(maxAgeMs)),
       title: this.pane.title,
       conversation: this.pane.record.handle?.id,
+      ...(inTurn(this.pane.status.current) && {turnSince: this.tracker.promptedAt ?? 0}),
     });
     const keepsTelling = driver.seesEverySwitch ?? false;
     if (conversation !== undefined && (keepsTelling || conversation !== this.#said.conversation))
       await this.tracker.adopt(conversation, {keepsTelling});
     this.#said.conversation = conversation ?? this.#said.conversation;
+    // The file may never have been seen to say `working`, and then its `idle` would be no change.
+    if (interrupted) this.#said.file = 'working';
     this.#hint('file', status);
     return cwd;
   }

@@ -1,7 +1,9 @@
 import {readlinkSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
+import {BranchTrial} from '../support/branch-trial.js';
 import {withRealAgents} from '../support/real-agents.js';
 
 /** Runs Claude Code on a terminal in between, which keeps its OSC 7501 from Reprise, as an older release sends none. */
@@ -51,4 +53,18 @@ test('claude: its listing says what it asks permission for, and why a turn faile
   await hear(pane, 'FAIL');
   await status(pane, 'error');
   t.regex((await box.pane(pane)).detail, /mock refusal/);
+});
+
+test('copilot: a turn that is interrupted as soon as it has begun does not stay at work', async t => {
+  const trial = await BranchTrial.start(t, 'copilot', () => {});
+  const rounds = [0, 1, 2, 3, 4, 5];
+  // Its files are read every 400 ms. The pauses differ, so that some of these turns fall between two readings.
+  for (const round of rounds) {
+    await trial.turn(`plum ${round}`);
+    await delay(round * 70);
+    await trial.hear(trial.pane, `HOLD ${round}`);
+    await trial.press('C-c', async () => (await trial.lastTurn()).interrupted);
+    await trial.status(trial.pane, 'idle,done');
+  }
+  t.is((await trial.read()).turns.filter(({interrupted}) => interrupted).length, rounds.length);
 });
