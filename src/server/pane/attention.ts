@@ -12,7 +12,7 @@ export interface Presence {
   focused: boolean;
 }
 
-/** A program can change its status thousands of times a second. */
+/** A program can change its status thousands of times a second, so notifications are spaced by this much. */
 const NOTIFY_INTERVAL_MS = 100;
 
 export class Attention {
@@ -20,6 +20,7 @@ export class Attention {
   unseenSince: number | undefined;
   #blockedAt = 0;
   #notifiedAt = -Infinity;
+  #delayed: NodeJS.Timeout | undefined;
   #presence: Presence = {inView: false, watched: false, focused: false};
 
   constructor(private readonly pane: Pane) {}
@@ -60,11 +61,19 @@ export class Attention {
   call(news: string): void {
     if (this.#presence.watched || this.unseen) return;
     this.unseenSince = performance.now();
-    const {server, workspace} = this.pane;
-    server.redraw();
-    if (this.unseenSince - this.#notifiedAt < NOTIFY_INTERVAL_MS) return;
-    this.#notifiedAt = this.unseenSince;
-    const text = `${workspace.title} · ${workspace.tabOf(this.pane.id).name} · ${paneName(this.pane)}: ${news}`;
+    this.pane.server.redraw();
+    clearTimeout(this.#delayed);
+    const waitMs = this.#notifiedAt + NOTIFY_INTERVAL_MS - this.unseenSince;
+    if (waitMs > 0) this.#delayed = setTimeout(() => this.#notify(news), waitMs);
+    else this.#notify(news);
+  }
+
+  #notify(news: string): void {
+    const {server, workspace, id} = this.pane;
+    // While it was delayed, the pane may have been seen or closed.
+    if (!this.unseen || !workspace.panes.has(id)) return;
+    this.#notifiedAt = performance.now();
+    const text = `${workspace.title} · ${workspace.tabOf(id).name} · ${paneName(this.pane)}: ${news}`;
     for (const {client} of server.viewers) client.send({type: 'notify', text});
   }
 }
