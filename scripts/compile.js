@@ -14,11 +14,11 @@ import {syncFolder} from './compile/sync-folder.js';
  * are CommonJS, since Node's loader of modules would be a seventh of their time.
  */
 const ENTRY_POINTS = [
-  {path: 'cli.ts', format: 'cjs', leaving: ['client/larger.js']},
-  {path: 'client/larger.ts', splitting: true},
+  {path: 'cli.ts', format: 'cjs', leaving: ['client/screen-entry.js']},
+  {path: 'client/screen-entry.ts', splitting: true},
   {path: 'hook.ts', format: 'cjs'},
   {path: 'server/main.ts'},
-  {path: 'conversations/worker.ts', format: 'function'},
+  {path: 'transcripts/worker.ts', format: 'function'},
 ];
 
 const root = fileURLToPath(new URL('..', import.meta.url));

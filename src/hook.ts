@@ -13,9 +13,9 @@ import {writeSync} from 'node:fs';
 import {createConnection} from 'node:net';
 import {json} from 'node:stream/consumers';
 import {commandIn, pathsIn} from './agents/tool-kinds.js';
-import {opensAtlas} from './conversations/anchor.js';
 import {Channel} from './protocol/channel.js';
 import {type ClientMessage, PROTOCOL, type ServerMessage} from './protocol/messages.js';
+import {opensAtlas} from './transcripts/anchor.js';
 
 const [what = '-', condition = ''] = process.argv.slice(2);
 const [isTurn, isTool] = [what.startsWith('turn-'), what.startsWith('tool-')];

@@ -5,9 +5,9 @@ import {PassThrough} from 'node:stream';
 import {setImmediate as turn} from 'node:timers/promises';
 import fc from 'fast-check';
 import {Decoder} from '../dist/client/ui/decoder.js';
-import {JOBS} from '../dist/conversations/jobs.js';
-import {Failure} from '../dist/model/failure.js';
-import {keyName} from '../dist/model/input.js';
+import {JOBS} from '../dist/transcripts/jobs.js';
+import {Failure} from '../dist/base/failure.js';
+import {keyName} from '../dist/base/input.js';
 import {Channel} from '../dist/protocol/channel.js';
 import {parseClientMessage} from '../dist/protocol/client-messages.js';
 import {History} from '../dist/scrollback/history.js';
@@ -234,13 +234,13 @@ function withReason(error) {
 
 for (const [agent, [path, rows]] of Object.entries(TRANSCRIPTS)) {
   test(`transcripts: ${agent}'s, with any value changed or a line torn, reads as turns of the right shape`, async t => {
-    const {write, place} = await agentStore(t, agent);
+    const {write, agentStore} = await agentStore(t, agent);
     const read = async (...lines) => {
       write(path, ...lines);
       const turns = [];
-      for await (const sources of JOBS.sources([place]))
+      for await (const sources of JOBS.sources([agentStore]))
         for (const source of sources)
-          for await (const turn of JOBS.turns({located: {place, source}})) turns.push(turn);
+          for await (const turn of JOBS.turns({located: {agentStore, source}})) turns.push(turn);
       return turns;
     };
     t.like(await read(...rows), [{prompt: 'one'}]);

@@ -1,6 +1,6 @@
 // Measures a snapshot of a large tree with one file changed, beside git's own.
 import {setTimeout as delay} from 'node:timers/promises';
-import {Project} from '../../dist/checkpoints/project.js';
+import {Project} from '../../dist/features/checkpoints/project.js';
 import {quantile, report, timed, timeOf} from './measuring.js';
 
 const FILES = 50_000;

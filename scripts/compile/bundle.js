@@ -51,7 +51,7 @@ const keepPlaces = (entryPoint, splitting) => ({
 
 const requireFrom = url => `const require = process.getBuiltinModule('node:module').createRequire(${url});`;
 
-/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/conversations/start-worker.ts to call. */
+/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/transcripts/start-worker.ts to call. */
 const FORMATS = {
   esm: {format: 'esm', ownUrl: 'import.meta.url', before: requireFrom('import.meta.url')},
   cjs: {

@@ -5,7 +5,7 @@
 import {closeSync, openSync, readSync} from 'node:fs';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {Decompress} from 'fzstd';
-import {Failure, messageOf} from '../model/failure.js';
+import {Failure, messageOf} from '../base/failure.js';
 
 export const COMPRESSED_SUFFIX = '.zst';
 

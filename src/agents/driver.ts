@@ -1,13 +1,13 @@
 /** What an agent's own folder adds to its entry in agents.json. Every part is optional, and none writes a turn. */
-import type {Status} from '../model/status.js';
-import type {ProcessInfo} from '../platform/process-table.js';
+import type {Status} from '../base/status.js';
+import type {ProcessInfo} from '../platform/platform.js';
 import type {Agent} from './registry.js';
 import type {DatedChange, SetupChange} from './setup.js';
-import type {Place, Written} from './store.js';
+import type {AgentStore, Written} from './store.js';
 import type {ToolCall} from './tool-calls.js';
 
 export interface RunningAgent {
-  place: Place;
+  agentStore: AgentStore;
   /** Its process, and those that it started, nearest first. */
   job: readonly ProcessInfo[];
   title: string;
@@ -17,7 +17,7 @@ export interface RunningAgent {
   turnSince?: number;
 }
 
-export interface Sighting {
+export interface Observation {
   conversation?: string;
   status?: Status;
   /** The user has stopped the turn of `turnSince`. No hook says so, and the turn may have fallen between two looks. */
@@ -30,7 +30,7 @@ export interface Driver {
   /** The changes of setup that a conversation records after a time, oldest first. `options` are the agent's until then. */
   setupSince?(
     id: string,
-    place: Place,
+    agentStore: AgentStore,
     known: {since: number; options: readonly string[]},
   ): Promise<DatedChange[]>;
   /** What the agent's screen shows of its setup. Text from the model or a tool must not be able to pass for that. */
@@ -38,25 +38,29 @@ export interface Driver {
   /** When the user switches to another conversation, the agent takes up the setup that is recorded there, or these aspects of it. */
   restoresSetup?: true | readonly string[];
   /** Sets in the agent's store what no flag of its screen sets. Returns the options that the launch is then given. */
-  prepare?(options: readonly string[], id: string | undefined, place: Place): Promise<readonly string[]>;
+  prepare?(
+    options: readonly string[],
+    id: string | undefined,
+    agentStore: AgentStore,
+  ): Promise<readonly string[]>;
   /** Variables that choose its provider or account only under this environment, or these settings of its own. */
-  variables?(place: Place): Promise<string[]>;
+  variables?(agentStore: AgentStore): Promise<string[]>;
   /** What the agent's own files say of it now. Only a change from the last answer counts. */
-  observe?(agent: RunningAgent): Promise<Sighting>;
+  observe?(agent: RunningAgent): Promise<Observation>;
   /** `observe` sees every switch of conversation as it happens. */
   seesEverySwitch?: true;
   /** A subagent's or a side chat's, which is never a pane's conversation. */
-  isSide?(id: string, place: Place): Promise<boolean>;
+  isSide?(id: string, agentStore: AgentStore): Promise<boolean>;
   /** The process that has a conversation open. */
-  owner?(id: string, place: Place): Promise<number | undefined>;
+  owner?(id: string, agentStore: AgentStore): Promise<number | undefined>;
   /** For a store in which a file does not prove a turn, or that is not files. */
-  hasTurns?(id: string, place: Place): Promise<boolean>;
+  hasTurns?(id: string, agentStore: AgentStore): Promise<boolean>;
   /** The conversations that were given a prompt since a time, each with its recent text. */
-  recent?(since: number, place: Place): Promise<Written[]>;
+  recent?(since: number, agentStore: AgentStore): Promise<Written[]>;
   /** Readies the store for a launch. Returns the conversation to resume, if that is now another. */
-  beforeLaunch?(id: string | undefined, place: Place): Promise<string | undefined>;
+  beforeLaunch?(id: string | undefined, agentStore: AgentStore): Promise<string | undefined>;
   /** A call of the last turn that has no result. */
-  unfinishedCall?(id: string, place: Place): Promise<ToolCall | undefined>;
+  unfinishedCall?(id: string, agentStore: AgentStore): Promise<ToolCall | undefined>;
 }
 
 export async function loadDriver({driver}: Agent): Promise<Driver> {

@@ -1,10 +1,11 @@
 /** Finds an agent that the user typed into a shell, and how they started it. What cannot be read exactly is left out. */
 import {platform} from '../platform/current.js';
+import {findProgram} from '../platform/paths.js';
 import type {ProcessInfo} from '../platform/platform.js';
 import {readStart} from './file-ends.js';
 import {readOptions} from './options.js';
 import {argumentsOf, mayBe} from './recognition.js';
-import {type Agent, findProgram} from './registry.js';
+import type {Agent} from './registry.js';
 
 type Environment = Record<string, string>;
 

@@ -1,5 +1,5 @@
 /** Reads from a launch's arguments and environment what chooses the agent's store, to be remembered with its conversations. */
-import type {Home} from '../model/handle.js';
+import type {Home} from '../base/handle.js';
 import {splitOptions} from './options.js';
 import type {Agent} from './registry.js';
 import {nameOf, storeChoices, withHome} from './store-location.js';

@@ -1,10 +1,11 @@
 /** For agents that keep `sessions/<pid>.json` for each of their processes, naming the conversation that it has open. */
 import {readdir, stat} from 'node:fs/promises';
 import {join} from 'node:path';
-import {type ProcessInfo, processInfo} from '../platform/process-table.js';
+import {platform} from '../platform/current.js';
+import type {ProcessInfo} from '../platform/platform.js';
 import type {RunningAgent} from './driver.js';
 import {parseRecord, readStart} from './file-ends.js';
-import {isId, type Place} from './store.js';
+import {type AgentStore, isId} from './store.js';
 
 export interface PidFile {
   sessionId: string;
@@ -21,7 +22,7 @@ export async function wasWrittenBy(process: ProcessInfo | undefined, path: strin
   return process !== undefined && writtenAt >= process.startedAt - SLACK_MS;
 }
 
-async function pidFileOf(process: ProcessInfo | undefined, {home}: Place): Promise<PidFile | undefined> {
+async function pidFileOf(process: ProcessInfo | undefined, {home}: AgentStore): Promise<PidFile | undefined> {
   const path = join(home, 'sessions', `${process?.pid ?? 0}.json`);
   const record: Partial<PidFile> | undefined = (await wasWrittenBy(process, path))
     ? parseRecord(await readStart(path))
@@ -32,18 +33,19 @@ async function pidFileOf(process: ProcessInfo | undefined, {home}: Place): Promi
 }
 
 /** The nearest process that has a file at all is the agent. One further down was started by it. */
-export async function ownPidFile({job, place}: RunningAgent): Promise<PidFile | undefined> {
+export async function ownPidFile({job, agentStore}: RunningAgent): Promise<PidFile | undefined> {
   for (const process of job) {
-    if (await wasWrittenBy(process, join(place.home, 'sessions', `${process.pid}.json`)))
-      return pidFileOf(process, place);
+    if (await wasWrittenBy(process, join(agentStore.home, 'sessions', `${process.pid}.json`)))
+      return pidFileOf(process, agentStore);
   }
   return undefined;
 }
 
-export async function ownerByPidFile(id: string, place: Place): Promise<number | undefined> {
-  const pids = (await readdir(join(place.home, 'sessions')).catch(() => []))
+export async function ownerByPidFile(id: string, agentStore: AgentStore): Promise<number | undefined> {
+  const pids = (await readdir(join(agentStore.home, 'sessions')).catch(() => []))
     .map(name => parseInt(name, 10))
     .filter(Boolean);
-  for (const pid of pids) if ((await pidFileOf(await processInfo(pid), place))?.sessionId === id) return pid;
+  for (const pid of pids)
+    if ((await pidFileOf(await platform.processInfo(pid), agentStore))?.sessionId === id) return pid;
   return undefined;
 }

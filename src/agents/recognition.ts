@@ -1,7 +1,7 @@
 /** Recognises an agent by its command line: one that the user started by hand, or one that has a conversation open. */
 import {basename} from 'node:path';
 import {platform} from '../platform/current.js';
-import type {ProcessInfo} from '../platform/process-table.js';
+import type {ProcessInfo} from '../platform/platform.js';
 import type {Agent} from './registry.js';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|dotnet|python[\d.]*|(ba|da|z)?sh)$/i;

@@ -3,9 +3,9 @@ import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import validRange from 'semver/ranges/valid.js';
 import * as v from 'valibot';
-import which from 'which';
+
 import {fields, JsonFile, oneOf, readText} from '../settings/json-file.js';
-import {expandHome, packaged} from '../storage/paths.js';
+import {packaged} from '../storage/paths.js';
 import {hasAgentModule} from './built-modules.js';
 
 const words = v.optional(v.array(v.string()), []);
@@ -262,11 +262,4 @@ export function loadAgents(configDir?: string): Agents {
     agents.set(id, namesStore(entry) && !('elsewhere' in entry) ? withoutXdg(agent) : agent);
   }
   return agents;
-}
-
-/** The path of a program, looked up as a shell with this environment would in `cwd`. */
-export function findProgram(command: string, env: Record<string, string>, cwd = '/'): string | undefined {
-  const named = expandHome(command, env['HOME']);
-  const path = named.includes('/') && !named.startsWith('/') ? join(cwd, named) : named;
-  return which.sync(path, {path: env['PATH'] || '/usr/bin:/bin', nothrow: true}) ?? undefined;
 }

@@ -1,6 +1,6 @@
 /** Decides how an agent's pane comes back, and with what command line. Pure. */
 import {randomUUID} from 'node:crypto';
-import type {Handle, Launch} from '../model/handle.js';
+import type {Handle, Launch} from '../base/handle.js';
 import type {Settings} from '../settings/table.js';
 import {installedFile} from '../storage/installation.js';
 import {packaged} from '../storage/paths.js';

@@ -4,7 +4,7 @@ import {setImmediate as nextTurn} from 'node:timers/promises';
 import {decompressedPart, isCompressed} from './compressed.js';
 import {parseRecord} from './file-ends.js';
 import type {DatedChange, SetupChange} from './setup.js';
-import {type Place, transcriptOf} from './store.js';
+import {type AgentStore, transcriptOf} from './store.js';
 
 const CHUNK_BYTES = 256 * 1024;
 /** Agents restate their setup with each turn, so what lies further back is seldom news. */
@@ -67,11 +67,11 @@ function changeIn<Change>(record: object, changeOf: (row: never) => Change | und
 /** A row with no `timestamp` is dated by the row before it, so that it never overrules what was learned later. */
 export async function changesInTranscript<Change extends SetupChange>(
   id: string,
-  place: Place,
+  agentStore: AgentStore,
   since: number,
   changeOf: (row: never) => Change | undefined,
 ): Promise<(Change & DatedChange)[]> {
-  const path = await transcriptOf(place, id);
+  const path = await transcriptOf(agentStore, id);
   const newestFirst: (Change & DatedChange)[] = [];
   const undated: Change[] = [];
   for await (const lines of path ? linesFromEnd(path) : []) {

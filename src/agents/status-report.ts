@@ -1,6 +1,6 @@
 /** The two ways in which a program says its status through the terminal. */
-import {printable, shortened} from '../model/printable.js';
-import type {Status} from '../model/status.js';
+import {printable, shortened} from '../base/printable.js';
+import type {Status} from '../base/status.js';
 import type {Agent} from './registry.js';
 
 export interface StatusReport {

@@ -6,9 +6,9 @@
 import {readFileSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {stripComments} from 'jsonc-parser';
-import type {Handle, Home} from '../model/handle.js';
+import type {Handle, Home} from '../base/handle.js';
+import {expandHome} from '../platform/paths.js';
 import type {Platform} from '../platform/platform.js';
-import {expandHome} from '../storage/paths.js';
 import type {Agent} from './registry.js';
 
 type Variables = Record<string, string>;

@@ -4,18 +4,18 @@
  */
 import {readdir, stat} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
-import {codeOf} from '../model/failure.js';
-import type {Handle} from '../model/handle.js';
+import {codeOf} from '../base/failure.js';
+import type {Handle} from '../base/handle.js';
 import {platform} from '../platform/current.js';
-import {expandHome, historiesDir} from '../storage/paths.js';
+import {expandHome} from '../platform/paths.js';
+import {historiesDir} from '../storage/paths.js';
 import {COMPRESSED_SUFFIX, isCompressed} from './compressed.js';
-import type {Driver} from './driver.js';
 import {readEnd, readStart} from './file-ends.js';
 import type {Agent} from './registry.js';
 import {locateStore, type StoreLocation, withHome} from './store-location.js';
 
 /** Where one launch of an agent keeps its conversations. */
-export interface Place {
+export interface AgentStore {
   agent: Agent;
   cwd: string;
   /** The folder of the agent's own files. The store's paths start from it, unless the store is elsewhere. */
@@ -38,16 +38,16 @@ const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
 /** An id goes into paths and command lines, so it can be neither a path nor a flag. */
 export const isId = (id: unknown): id is string => typeof id === 'string' && /^\w[\w.:-]{0,199}$/.test(id);
 
-export function placeOf(
+export function agentStoreOf(
   agent: Agent,
   origin: Pick<Handle, 'cwd' | 'home'>,
   given: Record<string, string>,
-): Place {
+): AgentStore {
   const env = withHome(agent, given, origin.home);
   return {agent, cwd: origin.cwd, env, ...locateStore(agent, origin, {env, platform: platform.name})};
 }
 
-export const storeOf = ({agent, home, elsewhere}: Place): StoreLocation =>
+export const storeOf = ({agent, home, elsewhere}: AgentStore): StoreLocation =>
   elsewhere ?? {folder: home, paths: agent.resume.store};
 
 /** The file or folder that the `history-file` strategy gives a conversation. It is the agent's, and outlives the pane. */
@@ -75,7 +75,7 @@ function matchers(name: string, id: string | undefined): RegExp[] {
     : [matcher(literal(id), literal(id.slice(0, 8)))];
 }
 
-async function namesIn(folder: string, {skipped}: Place): Promise<string[]> {
+async function namesIn(folder: string, {skipped}: AgentStore): Promise<string[]> {
   try {
     return await readdir(folder);
   } catch (error) {
@@ -89,14 +89,14 @@ async function namesIn(folder: string, {skipped}: Place): Promise<string[]> {
 async function* walk(
   found: StoreFile,
   [name, ...rest]: string[],
-  wanted: {place: Place; id: string | undefined},
+  wanted: {agentStore: AgentStore; id: string | undefined},
 ): AsyncGenerator<StoreFile[]> {
   if (name === undefined) yield [found];
   else if (rest.length > 0 && !/[*{]/.test(name))
     yield* walk({...found, path: join(found.path, name)}, rest, wanted);
   else {
     const patterns = matchers(name, wanted.id);
-    const entries = new Set((await namesIn(found.path, wanted.place)).sort().reverse());
+    const entries = new Set((await namesIn(found.path, wanted.agentStore)).sort().reverse());
     const folder = join(found.path, '/');
     const matching: StoreFile[] = [];
     // Last first, which in a store that is filed by date is newest first.
@@ -112,35 +112,41 @@ async function* walk(
 }
 
 /** The files of one conversation, or of all, a folder at a time. */
-export async function* storeFolders(place: Place, id?: string): AsyncGenerator<StoreFile[]> {
-  const {folder, paths} = storeOf(place);
+export async function* storeFolders(agentStore: AgentStore, id?: string): AsyncGenerator<StoreFile[]> {
+  const {folder, paths} = storeOf(agentStore);
   for (const path of paths) {
-    const pattern = expandHome(path, place.env['HOME']);
+    const pattern = expandHome(path, agentStore.env['HOME']);
     const top = {path: pattern.startsWith('/') ? '/' : folder, id: ''};
-    yield* walk(top, pattern.split('/').filter(Boolean), {place, id});
+    yield* walk(top, pattern.split('/').filter(Boolean), {agentStore, id});
   }
 }
 
-export async function* storeFiles(place: Place, id?: string): AsyncGenerator<StoreFile> {
-  for await (const files of storeFolders(place, id)) yield* files;
+export async function* storeFiles(agentStore: AgentStore, id?: string): AsyncGenerator<StoreFile> {
+  for await (const files of storeFolders(agentStore, id)) yield* files;
 }
 
-export async function transcriptOf(place: Place, id: string): Promise<string | undefined> {
-  for await (const {path} of storeFiles(place, id)) return path;
+export async function transcriptOf(agentStore: AgentStore, id: string): Promise<string | undefined> {
+  for await (const {path} of storeFiles(agentStore, id)) return path;
   return undefined;
 }
 
 /** Whether the store holds a turn of a conversation. Undefined for an agent whose store is not known. */
-export async function isStored(place: Place, driver: Driver, id: string): Promise<boolean | undefined> {
-  const {agent} = place;
-  if (driver.hasTurns) return driver.hasTurns(id, place);
+export async function isStored(
+  agentStore: AgentStore,
+  driver: {hasTurns?(id: string, agentStore: AgentStore): Promise<boolean>},
+  id: string,
+): Promise<boolean | undefined> {
+  const {agent} = agentStore;
+  if (driver.hasTurns) return driver.hasTurns(id, agentStore);
   if (agent.resume.strategy !== 'history-file')
-    return storeOf(place).paths.length > 0 ? (await transcriptOf(place, id)) !== undefined : undefined;
+    return storeOf(agentStore).paths.length > 0
+      ? (await transcriptOf(agentStore, id)) !== undefined
+      : undefined;
   const stats = await stat(historyFile(agent, id)).catch(() => undefined);
   return stats?.isDirectory() ? (await readdir(historyFile(agent, id))).length > 0 : (stats?.size ?? 0) > 0;
 }
 
-async function fullId({agent}: Place, {path, id}: StoreFile): Promise<string | undefined> {
+async function fullId({agent}: AgentStore, {path, id}: StoreFile): Promise<string | undefined> {
   const source = agent.resume.fullId;
   if (!source || id.length > 8) return id;
   const text = await readStart(source.file ? join(dirname(path), source.file) : path);
@@ -156,7 +162,7 @@ export interface Written {
 
 /** The files last written to between two times, of every conversation or `only` of one. */
 export async function recentlyWritten(
-  place: Place,
+  agentStore: AgentStore,
   since: number,
   {only, until = Infinity}: {only?: string; until?: number} = {},
 ): Promise<Written[]> {
@@ -165,9 +171,9 @@ export async function recentlyWritten(
     return writtenAt >= since && writtenAt < until;
   };
   const recent = [];
-  for await (const file of storeFiles(place, only)) {
+  for await (const file of storeFiles(agentStore, only)) {
     if (!(await isInTime(file.path))) continue;
-    const id = only ?? (await fullId(place, file));
+    const id = only ?? (await fullId(agentStore, file));
     if (!isId(id)) continue;
     const text = await readEnd(file.path);
     // What was written while it was being read is too late as well.

@@ -1,7 +1,7 @@
 /** What works for an agent, worked out from its entry and its driver. `reprise agents` and the docs both print this. */
 import type {Driver} from './driver.js';
+import {hasTranscripts} from './parsing/format.js';
 import type {Agent} from './registry.js';
-import {hasTranscripts} from './transcripts/format.js';
 
 export interface Support {
   resume: boolean;

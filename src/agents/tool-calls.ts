@@ -1,9 +1,9 @@
 /** Finds a tool call that the last turn left without a result: it may have had its effects all the same. */
-import {printable, shortened} from '../model/printable.js';
+import {printable, shortened} from '../base/printable.js';
 import {parseRecord, readEnd} from './file-ends.js';
-import {type Place, transcriptOf} from './store.js';
-import type {TurnEvent} from './transcripts/format.js';
-import {stepsOf} from './transcripts/rows.js';
+import type {TurnEvent} from './parsing/format.js';
+import {stepsOf} from './parsing/rows.js';
+import {type AgentStore, transcriptOf} from './store.js';
 
 export interface ToolCall {
   id: string | undefined;
@@ -16,10 +16,10 @@ const MAX_INPUT_LENGTH = 100;
 /** Reads only the transcript's end, as it runs on the event loop. `eventsOf` is the agent's reader of one record. */
 export async function unfinishedIn(
   id: string,
-  place: Place,
+  agentStore: AgentStore,
   eventsOf: (record: never) => TurnEvent[],
 ): Promise<ToolCall | undefined> {
-  const path = await transcriptOf(place, id);
+  const path = await transcriptOf(agentStore, id);
   const rows = (path ? await readEnd(path) : '')
     .split('\n')
     .map((line, offset) => ({record: parseRecord(line) as never, offset}));

@@ -1,5 +1,5 @@
 /** What a tool can do to files, going by its name and its input. Agents name their tools much alike. */
-import type {ToolSpan} from '../model/turn.js';
+import type {ToolSpan} from '../base/turn.js';
 
 const HARMLESS =
   /^(read|view|glob|grep|rg$|find$|ls$|list|search|web|fetch|ask|question|think|skill|report_intent|(enter|exit)_?plan)|todo|_plan$|search$|^task_?(create|update|list|get)/i;

@@ -1,8 +1,9 @@
 /** The attached client: joins the terminal, the screen and the server, and puts the terminal back however it ends. */
 import {constants} from 'node:os';
-import {Failure, messageOf} from '../model/failure.js';
-import {keepHeapSmall} from '../model/heap.js';
-import {printable} from '../model/printable.js';
+import {Failure, messageOf} from '../base/failure.js';
+import {keepHeapSmall} from '../base/heap.js';
+import {printable} from '../base/printable.js';
+import {ensureWorktree} from '../git/add-worktree.js';
 import {signalProcess} from '../platform/signals.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
@@ -12,9 +13,9 @@ import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
 import {Link, Restarted} from './link.js';
-import {callerAt, type Location} from './location.js';
+import {callerAt, type Location} from './local/location.js';
+import {ENDING_SIGNALS, exitWithFirstClient, isReloaded, reload} from './local/reload.js';
 import {editText, visit} from './outside-programs.js';
-import {ENDING_SIGNALS, exitWithFirstClient, isReloaded, reload} from './reload.js';
 import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
 import {missedRestart} from './successor.js';
 import {Dialog} from './ui/dialog.js';
@@ -24,7 +25,6 @@ import {Prompt} from './ui/prompt.js';
 import {Review} from './ui/review.js';
 import {Screen} from './ui/screen.js';
 import {TextArea} from './ui/text-area.js';
-import {ensureWorktree} from './worktree.js';
 
 function nestingNotice(prefix: string): string | undefined {
   const {TMUX, REPRISE_PANE} = process.env;

@@ -1,5 +1,5 @@
-import {Failure, messageOf} from '../model/failure.js';
-import {printable} from '../model/printable.js';
+import {Failure, messageOf} from '../base/failure.js';
+import {printable} from '../base/printable.js';
 
 /** Prints a command's failure, and returns the exit status for it. */
 export function failed(error: unknown): number {

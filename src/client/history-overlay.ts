@@ -1,13 +1,13 @@
 /** The project's conversations, and within one its turns, twenty at a time. */
-import {NO_PROMPT, turnLines} from '../conversations/turn-text.js';
-import {Failure} from '../model/failure.js';
-import {shortened} from '../model/printable.js';
-import {INDEXING, type Summary, type Turn} from '../model/turn.js';
+import {ago} from '../base/amounts.js';
+import {Failure} from '../base/failure.js';
+import {shortened} from '../base/printable.js';
+import {NO_PROMPT, turnLines} from '../base/turn-text.js';
+import {INDEXING, type Summary, type Turn} from '../base/turn.js';
 import type {ScreenContext} from './screen-commands.js';
 import {Dialog} from './ui/dialog.js';
 import {LiveSearch} from './ui/live-search.js';
 import {type Item, Picker} from './ui/picker.js';
-import {ago} from '../model/amounts.js';
 
 const PAGE = 20;
 /** Each match is read through, and nobody scrolls further than this. */

@@ -3,8 +3,8 @@
  * input waits: what is typed after `C-b c` is for the new tab, and after `C-b ,` for its prompt.
  */
 import {setTimeout as delay} from 'node:timers/promises';
-import {sized} from '../model/amounts.js';
-import {ALT, CTRL, type Mouse, typedText} from '../model/input.js';
+import {sized} from '../base/amounts.js';
+import {ALT, CTRL, type Mouse, typedText} from '../base/input.js';
 import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import type {Input} from '../protocol/messages.js';
 import {splitLine} from '../protocol/parse-command.js';

@@ -1,5 +1,5 @@
 import {spawnSync} from 'node:child_process';
-import {Failure} from '../model/failure.js';
+import {Failure} from '../base/failure.js';
 
 /** Runs the `keyCommand` setting on the user's terminal, where it may ask for a passphrase. */
 export function runKeyCommand(command: string): string {

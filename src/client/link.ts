@@ -1,7 +1,7 @@
 /** A client's conversation with the server: commands out; their output, requests and screen updates in. */
 import type {Duplex} from 'node:stream';
 import {setTimeout as delay} from 'node:timers/promises';
-import {Failure, messageOf, UsageError} from '../model/failure.js';
+import {Failure, messageOf, UsageError} from '../base/failure.js';
 import {Channel} from '../protocol/channel.js';
 import {
   type Caller,
@@ -12,8 +12,8 @@ import {
   type ServerMessage,
 } from '../protocol/messages.js';
 import {VERSION} from '../storage/version.js';
-import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
-import {callerAt, type Location} from './location.js';
+import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './local/connect.js';
+import {callerAt, type Location} from './local/location.js';
 
 export interface LinkEvents {
   notice(text: string): void;

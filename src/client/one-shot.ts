@@ -1,18 +1,18 @@
 /** Runs one command from a shell. Its output goes to stdout; questions and notices go to stderr. */
 import {createInterface} from 'node:readline';
 import {addAbortSignal} from 'node:stream';
-import {sized} from '../model/amounts.js';
-import {Failure, messageOf} from '../model/failure.js';
-import {printable} from '../model/printable.js';
+import {sized} from '../base/amounts.js';
+import {Failure, messageOf} from '../base/failure.js';
+import {printable} from '../base/printable.js';
+import {ensureWorktree} from '../git/add-worktree.js';
 import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import {ANY_PROTOCOL, type Request} from '../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
-import {elapsedMs} from './connect.js';
 import {runKeyCommand} from './key-command.js';
 import {Link, OtherProtocol, Restarted} from './link.js';
-import {callerAt, type Location} from './location.js';
-import {ensureWorktree} from './worktree.js';
+import {elapsedMs} from './local/connect.js';
+import {callerAt, type Location} from './local/location.js';
 
 /** `over` withdraws the question. */
 function confirm(

@@ -4,8 +4,8 @@ import {once} from 'node:events';
 import {mkdtempSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
-import {Failure, messageOf} from '../model/failure.js';
-import {within} from '../model/within.js';
+import {Failure, messageOf} from '../base/failure.js';
+import {within} from '../base/within.js';
 import {platform} from '../platform/current.js';
 import {readText} from '../settings/json-file.js';
 

@@ -1,6 +1,6 @@
 /** Runs a command from a key, a click or the prompt. Those that are overlays run here; the rest go to the server. */
 import {quote} from 'shlex';
-import {UsageError} from '../model/failure.js';
+import {UsageError} from '../base/failure.js';
 import {allBindings} from '../protocol/bindings.js';
 import {COMMAND_NAMES, type CommandName, COMMANDS} from '../protocol/command-table.js';
 import {complete, typedWords} from '../protocol/completion.js';
@@ -8,9 +8,9 @@ import {helpFor, remarks, synopsis} from '../protocol/help.js';
 import {type Invocation, parseCommand, splitLine} from '../protocol/parse-command.js';
 import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
-import {lookUpAt} from './completions.js';
 import {chooseFromHistory} from './history-overlay.js';
-import type {Location} from './location.js';
+import {lookUpAt} from './local/completions.js';
+import type {Location} from './local/location.js';
 import {editSettings} from './settings-overlay.js';
 import {chooseFromTree} from './tree-overlay.js';
 import {Dialog} from './ui/dialog.js';

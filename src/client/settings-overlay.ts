@@ -1,5 +1,5 @@
 /** Edits config.json from the screen, one `set` at a time. */
-import {messageOf} from '../model/failure.js';
+import {messageOf} from '../base/failure.js';
 import {splitLine} from '../protocol/parse-command.js';
 import {type Setting, SETTING_NAMES, type SettingName, SETTINGS, type Settings} from '../settings/table.js';
 import type {ScreenContext} from './screen-commands.js';

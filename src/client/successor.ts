@@ -5,7 +5,7 @@
 import type {ScreenState, WorkspaceListing} from '../protocol/screen-state.js';
 import {thisBuild} from '../storage/version.js';
 import {Link, Restarted} from './link.js';
-import {callerAt, type Location} from './location.js';
+import {callerAt, type Location} from './local/location.js';
 
 /** Undefined unless another server than `former` is running the workspace that was on the screen. */
 export async function missedRestart(

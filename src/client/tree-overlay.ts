@@ -1,6 +1,6 @@
 /** Every project's workspaces, tabs and panes. Choosing one goes there, reviving it if need be. */
+import {abbreviateHome} from '../platform/paths.js';
 import type {WorkspaceListing} from '../protocol/screen-state.js';
-import {abbreviateHome} from '../storage/paths.js';
 import type {ScreenContext} from './screen-commands.js';
 import {type Item, Picker} from './ui/picker.js';
 import {markOf, STATUS_LOOKS} from './ui/theme.js';

@@ -3,7 +3,7 @@ import {existsSync, realpathSync} from 'node:fs';
 import {hostname} from 'node:os';
 import {join} from 'node:path';
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {Failure} from '../model/failure.js';
+import {Failure} from '../base/failure.js';
 import {
   parseFolderNames,
   parseProcargs,

@@ -3,7 +3,7 @@ import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
 import {readFile, stat} from 'node:fs/promises';
 import {hostname, uptime} from 'node:os';
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {isTooManyFiles} from '../model/failure.js';
+import {isTooManyFiles} from '../base/failure.js';
 import {invocationFrom, stringsIn} from './invocation.js';
 import type {Platform, ProcessInfo, ProcessTable, Vantage} from './platform.js';
 import {processExists} from './signals.js';

@@ -1,7 +1,7 @@
 import {createRequire} from 'node:module';
 import {join} from 'node:path';
 import {quote} from 'shlex';
-import {Failure} from '../model/failure.js';
+import {Failure} from '../base/failure.js';
 import {platform} from './current.js';
 
 /**

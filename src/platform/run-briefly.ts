@@ -1,8 +1,8 @@
 /** Runs a program for its output, with no terminal. */
 import {finished} from 'node:stream/promises';
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {messageOf} from '../model/failure.js';
-import {unlessAborted, within} from '../model/within.js';
+import {messageOf} from '../base/failure.js';
+import {unlessAborted, within} from '../base/within.js';
 import {Child, type ChildOptions} from './child.js';
 
 export interface BriefRun {

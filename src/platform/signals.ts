@@ -3,7 +3,7 @@
  * Node's `child.kill()` passes on whatever was in memory when the child could not be spawned.
  */
 import type {ChildProcess} from 'node:child_process';
-import {codeOf} from '../model/failure.js';
+import {codeOf} from '../base/failure.js';
 
 /** Signal 0 only asks whether the target is there. */
 type Signal = NodeJS.Signals | 0;

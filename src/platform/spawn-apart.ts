@@ -1,6 +1,6 @@
 import {type ChildProcess, type IOType, spawn} from 'node:child_process';
 import {closeSync, openSync} from 'node:fs';
-import {ptyMasters} from './process-table.js';
+import {platform} from './current.js';
 
 export interface Spawning {
   env: NodeJS.ProcessEnv;
@@ -17,7 +17,7 @@ export function spawnApart(
   args: readonly string[],
   {env, cwd = '/', stdio: standard}: Spawning,
 ): ChildProcess {
-  const masters = new Set(ptyMasters());
+  const masters = new Set(platform.ptyMasters());
   const nothing = openSync('/dev/null', 'r');
   const stdio = Array.from(
     {length: Math.max(2, ...masters) + 1},

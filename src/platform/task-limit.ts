@@ -2,7 +2,7 @@
 import {spawnSync} from 'node:child_process';
 import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {codeOf} from '../model/failure.js';
+import {codeOf} from '../base/failure.js';
 
 /** Further from every limit than this, no process is spent on finding out. */
 const NEAR = 32;

@@ -1,7 +1,7 @@
 /** Checks what a client sends, so that the server acts only on messages of the right shape. Unknown fields are dropped. */
 import * as v from 'valibot';
-import {THEME_COLORS} from '../model/colors.js';
-import {MAX_CELL_PIXELS} from '../model/input.js';
+import {THEME_COLORS} from '../base/colors.js';
+import {MAX_CELL_PIXELS} from '../base/input.js';
 import type {ClientMessage} from './messages.js';
 
 const [text, flag, whole] = [v.string(), v.boolean(), v.pipe(v.number(), v.safeInteger())];

@@ -1,5 +1,5 @@
 /** `--help`, from the command table. */
-import {UsageError} from '../model/failure.js';
+import {UsageError} from '../base/failure.js';
 import {ALIASES, COMMAND_GROUPS, type CommandName, COMMANDS} from './command-table.js';
 import {GLOBAL_OPTIONS, type Option} from './commands/definition.js';
 import {findCommand, type Invocation} from './parse-command.js';

@@ -4,12 +4,12 @@
  * So do the messages that `restart`, `kill-server` and `report` need, which a server runs for a client of any protocol.
  * Agents' hooks send `report` from the build on disk, which after an upgrade is newer than the server.
  */
-import type {Size} from '../model/geometry.js';
-import type {CellPixels, Key, Mouse, Palette} from '../model/input.js';
+import type {Size} from '../base/geometry.js';
+import type {CellPixels, Key, Mouse, Palette} from '../base/input.js';
 import type {Settings} from '../settings/table.js';
+import type {Build} from '../storage/version.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
-import type {Build} from '../storage/version.js';
 
 export const PROTOCOL = 2;
 

@@ -1,8 +1,8 @@
 /** Reads a command line against the table. Options may come before or after the command's name. */
 import {parseArgs, type ParseArgsConfig} from 'node:util';
 import {split} from 'shlex';
-import {UsageError} from '../model/failure.js';
-import {didYouMean} from '../model/nearest.js';
+import {UsageError} from '../base/failure.js';
+import {didYouMean} from '../base/nearest.js';
 import {
   ALIASES,
   TMUX_ONLY,

@@ -1,8 +1,8 @@
 /** What a client needs to draw a workspace, and what the listing commands print. */
-import type {Point, Rect, Size} from '../model/geometry.js';
-import type {Launch} from '../model/handle.js';
-import type {Status} from '../model/status.js';
-import type {Styled} from '../model/styled-text.js';
+import type {Point, Rect, Size} from '../base/geometry.js';
+import type {Launch} from '../base/handle.js';
+import type {Status} from '../base/status.js';
+import type {Styled} from '../base/styled-text.js';
 import type {CopyStatus} from '../scrollback/copy-mode.js';
 
 export interface TabState {

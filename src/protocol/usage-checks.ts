@@ -1,7 +1,7 @@
 /** The rules of usage that the table cannot state. They need no server, so a mistake exits 2 without one too. */
-import {SORTS} from '../atlas/cards.js';
-import {didYouMean} from '../model/nearest.js';
-import {type Status, STATUSES} from '../model/status.js';
+import {didYouMean} from '../base/nearest.js';
+import {type Status, STATUSES} from '../base/status.js';
+import {SORTS} from './atlas/cards.js';
 import type {CommandName, Flags} from './command-table.js';
 import {SCOPES} from './commands/checkpoints.js';
 

@@ -2,7 +2,7 @@
  * A pane's newest lines, as UTF-8 with a newline after each, which is how they are sealed. The last may
  * be unfinished. A flood's lines so go from the emulator's cells to the disk without ever being strings.
  */
-import type {Styled} from '../model/styled-text.js';
+import type {Styled} from '../base/styled-text.js';
 
 /** Consecutive lines as UTF-8, joined by newlines. */
 export interface Run {

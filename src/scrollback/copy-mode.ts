@@ -1,6 +1,6 @@
 /** Copy mode for one client in one pane: turns keys and the mouse into moves, searches and a copy. */
-import type {Point} from '../model/geometry.js';
-import {type Key, keyName, typedText} from '../model/input.js';
+import type {Point} from '../base/geometry.js';
+import {type Key, keyName, typedText} from '../base/input.js';
 import {type CopyAction, copyAction, type KeyStyle} from './copy-keys.js';
 import type {CopyView, Selection} from './copy-view.js';
 import {

@@ -1,6 +1,6 @@
 /** A window on a pane's text, with a cursor and a selection. */
-import {clamp, type Point, type Size} from '../model/geometry.js';
-import {BLANK, type Cell, fromCells} from '../model/styled-text.js';
+import {clamp, type Point, type Size} from '../base/geometry.js';
+import {BLANK, type Cell, fromCells} from '../base/styled-text.js';
 import {step} from './motions.js';
 import type {View} from './pane-output.js';
 import type {PaneText} from './pane-text.js';

@@ -10,7 +10,7 @@
 import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
-import {isTooManyFiles} from '../model/failure.js';
+import {isTooManyFiles} from '../base/failure.js';
 import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
 import {Inventory, isGone} from '../storage/inventory.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';

@@ -5,7 +5,7 @@
  * until `save` has it on disk, so with no disk the same history simply lives in memory under the
  * same limit.
  */
-import {CONTINUES, RULE, STYLE, type Styled} from '../model/styled-text.js';
+import {CONTINUES, RULE, STYLE, type Styled} from '../base/styled-text.js';
 import {Batch, recycle, RUN_BYTES} from './batch.js';
 import type {HistoryFiles} from './history-files.js';
 import {GAP, type Segment, SegmentReader} from './segment-reader.js';

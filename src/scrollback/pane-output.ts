@@ -7,8 +7,8 @@
  * the program fills the screen, which looks just like scrolling. It also brings history back into
  * view when a full pane grows.
  */
-import type {Size} from '../model/geometry.js';
-import {fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../model/styled-text.js';
+import type {Size} from '../base/geometry.js';
+import {fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../base/styled-text.js';
 import {type Cursor, Emulator, type LiveEmulator, type ProgramEvents} from '../terminal/emulator.js';
 import type {Row} from '../terminal/screen-rows.js';
 import type {History, LiveHistory} from './history.js';

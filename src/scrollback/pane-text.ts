@@ -1,5 +1,5 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {plainLines, type Styled} from '../model/styled-text.js';
+import {plainLines, type Styled} from '../base/styled-text.js';
 import type {Row} from '../terminal/screen-rows.js';
 import type {History} from './history.js';
 

@@ -1,5 +1,5 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {type Cell, plainText} from '../model/styled-text.js';
+import {type Cell, plainText} from '../base/styled-text.js';
 import type {Direction} from './motions.js';
 import {type Place, type TextGrid, textOf} from './text-grid.js';
 

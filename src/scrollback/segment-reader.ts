@@ -1,5 +1,5 @@
 /** Reads a history's segments back one at a time, when asked for, and marks the lines that cannot be read. */
-import {CONTINUES, STYLE, type Styled} from '../model/styled-text.js';
+import {CONTINUES, STYLE, type Styled} from '../base/styled-text.js';
 import type {Run} from './batch.js';
 import type {HistoryFiles} from './history-files.js';
 

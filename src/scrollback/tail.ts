@@ -1,5 +1,5 @@
 /** The part of a pane's stored history that is replaced whole: what follows its segments. */
-import {RULE, type Styled} from '../model/styled-text.js';
+import {RULE, type Styled} from '../base/styled-text.js';
 import type {Run} from './batch.js';
 
 export interface Tail {

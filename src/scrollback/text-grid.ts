@@ -2,8 +2,8 @@
  * A pane's text laid out at some width. A place in it is a line and a cell of that line, never a
  * row, so it survives a change of width and only the lines in view are ever wrapped.
  */
-import {clamp} from '../model/geometry.js';
-import {type Cell, CONTINUES, plainText, type WrappedLine, wrapLine} from '../model/styled-text.js';
+import {clamp} from '../base/geometry.js';
+import {type Cell, CONTINUES, plainText, type WrappedLine, wrapLine} from '../base/styled-text.js';
 import type {PaneText} from './pane-text.js';
 
 export interface Place {

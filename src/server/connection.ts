@@ -1,7 +1,8 @@
 /** One client, as the server sees it: its commands, its answers, and its view if it is attached. */
 import type {Duplex} from 'node:stream';
-import {Cancelled, codeOf, Failure, messageOf} from '../model/failure.js';
-import {unlessAborted} from '../model/within.js';
+import {Cancelled, codeOf, Failure, messageOf} from '../base/failure.js';
+import {unlessAborted} from '../base/within.js';
+import type {Viewer} from '../mux/view/viewer.js';
 import {Channel, MAX_MESSAGE_BYTES} from '../protocol/channel.js';
 import {parseClientMessage} from '../protocol/client-messages.js';
 import {
@@ -14,11 +15,10 @@ import {
   type ServerMessage,
 } from '../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
+import {log} from '../storage/log.js';
 import {thisBuild, VERSION} from '../storage/version.js';
-import {runCommand} from './commands/run.js';
-import {log} from './log.js';
+import {runCommand} from './run.js';
 import type {Server} from './server.js';
-import type {Viewer} from './viewer.js';
 
 /** A client that has connected is about to send a command, unless it has been silent this long. */
 const FIRST_COMMAND_MS = 1000;

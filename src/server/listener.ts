@@ -2,10 +2,10 @@
 import {once} from 'node:events';
 import {chmodSync, rmSync} from 'node:fs';
 import {createServer, type Server, type Socket} from 'node:net';
-import {inodeOf} from '../storage/lock-holder.js';
-import {FILE_MODE, socketPath} from '../storage/paths.js';
 import {descriptorOf, makeNonBlocking} from '../platform/descriptors.js';
 import {adopt} from '../platform/direct-reading.js';
+import {inodeOf} from '../storage/lock-holder.js';
+import {FILE_MODE, socketPath} from '../storage/paths.js';
 
 export class Listener {
   #server: Server | undefined;

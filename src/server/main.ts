@@ -3,9 +3,9 @@
  * descriptor 3 to the end: nothing there means that it may connect, and anything else is why it may not.
  */
 import {closeSync, writeSync} from 'node:fs';
-import {Failure, messageOf} from '../model/failure.js';
+import {Failure, messageOf} from '../base/failure.js';
+import {log} from '../storage/log.js';
 import {takeLock} from '../storage/server-lock.js';
-import {log} from './log.js';
 import {accept, decline, INHERIT, receiveEstate} from './restart/succession.js';
 import type {Server} from './server.js';
 
@@ -43,7 +43,7 @@ async function inherit(): Promise<void> {
   const [former, estate] = [process.ppid, receiveEstate()];
   // The former server kills one that takes too long, unless it has died itself. The socket would then never answer.
   const givingUp = setTimeout(() => process.exit(1), LONGEST_TAKEOVER_MS);
-  const {closeStrayMasters, prepareToInherit, reviveStopped} = await import('./restart/estate.js');
+  const {closeStrayMasters, prepareToInherit, reviveStopped} = await import('./restart/handover.js');
   closeStrayMasters(estate);
   server = await load();
   (await prepareToInherit(server, estate))();

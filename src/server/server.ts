@@ -1,34 +1,34 @@
 /** The server: every running workspace and every client of one data folder. It exits when none needs it. */
 import {Probes} from '../agents/probes.js';
-import {Failure} from '../model/failure.js';
-import {keepHeapSmall} from '../model/heap.js';
-import {Jobs} from '../model/jobs.js';
-import {within} from '../model/within.js';
+import {Failure} from '../base/failure.js';
+import {keepHeapSmall} from '../base/heap.js';
+import {Jobs} from '../base/jobs.js';
+import {within} from '../base/within.js';
+import {Atlas} from '../features/atlas/canvases.js';
+import {Checkpoints} from '../features/checkpoints/checkpoints.js';
+import {Catalog} from '../features/conversations/catalog.js';
+import {Worktrees} from '../features/conversations/worktrees.js';
+import {Claims} from '../mux/claims.js';
+import {Configuration} from '../mux/configuration.js';
+import {LaunchQueue} from '../mux/launch/launch-queue.js';
+import {linkNode} from '../mux/launch/node-link.js';
+import type {Pane} from '../mux/pane/pane.js';
+import {SCROLLBACK_UNSAVED, scrollbackFailure} from '../mux/pane/saver.js';
+import {offerPurge} from '../mux/purge.js';
+import {Setups} from '../mux/setups.js';
+import {type Reporter, STATE_UNSAVED, Store} from '../mux/store.js';
+import type {Viewer} from '../mux/view/viewer.js';
+import type {Workspace} from '../mux/workspace.js';
 import {Child} from '../platform/child.js';
-import {endWriting} from '../storage/durable-file.js';
 import {platform} from '../platform/current.js';
+import {endWriting} from '../storage/durable-file.js';
+import {log} from '../storage/log.js';
 import {socketPath} from '../storage/paths.js';
 import type {Lock} from '../storage/server-lock.js';
 import type {WorkspaceRecord} from '../workspace/records.js';
-import {Atlas} from './atlas/atlas.js';
-import {Checkpoints} from './checkpoints/checkpoints.js';
-import {Claims} from './claims.js';
-import {Configuration} from './configuration.js';
 import {Connection} from './connection.js';
 import {DataFolderWatch} from './data-folder/watch.js';
-import {LaunchQueue} from './launch-queue.js';
-import {Catalog} from './catalog.js';
 import {Listener} from './listener.js';
-import {log} from './log.js';
-import {linkNode} from './node-link.js';
-import type {Pane} from './pane/pane.js';
-import {SCROLLBACK_UNSAVED, scrollbackFailure} from './pane/saver.js';
-import {offerPurge} from './purge.js';
-import {Setups} from './setups.js';
-import {type Reporter, STATE_UNSAVED, Store} from './store.js';
-import type {Viewer} from './viewer.js';
-import type {Workspace} from './workspace.js';
-import {Worktrees} from './worktrees.js';
 
 export interface ServerOptions {
   dataDir: string;
@@ -222,7 +222,7 @@ export class Server {
     const news = problems.filter(problem => !before.problems.includes(problem));
     if (problems.length === 0 && before.problems.length > 0) news.push('Settings loaded');
     for (const pane of this.panes) pane.saver.applySettings();
-    if (this.checkpoints.upkeep.full) void this.checkpoints.upkeep.run();
+    if (this.checkpoints.pruner.full) void this.checkpoints.pruner.run();
     for (const viewer of this.viewers) {
       viewer.sendSettings();
       for (const text of news) viewer.client.notice(text);

@@ -2,11 +2,11 @@
 import {mkdirSync, statSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {applyEdits, modify} from 'jsonc-parser';
-import {Failure, messageOf} from '../model/failure.js';
-import {keyName, parseKey} from '../model/input.js';
-import {didYouMean} from '../model/nearest.js';
+import {Failure, messageOf} from '../base/failure.js';
+import {keyName, parseKey} from '../base/input.js';
+import {didYouMean} from '../base/nearest.js';
+import {canonical} from '../platform/paths.js';
 import {writeDurably} from '../storage/durable-file.js';
-import {canonical} from '../storage/paths.js';
 import {JsonFile, type JsonPath, readText} from './json-file.js';
 import {
   type Bindings,
@@ -16,8 +16,8 @@ import {
   type Setting,
   SETTING_NAMES,
   type SettingName,
-  SETTINGS,
   type Settings,
+  SETTINGS,
 } from './table.js';
 
 export interface Config {

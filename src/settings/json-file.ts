@@ -9,8 +9,8 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import * as v from 'valibot';
-import {codeOf, Failure, messageOf} from '../model/failure.js';
-import {didYouMean} from '../model/nearest.js';
+import {codeOf, Failure, messageOf} from '../base/failure.js';
+import {didYouMean} from '../base/nearest.js';
 
 export type JsonPath = (string | number)[];
 

@@ -1,8 +1,8 @@
 /** Where layouts are found. Of two with one name, the project's beats the user's, which beats a preset. */
 import {existsSync, readdirSync} from 'node:fs';
 import {basename, join} from 'node:path';
+import {isFolder} from '../platform/paths.js';
 import {packaged} from '../storage/paths.js';
-import {isFolder} from '../storage/project.js';
 
 export interface LayoutSource {
   name: string;

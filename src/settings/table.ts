@@ -1,7 +1,7 @@
 /** Every setting, once. config.json's checks, the settings overlay and the manual all come from here. */
 import * as v from 'valibot';
-import {keyName, parseKey} from '../model/input.js';
-import {KEYBOARD_LAYOUTS} from '../model/keyboard-layout-table.js';
+import {keyName, parseKey} from '../base/input.js';
+import {KEYBOARD_LAYOUTS} from '../base/keyboard-layout-table.js';
 import {notList, oneOf} from './json-file.js';
 
 export interface Setting<Value> {

@@ -4,7 +4,8 @@
  */
 import {readFile, rename} from 'node:fs/promises';
 import {type Adapter, Low} from 'lowdb';
-import {codeOf, Failure} from '../model/failure.js';
+import {codeOf, Failure} from '../base/failure.js';
+import {Serial} from '../base/serial.js';
 import {removeDrafts, writeDurably} from './durable-file.js';
 import {isGone} from './inventory.js';
 
@@ -86,9 +87,8 @@ class DurableAdapter<T> implements Adapter<T> {
 }
 
 export class Document<T> {
-  #running: Promise<unknown> = Promise.resolve();
+  readonly #writes = new Serial();
   #next: Promise<void> | undefined;
-  #saves = 0;
 
   private constructor(
     private readonly low: Low<T>,
@@ -109,7 +109,7 @@ export class Document<T> {
   }
 
   get isSaving(): boolean {
-    return this.#saves > 0;
+    return this.#writes.isBusy;
   }
 
   /** It had a file, which is gone. One that is being saved has none between its two renames. */
@@ -119,7 +119,7 @@ export class Document<T> {
 
   /** Whose the file is, once the saves under way have ended. */
   async compare(): Promise<'ours' | 'other' | 'missing'> {
-    await this.#running;
+    await this.#writes.settled;
     const {path, knownFile} = this.adapter;
     if (isGone(path)) return 'missing';
     return (await readFile(path, 'utf8')) === knownFile ? 'ours' : 'other';
@@ -137,13 +137,9 @@ export class Document<T> {
 
   /** Resolves once every change made before the call is on disk. Calls that overlap share a write. */
   save(): Promise<void> {
-    if (this.#next) return this.#next;
-    this.#saves++;
-    const next = this.#running.then(() => {
+    return (this.#next ??= this.#writes.run(() => {
       this.#next = undefined;
-      return this.low.write().finally(() => this.#saves--);
-    });
-    this.#running = next.catch(() => undefined);
-    return (this.#next = next);
+      return this.low.write();
+    }));
   }
 }

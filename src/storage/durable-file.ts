@@ -1,7 +1,7 @@
 import {randomBytes} from 'node:crypto';
 import {link, open, readdir, rename, rm, writeFile} from 'node:fs/promises';
 import {basename, dirname, join} from 'node:path';
-import {ServerStopped} from '../model/failure.js';
+import {ServerStopped} from '../base/failure.js';
 import {FILE_MODE} from './paths.js';
 
 export async function syncFolder(path: string): Promise<void> {

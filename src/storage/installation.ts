@@ -4,7 +4,7 @@
  */
 import {existsSync} from 'node:fs';
 import {createRequire} from 'node:module';
-import {Failure, messageOf} from '../model/failure.js';
+import {Failure, messageOf} from '../base/failure.js';
 import {packaged} from './paths.js';
 
 class MissingPart extends Failure {

@@ -1,6 +1,6 @@
 /** The names that a folder is known to hold, to tell when something other than the server has deleted any. */
 import {lstatSync, readdirSync, statSync} from 'node:fs';
-import {codeOf} from '../model/failure.js';
+import {codeOf} from '../base/failure.js';
 
 /** A folder can change twice within one tick of its file system's clock, and on some a tick is this long. */
 const CLOCK_TICK_MS = 2000;

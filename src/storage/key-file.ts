@@ -2,7 +2,7 @@ import {randomBytes} from 'node:crypto';
 import {existsSync} from 'node:fs';
 import {readFile} from 'node:fs/promises';
 import {dirname} from 'node:path';
-import {codeOf, Failure} from '../model/failure.js';
+import {codeOf, Failure} from '../base/failure.js';
 import {writeDurably} from './durable-file.js';
 import {makePrivateFolder} from './paths.js';
 

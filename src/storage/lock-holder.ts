@@ -9,14 +9,9 @@
 import {closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync} from 'node:fs';
 import {uptime} from 'node:os';
 import {dirname} from 'node:path';
+import {platform} from '../platform/current.js';
+import type {Vantage} from '../platform/platform.js';
 import {FILE_MODE, socketPath} from './paths.js';
-import {
-  argumentsOf,
-  findProcess,
-  ownVantage,
-  type Vantage,
-  wouldBeListed,
-} from '../platform/process-identity.js';
 
 /** Each beat wakes an idle server, and a launch may have to wait out the silence. */
 export const BEAT_MS = 2000;
@@ -59,7 +54,7 @@ export function writeNote(lockFolder: string, claim: string, dataDir: string): v
     dataDir,
     socket: socketPath(dataDir),
     socketFolder: socketFolderOf(dataDir),
-    ...ownVantage(),
+    ...platform.ownVantage(),
   };
   try {
     writeFileSync(noteFile(lockFolder), JSON.stringify(note), {mode: FILE_MODE});
@@ -90,8 +85,8 @@ export function holderOf(lockFolder: string, claim: string): Holder | undefined 
   const {note, beatAt} = readNote(lockFolder, claim) ?? {};
   const pid = findProcess(Number(ownPid), identity, note);
   if (pid !== undefined) return {claim, pid, note, beatAt};
-  if (!note || beatAt === undefined || wouldBeListed(note)) return undefined;
-  const hasRebooted = note.host === ownVantage().host && beatAt < Date.now() - uptime() * 1000;
+  if (!note || beatAt === undefined || platform.wouldBeListed(note)) return undefined;
+  const hasRebooted = note.host === platform.ownVantage().host && beatAt < Date.now() - uptime() * 1000;
   return hasRebooted ? undefined : {claim, pid, note, beatAt};
 }
 
@@ -103,13 +98,20 @@ export function dataDirIn(args: readonly string[]): string | undefined {
 
 /** The data folder that the holder was started on, as it names it. */
 export function servedFolder({note, pid}: Holder): string | undefined {
-  return note || pid === undefined ? note?.dataDir : dataDirIn(argumentsOf(pid));
+  return note || pid === undefined ? note?.dataDir : dataDirIn(platform.argumentsOf(pid));
 }
 
 /** Whether the holder listens elsewhere than at the socket that this process would try. */
 export function listensElsewhere({note}: Holder, dataDir: string): boolean {
   if (!note) return false;
   // Within one mount namespace, another inode means only that a cleaner of /tmp removed the folder.
-  const hasOtherTmp = note.mounts !== ownVantage().mounts && note.socketFolder !== socketFolderOf(dataDir);
+  const hasOtherTmp =
+    note.mounts !== platform.ownVantage().mounts && note.socketFolder !== socketFolderOf(dataDir);
   return hasOtherTmp || note.socket !== socketPath(dataDir);
 }
+
+/** The pid by which a process is listed here. It is another than its own if it runs in a container below this one. */
+const findProcess = (ownPid: number, identity: string, vantage?: Vantage): number | undefined =>
+  platform.processIdentity(ownPid) === identity
+    ? ownPid
+    : platform.findInContainer(ownPid, identity, vantage);

@@ -1,9 +1,9 @@
 import {createHash} from 'node:crypto';
-import {existsSync, lstatSync, mkdirSync, readdirSync, realpathSync} from 'node:fs';
+import {lstatSync, mkdirSync, readdirSync} from 'node:fs';
 import {homedir} from 'node:os';
-import {basename, dirname, isAbsolute, join, resolve} from 'node:path';
+import {basename, isAbsolute, join} from 'node:path';
 import {fileURLToPath} from 'node:url';
-import {Failure, messageOf} from '../model/failure.js';
+import {Failure, messageOf} from '../base/failure.js';
 
 export const FOLDER_MODE = 0o700;
 export const FILE_MODE = 0o600;
@@ -11,23 +11,6 @@ export const FILE_MODE = 0o600;
 /** A file that ships in the package, such as `agents.json`. */
 export function packaged(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
-}
-
-/** Resolves symlinks as far as the path exists, so that two names for one folder compare equal. */
-export function canonical(path: string): string {
-  const absolute = resolve(path);
-  return existsSync(absolute)
-    ? realpathSync(absolute)
-    : join(canonical(dirname(absolute)), basename(absolute));
-}
-
-export function expandHome(path: string, home: string = homedir()): string {
-  return path === '~' || path.startsWith('~/') ? join(home, path.slice(1)) : path;
-}
-
-export function abbreviateHome(path: string): string {
-  const home = homedir();
-  return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
 function xdgFolder(variable: string, fallback: string): string {

@@ -11,11 +11,11 @@
 import {lstatSync, readdirSync, readlinkSync, rmSync, symlinkSync} from 'node:fs';
 import {utimes} from 'node:fs/promises';
 import {join} from 'node:path';
-import {codeOf} from '../model/failure.js';
+import {codeOf} from '../base/failure.js';
+import {platform} from '../platform/current.js';
 import {isGone} from './inventory.js';
 import {BEAT_MS, type Holder, holderOf, inodeOf, noteFile, servedFolder, writeNote} from './lock-holder.js';
 import {makePrivateFolder, socketPath} from './paths.js';
-import {processIdentity} from '../platform/process-identity.js';
 
 export interface Taking {
   /** The pid of a holder that is exiting. */
@@ -28,7 +28,7 @@ export interface Taking {
 
 export interface Lock {
   /** Whether its files are the very ones that this process made. Those of a copy or of another server are not. */
-  standing(): 'held' | 'gone' | 'replaced';
+  state(): 'held' | 'gone' | 'replaced';
   /** Takes a lock in this one's place. Undefined if another server has it. */
   takeAgain(dataDir: string): Lock | undefined;
   release(): void;
@@ -120,7 +120,7 @@ function heldLock(folder: string, generation: number, claim: string, lost: Takin
   };
   return {
     release,
-    standing() {
+    state() {
       if ((stampOf(link) ?? stamp) !== stamp) return 'replaced';
       if (isGone(link)) return claimIn(folder) === undefined ? 'gone' : 'replaced';
       // A backup that is copied over the folder can bring a higher number, by which others would find no server here.
@@ -147,7 +147,7 @@ function takeIn(
   makePrivateFolder(folder);
   const generation = highest(folder) + 1;
   if (isHeld(folder)) return undefined;
-  const claim = `${process.pid}:${processIdentity('self') ?? ''}`;
+  const claim = `${process.pid}:${platform.processIdentity('self') ?? ''}`;
   try {
     symlinkSync(claim, join(folder, String(generation)));
   } catch (error) {

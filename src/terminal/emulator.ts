@@ -3,8 +3,8 @@
  * normal screen goes to `scrolledOut` at once and never returns. History therefore costs the
  * emulator no memory and no time on a resize, and no escape sequence can reach it.
  */
-import type {Point, Size} from '../model/geometry.js';
-import {printable} from '../model/printable.js';
+import type {Point, Size} from '../base/geometry.js';
+import {printable} from '../base/printable.js';
 import {addFastPaths} from './fast-paths.js';
 import {type Feed, guard, Links} from './guards.js';
 import type {KeyModes} from './key-encoding.js';

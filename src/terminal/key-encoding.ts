@@ -10,7 +10,7 @@ import {
   SUPER,
   TILDE_KEYS,
   typedText,
-} from '../model/input.js';
+} from '../base/input.js';
 
 export interface KeyModes {
   applicationCursor: boolean;

@@ -1,4 +1,4 @@
-import {ALT, CTRL, type Mouse, NO_BUTTON, SHIFT} from '../model/input.js';
+import {ALT, CTRL, type Mouse, NO_BUTTON, SHIFT} from '../base/input.js';
 
 export interface MouseModes {
   mouse: 'none' | 'x10' | 'vt200' | 'drag' | 'any';

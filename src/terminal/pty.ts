@@ -6,15 +6,14 @@ import {readSync, writeSync} from 'node:fs';
 import {createRequire} from 'node:module';
 import {dirname, resolve} from 'node:path';
 import {ReadStream} from 'node:tty';
-import {codeOf, Failure} from '../model/failure.js';
-import type {Size} from '../model/geometry.js';
-import {READ_BUFFER, readingInto} from '../platform/direct-reading.js';
-import {Pacer} from './pacer.js';
-import {isRunning} from '../platform/process-table.js';
-import {processIdentity} from '../platform/process-identity.js';
-import {signalGroup, signalProcess} from '../platform/signals.js';
+import {codeOf, Failure} from '../base/failure.js';
+import type {Size} from '../base/geometry.js';
+import {platform} from '../platform/current.js';
 import {makeNonBlocking} from '../platform/descriptors.js';
+import {READ_BUFFER, readingInto} from '../platform/direct-reading.js';
 import {checkPtyAddon} from '../platform/pty-addon.js';
+import {signalGroup, signalProcess} from '../platform/signals.js';
+import {Pacer} from './pacer.js';
 
 export interface Exit {
   /** Null for an inherited program: only its parent is told, and that has gone. */
@@ -119,7 +118,7 @@ export class Pty {
     [this.pid, this.#fd, this.#closed] = [pid, fd ?? -1, fd === undefined];
     this.#socket = fd === undefined ? undefined : this.#read(fd);
     if (!('inherited' in options)) return;
-    this.#identity = processIdentity(pid) ?? '';
+    this.#identity = platform.processIdentity(pid) ?? '';
     this.makeNonBlocking();
     this.#lookEvery(LOOK_MS.idle);
     // Nothing is written before the event loop turns, by when the terminal is this process's alone.
@@ -210,7 +209,7 @@ export class Pty {
   #lookEvery(ms: number): void {
     clearInterval(this.#look);
     this.#look = setInterval(() => {
-      if (!isRunning(this.pid)) this.#ended(UNKNOWN_EXIT);
+      if (!platform.isRunning(this.pid)) this.#ended(UNKNOWN_EXIT);
     }, ms);
   }
 
@@ -232,7 +231,7 @@ export class Pty {
 
   #ownsPid(): boolean {
     try {
-      return this.#identity === undefined || processIdentity(this.pid) === this.#identity;
+      return this.#identity === undefined || platform.processIdentity(this.pid) === this.#identity;
     } catch {
       return false; // The system cannot be asked just now.
     }

@@ -2,8 +2,8 @@
  * Answers the queries that xterm leaves silent. Each is answered inside the parser, from what the outer terminal has
  * already said, so replies keep their order and no program waits for a client.
  */
-import {XTERM_COLORS} from '../model/colors.js';
-import type {CellPixels, Palette} from '../model/input.js';
+import {XTERM_COLORS} from '../base/colors.js';
+import type {CellPixels, Palette} from '../base/input.js';
 import {VERSION} from '../storage/version.js';
 import type {Xterm} from './xterm.js';
 

@@ -3,7 +3,7 @@
  * cursor's column, moves its row even for lines that wrap below it, and drops rows from the bottom
  * to make room. A program that then redraws from the cursor erases the wrong lines.
  */
-import type {Size} from '../model/geometry.js';
+import type {Size} from '../base/geometry.js';
 import type {ScreenBuffer, Xterm} from './xterm.js';
 
 /** A logical line, counted from the top of the buffer, and a cell of that line. */

@@ -2,7 +2,7 @@
  * Turns one of xterm's rows into styled text. Every line of a flood passes through here, so it
  * reads the packed cells directly and builds the text in one reused buffer.
  */
-import {JOIN, LINK, STYLE, type Styled, WIDE} from '../model/styled-text.js';
+import {JOIN, LINK, STYLE, type Styled, WIDE} from '../base/styled-text.js';
 import {Background, Colour, Content, Foreground} from './cell-bits.js';
 import type {Links} from './guards.js';
 import type {Line} from './xterm.js';

@@ -1,8 +1,8 @@
 /** All that xterm knows of a screen, as plain data for another process. Cells travel as styled text, not as xterm packs them. */
-import {toCells} from '../model/styled-text.js';
-import type {Row} from './screen-rows.js';
+import {toCells} from '../base/styled-text.js';
 import type {Links} from './guards.js';
 import {encodeRow} from './row-encoder.js';
+import type {Row} from './screen-rows.js';
 import type {Attributes, Core, ScreenBuffer, Xterm} from './xterm.js';
 
 /** Past `written`, a row's cells were only coloured by an erase. */

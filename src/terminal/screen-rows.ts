@@ -1,5 +1,5 @@
 /** Reads a terminal's rows as styled text. Those of the active screen are kept, so an echo costs one row and not fifty. */
-import type {Styled} from '../model/styled-text.js';
+import type {Styled} from '../base/styled-text.js';
 import type {Links} from './guards.js';
 import {encodeRow, rowBytes} from './row-encoder.js';
 import type {ScreenBuffer, Xterm} from './xterm.js';

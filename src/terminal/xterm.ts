@@ -4,7 +4,7 @@
  */
 import {createRequire} from 'node:module';
 import type * as Headless from '@xterm/headless';
-import type {Size} from '../model/geometry.js';
+import type {Size} from '../base/geometry.js';
 
 export interface Line {
   /** Three words a cell: content, foreground, background. */

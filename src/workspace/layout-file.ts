@@ -1,6 +1,6 @@
 /** Layout files: the tabs and panes that a workspace starts with. */
 import * as v from 'valibot';
-import {didYouMean} from '../model/nearest.js';
+import {didYouMean} from '../base/nearest.js';
 import {fields, type JsonFile, type JsonPath, oneOf} from '../settings/json-file.js';
 import type {Direction, Tree} from './split-tree.js';
 

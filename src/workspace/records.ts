@@ -1,6 +1,6 @@
 /** What is stored of every workspace, in `workspaces.json`. The server edits these records in place. */
 import * as v from 'valibot';
-import type {Handle} from '../model/handle.js';
+import type {Handle} from '../base/handle.js';
 import type {DocumentFormat} from '../storage/document.js';
 import {ARRANGEMENTS} from './arrangements.js';
 import {panesOf, type Tree} from './split-tree.js';

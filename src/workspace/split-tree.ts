@@ -5,7 +5,7 @@
  * Sizes are weights, so a tree fits any area and shrinking the terminal forgets nothing. Before an
  * edit they are restated in cells, so that the edit moves one border and no other.
  */
-import {clamp, type Rect, type Size} from '../model/geometry.js';
+import {clamp, type Rect, type Size} from '../base/geometry.js';
 
 export type Direction = 'row' | 'column';
 export type Tree = string | Split;

@@ -1,5 +1,5 @@
 /** A tab's focus and geometry. */
-import type {Rect, Side, Size} from '../model/geometry.js';
+import type {Rect, Side, Size} from '../base/geometry.js';
 import type {TabRecord} from './records.js';
 import {minimumSize, panesOf, place, remove, type Tree} from './split-tree.js';
 

@@ -21,10 +21,10 @@ async function withChat(t, rowsOf, folder = '.gemini') {
 }
 
 test('a lost header is put back once, above turns that stay byte for byte', async t => {
-  const {driver, place, id, path, read, before} = await withChat(t, () => TURN);
+  const {driver, agentStore, id, path, read, before} = await withChat(t, () => TURN);
   const {mode} = statSync(path);
-  await driver.beforeLaunch(id, place);
-  await driver.beforeLaunch(id, place);
+  await driver.beforeLaunch(id, agentStore);
+  await driver.beforeLaunch(id, agentStore);
   const [header] = read().split('\n', 1);
   t.like(JSON.parse(header), {
     sessionId: id,
@@ -36,18 +36,18 @@ test('a lost header is put back once, above turns that stay byte for byte', asyn
 });
 
 test("another pane's file is repaired before a launch, under an id that its name agrees with", async t => {
-  const {driver, place, id, read} = await withChat(t, () => TURN);
-  await driver.beforeLaunch(undefined, place);
+  const {driver, agentStore, id, read} = await withChat(t, () => TURN);
+  await driver.beforeLaunch(undefined, agentStore);
   const {sessionId} = JSON.parse(read().split('\n', 1)[0]);
   t.is(sessionId.slice(0, 8), id.slice(0, 8));
-  t.like(await driver.recent(0, place), [{id: sessionId}]);
+  t.like(await driver.recent(0, agentStore), [{id: sessionId}]);
 });
 
 test("a file that was written under macOS's sandbox is repaired, and counts as stored", async t => {
-  const {driver, place, id, read} = await withChat(t, () => TURN, '.cache/.gemini');
-  await driver.beforeLaunch(id, place);
+  const {driver, agentStore, id, read} = await withChat(t, () => TURN, '.cache/.gemini');
+  await driver.beforeLaunch(id, agentStore);
   t.like(JSON.parse(read().split('\n', 1)[0]), {sessionId: id});
-  t.true(await driver.hasTurns(id, place));
+  t.true(await driver.hasTurns(id, agentStore));
 });
 
 for (const [name, rowsOf, hasTurns] of [
@@ -56,16 +56,16 @@ for (const [name, rowsOf, hasTurns] of [
   ['a file with neither header nor turn', () => [CONTEXT], false],
 ]) {
   test(`${name} is left alone`, async t => {
-    const {driver, place, id, read, before} = await withChat(t, rowsOf);
-    await driver.beforeLaunch(id, place);
+    const {driver, agentStore, id, read, before} = await withChat(t, rowsOf);
+    await driver.beforeLaunch(id, agentStore);
     t.is(read(), before);
-    t.is(await driver.hasTurns(id, place), hasTurns);
+    t.is(await driver.hasTurns(id, agentStore), hasTurns);
   });
 }
 
 test("another project's files are left alone", async t => {
-  const {driver, place, id, read, before} = await withChat(t, () => TURN);
-  await driver.beforeLaunch(id, {...place, cwd: '/blog'});
+  const {driver, agentStore, id, read, before} = await withChat(t, () => TURN);
+  await driver.beforeLaunch(id, {...agentStore, cwd: '/blog'});
   t.is(read(), before);
 });
 

@@ -1,7 +1,7 @@
 import {writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {loadAgents} from '../../dist/agents/registry.js';
-import {placeOf, storeOf} from '../../dist/agents/store.js';
+import {agentStoreOf, storeOf} from '../../dist/agents/store.js';
 import {fitVersion} from '../../dist/agents/versions.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
@@ -43,7 +43,7 @@ test("an agent that borrows a driver has that agent's ways to move its store, un
 test("a user's own home or store holds though an XDG variable is set, as it did in release 0.1.0", t => {
   const resume = {strategy: 'session-store', args: ['--resume', '{id}'], store: '~/work/{id}'};
   const env = {HOME: '/me', XDG_CONFIG_HOME: '/config', XDG_DATA_HOME: '/data'};
-  const storeIn = (agents, id) => storeOf(placeOf(agents.get(id), {cwd: '/'}, env));
+  const storeIn = (agents, id) => storeOf(agentStoreOf(agents.get(id), {cwd: '/'}, env));
   const agents = load(t, {cursor: {resume}, term2: {home: {default: '~/work'}}});
   t.deepEqual(storeIn(agents, 'cursor').paths, ['~/work/{id}']);
   t.is(storeIn(agents, 'term2').folder, '/me/work');

@@ -26,8 +26,8 @@ function placeWith(t, rows, files = {}) {
   return {agent: {args: [], resume: {store: ['{id}.jsonl']}}, home, cwd: home, env: {HOME: home}};
 }
 
-const recorded = async (reader, place, known) =>
-  (await reader.setupSince('a', place, {since: 0, options: [], ...known})).map(({set}) => set);
+const recorded = async (reader, agentStore, known) =>
+  (await reader.setupSince('a', agentStore, {since: 0, options: [], ...known})).map(({set}) => set);
 
 const geminiComposer = (indicator, model = 'gemini-2.5-pro') => [
   RULE,
@@ -160,14 +160,17 @@ const qwenCommand = (rawCommand, text) => ({
 });
 
 test('Qwen Code: the model is that of each turn or command, but not one that a turn borrowed', async t => {
-  const place = placeWith(t, [
+  const agentStore = placeWith(t, [
     ...qwenTurn('first'),
     qwenCommand('/model', 'authType: openai\nUsing model: second\nBase URL: x'),
     qwenCommand('/model --fast small', 'Model: small'),
     qwenCommand('/model third do it'),
     ...qwenTurn('third'),
   ]);
-  t.deepEqual(await recorded(qwen, place), [{model: ['--model', 'first']}, {model: ['--model', 'second']}]);
+  t.deepEqual(await recorded(qwen, agentStore), [
+    {model: ['--model', 'first']},
+    {model: ['--model', 'second']},
+  ]);
 });
 
 test('Qwen Code: a model that two providers offer is left to its settings, which name their variables', async t => {
@@ -175,9 +178,11 @@ test('Qwen Code: a model that two providers offer is left to its settings, which
     {id: 'same', envKey: 'FIRST_KEY'},
     {id: 'same', baseUrl: 'http://${SECOND_HOST}/v1'},
   ];
-  const place = placeWith(t, qwenTurn('same'), {'settings.json': JSON.stringify({modelProviders: {openai}})});
-  t.deepEqual(await recorded(qwen, place), [{model: []}]);
-  t.deepEqual(await qwen.variables(place), ['FIRST_KEY', 'SECOND_HOST']);
+  const agentStore = placeWith(t, qwenTurn('same'), {
+    'settings.json': JSON.stringify({modelProviders: {openai}}),
+  });
+  t.deepEqual(await recorded(qwen, agentStore), [{model: []}]);
+  t.deepEqual(await qwen.variables(agentStore), ['FIRST_KEY', 'SECOND_HOST']);
 });
 
 const openCodeComposer = row => ['  ┃', `  ┃  ${row}`, '  ╹▀▀▀▀', '   ~/shop     ctrl+p commands', ''];
@@ -219,23 +224,25 @@ test('OpenCode: keys in the environment, and what its providers name, choose the
     provider: {a: {options: {baseURL: '{env:GATEWAY}/v1'}}},
     mcp: {b: {token: '{env:OTHER}'}},
   };
-  const place = placeWith(t, [], {'.config/opencode/opencode.jsonc': `// Mine\n${JSON.stringify(settings)}`});
-  Object.assign(place.env, {GROQ_API_KEY: 'dummy'});
-  t.deepEqual(await opencode.variables(place), ['GROQ_API_KEY', 'GATEWAY']);
+  const agentStore = placeWith(t, [], {
+    '.config/opencode/opencode.jsonc': `// Mine\n${JSON.stringify(settings)}`,
+  });
+  Object.assign(agentStore.env, {GROQ_API_KEY: 'dummy'});
+  t.deepEqual(await opencode.variables(agentStore), ['GROQ_API_KEY', 'GATEWAY']);
 });
 
 test('pi: model and thinking are followed, and a key on the command line stays with its provider', async t => {
   const change = (provider, modelId) => ({type: 'model_change', provider, modelId});
   const rows = [change('a', 'x'), {type: 'thinking_level_change', thinkingLevel: 'high'}, change('b', 'y/z')];
-  const place = placeWith(t, rows, {'models.json': '{"apiKey": "${MY_TOKEN}", "other": "$$NOT_ONE"}'});
+  const agentStore = placeWith(t, rows, {'models.json': '{"apiKey": "${MY_TOKEN}", "other": "$$NOT_ONE"}'});
   const moved = {model: ['--provider', 'b', '--model', 'y/z'], key: []};
-  t.deepEqual(await recorded(pi, place), [
+  t.deepEqual(await recorded(pi, agentStore), [
     {model: ['--provider', 'a', '--model', 'x']},
     {effort: ['--thinking', 'high']},
     moved,
   ]);
-  t.deepEqual(await recorded(pi, place, {since: 2000, options: ['--provider', 'a']}), [moved]);
-  t.deepEqual(await pi.variables(place), ['MY_TOKEN']);
+  t.deepEqual(await recorded(pi, agentStore, {since: 2000, options: ['--provider', 'a']}), [moved]);
+  t.deepEqual(await pi.variables(agentStore), ['MY_TOKEN']);
 });
 
 const entry = aspects => ({

@@ -26,17 +26,17 @@ const readOnly = {type: 'managed', file_system: {entries: [{access: 'read'}]}};
 /** The setup of a launch, after what its conversation has recorded since a second. */
 async function setupAfter(t, line, rows, {since = 0, files = {}} = {}) {
   const [id, ...options] = split(line);
-  const {write, place, driver} = await agentStore(t, id);
+  const {write, agentStore, driver} = await agentStore(t, id);
   write(FILES[id], ...rows);
   for (const [path, content] of Object.entries(files)) write(path, content);
-  const changes = await driver.setupSince(ID, place, {since: since * 1000, options});
-  const setup = changes.reduce((setup, change) => withChange(place.agent, setup, change), {
+  const changes = await driver.setupSince(ID, agentStore, {since: since * 1000, options});
+  const setup = changes.reduce((setup, change) => withChange(agentStore.agent, setup, change), {
     options,
     changes: {},
     cwd: '/shop',
     at: 0,
   });
-  return {agent: place.agent, setup, args: optionsOf(place.agent, setup)};
+  return {agent: agentStore.agent, setup, args: optionsOf(agentStore.agent, setup)};
 }
 
 for (const [title, line, rows, expected, more] of [
@@ -232,19 +232,19 @@ test("Codex's screen can take permission away, and never add any", async t => {
 
 test('the variables of a cloud, and of a provider in the settings, count only where they are in use', async t => {
   const claude = await agentStore(t, 'claude');
-  t.deepEqual(await claude.driver.variables(claude.place), []);
+  t.deepEqual(await claude.driver.variables(claude.agentStore), []);
   t.true(
-    (await claude.driver.variables({...claude.place, env: {CLAUDE_CODE_USE_BEDROCK: '1'}})).includes(
+    (await claude.driver.variables({...claude.agentStore, env: {CLAUDE_CODE_USE_BEDROCK: '1'}})).includes(
       'AWS_PROFILE',
     ),
   );
   const codex = await agentStore(t, 'codex');
   codex.write('.codex/config.toml', '[model_providers.own]', "env_key = 'OWN_KEY'");
-  t.deepEqual(await codex.driver.variables(codex.place), ['OWN_KEY']);
+  t.deepEqual(await codex.driver.variables(codex.agentStore), ['OWN_KEY']);
 });
 
 test('in an entry that lists no values, only a phrase after a flag is doubted', async t => {
-  const {agent} = (await agentStore(t, 'cursor')).place;
+  const {agent} = (await agentStore(t, 'cursor')).agentStore;
   const own = {...agent, options: {...agent.options, values: undefined}};
   t.is(doubtfulWord(own, ['--flavour', 'mint']), undefined);
   t.deepEqual(doubtfulWord(own, ['--fast', 'fix it', '--flavour', 'mint']), {flag: '--fast', word: 'fix it'});

@@ -6,7 +6,7 @@ import {homeAgain, homeIn} from '../../dist/agents/launch-home.js';
 import {databaseOf} from '../../dist/agents/opencode/database.js';
 import {transcripts} from '../../dist/agents/opencode/transcripts.js';
 import {loadAgents} from '../../dist/agents/registry.js';
-import {placeOf, transcriptOf} from '../../dist/agents/store.js';
+import {agentStoreOf, transcriptOf} from '../../dist/agents/store.js';
 import {locateStore, withHome} from '../../dist/agents/store-location.js';
 import {fitVersion} from '../../dist/agents/versions.js';
 import {agentStore} from '../support/agent-store.js';
@@ -19,12 +19,12 @@ const agents = loadAgents();
 async function launched(t, line, files = {}) {
   const words = split(line);
   const [id, ...args] = words.filter(word => !/^\w+=/.test(word));
-  const {write, place} = await agentStore(t, id);
-  const {HOME} = place.env;
+  const {write, agentStore} = await agentStore(t, id);
+  const {HOME} = agentStore.env;
   for (const [path, content] of Object.entries(files)) write(path, content);
   const env = Object.fromEntries(words.filter(word => /^\w+=/.test(word)).map(word => word.split('=')));
-  const origin = {cwd: join(HOME, 'shop'), home: homeIn(place.agent, env, args)};
-  return {HOME, write, place: placeOf(place.agent, origin, {HOME})};
+  const origin = {cwd: join(HOME, 'shop'), home: homeIn(agentStore.agent, env, args)};
+  return {HOME, write, agentStore: agentStoreOf(agentStore.agent, origin, {HOME})};
 }
 
 const PI = `t_${ID}.jsonl`;
@@ -93,22 +93,22 @@ const STORES = [
 
 for (const [line, path, files] of STORES) {
   test(`${line} has its conversation in ${path}`, async t => {
-    const {write, place} = await launched(t, line, files);
+    const {write, agentStore} = await launched(t, line, files);
     const file = write(path, {});
-    t.is(await transcriptOf(place, ID), file);
+    t.is(await transcriptOf(agentStore, ID), file);
   });
 }
 
 test('a conversation in the usual store does not count while the agent looks elsewhere', async t => {
-  const {write, place} = await launched(t, 'QWEN_RUNTIME_DIR=~/a qwen');
+  const {write, agentStore} = await launched(t, 'QWEN_RUNTIME_DIR=~/a qwen');
   write(`.qwen/${QWEN}`, {});
-  t.is(await transcriptOf(place, ID), undefined);
+  t.is(await transcriptOf(agentStore, ID), undefined);
 });
 
 test('a setting counts though another line of its file is not UTF-8, as it does for the agent', async t => {
-  const {HOME, write, place} = await launched(t, 'pi');
+  const {HOME, write, agentStore} = await launched(t, 'pi');
   writeFileSync(write('.pi/agent/settings.json'), '{"theme": "café", "sessionDir": "/moved"}', 'latin1');
-  t.is(placeOf(place.agent, place, {HOME}).elsewhere?.folder, '/moved');
+  t.is(agentStoreOf(agentStore.agent, agentStore, {HOME}).elsewhere?.folder, '/moved');
 });
 
 test('term2 has a store for each platform, and follows XDG_DATA_HOME only on Linux', t => {
@@ -167,14 +167,14 @@ for (const [line, path] of [
   ['kilo', '.local/share/kilo/opencode-rc.db'],
 ]) {
   test(`${line} has its conversation in ${path}`, async t => {
-    const {HOME, place} = await launched(t, line);
+    const {HOME, agentStore} = await launched(t, line);
     const file = writeDatabase(join(HOME, path), ['ses_a']);
-    t.is(databaseOf(place, 'ses_a'), file);
+    t.is(databaseOf(agentStore, 'ses_a'), file);
   });
 }
 
 test("each of OpenCode's conversations is read from its channel's file, and a copy from the newer", async t => {
-  const {HOME, place} = await launched(t, 'opencode');
+  const {HOME, agentStore} = await launched(t, 'opencode');
   const usual = writeDatabase(`${HOME}/.local/share/opencode/opencode.db`, ['ses_a', 'ses_copied'], 1);
   const stable = writeDatabase(
     `${HOME}/.local/share/opencode/opencode-stable.db`,
@@ -182,10 +182,10 @@ test("each of OpenCode's conversations is read from its channel's file, and a co
     2,
   );
   const expected = {ses_a: usual, ses_b: stable, ses_copied: stable};
-  const sources = await transcripts.sources(place);
+  const sources = await transcripts.sources(agentStore);
   t.is(sources.length, 3);
   t.deepEqual(Object.fromEntries(sources.map(({id, path}) => [id, path])), expected);
-  for (const [id, path] of Object.entries(expected)) t.is(databaseOf(place, id), path);
+  for (const [id, path] of Object.entries(expected)) t.is(databaseOf(agentStore, id), path);
 });
 
 test('a preview build of OpenCode, whose version is 0.0.0 and its channel, is not too old to resume', t => {

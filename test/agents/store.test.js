@@ -1,5 +1,5 @@
 import {utimesSync} from 'node:fs';
-import {isId, isStored, placeOf, recentlyWritten, transcriptOf} from '../../dist/agents/store.js';
+import {isId, isStored, agentStoreOf, recentlyWritten, transcriptOf} from '../../dist/agents/store.js';
 import {agentStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
@@ -21,40 +21,40 @@ const PATHS = [
 
 for (const [agent, path] of PATHS) {
   test(`${path} is found by its id, and gives it back`, async t => {
-    const {write, place} = await agentStore(t, agent);
-    t.is(await transcriptOf(place, ID), undefined);
+    const {write, agentStore} = await agentStore(t, agent);
+    t.is(await transcriptOf(agentStore, ID), undefined);
     const file = write(path, {sessionId: ID});
-    t.is(await transcriptOf(place, ID), file);
-    t.is(await transcriptOf(place, `f${ID.slice(1)}`), undefined);
-    t.deepEqual(idsOf(await recentlyWritten(place, 0)), [ID]);
+    t.is(await transcriptOf(agentStore, ID), file);
+    t.is(await transcriptOf(agentStore, `f${ID.slice(1)}`), undefined);
+    t.deepEqual(idsOf(await recentlyWritten(agentStore, 0)), [ID]);
   });
 }
 
 test('a whole id can come from the file beside a transcript', async t => {
-  const {write, place} = await agentStore(t, 'vibe');
+  const {write, agentStore} = await agentStore(t, 'vibe');
   const folder = '.vibe/logs/session/session_20261225_100000_01a2ae2b';
   write(`${folder}/messages.jsonl`, {});
-  t.deepEqual(await recentlyWritten(place, 0), []);
+  t.deepEqual(await recentlyWritten(agentStore, 0), []);
   write(`${folder}/meta.json`, JSON.stringify({parent_session_id: 'older', session_id: ID}, null, 2));
-  t.deepEqual(idsOf(await recentlyWritten(place, 0)), [ID]);
+  t.deepEqual(idsOf(await recentlyWritten(agentStore, 0)), [ID]);
 });
 
 test('files beside a transcript, and files written at other times, are left out', async t => {
-  const {write, place} = await agentStore(t, 'command-code');
+  const {write, agentStore} = await agentStore(t, 'command-code');
   for (const [name, seconds] of Object.entries({early: 1, right: 2, 'right.prompts': 2, late: 3}))
     utimesSync(write(`.commandcode/projects/shop/${name}.jsonl`), seconds, seconds);
-  t.deepEqual(idsOf(await recentlyWritten(place, 2000, {until: 3000})), ['right']);
+  t.deepEqual(idsOf(await recentlyWritten(agentStore, 2000, {until: 3000})), ['right']);
 });
 
 test('a store that is not known says neither yes nor no', async t => {
-  const {place, driver} = await agentStore(t, 'amp');
-  t.is(await isStored(place, driver, ID), undefined);
+  const {agentStore, driver} = await agentStore(t, 'amp');
+  t.is(await isStored(agentStore, driver, ID), undefined);
 });
 
 test("a handle's home replaces the default, and may be relative to its folder", async t => {
-  const {agent} = (await agentStore(t, 'codex')).place;
+  const {agent} = (await agentStore(t, 'codex')).agentStore;
   t.deepEqual(
-    [undefined, '/work', '.codex'].map(home => placeOf(agent, {cwd: '/shop', home}, {HOME: '/me'}).home),
+    [undefined, '/work', '.codex'].map(home => agentStoreOf(agent, {cwd: '/shop', home}, {HOME: '/me'}).home),
     ['/me/.codex', '/work', '/shop/.codex'],
   );
 });

@@ -51,8 +51,8 @@ const FORMATS = {
 
 for (const [agent, {path, prompt, call, result}] of Object.entries(FORMATS)) {
   test(`${agent}: only a call of the last turn that has no result is unfinished`, async t => {
-    const {write, place, driver} = await agentStore(t, agent);
-    t.is(await driver.unfinishedCall(ID, place), undefined);
+    const {write, agentStore, driver} = await agentStore(t, agent);
+    t.is(await driver.unfinishedCall(ID, agentStore), undefined);
     for (const [rows, expected] of [
       [[prompt], undefined],
       [[prompt, call('a')], 'a (git push)'],
@@ -65,7 +65,7 @@ for (const [agent, {path, prompt, call, result}] of Object.entries(FORMATS)) {
       ],
     ]) {
       write(path, ...rows);
-      const open = await driver.unfinishedCall(ID, place);
+      const open = await driver.unfinishedCall(ID, agentStore);
       t.is(open && describeCall(open), expected, JSON.stringify(rows));
     }
   });

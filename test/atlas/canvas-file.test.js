@@ -1,7 +1,7 @@
 import {readdirSync, readFileSync, statSync, writeFileSync} from 'node:fs';
-import {CanvasFile} from '../../dist/atlas/canvas-file.js';
-import {liveNodes, newCanvas, textOf} from '../../dist/atlas/canvas.js';
-import {addOwnNode, setText} from '../../dist/atlas/edits.js';
+import {CanvasFile} from '../../dist/features/atlas/canvas-file.js';
+import {liveNodes, newCanvas, textOf} from '../../dist/features/atlas/canvas.js';
+import {addOwnNode, setText} from '../../dist/features/atlas/edits.js';
 import {Sealer} from '../../dist/storage/sealed.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';

@@ -1,4 +1,4 @@
-import {inLanes, strokesOf} from '../../dist/atlas/lanes.js';
+import {inLanes, strokesOf} from '../../dist/protocol/atlas/lanes.js';
 import test from '../support/serial.js';
 
 /** A node is its id, then its parents. A `?` makes it an aside, and its id's letter names its conversation. */

@@ -1,5 +1,5 @@
 import test from 'ava';
-import {authorOf, authorsOf} from '../../dist/checkpoints/authorship.js';
+import {authorOf, authorsOf} from '../../dist/features/checkpoints/authorship.js';
 
 const edit = {kind: 'edit', from: 2000, to: 2100, paths: ['a']};
 const command = {kind: 'command', from: 4000, to: 6000, paths: []};

@@ -1,9 +1,9 @@
 import test from 'ava';
 import fc from 'fast-check';
-import {authorsOf} from '../../dist/checkpoints/authorship.js';
-import {compacted} from '../../dist/checkpoints/compaction.js';
-import {ownersOf} from '../../dist/checkpoints/records.js';
-import {surplus, without} from '../../dist/checkpoints/retention.js';
+import {authorsOf} from '../../dist/features/checkpoints/authorship.js';
+import {compacted} from '../../dist/features/checkpoints/compaction.js';
+import {ownersOf} from '../../dist/features/checkpoints/records.js';
+import {surplus, without} from '../../dist/features/checkpoints/retention.js';
 
 /** A project's records twice over: as they are kept, and with every change. All its files change alike. */
 class History {

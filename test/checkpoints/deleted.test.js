@@ -3,8 +3,8 @@ import {execFileSync} from 'node:child_process';
 import {readFileSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import test from 'ava';
-import {feasible} from '../../dist/checkpoints/plan.js';
-import {carryOut} from '../../dist/checkpoints/restore.js';
+import {feasible} from '../../dist/features/checkpoints/plan.js';
+import {carryOut} from '../../dist/features/checkpoints/restore.js';
 import {ProjectOnDisk} from '../support/project-on-disk.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 

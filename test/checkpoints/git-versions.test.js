@@ -5,7 +5,7 @@ import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import test from 'ava';
 import which from 'which';
-import {isWorkTreeTop} from '../../dist/storage/git-folder.js';
+import {isWorkTreeTop} from '../../dist/git/git-folder.js';
 import {ProjectOnDisk} from '../support/project-on-disk.js';
 import {Sandbox} from '../support/sandbox.js';
 import {scratchFolder} from '../support/scratch-folder.js';

@@ -1,6 +1,12 @@
 import test from 'ava';
-import {bequeath, joinParts, recognise, renumber, turnDuring} from '../../dist/checkpoints/numbering.js';
-import {surplus, without} from '../../dist/checkpoints/retention.js';
+import {
+  shareWithBranch,
+  joinParts,
+  recognise,
+  renumber,
+  turnDuring,
+} from '../../dist/features/checkpoints/numbering.js';
+import {surplus, without} from '../../dist/features/checkpoints/retention.js';
 
 const turns = [100_000, 200_000, 201_000].map((ms, at) => ({
   number: at + 1,
@@ -41,7 +47,7 @@ test('a turn in two parts has one before and one after, and counts once towards 
 
 test('a branch has the checkpoints of the turns that it kept, and they last while either needs them', t => {
   const entries = turns.map(turn => entryOf(turn));
-  bequeath(entries, {source: 'source', branch: 'branch', kept: turns.slice(0, 1)});
+  shareWithBranch(entries, {source: 'source', branch: 'branch', kept: turns.slice(0, 1)});
   t.deepEqual(
     entries.map(({conversations, heirs}) => [conversations.length, heirs]),
     [

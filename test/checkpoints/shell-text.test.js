@@ -1,6 +1,6 @@
 import test from 'ava';
 import {commandIn} from '../../dist/agents/tool-kinds.js';
-import {mentionsIn} from '../../dist/checkpoints/shell-text.js';
+import {mentionsIn} from '../../dist/features/checkpoints/shell-text.js';
 
 const mentions = command => mentionsIn(command, {cwd: '/p', home: '/h'});
 

@@ -2,7 +2,7 @@
 import {readdirSync} from 'node:fs';
 import ava from 'ava';
 import fc from 'fast-check';
-import {folded} from '../../dist/checkpoints/spelling.js';
+import {folded} from '../../dist/git/snapshots/spelling.js';
 import {foldingDisk} from '../support/folding-disk.js';
 import {needing} from '../support/needing.js';
 

@@ -3,7 +3,7 @@ import {argumentsOf, gistOf} from '../../dist/client/atlas/tool-input.js';
 import {TextArea} from '../../dist/client/ui/text-area.js';
 import {widthOf} from '../../dist/client/ui/text.js';
 import {themeOf} from '../../dist/client/ui/theme.js';
-import {parseKey} from '../../dist/model/input.js';
+import {parseKey} from '../../dist/base/input.js';
 import {defaultSettings} from '../../dist/settings/table.js';
 import test from '../support/serial.js';
 
@@ -61,7 +61,7 @@ for (const [text, keys, wanted] of [
   test(`in the text area, ${keys} makes ${JSON.stringify(wanted)} of ${JSON.stringify(text)}`, t => {
     const area = new TextArea(
       {title: '', text},
-      {close: draft => t.deepEqual(draft, {text: wanted, wish: 'save'})},
+      {close: draft => t.deepEqual(draft, {text: wanted, action: 'save'})},
     );
     for (const key of [...keys.split(' '), 'C-s']) area.key(parseKey(key));
   });

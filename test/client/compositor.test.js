@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {depthOf, reduceStyle} from '../../dist/client/ui/color-depth.js';
 import {compose, Compositor} from '../../dist/client/ui/compositor.js';
-import {BLANK, toCells} from '../../dist/model/styled-text.js';
+import {BLANK, toCells} from '../../dist/base/styled-text.js';
 import {Links} from '../../dist/terminal/guards.js';
 import {encodeRow} from '../../dist/terminal/row-encoder.js';
 import {createXterm} from '../../dist/terminal/xterm.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import {Decoder} from '../../dist/client/ui/decoder.js';
-import {keyName, parseKey} from '../../dist/model/input.js';
+import {keyName, parseKey} from '../../dist/base/input.js';
 import {encodeKey} from '../../dist/terminal/key-encoding.js';
 import {MAX_INPUT_BYTES} from '../../dist/protocol/channel.js';
 import test from '../support/serial.js';

@@ -1,5 +1,5 @@
 import {Keyboard} from '../../dist/client/ui/keyboard.js';
-import {parseKey} from '../../dist/model/input.js';
+import {parseKey} from '../../dist/base/input.js';
 import {defaultSettings} from '../../dist/settings/table.js';
 import test from '../support/serial.js';
 

@@ -1,6 +1,6 @@
 import {InputRouter} from '../../dist/client/input-router.js';
 import {Dialog} from '../../dist/client/ui/dialog.js';
-import {parseKey} from '../../dist/model/input.js';
+import {parseKey} from '../../dist/base/input.js';
 import test from '../support/serial.js';
 
 /** How a question stands after these keys. A number among them lets that many milliseconds pass. */

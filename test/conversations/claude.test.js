@@ -1,5 +1,5 @@
 import {readFileSync} from 'node:fs';
-import {readOn} from '../../dist/conversations/following.js';
+import {readOn} from '../../dist/transcripts/following.js';
 import test from '../support/serial.js';
 import {all, outline, readingOf, said, store} from '../support/stored-conversations.js';
 import {claude} from '../support/transcripts.js';
@@ -517,7 +517,7 @@ test('a byte order mark, carriage returns and the zeros that a power cut leaves 
 });
 
 test("a teammate's and an older subagent's transcripts are sub-threads, and not the user's conversations", async t => {
-  const {write, place, turnsOf} = store(t, 'claude');
+  const {write, agentStore, turnsOf} = store(t, 'claude');
   const inside = (more, ...rows) => chain(rows).map(row => ({...row, ...more}));
   write(
     'projects/-shop/agent-b1.jsonl',
@@ -530,20 +530,21 @@ test("a teammate's and an older subagent's transcripts are sub-threads, and not 
     [await turnsOf('agent-b1'), await turnsOf('mate'), said(await turnsOf(A))],
     [[], [], ['lead / ']],
   );
-  const [sources] = await all('shelves', [{place, holds: 'subthreads'}]);
+  const [sources] = await all('locations', [{agentStore, holds: 'subthreads'}]);
   t.like(sources, [{id: 'mate'}, {id: 'agent-b1', parent: A}, undefined]);
-  for (const source of sources) t.like((await readingOf({place, source})).turns, [{number: 1}, undefined]);
+  for (const source of sources)
+    t.like((await readingOf({agentStore, source})).turns, [{number: 1}, undefined]);
 });
 
 test("a leader whose file begins with a summary that quotes a teammate is listed, and a workflow's agents are its sub-threads", async t => {
-  const {write, place, turnsOf} = store(t, 'claude');
+  const {write, agentStore, turnsOf} = store(t, 'claude');
   const summary = unmarked('So far:\n<teammate-message>done', {isCompactSummary: true, teamName: 'shop'});
   write(`projects/-shop/${A}.jsonl`, chain([summary, prompt('lead')]));
   const run = `projects/-shop/${A}/subagents/workflows/wf_1`;
   write(`${run}/agent-w1.jsonl`, chain([unmarked('count', {isSidechain: true, agentId: 'w1'})]));
   write(`${run}/journal.jsonl`, [{type: 'started'}]);
   t.deepEqual(said(await turnsOf(A)), ['lead / ']);
-  const [sources] = await all('shelves', [{place, holds: 'subthreads'}]);
+  const [sources] = await all('locations', [{agentStore, holds: 'subthreads'}]);
   t.like(sources, [{id: 'agent-w1', parent: A}, undefined]);
 });
 
@@ -574,10 +575,10 @@ test('a failed request has interrupted its turn only if the model did not go on'
 });
 
 test("in a folder of copies, a file that begins with another's rows is a conversation of its own", async t => {
-  const {write, place, looseIn} = store(t, 'claude');
+  const {write, agentStore, looseIn} = store(t, 'claude');
   const B = A.replaceAll('a', 'b');
   for (const name of [A, B, 'copy']) write(`copies/${name}.jsonl`, chain([prompt('one')]));
-  t.deepEqual((await looseIn(`${place.home}/copies`)).map(({id}) => id).sort(), [A, B]);
+  t.deepEqual((await looseIn(`${agentStore.home}/copies`)).map(({id}) => id).sort(), [A, B]);
 });
 
 const START = ['Hello', 'PLAY three | ✓✓✗✓'];

@@ -2,8 +2,8 @@ import {readdirSync, readFileSync, utimesSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {transcripts} from '../../dist/agents/codex/transcripts.js';
-import {readOn} from '../../dist/conversations/following.js';
-import {looseSources} from '../../dist/conversations/loose-files.js';
+import {readOn} from '../../dist/transcripts/following.js';
+import {looseSources} from '../../dist/transcripts/loose-files.js';
 import test from '../support/serial.js';
 import {outline, readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
 import {codex, writeLines} from '../support/transcripts.js';
@@ -56,7 +56,7 @@ function release(t, version) {
     const text = readFileSync(join(FIXTURES, name), 'utf8');
     const own = /"id": ?"([^"]+)"/.exec(text)[1];
     if (name.endsWith('.json'))
-      writeLines(join(stored.place.home, `sessions/rollout-2025-05-18-${own}.json`), [text]);
+      writeLines(join(stored.agentStore.home, `sessions/rollout-2025-05-18-${own}.json`), [text]);
     else if (name.includes('rewound')) stored.write(`${own}_${B}`, [text]);
     else utimesSync(stored.write(own, [text]), 1, 1);
     if (!name.includes('-')) id = own;
@@ -91,7 +91,7 @@ for (const [version, expected] of Object.entries(RELEASES)) {
   const {interrupted = ['HOLD on'], compacted = ['Go on']} = expected;
 
   test(`Codex ${version}: its own rollouts are read with nothing unknown`, async t => {
-    const {id, sides, place, read} = release(t, version);
+    const {id, sides, agentStore, read} = release(t, version);
     const {cwd, unknown, turns} = await read(id);
     const promptsWith = flag => turns.filter(each => each[flag]).map(({prompt}) => prompt);
     t.deepEqual([cwd, unknown], ['/home/u/shop', {}]);
@@ -107,11 +107,11 @@ for (const [version, expected] of Object.entries(RELEASES)) {
     );
     t.is(turns.at(-1).answer, 'ack: Thanks');
 
-    const subthreads = await transcripts.subthreads(place);
+    const subthreads = await transcripts.subthreads(agentStore);
     t.is(subthreads.length, sides);
     for (const source of subthreads) {
       t.like(await read(source.id), {turns: []});
-      const side = await readingOf({place, source});
+      const side = await readingOf({agentStore, source});
       t.deepEqual([side.unknown, side.turns.length], [{}, 1]);
       if (side.turns[0].answer !== 'played count') continue;
       t.is(source.parent, id);
@@ -131,17 +131,17 @@ for (const [version, expected] of Object.entries(RELEASES)) {
   });
 
   test(`Codex ${version}: following a rollout as it grows row by row gives what reading it whole does`, async t => {
-    const {place, write} = store(t);
+    const {agentStore, write} = store(t);
     const lines = readFileSync(join(FIXTURES, `${version}.jsonl`), 'utf8').split(/(?<=\n)/);
     let [followed, bookmark] = [[]];
     for (let count = 1; count <= lines.length; count++) {
       const source = {id: A, path: write(A, lines.slice(0, count)), stamp: String(count)};
-      const gained = await readOn({place, source}, {bookmark, cwd: '/home/u/shop'});
+      const gained = await readOn({agentStore, source}, {bookmark, cwd: '/home/u/shop'});
       followed = [...followed.slice(0, (gained.turns[0]?.number ?? 1) - 1), ...gained.turns];
       ({bookmark} = gained);
       t.deepEqual(
         followed,
-        (await readOn({place, source}, {cwd: '/home/u/shop'})).turns,
+        (await readOn({agentStore, source}, {cwd: '/home/u/shop'})).turns,
         `after ${count} rows`,
       );
     }
@@ -158,9 +158,9 @@ for (const version of ['0.63.0', '0.120.0'])
       t.false(
         (await migrated.textOf(await migrated.branch(migrated.id, at))).includes(prompt.split('\n')[0]),
       );
-    const subthreads = await transcripts.subthreads(migrated.place);
+    const subthreads = await transcripts.subthreads(migrated.agentStore);
     t.is(subthreads.length, 1);
-    t.is((await readingOf({place: migrated.place, source: subthreads[0]})).turns.length, 1);
+    t.is((await readingOf({agentStore: migrated.agentStore, source: subthreads[0]})).turns.length, 1);
   });
 
 test('a migration neither doubles a prompt nor hides a script behind the few steps that were told of', async t => {
@@ -174,8 +174,8 @@ test('a migration neither doubles a prompt nor hides a script behind the few ste
 });
 
 test('Codex 0.1: a conversation that is one JSON document is read, and branched as a rollout', async t => {
-  const {id, place, read, branch} = release(t, '0.1.');
-  t.like(await looseSources(place), [{id}]);
+  const {id, agentStore, read, branch} = release(t, '0.1.');
+  t.like(await looseSources(agentStore), [{id}]);
   const {turns, unknown} = await read(id);
   t.deepEqual([said(turns), unknown], [['PLAY failure / ack:'], {}]);
   t.deepEqual(tools(turns[0]), ['shell failed']);
@@ -183,14 +183,14 @@ test('Codex 0.1: a conversation that is one JSON document is read, and branched 
 });
 
 test('a branch of a rollout that names no provider has the one that the user has set', async t => {
-  const {id, place, branch, sourceOf} = release(t, '0.42.0');
+  const {id, agentStore, branch, sourceOf} = release(t, '0.42.0');
   const providerOf = async made => {
     const [header] = readFileSync((await sourceOf(made)).path, 'utf8').split('\n');
     return JSON.parse(header).payload.model_provider;
   };
-  writeFileSync(join(place.home, 'config.toml'), '[profiles.other]\nmodel_provider = "other"\n');
+  writeFileSync(join(agentStore.home, 'config.toml'), '[profiles.other]\nmodel_provider = "other"\n');
   t.is(await providerOf(await branch(id, Infinity)), 'openai');
-  writeFileSync(join(place.home, 'config.toml'), 'model_provider = "mine"\n');
+  writeFileSync(join(agentStore.home, 'config.toml'), 'model_provider = "mine"\n');
   t.is(await providerOf(await branch(id, Infinity)), 'mine');
 });
 
@@ -460,7 +460,7 @@ test('a rollback takes back as many messages as it says, but not the name that t
 });
 
 test("no kind of subagent is listed as the user's own, and a fork is", async t => {
-  const {place, write, read} = store(t);
+  const {agentStore, write, read} = store(t);
   const cases = [
     [{source: {subagent: {thread_spawn: {parent_thread_id: B}}}}, B],
     [{source: {subagent: 'compact'}}, ''],
@@ -472,8 +472,8 @@ test("no kind of subagent is listed as the user's own, and a fork is", async t =
   for (const [header, parent] of cases) {
     write(A, [codex.header(A, '/shop', header), codex.header(B, '/elsewhere'), ...turn('One')]);
     t.is((await read(A)).cwd, parent === undefined ? '/shop' : undefined);
-    t.is((await transcripts.subthreads(place))[0]?.parent, parent);
-    t.like(await looseSources(place), [{id: A, parent}]);
+    t.is((await transcripts.subthreads(agentStore))[0]?.parent, parent);
+    t.like(await looseSources(agentStore), [{id: A, parent}]);
   }
 });
 

@@ -4,7 +4,7 @@ import {appendFileSync, readFileSync, statSync, truncateSync, utimesSync} from '
 import fc from 'fast-check';
 import {CompressedFile, decompressedPart} from '../../dist/agents/compressed.js';
 import {transcriptOf} from '../../dist/agents/store.js';
-import {JOBS} from '../../dist/conversations/jobs.js';
+import {JOBS} from '../../dist/transcripts/jobs.js';
 import {agentStore} from '../support/agent-store.js';
 import {needing} from '../support/needing.js';
 import {scratchFolder} from '../support/scratch-folder.js';
@@ -30,9 +30,9 @@ async function all(job, input) {
 
 async function codexStore(t) {
   const store = await agentStore(t, 'codex');
-  const {place} = store;
-  const sources = async () => (await all('sources', [place]))[0];
-  const locate = async id => ({place, source: (await sources()).find(source => source.id === id)});
+  const {agentStore} = store;
+  const sources = async () => (await all('sources', [agentStore]))[0];
+  const locate = async id => ({agentStore, source: (await sources()).find(source => source.id === id)});
   const prompts = async id => (await all('turns', {located: await locate(id)})).map(({prompt}) => prompt);
   return {...store, sources, locate, prompts};
 }
@@ -74,7 +74,7 @@ test('a compressed conversation, and a fork that points into it, are listed, rea
 });
 
 test("a compressed conversation's setup, unfinished call and parent are read, and it is found in an added folder", async t => {
-  const {write, place, driver} = await codexStore(t);
+  const {write, agentStore, driver} = await codexStore(t);
   const context = {
     type: 'turn_context',
     timestamp: '2026-01-02T03:04:05Z',
@@ -85,17 +85,17 @@ test("a compressed conversation's setup, unfinished call and parent are read, an
   compress(write(rollout(A), codex.header(A, '/shop'), context, ...codex.turn('one', long), call));
   compress(write(rollout(B), codex.header(B, '/shop', {parent_thread_id: A}), ...codex.turn('child')));
 
-  t.like(await driver.setupSince(A, place, {since: 0, options: []}), [
+  t.like(await driver.setupSince(A, agentStore, {since: 0, options: []}), [
     {set: {model: ['-m', 'big'], mode: ['-s', 'read-only']}},
   ]);
-  t.like(await driver.unfinishedCall(A, place), {name: 'exec'});
-  t.deepEqual([await driver.isSide(A, place), await driver.isSide(B, place)], [false, true]);
-  const [loose] = await all('shelves', [{place, holds: 'files'}]);
+  t.like(await driver.unfinishedCall(A, agentStore), {name: 'exec'});
+  t.deepEqual([await driver.isSide(A, agentStore), await driver.isSide(B, agentStore)], [false, true]);
+  const [loose] = await all('locations', [{agentStore, holds: 'files'}]);
   t.deepEqual(loose.map(({id}) => id).sort(), [A, B]);
 });
 
 test('of a conversation that is there in both forms the plain file counts, and a temporary file never', async t => {
-  const {write, place, prompts} = await codexStore(t);
+  const {write, agentStore, prompts} = await codexStore(t);
   const path = write(rollout(A), codex.header(A, '/shop'), ...codex.turn('one'));
   compress(path, '--keep');
   appendFileSync(
@@ -106,18 +106,18 @@ test('of a conversation that is there in both forms the plain file counts, and a
       .join(''),
   );
   utimesSync(path, 1, 1);
-  t.is(await transcriptOf(place, A), path);
+  t.is(await transcriptOf(agentStore, A), path);
   write(`${rollout(A)}.zst.1.tmp`, 'half');
   t.deepEqual(await prompts(A), ['one', 'two']);
 });
 
 test('a compressed file that is cut short says so, and hides no other conversation', async t => {
-  const {write, place, prompts} = await codexStore(t);
+  const {write, agentStore, prompts} = await codexStore(t);
   const path = compress(write(rollout(A), codex.header(A, '/shop'), ...codex.turn('one')));
   truncateSync(path, statSync(path).size - 20);
   write(rollout(B), codex.header(B, '/shop'), ...codex.turn('two'));
   write(rollout(C), codex.header(C, '/shop', {parent_thread_id: B}), ...codex.turn('child'));
   await t.throwsAsync(prompts(A), {message: /\.jsonl\.zst cannot be decompressed/});
   t.deepEqual(await prompts(B), ['two']);
-  t.like(await all('shelves', [{place, holds: 'subthreads'}]), [[{id: C}]]);
+  t.like(await all('locations', [{agentStore, holds: 'subthreads'}]), [[{id: C}]]);
 });

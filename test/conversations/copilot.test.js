@@ -1,7 +1,7 @@
 import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {transcripts} from '../../dist/agents/copilot/transcripts.js';
-import {turnsOf} from '../../dist/agents/transcripts/turns.js';
+import {turnsOf} from '../../dist/agents/parsing/turns.js';
 import test from '../support/serial.js';
 import {all, readingOf, said, store} from '../support/stored-conversations.js';
 
@@ -172,7 +172,10 @@ test('a branch that stops before a skill does not have the skill in force', asyn
     prompt('/jam plums'),
   ]);
   t.notRegex(readFileSync((await branch(turns[1].at)).source.path, 'utf8'), /skill/);
-  const {value} = await turnsOf(transcripts.stepsFrom(located.source, located.place, turns[1].at), {}).next();
+  const {value} = await turnsOf(
+    transcripts.stepsFrom(located.source, located.agentStore, turns[1].at),
+    {},
+  ).next();
   t.like(value, {id: 'e3', prompt: '/jam plums', at: turns[1].at});
 });
 

@@ -96,24 +96,29 @@ for (const agent of readdirSync(FIXTURES)) {
     test(`${agent} ${name}: an unknown row changes no turn, is counted, and is in a branch`, async t => {
       const {own, read, whole} = await start(t);
       let takenBack = 0;
-      const rows = fc.asyncProperty(fc.noBias(fc.nat()), newName, anyValue, async (place, type, data) => {
-        const shape = shapeOf(text, extension);
-        const at = shape.first + (place % (shape.rows.length - shape.first));
-        const [row, next] = [{type, data}, shape.rows[at]];
-        const [self, parent] = LINKS[agent] ?? [];
-        if (next[parent] && next[parent] === shape.rows[at - 1][self]) {
-          Object.assign(row, {[self]: 'later', [parent]: next[parent]});
-          next[parent] = 'later';
-        }
-        if (agent === 'gemini') row.id = 'later';
-        shape.rows.splice(at, 0, row);
-        const {turns, unknown} = await read(shape.text());
-        t.deepEqual(turns, whole);
-        // One that lies in a turn which the user took back is no part of the conversation.
-        if (Object.keys(unknown).length === 0) return void takenBack++;
-        t.deepEqual(unknown, {[type]: 1});
-        t.true((await own.textOf(await own.cutBefore(id))).includes(type));
-      });
+      const rows = fc.asyncProperty(
+        fc.noBias(fc.nat()),
+        newName,
+        anyValue,
+        async (agentStore, type, data) => {
+          const shape = shapeOf(text, extension);
+          const at = shape.first + (agentStore % (shape.rows.length - shape.first));
+          const [row, next] = [{type, data}, shape.rows[at]];
+          const [self, parent] = LINKS[agent] ?? [];
+          if (next[parent] && next[parent] === shape.rows[at - 1][self]) {
+            Object.assign(row, {[self]: 'later', [parent]: next[parent]});
+            next[parent] = 'later';
+          }
+          if (agent === 'gemini') row.id = 'later';
+          shape.rows.splice(at, 0, row);
+          const {turns, unknown} = await read(shape.text());
+          t.deepEqual(turns, whole);
+          // One that lies in a turn which the user took back is no part of the conversation.
+          if (Object.keys(unknown).length === 0) return void takenBack++;
+          t.deepEqual(unknown, {[type]: 1});
+          t.true((await own.textOf(await own.cutBefore(id))).includes(type));
+        },
+      );
       await fc.assert(rows, RUNS);
       t.true(takenBack <= (/rolled_back|rewind/i.test(text) || agent === 'pi' ? RUNS.numRuns / 3 : 0));
     });

@@ -224,7 +224,7 @@ test('of the files with one id, the one that Gemini resumes is read', async t =>
   store.add([HEADER, {$set: {messages: [user('a', '<session_context>')]}}], {minute: 3});
   t.is((await store.sources()).length, 1);
   t.deepEqual(await store.outlines(), ['one', 'two']);
-  t.true(await driver.hasTurns(ID, store.place));
+  t.true(await driver.hasTurns(ID, store.agentStore));
 });
 
 test('a conversation that went on in another file is read and branched as one', async t => {
@@ -261,7 +261,7 @@ test('a document is found in a folder of copies, under any name', async t => {
   store.write('copies/package.json', [{name: 'shop'}]);
   const [source, ...others] = await store.looseIn(`${store.home}/copies`);
   t.deepEqual([source.id, others], [ID, []]);
-  t.is((await readingOf({place: store.place, source})).title, 'Kept');
+  t.is((await readingOf({agentStore: store.agentStore, source})).title, 'Kept');
 });
 
 test('a prompt that is only a picture says so', async t => {

@@ -1,4 +1,4 @@
-import {briefing, checkIn, endTurn} from '../../dist/conversations/goal.js';
+import {briefing, checkIn, endTurn} from '../../dist/features/goals/goal.js';
 import test from '../support/serial.js';
 
 const goal = {text: 'ship it', criteria: null, state: 'active', lastCheck: null};

@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import Database from 'libsql';
 import {transcripts} from '../../dist/agents/opencode/transcripts.js';
 import {loadAgents} from '../../dist/agents/registry.js';
-import {placeOf} from '../../dist/agents/store.js';
-import {Failure} from '../../dist/model/failure.js';
+import {agentStoreOf} from '../../dist/agents/store.js';
+import {Failure} from '../../dist/base/failure.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {readingOf, said} from '../support/stored-conversations.js';
@@ -43,9 +43,9 @@ function conversation(t, version, given) {
   const home = scratchFolder(t);
   const declared = loadAgents().get('opencode');
   const env = {HOME: home, PATH: `${home}:/usr/bin:/bin`};
-  const place = placeOf({...declared, ...declared.versions[2 - version]}, {cwd: home}, env);
+  const agentStore = agentStoreOf({...declared, ...declared.versions[2 - version]}, {cwd: home}, env);
   chmodSync(writeLines(`${home}/opencode`, [PROGRAM]), 0o755);
-  const database = new Database(writeLines(`${place.home}/opencode/opencode.db`, []));
+  const database = new Database(writeLines(`${agentStore.home}/opencode/opencode.db`, []));
   t.teardown(() => database.close());
   database.exec(TABLES);
   const insert = (table, ...values) =>
@@ -60,19 +60,19 @@ function conversation(t, version, given) {
       if (version === 2) insert('session_part', id, index, json(part));
       else insert('part', `prt_${at}${index}`, id, json(part));
   }
-  const source = async () => (await transcripts.sources(place))[0];
+  const source = async () => (await transcripts.sources(agentStore))[0];
   return {
-    place,
+    agentStore,
     database,
     messages,
     insert,
     source,
-    read: async () => readingOf({place, source: await source()}),
+    read: async () => readingOf({agentStore, source: await source()}),
     undo: revert => database.prepare(`update ${table} set revert = ?`).run([json(revert)]),
     /** Resolves to what is imported. */
     async branch(before, exported = messages) {
       writeFileSync(`${home}/exported`, json({info: {id: 'ses_a', revert: {}}, messages: exported}));
-      await transcripts.branch(await source(), place, {before});
+      await transcripts.branch(await source(), agentStore, {before});
       return JSON.parse(readFileSync(`${home}/imported`, 'utf8'));
     },
   };
@@ -207,16 +207,16 @@ test('unknown and damaged rows are counted, and cost only themselves', async t =
 });
 
 test('a database of another shape, or none at all, is a failure that says why', async t => {
-  const {database, place, read} = conversation(t, 2, [v2.user('one')]);
+  const {database, agentStore, read} = conversation(t, 2, [v2.user('one')]);
   database.exec('alter table session_message rename column seq to place');
   await t.throwsAsync(read, {instanceOf: Failure, message: /opencode\.db: no such column: seq/});
   database.exec('drop table session_message');
-  await t.throwsAsync(transcripts.sources(place), {instanceOf: Failure, message: /no such table/});
-  writeLines(`${place.home}/opencode/opencode-dev.db`, [
+  await t.throwsAsync(transcripts.sources(agentStore), {instanceOf: Failure, message: /no such table/});
+  writeLines(`${agentStore.home}/opencode/opencode-dev.db`, [
     'This is no database, though it is long enough for a header.',
   ]);
   database.exec('drop table session_v2');
-  await t.throwsAsync(transcripts.sources(place), {instanceOf: Failure, message: /not a database/});
+  await t.throwsAsync(transcripts.sources(agentStore), {instanceOf: Failure, message: /not a database/});
 });
 
 test('a branch is refused where it would lose a part of the turns that it keeps', async t => {

@@ -1,8 +1,8 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {transcripts} from '../../dist/agents/qwen/transcripts.js';
-import {Rewound} from '../../dist/agents/transcripts/format.js';
-import {turnsOf} from '../../dist/agents/transcripts/turns.js';
+import {Rewound} from '../../dist/agents/parsing/format.js';
+import {turnsOf} from '../../dist/agents/parsing/turns.js';
 import test from '../support/serial.js';
 import {all, readingOf, said, store} from '../support/stored-conversations.js';
 import {claude} from '../support/transcripts.js';
@@ -27,12 +27,12 @@ const command = (rawCommand, sentToModel, more) => [
 ];
 
 async function stored(t, lines) {
-  const {write, locate, place} = store(t, 'qwen');
+  const {write, locate, agentStore} = store(t, 'qwen');
   write(`projects/-shop/chats/${ID}.jsonl`, lines);
   const located = await locate(ID);
   const branch = async before => locate((await all('branch', {...located, before}))[0]);
-  const from = offset => transcripts.stepsFrom(located.source, place, offset);
-  return {...(await readingOf(located)), branch, from, write, place};
+  const from = offset => transcripts.stepsFrom(located.source, agentStore, offset);
+  return {...(await readingOf(located)), branch, from, write, agentStore};
 }
 
 const conversation = (t, rows) => stored(t, claude.chain(ID, '/shop', rows));
@@ -193,7 +193,10 @@ test('unknown rows and parts are counted, and a branch keeps them', async t => {
 });
 
 test('a branch has the background subagents of the turns that it keeps, as its own', async t => {
-  const {turns, branch, write, place} = await conversation(t, [prompt('one', at(10)), prompt('two', at(20))]);
+  const {turns, branch, write, agentStore} = await conversation(t, [
+    prompt('one', at(10)),
+    prompt('two', at(20)),
+  ]);
   for (const [name, seconds, isBackgrounded] of [
     ['early', 11, true],
     ['awaited', 12, false],
@@ -204,7 +207,7 @@ test('a branch has the background subagents of the turns that it keeps, as its o
     write(`${path}.jsonl`, [{sessionId: ID}]);
   }
   const {id} = (await branch(turns[1].at)).source;
-  const folder = join(place.home, 'projects/-shop/subagents', id);
+  const folder = join(agentStore.home, 'projects/-shop/subagents', id);
   t.like(
     readdirSync(folder).map(name => [name, JSON.parse(readFileSync(join(folder, name), 'utf8'))]),
     [['agent-early.jsonl', {sessionId: id}], ['agent-early.meta.json', {parentSessionId: id}], undefined],

@@ -1,7 +1,7 @@
 import {readFileSync, statSync, utimesSync} from 'node:fs';
 import fc from 'fast-check';
 import Database from 'libsql';
-import {rowsOf} from '../../dist/agents/transcripts/rows.js';
+import {rowsOf} from '../../dist/agents/parsing/rows.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {all, said, store} from '../support/stored-conversations.js';

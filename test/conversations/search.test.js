@@ -1,10 +1,10 @@
 import {readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import fc from 'fast-check';
-import {DigestIndex} from '../../dist/conversations/digest-index.js';
-import {JOBS} from '../../dist/conversations/jobs.js';
-import {filePatterns, phrasePattern, textsOf} from '../../dist/conversations/search.js';
-import {matching} from '../../dist/server/searching.js';
+import {DigestIndex} from '../../dist/features/conversations/digest-index.js';
+import {JOBS} from '../../dist/transcripts/jobs.js';
+import {filePatterns, phrasePattern, textsOf} from '../../dist/transcripts/search.js';
+import {matching} from '../../dist/features/conversations/searching.js';
 import {Sealer} from '../../dist/storage/sealed.js';
 import {agentStore} from '../support/agent-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
@@ -28,9 +28,9 @@ const asciiOnly = row =>
   );
 
 async function indexedStore(t) {
-  const {write, place} = await agentStore(t, 'claude');
+  const {write, agentStore} = await agentStore(t, 'claude');
   const dataDir = scratchFolder(t);
-  const listed = async () => (await all(JOBS.sources([place])))[0].map(source => ({place, source}));
+  const listed = async () => (await all(JOBS.sources([agentStore])))[0].map(source => ({agentStore, source}));
   const store = {
     dataDir,
     listed,
@@ -181,7 +181,7 @@ test("a message that grew under a database's unchanged stamp is found, then and 
   const listed = await store.listed();
   const read = async age => {
     const source = {...listed[0].source, bytes: undefined, stamp: 'still', updatedAt: Date.now() - age};
-    const located = {place: listed[0].place, source};
+    const located = {agentStore: listed[0].agentStore, source};
     const [entry] = await store.index.digests([located], {sealer, signal});
     await store.index.save(sealer);
     return {...located, entry, summary: {id: 'a', title: '', unreadable: null}};

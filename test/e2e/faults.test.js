@@ -141,7 +141,7 @@ test('input past the limit, or that is not UTF-8, is refused', async t => {
 
 test('the log gets no text that a parser quotes', async t => {
   const box = new Sandbox(t);
-  const script = `import {log} from '${new URL('../../dist/server/log.js', import.meta.url)}';
+  const script = `import {log} from '${new URL('../../dist/storage/log.js', import.meta.url)}';
     for (const fail of [() => JSON.parse('sec' + 'ret'), () => process.kill('sec' + 'ret'), () => process.chdir('/absent')]) try { fail() } catch (error) { log(error) }`;
   const {stderr} = await box.exec(['node', box.write('log.mjs', script)]);
   t.regex(stderr, /SyntaxError\n +at [^]*ERR_INVALID_ARG_TYPE\n +at [^]*ENOENT.*absent/);

@@ -3,7 +3,7 @@
 import {mkdirSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {darwin} from '../../dist/platform/darwin.js';
-import {jobOf} from '../../dist/platform/process-table.js';
+import {jobOf} from '../../dist/platform/processes.js';
 import {systemPrograms} from '../../dist/platform/system-programs.js';
 import {needing} from '../support/needing.js';
 import {scratchFolder} from '../support/scratch-folder.js';

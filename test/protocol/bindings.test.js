@@ -1,4 +1,4 @@
-import {keyName, parseKey} from '../../dist/model/input.js';
+import {keyName, parseKey} from '../../dist/base/input.js';
 import {allBindings, prefixBindings} from '../../dist/protocol/bindings.js';
 import {parseScreenLine} from '../../dist/protocol/parse-command.js';
 import {defaultSettings} from '../../dist/settings/table.js';

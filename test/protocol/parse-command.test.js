@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import {UsageError} from '../../dist/model/failure.js';
+import {UsageError} from '../../dist/base/failure.js';
 import {ALIASES, COMMAND_NAMES, COMMANDS} from '../../dist/protocol/command-table.js';
 import {optionsOf, parseCommand, parseScreenLine, splitLine} from '../../dist/protocol/parse-command.js';
 import test from '../support/serial.js';

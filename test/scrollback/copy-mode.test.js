@@ -1,8 +1,8 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import test from 'ava';
 import fc from 'fast-check';
-import {keyName, parseKey} from '../../dist/model/input.js';
-import {plainText, toCells} from '../../dist/model/styled-text.js';
+import {keyName, parseKey} from '../../dist/base/input.js';
+import {plainText, toCells} from '../../dist/base/styled-text.js';
 import {COPY_KEYS} from '../../dist/scrollback/copy-keys.js';
 import {CopyMode} from '../../dist/scrollback/copy-mode.js';
 import {CopyView} from '../../dist/scrollback/copy-view.js';

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import {join} from 'node:path';
 import fc from 'fast-check';
-import {plainLines} from '../../dist/model/styled-text.js';
+import {plainLines} from '../../dist/base/styled-text.js';
 import {History} from '../../dist/scrollback/history.js';
 import {historyFiles} from '../support/history-files.js';
 import {linesOf, numbered} from '../support/printed-pane.js';

@@ -1,4 +1,4 @@
-import {CONTINUES} from '../../dist/model/styled-text.js';
+import {CONTINUES} from '../../dist/base/styled-text.js';
 import {History} from '../../dist/scrollback/history.js';
 import {historyFiles} from '../support/history-files.js';
 import {linesOf, numbered, PrintedPane} from '../support/printed-pane.js';

@@ -1,7 +1,8 @@
 import {mkdirSync, renameSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
-import {canonical, expandHome, socketPath} from '../../dist/storage/paths.js';
-import {folderIdentity} from '../../dist/storage/project.js';
+import {canonical, expandHome} from '../../dist/platform/paths.js';
+import {socketPath} from '../../dist/storage/paths.js';
+import {folderIdentity} from '../../dist/platform/paths.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 

@@ -1,7 +1,8 @@
 import {execFileSync, spawnSync} from 'node:child_process';
 import {mkdirSync} from 'node:fs';
 import {join} from 'node:path';
-import {isWorkTreeTop, projectOf} from '../../dist/storage/project.js';
+import {isWorkTreeTop} from '../../dist/git/git-folder.js';
+import {projectOf} from '../../dist/git/project.js';
 import {SYSTEM_PATH} from '../support/sandbox.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';

@@ -68,10 +68,10 @@ test('of servers that start at once exactly one wins, on a new folder and after 
 test("a backup's higher lock, copied over a held one, replaces it and can be taken back", t => {
   const dataDir = scratchFolder(t);
   const lock = takeLock(dataDir);
-  t.is(lock.standing(), 'held');
+  t.is(lock.state(), 'held');
   symlinkSync('free', join(dataDir, 'lock/8'));
-  t.is(lock.standing(), 'replaced');
-  t.is(lock.takeAgain(dataDir).standing(), 'held');
+  t.is(lock.state(), 'replaced');
+  t.is(lock.takeAgain(dataDir).state(), 'held');
   t.is(lockHolder(dataDir), process.pid);
 });
 

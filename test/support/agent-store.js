@@ -2,7 +2,7 @@ import {mkdirSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {loadDriver} from '../../dist/agents/driver.js';
 import {loadAgents} from '../../dist/agents/registry.js';
-import {placeOf} from '../../dist/agents/store.js';
+import {agentStoreOf} from '../../dist/agents/store.js';
 import {fitVersion} from '../../dist/agents/versions.js';
 import {scratchFolder} from './scratch-folder.js';
 
@@ -16,5 +16,5 @@ export async function agentStore(t, id) {
     writeFileSync(join(HOME, path), lines.join(''));
     return join(HOME, path);
   };
-  return {write, place: placeOf(agent, {cwd: '/shop'}, {HOME}), driver: await loadDriver(agent)};
+  return {write, agentStore: agentStoreOf(agent, {cwd: '/shop'}, {HOME}), driver: await loadDriver(agent)};
 }

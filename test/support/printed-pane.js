@@ -1,5 +1,5 @@
 // A pane's emulator and history with no program behind them: the test prints into it.
-import {plainLines, plainText} from '../../dist/model/styled-text.js';
+import {plainLines, plainText} from '../../dist/base/styled-text.js';
 import {History} from '../../dist/scrollback/history.js';
 import {PaneOutput} from '../../dist/scrollback/pane-output.js';
 

@@ -11,10 +11,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import {dirname, join} from 'node:path';
-import {findProgram} from '../../dist/agents/registry.js';
-import {feasible, planRestore, planUndo} from '../../dist/checkpoints/plan.js';
-import {checkpointOf, Project} from '../../dist/checkpoints/project.js';
-import {carryOut, conclude, finishFiles} from '../../dist/checkpoints/restore.js';
+import {findProgram} from '../../dist/platform/paths.js';
+import {feasible, planRestore, planUndo} from '../../dist/features/checkpoints/plan.js';
+import {checkpointOf, Project} from '../../dist/features/checkpoints/project.js';
+import {carryOut, conclude, finishFiles} from '../../dist/features/checkpoints/restore.js';
 
 export const LIMITS = {fileBytes: 100_000, files: 1000, totalBytes: 10_000_000};
 

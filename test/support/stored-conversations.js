@@ -1,10 +1,10 @@
 // An agent's store, read and branched by the jobs that the server's workers run.
 import {readFileSync} from 'node:fs';
 import {loadAgents} from '../../dist/agents/registry.js';
-import {placeOf} from '../../dist/agents/store.js';
-import {loadTranscripts} from '../../dist/agents/transcripts/format.js';
-import {turnsOf} from '../../dist/agents/transcripts/turns.js';
-import {JOBS} from '../../dist/conversations/jobs.js';
+import {agentStoreOf} from '../../dist/agents/store.js';
+import {loadTranscripts} from '../../dist/agents/parsing/format.js';
+import {turnsOf} from '../../dist/agents/parsing/turns.js';
+import {JOBS} from '../../dist/transcripts/jobs.js';
 import {scratchFolder} from './scratch-folder.js';
 import {writeLines} from './transcripts.js';
 
@@ -15,9 +15,9 @@ export async function all(job, input) {
 }
 
 /** The turns of a conversation, and what else was learned of it. One with no source has no turns. */
-export async function readingOf({place, source}) {
+export async function readingOf({agentStore, source}) {
   const [about, turns] = [{}, []];
-  const steps = source ? (await loadTranscripts(place.agent)).steps(source, place) : [];
+  const steps = source ? (await loadTranscripts(agentStore.agent)).steps(source, agentStore) : [];
   for await (const turn of turnsOf(steps, about)) turns.push(turn);
   return {...about, unknown: Object.fromEntries(about.unknown ?? []), turns};
 }
@@ -25,23 +25,23 @@ export async function readingOf({place, source}) {
 /** `version` is the place of an entry among the agent's `versions`. */
 export function storeIn(env, agent, {cwd = '/shop', version = 0} = {}) {
   const declared = loadAgents().get(agent);
-  const place = placeOf({...declared, ...declared.versions[version]}, {cwd}, env);
-  const sources = async () => (await all('sources', [place]))[0];
+  const agentStore = agentStoreOf({...declared, ...declared.versions[version]}, {cwd}, env);
+  const sources = async () => (await all('sources', [agentStore]))[0];
   const sourceOf = async id => (await sources()).find(source => source.id === id);
-  const locate = async id => ({place, source: await sourceOf(id)});
+  const locate = async id => ({agentStore, source: await sourceOf(id)});
   const read = async id => readingOf(await locate(id));
   return {
     home: env.HOME,
-    place,
+    agentStore,
     sources,
     sourceOf,
     locate,
     read,
     turnsOf: async id => (await read(id)).turns,
-    write: (path, lines) => writeLines(`${place.home}/${path}`, lines),
+    write: (path, lines) => writeLines(`${agentStore.home}/${path}`, lines),
     textOf: async id => readFileSync((await sourceOf(id)).path, 'utf8'),
     looseIn: async folder => [
-      ...(await all('shelves', [{place: {...place, home: folder}, holds: 'files'}]))[0],
+      ...(await all('locations', [{agentStore: {...agentStore, home: folder}, holds: 'files'}]))[0],
     ],
     /** Resolves to the id of a branch with the turns before this one, or with all. */
     async cutBefore(id, {at: before} = {at: Infinity}, to = cwd) {

@@ -1,6 +1,6 @@
 // A user's terminal: a program on a real pty, read through an emulator.
-import {parseKey} from '../../dist/model/input.js';
-import {toCells} from '../../dist/model/styled-text.js';
+import {parseKey} from '../../dist/base/input.js';
+import {toCells} from '../../dist/base/styled-text.js';
 import {Links} from '../../dist/terminal/guards.js';
 import {encodeKey} from '../../dist/terminal/key-encoding.js';
 import {Pty} from '../../dist/terminal/pty.js';

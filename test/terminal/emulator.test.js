@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import {toCells} from '../../dist/model/styled-text.js';
+import {toCells} from '../../dist/base/styled-text.js';
 import {VERSION} from '../../dist/storage/version.js';
 import {linesOf, PrintedPane} from '../support/printed-pane.js';
 import test from '../support/serial.js';

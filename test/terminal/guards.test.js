@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
 import fc from 'fast-check';
-import {toCells} from '../../dist/model/styled-text.js';
+import {toCells} from '../../dist/base/styled-text.js';
 import {guard, Links} from '../../dist/terminal/guards.js';
 import {createXterm} from '../../dist/terminal/xterm.js';
 import {PrintedPane} from '../support/printed-pane.js';

@@ -1,6 +1,6 @@
 import test from 'ava';
 import fc from 'fast-check';
-import {parseKey, SUPER} from '../../dist/model/input.js';
+import {parseKey, SUPER} from '../../dist/base/input.js';
 import {encodeKey, encodePaste} from '../../dist/terminal/key-encoding.js';
 
 const LEGACY = {applicationCursor: false, kitty: 0, modifyOtherKeys: 0};

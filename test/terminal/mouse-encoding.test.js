@@ -1,4 +1,4 @@
-import {ALT, CTRL, NO_BUTTON, SHIFT, WHEEL_UP} from '../../dist/model/input.js';
+import {ALT, CTRL, NO_BUTTON, SHIFT, WHEEL_UP} from '../../dist/base/input.js';
 import {encodeMouse} from '../../dist/terminal/mouse-encoding.js';
 import test from '../support/serial.js';
 

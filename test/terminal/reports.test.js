@@ -1,5 +1,5 @@
 // What a program is told about its terminal must be what then happens.
-import {parseKey} from '../../dist/model/input.js';
+import {parseKey} from '../../dist/base/input.js';
 import {encodeKey} from '../../dist/terminal/key-encoding.js';
 import {encodeMouse} from '../../dist/terminal/mouse-encoding.js';
 import {PrintedPane} from '../support/printed-pane.js';

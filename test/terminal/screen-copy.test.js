@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import {deserialize, serialize} from 'node:v8';
 import fc from 'fast-check';
-import {toCells} from '../../dist/model/styled-text.js';
+import {toCells} from '../../dist/base/styled-text.js';
 import {linesOf, PrintedPane} from '../support/printed-pane.js';
 import {modePiece} from '../support/random-output.js';
 import test from '../support/serial.js';

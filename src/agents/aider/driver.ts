@@ -3,24 +3,25 @@ import {readFile, writeFile} from 'node:fs/promises';
 import {FILE_MODE} from '../../storage/paths.js';
 import type {Driver} from '../driver.js';
 import {newId} from '../resume.js';
-import {historyFile, type Place} from '../store.js';
+import {historyFile, type AgentStore} from '../store.js';
 
 const CLEARED = /^#### \/(?:clear|reset)\b.*\n?/m;
 
 /** The history, cut at each clear. */
-async function stretches(id: string, {agent}: Place): Promise<string[]> {
+async function stretches(id: string, {agent}: AgentStore): Promise<string[]> {
   return (await readFile(historyFile(agent, id), 'utf8').catch(() => '')).split(CLEARED);
 }
 
 export const driver: Driver = {
-  hasTurns: async (id, place) => /^#### (?!\/(exit|quit)\b)/m.test((await stretches(id, place)).join('')),
+  hasTurns: async (id, agentStore) =>
+    /^#### (?!\/(exit|quit)\b)/m.test((await stretches(id, agentStore)).join('')),
 
   /** What follows the last clear goes on in a file of its own, and the old file stays as it is. */
-  async beforeLaunch(id, place) {
-    const [, ...afterClears] = id === undefined ? [] : await stretches(id, place);
-    const [current, next] = [afterClears.at(-1), newId(place.agent)];
+  async beforeLaunch(id, agentStore) {
+    const [, ...afterClears] = id === undefined ? [] : await stretches(id, agentStore);
+    const [current, next] = [afterClears.at(-1), newId(agentStore.agent)];
     if (current === undefined || next === undefined) return undefined;
-    await writeFile(historyFile(place.agent, next), current, {mode: FILE_MODE, flush: true});
+    await writeFile(historyFile(agentStore.agent, next), current, {mode: FILE_MODE, flush: true});
     return next;
   },
 };

@@ -1,8 +1,8 @@
 /** A branch is the live rows before its cut, and whatever beside the tree bears on them or is not understood. */
-import {bytesAt} from '../transcripts/bytes.js';
-import type {Branching} from '../transcripts/format.js';
-import {isCopied, rowsOf} from '../transcripts/rows.js';
-import {liveRows} from '../transcripts/tree.js';
+import {bytesAt} from '../parsing/bytes.js';
+import type {Branching} from '../parsing/format.js';
+import {isCopied, rowsOf} from '../parsing/rows.js';
+import {liveRows} from '../parsing/tree.js';
 import {Links} from './links.js';
 import {OWN_TYPES, type Row} from './rows.js';
 
@@ -29,9 +29,10 @@ function planOf(
     if (isBeside === false && at < before) end = record.uuid;
   }
   // Claude Code applies the latest compaction even after a rewind to before it, and needs the rows that it names for that.
-  const placeOf = (offset: number): number => places.get(offset) ?? (leftCompactions > 0 ? offset : Infinity);
+  const agentStoreOf = (offset: number): number =>
+    places.get(offset) ?? (leftCompactions > 0 ? offset : Infinity);
   const last = [...places.keys()].reduce((most, offset) => Math.max(most, offset), -1);
-  return {isKept: offset => placeOf(offset) < before && offset <= last, end};
+  return {isKept: offset => agentStoreOf(offset) < before && offset <= last, end};
 }
 
 export function* branchLines(path: string, id: string, {before, from, to}: Branching): Generator<string> {

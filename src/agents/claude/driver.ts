@@ -1,9 +1,9 @@
-import type {Status} from '../../model/status.js';
+import type {Status} from '../../base/status.js';
 import type {Driver} from '../driver.js';
 import {ownerByPidFile, ownPidFile} from '../pid-files.js';
 import {unfinishedIn} from '../tool-calls.js';
-import {setupReader} from './setup.js';
 import {Reading} from './events.js';
+import {setupReader} from './setup.js';
 
 const STATUSES: Readonly<Record<string, Status>> = {idle: 'idle', busy: 'working', waiting: 'blocked'};
 
@@ -12,7 +12,7 @@ export const driver: Driver = {
   restoresSetup: ['model'],
   seesEverySwitch: true,
   owner: ownerByPidFile,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, new Reading().eventsOf),
+  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, new Reading().eventsOf),
 
   async observe(agent) {
     const file = await ownPidFile(agent);

@@ -1,5 +1,5 @@
 /** What each row of Claude Code's transcript means for its turn. */
-import {textOf, type TurnEvent, unknown} from '../transcripts/format.js';
+import {textOf, type TurnEvent, unknown} from '../parsing/format.js';
 import {type Block, blocksOf, isKnown, isSummary, type Provenance, type Row} from './rows.js';
 import {isInterruption, isKnownInPrompt, readUserText} from './user-role.js';
 

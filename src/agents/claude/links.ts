@@ -1,6 +1,6 @@
 /** How the rows of Claude Code's transcript form a tree. Some name a parent that is not the row they followed. */
-import {textOf} from '../transcripts/format.js';
-import type {Link, Pointer} from '../transcripts/tree.js';
+import {textOf} from '../parsing/format.js';
+import type {Link, Pointer} from '../parsing/tree.js';
 import {blocksOf, isSummary, OWN_TYPES, type Row, STATE_TYPES} from './rows.js';
 import {readUserText} from './user-role.js';
 

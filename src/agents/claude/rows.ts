@@ -1,5 +1,5 @@
 /** The rows of Claude Code's transcript. */
-import {textOf} from '../transcripts/format.js';
+import {textOf} from '../parsing/format.js';
 
 export interface Block {
   type: string;

@@ -1,10 +1,10 @@
 /** Claude Code records its mode only with a prompt, so a change in between is read from the footer under its composer. */
 import {join} from 'node:path';
-import {withoutEscapes} from '../../model/printable.js';
+import {withoutEscapes} from '../../base/printable.js';
 import type {Driver} from '../driver.js';
 import {readStart} from '../file-ends.js';
-import type {SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
+import type {SetupChange} from '../setup.js';
 
 interface Row {
   type: string;
@@ -108,11 +108,15 @@ function changeOf(row: Row, options: readonly string[], saved: string | undefine
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
-  async setupSince(id, place, {since, options}) {
-    const saved = /"model"\s*:\s*"([^"]+)"/.exec(await readStart(join(place.home, 'settings.json')))?.[1];
-    const isByMode = [...options, place.env['ANTHROPIC_MODEL'], saved].some(text => text?.includes(BY_MODE));
+  async setupSince(id, agentStore, {since, options}) {
+    const saved = /"model"\s*:\s*"([^"]+)"/.exec(
+      await readStart(join(agentStore.home, 'settings.json')),
+    )?.[1];
+    const isByMode = [...options, agentStore.env['ANTHROPIC_MODEL'], saved].some(text =>
+      text?.includes(BY_MODE),
+    );
     const known = isByMode ? [...options, BY_MODE] : options;
-    return changesInTranscript(id, place, since, (row: Row) => changeOf(row, known, saved));
+    return changesInTranscript(id, agentStore, since, (row: Row) => changeOf(row, known, saved));
   },
 
   setupOnScreen(screen, options) {

@@ -1,10 +1,10 @@
 import {randomUUID} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
-import type {Place} from '../store.js';
-import {fileSources, filesUnder, type Source, type Step, type Transcripts} from '../transcripts/format.js';
-import {rowsOf, stepsOf} from '../transcripts/rows.js';
-import {liveRows} from '../transcripts/tree.js';
+import {fileSources, filesUnder, type Source, type Step, type Transcripts} from '../parsing/format.js';
+import {rowsOf, stepsOf} from '../parsing/rows.js';
+import {liveRows} from '../parsing/tree.js';
+import type {AgentStore} from '../store.js';
 import {branchLines} from './branch.js';
 import {Reading} from './events.js';
 import {Links} from './links.js';
@@ -32,7 +32,7 @@ function parentOf(path: string): string | undefined {
   return undefined;
 }
 
-function* stepsFrom({path, parent}: Source, _: Place, from = 0): Generator<Step> {
+function* stepsFrom({path, parent}: Source, _: AgentStore, from = 0): Generator<Step> {
   const isSubthread = parent !== undefined;
   const reading = new Reading(isSubthread);
   let [isFirst, isNamed] = [from === 0, false];
@@ -58,12 +58,15 @@ export const transcripts: Transcripts = {
   identify,
   ask: {args: ['-p', '--no-session-persistence', ...NO_TOOLS]},
 
-  async subthreads(place) {
-    const {agent} = place;
+  async subthreads(agentStore) {
+    const {agent} = agentStore;
     const store = ['{id}', 'workflows/*/{id}'].map(name => `projects/*/*/subagents/${name}.jsonl`);
-    const nested = await fileSources({...place, agent: {...agent, resume: {...agent.resume, store}}});
+    const nested = await fileSources({...agentStore, agent: {...agent, resume: {...agent.resume, store}}});
     // Teammates lie among the user's conversations, and so did all subagents before 2.1.
-    const beside = (await fileSources(place)).map(source => ({...source, parent: parentOf(source.path)}));
+    const beside = (await fileSources(agentStore)).map(source => ({
+      ...source,
+      parent: parentOf(source.path),
+    }));
     return [
       // A workflow keeps its journal beside the transcripts of its agents.
       ...nested

@@ -1,5 +1,5 @@
 /** Tells what the user typed from all else that Claude Code, its hooks and the programs around it put in the user's role. */
-import {IMAGE_PROMPT} from '../transcripts/format.js';
+import {IMAGE_PROMPT} from '../parsing/format.js';
 import type {Block, Provenance} from './rows.js';
 
 export type UserText =

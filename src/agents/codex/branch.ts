@@ -2,11 +2,11 @@
 import {randomBytes} from 'node:crypto';
 import {existsSync, mkdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
-import type {Place} from '../store.js';
-import type {Branching, Source} from '../transcripts/format.js';
-import {copyOf, isCopied, type Row} from '../transcripts/rows.js';
+import type {Branching, Source} from '../parsing/format.js';
+import {copyOf, isCopied, type Row} from '../parsing/rows.js';
+import type {AgentStore} from '../store.js';
 import {headerIn, type Line, wrapped} from './line.js';
 import {chainOf, chainRows, headerRowOf, isDocument, threadOf} from './rollout.js';
 
@@ -27,7 +27,7 @@ function newId(): string {
 const jsonLine = (record: object): string => `${JSON.stringify(record)}\n`;
 
 /** The provider that a new thread would have. Keys at the top of a TOML file come before its first table. */
-function defaultProvider({home}: Place): string {
+function defaultProvider({home}: AgentStore): string {
   const path = join(home, 'config.toml');
   const [top = ''] = existsSync(path) ? readFileSync(path, 'utf8').split(/^\s*\[/m, 1) : [];
   return /^\s*model_provider\s*=\s*["']([^"']+)/m.exec(top)?.[1] ?? 'openai';
@@ -42,12 +42,12 @@ function copiedHeader(row: Row<Line>, renames: Renames, cwd: string): Line {
   return {timestamp, type: 'session_meta', payload};
 }
 
-function headerLine(header: Line, id: string, place: Place): string {
+function headerLine(header: Line, id: string, agentStore: AgentStore): string {
   const payload = {
     ...header.payload,
     id,
     // Headers had none until late 2025, and Codex's screen takes that for a provider that has been removed.
-    model_provider: header.payload?.model_provider ?? defaultProvider(place),
+    model_provider: header.payload?.model_provider ?? defaultProvider(agentStore),
     history_base: undefined,
     forked_from_id: undefined,
     forked_from_ordinal_exclusive: undefined,
@@ -75,10 +75,10 @@ function rowLine(
 
 export async function createBranch(
   source: Source,
-  place: Place,
+  agentStore: AgentStore,
   {before, from, to}: Branching,
 ): Promise<string> {
-  const [chain, header] = [chainOf(source.path, place), headerRowOf(source.path)];
+  const [chain, header] = [chainOf(source.path, agentStore), headerRowOf(source.path)];
   if (chain.missing !== undefined)
     throw new Failure(
       `the earlier part of this conversation is in Codex's file for ${chain.missing}, which is gone`,
@@ -94,7 +94,7 @@ export async function createBranch(
   renames.delete('');
 
   function* lines(first: Row<Line>): Generator<string | Buffer> {
-    yield headerLine(copiedHeader(first, renames, to), id, place);
+    yield headerLine(copiedHeader(first, renames, to), id, agentStore);
     let ordinal = 0;
     let settings: Row<Line> | undefined;
     for (const row of chainRows(chain)) {
@@ -108,7 +108,7 @@ export async function createBranch(
   }
 
   const now = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
-  const folder = join(place.home, 'sessions', ...now.slice(0, 10).split('-'));
+  const folder = join(agentStore.home, 'sessions', ...now.slice(0, 10).split('-'));
   mkdirSync(folder, {recursive: true});
   await writeDurably(
     join(folder, `rollout-${now.slice(0, 19).replaceAll(':', '-')}-${id}.jsonl`),

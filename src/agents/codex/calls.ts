@@ -4,7 +4,7 @@
  * tells of every step in it, those stand in its place.
  */
 import {parseRecord} from '../file-ends.js';
-import type {Time, TurnEvent} from '../transcripts/format.js';
+import type {Time, TurnEvent} from '../parsing/format.js';
 import type {Form, Payload} from './line.js';
 import {type EndedStep, endedStep, outcomeOf, patchedBy} from './outcomes.js';
 import {subagentsIn} from './subagents.js';

@@ -18,22 +18,24 @@ export const driver: Driver = {
   ...setupReader,
   seesEverySwitch: true,
 
-  unfinishedCall(id, place) {
+  unfinishedCall(id, agentStore) {
     const reading = new Reading();
-    return unfinishedIn(id, place, (record: Line) => reading.read(record, 0).flatMap(({events}) => events));
+    return unfinishedIn(id, agentStore, (record: Line) =>
+      reading.read(record, 0).flatMap(({events}) => events),
+    );
   },
 
   /** The lock that Codex holds on an open thread, even before its first turn, completes the id. */
-  async observe({place, title}) {
+  async observe({agentStore, title}) {
     const prefix = ID_PREFIX.exec(title)?.[0];
     if (!prefix) return {};
-    const locks = await readdir(join(place.home, LOCKS)).catch(() => []);
+    const locks = await readdir(join(agentStore.home, LOCKS)).catch(() => []);
     const [lock, rival] = locks.filter(name => name.startsWith(prefix) && name.endsWith('.lock'));
     return rival === undefined ? {conversation: lock?.slice(0, -'.lock'.length)} : {};
   },
 
-  async isSide(id, place) {
-    const path = await transcriptOf(place, id);
+  async isSide(id, agentStore) {
+    const path = await transcriptOf(agentStore, id);
     const [header = ''] = path ? (await readStart(path)).split('\n', 1) : [];
     return /"thread_source":"(tui_side_chat|subagent)"|"parent_thread_id":"|"source":\{"(subagent|internal)"/.test(
       header,

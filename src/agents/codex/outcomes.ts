@@ -1,8 +1,8 @@
 /** What a tool call came to. A rollout has no flag for a failure, so it is in the words that the model was given. */
 import {isAbsolute, join} from 'node:path';
 import {parseRecord} from '../file-ends.js';
+import {textOf} from '../parsing/format.js';
 import {folderIn, pathsIn} from '../tool-kinds.js';
-import {textOf} from '../transcripts/format.js';
 import type {Item} from './line.js';
 
 export interface Outcome {

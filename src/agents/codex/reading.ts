@@ -1,12 +1,12 @@
 /** Turns a rollout's rows into steps, in order. No turn decides how a later one is read, so a reading may begin at any. */
-import {type Step, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
-import {stepsOf} from '../transcripts/rows.js';
+import {type Step, textOf, type TurnEvent, unknown} from '../parsing/format.js';
+import {stepsOf} from '../parsing/rows.js';
 import {Calls} from './calls.js';
 import {type Form, isMadeUp, type Item, type Line, type Payload, wrapped} from './line.js';
 import {endedStep} from './outcomes.js';
 import {PASSED_OVER} from './passed-over.js';
-import {agentMessageIn, notificationIn} from './subagents.js';
 import {Speech} from './speech.js';
+import {agentMessageIn, notificationIn} from './subagents.js';
 import {folderToldIn, hasImage, promptGivenIn, promptIn, promptSentIn} from './user-text.js';
 
 /** A call returns after a few seconds even if its command has not ended, and Codex then tells the model so. */

@@ -1,11 +1,11 @@
 /** One file is not one conversation: a fork or a rewind starts a file whose header points into the one before. */
 import {existsSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {basename, join} from 'node:path';
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
 import {COMPRESSED_SUFFIX} from '../compressed.js';
 import {parseRecord} from '../file-ends.js';
-import type {Place} from '../store.js';
-import {type Row, rowsOf} from '../transcripts/rows.js';
+import {type Row, rowsOf} from '../parsing/rows.js';
+import type {AgentStore} from '../store.js';
 import {type Header, headerIn, type Line} from './line.js';
 
 export interface Chain {
@@ -61,7 +61,7 @@ export function headerOf(path: string): Header | undefined {
   return row && headerIn(row.record);
 }
 
-function fileNamed(name: string, {home}: Place): string | undefined {
+function fileNamed(name: string, {home}: AgentStore): string | undefined {
   const stores = ['sessions', 'archived_sessions'].map(folder => join(home, folder)).filter(existsSync);
   // A folder of copies need not have the store's shape.
   for (const folder of stores.length > 0 ? stores : [home]) {
@@ -74,10 +74,10 @@ function fileNamed(name: string, {home}: Place): string | undefined {
   return undefined;
 }
 
-export function chainOf(path: string, place: Place): Chain {
+export function chainOf(path: string, agentStore: AgentStore): Chain {
   const files = [{path, end: Infinity}];
   for (let base = headerOf(path)?.history_base; base;) {
-    const earlier = files.length < MAX_CHAIN ? fileNamed(base.thread_id, place) : undefined;
+    const earlier = files.length < MAX_CHAIN ? fileNamed(base.thread_id, agentStore) : undefined;
     if (earlier === undefined || files.some(file => file.path === earlier))
       return {files, missing: base.thread_id};
     files.unshift({path: earlier, end: base.end_byte_offset});

@@ -2,8 +2,8 @@
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {variablesNamedIn} from '../named-variables.js';
-import type {Aspects, SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
+import type {Aspects, SetupChange} from '../setup.js';
 
 interface Settings {
   cwd?: string;
@@ -90,8 +90,8 @@ function changeOf({type, payload}: Line, options: readonly string[]): SetupChang
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables' | 'restoresSetup'> = {
   restoresSetup: true,
 
-  setupSince: (id, place, {since, options}) =>
-    changesInTranscript(id, place, since, (line: Line) => changeOf(line, options)),
+  setupSince: (id, agentStore, {since, options}) =>
+    changesInTranscript(id, agentStore, since, (line: Line) => changeOf(line, options)),
 
   /** Before its first turn there is no record. An answer could look like this line, so it may only take permission away. */
   setupOnScreen(screen, options) {

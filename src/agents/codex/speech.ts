@@ -3,7 +3,7 @@
  * is held until it is clear that no such row comes, as in the first format. A task is Codex's own unit of work: it may
  * have no prompt, as a compaction has, or several, when the user steers it.
  */
-import {IMAGE_PROMPT, type Step, type TurnEvent} from '../transcripts/format.js';
+import {IMAGE_PROMPT, type Step, type TurnEvent} from '../parsing/format.js';
 import type {Form} from './line.js';
 
 interface Task {

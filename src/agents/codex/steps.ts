@@ -1,8 +1,8 @@
 /** The live steps of a rollout: not those that a rollback took back, nor a subagent's copy of its parent's. */
-import {Failure} from '../../model/failure.js';
-import {openTranscript} from '../transcripts/bytes.js';
-import {Rewound, type Source, type Step, unknown} from '../transcripts/format.js';
-import type {Row} from '../transcripts/rows.js';
+import {Failure} from '../../base/failure.js';
+import {openTranscript} from '../parsing/bytes.js';
+import {Rewound, type Source, type Step, unknown} from '../parsing/format.js';
+import type {Row} from '../parsing/rows.js';
 import {type Line, parentIn} from './line.js';
 import {Reading} from './reading.js';
 import {type Chain, chainRows, headerOf} from './rollout.js';
@@ -47,7 +47,7 @@ function rolledBack(chain: Chain, from: number): {first: number; last: number}[]
 export function* liveSteps(
   {path, parent}: Source,
   chain: () => Chain,
-  {from = 0, placeOf}: {from?: number; placeOf: (row: Row<Line> & {at: number}) => number},
+  {from = 0, agentStoreOf}: {from?: number; agentStoreOf: (row: Row<Line> & {at: number}) => number},
 ): Generator<Step> {
   const header = headerOf(path);
   if (header && parentIn(header) !== parent) return;
@@ -63,7 +63,7 @@ export function* liveSteps(
     if (at > (stretches[0]?.last ?? at)) stretches.shift();
     const isTakenBack =
       at >= (stretches[0]?.first ?? Infinity) && record.payload?.type !== 'thread_name_updated';
-    const steps = isOwn && !isTakenBack ? reading.read(record, placeOf(row)) : [];
+    const steps = isOwn && !isTakenBack ? reading.read(record, agentStoreOf(row)) : [];
     isUnderstood ||= steps.length > 0;
     yield* steps;
   }

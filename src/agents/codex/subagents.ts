@@ -1,6 +1,6 @@
 /** How a rollout tells of subagents. The first kind are known by id, and the later kind send messages from a path. */
 import {parseRecord} from '../file-ends.js';
-import type {TurnEvent} from '../transcripts/format.js';
+import type {TurnEvent} from '../parsing/format.js';
 import type {Header, Line} from './line.js';
 
 type Status = {completed?: string | null; errored?: string} | string | null | undefined;

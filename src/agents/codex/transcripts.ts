@@ -1,9 +1,9 @@
 /** Finds Codex's conversations, which it calls threads, and whose files it calls rollouts. */
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import type {Place} from '../store.js';
-import {fileSources, type Source, type Transcripts} from '../transcripts/format.js';
-import {rowsOf} from '../transcripts/rows.js';
+import {fileSources, type Source, type Transcripts} from '../parsing/format.js';
+import {rowsOf} from '../parsing/rows.js';
+import type {AgentStore} from '../store.js';
 import {createBranch} from './branch.js';
 import {type Header, headerIn, type Line, parentIn} from './line.js';
 import {type Chain, chainOf, headerOf, threadOf} from './rollout.js';
@@ -23,12 +23,12 @@ function readableHeader({path}: Source): Header | undefined {
   }
 }
 
-async function sourcesIn(place: Place, only?: string): Promise<Source[]> {
-  const index = join(place.home, 'session_index.jsonl');
+async function sourcesIn(agentStore: AgentStore, only?: string): Promise<Source[]> {
+  const index = join(agentStore.home, 'session_index.jsonl');
   const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
   const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
   // The store's pattern also matches the temporary files that Codex writes as it compresses one.
-  const sources = await fileSources(place, only, ({path, id}) =>
+  const sources = await fileSources(agentStore, only, ({path, id}) =>
     /\.json(l(\.zst)?)?$/.test(path) ? (threadOf(path) ?? id) : undefined,
   );
   return sources.map(source => ({...source, title: titles.get(source.id)}));
@@ -40,21 +40,22 @@ export const transcripts: Transcripts = {
   branchesEmpty: true,
   sources: sourcesIn,
 
-  filesOf: (source, place) => Promise.resolve(chainOf(source.path, place).files.map(({path}) => path)),
+  filesOf: (source, agentStore) =>
+    Promise.resolve(chainOf(source.path, agentStore).files.map(({path}) => path)),
 
-  async subthreads(place) {
-    return (await sourcesIn(place)).flatMap(source => {
+  async subthreads(agentStore) {
+    return (await sourcesIn(agentStore)).flatMap(source => {
       const parent = parentIn(readableHeader(source));
       return parent === undefined ? [] : {...source, parent};
     });
   },
 
-  async subagents({id}, place, since) {
-    return (await sourcesIn(place)).flatMap(source => {
+  async subagents({id}, agentStore, since) {
+    return (await sourcesIn(agentStore)).flatMap(source => {
       const header = source.updatedAt >= since ? readableHeader(source) : undefined;
       const parent = parentIn(header);
       return parent && [parent, header?.session_id].includes(id)
-        ? [liveSteps({...source, parent}, () => alone(source), {placeOf: ({offset}) => offset})]
+        ? [liveSteps({...source, parent}, () => alone(source), {agentStoreOf: ({offset}) => offset})]
         : [];
     });
   },
@@ -64,12 +65,13 @@ export const transcripts: Transcripts = {
     return header?.id ? {id: header.id, parent: parentIn(header)} : undefined;
   },
 
-  steps: (source, place) => liveSteps(source, () => chainOf(source.path, place), {placeOf: ({at}) => at}),
+  steps: (source, agentStore) =>
+    liveSteps(source, () => chainOf(source.path, agentStore), {agentStoreOf: ({at}) => at}),
 
-  stepsFrom: (source, place, from) =>
-    liveSteps(source, () => (from > 0 ? alone(source) : chainOf(source.path, place)), {
+  stepsFrom: (source, agentStore, from) =>
+    liveSteps(source, () => (from > 0 ? alone(source) : chainOf(source.path, agentStore)), {
       from,
-      placeOf: ({path, offset}) => (path === source.path ? offset : 0),
+      agentStoreOf: ({path, offset}) => (path === source.path ? offset : 0),
     }),
 
   branch: createBranch,

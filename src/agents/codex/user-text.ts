@@ -1,6 +1,6 @@
 /** Tells what a person typed from what Codex, its apps and hooks put in the user's role. */
 import {parseRecord} from '../file-ends.js';
-import {IMAGE_PROMPT, textOf} from '../transcripts/format.js';
+import {IMAGE_PROMPT, textOf} from '../parsing/format.js';
 import type {Payload} from './line.js';
 
 const CONTEXT_TAGS = `environment_context user_instructions skill turn_aborted subagent_notification hook_prompt

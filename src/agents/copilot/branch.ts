@@ -3,9 +3,9 @@ import {randomUUID} from 'node:crypto';
 import {mkdir, rm} from 'node:fs/promises';
 import {join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
-import type {Place} from '../store.js';
-import type {Branching, Source} from '../transcripts/format.js';
-import {copyOf, isCopied, rowsOf} from '../transcripts/rows.js';
+import type {Branching, Source} from '../parsing/format.js';
+import {copyOf, isCopied, rowsOf} from '../parsing/rows.js';
+import type {AgentStore} from '../store.js';
 import type {Event} from './events.js';
 import {SETUP_EVENTS} from './setup.js';
 import {copyWorkspace, type LeftOut, pastesNamedIn} from './workspace.js';
@@ -42,7 +42,11 @@ function leftOutFrom(path: string, before: number): LeftOut {
   return leftOut;
 }
 
-export async function createBranch({id, path}: Source, {home}: Place, {before}: Branching): Promise<string> {
+export async function createBranch(
+  {id, path}: Source,
+  {home}: AgentStore,
+  {before}: Branching,
+): Promise<string> {
   const branch = randomUUID();
   const folder = join(home, 'session-state', branch);
   await mkdir(folder, {mode: 0o700});

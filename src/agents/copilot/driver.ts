@@ -2,33 +2,33 @@
 import {existsSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
-import type {Status} from '../../model/status.js';
-import {processInfo} from '../../platform/process-table.js';
+import type {Status} from '../../base/status.js';
+import {platform} from '../../platform/current.js';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd} from '../file-ends.js';
 import {wasWrittenBy} from '../pid-files.js';
-import {isId, type Place} from '../store.js';
+import {type AgentStore, isId} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {eventsOf} from './events.js';
 import {setupReader} from './setup.js';
 
 type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null>;
 
-const folderOf = (id: string, {home}: Place): string => join(home, 'session-state', id);
+const folderOf = (id: string, {home}: AgentStore): string => join(home, 'session-state', id);
 
-const recentEvents = (id: string, place: Place): Promise<string> =>
-  readEnd(join(folderOf(id, place), 'events.jsonl'));
+const recentEvents = (id: string, agentStore: AgentStore): Promise<string> =>
+  readEnd(join(folderOf(id, agentStore), 'events.jsonl'));
 const lastOf = (events: string, type: string): number => events.lastIndexOf(`{"type":"${type}"`);
 
 /** No hook says that a permission was given, but the transcript does. */
-async function statusInTurn(id: string, place: Place): Promise<Status> {
-  const events = await recentEvents(id, place);
+async function statusInTurn(id: string, agentStore: AgentStore): Promise<Status> {
+  const events = await recentEvents(id, agentStore);
   const answeredAt = Math.max(lastOf(events, 'permission.completed'), lastOf(events, 'user.message'));
   return lastOf(events, 'permission.requested') > answeredAt ? 'blocked' : 'working';
 }
 
-async function wasInterrupted(id: string, place: Place, since: number): Promise<boolean> {
-  const events = await recentEvents(id, place);
+async function wasInterrupted(id: string, agentStore: AgentStore, since: number): Promise<boolean> {
+  const events = await recentEvents(id, agentStore);
   const at = lastOf(events, 'abort');
   if (at <= lastOf(events, 'user.message')) return false;
   const abort: {timestamp?: string} | undefined = parseRecord(events.slice(at, events.indexOf('\n', at)));
@@ -38,14 +38,16 @@ async function wasInterrupted(id: string, place: Place, since: number): Promise<
 export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
+  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
 
   /** A subagent's hooks carry an id that has no folder. */
-  isSide: (id, place) =>
-    Promise.resolve(existsSync(join(place.home, 'session-state')) && !existsSync(folderOf(id, place))),
+  isSide: (id, agentStore) =>
+    Promise.resolve(
+      existsSync(join(agentStore.home, 'session-state')) && !existsSync(folderOf(id, agentStore)),
+    ),
 
-  async observe({place, job, conversation, turnSince}) {
-    const open = (parseRecord(await readEnd(join(place.home, 'open-sessions-state.json'))) ??
+  async observe({agentStore, job, conversation, turnSince}) {
+    const open = (parseRecord(await readEnd(join(agentStore.home, 'open-sessions-state.json'))) ??
       {}) as OpenSessions;
     const openedAt = (id: string): number => Date.parse(open[id]?.openedAt ?? '') || 0;
     const newestFirst = Object.keys(open)
@@ -53,20 +55,23 @@ export const driver: Driver = {
       .sort((a, b) => openedAt(b) - openedAt(a));
     for (const process of job) {
       for (const id of newestFirst) {
-        if (!(await wasWrittenBy(process, join(folderOf(id, place), `inuse.${process.pid}.lock`)))) continue;
+        if (!(await wasWrittenBy(process, join(folderOf(id, agentStore), `inuse.${process.pid}.lock`))))
+          continue;
         const current = conversation ?? id;
-        if (open[current]?.working) return {conversation: id, status: await statusInTurn(current, place)};
-        const interrupted = turnSince !== undefined && (await wasInterrupted(current, place, turnSince));
+        if (open[current]?.working)
+          return {conversation: id, status: await statusInTurn(current, agentStore)};
+        const interrupted = turnSince !== undefined && (await wasInterrupted(current, agentStore, turnSince));
         return {conversation: id, status: 'idle', interrupted};
       }
     }
     return {};
   },
 
-  async owner(id, place) {
-    for (const name of await readdir(folderOf(id, place)).catch(() => [])) {
+  async owner(id, agentStore) {
+    for (const name of await readdir(folderOf(id, agentStore)).catch(() => [])) {
       const pid = Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]);
-      if (pid && (await wasWrittenBy(await processInfo(pid), join(folderOf(id, place), name)))) return pid;
+      if (pid && (await wasWrittenBy(await platform.processInfo(pid), join(folderOf(id, agentStore), name))))
+        return pid;
     }
     return undefined;
   },

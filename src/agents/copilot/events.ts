@@ -1,5 +1,5 @@
 /** What each line of Copilot's transcript means. Its subagents' events lie among the conversation's own. */
-import {detachedBy, type TurnEvent, unknown} from '../transcripts/format.js';
+import {detachedBy, type TurnEvent, unknown} from '../parsing/format.js';
 import {isBookkeeping, isPassedOver} from './event-types.js';
 
 export interface Event {

@@ -3,8 +3,8 @@
  * prompt it has no transcript, so its modes are also read from the footer.
  */
 import type {Driver} from '../driver.js';
-import type {Aspects, SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
+import type {Aspects, SetupChange} from '../setup.js';
 
 interface Event {
   type: string;
@@ -96,7 +96,7 @@ export function changeOf({type, agentId, data}: Event): SetupChange | undefined 
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen'> = {
-  setupSince: (id, place, {since}) => changesInTranscript(id, place, since, changeOf),
+  setupSince: (id, agentStore, {since}) => changesInTranscript(id, agentStore, since, changeOf),
 
   setupOnScreen(screen, options) {
     const [, execution, approval] = MODES.exec(FOOTER.exec(screen)?.[1] ?? '') ?? [];

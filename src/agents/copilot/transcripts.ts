@@ -1,6 +1,6 @@
 /** Copilot's own rewind takes the undone turns out of the file, so all that is in it is live. */
-import type {Step, Transcripts} from '../transcripts/format.js';
-import {type Row, rowsOf, stepsOf} from '../transcripts/rows.js';
+import type {Step, Transcripts} from '../parsing/format.js';
+import {type Row, rowsOf, stepsOf} from '../parsing/rows.js';
 import {createBranch} from './branch.js';
 import {type Event, eventsOf, isSubagents, ownEventsOf} from './events.js';
 import {pastesBeside, withPastes, workspaceOf} from './workspace.js';

@@ -82,8 +82,8 @@ export async function copyWorkspace(transcript: string, folder: string, leftOut:
   await writeDurably(join(folder, CHECKPOINT_INDEX), lines.join('\n'));
   const count = lines.filter(numberOf).length;
   // Without the count, Copilot would not tell the model of the checkpoints, and would number the next one 1 again.
-  const place =
+  const location =
     textBeside(transcript, 'workspace.yaml')?.match(/^(cwd|git_root|repository|branch): .*/gm) ?? [];
-  const fields = [`id: ${basename(folder)}`, ...place, `summary_count: ${count}`];
+  const fields = [`id: ${basename(folder)}`, ...location, `summary_count: ${count}`];
   if (count > 0) await writeDurably(join(folder, 'workspace.yaml'), `${fields.join('\n')}\n`);
 }

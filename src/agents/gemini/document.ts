@@ -1,9 +1,9 @@
 /** Before 0.39, a conversation is one JSON document, which Gemini writes anew in place at every change. */
 import {statSync} from 'node:fs';
 import {type Node, parseTree} from 'jsonc-parser';
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
 import {parseRecord} from '../file-ends.js';
-import {bytesAt} from '../transcripts/bytes.js';
+import {bytesAt} from '../parsing/bytes.js';
 import type {Metadata} from './log.js';
 import type {Message} from './messages.js';
 

@@ -9,7 +9,7 @@ import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
-import {type Place, recentlyWritten, storeFiles} from '../store.js';
+import {type AgentStore, recentlyWritten, storeFiles} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {eventsOf} from './messages.js';
 import {hashOf} from './project.js';
@@ -64,35 +64,35 @@ async function restoreHeadersIn(folder: string, cwd: string): Promise<void> {
   }
 }
 
-async function restoreHeaders({home, cwd}: Place): Promise<void> {
+async function restoreHeaders({home, cwd}: AgentStore): Promise<void> {
   for (const folder of RUNTIME_FOLDERS) await restoreHeadersIn(join(home, folder), cwd);
 }
 
 export const driver: Driver = {
   ...setupReader,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
+  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
 
-  async observe({place, conversation}) {
+  async observe({agentStore, conversation}) {
     if (conversation) watched.set(conversation.slice(0, 8), conversation);
-    await restoreHeaders(place);
+    await restoreHeaders(agentStore);
     return {};
   },
 
-  async beforeLaunch(id, place) {
+  async beforeLaunch(id, agentStore) {
     if (id) watched.set(id.slice(0, 8), id);
-    await restoreHeaders(place);
+    await restoreHeaders(agentStore);
     return undefined;
   },
 
-  async recent(since, place) {
-    await restoreHeaders(place);
-    return recentlyWritten(place, since);
+  async recent(since, agentStore) {
+    await restoreHeaders(agentStore);
+    return recentlyWritten(agentStore, since);
   },
 
-  async hasTurns(id, place) {
+  async hasTurns(id, agentStore) {
     watched.set(id.slice(0, 8), id);
     // The newest file may be the empty one that some versions leave at each resume.
-    for await (const {path} of storeFiles(place, id))
+    for await (const {path} of storeFiles(agentStore, id))
       if (hasPrompt(await readStart(path)) || hasPrompt(await readEnd(path))) return true;
     return false;
   },

@@ -1,5 +1,5 @@
 /** Reads a conversation's messages in order, for what only a message's neighbours show. */
-import type {TurnEvent} from '../transcripts/format.js';
+import type {TurnEvent} from '../parsing/format.js';
 import {CUT_SHORT, eventsOf, type Message, partsOf, textIn} from './messages.js';
 
 const SKILL_TOOL = 'activate_skill';

@@ -3,7 +3,7 @@
  * Gemini goes on changing earlier messages, so the rows are followed by what later became of those that are kept.
  */
 import {parseRecord} from '../file-ends.js';
-import {copyOf, isCopied, rowsOf, wouldLose} from '../transcripts/rows.js';
+import {copyOf, isCopied, rowsOf, wouldLose} from '../parsing/rows.js';
 import {isHeader, type Line, Log} from './log.js';
 import type {Entry} from './message-list.js';
 

@@ -3,9 +3,9 @@
  * final. A message is kept only as the places in the file that make it up, and is read again when it is wanted.
  */
 import {parseRecord} from '../file-ends.js';
-import {bytesAt} from '../transcripts/bytes.js';
-import {type TurnEvent, unknown} from '../transcripts/format.js';
-import {type Row, rowsOf, stepsOf} from '../transcripts/rows.js';
+import {bytesAt} from '../parsing/bytes.js';
+import {type TurnEvent, unknown} from '../parsing/format.js';
+import {type Row, rowsOf, stepsOf} from '../parsing/rows.js';
 import {type Entry, MessageList} from './message-list.js';
 import type {Message} from './messages.js';
 

@@ -1,5 +1,5 @@
 /** What one of Gemini's messages says. The shapes are the same in a log and in the single document of before 0.39. */
-import {detachedBy, IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
+import {detachedBy, IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../parsing/format.js';
 
 interface Part {
   text?: string;

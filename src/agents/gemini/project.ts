@@ -4,9 +4,9 @@
  */
 import {createHash} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
-import {canonical} from '../../storage/paths.js';
+import {canonical} from '../../platform/paths.js';
 import {parseRecord, readEnd, readStart} from '../file-ends.js';
-import type {Place} from '../store.js';
+import type {AgentStore} from '../store.js';
 import {isContext, type Message} from './messages.js';
 
 /** A conversation names its own folder early, if it ever does. */
@@ -34,7 +34,7 @@ async function projectsBeside(folder: string): Promise<Record<string, unknown>> 
 }
 
 /** The folders that Gemini's own files and the launch name, and those above them, by their hashes. */
-export async function knownFolders(folder: string, {cwd}: Place): Promise<Map<string, string>> {
+export async function knownFolders(folder: string, {cwd}: AgentStore): Promise<Map<string, string>> {
   const named = [await projectsBeside(folder), await recordAt(join(folder, '../../trustedFolders.json'))];
   const paths = new Set([cwd, canonical(cwd), ...named.flatMap(Object.keys)].flatMap(startsOf));
   return new Map([...paths].map(path => [hashOf(path), path]));
@@ -61,7 +61,7 @@ function folderNamedIn(messages: Iterable<Message>, hash: string | undefined): s
 
 export async function projectOf(
   {path, hash, messages}: {path: string; hash: string | undefined; messages: Iterable<Message>},
-  place: Place,
+  agentStore: AgentStore,
 ): Promise<string | undefined> {
   const folder = projectFolderOf(path);
   const projects = await projectsBeside(folder);
@@ -69,5 +69,7 @@ export async function projectOf(
     Object.keys(projects).find(cwd => projects[cwd] === basename(folder)) ??
     (await readStart(join(folder, '.project_root'))).trim();
   const wanted = isNamedByHash(folder) ? basename(folder) : hash;
-  return listed || ((await knownFolders(folder, place)).get(wanted ?? '') ?? folderNamedIn(messages, wanted));
+  return (
+    listed || ((await knownFolders(folder, agentStore)).get(wanted ?? '') ?? folderNamedIn(messages, wanted))
+  );
 }

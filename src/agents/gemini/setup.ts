@@ -1,7 +1,7 @@
 /** Gemini records no mode, and no model that was picked in its dialog, so those are read from around its composer. */
 import type {Driver} from '../driver.js';
-import type {Aspects, SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
+import type {Aspects, SetupChange} from '../setup.js';
 
 interface Row {
   type?: string;
@@ -54,12 +54,12 @@ export function changeOf({type, content, $set}: Row): SetupChange | undefined {
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'prepare'> = {
-  setupSince: (id, place, {since}) => changesInTranscript(id, place, since, changeOf),
+  setupSince: (id, agentStore, {since}) => changesInTranscript(id, agentStore, since, changeOf),
 
   /** Gemini would ask again whether to trust a folder that a flag names, but not one that it restores. */
-  async prepare(options, id, place) {
+  async prepare(options, id, agentStore) {
     if (id === undefined || !options.includes(INCLUDE)) return options;
-    const changes = await changesInTranscript(id, place, 0, changeOf);
+    const changes = await changesInTranscript(id, agentStore, 0, changeOf);
     const restored = changes.findLast(({set}) => set?.['folders'])?.set?.['folders'] ?? [];
     const isRestored = (at: number): boolean =>
       options[at] === INCLUDE && restored.includes(options[at + 1] ?? '');

@@ -5,8 +5,8 @@
  */
 import {basename, dirname} from 'node:path';
 import {readEnd, readStart} from '../file-ends.js';
-import {type Place, storeFiles} from '../store.js';
-import {fileSource, type Source} from '../transcripts/format.js';
+import {fileSource, type Source} from '../parsing/format.js';
+import {type AgentStore, storeFiles} from '../store.js';
 import {isNamedByHash, knownFolders, projectFolderOf} from './project.js';
 
 export interface Chat extends Source {
@@ -52,17 +52,17 @@ async function liveOf(files: Source[]): Promise<Chat | undefined> {
   return {...live, earlier: earlier.sort(byName).map(({path}) => path)};
 }
 
-export async function chatsIn(place: Place, only?: string): Promise<Chat[]> {
+export async function chatsIn(agentStore: AgentStore, only?: string): Promise<Chat[]> {
   const files = new Map<string, Source[]>();
   let known: Map<string, string> | undefined;
-  for await (const {path, id: shortId} of storeFiles(place, only)) {
+  for await (const {path, id: shortId} of storeFiles(agentStore, only)) {
     const file = /\.jsonl?$/.test(path) && fileSource(path);
     if (!file) continue;
     const id = idIn(await readStart(path), shortId) ?? only ?? shortId;
     const folder = projectFolderOf(path);
     // What was learned of it while its project was not known must be learned again once it is.
     const isPlaced =
-      isNamedByHash(folder) && (known ??= await knownFolders(folder, place)).has(basename(folder));
+      isNamedByHash(folder) && (known ??= await knownFolders(folder, agentStore)).has(basename(folder));
     files.set(id, [...(files.get(id) ?? []), {id, ...file, stamp: file.stamp + (isPlaced ? ' placed' : '')}]);
   }
   const chats: Chat[] = [];

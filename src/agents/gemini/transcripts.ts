@@ -1,15 +1,15 @@
 /** Reads and branches Gemini's conversations. A step's place is the count of the messages before it. */
 import {randomUUID} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {installedFile} from '../../storage/installation.js';
-import {filesUnder, type Step, type Transcripts, type TurnEvent, unknown} from '../transcripts/format.js';
-import {stepsOf} from '../transcripts/rows.js';
+import {filesUnder, type Step, type Transcripts, type TurnEvent, unknown} from '../parsing/format.js';
+import {stepsOf} from '../parsing/rows.js';
 import {isDocument, readDocument} from './document.js';
 import {messageReader} from './in-order.js';
-import {type Line, Log, type Metadata} from './log.js';
 import {logBranch, WITHOUT_SUMMARY} from './log-branch.js';
+import {type Line, Log, type Metadata} from './log.js';
 import type {Message} from './messages.js';
 import {projectOf} from './project.js';
 import {type Chat, chatsIn} from './sources.js';
@@ -88,7 +88,7 @@ export const transcripts: Transcripts = {
   subagents: ({id, path}, _, since) =>
     Promise.resolve(filesUnder(join(dirname(path), id), since).map(file => stepsIn(openLog(file)))),
 
-  async *steps(source, place): AsyncGenerator<Step> {
+  async *steps(source, agentStore): AsyncGenerator<Step> {
     let [start, cwd]: [number, string | undefined] = [0, undefined];
     for (const path of filesOf(source)) {
       const file = open(path);
@@ -96,7 +96,7 @@ export const transcripts: Transcripts = {
       if (kind === 'subagent') return;
       if (sessionId === undefined && file.length === 0 && file.unknown.length > 0)
         throw new Failure(`${path} has neither a header nor a message`);
-      cwd ??= await projectOf({path, hash, messages: messagesIn(file)}, place);
+      cwd ??= await projectOf({path, hash, messages: messagesIn(file)}, agentStore);
       const lost =
         sessionId === undefined && file.length > 0 ? unknown('missing header', {isAside: true}) : [];
       yield {at: start, events: [{kind: 'about', cwd, title}, ...lost]};

@@ -2,11 +2,11 @@
 import {randomBytes} from 'node:crypto';
 import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
 import {parseRecord} from '../file-ends.js';
-import type {Place} from '../store.js';
-import type {Branching, Source} from '../transcripts/format.js';
-import {wouldLose} from '../transcripts/rows.js';
+import type {Branching, Source} from '../parsing/format.js';
+import {wouldLose} from '../parsing/rows.js';
+import type {AgentStore} from '../store.js';
 import {runOpenCode} from './command.js';
 import {isVersion2, query} from './database.js';
 import {liveMessages, type Message, pendingUndo} from './messages.js';
@@ -33,13 +33,13 @@ const FOREIGN_KEYS = ['input', 'native'];
 
 const idOf = ({id, info}: Exported): string => info?.id ?? id ?? '';
 
-const transfer = (place: Place, command: 'export' | 'import'): string[] =>
-  isVersion2(place) ? ['session', command, '--standalone'] : [command];
+const transfer = (agentStore: AgentStore, command: 'export' | 'import'): string[] =>
+  isVersion2(agentStore) ? ['session', command, '--standalone'] : [command];
 
-function keptBefore(source: Source, place: Place, before: number): Kept[] {
+function keptBefore(source: Source, agentStore: AgentStore, before: number): Kept[] {
   const kept: Kept[] = [];
   let at = 0;
-  for (const {message, damaged} of liveMessages(source, place)) {
+  for (const {message, damaged} of liveMessages(source, agentStore)) {
     if (at++ >= before) break;
     if (damaged > 0) throw wouldLose('a damaged message');
     const {id, type, role, status, content, time} = message;
@@ -109,18 +109,22 @@ function renamed(value: unknown, names: ReadonlyMap<unknown, string>): unknown {
   );
 }
 
-export async function createBranch(source: Source, place: Place, {before}: Branching): Promise<string> {
+export async function createBranch(
+  source: Source,
+  agentStore: AgentStore,
+  {before}: Branching,
+): Promise<string> {
   const branch = `ses_${randomBytes(13).toString('hex')}`;
-  const kept = keptBefore(source, place, before);
-  const isWhole = before === Infinity && pendingUndo(source, place).messageID === undefined;
-  const notices = isWhole && isVersion2(place) ? waitingNotices(source) : [];
+  const kept = keptBefore(source, agentStore, before);
+  const isWhole = before === Infinity && pendingUndo(source, agentStore).messageID === undefined;
+  const notices = isWhole && isVersion2(agentStore) ? waitingNotices(source) : [];
   // In OpenCode's own folder, so that a crash leaves the text nowhere that it was not already.
   const folder = mkdtempSync(join(dirname(source.path), 'reprise-branch-'));
   try {
     const file = join(folder, 'conversation.json');
-    await runOpenCode(place, [...transfer(place, 'export'), source.id], file);
+    await runOpenCode(agentStore, [...transfer(agentStore, 'export'), source.id], file);
     const exported: {info?: object; messages?: Exported[]} = parseRecord(readFileSync(file, 'utf8')) ?? {};
-    if (!exported.messages) throw new Failure(`${place.agent.name} did not export the conversation`);
+    if (!exported.messages) throw new Failure(`${agentStore.agent.name} did not export the conversation`);
     const byId = new Map(exported.messages.map(message => [idOf(message), message]));
     const messages = [
       ...withCurrentModel(
@@ -132,7 +136,7 @@ export async function createBranch(source: Source, place: Place, {before}: Branc
     // The undone messages are left out, so the branch has nothing to redo.
     const copy = {...exported, info: {...exported.info, revert: undefined}, messages};
     writeFileSync(file, JSON.stringify(renamed(copy, new Map([[source.id, branch], ...newIds(messages)]))));
-    await runOpenCode(place, [...transfer(place, 'import'), file]);
+    await runOpenCode(agentStore, [...transfer(agentStore, 'import'), file]);
   } finally {
     rmSync(folder, {recursive: true});
   }

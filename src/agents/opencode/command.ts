@@ -1,14 +1,14 @@
 /** Only OpenCode may write to its database, so each change is made by one of its own commands. */
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
+import {findProgram} from '../../platform/paths.js';
 import {runBriefly} from '../../platform/run-briefly.js';
-import {findProgram} from '../registry.js';
-import type {Place} from '../store.js';
+import type {AgentStore} from '../store.js';
 
 const COMMAND_MS = 120_000;
 
 /** Its output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
 export async function runOpenCode(
-  {agent, env, cwd}: Place,
+  {agent, env, cwd}: AgentStore,
   args: string[],
   output = '/dev/null',
 ): Promise<void> {

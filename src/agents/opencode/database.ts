@@ -3,9 +3,9 @@ import {existsSync, readdirSync, statSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import type Database from 'libsql';
-import {Failure, messageOf} from '../../model/failure.js';
+import {Failure, messageOf} from '../../base/failure.js';
 import {loadNative, rethrowMissingPart} from '../../storage/installation.js';
-import {type Place, storeOf} from '../store.js';
+import {type AgentStore, storeOf} from '../store.js';
 
 interface Open {
   inode: number;
@@ -17,8 +17,8 @@ interface Open {
 const open = new Map<string, Open>();
 
 /** The store's paths in agents.json name files, with no id in them. The first is that of an ordinary release. */
-export function usualDatabase(place: Place): string {
-  const {folder, paths} = storeOf(place);
+export function usualDatabase(agentStore: AgentStore): string {
+  const {folder, paths} = storeOf(agentStore);
   return resolve(folder, paths[0] ?? '');
 }
 
@@ -39,26 +39,28 @@ const writtenAt = (path: string): number =>
  * A build of another release channel has a file of its own, and its version does not say which channel that is. So all
  * are read. The one last written comes first, since another may hold an older copy of the same conversation.
  */
-export function databasesOf(place: Place): string[] {
-  const {folder, paths} = storeOf(place);
+export function databasesOf(agentStore: AgentStore): string[] {
+  const {folder, paths} = storeOf(agentStore);
   return paths
     .flatMap(path => filesMatching(resolve(folder, path)))
     .sort((a, b) => writtenAt(b) - writtenAt(a));
 }
 
 /** The file that holds a conversation. */
-export function databaseOf(place: Place, id: string): string {
+export function databaseOf(agentStore: AgentStore, id: string): string {
   const holds = (path: string): boolean =>
     ['session', 'session_v2'].some(
       table => query(path, `select 1 from ${table} where id = ?`, id).length > 0,
     );
-  const files = databasesOf(place);
-  return (files.length > 1 ? files.find(holds) : files[0]) ?? usualDatabase(place);
+  const files = databasesOf(agentStore);
+  return (files.length > 1 ? files.find(holds) : files[0]) ?? usualDatabase(agentStore);
 }
 
 /** Version 2 copies version 1's conversations into its own tables, so the installed version says which are live. */
-export const isVersion2 = ({agent}: Pick<Place, 'agent'>): boolean => agent.args.includes('--standalone');
-export const sessionTable = (place: Place): string => (isVersion2(place) ? 'session_v2' : 'session');
+export const isVersion2 = ({agent}: Pick<AgentStore, 'agent'>): boolean =>
+  agent.args.includes('--standalone');
+export const sessionTable = (agentStore: AgentStore): string =>
+  isVersion2(agentStore) ? 'session_v2' : 'session';
 
 function rowsFrom<Row>(path: string, sql: string, values: (string | number)[]): Row[] {
   const {ino} = statSync(path);

@@ -4,10 +4,10 @@
  */
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
-import type {Status} from '../../model/status.js';
+import type {Status} from '../../base/status.js';
 import type {Driver} from '../driver.js';
 import {parseRecord} from '../file-ends.js';
-import type {Place} from '../store.js';
+import type {AgentStore} from '../store.js';
 import type {ToolCall} from '../tool-calls.js';
 import {databaseOf, databasesOf, query, usualDatabase} from './database.js';
 import {setupReader} from './setup.js';
@@ -35,9 +35,9 @@ const RECENT = [
    join session_v2 s on s.id = m.session_id where m.time_created >= ? and s.parent_id is null and m.type = 'user'`,
 ];
 
-function lastMessage(id: string, place: Place): Message & {id?: string} {
+function lastMessage(id: string, agentStore: AgentStore): Message & {id?: string} {
   const [row] = query<{id: string; data: string}>(
-    databaseOf(place, id),
+    databaseOf(agentStore, id),
     'select id, data from message where session_id = ? order by time_created desc, id desc limit 1',
     id,
   );
@@ -52,29 +52,29 @@ function statusOf({role, error, finish, time}: Message): Status {
 export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
-  recent: (since, place) =>
+  recent: (since, agentStore) =>
     Promise.resolve(
-      databasesOf(place).flatMap(path =>
+      databasesOf(agentStore).flatMap(path =>
         RECENT.flatMap(sql => query<{id: string; text: string}>(path, sql, since)),
       ),
     ),
 
-  hasTurns(id, place) {
+  hasTurns(id, agentStore) {
     // Before it had a database, version 1 kept a folder of messages for each conversation.
-    const inFiles = existsSync(join(usualDatabase(place), '../storage/message', id));
+    const inFiles = existsSync(join(usualDatabase(agentStore), '../storage/message', id));
     return Promise.resolve(
       inFiles ||
         ['message', 'session_message'].some(
           table =>
-            query(databaseOf(place, id), `select 1 from ${table} where session_id = ? limit 1`, id).length >
-            0,
+            query(databaseOf(agentStore, id), `select 1 from ${table} where session_id = ? limit 1`, id)
+              .length > 0,
         ),
     );
   },
 
   /** Version 1 has no other sign of its status. A message from before this launch says nothing about now. */
-  observe({place, job, conversation}) {
-    const message = conversation === undefined ? undefined : lastMessage(conversation, place);
+  observe({agentStore, job, conversation}) {
+    const message = conversation === undefined ? undefined : lastMessage(conversation, agentStore);
     return Promise.resolve(
       message && (message.time?.created ?? 0) >= (job[0]?.startedAt ?? Infinity)
         ? {status: statusOf(message)}
@@ -82,17 +82,17 @@ export const driver: Driver = {
     );
   },
 
-  unfinishedCall(id, place) {
+  unfinishedCall(id, agentStore) {
     const [newer] = query<{data: string}>(
-      databaseOf(place, id),
+      databaseOf(agentStore, id),
       'select data from session_message where session_id = ? order by seq desc limit 1',
       id,
     );
     const older = (): Part[] =>
       query<{data: string}>(
-        databaseOf(place, id),
+        databaseOf(agentStore, id),
         'select data from part where message_id = ?',
-        lastMessage(id, place).id ?? '',
+        lastMessage(id, agentStore).id ?? '',
       ).map(({data}) => parseRecord(data) ?? {});
     const message: Message | undefined = newer && parseRecord(newer.data);
     const open = (message ? (message.content ?? []) : older()).findLast(

@@ -2,8 +2,8 @@
  * What OpenCode's messages mean. A prompt that was sent during a turn is a turn of its own, as it is to OpenCode's undo.
  * A command is stored only as the text that it expands to.
  */
-import {detachedBy, type Step, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
-import {stepsOf} from '../transcripts/rows.js';
+import {detachedBy, type Step, textOf, type TurnEvent, unknown} from '../parsing/format.js';
+import {stepsOf} from '../parsing/rows.js';
 import type {Message, Part, StoredMessage} from './messages.js';
 
 const PASSED_OVER = ['agent-switched', 'location-switched', 'model-switched', 'shell', 'system'];

@@ -1,7 +1,7 @@
 /** Reads a conversation's messages from either version's tables, a page at a time. */
 import {parseRecord} from '../file-ends.js';
-import type {Place} from '../store.js';
-import type {Source} from '../transcripts/format.js';
+import type {Source} from '../parsing/format.js';
+import type {AgentStore} from '../store.js';
 import {isVersion2, query, sessionTable, strictQuery} from './database.js';
 
 export interface Part {
@@ -73,8 +73,8 @@ interface Row {
 
 const PAGE = 200;
 
-function* rowsOf({id, path}: Source, place: Place): Generator<Row> {
-  const select = isVersion2(place)
+function* rowsOf({id, path}: Source, agentStore: AgentStore): Generator<Row> {
+  const select = isVersion2(agentStore)
     ? 'select id, type, data from session_message where session_id = ? order by seq'
     : 'select id, data from message where session_id = ? order by time_created, id';
   for (let skipped = 0; ; skipped += PAGE) {
@@ -103,22 +103,25 @@ function messageOf({data, ...row}: Row, rows: {data: string}[]): StoredMessage {
 }
 
 /** Where an undo has gone back to. OpenCode deletes what follows only at the next prompt. */
-export function pendingUndo({id, path}: Source, place: Place): {messageID?: string; partID?: string} {
-  const sql = `select revert from ${sessionTable(place)} where id = ?`;
+export function pendingUndo(
+  {id, path}: Source,
+  agentStore: AgentStore,
+): {messageID?: string; partID?: string} {
+  const sql = `select revert from ${sessionTable(agentStore)} where id = ?`;
   return parseRecord(query<{revert: string | null}>(path, sql, id)[0]?.revert ?? '') ?? {};
 }
 
 /** Oldest first, without what was undone. */
-export function* liveMessages(source: Source, place: Place): Generator<StoredMessage> {
-  const {messageID, partID} = pendingUndo(source, place);
-  for (const row of rowsOf(source, place)) {
+export function* liveMessages(source: Source, agentStore: AgentStore): Generator<StoredMessage> {
+  const {messageID, partID} = pendingUndo(source, agentStore);
+  for (const row of rowsOf(source, agentStore)) {
     const parts = partRows(source.path, row);
     if (row.id !== messageID) {
       yield messageOf(row, parts);
       continue;
     }
     // Version 1 can go back to the middle of a message.
-    if (partID && !isVersion2(place))
+    if (partID && !isVersion2(agentStore))
       yield messageOf(
         row,
         parts.filter(({id = ''}) => id < partID),

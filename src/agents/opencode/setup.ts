@@ -3,12 +3,12 @@
  * itself. Its composer shows the first and the last. It names a model there by a title that no flag takes.
  */
 import {join} from 'node:path';
-import {isFolder} from '../../storage/project.js';
+import {isFolder} from '../../platform/paths.js';
 import type {Driver} from '../driver.js';
 import {parseRecord} from '../file-ends.js';
 import {providerKeysIn, variablesNamedIn} from '../named-variables.js';
 import type {Aspects, DatedChange} from '../setup.js';
-import type {Place} from '../store.js';
+import type {AgentStore} from '../store.js';
 import {runOpenCode} from './command.js';
 import {isSameName, readComposer} from './composer.js';
 import {databaseOf, isVersion2, query, sessionTable} from './database.js';
@@ -39,40 +39,46 @@ function without(flag: string, options: readonly string[]): string[] {
 
 /** Version 2 has the variant in the model's name. */
 function modelAspects(
-  place: Place,
+  agentStore: AgentStore,
   {providerID, id, modelID = id, variant = 'default'}: Choice['model'] = {},
 ): Aspects {
   if (!providerID || !modelID) return {};
   const [name, isPlain] = [`${providerID}/${modelID}`, variant === 'default'];
-  return isVersion2(place)
+  return isVersion2(agentStore)
     ? {model: ['--model', isPlain ? name : `${name}#${variant}`]}
     : {model: ['--model', name], effort: isPlain ? [] : ['--variant', variant]};
 }
 
-function lastChoices(id: string, place: Place, since: number): DatedChange[] {
-  const sql = isVersion2(place) ? LAST_STEPS : LAST_PROMPT;
-  return query<{time: number; data: string}>(databaseOf(place, id), sql, id, since).map(({time, data}) => {
-    const {agent, model}: Choice = parseRecord(data) ?? {};
-    return {time, set: {...(agent && {agent: ['--agent', agent]}), ...modelAspects(place, model)}};
-  });
+function lastChoices(id: string, agentStore: AgentStore, since: number): DatedChange[] {
+  const sql = isVersion2(agentStore) ? LAST_STEPS : LAST_PROMPT;
+  return query<{time: number; data: string}>(databaseOf(agentStore, id), sql, id, since).map(
+    ({time, data}) => {
+      const {agent, model}: Choice = parseRecord(data) ?? {};
+      return {time, set: {...(agent && {agent: ['--agent', agent]}), ...modelAspects(agentStore, model)}};
+    },
+  );
 }
 
 /** The row is updated for many reasons, so its time must not pass for that of the last change. */
-function folderNow(id: string, place: Place, since: number): DatedChange[] {
-  const sql = `select directory from ${sessionTable(place)} where id = ? and time_updated > ?`;
-  return query<{directory: string}>(databaseOf(place, id), sql, id, since)
+function folderNow(id: string, agentStore: AgentStore, since: number): DatedChange[] {
+  const sql = `select directory from ${sessionTable(agentStore)} where id = ? and time_updated > ?`;
+  return query<{directory: string}>(databaseOf(agentStore, id), sql, id, since)
     .filter(({directory}) => isFolder(directory))
     .map(({directory}) => ({cwd: directory, time: since}));
 }
 
 /** Version 2's screen has no flag for the agent or the model, and takes both from the conversation. */
-async function putOnConversation(options: readonly string[], id: string, place: Place): Promise<void> {
+async function putOnConversation(
+  options: readonly string[],
+  id: string,
+  agentStore: AgentStore,
+): Promise<void> {
   const post = (path: string, body: object): Promise<void> =>
-    runOpenCode(place, ['api', '--standalone', 'POST', path, '--data', JSON.stringify(body)]);
+    runOpenCode(agentStore, ['api', '--standalone', 'POST', path, '--data', JSON.stringify(body)]);
   const agent = valueOf('--agent', options);
   if (agent === undefined) return;
   const sql = 'select agent from session_v2 where id = ?';
-  const [session] = query<{agent: string | null}>(databaseOf(place, id), sql, id);
+  const [session] = query<{agent: string | null}>(databaseOf(agentStore, id), sql, id);
   if (session)
     return isSameName(session.agent, agent) ? undefined : post(`/api/session/${id}/agent`, {agent});
   const [, providerID, modelID, variant] =
@@ -81,8 +87,8 @@ async function putOnConversation(options: readonly string[], id: string, place: 
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables' | 'prepare'> = {
-  setupSince: (id, place, {since}) =>
-    Promise.resolve([...folderNow(id, place, since), ...lastChoices(id, place, since)]),
+  setupSince: (id, agentStore, {since}) =>
+    Promise.resolve([...folderNow(id, agentStore, since), ...lastChoices(id, agentStore, since)]),
 
   setupOnScreen(screen, options, agent) {
     const known = valueOf('--agent', options);
@@ -93,9 +99,9 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
   },
 
   /** Only `run` takes `--variant`. With a screen, version 1 restores it from the last prompt. */
-  async prepare(options, id, place) {
-    if (!isVersion2(place)) return without('--variant', options);
-    if (id !== undefined) await putOnConversation(options, id, place);
+  async prepare(options, id, agentStore) {
+    if (!isVersion2(agentStore)) return without('--variant', options);
+    if (id !== undefined) await putOnConversation(options, id, agentStore);
     return without('--variant', without('--model', without('--agent', options)));
   },
 

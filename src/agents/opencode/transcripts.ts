@@ -1,7 +1,7 @@
 /** Read from the database. A step's place is the number of messages before it. */
 import {parseRecord} from '../file-ends.js';
-import type {Place} from '../store.js';
-import type {HeadlessRun, Source, Step, Transcripts} from '../transcripts/format.js';
+import type {HeadlessRun, Source, Step, Transcripts} from '../parsing/format.js';
+import type {AgentStore} from '../store.js';
 import {createBranch} from './branch.js';
 import {databasesOf, isVersion2, query, sessionTable, strictQuery} from './database.js';
 import {messageSteps} from './events.js';
@@ -18,12 +18,12 @@ type Parent = 'is null' | 'is not null';
 
 const DEFAULT_TITLE = /^(New|Child) session - /;
 
-function sourcesInFile(path: string, place: Place, parent: Parent): Source[] {
-  const table = sessionTable(place);
+function sourcesInFile(path: string, agentStore: AgentStore, parent: Parent): Source[] {
+  const table = sessionTable(agentStore);
   // The file of another version, or of a first launch that is under way, has no such table.
   if (query(path, `select 1 from ${table} limit 1`).length === 0) return [];
   // A conversation's own time does not move with each message.
-  const latest = `(select max(time_updated) from ${isVersion2(place) ? 'session_message' : 'message'} where session_id = s.id)`;
+  const latest = `(select max(time_updated) from ${isVersion2(agentStore) ? 'session_message' : 'message'} where session_id = s.id)`;
   const sql = `select id, title, parent_id as parent, ${latest} as updatedAt from ${table} s where parent_id ${parent}`;
   // An undo changes the turns and touches no message.
   const undone = new Map(
@@ -46,51 +46,51 @@ function sourcesInFile(path: string, place: Place, parent: Parent): Source[] {
   );
 }
 
-function sourcesIn(place: Place, parent: Parent): Source[] {
-  const all = databasesOf(place)
+function sourcesIn(agentStore: AgentStore, parent: Parent): Source[] {
+  const all = databasesOf(agentStore)
     .toReversed()
-    .flatMap(path => sourcesInFile(path, place, parent));
+    .flatMap(path => sourcesInFile(path, agentStore, parent));
   // Of two with one id the map keeps the later, which is then the one that `databaseOf` finds.
   return [...new Map(all.map(source => [source.id, source])).values()];
 }
 
-function* stepsIn(source: Source, place: Place): Generator<Step> {
+function* stepsIn(source: Source, agentStore: AgentStore): Generator<Step> {
   const [session] = strictQuery<{directory: string}>(
     source.path,
-    `select directory from ${sessionTable(place)} where id = ?`,
+    `select directory from ${sessionTable(agentStore)} where id = ?`,
     source.id,
   );
   yield {at: 0, events: [{kind: 'about', cwd: session?.directory}]};
-  yield* messageSteps(liveMessages(source, place));
+  yield* messageSteps(liveMessages(source, agentStore));
 }
 
-function subagentSteps(source: Source, place: Place, since: number): Iterable<Step>[] {
-  const all = sourcesIn(place, 'is not null');
+function subagentSteps(source: Source, agentStore: AgentStore, since: number): Iterable<Step>[] {
+  const all = sourcesIn(agentStore, 'is not null');
   const family = [source];
   for (const {id} of family) family.push(...all.filter(({parent}) => parent === id));
-  return family.slice(1).flatMap(child => (child.updatedAt >= since ? [stepsIn(child, place)] : []));
+  return family.slice(1).flatMap(child => (child.updatedAt >= since ? [stepsIn(child, agentStore)] : []));
 }
 
 /** What `read` throws becomes a rejection. */
 const promised = <Value>(read: () => Value): Promise<Value> => Promise.resolve().then(read);
 
 export const transcripts: Transcripts = {
-  sources: place => promised(() => sourcesIn(place, 'is null')),
-  listingBlocks: place => databasesOf(place).length > 0,
-  subthreads: place => promised(() => sourcesIn(place, 'is not null')),
-  subagents: (source, place, since) => promised(() => subagentSteps(source, place, since)),
+  sources: agentStore => promised(() => sourcesIn(agentStore, 'is null')),
+  listingBlocks: agentStore => databasesOf(agentStore).length > 0,
+  subthreads: agentStore => promised(() => sourcesIn(agentStore, 'is not null')),
+  subagents: (source, agentStore, since) => promised(() => subagentSteps(source, agentStore, since)),
   filesOf: () => Promise.resolve(undefined),
   steps: stepsIn,
   branch: createBranch,
 
-  headless(id, place, {autoApprove}): HeadlessRun {
+  headless(id, agentStore, {autoApprove}): HeadlessRun {
     const permission = {'*': autoApprove ? 'allow' : 'deny'};
-    if (!isVersion2(place))
+    if (!isVersion2(agentStore))
       return {
-        args: ['run', '-s', id, '--dir', place.cwd],
+        args: ['run', '-s', id, '--dir', agentStore.cwd],
         env: {OPENCODE_PERMISSION: JSON.stringify(permission)},
       };
-    const config = {...parseRecord(place.env['OPENCODE_CONFIG_CONTENT'] ?? ''), permission};
+    const config = {...parseRecord(agentStore.env['OPENCODE_CONFIG_CONTENT'] ?? ''), permission};
     return {args: ['run', '--standalone', '-s', id], env: {OPENCODE_CONFIG_CONTENT: JSON.stringify(config)}};
   },
 };

@@ -1,6 +1,6 @@
 /** What one row of pi's says. Its three formats differ in how rows are linked, and hardly in what they hold. */
+import {IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../parsing/format.js';
 import {kindOfTool, pathsIn} from '../tool-kinds.js';
-import {IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
 
 interface Block {
   type: string;

@@ -2,8 +2,8 @@
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {providerKeysIn, variablesNamedIn} from '../named-variables.js';
-import type {DatedChange, SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
+import type {DatedChange, SetupChange} from '../setup.js';
 
 interface Row {
   type: string;
@@ -33,8 +33,8 @@ function withoutForeignKey(changes: DatedChange[], options: readonly string[]): 
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'variables'> = {
-  setupSince: async (id, place, {since, options}) =>
-    withoutForeignKey(await changesInTranscript(id, place, since, changeOf), options),
+  setupSince: async (id, agentStore, {since, options}) =>
+    withoutForeignKey(await changesInTranscript(id, agentStore, since, changeOf), options),
 
   variables: async ({home, env}) => [
     ...providerKeysIn(env),

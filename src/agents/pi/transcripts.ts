@@ -1,12 +1,12 @@
 /** Reads and branches pi's conversations. Its rows form a tree, but in its first format they have no ids, and are a list. */
 import {randomUUID} from 'node:crypto';
 import {dirname, join} from 'node:path';
-import {Failure} from '../../model/failure.js';
+import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {installedFile} from '../../storage/installation.js';
-import {type Step, type Transcripts, unknown} from '../transcripts/format.js';
-import {copiesBefore, type Row, rowsOf, stepsOf} from '../transcripts/rows.js';
-import {type Link, liveRows} from '../transcripts/tree.js';
+import {type Step, type Transcripts, unknown} from '../parsing/format.js';
+import {copiesBefore, type Row, rowsOf, stepsOf} from '../parsing/rows.js';
+import {type Link, liveRows} from '../parsing/tree.js';
 import {type Entry, eventsOf, isKnown} from './entries.js';
 
 /** pi has no subagents of its own. The extensions that add them keep theirs in such places, or name them so at once. */

@@ -4,10 +4,10 @@ import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync} from 'node:fs'
 import {dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
 import {parseRecord} from '../file-ends.js';
-import type {Place} from '../store.js';
-import type {Branching, Source} from '../transcripts/format.js';
-import {copiesBefore, rowsOf} from '../transcripts/rows.js';
-import {liveRows} from '../transcripts/tree.js';
+import type {Branching, Source} from '../parsing/format.js';
+import {copiesBefore, rowsOf} from '../parsing/rows.js';
+import {liveRows} from '../parsing/tree.js';
+import type {AgentStore} from '../store.js';
 import {type Entry, linkOf} from './events.js';
 
 interface SubagentNote {
@@ -50,7 +50,7 @@ async function copySubagents(source: Source, branch: string, before: number): Pr
   }
 }
 
-export async function createBranch(source: Source, _: Place, {before}: Branching): Promise<string> {
+export async function createBranch(source: Source, _: AgentStore, {before}: Branching): Promise<string> {
   const id = randomUUID();
   const branch = {id, path: join(dirname(source.path), `${id}.jsonl`)};
   try {

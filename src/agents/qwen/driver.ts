@@ -8,7 +8,7 @@ export const driver: Driver = {
   ...setupReader,
   seesEverySwitch: true,
   owner: ownerByPidFile,
-  unfinishedCall: (id, place) => unfinishedIn(id, place, eventsOf),
+  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
 
   async observe(agent) {
     const file = await ownPidFile(agent);

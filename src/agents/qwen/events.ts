@@ -1,6 +1,6 @@
 /** What each row of Qwen Code's transcript means. */
-import {detachedBy, textOf, type TurnEvent, unknown} from '../transcripts/format.js';
-import type {Link} from '../transcripts/tree.js';
+import {detachedBy, textOf, type TurnEvent, unknown} from '../parsing/format.js';
+import type {Link} from '../parsing/tree.js';
 
 interface Part {
   text?: string;

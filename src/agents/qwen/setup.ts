@@ -2,9 +2,9 @@
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {variablesNamedIn} from '../named-variables.js';
-import type {DatedChange, SetupChange} from '../setup.js';
 import {changesInTranscript} from '../setup-rows.js';
-import type {Place} from '../store.js';
+import type {DatedChange, SetupChange} from '../setup.js';
+import type {AgentStore} from '../store.js';
 
 interface Row {
   type: string;
@@ -43,7 +43,7 @@ const DIALOG = /^ *[›╭│]/m;
 /** The last row that names the key. While Qwen Code works, hints come before the mode. */
 const INDICATOR = /^[^]*(?:^ +| · )([^·\n]+?) \((shift|.*…)/im;
 
-const settingsFiles = ({home, cwd}: Place): string[] => [
+const settingsFiles = ({home, cwd}: AgentStore): string[] => [
   join(home, 'settings.json'),
   join(cwd, '.qwen/settings.json'),
 ];
@@ -74,10 +74,10 @@ function modelChanges(marks: (Mark & DatedChange)[], declared: readonly string[]
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
-  setupSince: async (id, place, {since}) =>
+  setupSince: async (id, agentStore, {since}) =>
     modelChanges(
-      await changesInTranscript(id, place, since, markOf),
-      await variablesNamedIn(settingsFiles(place), /"id"\s*:\s*"([^"]+)"/g),
+      await changesInTranscript(id, agentStore, since, markOf),
+      await variablesNamedIn(settingsFiles(agentStore), /"id"\s*:\s*"([^"]+)"/g),
     ),
 
   setupOnScreen(screen) {
@@ -88,9 +88,9 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
     return mode === undefined ? undefined : {set: {mode: ['--approval-mode', mode]}};
   },
 
-  variables: place =>
+  variables: agentStore =>
     variablesNamedIn(
-      settingsFiles(place),
+      settingsFiles(agentStore),
       /"(?:envKey"\s*:\s*"|(?:apiKey|baseUrl)"\s*:\s*"[^"$]*\$\{?)(\w+)/g,
     ),
 };

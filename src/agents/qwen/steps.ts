@@ -2,8 +2,8 @@
  * Qwen Code records a slash command, and the files that a prompt names, in rows before the prompt's own, which then has
  * the expanded text. Such a turn starts at the first of those rows, so that a branch keeps none of them.
  */
-import type {Step} from '../transcripts/format.js';
-import {type Row, stepsOf} from '../transcripts/rows.js';
+import type {Step} from '../parsing/format.js';
+import {type Row, stepsOf} from '../parsing/rows.js';
 import {type Entry, eventsOf} from './events.js';
 
 /** Older releases do not say whether a command went to the model. Nobody types a prompt this soon after one. */

@@ -1,6 +1,6 @@
-import {filesUnder, type Transcripts} from '../transcripts/format.js';
-import {rowsOf, stepsOf} from '../transcripts/rows.js';
-import {liveRows} from '../transcripts/tree.js';
+import {filesUnder, type Transcripts} from '../parsing/format.js';
+import {rowsOf, stepsOf} from '../parsing/rows.js';
+import {liveRows} from '../parsing/tree.js';
 import {createBranch, subagentsFolder} from './branch.js';
 import {type Entry, eventsOf, linkOf} from './events.js';
 import {stepsIn} from './steps.js';

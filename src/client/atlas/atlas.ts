@@ -1,8 +1,8 @@
 /** Atlas on the screen: a heading, one view, and its keys. It lasts as long as the client, so it reopens where it was left. */
-import type {SourceListing} from '../../atlas/cards.js';
-import {messageOf} from '../../model/failure.js';
-import {contains, type Point} from '../../model/geometry.js';
-import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {messageOf} from '../../base/failure.js';
+import {contains, type Point} from '../../base/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
+import type {SourceListing} from '../../protocol/atlas/cards.js';
 import type {ScreenContext} from '../screen-commands.js';
 import type {OverlayHost, Page} from '../ui/overlay.js';
 import {type Line, lineWidth, type Sheet} from '../ui/sheet.js';

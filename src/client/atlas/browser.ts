@@ -1,11 +1,11 @@
 /** Recent canvases, then every agent's conversations by folder. */
-import {type CanvasCard, type Card, type CardFilter, grouped, SORTS} from '../../atlas/cards.js';
-import {counted} from '../../model/amounts.js';
-import {Failure, messageOf} from '../../model/failure.js';
-import type {Point, Rect} from '../../model/geometry.js';
-import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../model/input.js';
-import {shortened} from '../../model/printable.js';
-import {abbreviateHome} from '../../storage/paths.js';
+import {counted} from '../../base/amounts.js';
+import {Failure, messageOf} from '../../base/failure.js';
+import type {Point, Rect} from '../../base/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../base/input.js';
+import {shortened} from '../../base/printable.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import {type CanvasCard, type Card, type CardFilter, grouped, SORTS} from '../../protocol/atlas/cards.js';
 import {LineEditor} from '../ui/line-editor.js';
 import {leaves} from '../ui/overlay.js';
 import type {Line, Sheet} from '../ui/sheet.js';

@@ -1,10 +1,10 @@
 /** One canvas: its graph, the chosen node's panel, and the commands that the keys and the mouse stand for. */
-import type {Update} from '../../atlas/views.js';
-import {linesOf} from '../../conversations/turn-text.js';
-import {counted} from '../../model/amounts.js';
-import {Failure} from '../../model/failure.js';
-import {contains, type Point, type Rect} from '../../model/geometry.js';
-import {LEFT_BUTTON, type Mouse} from '../../model/input.js';
+import {counted} from '../../base/amounts.js';
+import {Failure} from '../../base/failure.js';
+import {contains, type Point, type Rect} from '../../base/geometry.js';
+import {LEFT_BUTTON, type Mouse} from '../../base/input.js';
+import {linesOf} from '../../base/turn-text.js';
+import type {Update} from '../../features/atlas/views.js';
 import {Dialog} from '../ui/dialog.js';
 import type {Line, Sheet} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';

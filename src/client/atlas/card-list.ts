@@ -1,7 +1,7 @@
 /** The browser's rows: headings, canvases and conversations, one of them chosen. */
-import type {CanvasCard, Card} from '../../atlas/cards.js';
-import {ago, counted, sized} from '../../model/amounts.js';
-import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
+import {ago, counted, sized} from '../../base/amounts.js';
+import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
+import type {CanvasCard, Card} from '../../protocol/atlas/cards.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';

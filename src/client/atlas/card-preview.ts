@@ -1,13 +1,13 @@
 /** Beside the browser's list: what a card is, and how its conversation ends. */
-import type {Card} from '../../atlas/cards.js';
-import {closingOf} from '../../atlas/views.js';
-import {NO_PROMPT} from '../../conversations/turn-text.js';
-import {counted} from '../../model/amounts.js';
-import type {Rect} from '../../model/geometry.js';
-import {localTime} from '../../model/local-time.js';
-import {shortened} from '../../model/printable.js';
-import type {Turn} from '../../model/turn.js';
-import {abbreviateHome} from '../../storage/paths.js';
+import {counted} from '../../base/amounts.js';
+import type {Rect} from '../../base/geometry.js';
+import {localTime} from '../../base/local-time.js';
+import {shortened} from '../../base/printable.js';
+import {NO_PROMPT} from '../../base/turn-text.js';
+import type {Turn} from '../../base/turn.js';
+import {closingOf} from '../../features/atlas/views.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import type {Card} from '../../protocol/atlas/cards.js';
 import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
 import {type Entry, isCard} from './card-list.js';

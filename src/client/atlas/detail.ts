@@ -1,6 +1,6 @@
 /** The panel that shows the chosen node opened. */
-import type {NodeBrief, NodeDetail} from '../../atlas/views.js';
-import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
+import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
+import type {NodeBrief, NodeDetail} from '../../features/atlas/views.js';
 import {restyled, type Sheet} from '../ui/sheet.js';
 import {Latest} from './latest.js';
 import {type NodeRow, nodeRows, type Stop} from './node-rows.js';

@@ -2,12 +2,12 @@
  * A canvas's nodes, collapsed, beside their lanes. Only the rows in view are laid out. What is in the chosen
  * node's context has a full mark and its colour, and the rest is hollow and dim.
  */
-import {inLanes, type LaneRow, strokesOf} from '../../atlas/lanes.js';
-import {type NodeBrief, type Update, wiredUp} from '../../atlas/views.js';
-import {counted} from '../../model/amounts.js';
-import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
-import {printable} from '../../model/printable.js';
-import {abbreviateHome} from '../../storage/paths.js';
+import {counted} from '../../base/amounts.js';
+import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
+import {printable} from '../../base/printable.js';
+import {type NodeBrief, type Update, wiredUp} from '../../features/atlas/views.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import {inLanes, type LaneRow, strokesOf} from '../../protocol/atlas/lanes.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {wrap} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';

@@ -1,8 +1,8 @@
 /** The edits of a canvas that ask the user something first. */
-import type {NodeDetail} from '../../atlas/views.js';
-import {counted} from '../../model/amounts.js';
-import {Failure, messageOf} from '../../model/failure.js';
-import {shortened} from '../../model/printable.js';
+import {counted} from '../../base/amounts.js';
+import {Failure, messageOf} from '../../base/failure.js';
+import {shortened} from '../../base/printable.js';
+import type {NodeDetail} from '../../features/atlas/views.js';
 import {editText} from '../outside-programs.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
 import type {Graph, Wired} from './graph.js';
@@ -77,9 +77,9 @@ export class NodeEditing {
       const draft = await shell.screen.open<Draft>(host => new TextArea({title, text}, host));
       text = draft?.text ?? text;
       try {
-        if (draft?.wish === 'editor') text = shell.lendTerminal(() => editText(text));
+        if (draft?.action === 'editor') text = shell.lendTerminal(() => editText(text));
         if (text === initial) return;
-        if (draft?.wish !== 'leave') return await save(text).then(() => undefined);
+        if (draft?.action !== 'leave') return await save(text).then(() => undefined);
         if (await askWhether(shell, 'Discard what you typed?')) return;
       } catch (error) {
         shell.screen.notices.add(messageOf(error));

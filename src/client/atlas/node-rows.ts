@@ -1,9 +1,9 @@
 /** An opened node as rows: where it came from, its text, its pictures, attachments and links. */
-import type {NodeDetail} from '../../atlas/views.js';
-import type {Thumbnail} from '../../conversations/thumbnail.js';
-import {counted} from '../../model/amounts.js';
-import {localTime} from '../../model/local-time.js';
-import {abbreviateHome} from '../../storage/paths.js';
+import {counted} from '../../base/amounts.js';
+import {localTime} from '../../base/local-time.js';
+import type {NodeDetail} from '../../features/atlas/views.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import type {Thumbnail} from '../../transcripts/thumbnail.js';
 import type {Line} from '../ui/sheet.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {indented, markdownRows, plainRows} from './markdown.js';

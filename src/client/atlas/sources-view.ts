@@ -1,8 +1,8 @@
 /** Where Atlas looks for conversations, and the agents' own commands that open it. */
-import type {SourceListing} from '../../atlas/cards.js';
-import {Failure} from '../../model/failure.js';
-import {clamp, type Rect} from '../../model/geometry.js';
-import {abbreviateHome} from '../../storage/paths.js';
+import {Failure} from '../../base/failure.js';
+import {clamp, type Rect} from '../../base/geometry.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import type {SourceListing} from '../../protocol/atlas/cards.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import type {Theme} from '../ui/theme.js';

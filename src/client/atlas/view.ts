@@ -1,7 +1,7 @@
 /** What each of Atlas's views is, and what it may ask of Atlas. */
-import type {SourceListing} from '../../atlas/cards.js';
-import type {Point, Rect} from '../../model/geometry.js';
-import type {Key, Mouse} from '../../model/input.js';
+import type {Point, Rect} from '../../base/geometry.js';
+import type {Key, Mouse} from '../../base/input.js';
+import type {SourceListing} from '../../protocol/atlas/cards.js';
 import type {ScreenContext} from '../screen-commands.js';
 import {Dialog} from '../ui/dialog.js';
 import {type Item, Picker} from '../ui/picker.js';

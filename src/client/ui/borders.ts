@@ -1,5 +1,5 @@
 /** The borders of a split tab. Each pane owns the line above it, which carries its label, and the line to its right. */
-import {contains, type Point, type Rect} from '../../model/geometry.js';
+import {contains, type Point, type Rect} from '../../base/geometry.js';
 import type {PaneState} from '../../protocol/screen-state.js';
 import {paneLabel} from './pane-label.js';
 import {drawSpans, type Surface} from './surface.js';

@@ -6,9 +6,9 @@
  */
 import {createRequire} from 'node:module';
 import {PassThrough} from 'node:stream';
-import type {Rect, Size} from '../../model/geometry.js';
-import {printable} from '../../model/printable.js';
-import type {Cell} from '../../model/styled-text.js';
+import type {Rect, Size} from '../../base/geometry.js';
+import {printable} from '../../base/printable.js';
+import type {Cell} from '../../base/styled-text.js';
 import type {Layer} from './compositor.js';
 import {graphemes, widthOf} from './text.js';
 

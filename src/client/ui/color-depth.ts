@@ -1,5 +1,5 @@
 /** Reduces a style's colours to those that the outer terminal has. */
-import {type Rgb, XTERM_COLORS} from '../../model/colors.js';
+import {type Rgb, XTERM_COLORS} from '../../base/colors.js';
 import type {Settings} from '../../settings/table.js';
 
 export type Depth = Exclude<Settings['colors.depth'], 'auto'>;

@@ -1,6 +1,6 @@
 /** Merges pane cells with the chrome, and works out the bytes that take the terminal from one picture to the next. */
-import type {Point, Rect, Size} from '../../model/geometry.js';
-import {BLANK, type Cell} from '../../model/styled-text.js';
+import type {Point, Rect, Size} from '../../base/geometry.js';
+import {BLANK, type Cell} from '../../base/styled-text.js';
 import {type Depth, reduceStyle} from './color-depth.js';
 import {withPlainUnderline} from './underlines.js';
 

@@ -3,7 +3,7 @@
  * sequence is kept until more arrives or `flush` is called, so the result never depends on how the
  * bytes were cut into reads. Bytes are held as Latin-1 text, one character each.
  */
-import {ALT} from '../../model/input.js';
+import {ALT} from '../../base/input.js';
 import {MAX_INPUT_BYTES} from '../../protocol/channel.js';
 import {csiEvent, mouseEvent, plainKey, ss3Event, type TerminalEvent} from './sequences.js';
 

@@ -1,6 +1,6 @@
 /** Text to read, and perhaps a question about it. Long lines wrap and long text scrolls, so nothing is hidden. */
-import {clamp} from '../../model/geometry.js';
-import {type Key, keyName, type Mouse, typedText, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {clamp} from '../../base/geometry.js';
+import {type Key, keyName, type Mouse, typedText, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {widthOf, wrap} from './text.js';

@@ -1,6 +1,6 @@
 /** Decides whether a key is Reprise's or the pane's: the prefix, the bindings after it, and those that need none. */
-import {ALT, CTRL, isCharacter, type Key, keyName} from '../../model/input.js';
-import {LatinKeys} from '../../model/latin-keys.js';
+import {ALT, CTRL, isCharacter, type Key, keyName} from '../../base/input.js';
+import {LatinKeys} from '../../base/latin-keys.js';
 import {type Binding, prefixBindings} from '../../protocol/bindings.js';
 import type {Settings} from '../../settings/table.js';
 

@@ -1,7 +1,7 @@
 /** One line of text with readline's keys. */
-import type {Point} from '../../model/geometry.js';
-import {type Key, keyName, typedText} from '../../model/input.js';
-import {printable} from '../../model/printable.js';
+import type {Point} from '../../base/geometry.js';
+import {type Key, keyName, typedText} from '../../base/input.js';
+import {printable} from '../../base/printable.js';
 import type {Chrome} from './chrome.js';
 import {cut, graphemes, widthOf} from './text.js';
 

@@ -1,6 +1,6 @@
 /** A search that follows what is typed. One runs at a time, and a newer query cancels it. It outlives its picker. */
 import {setTimeout as delay} from 'node:timers/promises';
-import {messageOf} from '../../model/failure.js';
+import {messageOf} from '../../base/failure.js';
 
 /** Keys that come together, as those of a paste or a slow link do, start one search. */
 const SETTLE_MS = 25;

@@ -1,9 +1,9 @@
 /** What every overlay is, and the frame that they share: a title above, key hints at the foot, Esc to leave. */
-import {clamp, type Point, type Rect, type Size} from '../../model/geometry.js';
-import {type Key, keyName, type Mouse} from '../../model/input.js';
+import {clamp, type Point, type Rect, type Size} from '../../base/geometry.js';
+import {type Key, keyName, type Mouse} from '../../base/input.js';
+import type {Sheet} from './sheet.js';
 import type {Surface} from './surface.js';
 import {cut} from './text.js';
-import type {Sheet} from './sheet.js';
 
 export interface Overlay {
   /** Returns where the cursor goes, if it has one. */

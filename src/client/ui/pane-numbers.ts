@@ -1,5 +1,5 @@
 /** A number and the id on each pane, for a moment. A digit goes to that pane. As in tmux, other keys are not lost. */
-import type {Key} from '../../model/input.js';
+import type {Key} from '../../base/input.js';
 import type {PaneState} from '../../protocol/screen-state.js';
 import {leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';

@@ -1,8 +1,8 @@
 /** A list to choose from: type to filter, arrows to move, a preview beside it. */
 import fuzzysort from 'fuzzysort';
-import {messageOf} from '../../model/failure.js';
-import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
-import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {messageOf} from '../../base/failure.js';
+import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import {LineEditor} from './line-editor.js';
 import type {LiveSearch} from './live-search.js';
 import {drawFrame, leaves, type Overlay, type OverlayHost} from './overlay.js';

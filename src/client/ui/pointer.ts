@@ -1,6 +1,6 @@
 /** Works out what the mouse is on. A drag belongs to whatever it began on, wherever it goes. */
-import {contains, type Point} from '../../model/geometry.js';
-import {LEFT_BUTTON, type Mouse, NO_BUTTON, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {contains, type Point} from '../../base/geometry.js';
+import {LEFT_BUTTON, type Mouse, NO_BUTTON, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import type {Input} from '../../protocol/messages.js';
 import type {PaneState} from '../../protocol/screen-state.js';
 import type {Direction} from '../../workspace/split-tree.js';

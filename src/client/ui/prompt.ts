@@ -1,6 +1,6 @@
 /** A line to type, in the place of the bar, with history and completion if it is given them. */
-import type {Point} from '../../model/geometry.js';
-import {type Key, keyName} from '../../model/input.js';
+import type {Point} from '../../base/geometry.js';
+import {type Key, keyName} from '../../base/input.js';
 import {typedWords} from '../../protocol/completion.js';
 import {LineEditor} from './line-editor.js';
 import {leaves, type Overlay, type OverlayHost} from './overlay.js';

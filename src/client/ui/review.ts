@@ -1,6 +1,6 @@
 /** The files of a restore, each with a box to tick and a diff. The diff is beside the list, or below it where that is too narrow. */
-import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
-import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../model/input.js';
+import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import type {Requests, ReviewedFile} from '../../protocol/messages.js';
 import {LineEditor} from './line-editor.js';
 import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';

@@ -2,8 +2,8 @@
  * What the attached client shows: the panes' rows as the server last sent them, under the chrome.
  * The chrome is laid out again only when something other than pane content has changed.
  */
-import {clamp, contains, type Point, type Size} from '../../model/geometry.js';
-import {type Cell, toCells} from '../../model/styled-text.js';
+import {clamp, contains, type Point, type Size} from '../../base/geometry.js';
+import {type Cell, toCells} from '../../base/styled-text.js';
 import {allBindings} from '../../protocol/bindings.js';
 import type {Frame, PaneState, ScreenState} from '../../protocol/screen-state.js';
 import {defaultSettings, type Settings} from '../../settings/table.js';

@@ -10,7 +10,7 @@ import {
   SHIFT,
   SUPER,
   TILDE_KEYS,
-} from '../../model/input.js';
+} from '../../base/input.js';
 
 export type TerminalEvent =
   | {type: 'key'; key: Key}

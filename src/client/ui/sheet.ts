@@ -1,7 +1,7 @@
 /** A grid of cells for a view that fills the screen. It has too many pieces of text to make a box of each. */
-import type {Point, Rect, Size} from '../../model/geometry.js';
-import {printable} from '../../model/printable.js';
-import {BLANK, type Cell} from '../../model/styled-text.js';
+import type {Point, Rect, Size} from '../../base/geometry.js';
+import {printable} from '../../base/printable.js';
+import {BLANK, type Cell} from '../../base/styled-text.js';
 import {cut, graphemes, widthOf, wrapPlaces} from './text.js';
 import type {Theme} from './theme.js';
 

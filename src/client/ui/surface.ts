@@ -1,5 +1,5 @@
 /** What the parts of the chrome draw on, and how they say where the mouse means something. */
-import type {Point, Rect} from '../../model/geometry.js';
+import type {Point, Rect} from '../../base/geometry.js';
 import type {Chrome} from './chrome.js';
 import {cut, widthOf} from './text.js';
 import type {Theme} from './theme.js';

@@ -1,7 +1,7 @@
 /** What the outer terminal is asked about itself, and what it has answered so far. Any answer may be late, or never come. */
-import {THEME_COLORS} from '../../model/colors.js';
-import type {Size} from '../../model/geometry.js';
-import {type CellPixels, MAX_CELL_PIXELS, type Palette} from '../../model/input.js';
+import {THEME_COLORS} from '../../base/colors.js';
+import type {Size} from '../../base/geometry.js';
+import {type CellPixels, MAX_CELL_PIXELS, type Palette} from '../../base/input.js';
 
 /** The size in pixels of a cell, and of the whole text area for terminals that tell only that. */
 export const SIZE_QUERIES = '\x1b[16t\x1b[14t';

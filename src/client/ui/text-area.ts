@@ -1,5 +1,5 @@
 /** Several lines of text to edit in place, with readline's keys, or in the user's own editor. */
-import {clamp, contains, type Point, type Rect} from '../../model/geometry.js';
+import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
 import {
   type Key,
   keyName,
@@ -8,7 +8,7 @@ import {
   typedText,
   WHEEL_DOWN,
   WHEEL_UP,
-} from '../../model/input.js';
+} from '../../base/input.js';
 import {editLine} from './line-editor.js';
 import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
@@ -22,7 +22,7 @@ export interface TextAreaOptions {
 /** How the user left it. */
 export interface Draft {
   text: string;
-  wish: 'save' | 'editor' | 'leave';
+  action: 'save' | 'editor' | 'leave';
 }
 
 interface Row {
@@ -75,10 +75,10 @@ export class TextArea implements Overlay {
   key(key: Key): void {
     const name = keyName(key);
     const {rows} = this.#box;
-    const wish = leaves(key) ? 'leave' : ({'C-s': 'save', 'C-o': 'editor'} as const)[name];
+    const action = leaves(key) ? 'leave' : ({'C-s': 'save', 'C-o': 'editor'} as const)[name];
     const step = {Up: -1, 'C-p': -1, Down: 1, 'C-n': 1, PageUp: -rows, PageDown: rows}[name];
     const typed = {Enter: '\n', 'C-j': '\n', Tab: '\t'}[name] ?? typedText(key);
-    if (wish) this.host.close({text: this.#lines.join('\n'), wish});
+    if (action) this.host.close({text: this.#lines.join('\n'), action});
     else if (step) this.#move(step);
     else if (typed !== undefined) this.paste(typed);
     else this.#edit(key);

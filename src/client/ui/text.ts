@@ -1,6 +1,6 @@
 /** Measures, cuts and wraps the chrome's text by columns. */
-import {printable} from '../../model/printable.js';
-import {columnsOf, isNarrow} from '../../model/width.js';
+import {printable} from '../../base/printable.js';
+import {columnsOf, isNarrow} from '../../base/width.js';
 
 let segmenter: Intl.Segmenter | undefined;
 const segmentsOf = (text: string): Intl.Segments => (segmenter ??= new Intl.Segmenter()).segment(text);

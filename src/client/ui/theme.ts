@@ -1,5 +1,5 @@
 /** The chrome's styles, as SGR parameters. No meaning rests on colour alone, so all of it reads with NO_COLOR. */
-import type {Status} from '../../model/status.js';
+import type {Status} from '../../base/status.js';
 import {COLOR_NAMES, type Settings} from '../../settings/table.js';
 
 export interface Theme {

@@ -1,4 +1,4 @@
-import {SORTS} from '../../atlas/cards.js';
+import {SORTS} from '../atlas/cards.js';
 import {type Action, type Command, json, yes} from './definition.js';
 
 export const ATLAS_ACTIONS = {

@@ -1,4 +1,4 @@
-import {STATUSES} from '../../model/status.js';
+import {STATUSES} from '../../base/status.js';
 import {type Command, target, yes} from './definition.js';
 
 export const TEXT_COMMANDS = {

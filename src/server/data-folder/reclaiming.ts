@@ -2,18 +2,12 @@
 import {readdirSync, renameSync} from 'node:fs';
 import {join} from 'node:path';
 import {quote} from 'shlex';
-import {Failure} from '../../model/failure.js';
-import {
-  abbreviateHome,
-  canonical,
-  makePrivateFolder,
-  replacedFolder,
-  rescuedFolder,
-  socketPath,
-} from '../../storage/paths.js';
+import {Failure} from '../../base/failure.js';
+import type {SavedState} from '../../mux/store.js';
+import {abbreviateHome, canonical} from '../../platform/paths.js';
+import {makePrivateFolder, replacedFolder, rescuedFolder, socketPath} from '../../storage/paths.js';
 import type {Lock} from '../../storage/server-lock.js';
 import type {Server} from '../server.js';
-import type {SavedState} from '../store.js';
 import {isAnythingMissing} from './saving-again.js';
 
 export interface Reclaimed {
@@ -61,17 +55,17 @@ function giveWay(server: Server, former: Lock, dataDir: string): Reclaimed {
 
 export function reclaim(server: Server, former: Lock, found: SavedState): Reclaimed {
   const {store} = server;
-  const standing = former.standing();
+  const state = former.state();
   // Clients name the socket after the resolved path, which changes if a link is left where the folder was.
   const dataDir = canonical(store.dataDir);
-  if (standing === 'held' && dataDir === store.dataDir) return {lock: former};
+  if (state === 'held' && dataDir === store.dataDir) return {lock: former};
   const lock = former.takeAgain(dataDir);
   if (!lock) return giveWay(server, former, dataDir);
   if (dataDir !== store.dataDir) moveTo(server, dataDir);
   const folder = `The data folder ${abbreviateHome(dataDir)}`;
   if (found === 'missing') return {lock, news: `${folder} was deleted or moved`};
   // A backup may have the very same workspaces, and then shows only by lacking later files.
-  const isOlderCopy = standing === 'replaced' && isAnythingMissing(server);
+  const isOlderCopy = state === 'replaced' && isAnythingMissing(server);
   if (found === 'ours' && !isOlderCopy) return {lock};
   return {
     lock,

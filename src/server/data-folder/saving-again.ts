@@ -1,10 +1,11 @@
 /** Writes again what was deleted and is still in memory, and tells the user what is not. */
-import {counted} from '../../model/amounts.js';
-import {abbreviateHome, logFile} from '../../storage/paths.js';
-import {isKeyFileLost, restoreKeyFile} from '../key.js';
-import {isLogGone, reopenLog} from '../log.js';
-import {isNodeLinkGone, linkNode} from '../node-link.js';
-import type {Pane} from '../pane/pane.js';
+import {counted} from '../../base/amounts.js';
+import {isKeyFileLost, restoreKeyFile} from '../../mux/key.js';
+import {isNodeLinkGone, linkNode} from '../../mux/launch/node-link.js';
+import type {Pane} from '../../mux/pane/pane.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import {isLogGone, reopenLog} from '../../storage/log.js';
+import {logFile} from '../../storage/paths.js';
 import type {Server} from '../server.js';
 
 /** With those of a workspace that is stopping, whose last save is still to come. */

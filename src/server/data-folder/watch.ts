@@ -5,12 +5,13 @@
  */
 import {readdir} from 'node:fs/promises';
 import {setTimeout as delay} from 'node:timers/promises';
-import {codeOf, Failure, messageOf} from '../../model/failure.js';
+import {codeOf, Failure, messageOf} from '../../base/failure.js';
+import {recogniseKeyFile} from '../../mux/key.js';
+import {abbreviateHome, canonical} from '../../platform/paths.js';
 import {isGone} from '../../storage/inventory.js';
-import {abbreviateHome, canonical, innerFolders, logFile} from '../../storage/paths.js';
+import {log, reopenLog} from '../../storage/log.js';
+import {innerFolders, logFile} from '../../storage/paths.js';
 import {findHolder, type Lock} from '../../storage/server-lock.js';
-import {recogniseKeyFile} from '../key.js';
-import {log, reopenLog} from '../log.js';
 import type {Server} from '../server.js';
 import {howToReach, reclaim} from './reclaiming.js';
 import {isAnythingMissing, saveAgain} from './saving-again.js';
@@ -70,7 +71,7 @@ export class DataFolderWatch {
   }
 
   async #beforeWriting(isMissing: boolean): Promise<void> {
-    if (this.#recovery || isMissing || this.#lock.standing() !== 'held') await this.#recover();
+    if (this.#recovery || isMissing || this.#lock.state() !== 'held') await this.#recover();
   }
 
   async #look(): Promise<void> {
@@ -78,7 +79,7 @@ export class DataFolderWatch {
     const {dataDir} = server.store;
     if (!this.#isInUse || server.restarting || this.#recovery) return;
     try {
-      if (this.#lock.standing() !== 'held' || canonical(dataDir) !== dataDir || isAnythingMissing(server))
+      if (this.#lock.state() !== 'held' || canonical(dataDir) !== dataDir || isAnythingMissing(server))
         await this.#recover();
       else await server.listener.reopenIfLost();
       for (const folder of innerFolders(server.store.dataDir, 'rescued')) {
@@ -104,7 +105,7 @@ export class DataFolderWatch {
     const {store} = server;
     if (this.#isInUse || !isGone(store.dataDir)) await untilStill(store.dataDir);
     const found = await store.savedState();
-    const wasDeleted = found === 'missing' && this.#lock.standing() !== 'held';
+    const wasDeleted = found === 'missing' && this.#lock.state() !== 'held';
     if (this.#isReleased || (wasDeleted && !this.#isInUse))
       throw new Failure(`the data folder ${abbreviateHome(store.dataDir)} was deleted`);
     const {lock, news, other} = reclaim(server, this.#lock, found);

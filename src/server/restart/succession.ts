@@ -7,11 +7,11 @@ import {spawn, type StdioOptions} from 'node:child_process';
 import {readSync, writeSync} from 'node:fs';
 import type {Socket} from 'node:net';
 import {deserialize, serialize} from 'node:v8';
-import {codeOf, Failure} from '../../model/failure.js';
+import {codeOf, Failure} from '../../base/failure.js';
 import {descriptorOf} from '../../platform/descriptors.js';
 import {signalChild} from '../../platform/signals.js';
 import {type Build, SERVER_FLAGS} from '../../storage/version.js';
-import type {Estate} from './estate.js';
+import type {Estate} from './handover.js';
 
 export const INHERIT = '--inherit';
 

@@ -1,0 +1,22 @@
+/** `unknown` is a shell or a command: a running program that reports nothing. */
+export const STATUSES = [
+  'starting',
+  'idle',
+  'working',
+  'blocked',
+  'done',
+  'error',
+  'exited',
+  'unknown',
+] as const;
+
+export type Status = (typeof STATUSES)[number];
+
+export const isMidTurn = (status: Status): boolean => status === 'working' || status === 'blocked';
+
+const BY_URGENCY: readonly Status[] = ['blocked', 'error', 'done', 'working', 'exited', 'starting', 'idle'];
+
+/** The status that stands for a group of panes: the one that most needs the user. */
+export function mostUrgent(statuses: readonly Status[]): Status {
+  return BY_URGENCY.find(status => statuses.includes(status)) ?? 'unknown';
+}

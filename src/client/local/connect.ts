@@ -1,0 +1,166 @@
+/** Reaches the server's socket, starting a server if the command calls for one. */
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
+import {closeSync, openSync, statSync} from 'node:fs';
+import type {Socket} from 'node:net';
+import {text} from 'node:stream/consumers';
+import {setTimeout as delay} from 'node:timers/promises';
+import {codeOf, Failure, messageOf} from '../../base/failure.js';
+import {platform} from '../../platform/current.js';
+import {directSocket} from '../../platform/direct-reading.js';
+import {signalProcess} from '../../platform/signals.js';
+import {type Holder, listensElsewhere, SILENCE_MS} from '../../storage/lock-holder.js';
+import {FILE_MODE, logFile, makePrivateFolder} from '../../storage/paths.js';
+import {findHolder, lockHolder} from '../../storage/server-lock.js';
+import {SERVER_FLAGS, thisBuild} from '../../storage/version.js';
+import type {Location} from './location.js';
+
+export const PATIENCE_MS = 15_000;
+const POLL_MS = 25;
+/** A server that holds the lock this long with no socket has lost it, and is told to listen again. */
+const LOST_SOCKET_MS = 500;
+const MAX_LOG_BYTES = 1024 * 1024;
+
+/** These say that nothing listens at a path. Any other refusal says nothing of whether a server does. */
+const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTSOCK'];
+/** A server is there, and has too many connections waiting, or is closing its socket. */
+const BUSY = ['EAGAIN', 'ECONNRESET'];
+
+export class NoServer extends Failure {
+  constructor() {
+    super('no server is running; "reprise" starts one');
+  }
+}
+
+/** `performance` would take a one-shot command longer to load than this whole file. */
+export const elapsedMs = (): number => process.uptime() * 1000;
+
+/** Undefined where nothing can be written. The server then runs with no log, and tells the user that it cannot save. */
+function openLog(dataDir: string): number | undefined {
+  try {
+    makePrivateFolder(dataDir);
+    const size = statSync(logFile(dataDir), {throwIfNoEntry: false})?.size ?? 0;
+    return openSync(logFile(dataDir), size > MAX_LOG_BYTES ? 'w' : 'a', FILE_MODE);
+  } catch {
+    return undefined;
+  }
+}
+
+const holderAt = ({dataDir}: Location): number | undefined =>
+  dataDir === undefined ? undefined : lockHolder(dataDir);
+
+/** For a server that has not answered. Undefined unless it is seen to have no descriptor for a client. */
+export function outOfDescriptors(location: Location): Failure | undefined {
+  const holder = holderAt(location);
+  if (holder === undefined || !platform.isOutOfDescriptors(holder)) return undefined;
+  return new Failure(
+    `the server, process ${holder}, is at its limit of open files, so it can neither answer nor save; do not end it, but close a pane from an attached client, detach one, or raise the limit with prlimit`,
+  );
+}
+
+export function unanswered(location: Location): Failure {
+  const holder = holderAt(location);
+  const server = holder === undefined ? 'the server' : `the server, process ${holder},`;
+  return (
+    outOfDescriptors(location) ??
+    new Failure(
+      `${server} does not answer at ${location.socket}; it may be suspended, or out of open files. If it stays so, end it, which loses what it has not saved`,
+    )
+  );
+}
+
+function whereabouts({note}: Holder, dataDir: string): string {
+  const own = platform.ownVantage();
+  if (note && note.host !== own.host) return `runs on the host or container ${note.host}`;
+  if (note && note.boot !== own.boot) return 'runs on another system that shares the folder';
+  if (note && note.dataDir !== dataDir) return `knows the folder as ${note.dataDir}`;
+  return 'runs on the other side of a sandbox or a container, or as another user';
+}
+
+const outOfReach = (holder: Holder, dataDir: string): Failure =>
+  new Failure(
+    `the server of this data folder cannot be reached, because it ${whereabouts(holder, dataDir)}; run this there, stop it there with "reprise kill-server", or give another --data-dir`,
+  );
+
+/** Returns a check to repeat on a holder of the lock that cannot be seen. It throws at a sign of life. */
+function silenceWatch(): (holder: Holder, dataDir: string) => boolean {
+  let first: (Holder & {since: number}) | undefined;
+  return (holder, dataDir) => {
+    if (first?.claim !== holder.claim) first = {...holder, since: elapsedMs()};
+    if (first.beatAt !== holder.beatAt) throw outOfReach(holder, dataDir);
+    return elapsedMs() - first.since > SILENCE_MS;
+  };
+}
+
+/** Throws if this process may not connect. */
+async function knock(path: string): Promise<Socket | 'nobody' | 'busy'> {
+  const socket = directSocket().connect(path);
+  try {
+    await once(socket, 'connect');
+    return socket;
+  } catch (error) {
+    const code = codeOf(error) ?? messageOf(error);
+    if (NOBODY_LISTENS.includes(code)) return 'nobody';
+    if (BUSY.includes(code)) return 'busy';
+    throw new Failure(
+      ['EPERM', 'EACCES'].includes(code)
+        ? `the server cannot be reached, because a sandbox or the socket's permissions forbid connecting to ${path} (${code}); run this outside the sandbox, or have it allow that socket`
+        : `cannot connect to ${path}: ${code}`,
+    );
+  }
+}
+
+/** Asks a server to listen again. If it has just ended, or may not be signalled, the next look or the end of the wait says so. */
+function remind(pid: number): void {
+  if (platform.listsOwnPids()) signalProcess(pid, 'SIGUSR2');
+}
+
+/** `silent` is the claim on the lock that the new server may override. */
+async function startServer(dataDir: string, configDir: string, silent: string | undefined): Promise<void> {
+  const log = openLog(dataDir);
+  // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
+  const env = {...process.env, NODE_OPTIONS: undefined};
+  const build = thisBuild();
+  const args = [dataDir, configDir, ...(silent ? [silent] : [])];
+  const server = spawn(build.node, [...SERVER_FLAGS, build.server, ...args], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['ignore', 'ignore', log ?? 'ignore', 'pipe'],
+  });
+  if (log !== undefined) closeSync(log);
+  server.unref();
+  const refusal = await text(server.stdio[3] as Socket);
+  if (refusal) throw new Failure(refusal);
+}
+
+export async function connect(location: Location, {start}: {start: boolean}): Promise<Socket> {
+  const {socket: path, dataDir, configDir} = location;
+  const began = elapsedMs();
+  let remindedAt = began;
+  const hasFallenSilent = silenceWatch();
+  for (let starts = 0; ;) {
+    const answer = await knock(path);
+    if (typeof answer === 'object') return answer;
+    if (answer === 'nobody') {
+      if (dataDir === undefined)
+        throw new Failure(
+          "this pane's server is gone, or a sandbox hides its socket; run this outside the sandbox, unset REPRISE_SOCKET, or give --data-dir",
+        );
+      const holder = findHolder(dataDir);
+      if (!holder || (holder.pid === undefined && hasFallenSilent(holder, dataDir))) {
+        if (!start) throw new NoServer();
+        if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
+        await startServer(dataDir, configDir, holder?.claim);
+        continue;
+      }
+      if (holder.pid !== undefined && listensElsewhere(holder, dataDir)) throw outOfReach(holder, dataDir);
+      if (holder.pid !== undefined && elapsedMs() - remindedAt > LOST_SOCKET_MS) {
+        remindedAt = elapsedMs();
+        remind(holder.pid);
+      }
+    }
+    if (elapsedMs() - began > PATIENCE_MS) throw unanswered(location);
+    await delay(POLL_MS);
+  }
+}

@@ -1,0 +1,70 @@
+/** The `doctor` command. It runs in the client, since it is wanted most when no server starts. */
+import {type Agents, loadAgents} from '../../../agents/registry.js';
+import {counted} from '../../../base/amounts.js';
+import {Failure, messageOf} from '../../../base/failure.js';
+import {printable} from '../../../base/printable.js';
+import {abbreviateHome} from '../../../platform/paths.js';
+import {type Invocation, parseScreenLine} from '../../../protocol/parse-command.js';
+import {configFile, readConfig} from '../../../settings/config-file.js';
+import {defaultSettings} from '../../../settings/table.js';
+import {locate} from '../location.js';
+import {failed, type Finding, ok, type Verdict} from './finding.js';
+import {git, installation, installedAgents, terminal} from './machine.js';
+import {dataFolder, key, savedState, server} from './stored.js';
+
+const MARKS = {ok: '✓', warning: '!', failed: '✗'};
+const CHECK_COLS = 13;
+
+/** Reprise's own failures name the way out after a semicolon. */
+function verdictOf(error: unknown): Verdict {
+  const [detail = '', remedy = 'mend that, and run "reprise doctor" again'] =
+    messageOf(error).split(/; (.*)/s);
+  return failed(detail, remedy);
+}
+
+export async function doctor({flags}: Invocation): Promise<void> {
+  const findings: Finding[] = [];
+  const run = async (check: string, judge: () => Verdict | Promise<Verdict | undefined>): Promise<void> => {
+    const verdict = await (async () => judge())().catch(verdictOf);
+    if (!verdict) return;
+    const {state, detail, remedy} = verdict;
+    findings.push({check, state, detail, remedy});
+    if ('json' in flags) return;
+    process.stdout.write(`${MARKS[state]} ${check.padEnd(CHECK_COLS)}${printable(detail)}\n`);
+    if (remedy !== null) process.stdout.write(`${'→ '.padStart(CHECK_COLS + 4)}${printable(remedy)}\n`);
+  };
+
+  let settings = defaultSettings();
+  let agents: Agents = new Map();
+  await run('installation', installation);
+  await run('socket', () => ok(locate(flags).socket));
+  if (findings.at(-1)?.state === 'ok') {
+    const location = locate(flags);
+    const {configDir, dataDir} = location;
+    await run('settings', () => {
+      const config = readConfig(configDir, parseScreenLine);
+      [settings, agents] = [config.settings, loadAgents()];
+      agents = loadAgents(configDir);
+      return config.problem
+        ? failed(config.problem, 'correct that line')
+        : ok(abbreviateHome(configFile(configDir)));
+    });
+    await run('server', () => server(location));
+    if (dataDir !== undefined) {
+      await run('data folder', () => dataFolder(dataDir));
+      await run('saved state', () => savedState(dataDir));
+      await run('key', () => key(dataDir, settings));
+    }
+  }
+  await run('terminal', () => terminal(settings));
+  await run('git', () => git(settings));
+  for (const [check, judge] of agents.size > 0 ? installedAgents(agents) : []) await run(check, judge);
+  // This check loads the worker's script, which a broken installation may lack.
+  if (findings[0]?.state === 'ok')
+    for (const judge of (await import('./transcripts.js')).transcriptChecks(agents))
+      await run('transcripts', judge);
+
+  if ('json' in flags) process.stdout.write(`${JSON.stringify(findings, undefined, 2)}\n`);
+  const failures = findings.filter(({state}) => state === 'failed').length;
+  if (failures > 0) throw new Failure(`${counted(failures, 'check')} failed`);
+}

@@ -1,0 +1,44 @@
+/** The commands that need little code here: help, and all that the server runs for a shell. */
+import {isatty} from 'node:tty';
+import {codeOf, Failure} from '../base/failure.js';
+import {COMMANDS} from '../protocol/command-table.js';
+import {helpFor} from '../protocol/help.js';
+import {type Invocation, parseCommand, usageError} from '../protocol/parse-command.js';
+import {VERSION} from '../storage/version.js';
+import {failed} from './exit-status.js';
+import {locate} from './local/location.js';
+import {offeringRestart, runOnce} from './one-shot.js';
+
+/** Besides `attach`, these attach when there is a terminal. */
+function opensOnScreen({name, operands: [first, second], flags}: Invocation): boolean {
+  if (name === 'atlas') return first === undefined || first === 'open';
+  return name === 'resume' && first !== 'ls' && second === undefined && !('json' in flags);
+}
+
+const hasTerminal = (): boolean => isatty(0) && isatty(1);
+
+async function run(words: string[]): Promise<0 | undefined> {
+  const invocation = parseCommand(words);
+  const {name, flags} = invocation;
+  const text = flags.version ? `${VERSION}\n` : helpFor(invocation);
+  if (text !== undefined) process.stdout.write(text);
+  else if (COMMANDS[name].only === 'screen')
+    throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
+  else if (name === 'completions' || name === 'doctor') return undefined;
+  else {
+    const location = locate(flags);
+    const opens = opensOnScreen(invocation) && hasTerminal();
+    if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
+      await offeringRestart(location, () => runOnce(location, invocation, words));
+    else if (hasTerminal()) return undefined;
+    else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');
+  }
+  return 0;
+}
+
+/** Returns the exit status, or undefined for a command that is one of the larger. */
+export function runShellEntry(words: string[]): Promise<number | undefined> {
+  // A reader that has had enough, such as head, is no fault. Nor is a terminal that has closed.
+  process.stdout.on('error', error => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
+  return run(words).catch(failed);
+}

@@ -1,0 +1,165 @@
+/** Every canvas. Those used last stay in memory, and follow their sources; the others catch up when they are opened. */
+import {randomBytes} from 'node:crypto';
+import {join} from 'node:path';
+import {Failure, messageOf} from '../../base/failure.js';
+import {loadKey} from '../../mux/key.js';
+import {entriesOf} from '../../scrollback/history-files.js';
+import type {Connection} from '../../server/connection.js';
+import type {Server} from '../../server/server.js';
+import {Inventory} from '../../storage/inventory.js';
+import {log} from '../../storage/log.js';
+import type {Sealer} from '../../storage/sealed.js';
+import {CanvasFile, headOf, type SavedHead} from './canvas-file.js';
+import {newCanvas} from './canvas.js';
+import {OpenCanvas} from './open-canvas.js';
+import {Sources} from './sources.js';
+
+const MOST_OPEN = 6;
+const ID = /^[0-9a-f]{8}$/;
+
+export class Atlas {
+  readonly sources: Sources;
+  readonly files: Inventory;
+  /** The one used last comes last. */
+  readonly #open = new Map<string, Promise<OpenCanvas>>();
+  readonly #closing = new Map<string, Promise<void>>();
+  /** Their files are still there, and those who watched them already ask what is left. */
+  readonly #removing = new Set<string>();
+
+  constructor(private readonly server: Server) {
+    this.sources = new Sources(server);
+    this.files = new Inventory(() => this.folder, ID);
+  }
+
+  get folder(): string {
+    return join(this.server.store.dataDir, 'canvases');
+  }
+
+  /** Why a change to one is only in memory. */
+  async unsaved(): Promise<string | undefined> {
+    const all = await Promise.allSettled(this.#open.values());
+    return all.flatMap(each => (each.status === 'fulfilled' && each.value.failure) || [])[0];
+  }
+
+  get #ids(): string[] {
+    return [
+      ...new Set([...entriesOf(this.folder).filter(name => ID.test(name)), ...this.#open.keys()]),
+    ].filter(id => !this.#removing.has(id));
+  }
+
+  has(id: string): boolean {
+    return this.#ids.includes(id);
+  }
+
+  /** The one used last comes first. The client is told of any that does not open. */
+  async heads(client: Connection): Promise<SavedHead[]> {
+    const sealer = await this.#sealer(client);
+    const heads: SavedHead[] = [];
+    for (const id of this.#ids) {
+      try {
+        const open = await this.#open.get(id);
+        heads.push(open ? headOf(open.canvas) : await new CanvasFile(this.folder, id, sealer).head());
+      } catch (error) {
+        client.notice(messageOf(error));
+      }
+    }
+    return heads.sort((a, b) => b.usedAt - a.usedAt);
+  }
+
+  /** Returns its id. It is saved with its first change. */
+  async create(client: Connection, title: string, mirrors?: string): Promise<string> {
+    const id = randomBytes(4).toString('hex');
+    const file = new CanvasFile(this.folder, id, await this.#sealer(client));
+    this.#open.set(
+      id,
+      Promise.resolve(new OpenCanvas(this.server, {...newCanvas(id, title), mirrors}, file, client.caller)),
+    );
+    return id;
+  }
+
+  /** `word` is an id, or the start of only one. The canvas stays in memory for as long as `work` lasts. */
+  async using<Result>(
+    client: Connection,
+    word: string,
+    work: (open: OpenCanvas) => Promise<Result>,
+  ): Promise<Result> {
+    const sealer = await this.#sealer(client);
+    const [id, other] = this.#ids.filter(id => word !== '' && id.startsWith(word));
+    if (id === undefined) throw new Failure(`there is no canvas ${word}; "reprise canvas list" lists them`);
+    if (other !== undefined) throw new Failure(`several canvases start with ${word}; give more of the id`);
+    const opening = this.#open.get(id) ?? this.#load(client, new CanvasFile(this.folder, id, sealer));
+    this.#open.delete(id);
+    this.#open.set(id, opening);
+    const open = await opening;
+    open.follower.asker = client.caller;
+    open.users++;
+    try {
+      return await work(open);
+    } finally {
+      open.users--;
+      this.#closeSurplus().catch(log);
+    }
+  }
+
+  async remove(open: OpenCanvas): Promise<void> {
+    const {id} = open.canvas;
+    this.#removing.add(id);
+    try {
+      await open.close();
+      this.files.forget(id);
+      await open.file.remove();
+    } finally {
+      this.#open.delete(id);
+      this.#removing.delete(id);
+    }
+  }
+
+  /** Gives up the files that were deleted. Returns how many of their canvases are not in memory. */
+  dropMissing(): number {
+    return this.files.takeMissing().filter(id => !this.#open.has(id)).length;
+  }
+
+  async saveAgain(): Promise<void> {
+    await Promise.allSettled([...this.#open.values()].map(async opening => (await opening).saveAgain()));
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#open.values()].map(async opening => (await opening).close()));
+  }
+
+  async #sealer(client: Connection): Promise<Sealer> {
+    await loadKey(this.server, client);
+    const {sealer} = this.server.store;
+    if (!sealer) throw new Failure('canvases are stored encrypted, so Atlas needs the key');
+    return sealer;
+  }
+
+  async #load(client: Connection, file: CanvasFile): Promise<OpenCanvas> {
+    try {
+      await this.#closing.get(file.id);
+      const open = new OpenCanvas(this.server, await file.load(), file, client.caller);
+      if (file.damage !== undefined) client.notice(file.damage);
+      return open;
+    } catch (error) {
+      this.#open.delete(file.id);
+      throw error;
+    }
+  }
+
+  async #closeSurplus(): Promise<void> {
+    for (const [id, opening] of [...this.#open].slice(0, -MOST_OPEN)) {
+      const open = await opening;
+      if (
+        open.users > 0 ||
+        open.failure !== undefined ||
+        ![...this.#open.keys()].slice(0, -MOST_OPEN).includes(id)
+      )
+        continue;
+      this.#open.delete(id);
+      this.#closing.set(
+        id,
+        open.close().finally(() => this.#closing.delete(id)),
+      );
+    }
+  }
+}

@@ -1,0 +1,139 @@
+/** Atlas's sources, and the agents' own commands that open it. */
+import {existsSync, mkdirSync, readFileSync, rmSync} from 'node:fs';
+import {dirname, join, resolve} from 'node:path';
+import {type AgentStore, storeOf} from '../../../agents/store.js';
+import {Failure} from '../../../base/failure.js';
+import {didYouMean} from '../../../base/nearest.js';
+import {type Call, consent, printListing} from '../../../mux/commands/call.js';
+import {pathOf} from '../../../mux/commands/targets.js';
+import {abbreviateHome, canonical, expandHome, isFolder} from '../../../platform/paths.js';
+import type {SourceListing} from '../../../protocol/atlas/cards.js';
+import {writeDurably} from '../../../storage/durable-file.js';
+import {installedFile} from '../../../storage/installation.js';
+import {storesOf} from '../../conversations/agent-stores.js';
+
+type Sourcing = Call<'atlas'>;
+
+const templateOf = ({agent}: AgentStore): Buffer =>
+  readFileSync(installedFile(`hooks/${agent.integration?.template ?? ''}`));
+
+/** The part of the store's path that all conversations share. An agent's home may be the user's own. */
+function sharedPath(agentStore: AgentStore): string {
+  const {folder, paths} = storeOf(agentStore);
+  return resolve(folder, expandHome(paths[0]?.replace(/[^/]*[*{].*/, '') ?? ''));
+}
+
+function integrationOf(agentStore: AgentStore): SourceListing['integration'] {
+  const {integration} = agentStore.agent;
+  if (!integration) return null;
+  const path = join(agentStore.home, integration.path);
+  const state = existsSync(path)
+    ? readFileSync(path).equals(templateOf(agentStore))
+      ? 'enabled'
+      : 'outdated'
+    : 'absent';
+  return {command: integration.command, path, state};
+}
+
+/** One for each agent: the store that the caller's environment names. */
+async function agentStoresOf({server, client}: Sourcing): Promise<AgentStore[]> {
+  const places = (await storesOf(server, client.caller)).map(({agentStore}) => agentStore);
+  return places.filter(
+    agentStore => places.find(({agent}) => agent.id === agentStore.agent.id) === agentStore,
+  );
+}
+
+async function listings(call: Sourcing): Promise<SourceListing[]> {
+  const {folders, off} = call.server.atlas.sources.chosen;
+  const agents = (await agentStoresOf(call)).map(agentStore => {
+    const {id, name, icon} = agentStore.agent;
+    return {
+      id,
+      kind: 'agent' as const,
+      name,
+      icon,
+      path: sharedPath(agentStore),
+      integration: integrationOf(agentStore),
+    };
+  });
+  const added = folders.map(id => ({
+    id,
+    kind: 'folder' as const,
+    name: abbreviateHome(id),
+    icon: null,
+    path: id,
+    integration: null,
+  }));
+  return [...agents, ...added].map(source => ({...source, enabled: !off.includes(source.id)}));
+}
+
+async function switchSource(call: Sourcing, word: string, on: boolean): Promise<void> {
+  const {sources} = call.server.atlas;
+  const ids = (await listings(call)).map(({id}) => id);
+  const id = [word, canonical(pathOf(call, word))].find(id => ids.includes(id));
+  if (id === undefined) throw new Failure(`there is no source "${word}"${didYouMean(word, ids)}`);
+  sources.chosen = {
+    ...sources.chosen,
+    off: [...sources.chosen.off.filter(other => other !== id), ...(on ? [] : [id])],
+  };
+}
+
+async function integrationNamed(
+  call: Sourcing,
+  id: string,
+): Promise<NonNullable<SourceListing['integration']> & {agentStore: AgentStore}> {
+  const {name} = call.server.config.agent(id);
+  const agentStore = (await agentStoresOf(call)).find(({agent}) => agent.id === id);
+  const integration = agentStore && integrationOf(agentStore);
+  if (!agentStore || !integration) throw new Failure(`Reprise has no command to install in ${name}`);
+  return {...integration, agentStore};
+}
+
+export const SOURCE_ACTIONS = {
+  async sources(call: Sourcing): Promise<void> {
+    await printListing<SourceListing>(call, await listings(call), {
+      SOURCE: ({id, kind, name}) => (kind === 'agent' ? id : name),
+      ON: ({enabled}) => (enabled ? 'yes' : 'no'),
+      INTEGRATION: ({integration}) => integration && `${integration.command} ${integration.state}`,
+      PLACE: ({path}) => abbreviateHome(path),
+    });
+  },
+
+  add(call: Sourcing, [given = '']: string[]): void {
+    const {sources} = call.server.atlas;
+    const folder = canonical(pathOf(call, given));
+    if (!isFolder(folder)) throw new Failure(`${folder} is not a folder`);
+    sources.chosen = {...sources.chosen, folders: [...new Set([...sources.chosen.folders, folder])]};
+  },
+
+  remove(call: Sourcing, [given = '']: string[]): void {
+    const {sources} = call.server.atlas;
+    const {folders, off} = sources.chosen;
+    const folder = canonical(pathOf(call, given));
+    if (!folders.includes(folder))
+      throw new Failure(`${folder} is not an added folder; "reprise atlas sources" lists them`);
+    sources.chosen = {
+      folders: folders.filter(other => other !== folder),
+      off: off.filter(other => other !== folder),
+    };
+  },
+
+  enable: (call: Sourcing, [word = '']: string[]) => switchSource(call, word, true),
+  disable: (call: Sourcing, [word = '']: string[]) => switchSource(call, word, false),
+
+  async install(call: Sourcing, [id = '']: string[]): Promise<void> {
+    const {agentStore, path, state, command} = await integrationNamed(call, id);
+    if (state === 'outdated')
+      await consent(call, `${abbreviateHome(path)} differs from Reprise's. Replace it?`);
+    mkdirSync(dirname(path), {recursive: true});
+    await writeDurably(canonical(path), templateOf(agentStore));
+    await call.print(`Installed ${command} in ${agentStore.agent.name}\n`);
+  },
+
+  async uninstall(call: Sourcing, [id = '']: string[]): Promise<void> {
+    const {path, state} = await integrationNamed(call, id);
+    if (state === 'outdated')
+      await consent(call, `${abbreviateHome(path)} differs from Reprise's. Delete it?`);
+    rmSync(path, {force: true});
+  },
+};

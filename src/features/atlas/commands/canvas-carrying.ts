@@ -1,0 +1,133 @@
+/** The actions of `canvas` that give a node's context to an agent. */
+import {randomBytes} from 'node:crypto';
+import {homeIn} from '../../../agents/launch-home.js';
+import {hasTranscripts, type HeadlessRun, loadTranscripts} from '../../../agents/parsing/format.js';
+import type {Agent} from '../../../agents/registry.js';
+import {Cancelled, Failure} from '../../../base/failure.js';
+import {linesOf, MAX_CARRIED_LENGTH} from '../../../base/turn-text.js';
+import {choose, offScreen} from '../../../mux/commands/call.js';
+import {openTab} from '../../../mux/commands/creating.js';
+import {folderOf} from '../../../mux/commands/targets.js';
+import {notInstalled} from '../../../mux/launch/agent-plan.js';
+import {deliver} from '../../../mux/prompting.js';
+import {installedAgents} from '../../../mux/view/screen-state.js';
+import {findProgram, isFolder} from '../../../platform/paths.js';
+import {usageError} from '../../../protocol/parse-command.js';
+import {withAnchor} from '../../../transcripts/anchor.js';
+import {headlessJob} from '../../conversations/commands/headless-turn.js';
+import {askOnce} from '../../conversations/headless.js';
+import {type Anchor, nodeNamed} from '../canvas.js';
+import type {Context} from '../context.js';
+import {addOwnNode} from '../edits.js';
+import {type CanvasAction, type CanvasCall, contextOf, saved} from './canvas-call.js';
+
+const MAX_ANCHORS = 100;
+
+function namedAgent({server, env, flags}: CanvasCall): Agent | undefined {
+  const agent = flags.to === undefined ? undefined : server.config.agent(flags.to);
+  if (agent && !findProgram(agent.command, env)) throw new Failure(notInstalled(agent));
+  return agent;
+}
+
+/** The screen shows the context, and asks. A shell is told its size. */
+async function shownContext(call: CanvasCall, id: string, verb: string): Promise<Context> {
+  const {client, open} = call;
+  if (!client.viewer) await open.follower.catchUp();
+  const context = contextOf(call, id);
+  const {text, size} = context;
+  if (text.length > MAX_CARRIED_LENGTH)
+    throw new Failure(
+      `that is ${size}, and the most is 4 million characters; cut a wire, or switch attachments out`,
+    );
+  if (!client.viewer) client.notice(`The context is ${size}`);
+  else if (
+    !(await client.request('confirm', {
+      question: `${verb} this context of ${size}?`,
+      details: linesOf(text.trimEnd()),
+    }))
+  )
+    throw new Cancelled();
+  return context;
+}
+
+const folderFor = (call: CanvasCall, id: string): string =>
+  [nodeNamed(call.canvas, id).cwd].find(isFolder) ?? folderOf(call);
+
+async function carry(call: CanvasCall, id: string, kind: Anchor['kind']): Promise<void> {
+  const {server, client, canvas} = call;
+  let agent = namedAgent(call);
+  const context = await shownContext(call, id, kind === 'continue' ? 'Continue with' : 'Experiment with');
+  if (!agent && client.viewer) {
+    const panes = installedAgents(server, call.env).map(value => ({
+      label: `${value.icon} ${value.name}, in a new tab`,
+      value,
+    }));
+    agent = await choose(call, 'Carry the context to', [
+      ...panes,
+      {label: '  The clipboard', value: undefined},
+    ]);
+  }
+  const cwd = folderFor(call, id);
+  const token = randomBytes(8).toString('hex');
+  canvas.anchors = [...canvas.anchors, {token, kind, node: id, createdAt: Date.now()}].slice(-MAX_ANCHORS);
+  await saved(call);
+  const text = linesOf(withAnchor(context.text, token), {keepTabs: true}).join('\n');
+  if (agent) {
+    const pane = await openTab(call, {kind: 'agent', agent: agent.id, cwd, words: []});
+    await call.print(`${pane.id}\n`);
+    await offScreen(call, deliver(pane, text, {submit: false}));
+  } else if (client.viewer) {
+    client.viewer.copy(text);
+    client.notice('Copied. Paste it into any agent, and that conversation returns to this canvas');
+  } else await call.print(text);
+}
+
+/** The node's own agent comes first. */
+async function answerer(call: CanvasCall, id: string): Promise<{agent: Agent; run: HeadlessRun}> {
+  const {server, client, canvas} = call;
+  const named = namedAgent(call);
+  const able: {agent: Agent; run: HeadlessRun}[] = [];
+  for (const agent of (named ? [named] : installedAgents(server, call.env)).filter(hasTranscripts)) {
+    const {ask: run} = await loadTranscripts(agent);
+    if (run) able[agent.id === nodeNamed(canvas, id).agent ? 'unshift' : 'push']({agent, run});
+  }
+  const [first, second] = able;
+  if (!first)
+    throw new Failure(
+      `${named ? `${named.name} cannot` : 'no installed agent can'} answer without leaving a conversation behind; use "experiment"`,
+    );
+  return second && client.viewer
+    ? choose(
+        call,
+        'Ask',
+        able.map(value => ({label: `${value.agent.icon} ${value.agent.name}`, value})),
+      )
+    : first;
+}
+
+export const CARRYING: Record<'experiment' | 'continue' | 'ask', CanvasAction> = {
+  experiment: (call, [id = '']) => carry(call, id, 'experiment'),
+  continue: (call, [id = '']) => carry(call, id, 'continue'),
+
+  async ask(call, [id = '', question = '']) {
+    const {server, client, canvas} = call;
+    if (question.trim() === '') throw usageError('canvas', 'the question is empty');
+    const {agent, run} = await answerer(call, id);
+    const {text} = await shownContext(call, id, `Ask ${agent.name} with`);
+    if (run.caveat) client.notice(run.caveat);
+    const [cwd, {references}] = [folderFor(call, id), nodeNamed(canvas, id)];
+    const home = homeIn(agent, call.env);
+    const agentStore = await server.catalog.agentStoreOf({agent: agent.id, cwd, home}, call.env);
+    const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
+    const answer = await server.jobs.run(headlessJob(`canvas ${canvas.id}`, call), signal =>
+      askOnce(agentStore, run, {prompt, signal}),
+    );
+    const added = addOwnNode(
+      canvas,
+      {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references},
+      {after: id},
+    );
+    await saved(call);
+    await call.print(`${added.id}\n`);
+  },
+};

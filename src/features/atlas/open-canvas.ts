@@ -1,0 +1,87 @@
+/** A canvas in memory: saved after each change, followed, and shown to those who watch it. */
+import {EventEmitter} from 'node:events';
+import {join} from 'node:path';
+import {Failure, messageOf} from '../../base/failure.js';
+import type {Server} from '../../server/server.js';
+import {isGone} from '../../storage/inventory.js';
+import type {CanvasFile} from './canvas-file.js';
+import type {Canvas} from './canvas.js';
+import {Follower} from './follower.js';
+import type {Asker} from './sources.js';
+
+const RETRY_MS = 2000;
+
+export class OpenCanvas extends EventEmitter<{change: []}> {
+  readonly follower: Follower;
+  /** The commands that have it. */
+  users = 0;
+  /** Why the last save failed. */
+  failure: string | undefined;
+  readonly #closed = new AbortController();
+  #saving: Promise<void> = Promise.resolve();
+  #retry: NodeJS.Timeout | undefined;
+  #wasSaved: boolean;
+
+  constructor(
+    private readonly server: Server,
+    readonly canvas: Canvas,
+    readonly file: CanvasFile,
+    asker: Asker,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.#wasSaved = !isGone(file.path);
+    // What was read and cannot be saved is still shown, and can be read again.
+    this.follower = new Follower(server, canvas, asker, () => this.changed().catch(() => undefined));
+  }
+
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** Resolves once the change is on disk. A save that fails is tried again until it works. */
+  async changed(): Promise<void> {
+    if (this.closed.aborted) throw new Failure(`canvas ${this.canvas.id} has been closed`);
+    if (this.listenerCount('change') > 0) this.markSeen();
+    this.emit('change');
+    await this.#save();
+    if (this.failure !== undefined)
+      throw new Failure(`the change holds for now, but cannot be saved: ${this.failure}`);
+  }
+
+  /** For when its file may have been deleted. */
+  async saveAgain(): Promise<void> {
+    if (this.#wasSaved && !this.closed.aborted) await this.#save();
+  }
+
+  markSeen(): void {
+    for (const ledger of this.canvas.ledgers) ledger.seenAt = ledger.updatedAt;
+  }
+
+  async close(): Promise<void> {
+    await this.follower.close();
+    this.#closed.abort();
+    await this.#save();
+    clearTimeout(this.#retry);
+  }
+
+  async #write(): Promise<void> {
+    const {
+      file,
+      server: {store, atlas},
+    } = this;
+    await store.beforeWriting(atlas.files.has(file.id) && isGone(file.path));
+    if (file.path !== join(atlas.folder, file.id) || isGone(file.path)) file.startAfresh(atlas.folder);
+    await file.save(this.canvas);
+    atlas.files.add(file.id);
+    this.#wasSaved = true;
+  }
+
+  #save(): Promise<void> {
+    return (this.#saving = this.#saving.then(async () => {
+      clearTimeout(this.#retry);
+      this.failure = await this.#write().then(() => undefined, messageOf);
+      if (this.failure !== undefined) this.#retry = setTimeout(() => void this.#save(), RETRY_MS);
+    }));
+  }
+}

@@ -1,0 +1,133 @@
+/**
+ * The time from the end of a turn to the start of the next, in a conversation whose subagents or commands run on.
+ * Its entry has no checkpoint of its own, only changes: it begins at one turn's "after" and ends at the next's "before".
+ */
+import type {Interval, ToolSpan} from '../../base/turn.js';
+import {log} from '../../storage/log.js';
+import type {Actor} from './actor.js';
+import {Capture} from './capture.js';
+import type {Checkpoints} from './checkpoints.js';
+import {timelineOf} from './conversation-state.js';
+import type {Project} from './project.js';
+import type {Checkpoint, Entry} from './records.js';
+
+export interface Start {
+  project: Project;
+  /** With a `base`, and not yet in the records unless an earlier server left it there. */
+  entry: Entry;
+}
+
+export class BackgroundWork {
+  readonly from = Date.now();
+  readonly waits: Interval[] = [];
+  /** The calls that hooks reported, which the transcripts may not have yet. */
+  readonly spans: ToolSpan[] = [];
+  /** When its calls ran, as of the last reading. A command that is left running for good is not counted. */
+  busy: Interval[] = [];
+  readonly #capture: Promise<Capture | undefined>;
+  #judging: Promise<void> = Promise.resolve();
+  #entry: Entry | undefined;
+  #isOver = false;
+
+  /** `start` resolves to nothing if the conversation has no work in the background. */
+  constructor(
+    private readonly checkpoints: Checkpoints,
+    readonly actor: Actor,
+    readonly owner: unknown,
+    start: Promise<Start | undefined>,
+  ) {
+    checkpoints.background.add(this);
+    this.#capture = start.then(found => {
+      if (found) return this.#begin(found);
+      checkpoints.background.delete(this);
+      return undefined;
+    });
+  }
+
+  get isOver(): boolean {
+    return this.#isOver;
+  }
+
+  async mark(): Promise<void> {
+    const capture = await this.#capture;
+    if (!this.#isOver && capture?.project.isQuick) await this.#markIfWanted(capture).catch(() => undefined);
+  }
+
+  /** Judges what it has done so far. */
+  catchUp(): Promise<void> {
+    return this.#isOver ? this.#judging : this.#then(async capture => this.#judge(capture));
+  }
+
+  /** `next` is the "before" of the turn that follows, which spares a snapshot. */
+  end(next?: Promise<Checkpoint | undefined>): Promise<void> {
+    if (this.#isOver) return this.#judging;
+    this.#isOver = true;
+    const {checkpoints, actor, owner} = this;
+    return this.#then(async capture => {
+      const {project, entry} = capture;
+      try {
+        await this.#judge(capture, await next);
+      } finally {
+        entry.open = entry.base = undefined;
+        capture.release();
+        for (const {from, to} of this.busy)
+          Object.assign(checkpoints.beginActivity(project.root, owner), {from, to: Math.min(to, Date.now())});
+        checkpoints.background.delete(this);
+        checkpoints.pruner.changed(project, actor.folder.env);
+        await project.save();
+      }
+    });
+  }
+
+  /** Brings `busy` up to date. Resolves to all the conversation's calls since it began. */
+  async read(): Promise<ToolSpan[]> {
+    // Waiting for the start would be waiting for a turn's settling, which may itself be waiting for this reading.
+    const entry = this.#entry;
+    if (!entry?.base) return [];
+    const {spans = []} =
+      (await timelineOf(this.checkpoints.server.store, {
+        agentStore: await this.actor.agentStore,
+        id: entry.conversations[0],
+        since: entry.base.lookedAt,
+        launched: this.actor.launched?.(),
+      })) ?? {};
+    this.busy = spans.filter(
+      ({background, to}) => background === 'subagent' || (background && to < Infinity),
+    );
+    return spans;
+  }
+
+  #begin({project, entry}: Start): Capture {
+    const {entries} = project.records;
+    this.#entry = entry;
+    if (!entries.includes(entry)) entries.push(entry);
+    project.save().catch(log);
+    const capture = new Capture(project, entry, this.checkpoints.limits);
+    capture.surveyStart();
+    return capture;
+  }
+
+  #then(work: (capture: Capture) => Promise<void>): Promise<void> {
+    return (this.#judging = this.#judging
+      .then(() => this.#capture)
+      .then(capture => capture && work(capture))
+      .catch(log));
+  }
+
+  /** Checkpoints may have been switched off since the turn. */
+  async #markIfWanted(capture: Capture, given?: Checkpoint): Promise<void> {
+    if (this.checkpoints.isWanted(this.actor.folder)) await capture.mark(given);
+  }
+
+  async #judge(capture: Capture, last?: Checkpoint): Promise<void> {
+    await this.#markIfWanted(capture, last);
+    const time = capture.base?.time ?? 0;
+    const {checkpoints, actor, owner, waits} = this;
+    // The agent's own calls belong to the turns on either side.
+    const spans = [...(await this.read()), ...this.spans].filter(
+      ({from, background}) => background && from <= time,
+    );
+    const rivals = await checkpoints.rivalsOf({root: capture.project.root, owner});
+    await capture.judge({spans, waits, rivals, home: actor.folder.env['HOME']});
+  }
+}

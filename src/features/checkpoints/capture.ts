@@ -1,0 +1,153 @@
+/** The snapshots of one turn, and what changed from each to the next. Only the first and the last become checkpoints. */
+import {Serial} from '../../base/serial.js';
+import type {ToolSpan} from '../../base/turn.js';
+import {changeTime, inBatches} from '../../git/snapshots/disk.js';
+import {pathFrom} from '../../git/snapshots/names.js';
+import type {Limits} from '../../git/snapshots/snapshot.js';
+import {canonical} from '../../platform/paths.js';
+import {authorOf, type Call, CLOCK_LAG_MS, type Evidence, type Seen} from './authorship.js';
+import type {Survey} from './left-out.js';
+import {missesOf} from './misses.js';
+import {checkpointOf, type Project, type Taken} from './project.js';
+import type {Checkpoint, Entry} from './records.js';
+import {mentionsIn} from './shell-text.js';
+
+export interface Testimony extends Omit<Evidence, 'tools'> {
+  /** Undefined if the agent's tool calls cannot be seen. */
+  spans: readonly ToolSpan[] | undefined;
+  /** The agent's home folder, for a command's `~`. */
+  home: string | undefined;
+}
+
+function callsOf(spans: readonly ToolSpan[], {root, home}: {root: string; home: string | undefined}): Call[] {
+  // Resolving links takes the disk, and a turn's commands repeat their words.
+  const known = new Map<string, string>();
+  const place = (path: string): string => {
+    if (!known.has(path)) known.set(path, pathFrom(root, canonical(path)));
+    return known.get(path) ?? '';
+  };
+  // The project's own folder, as in `cp x .`, would stand for every file in it.
+  const placed = (paths: string[]): string[] => paths.map(place).filter(Boolean);
+  return spans.map(span => {
+    const mentions = mentionsIn(span.command ?? '', {cwd: span.cwd ?? root, home});
+    return {
+      ...span,
+      paths: placed(span.paths),
+      named: placed(mentions.named),
+      written: placed(mentions.written),
+      writtenLast: placed(mentions.writtenLast),
+      removed: placed(mentions.removed),
+      folders: placed(mentions.folders),
+    };
+  });
+}
+
+export class Capture {
+  readonly #seen: Seen[] = [];
+  readonly #pin = new Set<string>();
+  #previous: Entry['base'];
+  readonly #marks = new Serial();
+  #firstSurvey: Survey | undefined;
+
+  /** An entry that has a checkpoint already is one that a crash cut short. */
+  constructor(
+    readonly project: Project,
+    readonly entry: Entry,
+    private readonly limits: Limits,
+  ) {
+    const before = entry.base ?? entry.checkpoints[0];
+    this.#previous = before && {lookedAt: before.time - CLOCK_LAG_MS, ...before};
+    project.pins.add(this.#pin);
+  }
+
+  /** The latest snapshot, for another capture to go on from. */
+  get base(): Entry['base'] {
+    if (!this.#previous) return undefined;
+    const {time, tree, skipped, lookedAt} = this.#previous;
+    return {time, tree, skipped, lookedAt};
+  }
+
+  get sawChanges(): boolean {
+    return this.#seen.length > 0;
+  }
+
+  /** Between the two checkpoints, it tells one tool call's changes from what came before and after. `given` is a snapshot that is there already. */
+  mark(given?: Taken): Promise<Taken> {
+    return this.#marks.run(async () => {
+      const lookedAt = (given?.time ?? Date.now()) - CLOCK_LAG_MS;
+      const taken =
+        given ?? this.entry.checkpoints[1] ?? (await this.project.snapshot(this.limits, this.#pin));
+      await this.#compareWith(taken);
+      this.#previous = {...taken, lookedAt};
+      return taken;
+    });
+  }
+
+  /** It counts as approximate until the caller knows that the agent was held. */
+  async take(when: Checkpoint['when']): Promise<Checkpoint> {
+    const {project, entry} = this;
+    const checkpoint = checkpointOf(await this.mark(), when, true);
+    if (when === 'before') {
+      project.records.entries.push(entry);
+      this.surveyStart();
+    } else if (entry.checkpoints[1]) return entry.checkpoints[1];
+    entry.checkpoints.push(checkpoint);
+    await project.save();
+    return checkpoint;
+  }
+
+  /** Notes which left-out files there are, so that a deletion shows. The agent is not held for it, but its first tool call is. */
+  surveyStart(): void {
+    this.#marks
+      .run(
+        async () =>
+          (this.#firstSurvey = this.#previous && (await this.project.surveyLeftOut(this.#previous))),
+      )
+      .catch(() => undefined);
+  }
+
+  /** Puts into the entry those of the changes that may be the turn's own. */
+  async judge({spans, home, ...others}: Testimony): Promise<void> {
+    const {project, entry} = this;
+    const {root} = project;
+    const evidence = {...others, tools: spans && callsOf(spans, {root, home})};
+    this.entry.changes = this.#seen.flatMap(seen => {
+      const {path, from, to, since, time} = seen;
+      const by = authorOf(seen, evidence);
+      return by === 'other' ? [] : {path, from, to, since, time, by};
+    });
+    const [first, last] = [entry.base ?? entry.checkpoints[0], this.#previous];
+    if (!first || !last || spans?.length === 0) return;
+    const surveys = {before: this.#firstSurvey, now: await project.surveyLeftOut(last)};
+    const found = await missesOf(root, surveys, {evidence, period: {from: first.time, to: last.time}});
+    // What an earlier look found stays, though a later change has hidden it.
+    const misses = new Map([...(entry.misses ?? []), ...found].map(miss => [miss.path, miss]));
+    entry.misses = [...misses.values()].sort((a, b) => a.time - b.time);
+  }
+
+  release(): void {
+    this.project.pins.delete(this.#pin);
+  }
+
+  async #compareWith({tree, time, skipped}: Taken): Promise<void> {
+    const {repository, root} = this.project;
+    const previous = this.#previous;
+    if (!previous || time < previous.time) return;
+    const unknown = new Set([...previous.skipped, ...skipped]);
+    const differences = (await repository.compare(previous.tree, tree)).filter(
+      ({path}) => !unknown.has(path),
+    );
+    const seen = await inBatches(differences, async difference => {
+      const when = await changeTime(root, difference.path, previous.lookedAt);
+      // It has changed again since the snapshot, which hides when this change was made.
+      return {
+        ...difference,
+        since: previous.time,
+        earliest: previous.lookedAt,
+        time,
+        ...(when.at > time + 1 ? {at: time, exact: false} : when),
+      };
+    });
+    for (const change of seen) this.#seen.push(change);
+  }
+}

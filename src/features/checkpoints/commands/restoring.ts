@@ -1,0 +1,209 @@
+/** `restore` and `diff`, and what they print. */
+import {counted} from '../../../base/amounts.js';
+import {Failure} from '../../../base/failure.js';
+import {printable} from '../../../base/printable.js';
+import {shownName, textOf} from '../../../git/snapshots/names.js';
+import {patchesOf} from '../../../git/snapshots/patches.js';
+import {type Call, consent, type Handlers, offScreen} from '../../../mux/commands/call.js';
+import {abbreviateHome} from '../../../platform/paths.js';
+import {SCOPES} from '../../../protocol/commands/checkpoints.js';
+import {usageError} from '../../../protocol/parse-command.js';
+import {approve, foresee, type Outcome, type Proposal, reading, warningsOf} from '../approval.js';
+import {MEGABYTE} from '../checkpoints.js';
+import {checkArrival} from '../going-back.js';
+import {actionOf, type Row} from '../plan.js';
+import type {Project} from '../project.js';
+import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../undoing.js';
+import {firstFew, lineOf, missedLines, previewOf, stuckNames} from '../wording.js';
+import {chooseRestore} from './restore-overlay.js';
+import {proposalOf, type RestoreRequest} from './restore-proposal.js';
+import {
+  type CheckpointRef,
+  type Focus,
+  focusOf,
+  lastRestored,
+  refNamed,
+  refsIn,
+  refsOf,
+  timelineAt,
+} from './targets.js';
+
+type Reporting = Call & {flags: {json?: true; yes?: true}};
+
+const MAX_DIFF_BYTES = 64 * MEGABYTE;
+const COLORS: Record<string, number> = {'+': 32, '-': 31, '@': 36};
+const HOW_TO_CHOOSE = 'To put back more, name the files, or add --all.';
+
+const listed = ({plan, chosen}: Outcome): Row[] => {
+  const going = new Set(chosen);
+  return plan.rows.filter(row => going.has(row) || row.author !== 'other');
+};
+
+function jsonOf(outcome: Outcome, diffs: readonly (string[] | undefined)[] = []): object {
+  const going = new Set(outcome.chosen);
+  const files = listed(outcome).map((row, at) => ({
+    path: textOf(row.path),
+    action: actionOf(row),
+    author: row.author,
+    chosen: going.has(row),
+    obstacle: row.obstacle ?? null,
+    diff: diffs[at]?.join('\n'),
+  }));
+  const missed = outcome.plan.misses.map(({path, why, by, checkpoint = null}) => ({
+    path: textOf(path),
+    reason: why,
+    author: by,
+    checkpoint,
+  }));
+  return {files, kept: outcome.plan.rows.length - files.length, missed, folder: outcome.root};
+}
+
+const printLines = ({print}: Call, lines: readonly string[]): Promise<void> =>
+  print(lines.map(line => `${printable(line)}\n`).join(''));
+
+const hintFor = ({plan, chosen}: Outcome): string[] =>
+  chosen.length < plan.rows.filter(({obstacle}) => !obstacle).length ? [HOW_TO_CHOOSE] : [];
+
+async function dryRun(call: Reporting, proposal: Proposal): Promise<void> {
+  const outcome = await reading(call, proposal.project, () => foresee(proposal));
+  const {title, where = '', plan, besides} = proposal;
+  const warnings = plan ? warningsOf(call.server, proposal) : [];
+  const files = plan
+    ? [...previewOf(outcome.plan.rows, outcome.chosen), ...hintFor(outcome), ...missedLines(outcome.plan)]
+    : [];
+  await (call.flags.json
+    ? call.print(`${JSON.stringify({...jsonOf(outcome), notes: [...warnings, ...besides]}, undefined, 2)}\n`)
+    : printLines(call, [`${title}${where}:`, ...warnings, ...files, ...besides]));
+}
+
+async function report(call: Reporting, outcome: Outcome, {where = '', besides}: Proposal): Promise<void> {
+  const moved = besides.length > 0;
+  const {plan, chosen} = outcome;
+  const what = [
+    chosen.length > 0 ? counted(chosen.length, 'file') + where : [],
+    moved ? 'the conversation' : [],
+  ]
+    .flat()
+    .join(' and ');
+  const {viewer} = call.client;
+  const stuck = stuckNames(plan);
+  // On the screen this one line is the whole result.
+  const but = viewer && stuck.length > 0 ? `; not taken back: ${firstFew(stuck)}` : '';
+  const summary = what
+    ? `Restored ${what}${but}; "${viewer ? '' : 'reprise '}restore --undo" takes it back`
+    : `Nothing was restored${plan.rows.length + stuck.length === 0 ? ', since no file differs' : but}`;
+  const files = plan.rows.length > 0 ? [...previewOf(plan.rows, chosen), ...hintFor(outcome)] : [];
+  const details = viewer ? [] : [...files, ...missedLines(plan)];
+  await (call.flags.json
+    ? call.print(`${JSON.stringify(jsonOf(outcome), undefined, 2)}\n`)
+    : printLines(call, [...details, summary]));
+}
+
+/** `arrived` runs once the pane's agent has the branch open. */
+export async function restoreAsRequested(
+  call: Reporting,
+  request: RestoreRequest,
+  arrived?: () => Promise<void>,
+): Promise<void> {
+  const proposal = await proposalOf(call, request);
+  const {project} = proposal;
+  if (cutShort(project)) throw new Failure(cutShortNote(project));
+  const outcome = await reading(call, project, () => approve(call, proposal));
+  if (request.scope !== 'files') await offScreen(call, checkArrival(call.server, project).then(arrived));
+  await report(call, outcome, proposal);
+}
+
+async function undoLatest(call: Call<'restore'>, focus: Focus): Promise<void> {
+  const project = lastRestored(focus);
+  const where = project === focus.project ? undefined : ` in ${abbreviateHome(project.root)}`;
+  const proposal = undoProposal(call.server, project, where);
+  if (call.flags['dry-run']) return dryRun(call, proposal);
+  await report(call, await undo(call, project, where), proposal);
+}
+
+async function finishLatest(call: Call<'restore'>, project: Project): Promise<void> {
+  const {server, client, flags} = call;
+  const journal = cutShort(project);
+  if (!journal) throw new Failure('no restore was cut short in this project');
+  const details = [...warningsOf(server, {project}), ...stepsOf(journal)];
+  if (flags['dry-run']) return printLines(call, details);
+  await consent(
+    {client, flags: client.viewer ? {} : flags},
+    'Finish the restore that was cut short?',
+    details,
+  );
+  await printLines(call, [await finishAndSay(server, project, journal)]);
+}
+
+/** The one before the conversation's last turn, or the project's. */
+async function latestRef(call: Call, focus: Focus): Promise<CheckpointRef> {
+  await timelineAt(call, focus);
+  const refs =
+    focus.conversation === undefined ? refsIn(focus.project, ({kind}) => kind !== 'safety') : refsOf(focus);
+  const ref = refs.findLast(({entry, checkpoint}) => entry.kind === 'named' || checkpoint.when === 'before');
+  if (!ref) throw new Failure('there is no checkpoint yet; "reprise checkpoint" takes one');
+  return ref;
+}
+
+export const RESTORING: Handlers<'restore' | 'diff'> = {
+  async restore(call) {
+    const {
+      client,
+      flags,
+      operands: [word, ...files],
+    } = call;
+    if (word === undefined && !flags.undo && !flags.finish && !client.viewer)
+      throw usageError('restore', 'restore needs a CHECKPOINT, --undo or --finish');
+    const focus = await focusOf(call);
+    if (flags.finish) return finishLatest(call, lastRestored(focus));
+    const scope = SCOPES.find(scope => scope === flags.scope) ?? 'files';
+    const request = flags.undo
+      ? 'undo'
+      : word === undefined
+        ? await chooseRestore(call, focus)
+        : {focus, ref: await refNamed(call, focus, word), scope, all: flags.all, files};
+    if (request === 'undo') await undoLatest(call, focus);
+    else if (flags['dry-run']) await dryRun(call, await proposalOf(call, request));
+    else await restoreAsRequested(call, request);
+  },
+
+  async diff(call) {
+    const {
+      client,
+      flags,
+      print,
+      operands: [word, ...files],
+    } = call;
+    const focus = await focusOf(call);
+    const ref = await (word === undefined ? latestRef(call, focus) : refNamed(call, focus, word));
+    const paint = (color: number | undefined, line: string): string =>
+      color && client.caller.colors ? `\x1b[${color}m${line}\x1b[m\n` : `${line}\n`;
+    const proposal = await proposalOf(call, {focus, ref, scope: 'files', all: flags.all, files});
+    await reading(call, proposal.project, async () => {
+      const outcome = await foresee(proposal);
+      const going = new Set(outcome.chosen);
+      const rows =
+        files.length > 0 && !flags.json ? outcome.plan.rows.filter(proposal.wanted) : listed(outcome);
+      const diffs = await patchesOf(proposal.project.repository, rows, MAX_DIFF_BYTES);
+      if (flags.json) return print(`${JSON.stringify(jsonOf(outcome, diffs), undefined, 2)}\n`);
+      if (proposal.where && rows.length > 0) client.notice(`These files are${proposal.where}`);
+      for (const [at, row] of rows.entries()) {
+        const name = shownName(row.path);
+        const heading = [
+          `${going.has(row) ? '' : 'left alone: '}${lineOf(row)}`,
+          `--- ${row.from ? `a/${name}` : '/dev/null'}`,
+          `+++ ${row.to ? `b/${name}` : '/dev/null'}`,
+        ];
+        const body = row.obstacle ? [] : (diffs[at] ?? ['There is too much to show; name this file']);
+        await print(
+          heading.map(line => paint(1, line)).join('') +
+            body.map(line => paint(COLORS[line.slice(0, 1)], line)).join(''),
+        );
+      }
+      await printLines(call, missedLines(outcome.plan));
+      const kept = files.length > 0 ? 0 : outcome.plan.rows.length - rows.length;
+      if (kept > 0)
+        client.notice(`Others changed ${counted(kept, 'file')}, which a restore keeps; --all shows them`);
+    });
+  },
+};

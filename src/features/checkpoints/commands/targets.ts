@@ -1,0 +1,186 @@
+/** Works out which project, conversation and checkpoint a command means. */
+import {Failure} from '../../../base/failure.js';
+import {localTime} from '../../../base/local-time.js';
+import {isWithin} from '../../../git/snapshots/names.js';
+import type {Call} from '../../../mux/commands/call.js';
+import {addressOf, folderOf, paneOf, type Targeted} from '../../../mux/commands/targets.js';
+import {loadKey} from '../../../mux/key.js';
+import type {Pane} from '../../../mux/pane/pane.js';
+import type {Store} from '../../../mux/store.js';
+import type {TurnTimeline} from '../../../transcripts/timeline.js';
+import {conversationStateAt, timelineOf} from '../conversation-state.js';
+import {type CheckpointFolder, checkpointFolderAt, checkpointFolderOf} from '../folder.js';
+import {worktreeAround} from '../left-out.js';
+import {isAmong, recognise, renumber, turnsAt} from '../numbering.js';
+import type {Project} from '../project.js';
+import {type Checkpoint, entriesOf, type Entry} from '../records.js';
+
+export interface Focus {
+  folder: CheckpointFolder;
+  project: Project;
+  /** Every project with checkpoints. A conversation that moved to a worktree has them in several. */
+  projects: Project[];
+  pane: Pane | undefined;
+  /** The pane's, or its own id where it has an agent whose conversation is not known. */
+  conversation: string | undefined;
+}
+
+export interface CheckpointRef {
+  project: Project;
+  entry: Entry;
+  checkpoint: Checkpoint;
+}
+
+/** From outside Reprise, the focused pane counts only if it is in the caller's own project. */
+function paneMeant(call: Targeted, here: CheckpointFolder): Pane | undefined {
+  const {server, client, flags} = call;
+  if (flags.target !== undefined) return paneOf(call);
+  const {project, name} = addressOf(call);
+  const pane = server.workspaceOf(server.store.find(project, name)) && paneOf(call);
+  if (!pane || client.viewer || pane.id === client.caller.pane) return pane;
+  // An agent's own worktree may lie outside the project that it was started in.
+  const folders = [checkpointFolderOf(pane).root, pane.setup.current.startedIn ?? []].flat();
+  return folders.some(folder => isWithin(here.root, folder)) ? pane : undefined;
+}
+
+export async function focusOf(call: Targeted): Promise<Focus> {
+  const {server, client, flags} = call;
+  const here = checkpointFolderAt(folderOf(call), call.env, addressOf(call).project);
+  const pane = paneMeant(call, here);
+  await Promise.all([pane?.observe(), loadKey(server, client)]);
+  const folder = pane ? checkpointFolderOf(pane) : here;
+  const {agent, handle, aside} = pane?.record ?? {};
+  const conversation = agent === undefined ? flags.target && aside?.id : (handle?.id ?? pane?.id);
+  const project = await server.checkpoints.current(folder);
+  const projects = await server.checkpoints.all(folder.env);
+  const focus = {
+    folder: {...folder, declined: folder.declined || here.declined},
+    project,
+    projects,
+    pane,
+    conversation,
+  };
+  for (const {root} of otherFolders(focus, project, conversation))
+    await server.checkpoints.current({...folder, root});
+  return focus;
+}
+
+/** Those beside `project` in which a conversation has worked. A pane's id stands for a conversation only in one folder. */
+export const otherFolders = (
+  {projects}: Pick<Focus, 'projects'>,
+  project: Project,
+  conversation: string | undefined,
+): Project[] =>
+  conversation === undefined || conversation.startsWith('%')
+    ? []
+    : projects.filter(other => other !== project && entriesOf(other, conversation).length > 0);
+
+/** Whom a restore is made for: an agent's pane wherever it goes, or else the folder in which it was asked for. */
+export const askerOf = ({project, pane, conversation}: Focus): string =>
+  (conversation !== undefined && pane?.id) || project.root;
+
+/** The folder of the latest restore that was made here, or for this pane elsewhere. With no agent in focus, the worktrees within count too. */
+export function lastRestored(focus: Focus): Project {
+  const {project, projects, conversation} = focus;
+  const isMeant = ({root, records: {restore}}: Project): boolean =>
+    restore?.askedFor === askerOf(focus) ||
+    (conversation === undefined &&
+      isWithin(project.root, root) &&
+      worktreeAround(project.root, root) === root);
+  const timeOf = ({records}: Project): number => records.restore?.time ?? 0;
+  return [project, ...projects.filter(isMeant)].sort((a, b) => timeOf(b) - timeOf(a))[0] ?? project;
+}
+
+/** Oldest first. */
+export const refsIn = (project: Project, wanted: (entry: Entry) => boolean = () => true): CheckpointRef[] =>
+  project.records.entries
+    .filter(wanted)
+    .flatMap(entry => entry.checkpoints.map(checkpoint => ({project, entry, checkpoint})))
+    .sort((a, b) => a.checkpoint.time - b.checkpoint.time);
+
+/**
+ * A conversation's in all its folders, with those taken by hand in its pane before it had one. A turn that
+ * went from one folder to another has its first "before" and its last "after".
+ */
+export function refsOf(
+  focus: Pick<Focus, 'project' | 'projects' | 'pane' | 'conversation'>,
+): CheckpointRef[] {
+  const {project, pane, conversation} = focus;
+  const isOwn = ({kind, conversations, pane: takenIn}: Entry): boolean => {
+    const isUnowned = conversations.every(id => id === takenIn);
+    return (
+      kind !== 'safety' &&
+      (conversations.includes(conversation ?? '') || (pane !== undefined && takenIn === pane.id && isUnowned))
+    );
+  };
+  const refs = [project, ...otherFolders(focus, project, conversation)]
+    .flatMap(folder => refsIn(folder, isOwn))
+    .sort((a, b) => a.checkpoint.time - b.checkpoint.time);
+  const keyOf = ({entry, checkpoint: {turn, when, id}}: CheckpointRef): string =>
+    entry.kind === 'turn' && turn?.time ? [when, turn.number, turn.time].join() : id;
+  return refs.filter((ref, at) =>
+    (ref.checkpoint.when === 'before' ? refs.slice(0, at) : refs.slice(at + 1)).every(
+      other => other.project === ref.project || keyOf(other) !== keyOf(ref),
+    ),
+  );
+}
+
+/** Of the conversation in the focused pane, which thereby learns of the checkpoints that it has as a branch. */
+export async function timelineAt(
+  {server}: Call,
+  {project, projects, pane, folder}: Focus,
+): Promise<TurnTimeline | undefined> {
+  const handle = pane?.record.handle;
+  if (!handle) return undefined;
+  const agentStore = await server.catalog.agentStoreOf(handle, folder.env).catch(() => undefined);
+  const timeline = await timelineOf(server.store, {agentStore, id: handle.id});
+  if (!timeline) return undefined;
+  for (const {records} of projects) renumber(records.entries, handle.id, timeline.turns);
+  recognise(project.records.entries, handle.id, timeline.turns);
+  return timeline;
+}
+
+/** `word` is a name, an id, or the start of only one. Of several with one name, the latest is meant. */
+export async function refNamed({server}: Call, focus: Focus, word: string): Promise<CheckpointRef> {
+  const own = [focus.project, ...otherFolders(focus, focus.project, focus.conversation)].flatMap(project =>
+    refsIn(project),
+  );
+  const named = [...refsIn(focus.project), ...refsOf(focus)].findLast(({entry}) => entry.name === word);
+  const exact = (refs: CheckpointRef[]): CheckpointRef | undefined =>
+    refs.find(({checkpoint}) => checkpoint.id === word);
+  const [started, rival] = own.filter(({checkpoint}) => word.length >= 4 && checkpoint.id.startsWith(word));
+  if (!named && rival) throw new Failure(`several checkpoints start with ${word}; give more of the id`);
+  const ref = exact(own) ?? named ?? started ?? exact(focus.projects.flatMap(project => refsIn(project)));
+  if (!ref) throw new Failure(`there is no checkpoint "${word}"; "reprise checkpoints --all" lists them`);
+  if (ref.project !== focus.project)
+    await server.checkpoints.current({...focus.folder, root: ref.project.root});
+  return ref;
+}
+
+/** The conversation whose changes a restore takes back. */
+export const ownerOf = (
+  {conversations}: Entry,
+  {conversation}: Pick<Focus, 'conversation'>,
+): string | undefined =>
+  conversation !== undefined && (conversations.length === 0 || conversations.includes(conversation))
+    ? conversation
+    : conversations[0];
+
+/** Given a chronicle, a turn that the conversation no longer has counts as none. */
+export const hasConversation = (
+  store: Store,
+  {checkpoint}: CheckpointRef,
+  timeline?: TurnTimeline,
+): boolean =>
+  conversationStateAt(store, checkpoint).title !== null &&
+  (!timeline || isAmong(checkpoint.turn, timeline.turns));
+
+export function labelOf({entry: {kind, name}, checkpoint}: CheckpointRef): string {
+  const {when, turn, time} = checkpoint;
+  if (kind === 'turn') return turn ? `${when} turn ${turn.number}` : `${when} the turn of ${localTime(time)}`;
+  if (kind === 'safety') return `before the restore of ${localTime(time)}`;
+  const turns = turnsAt(checkpoint);
+  return name === undefined
+    ? `the checkpoint of ${localTime(time)}${turns > 0 ? `, after turn ${turns}` : ''}`
+    : `"${name}"`;
+}

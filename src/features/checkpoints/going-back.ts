@@ -1,0 +1,120 @@
+/**
+ * Makes a restore whole: its files and its pane's change of conversation happen together or not at all.
+ * The agent is stopped first, so that it cannot write in between, and the journal is concluded last.
+ */
+import {Failure} from '../../base/failure.js';
+import type {Job} from '../../base/jobs.js';
+import {within} from '../../base/within.js';
+import {STARTED} from '../../mux/launch/launcher.js';
+import {ConversationBinding} from '../../mux/pane/binding.js';
+import type {Server} from '../../server/server.js';
+import type {PaneRecord} from '../../workspace/records.js';
+import {openGoal, setGoal} from '../goals/goals.js';
+import {feasible, planUndo} from './plan.js';
+import type {Project} from './project.js';
+import type {Journal, Move} from './records.js';
+import {carryOut, conclude, finishFiles, type Order} from './restore.js';
+
+const START_MS = 30_000;
+const RESTORE: Job = {what: 'a restore is in progress', onRestart: 'refuse', onStop: 'finish'};
+
+const recordOf = ({store}: Server, {pane}: Move): PaneRecord | undefined =>
+  store.state.workspaces.flatMap(({panes}) => panes).find(({id}) => id === pane);
+
+/** Undefined if its pane has gone, or has since gone on to another conversation. */
+function stillDue(server: Server, move: Move | undefined): Move | undefined {
+  const record = move && recordOf(server, move);
+  const id = record?.handle?.id;
+  if (!move || record?.agent !== move.agent || (id !== undefined && id === move.to.handle?.id))
+    return undefined;
+  return !move.from.handle || id === move.from.handle.id
+    ? {...move, from: {handle: record.handle, goal: record.goal}}
+    : undefined;
+}
+
+export const reverseOf = (server: Server, {move}: Journal): Move | undefined =>
+  stillDue(server, move && {...move, from: move.to, to: move.from});
+
+const withMove: typeof filesAndMove = (server, ...given) =>
+  server.jobs.run(RESTORE, () => filesAndMove(server, ...given));
+
+async function filesAndMove(
+  server: Server,
+  project: Project,
+  {move, note, files}: {move: Move | undefined; note: string; files: () => Promise<Journal>},
+): Promise<void> {
+  if (project.restoring) throw new Failure('another restore is under way in this project');
+  const pane = move && server.pane(move.pane);
+  const work = async (): Promise<void> => {
+    const journal = await files();
+    const record = move && recordOf(server, move);
+    if (record) {
+      // Its workspace may have stopped while the files were written.
+      const live = server.pane(record.id);
+      (live?.binding ?? new ConversationBinding(record)).switchTo(move.to.handle && {...move.to.handle});
+      record.goal = move.to.goal;
+      if (live) setGoal(live, openGoal(live, move.to.goal));
+      live?.note(note);
+      server.changed();
+      await server.store.flush();
+    }
+    await conclude(project, journal);
+  };
+  const activity = server.checkpoints.beginActivity(project.root, 'a restore');
+  project.restoring = true;
+  try {
+    let working: Promise<void> | undefined;
+    // If the files fail, the agent starts again where it was.
+    if (pane) await pane.launcher.relaunch(() => (working = work()).catch(() => undefined));
+    else working = work();
+    if (!working)
+      throw new Failure('nothing was restored, since the pane was closed or relaunched meanwhile');
+    await working;
+  } finally {
+    project.restoring = false;
+    activity.to = Date.now();
+  }
+}
+
+export function restore(server: Server, project: Project, order: Order & {note: string}): Promise<void> {
+  return withMove(server, project, {
+    move: order.move,
+    note: order.note,
+    files: () => carryOut(project, order),
+  });
+}
+
+/** Resolves to the names of the files that were left, having changed since. */
+export async function finish(server: Server, project: Project, journal: Journal): Promise<string[]> {
+  let left: string[] = [];
+  const files = async (): Promise<Journal> => {
+    left = await finishFiles(project, journal);
+    return journal;
+  };
+  await withMove(server, project, {
+    move: stillDue(server, journal.move),
+    note: 'the restore is finished',
+    files,
+  });
+  return left;
+}
+
+/** If the agent cannot open the branch that the latest restore gave it, that restore is taken back. */
+export async function checkArrival(server: Server, project: Project): Promise<void> {
+  const journal = project.records.restore;
+  const pane = server.pane(journal?.move?.pane);
+  if (!journal?.move?.to.handle || !pane) return;
+  await within(
+    START_MS,
+    pane.launcher.decided.then(() => pane.status.waitFor(STARTED)),
+  );
+  const {outcome, reason} = pane.launcher.launch;
+  if (outcome !== 'fresh' || project.records.restore !== journal) return;
+  const plan = await planUndo(project, journal, server.checkpoints.limits);
+  const rows = feasible(plan.rows.filter(({author}) => author === 'restore'));
+  const move = {...journal.move, from: journal.move.to, to: journal.move.from};
+  await restore(server, project, {plan, rows, conversations: [], move, note: 'the restore was taken back'});
+  throw new Failure(
+    `the restore was taken back, since pane ${pane.id} could not open the branch: ${reason ?? 'it gave no reason'}`,
+  );
+}

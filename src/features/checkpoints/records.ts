@@ -1,0 +1,133 @@
+/**
+ * What is stored of one project's checkpoints, in `checkpoints.json` beside its repository. An entry is a
+ * turn, a checkpoint taken by hand or a restore. It has the checkpoints taken for it, and the changes that it made.
+ */
+import * as v from 'valibot';
+import type {DocumentFormat} from '../../storage/document.js';
+import {handleSchema} from '../../workspace/records.js';
+
+const objectId = v.pipe(v.string(), v.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/));
+const version = v.nullable(
+  v.pipe(v.string(), v.regex(/^(100644|100755|120000) ([0-9a-f]{40}|[0-9a-f]{64})$/)),
+);
+const path = v.pipe(
+  v.string(),
+  v.check(text => text.split('/').every(name => !/^(\.{0,2}|\.git)$/i.test(name))),
+);
+
+const checkpoint = v.object({
+  id: v.string(),
+  when: v.picklist(['before', 'after']),
+  time: v.number(),
+  tree: objectId,
+  skipped: v.array(v.string()),
+  /** The agent was not held while it was taken. */
+  approximate: v.boolean(),
+  /** A branch has the same number and time for each turn that it kept. */
+  turn: v.optional(v.object({number: v.number(), time: v.nullable(v.string()), id: v.nullable(v.string())})),
+  /** The title, the goal and the turn's prompt, sealed. */
+  state: v.optional(v.string()),
+});
+
+const change = v.object({
+  path,
+  from: version,
+  to: version,
+  /** It happened between the snapshots of these two times. */
+  since: v.number(),
+  time: v.number(),
+  by: v.picklist(['named', 'probable', 'both', 'unclear']),
+  /** Another conversation edited the file between the same snapshots. Set where that edit may leave the records. */
+  mixed: v.optional(v.boolean()),
+});
+
+/** A change that no snapshot holds. Its path is absolute if it lies outside the project, and a folder's ends in a slash. */
+const miss = v.object({
+  path: v.string(),
+  why: v.picklist(['ignored', 'outside', 'skipped', 'git', 'worktree']),
+  by: v.picklist(['named', 'probable', 'unclear']),
+  /** It had happened by this time. */
+  time: v.number(),
+});
+
+const base = v.object({
+  ...v.pick(checkpoint, ['time', 'tree', 'skipped']).entries,
+  /** The earliest that a change can have been missed by this snapshot. */
+  lookedAt: v.number(),
+});
+
+const entry = v.object({
+  kind: v.picklist(['turn', 'named', 'safety']),
+  name: v.optional(v.string()),
+  pane: v.optional(v.string()),
+  origin: v.optional(v.pick(handleSchema, ['agent', 'cwd', 'home'])),
+  /** The one that it was made in, or its pane's id if that is not known, and then the branches that inherit it. */
+  conversations: v.array(v.string()),
+  /** Branches that lack this turn, and answer for its changes. */
+  heirs: v.optional(v.array(v.string())),
+  checkpoints: v.array(checkpoint),
+  changes: v.array(change),
+  misses: v.optional(v.array(miss)),
+  /** What the changes are counted from, while this is open for the work between two turns. */
+  base: v.optional(base),
+  /** The turn has yet to end, or a crash cut it short. */
+  open: v.optional(v.boolean()),
+});
+
+const step = v.object({
+  path,
+  from: version,
+  to: version,
+  /** Git keeps only the executable bit. These are the file's whole permissions, where they are known. */
+  fromMode: v.optional(v.number()),
+  toMode: v.optional(v.number()),
+});
+
+const side = v.object({handle: v.optional(handleSchema), goal: v.optional(v.string())});
+
+/** The latest restore. It is written before the first file is touched. */
+const journal = v.object({
+  id: v.pipe(v.string(), v.regex(/^\w+$/)),
+  time: v.number(),
+  done: v.boolean(),
+  steps: v.array(step),
+  /** The permissions of the folders around those files before it, and those that it is to leave standing. */
+  foldersBefore: v.array(v.tuple([path, v.number()])),
+  foldersAfter: v.array(v.tuple([path, v.number()])),
+  /** The agent pane that it was asked for, or else the folder in which it was asked for. Either may lie elsewhere. */
+  askedFor: v.optional(v.string()),
+  move: v.optional(v.object({pane: v.string(), agent: v.string(), from: side, to: side})),
+});
+
+const records = v.object({
+  version: v.literal(1),
+  project: v.string(),
+  /** On the disk, when last measured. */
+  bytes: v.number(),
+  /** When that was. */
+  measured: v.optional(v.number()),
+  /** Oldest first. */
+  entries: v.array(entry),
+  restore: v.optional(journal),
+});
+
+export type Checkpoint = v.InferOutput<typeof checkpoint>;
+export type Change = v.InferOutput<typeof change>;
+export type Miss = v.InferOutput<typeof miss>;
+export type Entry = v.InferOutput<typeof entry>;
+export type Step = v.InferOutput<typeof step>;
+export type Journal = v.InferOutput<typeof journal>;
+export type Move = NonNullable<Journal['move']>;
+export type Records = v.InferOutput<typeof records>;
+
+export const ownersOf = ({conversations, heirs = []}: Entry): string[] => [...conversations, ...heirs];
+
+/** Those whose changes a conversation answers for. */
+export const entriesOf = ({records}: {records: Records}, conversation: string | undefined): Entry[] =>
+  records.entries.filter(entry => ownersOf(entry).includes(conversation ?? ''));
+
+export const RECORDS_FORMAT: DocumentFormat<Records> = {
+  version: 1,
+  parse: value => v.parse(records, value),
+  empty: () => ({version: 1, project: '', bytes: 0, entries: []}),
+};

@@ -1,0 +1,100 @@
+/** Takes back a project's latest restore, and settles one that a crash cut short. */
+import {counted} from '../../base/amounts.js';
+import {Cancelled, Failure, messageOf} from '../../base/failure.js';
+import {localTime} from '../../base/local-time.js';
+import {shownName} from '../../git/snapshots/names.js';
+import type {Workspace} from '../../mux/workspace.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import type {Connection} from '../../server/connection.js';
+import type {Server} from '../../server/server.js';
+import {approve, type Asker, type Outcome, type Proposal, reading} from './approval.js';
+import {checkpointFolderOf} from './folder.js';
+import {finish, restore, reverseOf} from './going-back.js';
+import {actionOf, planUndo} from './plan.js';
+import type {Project} from './project.js';
+import type {Journal} from './records.js';
+import {conclude} from './restore.js';
+import {removeDrafts} from './writing.js';
+
+const PREVIEWED_STEPS = 50;
+
+export const cutShort = ({records: {restore}, restoring}: Project): Journal | undefined =>
+  restore && !restore.done && !restoring ? restore : undefined;
+
+export const cutShortNote = ({root}: Project): string =>
+  `A restore in ${abbreviateHome(root)} was cut short; "reprise restore --finish" completes it, and "reprise restore --undo" takes it back`;
+
+export const stepsOf = ({steps}: Journal): string[] =>
+  steps.map(step => `${actionOf(step)}  ${shownName(step.path)}`);
+
+export function undoProposal(server: Server, project: Project, where?: string): Proposal {
+  const journal = project.records.restore;
+  if (!journal) throw new Failure(`there is no restore to undo in ${abbreviateHome(project.root)}`);
+  const move = reverseOf(server, journal);
+  return {
+    project,
+    where,
+    title: `Undo the restore of ${localTime(journal.time)}`,
+    plan: journal.steps.length > 0 ? () => planUndo(project, journal, server.checkpoints.limits) : undefined,
+    wanted: () => true,
+    besides: move
+      ? [`Pane ${move.pane} goes back to the conversation that it had. An unsent draft will be lost.`]
+      : [],
+    stops: move?.pane,
+    carryOut: (plan, rows) =>
+      restore(server, project, {
+        plan,
+        rows,
+        conversations: [],
+        move,
+        askedFor: journal.askedFor,
+        note: 'the restore is undone',
+      }),
+  };
+}
+
+export async function undo(asker: Asker, project: Project, where?: string): Promise<Outcome> {
+  const outcome = await reading(asker, project, () =>
+    approve(asker, undoProposal(asker.server, project, where)),
+  );
+  // It was cut short before it had touched a file.
+  const journal = outcome.plan.rows.length === 0 && cutShort(project);
+  if (journal) await removeDrafts(project.root, journal).then(() => conclude(project, journal));
+  return outcome;
+}
+
+export async function finishAndSay(server: Server, project: Project, journal: Journal): Promise<string> {
+  const left = await finish(server, project, journal);
+  return `The restore is finished${left.length > 0 ? `, but for ${counted(left.length, 'file')} that changed since: ${left.join(', ')}` : ''}`;
+}
+
+async function offer(server: Server, client: Connection, project: Project, journal: Journal): Promise<void> {
+  const preview = (what: string): string[] => [what, '', ...stepsOf(journal).slice(0, PREVIEWED_STEPS)];
+  const choices = [
+    {label: 'Decide later', preview: preview('Some of these may be done, and some not:')},
+    {
+      label: 'Finish it',
+      preview: preview('Does the rest of these, but for any file that has changed since:'),
+    },
+    {label: 'Undo it', preview: preview('Takes back those of these that were done:')},
+  ];
+  const title = `A restore in ${abbreviateHome(project.root)} was cut short`;
+  const chosen = client.caller.screen ? await client.request('choose', {title, choices}) : null;
+  if (cutShort(project) !== journal) return;
+  if (chosen === 1) client.notice(await finishAndSay(server, project, journal));
+  else if (chosen === 2) await undo({server, client, flags: {}}, project);
+}
+
+/** For a workspace that has just been opened. Nothing here may keep it from opening. */
+export async function offerToSettle({server, panes, record}: Workspace, client: Connection): Promise<void> {
+  const roots = new Set([record.project, ...[...panes.values()].map(pane => checkpointFolderOf(pane).root)]);
+  for (const root of [...roots].filter(root => server.checkpoints.has(root))) {
+    const tell = (error: unknown): undefined => {
+      if (!(error instanceof Cancelled)) client.notice(messageOf(error));
+    };
+    const project = await server.checkpoints.of({root, env: client.caller.env}).catch(tell);
+    const journal = project && cutShort(project);
+    if (journal) await offer(server, client, project, journal).catch(tell);
+    if (project && cutShort(project)) client.notice(cutShortNote(project));
+  }
+}

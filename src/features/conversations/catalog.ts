@@ -1,0 +1,263 @@
+/** The conversations in the agents' own stores, each with what the index has learned of it. */
+import {loadTranscripts, type Source} from '../../agents/parsing/format.js';
+import {type Setup, withChange} from '../../agents/setup.js';
+import {type AgentStore, agentStoreOf} from '../../agents/store.js';
+import type {Environment} from '../../base/environment.js';
+import {Failure} from '../../base/failure.js';
+import type {Handle} from '../../base/handle.js';
+import {titleFrom} from '../../base/turn-text.js';
+import {INDEXING, type Summary} from '../../base/turn.js';
+import {projectOf} from '../../git/project.js';
+import {loadKey} from '../../mux/key.js';
+import type {Connection} from '../../server/connection.js';
+import type {Server} from '../../server/server.js';
+import {allInWorker, prepareWorker} from '../../transcripts/in-worker.js';
+import type {Located} from '../../transcripts/jobs.js';
+import {shareCheckpointsWithBranch} from '../checkpoints/branch-sharing.js';
+import {handlesOf, launchOf, type ListedSource, sight} from './agent-stores.js';
+import {importedRecords, titleOf} from './annotations.js';
+import {DigestIndex, type Entry} from './digest-index.js';
+import type {Verdict} from './filter-store.js';
+import {folderByName} from './store-folders.js';
+
+export interface Found extends Located {
+  summary: Summary;
+  entry: Entry;
+  /** The added folder in which it lies. */
+  folder?: string;
+}
+
+/** A conversation that can be opened again. Its summary and its place have the folder in which that would be. */
+export interface Reopenable extends Found {
+  setup: Setup;
+  /** The environment of the agent that has it open, if one has. */
+  env: Environment | undefined;
+}
+
+export type Wanted = (source: Source, entry: Entry, title: string) => boolean;
+
+interface Reading {
+  /** The index forgets every conversation that is not given, of the agents for which this is true. */
+  isComplete?: (agent: string) => boolean;
+  index?: DigestIndex;
+  /** The caller calls `saveSoon`, once it has shown its results. */
+  savesLater?: boolean;
+  /** Picks the conversations to give. Summaries of thousands take longer to make than a search may wait. */
+  wanted?: Promise<Wanted>;
+}
+
+/** Progress shows only once indexing has taken this long, and then this often. */
+const PROGRESS_MS = 700;
+
+function* definedIn<Item, Result>(
+  items: readonly Item[],
+  resultOf: (item: Item, at: number) => Result | undefined,
+): Generator<Result> {
+  let at = 0;
+  for (const item of items) {
+    const result = resultOf(item, at++);
+    if (result !== undefined) yield result;
+  }
+}
+
+/** Throws why a conversation cannot be read. */
+export function readable(found: Found): Found {
+  const {id, unreadable} = found.summary;
+  if (unreadable !== null) throw new Failure(`conversation ${id} cannot be read: ${unreadable}`);
+  return found;
+}
+
+export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
+  agent,
+  id,
+  cwd,
+  home,
+  recorded: true,
+});
+
+export class Catalog {
+  readonly #index: DigestIndex;
+  readonly #keyLoads = new WeakMap<Connection, Promise<void>>();
+
+  constructor(private readonly server: Server) {
+    this.#index = new DigestIndex(server.store.dataDir, 'conversations');
+  }
+
+  /**
+   * Every project's, newest first. Each summary is made as it is taken. `notice` is told of each store that cannot be
+   * listed.
+   */
+  async each(
+    client: Connection,
+    {
+      notice = text => client.notice(text),
+      ...reading
+    }: Pick<Reading, 'savesLater' | 'wanted'> & {notice?: (text: string) => void} = {},
+  ): Promise<Iterable<Found>> {
+    const {sighted, faults} = await this.#sight(client);
+    for (const {text} of faults) notice(text);
+    // A store that is locked for a moment must not have to be read afresh.
+    return this.#read(client, sighted, {
+      isComplete: id => !faults.some(({agent}) => agent === id),
+      ...reading,
+    });
+  }
+
+  /** What the index says of a phrase. It needs no listing, so it can be asked for beside one. */
+  async verdicts(client: Connection, phrase: string, index = this.#index): Promise<Map<number, Verdict>> {
+    prepareWorker();
+    await this.#loadKey(client);
+    return index.verdicts(phrase, this.server.store.sealer);
+  }
+
+  /** Nobody waits for it but a stop or a restart. */
+  saveSoon(): void {
+    const {jobs, store} = this.server;
+    const job = {
+      what: 'the index of conversations is being saved',
+      onRestart: 'wait',
+      onStop: 'finish',
+    } as const;
+    // A server that is stopping begins no job, and its successor reads again what was not saved.
+    jobs.run(job, () => this.#index.save(store.sealer)).catch(() => undefined);
+  }
+
+  /** `prefix` is an id, or the start of only one. That one may be unreadable. */
+  async named(client: Connection, prefix: string): Promise<Found> {
+    const {sighted: all, faults} = await this.#sight(client);
+    const sighted = all.filter(({source}) => prefix !== '' && source.id.startsWith(prefix));
+    const exact = sighted.filter(({source}) => source.id === prefix);
+    const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : sighted);
+    if (
+      !found &&
+      importedRecords(this.server.store).some(({handle}) => prefix !== '' && handle.id.startsWith(prefix))
+    )
+      throw new Failure(
+        `only the imported record of ${prefix} is here; copy its transcript into the agent's own store to open it`,
+      );
+    for (const {text} of found ? [] : faults) client.notice(text);
+    if (!found) throw new Failure(`there is no conversation ${prefix}; "reprise history" lists them`);
+    if (others.length > 0)
+      throw new Failure(`${others.length + 1} conversations start with ${prefix}; give more of the id`);
+    return found;
+  }
+
+  /** Undefined if it has had no turn. It throws why one cannot be read. */
+  async of(client: Connection, handle: Handle): Promise<Found | undefined> {
+    await loadTranscripts(this.server.config.agent(handle.agent));
+    const {sighted, faults} = await this.#sight(client, handle);
+    const own = sighted.filter(({source}) => source.id === handle.id);
+    const [found] = await this.read(client, own);
+    if (own.length === 0 && faults[0]) throw new Failure(faults[0].text);
+    return found && readable(found);
+  }
+
+  /** Copies a conversation up to a cut, and returns the copy's handle. Wherever the cut is, the copy has the setup of now. */
+  async branch(found: Reopenable, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
+    const {agentStore, source, summary} = found;
+    const [id = ''] = await allInWorker('branch', {agentStore, source, before, from: summary.cwd, to: cwd});
+    const setup = cwd === summary.cwd ? found.setup : withChange(agentStore.agent, found.setup, {cwd});
+    await this.server.setups.save({agent: summary.agent, id}, {...setup, at: Date.now()});
+    if (cwd === summary.cwd) await shareCheckpointsWithBranch(this.server, found, {id, before});
+    return {...handleOf(found), id, cwd: setup.cwd};
+  }
+
+  /** A branch with the first `kept` turns, cut at `before`. Undefined where a new conversation does as well. */
+  async branchKeeping(
+    found: Reopenable,
+    {kept, before}: {kept: number; before: number},
+  ): Promise<Handle | undefined> {
+    const isNeeded =
+      kept > 0 ||
+      found.entry.startsCompacted ||
+      (await loadTranscripts(found.agentStore.agent)).branchesEmpty;
+    return isNeeded ? this.branch(found, {before}) : undefined;
+  }
+
+  /** Where the agent's store is, for a conversation that no pane may have open. */
+  async agentStoreOf(
+    origin: Pick<Handle, 'agent' | 'cwd' | 'home'>,
+    given: Environment,
+  ): Promise<AgentStore> {
+    const {agent, env} = await launchOf(this.server, this.server.config.agent(origin.agent), given);
+    return agentStoreOf(agent, origin, env);
+  }
+
+  /** History does without a key, so each client is asked once. Otherwise `keyCommand` would run at every key of a search. */
+  #loadKey(client: Connection): Promise<void> {
+    const loading = this.#keyLoads.get(client) ?? loadKey(this.server, client);
+    this.#keyLoads.set(client, loading);
+    return loading;
+  }
+
+  /** The key and the index load meanwhile. */
+  async #sight(client: Connection, only?: Handle): ReturnType<typeof sight> {
+    const loading = this.#loadKey(client).then(() => this.#index.load(this.server.store.sealer));
+    return (await Promise.all([sight(this.server, client, only), loading]))[0];
+  }
+
+  /** Leaves out what is no conversation. */
+  async read(
+    client: Connection,
+    sighted: readonly ListedSource[],
+    {index}: Pick<Reading, 'index'> = {},
+  ): Promise<Found[]> {
+    return [...(await this.#read(client, sighted, {index}))];
+  }
+
+  async #read(
+    client: Connection,
+    sighted: readonly ListedSource[],
+    {isComplete, index = this.#index, savesLater = false, wanted}: Reading,
+  ): Promise<Iterable<Found>> {
+    let shownAt = performance.now();
+    const progress = (done: number, of: number): void => {
+      if (performance.now() - shownAt < PROGRESS_MS || done === of) return;
+      shownAt = performance.now();
+      client.notice(`${INDEXING}: ${done} of ${of}`);
+    };
+    const {store} = this.server;
+    const digests = await index
+      .digests(sighted, {sealer: store.sealer, isComplete, signal: client.gone, progress})
+      // What an interrupted first run has read is kept too.
+      .finally(() => (savesLater ? undefined : index.save(store.sealer)));
+    let folders: Set<string> | undefined;
+    const likelyFolder = (located: Located): string => {
+      const projects = [
+        client.caller.cwd,
+        projectOf(client.caller.cwd),
+        ...store.state.workspaces.map(({project}) => project),
+      ];
+      folders ??= new Set([...projects, ...index.folders]);
+      return (
+        handlesOf(this.server).find(({id}) => id === located.source.id)?.cwd ?? folderByName(located, folders)
+      );
+    };
+    const isWanted = await wanted;
+    const foundOf = (
+      {agentStore, source, home, folder}: ListedSource,
+      entry: Entry | undefined,
+    ): Found | undefined => {
+      if (!entry || (entry.turns === 0 && entry.unreadable === undefined)) return undefined;
+      const title = titleOf(
+        store,
+        source.id,
+        typeof source.title === 'string' ? titleFrom(source.title) : entry.title,
+      );
+      if (isWanted?.(source, entry, title) === false) return undefined;
+      const {cwd, turns, unreadable = null} = entry;
+      const summary = {
+        id: source.id,
+        agent: agentStore.agent.id,
+        cwd: cwd || (unreadable === null ? '' : likelyFolder({agentStore, source})),
+        title,
+        turns,
+        updated: new Date(source.updatedAt).toISOString(),
+        unreadable,
+        home,
+      };
+      return {agentStore, source, summary, folder, entry};
+    };
+    return definedIn(sighted, (each, at) => foundOf(each, digests[at]));
+  }
+}

@@ -1,0 +1,241 @@
+/** Going back, or on elsewhere, from a pane's conversation. Each makes a branch, and leaves the source as it was. */
+import {loadTranscripts} from '../../../agents/parsing/format.js';
+import {Cancelled, Failure} from '../../../base/failure.js';
+import type {Handle} from '../../../base/handle.js';
+import {shortened} from '../../../base/printable.js';
+import {filesOf, linesOf} from '../../../base/turn-text.js';
+import type {Turn} from '../../../base/turn.js';
+import {type Call, consent, type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
+import {paneOf} from '../../../mux/commands/targets.js';
+import {addBeside} from '../../../mux/new-panes.js';
+import type {Pane} from '../../../mux/pane/pane.js';
+import {deliver} from '../../../mux/prompting.js';
+import {SCOPES} from '../../../protocol/commands/checkpoints.js';
+import {usageError} from '../../../protocol/parse-command.js';
+import {inWorker} from '../../../transcripts/in-worker.js';
+import {chooseScope} from '../../checkpoints/commands/restore-overlay.js';
+import {stopWarnings} from '../../checkpoints/commands/restore-proposal.js';
+import {restoreAsRequested} from '../../checkpoints/commands/restoring.js';
+import {focusOf, hasConversation, refsOf, timelineAt} from '../../checkpoints/commands/targets.js';
+import {goalOf} from '../../goals/goals.js';
+import type {Found} from '../catalog.js';
+import {paneFor, reopenable} from './reopening.js';
+
+type Targeted = Call & {flags: {target?: string; yes?: true}};
+
+interface Subject {
+  pane: Pane;
+  found: Found;
+}
+
+const PREVIEW = {turns: 10, length: 200};
+const FILES_STAY = ['', 'Files stay as they are.'];
+const GO_ON = 'Continue from where you stopped.';
+
+async function agentPane(call: Targeted): Promise<Pane> {
+  const pane = paneOf(call);
+  await pane.observe();
+  if (pane.record.agent === undefined)
+    throw new Failure(`pane ${pane.id} has no agent; give one that has with -t`);
+  return pane;
+}
+
+export async function subjectOf(call: Targeted): Promise<Subject> {
+  const {server, client} = call;
+  const pane = await agentPane(call);
+  await loadTranscripts(server.config.agent(pane.record.agent ?? ''));
+  const found = pane.record.handle && (await server.catalog.of(client, pane.record.handle));
+  if (!found) throw new Failure(`the conversation in pane ${pane.id} has no turn yet`);
+  // The pane knows where it runs now, which a transcript may not.
+  return {pane, found: {...found, summary: {...found.summary, cwd: pane.record.cwd}}};
+}
+
+/** With only as much of each as choosing among them needs. */
+async function outline({agentStore, source}: Found): Promise<Turn[]> {
+  const turns: Turn[] = [];
+  for await (const turn of inWorker('turns', {located: {agentStore, source}}))
+    turns.push({
+      ...turn,
+      answer: brief(turn.answer),
+      conclusion: '',
+      spans: [],
+      tools: turn.tools.filter(({at}) => at === turn.tools.at(-1)?.at),
+    });
+  return turns;
+}
+
+const brief = (text: string): string => linesOf(shortened(text, PREVIEW.length)).join(' ');
+
+/** What a branch cut at `cut` lacks, in at most `most` turns. */
+function leftBehind(
+  turns: readonly Turn[],
+  cut: number,
+  {cwd, most = Infinity}: {cwd: string; most?: number},
+): string[] {
+  const left = turns.filter(({endAt}) => endAt >= cut);
+  const lines = left
+    .slice(0, most)
+    .flatMap(({number, at, prompt, answer, written}) =>
+      at < cut
+        ? [`The later part of turn ${number}`]
+        : [
+            `${number} > ${brief(prompt)}`,
+            ...(answer ? [`    ${answer}`] : []),
+            ...(written.length > 0 ? [`    Wrote ${filesOf(written, cwd)}`] : []),
+          ],
+    );
+  return ['Left behind:', ...lines, ...(left.length > most ? [`and ${left.length - most} more`] : [])];
+}
+
+/** With no handle, to an empty conversation. */
+function moveTo(pane: Pane, handle: Handle | undefined, note: string): Promise<void> {
+  return pane.workspace.pane(pane.id).launcher.relaunch(() => {
+    pane.note(note);
+    pane.binding.switchTo(handle);
+  });
+}
+
+function turnNumbered(call: Call, turns: readonly Turn[], text: string | undefined): Turn {
+  const turn = text === undefined ? turns.at(-1) : turns[wholeNumber(call, text) - 1];
+  if (!turn)
+    throw new Failure(`there is no turn ${text ?? ''}; the conversation has turns 1 to ${turns.length}`);
+  return turn;
+}
+
+async function goBack(
+  call: Targeted,
+  {pane, found}: Subject,
+  {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
+): Promise<void> {
+  if (resend && turn.prompt === '')
+    throw new Failure(
+      `the prompt of turn ${turn.number} is not in the transcript, so it cannot be sent again`,
+    );
+  // This refuses before the question. The setup can change while that is open, so it is read again after.
+  await reopenable(call, found);
+  const question = resend
+    ? `Take turn ${turn.number} again in pane ${pane.id}?`
+    : `Rewind pane ${pane.id} to before turn ${turn.number}?`;
+  await consent(call, question, [
+    ...leftBehind(turns, turn.at, found.summary),
+    ...FILES_STAY,
+    ...stopWarnings(pane),
+  ]);
+  const handle = await call.server.catalog.branchKeeping(await reopenable(call, found), {
+    kept: turn.number - 1,
+    before: turn.at,
+  });
+  await moveTo(pane, handle, `back to before turn ${turn.number}`);
+  await offScreen(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
+}
+
+/** Restores the checkpoint before a turn, in the scope that was given or is chosen. False if it is only to be rewound. */
+async function restoreTurn(call: Call<'rewind'>, {pane}: Subject, turn: Turn): Promise<boolean> {
+  const given = SCOPES.find(scope => scope === call.flags.scope);
+  if (!given && call.flags.turn !== undefined) return false;
+  const focus = await focusOf({...call, flags: {target: pane.id}});
+  const timeline = await timelineAt(call, focus);
+  const ref = refsOf(focus).find(
+    ref =>
+      ref.checkpoint.when === 'before' &&
+      ref.checkpoint.turn?.number === turn.number &&
+      hasConversation(call.server.store, ref, timeline),
+  );
+  if (!ref && given && given !== 'conversation')
+    throw new Failure(
+      `turn ${turn.number} has no checkpoint, so its files cannot go back; "reprise checkpoints" lists those there are`,
+    );
+  if (!ref) return false;
+  const scope = given ?? (await chooseScope(call, ref, ['conversation', 'files', 'both']));
+  await restoreAsRequested(call, {focus, ref, scope}, () => deliver(pane, turn.prompt, {submit: false}));
+  return true;
+}
+
+async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: readonly Turn[]): Promise<void> {
+  const {agent} = found.agentStore;
+  if (!(await loadTranscripts(agent)).cutsMidTurn)
+    throw new Failure(
+      `Reprise cannot branch ${agent.name} in the middle of a turn; "retry" takes the whole turn again`,
+    );
+  const turn =
+    call.flags.turn === undefined
+      ? turns.toSorted((a, b) => (a.tools[0]?.at ?? -1) - (b.tools[0]?.at ?? -1)).at(-1)
+      : turnNumbered(call, turns, call.flags.turn);
+  const [tool] = turn?.tools ?? [];
+  if (!turn || !tool) throw new Failure('there is no tool call to retry');
+  const warning = `The effects may already exist of: ${turn.tools.map(({name, input}) => `${name} ${brief(input)}`).join('; ')}`;
+  await consent(call, `Go back to before that call in turn ${turn.number}, and let the agent go on?`, [
+    warning,
+    ...leftBehind(turns, tool.at, found.summary),
+    ...FILES_STAY,
+    ...stopWarnings(pane),
+  ]);
+  if (call.flags.yes) call.client.notice(warning);
+  const handle = await call.server.catalog.branch(await reopenable(call, found), {before: tool.at});
+  await moveTo(pane, handle, `back to before the call of ${tool.name}`);
+  await offScreen(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
+}
+
+export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> = {
+  async fork(call) {
+    const {server, client, flags} = call;
+    const {pane, found} = await subjectOf(call);
+    const {agent} = found.agentStore;
+    if (flags.worktree !== undefined && !(await loadTranscripts(agent)).moves)
+      throw new Failure(
+        `${agent.name} resumes a conversation only in its own folder, so it cannot fork into a worktree`,
+      );
+    const where =
+      flags.worktree === undefined ? 'in the same folder' : `in the worktree of ${flags.worktree}`;
+    await consent(call, `Open a branch of "${found.summary.title}" beside pane ${pane.id}, ${where}?`);
+    const source = await reopenable(call, found);
+    const cwd =
+      flags.worktree === undefined
+        ? source.summary.cwd
+        : await client.request('worktree', {project: pane.workspace.record.project, branch: flags.worktree});
+    if (cwd === null) throw new Cancelled();
+    const handle = await server.catalog.branch(source, {cwd});
+    const added = await addBeside(pane, {...paneFor(source, handle), goal: goalOf(pane)}, call.env);
+    if (!client.viewer) await call.print(`${added.id}\n`);
+  },
+
+  async new(call) {
+    const pane = await agentPane(call);
+    await consent(call, `Start an empty conversation in pane ${pane.id}?`, stopWarnings(pane));
+    await moveTo(pane, undefined, 'a new conversation');
+  },
+
+  async rewind(call) {
+    const {client, flags} = call;
+    if (flags.turn === undefined && !client.viewer) throw usageError('rewind', 'rewind needs --turn N');
+    const subject = await subjectOf(call);
+    const {cwd} = subject.found.summary;
+    const turns = await outline(subject.found);
+    const offered = turns.toReversed();
+    const choices = offered.map(({number, at, prompt, written}) => ({
+      label: `${number} ${shortened(brief(prompt), 60)}`,
+      detail: filesOf(written, cwd),
+      preview: leftBehind(turns, at, {cwd, most: PREVIEW.turns}),
+    }));
+    const turn =
+      flags.turn === undefined
+        ? offered[(await client.request('choose', {title: 'Rewind to before a turn', choices})) ?? -1]
+        : turnNumbered(call, turns, flags.turn);
+    if (!turn) throw new Cancelled();
+    if (!(await restoreTurn(call, subject, turn))) await goBack(call, subject, {turns, turn, resend: false});
+  },
+
+  async undo(call) {
+    const subject = await subjectOf(call);
+    const turns = await outline(subject.found);
+    await goBack(call, subject, {turns, turn: turnNumbered(call, turns, undefined), resend: false});
+  },
+
+  async retry(call) {
+    const subject = await subjectOf(call);
+    const turns = await outline(subject.found);
+    await (call.flags.tool
+      ? retryTool(call, subject, turns)
+      : goBack(call, subject, {turns, turn: turnNumbered(call, turns, call.flags.turn), resend: true}));
+  },
+};

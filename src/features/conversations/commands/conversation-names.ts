@@ -1,0 +1,54 @@
+/** Which conversations are a project's, and which one a word names. */
+import {Failure} from '../../../base/failure.js';
+import type {Summary} from '../../../base/turn.js';
+import {repositoryOf} from '../../../git/worktrees.js';
+import type {Call} from '../../../mux/commands/call.js';
+import {addressOf} from '../../../mux/commands/targets.js';
+import {type Found, readable} from '../catalog.js';
+import type {Belonging} from '../worktrees.js';
+
+/** Returns a look-up that gives nothing for a conversation of another repository. With `complete`, `all` is every conversation. */
+export function inProject(
+  call: Call,
+  all: readonly Summary[],
+  {complete = false} = {},
+): (summary: Summary) => Belonging | undefined {
+  const {project} = addressOf(call);
+  const own = repositoryOf(project);
+  const survey = call.server.worktrees.survey([project, ...all.map(({cwd}) => cwd)], {complete});
+  return ({cwd, updated}) => {
+    // The text has whole milliseconds, and a file's time has finer ones.
+    const belonging = survey(cwd, Date.parse(updated) + 1);
+    return belonging?.repository === own ? belonging : undefined;
+  };
+}
+
+async function latest(call: Call): Promise<Found> {
+  const all = [...(await call.server.catalog.each(call.client))];
+  const belonging = inProject(
+    call,
+    all.map(({summary}) => summary),
+  );
+  const own = all.filter(({summary}) => belonging(summary));
+  const [newest] = own;
+  if (!newest)
+    throw new Failure('this project has no conversation yet; "reprise history --all" lists those of others');
+  // One from a removed worktree cannot be opened where it was, and must not stand in the way of those that can.
+  const chosen =
+    (call.name === 'resume' && own.find(({summary}) => !belonging(summary)?.isRemoved)) || newest;
+  if (chosen !== newest)
+    call.client.notice(
+      `The latest conversation, ${newest.summary.id}, is passed over, since its worktree was removed`,
+    );
+  return chosen;
+}
+
+/** `last` is the project's latest. It throws why one cannot be read, unless `evenUnreadable`. */
+export async function conversationNamed(
+  call: Call,
+  id: string,
+  {evenUnreadable = false} = {},
+): Promise<Found> {
+  const found = await (id === 'last' ? latest(call) : call.server.catalog.named(call.client, id));
+  return evenUnreadable ? found : readable(found);
+}

@@ -1,0 +1,129 @@
+/** `resume` with a prompt: one turn with no screen, between checkpoints as a pane's would be. */
+import {loadDriver} from '../../../agents/driver.js';
+import {loadTranscripts} from '../../../agents/parsing/format.js';
+import {headlessArguments, type Setup} from '../../../agents/setup.js';
+import {messageOf} from '../../../base/failure.js';
+import type {Job} from '../../../base/jobs.js';
+import {linesOf} from '../../../base/turn-text.js';
+import {unlessAborted} from '../../../base/within.js';
+import {ownerName} from '../../../mux/claims.js';
+import {type Call, consent} from '../../../mux/commands/call.js';
+import {addressOf} from '../../../mux/commands/targets.js';
+import {compareSetup} from '../../../mux/launch/reopening-setup.js';
+import {usageError} from '../../../protocol/parse-command.js';
+import {checkpointFolderAt, declinesCheckpoints} from '../../checkpoints/folder.js';
+import {RecordedTurn} from '../../checkpoints/recorded-turn.js';
+import type {Found, Reopenable} from '../catalog.js';
+import {takeTurn} from '../headless.js';
+import {conversationNamed} from './conversation-names.js';
+import {checkFree, isOpenIn, reopenable} from './reopening.js';
+
+type Resuming = Call<'resume'>;
+
+/** `of` names the conversation or the canvas, for a restart's refusal. */
+export const headlessJob = (of: string, {cancelled}: Call): Job => ({
+  what: `a headless turn is in progress (${of})`,
+  onRestart: 'refuse',
+  onStop: 'cancel',
+  signal: cancelled,
+});
+
+/** Begins its "before" snapshot. */
+function recordTurn(call: Resuming, {agentStore, summary}: Found): RecordedTurn {
+  const {checkpoints} = call.server;
+  const {agent, cwd, home, id} = summary;
+  const folder = {
+    ...checkpointFolderAt(cwd, agentStore.env, addressOf(call).project),
+    declined: declinesCheckpoints(call.env),
+  };
+  const actor = {
+    folder,
+    origin: {agent, cwd, home},
+    agentStore: Promise.resolve(agentStore),
+    conversation: () => id,
+    goal: () => undefined,
+  };
+  return new RecordedTurn(checkpoints, actor, checkpoints.beginActivity(folder.root, 'a headless turn'));
+}
+
+/** Returns the setup that the turn is to have. One that is not the conversation's needs the user's consent. */
+async function agreedSetup(call: Resuming, {agentStore, summary, setup: had}: Reopenable): Promise<Setup> {
+  const variables = await call.server.setups.fingerprints({
+    agentStore,
+    driver: await loadDriver(agentStore.agent),
+  });
+  const {setup, differences} = compareSetup(agentStore.agent, had, variables);
+  if (differences.length > 0)
+    await consent(
+      call,
+      `Conversation ${summary.id} would not go on as it was: ${differences.join('; ')}. Send it anyway?`,
+    );
+  return setup;
+}
+
+async function headlessTurn(
+  call: Resuming,
+  found: Reopenable,
+  {setup, prompt, signal}: {setup: Setup; prompt: string; signal: AbortSignal},
+): Promise<string> {
+  const {server, client, flags} = call;
+  const {agentStore, source, summary} = found;
+  const transcripts = await loadTranscripts(agentStore.agent);
+  const run = transcripts.headless(source.id, agentStore, {autoApprove: flags['auto-approve'] ?? false});
+  const args = headlessArguments(agentStore.agent, setup, run.args);
+  await checkFree(call, found);
+  signal.throwIfAborted();
+  const claim = server.claims.take(summary, {interrupted: signal});
+  if (!claim) throw isOpenIn(summary.id, ownerName(server.claims.holder(summary) ?? {}));
+  const turn = recordTurn(call, found);
+  try {
+    if (run.caveat) client.notice(run.caveat);
+    // The permissions that this turn records are its own, so nothing counts until it is over, even after a crash.
+    await server.setups.save(summary, {...setup, at: Number.MAX_SAFE_INTEGER});
+    await unlessAborted(signal, turn.hold(turn.before));
+    turn.prompted = true;
+    return await takeTurn(found, {...run, args}, {prompt, turns: summary.turns, signal});
+  } finally {
+    if (turn.prompted) await turn.hold(turn.end());
+    else turn.abandon();
+    await server.setups.save(summary, {...setup, at: Date.now()});
+    claim.release();
+    if (turn.prompted) await turn.settledSoon();
+  }
+}
+
+export async function answerPrompt(call: Resuming, id: string, prompt: string): Promise<void> {
+  const {server, client, flags, print} = call;
+  if (prompt.trim() === '') throw usageError('resume', 'the prompt is empty');
+  if (flags.goal !== undefined || client.viewer)
+    throw usageError('resume', 'a PROMPT is for a shell, and takes no goal');
+  const result: Record<'id' | 'agent' | 'answer' | 'error', string | null> = {
+    id: null,
+    agent: null,
+    answer: null,
+    error: null,
+  };
+  try {
+    const named = await conversationNamed(call, id);
+    [result.id, result.agent] = [named.summary.id, named.summary.agent];
+    let found = await reopenable(call, named);
+    // The turn checks this again, but the user should not be asked about one that cannot run.
+    if (!flags.fork) await checkFree(call, found);
+    const setup = await agreedSetup(call, found);
+    call.cancelled.throwIfAborted();
+    if (flags.fork) {
+      result.id = (await server.catalog.branch(found)).id;
+      const {source, summary} = await server.catalog.named(client, result.id);
+      found = {...found, source, summary: {...summary, cwd: found.summary.cwd}};
+    }
+    result.answer = await server.jobs.run(headlessJob(found.summary.id, call), signal =>
+      headlessTurn(call, found, {setup, prompt, signal}),
+    );
+    if (!flags.json) await print(`${linesOf(result.answer, {keepTabs: true}).join('\n')}\n`);
+  } catch (error) {
+    result.error = messageOf(error);
+    throw error;
+  } finally {
+    if (flags.json) await print(`${JSON.stringify(result)}\n`);
+  }
+}

@@ -1,0 +1,111 @@
+/** Who has a conversation from history open, and whether and how it can be opened again. */
+import {loadDriver} from '../../../agents/driver.js';
+import type {Setup} from '../../../agents/setup.js';
+import type {Environment} from '../../../base/environment.js';
+import {Failure} from '../../../base/failure.js';
+import type {Handle} from '../../../base/handle.js';
+import type {Summary} from '../../../base/turn.js';
+import {type ConversationKey, ownerName} from '../../../mux/claims.js';
+import type {Call} from '../../../mux/commands/call.js';
+import {folderOf} from '../../../mux/commands/targets.js';
+import {notInstalled} from '../../../mux/launch/agent-plan.js';
+import {withoutParents} from '../../../mux/launch/environment.js';
+import {processWith} from '../../../mux/launch/evidence.js';
+import {folderGone} from '../../../mux/launch/plan.js';
+import type {PaneSpec} from '../../../mux/new-panes.js';
+import type {Pane} from '../../../mux/pane/pane.js';
+import {openSetup} from '../../../mux/setups.js';
+import {withoutFirstPrompt} from '../../../mux/tracking/first-prompt.js';
+import {abbreviateHome, findProgram, isFolder} from '../../../platform/paths.js';
+import type {Server} from '../../../server/server.js';
+import type {Found, Reopenable} from '../catalog.js';
+
+/** The pane that has it open, or else one that would resume it. */
+export function paneWith(server: Server, key: ConversationKey): Pane | undefined {
+  return (
+    server.pane(server.claims.holder(key)?.pane) ??
+    server.panes.find(
+      ({record: {handle}}) => handle?.agent === key.agent && handle.id === key.id && !handle.fork,
+    )
+  );
+}
+
+/** A running agent's environment has its provider and its account. Whether there are checkpoints is for the caller to say. */
+function environmentIn({server, env}: Call, {watch}: Pane): Environment | undefined {
+  const {REPRISE_CHECKPOINTS = '', REPRISE_PANE = ''} = env;
+  return (
+    watch && {
+      ...withoutParents(watch.run.agentStore.env, server.config.agents),
+      REPRISE_CHECKPOINTS,
+      REPRISE_PANE,
+    }
+  );
+}
+
+/** For a conversation with no setup of its own, such as one from an earlier release, a stopped pane may know its options. */
+function assumedSetup({store}: Server, {agent, id, cwd}: Summary): Setup {
+  const record = store.state.workspaces
+    .flatMap(({panes}) => panes)
+    .find(({handle}) => handle?.agent === agent && handle.id === id);
+  return record ? openSetup(store, record.id, record) : {options: [], changes: {}, cwd, at: 0};
+}
+
+/** Why a conversation cannot go on in a folder in which it was had. */
+function obstacleIn({server}: Call, {source}: Found, folder: string): string | undefined {
+  if (!isFolder(folder)) return folderGone(folder);
+  return server.worktrees.survey([folder])(folder, source.updatedAt)?.isReplaced
+    ? `the folder ${abbreviateHome(folder)} is now another repository's`
+    : undefined;
+}
+
+/** A conversation's folder is not to be had. A branch of it could still go on in another. */
+export class FolderLost extends Failure {
+  constructor(
+    readonly obstacle: string,
+    /** With the folder that it had. */
+    readonly found: Reopenable,
+  ) {
+    super(`${obstacle}, and the conversation reopens only there`);
+  }
+}
+
+/** Adds the setup that a conversation has now. Throws if it cannot be opened. */
+export async function reopenable(call: Call, found: Found): Promise<Reopenable> {
+  const {server} = call;
+  // Only its agent may be able to tell where an unreadable one was had.
+  const summary = {...found.summary, cwd: found.summary.cwd || folderOf(call)};
+  const pane = paneWith(server, summary);
+  await pane?.observe();
+  const env = pane && environmentIn(call, pane);
+  const agentStore = {...found.agentStore, env: env ?? found.agentStore.env};
+  const reader = {agentStore, driver: await loadDriver(agentStore.agent)};
+  const current = await (pane?.watch
+    ? server.setups.caughtUp(pane.setup.current, summary.id, reader)
+    : server.setups.current(summary, reader, pane?.setup.current ?? assumedSetup(server, summary)));
+  const setup = await withoutFirstPrompt(current, reader, summary.id);
+  const cwd = [setup.cwd, setup.startedIn].find(
+    folder => folder !== undefined && !obstacleIn(call, found, folder),
+  );
+  if (!findProgram(agentStore.agent.command, agentStore.env, cwd))
+    throw new Failure(notInstalled(agentStore.agent));
+  if (cwd === undefined)
+    throw new FolderLost(obstacleIn(call, found, setup.cwd) ?? '', {...found, agentStore, setup, env});
+  return {...found, agentStore: {...agentStore, cwd}, summary: {...summary, cwd}, setup, env};
+}
+
+/** A pane that goes on from a conversation, in `handle` or else in an empty one. */
+export function paneFor({summary, setup, env}: Reopenable, handle: Handle | undefined): PaneSpec {
+  const cwd = handle?.cwd ?? setup.cwd;
+  return {kind: 'agent', agent: summary.agent, cwd, words: setup.options, handle, inherits: {setup, env}};
+}
+
+export const isOpenIn = (id: string, owner: string): Failure =>
+  new Failure(`conversation ${id} is open in ${owner}; add --fork to go on in a branch`);
+
+export async function checkFree({server}: Call, {agentStore, summary}: Found): Promise<void> {
+  await server.claims.afterInterruption(summary);
+  const pid = await processWith(server, {driver: await loadDriver(agentStore.agent), agentStore}, summary.id);
+  const holder = server.claims.holder(summary);
+  if (holder) throw isOpenIn(summary.id, ownerName(holder));
+  if (pid) throw isOpenIn(summary.id, `process ${pid}`);
+}

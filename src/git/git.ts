@@ -1,0 +1,66 @@
+/** Runs the git program. Input and output are bytes, one to a character, as paths are. */
+import {text} from 'node:stream/consumers';
+import {Failure} from '../base/failure.js';
+import {printable} from '../base/printable.js';
+import {Child} from '../platform/child.js';
+
+export interface GitOptions {
+  env?: Record<string, string>;
+  cwd?: string;
+  input?: string;
+  /** Git is stopped once it has printed more than this many bytes, or names that end in NUL. */
+  most?: {bytes?: number; names?: number};
+  /** Some commands answer "none" with this status. */
+  alsoFine?: number;
+  /** Is given what a git that succeeded wrote to stderr. */
+  onWarnings?: (text: string) => void;
+}
+
+/** For a git that hangs, as on a network disk that has gone. */
+const LONGEST_MS = 10 * 60_000;
+
+export const namesIn = (output: string): string[] => output.split('\0').slice(0, -1);
+
+export const listOf = (names: readonly string[]): string => names.map(name => `${name}\0`).join('');
+
+export class Git {
+  constructor(
+    private readonly program: string,
+    private readonly always: Pick<GitOptions, 'env' | 'cwd'>,
+  ) {}
+
+  async *stream(
+    args: readonly string[],
+    {env, cwd, input, alsoFine, onWarnings}: GitOptions = {},
+  ): AsyncGenerator<Buffer> {
+    const child = await Child.start(this.program, args, {
+      env: {...this.always.env, ...env},
+      cwd: cwd ?? this.always.cwd,
+      input: input === undefined ? undefined : Buffer.from(input, 'latin1'),
+    });
+    const timer = setTimeout(() => void child.end(), LONGEST_MS);
+    const complaints = text(child.stderr).catch(() => '');
+    try {
+      yield* child.stdout as AsyncIterable<Buffer>;
+      const status = await child.exited;
+      if (status === 0 || status === alsoFine) return onWarnings?.(await complaints);
+      Child.throwIfExiting();
+      const [said] = /^(error|fatal): .*/m.exec(await complaints) ?? [`it ended with ${status}`];
+      throw new Failure(`git failed: ${printable(said)}`);
+    } finally {
+      clearTimeout(timer);
+      await child.end();
+    }
+  }
+
+  async run(args: readonly string[], options: GitOptions = {}): Promise<string> {
+    const {bytes = Infinity, names = Infinity} = options.most ?? {};
+    let [output, count] = ['', 0];
+    for await (const chunk of this.stream(args, options)) {
+      output += chunk.toString('latin1');
+      for (let at = chunk.indexOf(0); at >= 0; at = chunk.indexOf(0, at + 1)) count++;
+      if (output.length > bytes || count > names) break;
+    }
+    return output;
+  }
+}

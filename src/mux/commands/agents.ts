@@ -1,0 +1,85 @@
+import {loadDriver} from '../../agents/driver.js';
+import type {Agent} from '../../agents/registry.js';
+import {isId} from '../../agents/store.js';
+import {type Support, SUPPORT_COLUMNS, supportOf} from '../../agents/support.js';
+import {fitNewest, fitVersion} from '../../agents/versions.js';
+import {Failure} from '../../base/failure.js';
+import {didYouMean} from '../../base/nearest.js';
+import type {Status} from '../../base/status.js';
+import {findProgram} from '../../platform/paths.js';
+import {usageError} from '../../protocol/parse-command.js';
+import {type Call, type Handlers, printListing} from './call.js';
+import {reportEvent} from './hook-events.js';
+import {paneOf} from './targets.js';
+
+interface AgentListing extends Support {
+  id: string;
+  name: string;
+  installed: boolean;
+  path: string | null;
+  version: string | null;
+  /** Why it does not resume. */
+  reason: string | null;
+  /** The versions that Reprise's tests run for real. */
+  tested: string[];
+}
+
+const REPORTABLE: readonly Status[] = ['idle', 'working', 'blocked', 'done', 'error'];
+
+/** An agent that is not installed is listed with what its newest version can do. */
+async function listing({server, client}: Call, declared: Agent): Promise<AgentListing> {
+  const env = {...client.caller.env, ...declared.env};
+  const path = findProgram(declared.command, env, client.caller.cwd);
+  // A user's own program is run only if its entry asks for that, since it may not know --version.
+  const probed =
+    path && (declared.versions.length > 0 || declared.tested.length > 0)
+      ? await server.probes.probe(declared, path, env)
+      : undefined;
+  const agent = path ? fitVersion(declared, probed) : fitNewest(declared);
+  const {id, name, tested, cannotResume = null} = agent;
+  return {
+    id,
+    name,
+    installed: path !== undefined,
+    path: path ?? null,
+    version: probed?.version ?? null,
+    ...supportOf(agent, await loadDriver(agent)),
+    reason: cannotResume,
+    tested,
+  };
+}
+
+export const AGENTS: Handlers<'agents' | 'report'> = {
+  async agents(call) {
+    const listed = await Promise.all(
+      [...call.server.config.agents.values()].map(agent => listing(call, agent)),
+    );
+    await printListing<AgentListing>(call, listed, {
+      AGENT: ({id}) => id,
+      INSTALLED: ({installed, version}) => version ?? (installed ? 'yes' : null),
+      ...Object.fromEntries(
+        Object.entries(SUPPORT_COLUMNS).map(([heading, cell]) => [heading.toUpperCase(), cell]),
+      ),
+    });
+    if (!call.flags.json)
+      for (const {id, installed, reason} of listed)
+        if (installed && reason) await call.print(`${id}: ${reason}\n`);
+  },
+
+  async report(call) {
+    const {status: word, conversation, event} = call.flags;
+    if (event !== undefined) return reportEvent(call, event);
+    const status = REPORTABLE.find(status => status === word);
+    if (word !== undefined && !status)
+      throw usageError('report', `unknown status "${word}"${didYouMean(word, REPORTABLE)}`);
+    if (word === undefined && conversation === undefined)
+      throw usageError('report', 'report needs --status or --conversation');
+    if (conversation !== undefined && !isId(conversation))
+      throw usageError('report', "a conversation's id is letters, digits and any of _ . : -");
+    const pane = paneOf(call);
+    if (!pane.watch) await pane.glance();
+    if (pane.watch) await pane.watch.hook({status, conversation});
+    else if (status && pane.program) pane.setStatus(status);
+    else throw new Failure(`no agent runs in pane ${pane.id}`);
+  },
+};

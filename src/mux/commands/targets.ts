@@ -1,0 +1,117 @@
+/** Works out which workspace and which pane a command means. */
+import {resolve} from 'node:path';
+import {Failure} from '../../base/failure.js';
+import {didYouMean} from '../../base/nearest.js';
+import {projectAmong} from '../../git/project.js';
+import {abbreviateHome, canonical, expandHome} from '../../platform/paths.js';
+import {namesFolder, spelledLike} from '../../platform/typed-path.js';
+import type {TabRecord, WorkspaceRecord} from '../../workspace/records.js';
+import type {Address} from '../opening.js';
+import type {Pane} from '../pane/pane.js';
+import type {Workspace} from '../workspace.js';
+import {type Call, checkedName} from './call.js';
+
+export type Targeted = Call & {flags: {target?: string}};
+
+export const isPaneId = (target: string | undefined): target is `%${string}` => /^%\d+$/.test(target ?? '');
+
+/** The folder that the command acts from. On the screen, that is the project's. */
+export function folderOf({client, flags}: Call): string {
+  const base = client.viewer?.workspace.record.project ?? client.caller.cwd;
+  return canonical(resolve(base, expandHome(flags.directory ?? '.')));
+}
+
+/** The command's folder as the user typed it, or a path from there. A new pane's `$PWD` is spelled like it. */
+export function typedPathOf({client, flags}: Call, given = '.'): string {
+  const {caller, viewer} = client;
+  const base = viewer?.workspace.record.project ?? caller.cwd;
+  const typed = viewer
+    ? [viewer.workspace.focusedPane.record, ...viewer.workspace.record.panes]
+        .map(({pwd}) => spelledLike(base, pwd))
+        .find(path => path !== base)
+    : [caller.env['PWD']].find(path => namesFolder(path, base));
+  return resolve(typed ?? base, expandHome(flags.directory ?? '.'), expandHome(given));
+}
+
+export const pathOf = (call: Call, given = ''): string => resolve(folderOf(call), expandHome(given));
+
+/** The workspace that -C and -w name, with the folder's `main` as the default. */
+export function namedAddress(call: Call): Address {
+  const project = projectAmong(folderOf(call), call.server.store.state.workspaces);
+  return {project, name: checkedName(call, call.flags.workspace ?? 'main')};
+}
+
+const namesWorkspace = ({flags}: Call): boolean =>
+  flags.directory !== undefined || flags.workspace !== undefined;
+
+/** Without -C or -w, a command is about the workspace that it comes from. */
+export function addressOf(call: Call): Address {
+  const {server, client} = call;
+  const own = client.viewer?.workspace ?? server.pane(client.caller.pane)?.workspace;
+  return own && !namesWorkspace(call) ? own.record : namedAddress(call);
+}
+
+export function recordOf(call: Call): WorkspaceRecord {
+  const {project, name} = addressOf(call);
+  const record = call.server.store.find(project, name);
+  if (!record)
+    throw new Failure(
+      `${abbreviateHome(project)} has no workspace "${name}"; "reprise workspaces" lists those there are`,
+    );
+  return record;
+}
+
+function running({server}: Call, record: WorkspaceRecord): Workspace {
+  const workspace = server.workspaceOf(record);
+  if (!workspace)
+    throw new Failure(
+      `workspace "${record.name}" of ${abbreviateHome(record.project)} is stopped; "reprise revive" there starts it`,
+    );
+  return workspace;
+}
+
+export const workspaceOf = (call: Call): Workspace => running(call, recordOf(call));
+
+/** The workspace, running or not, that has a pane. */
+export function holderOf({server}: Call, id: string): WorkspaceRecord {
+  const record = server.store.state.workspaces.find(({panes}) => panes.some(pane => pane.id === id));
+  if (!record) throw new Failure(`there is no pane ${id}; "reprise list" shows the panes`);
+  return record;
+}
+
+export function tabNamed({tabs}: WorkspaceRecord, target: string): TabRecord {
+  const matches = tabs.filter(({name}) => name === target);
+  if (matches.length > 1)
+    throw new Failure(
+      `${matches.length} tabs are named "${target}"; give a pane's id: ${matches.map(({focus}) => focus).join(', ')}`,
+    );
+  const isNumber = /^\d+$/.test(target);
+  const tab = matches[0] ?? (isNumber ? tabs[Number(target) - 1] : undefined);
+  if (!tab)
+    throw new Failure(
+      isNumber
+        ? `there is no tab ${target}`
+        : `there is no tab "${target}"${didYouMean(
+            target,
+            tabs.map(({name}) => name),
+          )}`,
+    );
+  return tab;
+}
+
+/** By default the calling pane, else the focused one. */
+export function paneOf(call: Targeted, target = call.flags.target): Pane {
+  if (isPaneId(target)) return running(call, holderOf(call, target)).pane(target);
+  const calling = call.client.viewer ? undefined : call.client.caller.pane;
+  // The focused pane is no stand-in for one that a script took for its own.
+  if (target === undefined && calling !== undefined && !call.server.pane(calling) && !namesWorkspace(call))
+    throw new Failure(`pane ${calling}, which this was started in, has closed; name another with -t`);
+  const workspace = workspaceOf(call);
+  if (target !== undefined) return workspace.pane(tabNamed(workspace.record, target).focus);
+  return workspace.panes.get(calling ?? '') ?? workspace.focusedPane;
+}
+
+export function tabOf(call: Targeted): {pane: Pane; workspace: Workspace; tab: TabRecord} {
+  const pane = paneOf(call);
+  return {pane, workspace: pane.workspace, tab: pane.workspace.tabOf(pane.id)};
+}

@@ -1,0 +1,73 @@
+/** Gets the key when the first workspace opens. Without one, panes still work, and keep their history in memory. */
+import {readFileSync} from 'node:fs';
+import {messageOf} from '../base/failure.js';
+import {abbreviateHome} from '../platform/paths.js';
+import type {Connection} from '../server/connection.js';
+import type {Server} from '../server/server.js';
+import {isGone} from '../storage/inventory.js';
+import {readOrMakeKey, writeKey} from '../storage/key-file.js';
+import {keyFile} from '../storage/paths.js';
+import {Sealer} from '../storage/sealed.js';
+
+export async function loadKey({store, config}: Server, client: Connection): Promise<void> {
+  if (store.sealer) return;
+  const command = config.settings.keyCommand;
+  try {
+    const secret = command === null ? await readOrMakeKey(keyFile()) : await client.request('key', {command});
+    if (!secret?.trim()) throw new Error('keyCommand printed nothing');
+    const sealer = await Sealer.create(secret);
+    store.sealer ??= sealer;
+    store.hasKeyFile ||= store.sealer === sealer && command === null;
+  } catch (error) {
+    client.notice(`No key, so scrollback is neither replayed nor saved: ${messageOf(error)}`);
+  }
+}
+
+/** Undefined if the file cannot be read. */
+function keyFileHolds({secret}: Sealer): boolean | undefined {
+  try {
+    return readFileSync(keyFile(), 'utf8').trim() === secret;
+  } catch {
+    return isGone(keyFile()) ? false : undefined;
+  }
+}
+
+/** For a key that was handed over in a restart. One that came from `keyCommand` must never be written. */
+export function recogniseKeyFile({store}: Server): void {
+  store.hasKeyFile ||= store.sealer !== undefined && keyFileHolds(store.sealer) === true;
+}
+
+/** Deleting the file is part of changing over to `keyCommand`, and is then left alone. */
+export function isKeyFileLost({store: {sealer, hasKeyFile}, config}: Server): boolean {
+  return (
+    hasKeyFile &&
+    config.settings.keyCommand === null &&
+    sealer !== undefined &&
+    keyFileHolds(sealer) === false
+  );
+}
+
+/** Without its key, all that this server saves would be unreadable to the next. */
+export async function restoreKeyFile(server: Server): Promise<void> {
+  const {store} = server;
+  const {sealer} = store;
+  if (!sealer || !isKeyFileLost(server)) return;
+  store.hasKeyFile = false;
+  const path = keyFile();
+  const what = `The key file ${abbreviateHome(path)}`;
+  try {
+    await writeKey(path, sealer.secret);
+    recogniseKeyFile(server);
+    const beside = keyFileHolds(sealer) ? undefined : `${path}.${sealer.keyId}`;
+    if (beside) await writeKey(beside, sealer.secret);
+    server.report(
+      beside
+        ? `${what} now holds another key. The one that this server still saves with is kept as ${abbreviateHome(beside)}`
+        : `${what} was deleted, and is written again`,
+    );
+  } catch (error) {
+    server.report(
+      `${what} is lost, so the next server cannot read this one's scrollback: ${messageOf(error)}`,
+    );
+  }
+}

@@ -1,0 +1,144 @@
+/** Decides how a pane's agent starts, and turns the decision into a command line. */
+import {dirname, resolve} from 'node:path';
+import {loadDriver} from '../../agents/driver.js';
+import {homeAgain, homeIn} from '../../agents/launch-home.js';
+import {readOptions} from '../../agents/options.js';
+import type {Agent} from '../../agents/registry.js';
+import {agentCommand, decideResume, newId} from '../../agents/resume.js';
+import {withPermissionsOnly} from '../../agents/setup.js';
+import {withHome} from '../../agents/store-location.js';
+import {agentStoreOf, historyFile} from '../../agents/store.js';
+import type {Environment} from '../../base/environment.js';
+import {shortened} from '../../base/printable.js';
+import {findProgram, isFolder} from '../../platform/paths.js';
+import {makePrivateFolder} from '../../storage/paths.js';
+import {ownerName} from '../claims.js';
+import type {Pane} from '../pane/pane.js';
+import {launchSetup} from '../pane/setup.js';
+import {type AgentRun, chosenHandle} from '../tracking/agent-run.js';
+import {examine, handleToTry} from './evidence.js';
+import {linkNode} from './node-link.js';
+import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
+import {
+  compareSetup,
+  OPTIONS_LOCKED,
+  type Reopening,
+  reopeningArguments,
+  setupToReopen,
+} from './reopening-setup.js';
+
+const SHOWN_LENGTH = 40;
+
+export const notInstalled = ({name, command}: Agent): string =>
+  `${name} is not installed: "${command}" is not on PATH`;
+
+function notesOn({launch, agent: run}: Plan, {locked}: {locked?: boolean}): string[] {
+  const {outcome, reason} = launch;
+  const {flag, word = ''} = run?.leftOut ?? {};
+  return [
+    reason && (outcome === 'resumed' ? reason : `a fresh conversation, because ${reason}`),
+    locked && OPTIONS_LOCKED,
+    flag &&
+      `"${shortened(word, SHOWN_LENGTH)}" is left out, as it may be the first prompt; if it is the value of ${flag}, list that under "values" in agents.json`,
+  ].flatMap(note => note || []);
+}
+
+/** Binds the pane to the conversation and the setup of the plan, unless it is to ask first or has been overtaken. */
+export async function planAgent(
+  pane: Pane,
+  paneEnv: Environment,
+  {firstArgs, policy, failure, refusal, answer, overtaken}: Attempt,
+): Promise<Plan> {
+  const {record, server} = pane;
+  const {settings, agents} = server.config;
+  const declared = agents.get(record.agent ?? '');
+  if (!declared) return planStandIn(pane, paneEnv, `agents.json no longer has "${record.agent ?? ''}"`);
+  const file = findProgram(declared.command, paneEnv, record.cwd);
+  if (!file) return planStandIn(pane, paneEnv, notInstalled(declared));
+  const given = {...paneEnv, ...declared.env};
+  const [agent, driver] = await Promise.all([server.probes.fit(declared, file, given), loadDriver(declared)]);
+
+  const earlier = await handleToTry(pane, agent, driver, given);
+  const options = readOptions(agent, firstArgs ?? []);
+  const launchArgs = firstArgs ?? pane.setup.current.options;
+  const home = homeAgain(agent, earlier ? earlier.home : (record.home ?? homeIn(agent, given, launchArgs)), {
+    env: given,
+    args: launchArgs,
+  });
+  const runIn = (cwd: string): AgentRun => {
+    const origin = {agent: agent.id, cwd, home};
+    return {agent, driver, origin, agentStore: agentStoreOf(agent, origin, given), prompt: options.prompt};
+  };
+  const reader = runIn(resolve(earlier?.cwd ?? record.cwd, options.folder ?? '.'));
+  const had = firstArgs
+    ? launchSetup(agent, firstArgs, {options: options.lasting, cwd: reader.origin.cwd})
+    : await setupToReopen(server.setups, reader, pane.setup.current, earlier);
+  const variables = await server.setups.fingerprints(reader);
+  const {setup, differences}: Reopening = firstArgs
+    ? {setup: {...had, variables}, differences: []}
+    : compareSetup(agent, failure === undefined ? had : withPermissionsOnly(had), variables);
+  if (refusal !== undefined) {
+    differences.push(`${refusal}; it would start with only the options of its first launch`);
+    setup.changes = {};
+  }
+  // A folder that the user's own arguments name is the agent's to go to.
+  const cwd = firstArgs ? record.cwd : setup.cwd;
+  if (!isFolder(cwd)) return planStandIn(pane, paneEnv, folderGone(cwd));
+  if (answer === 'shell')
+    return planStandIn(pane, paneEnv, differences.join('; ') || 'you chose not to start it');
+  const run = runIn(setup.cwd);
+  const {warning, ...evidence} = await examine(
+    pane,
+    run,
+    firstArgs ? await chosenHandle(run, options) : earlier,
+  );
+
+  // Nothing waits from here on, so two panes cannot both find a conversation free.
+  const {handle} = evidence;
+  const rival = handle && pane.binding.rival(handle);
+  const {aside, ...decided} = decideResume(agent, {
+    ...evidence,
+    owner: rival ? ownerName(rival) : evidence.owner,
+    failure,
+    policy: answer === 'fresh' ? 'declined' : answer && policy === 'ask' ? 'always' : policy,
+    prompted: record.prompted,
+  });
+  const resume = decided.outcome === 'resumed';
+  // The user's own arguments stand, unless they would open a conversation that is open already.
+  const asGiven = firstArgs && !(handle && !resume) ? firstArgs : undefined;
+  const launch = asGiven && !resume ? NEW : resume ? {...decided, reason: warning ?? null} : decided;
+  const plan: Plan = {runs: 'agent', file, args: [], cwd, env: {}, launch, notes: [], agent: run};
+  if (overtaken()) return plan;
+  const unaccepted = answer ? [] : differences;
+  if (launch.outcome === 'asking' || unaccepted.length > 0) {
+    const question = {differences: unaccepted, canResume: resume || launch.outcome === 'asking'};
+    return {...plan, launch: {outcome: 'asking', reason: unaccepted.join('; ') || null}, question};
+  }
+
+  const id = resume || (asGiven && options.choosesConversation) ? undefined : newId(agent);
+  const opened =
+    resume && handle
+      ? {...handle, cwd: setup.cwd, home, recorded: true}
+      : id === undefined
+        ? undefined
+        : {...run.origin, id, recorded: false};
+  pane.binding.launched({handle: opened, tried: aside ? handle : earlier, aside});
+  record.home = home;
+  pane.setup.launched(setup);
+  if (id !== undefined && agent.resume.strategy === 'history-file')
+    makePrivateFolder(dirname(historyFile(agent, id)));
+
+  const {args: userArgs, leftOut} = asGiven
+    ? {args: asGiven, leftOut: undefined}
+    : reopeningArguments(agent, setup);
+  run.leftOut = leftOut;
+  const {args, env} = agentCommand(agent, {
+    conversation: opened && !(asGiven && resume) ? {...opened, resume} : undefined,
+    cwd,
+    userArgs: (!asGiven && (await driver.prepare?.(userArgs, opened?.id, run.agentStore))) || userArgs,
+    inline: settings['agents.inline'],
+    hooks: settings['agents.hooks'],
+    node: linkNode(server.store.dataDir),
+  });
+  return {...plan, args, notes: notesOn(plan, setup), env: withHome(agent, {...given, ...env}, home)};
+}

@@ -1,0 +1,40 @@
+/** Tells the user of panes whose programs could not be started. Such a pane keeps all that it has, for the next try. */
+import {setImmediate} from 'node:timers/promises';
+import {counted} from '../../base/amounts.js';
+import {Failure} from '../../base/failure.js';
+import type {Pane} from '../pane/pane.js';
+import {shortageFor} from './shortage.js';
+
+const NOT_STARTED = 'Not every pane could start';
+
+/** The pane says so itself, and may be out of sight. One cause is told once for all panes. */
+export function reportUnstarted(pane: Pane, why: string): void {
+  const {server, attention} = pane;
+  const isKnown = server.panes.some(
+    other => other !== pane && other.launcher.failure === why && !other.attention.inView,
+  );
+  if (!attention.inView && !isKnown) server.report(`${NOT_STARTED}: ${why}`);
+}
+
+export function withdrawUnstarted({server}: Pane): void {
+  if (server.panes.every(({launcher}) => launcher.failure === undefined)) server.withdraw(NOT_STARTED);
+}
+
+/** For a command whose job was to start these panes. It does not wait for those that have yet to get their turn. */
+export function checkStarted(panes: readonly Pane[]): void {
+  const failed = panes.filter(({launcher}) => launcher.failure !== undefined);
+  const waiting = panes.filter(({program, status}) => !program && status.current === 'starting');
+  const [first] = failed;
+  const why = first?.launcher.failure ?? (waiting.length > 0 ? shortageFor(waiting.length) : undefined);
+  if (why === undefined) return;
+  panes[0]?.server.withdraw(NOT_STARTED);
+  const which =
+    failed.length === 1 && first ? `pane ${first.id}` : first ? counted(failed.length, 'pane') : 'some panes';
+  throw new Failure(`${which} could not start: ${why}. Nothing is lost, and "reprise revive" tries again`);
+}
+
+/** For a command that has just pressed Enter in a pane whose program had ended. Its launch begins within this turn. */
+export async function checkRelaunched(pane: Pane): Promise<void> {
+  await setImmediate();
+  checkStarted([pane]);
+}

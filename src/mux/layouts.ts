@@ -1,0 +1,119 @@
+/** Turns a layout file into tabs. What a project's own file would run is shown first, and runs only once trusted. */
+import {createHash} from 'node:crypto';
+import {resolve} from 'node:path';
+import {quote} from 'shlex';
+import type {Environment} from '../base/environment.js';
+import {Failure} from '../base/failure.js';
+import {didYouMean} from '../base/nearest.js';
+import {spelledOut} from '../base/printable.js';
+import {abbreviateHome, canonical, expandHome, findProgram} from '../platform/paths.js';
+import type {Connection} from '../server/connection.js';
+import type {Server} from '../server/server.js';
+import {JsonFile, readText} from '../settings/json-file.js';
+import {layoutSources, PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
+import {installedFile} from '../storage/installation.js';
+import {type Layout, type LayoutPane, layoutPanes, parseLayout, toTree} from '../workspace/layout-file.js';
+import {notInstalled} from './launch/agent-plan.js';
+import type {PaneSpec, TabSpec} from './new-panes.js';
+
+export interface LoadedLayout extends Layout {
+  /** Its name, or its file's path. */
+  name: string;
+  trusted: boolean;
+}
+
+export interface LayoutRequest {
+  /** A name, or a path from `cwd`. */
+  layout: string;
+  project: string;
+  cwd: string;
+  trust: boolean;
+}
+
+export const trustHash = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** Undefined for a pane that runs nothing of the file's choosing. */
+function commandOf({command, agent, args = []}: LayoutPane): string | undefined {
+  const line = command ?? (args.length > 0 ? [agent ?? '', ...args].map(quote).join(' ') : undefined);
+  return line && spelledOut(line);
+}
+
+async function askTrust(
+  server: Server,
+  client: Connection,
+  {project, trust}: LayoutRequest,
+  text: string,
+  details: string[],
+): Promise<boolean> {
+  const {store} = server;
+  if (details.length === 0 || store.state.trusted[project] === trustHash(text)) return true;
+  const file = abbreviateHome(projectLayoutFile(project));
+  const question = `${project in store.state.trusted ? 'The layout file has changed. ' : ''}Run these commands from ${file}?`;
+  if (!trust && !(client.caller.interactive && (await client.request('confirm', {question, details})))) {
+    client.notice(
+      `The commands in ${file} did not run; "reprise --layout ${PROJECT_LAYOUT}" shows them and asks`,
+    );
+    return false;
+  }
+  store.state.trusted[project] = trustHash(text);
+  store.changed();
+  return true;
+}
+
+export async function loadLayout(
+  server: Server,
+  client: Connection,
+  request: LayoutRequest,
+): Promise<LoadedLayout> {
+  const {layout, project, cwd} = request;
+  const sources = layoutSources(server.config.folder, project);
+  const named = sources.find(({name}) => name === layout);
+  const path = named?.path ?? resolve(cwd, expandHome(layout));
+  const text = readText(path);
+  if (text === undefined) {
+    if (/[/.]/.test(layout)) throw new Failure(`there is no layout file ${path}`);
+    // If the presets are gone, that is the thing to say.
+    installedFile('layouts');
+    throw new Failure(
+      `there is no layout "${layout}"${didYouMean(
+        layout,
+        sources.map(({name}) => name),
+      )}`,
+    );
+  }
+  const {tabs} = parseLayout(new JsonFile(path, text), [...server.config.agents.keys()]);
+  if (canonical(path) !== canonical(projectLayoutFile(project)))
+    return {name: named?.name ?? path, tabs, trusted: true};
+  const commands = tabs.flatMap(layoutPanes).flatMap(pane => {
+    const command = commandOf(pane);
+    return command ? `${command}${pane.cwd ? `   (in ${spelledOut(pane.cwd)})` : ''}` : [];
+  });
+  return {name: PROJECT_LAYOUT, tabs, trusted: await askTrust(server, client, request, text, commands)};
+}
+
+export function layoutTabs(
+  {store, config}: Server,
+  {tabs, trusted}: LoadedLayout,
+  {project, env}: {project: string; env: Environment},
+): TabSpec[] {
+  const specOf = (pane: LayoutPane, cwd: string): PaneSpec => {
+    const shell: PaneSpec = {kind: 'shell', cwd, words: []};
+    const command = commandOf(pane);
+    if (command && !trusted) return {...shell, note: `not trusted, so not run: ${command}`};
+    if (pane.command) return {kind: 'script', cwd, words: [pane.command]};
+    if (pane.agent === undefined) return shell;
+    const agent = config.agent(pane.agent);
+    if (!findProgram(agent.command, env, cwd))
+      return {...shell, note: `${notInstalled(agent)}; this is a shell instead`};
+    return {kind: 'agent', agent: agent.id, cwd, words: pane.args ?? []};
+  };
+  return tabs.map(tab => {
+    const panes = new Map<string, PaneSpec>();
+    const tree = toTree(tab, (pane, folders) => {
+      const id = store.newPaneId();
+      panes.set(id, specOf(pane, resolve(project, ...folders.map(folder => expandHome(folder)))));
+      return id;
+    });
+    return {name: tab.name, icon: tab.icon, tree, panes};
+  });
+}

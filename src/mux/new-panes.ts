@@ -1,0 +1,137 @@
+/** Adds panes to a running workspace, in a new tab or beside another pane. */
+import {basename} from 'node:path';
+import {readOptions} from '../agents/options.js';
+import type {Setup} from '../agents/setup.js';
+import type {Environment} from '../base/environment.js';
+import {Failure} from '../base/failure.js';
+import {printable} from '../base/printable.js';
+import type {Goal} from '../features/goals/goal.js';
+import {setGoal} from '../features/goals/goals.js';
+import {MAX_PANES} from '../workspace/layout-file.js';
+import type {PaneRecord} from '../workspace/records.js';
+import {type Direction, split, type Tree} from '../workspace/split-tree.js';
+import {allRects, newTab, splitArea} from '../workspace/tab.js';
+import type {Pane} from './pane/pane.js';
+import type {Workspace} from './workspace.js';
+
+export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'handle'> {
+  /** A command's argv, a script's text, or an agent's arguments. */
+  words: string[];
+  /** Why the pane is not what was asked for. */
+  note?: string;
+  goal?: Goal;
+  /** For an agent that goes on from another: the setup that it takes over, and that one's environment if it still runs. */
+  inherits?: {setup: Setup; env: Environment | undefined};
+}
+
+export interface TabSpec {
+  name?: string;
+  icon?: string;
+  tree: Tree;
+  /** By the ids in the tree. */
+  panes: Map<string, PaneSpec>;
+}
+
+/** The least in which an agent can be used. */
+const USABLE = {cols: 30, rows: 8};
+
+function defaultName({kind, agent, words: [first = '']}: PaneSpec): string {
+  return agent ?? (kind === 'shell' ? 'shell' : basename(first.trim().split(/\s/)[0] ?? '') || 'shell');
+}
+
+function checkRoom({panes, stopped}: Workspace, more: number): void {
+  if (stopped) throw new Failure('the workspace has stopped');
+  if (panes.size + more > MAX_PANES) throw new Failure(`a workspace holds at most ${MAX_PANES} panes`);
+}
+
+/** Records a pane that is already in a tab's tree, and returns what launches it. */
+function enrol(
+  workspace: Workspace,
+  id: string,
+  {words, note, goal, inherits, ...spec}: PaneSpec,
+  env: Environment,
+): (queued: boolean) => Promise<void> {
+  const {store, config} = workspace.server;
+  const agent = config.agents.get(spec.agent ?? '');
+  const lasting = agent ? readOptions(agent, words).lasting : words;
+  const record: PaneRecord = {id, ...spec, words: store.sealStrings(id, lasting)};
+  workspace.record.panes.push(record);
+  const pane = workspace.bringToLife(record, {env, words: lasting, from: 'new'});
+  if (inherits) {
+    pane.setup.set({...inherits.setup, cwd: spec.cwd});
+    pane.setup.env = inherits.env;
+  }
+  if (note) pane.note(note);
+  if (goal) setGoal(pane, goal);
+  return queued =>
+    pane.launcher.start({firstArgs: agent && !spec.handle && !inherits ? words : undefined, queued});
+}
+
+export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): TabSpec & {tree: string} {
+  const id = workspace.server.store.newPaneId();
+  return {name, tree: id, panes: new Map([[id, spec]])};
+}
+
+/** The workspace is whole again before this first waits. */
+export async function addTabs(
+  workspace: Workspace,
+  specs: readonly TabSpec[],
+  {env, focus}: {env: Environment; focus: boolean},
+): Promise<void> {
+  checkRoom(
+    workspace,
+    specs.reduce((sum, {panes}) => sum + panes.size, 0),
+  );
+  const tabs = specs.map(({name, icon, tree, panes: [first]}) =>
+    newTab(
+      printable(name ?? '').trim() || (first ? printable(defaultName(first[1])) : ''),
+      tree,
+      icon && printable(icon),
+    ),
+  );
+  workspace.record.tabs.push(...tabs);
+  const launches = specs.flatMap(({panes}) =>
+    [...panes].map(([id, spec]) => enrol(workspace, id, spec, env)),
+  );
+  if (focus && tabs[0]) workspace.activate(tabs[0]);
+  else workspace.server.changed();
+  await Promise.all(launches.map(launch => launch(launches.length > 1)));
+}
+
+/** The target's tree with room made for another pane. */
+export function splitBeside({id, workspace}: Pane, added: string, direction: Direction): Tree {
+  const {tree} = workspace.tabOf(id);
+  const result = split(tree, splitArea(tree, workspace.record.size), {pane: id, added, direction});
+  if (result === undefined)
+    throw new Failure(`pane ${id} is too small to split; enlarge it, or use a new tab`);
+  return result;
+}
+
+export async function addSplit(
+  target: Pane,
+  spec: PaneSpec,
+  {env, focus, direction}: {env: Environment; focus: boolean; direction: Direction},
+): Promise<string> {
+  const {workspace, server} = target;
+  checkRoom(workspace, 1);
+  const id = server.store.newPaneId();
+  Object.assign(workspace.tabOf(target.id), {tree: splitBeside(target, id, direction), zoomed: false});
+  const launch = enrol(workspace, id, spec, env);
+  if (focus) workspace.select(workspace.pane(id));
+  else server.changed();
+  await launch(false);
+  return id;
+}
+
+/** On the pane's right if there is room, else below it, else in a tab of its own. */
+export async function addBeside(target: Pane, spec: PaneSpec, env: Environment): Promise<Pane> {
+  const {workspace} = target;
+  const {cols, rows} = allRects({...workspace.tabOf(target.id), zoomed: false}, workspace.record.size).get(
+    target.id,
+  ) ?? {cols: 0, rows: 0};
+  const direction = cols > 2 * USABLE.cols ? 'row' : rows > 2 * USABLE.rows ? 'column' : undefined;
+  if (direction) return workspace.pane(await addSplit(target, spec, {env, focus: true, direction}));
+  const tab = lonePane(workspace, spec);
+  await addTabs(workspace, [tab], {env, focus: true});
+  return workspace.pane(tab.tree);
+}

@@ -1,0 +1,60 @@
+/** Whether an agent's composer may hold text. Keys and statuses are all there is to go by, so in doubt it does. */
+import {type Key, keyName, typedText} from '../../base/input.js';
+import {isMidTurn, type Status} from '../../base/status.js';
+
+/** They change a mode, or move in what is there, and add nothing. */
+const HARMLESS = /^(Escape|S-Tab|Left|Right|Home|End|PageUp|PageDown|C-[aelot])$/;
+const MAX_LENGTH = 4096;
+
+export class Composer {
+  #text = '';
+  /** It may hold more than `#text`: a recalled or restored prompt, or one that an Enter did not send. */
+  #unsure = false;
+
+  get mayHoldText(): boolean {
+    return this.#unsure || this.#text !== '';
+  }
+
+  handOver(): {text: string; unsure: boolean} {
+    return {text: this.#text, unsure: this.#unsure};
+  }
+
+  inherit({text, unsure}: ReturnType<Composer['handOver']>): void {
+    [this.#text, this.#unsure] = [text, unsure];
+  }
+
+  add(text: string): void {
+    this.#unsure ||= this.#text.length + text.length > MAX_LENGTH;
+    this.#text = (this.#text + text).slice(-MAX_LENGTH);
+  }
+
+  key(key: Key, status: Status): void {
+    const name = keyName(key);
+    if (name === 'C-c' || (name === 'C-u' && !/[\r\n]/.test(this.#text))) this.clear();
+    else if (name === 'Enter') this.#enter(status);
+    else if (name === 'BSpace') this.#text = this.#text.replace(/.$/su, '');
+    else if (/^(.-Enter|C-j)$/.test(name)) this.add('\n');
+    else if (typedText(key)) this.add(name === 'Space' ? ' ' : name);
+    else this.#unsure ||= !HARMLESS.test(name);
+  }
+
+  statusChanged(before: Status, now: Status): void {
+    if (now === 'working' && !isMidTurn(before)) this.#unsure = false;
+    // An agent that is interrupted may put the prompt back.
+    else if (now === 'idle' && isMidTurn(before)) this.#unsure = true;
+  }
+
+  clear(): void {
+    [this.#text, this.#unsure] = ['', false];
+  }
+
+  /** An Enter may only add a line or take a completion. That it sent the text shows when a turn starts. */
+  #enter(status: Status): void {
+    if (this.#text.endsWith('\\')) this.add('\n');
+    else {
+      const startsNoTurn = isMidTurn(status) || this.#text.startsWith('/');
+      this.#unsure = /(^|\s)@\S*$/.test(this.#text) || (this.mayHoldText && !startsNoTurn);
+      this.#text = '';
+    }
+  }
+}

@@ -1,0 +1,159 @@
+/** Gives keys, pastes and the mouse to a pane's program, each in the encoding that the program asked for. */
+import {type Key, keyName, type Mouse} from '../../base/input.js';
+import {encodeKey, encodePaste} from '../../terminal/key-encoding.js';
+import {encodeMouse} from '../../terminal/mouse-encoding.js';
+import {OWN_ENDING_MS} from '../launch/ending.js';
+import {Composer} from './composer.js';
+import {Draft} from './draft.js';
+import type {Pane} from './pane.js';
+
+export const ENTER: Key = {name: 'Enter', mods: 0};
+
+interface Submission {
+  typed: string;
+  at: number;
+}
+
+/** More than a paste needs for its prompt to be recognised. */
+const DRAFT_BYTES = 4096;
+
+export class PaneInput {
+  /** What was typed before the program started. */
+  #held: (() => void)[] = [];
+  readonly composer = new Composer();
+  readonly #draft = new Draft();
+  #submitted: Submission | undefined;
+  #quitAt = -Infinity;
+  #logoutAt = -Infinity;
+  #interruptAt = -Infinity;
+
+  constructor(private readonly pane: Pane) {}
+
+  /** The last key, a moment ago, was one that can end an agent. */
+  get askedToQuit(): boolean {
+    return performance.now() - this.#quitAt <= OWN_ENDING_MS;
+  }
+
+  /** The same for a shell, which fewer keys end. */
+  get askedToLogOut(): boolean {
+    return performance.now() - this.#logoutAt <= OWN_ENDING_MS;
+  }
+
+  /** A key that can interrupt an agent's turn has been pressed since that time. */
+  interruptedSince(time: number): boolean {
+    return this.#interruptAt >= time;
+  }
+
+  /** What has been typed or pasted since the last Enter. */
+  get draft(): string {
+    return this.#draft.text;
+  }
+
+  set draft(text: string) {
+    this.#draft.text = text;
+  }
+
+  submittedSince(time: number): Submission[] {
+    // A process's starting time is coarse, and the line that started it must not count as its prompt.
+    return this.#submitted && this.#submitted.at > time + 50 ? [this.#submitted] : [];
+  }
+
+  key(key: Key): void {
+    const {pane} = this;
+    const name = keyName(key);
+    if (pane.launcher.choice) pane.launcher.choice.key(key);
+    else if (name === 'Enter' && pane.status.current === 'exited') void pane.launcher.relaunch();
+    else {
+      this.#write(() => {
+        if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
+        if (name === 'Escape' || name === 'C-c') this.#interruptAt = Date.now();
+        if (name === 'C-d' || (name === 'Enter' && /(^|[;&\n])\s*(exit|logout)( +\d+)?\s*$/.test(this.draft)))
+          this.#logoutAt = performance.now();
+        this.#composer?.key(key, pane.status.current);
+        if (name === 'Enter') this.#submit(this.#draft.take());
+        else this.#draft.key(key);
+        return Buffer.from(encodeKey(key, pane.output.emulator.modes));
+      });
+    }
+  }
+
+  text(text: string): void {
+    const {choice} = this.pane.launcher;
+    if (choice) {
+      if (text.length === 1) choice.key({name: text, mods: 0});
+      else choice.ignoreText();
+      return;
+    }
+    this.#write(() => {
+      const {emulator} = this.pane.output;
+      this.#draft.add(text);
+      this.#composer?.add(text);
+      return Buffer.from(
+        emulator.usesKittyKeys
+          ? Array.from(text, name => encodeKey({name, mods: 0}, emulator.modes)).join('')
+          : text,
+      );
+    });
+  }
+
+  paste(data: Buffer): void {
+    if (data.length === 0) return;
+    this.pane.launcher.choice?.ignoreText();
+    this.#write(() => {
+      this.#composer?.add(data.toString('latin1', 0, DRAFT_BYTES));
+      this.#draft.add(data.toString('utf8', 0, DRAFT_BYTES));
+      return encodePaste(data, this.pane.output.emulator.modes.bracketedPaste);
+    });
+  }
+
+  /** The event's place is in the pane's view. */
+  mouse(event: Mouse): void {
+    const {output, program} = this.pane;
+    const data = encodeMouse({...event, y: Math.max(0, event.y - output.lift)}, output.emulator.modes);
+    // A pointer that only passes over is not the user acting on the pane.
+    if (data && event.action === 'move' && output.emulator.modes.sgrMouse) program?.reply(data.toString());
+    else if (data) this.#write(() => data);
+  }
+
+  focus(focused: boolean): void {
+    if (this.pane.output.emulator.modes.focusReports) this.pane.program?.reply(focused ? '\x1b[I' : '\x1b[O');
+  }
+
+  /** A new program has started. */
+  release(): void {
+    this.composer.clear();
+    for (const write of this.#held.splice(0)) write();
+  }
+
+  drop(): void {
+    this.#held = [];
+  }
+
+  /** Input to a dialog does not reach it. */
+  get #composer(): Composer | undefined {
+    return this.pane.status.current === 'blocked' ? undefined : this.composer;
+  }
+
+  #submit(typed: string): void {
+    const {watch, program} = this.pane;
+    const at = Date.now();
+    // With nothing typed, Enter picks from a menu, and that may be a dialog's "exit".
+    this.#quitAt = /^\s*([/:].*|exit|quit)?\s*$/.test(typed) ? performance.now() : -Infinity;
+    // An agent that was started by hand may not have been noticed yet.
+    this.#submitted = watch ? undefined : {typed, at};
+    watch?.tracker.submitted(typed, at);
+    program?.guests?.movedOn();
+  }
+
+  #write(encode: () => Buffer): void {
+    const {pane} = this;
+    if (!pane.program) {
+      if (pane.status.current === 'starting') this.#held.push(() => this.#write(encode));
+      return;
+    }
+    if (pane.idle) pane.saver.touch();
+    pane.idle = false;
+    pane.output.typed();
+    pane.program.input(encode());
+  }
+}

@@ -1,0 +1,96 @@
+/**
+ * A pane's status, and waiting for one. After a prompt is submitted, the status from before it is
+ * stale: it counts again only if the agent lets a while pass without starting a turn.
+ */
+import type {StatusReport} from '../../agents/status-report.js';
+import type {Status} from '../../base/status.js';
+
+const TURN_START_MS = 3000;
+
+export type WaitResult = 'reached' | 'ended' | 'aborted';
+
+export class PaneStatus {
+  #current: Status = 'starting';
+  /** Set while the status is stale. `queued` means that the prompt came in the middle of a turn. */
+  #submitted: {timer: NodeJS.Timeout; queued: boolean} | undefined;
+  /** The last report's words, which hold for as long as its status does. */
+  #said: {status: Status; detail: string | undefined} | undefined;
+  readonly #watchers = new Set<(ended: boolean) => void>();
+
+  get current(): Status {
+    return this.#current;
+  }
+
+  /** What the program is blocked on, or why it failed, if it has said. It is kept only in memory. */
+  get detail(): string | undefined {
+    return this.#said?.status === this.#current ? this.#said.detail : undefined;
+  }
+
+  /** A prompt was submitted, and the agent has yet to act on it. */
+  get stale(): boolean {
+    return this.#submitted !== undefined;
+  }
+
+  /** Call it before the report's status is set, so that whoever hears of the change finds the detail too. */
+  describe({status, kind, message}: Pick<StatusReport, 'status'> & Partial<StatusReport>): void {
+    const words = status === 'blocked' || status === 'error' ? [kind, message] : [];
+    this.#said = {status, detail: words.filter(Boolean).join(': ') || undefined};
+  }
+
+  set(status: Status): void {
+    const previous = this.#current;
+    if (status === previous) return;
+    if (status !== this.#said?.status) this.#said = undefined;
+    this.#current = status;
+    const submitted = this.#submitted;
+    if (previous === 'starting') submitted?.timer.refresh();
+    // An agent may go from done to idle as the prompt arrives, and a queued prompt outlasts the turn that it met.
+    if (status === 'working' || (status !== 'idle' && !submitted?.queued)) this.#settle();
+    this.#tell(false);
+  }
+
+  submitted(): void {
+    this.#settle();
+    const timer = setTimeout(() => {
+      if (this.#current === 'starting') return;
+      this.#settle();
+      this.#tell(false);
+    }, TURN_START_MS);
+    this.#submitted = {timer, queued: this.#current === 'working'};
+  }
+
+  /** The program has ended, or the pane has closed. */
+  ended(): void {
+    this.#settle();
+    this.#current = 'exited';
+    this.#tell(true);
+  }
+
+  waitFor(wanted: readonly Status[], signal = new AbortController().signal): Promise<WaitResult> {
+    return new Promise(resolve => {
+      const finish = (result: WaitResult): void => {
+        this.#watchers.delete(check);
+        signal.removeEventListener('abort', abort);
+        resolve(result);
+      };
+      const abort = (): void => finish('aborted');
+      const check = (ended: boolean): void => {
+        if (!this.#submitted && wanted.includes(this.#current)) finish('reached');
+        else if (ended) finish('ended');
+      };
+      this.#watchers.add(check);
+      signal.addEventListener('abort', abort);
+      check(this.#current === 'exited');
+      if (signal.aborted) abort();
+    });
+  }
+
+  #settle(): void {
+    clearTimeout(this.#submitted?.timer);
+    this.#submitted = undefined;
+  }
+
+  #tell(ended: boolean): void {
+    for (const check of [...this.#watchers]) check(ended);
+  }
+}

@@ -1,0 +1,259 @@
+/** What the server keeps in its data folder: the workspaces' records, and each pane's sealed words and history. */
+import {accessSync, constants, rmSync} from 'node:fs';
+import {join} from 'node:path';
+import {setTimeout as delay} from 'node:timers/promises';
+import {codeOf, Failure, messageOf} from '../base/failure.js';
+import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
+import {Document} from '../storage/document.js';
+import {Inventory} from '../storage/inventory.js';
+import {stateFile} from '../storage/paths.js';
+import {isKeyId, type Sealer} from '../storage/sealed.js';
+import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '../workspace/records.js';
+
+/** How long the screen waits for a change to reach the disk before showing it anyway. */
+const BRIEFLY_MS = 50;
+const RETRY_MS = 2000;
+
+/** A folder that cannot be read counts as empty here. `historyFiles` reports it, for each pane that it affects. */
+function readable(folder: string): string[] {
+  try {
+    return entriesOf(folder);
+  } catch {
+    return [];
+  }
+}
+
+export interface Reporter {
+  report(problem: string): void;
+  /** The problems that begin so are over, and whoever has not been told need not be. */
+  withdraw(beginning: string): void;
+}
+
+export type SavedState = Awaited<ReturnType<Document<State>['compare']>>;
+
+export const STATE_UNSAVED = 'Workspaces cannot be saved';
+
+export class Store {
+  /** Absent until a workspace opens, and if the key cannot be had. */
+  sealer: Sealer | undefined;
+  /** The key file is known to have held the sealer's secret. */
+  hasKeyFile = false;
+  /**
+   * Every write to the data folder waits for this, and says whether its own files were deleted. It rejects if the
+   * folder is no longer this server's to write.
+   */
+  beforeWriting: (isMissing: boolean) => Promise<void> = () => Promise.resolve();
+  /** The panes' folders. */
+  readonly scrollback: Inventory;
+  /** Counts changes, so that a command can tell whether it made any. */
+  changes = 0;
+  #saving: Promise<void> | undefined;
+  /** Why the last save failed. */
+  #failure: string | undefined;
+  #retry: NodeJS.Timeout | undefined;
+
+  private constructor(
+    public dataDir: string,
+    private readonly document: Document<State>,
+    private readonly reporter: Reporter,
+  ) {
+    this.scrollback = new Inventory(() => scrollbackFolder(this.dataDir), /^\d+$/);
+    // After a fall back to the previous save, the newest panes are known only by their scrollback.
+    const used = this.panesWithScrollback.map(id => Number(id.slice(1)));
+    this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
+    if (document.damage) reporter.report(document.damage);
+    for (const pane of this.state.closedPanes ?? []) this.#finishClosing(pane);
+  }
+
+  static async open(dataDir: string, reporter: Reporter): Promise<Store> {
+    return new Store(dataDir, await Document.open(stateFile(dataDir), STATE_FORMAT), reporter);
+  }
+
+  get state(): State {
+    return this.document.data;
+  }
+
+  /** The file could not be loaded, so the state is an earlier one, or empty. */
+  get wasDamaged(): boolean {
+    return this.document.damage !== undefined;
+  }
+
+  get failure(): string | undefined {
+    return this.#failure;
+  }
+
+  get isSaving(): boolean {
+    return this.#saving !== undefined;
+  }
+
+  get isStateMissing(): boolean {
+    return this.document.isMissing;
+  }
+
+  get panesWithScrollback(): string[] {
+    return readable(scrollbackFolder(this.dataDir)).flatMap(name => (/^\d+$/.test(name) ? `%${name}` : []));
+  }
+
+  get hasScrollback(): boolean {
+    return this.panesWithScrollback.length > 0;
+  }
+
+  find(project: string, name: string): WorkspaceRecord | undefined {
+    return this.state.workspaces.find(record => record.project === project && record.name === name);
+  }
+
+  /** Deletes a workspace that is not running. */
+  async remove(record: WorkspaceRecord): Promise<void> {
+    this.forget(record);
+    await Promise.all(record.panes.map(({id}) => this.discardScrollback(id)));
+  }
+
+  /** Deletes a workspace's record alone. */
+  forget(record: WorkspaceRecord): void {
+    this.state.workspaces = this.state.workspaces.filter(other => other !== record);
+    this.changed();
+  }
+
+  /**
+   * For a pane whose record goes in this same turn of the event loop. Its files go only after that is saved, or a
+   * crash would revive it without them; after a crash, the next server deletes them. They go even if the save fails,
+   * since closing a pane is a way to free a full disk. `writing` is what may still add to them.
+   */
+  async discardScrollback(pane: string, writing?: Promise<unknown>): Promise<void> {
+    (this.state.closedPanes ??= []).push(pane);
+    this.changed();
+    await Promise.all([this.#saving, writing]);
+    this.#finishClosing(pane);
+  }
+
+  newPaneId(): string {
+    return `%${this.state.nextPane++}`;
+  }
+
+  /** Starts a save. One that fails is tried again until it works. */
+  changed(): void {
+    this.changes++;
+    this.#save();
+  }
+
+  /** Resolves once every change is on disk. */
+  async saved(done = 'the change holds for now'): Promise<void> {
+    await this.#saving;
+    if (this.#failure) throw new Failure(`${done}, but cannot be saved: ${this.#failure}`);
+  }
+
+  /** For when there may be no later try: a save that failed is tried once more, and a damaged file replaced. */
+  async flush(): Promise<void> {
+    this.#save();
+    await this.#saving;
+  }
+
+  savedState(): Promise<SavedState> {
+    return this.document.compare();
+  }
+
+  /** For when its file may have been deleted. */
+  saveAgain(): Promise<void> {
+    this.document.forgetFile();
+    return this.flush();
+  }
+
+  moveTo(dataDir: string): void {
+    this.dataDir = dataDir;
+    this.document.moveTo(stateFile(dataDir));
+  }
+
+  /** Lets the screen show only what is already safe, unless the disk is slow. */
+  async savedBriefly(): Promise<void> {
+    if (this.#saving) await Promise.race([this.#saving, delay(BRIEFLY_MS)]);
+  }
+
+  /** With no key this is a record that no key opens, so that the pane can later say what it has lost. */
+  sealStrings(pane: string, words: readonly string[]): string | undefined {
+    if (words.length === 0) return undefined;
+    return this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64') ?? '';
+  }
+
+  /** Undefined if they were sealed with another key. */
+  openStrings({id, words}: Pick<PaneRecord, 'id' | 'words'>): string[] | undefined {
+    if (words === undefined) return [];
+    const text = this.sealer?.open(Buffer.from(words, 'base64'), `${id} words`);
+    return text === undefined ? undefined : (JSON.parse(text) as string[]);
+  }
+
+  historyFiles(pane: string): HistoryFiles | undefined {
+    if (!this.sealer) return undefined;
+    const folder = paneFolder(this.dataDir, pane);
+    try {
+      for (const path of [folder, join(folder, this.sealer.keyId)])
+        accessSync(path, constants.R_OK | constants.X_OK);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') {
+        this.reporter.report(
+          `The scrollback of pane ${pane} cannot be read, and is not saved: ${messageOf(error)}`,
+        );
+        return undefined;
+      }
+    }
+    return new HistoryFiles(this.dataDir, pane, this.sealer);
+  }
+
+  /** The pane has scrollback, and none of it is under this key. */
+  isLockedOut(pane: string): boolean {
+    const keys = readable(paneFolder(this.dataDir, pane)).filter(isKeyId);
+    return keys.length > 0 && !keys.includes(this.sealer?.keyId ?? '');
+  }
+
+  /** One pane's, or all. */
+  removeScrollback(pane?: string): void {
+    if (pane) this.scrollback.forget(pane.slice(1));
+    else this.scrollback.forgetAll();
+    rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {
+      recursive: true,
+      force: true,
+      maxRetries: 3,
+      retryDelay: 1,
+    });
+  }
+
+  /** Needs no save of its own: no later pane has this id, so deleting its files again is harmless. */
+  #finishClosing(pane: string): void {
+    try {
+      this.removeScrollback(pane);
+      this.state.closedPanes = this.state.closedPanes?.filter(id => id !== pane);
+    } catch (error) {
+      this.reporter.report(`The scrollback of pane ${pane} cannot be deleted: ${messageOf(error)}`);
+    }
+  }
+
+  async #write(): Promise<void> {
+    await this.beforeWriting(this.isStateMissing);
+    await this.document.save().catch(async (error: unknown) => {
+      // A deletion in the middle of a write is no failure of the disk.
+      if (codeOf(error) !== 'ENOENT') throw error;
+      await this.beforeWriting(true);
+      await this.document.save();
+    });
+  }
+
+  #save(): void {
+    clearTimeout(this.#retry);
+    const saving = this.#write()
+      .then(
+        () => {
+          this.#failure = undefined;
+          this.reporter.withdraw(STATE_UNSAVED);
+        },
+        (error: unknown) => {
+          if (!this.#failure) this.reporter.report(`${STATE_UNSAVED}: ${messageOf(error)}`);
+          this.#failure = messageOf(error);
+          clearTimeout(this.#retry);
+          this.#retry = setTimeout(() => this.#save(), RETRY_MS);
+        },
+      )
+      .then(() => {
+        if (this.#saving === saving) this.#saving = undefined;
+      });
+    this.#saving = saving;
+  }
+}

@@ -1,0 +1,151 @@
+/**
+ * Keeps a pane's handle on the conversation that its agent has open. What the agent says, by a hook
+ * or in its own files, is believed. Failing that, each prompt is looked for in its store. When the
+ * evidence could be another pane's, the handle stays as it is.
+ */
+import {marksOf} from '../../agents/prompt-marks.js';
+import {startedAnother} from '../../agents/recognition.js';
+import {isId, isStored} from '../../agents/store.js';
+import type {Handle} from '../../base/handle.js';
+import type {Pane} from '../pane/pane.js';
+import type {AgentRun} from './agent-run.js';
+import {type LiveSearch, PromptSearch} from './prompt-search.js';
+
+export interface LiveTracker {
+  search: LiveSearch;
+  told: boolean;
+  hadPrompt: boolean;
+  promptedAt: number | undefined;
+  previous: Handle | undefined;
+  sides: Set<string>;
+}
+
+export class ConversationTracker {
+  readonly search: PromptSearch;
+  /** The agent says which conversation it has, so there is no need to search. */
+  #told = false;
+  /** Looking in a store is slow, so it waits until there may be something to find. */
+  #mayBeStored = false;
+  #hadPrompt = false;
+  #promptedAt: number | undefined;
+  #previous: Handle | undefined;
+  #sides = new Set<string>();
+
+  constructor(
+    private readonly pane: Pane,
+    private readonly run: AgentRun,
+    private readonly pid: number,
+  ) {
+    this.search = new PromptSearch(pane, run, this);
+  }
+
+  get promptedAt(): number | undefined {
+    return this.#promptedAt;
+  }
+
+  get hadPrompt(): boolean {
+    return this.#hadPrompt;
+  }
+
+  handOver(): LiveTracker {
+    return {
+      search: this.search.handOver(),
+      told: this.#told,
+      hadPrompt: this.#hadPrompt,
+      promptedAt: this.#promptedAt,
+      previous: this.#previous,
+      sides: this.#sides,
+    };
+  }
+
+  inherit({search, told, hadPrompt, promptedAt, previous, sides}: LiveTracker): void {
+    this.search.inherit(search);
+    [this.#told, this.#hadPrompt, this.#promptedAt, this.#previous, this.#sides] = [
+      told,
+      hadPrompt,
+      promptedAt,
+      previous,
+      sides,
+    ];
+    this.#mayBeStored = true;
+  }
+
+  /** `typed` is what was typed before an Enter, as far as that can be told from outside. */
+  submitted(typed: string, at: number): void {
+    const {record, server, binding} = this.pane;
+    const marks = marksOf(typed);
+    if (marks.length > 0) {
+      this.turnBegan();
+      this.#promptedAt = at;
+    }
+    if (this.#told) return;
+    if (marks.length > 0) {
+      this.search.seek(typed, at);
+      if (record.handle || record.prompted) return;
+      binding.notePrompt();
+    } else if (this.run.agent.resume.clears.includes(typed.trim())) {
+      // The new conversation will be known by its first prompt. Until then the old one must not return.
+      this.search.leave(record.handle?.id);
+      this.search.stop({placed: false});
+      binding.switchTo(undefined);
+    } else return;
+    server.changed();
+  }
+
+  turnBegan(): void {
+    this.#mayBeStored = this.#hadPrompt = true;
+  }
+
+  /** While the agent runs another of its kind, a conversation that turns up may be that one's. */
+  async runsAnother(): Promise<boolean> {
+    return this.#promptedAt !== undefined && startedAnother(this.run.agent, this.pid, this.#promptedAt);
+  }
+
+  async isSide(id: string): Promise<boolean> {
+    if (
+      id !== this.pane.record.handle?.id &&
+      !this.#sides.has(id) &&
+      (await this.run.driver.isSide?.(id, this.run.agentStore))
+    )
+      this.#sides.add(id);
+    return this.#sides.has(id);
+  }
+
+  /** With `keepsTelling`, the same source will also say when the conversation changes. */
+  async adopt(id: string, {keepsTelling}: {keepsTelling: boolean}): Promise<void> {
+    const {record, server, binding} = this.pane;
+    const {agentStore, driver, origin, agent} = this.run;
+    if (!isId(id) || agent.resume.strategy === 'none' || (await this.isSide(id))) return;
+    if (keepsTelling) {
+      this.#told = true;
+      this.search.stop({placed: true});
+    }
+    if (id === record.handle?.id) return;
+    // Until a fork has a file, all that can be brought back is its source.
+    if (record.handle?.fork && (await isStored(agentStore, driver, id)) === false) return;
+    const {handle} = record;
+    if (!binding.adopt({...origin, id, recorded: false})) return;
+    this.#previous = handle;
+    this.search.leave(handle?.id);
+    this.#mayBeStored = true;
+    server.changed();
+  }
+
+  /** A `thorough` look does not spare the store. */
+  async look({thorough}: {thorough: boolean}): Promise<void> {
+    const found = await this.search.find({thorough});
+    if (found !== undefined) await this.adopt(found, {keepsTelling: false});
+    const {record, server, status, binding} = this.pane;
+    const {agentStore, driver} = this.run;
+    const {handle} = record;
+    if (!handle || handle.recorded || !(this.#mayBeStored || (thorough && this.#hadPrompt))) return;
+    this.#mayBeStored = status.current === 'working' || this.search.pending;
+    if (!((await isStored(agentStore, driver, handle.id)) ?? this.#hadPrompt)) return;
+    // A side chat can show itself before it has the file that says what it is.
+    if (await driver.isSide?.(handle.id, agentStore)) {
+      this.#sides.add(handle.id);
+      if (record.handle === handle && !binding.adopt(this.#previous)) binding.adopt(undefined);
+    } else if (record.handle === handle) binding.confirm();
+    server.changed();
+  }
+}

@@ -1,0 +1,256 @@
+/**
+ * Watches one running agent for its conversation and its status. OSC 7501, once the agent has sent
+ * it, is the only source of status. Until then hooks, the agent's files and its title each count
+ * when what they say changes.
+ */
+import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
+import {isId, isStored} from '../../agents/store.js';
+import type {Probed} from '../../agents/versions.js';
+import {withoutEscapes} from '../../base/printable.js';
+import {isMidTurn, type Status} from '../../base/status.js';
+import {platform} from '../../platform/current.js';
+import {jobOf} from '../../platform/processes.js';
+import {log} from '../../storage/log.js';
+import type {Pane} from '../pane/pane.js';
+import {screenIsReady, screenText} from '../pane/readiness.js';
+import type {AgentRun} from './agent-run.js';
+import {SetupWatch} from './setup-watch.js';
+import {ConversationTracker, type LiveTracker} from './tracker.js';
+
+/** An agent that reports nothing is taken to have started well if it lasts this long. */
+const SETTLED_MS = 10_000;
+
+/** The run is not in it: the next build makes its own from `agents.json`. */
+export interface LiveWatch extends Pick<AgentRun, 'origin'> {
+  probed: Probed | undefined;
+  env: Record<string, string>;
+  pid: number;
+  tracker: LiveTracker;
+  answered: boolean;
+  said: {file?: Status; title?: Status; conversation?: string};
+  atWork: Set<string>;
+  speaks7501: boolean;
+  reported: boolean;
+  awaitsReadiness: boolean;
+}
+
+export interface LookOptions {
+  thorough?: boolean;
+  /** How old a list of processes will do. Only a look that is repeated anyway can afford an old one. */
+  maxAgeMs?: number;
+}
+
+export class AgentWatch {
+  readonly tracker: ConversationTracker;
+  /** The user has typed since the agent first printed. What came before that, it may never have read. */
+  answered = false;
+  readonly #setup: SetupWatch;
+  readonly #began = performance.now();
+  #said: LiveWatch['said'] = {};
+  /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
+  #atWork = new Set<string>();
+  #speaks7501 = false;
+  #reported = false;
+  #readiness: 'awaited' | 'seen' | undefined;
+  #last: Promise<void> = Promise.resolve();
+  #nextLook: Promise<void> | undefined;
+  #nextMaxAgeMs = 0;
+  #over = false;
+
+  constructor(
+    private readonly pane: Pane,
+    readonly run: AgentRun,
+    readonly pid: number,
+    startedAt: number,
+  ) {
+    this.tracker = new ConversationTracker(pane, run, pid);
+    this.#setup = new SetupWatch(pane, run);
+    this.tracker.submitted(run.prompt, startedAt);
+  }
+
+  /** It got as far as taking a prompt. */
+  get wasReady(): boolean {
+    return (
+      this.#reported ||
+      (!this.run.agent.reportsStatus &&
+        ((this.tracker.hadPrompt && this.answered) || performance.now() - this.#began > SETTLED_MS))
+    );
+  }
+
+  handOver(): LiveWatch {
+    const {run, pid, answered} = this;
+    return {
+      origin: run.origin,
+      probed: run.agent.probed,
+      env: run.agentStore.env,
+      pid,
+      tracker: this.tracker.handOver(),
+      answered,
+      said: this.#said,
+      atWork: this.#atWork,
+      speaks7501: this.#speaks7501,
+      reported: this.#reported,
+      awaitsReadiness: this.#readiness === 'awaited',
+    };
+  }
+
+  inherit({tracker, answered, said, atWork, speaks7501, reported, awaitsReadiness}: LiveWatch): void {
+    this.tracker.inherit(tracker);
+    [this.answered, this.#said, this.#atWork, this.#speaks7501, this.#reported] = [
+      answered,
+      said,
+      atWork,
+      speaks7501,
+      reported,
+    ];
+    if (awaitsReadiness) setImmediate(() => this.#set('idle', false));
+  }
+
+  statusReport({status, id}: StatusReport): void {
+    if (id === undefined) {
+      this.#speaks7501 = true;
+      this.#set(status, this.run.agent.idleMeansDone);
+    } else if (status === 'unknown') this.#atWork.delete(id);
+    else if (this.run.agent.resume.inStatus) {
+      // One that starts while another is at work is a subagent's.
+      if (this.#atWork.size === 0) void this.#inTurn(() => this.#adoptReported(id));
+      this.#atWork.add(id);
+    }
+  }
+
+  hook({status, conversation}: {status?: Status; conversation?: string}): Promise<void> {
+    return this.#inTurn(async () => {
+      const {pane, tracker} = this;
+      const {handle, aside} = pane.record;
+      if (conversation !== undefined) {
+        if (await tracker.isSide(conversation)) return;
+        if (conversation !== handle?.id && (await tracker.runsAnother())) return;
+        // Only a prompt shows where the user is: a conversation that they have left can still finish its turn.
+        if ((status !== 'done' && status !== 'error') || (!handle && conversation !== aside?.id))
+          await tracker.adopt(conversation, {keepsTelling: true});
+      }
+      if (status && !this.#speaks7501) {
+        if (status === 'done') tracker.turnBegan();
+        // An agent whose only hook is for the end of a turn says the same each time.
+        if (status === 'done' && pane.status.current === status) pane.attention.statusChanged(status);
+        this.#set(status, false);
+      }
+      if (conversation !== undefined) await tracker.look({thorough: false});
+    });
+  }
+
+  titled(title: string): void {
+    const {agent} = this.run;
+    // With no title for idle, the loss of the last one is all that shows that its status is over.
+    const over = !agent.title.idle && this.#said.title !== undefined;
+    this.#hint('title', statusInTitle(agent, title) ?? (over ? 'unknown' : undefined));
+  }
+
+  /** Looks that are asked for while one waits its turn share it. */
+  look({thorough = false, maxAgeMs = 0}: LookOptions = {}): Promise<void> {
+    this.#nextMaxAgeMs = this.#nextLook ? Math.min(this.#nextMaxAgeMs, maxAgeMs) : maxAgeMs;
+    if (this.#nextLook && !thorough) return this.#nextLook;
+    return (this.#nextLook = this.#inTurn(async () => {
+      this.#nextLook = undefined;
+      const options = {thorough, maxAgeMs: thorough ? 0 : this.#nextMaxAgeMs};
+      const cwd = await this.#observe(options.maxAgeMs);
+      await this.tracker.look({thorough});
+      await this.#lookAtSetup(cwd, options);
+    }));
+  }
+
+  /** A last look, once the agent has ended. Many print how to resume them as they do. */
+  async finish(lastWords = ''): Promise<void> {
+    const {printed, fullId} = this.run.agent.resume;
+    const id = printed && [...withoutEscapes(lastWords).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
+    // Where the store goes by the start of an id, the id that was read from the store is the one that resumes.
+    const known = id !== undefined && fullId && this.pane.record.handle?.id.startsWith(id.slice(0, 8));
+    if (id !== undefined && !known) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
+    await this.look({thorough: true});
+    this.#over = true;
+  }
+
+  /** A report's id need not be a conversation's: one that is too long for the report is replaced by a made-up one. */
+  async #adoptReported(id: string): Promise<void> {
+    const {agentStore, driver} = this.run;
+    if (isId(id) && (await isStored(agentStore, driver, id)) !== false)
+      await this.tracker.adopt(id, {keepsTelling: false});
+  }
+
+  #lookAtSetup(cwd: string | undefined, options: Required<LookOptions>): Promise<void> {
+    const {pane, tracker} = this;
+    const status = pane.status.current;
+    return this.#setup.look({
+      cwd,
+      pid: this.pid,
+      status,
+      ...options,
+      hadPrompt: tracker.hadPrompt,
+      screen: status === 'starting' || pane.watch !== this ? undefined : screenText(pane),
+      promptedAt: tracker.promptedAt,
+    });
+  }
+
+  /** Resolves to the folder that the agent says it works in. */
+  async #observe(maxAgeMs: number): Promise<string | undefined> {
+    const {driver, agentStore} = this.run;
+    if (!driver.observe) return undefined;
+    const {conversation, status, interrupted, cwd} = await driver.observe({
+      agentStore,
+      job: jobOf(this.pid, await platform.terminalProcesses(maxAgeMs)),
+      title: this.pane.title,
+      conversation: this.pane.record.handle?.id,
+      ...(isMidTurn(this.pane.status.current) && {turnSince: this.tracker.promptedAt ?? 0}),
+    });
+    const keepsTelling = driver.seesEverySwitch ?? false;
+    if (conversation !== undefined && (keepsTelling || conversation !== this.#said.conversation))
+      await this.tracker.adopt(conversation, {keepsTelling});
+    this.#said.conversation = conversation ?? this.#said.conversation;
+    // The file may never have been seen to say `working`, and then its `idle` would be no change.
+    if (interrupted) this.#said.file = 'working';
+    this.#hint('file', status);
+    return cwd;
+  }
+
+  #hint(source: 'file' | 'title', status: Status | undefined): void {
+    const before = this.#said[source];
+    if (status === undefined || status === before || this.#speaks7501) return;
+    this.#said[source] = status;
+    const {current} = this.pane.status;
+    // These lag, so they never undo what a quicker source has said since.
+    const stale =
+      status === 'idle'
+        ? before === undefined
+          ? this.#reported
+          : current === 'done' || current === 'error'
+        : status === 'working' && current === 'blocked' && before !== 'blocked';
+    if (!stale) this.#set(status, true);
+  }
+
+  #set(status: Status, idleMeansDone: boolean): void {
+    const {pane} = this;
+    if (pane.watch !== this) return;
+    const {current} = pane.status;
+    const {ready} = this.run.agent;
+    if (ready && status === 'idle' && current === 'starting' && this.#readiness !== 'seen') {
+      if (!this.#readiness) void screenIsReady(pane, ready).then(() => this.#seenReady());
+      this.#readiness = 'awaited';
+      return;
+    }
+    this.#reported ||= status !== 'unknown';
+    if (isMidTurn(status)) this.tracker.turnBegan();
+    pane.setStatus(
+      idleMeansDone && status === 'idle' && (current === 'working' || current === 'done') ? 'done' : status,
+    );
+  }
+
+  #seenReady(): void {
+    this.#readiness = 'seen';
+    if (this.pane.status.current === 'starting') this.#set('idle', false);
+  }
+
+  /** In turn, so that older evidence never overwrites newer. */
+  #inTurn(task: () => Promise<void>): Promise<void> {
+    return (this.#last = this.#last.then(() => (this.#over ? undefined : task())).catch(log));
+  }
+}

@@ -1,0 +1,114 @@
+/**
+ * What one attached client is sent of the screen: the rows that changed since its last frame.
+ *
+ * What the focused pane prints just after a key is taken for its echo. That goes at once, in a frame
+ * of its own that waits for no other pane, and even if the frame before it has yet to be drawn. The
+ * commonest echo, the very character that was typed, is passed on before it is even parsed.
+ */
+import {isDeepStrictEqual} from 'node:util';
+import type {Styled} from '../../base/styled-text.js';
+import type {ScreenMessage} from '../../protocol/messages.js';
+import type {Frame} from '../../protocol/screen-state.js';
+import type {Pane} from '../pane/pane.js';
+import {FramePace} from './frame-pace.js';
+import {screenState} from './screen-state.js';
+import type {Viewer} from './viewer.js';
+
+/** How many echoes one input may have: a program may write its answer in parts. */
+const ECHOES = 4;
+const NO_CURSOR = {x: -1, y: -1, visible: false, shape: 0};
+
+export class Frames {
+  /** The character that was just typed, until the pane answers. */
+  typed: string | undefined;
+  readonly #pace = new FramePace({
+    usedAt: () => this.viewer.usedAt,
+    ready: () => this.viewer.workspace.server.store.savedBriefly(),
+    sendFrame: () => this.sendNow(),
+  });
+  readonly #sent = {state: '', focus: '', cursor: NO_CURSOR, rows: new Map<string, Styled[]>()};
+  /** Panes that have printed since their rows were sent. */
+  readonly #unshown = new WeakSet<Pane>();
+  #echoesLeft = 0;
+
+  constructor(private readonly viewer: Viewer) {}
+
+  redraw(): void {
+    this.#pace.changed('all');
+  }
+
+  drawn(): void {
+    this.#pace.drawn();
+  }
+
+  expectEcho(): void {
+    this.#echoesLeft = ECHOES;
+  }
+
+  /** A pane in view is about to print this. */
+  printing(pane: Pane, data: Buffer): void {
+    const {typed: text, viewer} = this;
+    if (text === undefined || pane.id !== this.#sent.focus) return;
+    this.typed = undefined;
+    const isBehind = this.#unshown.has(pane) || this.#pace.stale === 'all';
+    if (isBehind || data.length > 3 || data.toString() !== text) return;
+    if (!pane.output.emulator.printsPlainly || viewer.input.copyModeIn(pane)) return;
+    viewer.client.send({type: 'text', text});
+    // The program may take it back, and the frame that mends that would seem to hold nothing new.
+    this.#sent.cursor = NO_CURSOR;
+    this.#echoesLeft = 0;
+  }
+
+  /** A pane in view has printed something. */
+  printed(pane: Pane): void {
+    const pace = this.#pace;
+    this.#unshown.add(pane);
+    const isEcho = this.#echoesLeft > 0 && pane.id === this.#sent.focus && pace.followsInput;
+    if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#send({isEcho}, [pane])) this.#echoesLeft--;
+    pace.changed('output');
+  }
+
+  sendNow(): void {
+    this.#pace.caughtUp({wasSent: this.#isOpen && this.#sendWhole()});
+  }
+
+  get #isOpen(): boolean {
+    const {workspace, client} = this.viewer;
+    return !workspace.stopped && client.viewer === this.viewer;
+  }
+
+  #sendWhole(): boolean {
+    const state = screenState(this.viewer);
+    const sent = this.#sent;
+    const [before, now] = [sent.state, JSON.stringify(state)];
+    sent.state = now;
+    sent.focus = state.focus;
+    sent.rows = new Map(state.panes.map(({id}) => [id, sent.rows.get(id) ?? []]));
+    const panes = state.panes.map(({id}) => this.viewer.workspace.pane(id));
+    return this.#send(now === before ? {} : {state}, panes);
+  }
+
+  /** Returns whether there was anything to send. */
+  #send({state, isEcho}: Pick<Frame, 'state'> & {isEcho?: true}, panes: readonly Pane[]): boolean {
+    const {input, client} = this.viewer;
+    const sent = this.#sent;
+    const frame: ScreenMessage = {type: 'frame', isEcho, state, rows: {}, cursor: sent.cursor};
+    let isNews = state !== undefined;
+    for (const pane of panes) {
+      const {rows, cursor} = input.copyModeIn(pane)?.render() ?? pane.output.view();
+      const before = sent.rows.get(pane.id) ?? [];
+      for (let y = 0; y < rows.length; y++) {
+        if (rows[y] === before[y]) continue;
+        (frame.rows[pane.id] ??= {})[y] = rows[y] ?? '';
+        isNews = true;
+      }
+      if (pane.id === sent.focus) frame.cursor = cursor;
+      sent.rows.set(pane.id, rows);
+      this.#unshown.delete(pane);
+    }
+    if (!isNews && isDeepStrictEqual(frame.cursor, sent.cursor)) return false;
+    sent.cursor = frame.cursor;
+    client.send(frame);
+    return true;
+  }
+}

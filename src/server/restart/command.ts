@@ -1,0 +1,146 @@
+/** Replaces this process with the build that the client runs. */
+import {setTimeout as delay} from 'node:timers/promises';
+import {counted} from '../../base/amounts.js';
+import type {Environment} from '../../base/environment.js';
+import {Failure, messageOf} from '../../base/failure.js';
+import {isMidTurn} from '../../base/status.js';
+import {within} from '../../base/within.js';
+import {type Call, consent, type Handlers} from '../../mux/commands/call.js';
+import {paneName} from '../../mux/pane/description.js';
+import {scrollbackFailure} from '../../mux/pane/saver.js';
+import {Viewer} from '../../mux/view/viewer.js';
+import type {Workspace} from '../../mux/workspace.js';
+import {logFile} from '../../storage/paths.js';
+import {thisBuild} from '../../storage/version.js';
+import {estateOf, renumber, reviveStopped, type Stopped} from './handover.js';
+import {lastingObstacle, passingObstacle} from './obstacles.js';
+import {bequeath} from './succession.js';
+
+/** For work that is under way to end, and for an attached client to say that it has sent its last key. */
+const PATIENCE_MS = {work: 8000, client: 1000};
+const POLL_MS = 5;
+
+const refusal = (obstacle: string): Failure =>
+  new Failure(`not restarted, because ${obstacle}; run "reprise restart" again when that is over`);
+
+/** `then` runs in the same turn of the event loop that finds nothing under way. */
+async function whenQuiet(
+  {server}: Call,
+  {signal, then}: {signal?: AbortSignal; then?: () => never},
+): Promise<void> {
+  for (const began = performance.now(); ;) {
+    signal?.throwIfAborted();
+    const [lasting, passing] = [lastingObstacle(server), passingObstacle(server)];
+    const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
+    if (obstacle !== undefined) throw refusal(obstacle);
+    if (passing === undefined) break;
+    await delay(POLL_MS);
+  }
+  then?.();
+}
+
+/** A restart in place carries over what is only in memory, and one that stops would lose it. */
+async function saveBeforeStopping({server}: Call): Promise<void> {
+  await Promise.all(server.panes.map(({saver}) => saver.save()));
+  const failure = scrollbackFailure(server.panes);
+  if (failure)
+    throw new Failure(
+      `not restarted, because scrollback cannot be saved (${failure}); mend that, or run "reprise restart" without --stop, which keeps it`,
+    );
+}
+
+async function consentToStop(call: Call<'restart'>): Promise<void> {
+  const panes = call.server.panes.filter(({program}) => program);
+  const working = panes.filter(({status}) => isMidTurn(status.current));
+  const names = working.map(pane => `${pane.id} ${paneName(pane)}`).join(', ');
+  const state = working.length > 0 ? `Still working: ${names}.` : 'No agent is working.';
+  await consent(
+    call,
+    `End ${counted(panes.length, 'program')}, and revive their panes? ${state} Unsent drafts are lost.`,
+  );
+}
+
+/** The focused pane's, except that its own `--no-checkpoints` must not pass to the whole workspace. */
+function revivalEnvironment({focusedPane, declinesCheckpoints}: Workspace): Environment {
+  const env = {...focusedPane.launcher.env};
+  if (declinesCheckpoints) env['REPRISE_CHECKPOINTS'] = 'false';
+  else delete env['REPRISE_CHECKPOINTS'];
+  return env;
+}
+
+async function restart(call: Call<'restart'>): Promise<void> {
+  const {server, client, flags} = call;
+  const {dataDir} = server.store;
+  const views = server.viewers.map(({client, workspace: {record}}) => ({client, record}));
+  const build = client.caller.build ?? thisBuild();
+  const stopped: Stopped[] = [];
+  try {
+    // Screens stand still from here on, for seconds if the new build hangs.
+    for (const view of views) view.client.notice('Restarting…');
+    await Promise.all(
+      server.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))),
+    );
+    if (flags.stop) {
+      for (const workspace of server.running) {
+        const {project, name} = workspace.record;
+        stopped.push({project, name, env: revivalEnvironment(workspace)});
+      }
+      // With no reason given, their clients stay.
+      await Promise.all(server.running.map(workspace => workspace.stop('')));
+    }
+    await Promise.all([...server.panes.map(({saver}) => saver.save()), server.store.flush()]);
+    server.restarting = 'imminent';
+    const handOver = (): never => {
+      for (const each of server.connections) {
+        const {project, name} =
+          each.viewer?.workspace.record ?? views.find(view => view.client === each)?.record ?? {};
+        each.send({type: 'restart', state: 'begun', build, project, name});
+      }
+      try {
+        const estate = estateOf(server, stopped);
+        bequeath(estate, renumber(estate), build, [dataDir, server.config.folder]);
+      } catch (error) {
+        server.listener.makeNonBlocking();
+        for (const {program} of server.panes) program?.makeNonBlocking();
+        throw new Failure(
+          `the new build did not start, so this one carries on: ${messageOf(error)}. See ${logFile(dataDir)}; once it is mended, run "reprise restart" again, or "reprise kill-server; reprise revive --all"`,
+        );
+      }
+    };
+    await whenQuiet(call, {then: handOver});
+  } catch (error) {
+    for (const view of views) if (view.client !== client) view.client.notice(messageOf(error));
+    throw error;
+  } finally {
+    // Only a failure gets here. The new build may have set aside a saved state that it could not read.
+    await server.store.flush();
+    if (!server.stopping) await reviveStopped(server, stopped);
+    for (const {client, record} of views) {
+      const workspace = server.workspaceOf(record);
+      if (workspace && !client.viewer && !client.gone.aborted) new Viewer(client, workspace);
+    }
+    for (const each of server.connections) each.send({type: 'restart', state: 'abandoned'});
+  }
+}
+
+export const RESTART: Handlers<'restart'> = {
+  async restart(call) {
+    const {server, flags} = call;
+    const [unsaved] = await Promise.all([server.atlas.unsaved(), server.store.flush()]);
+    const obstacle = unsaved === undefined ? lastingObstacle(server) : `a canvas cannot be saved: ${unsaved}`;
+    if (obstacle !== undefined) throw refusal(obstacle);
+    if (flags.stop) {
+      await saveBeforeStopping(call);
+      await consentToStop(call);
+    }
+    if (server.restarting) throw new Failure('a restart is in progress already');
+    server.restarting = 'preparing';
+    try {
+      // It cannot be called off after this wait, since --stop ends a client that runs in a pane.
+      await whenQuiet(call, {signal: call.cancelled});
+      await restart(call);
+    } finally {
+      server.restarting = undefined;
+    }
+  },
+};

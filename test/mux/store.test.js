@@ -1,0 +1,37 @@
+import {existsSync, mkdirSync, rmdirSync} from 'node:fs';
+import {paneFolder} from '../../dist/scrollback/history-files.js';
+import {Store} from '../../dist/mux/store.js';
+import {stateFile} from '../../dist/storage/paths.js';
+import {scratchFolder} from '../support/scratch-folder.js';
+import test from '../support/serial.js';
+
+async function storeWithPanes(t) {
+  const dataDir = scratchFolder(t);
+  const panes = ['%1', '%2'];
+  for (const pane of panes) mkdirSync(paneFolder(dataDir, pane), {recursive: true});
+  const open = () => Store.open(dataDir, {report() {}, withdraw() {}});
+  const stored = () => panes.filter(pane => existsSync(paneFolder(dataDir, pane)));
+  return {dataDir, store: await open(), open, stored};
+}
+
+test("a closed pane's scrollback that a crash left is deleted by the next server, and no other pane's", async t => {
+  const {store, open, stored} = await storeWithPanes(t);
+  void store.discardScrollback('%2', new Promise(() => {}));
+  await store.saved();
+  t.deepEqual(stored(), ['%1', '%2']);
+  const next = await open();
+  t.deepEqual(stored(), ['%1']);
+  t.is(next.newPaneId(), '%3');
+});
+
+test("a closed pane's scrollback is deleted even when the state cannot be saved", async t => {
+  const {dataDir, store, stored} = await storeWithPanes(t);
+  await store.flush();
+  // A file cannot be renamed over a folder.
+  mkdirSync(`${stateFile(dataDir)}.previous`);
+  await store.discardScrollback('%2');
+  t.truthy(store.failure);
+  t.deepEqual(stored(), ['%1']);
+  rmdirSync(`${stateFile(dataDir)}.previous`);
+  await store.flush();
+});
