@@ -12,10 +12,10 @@
 import {writeSync} from 'node:fs';
 import {createConnection} from 'node:net';
 import {json} from 'node:stream/consumers';
-import {commandIn, pathsIn} from './agents/tool-kinds.js';
+import {decodeClaudeHook, encodeHookReply} from './agents/claude/hook-codec.js';
+import {decodeCopilotHook} from './agents/copilot/hook-codec.js';
 import {Channel} from './protocol/channel.js';
-import {type ClientMessage, PROTOCOL, type ServerMessage} from './protocol/messages.js';
-import {opensAtlas} from './transcripts/anchor.js';
+import {type ClientMessage, type ServerMessage, TEXT_PROTOCOL} from './protocol/messages.js';
 
 const [what = '-', condition = ''] = process.argv.slice(2);
 const [isTurn, isTool] = [what.startsWith('turn-'), what.startsWith('tool-')];
@@ -32,42 +32,34 @@ const {REPRISE_SOCKET = '', REPRISE_PANE = ''} = process.env;
 
 function report(event: Record<string, unknown>): void {
   const [key = '', wanted] = condition.split('=');
-  // A subagent's turn is not the pane's, and a turn that leaves work in the background has not ended.
-  const {agent_id: subagent, background_tasks: tasks, last_assistant_message: answer} = event;
-  const pauses = what === 'turn-end' && Array.isArray(tasks) && tasks.length > 0;
-  if (REPRISE_SOCKET === '' || (isTurn && subagent) || (wanted !== undefined && event[key] !== wanted))
+  // A running agent's hook does not say whose it is, so the form of the event decides.
+  const input = {...decodeClaudeHook(event, {isTurn}), ...decodeCopilotHook(event)};
+  const {conversation: id} = input;
+  if (
+    REPRISE_SOCKET === '' ||
+    (isTurn && input.isSubagent) ||
+    (wanted !== undefined && event[key] !== wanted)
+  )
     leave();
-
-  const id = event['sessionId'] ?? (isTurn ? event['session_id'] : undefined);
-  const stdin = isTool
-    ? JSON.stringify({
-        id: event['tool_use_id'],
-        name: event['tool_name'],
-        paths: pathsIn(event['tool_input']),
-        command: commandIn(event['tool_input']),
-        cwd: event['cwd'],
-        subagent: Boolean(subagent),
-        failed: 'error' in event,
-      })
-    : answer;
-  const {prompt, session_id: session} = event;
-  const forAtlas =
-    what === 'turn-start' && typeof prompt === 'string' && typeof session === 'string' && opensAtlas(prompt);
+  const forAtlas = what === 'turn-start' && input.opensAtlas === true && id !== undefined;
+  const reported = what === 'turn-end' && input.leavesWork ? 'turn-pause' : what;
   const words = forAtlas
-    ? ['atlas', 'open', '--', session]
+    ? ['atlas', 'open', '--', id]
     : [
         'report',
         '-t',
         REPRISE_PANE,
-        ...(what === '-' ? [] : [isTurn || isTool ? '--event' : '--status', pauses ? 'turn-pause' : what]),
-        ...(typeof id === 'string' ? [`--conversation=${id}`] : []),
+        ...(what === '-' ? [] : [isTurn || isTool ? '--event' : '--status', reported]),
+        ...(id === undefined ? [] : [`--conversation=${id}`]),
       ];
+  const stdin = isTool ? JSON.stringify(input.call ?? {}) : (input.answer ?? '');
+
   const channel = new Channel<ServerMessage, ClientMessage>(createConnection(REPRISE_SOCKET), {
     message(message) {
       if (message.type === 'done' && forAtlas)
         writeSync(
           1,
-          JSON.stringify({decision: 'block', reason: message.error?.message ?? 'Opened in Atlas'}),
+          encodeHookReply({type: 'drop-prompt', text: message.error?.message ?? 'Opened in Atlas'}),
         );
       if (message.type === 'done') leave();
       else if (message.type === 'hello' && (isTurn || isTool)) {
@@ -78,14 +70,14 @@ function report(event: Record<string, unknown>): void {
         channel.send({
           type: 'answer',
           id: message.id,
-          value: Buffer.from(typeof stdin === 'string' ? stdin : '').toString('base64'),
+          value: Buffer.from(stdin).toString('base64'),
         });
     },
     closed: leave,
   });
   channel.send({
     type: 'hello',
-    protocol: PROTOCOL,
+    protocol: TEXT_PROTOCOL,
     version: '',
     caller: {
       cwd: '/',

@@ -1,7 +1,7 @@
 // Measures history, search and show on generated Claude Code transcripts. Linux only.
 import {appendFileSync, readFileSync} from 'node:fs';
 import {setImmediate as nextTurn, setTimeout as delay} from 'node:timers/promises';
-import {Link} from '../../dist/client/link.js';
+import {openLink} from '../../dist/client/local/open-link.js';
 import {socketPath} from '../../dist/storage/paths.js';
 import {claude, claudeConversation, writeLines} from '../../test/support/transcripts.js';
 import {echoSummary, median, quantile, report, timed, timeOf} from './measuring.js';
@@ -81,7 +81,7 @@ const memoryMB = (box, field) =>
 
 /** From sending the query on an open connection to getting the first line, or the end if there is none. */
 async function firstResult({dataDir, configDir, project: cwd, env}, query) {
-  const link = await Link.open(
+  const link = await openLink(
     {socket: socketPath(dataDir), dataDir, configDir},
     {start: false, caller: () => ({cwd, env, interactive: false, screen: false})},
     {notice() {}, request: async () => null},

@@ -178,6 +178,10 @@ const agentSchema = fields({
       worktree: words,
       headless: words,
       policy: words,
+      model: v.optional(
+        v.pipe(v.string(), v.startsWith('-', 'expected a flag, such as "--model"')),
+        '--model',
+      ),
       operands: v.optional(oneOf(['prompt', 'lasting', 'folder']), 'prompt'),
     }),
     {},

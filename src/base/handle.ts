@@ -21,4 +21,6 @@ export interface Handle {
 export interface Launch {
   outcome: 'new' | 'resumed' | 'fresh' | 'asking';
   reason: string | null;
+  /** The tool whose call the conversation's last turn left without a result. */
+  unfinishedTool?: string;
 }

@@ -22,6 +22,11 @@ export class Jobs {
   readonly #running = new Set<Running>();
   #isStopped = false;
 
+  /** The server is on its way out, so nothing more may begin. */
+  get isStopped(): boolean {
+    return this.#isStopped;
+  }
+
   /** `work` begins at once. It is to end soon after its signal aborts, and may throw the signal's reason. */
   async run<Result>(job: Job, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     if (this.#isStopped) throw new ServerStopped();

@@ -63,9 +63,6 @@ export interface Turn {
 /** Enough of a turn to know it again, and to cut a branch at it. */
 export type TurnMark = Pick<Turn, 'number' | 'id' | 'time' | 'at' | 'prompt'>;
 
-/** The start of the notices that show how far the reading of new conversations has come. */
-export const INDEXING = 'Indexing conversations';
-
 export interface Summary {
   id: string;
   agent: string;

@@ -1,10 +1,9 @@
 /** The project's conversations, and within one its turns, twenty at a time. */
-import {ago} from '../base/amounts.js';
 import {Failure} from '../base/failure.js';
 import {shortened} from '../base/printable.js';
 import {NO_PROMPT, turnLines} from '../base/turn-text.js';
-import {INDEXING, type Summary, type Turn} from '../base/turn.js';
-import type {ScreenContext} from './screen-commands.js';
+import type {Summary, Turn} from '../base/turn.js';
+import {lastTurns, type ScreenContext} from './screen-context.js';
 import {Dialog} from './ui/dialog.js';
 import {LiveSearch} from './ui/live-search.js';
 import {type Item, Picker} from './ui/picker.js';
@@ -15,27 +14,11 @@ const MOST_FOUND = 500;
 
 type Choice = 'resume' | 'branch' | 'earlier' | Turn;
 
-async function pageOf(
-  {command}: ScreenContext,
-  {id}: Summary,
-  {before, hold}: {before?: number; hold: boolean},
-): Promise<Turn[]> {
-  const words = [
-    'show',
-    '--json',
-    '--last',
-    String(PAGE),
-    ...(before === undefined ? [] : ['--before', String(before)]),
-    id,
-  ];
-  return (JSON.parse(await command(words, {hold})) as {turns: Turn[]}).turns;
-}
-
-function itemOf(value: Summary): Item<Summary> {
+function itemOf({server}: ScreenContext, value: Summary): Item<Summary> {
   const {id, agent, title, turns, updated, unreadable} = value;
   return {
     label: shortened(title || id, 40),
-    detail: `${agent} · ${unreadable ? 'unreadable' : turns} · ${ago(updated)}`,
+    detail: `${agent} · ${unreadable ? 'unreadable' : turns} · ${server.ago(updated)}`,
     keywords: `${title} ${id}`,
     value,
   };
@@ -43,35 +26,31 @@ function itemOf(value: Summary): Item<Summary> {
 
 /** A conversation that is found has the same item as in the list, so that it is shown once. */
 function fullTextSearch(
-  {follow}: ScreenContext,
-  scope: string[],
+  context: ScreenContext,
+  scope: {all?: true},
   listed: Item<Summary>[],
 ): LiveSearch<Item<Summary>> {
   const keyOf = ({agent, id, cwd}: Summary): string => `${agent} ${id} ${cwd}`;
   const items = new Map(listed.map(item => [keyOf(item.value), item]));
   return new LiveSearch((query, found, signal) => {
-    const output = (text: string): void => {
-      for (const line of text.split('\n').filter(Boolean)) {
-        const summary = JSON.parse(line) as Summary;
-        const item = items.get(keyOf(summary)) ?? itemOf(summary);
+    const take = (batch: Summary[]): void => {
+      for (const summary of batch) {
+        const item = items.get(keyOf(summary)) ?? itemOf(context, summary);
         items.set(keyOf(summary), item);
         found(item);
       }
     };
-    return follow(
-      ['history', '--stream', '--limit', String(MOST_FOUND), ...scope, '--', query],
-      output,
-      signal,
-    );
+    const flags = {...scope, stream: true, limit: String(MOST_FOUND)} as const;
+    return context.stream('history', {flags, operands: [query]}, take, signal);
   });
 }
 
 /** False if the user went back to the list. */
 async function within(context: ScreenContext, summary: Summary): Promise<boolean> {
-  const {screen, command} = context;
+  const {screen, call} = context;
   const {unreadable} = summary;
-  const {label: name} = itemOf(summary);
-  let turns = unreadable ? [] : await pageOf(context, summary, {hold: true});
+  const {label: name} = itemOf(context, summary);
+  let turns = unreadable ? [] : await lastTurns(context, summary.id, {last: PAGE});
   for (let selected: Choice | undefined; ;) {
     const first = turns[0]?.number ?? 1;
     const items: Item<Choice>[] = [
@@ -107,11 +86,11 @@ async function within(context: ScreenContext, summary: Summary): Promise<boolean
     );
     if (chosen === undefined) return false;
     if (chosen === 'resume' || chosen === 'branch') {
-      await command(['resume', ...(chosen === 'branch' ? ['--fork'] : []), summary.id]);
+      await call('resume', {flags: chosen === 'branch' ? {fork: true} : {}, operands: [summary.id]});
       return true;
     }
     if (chosen === 'earlier')
-      turns = [...(await pageOf(context, summary, {before: first, hold: true})), ...turns];
+      turns = [...(await lastTurns(context, summary.id, {last: PAGE, before: first})), ...turns];
     else
       await screen.open<true>(
         host => new Dialog({title: summary.title, lines: turnLines(chosen, summary.cwd)}, host),
@@ -124,19 +103,21 @@ export async function chooseFromHistory(
   context: ScreenContext,
   {all, query = ''}: {all: boolean; query?: string},
 ): Promise<void> {
-  const {screen, command} = context;
-  const scope = all ? ['--all'] : [];
+  const {screen, call} = context;
+  const scope = {all: all || undefined};
   screen.notices.clear();
-  const items = (JSON.parse(await command(['history', '--json', ...scope])) as Summary[]).map(itemOf);
+  const items = (await call('history', {flags: scope})).map(summary => itemOf(context, summary));
   // The progress of the indexing is over, but what could not be read is still to be seen.
-  screen.notices.removeStartingWith(INDEXING);
+  screen.notices.removeProgress();
   if (items.length === 0) {
     screen.notices.add(all ? 'There are no conversations yet' : 'This project has no conversations yet');
     return;
   }
   const preview = async (summary: Summary): Promise<string[]> => {
     if (summary.unreadable) throw new Failure(`Cannot be read: ${summary.unreadable}`);
-    return (await pageOf(context, summary, {hold: false})).flatMap(turn => turnLines(turn, summary.cwd));
+    return (await lastTurns(context, summary.id, {last: PAGE, hold: false})).flatMap(turn =>
+      turnLines(turn, summary.cwd),
+    );
   };
   const search = fullTextSearch(context, scope, items);
   search.ask(query.trim());

@@ -9,37 +9,21 @@ import {type Invocation, parseCommand, splitLine} from '../protocol/parse-comman
 import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
 import {chooseFromHistory} from './history-overlay.js';
-import {lookUpAt} from './local/completions.js';
-import type {Location} from './local/location.js';
+import type {ScreenContext} from './screen-context.js';
 import {editSettings} from './settings-overlay.js';
 import {chooseFromTree} from './tree-overlay.js';
 import {Dialog} from './ui/dialog.js';
 import {PaneNumbers} from './ui/pane-numbers.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
-import type {Screen} from './ui/screen.js';
-
-export interface ScreenContext {
-  screen: Screen;
-  location: Location;
-  /** The lines typed at the prompt. They may hold secrets, so they are not stored. */
-  history: string[];
-  /** Runs a command in the server and returns its output. Without `hold`, input goes on meanwhile. */
-  command: (words: string[], options?: {hold: boolean}) => Promise<string>;
-  /** Input waits for this, which must not fail. */
-  hold: (work: Promise<unknown>) => void;
-  /** Runs one that prints for as long as it is wanted. */
-  follow: (words: string[], output: (text: string) => void, signal: AbortSignal) => Promise<void>;
-  /** The terminal is the user's again while `work` runs. */
-  lendTerminal<Result>(work: () => Result): Result;
-}
 
 async function prompt(context: ScreenContext, initial = ''): Promise<void> {
-  const {screen, history, location} = context;
-  const stored = lookUpAt(location);
+  const {screen, history, server, call} = context;
+  // A folder of layouts that cannot be read is for the command itself to report.
+  const layouts = await call('layouts').catch(() => []);
   const inView = [...(screen.state?.tabs.map(({name}) => name) ?? []), ...screen.panes.map(({id}) => id)];
-  const candidates = (text: string): string[] =>
-    complete(typedWords(text), kind => (kind === 'pane' ? inView : stored(kind))).map(quote);
+  const known = {pane: inView, agent: server.agents, layout: layouts.map(({name}) => name), folder: []};
+  const candidates = (text: string): string[] => complete(typedWords(text), kind => known[kind]).map(quote);
   const line = (
     await screen.open<string>(host => new Prompt({label: ':', initial, history, complete: candidates}, host))
   )?.trim();
@@ -92,11 +76,11 @@ async function listKeys(context: ScreenContext): Promise<void> {
       : prompt(context, `${chosen.command} `));
 }
 
-async function showPanes({screen, command}: ScreenContext): Promise<void> {
+async function showPanes({screen, call}: ScreenContext): Promise<void> {
   const id = await screen.open<string>(
     host => new PaneNumbers(() => ({panes: screen.panes, focus: screen.state?.focus}), host),
   );
-  if (id) await command(['select-pane', '-t', id]);
+  if (id) await call('select-pane', {flags: {target: id}});
 }
 
 const OVERLAYS: Partial<
@@ -127,7 +111,7 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   const overlay = OVERLAYS[offersHistory(invocation) ? 'history' : name];
   if (local === undefined && overlay) return overlay(context, invocation);
   // What is typed during a restart must not wait in this process, which is about to go.
-  const lines = (local ?? (await context.command(words, {hold: name !== 'restart'}))).trimEnd().split('\n');
+  const lines = (local ?? (await context.run(words, {hold: name !== 'restart'}))).trimEnd().split('\n');
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));
   else if (lines[0]) context.screen.notices.add(lines[0]);
 }

@@ -1,14 +1,17 @@
 /** The commands that need much code in the client: attaching, `doctor` and `completions`. Each loads only its own. */
 import {parseCommand} from '../protocol/parse-command.js';
 import {failed} from './exit-status.js';
-import {Link} from './link.js';
 import {locate, type Location} from './local/location.js';
+import {offeringRestart} from './local/one-shot.js';
+import {greet} from './local/open-link.js';
 import {isReloaded, reloadIfBehind} from './local/reload.js';
-import {offeringRestart} from './one-shot.js';
 
 /** The server starts while the screen's code loads. */
 async function attachScreen(location: Location, words: string[]): Promise<void> {
-  const [, {attach}] = await Promise.all([Link.greet(location, {start: !isReloaded}), import('./attach.js')]);
+  const [, {attach}] = await Promise.all([
+    greet(location, {start: !isReloaded, typed: true}),
+    import('./local/attach.js'),
+  ]);
   await attach(location, words);
 }
 

@@ -1,8 +1,8 @@
 /** Edits config.json from the screen, one `set` at a time. */
 import {messageOf} from '../base/failure.js';
 import {splitLine} from '../protocol/parse-command.js';
-import {type Setting, SETTING_NAMES, type SettingName, SETTINGS, type Settings} from '../settings/table.js';
-import type {ScreenContext} from './screen-commands.js';
+import {type Setting, SETTING_NAMES, type SettingName, type Settings, SETTINGS} from '../settings/table.js';
+import type {ScreenContext} from './screen-context.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
 
@@ -12,7 +12,7 @@ function shown(value: Settings[SettingName]): string {
 }
 
 /** The operands for `set`, after the name. Undefined if the user leaves. */
-async function askValue({screen}: ScreenContext, name: SettingName): Promise<string[] | undefined> {
+async function askValue({screen}: ScreenContext, name: SettingName): Promise<[string?, string?] | undefined> {
   const value = screen.settings[name];
   const {choices} = SETTINGS[name] as Setting<unknown>;
   if (choices) return [String(choices[(choices.indexOf(value) + 1) % choices.length])];
@@ -24,11 +24,12 @@ async function askValue({screen}: ScreenContext, name: SettingName): Promise<str
   }
   const key = (await ask('key, such as M-Left', ''))?.trim();
   const line = key ? await ask(`command for ${key}`, value[key] ?? '') : undefined;
-  return key && line !== undefined ? [key, ...(splitLine(line).length > 0 ? [line.trim()] : [])] : undefined;
+  if (!key || line === undefined) return undefined;
+  return splitLine(line).length > 0 ? [key, line.trim()] : [key];
 }
 
 export async function editSettings(context: ScreenContext): Promise<void> {
-  const {screen, command} = context;
+  const {screen, call} = context;
   const preview = (name: SettingName): string[] => {
     const value = screen.settings[name];
     const bound =
@@ -50,7 +51,7 @@ export async function editSettings(context: ScreenContext): Promise<void> {
     if (!last) return;
     try {
       const operands = await askValue(context, last);
-      if (operands) await command(['set', '--', last, ...operands]);
+      if (operands) await call('set', {operands: [last, ...operands]});
     } catch (error) {
       screen.notices.add(messageOf(error));
     }

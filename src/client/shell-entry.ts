@@ -7,7 +7,7 @@ import {type Invocation, parseCommand, usageError} from '../protocol/parse-comma
 import {VERSION} from '../storage/version.js';
 import {failed} from './exit-status.js';
 import {locate} from './local/location.js';
-import {offeringRestart, runOnce} from './one-shot.js';
+import {offeringRestart, runOnce} from './local/one-shot.js';
 
 /** Besides `attach`, these attach when there is a terminal. */
 function opensOnScreen({name, operands: [first, second], flags}: Invocation): boolean {
@@ -36,7 +36,7 @@ async function run(words: string[]): Promise<0 | undefined> {
   return 0;
 }
 
-/** Returns the exit status, or undefined for a command that is one of the larger. */
+/** Returns the exit status, or undefined for a command that `screen-entry.ts` runs. */
 export function runShellEntry(words: string[]): Promise<number | undefined> {
   // A reader that has had enough, such as head, is no fault. Nor is a terminal that has closed.
   process.stdout.on('error', error => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));

@@ -1,7 +1,6 @@
 /** Every project's workspaces, tabs and panes. Choosing one goes there, reviving it if need be. */
-import {abbreviateHome} from '../platform/paths.js';
-import type {WorkspaceListing} from '../protocol/screen-state.js';
-import type {ScreenContext} from './screen-commands.js';
+import type {WorkspaceListing} from '../protocol/results/mux.js';
+import type {ScreenContext, ServerFacts} from './screen-context.js';
 import {type Item, Picker} from './ui/picker.js';
 import {markOf, STATUS_LOOKS} from './ui/theme.js';
 
@@ -16,7 +15,7 @@ function statusText(of: Parameters<typeof markOf>[0]): string {
   return `${markOf(of)} ${STATUS_LOOKS[of.status ?? 'unknown'].words}`.trim();
 }
 
-function itemsOf(workspace: WorkspaceListing, folded: boolean): Item<Branch>[] {
+function itemsOf(workspace: WorkspaceListing, folded: boolean, server: ServerFacts): Item<Branch>[] {
   const {title, tabs, running, project} = workspace;
   const branch = (pane: string, level: Branch['level']): Branch => ({workspace, pane, level});
   const below = tabs.flatMap((tab, index): Item<Branch>[] => {
@@ -44,7 +43,7 @@ function itemsOf(workspace: WorkspaceListing, folded: boolean): Item<Branch>[] {
     {
       label: title,
       detail: running ? statusText(workspace) : 'stopped',
-      keywords: abbreviateHome(project),
+      keywords: server.shortPath(project),
       value,
     },
     ...below,
@@ -52,22 +51,22 @@ function itemsOf(workspace: WorkspaceListing, folded: boolean): Item<Branch>[] {
 }
 
 export async function chooseFromTree(
-  {screen, command}: ScreenContext,
+  {screen, server, call}: ScreenContext,
   {folded}: {folded: boolean},
 ): Promise<void> {
-  const workspaces = JSON.parse(await command(['workspaces', '--json'])) as WorkspaceListing[];
+  const workspaces = await call('workspaces');
   const items = workspaces
     .sort((a, b) => Number(b.running) - Number(a.running) || a.title.localeCompare(b.title))
-    .flatMap(workspace => itemsOf(workspace, folded));
+    .flatMap(workspace => itemsOf(workspace, folded, server));
   const preview = async ({workspace: {running, project, tabs}, pane}: Branch): Promise<string[]> => {
     if (!running)
       return [
-        abbreviateHome(project),
+        server.shortPath(project),
         'Stopped. Enter revives it.',
         '',
         ...tabs.map(({name, panes}) => `${name}: ${panes.map(pane => pane.name).join(', ')}`),
       ];
-    return (await command(['capture', '-t', pane], {hold: false}).catch(() => '')).split('\n');
+    return (await call('capture', {flags: {target: pane}}, {hold: false}).catch(() => '')).split('\n');
   };
   const selected = ({pane, level}: Branch): boolean =>
     pane === screen.state?.focus && level === (folded ? 'workspace' : 'tab');
@@ -75,5 +74,5 @@ export async function chooseFromTree(
     host =>
       new Picker({title: 'Workspaces', items, action: 'go', selected, preview, previewsScreen: true}, host),
   );
-  if (chosen) await command(['attach', '-t', chosen.pane]);
+  if (chosen) await call('attach', {flags: {target: chosen.pane}});
 }

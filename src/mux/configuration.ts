@@ -1,12 +1,16 @@
 /** The settings and agents in force. A file with a mistake leaves the last good ones as they were. */
 import {type Agent, type Agents, loadAgents, userAgentsFile} from '../agents/registry.js';
+import type {Environment} from '../base/environment.js';
 import {Failure, messageOf} from '../base/failure.js';
 import {didYouMean} from '../base/nearest.js';
+import {findProgram} from '../platform/paths.js';
 import {parseScreenLine} from '../protocol/parse-command.js';
 import {configFile, readConfig} from '../settings/config-file.js';
 import type {Settings} from '../settings/table.js';
 import {watchFiles} from '../settings/watch.js';
 import {log} from '../storage/log.js';
+
+export type Configured = Pick<Configuration, 'settings' | 'problems'>;
 
 export class Configuration {
   settings: Settings;
@@ -15,14 +19,17 @@ export class Configuration {
   problems: string[];
   #agentsProblem: string | undefined;
 
-  constructor(
-    readonly folder: string,
-    private readonly changed: (before: Pick<Configuration, 'settings' | 'problems'>) => void,
-  ) {
+  readonly #listeners: ((before: Configured) => void)[] = [];
+
+  constructor(readonly folder: string) {
     // At the start there are no last good settings, so whatever is valid applies.
     const {settings, problem} = readConfig(folder, parseScreenLine);
     this.settings = settings;
     this.problems = [problem ?? [], this.#readAgents()].flat();
+  }
+
+  onReload(listener: (before: Configured) => void): void {
+    this.#listeners.push(listener);
   }
 
   watch(): void {
@@ -34,7 +41,7 @@ export class Configuration {
     const {settings, problem} = readConfig(this.folder, parseScreenLine);
     if (!problem) this.settings = settings;
     this.problems = [problem ?? [], this.#readAgents()].flat();
-    this.changed(before);
+    for (const listener of this.#listeners) listener(before);
   }
 
   agent(id: string): Agent {
@@ -42,6 +49,10 @@ export class Configuration {
     if (!agent && this.#agentsProblem) throw new Failure(`unknown agent "${id}": ${this.#agentsProblem}`);
     if (!agent) throw new Failure(`unknown agent "${id}"${didYouMean(id, [...this.agents.keys()])}`);
     return agent;
+  }
+
+  installedAgents(env: Environment): Agent[] {
+    return [...this.agents.values()].filter(({command}) => findProgram(command, env));
   }
 
   #readAgents(): string[] {

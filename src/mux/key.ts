@@ -2,14 +2,16 @@
 import {readFileSync} from 'node:fs';
 import {messageOf} from '../base/failure.js';
 import {abbreviateHome} from '../platform/paths.js';
-import type {Connection} from '../server/connection.js';
-import type {Server} from '../server/server.js';
 import {isGone} from '../storage/inventory.js';
 import {readOrMakeKey, writeKey} from '../storage/key-file.js';
 import {keyFile} from '../storage/paths.js';
 import {Sealer} from '../storage/sealed.js';
+import type {Services} from './services.js';
+import type {Client} from './view/viewer.js';
 
-export async function loadKey({store, config}: Server, client: Connection): Promise<void> {
+type KeyServices = Pick<Services, 'store' | 'config'>;
+
+export async function loadKey({store, config}: KeyServices, client: Client): Promise<void> {
   if (store.sealer) return;
   const command = config.settings.keyCommand;
   try {
@@ -33,12 +35,12 @@ function keyFileHolds({secret}: Sealer): boolean | undefined {
 }
 
 /** For a key that was handed over in a restart. One that came from `keyCommand` must never be written. */
-export function recogniseKeyFile({store}: Server): void {
+export function recogniseKeyFile({store}: KeyServices): void {
   store.hasKeyFile ||= store.sealer !== undefined && keyFileHolds(store.sealer) === true;
 }
 
 /** Deleting the file is part of changing over to `keyCommand`, and is then left alone. */
-export function isKeyFileLost({store: {sealer, hasKeyFile}, config}: Server): boolean {
+export function isKeyFileLost({store: {sealer, hasKeyFile}, config}: KeyServices): boolean {
   return (
     hasKeyFile &&
     config.settings.keyCommand === null &&
@@ -48,25 +50,25 @@ export function isKeyFileLost({store: {sealer, hasKeyFile}, config}: Server): bo
 }
 
 /** Without its key, all that this server saves would be unreadable to the next. */
-export async function restoreKeyFile(server: Server): Promise<void> {
-  const {store} = server;
+export async function restoreKeyFile(mux: KeyServices & Pick<Services, 'problems'>): Promise<void> {
+  const {store} = mux;
   const {sealer} = store;
-  if (!sealer || !isKeyFileLost(server)) return;
+  if (!sealer || !isKeyFileLost(mux)) return;
   store.hasKeyFile = false;
   const path = keyFile();
   const what = `The key file ${abbreviateHome(path)}`;
   try {
     await writeKey(path, sealer.secret);
-    recogniseKeyFile(server);
+    recogniseKeyFile(mux);
     const beside = keyFileHolds(sealer) ? undefined : `${path}.${sealer.keyId}`;
     if (beside) await writeKey(beside, sealer.secret);
-    server.report(
+    mux.problems.report(
       beside
         ? `${what} now holds another key. The one that this server still saves with is kept as ${abbreviateHome(beside)}`
         : `${what} was deleted, and is written again`,
     );
   } catch (error) {
-    server.report(
+    mux.problems.report(
       `${what} is lost, so the next server cannot read this one's scrollback: ${messageOf(error)}`,
     );
   }

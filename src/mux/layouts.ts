@@ -7,14 +7,15 @@ import {Failure} from '../base/failure.js';
 import {didYouMean} from '../base/nearest.js';
 import {spelledOut} from '../base/printable.js';
 import {abbreviateHome, canonical, expandHome, findProgram} from '../platform/paths.js';
-import type {Connection} from '../server/connection.js';
-import type {Server} from '../server/server.js';
 import {JsonFile, readText} from '../settings/json-file.js';
 import {layoutSources, PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
 import {installedFile} from '../storage/installation.js';
 import {type Layout, type LayoutPane, layoutPanes, parseLayout, toTree} from '../workspace/layout-file.js';
 import {notInstalled} from './launch/agent-plan.js';
+import type {Mux} from './mux.js';
 import type {PaneSpec, TabSpec} from './new-panes.js';
+import type {Store} from './store.js';
+import type {Client} from './view/viewer.js';
 
 export interface LoadedLayout extends Layout {
   /** Its name, or its file's path. */
@@ -30,7 +31,11 @@ export interface LayoutRequest {
   trust: boolean;
 }
 
-export const trustHash = (text: string): string => createHash('sha256').update(text).digest('hex');
+const trustHash = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+export function trustLayout(store: Store, project: string, text: string): void {
+  store.update(store.state, {trusted: {...store.state.trusted, [project]: trustHash(text)}});
+}
 
 /** Undefined for a pane that runs nothing of the file's choosing. */
 function commandOf({command, agent, args = []}: LayoutPane): string | undefined {
@@ -39,13 +44,13 @@ function commandOf({command, agent, args = []}: LayoutPane): string | undefined 
 }
 
 async function askTrust(
-  server: Server,
-  client: Connection,
+  mux: Mux,
+  client: Client,
   {project, trust}: LayoutRequest,
   text: string,
   details: string[],
 ): Promise<boolean> {
-  const {store} = server;
+  const {store} = mux;
   if (details.length === 0 || store.state.trusted[project] === trustHash(text)) return true;
   const file = abbreviateHome(projectLayoutFile(project));
   const question = `${project in store.state.trusted ? 'The layout file has changed. ' : ''}Run these commands from ${file}?`;
@@ -55,18 +60,13 @@ async function askTrust(
     );
     return false;
   }
-  store.state.trusted[project] = trustHash(text);
-  store.changed();
+  trustLayout(store, project, text);
   return true;
 }
 
-export async function loadLayout(
-  server: Server,
-  client: Connection,
-  request: LayoutRequest,
-): Promise<LoadedLayout> {
+export async function loadLayout(mux: Mux, client: Client, request: LayoutRequest): Promise<LoadedLayout> {
   const {layout, project, cwd} = request;
-  const sources = layoutSources(server.config.folder, project);
+  const sources = layoutSources(mux.config.folder, project);
   const named = sources.find(({name}) => name === layout);
   const path = named?.path ?? resolve(cwd, expandHome(layout));
   const text = readText(path);
@@ -81,31 +81,31 @@ export async function loadLayout(
       )}`,
     );
   }
-  const {tabs} = parseLayout(new JsonFile(path, text), [...server.config.agents.keys()]);
+  const {tabs} = parseLayout(new JsonFile(path, text), [...mux.config.agents.keys()]);
   if (canonical(path) !== canonical(projectLayoutFile(project)))
     return {name: named?.name ?? path, tabs, trusted: true};
   const commands = tabs.flatMap(layoutPanes).flatMap(pane => {
     const command = commandOf(pane);
     return command ? `${command}${pane.cwd ? `   (in ${spelledOut(pane.cwd)})` : ''}` : [];
   });
-  return {name: PROJECT_LAYOUT, tabs, trusted: await askTrust(server, client, request, text, commands)};
+  return {name: PROJECT_LAYOUT, tabs, trusted: await askTrust(mux, client, request, text, commands)};
 }
 
 export function layoutTabs(
-  {store, config}: Server,
+  {store, config}: Mux,
   {tabs, trusted}: LoadedLayout,
   {project, env}: {project: string; env: Environment},
 ): TabSpec[] {
   const specOf = (pane: LayoutPane, cwd: string): PaneSpec => {
-    const shell: PaneSpec = {kind: 'shell', cwd, words: []};
+    const shell: PaneSpec = {kind: 'shell', cwd, argv: []};
     const command = commandOf(pane);
     if (command && !trusted) return {...shell, note: `not trusted, so not run: ${command}`};
-    if (pane.command) return {kind: 'script', cwd, words: [pane.command]};
+    if (pane.command) return {kind: 'script', cwd, argv: [pane.command]};
     if (pane.agent === undefined) return shell;
     const agent = config.agent(pane.agent);
     if (!findProgram(agent.command, env, cwd))
       return {...shell, note: `${notInstalled(agent)}; this is a shell instead`};
-    return {kind: 'agent', agent: agent.id, cwd, words: pane.args ?? []};
+    return {kind: 'agent', agent: agent.id, cwd, argv: pane.args ?? []};
   };
   return tabs.map(tab => {
     const panes = new Map<string, PaneSpec>();

@@ -3,13 +3,13 @@ import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {underFalseProject} from '../git/project.js';
 import {abbreviateHome, folderIdentity, isFolder} from '../platform/paths.js';
-import type {Connection} from '../server/connection.js';
-import type {Server} from '../server/server.js';
-import {log} from '../storage/log.js';
+import type {Mux} from './mux.js';
 import {ConversationBinding} from './pane/binding.js';
+import {moveSetup} from './pane/setup.js';
+import type {Client} from './view/viewer.js';
 
 /** A folder keeps its identity within a file system. Across two, only its name is left to go by. */
-function formerPlace({store}: Server, project: string): string | undefined {
+function formerFolder({store}: Mux, project: string): string | undefined {
   const identity = folderIdentity(project);
   const others = store.state.workspaces.filter(record => record.project !== project);
   const same = others.find(
@@ -20,40 +20,37 @@ function formerPlace({store}: Server, project: string): string | undefined {
   )?.project;
 }
 
-export function adopt(server: Server, former: string, project: string): void {
-  const {store} = server;
+export function adopt(mux: Mux, former: string, project: string): void {
+  const {store} = mux;
   const moved = (path: string): string =>
     path === former || path.startsWith(`${former}/`) ? project + path.slice(former.length) : path;
   for (const record of store.state.workspaces.filter(record => record.project === former)) {
-    while (store.find(project, record.name)) record.name += '-moved';
-    Object.assign(record, {project, folderIdentity: folderIdentity(project)});
+    let {name} = record;
+    while (store.find(project, name)) name += '-moved';
+    store.update(record, {project, name, folderIdentity: folderIdentity(project)});
     for (const pane of record.panes) {
-      pane.cwd = moved(pane.cwd);
-      if (pane.setup?.startedIn !== undefined) pane.setup.startedIn = moved(pane.setup.startedIn);
-      new ConversationBinding(pane).moveFolder(moved);
+      moveSetup(store, pane, moved);
+      new ConversationBinding(store, pane).moveFolder(moved);
     }
   }
-  store.state.moves = [...(store.state.moves ?? []), {from: former, to: project, at: Date.now()}];
-  server.checkpoints.follow(former, project, moved).catch(log);
-  server.changed();
+  store.update(store.state, {
+    moves: [...(store.state.moves ?? []), {from: former, to: project, at: Date.now()}],
+  });
+  for (const extension of mux.extensions) extension.onProjectMoved?.({from: former, to: project, moved});
 }
 
-export async function offerFormerWorkspace(
-  server: Server,
-  client: Connection,
-  project: string,
-): Promise<void> {
-  const {workspaces} = server.store.state;
+export async function offerFormerWorkspace(mux: Mux, client: Client, project: string): Promise<void> {
+  const {workspaces} = mux.store.state;
   const former = workspaces.some(record => record.project === project)
     ? undefined
-    : formerPlace(server, project);
+    : formerFolder(mux, project);
   if (former === undefined) return;
   const question = `This project seems to have moved here from ${abbreviateHome(former)}. Bring its workspace along?`;
   const details = workspaces
     .filter(record => record.project === former)
     .map(({name, tabs}) => `${name}: ${tabs.map(tab => tab.name).join(', ')}`);
   if (client.caller.interactive && (await client.request('confirm', {question, details})))
-    adopt(server, former, project);
+    adopt(mux, former, project);
   else
     client.notice(
       `This project may have moved here; to bring its old workspace along: reprise adopt ${quote(former)}`,
@@ -61,7 +58,7 @@ export async function offerFormerWorkspace(
 }
 
 /** For a project that is about to get its first workspace, where 0.1.0 would have opened another's. */
-export function tellOfFalseProject({store}: Server, client: Connection, project: string): void {
+export function tellOfFalseProject({store}: Mux, client: Client, project: string): void {
   const {workspaces} = store.state;
   const [former] = underFalseProject(project, workspaces);
   if (!former || workspaces.some(record => record.project === project)) return;

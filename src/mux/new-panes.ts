@@ -5,8 +5,6 @@ import type {Setup} from '../agents/setup.js';
 import type {Environment} from '../base/environment.js';
 import {Failure} from '../base/failure.js';
 import {printable} from '../base/printable.js';
-import type {Goal} from '../features/goals/goal.js';
-import {setGoal} from '../features/goals/goals.js';
 import {MAX_PANES} from '../workspace/layout-file.js';
 import type {PaneRecord} from '../workspace/records.js';
 import {type Direction, split, type Tree} from '../workspace/split-tree.js';
@@ -16,10 +14,11 @@ import type {Workspace} from './workspace.js';
 
 export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'handle'> {
   /** A command's argv, a script's text, or an agent's arguments. */
-  words: string[];
+  argv: string[];
   /** Why the pane is not what was asked for. */
   note?: string;
-  goal?: Goal;
+  /** Is called once the pane exists, before its launch. */
+  prepare?: (pane: Pane) => void;
   /** For an agent that goes on from another: the setup that it takes over, and that one's environment if it still runs. */
   inherits?: {setup: Setup; env: Environment | undefined};
 }
@@ -28,14 +27,14 @@ export interface TabSpec {
   name?: string;
   icon?: string;
   tree: Tree;
-  /** By the ids in the tree. */
+  /** Each pane of the tree, by its id. */
   panes: Map<string, PaneSpec>;
 }
 
-/** The least in which an agent can be used. */
+/** An agent cannot be used in a smaller pane than this. */
 const USABLE = {cols: 30, rows: 8};
 
-function defaultName({kind, agent, words: [first = '']}: PaneSpec): string {
+function defaultName({kind, agent, argv: [first = '']}: PaneSpec): string {
   return agent ?? (kind === 'shell' ? 'shell' : basename(first.trim().split(/\s/)[0] ?? '') || 'shell');
 }
 
@@ -45,30 +44,30 @@ function checkRoom({panes, stopped}: Workspace, more: number): void {
 }
 
 /** Records a pane that is already in a tab's tree, and returns what launches it. */
-function enrol(
+function addRecord(
   workspace: Workspace,
   id: string,
-  {words, note, goal, inherits, ...spec}: PaneSpec,
+  {argv, note, prepare, inherits, ...spec}: PaneSpec,
   env: Environment,
 ): (queued: boolean) => Promise<void> {
-  const {store, config} = workspace.server;
+  const {store, config} = workspace.mux;
   const agent = config.agents.get(spec.agent ?? '');
-  const lasting = agent ? readOptions(agent, words).lasting : words;
+  const lasting = agent ? readOptions(agent, argv).lasting : argv;
   const record: PaneRecord = {id, ...spec, words: store.sealStrings(id, lasting)};
-  workspace.record.panes.push(record);
-  const pane = workspace.bringToLife(record, {env, words: lasting, from: 'new'});
+  store.update(workspace.record, {panes: [...workspace.record.panes, record]});
+  const pane = workspace.openPane(record, {env, argv: lasting});
   if (inherits) {
     pane.setup.set({...inherits.setup, cwd: spec.cwd});
     pane.setup.env = inherits.env;
   }
   if (note) pane.note(note);
-  if (goal) setGoal(pane, goal);
+  prepare?.(pane);
   return queued =>
-    pane.launcher.start({firstArgs: agent && !spec.handle && !inherits ? words : undefined, queued});
+    pane.launcher.start({firstArgs: agent && !spec.handle && !inherits ? argv : undefined, queued});
 }
 
 export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): TabSpec & {tree: string} {
-  const id = workspace.server.store.newPaneId();
+  const id = workspace.mux.store.newPaneId();
   return {name, tree: id, panes: new Map([[id, spec]])};
 }
 
@@ -89,17 +88,17 @@ export async function addTabs(
       icon && printable(icon),
     ),
   );
-  workspace.record.tabs.push(...tabs);
+  workspace.addTabs(tabs);
   const launches = specs.flatMap(({panes}) =>
-    [...panes].map(([id, spec]) => enrol(workspace, id, spec, env)),
+    [...panes].map(([id, spec]) => addRecord(workspace, id, spec, env)),
   );
   if (focus && tabs[0]) workspace.activate(tabs[0]);
-  else workspace.server.changed();
+
   await Promise.all(launches.map(launch => launch(launches.length > 1)));
 }
 
 /** The target's tree with room made for another pane. */
-export function splitBeside({id, workspace}: Pane, added: string, direction: Direction): Tree {
+export function splitBeside(workspace: Workspace, {id}: Pane, added: string, direction: Direction): Tree {
   const {tree} = workspace.tabOf(id);
   const result = split(tree, splitArea(tree, workspace.record.size), {pane: id, added, direction});
   if (result === undefined)
@@ -108,29 +107,38 @@ export function splitBeside({id, workspace}: Pane, added: string, direction: Dir
 }
 
 export async function addSplit(
+  workspace: Workspace,
   target: Pane,
   spec: PaneSpec,
   {env, focus, direction}: {env: Environment; focus: boolean; direction: Direction},
 ): Promise<string> {
-  const {workspace, server} = target;
+  const {store} = workspace.mux;
   checkRoom(workspace, 1);
-  const id = server.store.newPaneId();
-  Object.assign(workspace.tabOf(target.id), {tree: splitBeside(target, id, direction), zoomed: false});
-  const launch = enrol(workspace, id, spec, env);
+  const id = store.newPaneId();
+  store.update(workspace.tabOf(target.id), {
+    tree: splitBeside(workspace, target, id, direction),
+    zoomed: false,
+  });
+  const launch = addRecord(workspace, id, spec, env);
   if (focus) workspace.select(workspace.pane(id));
-  else server.changed();
+
   await launch(false);
   return id;
 }
 
 /** On the pane's right if there is room, else below it, else in a tab of its own. */
-export async function addBeside(target: Pane, spec: PaneSpec, env: Environment): Promise<Pane> {
-  const {workspace} = target;
+export async function addBeside(
+  workspace: Workspace,
+  target: Pane,
+  spec: PaneSpec,
+  env: Environment,
+): Promise<Pane> {
   const {cols, rows} = allRects({...workspace.tabOf(target.id), zoomed: false}, workspace.record.size).get(
     target.id,
   ) ?? {cols: 0, rows: 0};
   const direction = cols > 2 * USABLE.cols ? 'row' : rows > 2 * USABLE.rows ? 'column' : undefined;
-  if (direction) return workspace.pane(await addSplit(target, spec, {env, focus: true, direction}));
+  if (direction)
+    return workspace.pane(await addSplit(workspace, target, spec, {env, focus: true, direction}));
   const tab = lonePane(workspace, spec);
   await addTabs(workspace, [tab], {env, focus: true});
   return workspace.pane(tab.tree);

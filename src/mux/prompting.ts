@@ -4,7 +4,7 @@ import {unlessAborted, within} from '../base/within.js';
 import {checkStarted} from './launch/unstarted.js';
 import {ENTER} from './pane/input.js';
 import type {Pane} from './pane/pane.js';
-import {pasteIsTaken, takesPaste} from './pane/readiness.js';
+import {pasteIsTaken, takesPaste} from './pane/pasting.js';
 
 /** How long a command waits for an agent to start. The text still arrives later, once a dialog has been answered. */
 const START_MS = 30_000;
@@ -16,8 +16,8 @@ function paste({input, output}: Pane, text: string): void {
 }
 
 /** For a step of prompting. A restart waits for it, since text that is on its way is not handed over. */
-export const asJob = <Result>({server}: Pane, what: string, work: () => Promise<Result>): Promise<Result> =>
-  server.jobs.run({what, onRestart: 'wait', onStop: 'cancel'}, signal => unlessAborted(signal, work()));
+export const asJob = <Result>({mux}: Pane, what: string, work: () => Promise<Result>): Promise<Result> =>
+  mux.jobs.run({what, onRestart: 'wait', onStop: 'cancel'}, signal => unlessAborted(signal, work()));
 
 export const atDialog = ({id}: Pane): Failure =>
   new Failure(

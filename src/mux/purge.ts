@@ -1,30 +1,46 @@
 /** Deleting the stored scrollback, which turning `scrollback.persist` off offers to do. */
-import type {Connection} from '../server/connection.js';
-import type {Server} from '../server/server.js';
-import {lastUsed} from './view/viewer.js';
+import type {PaneMux} from './pane/pane.js';
+import type {Client} from './view/viewer.js';
 
 export const PURGE_QUESTION = 'Delete the stored scrollback of every workspace?';
 export const PURGE_HINT =
   'scrollback.persist is off, but earlier output is still stored; "reprise purge-scrollback" deletes it';
 
+type Purged = Pick<PaneMux, 'panes' | 'config' | 'store'>;
+
+/** The clients whose `set` is under way, each with the offer that its change has raised. */
+const editors = new Map<Client, Promise<void> | undefined>();
+
 /** Running panes keep their history, in memory. */
-export async function purge(server: Server): Promise<void> {
-  await Promise.all(server.panes.map(({saver}) => saver.purge()));
-  const running = new Set(server.panes.map(({id}) => id));
-  if (!server.config.settings['scrollback.persist']) server.store.removeScrollback();
-  for (const id of server.store.panesWithScrollback) if (!running.has(id)) server.store.removeScrollback(id);
+export async function purge(mux: Purged): Promise<void> {
+  await Promise.all(mux.panes.map(({saver}) => saver.purge()));
+  const running = new Set(mux.panes.map(({id}) => id));
+  if (!mux.config.settings['scrollback.persist']) mux.store.removeScrollback();
+  for (const id of mux.store.panesWithScrollback) if (!running.has(id)) mux.store.removeScrollback(id);
 }
 
-/** Asks the client that is changing the setting, else the one last used. */
-export async function offerPurge(server: Server): Promise<void> {
-  const changing = [...server.connections].find(({changingSettings}) => changingSettings);
-  const client: Connection | undefined = changing ?? lastUsed(server.viewers)?.client;
-  if (!client || !server.store.hasScrollback) return;
+/** Runs a client's change of the settings, and waits for its answer if that change raises the offer. */
+export async function withPurgeOffer(client: Client, change: () => Promise<void>): Promise<void> {
+  editors.set(client, undefined);
+  try {
+    await change();
+    await editors.get(client);
+  } finally {
+    editors.delete(client);
+  }
+}
+
+/** Asks the client that is changing the setting, if one is, and otherwise `attached`. */
+export async function offerPurge(mux: Purged, attached: Client | undefined): Promise<void> {
+  const [client = attached] = editors.keys();
+  if (!client || !mux.store.hasScrollback) return;
   const details = ['scrollback.persist is now off, so nothing new is stored.'];
   const offer = async (): Promise<void> => {
     if (client.caller.interactive && (await client.request('confirm', {question: PURGE_QUESTION, details})))
-      await purge(server);
+      await purge(mux);
     else client.notice(PURGE_HINT);
   };
-  await (client.offering = offer());
+  const offering = offer();
+  if (editors.has(client)) editors.set(client, offering);
+  await offering;
 }

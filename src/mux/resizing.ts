@@ -2,23 +2,25 @@
 import {type Direction, moveBorder} from '../workspace/split-tree.js';
 import {splitArea, visibleRects} from '../workspace/tab.js';
 import type {Pane} from './pane/pane.js';
+import type {Workspace} from './workspace.js';
 
 export function resizeBy(
-  {id, workspace, server}: Pane,
+  workspace: Workspace,
+  {id}: Pane,
   move: {direction: Direction; by: number; trailing?: boolean},
 ): void {
   const tab = workspace.tabOf(id);
-  tab.tree = moveBorder(tab.tree, splitArea(tab.tree, workspace.record.size), {pane: id, ...move});
-  tab.zoomed = false;
-  server.changed();
+  const tree = moveBorder(tab.tree, splitArea(tab.tree, workspace.record.size), {pane: id, ...move});
+  workspace.mux.store.update(tab, {tree, zoomed: false});
 }
 
 export function resizeTo(
+  workspace: Workspace,
   pane: Pane,
   {direction, length}: {direction: Direction; length: number},
   {trailing = false} = {},
 ): void {
-  const {id, workspace} = pane;
+  const {id} = pane;
   const tab = workspace.tabOf(id);
   const lengthIn = (tree: typeof tab.tree): number =>
     visibleRects({...tab, tree, zoomed: false}, workspace.record.size).get(id)?.[
@@ -36,5 +38,5 @@ export function resizeTo(
       }),
     );
   const backwards = !trailing && Math.abs(after(-by) - length) < Math.abs(after(by) - length);
-  resizeBy(pane, {direction, by: backwards ? -by : by, trailing});
+  resizeBy(workspace, pane, {direction, by: backwards ? -by : by, trailing});
 }

@@ -12,6 +12,7 @@ import {parseRecord} from '../agents/file-ends.js';
 import {optionsOf, type Setup, withChange} from '../agents/setup.js';
 import type {AgentStore} from '../agents/store.js';
 import {matchesAny} from '../base/environment.js';
+import {Serial} from '../base/serial.js';
 import {isWithin} from '../git/snapshots/names.js';
 import {isFolder} from '../platform/paths.js';
 import {writeDurably} from '../storage/durable-file.js';
@@ -48,8 +49,8 @@ export function sealSetup(store: Store, label: string, setup: Setup): StoredSetu
 
 export function openSetup(store: Store, label: string, {cwd, words, setup}: StoredSetup): Setup {
   const {at = 0, startedIn, variables, changes: sealed} = setup ?? {};
-  const options = store.openStrings({id: label, words});
-  const learned = store.openStrings({id: `${label} setup`, words: sealed});
+  const options = store.openStrings(label, words);
+  const learned = store.openStrings(`${label} setup`, sealed);
   const {changes = {}, valued, unread} = JSON.parse(learned?.[0] ?? '{}') as Partial<Setup>;
   const locked = !options || !learned || undefined;
   return {options: options ?? [], changes, valued, unread, cwd, startedIn, variables, at, locked};
@@ -61,8 +62,7 @@ export class Setups {
   readonly #latest = new Map<string, Setup>();
   /** What has yet to reach the disk, by label. One that could not be written stays here. */
   readonly #unsaved = new Map<string, Setup>();
-  #saving: Promise<void> = Promise.resolve();
-  #writes = 0;
+  readonly #writes = new Serial();
 
   constructor(private readonly store: Store) {
     this.files = new Inventory(() => this.#folder, /^[0-9a-f]+\.json$/);
@@ -70,16 +70,16 @@ export class Setups {
 
   /** Resolves once every write that was begun has ended. */
   get settled(): Promise<void> {
-    return this.#saving;
+    return this.#writes.settled;
   }
 
   get isSaving(): boolean {
-    return this.#writes > 0;
+    return this.#writes.isBusy;
   }
 
   /** A setup that lacks its options is not saved, since the file may have them under a key that will be back. */
-  save(key: ConversationKey, setup: Setup): Promise<void> {
-    return setup.locked ? this.#saving : this.#save(labelOf(key), setup);
+  async save(key: ConversationKey, setup: Setup): Promise<void> {
+    await (setup.locked ? this.settled : this.#save(labelOf(key), setup));
   }
 
   /** Writes again those whose files were deleted. Returns how many of them it does not have. */
@@ -145,11 +145,7 @@ export class Setups {
       if (!isRetry) log(error);
       setTimeout(() => void (isWanted() && this.#save(label, setup, {isRetry: true})), RETRY_MS).unref();
     };
-    this.#writes++;
-    return (this.#saving = this.#saving
-      .then(write)
-      .catch(retry)
-      .finally(() => this.#writes--));
+    return this.#writes.run(write).catch(retry);
   }
 
   async #stored(key: ConversationKey): Promise<Setup | undefined> {
@@ -177,7 +173,7 @@ export class Setups {
   #withoutHeadlessPolicy(setup: Setup, id: string): Setup {
     const {before, after} = this.store.state.policies?.[id] ?? {};
     const isHeadless = before && after?.every((word, at) => setup.changes['mode']?.[at] === word);
-    return isHeadless ? {...setup, changes: {mode: before}} : setup;
+    return isHeadless ? {...setup, changes: {mode: [...before]}} : setup;
   }
 
   #fileOf(label: string): string {

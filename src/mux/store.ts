@@ -1,4 +1,4 @@
-/** What the server keeps in its data folder: the workspaces' records, and each pane's sealed words and history. */
+/** What the server keeps in its data folder: the workspaces' records, and each pane's sealed text and history. */
 import {accessSync, constants, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
@@ -9,6 +9,7 @@ import {Inventory} from '../storage/inventory.js';
 import {stateFile} from '../storage/paths.js';
 import {isKeyId, type Sealer} from '../storage/sealed.js';
 import {type PaneRecord, type State, STATE_FORMAT, type WorkspaceRecord} from '../workspace/records.js';
+import type {Problems} from './problems.js';
 
 /** How long the screen waits for a change to reach the disk before showing it anyway. */
 const BRIEFLY_MS = 50;
@@ -21,12 +22,6 @@ function readable(folder: string): string[] {
   } catch {
     return [];
   }
-}
-
-export interface Reporter {
-  report(problem: string): void;
-  /** The problems that begin so are over, and whoever has not been told need not be. */
-  withdraw(beginning: string): void;
 }
 
 export type SavedState = Awaited<ReturnType<Document<State>['compare']>>;
@@ -43,10 +38,13 @@ export class Store {
    * folder is no longer this server's to write.
    */
   beforeWriting: (isMissing: boolean) => Promise<void> = () => Promise.resolve();
-  /** The panes' folders. */
+  /** The folders in which panes are known to have scrollback. */
   readonly scrollback: Inventory;
   /** Counts changes, so that a command can tell whether it made any. */
   changes = 0;
+  /** Is called once for all the changes that one run of code has made, so it never sees half of them. */
+  onChange: () => void = () => undefined;
+  #isChangePending = false;
   #saving: Promise<void> | undefined;
   /** Why the last save failed. */
   #failure: string | undefined;
@@ -55,18 +53,19 @@ export class Store {
   private constructor(
     public dataDir: string,
     private readonly document: Document<State>,
-    private readonly reporter: Reporter,
+    private readonly problems: Pick<Problems, 'report' | 'withdraw'>,
   ) {
     this.scrollback = new Inventory(() => scrollbackFolder(this.dataDir), /^\d+$/);
     // After a fall back to the previous save, the newest panes are known only by their scrollback.
     const used = this.panesWithScrollback.map(id => Number(id.slice(1)));
-    this.state.nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
-    if (document.damage) reporter.report(document.damage);
+    const nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
+    Object.assign(this.state, {nextPane});
+    if (document.damage) problems.report(document.damage);
     for (const pane of this.state.closedPanes ?? []) this.#finishClosing(pane);
   }
 
-  static async open(dataDir: string, reporter: Reporter): Promise<Store> {
-    return new Store(dataDir, await Document.open(stateFile(dataDir), STATE_FORMAT), reporter);
+  static async open(dataDir: string, problems: Pick<Problems, 'report' | 'withdraw'>): Promise<Store> {
+    return new Store(dataDir, await Document.open(stateFile(dataDir), STATE_FORMAT), problems);
   }
 
   get state(): State {
@@ -102,6 +101,25 @@ export class Store {
     return this.state.workspaces.find(record => record.project === project && record.name === name);
   }
 
+  /** The records of every pane, whether its workspace runs or not. */
+  get paneRecords(): PaneRecord[] {
+    return this.state.workspaces.flatMap(({panes}) => panes);
+  }
+
+  /** The only way to change the state, or a record within it. The change is then saved and shown. */
+  update<Part extends object>(part: Part, changes: Partial<Part>): void {
+    if (Object.entries(changes).every(([field, value]) => part[field as keyof Part] === value)) return;
+    Object.assign(part, changes);
+    this.changes++;
+    if (this.#isChangePending) return;
+    this.#isChangePending = true;
+    queueMicrotask(() => {
+      this.#isChangePending = false;
+      this.onChange();
+    });
+    this.#save();
+  }
+
   /** Deletes a workspace that is not running. */
   async remove(record: WorkspaceRecord): Promise<void> {
     this.forget(record);
@@ -110,8 +128,7 @@ export class Store {
 
   /** Deletes a workspace's record alone. */
   forget(record: WorkspaceRecord): void {
-    this.state.workspaces = this.state.workspaces.filter(other => other !== record);
-    this.changed();
+    this.update(this.state, {workspaces: this.state.workspaces.filter(other => other !== record)});
   }
 
   /**
@@ -120,20 +137,15 @@ export class Store {
    * since closing a pane is a way to free a full disk. `writing` is what may still add to them.
    */
   async discardScrollback(pane: string, writing?: Promise<unknown>): Promise<void> {
-    (this.state.closedPanes ??= []).push(pane);
-    this.changed();
+    this.update(this.state, {closedPanes: [...(this.state.closedPanes ?? []), pane]});
     await Promise.all([this.#saving, writing]);
     this.#finishClosing(pane);
   }
 
   newPaneId(): string {
-    return `%${this.state.nextPane++}`;
-  }
-
-  /** Starts a save. One that fails is tried again until it works. */
-  changed(): void {
-    this.changes++;
-    this.#save();
+    const {nextPane} = this.state;
+    this.update(this.state, {nextPane: nextPane + 1});
+    return `%${nextPane}`;
   }
 
   /** Resolves once every change is on disk. */
@@ -169,16 +181,26 @@ export class Store {
   }
 
   /** With no key this is a record that no key opens, so that the pane can later say what it has lost. */
-  sealStrings(pane: string, words: readonly string[]): string | undefined {
-    if (words.length === 0) return undefined;
-    return this.sealer?.seal(JSON.stringify(words), `${pane} words`).toString('base64') ?? '';
+  sealStrings(label: string, strings: readonly string[]): string | undefined {
+    if (strings.length === 0) return undefined;
+    return this.sealer?.seal(JSON.stringify(strings), `${label} words`).toString('base64') ?? '';
   }
 
   /** Undefined if they were sealed with another key. */
-  openStrings({id, words}: Pick<PaneRecord, 'id' | 'words'>): string[] | undefined {
-    if (words === undefined) return [];
-    const text = this.sealer?.open(Buffer.from(words, 'base64'), `${id} words`);
+  openStrings(label: string, sealed: string | undefined): string[] | undefined {
+    if (sealed === undefined) return [];
+    const text = this.sealer?.open(Buffer.from(sealed, 'base64'), `${label} words`);
     return text === undefined ? undefined : (JSON.parse(text) as string[]);
+  }
+
+  sealJson(label: string, value: object): string {
+    return this.sealStrings(label, [JSON.stringify(value)]) ?? '';
+  }
+
+  /** Undefined if nothing is sealed, or if it was sealed with another key. */
+  openJson(label: string, sealed: string | undefined): unknown {
+    const [text] = this.openStrings(label, sealed) ?? [];
+    return text === undefined ? undefined : JSON.parse(text);
   }
 
   historyFiles(pane: string): HistoryFiles | undefined {
@@ -189,7 +211,7 @@ export class Store {
         accessSync(path, constants.R_OK | constants.X_OK);
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') {
-        this.reporter.report(
+        this.problems.report(
           `The scrollback of pane ${pane} cannot be read, and is not saved: ${messageOf(error)}`,
         );
         return undefined;
@@ -204,7 +226,7 @@ export class Store {
     return keys.length > 0 && !keys.includes(this.sealer?.keyId ?? '');
   }
 
-  /** One pane's, or all. */
+  /** With no pane, it deletes that of every pane. */
   removeScrollback(pane?: string): void {
     if (pane) this.scrollback.forget(pane.slice(1));
     else this.scrollback.forgetAll();
@@ -220,9 +242,9 @@ export class Store {
   #finishClosing(pane: string): void {
     try {
       this.removeScrollback(pane);
-      this.state.closedPanes = this.state.closedPanes?.filter(id => id !== pane);
+      Object.assign(this.state, {closedPanes: this.state.closedPanes?.filter(id => id !== pane)});
     } catch (error) {
-      this.reporter.report(`The scrollback of pane ${pane} cannot be deleted: ${messageOf(error)}`);
+      this.problems.report(`The scrollback of pane ${pane} cannot be deleted: ${messageOf(error)}`);
     }
   }
 
@@ -236,16 +258,17 @@ export class Store {
     });
   }
 
+  /** A save that fails is tried again until it works. */
   #save(): void {
     clearTimeout(this.#retry);
     const saving = this.#write()
       .then(
         () => {
           this.#failure = undefined;
-          this.reporter.withdraw(STATE_UNSAVED);
+          this.problems.withdraw(STATE_UNSAVED);
         },
         (error: unknown) => {
-          if (!this.#failure) this.reporter.report(`${STATE_UNSAVED}: ${messageOf(error)}`);
+          if (!this.#failure) this.problems.report(`${STATE_UNSAVED}: ${messageOf(error)}`);
           this.#failure = messageOf(error);
           clearTimeout(this.#retry);
           this.#retry = setTimeout(() => this.#save(), RETRY_MS);

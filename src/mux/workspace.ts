@@ -1,60 +1,76 @@
-/** A running workspace: its record, and a live pane for each pane in the record. */
+/** A running workspace: its record, a live pane for each pane in the record, and those who view it. */
 import {basename} from 'node:path';
-import type {Environment} from '../base/environment.js';
 import {Failure} from '../base/failure.js';
 import type {Size} from '../base/geometry.js';
 import type {CellPixels, Palette} from '../base/input.js';
-import type {Server} from '../server/server.js';
-import type {PaneRecord, TabRecord, WorkspaceRecord} from '../workspace/records.js';
+import type {Caller} from '../protocol/messages.js';
+import type {Address, PaneRecord, TabRecord, WorkspaceRecord} from '../workspace/records.js';
 import {panesOf} from '../workspace/split-tree.js';
-import {allRects, focusPane, takePane, visibleRects} from '../workspace/tab.js';
-import {Pane, type PaneOptions} from './pane/pane.js';
+import {allRects, visibleRects, withFocus, withoutPane} from '../workspace/tab.js';
+import {Pane, type PaneMux, type PaneOptions, type PaneWorkspace} from './pane/pane.js';
 import {SshAgentLink} from './ssh-agent-link.js';
-import {lastUsed, type Viewer} from './view/viewer.js';
 
 /** What panes are told until a terminal has said what its colours are. */
 const DEFAULT_PALETTE: Palette = {foreground: 'rgb:ffff/ffff/ffff', background: 'rgb:0000/0000/0000'};
-
 const COPY_MS = 100;
 
-export function workspaceTitle({project, name}: WorkspaceRecord): string {
+export interface WorkspaceMux extends PaneMux {
+  /** A workspace stays here until it has finished stopping. */
+  readonly workspaces: Set<Workspace>;
+  /** What was last copied. It is never stored. */
+  pasteBuffer: string;
+  emitWorkspace(event: {type: 'stopped'; workspace: Workspace}): Promise<void>;
+}
+
+/** What a workspace may use of a client that shows it. */
+export interface WorkspaceViewer {
+  readonly focused: boolean;
+  readonly usedAt: number;
+  readonly client: {notice(text: string): void};
+  readonly frames: {redraw(): void; printing(pane: Pane, data: Buffer): void; printed(pane: Pane): void};
+  /** Has the workspace take on this client's size, colours and ssh agent. */
+  lead(): void;
+  ring(): void;
+  copy(text: string): void;
+  detach(reason: string): void;
+}
+
+export const lastUsed = <Viewer extends {usedAt: number}>(viewers: Iterable<Viewer>): Viewer | undefined =>
+  [...viewers].sort((a, b) => b.usedAt - a.usedAt)[0];
+
+export function workspaceTitle({project, name}: Address): string {
   return (basename(project) || project) + (name === 'main' ? '' : `/${name}`);
 }
 
-export class Workspace {
+export class Workspace implements PaneWorkspace {
   readonly panes = new Map<string, Pane>();
   palette = DEFAULT_PALETTE;
   cell: CellPixels | undefined;
   lastTab: TabRecord | undefined;
-  /** Until it stops. */
-  declinesCheckpoints = false;
-  /** Set once it begins to stop; resolves when its programs have ended. */
+  /** It is set once the workspace begins to stop, and resolves when its programs have ended. */
   stopped: Promise<void> | undefined;
-  #copying: NodeJS.Timeout | undefined;
+  readonly #viewers = new Set<WorkspaceViewer>();
   readonly #closing = new Set<Promise<void>>();
+  #copying: NodeJS.Timeout | undefined;
 
   constructor(
-    readonly server: Server,
+    readonly mux: WorkspaceMux,
     readonly record: WorkspaceRecord,
     readonly sshAgent = SshAgentLink.beside(
-      server.socket,
-      record.panes[0]?.id ?? `%${server.store.state.nextPane}`,
+      mux.socket,
+      record.panes[0]?.id ?? `%${mux.store.state.nextPane}`,
     ),
   ) {
-    server.workspaces.add(this);
+    mux.workspaces.add(this);
   }
 
-  /** It, or one of its panes, is on its way out. */
+  /** The workspace, or one of its panes, is on its way out. */
   get isClosing(): boolean {
     return this.stopped !== undefined || this.#closing.size > 0;
   }
 
   get title(): string {
     return workspaceTitle(this.record);
-  }
-
-  get viewers(): Viewer[] {
-    return this.server.viewers.filter(({workspace}) => workspace === this);
   }
 
   get activeTab(): TabRecord {
@@ -83,72 +99,69 @@ export class Workspace {
     return panesOf(tree).map(id => this.pane(id));
   }
 
-  shows({id}: Pane): boolean {
+  shows({id}: {id: string}): boolean {
     return !this.stopped && visibleRects(this.activeTab, this.record.size).has(id);
   }
 
   /** Gives a pane that is already placed in a tab its terminal. Nothing runs in it yet. */
-  bringToLife(record: PaneRecord, options: Omit<PaneOptions, 'record' | 'size'> & {size?: Size}): Pane {
+  openPane(record: PaneRecord, options: Omit<PaneOptions, 'record' | 'size'> & {size?: Size}): Pane {
     const {cols, rows} = allRects(this.tabOf(record.id), this.record.size).get(record.id) ?? this.record.size;
     const pane = new Pane(this, {record, size: {cols, rows}, ...options});
     this.panes.set(record.id, pane);
+    pane.emit({type: 'opened'});
     return pane;
   }
 
   /** Takes on the size, colours and ssh agent of a client. */
-  follow({
-    size,
-    cell,
-    palette,
-    env,
-  }: {
-    size?: Size;
-    cell?: CellPixels;
-    palette?: Palette;
-    env: Environment;
-  }): void {
+  follow({size, cell, palette, env}: Pick<Caller, 'size' | 'cell' | 'palette' | 'env'>): void {
     this.cell = cell ?? this.cell;
     this.palette = palette ?? this.palette;
     if (env['SSH_AUTH_SOCK'] !== this.sshAgent.target)
       this.sshAgent.follow(
         env,
-        this.server.running.map(({sshAgent}) => sshAgent),
+        [...this.mux.workspaces].map(({sshAgent}) => sshAgent),
       );
-    if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
-    this.record.size = size;
-    this.server.changed();
+    if (size && (size.cols !== this.record.size.cols || size.rows !== this.record.size.rows))
+      this.mux.store.update(this.record, {size});
   }
 
   activate(tab: TabRecord): void {
     if (tab !== this.activeTab) this.lastTab = this.activeTab;
-    this.record.activeTab = this.record.tabs.indexOf(tab);
-    this.server.changed();
+    this.mux.store.update(this.record, {activeTab: this.record.tabs.indexOf(tab)});
   }
 
   select({id}: Pane): void {
     const tab = this.tabOf(id);
-    focusPane(tab, id);
+    this.mux.store.update(tab, withFocus(tab, id));
     this.activate(tab);
   }
 
+  addTabs(tabs: readonly TabRecord[]): void {
+    this.mux.store.update(this.record, {tabs: [...this.record.tabs, ...tabs]});
+  }
+
   /** Reorders or removes tabs. The active one stays so, if it stays. */
-  setTabs(tabs: TabRecord[]): void {
+  setTabs(tabs: readonly TabRecord[]): void {
     const {record, activeTab, lastTab} = this;
     const kept = [activeTab, lastTab].find(tab => tab && tabs.includes(tab));
-    record.activeTab = kept ? tabs.indexOf(kept) : Math.min(record.activeTab, tabs.length - 1);
-    record.tabs = tabs;
+    this.mux.store.update(record, {
+      tabs,
+      activeTab: kept ? tabs.indexOf(kept) : Math.min(record.activeTab, tabs.length - 1),
+    });
     if (kept === lastTab || (lastTab && !tabs.includes(lastTab))) this.lastTab = undefined;
   }
 
   /** Takes a pane out of its tab, and the tab out of the bar if that empties it. */
   unplace({id}: Pane): void {
     const tab = this.tabOf(id);
-    if (!takePane(tab, this.record.size, id)) this.setTabs(this.record.tabs.filter(other => other !== tab));
+    const changes = withoutPane(tab, this.record.size, id);
+    if (changes) this.mux.store.update(tab, changes);
+    else this.setTabs(this.record.tabs.filter(other => other !== tab));
   }
 
   /** Closing the last pane deletes the workspace. */
-  async closePanes(given: readonly Pane[]): Promise<void> {
-    const panes = given.filter(({id}) => this.panes.has(id));
+  async closePanes(given: readonly {id: string}[]): Promise<void> {
+    const panes = given.flatMap(({id}) => this.panes.get(id) ?? []);
     if (this.stopped) return;
     if (panes.length === this.panes.size) return this.delete('exited');
     const closing = Promise.all(panes.map(pane => pane.close({keep: false}))).then(
@@ -158,19 +171,31 @@ export class Workspace {
     for (const pane of panes) {
       this.unplace(pane);
       this.panes.delete(pane.id);
-      this.record.panes = this.record.panes.filter(record => record !== pane.record);
     }
-    this.server.changed();
+    this.mux.store.update(this.record, {panes: this.record.panes.filter(({id}) => this.panes.has(id))});
     await closing;
   }
 
-  /** Sizes each pane to its place, and tells it who is looking. */
-  fit(): void {
-    const {viewers, record} = this;
-    const watched = viewers.some(({focused}) => focused);
+  addViewer(viewer: WorkspaceViewer): void {
+    this.#viewers.add(viewer);
+    viewer.lead();
+    this.refresh();
+  }
+
+  removeViewer(viewer: WorkspaceViewer): void {
+    this.#viewers.delete(viewer);
+    if (!this.stopped) lastUsed(this.#viewers)?.lead();
+    this.refresh();
+  }
+
+  /** Sizes each pane to its place, tells it who is looking, and has the screen drawn again. */
+  refresh(): void {
+    if (this.stopped) return;
+    const {record} = this;
+    const watched = [...this.#viewers].some(({focused}) => focused);
     for (const tab of record.tabs) {
       const visible =
-        viewers.length > 0 && tab === this.activeTab ? visibleRects(tab, record.size) : undefined;
+        this.#viewers.size > 0 && tab === this.activeTab ? visibleRects(tab, record.size) : undefined;
       for (const [id, {cols, rows}] of allRects(tab, record.size)) {
         const pane = this.panes.get(id);
         const inView = visible?.has(id) ?? false;
@@ -182,52 +207,57 @@ export class Workspace {
         });
       }
     }
+    this.redraw();
   }
 
   redraw(): void {
-    for (const {viewer} of this.server.connections) if (viewer?.workspace === this) viewer.frames.redraw();
+    for (const {frames} of this.#viewers) frames.redraw();
   }
 
   printing(pane: Pane, data: Buffer): void {
-    for (const {viewer} of this.server.connections)
-      if (viewer?.workspace === this) viewer.frames.printing(pane, data);
+    for (const {frames} of this.#viewers) frames.printing(pane, data);
   }
 
   printed(pane: Pane): void {
-    for (const {viewer} of this.server.connections)
-      if (viewer?.workspace === this) viewer.frames.printed(pane);
+    for (const {frames} of this.#viewers) frames.printed(pane);
+  }
+
+  notice(text: string): void {
+    for (const {client} of this.#viewers) client.notice(text);
+  }
+
+  ring(): void {
+    for (const viewer of this.#viewers) viewer.ring();
   }
 
   /** A pane's program set the clipboard. Each copy starts a program on the client, so of a burst only the last goes. */
   copied(text: string): void {
-    const {server} = this;
-    server.pasteBuffer = text;
-    if (this.#copying) return;
-    this.#copying = setTimeout(() => {
+    this.mux.pasteBuffer = text;
+    this.#copying ??= setTimeout(() => {
       this.#copying = undefined;
-      lastUsed(this.viewers)?.copy(server.pasteBuffer);
+      lastUsed(this.#viewers)?.copy(this.mux.pasteBuffer);
     }, COPY_MS);
   }
 
   stop(reason: string): Promise<void> {
-    return (this.stopped ??= this.#end(reason, true));
+    return (this.stopped ??= this.#end(reason, {keep: true}));
   }
 
   async delete(reason: string): Promise<void> {
-    if (this.stopped) await this.stopped.then(() => this.server.store.remove(this.record));
-    else await (this.stopped = this.#end(reason, false));
+    if (this.stopped) await this.stopped.then(() => this.mux.store.remove(this.record));
+    else await (this.stopped = this.#end(reason, {keep: false}));
   }
 
-  async #end(reason: string, keep: boolean): Promise<void> {
-    const {server, viewers} = this;
+  async #end(reason: string, {keep}: {keep: boolean}): Promise<void> {
+    const {mux} = this;
     const closing = [...this.panes.values()].map(pane => pane.close({keep}));
-    if (!keep) server.store.forget(this.record);
+    if (!keep) mux.store.forget(this.record);
     await Promise.all([...closing, ...this.#closing]);
-    await server.store.flush();
+    await mux.store.flush();
     this.sshAgent.remove();
-    server.workspaces.delete(this);
-    await server.exitIfIdle();
-    // Last, so that a command typed as soon as the client returns finds the workspace stopped.
-    for (const viewer of viewers) if (viewer.workspace === this) viewer.detach(reason);
+    mux.workspaces.delete(this);
+    await mux.emitWorkspace({type: 'stopped', workspace: this});
+    // This comes last, so that a command typed as soon as the client returns finds the workspace stopped.
+    for (const viewer of [...this.#viewers]) viewer.detach(reason);
   }
 }

@@ -41,7 +41,7 @@ const mouse = v.object({
 
 const FIELDS = {
   hello: {protocol: whole, version: text, caller},
-  command: {id: whole, words: v.array(text)},
+  command: {id: whole, words: v.array(text), typed: v.optional(flag)},
   cancel: {id: whole},
   answer: {id: whole, value: v.unknown(), error: v.optional(text)},
   drawn: {},

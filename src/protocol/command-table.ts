@@ -49,6 +49,9 @@ export type GlobalFlags = Values<typeof GLOBAL_OPTIONS>;
 export type Flags<Name extends CommandName> = GlobalFlags &
   ((typeof TABLE)[Name] extends {options: infer Options} ? Values<Options> : unknown);
 
+/** The table with its literal types, from which the types of a command's arguments are derived. */
+export type CommandTable = typeof TABLE;
+
 /** tmux's names, where the meaning is the same. */
 export const ALIASES: ReadonlyMap<string, string> = new Map(
   Object.entries({

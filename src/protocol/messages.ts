@@ -11,7 +11,12 @@ import type {Build} from '../storage/version.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
 
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
+/**
+ * Protocol 3 only adds typed results to this one. So a client that needs none greets with it, and works with a server
+ * of either. A server greets such a client with it too.
+ */
+export const TEXT_PROTOCOL = 2;
 
 /** What a client of another protocol may run. One that missed a restart needs `workspaces` to find its own again. */
 export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server', 'report', 'workspaces'];
@@ -64,9 +69,9 @@ export interface Requests {
   choose: {request: {title: string; choices: Choice[]; previewsScreen?: boolean}; answer: number};
   /** The answer is the places of those that are ticked. */
   review: {request: {title: string; files: ReviewedFile[]}; answer: number[]};
-  /** These run in the client, which has the user's terminal, and no pty for a child to inherit. */
+  /** These run in the client, which has the user's terminal. */
   key: {request: {command: string}; answer: string};
-  worktree: {request: {project: string; branch: string}; answer: string};
+
   edit: {request: {text: string}; answer: string};
   /** A link or an absolute path, for the system's program. */
   visit: {request: {target: string}; answer: true};
@@ -92,7 +97,8 @@ export type Input =
 
 export type ClientMessage =
   | {type: 'hello'; protocol: number; version: string; caller: Caller}
-  | {type: 'command'; id: number; words: string[]}
+  /** With `typed`, the server sends each result as it is, in place of its text. */
+  | {type: 'command'; id: number; words: string[]; typed?: boolean}
   /** For a command that runs until it is told to end. */
   | {type: 'cancel'; id: number}
   | {type: 'answer'; id: number; value: unknown; error?: string}
@@ -107,7 +113,7 @@ export type ScreenMessage =
   | ({type: 'frame'; isEcho?: true} & Frame)
   /** The focused pane has printed this character at its cursor. A frame that holds it follows. */
   | {type: 'text'; text: string}
-  | {type: 'settings'; settings: Settings}
+  | {type: 'settings'; settings: Settings; agents: string[]}
   | {type: 'clipboard'; text: string}
   /** Opens Atlas, on a canvas or on its browser. */
   | {type: 'atlas'; canvas?: string}
@@ -115,13 +121,26 @@ export type ScreenMessage =
   | {type: 'notify'; text: string}
   | {type: 'detached'; reason: string};
 
+export interface Greeting {
+  type: 'hello';
+  protocol: number;
+  version: string;
+  pid: number;
+  /** An older server may lack any of the rest. */
+  build?: Build;
+  /** The server's home folder and its time, since the client may be on another machine. */
+  home?: string;
+  time?: number;
+}
+
 export type ServerMessage =
-  | {type: 'hello'; protocol: number; version: string; pid: number; build?: Build}
+  | Greeting
+  | {type: 'result'; id: number; value: unknown}
   | {type: 'output'; id: number; text: string}
   | {type: 'done'; id: number; error?: {message: string; exitCode: 1 | 2}}
   | {type: 'request'; id: number; request: Request}
   /** Shown in the bar, or on stderr. */
-  | {type: 'notice'; text: string}
+  | {type: 'notice'; text: string; progress?: boolean}
   /** Once it has begun, the connection's end means that a new server is there. An attached client is told its workspace. */
   | {type: 'restart'; state: 'begun'; build: Build; project?: string; name?: string}
   | {type: 'restart'; state: 'abandoned'}

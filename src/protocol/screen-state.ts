@@ -1,6 +1,5 @@
-/** What a client needs to draw a workspace, and what the listing commands print. */
+/** What a client needs to draw a workspace. */
 import type {Point, Rect, Size} from '../base/geometry.js';
-import type {Launch} from '../base/handle.js';
 import type {Status} from '../base/status.js';
 import type {Styled} from '../base/styled-text.js';
 import type {CopyStatus} from '../scrollback/copy-mode.js';
@@ -44,51 +43,4 @@ export interface Frame {
   rows: Record<string, Record<number, Styled>>;
   /** In the focused pane. */
   cursor: Point & {visible: boolean; shape: number};
-}
-
-export interface PaneListing {
-  id: string;
-  tab: string;
-  agent: string | null;
-  cwd: string;
-  pid: number | null;
-  status: Status;
-  /** What it is blocked on, or why it failed, if it has said. */
-  detail: string | null;
-  unseen: boolean;
-  conversation: string | null;
-  launch: Launch;
-  tabNumber: number;
-  /** It is the focused pane of the active tab. */
-  focused: boolean;
-  title: string;
-  width: number;
-  height: number;
-}
-
-export interface WorkspaceListing {
-  project: string;
-  name: string;
-  title: string;
-  running: boolean;
-  clients: number;
-  layout: string | null;
-  status: Status | null;
-  unseen: boolean;
-  tabs: {
-    name: string;
-    icon: string | null;
-    active: boolean;
-    focus: string;
-    status: Status | null;
-    unseen: boolean;
-    panes: {
-      id: string;
-      name: string;
-      agent: string | null;
-      cwd: string;
-      status: Status | null;
-      unseen: boolean;
-    }[];
-  }[];
 }

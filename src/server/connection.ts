@@ -1,8 +1,11 @@
 /** One client, as the server sees it: its commands, its answers, and its view if it is attached. */
+import {homedir} from 'node:os';
 import type {Duplex} from 'node:stream';
 import {Cancelled, codeOf, Failure, messageOf} from '../base/failure.js';
 import {unlessAborted} from '../base/within.js';
-import type {Viewer} from '../mux/view/viewer.js';
+import type {Handlers} from '../mux/commands/call.js';
+import type {Mux} from '../mux/mux.js';
+import type {Client, Viewer} from '../mux/view/viewer.js';
 import {Channel, MAX_MESSAGE_BYTES} from '../protocol/channel.js';
 import {parseClientMessage} from '../protocol/client-messages.js';
 import {
@@ -13,12 +16,15 @@ import {
   type Request,
   type Requests,
   type ServerMessage,
+  TEXT_PROTOCOL,
 } from '../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
+import type {View} from '../protocol/results/format.js';
+import {printerFor} from '../protocol/results/results.js';
+import {type Route, routeOf} from '../protocol/routes.js';
 import {log} from '../storage/log.js';
 import {thisBuild, VERSION} from '../storage/version.js';
 import {runCommand} from './run.js';
-import type {Server} from './server.js';
 
 /** A client that has connected is about to send a command, unless it has been silent this long. */
 const FIRST_COMMAND_MS = 1000;
@@ -27,12 +33,20 @@ const FIRST_COMMAND_MS = 1000;
 const BACKLOG_BYTES = 1024 * 1024;
 const DISPENSABLE: readonly ServerMessage['type'][] = ['bell', 'notify', 'notice', 'clipboard'];
 
-export class Connection {
+export interface ConnectionHost {
+  readonly mux: Mux;
+  readonly handlers: Partial<Handlers<Route>>;
+  readonly connections: Set<Connection>;
+  exitIfIdle(): Promise<void>;
+  exitIfIdleLater(): void;
+}
+
+type CommandMessage = Extract<ClientMessage, {type: 'command'}>;
+
+export class Connection implements Client {
   caller: Readonly<Caller> = {cwd: '/', env: {}, interactive: false, screen: false};
   viewer: Viewer | undefined;
-  /** Its `set` is under way, so what the change raises is put to this client, in `offering`. */
-  changingSettings = false;
-  offering: Promise<void> | undefined;
+
   /** The user's editor has its terminal. */
   editing = false;
   /** What it has been asked, and has not answered. */
@@ -50,7 +64,7 @@ export class Connection {
   #stopCommand: number | undefined;
 
   constructor(
-    private readonly server: Server,
+    private readonly server: ConnectionHost,
     stream: Duplex,
   ) {
     this.#channel = new Channel(
@@ -67,7 +81,7 @@ export class Connection {
     return this.#gone.signal;
   }
 
-  /** It has a command running, or is about to send its first. */
+  /** The client has a command running, or is about to send its first. */
   get busy(): boolean {
     return this.#greeted && (this.#commands.running > 0 || this.#commands.begun === 0);
   }
@@ -82,16 +96,15 @@ export class Connection {
     if (!isDropped) this.#channel.send(message);
   }
 
-  notice(text: string): void {
-    this.send({type: 'notice', text});
+  notice(text: string, options?: {progress: boolean}): void {
+    this.send({type: 'notice', text, ...options});
   }
 
-  /** Null if the user refuses, the client goes or the server stops. */
   async request<Kind extends keyof Requests>(
     kind: Kind,
     body: Requests[Kind]['request'],
   ): Promise<Requests[Kind]['answer'] | null> {
-    if (this.gone.aborted || this.server.stopping) return null;
+    if (this.gone.aborted || this.server.mux.jobs.isStopped) return null;
     const id = ++this.#lastRequest;
     const {question, title, label} = body as Partial<Record<string, string>>;
     const asked = question ?? title ?? label;
@@ -116,7 +129,7 @@ export class Connection {
   #receive(message: ClientMessage): void {
     if (message.type === 'hello') this.#greet(message);
     else if (!this.#greeted) return;
-    else if (message.type === 'command') void this.#run(message.id, message.words);
+    else if (message.type === 'command') void this.#run(message);
     else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort(new Cancelled());
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
     else if (message.type === 'editing') this.editing = message.editing;
@@ -125,22 +138,33 @@ export class Connection {
   }
 
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
+    const spoken = protocol === TEXT_PROTOCOL ? protocol : PROTOCOL;
+    [this.#greeted, this.#isStranger] = [!this.server.mux.jobs.isStopped, protocol !== spoken];
     // With no greeting, the client knows that its command did not run, and tries the next server.
-    if (!this.server.stopping)
-      this.send({type: 'hello', protocol: PROTOCOL, version: VERSION, pid: process.pid, build: thisBuild()});
-    [this.#greeted, this.#isStranger] = [!this.server.stopping, protocol !== PROTOCOL];
+    if (this.#greeted)
+      this.send({
+        type: 'hello',
+        protocol: spoken,
+        version: VERSION,
+        pid: process.pid,
+        build: thisBuild(),
+        home: homedir(),
+        time: Date.now(),
+      });
     if (this.#greeted) this.caller = caller;
     else this.#channel.end();
   }
 
-  async #run(id: number, words: string[]): Promise<void> {
+  async #run(command: CommandMessage): Promise<void> {
+    const {id} = command;
+    const {workspaces, problems} = this.server.mux;
     let error: {message: string; exitCode: 1 | 2} | undefined;
     const cancel = new AbortController();
     this.#cancels.set(id, cancel);
     this.#commands.begun++;
     this.#commands.running++;
     try {
-      await this.#runAsJob(id, parseCommand(words), cancel.signal);
+      await this.#runAsJob(command, cancel.signal);
     } catch (fault) {
       if (!(fault instanceof Failure)) log(fault);
       const quiet = fault instanceof Cancelled && this.viewer;
@@ -150,8 +174,7 @@ export class Connection {
     this.#commands.running--;
     this.#cancels.delete(id);
     // A server with no workspace is about to exit, so no later client could be told.
-    if (this.server.workspaces.size === 0)
-      for (const problem of this.server.untold.splice(0)) this.notice(problem);
+    if (workspaces.size === 0) problems.tellPending(this);
     await this.server.exitIfIdle();
     // The next key may depend on what this command changed.
     this.viewer?.frames.sendNow();
@@ -159,38 +182,56 @@ export class Connection {
     if (id === this.#stopCommand) this.#stopCommand = undefined;
   }
 
-  async #runAsJob(id: number, invocation: Invocation, cancelled: AbortSignal): Promise<void> {
-    const {server} = this;
+  async #runAsJob(command: CommandMessage, cancelled: AbortSignal): Promise<void> {
+    const {jobs} = this.server.mux;
+    const invocation = parseCommand(command.words);
     const {name} = invocation;
     if (this.#isStranger && !ANY_PROTOCOL.includes(name))
       throw new Failure(
         `the server is Reprise ${VERSION}, of another protocol; "reprise restart" loads the installed one`,
       );
     const work = async (signal: AbortSignal): Promise<void> => {
-      const print = (text: string): Promise<void> =>
-        unlessAborted(
-          signal,
-          new Promise<void>(resolve => this.#channel.send({type: 'output', id, text}, () => resolve())),
-        ).catch(() => undefined);
-      signal.addEventListener('abort', () => server.stopping && this.#withdrawRequests());
-      await runCommand({server, client: this, cancelled: signal, print}, invocation).catch(
-        (fault: unknown) => {
-          throw signal.aborted && (fault instanceof Cancelled || codeOf(fault) === 'ABORT_ERR')
-            ? signal.reason
-            : fault;
-        },
-      );
+      signal.addEventListener('abort', () => jobs.isStopped && this.#withdrawRequests());
+      await this.#sendResults(command, invocation, signal).catch((fault: unknown) => {
+        throw signal.aborted && (fault instanceof Cancelled || codeOf(fault) === 'ABORT_ERR')
+          ? signal.reason
+          : fault;
+      });
     };
     if (name === 'kill-server') {
-      this.#stopCommand = id;
+      this.#stopCommand = command.id;
       // As a job, it would wait for itself.
       return work(cancelled);
     }
     const onRestart = isRerun(invocation) || name === 'restart' ? 'ignore' : 'wait';
-    return server.jobs.run(
-      {what: `"${name}" is in progress`, onRestart, onStop: 'cancel', signal: cancelled},
-      work,
-    );
+    return jobs.run({what: `"${name}" is in progress`, onRestart, onStop: 'cancel', signal: cancelled}, work);
+  }
+
+  /** Each result waits until the client has taken the one before, so a slow reader holds the command back. */
+  async #sendResults(
+    {id, typed}: CommandMessage,
+    invocation: Invocation,
+    cancelled: AbortSignal,
+  ): Promise<void> {
+    const {mux, handlers} = this.server;
+    const send = (message: ServerMessage): Promise<void> =>
+      unlessAborted(
+        cancelled,
+        new Promise<void>(resolve => this.#channel.send(message, () => resolve())),
+      ).catch(() => undefined);
+    const print = async (text = ''): Promise<void> =>
+      text === '' ? undefined : send({type: 'output', id, text});
+    const view = {
+      flags: invocation.flags as View['flags'],
+      screen: false,
+      colors: this.caller.colors === true,
+    };
+    const printer = typed ? undefined : printerFor(routeOf(invocation).route, view);
+    for await (const value of runCommand(handlers, invocation, {mux, client: this, cancelled})) {
+      view.screen = this.viewer !== undefined;
+      await (printer ? print(printer.print(value)) : send({type: 'result', id, value}));
+    }
+    await print(printer?.end?.());
   }
 
   #withdrawRequests(): void {
@@ -207,7 +248,7 @@ export class Connection {
       else {
         this.server.connections.delete(this);
         // One that ran nothing was only looking for the server, and is about to come back.
-        if (this.#commands.begun > 0 || this.server.stopping) void this.server.exitIfIdle();
+        if (this.#commands.begun > 0 || this.server.mux.jobs.isStopped) void this.server.exitIfIdle();
         else this.server.exitIfIdleLater();
       }
     };

@@ -6,7 +6,7 @@ import {closeSync, writeSync} from 'node:fs';
 import {Failure, messageOf} from '../base/failure.js';
 import {log} from '../storage/log.js';
 import {takeLock} from '../storage/server-lock.js';
-import {accept, decline, INHERIT, receiveEstate} from './restart/succession.js';
+import {accept, decline, INHERIT, receiveHandover} from './restart/succession.js';
 import type {Server} from './server.js';
 
 /** Not stdout: a file that another thread opened could take its number, and libuv aborts on closing that. */
@@ -40,20 +40,20 @@ async function start(): Promise<void> {
 }
 
 async function inherit(): Promise<void> {
-  const [former, estate] = [process.ppid, receiveEstate()];
+  const [former, handover] = [process.ppid, receiveHandover()];
   // The former server kills one that takes too long, unless it has died itself. The socket would then never answer.
   const givingUp = setTimeout(() => process.exit(1), LONGEST_TAKEOVER_MS);
-  const {closeStrayMasters, prepareToInherit, reviveStopped} = await import('./restart/handover.js');
-  closeStrayMasters(estate);
+  const {closeStrayMasters, prepareToInherit, reviveStopped} = await import('./restart/inheriting.js');
+  closeStrayMasters(handover);
   server = await load();
-  (await prepareToInherit(server, estate))();
-  server.listener.inherit(estate.listener);
+  (await prepareToInherit(server, handover))();
+  server.listener.inherit(handover.listener);
   clearTimeout(givingUp);
   accept();
   const lock = takeLock(dataDir, {despite: former, lost});
   if (!lock) throw new Failure('another server has the data folder');
   server.begin(lock);
-  reviveStopped(server, estate.stopped).catch(log);
+  reviveStopped(server.mux, handover.stopped).catch(log);
 }
 
 // Before the lock is taken, since a client sends this to whoever holds it.

@@ -13,15 +13,16 @@ export function packaged(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }
 
-function xdgFolder(variable: string, fallback: string): string {
-  const value = process.env[variable];
-  return join(value && isAbsolute(value) ? value : join(homedir(), fallback), 'reprise');
+function xdgFolder(variable: string, fallback: string, env: NodeJS.ProcessEnv = process.env): string {
+  const value = env[variable];
+  return join(value && isAbsolute(value) ? value : join(env['HOME'] || homedir(), fallback), 'reprise');
 }
 
 export const defaultConfigDir = (): string => xdgFolder('XDG_CONFIG_HOME', '.config');
 export const defaultDataDir = (): string => xdgFolder('XDG_STATE_HOME', '.local/state');
 export const keyFile = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'key');
-export const worktreesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'worktrees');
+export const worktreesDir = (env?: NodeJS.ProcessEnv): string =>
+  join(xdgFolder('XDG_DATA_HOME', '.local/share', env), 'worktrees');
 /** The name, in that folder, of the one that holds a repository's worktrees. */
 export const worktreesName = (repository: string): string =>
   `${basename(repository)}-${shortHash(repository).slice(0, 8)}`;

@@ -16,7 +16,3 @@ export function withoutCarried(prompt: string, token = '[0-9a-f]+'): string {
   const mark = `<!-- /?${ANCHOR}${token} -->`;
   return prompt.replace(new RegExp(`${mark}([^]*${mark})?`), '').trim();
 }
-
-/** The prompt that opens a conversation in Atlas, in any agent's way of writing it. */
-export const opensAtlas = (prompt: string): boolean =>
-  /^(\[?[$/]reprise(\]\(.*\))?|!\s*reprise atlas open .*)$/.test(prompt.trim());

@@ -1,4 +1,5 @@
 /** Reads what a conversation has gained since it was last read. It blocks, so it is for a worker. */
+import {opensAtlas} from '../agents/claude/hook-codec.js';
 import {loadTranscripts, Rewound, type Source} from '../agents/parsing/format.js';
 import {type About, turnsOf} from '../agents/parsing/turns.js';
 import type {AgentStore} from '../agents/store.js';
@@ -6,7 +7,7 @@ import {Failure} from '../base/failure.js';
 import {noTurnUnderstood} from '../base/turn-text.js';
 import type {Turn} from '../base/turn.js';
 import {shortHash} from '../storage/paths.js';
-import {hasAnchor, opensAtlas} from './anchor.js';
+import {hasAnchor} from './anchor.js';
 
 export interface Bookmark {
   path: string;

@@ -1,4 +1,4 @@
-/** What is stored of every workspace, in `workspaces.json`. The server edits these records in place. */
+/** What is stored of every workspace, in `workspaces.json`. Only `Store.update` changes a record, so each is read-only. */
 import * as v from 'valibot';
 import type {Handle} from '../base/handle.js';
 import type {DocumentFormat} from '../storage/document.js';
@@ -35,7 +35,7 @@ const setup = v.object({
   at: v.number(),
   startedIn: v.optional(v.string()),
   variables: v.optional(v.record(v.string(), v.string())),
-  /** Sealed. */
+  /** The changes are sealed, since an option may hold a secret. */
   changes: v.optional(v.string()),
 });
 
@@ -59,7 +59,7 @@ const pane = v.object({
   home,
   /** The agent had a prompt, and its conversation was not learned. */
   prompted: v.optional(v.boolean()),
-  /** Both sealed. */
+  /** The goal and the queued prompts are sealed. */
   goal: v.optional(v.string()),
   queue: v.optional(v.string()),
 });
@@ -117,7 +117,7 @@ const state = v.object({
   moves: v.optional(v.array(v.object({from: v.string(), to: v.string(), at: v.number()}))),
   /** The worktrees that have been seen, sealed, by the id of the key. */
   worktrees: v.optional(v.record(v.string(), v.string())),
-  /** By conversation, sealed. */
+  /** Titles that a restore put back and imported records, sealed, by conversation. */
   annotations: v.optional(v.record(v.string(), v.string())),
   /** The folders that the user added to Atlas, and the agents and folders that are switched off there. */
   sources: v.optional(v.object({folders: v.array(v.string()), off: v.array(v.string())})),
@@ -126,11 +126,18 @@ const state = v.object({
   workspaces: v.array(workspace),
 });
 
-export type PaneRecord = v.InferOutput<typeof pane>;
-export type StoredSetup = v.InferOutput<typeof storedSetupSchema>;
-export type TabRecord = v.InferOutput<typeof tab>;
-export type WorkspaceRecord = v.InferOutput<typeof workspace>;
-export type State = v.InferOutput<typeof state>;
+type DeepReadonly<Value> = Value extends Tree
+  ? Value
+  : {readonly [Key in keyof Value]: DeepReadonly<Value[Key]>};
+
+export type PaneRecord = DeepReadonly<v.InferOutput<typeof pane>>;
+export type StoredSetup = DeepReadonly<v.InferOutput<typeof storedSetupSchema>>;
+export type TabRecord = DeepReadonly<v.InferOutput<typeof tab>>;
+export type WorkspaceRecord = DeepReadonly<v.InferOutput<typeof workspace>>;
+export type State = DeepReadonly<v.InferOutput<typeof state>>;
+
+/** What names a workspace. */
+export type Address = Pick<WorkspaceRecord, 'project' | 'name'>;
 
 export const STATE_FORMAT: DocumentFormat<State> = {
   version: 1,

@@ -28,12 +28,9 @@ export function allRects(tab: TabRecord, size: Size): Map<string, Rect> {
   return new Map([...visibleRects({...tab, zoomed: false}, size), ...visibleRects(tab, size)]);
 }
 
-export function focusPane(tab: TabRecord, pane: string): void {
-  if (pane === tab.focus) return;
-  tab.lastFocus = tab.focus;
-  tab.focus = pane;
-  tab.zoomed = false;
-}
+/** The changes that give a pane the focus. */
+export const withFocus = (tab: TabRecord, pane: string): Partial<TabRecord> =>
+  pane === tab.focus ? {} : {focus: pane, lastFocus: tab.focus, zoomed: false};
 
 /** The pane `steps` after another in reading order, going round. */
 export function paneAfter(tree: Tree, pane: string, steps: number): string {
@@ -41,16 +38,21 @@ export function paneAfter(tree: Tree, pane: string, steps: number): string {
   return panes.at((panes.indexOf(pane) + steps) % panes.length) ?? pane;
 }
 
-/** Returns false, and changes nothing, if the pane is the tab's last. */
-export function takePane(tab: TabRecord, size: Size, pane: string): boolean {
+/** The changes that take a pane out of a tab. Undefined if it is the tab's last. */
+export function withoutPane(tab: TabRecord, size: Size, pane: string): Partial<TabRecord> | undefined {
   const tree = remove(tab.tree, splitArea(tab.tree, size), pane);
-  if (tree === undefined) return false;
-  if (tab.focus === pane)
-    tab.focus = tab.lastFocus ?? paneAfter(tab.tree, pane, panesOf(tab.tree)[0] === pane ? 1 : -1);
-  if (tab.lastFocus === pane || tab.lastFocus === tab.focus) tab.lastFocus = undefined;
-  tab.tree = tree;
-  tab.zoomed = false;
-  return true;
+  if (tree === undefined) return undefined;
+  const {lastFocus} = tab;
+  const focus =
+    tab.focus === pane
+      ? (lastFocus ?? paneAfter(tab.tree, pane, panesOf(tab.tree)[0] === pane ? 1 : -1))
+      : tab.focus;
+  return {
+    tree,
+    focus,
+    lastFocus: lastFocus === pane || lastFocus === focus ? undefined : lastFocus,
+    zoomed: false,
+  };
 }
 
 /** The pane across a border, going round at the edge. Of several, the one last in focus wins, else the first. */

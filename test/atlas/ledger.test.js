@@ -7,7 +7,8 @@ import {liveNodes, newCanvas, textOf} from '../../dist/features/atlas/canvas.js'
 import {addWire, cutWire, deleteNodes, retrace, setText} from '../../dist/features/atlas/edits.js';
 import {inLanes} from '../../dist/protocol/atlas/lanes.js';
 import {absorb, subscribe} from '../../dist/features/atlas/ledger.js';
-import {outlineOf, wiredUp} from '../../dist/features/atlas/views.js';
+import {outlineOf} from '../../dist/features/atlas/views.js';
+import {wiredUp} from '../../dist/protocol/atlas/nodes.js';
 import {readOn} from '../../dist/transcripts/following.js';
 import {Sealer} from '../../dist/storage/sealed.js';
 import {agentStore} from '../support/agent-store.js';

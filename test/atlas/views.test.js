@@ -1,4 +1,4 @@
-import {closingOf} from '../../dist/features/atlas/views.js';
+import {closingOf} from '../../dist/protocol/atlas/nodes.js';
 import test from '../support/serial.js';
 
 for (const [answer, closing] of [

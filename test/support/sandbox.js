@@ -16,7 +16,7 @@ import {tmpdir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {quote} from 'shlex';
-import {Link} from '../../dist/client/link.js';
+import {openLink} from '../../dist/client/local/open-link.js';
 import {shortHash, socketPath} from '../../dist/storage/paths.js';
 import {lockHolder} from '../../dist/storage/server-lock.js';
 import {Terminal} from './terminal.js';
@@ -253,7 +253,7 @@ export class Sandbox {
 
   #link() {
     const {dataDir, configDir, project: cwd, env} = this;
-    return Link.open(
+    return openLink(
       {socket: socketPath(dataDir), dataDir, configDir},
       {start: false, caller: () => ({cwd, env, interactive: false, screen: false})},
       {notice() {}, request: async () => null},

@@ -2,8 +2,7 @@
 import {messageOf} from '../../base/failure.js';
 import {contains, type Point} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
-import type {SourceListing} from '../../protocol/atlas/cards.js';
-import type {ScreenContext} from '../screen-commands.js';
+import type {ScreenContext} from '../screen-context.js';
 import type {OverlayHost, Page} from '../ui/overlay.js';
 import {type Line, lineWidth, type Sheet} from '../ui/sheet.js';
 import {Browser} from './browser.js';
@@ -35,14 +34,15 @@ class Atlas implements Page {
   #spots: Sheet['spots'] = [];
 
   constructor(context: ScreenContext) {
-    const {screen, location, history, command, hold, follow} = context;
+    const {screen, server, history, call, stream, run, hold} = context;
     this.shell = {
       screen,
-      location,
+      server,
       history,
-      command,
+      call,
+      stream,
+      run,
       hold,
-      follow,
       lendTerminal: work => context.lendTerminal(work),
       sources: [],
       show: view => this.#show(view === 'browser' ? this.#browser : view),
@@ -63,7 +63,7 @@ class Atlas implements Page {
 
   async open(canvas: string | undefined): Promise<void> {
     const {shell} = this;
-    shell.sources = JSON.parse(await shell.command(['atlas', 'sources', '--json'])) as SourceListing[];
+    shell.sources = await shell.call('atlas sources');
     if (!this.#host)
       void shell.screen.open<never>(host => {
         this.#host = host;

@@ -4,7 +4,6 @@ import {Failure, messageOf} from '../../base/failure.js';
 import type {Point, Rect} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import {shortened} from '../../base/printable.js';
-import {abbreviateHome} from '../../platform/paths.js';
 import {type CanvasCard, type Card, type CardFilter, grouped, SORTS} from '../../protocol/atlas/cards.js';
 import {LineEditor} from '../ui/line-editor.js';
 import {leaves} from '../ui/overlay.js';
@@ -14,7 +13,7 @@ import {CardList, type CardRow, isCard} from './card-list.js';
 import {CardPreview} from './card-preview.js';
 import {BROWSER_KEYS} from './keys.js';
 import {SourcesView} from './sources-view.js';
-import {type Action, actionsOf, askWhich, type Shell, splitBody, type View} from './view.js';
+import {type Action, actionsOf, askWhich, runAndTell, type Shell, splitBody, type View} from './view.js';
 
 const RECENT_CANVASES = 5;
 /** Titles match at once. The text of turns is searched when typing has paused this long. */
@@ -26,7 +25,8 @@ export class Browser implements View {
     search: () => (this.#typing = true),
     pick: () => this.#pick(),
     merge: () => this.#merge(),
-    resume: () => this.#run('resume').then(() => this.shell.stepAside()),
+    resume: () =>
+      this.shell.call('atlas resume', {operands: [this.#card.id]}).then(() => this.shell.stepAside()),
     sort: () =>
       this.#refilter({sort: SORTS[(SORTS.indexOf(this.#filter.sort) + 1) % SORTS.length] ?? 'time'}),
     sources: () => this.shell.show(new SourcesView(this.shell)),
@@ -36,7 +36,7 @@ export class Browser implements View {
     subthreads: () => this.#toggleSubthreads(),
     refresh: () => this.#load(),
     remirror: () => this.#remirror(),
-    app: () => this.#run('app').then(said => said && this.shell.screen.notices.add(said)),
+    app: () => runAndTell(this.shell, 'atlas app', {operands: [this.#card.id]}),
     remove: () => this.#remove(),
   });
   readonly #list: CardList;
@@ -152,18 +152,14 @@ export class Browser implements View {
     return chosen;
   }
 
-  get #listing(): string[] {
-    return ['atlas', 'list', '--json', ...(this.#subthreads ? ['--subthreads'] : [])];
-  }
-
-  async #run(action: string, ...more: string[]): Promise<string> {
-    return (await this.shell.command(['atlas', '--', action, this.#card.id, ...more])).trim();
+  get #listFlags(): {subthreads?: true} {
+    return {subthreads: this.#subthreads || undefined};
   }
 
   async #load(): Promise<void> {
     const load = ++this.#loads;
-    const canvases = JSON.parse(await this.shell.command(['canvas', 'list', '--json'])) as CanvasCard[];
-    const cards = JSON.parse(await this.shell.command(this.#listing, {hold: false})) as Card[];
+    const canvases = await this.shell.call('canvas list');
+    const cards = await this.shell.call('atlas list', {flags: this.#listFlags}, {hold: false});
     if (load !== this.#loads) return;
     [this.#canvases, this.#cards] = [canvases, cards];
     this.#searchTurns();
@@ -186,11 +182,11 @@ export class Browser implements View {
     const signal = (this.#search = query === '' ? undefined : new AbortController())?.signal;
     const search = async (): Promise<void> => {
       if (!signal || signal.aborted) return;
-      let output = '';
+      const take = (cards: Card[]): void => {
+        if (this.#search?.signal === signal) this.#found = new Set(cards.map(({id}) => id));
+      };
       try {
-        await this.shell.follow([...this.#listing, '--', query], text => (output += text), signal);
-        if (this.#search?.signal === signal)
-          this.#found = new Set((JSON.parse(output) as Card[]).map(({id}) => id));
+        await this.shell.stream('atlas list', {flags: this.#listFlags, operands: [query]}, take, signal);
       } catch (error) {
         if (this.#search?.signal === signal) throw error;
       } finally {
@@ -207,15 +203,15 @@ export class Browser implements View {
     const holds = (...texts: string[]): boolean => texts.some(text => text.toLowerCase().includes(query));
     const cards =
       this.#cards?.filter(
-        ({id, title, cwd}) => this.#found.has(id) || holds(title, abbreviateHome(cwd), id),
+        ({id, title, cwd}) => this.#found.has(id) || holds(title, this.shell.server.shortPath(cwd), id),
       ) ?? [];
     const canvases = this.#filter.changedOnly ? [] : this.#canvases.filter(({id, title}) => holds(title, id));
     // Only a search would find an older canvas that no card leads to, so those come last.
     const mirrors = new Set(cards.map(({canvas}) => canvas));
     const groups: [string, CardRow[]][] = [
       ['Recent canvases', canvases.slice(0, RECENT_CANVASES)],
-      ...grouped(cards, this.#filter, process.cwd()).map(([folder, group]): [string, Card[]] => [
-        abbreviateHome(folder) || 'No folder',
+      ...grouped(cards, this.#filter, this.shell.server.cwd).map(([folder, group]): [string, Card[]] => [
+        this.shell.server.shortPath(folder) || 'No folder',
         group,
       ]),
       ['Older canvases', canvases.slice(RECENT_CANVASES).filter(({id}) => !mirrors.has(id))],
@@ -232,7 +228,7 @@ export class Browser implements View {
 
   async #open(): Promise<void> {
     const {chosen} = this.#list;
-    if (isCard(chosen)) await this.#run('open');
+    if (isCard(chosen)) await this.shell.call('atlas open', {operands: [chosen.id]});
     else if (chosen) this.shell.showCanvas(chosen.id);
   }
 
@@ -255,26 +251,24 @@ export class Browser implements View {
 
   async #merge(): Promise<void> {
     const {picked} = this.#list;
-    const ids = picked.size > 0 ? [...picked] : [this.#card.id];
-    const into = await this.#whichCanvas(`Merge ${counted(ids.length, 'conversation')} into`, {
+    const [first = this.#card.id, ...others] = picked;
+    const into = await this.#whichCanvas(`Merge ${counted(others.length + 1, 'conversation')} into`, {
       label: 'A new canvas',
       value: '',
     });
     if (into === undefined) return;
-    const canvas = await this.shell.command([
-      'atlas',
-      ...(into ? ['--into', into] : []),
-      '--',
-      'merge',
-      ...ids,
-    ]);
+    const {canvas} = await this.shell.call('atlas merge', {
+      flags: {into: into || undefined},
+      operands: [first, ...others],
+    });
     picked.clear();
-    this.shell.showCanvas(canvas.trim());
+    this.shell.showCanvas(canvas);
   }
 
   async #mount(): Promise<void> {
     const canvas = await this.#whichCanvas(`Mount "${shortened(this.#card.title, 30)}" at the tail of`);
-    if (canvas !== undefined) this.shell.showCanvas(await this.#run('mount', canvas));
+    if (canvas === undefined) return;
+    this.shell.showCanvas((await this.shell.call('atlas mount', {operands: [this.#card.id, canvas]})).canvas);
   }
 
   async #hide(): Promise<void> {
@@ -292,14 +286,14 @@ export class Browser implements View {
 
   async #remirror(): Promise<void> {
     if (!this.#card.canvas) throw new Failure('It has no mirror yet; Enter makes one');
-    this.shell.showCanvas(await this.#run('remirror'));
+    this.shell.showCanvas((await this.shell.call('atlas remirror', {operands: [this.#card.id]})).canvas);
   }
 
   async #remove(): Promise<void> {
     const {chosen} = this.#list;
     const canvas = isCard(chosen) ? chosen.canvas : chosen?.id;
     if (!canvas) throw new Failure('It has no canvas to delete, and Atlas never deletes a conversation');
-    await this.shell.command(['canvas', 'remove', canvas]);
+    await this.shell.call('canvas remove', {operands: [canvas]});
     await this.#load();
   }
 }

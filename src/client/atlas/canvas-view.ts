@@ -4,7 +4,8 @@ import {Failure} from '../../base/failure.js';
 import {contains, type Point, type Rect} from '../../base/geometry.js';
 import {LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import {linesOf} from '../../base/turn-text.js';
-import type {Update} from '../../features/atlas/views.js';
+import type {Update} from '../../protocol/atlas/nodes.js';
+import {retracedText} from '../../protocol/results/atlas.js';
 import {Dialog} from '../ui/dialog.js';
 import type {Line, Sheet} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
@@ -12,7 +13,7 @@ import {Detail} from './detail.js';
 import {followingOf} from './following.js';
 import {Graph, type Wired} from './graph.js';
 import {CANVAS_KEYS} from './keys.js';
-import {labelOf, NodeEditing, type RunAction} from './node-editing.js';
+import {labelOf, NodeEditing} from './node-editing.js';
 import {argumentsOf} from './tool-input.js';
 import {type Action, actionsOf, askText, askWhich, type Shell, splitBody, type View} from './view.js';
 
@@ -36,7 +37,7 @@ export class CanvasView implements View {
     ask: () => this.#ask(),
     editPrompt: async () => this.#editing.edit(await this.#detail.read(this.#node.id), 'prompt'),
     editAnswer: async () => this.#editing.edit(await this.#detail.read(this.#node.id), 'answer'),
-    delete: () => this.#run('delete', [this.#node.id]),
+    delete: () => this.shell.call('canvas delete', {operands: this.#nodeOperands}),
     deleteChain: () => this.#editing.deleteChain(this.#node),
     undo: () => this.#retrace('undo'),
     redo: () => this.#retrace('redo'),
@@ -49,7 +50,7 @@ export class CanvasView implements View {
     next: () => this.#step(1),
     previous: () => this.#step(-1),
     toggle: () => this.#toggle(),
-    visit: () => this.#run('visit', [this.#node.id]),
+    visit: () => this.shell.call('canvas visit', {operands: this.#nodeOperands}),
     upstream: () => this.#graph.choose(this.#node.parents[0]),
     downstream: () =>
       this.#graph.choose(this.#graph.nodes.findLast(({parents}) => parents.includes(this.#node.id))?.id),
@@ -62,8 +63,8 @@ export class CanvasView implements View {
         ),
       ),
     rename: () =>
-      askText(this.shell, 'Title', this.#graph.outline?.title).then(
-        title => title && this.#run('rename', [title]),
+      askText(this.shell, 'Title', this.#graph.outline?.title).then(title =>
+        title ? this.shell.call('canvas rename', {operands: [this.id, title]}) : undefined,
       ),
   });
   readonly #graph: Graph;
@@ -84,7 +85,7 @@ export class CanvasView implements View {
   ) {
     this.#graph = new Graph(shell);
     this.#detail = new Detail(shell, id);
-    this.#editing = new NodeEditing(shell, this.#graph, this.#run);
+    this.#editing = new NodeEditing(shell, this.#graph, id);
   }
 
   get actions(): Action[] {
@@ -107,19 +108,17 @@ export class CanvasView implements View {
 
   shown(hidden: AbortSignal): void {
     const {shell} = this;
-    let pending = '';
+
     let arrived = (): void => undefined;
     shell.hold(new Promise<void>(resolve => (arrived = resolve)));
-    const take = (text: string): void => {
-      const lines = (pending + text).split('\n');
-      pending = lines.pop() ?? '';
-      for (const line of hidden.aborted ? [] : lines) this.#graph.update(JSON.parse(line) as Update);
-      if (lines.length > 0) arrived();
+    const take = (update: Update): void => {
+      if (!hidden.aborted) this.#graph.update(update);
+      arrived();
       shell.screen.redraw();
     };
     // It ends by itself only if the canvas is removed, or cannot be opened.
     shell.attempt(() =>
-      shell.follow(['canvas', 'watch', this.id], take, hidden).finally(() => {
+      shell.stream('canvas watch', {operands: [this.id]}, take, hidden).finally(() => {
         arrived();
         if (!hidden.aborted) shell.show('browser');
       }),
@@ -207,8 +206,9 @@ export class CanvasView implements View {
     return this.#detail;
   }
 
-  readonly #run: RunAction = async (action, operands, flags = []) =>
-    (await this.shell.command(['canvas', ...flags, '--', action, this.id, ...operands])).trimEnd();
+  get #nodeOperands(): [canvas: string, node: string] {
+    return [this.id, this.#node.id];
+  }
 
   async #open(): Promise<void> {
     if (this.#link) await this.#finishLink(this.#link, this.#node.id);
@@ -218,7 +218,8 @@ export class CanvasView implements View {
 
   async #openStop(): Promise<void> {
     const [{stop}, {id}] = [this.#panel, this.#node];
-    if (stop?.kind === 'link') await this.#run('visit', [id, String(stop.number)]);
+    if (stop?.kind === 'link')
+      await this.shell.call('canvas visit', {operands: [this.id, id, String(stop.number)]});
     const attachment =
       stop?.kind === 'attachment' && (await this.#detail.read(id)).attachments[stop.number - 1];
     if (attachment)
@@ -242,35 +243,36 @@ export class CanvasView implements View {
     const attachment =
       stop?.kind === 'attachment' && (await this.#detail.read(id)).attachments[stop.number - 1];
     if (!attachment) throw new Failure('Tab chooses an attachment, and Space then switches it');
-    await this.#run(attachment.on ? 'exclude' : 'include', [id, String(attachment.number)]);
+    await this.shell.call(attachment.on ? 'canvas exclude' : 'canvas include', {
+      operands: [this.id, id, String(attachment.number)],
+    });
   }
 
-  /** Goes to the last node that the step names. */
   async #retrace(way: 'undo' | 'redo'): Promise<void> {
-    const said = await this.#run(way, []);
-    this.#graph.choose(said.match(/\bn\d+/g)?.at(-1));
-    this.shell.screen.notices.add(said);
+    const step = await this.shell.call(`canvas ${way}`, {operands: [this.id]});
+    this.#graph.choose(step.node ?? undefined);
+    this.shell.screen.notices.add(retracedText(step).trimEnd());
   }
 
   #startLink(action: 'wire' | 'refer'): void {
     [this.#link, this.#opened] = [{action, from: this.#node.id}, false];
   }
 
-  async #finishLink({action, from}: {action: string; from: string}, to: string): Promise<void> {
+  async #finishLink({action, from}: {action: 'wire' | 'refer'; from: string}, to: string): Promise<void> {
     this.#link = undefined;
-    await this.#run(action, [from, to]);
+    await this.shell.call(`canvas ${action}`, {operands: [this.id, from, to]});
     this.#graph.choose(to);
   }
 
   async #showContext(): Promise<void> {
     const {id} = this.#node;
-    const [, size = '', text = ''] = /^(.*)\n?([^]*)/.exec(await this.#run('compile', [id])) ?? [];
-    await this.#read(`The context of ${id}: ${size}`, text);
+    const {size, text} = await this.shell.call('canvas compile', {operands: [this.id, id]});
+    await this.#read(`The context of ${id}: ${size}`, text.trimEnd());
   }
 
-  /** It prints a pane's id if it opened one. */
   async #carry(action: 'continue' | 'experiment'): Promise<void> {
-    if (await this.#run(action, [this.#node.id])) this.shell.stepAside();
+    const {pane} = await this.shell.call(`canvas ${action}`, {operands: this.#nodeOperands});
+    if (pane !== undefined) this.shell.stepAside();
   }
 
   async #ask(): Promise<void> {
@@ -279,11 +281,11 @@ export class CanvasView implements View {
     const question = await askText(this.shell, `Ask at ${id}`);
     if (!question) return;
     const {signal} = (this.#asking = new AbortController());
-    const arrived = (added: string): void => {
-      if (this.#graph.chosen?.id === id) this.#graph.choose(added.trim());
+    const arrived = ({node}: {node: string}): void => {
+      if (this.#graph.chosen?.id === id) this.#graph.choose(node);
     };
     await this.shell
-      .follow(['canvas', '--', 'ask', this.id, id, question], arrived, signal)
+      .stream('canvas ask', {operands: [this.id, id, question]}, arrived, signal)
       .finally(() => (this.#asking = undefined));
   }
 }

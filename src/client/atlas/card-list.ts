@@ -1,5 +1,5 @@
 /** The browser's rows: headings, canvases and conversations, one of them chosen. */
-import {ago, counted, sized} from '../../base/amounts.js';
+import {counted, sized} from '../../base/amounts.js';
 import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
 import type {CanvasCard, Card} from '../../protocol/atlas/cards.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
@@ -69,7 +69,7 @@ export class CardList {
 
   #piecesOf(entry: Entry, theme: Theme, cols: number): [Line, Line] {
     const dim = (text: string): Line => [{text, style: theme.dim}];
-    const age = `${ago(entry.updated).padStart(5)} `;
+    const age = `${this.shell.server.ago(entry.updated).padStart(5)} `;
     if (!isCard(entry))
       return [
         [

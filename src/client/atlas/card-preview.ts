@@ -5,9 +5,9 @@ import {localTime} from '../../base/local-time.js';
 import {shortened} from '../../base/printable.js';
 import {NO_PROMPT} from '../../base/turn-text.js';
 import type {Turn} from '../../base/turn.js';
-import {closingOf} from '../../features/atlas/views.js';
-import {abbreviateHome} from '../../platform/paths.js';
 import type {Card} from '../../protocol/atlas/cards.js';
+import {closingOf} from '../../protocol/atlas/nodes.js';
+import {lastTurns} from '../screen-context.js';
 import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
 import {type Entry, isCard} from './card-list.js';
@@ -21,13 +21,10 @@ export class CardPreview {
   readonly #turns: Latest<Card, Turn[]>;
 
   constructor(private readonly shell: Shell) {
-    const lastTurns = async ({id}: Card): Promise<Turn[]> =>
-      (
-        JSON.parse(
-          await shell.command(['show', '--json', '--last', String(TURNS), '--', id], {hold: false}),
-        ) as {turns: Turn[]}
-      ).turns;
-    this.#turns = new Latest(lastTurns, () => shell.screen.redraw());
+    this.#turns = new Latest(
+      ({id}) => lastTurns(shell, id, {last: TURNS, hold: false}),
+      () => shell.screen.redraw(),
+    );
   }
 
   draw(sheet: Sheet, rect: Rect, entry: Entry, cards: readonly Card[]): void {
@@ -43,7 +40,7 @@ export class CardPreview {
       ? [
           ...title,
           dim(`${agentOf(this.shell, theme, entry.agent).name} · ${counted(entry.turns, 'turn')} · ${when}`),
-          dim(abbreviateHome(entry.cwd)),
+          dim(this.shell.server.shortPath(entry.cwd)),
           dim(entry.id),
           ...(entry.unreadable === null
             ? []

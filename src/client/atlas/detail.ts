@@ -1,6 +1,6 @@
 /** The panel that shows the chosen node opened. */
 import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
-import type {NodeBrief, NodeDetail} from '../../features/atlas/views.js';
+import type {NodeBrief, NodeDetail} from '../../protocol/atlas/nodes.js';
 import {restyled, type Sheet} from '../ui/sheet.js';
 import {Latest} from './latest.js';
 import {type NodeRow, nodeRows, type Stop} from './node-rows.js';
@@ -30,10 +30,8 @@ export class Detail {
     return this.#stop;
   }
 
-  async read(id: string, options = {hold: true}): Promise<NodeDetail> {
-    return JSON.parse(
-      await this.shell.command(['canvas', 'node', '--json', this.canvas, id], options),
-    ) as NodeDetail;
+  read(id: string, options = {hold: true}): Promise<NodeDetail> {
+    return this.shell.call('canvas node', {operands: [this.canvas, id]}, options);
   }
 
   /** For when another node is chosen. */

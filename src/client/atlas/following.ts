@@ -1,6 +1,6 @@
 /** How a canvas stands with its sources, for its heading. */
 import {counted} from '../../base/amounts.js';
-import type {Outline} from '../../features/atlas/views.js';
+import type {Outline} from '../../protocol/atlas/nodes.js';
 import type {Piece} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
 

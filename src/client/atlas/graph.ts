@@ -5,9 +5,8 @@
 import {counted} from '../../base/amounts.js';
 import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
 import {printable} from '../../base/printable.js';
-import {type NodeBrief, type Update, wiredUp} from '../../features/atlas/views.js';
-import {abbreviateHome} from '../../platform/paths.js';
 import {inLanes, type LaneRow, strokesOf} from '../../protocol/atlas/lanes.js';
+import {type NodeBrief, type Update, wiredUp} from '../../protocol/atlas/nodes.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {wrap} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
@@ -147,7 +146,7 @@ export class Graph {
       unfinished && 'unfinished',
       source?.missing && source.subscribed && 'source missing',
     ];
-    const title = kind === 'file' ? abbreviateHome(prompt) : prompt || '(context only)';
+    const title = kind === 'file' ? this.shell.server.shortPath(prompt) : prompt || '(context only)';
     const left = [
       nameOf(this.shell, theme, node).icon,
       {text: title, style: this.context.has(id) ? theme.bold : ''},
@@ -165,7 +164,7 @@ export class Graph {
     const node = this.#rows[at]?.node;
     if (!node) return [];
     const {closing, written, read, attachments, cwd, references} = node;
-    const named = (paths: string[]): string => paths.map(path => localPath(path, cwd)).join(', ');
+    const named = (paths: string[]): string => paths.map(path => localPath(this.shell, path, cwd)).join(', ');
     const [first = ''] = wrap(closing, Math.max(1, cols));
     // The second row has all the rest, so that it is cut with an ellipsis.
     const excerpt = [first, printable(closing).slice(first.length).trimStart()].map(text =>

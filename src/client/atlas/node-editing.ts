@@ -2,14 +2,11 @@
 import {counted} from '../../base/amounts.js';
 import {Failure, messageOf} from '../../base/failure.js';
 import {shortened} from '../../base/printable.js';
-import type {NodeDetail} from '../../features/atlas/views.js';
+import type {NodeDetail} from '../../protocol/atlas/nodes.js';
 import {editText} from '../outside-programs.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
 import type {Graph, Wired} from './graph.js';
 import {askText, askWhether, askWhich, type Shell} from './view.js';
-
-/** Runs an action of `canvas` on this canvas, and returns what it printed. */
-export type RunAction = (action: string, operands: string[], flags?: string[]) => Promise<string>;
 
 export const labelOf = ({id, prompt}: Wired): string => `${id}  ${shortened(prompt, 60)}`;
 
@@ -17,37 +14,37 @@ export class NodeEditing {
   constructor(
     private readonly shell: Shell,
     private readonly graph: Graph,
-    private readonly run: RunAction,
+    private readonly canvas: string,
   ) {}
 
   async edit({id, kind, prompt, answer}: NodeDetail, wanted: 'prompt' | 'answer'): Promise<void> {
     const field = ({note: 'prompt', file: 'answer', turn: wanted} as const)[kind];
     await this.#write(`${id}: ${kind === 'turn' ? field : kind}`, {prompt, answer}[field], text =>
-      this.run('edit', [id, field, text]),
+      this.shell.call('canvas edit', {operands: [this.canvas, id, field, text]}),
     );
   }
 
   note(into: Wired | undefined): Promise<void> {
     return this.#write(into ? `A note for ${into.id}` : 'A note', '', text =>
-      this.run('note', [text], into && ['--into', into.id]),
+      this.shell.call('canvas note', {flags: {into: into?.id}, operands: [this.canvas, text]}),
     );
   }
 
   async file(into: Wired | undefined): Promise<void> {
     const path = await askText(this.shell, 'File');
-    if (path) await this.run('file', [path], into && ['--into', into.id]);
+    if (path) await this.shell.call('canvas file', {flags: {into: into?.id}, operands: [this.canvas, path]});
   }
 
   branch({id}: Wired): Promise<void> {
     return this.#write(`A branch at ${id}`, '', async text =>
-      this.graph.choose(await this.run('branch', [id, text])),
+      this.graph.choose((await this.shell.call('canvas branch', {operands: [this.canvas, id, text]})).node),
     );
   }
 
   async cut({id, parents, references}: Wired): Promise<void> {
     const links = [
-      ...parents.map(from => ({from, action: 'cut'})),
-      ...references.map(from => ({from, action: 'unrefer'})),
+      ...parents.map(from => ({from, action: 'cut' as const})),
+      ...references.map(from => ({from, action: 'unrefer' as const})),
     ];
     const items = links.flatMap(value => {
       const node = this.graph.node(value.from);
@@ -55,7 +52,7 @@ export class NodeEditing {
     });
     if (items.length === 0) throw new Failure(`Nothing is wired into ${id}`);
     const link = items.length > 1 ? await askWhich(this.shell, `Cut from ${id}`, items) : items[0]?.value;
-    if (link) await this.run(link.action, [link.from, id]);
+    if (link) await this.shell.call(`canvas ${link.action}`, {operands: [this.canvas, link.from, id]});
   }
 
   async deleteChain({id, conversation}: Wired): Promise<void> {
@@ -67,7 +64,7 @@ export class NodeEditing {
         `Delete this conversation's ${counted(ids.length, 'node')}, and stop following it?`,
       )
     )
-      await this.run('delete', ids);
+      await this.shell.call('canvas delete', {operands: [this.canvas, id, ...ids]});
   }
 
   /** What was typed is given up only when it is saved, or when the user says so. */

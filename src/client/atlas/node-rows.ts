@@ -1,8 +1,7 @@
 /** An opened node as rows: where it came from, its text, its pictures, attachments and links. */
 import {counted} from '../../base/amounts.js';
 import {localTime} from '../../base/local-time.js';
-import type {NodeDetail} from '../../features/atlas/views.js';
-import {abbreviateHome} from '../../platform/paths.js';
+import type {NodeDetail} from '../../protocol/atlas/nodes.js';
 import type {Thumbnail} from '../../transcripts/thumbnail.js';
 import type {Line} from '../ui/sheet.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
@@ -43,8 +42,8 @@ function pictureRows(pixels: Thumbnail): Line[] {
   );
 }
 
-export const localPath = (path: string, cwd: string): string =>
-  path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : abbreviateHome(path);
+export const localPath = (shell: Shell, path: string, cwd: string): string =>
+  path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : shell.server.shortPath(path);
 
 export const nameOf = (
   shell: Shell,
@@ -103,7 +102,7 @@ export function nodeRows(
     node.unfinished && 'unfinished',
   ];
   const provenance = {
-    folder: abbreviateHome(cwd),
+    folder: shell.server.shortPath(cwd),
     conversation,
     turn: turnId,
     'refers to': references.join(', '),
@@ -119,7 +118,7 @@ export function nodeRows(
     ...pictures.flatMap(({path, pixels}) => [
       [],
       ...pictureRows(pixels.map(row => row.slice(0, cols))),
-      dim(abbreviateHome(path)),
+      dim(shell.server.shortPath(path)),
     ]),
   ];
   const attached = attachments.flatMap(({number, on, name, input, result, error}): NodeRow[] => [
@@ -155,7 +154,7 @@ export function nodeRows(
       stop: {kind: 'link', number: at + 1},
       line: [
         {text: '↗ ', style: theme.accent},
-        {text: localPath(link, cwd), style: '4'},
+        {text: localPath(shell, link, cwd), style: '4'},
       ],
     })),
     ...section('Source'),

@@ -1,13 +1,14 @@
 /** Where Atlas looks for conversations, and the agents' own commands that open it. */
 import {Failure} from '../../base/failure.js';
 import {clamp, type Rect} from '../../base/geometry.js';
-import {abbreviateHome} from '../../platform/paths.js';
 import type {SourceListing} from '../../protocol/atlas/cards.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import type {Theme} from '../ui/theme.js';
 import {SOURCE_KEYS} from './keys.js';
-import {type Action, actionsOf, agentOf, askText, type Shell, type View} from './view.js';
+import {type Action, actionsOf, agentOf, askText, runAndTell, type Shell, type View} from './view.js';
+
+type SourceAction = 'add' | 'remove' | 'enable' | 'disable' | 'install' | 'uninstall';
 
 const NAME_COLS = 20;
 const NO_COMMAND = 'A folder has no command; choose an agent for that';
@@ -55,7 +56,7 @@ export class SourcesView implements View {
           {text: enabled ? ' [x] ' : ' [ ] ', style: '', click: () => this.#toggle(choose())},
           kind === 'agent' ? agentOf(this.shell, theme, id).icon : {text: '▸ ', style: theme.dim},
           {text: pad(kind === 'agent' ? name : 'Folder', NAME_COLS), style: enabled ? '' : theme.dim},
-          {text: abbreviateHome(path), style: theme.dim},
+          {text: this.shell.server.shortPath(path), style: theme.dim},
         ]),
         styled(integration ? [{text: ` ${integration.command} ${words ?? ''} `, style: style ?? ''}] : []),
       );
@@ -71,19 +72,16 @@ export class SourcesView implements View {
   }
 
   async #load(): Promise<void> {
-    this.shell.sources = JSON.parse(
-      await this.shell.command(['atlas', 'sources', '--json']),
-    ) as SourceListing[];
+    this.shell.sources = await this.shell.call('atlas sources');
     this.move(0, 'row');
   }
 
-  async #run(action: string, operand = this.shell.sources[this.#at]?.id ?? ''): Promise<void> {
-    const said = (await this.shell.command(['atlas', '--', action, operand])).trim();
-    if (said) this.shell.screen.notices.add(said);
+  async #run(action: SourceAction, operand = this.shell.sources[this.#at]?.id ?? ''): Promise<void> {
+    await runAndTell(this.shell, `atlas ${action}`, {operands: [operand]});
     await this.#load();
   }
 
-  #runOn(kind: SourceListing['kind'], action: string, otherwise: string): Promise<void> {
+  #runOn(kind: SourceListing['kind'], action: SourceAction, otherwise: string): Promise<void> {
     if (this.shell.sources[this.#at]?.kind !== kind) throw new Failure(otherwise);
     return this.#run(action);
   }

@@ -2,7 +2,8 @@
 import type {Point, Rect} from '../../base/geometry.js';
 import type {Key, Mouse} from '../../base/input.js';
 import type {SourceListing} from '../../protocol/atlas/cards.js';
-import type {ScreenContext} from '../screen-commands.js';
+import {type CallArgs, type Route, wordsOf} from '../../protocol/routes.js';
+import type {ScreenContext} from '../screen-context.js';
 import {Dialog} from '../ui/dialog.js';
 import {type Item, Picker} from '../ui/picker.js';
 import {Prompt} from '../ui/prompt.js';
@@ -76,3 +77,13 @@ export function splitBody(sheet: Sheet, body: Rect, share: number): {list: Rect;
 }
 
 const PANEL_FROM_COLS = 110;
+
+/** Runs a command, and shows whatever it has to say. */
+export async function runAndTell<To extends Route>(
+  {run, screen}: Shell,
+  route: To,
+  args: CallArgs<To>,
+): Promise<void> {
+  const said = (await run(wordsOf(route, args))).trim();
+  if (said) screen.notices.add(said);
+}

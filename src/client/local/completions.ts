@@ -10,7 +10,7 @@ import {stateFile} from '../../storage/paths.js';
 import {STATE_FORMAT, type WorkspaceRecord} from '../../workspace/records.js';
 import {locate, type Location} from './location.js';
 
-function storedWorkspaces({dataDir = ''}: Location): WorkspaceRecord[] {
+function storedWorkspaces({dataDir = ''}: Location): readonly WorkspaceRecord[] {
   try {
     return STATE_FORMAT.parse(JSON.parse(readFileSync(stateFile(dataDir), 'utf8'))).workspaces;
   } catch {
@@ -18,7 +18,7 @@ function storedWorkspaces({dataDir = ''}: Location): WorkspaceRecord[] {
   }
 }
 
-export function lookUpAt(location: Location): LookUp {
+function lookUpAt(location: Location): LookUp {
   return kind => {
     try {
       if (kind === 'agent') return [...loadAgents(location.configDir).keys()];

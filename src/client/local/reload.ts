@@ -11,8 +11,8 @@ import type {Readable} from 'node:stream';
 import {text} from 'node:stream/consumers';
 import {signalChild} from '../../platform/signals.js';
 import type {Build} from '../../storage/version.js';
-import {Link} from '../link.js';
 import type {Location} from './location.js';
+import {greet} from './open-link.js';
 
 /** Set for a reloaded client, which writes to this descriptor what its own successor is to run. */
 const VARIABLE = 'REPRISE_RELOAD_FD';
@@ -69,7 +69,7 @@ export async function reloadIfBehind(
   location: Location,
   {directory, workspace}: {directory?: string; workspace?: string},
 ): Promise<void> {
-  const build = (await Link.greet(location, {start: false, anyProtocol: true}))?.build;
+  const build = (await greet(location, {start: false, anyProtocol: true}))?.build;
   // The next client is started by this very path, so it cannot find itself behind the same server.
   if (build && build.client !== process.argv[1])
     await reload(location, {project: directory, name: workspace, build});

@@ -10,6 +10,7 @@ export class Notices {
   /** What the mouse is over. */
   tip: string | undefined;
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #progress = new Set<string>();
   #endsAt = 0;
 
   constructor(private readonly changed: () => void) {}
@@ -22,7 +23,8 @@ export class Notices {
     return [...this.#timers.keys(), ...(this.tip === undefined ? [] : [this.tip])].slice(-MAX_SHOWN);
   }
 
-  add(text: string): void {
+  add(text: string, {progress = false} = {}): void {
+    if (progress) this.#progress.add(text);
     clearTimeout(this.#timers.get(text));
     this.#timers.delete(text);
     // Timers that are due together fire in any order, so each takes the older notices with it.
@@ -40,13 +42,13 @@ export class Notices {
     this.changed();
   }
 
-  removeStartingWith(start: string): void {
-    for (const [text, timer] of this.#timers) {
-      if (!text.startsWith(start)) continue;
-      clearTimeout(timer);
-      this.#timers.delete(text);
-      this.changed();
+  /** Takes away those that said how far a step had come, once it is over. */
+  removeProgress(): void {
+    for (const text of this.#progress) {
+      clearTimeout(this.#timers.get(text));
+      if (this.#timers.delete(text)) this.changed();
     }
+    this.#progress.clear();
   }
 
   clear(): void {

@@ -3,36 +3,52 @@ import {randomBytes} from 'node:crypto';
 import {join} from 'node:path';
 import {Failure, messageOf} from '../../base/failure.js';
 import {loadKey} from '../../mux/key.js';
+import type {Services} from '../../mux/services.js';
+import type {Client} from '../../mux/view/viewer.js';
 import {entriesOf} from '../../scrollback/history-files.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
 import {Inventory} from '../../storage/inventory.js';
 import {log} from '../../storage/log.js';
 import type {Sealer} from '../../storage/sealed.js';
+import type {FindingServices} from '../conversations/agent-stores.js';
+import type {Catalog} from '../conversations/catalog.js';
 import {CanvasFile, headOf, type SavedHead} from './canvas-file.js';
 import {newCanvas} from './canvas.js';
-import {OpenCanvas} from './open-canvas.js';
+import {type CanvasServices, OpenCanvas} from './open-canvas.js';
 import {Sources} from './sources.js';
 
 const MOST_OPEN = 6;
 const ID = /^[0-9a-f]{8}$/;
 
-export class Atlas {
+export class Canvases {
   readonly sources: Sources;
   readonly files: Inventory;
+  readonly #services: CanvasServices;
   /** The one used last comes last. */
   readonly #open = new Map<string, Promise<OpenCanvas>>();
   readonly #closing = new Map<string, Promise<void>>();
-  /** Their files are still there, and those who watched them already ask what is left. */
+  /** These still have their files, but a client that watched one must not find it listed. */
   readonly #removing = new Set<string>();
 
-  constructor(private readonly server: Server) {
-    this.sources = new Sources(server);
+  constructor(
+    private readonly mux: FindingServices & Pick<Services, 'problems'>,
+    catalog: Catalog,
+  ) {
+    const {store, config, problems} = mux;
+    this.sources = new Sources(mux, catalog);
     this.files = new Inventory(() => this.folder, ID);
+    this.#services = {
+      store,
+      config,
+      problems,
+      catalog,
+      sources: this.sources,
+      files: this.files,
+      folder: () => this.folder,
+    };
   }
 
   get folder(): string {
-    return join(this.server.store.dataDir, 'canvases');
+    return join(this.mux.store.dataDir, 'canvases');
   }
 
   /** Why a change to one is only in memory. */
@@ -52,7 +68,7 @@ export class Atlas {
   }
 
   /** The one used last comes first. The client is told of any that does not open. */
-  async heads(client: Connection): Promise<SavedHead[]> {
+  async heads(client: Client): Promise<SavedHead[]> {
     const sealer = await this.#sealer(client);
     const heads: SavedHead[] = [];
     for (const id of this.#ids) {
@@ -67,22 +83,20 @@ export class Atlas {
   }
 
   /** Returns its id. It is saved with its first change. */
-  async create(client: Connection, title: string, mirrors?: string): Promise<string> {
+  async create(client: Client, title: string, mirrors?: string): Promise<string> {
     const id = randomBytes(4).toString('hex');
     const file = new CanvasFile(this.folder, id, await this.#sealer(client));
     this.#open.set(
       id,
-      Promise.resolve(new OpenCanvas(this.server, {...newCanvas(id, title), mirrors}, file, client.caller)),
+      Promise.resolve(
+        new OpenCanvas(this.#services, {...newCanvas(id, title), mirrors}, file, client.caller),
+      ),
     );
     return id;
   }
 
-  /** `word` is an id, or the start of only one. The canvas stays in memory for as long as `work` lasts. */
-  async using<Result>(
-    client: Connection,
-    word: string,
-    work: (open: OpenCanvas) => Promise<Result>,
-  ): Promise<Result> {
+  /** `word` is an id, or the start of only one. The canvas stays in memory until it is released. */
+  async acquire(client: Client, word: string): Promise<OpenCanvas> {
     const sealer = await this.#sealer(client);
     const [id, other] = this.#ids.filter(id => word !== '' && id.startsWith(word));
     if (id === undefined) throw new Failure(`there is no canvas ${word}; "reprise canvas list" lists them`);
@@ -93,12 +107,21 @@ export class Atlas {
     const open = await opening;
     open.follower.asker = client.caller;
     open.users++;
-    try {
-      return await work(open);
-    } finally {
-      open.users--;
-      this.#closeSurplus().catch(log);
-    }
+    return open;
+  }
+
+  release(open: OpenCanvas): void {
+    open.users--;
+    this.#closeSurplus().catch(log);
+  }
+
+  async using<Result>(
+    client: Client,
+    word: string,
+    work: (open: OpenCanvas) => Promise<Result>,
+  ): Promise<Result> {
+    const open = await this.acquire(client, word);
+    return work(open).finally(() => this.release(open));
   }
 
   async remove(open: OpenCanvas): Promise<void> {
@@ -127,17 +150,17 @@ export class Atlas {
     await Promise.allSettled([...this.#open.values()].map(async opening => (await opening).close()));
   }
 
-  async #sealer(client: Connection): Promise<Sealer> {
-    await loadKey(this.server, client);
-    const {sealer} = this.server.store;
+  async #sealer(client: Client): Promise<Sealer> {
+    await loadKey(this.mux, client);
+    const {sealer} = this.mux.store;
     if (!sealer) throw new Failure('canvases are stored encrypted, so Atlas needs the key');
     return sealer;
   }
 
-  async #load(client: Connection, file: CanvasFile): Promise<OpenCanvas> {
+  async #load(client: Client, file: CanvasFile): Promise<OpenCanvas> {
     try {
       await this.#closing.get(file.id);
-      const open = new OpenCanvas(this.server, await file.load(), file, client.caller);
+      const open = new OpenCanvas(this.#services, await file.load(), file, client.caller);
       if (file.damage !== undefined) client.notice(file.damage);
       return open;
     } catch (error) {

@@ -1,14 +1,16 @@
 /** Keeps one canvas up with its sources, and finds the conversations that were given its anchors. */
 import type {FSWatcher} from 'chokidar';
-import type {Server} from '../../server/server.js';
+import {Serial} from '../../base/serial.js';
+import type {Services} from '../../mux/services.js';
 import {log} from '../../storage/log.js';
 import type {KeyedTurn, Reading} from '../../transcripts/following.js';
 import {allInWorker, inWorker} from '../../transcripts/in-worker.js';
 import type {SourceLocation} from '../../transcripts/jobs.js';
-import type {Found} from '../conversations/catalog.js';
+import type {Catalog} from '../conversations/catalog.js';
+import type {Found} from '../conversations/found.js';
 import type {Canvas, Ledger} from './canvas.js';
 import {absorb, ledgerOf, mountReturn, type Subscription} from './ledger.js';
-import type {Asker} from './sources.js';
+import type {Asker, Sources} from './sources.js';
 
 /** An agent writes a turn in many pieces. One read takes all that came in this time. */
 const DEBOUNCE_MS = 250;
@@ -25,18 +27,23 @@ export function subscriptionOf({
   return {conversation: id, agent, title, cwd, home, folder, subthread: source.parent !== undefined};
 }
 
+export interface FollowerServices extends Pick<Services, 'config' | 'problems'> {
+  readonly catalog: Pick<Catalog, 'agentStoreOf'>;
+  readonly sources: Sources;
+}
+
 export class Follower {
   /** Why each of its conversations that could not be read, could not, by id. */
   unreadable: ReadonlyMap<string, string> = new Map();
   #watcher: Promise<FSWatcher> | undefined;
   #watched = '';
   #timer: NodeJS.Timeout | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #readings = new Serial();
   #scannedAt = 0;
   #closed = false;
 
   constructor(
-    private readonly server: Server,
+    private readonly services: FollowerServices,
     private readonly canvas: Canvas,
     /** The client that used the canvas last, whose environment finds the agents' stores. */
     public asker: Asker,
@@ -45,26 +52,27 @@ export class Follower {
 
   /** Without `anchors`, only the conversations that it has. */
   catchUp({anchors = true} = {}): Promise<void> {
-    const work = this.#queue.then(async () => {
+    return this.#readings.run(async () => {
       if (this.#closed) return;
       if (anchors) await this.#mountReturns();
       if (!absorb(this.canvas, await this.#read()))
-        this.server.report(`Canvas ${this.canvas.id} is full, and takes no more turns`);
+        this.services.problems.report(`Canvas ${this.canvas.id} is full, and takes no more turns`);
       await Promise.all([this.#watch(), this.changed()]);
     });
-    this.#queue = work.catch(() => undefined);
-    return work;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
-    await this.#queue;
+    await this.#readings.settled;
     await (await this.#watcher)?.close();
   }
 
   async #locationOf({agent, cwd, home, folder, subthread}: Ledger): Promise<SourceLocation> {
-    const agentStore = await this.server.catalog.agentStoreOf({agent, cwd: cwd || '/', home}, this.asker.env);
+    const agentStore = await this.services.catalog.agentStoreOf(
+      {agent, cwd: cwd || '/', home},
+      this.asker.env,
+    );
     return folder === undefined
       ? {agentStore, holds: subthread ? 'subthreads' : 'conversations'}
       : {agentStore: {...agentStore, home: folder}, holds: 'files'};
@@ -73,7 +81,7 @@ export class Follower {
   async #read(): Promise<Map<Ledger, Reading | undefined>> {
     const subscribed = this.canvas.ledgers.filter(({subscribed}) => subscribed);
     const readings = new Map<Ledger, Reading | undefined>(subscribed.map(ledger => [ledger, undefined]));
-    const ledgers = subscribed.filter(({agent}) => this.server.config.agents.has(agent));
+    const ledgers = subscribed.filter(({agent}) => this.services.config.agents.has(agent));
     const wanted = await Promise.all(
       ledgers.map(async ledger => {
         const {conversation: id, bookmark, anchor, cwd} = ledger;
@@ -92,23 +100,20 @@ export class Follower {
     }
     for (const [id, reason] of unreadable)
       if (this.unreadable.get(id) !== reason)
-        this.#tell(`Conversation ${id} cannot be read, so its canvas stands still: ${reason}`);
+        this.services.problems.tellAttached(
+          `Conversation ${id} cannot be read, so its canvas stands still: ${reason}`,
+        );
     this.unreadable = unreadable;
     return readings;
   }
 
-  /** Not by `report`, which logs: a reason may quote the conversation. */
-  #tell(text: string): void {
-    for (const {client} of this.server.viewers) client.notice(text);
-  }
-
   async #mountReturns(): Promise<void> {
-    const {canvas, server} = this;
+    const {canvas} = this;
     const [oldest] = canvas.anchors;
     if (!oldest) return;
     const [began, since] = [Date.now(), Math.max(this.#scannedAt, oldest.createdAt) - SLACK_MS];
     const tokens = canvas.anchors.map(({token}) => token);
-    const all = (await server.atlas.sources.sight(this.asker))
+    const all = (await this.services.sources.sight(this.asker))
       .filter(({source}) => source.updatedAt >= since && !ledgerOf(canvas, source.id))
       .sort((a, b) => a.source.updatedAt - b.source.updatedAt);
     const found = all.length > 0 ? await allInWorker('anchors', {all, tokens}) : [];
@@ -116,7 +121,7 @@ export class Follower {
       const token = found[at];
       const title = `Carried to ${agentStore.agent.name}`;
       if (typeof token === 'object')
-        this.#tell(
+        this.services.problems.tellAttached(
           `Conversation ${source.id} cannot be read, so it cannot join a canvas: ${token.unreadable}`,
         );
       else if (token !== undefined)

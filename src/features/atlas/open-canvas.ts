@@ -2,28 +2,36 @@
 import {EventEmitter} from 'node:events';
 import {join} from 'node:path';
 import {Failure, messageOf} from '../../base/failure.js';
-import type {Server} from '../../server/server.js';
-import {isGone} from '../../storage/inventory.js';
+import {Serial} from '../../base/serial.js';
+import type {Store} from '../../mux/store.js';
+import {type Inventory, isGone} from '../../storage/inventory.js';
 import type {CanvasFile} from './canvas-file.js';
 import type {Canvas} from './canvas.js';
-import {Follower} from './follower.js';
+import {Follower, type FollowerServices} from './follower.js';
 import type {Asker} from './sources.js';
 
 const RETRY_MS = 2000;
 
+export interface CanvasServices extends FollowerServices {
+  readonly store: Store;
+  /** The canvases that are known to have a file, and the folder of those. */
+  readonly files: Inventory;
+  readonly folder: () => string;
+}
+
 export class OpenCanvas extends EventEmitter<{change: []}> {
   readonly follower: Follower;
-  /** The commands that have it. */
+  /** How many commands are using it. */
   users = 0;
   /** Why the last save failed. */
   failure: string | undefined;
   readonly #closed = new AbortController();
-  #saving: Promise<void> = Promise.resolve();
+  readonly #writes = new Serial();
   #retry: NodeJS.Timeout | undefined;
   #wasSaved: boolean;
 
   constructor(
-    private readonly server: Server,
+    private readonly services: CanvasServices,
     readonly canvas: Canvas,
     readonly file: CanvasFile,
     asker: Asker,
@@ -32,7 +40,7 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
     this.setMaxListeners(0);
     this.#wasSaved = !isGone(file.path);
     // What was read and cannot be saved is still shown, and can be read again.
-    this.follower = new Follower(server, canvas, asker, () => this.changed().catch(() => undefined));
+    this.follower = new Follower(services, canvas, asker, () => this.changed().catch(() => undefined));
   }
 
   get closed(): AbortSignal {
@@ -66,22 +74,20 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
   }
 
   async #write(): Promise<void> {
-    const {
-      file,
-      server: {store, atlas},
-    } = this;
-    await store.beforeWriting(atlas.files.has(file.id) && isGone(file.path));
-    if (file.path !== join(atlas.folder, file.id) || isGone(file.path)) file.startAfresh(atlas.folder);
+    const {file} = this;
+    const {store, files, folder} = this.services;
+    await store.beforeWriting(files.has(file.id) && isGone(file.path));
+    if (file.path !== join(folder(), file.id) || isGone(file.path)) file.startAfresh(folder());
     await file.save(this.canvas);
-    atlas.files.add(file.id);
+    files.add(file.id);
     this.#wasSaved = true;
   }
 
   #save(): Promise<void> {
-    return (this.#saving = this.#saving.then(async () => {
+    return this.#writes.run(async () => {
       clearTimeout(this.#retry);
       this.failure = await this.#write().then(() => undefined, messageOf);
       if (this.failure !== undefined) this.#retry = setTimeout(() => void this.#save(), RETRY_MS);
-    }));
+    });
   }
 }

@@ -1,14 +1,19 @@
 /** Where Atlas looks for conversations: the agents' stores, their sub-threads, and the folders that the user added. */
 import {Failure} from '../../base/failure.js';
+import type {Client} from '../../mux/view/viewer.js';
 import type {Caller} from '../../protocol/messages.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
 import {allInWorker} from '../../transcripts/in-worker.js';
 import type {SourceLocation} from '../../transcripts/jobs.js';
-import {type ListedSource, storeFault, storesOf} from '../conversations/agent-stores.js';
-import type {Found} from '../conversations/catalog.js';
+import {
+  type FindingServices,
+  type ListedSource,
+  storeFault,
+  storesOf,
+} from '../conversations/agent-stores.js';
+import type {Catalog} from '../conversations/catalog.js';
 import {DigestIndex} from '../conversations/digest-index.js';
 import type {Verdict} from '../conversations/filter-store.js';
+import type {Found} from '../conversations/found.js';
 
 export type Asker = Pick<Caller, 'env' | 'cwd'>;
 
@@ -16,20 +21,22 @@ const isExtra = ({source, folder}: ListedSource): boolean =>
   folder !== undefined || source.parent !== undefined;
 
 export class Sources {
-  /** Of what the history does not list. */
+  /** The index of the conversations that the history does not list. */
   readonly #index: DigestIndex;
 
-  constructor(private readonly server: Server) {
-    this.#index = new DigestIndex(server.store.dataDir, 'atlas');
+  constructor(
+    private readonly services: FindingServices,
+    private readonly catalog: Catalog,
+  ) {
+    this.#index = new DigestIndex(services.store.dataDir, 'atlas');
   }
 
-  get chosen(): {folders: string[]; off: string[]} {
-    return this.server.store.state.sources ?? {folders: [], off: []};
+  get chosen(): {folders: readonly string[]; off: readonly string[]} {
+    return this.services.store.state.sources ?? {folders: [], off: []};
   }
 
   set chosen(sources: Sources['chosen']) {
-    this.server.store.state.sources = sources;
-    this.server.store.changed();
+    this.services.store.update(this.services.store.state, {sources});
   }
 
   /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. `notice` is told of those that cannot be listed. */
@@ -43,7 +50,7 @@ export class Sources {
   ): Promise<ListedSource[]> {
     const {folders, off} = this.chosen;
     const isOn = (source: string): boolean => all || !off.includes(source);
-    const stores = await storesOf(this.server, asker);
+    const stores = await storesOf(this.services, asker);
     const own = stores.filter(({agentStore}) => isOn(agentStore.agent.id));
     const readers = [
       ...new Map(stores.toReversed().map(({agentStore}) => [agentStore.agent.driver, agentStore])).values(),
@@ -78,8 +85,8 @@ export class Sources {
     return [...sighted.values()];
   }
 
-  async read(client: Connection, sighted: readonly ListedSource[]): Promise<Found[]> {
-    const {catalog} = this.server;
+  async read(client: Client, sighted: readonly ListedSource[]): Promise<Found[]> {
+    const {catalog} = this;
     return [
       ...(await catalog.read(
         client,
@@ -90,8 +97,8 @@ export class Sources {
   }
 
   /** What the filters of the conversations that `read` gives say of a phrase. */
-  async verdicts(client: Connection, phrase: string): Promise<Map<number, Verdict>> {
-    const {catalog} = this.server;
+  async verdicts(client: Client, phrase: string): Promise<Map<number, Verdict>> {
+    const {catalog} = this;
     return new Map([
       ...(await catalog.verdicts(client, phrase)),
       ...(await catalog.verdicts(client, phrase, this.#index)),
@@ -99,7 +106,7 @@ export class Sources {
   }
 
   /** `word` is an id, or the start of only one. */
-  async named(client: Connection, word: string): Promise<Found | undefined> {
+  async named(client: Client, word: string): Promise<Found | undefined> {
     for (const subthreads of word === '' ? [] : [false, true]) {
       const sighted = (await this.sight(client.caller, {subthreads, all: true})).filter(({source}) =>
         source.id.startsWith(word),

@@ -1,5 +1,5 @@
 import type {AgentStore} from '../../agents/store.js';
-import type {Goal} from '../goals/goal.js';
+import type {Goal} from '../../protocol/results/steering.js';
 import type {CheckpointFolder} from './folder.js';
 import type {Entry} from './records.js';
 

@@ -4,11 +4,11 @@ import {shownName} from '../../git/snapshots/names.js';
 import {patchesOf} from '../../git/snapshots/patches.js';
 import {consent} from '../../mux/commands/call.js';
 import {Pane} from '../../mux/pane/pane.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
-import {MEGABYTE} from './checkpoints.js';
+import type {Client} from '../../mux/view/viewer.js';
+import type {RestoreServices} from './going-back.js';
 import {actionOf, feasible, KEEPS_CHANGING, type Plan, type Row} from './plan.js';
 import type {Project} from './project.js';
+import {MEGABYTE} from './projects.js';
 import {
   explanationOf,
   explanationOfMiss,
@@ -20,9 +20,8 @@ import {
 } from './wording.js';
 import {ChangedMeanwhile} from './writing.js';
 
-export interface Asker {
-  server: Server;
-  client: Connection;
+export interface Asker extends RestoreServices {
+  client: Client;
   flags: {yes?: true};
 }
 
@@ -59,7 +58,7 @@ const MAX_CHANGES = 2;
 const keyOf = ({path, from, to}: Row): string => [from, to, path].join();
 
 export function warningsOf(
-  {checkpoints}: Server,
+  {checkpoints}: RestoreServices,
   {project, stops}: Pick<Proposal, 'project' | 'stops'>,
 ): string[] {
   return checkpoints
@@ -73,7 +72,7 @@ export function warningsOf(
 
 /** Nothing is pruned while a plan is in use. */
 export async function reading<Result>(
-  {server, client}: Pick<Asker, 'server' | 'client'>,
+  {checkpoints, client}: Pick<Asker, 'checkpoints' | 'client'>,
   project: Project,
   work: () => Promise<Result>,
 ): Promise<Result> {
@@ -82,7 +81,7 @@ export async function reading<Result>(
     return await work();
   } finally {
     project.readers--;
-    server.checkpoints.pruner.changed(project, client.caller.env);
+    checkpoints.pruner.changed(project, client.caller.env);
   }
 }
 
@@ -92,7 +91,7 @@ export async function foresee({project, plan: planned, wanted}: Proposal): Promi
 }
 
 async function review(
-  client: Connection,
+  client: Client,
   {project, title, where = ''}: Proposal,
   {plan, chosen}: Outcome,
 ): Promise<Row[]> {
@@ -126,7 +125,8 @@ async function review(
   return feasible(answer.flatMap(at => rows[at] ?? []));
 }
 
-export async function approve({server, client, flags}: Asker, proposal: Proposal): Promise<Outcome> {
+export async function approve(asker: Asker, proposal: Proposal): Promise<Outcome> {
+  const {client, flags} = asker;
   const {title, where = '', besides} = proposal;
   const {screen} = client.caller;
   // A binding is a setting, and no setting may stand in for the user.
@@ -158,7 +158,7 @@ export async function approve({server, client, flags}: Asker, proposal: Proposal
     const going = new Set(chosen.map(keyOf));
     for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
     if (chosen.length === 0 && besides.length === 0) return {...outcome, chosen};
-    const warnings = proposal.plan ? warningsOf(server, proposal) : [];
+    const warnings = proposal.plan ? warningsOf(asker, proposal) : [];
     const files = proposal.plan ? previewOf(plan.rows, chosen) : [];
     const missed = missedLines(plan);
     // Of a long list an overlay shows the start, and a shell's terminal the end.

@@ -2,19 +2,24 @@
  * The time from the end of a turn to the start of the next, in a conversation whose subagents or commands run on.
  * Its entry has no checkpoint of its own, only changes: it begins at one turn's "after" and ends at the next's "before".
  */
+import {Serial} from '../../base/serial.js';
 import type {Interval, ToolSpan} from '../../base/turn.js';
 import {log} from '../../storage/log.js';
 import type {Actor} from './actor.js';
 import {Capture} from './capture.js';
-import type {Checkpoints} from './checkpoints.js';
 import {timelineOf} from './conversation-state.js';
 import type {Project} from './project.js';
+import type {Recorder} from './recorder.js';
 import type {Checkpoint, Entry} from './records.js';
 
 export interface Start {
   project: Project;
   /** With a `base`, and not yet in the records unless an earlier server left it there. */
   entry: Entry;
+}
+
+export interface BackgroundRecorder extends Recorder {
+  readonly background: Set<BackgroundWork>;
 }
 
 export class BackgroundWork {
@@ -25,13 +30,13 @@ export class BackgroundWork {
   /** When its calls ran, as of the last reading. A command that is left running for good is not counted. */
   busy: Interval[] = [];
   readonly #capture: Promise<Capture | undefined>;
-  #judging: Promise<void> = Promise.resolve();
+  readonly #judgings = new Serial();
   #entry: Entry | undefined;
   #isOver = false;
 
   /** `start` resolves to nothing if the conversation has no work in the background. */
   constructor(
-    private readonly checkpoints: Checkpoints,
+    private readonly checkpoints: BackgroundRecorder,
     readonly actor: Actor,
     readonly owner: unknown,
     start: Promise<Start | undefined>,
@@ -54,13 +59,13 @@ export class BackgroundWork {
   }
 
   /** Judges what it has done so far. */
-  catchUp(): Promise<void> {
-    return this.#isOver ? this.#judging : this.#then(async capture => this.#judge(capture));
+  async catchUp(): Promise<void> {
+    await (this.#isOver ? this.#judgings.settled : this.#then(capture => this.#judge(capture)));
   }
 
   /** `next` is the "before" of the turn that follows, which spares a snapshot. */
   end(next?: Promise<Checkpoint | undefined>): Promise<void> {
-    if (this.#isOver) return this.#judging;
+    if (this.#isOver) return this.#judgings.settled;
     this.#isOver = true;
     const {checkpoints, actor, owner} = this;
     return this.#then(async capture => {
@@ -85,7 +90,7 @@ export class BackgroundWork {
     const entry = this.#entry;
     if (!entry?.base) return [];
     const {spans = []} =
-      (await timelineOf(this.checkpoints.server.store, {
+      (await timelineOf(this.checkpoints.store, {
         agentStore: await this.actor.agentStore,
         id: entry.conversations[0],
         since: entry.base.lookedAt,
@@ -102,16 +107,13 @@ export class BackgroundWork {
     this.#entry = entry;
     if (!entries.includes(entry)) entries.push(entry);
     project.save().catch(log);
-    const capture = new Capture(project, entry, this.checkpoints.limits);
+    const capture = new Capture(project, entry, this.checkpoints.projects.limits);
     capture.surveyStart();
     return capture;
   }
 
   #then(work: (capture: Capture) => Promise<void>): Promise<void> {
-    return (this.#judging = this.#judging
-      .then(() => this.#capture)
-      .then(capture => capture && work(capture))
-      .catch(log));
+    return this.#judgings.run(() => this.#capture.then(capture => capture && work(capture))).catch(log);
   }
 
   /** Checkpoints may have been switched off since the turn. */

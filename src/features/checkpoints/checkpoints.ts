@@ -1,105 +1,78 @@
 /** Every project's checkpoints, and the turns that are being recorded in them. */
-import {existsSync, renameSync} from 'node:fs';
-import {basename, dirname, join} from 'node:path';
 import type {Environment} from '../../base/environment.js';
 import {Failure, messageOf} from '../../base/failure.js';
 import type {Interval} from '../../base/turn.js';
 import {findGit} from '../../git/find-git.js';
-import {isWithin, shownName} from '../../git/snapshots/names.js';
-import {type Limits, OverLimit} from '../../git/snapshots/snapshot.js';
-import {abbreviateHome, canonical} from '../../platform/paths.js';
-import {entriesOf} from '../../scrollback/history-files.js';
-import type {Server} from '../../server/server.js';
-import {Inventory} from '../../storage/inventory.js';
+import {isWithin} from '../../git/snapshots/names.js';
+import {OverLimit} from '../../git/snapshots/snapshot.js';
+import type {Mux} from '../../mux/mux.js';
+import type {Pane, PaneWorkspace} from '../../mux/pane/pane.js';
+import type {Store} from '../../mux/store.js';
+import {abbreviateHome} from '../../platform/paths.js';
 import {log} from '../../storage/log.js';
-import {historiesDir, keyFile, shortHash} from '../../storage/paths.js';
-import type {BackgroundWork} from './background-work.js';
-import {type CheckpointFolder, checkpointFolderOf, holdsHome} from './folder.js';
-import {setRecordsAside} from './loss.js';
-import {NO_GIT, Project} from './project.js';
+import type {Catalog} from '../conversations/catalog.js';
+import {BackgroundWork} from './background-work.js';
+import {Capture} from './capture.js';
+import {conversationStateAt} from './conversation-state.js';
+import {type CheckpointFolder, checkpointFolderAt, holdsHome} from './folder.js';
+import {NO_GIT, type Project} from './project.js';
+import {Projects} from './projects.js';
 import {Pruner} from './pruner.js';
-import {RecordedTurn} from './recorded-turn.js';
-import {firstFew} from './wording.js';
-
-/** A time in which an agent, or a restore, was changing files. `to` is Infinity until it ends. */
-export interface Activity extends Interval {
-  root: string;
-  owner: unknown;
-}
-
-export const MEGABYTE = 1024 * 1024;
+import {RecordedTurn, type TurnRecorder} from './recorded-turn.js';
+import type {Activity} from './recorder.js';
+import type {Entry} from './records.js';
 
 const overlap = (one: string, other: string): boolean => isWithin(one, other) || isWithin(other, one);
 
-const lacksFiles = (project: Project): boolean => project.isLost || project.areRecordsMissing;
-
-export function skippedNote(skipped: readonly string[]): string {
-  return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${firstFew(skipped.map(shownName))}`;
-}
-
-export class Checkpoints {
-  /** Those that have yet to be settled. */
+export class Checkpoints implements TurnRecorder {
+  readonly store: Store;
+  readonly projects: Projects;
+  readonly pruner: Pruner;
+  /** The turns that have yet to be settled. */
   readonly turns = new Set<RecordedTurn>();
   readonly background = new Set<BackgroundWork>();
-  readonly pruner: Pruner;
   /** Why the latest snapshot of a project failed. */
   readonly problems = new Map<string, string>();
-  readonly opened = new Set<Project>();
-  readonly #projects = new Map<string, Promise<Project>>();
-  /** The folders of projects. One that is open tells for itself what it has lost. */
-  readonly #folders: Inventory;
-  readonly #told = new Set<string>();
+  /** The workspaces that were opened with --no-checkpoints or its variable. That is not stored, so it ends when one stops. */
+  readonly declining = new WeakSet<PaneWorkspace>();
+  /** When each pane's agent was started, which may be before this server was. */
+  readonly launchTimes = new WeakMap<Pane, number>();
   readonly #recovered = new WeakSet<Project>();
   #activity: Activity[] = [];
 
-  constructor(readonly server: Server) {
-    this.#folders = new Inventory(() => this.folder, /^[0-9a-f]{16}$/);
-    this.pruner = new Pruner(this);
+  constructor(
+    private readonly mux: Pick<Mux, 'store' | 'config' | 'problems' | 'panes' | 'pane'>,
+    private readonly catalog: Pick<Catalog, 'agentStoreOf'>,
+  ) {
+    this.store = mux.store;
+    this.projects = new Projects(mux);
+    this.pruner = new Pruner(this.projects, mux.config);
   }
 
-  get folder(): string {
-    return join(this.server.store.dataDir, 'checkpoints');
-  }
-
-  get areMissing(): boolean {
-    return this.#folders.missing().length > 0 || [...this.opened].some(lacksFiles);
-  }
-
-  get limits(): Limits {
-    const {settings} = this.server.config;
-    return {
-      fileBytes: settings['checkpoints.maxFileMB'] * MEGABYTE,
-      files: settings['checkpoints.maxFiles'],
-      totalBytes: settings['checkpoints.limitMB'] * MEGABYTE,
-    };
-  }
-
-  has(root: string): boolean {
-    return this.#projects.has(shortHash(root)) || existsSync(join(this.folder, shortHash(root)));
+  /** The folder of which a pane's checkpoints are taken now. */
+  folderOf({watch, launcher, record, workspace}: Pane): CheckpointFolder {
+    const cwd = watch?.run.origin.cwd ?? record.cwd;
+    const folder = checkpointFolderAt(
+      cwd,
+      watch?.run.agentStore.env ?? launcher.env,
+      workspace.record.project,
+    );
+    return {...folder, declined: folder.declined || this.declining.has(workspace)};
   }
 
   /** The first time, it closes the turns that a crash left open. */
   async of({root, env}: Pick<CheckpointFolder, 'root' | 'env'>): Promise<Project> {
-    const project = await this.#open(shortHash(root), root, env);
+    const project = await this.projects.open({root, env});
     if (project.hasGit && !this.#recovered.has(project)) {
       this.#recovered.add(project);
       for (const entry of project.records.entries.filter(({open}) => open))
-        RecordedTurn.recover(this, project, entry, env);
+        this.#recover(project, entry, env);
     }
     return project;
   }
 
-  /** One whose records cannot be read is reported, and left as it is. */
-  async all(env: Environment): Promise<Project[]> {
-    const names = new Set([...entriesOf(this.folder), ...this.#projects.keys()]);
-    const opened = [...names].map(name =>
-      this.#open(name, '', env).catch((error: unknown) => this.tell(messageOf(error))),
-    );
-    return (await Promise.all(opened)).flatMap(project => (project?.root ? project : []));
-  }
-
   isWanted({declined}: CheckpointFolder): boolean {
-    return !declined && this.server.config.settings['checkpoints.enabled'];
+    return !declined && this.mux.config.settings['checkpoints.enabled'];
   }
 
   /** Why there can be no checkpoints here, though they are wanted. */
@@ -132,18 +105,8 @@ export class Checkpoints {
         (problem = `${what} of ${abbreviateHome(folder.root)}: ${messageOf(error)}`),
       );
     }
-    this.tell(problem);
+    this.projects.tell(problem);
     return undefined;
-  }
-
-  /** Resolves once the snapshots and the pruning that have been asked for are over. */
-  async whenIdle(): Promise<void> {
-    await Promise.all([...this.opened].map(project => project.serial.settled));
-  }
-
-  tell(note: string): void {
-    if (!this.#told.has(note)) this.server.report(note);
-    this.#told.add(note);
   }
 
   beginActivity(root: string, owner: unknown): Activity {
@@ -161,12 +124,12 @@ export class Checkpoints {
   async rivalsOf({root, owner}: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]> {
     const background = this.#backgroundAround(root).filter(work => work.owner !== owner);
     await Promise.all(background.map(work => work.read()));
-    const silent = this.server.panes.filter(
+    const silent = this.mux.panes.filter(
       pane =>
         pane !== owner &&
         pane.watch &&
         pane.status.current === 'unknown' &&
-        overlap(root, checkpointFolderOf(pane).root),
+        overlap(root, this.folderOf(pane).root),
     );
     return [
       ...this.#activity.filter(other => other.owner !== owner && overlap(root, other.root)),
@@ -196,79 +159,37 @@ export class Checkpoints {
     return project;
   }
 
-  /** Lets the projects whose snapshots were deleted start afresh. Returns whether there were any. */
-  dropMissing(): boolean {
-    let isAnyLost = this.#folders.takeMissing().some(name => !this.#projects.has(name));
-    for (const project of this.opened) {
-      const isHere = canonical(dirname(project.folder)) === canonical(this.folder);
-      if (isHere && !project.isLost) {
-        if (project.areRecordsMissing) project.saveAgain().catch(log);
-        continue;
-      }
-      isAnyLost ||= project.records.entries.length > 0;
-      this.#abandon(project);
-      try {
-        if (isHere) setRecordsAside(project.folder);
-      } catch (error) {
-        // The rest of the data folder must still be saved again.
-        log(error);
-      }
+  /** Closes a turn, or a stretch of background work, that an earlier server left open. */
+  #recover(project: Project, entry: Entry, env: Environment): void {
+    const {pane, origin, conversations, checkpoints: taken} = entry;
+    const [before, after] = taken;
+    const {root} = project;
+    const {store, catalog} = this;
+    const actor = {
+      pane,
+      origin,
+      folder: {root, env, declined: false},
+      agentStore: origin
+        ? catalog.agentStoreOf(origin, env).catch(() => undefined)
+        : Promise.resolve(undefined),
+      conversation: () => conversations.find(id => id !== pane),
+      goal: () => (before && conversationStateAt(store, before).goal) ?? undefined,
+    };
+    if (entry.base) {
+      const owner = this.mux.pane(pane);
+      const launched = (): number | undefined => owner?.watch && this.launchTimes.get(owner);
+      const work = new BackgroundWork(this, {...actor, launched}, owner, Promise.resolve({project, entry}));
+      // An agent that outlived a restart still has its subagents.
+      if (!owner?.watch) void work.end();
+      return;
     }
-    return isAnyLost;
-  }
-
-  /** For a project whose folder was moved. */
-  async follow(former: string, root: string, moved: (path: string) => string): Promise<void> {
-    const [from, to] = [shortHash(former), shortHash(root)];
-    if (!existsSync(join(this.folder, from)) || existsSync(join(this.folder, to))) return;
-    for (const project of this.opened)
-      if ([from, to].includes(basename(project.folder))) this.#abandon(project);
-    this.#folders.forget(from);
-    renameSync(join(this.folder, from), join(this.folder, to));
-    for (const name of [from, to]) this.#projects.delete(name);
-    const project = await this.#open(to, root, {});
-    for (const {origin} of project.records.entries) if (origin) origin.cwd = moved(origin.cwd);
-    await project.save();
-  }
-
-  #abandon(project: Project): void {
-    project.isAbandoned = true;
-    this.opened.delete(project);
-    this.#projects.delete(basename(project.folder));
-    this.#folders.forget(basename(project.folder));
+    const activity = {root, owner: entry, from: before?.time ?? 0, to: after?.time ?? Date.now()};
+    const turn = new RecordedTurn(this, actor, activity, new Capture(project, entry, this.projects.limits));
+    turn.prompted = true;
+    void turn.end();
   }
 
   #backgroundAround(root: string): BackgroundWork[] {
     return [...this.background].filter(({actor}) => overlap(root, actor.folder.root));
-  }
-
-  async #open(name: string, root: string, env: Environment): Promise<Project> {
-    const project = await this.#load(name, root, env);
-    // Snapshots that went before it was open are missed only now. The second time, it starts afresh.
-    return project.isLost ? this.#load(name, root, env) : project;
-  }
-
-  async #load(name: string, root: string, env: Environment): Promise<Project> {
-    const {store, config} = this.server;
-    await store.beforeWriting(
-      [...this.opened].some(each => basename(each.folder) === name && lacksFiles(each)),
-    );
-    const opening = this.#projects.get(name) ?? Project.open(join(this.folder, name), root);
-    this.#projects.set(name, opening);
-    const project = await opening.catch((error: unknown) => {
-      this.#projects.delete(name);
-      throw error;
-    });
-    this.opened.add(project);
-    project.records.project ||= root;
-    if (project.damage) this.tell(project.damage);
-    const program = project.hasGit || !project.root ? undefined : findGit(env).program;
-    if (program)
-      project.equip({
-        program,
-        env,
-        own: [store.dataDir, config.folder, keyFile(), historiesDir()].map(canonical),
-      });
-    return project;
   }
 }

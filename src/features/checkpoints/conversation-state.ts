@@ -2,28 +2,19 @@
 import {hasTranscripts} from '../../agents/parsing/format.js';
 import type {AgentStore} from '../../agents/store.js';
 import type {Store} from '../../mux/store.js';
+import type {ConversationState} from '../../protocol/results/checkpoints.js';
 import {allInWorker} from '../../transcripts/in-worker.js';
 import type {Period, TurnTimeline} from '../../transcripts/timeline.js';
 import {titleOf} from '../conversations/annotations.js';
-import type {Goal} from '../goals/goal.js';
 import type {Checkpoint} from './records.js';
 
-export interface ConversationState {
-  /** Null if the conversation could not be read, and so cannot be gone back to. */
-  title: string | null;
-  prompt: string | null;
-  goal: Goal | null;
-}
-
 export function sealConversationState(store: Store, checkpoint: Checkpoint, state: ConversationState): void {
-  checkpoint.state = store.sealStrings(`checkpoint ${checkpoint.id}`, [JSON.stringify(state)]);
+  checkpoint.state = store.sealJson(`checkpoint ${checkpoint.id}`, state);
 }
 
 export function conversationStateAt(store: Store, {id, state}: Checkpoint): ConversationState {
-  const [text] = store.openStrings({id: `checkpoint ${id}`, words: state}) ?? [];
-  return text === undefined
-    ? {title: null, prompt: null, goal: null}
-    : (JSON.parse(text) as ConversationState);
+  const opened = store.openJson(`checkpoint ${id}`, state) as ConversationState | undefined;
+  return opened ?? {title: null, prompt: null, goal: null};
 }
 
 /** Undefined if the conversation is not stored, or cannot be read. */

@@ -4,21 +4,20 @@ import type {Environment} from '../../base/environment.js';
 import {isWorkTreeTop} from '../../git/git-folder.js';
 import {projectOf} from '../../git/project.js';
 import {isWithin} from '../../git/snapshots/names.js';
-import type {Pane} from '../../mux/pane/pane.js';
 import {canonical} from '../../platform/paths.js';
 
 export interface CheckpointFolder {
   root: string;
-  /** Where git is looked for. */
+  /** Git is looked for on the PATH of this environment. */
   env: Environment;
-  /** By the flag or the variable. */
+  /** The user has switched checkpoints off here, by --no-checkpoints or its variable. */
   declined: boolean;
 }
 
 export const declinesCheckpoints = ({REPRISE_CHECKPOINTS: value = ''}: Environment): boolean =>
   /^(false|off|no|0)$/i.test(value.trim());
 
-/** True of the root folder too. */
+/** Whether the folder is the home folder or above it, where a snapshot would take in everything. */
 export const holdsHome = (root: string, {HOME}: Environment): boolean =>
   isWithin(root, canonical(HOME ?? homedir()));
 
@@ -28,13 +27,4 @@ export function checkpointFolderAt(folder: string, env: Environment, project = f
   const repository = [projectOf(cwd)].filter(isWorkTreeTop);
   const root = [...repository, project].find(root => isWithin(root, cwd) && !holdsHome(root, env)) ?? cwd;
   return {root, env, declined: declinesCheckpoints(env)};
-}
-
-export function checkpointFolderOf({watch, launcher, record, workspace}: Pane): CheckpointFolder {
-  const folder = checkpointFolderAt(
-    watch?.run.origin.cwd ?? record.cwd,
-    watch?.run.agentStore.env ?? launcher.env,
-    workspace.record.project,
-  );
-  return {...folder, declined: folder.declined || workspace.declinesCheckpoints};
 }

@@ -6,24 +6,31 @@ import {Failure} from '../../base/failure.js';
 import type {Job} from '../../base/jobs.js';
 import {within} from '../../base/within.js';
 import {STARTED} from '../../mux/launch/launcher.js';
+import type {Mux} from '../../mux/mux.js';
 import {ConversationBinding} from '../../mux/pane/binding.js';
-import type {Server} from '../../server/server.js';
 import type {PaneRecord} from '../../workspace/records.js';
-import {openGoal, setGoal} from '../goals/goals.js';
+import type {Goals} from '../goals/goals.js';
+import type {Checkpoints} from './checkpoints.js';
 import {feasible, planUndo} from './plan.js';
 import type {Project} from './project.js';
 import type {Journal, Move} from './records.js';
 import {carryOut, conclude, finishFiles, type Order} from './restore.js';
 
+export interface RestoreServices {
+  readonly mux: Pick<Mux, 'store' | 'jobs' | 'pane'>;
+  readonly checkpoints: Checkpoints;
+  readonly goals: Goals;
+}
+
 const START_MS = 30_000;
 const RESTORE: Job = {what: 'a restore is in progress', onRestart: 'refuse', onStop: 'finish'};
 
-const recordOf = ({store}: Server, {pane}: Move): PaneRecord | undefined =>
-  store.state.workspaces.flatMap(({panes}) => panes).find(({id}) => id === pane);
+const recordOf = ({mux}: RestoreServices, {pane}: Move): PaneRecord | undefined =>
+  mux.store.paneRecords.find(({id}) => id === pane);
 
 /** Undefined if its pane has gone, or has since gone on to another conversation. */
-function stillDue(server: Server, move: Move | undefined): Move | undefined {
-  const record = move && recordOf(server, move);
+function stillDue(services: RestoreServices, move: Move | undefined): Move | undefined {
+  const record = move && recordOf(services, move);
   const id = record?.handle?.id;
   if (!move || record?.agent !== move.agent || (id !== undefined && id === move.to.handle?.id))
     return undefined;
@@ -32,35 +39,36 @@ function stillDue(server: Server, move: Move | undefined): Move | undefined {
     : undefined;
 }
 
-export const reverseOf = (server: Server, {move}: Journal): Move | undefined =>
-  stillDue(server, move && {...move, from: move.to, to: move.from});
+export const reverseOf = (services: RestoreServices, {move}: Journal): Move | undefined =>
+  stillDue(services, move && {...move, from: move.to, to: move.from});
 
-const withMove: typeof filesAndMove = (server, ...given) =>
-  server.jobs.run(RESTORE, () => filesAndMove(server, ...given));
+const withMove: typeof filesAndMove = (services, ...given) =>
+  services.mux.jobs.run(RESTORE, () => filesAndMove(services, ...given));
 
 async function filesAndMove(
-  server: Server,
+  services: RestoreServices,
   project: Project,
   {move, note, files}: {move: Move | undefined; note: string; files: () => Promise<Journal>},
 ): Promise<void> {
   if (project.restoring) throw new Failure('another restore is under way in this project');
-  const pane = move && server.pane(move.pane);
+  const pane = move && services.mux.pane(move.pane);
   const work = async (): Promise<void> => {
     const journal = await files();
-    const record = move && recordOf(server, move);
+    const record = move && recordOf(services, move);
     if (record) {
       // Its workspace may have stopped while the files were written.
-      const live = server.pane(record.id);
-      (live?.binding ?? new ConversationBinding(record)).switchTo(move.to.handle && {...move.to.handle});
-      record.goal = move.to.goal;
-      if (live) setGoal(live, openGoal(live, move.to.goal));
+      const live = services.mux.pane(record.id);
+      (live?.binding ?? new ConversationBinding(services.mux.store, record)).switchTo(
+        move.to.handle && {...move.to.handle},
+      );
+      services.goals.restore(record, move.to.goal, live);
       live?.note(note);
-      server.changed();
-      await server.store.flush();
+
+      await services.mux.store.flush();
     }
     await conclude(project, journal);
   };
-  const activity = server.checkpoints.beginActivity(project.root, 'a restore');
+  const activity = services.checkpoints.beginActivity(project.root, 'a restore');
   project.restoring = true;
   try {
     let working: Promise<void> | undefined;
@@ -76,8 +84,12 @@ async function filesAndMove(
   }
 }
 
-export function restore(server: Server, project: Project, order: Order & {note: string}): Promise<void> {
-  return withMove(server, project, {
+export function restore(
+  services: RestoreServices,
+  project: Project,
+  order: Order & {note: string},
+): Promise<void> {
+  return withMove(services, project, {
     move: order.move,
     note: order.note,
     files: () => carryOut(project, order),
@@ -85,14 +97,18 @@ export function restore(server: Server, project: Project, order: Order & {note: 
 }
 
 /** Resolves to the names of the files that were left, having changed since. */
-export async function finish(server: Server, project: Project, journal: Journal): Promise<string[]> {
+export async function finish(
+  services: RestoreServices,
+  project: Project,
+  journal: Journal,
+): Promise<string[]> {
   let left: string[] = [];
   const files = async (): Promise<Journal> => {
     left = await finishFiles(project, journal);
     return journal;
   };
-  await withMove(server, project, {
-    move: stillDue(server, journal.move),
+  await withMove(services, project, {
+    move: stillDue(services, journal.move),
     note: 'the restore is finished',
     files,
   });
@@ -100,9 +116,9 @@ export async function finish(server: Server, project: Project, journal: Journal)
 }
 
 /** If the agent cannot open the branch that the latest restore gave it, that restore is taken back. */
-export async function checkArrival(server: Server, project: Project): Promise<void> {
+export async function checkArrival(services: RestoreServices, project: Project): Promise<void> {
   const journal = project.records.restore;
-  const pane = server.pane(journal?.move?.pane);
+  const pane = services.mux.pane(journal?.move?.pane);
   if (!journal?.move?.to.handle || !pane) return;
   await within(
     START_MS,
@@ -110,10 +126,10 @@ export async function checkArrival(server: Server, project: Project): Promise<vo
   );
   const {outcome, reason} = pane.launcher.launch;
   if (outcome !== 'fresh' || project.records.restore !== journal) return;
-  const plan = await planUndo(project, journal, server.checkpoints.limits);
+  const plan = await planUndo(project, journal, services.checkpoints.projects.limits);
   const rows = feasible(plan.rows.filter(({author}) => author === 'restore'));
   const move = {...journal.move, from: journal.move.to, to: journal.move.from};
-  await restore(server, project, {plan, rows, conversations: [], move, note: 'the restore was taken back'});
+  await restore(services, project, {plan, rows, conversations: [], move, note: 'the restore was taken back'});
   throw new Failure(
     `the restore was taken back, since pane ${pane.id} could not open the branch: ${reason ?? 'it gave no reason'}`,
   );

@@ -3,27 +3,20 @@
  * A change of status does not, but it also shows the turns that have no hook, such as one that is interrupted.
  */
 import {resolve} from 'node:path';
+import type {HookedCall} from '../../agents/hook-input.js';
 import {kindOfTool} from '../../agents/tool-kinds.js';
 import {isMidTurn, type Status} from '../../base/status.js';
 import {within} from '../../base/within.js';
-import type {Pane} from '../../mux/pane/pane.js';
+import type {HookEvent} from '../../mux/extension.js';
+import type {Pane, PaneEvent} from '../../mux/pane/pane.js';
 import {platform} from '../../platform/current.js';
-import {goalOf} from '../goals/goals.js';
+import type {Goals} from '../goals/goals.js';
 import type {BackgroundWork} from './background-work.js';
-import type {Activity} from './checkpoints.js';
-import {checkpointFolderAt, checkpointFolderOf} from './folder.js';
+import type {Checkpoints} from './checkpoints.js';
+import {checkpointFolderAt} from './folder.js';
 import {RecordedTurn} from './recorded-turn.js';
+import type {Activity} from './recorder.js';
 import type {Checkpoint} from './records.js';
-
-export interface ToolCall {
-  id?: string;
-  name?: string;
-  paths: string[];
-  command?: string;
-  cwd?: string;
-  subagent?: boolean;
-  failed?: boolean;
-}
 
 /** The longest that an agent is held before a tool call. */
 const HOLD_MS = 2000;
@@ -36,31 +29,45 @@ export class PaneTurns {
   #turn: RecordedTurn | undefined;
   /** When each tool call of this turn began. */
   readonly #calls = new Map<string | undefined, number>();
-  /** The same for subagents' calls, which outlast turns. */
+  /** When each call of a subagent began. These outlast turns. */
   readonly #subagentCalls = new Map<string | undefined, number>();
-  #launched = Date.now();
 
-  constructor(private readonly pane: Pane) {}
+  constructor(
+    private readonly pane: Pane,
+    private readonly checkpoints: Checkpoints,
+    private readonly goals: Pick<Goals, 'of'>,
+  ) {}
 
-  /** When the agent's process started, which may be before this server did. */
-  get launched(): number {
-    return this.#launched;
+  async hear(event: PaneEvent): Promise<void> {
+    if (event.type === 'agent-started') this.#agentStarted();
+    else if (event.type === 'status') this.#statusChanged(event.from, event.to);
+    else if (event.type === 'program-ended') void this.#end();
+    else if (event.type === 'closed') await this.#close();
+  }
+
+  async hook(event: HookEvent): Promise<void> {
+    const {gone} = event;
+    if (event.type === 'turn-start') await this.#turnStarts(event.conversation, gone);
+    else if (event.type === 'tool-start') await this.#toolStarts(event.call, gone);
+    else if (event.type === 'tool-end') this.#toolEnded(event.call);
+    // An agent need not wait for the hook of a failed turn, so one that says it is at work may be in its next turn by now.
+    else if (event.type !== 'turn-fail' || !isMidTurn(this.pane.status.current)) await this.#turnEnds(gone);
   }
 
   /** The first snapshot reads every file, so it is taken before any turn waits for one. */
-  agentStarted(): void {
-    const {checkpoints} = this.pane.server;
-    const folder = checkpointFolderOf(this.pane);
-    this.#launched = Date.now();
+  #agentStarted(): void {
+    const {checkpoints} = this;
+    const folder = this.checkpoints.folderOf(this.pane);
+    checkpoints.launchTimes.set(this.pane, Date.now());
     void this.#learnLaunchTime();
     void checkpoints.attempt(folder, async project => {
-      await project.snapshot(checkpoints.limits);
+      await project.snapshot(checkpoints.projects.limits);
       checkpoints.pruner.changed(project, folder.env);
     });
     if (isMidTurn(this.pane.status.current)) this.#open();
   }
 
-  statusChanged(from: Status, to: Status): void {
+  #statusChanged(from: Status, to: Status): void {
     const wait = (this.#turn ?? this.#background)?.waits.at(-1);
     if (wait?.to === Infinity) wait.to = Date.now();
     if (isMidTurn(to) && !isMidTurn(from)) {
@@ -68,11 +75,11 @@ export class PaneTurns {
         this.#open();
         void this.#followFolder();
       } else this.#activity ??= this.#beginActivity();
-    } else if (isMidTurn(from) && !isMidTurn(to)) void (to === 'exited' ? this.end() : this.#pause());
+    } else if (isMidTurn(from) && !isMidTurn(to)) void this.#pause();
     if (to === 'blocked') (this.#turn ?? this.#background)?.waits.push({from: Date.now(), to: Infinity});
   }
 
-  async turnStarts(conversation: string | undefined, gone: AbortSignal): Promise<void> {
+  async #turnStarts(conversation: string | undefined, gone: AbortSignal): Promise<void> {
     const open = this.#turn;
     if (
       open &&
@@ -86,12 +93,12 @@ export class PaneTurns {
     await turn.hold(turn.before, gone);
   }
 
-  async turnEnds(gone: AbortSignal): Promise<void> {
+  async #turnEnds(gone: AbortSignal): Promise<void> {
     const turn = this.#turn;
     if (turn) await turn.hold(this.#pause(), gone);
   }
 
-  async toolStarts({id, cwd, subagent}: ToolCall, gone: AbortSignal): Promise<void> {
+  async #toolStarts({id, cwd, subagent}: HookedCall, gone: AbortSignal): Promise<void> {
     const {folder} = this.#turn?.actor ?? {};
     const isElsewhere =
       folder && cwd !== undefined && checkpointFolderAt(cwd, folder.env, folder.root).root !== folder.root;
@@ -107,7 +114,15 @@ export class PaneTurns {
     (subagent ? this.#subagentCalls : this.#calls).set(id, Date.now());
   }
 
-  toolEnded({id, name = '', paths, command, cwd = this.pane.record.cwd, subagent, failed}: ToolCall): void {
+  #toolEnded({
+    id,
+    name = '',
+    paths,
+    command,
+    cwd = this.pane.record.cwd,
+    subagent,
+    failed,
+  }: HookedCall): void {
     const from = (subagent ? this.#subagentCalls : this.#calls).get(id);
     const [recorder, kind] = [this.#turn ?? this.#background, kindOfTool(name)];
     this.#subagentCalls.delete(id);
@@ -124,15 +139,15 @@ export class PaneTurns {
   }
 
   /** For an agent that has ended, and its subagents with it. */
-  end(): Promise<Checkpoint | undefined> {
+  #end(): Promise<Checkpoint | undefined> {
     void this.#background?.end();
     this.#subagentCalls.clear();
     return this.#endTurn();
   }
 
-  async close(): Promise<void> {
-    void this.end();
-    const {turns, background} = this.pane.server.checkpoints;
+  async #close(): Promise<void> {
+    void this.#end();
+    const {turns, background} = this.checkpoints;
     await Promise.all([
       ...[...turns].filter(({activity}) => activity.owner === this.pane).map(turn => turn.settledSoon()),
       ...[...background].filter(({owner}) => owner === this.pane).map(work => within(HOLD_MS, work.end())),
@@ -142,22 +157,20 @@ export class PaneTurns {
   async #learnLaunchTime(): Promise<void> {
     const {watch} = this.pane;
     const process = watch && (await platform.processInfo(watch.pid));
-    if (process && this.pane.watch === watch) this.#launched = process.startedAt;
+    if (process && this.pane.watch === watch) this.checkpoints.launchTimes.set(this.pane, process.startedAt);
   }
 
   get #background(): BackgroundWork | undefined {
-    return [...this.pane.server.checkpoints.background].find(
-      work => work.owner === this.pane && !work.isOver,
-    );
+    return [...this.checkpoints.background].find(work => work.owner === this.pane && !work.isOver);
   }
 
   get #hasMoved(): boolean {
-    return this.#turn !== undefined && this.#turn.activity.root !== checkpointFolderOf(this.pane).root;
+    return this.#turn !== undefined && this.#turn.activity.root !== this.checkpoints.folderOf(this.pane).root;
   }
 
   /** If the agent has gone to another worktree in mid-turn, the rest of the turn is recorded there. Resolves to that part. */
   async #followFolder(): Promise<RecordedTurn | undefined> {
-    await this.pane.glance();
+    await this.pane.refreshRecord();
     const turn = this.#turn;
     if (!turn || !this.#hasMoved) return undefined;
     void this.#endTurn();
@@ -181,7 +194,7 @@ export class PaneTurns {
   }
 
   #beginActivity(): Activity {
-    return this.pane.server.checkpoints.beginActivity(checkpointFolderOf(this.pane).root, this.pane);
+    return this.checkpoints.beginActivity(this.checkpoints.folderOf(this.pane).root, this.pane);
   }
 
   #open(): RecordedTurn {
@@ -190,12 +203,12 @@ export class PaneTurns {
     const {watch, record} = pane;
     let known = record.handle?.id;
     const actor = {
-      folder: checkpointFolderOf(pane),
+      folder: this.checkpoints.folderOf(pane),
       pane: pane.id,
       origin: watch && {...watch.run.origin},
       agentStore: Promise.resolve(watch?.run.agentStore),
-      goal: () => goalOf(pane),
-      launched: () => this.#launched,
+      goal: () => this.goals.of(pane),
+      launched: () => this.checkpoints.launchTimes.get(pane),
       promptedAt: () => watch?.tracker.promptedAt,
       ranUndisturbed: (since: number) =>
         pane.watch === watch &&
@@ -204,7 +217,7 @@ export class PaneTurns {
       conversation: () => (known = pane.watch === watch ? (record.handle?.id ?? known) : known),
       look: () => watch?.look(),
     };
-    const turn = new RecordedTurn(pane.server.checkpoints, actor, (this.#activity ??= this.#beginActivity()));
+    const turn = new RecordedTurn(this.checkpoints, actor, (this.#activity ??= this.#beginActivity()));
     const background = this.#background;
     void background?.end(background.actor.folder.root === actor.folder.root ? turn.before : undefined);
     return (this.#turn = turn);

@@ -1,9 +1,11 @@
 /** Prunes checkpoints soon after they change, and keeps all projects' together under the size cap. */
 import type {Environment} from '../../base/environment.js';
 import {messageOf} from '../../base/failure.js';
-import type {Checkpoints} from './checkpoints.js';
+import {Serial} from '../../base/serial.js';
+import type {Configuration} from '../../mux/configuration.js';
 import {compacted} from './compaction.js';
 import type {Project} from './project.js';
+import type {Projects} from './projects.js';
 import {expendable, surplus, timeOf, without} from './retention.js';
 
 const SOON_MS = 3000;
@@ -16,9 +18,12 @@ export class Pruner {
   readonly #changed = new Set<Project>();
   #env: Environment = {};
   #timer: NodeJS.Timeout | undefined;
-  #running: Promise<void> = Promise.resolve();
+  readonly #runs = new Serial();
 
-  constructor(private readonly checkpoints: Checkpoints) {}
+  constructor(
+    private readonly projects: Projects,
+    private readonly config: Configuration,
+  ) {}
 
   /** Its surplus leaves the records at once, and the disk later. */
   changed(project: Project, env: Environment): void {
@@ -31,22 +36,19 @@ export class Pruner {
   run(env = this.#env): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    return (this.#running = this.#running
-      .then(() => this.#run(env))
-      .catch((error: unknown) =>
-        this.checkpoints.tell(`Checkpoints could not be pruned: ${messageOf(error)}`),
-      ));
+    return this.#runs
+      .run(() => this.#run(env))
+      .catch((error: unknown) => this.projects.tell(`Checkpoints could not be pruned: ${messageOf(error)}`));
   }
 
   #trim({records}: Project): boolean {
-    const dropped = surplus(records.entries, this.checkpoints.server.config.settings['checkpoints.keep']);
+    const dropped = surplus(records.entries, this.config.settings['checkpoints.keep']);
     records.entries = without(records.entries, dropped);
     return dropped.length > 0;
   }
 
   async #run(env: Environment): Promise<void> {
-    const {checkpoints} = this;
-    const projects = (await checkpoints.all(env)).filter(({hasGit}) => hasGit);
+    const projects = (await this.projects.all(env)).filter(({hasGit}) => hasGit);
     for (const project of projects)
       if (this.#changed.delete(project) || this.#trim(project) || project.hasUnmeasured) {
         const elsewhere = projects.flatMap(other => (other === project ? [] : other.records.entries));
@@ -56,7 +58,7 @@ export class Pruner {
     // A project whose snapshots were deleted is never measured again, and its former size would cost the others their turns.
     const isOver = (): boolean =>
       projects.reduce((sum, {isLost, records}) => sum + (isLost ? 0 : records.bytes), 0) >
-      checkpoints.limits.totalBytes;
+      this.projects.limits.totalBytes;
     for (const project of projects)
       if (isOver() && project.records.entries.length === 0) await project.prune({bare: true});
     // Nothing is freed while a restore is being chosen, so dropping more would be in vain. Its end runs this again.

@@ -1,20 +1,22 @@
 /** One stretch of an agent's work, from its "before" snapshot until it is settled. */
-import type {Environment} from '../../base/environment.js';
 import type {Interval, ToolSpan} from '../../base/turn.js';
 import {within} from '../../base/within.js';
+import type {Goal} from '../../protocol/results/steering.js';
 import {log} from '../../storage/log.js';
-import type {Goal} from '../goals/goal.js';
 import type {Actor} from './actor.js';
-import {BackgroundWork} from './background-work.js';
+import {type BackgroundRecorder, BackgroundWork} from './background-work.js';
 import {Capture} from './capture.js';
-import {type Activity, type Checkpoints, skippedNote} from './checkpoints.js';
-import {conversationStateAt, sealConversationState} from './conversation-state.js';
-import type {Project} from './project.js';
+import {sealConversationState} from './conversation-state.js';
+import {type Activity, skippedNote} from './recorder.js';
 import type {Checkpoint, Entry} from './records.js';
 import {Settlement} from './settlement.js';
 
 /** The longest that an agent is held at either end of a turn. */
 const HOLD_MS = 5000;
+
+export interface TurnRecorder extends BackgroundRecorder {
+  readonly turns: Set<RecordedTurn>;
+}
 
 export class RecordedTurn {
   /** The agent's hook announced a prompt, so this is no mere show of work. */
@@ -33,7 +35,7 @@ export class RecordedTurn {
 
   /** `left` is an entry that a crash left open. */
   constructor(
-    private readonly checkpoints: Checkpoints,
+    private readonly checkpoints: TurnRecorder,
     readonly actor: Actor,
     readonly activity: Activity,
     left?: Capture,
@@ -42,45 +44,6 @@ export class RecordedTurn {
     this.#capture = left;
     this.#settlement = new Settlement(checkpoints, this, left?.entry.checkpoints.length);
     this.before = left ? Promise.resolve(left.entry.checkpoints[0]) : this.#begin();
-  }
-
-  static recover(checkpoints: Checkpoints, project: Project, entry: Entry, env: Environment): void {
-    const {pane, origin, conversations, checkpoints: taken} = entry;
-    const [before, after] = taken;
-    const {root} = project;
-    const {store, catalog} = checkpoints.server;
-    const actor = {
-      pane,
-      origin,
-      folder: {root, env, declined: false},
-      agentStore: origin
-        ? catalog.agentStoreOf(origin, env).catch(() => undefined)
-        : Promise.resolve(undefined),
-      conversation: () => conversations.find(id => id !== pane),
-      goal: () => (before && conversationStateAt(store, before).goal) ?? undefined,
-    };
-    if (entry.base) {
-      const owner = checkpoints.server.pane(pane);
-      const launched = (): number | undefined => owner?.watch && owner.turns.launched;
-      const work = new BackgroundWork(
-        checkpoints,
-        {...actor, launched},
-        owner,
-        Promise.resolve({project, entry}),
-      );
-      // An agent that outlived a restart still has its subagents.
-      if (!owner?.watch) void work.end();
-      return;
-    }
-    const activity = {root, owner: entry, from: before?.time ?? 0, to: after?.time ?? Date.now()};
-    const turn = new RecordedTurn(
-      checkpoints,
-      actor,
-      activity,
-      new Capture(project, entry, checkpoints.limits),
-    );
-    turn.prompted = true;
-    void turn.end();
   }
 
   get isQuick(): boolean {
@@ -178,7 +141,7 @@ export class RecordedTurn {
         changes: [],
         open: true,
       };
-      return Promise.resolve((this.#capture = new Capture(project, entry, checkpoints.limits)));
+      return Promise.resolve((this.#capture = new Capture(project, entry, checkpoints.projects.limits)));
     });
     // The turn before this one must have its "after" first, or that could hold this one's changes.
     await Promise.all(earlier);
@@ -195,12 +158,12 @@ export class RecordedTurn {
       if (conversations.length === 0)
         conversations.push(this.conversation ?? actor.conversation() ?? actor.pane ?? '');
       if (checkpoint.state === undefined)
-        sealConversationState(checkpoints.server.store, checkpoint, {
+        sealConversationState(checkpoints.store, checkpoint, {
           title: null,
           prompt: null,
           goal: goal ?? null,
         });
-      if (checkpoint.skipped.length > 0) checkpoints.tell(skippedNote(checkpoint.skipped));
+      if (checkpoint.skipped.length > 0) checkpoints.projects.tell(skippedNote(checkpoint.skipped));
       await project.save();
       return checkpoint;
     });

@@ -10,10 +10,10 @@ import type {TurnTimeline} from '../../transcripts/timeline.js';
 import type {Actor} from './actor.js';
 import type {Start} from './background-work.js';
 import type {Capture} from './capture.js';
-import type {Activity, Checkpoints} from './checkpoints.js';
 import {conversationStateAt, sealConversationState, timelineOf} from './conversation-state.js';
 import {joinParts, recognise, renumber, turnDuring, turnOf} from './numbering.js';
 import type {Project} from './project.js';
+import type {Activity, Recorder} from './recorder.js';
 import type {Entry} from './records.js';
 import {timeOf} from './retention.js';
 import {readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
@@ -34,7 +34,7 @@ export class Settlement {
 
   /** `checkpointsLeft` is how many a crash left the turn with. Undefined if this server saw it begin. */
   constructor(
-    private readonly checkpoints: Checkpoints,
+    private readonly checkpoints: Recorder,
     private readonly turn: SeenTurn,
     private readonly checkpointsLeft: number | undefined,
   ) {}
@@ -78,7 +78,7 @@ export class Settlement {
   }
 
   async #read(id: string | undefined): Promise<TurnTimeline | undefined> {
-    return timelineOf(this.checkpoints.server.store, {
+    return timelineOf(this.checkpoints.store, {
       agentStore: await this.turn.actor.agentStore,
       id,
       since: this.turn.activity.from,
@@ -90,7 +90,7 @@ export class Settlement {
   #earlier(
     {project, entry}: Capture,
     id: string,
-    folders: Iterable<Project> = this.checkpoints.opened,
+    folders: Iterable<Project> = this.checkpoints.projects.opened,
   ): Entry[] {
     return [...folders]
       .flatMap(({records: {entries}}) =>
@@ -135,7 +135,7 @@ export class Settlement {
   ): Promise<boolean> {
     const {checkpoints} = this;
     const {activity, waits} = this.turn;
-    const {store} = checkpoints.server;
+    const {store} = checkpoints;
     const {project, entry} = capture;
     const owner = (entry.conversations[0] = id ?? entry.conversations[0] ?? '');
     if (timeline)

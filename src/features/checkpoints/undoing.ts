@@ -3,13 +3,11 @@ import {counted} from '../../base/amounts.js';
 import {Cancelled, Failure, messageOf} from '../../base/failure.js';
 import {localTime} from '../../base/local-time.js';
 import {shownName} from '../../git/snapshots/names.js';
+import type {Client} from '../../mux/view/viewer.js';
 import type {Workspace} from '../../mux/workspace.js';
 import {abbreviateHome} from '../../platform/paths.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
 import {approve, type Asker, type Outcome, type Proposal, reading} from './approval.js';
-import {checkpointFolderOf} from './folder.js';
-import {finish, restore, reverseOf} from './going-back.js';
+import {finish, restore, type RestoreServices, reverseOf} from './going-back.js';
 import {actionOf, planUndo} from './plan.js';
 import type {Project} from './project.js';
 import type {Journal} from './records.js';
@@ -27,22 +25,25 @@ export const cutShortNote = ({root}: Project): string =>
 export const stepsOf = ({steps}: Journal): string[] =>
   steps.map(step => `${actionOf(step)}  ${shownName(step.path)}`);
 
-export function undoProposal(server: Server, project: Project, where?: string): Proposal {
+export function undoProposal(services: RestoreServices, project: Project, where?: string): Proposal {
   const journal = project.records.restore;
   if (!journal) throw new Failure(`there is no restore to undo in ${abbreviateHome(project.root)}`);
-  const move = reverseOf(server, journal);
+  const move = reverseOf(services, journal);
   return {
     project,
     where,
     title: `Undo the restore of ${localTime(journal.time)}`,
-    plan: journal.steps.length > 0 ? () => planUndo(project, journal, server.checkpoints.limits) : undefined,
+    plan:
+      journal.steps.length > 0
+        ? () => planUndo(project, journal, services.checkpoints.projects.limits)
+        : undefined,
     wanted: () => true,
     besides: move
       ? [`Pane ${move.pane} goes back to the conversation that it had. An unsent draft will be lost.`]
       : [],
     stops: move?.pane,
     carryOut: (plan, rows) =>
-      restore(server, project, {
+      restore(services, project, {
         plan,
         rows,
         conversations: [],
@@ -54,21 +55,28 @@ export function undoProposal(server: Server, project: Project, where?: string): 
 }
 
 export async function undo(asker: Asker, project: Project, where?: string): Promise<Outcome> {
-  const outcome = await reading(asker, project, () =>
-    approve(asker, undoProposal(asker.server, project, where)),
-  );
+  const outcome = await reading(asker, project, () => approve(asker, undoProposal(asker, project, where)));
   // It was cut short before it had touched a file.
   const journal = outcome.plan.rows.length === 0 && cutShort(project);
   if (journal) await removeDrafts(project.root, journal).then(() => conclude(project, journal));
   return outcome;
 }
 
-export async function finishAndSay(server: Server, project: Project, journal: Journal): Promise<string> {
-  const left = await finish(server, project, journal);
+export async function finishAndSay(
+  services: RestoreServices,
+  project: Project,
+  journal: Journal,
+): Promise<string> {
+  const left = await finish(services, project, journal);
   return `The restore is finished${left.length > 0 ? `, but for ${counted(left.length, 'file')} that changed since: ${left.join(', ')}` : ''}`;
 }
 
-async function offer(server: Server, client: Connection, project: Project, journal: Journal): Promise<void> {
+async function offer(
+  services: RestoreServices,
+  client: Client,
+  project: Project,
+  journal: Journal,
+): Promise<void> {
   const preview = (what: string): string[] => [what, '', ...stepsOf(journal).slice(0, PREVIEWED_STEPS)];
   const choices = [
     {label: 'Decide later', preview: preview('Some of these may be done, and some not:')},
@@ -81,20 +89,28 @@ async function offer(server: Server, client: Connection, project: Project, journ
   const title = `A restore in ${abbreviateHome(project.root)} was cut short`;
   const chosen = client.caller.screen ? await client.request('choose', {title, choices}) : null;
   if (cutShort(project) !== journal) return;
-  if (chosen === 1) client.notice(await finishAndSay(server, project, journal));
-  else if (chosen === 2) await undo({server, client, flags: {}}, project);
+  if (chosen === 1) client.notice(await finishAndSay(services, project, journal));
+  else if (chosen === 2) await undo({...services, client, flags: {}}, project);
 }
 
 /** For a workspace that has just been opened. Nothing here may keep it from opening. */
-export async function offerToSettle({server, panes, record}: Workspace, client: Connection): Promise<void> {
-  const roots = new Set([record.project, ...[...panes.values()].map(pane => checkpointFolderOf(pane).root)]);
-  for (const root of [...roots].filter(root => server.checkpoints.has(root))) {
+export async function offerToSettle(
+  services: RestoreServices,
+  {panes, record}: Workspace,
+  client: Client,
+): Promise<void> {
+  const {checkpoints} = services;
+  const roots = new Set([
+    record.project,
+    ...[...panes.values()].map(pane => checkpoints.folderOf(pane).root),
+  ]);
+  for (const root of [...roots].filter(root => checkpoints.projects.has(root))) {
     const tell = (error: unknown): undefined => {
       if (!(error instanceof Cancelled)) client.notice(messageOf(error));
     };
-    const project = await server.checkpoints.of({root, env: client.caller.env}).catch(tell);
+    const project = await checkpoints.of({root, env: client.caller.env}).catch(tell);
     const journal = project && cutShort(project);
-    if (journal) await offer(server, client, project, journal).catch(tell);
+    if (journal) await offer(services, client, project, journal).catch(tell);
     if (project && cutShort(project)) client.notice(cutShortNote(project));
   }
 }

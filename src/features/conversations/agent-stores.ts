@@ -8,10 +8,11 @@ import {fitNewest} from '../../agents/versions.js';
 import type {Environment} from '../../base/environment.js';
 import type {Handle, Home} from '../../base/handle.js';
 import {withoutParents} from '../../mux/launch/environment.js';
+import type {Services} from '../../mux/services.js';
+import type {Store} from '../../mux/store.js';
+import type {Client} from '../../mux/view/viewer.js';
 import {findProgram} from '../../platform/paths.js';
 import type {Caller} from '../../protocol/messages.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
 import {allInWorker} from '../../transcripts/in-worker.js';
 import {type Listing, listingOf, sourcesIn} from '../../transcripts/listing.js';
 import {type Located, sourceKey} from '../../transcripts/located.js';
@@ -28,6 +29,8 @@ export interface StoreFault {
   text: string;
 }
 
+export type FindingServices = Pick<Services, 'config' | 'probes' | 'store'>;
+
 /** The launch whose store is meant. */
 type Origin = Pick<Handle, 'agent' | 'cwd' | 'home'>;
 
@@ -41,14 +44,12 @@ export const storeFault = ({agent}: AgentStore, reason: string): StoreFault => (
   text: `Conversations of ${agent.name} cannot be listed: ${reason}`,
 });
 
-export const handlesOf = ({store}: Server): Handle[] =>
-  store.state.workspaces
-    .flatMap(({panes}) => panes)
-    .flatMap(({handle, aside}) => [handle ?? [], aside ?? []].flat());
+export const handlesOf = (store: Store): Handle[] =>
+  store.paneRecords.flatMap(({handle, aside}) => [handle ?? [], aside ?? []].flat());
 
 /** An agent's entry for its installed version, and the environment that it would get. */
 export async function launchOf(
-  {config, probes}: Server,
+  {config, probes}: FindingServices,
   declared: Agent,
   given: Environment,
 ): Promise<{agent: Agent; env: Environment}> {
@@ -60,23 +61,23 @@ export async function launchOf(
 
 /** The stores of the agents whose transcripts can be read, or `only` that of one launch. */
 export async function storesOf(
-  server: Server,
+  services: FindingServices,
   caller: Pick<Caller, 'env' | 'cwd'>,
   only?: Origin,
 ): Promise<Omit<ListedSource, 'source'>[]> {
-  const {config, store} = server;
+  const {config, store} = services;
   // A project's own settings may move a store.
   const folders = new Set([caller.cwd, ...store.state.workspaces.map(({project}) => project)]);
   const stores: Omit<ListedSource, 'source'>[] = [];
   for (const declared of only
     ? [config.agent(only.agent)]
     : [...config.agents.values()].filter(hasTranscripts)) {
-    const {agent, env} = await launchOf(server, declared, caller.env);
+    const {agent, env} = await launchOf(services, declared, caller.env);
     const origins: Omit<Origin, 'agent'>[] = only
       ? [only]
       : [
           ...[...folders].map(cwd => ({cwd, home: homeIn(agent, env)})),
-          ...handlesOf(server).filter(handle => handle.agent === agent.id),
+          ...handlesOf(services.store).filter(handle => handle.agent === agent.id),
         ];
     for (const origin of firstOfEach(origins, ({cwd, home}) => JSON.stringify([cwd, home])))
       stores.push({agentStore: agentStoreOf(agent, origin, env), home: origin.home});
@@ -97,11 +98,11 @@ async function list(agentStore: AgentStore, signal: AbortSignal): Promise<Listin
 
 /** What those stores hold, newest first, without subagents' conversations. */
 export async function sight(
-  server: Server,
-  client: Connection,
+  services: FindingServices,
+  client: Client,
   only?: Origin,
 ): Promise<{sighted: ListedSource[]; faults: StoreFault[]}> {
-  const stores = await storesOf(server, client.caller, only);
+  const stores = await storesOf(services, client.caller, only);
   const listings = await Promise.all(stores.map(({agentStore}) => list(agentStore, client.gone)));
   const [sighted, faults]: [ListedSource[], StoreFault[]] = [[], []];
   for (const [at, {agentStore, home}] of stores.entries()) {
@@ -111,7 +112,7 @@ export async function sight(
       if (source.parent === undefined) sighted.push({agentStore, home, source});
   }
   // Two homes may share a store and differ in their account, so a pane's conversation is listed under the pane's.
-  const homes = new Map(handlesOf(server).map(({id, home}) => [id, home]));
+  const homes = new Map(handlesOf(services.store).map(({id, home}) => [id, home]));
   const asInPanes = sighted.filter(
     ({source: {id}, home}) => homes.has(id) && isDeepStrictEqual(home, homes.get(id)),
   );

@@ -11,14 +11,12 @@ export interface Annotation {
 export function annotationOf(store: Store, id: string): Annotation | undefined {
   const {annotations = {}} = store.state;
   if (!Object.hasOwn(annotations, id)) return undefined;
-  const [text] = store.openStrings({id: `conversation ${id}`, words: annotations[id]}) ?? [];
-  return text === undefined ? undefined : (JSON.parse(text) as Annotation);
+  return store.openJson(`conversation ${id}`, annotations[id]) as Annotation | undefined;
 }
 
 export function annotate(store: Store, id: string, annotation: Annotation): void {
-  const sealed = store.sealStrings(`conversation ${id}`, [JSON.stringify(annotation)]) ?? '';
-  store.state.annotations = {...store.state.annotations, [id]: sealed};
-  store.changed();
+  const sealed = store.sealJson(`conversation ${id}`, annotation);
+  store.update(store.state, {annotations: {...store.state.annotations, [id]: sealed}});
 }
 
 export function titleOf(store: Store, id: string, own: string): string {

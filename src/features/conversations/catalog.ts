@@ -1,40 +1,25 @@
 /** The conversations in the agents' own stores, each with what the index has learned of it. */
-import {loadTranscripts, type Source} from '../../agents/parsing/format.js';
-import {type Setup, withChange} from '../../agents/setup.js';
+import {loadTranscripts} from '../../agents/parsing/format.js';
+import {withChange} from '../../agents/setup.js';
 import {type AgentStore, agentStoreOf} from '../../agents/store.js';
 import type {Environment} from '../../base/environment.js';
 import {Failure} from '../../base/failure.js';
 import type {Handle} from '../../base/handle.js';
 import {titleFrom} from '../../base/turn-text.js';
-import {INDEXING, type Summary} from '../../base/turn.js';
 import {projectOf} from '../../git/project.js';
 import {loadKey} from '../../mux/key.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
+import type {Services} from '../../mux/services.js';
+import type {Client} from '../../mux/view/viewer.js';
 import {allInWorker, prepareWorker} from '../../transcripts/in-worker.js';
 import type {Located} from '../../transcripts/jobs.js';
-import {shareCheckpointsWithBranch} from '../checkpoints/branch-sharing.js';
-import {handlesOf, launchOf, type ListedSource, sight} from './agent-stores.js';
+import {type FindingServices, handlesOf, launchOf, type ListedSource, sight} from './agent-stores.js';
 import {importedRecords, titleOf} from './annotations.js';
 import {DigestIndex, type Entry} from './digest-index.js';
+import type {ConversationExtension} from './extension.js';
 import type {Verdict} from './filter-store.js';
+import {type Found, handleOf, readable, type Reopenable, type Wanted} from './found.js';
 import {folderByName} from './store-folders.js';
-
-export interface Found extends Located {
-  summary: Summary;
-  entry: Entry;
-  /** The added folder in which it lies. */
-  folder?: string;
-}
-
-/** A conversation that can be opened again. Its summary and its place have the folder in which that would be. */
-export interface Reopenable extends Found {
-  setup: Setup;
-  /** The environment of the agent that has it open, if one has. */
-  env: Environment | undefined;
-}
-
-export type Wanted = (source: Source, entry: Entry, title: string) => boolean;
+import {Worktrees} from './worktrees.js';
 
 interface Reading {
   /** The index forgets every conversation that is not given, of the agents for which this is true. */
@@ -60,35 +45,23 @@ function* definedIn<Item, Result>(
   }
 }
 
-/** Throws why a conversation cannot be read. */
-export function readable(found: Found): Found {
-  const {id, unreadable} = found.summary;
-  if (unreadable !== null) throw new Failure(`conversation ${id} cannot be read: ${unreadable}`);
-  return found;
-}
-
-export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
-  agent,
-  id,
-  cwd,
-  home,
-  recorded: true,
-});
-
 export class Catalog {
+  readonly worktrees: Worktrees;
+  readonly extensions: ConversationExtension[] = [];
   readonly #index: DigestIndex;
-  readonly #keyLoads = new WeakMap<Connection, Promise<void>>();
+  readonly #keyLoads = new WeakMap<Client, Promise<void>>();
 
-  constructor(private readonly server: Server) {
-    this.#index = new DigestIndex(server.store.dataDir, 'conversations');
+  constructor(private readonly services: FindingServices & Pick<Services, 'jobs' | 'setups'>) {
+    this.worktrees = new Worktrees(services.store);
+    this.#index = new DigestIndex(services.store.dataDir, 'conversations');
   }
 
   /**
-   * Every project's, newest first. Each summary is made as it is taken. `notice` is told of each store that cannot be
+   * Gives every project's conversations, newest first. Each summary is made as it is taken. `notice` is told of each store that cannot be
    * listed.
    */
   async each(
-    client: Connection,
+    client: Client,
     {
       notice = text => client.notice(text),
       ...reading
@@ -104,15 +77,15 @@ export class Catalog {
   }
 
   /** What the index says of a phrase. It needs no listing, so it can be asked for beside one. */
-  async verdicts(client: Connection, phrase: string, index = this.#index): Promise<Map<number, Verdict>> {
+  async verdicts(client: Client, phrase: string, index = this.#index): Promise<Map<number, Verdict>> {
     prepareWorker();
     await this.#loadKey(client);
-    return index.verdicts(phrase, this.server.store.sealer);
+    return index.verdicts(phrase, this.services.store.sealer);
   }
 
   /** Nobody waits for it but a stop or a restart. */
   saveSoon(): void {
-    const {jobs, store} = this.server;
+    const {jobs, store} = this.services;
     const job = {
       what: 'the index of conversations is being saved',
       onRestart: 'wait',
@@ -123,14 +96,14 @@ export class Catalog {
   }
 
   /** `prefix` is an id, or the start of only one. That one may be unreadable. */
-  async named(client: Connection, prefix: string): Promise<Found> {
+  async named(client: Client, prefix: string): Promise<Found> {
     const {sighted: all, faults} = await this.#sight(client);
     const sighted = all.filter(({source}) => prefix !== '' && source.id.startsWith(prefix));
     const exact = sighted.filter(({source}) => source.id === prefix);
     const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : sighted);
     if (
       !found &&
-      importedRecords(this.server.store).some(({handle}) => prefix !== '' && handle.id.startsWith(prefix))
+      importedRecords(this.services.store).some(({handle}) => prefix !== '' && handle.id.startsWith(prefix))
     )
       throw new Failure(
         `only the imported record of ${prefix} is here; copy its transcript into the agent's own store to open it`,
@@ -143,8 +116,8 @@ export class Catalog {
   }
 
   /** Undefined if it has had no turn. It throws why one cannot be read. */
-  async of(client: Connection, handle: Handle): Promise<Found | undefined> {
-    await loadTranscripts(this.server.config.agent(handle.agent));
+  async of(client: Client, handle: Handle): Promise<Found | undefined> {
+    await loadTranscripts(this.services.config.agent(handle.agent));
     const {sighted, faults} = await this.#sight(client, handle);
     const own = sighted.filter(({source}) => source.id === handle.id);
     const [found] = await this.read(client, own);
@@ -157,8 +130,9 @@ export class Catalog {
     const {agentStore, source, summary} = found;
     const [id = ''] = await allInWorker('branch', {agentStore, source, before, from: summary.cwd, to: cwd});
     const setup = cwd === summary.cwd ? found.setup : withChange(agentStore.agent, found.setup, {cwd});
-    await this.server.setups.save({agent: summary.agent, id}, {...setup, at: Date.now()});
-    if (cwd === summary.cwd) await shareCheckpointsWithBranch(this.server, found, {id, before});
+    await this.services.setups.save({agent: summary.agent, id}, {...setup, at: Date.now()});
+    if (cwd === summary.cwd)
+      for (const extension of this.extensions) await extension.onBranched?.(found, {id, before});
     return {...handleOf(found), id, cwd: setup.cwd};
   }
 
@@ -179,26 +153,26 @@ export class Catalog {
     origin: Pick<Handle, 'agent' | 'cwd' | 'home'>,
     given: Environment,
   ): Promise<AgentStore> {
-    const {agent, env} = await launchOf(this.server, this.server.config.agent(origin.agent), given);
+    const {agent, env} = await launchOf(this.services, this.services.config.agent(origin.agent), given);
     return agentStoreOf(agent, origin, env);
   }
 
   /** History does without a key, so each client is asked once. Otherwise `keyCommand` would run at every key of a search. */
-  #loadKey(client: Connection): Promise<void> {
-    const loading = this.#keyLoads.get(client) ?? loadKey(this.server, client);
+  #loadKey(client: Client): Promise<void> {
+    const loading = this.#keyLoads.get(client) ?? loadKey(this.services, client);
     this.#keyLoads.set(client, loading);
     return loading;
   }
 
   /** The key and the index load meanwhile. */
-  async #sight(client: Connection, only?: Handle): ReturnType<typeof sight> {
-    const loading = this.#loadKey(client).then(() => this.#index.load(this.server.store.sealer));
-    return (await Promise.all([sight(this.server, client, only), loading]))[0];
+  async #sight(client: Client, only?: Handle): ReturnType<typeof sight> {
+    const loading = this.#loadKey(client).then(() => this.#index.load(this.services.store.sealer));
+    return (await Promise.all([sight(this.services, client, only), loading]))[0];
   }
 
   /** Leaves out what is no conversation. */
   async read(
-    client: Connection,
+    client: Client,
     sighted: readonly ListedSource[],
     {index}: Pick<Reading, 'index'> = {},
   ): Promise<Found[]> {
@@ -206,7 +180,7 @@ export class Catalog {
   }
 
   async #read(
-    client: Connection,
+    client: Client,
     sighted: readonly ListedSource[],
     {isComplete, index = this.#index, savesLater = false, wanted}: Reading,
   ): Promise<Iterable<Found>> {
@@ -214,9 +188,9 @@ export class Catalog {
     const progress = (done: number, of: number): void => {
       if (performance.now() - shownAt < PROGRESS_MS || done === of) return;
       shownAt = performance.now();
-      client.notice(`${INDEXING}: ${done} of ${of}`);
+      client.notice(`Indexing conversations: ${done} of ${of}`, {progress: true});
     };
-    const {store} = this.server;
+    const {store} = this.services;
     const digests = await index
       .digests(sighted, {sealer: store.sealer, isComplete, signal: client.gone, progress})
       // What an interrupted first run has read is kept too.
@@ -229,9 +203,7 @@ export class Catalog {
         ...store.state.workspaces.map(({project}) => project),
       ];
       folders ??= new Set([...projects, ...index.folders]);
-      return (
-        handlesOf(this.server).find(({id}) => id === located.source.id)?.cwd ?? folderByName(located, folders)
-      );
+      return handlesOf(store).find(({id}) => id === located.source.id)?.cwd ?? folderByName(located, folders);
     };
     const isWanted = await wanted;
     const foundOf = (

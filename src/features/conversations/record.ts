@@ -3,13 +3,12 @@ import {isAbsolute} from 'node:path';
 import * as v from 'valibot';
 import {isId} from '../../agents/store.js';
 import {Failure} from '../../base/failure.js';
+import {HOLDS} from '../../protocol/results/checkpoints.js';
+import {CHECKS} from '../../protocol/results/steering.js';
 import {fields, JsonFile, notList, oneOf, readText} from '../../settings/json-file.js';
-import {CHECKS} from '../goals/goal.js';
 
 const FORMAT = 'reprise-conversation';
 const VERSION = 1;
-
-export const HOLDS = 'the record only: neither the transcript nor the files';
 
 const count = v.pipe(v.number(), v.integer('expected a whole number'), v.minValue(0, 'expected at least 0'));
 const time = v.pipe(

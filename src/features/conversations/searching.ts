@@ -4,9 +4,9 @@ import {acrossWorkers} from '../../transcripts/across-workers.js';
 import type {Candidate} from '../../transcripts/jobs.js';
 import type {Unreadable} from '../../transcripts/located.js';
 import {composedPattern, phrasePattern} from '../../transcripts/search.js';
-import type {Found, Wanted} from './catalog.js';
 import type {Entry} from './digest-index.js';
 import type {Verdict} from './filter-store.js';
+import type {Found, Wanted} from './found.js';
 
 interface Search {
   query: string;

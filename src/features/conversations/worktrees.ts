@@ -86,7 +86,7 @@ export class Worktrees {
   }
 
   #storedText(keyId: string): string {
-    return this.store.openStrings({id: LABEL, words: this.store.state.worktrees?.[keyId]})?.[0] ?? '[]';
+    return this.store.openStrings(LABEL, this.store.state.worktrees?.[keyId])?.[0] ?? '[]';
   }
 
   #keep(known: Worktree[]): void {
@@ -94,7 +94,8 @@ export class Worktrees {
     this.#known = known;
     const text = JSON.stringify(known);
     if (this.#keyId === undefined || text === this.#storedText(this.#keyId)) return;
-    store.state.worktrees = {...store.state.worktrees, [this.#keyId]: store.sealStrings(LABEL, [text]) ?? ''};
-    store.changed();
+    store.update(store.state, {
+      worktrees: {...store.state.worktrees, [this.#keyId]: store.sealJson(LABEL, known)},
+    });
   }
 }

@@ -1,16 +1,5 @@
 /** A goal, what the agent is told of it, and what each turn's end does to it. Pure. */
-
-export const CHECKS = ['achieved', 'blocked', 'deferred', 'incomplete'] as const;
-
-export type Check = (typeof CHECKS)[number];
-
-export interface Goal {
-  text: string;
-  criteria: string | null;
-  state: 'active' | 'achieved' | 'abandoned';
-  /** How the last turn ended. `missing` is not success. */
-  lastCheck: Check | 'missing' | null;
-}
+import {type Check, CHECKS, type Goal} from '../../protocol/results/steering.js';
 
 const MAX_REMINDERS = 2;
 
@@ -45,16 +34,4 @@ export function endTurn(goal: Goal, answer: string, reminders: number): {goal: G
   return reminders < MAX_REMINDERS
     ? {goal, reminder: `Your turn ended without a goal_check. ${briefing(goal)}`}
     : {goal: {...goal, lastCheck: 'missing'}};
-}
-
-export function goalLabel({text, state, lastCheck}: Goal): string {
-  const how =
-    state === 'active'
-      ? lastCheck === 'missing'
-        ? 'unchecked'
-        : lastCheck === 'incomplete'
-          ? null
-          : lastCheck
-      : state;
-  return `Goal${how ? ` (${how})` : ''}: ${text}`;
 }

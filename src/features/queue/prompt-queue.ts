@@ -2,32 +2,31 @@
  * Prompts that wait for a pane's agent, sealed in its record. One leaves the record before it is sent,
  * so a crash never sends it twice; and what a revival finds is held, since the work may have moved on.
  */
-import {setTimeout as delay} from 'node:timers/promises';
+import {sleep} from '../../base/clock.js';
 import {isMidTurn} from '../../base/status.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {asJob, submitPrompt} from '../../mux/prompting.js';
+import type {Services} from '../../mux/services.js';
 import {log} from '../../storage/log.js';
 
 const POLL_MS = 100;
-/** After a prompt, for the turn to show. A command such as /help starts none. */
+/** The longest wait for a prompt to start a turn. A command such as /help starts none. */
 const TURN_START_MS = 5000;
 
-const queues = new WeakMap<Pane, PromptQueue>();
+export type QueueServices = Pick<Services, 'store' | 'clock'>;
 
 export class PromptQueue {
   #prompts: string[];
   #held: boolean;
   #running = false;
 
-  private constructor(private readonly pane: Pane) {
-    this.#prompts = pane.server.store.openStrings({id: `${pane.id} queue`, words: pane.record.queue}) ?? [];
+  constructor(
+    private readonly pane: Pane,
+    private readonly services: QueueServices,
+  ) {
+    this.#prompts = services.store.openStrings(`${pane.id} queue`, pane.record.queue) ?? [];
     this.#held = this.#prompts.length > 0;
-  }
-
-  static of(pane: Pane): PromptQueue {
-    const queue = queues.get(pane) ?? new PromptQueue(pane);
-    queues.set(pane, queue);
-    return queue;
+    this.#show();
   }
 
   get prompts(): readonly string[] {
@@ -36,11 +35,12 @@ export class PromptQueue {
 
   set prompts(prompts: readonly string[]) {
     const {pane} = this;
+    const {store} = this.services;
     // A hold is on the prompts that were there, and ends with the last of them.
     if (this.#prompts.length > 0 && prompts.length === 0) this.#held = false;
     this.#prompts = [...prompts];
-    pane.record.queue = pane.server.store.sealStrings(`${pane.id} queue`, prompts);
-    pane.server.changed();
+    store.update(pane.record, {queue: store.sealStrings(`${pane.id} queue`, prompts)});
+    this.#show();
     this.#wake();
   }
 
@@ -50,8 +50,13 @@ export class PromptQueue {
 
   set held(held: boolean) {
     this.#held = held;
-    this.pane.server.redraw();
+    this.#show();
     this.#wake();
+  }
+
+  #show(): void {
+    const {length} = this.#prompts;
+    this.pane.caption.setTag('queue', length > 0 ? `${length} ${this.#held ? 'held' : 'queued'}` : '');
   }
 
   #wake(): void {
@@ -85,6 +90,7 @@ export class PromptQueue {
 
   async #run(): Promise<void> {
     const {pane} = this;
+    const {store, clock} = this.services;
     for (
       let before = pane.status.current, {watch} = pane;
       this.#prompts.length > 0 && !this.#held;
@@ -94,14 +100,14 @@ export class PromptQueue {
       if (this.#isReady()) {
         this.prompts = rest;
         await asJob(pane, `a prompt is leaving the queue of pane ${pane.id}`, () =>
-          pane.server.store.savedBriefly(),
+          store.savedBriefly(),
         ).catch(() => undefined);
         if (!this.#isReady() || !(await this.#send(next))) this.prompts = [next, ...this.#prompts];
-        for (const began = performance.now(); pane.status.stale && performance.now() - began < TURN_START_MS;)
-          await delay(POLL_MS);
+        for (const began = clock.now(); pane.status.stale && clock.now() - began < TURN_START_MS;)
+          await sleep(clock, POLL_MS);
         before = pane.status.current;
       }
-      await delay(POLL_MS);
+      await sleep(clock, POLL_MS);
       // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
       const now = pane.status.current;
       const stopped = now !== before && (now === 'error' || (now === 'idle' && isMidTurn(before)));

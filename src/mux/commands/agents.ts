@@ -1,39 +1,28 @@
 import {loadDriver} from '../../agents/driver.js';
 import type {Agent} from '../../agents/registry.js';
 import {isId} from '../../agents/store.js';
-import {type Support, SUPPORT_COLUMNS, supportOf} from '../../agents/support.js';
+import {supportOf} from '../../agents/support.js';
 import {fitNewest, fitVersion} from '../../agents/versions.js';
 import {Failure} from '../../base/failure.js';
 import {didYouMean} from '../../base/nearest.js';
 import type {Status} from '../../base/status.js';
 import {findProgram} from '../../platform/paths.js';
 import {usageError} from '../../protocol/parse-command.js';
-import {type Call, type Handlers, printListing} from './call.js';
+import type {AgentListing} from '../../protocol/results/mux.js';
+import type {Call, Handlers} from './call.js';
 import {reportEvent} from './hook-events.js';
 import {paneOf} from './targets.js';
-
-interface AgentListing extends Support {
-  id: string;
-  name: string;
-  installed: boolean;
-  path: string | null;
-  version: string | null;
-  /** Why it does not resume. */
-  reason: string | null;
-  /** The versions that Reprise's tests run for real. */
-  tested: string[];
-}
 
 const REPORTABLE: readonly Status[] = ['idle', 'working', 'blocked', 'done', 'error'];
 
 /** An agent that is not installed is listed with what its newest version can do. */
-async function listing({server, client}: Call, declared: Agent): Promise<AgentListing> {
+async function listing({mux, client}: Call, declared: Agent): Promise<AgentListing> {
   const env = {...client.caller.env, ...declared.env};
   const path = findProgram(declared.command, env, client.caller.cwd);
   // A user's own program is run only if its entry asks for that, since it may not know --version.
   const probed =
     path && (declared.versions.length > 0 || declared.tested.length > 0)
-      ? await server.probes.probe(declared, path, env)
+      ? await mux.probes.probe(declared, path, env)
       : undefined;
   const agent = path ? fitVersion(declared, probed) : fitNewest(declared);
   const {id, name, tested, cannotResume = null} = agent;
@@ -50,25 +39,14 @@ async function listing({server, client}: Call, declared: Agent): Promise<AgentLi
 }
 
 export const AGENTS: Handlers<'agents' | 'report'> = {
-  async agents(call) {
-    const listed = await Promise.all(
-      [...call.server.config.agents.values()].map(agent => listing(call, agent)),
-    );
-    await printListing<AgentListing>(call, listed, {
-      AGENT: ({id}) => id,
-      INSTALLED: ({installed, version}) => version ?? (installed ? 'yes' : null),
-      ...Object.fromEntries(
-        Object.entries(SUPPORT_COLUMNS).map(([heading, cell]) => [heading.toUpperCase(), cell]),
-      ),
-    });
-    if (!call.flags.json)
-      for (const {id, installed, reason} of listed)
-        if (installed && reason) await call.print(`${id}: ${reason}\n`);
-  },
+  agents: call => Promise.all([...call.mux.config.agents.values()].map(agent => listing(call, agent))),
 
-  async report(call) {
+  async *report(call) {
     const {status: word, conversation, event} = call.flags;
-    if (event !== undefined) return reportEvent(call, event);
+    if (event !== undefined) {
+      yield* reportEvent(call, event);
+      return;
+    }
     const status = REPORTABLE.find(status => status === word);
     if (word !== undefined && !status)
       throw usageError('report', `unknown status "${word}"${didYouMean(word, REPORTABLE)}`);
@@ -77,7 +55,7 @@ export const AGENTS: Handlers<'agents' | 'report'> = {
     if (conversation !== undefined && !isId(conversation))
       throw usageError('report', "a conversation's id is letters, digits and any of _ . : -");
     const pane = paneOf(call);
-    if (!pane.watch) await pane.glance();
+    if (!pane.watch) await pane.refreshRecord();
     if (pane.watch) await pane.watch.hook({status, conversation});
     else if (status && pane.program) pane.setStatus(status);
     else throw new Failure(`no agent runs in pane ${pane.id}`);

@@ -1,41 +1,49 @@
-/** One command being run, and what handlers share: asking the user, and printing. */
+/** One command being run, and what its handler may ask of the user. */
 import {isUtf8} from 'node:buffer';
 import type {Environment} from '../../base/environment.js';
 import {Cancelled, Failure, messageOf} from '../../base/failure.js';
+import {didYouMean} from '../../base/nearest.js';
 import {printable} from '../../base/printable.js';
-import {columnsOf} from '../../base/width.js';
 import type {CommandName} from '../../protocol/command-table.js';
 import type {Choice} from '../../protocol/messages.js';
-import {type Invocation, usageError} from '../../protocol/parse-command.js';
-import type {Connection} from '../../server/connection.js';
-import type {Server} from '../../server/server.js';
-import {Viewer} from '../view/viewer.js';
+import {usageError} from '../../protocol/parse-command.js';
+import type {Result} from '../../protocol/results/results.js';
+import type {AnyArgs, Args, Route} from '../../protocol/routes.js';
+import type {Mux} from '../mux.js';
+import {type Client, Viewer} from '../view/viewer.js';
 import type {Workspace} from '../workspace.js';
 
-export interface Context {
-  server: Server;
-  client: Connection;
-  /** The client has gone or wants no more of this command, or the server is stopping. */
-  cancelled: AbortSignal;
-  /** Resolves when the client can take more. */
-  print: (text: string) => Promise<void>;
-}
-
-export type Call<Name extends CommandName = CommandName> = Context &
-  Invocation<Name> & {
+/** It is made anew for each command, and frozen. With no route, it is that of any command. */
+export type Call<To extends Route = never> = Readonly<
+  ([To] extends [never] ? AnyArgs : Args<To>) & {
+    name: CommandName;
+    mux: Mux;
+    client: Client;
     /** The client's environment as this command's flags change it, for the panes and turns that the command starts. */
     env: Readonly<Environment>;
-  };
+    /** The client has gone or wants no more of this command, or the server is stopping. */
+    cancelled: AbortSignal;
+  }
+>;
 
-export type Handlers<Names extends CommandName> = {
-  [Name in Names]: (call: Call<Name>) => void | Promise<void>;
+/** A command that reports as it goes yields each result, and is held while the client is behind. */
+export type Returned<Value> = Value | Promise<Value> | AsyncGenerator<Value>;
+
+/** `Given` is what a feature adds to the calls of its own commands. */
+export type Handlers<Routes extends Route, Given = unknown> = {
+  [To in Routes]: (call: Call<To> & Given) => Returned<Result<To>>;
 };
+
+export async function* resultsOf<Value>(returned: Returned<Value>): AsyncGenerator<Value> {
+  if (typeof returned === 'object' && returned !== null && Symbol.asyncIterator in returned) yield* returned;
+  else yield await returned;
+}
 
 const MAX_NAME_LENGTH = 200;
 
 /** Comes just before a step that cannot be taken back, so it also refuses for a command that has been interrupted. */
 export async function consent(
-  {client, flags}: {client: Connection; flags: {yes?: true}},
+  {client, flags}: {client: Client; flags: {yes?: true}},
   question: string,
   details?: string[],
 ): Promise<void> {
@@ -112,20 +120,15 @@ export async function offScreen({client}: Call, starting: Promise<void>): Promis
   else await starting;
 }
 
-export function columns(given: readonly (readonly string[])[]): string {
-  const rows = given.map(row => row.map(printable));
-  const widths = rows[0]?.map((_, at) => Math.max(...rows.map(row => columnsOf(row[at] ?? '')))) ?? [];
-  const pad = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - columnsOf(cell));
-  return rows.map(row => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
-}
-
-/** Prints a listing as JSON, or as a table with one column for each heading. */
-export function printListing<Item>(
-  call: Call & {flags: {json?: true}},
-  items: readonly Item[],
-  table: Record<string, (item: Item) => string | number | null>,
-): Promise<void> {
-  if (call.flags.json) return call.print(`${JSON.stringify(items, undefined, 2)}\n`);
-  const rows = items.map(item => Object.values(table).map(cell => String(cell(item) ?? '-')));
-  return call.print(items.length > 0 ? columns([Object.keys(table), ...rows]) : '');
+/** For a command whose first operand is an action. It checks the operands against `forms`, of which the first is the default. */
+export function actionNamed<Action extends string>(
+  {name, operands: [given, ...rest]}: Call,
+  forms: Record<Action, string[]>,
+): Action {
+  const actions = Object.keys(forms) as Action[];
+  const action = given === undefined ? actions[0] : actions.find(action => action === given);
+  if (!action) throw usageError(name, `unknown action "${given ?? ''}"${didYouMean(given ?? '', actions)}`);
+  if (rest.length !== forms[action].length || rest.some(word => !word?.trim()))
+    throw usageError(name, `expected: ${[name, action, ...forms[action]].join(' ')}`);
+  return action;
 }

@@ -1,17 +1,18 @@
 /** The commands that make a pane. Each checks all that it can before it opens or changes anything. */
 import type {Agent} from '../../agents/registry.js';
-import {Cancelled, Failure} from '../../base/failure.js';
-import {checkTakesGoals, newGoal} from '../../features/goals/goals.js';
+import {Failure} from '../../base/failure.js';
+import {ensureWorktree} from '../../git/add-worktree.js';
 import {canonical, findProgram, isFolder} from '../../platform/paths.js';
 import {namesFolder} from '../../platform/typed-path.js';
 import {usageError} from '../../protocol/parse-command.js';
+import type {OpenedPane} from '../../protocol/results/mux.js';
+import type {Address} from '../../workspace/records.js';
 import {notInstalled} from '../launch/agent-plan.js';
 import {shortageFor} from '../launch/shortage.js';
 import {checkStarted} from '../launch/unstarted.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
-import {type Address, openWorkspace, withPwd} from '../opening.js';
+import {openWorkspace, withPwd} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
-import {installedAgents} from '../view/screen-state.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName, choose, type Handlers} from './call.js';
 import {
@@ -19,10 +20,10 @@ import {
   folderOf,
   holderOf,
   isPaneId,
-  paneOf,
   pathOf,
   recordOf,
   tabNamed,
+  tabOf,
   typedPathOf,
 } from './targets.js';
 
@@ -30,10 +31,10 @@ type Creating = Call<'new-tab'> | Call<'split'>;
 
 /** Asks on the caller's screen for one of the installed agents. */
 export async function chooseAgent(call: Call, title: string): Promise<Agent> {
-  const {server} = call;
-  const agents = installedAgents(server, call.env);
+  const {mux} = call;
+  const agents = mux.config.installedAgents(call.env);
   if (agents.length === 0)
-    throw new Failure(`No agent is on PATH. Reprise knows ${[...server.config.agents.keys()].join(', ')}`);
+    throw new Failure(`No agent is on PATH. Reprise knows ${[...mux.config.agents.keys()].join(', ')}`);
   const choices = agents.map(({icon, id, name, command, resume}) => ({
     value: id,
     label: `${icon} ${name}`,
@@ -44,7 +45,7 @@ export async function chooseAgent(call: Call, title: string): Promise<Agent> {
       resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.',
     ],
   }));
-  return server.config.agent(await choose(call, title, choices));
+  return mux.config.agent(await choose(call, title, choices));
 }
 
 /** The caller's folder if that is in the project, else the project's. */
@@ -55,16 +56,17 @@ function defaultFolder(call: Call, {project}: Address): string {
     : project;
 }
 
+export const worktreeFor = ({env, cancelled}: Call, project: string, branch: string): Promise<string> =>
+  ensureWorktree({project, branch}, {env, signal: cancelled});
+
 async function specOf(call: Creating, {project}: Address, byDefault: string): Promise<PaneSpec> {
-  const {server, client, flags, rest} = call;
+  const {mux, name, flags, rest} = call;
   if (flags.cwd !== undefined && flags.worktree !== undefined)
     throw usageError(call.name, 'give --cwd or --worktree, not both');
   const cwd = flags.cwd === undefined ? byDefault : canonical(pathOf(call, flags.cwd));
   if (flags.cwd !== undefined && !isFolder(cwd)) throw new Failure(`${cwd} is not a folder`);
-  const agent = flags.agent === undefined ? undefined : server.config.agent(flags.agent);
-  if (flags['goal-criteria'] !== undefined && flags.goal === undefined)
-    throw usageError(call.name, '--goal-criteria needs --goal');
-  if (flags.goal !== undefined) checkTakesGoals(server, agent);
+  const agent = flags.agent === undefined ? undefined : mux.config.agent(flags.agent);
+  const preparations = mux.extensions.map(extension => extension.onNewPane?.({name, flags, agent}));
   const program = agent?.command ?? rest[0];
   if (program !== undefined && !findProgram(program, call.env, cwd)) {
     const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
@@ -72,17 +74,15 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
   }
   const shortage = shortageFor(1);
   if (shortage !== undefined) throw new Failure(`no pane was added, because ${shortage}`);
-  const worktree =
-    flags.worktree === undefined
-      ? undefined
-      : await client.request('worktree', {project, branch: flags.worktree});
-  if (worktree === null) throw new Cancelled();
+
   return {
     kind: agent ? 'agent' : rest.length > 0 ? 'command' : 'shell',
     agent: agent?.id,
-    cwd: worktree ?? cwd,
-    words: rest,
-    goal: flags.goal === undefined ? undefined : newGoal(flags.goal, flags['goal-criteria']),
+    cwd: flags.worktree === undefined ? cwd : await worktreeFor(call, project, flags.worktree),
+    argv: rest,
+    prepare(pane) {
+      for (const prepare of preparations) prepare?.(pane);
+    },
   };
 }
 
@@ -92,7 +92,7 @@ export async function openTab(
   spec: PaneSpec,
   {tabName, focus = true, pwd = typedPathOf(call)}: {tabName?: string; focus?: boolean; pwd?: string} = {},
 ): Promise<Pane> {
-  const {server} = call;
+  const {mux} = call;
   const {project, name} = addressOf(call);
   const added: string[] = [];
   const populate = (workspace: Workspace): Promise<void> => {
@@ -101,7 +101,7 @@ export async function openTab(
     return addTabs(workspace, [tab], {env: withPwd(call.env, pwd), focus});
   };
   const workspace =
-    server.workspaceOf(server.store.find(project, name)) ??
+    mux.workspaceAt({project, name}) ??
     (await openWorkspace(call, {
       project,
       name,
@@ -114,8 +114,8 @@ export async function openTab(
   return pane;
 }
 
-async function newTab(call: Call<'new-tab'>): Promise<void> {
-  const {client, flags} = call;
+async function newTab(call: Call<'new-tab'>): Promise<OpenedPane> {
+  const {flags} = call;
   const address = addressOf(call);
   const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
   const spec = await specOf(call, address, defaultFolder(call, address));
@@ -124,39 +124,38 @@ async function newTab(call: Call<'new-tab'>): Promise<void> {
     focus: !flags.detached,
     pwd: typedPathOf(call, flags.cwd),
   });
-  if (!client.viewer) await call.print(`${id}\n`);
+  return {pane: id};
 }
 
 export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
   'new-tab': newTab,
 
   async split(call) {
-    const {server, client, flags} = call;
+    const {mux, client, flags} = call;
     const {project, name} = isPaneId(flags.target) ? holderOf(call, flags.target) : addressOf(call);
     if (flags.target !== undefined && !isPaneId(flags.target)) tabNamed(recordOf(call), flags.target);
     const tabName = flags.name === undefined ? undefined : checkedName(call, flags.name);
     const cwd = defaultFolder(call, {project, name});
-    const spec = await specOf(call, {project, name}, cwd);
-    if (!server.workspaceOf(server.store.find(project, name)))
+    let spec = await specOf(call, {project, name}, cwd);
+    if (!mux.workspaceAt({project, name}))
       await openWorkspace(call, {project, name, cwd, pwd: typedPathOf(call)});
-    const target = paneOf(call);
-    await target.observe();
+    const {pane: target, workspace} = tabOf(call);
+    await target.refreshRecord({thorough: true});
     let pwd: string | undefined = typedPathOf(call, flags.cwd);
     if (flags.cwd === undefined && flags.worktree === undefined && isFolder(target.record.cwd)) {
-      spec.cwd = target.record.cwd;
+      spec = {...spec, cwd: target.record.cwd};
       // Only a command that is typed in the pane knows its shell's spelling better than the record does.
       if (client.caller.pane !== target.id || !namesFolder(pwd, spec.cwd)) pwd = target.record.pwd;
     }
-    const tab = target.workspace.tabOf(target.id);
-    const id = await addSplit(target, spec, {
+    const tab = workspace.tabOf(target.id);
+    const id = await addSplit(workspace, target, spec, {
       env: withPwd(call.env, pwd),
       focus: !flags.detached,
       direction: flags.right ? 'row' : 'column',
     });
-    tab.name = tabName ?? tab.name;
-    server.changed();
-    checkStarted(server.panes.filter(pane => pane.id === id));
-    if (!client.viewer) await call.print(`${id}\n`);
+    mux.store.update(tab, {name: tabName ?? tab.name});
+    checkStarted(mux.panes.filter(pane => pane.id === id));
+    return {pane: id};
   },
 
   async 'pick-agent'(call) {

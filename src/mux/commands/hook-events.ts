@@ -1,16 +1,16 @@
 /** What an agent's hooks report with `report --event`. The agent waits for the reply. */
 import * as v from 'valibot';
 import {parseRecord} from '../../agents/file-ends.js';
+import type {HookReply} from '../../agents/hook-input.js';
 import {isId} from '../../agents/store.js';
-import {isMidTurn} from '../../base/status.js';
-import {goalOf, turnEnded, turnStarted} from '../../features/goals/goals.js';
 import {usageError} from '../../protocol/parse-command.js';
+import type {HookEvent} from '../extension.js';
 import {type Call, stdinOf} from './call.js';
 import {paneOf} from './targets.js';
 
-const EVENTS = ['turn-start', 'turn-end', 'turn-pause', 'turn-fail', 'tool-start', 'tool-end'];
+const EVENTS = ['turn-start', 'turn-end', 'turn-pause', 'turn-fail', 'tool-start', 'tool-end'] as const;
 
-const toolCall = v.object({
+const hookedCall = v.object({
   id: v.optional(v.string()),
   name: v.optional(v.string()),
   paths: v.optional(v.array(v.string()), []),
@@ -20,33 +20,33 @@ const toolCall = v.object({
   failed: v.optional(v.boolean()),
 });
 
-export async function reportEvent(call: Call<'report'>, event: string): Promise<void> {
-  if (!EVENTS.includes(event)) throw usageError('report', `an event is one of ${EVENTS.join(', ')}`);
+async function eventOf(
+  call: Call,
+  type: HookEvent['type'],
+  conversation: string | undefined,
+): Promise<HookEvent> {
+  const common = {conversation, gone: call.client.gone};
+  if (type === 'turn-end') return {...common, type, answer: () => stdinOf(call)};
+  if (type !== 'tool-start' && type !== 'tool-end') return {...common, type};
+  const parsed = v.safeParse(hookedCall, parseRecord(await stdinOf(call)));
+  if (!parsed.success) throw usageError('report', `${type} needs the call as JSON on stdin`);
+  return {...common, type, call: parsed.output};
+}
+
+/** Each reply leaves before the next listener is called, so that it arrives even if the hook gives up waiting. */
+export async function* reportEvent(call: Call<'report'>, word: string): AsyncGenerator<HookReply> {
+  const type = EVENTS.find(event => event === word);
+  if (!type) throw usageError('report', `an event is one of ${EVENTS.join(', ')}`);
   const pane = paneOf(call);
-  const {turns} = pane;
   const conversation = [call.flags.conversation].find(id => id !== undefined && isId(id));
-  const reply = async (words: object | undefined): Promise<void> =>
-    words && call.print(`${JSON.stringify(words)}\n`);
-  if (!pane.watch) await pane.glance();
+  if (!pane.watch) await pane.refreshRecord();
   if (conversation !== undefined && (await pane.watch?.tracker.isSide(conversation))) return;
-  if (event === 'turn-start') {
-    await reply(turnStarted(pane));
-    await turns.turnStarts(conversation, call.client.gone);
-  } else if (event === 'turn-fail') {
-    if (pane.watch) await pane.watch.hook({status: 'error'});
-    else if (pane.program) pane.setStatus('error');
-    // Claude Code does not wait for this hook, so an agent that says it is at work may be in its next turn by now.
-    if (!isMidTurn(pane.status.current)) await turns.turnEnds(call.client.gone);
-  } else if (event.startsWith('tool-')) {
-    const parsed = v.safeParse(toolCall, parseRecord(await stdinOf(call)));
-    if (!parsed.success) throw usageError('report', `${event} needs the call as JSON on stdin`);
-    if (event === 'tool-start') await turns.toolStarts(parsed.output, call.client.gone);
-    else turns.toolEnded(parsed.output);
-  } else {
-    const reminder =
-      event === 'turn-end' && goalOf(pane)?.state === 'active'
-        ? turnEnded(pane, await stdinOf(call))
-        : undefined;
-    await (reminder ? reply(reminder) : turns.turnEnds(call.client.gone));
+  if (type === 'turn-fail' && pane.watch) await pane.watch.hook({status: 'error'});
+  else if (type === 'turn-fail' && pane.program) pane.setStatus('error');
+  const event = await eventOf(call, type, conversation);
+  for (const extension of call.mux.extensions) {
+    const reply = await extension.onHook?.(pane, event);
+    if (reply) yield reply;
+    if (reply?.type === 'go-on') return;
   }
 }

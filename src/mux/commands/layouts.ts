@@ -12,17 +12,18 @@ import {
 import {writeDurably} from '../../storage/durable-file.js';
 import {fromTree, type Layout, type LayoutPane} from '../../workspace/layout-file.js';
 import {reopeningArguments} from '../launch/reopening-setup.js';
-import {trustHash} from '../layouts.js';
+import {trustLayout} from '../layouts.js';
 import type {Pane} from '../pane/pane.js';
-import {consent, type Handlers, operandOrAsk, printListing} from './call.js';
+import {consent, type Handlers, operandOrAsk} from './call.js';
 import {addressOf, workspaceOf} from './targets.js';
 
-function layoutPane({record: {kind, agent, cwd}, words = [], workspace, server, setup}: Pane): LayoutPane {
+function layoutPane({record: {kind, agent, cwd}, workspace, mux, setup}: Pane): LayoutPane {
+  const {argv: words = []} = setup;
   const inside = relative(workspace.record.project, cwd);
   const place = inside === '' ? {} : {cwd: inside.split('/')[0] === '..' ? abbreviateHome(cwd) : inside};
   if (kind === 'agent') {
     // A layout starts new conversations, so it gets the launch's options and not what they have become.
-    const declared = server.config.agents.get(agent ?? '');
+    const declared = mux.config.agents.get(agent ?? '');
     const args = declared ? reopeningArguments(declared, {...setup.current, changes: {}}).args : words;
     return {agent, ...(args.length > 0 && {args}), ...place};
   }
@@ -32,15 +33,10 @@ function layoutPane({record: {kind, agent, cwd}, words = [], workspace, server, 
 }
 
 export const LAYOUTS: Handlers<'layouts' | 'save-layout'> = {
-  layouts: call =>
-    printListing(call, layoutSources(call.server.config.folder, addressOf(call).project), {
-      NAME: ({name}) => name,
-      FROM: ({source}) => source,
-      FILE: ({path}) => abbreviateHome(path),
-    }),
+  layouts: call => layoutSources(call.mux.config.folder, addressOf(call).project),
 
   async 'save-layout'(call) {
-    const {server, flags, operands} = call;
+    const {mux, flags, operands} = call;
     const workspace = workspaceOf(call);
     const {record} = workspace;
     if (flags.project && operands.length > 0)
@@ -51,12 +47,10 @@ export const LAYOUTS: Handlers<'layouts' | 'save-layout'> = {
     if (!/^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,99}$/u.test(name))
       throw usageError('save-layout', "a layout's name is letters, digits and dashes");
     const path =
-      name === PROJECT_LAYOUT
-        ? projectLayoutFile(record.project)
-        : userLayoutFile(server.config.folder, name);
+      name === PROJECT_LAYOUT ? projectLayoutFile(record.project) : userLayoutFile(mux.config.folder, name);
     if (existsSync(path)) await consent(call, `Replace ${abbreviateHome(path)}?`);
 
-    await Promise.all([...workspace.panes.values()].map(pane => pane.observe()));
+    await Promise.all([...workspace.panes.values()].map(pane => pane.refreshRecord({thorough: true})));
     const layout: Layout = {
       tabs: record.tabs.map(tab => ({
         name: tab.name,
@@ -68,9 +62,8 @@ export const LAYOUTS: Handlers<'layouts' | 'save-layout'> = {
     mkdirSync(dirname(path), {recursive: true, mode: name === PROJECT_LAYOUT ? 0o755 : 0o700});
     await writeDurably(canonical(path), text, {mode: name === PROJECT_LAYOUT ? 0o644 : undefined});
     // Its commands are the ones that the user is running.
-    if (name === PROJECT_LAYOUT) server.store.state.trusted[record.project] = trustHash(text);
-    record.layout = name;
-    server.changed();
-    await call.print(`Saved ${abbreviateHome(path)}\n`);
+    if (name === PROJECT_LAYOUT) trustLayout(mux.store, record.project, text);
+    mux.store.update(record, {layout: name});
+    return {path};
   },
 };

@@ -1,17 +1,17 @@
-import {abbreviateHome} from '../../platform/paths.js';
-import type {PaneListing, WorkspaceListing} from '../../protocol/screen-state.js';
-import type {Server} from '../../server/server.js';
+import type {PaneListing, WorkspaceListing} from '../../protocol/results/mux.js';
 import type {WorkspaceRecord} from '../../workspace/records.js';
 import {panesOf} from '../../workspace/split-tree.js';
+import type {Mux} from '../mux.js';
 import {paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {rollUp} from '../view/screen-state.js';
-import {workspaceTitle} from '../workspace.js';
-import {type Handlers, printListing} from './call.js';
+import {type Workspace, workspaceTitle} from '../workspace.js';
+import type {Handlers} from './call.js';
 import {workspaceOf} from './targets.js';
 
-function paneListing(pane: Pane): PaneListing {
-  const {id, record, workspace} = pane;
+function paneListing(workspace: Workspace, pane: Pane): PaneListing {
+  const {id, record} = pane;
+  const {outcome, reason} = pane.launcher.launch;
   const tab = workspace.tabOf(id);
   const {cols, rows} = pane.output.emulator.size;
   return {
@@ -24,7 +24,7 @@ function paneListing(pane: Pane): PaneListing {
     detail: pane.status.detail ?? null,
     unseen: pane.attention.unseen,
     conversation: record.handle?.id ?? null,
-    launch: pane.launcher.launch,
+    launch: {outcome, reason},
     tabNumber: workspace.record.tabs.indexOf(tab) + 1,
     focused: id === workspace.activeTab.focus,
     title: paneTitle(pane),
@@ -33,8 +33,8 @@ function paneListing(pane: Pane): PaneListing {
   };
 }
 
-function workspaceListing(server: Server, record: WorkspaceRecord): WorkspaceListing {
-  const workspace = server.workspaceOf(record);
+function workspaceListing(mux: Mux, record: WorkspaceRecord): WorkspaceListing {
+  const workspace = mux.workspaceAt(record);
   const tabs = record.tabs.map((tab, index) => ({
     name: tab.name,
     icon: tab.icon ?? null,
@@ -60,7 +60,7 @@ function workspaceListing(server: Server, record: WorkspaceRecord): WorkspaceLis
     name: record.name,
     title: workspaceTitle(record),
     running: workspace !== undefined,
-    clients: workspace?.viewers.length ?? 0,
+    clients: mux.viewersOf(workspace).length,
     layout: record.layout ?? null,
     ...(workspace ? rollUp([...workspace.panes.values()]) : {status: null, unseen: false}),
     tabs,
@@ -69,27 +69,14 @@ function workspaceListing(server: Server, record: WorkspaceRecord): WorkspaceLis
 
 export const LISTING: Handlers<'list' | 'workspaces'> = {
   async list(call) {
-    await Promise.all([...workspaceOf(call).panes.values()].map(pane => pane.observe()));
+    await Promise.all(
+      [...workspaceOf(call).panes.values()].map(pane => pane.refreshRecord({thorough: true})),
+    );
     const workspace = workspaceOf(call);
-    await printListing(call, workspace.record.tabs.flatMap(tab => workspace.panesIn(tab)).map(paneListing), {
-      PANE: ({id, focused}) => id + (focused ? '*' : ''),
-      TAB: ({tab, tabNumber}) => `${tabNumber} ${tab}`,
-      AGENT: ({agent}) => agent,
-      STATUS: ({status}) => (status === 'unknown' ? 'running' : status),
-      LAUNCH: ({launch}) => launch.outcome,
-      FOLDER: ({cwd}) => abbreviateHome(cwd),
-    });
+    return workspace.record.tabs
+      .flatMap(tab => workspace.panesIn(tab))
+      .map(pane => paneListing(workspace, pane));
   },
 
-  workspaces: call =>
-    printListing(
-      call,
-      call.server.store.state.workspaces.map(record => workspaceListing(call.server, record)),
-      {
-        PROJECT: ({project}) => abbreviateHome(project),
-        WORKSPACE: ({name}) => name,
-        STATE: ({running, clients}) => (clients > 0 ? 'attached' : running ? 'running' : 'stopped'),
-        TABS: ({tabs}) => tabs.map(({name}) => name).join(', '),
-      },
-    ),
+  workspaces: ({mux}) => mux.store.state.workspaces.map(record => workspaceListing(mux, record)),
 };

@@ -1,6 +1,7 @@
 import {Cancelled, Failure} from '../../base/failure.js';
 import type {Side} from '../../base/geometry.js';
 import {usageError} from '../../protocol/parse-command.js';
+import {columns} from '../../protocol/results/format.js';
 import {swap} from '../../workspace/split-tree.js';
 import {neighbour, newTab, paneAfter} from '../../workspace/tab.js';
 import {checkStarted} from '../launch/unstarted.js';
@@ -8,31 +9,24 @@ import {splitBeside} from '../new-panes.js';
 import {describePane, paneName} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {resizeBy, resizeTo} from '../resizing.js';
-import {type Call, checkedName, columns, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
-import {paneOf, tabOf} from './targets.js';
+import {type Call, checkedName, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
+import {paneOf, tabOf, type Targeted} from './targets.js';
 
 const sideOf = (flags: Partial<Record<Side, true>>): Side | undefined =>
   (['left', 'right', 'up', 'down'] as const).find(side => flags[side]);
 
-function zoom(call: Call<'zoom'>): void {
+function zoom(call: Targeted): void {
   const {pane, workspace, tab} = tabOf(call);
   const zoomed = typeof tab.tree !== 'string' && !(tab.zoomed && tab.focus === pane.id);
   workspace.select(pane);
-  tab.zoomed = zoomed;
-  call.server.changed();
+  call.mux.store.update(tab, {zoomed});
 }
 
 async function reopen(pane: Pane): Promise<void> {
-  const {record} = pane;
-  await pane.launcher.relaunch(() => {
-    const {aside, kind, agent} = record;
+  await pane.checkOpen().launcher.relaunch(() => {
+    const {aside} = pane.record;
     if (!aside) return;
-    // A shell that an agent left keeps that agent's options. Anything else's words are not for this agent.
-    if (kind !== 'shell' && agent !== aside.agent) {
-      [pane.words, record.words] = [[], undefined];
-      pane.setup.forget();
-    }
-    Object.assign(record, {kind: 'agent', agent: aside.agent});
+    pane.setup.returnToAgent(aside.agent);
     pane.binding.reopenAside();
   });
   checkStarted([pane]);
@@ -50,7 +44,7 @@ function inSameWorkspace(one: Pane, other: Pane): Pane {
 async function paneToJoin(call: Call<'join-pane'>, target: Pane): Promise<Pane> {
   if (call.flags.source !== undefined) return inSameWorkspace(target, paneOf(call, call.flags.source));
   if (!call.client.viewer) throw usageError('join-pane', 'join-pane needs -s PANE');
-  const {workspace} = target;
+  const workspace = call.mux.workspaceWith(target);
   const others = workspace.record.tabs
     .filter(tab => tab !== workspace.tabOf(target.id))
     .flatMap(tab => workspace.panesIn(tab));
@@ -83,25 +77,24 @@ export const PANES: Handlers<
   zoom,
 
   async info(call) {
-    const pane = paneOf(call);
-    await pane.observe();
-    const text = columns(describePane(pane));
-    if (!pane.record.aside) await call.print(text);
-    else if (!call.client.viewer) await call.print(`${text}To resume it: reprise reopen -t ${pane.id}\n`);
-    else if (
-      await call.client.request('confirm', {
-        question: reopenQuestion(pane),
-        details: text.trimEnd().split('\n'),
-      })
-    )
-      await reopen(pane.workspace.pane(pane.id));
+    const {pane, workspace} = tabOf(call);
+    await pane.refreshRecord({thorough: true});
+    const info = {
+      pane: pane.id,
+      rows: describePane(pane, workspace.tabOf(pane.id)),
+      canReopen: pane.record.aside !== undefined,
+    };
+    if (!info.canReopen || !call.client.viewer) return info;
+    const details = columns(info.rows).trimEnd().split('\n');
+    if (await call.client.request('confirm', {question: reopenQuestion(pane), details})) await reopen(pane);
+    return undefined;
   },
 
   async reopen(call) {
     const pane = paneOf(call);
     if (!pane.record.aside) throw new Failure(`pane ${pane.id} has no conversation set aside`);
     await consent(call, reopenQuestion(pane));
-    await reopen(pane.workspace.pane(pane.id));
+    await reopen(pane);
   },
 
   'select-pane'(call) {
@@ -120,13 +113,14 @@ export const PANES: Handlers<
     const viewer = viewerOf(call);
     // One that was seen and left unanswered comes after those not yet seen.
     const since = ({attention}: Pane): number =>
-      attention.unseenSince ?? (attention.blockedSince ?? Infinity) + performance.now();
-    const [pane] = call.server.panes
+      attention.unseenSince ?? (attention.blockedSince ?? Infinity) + call.mux.clock.now();
+    const [pane] = call.mux.panes
       .filter(pane => since(pane) < Infinity && pane !== viewer.workspace.focusedPane)
       .sort((a, b) => since(a) - since(b));
     if (!pane) throw new Failure('No pane is waiting for you');
-    pane.workspace.select(pane);
-    viewer.show(pane.workspace);
+    const workspace = call.mux.workspaceWith(pane);
+    workspace.select(pane);
+    viewer.show(workspace);
   },
 
   'resize-pane'(call) {
@@ -134,17 +128,18 @@ export const PANES: Handlers<
       flags,
       operands: [cells = '1'],
     } = call;
-    const pane = paneOf(call);
+    const {pane, workspace} = tabOf(call);
     const side = sideOf(flags);
-    if (flags.zoom) zoom({...call, name: 'zoom'});
+    if (flags.zoom) zoom(call);
     else if (side) {
       const by = wholeNumber(call, cells) * (side === 'left' || side === 'up' ? -1 : 1);
-      resizeBy(pane, {direction: side === 'left' || side === 'right' ? 'row' : 'column', by});
+      resizeBy(workspace, pane, {direction: side === 'left' || side === 'right' ? 'row' : 'column', by});
     } else if (flags.width === undefined && flags.height === undefined)
       throw usageError('resize-pane', 'resize-pane needs a direction or a size');
-    if (flags.width !== undefined) resizeTo(pane, {direction: 'row', length: wholeNumber(call, flags.width)});
+    if (flags.width !== undefined)
+      resizeTo(workspace, pane, {direction: 'row', length: wholeNumber(call, flags.width)});
     if (flags.height !== undefined)
-      resizeTo(pane, {direction: 'column', length: wholeNumber(call, flags.height)});
+      resizeTo(workspace, pane, {direction: 'column', length: wholeNumber(call, flags.height)});
   },
 
   'swap-pane'(call) {
@@ -158,11 +153,13 @@ export const PANES: Handlers<
         : inSameWorkspace(pane, paneOf(call, source)).id;
     const tabs = new Set([tab, workspace.tabOf(other)]);
     for (const changed of tabs) {
-      Object.assign(changed, {tree: swap(changed.tree, pane.id, other), zoomed: false});
+      call.mux.store.update(changed, {tree: swap(changed.tree, pane.id, other), zoomed: false});
       if (tabs.size > 1)
-        Object.assign(changed, {focus: swap(changed.focus, pane.id, other), lastFocus: undefined});
+        call.mux.store.update(changed, {
+          focus: changed.focus === pane.id ? other : changed.focus === other ? pane.id : changed.focus,
+          lastFocus: undefined,
+        });
     }
-    call.server.changed();
   },
 
   'break-pane'(call) {
@@ -176,21 +173,20 @@ export const PANES: Handlers<
       pane.id,
     );
     workspace.unplace(pane);
-    workspace.record.tabs.push(own);
+    workspace.addTabs([own]);
     workspace.activate(own);
   },
 
   async 'join-pane'(call) {
-    const target = paneOf(call);
-    const {workspace} = target;
+    const {pane: target, workspace} = tabOf(call);
     const source = await paneToJoin(call, target);
     if (source === target) throw new Failure('a pane cannot be joined to itself');
     const direction = call.flags.right ? 'row' : 'column';
     // Tried first, so that a refusal leaves the source where it was.
-    splitBeside(target, source.id, direction);
+    splitBeside(workspace, target, source.id, direction);
     workspace.unplace(source);
-    Object.assign(workspace.tabOf(target.id), {
-      tree: splitBeside(target, source.id, direction),
+    call.mux.store.update(workspace.tabOf(target.id), {
+      tree: splitBeside(workspace, target, source.id, direction),
       zoomed: false,
     });
     workspace.select(source);

@@ -28,7 +28,7 @@ export const TABS: Handlers<
       ? workspaceOf(call).record.tabs[Number(named) - 1]?.focus
       : undefined;
     const pane = named === undefined ? undefined : paneOf(call, placed ?? named);
-    const workspace = pane?.workspace ?? workspaceOf(call);
+    const workspace = pane ? call.mux.workspaceWith(pane) : workspaceOf(call);
     const {tabs, activeTab} = workspace.record;
     const tab = pane
       ? workspace.tabOf(pane.id)
@@ -41,8 +41,9 @@ export const TABS: Handlers<
 
   async 'rename-tab'(call) {
     const {tab} = tabOf(call);
-    tab.name = checkedName(call, await operandOrAsk(call, 'name of the tab', tab.name));
-    call.server.changed();
+    call.mux.store.update(tab, {
+      name: checkedName(call, await operandOrAsk(call, 'name of the tab', tab.name)),
+    });
   },
 
   async 'set-icon'(call) {
@@ -50,8 +51,7 @@ export const TABS: Handlers<
     const icon = printable(await operandOrAsk(call, 'icon of the tab', tab.icon)).trim();
     if (icon.length > 64 || columnsOf(icon) > MAX_ICON_WIDTH)
       throw usageError('set-icon', `an icon is at most ${MAX_ICON_WIDTH} columns wide`);
-    tab.icon = icon || undefined;
-    call.server.changed();
+    call.mux.store.update(tab, {icon: icon || undefined});
   },
 
   async 'move-tab'(call) {
@@ -63,7 +63,6 @@ export const TABS: Handlers<
     const {tabs} = workspace.record;
     if (tabs.includes(tab))
       workspace.setTabs(tabs.filter(other => other !== tab).toSpliced(clamp(place, 0, tabs.length), 0, tab));
-    call.server.changed();
   },
 
   arrange(call) {
@@ -74,8 +73,7 @@ export const TABS: Handlers<
     const way = named === undefined ? next : ARRANGEMENTS.find(way => way === named);
     if (!way)
       throw usageError('arrange', `unknown way "${named ?? ''}"${didYouMean(named ?? '', ARRANGEMENTS)}`);
-    Object.assign(tab, {tree: arrange(way, panesOf(tab.tree)), arrangement: way, zoomed: false});
-    call.server.changed();
+    call.mux.store.update(tab, {tree: arrange(way, panesOf(tab.tree)), arrangement: way, zoomed: false});
   },
 
   rotate(call) {
@@ -84,13 +82,12 @@ export const TABS: Handlers<
     const successor = (pane: string): string => paneAfter(tree, pane, call.flags.down ? -1 : 1);
     // As in tmux, the focus stays in its place while the panes move under it.
     const focus = successor(tab.focus);
-    Object.assign(tab, {
+    call.mux.store.update(tab, {
       tree: renamePanes(tree, successor),
       focus,
       lastFocus: focus === tab.focus ? undefined : tab.focus,
       zoomed: false,
     });
-    call.server.changed();
   },
 
   async 'close-tab'(call) {

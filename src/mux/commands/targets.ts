@@ -5,8 +5,7 @@ import {didYouMean} from '../../base/nearest.js';
 import {projectAmong} from '../../git/project.js';
 import {abbreviateHome, canonical, expandHome} from '../../platform/paths.js';
 import {namesFolder, spelledLike} from '../../platform/typed-path.js';
-import type {TabRecord, WorkspaceRecord} from '../../workspace/records.js';
-import type {Address} from '../opening.js';
+import type {Address, TabRecord, WorkspaceRecord} from '../../workspace/records.js';
 import type {Pane} from '../pane/pane.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName} from './call.js';
@@ -37,7 +36,7 @@ export const pathOf = (call: Call, given = ''): string => resolve(folderOf(call)
 
 /** The workspace that -C and -w name, with the folder's `main` as the default. */
 export function namedAddress(call: Call): Address {
-  const project = projectAmong(folderOf(call), call.server.store.state.workspaces);
+  const project = projectAmong(folderOf(call), call.mux.store.state.workspaces);
   return {project, name: checkedName(call, call.flags.workspace ?? 'main')};
 }
 
@@ -46,14 +45,14 @@ const namesWorkspace = ({flags}: Call): boolean =>
 
 /** Without -C or -w, a command is about the workspace that it comes from. */
 export function addressOf(call: Call): Address {
-  const {server, client} = call;
-  const own = client.viewer?.workspace ?? server.pane(client.caller.pane)?.workspace;
+  const {mux, client} = call;
+  const own = (client.viewer ?? mux.pane(client.caller.pane))?.workspace;
   return own && !namesWorkspace(call) ? own.record : namedAddress(call);
 }
 
 export function recordOf(call: Call): WorkspaceRecord {
   const {project, name} = addressOf(call);
-  const record = call.server.store.find(project, name);
+  const record = call.mux.store.find(project, name);
   if (!record)
     throw new Failure(
       `${abbreviateHome(project)} has no workspace "${name}"; "reprise workspaces" lists those there are`,
@@ -61,8 +60,8 @@ export function recordOf(call: Call): WorkspaceRecord {
   return record;
 }
 
-function running({server}: Call, record: WorkspaceRecord): Workspace {
-  const workspace = server.workspaceOf(record);
+function running({mux}: Call, record: WorkspaceRecord): Workspace {
+  const workspace = mux.workspaceAt(record);
   if (!workspace)
     throw new Failure(
       `workspace "${record.name}" of ${abbreviateHome(record.project)} is stopped; "reprise revive" there starts it`,
@@ -73,8 +72,8 @@ function running({server}: Call, record: WorkspaceRecord): Workspace {
 export const workspaceOf = (call: Call): Workspace => running(call, recordOf(call));
 
 /** The workspace, running or not, that has a pane. */
-export function holderOf({server}: Call, id: string): WorkspaceRecord {
-  const record = server.store.state.workspaces.find(({panes}) => panes.some(pane => pane.id === id));
+export function holderOf({mux}: Call, id: string): WorkspaceRecord {
+  const record = mux.store.state.workspaces.find(({panes}) => panes.some(pane => pane.id === id));
   if (!record) throw new Failure(`there is no pane ${id}; "reprise list" shows the panes`);
   return record;
 }
@@ -99,12 +98,12 @@ export function tabNamed({tabs}: WorkspaceRecord, target: string): TabRecord {
   return tab;
 }
 
-/** By default the calling pane, else the focused one. */
+/** With no target, it is the pane that the command runs in, or else the focused one. */
 export function paneOf(call: Targeted, target = call.flags.target): Pane {
   if (isPaneId(target)) return running(call, holderOf(call, target)).pane(target);
   const calling = call.client.viewer ? undefined : call.client.caller.pane;
   // The focused pane is no stand-in for one that a script took for its own.
-  if (target === undefined && calling !== undefined && !call.server.pane(calling) && !namesWorkspace(call))
+  if (target === undefined && calling !== undefined && !call.mux.pane(calling) && !namesWorkspace(call))
     throw new Failure(`pane ${calling}, which this was started in, has closed; name another with -t`);
   const workspace = workspaceOf(call);
   if (target !== undefined) return workspace.pane(tabNamed(workspace.record, target).focus);
@@ -113,5 +112,6 @@ export function paneOf(call: Targeted, target = call.flags.target): Pane {
 
 export function tabOf(call: Targeted): {pane: Pane; workspace: Workspace; tab: TabRecord} {
   const pane = paneOf(call);
-  return {pane, workspace: pane.workspace, tab: pane.workspace.tabOf(pane.id)};
+  const workspace = call.mux.workspaceWith(pane);
+  return {pane, workspace, tab: workspace.tabOf(pane.id)};
 }

@@ -6,7 +6,7 @@ import {STARTED} from '../launch/launcher.js';
 import {checkRelaunched} from '../launch/unstarted.js';
 import {ENTER} from '../pane/input.js';
 import type {Pane} from '../pane/pane.js';
-import {pasteIsTaken} from '../pane/readiness.js';
+import {pasteIsTaken} from '../pane/pasting.js';
 import {atDialog} from '../prompting.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
 import {consent, type Handlers, stdinBytes, viewerOf} from './call.js';
@@ -25,10 +25,10 @@ async function waitFor(
 ): ReturnType<Pane['status']['waitFor']> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
-  const timer = timeoutMs <= MAX_TIMEOUT_MS ? setTimeout(abort, timeoutMs) : undefined;
+  const cancel = timeoutMs <= MAX_TIMEOUT_MS ? pane.mux.clock.after(timeoutMs, abort) : undefined;
   gone.addEventListener('abort', abort);
   const result = await pane.status.waitFor(statuses, controller.signal);
-  clearTimeout(timer);
+  cancel?.();
   gone.removeEventListener('abort', abort);
   return result;
 }
@@ -107,7 +107,7 @@ export const TEXT: Handlers<
       if (flags.enter && !(await pasteIsTaken(pane))) throw atDialog(pane);
     }
     const hadEnded = pane.status.current === 'exited';
-    if (flags.enter) submit(pane.workspace.pane(pane.id));
+    if (flags.enter) submit(pane.checkOpen());
     if (hadEnded) await checkRelaunched(pane);
   },
 
@@ -132,16 +132,16 @@ export const TEXT: Handlers<
   },
 
   'send-prefix'(call) {
-    const key = parseKey(call.server.config.settings.prefix);
+    const key = parseKey(call.mux.config.settings.prefix);
     if (key && call.client.viewer) call.client.viewer.input.key(paneOf(call), key);
     else if (key) paneOf(call).input.key(key);
   },
 
-  async capture(call) {
+  async *capture(call) {
     const {output} = paneOf(call);
     for await (const text of call.flags.history ? output.text().plain() : [output.capture()]) {
       call.cancelled.throwIfAborted();
-      await call.print(text);
+      yield text;
     }
   },
 
@@ -164,8 +164,8 @@ export const TEXT: Handlers<
         `timed out after ${timeout ?? ''} s; the status of pane ${pane.id} is ${pane.status.current}`,
       );
     // The turn that was waited for belongs to a conversation that a crash must not lose.
-    await pane.observe();
-    await call.server.store.saved().catch(() => undefined);
+    await pane.refreshRecord({thorough: true});
+    await call.mux.store.saved().catch(() => undefined);
   },
 
   'copy-mode'(call) {
@@ -175,16 +175,16 @@ export const TEXT: Handlers<
 
   paste(call) {
     const pane = paneOf(call);
-    if (call.server.pasteBuffer === '') throw new Failure('Nothing has been copied yet');
+    if (call.mux.pasteBuffer === '') throw new Failure('Nothing has been copied yet');
     checkRuns(pane);
     call.client.viewer?.input.closeCopyMode(pane);
     // A terminal's own paste sends a newline as a return, and programs expect that.
-    pane.input.paste(Buffer.from(call.server.pasteBuffer.replace(/\r?\n/g, '\r')));
+    pane.input.paste(Buffer.from(call.mux.pasteBuffer.replace(/\r?\n/g, '\r')));
   },
 
   async 'clear-history'(call) {
     const pane = paneOf(call);
-    for (const {input} of call.server.viewers) input.closeCopyMode(pane);
+    for (const {input} of call.mux.viewers) input.closeCopyMode(pane);
     pane.output.clearHistory();
     await pane.saver.purge();
     await pane.saver.save();
@@ -192,6 +192,6 @@ export const TEXT: Handlers<
 
   async 'purge-scrollback'(call) {
     await consent(call, PURGE_QUESTION);
-    await purge(call.server);
+    await purge(call.mux);
   },
 };

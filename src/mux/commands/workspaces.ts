@@ -1,14 +1,13 @@
 import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {Failure} from '../../base/failure.js';
-import {declinesCheckpoints} from '../../features/checkpoints/folder.js';
 import {abbreviateHome, canonical, isFolder} from '../../platform/paths.js';
+import type {Address} from '../../workspace/records.js';
 import {checkStarted} from '../launch/unstarted.js';
 import {adopt} from '../moved-projects.js';
-import {type Address, openWorkspace} from '../opening.js';
+import {openWorkspace} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
-import {lastUsed} from '../view/viewer.js';
-import {workspaceTitle} from '../workspace.js';
+import {lastUsed, workspaceTitle} from '../workspace.js';
 import {type Call, checkedName, consent, type Handlers, operandOrAsk, showWorkspace} from './call.js';
 import {
   folderOf,
@@ -27,7 +26,7 @@ function attachAddress(call: Call<'attach'>): Address {
   const here = namedAddress(call);
   if (target === undefined) return here;
   if (isPaneId(target)) return holderOf(call, target);
-  const {store} = call.server;
+  const {store} = call.mux;
   const [match, rival] = store.state.workspaces.filter(
     record => workspaceTitle(record) === target || record.name === target,
   );
@@ -40,20 +39,20 @@ function attachAddress(call: Call<'attach'>): Address {
 }
 
 /** A client can be slow to reload, and must not undo a stop or a deletion of its workspace that followed the restart. */
-function returnsTooLate({server, client, flags}: Call<'attach'>, {project, name}: Address): boolean {
+function returnsTooLate({mux, client, flags}: Call<'attach'>, {project, name}: Address): boolean {
   const isReturning = client.caller.reloaded === true && !client.viewer && flags.workspace !== undefined;
   // The workspaces that `restart --stop` stops are about to come back.
-  return isReturning && !server.restarting && !server.workspaceOf(server.store.find(project, name));
+  return isReturning && !mux.restarting && !mux.workspaceAt({project, name});
 }
 
 export const WORKSPACES: Handlers<
   'attach' | 'detach' | 'revive' | 'stop' | 'delete' | 'rename-workspace' | 'adopt'
 > = {
   async attach(call) {
-    const {server, client, flags} = call;
+    const {mux, client, flags} = call;
     const {project, name} = attachAddress(call);
     if (returnsTooLate(call, {project, name})) throw new Failure('the workspace has stopped');
-    const earlier = new Set(server.panes);
+    const earlier = new Set(mux.panes);
     const workspace = await openWorkspace(call, {
       project,
       name,
@@ -62,43 +61,37 @@ export const WORKSPACES: Handlers<
       layout: flags.layout,
       trust: flags.trust,
     });
-    workspace.declinesCheckpoints ||= declinesCheckpoints(call.env);
+    void mux.emitWorkspace({type: 'attached', workspace, env: call.env});
     if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
     if (flags.detached) {
-      await server.store.saved('the workspace is running');
+      await mux.store.saved('the workspace is running');
       checkStarted([...workspace.panes.values()].filter(pane => !earlier.has(pane)));
     }
-    if (flags.detached || client.gone.aborted) return;
+    if (flags.detached || client.gone.aborted) return undefined;
     if (workspace.stopped) throw new Failure('the workspace has stopped');
-    if (client.caller.screen) showWorkspace(call, workspace);
-    else {
-      const own = server.pane(client.caller.pane)?.workspace;
-      const viewer = lastUsed(own?.viewers ?? []);
-      viewer?.show(workspace);
-      const {prefix} = server.config.settings;
-      const where =
-        own === workspace
-          ? `This is already ${workspace.title}`
-          : `${viewer ? 'Switched to' : 'Started'} ${workspace.title}`;
-      await call.print(
-        `${where}. Reprise does not nest, so the prefix stays ${prefix}; ${prefix} s lists the workspaces.\n` +
-          'If this terminal was only opened from a pane, unset REPRISE_PANE to attach here.\n',
-      );
+    if (client.caller.screen) {
+      showWorkspace(call, workspace);
+      return undefined;
     }
+    const own = mux.pane(client.caller.pane)?.workspace;
+    const viewer = lastUsed(mux.viewersOf(own));
+    viewer?.show(workspace);
+    const outcome = own === workspace ? 'already' : viewer ? 'switched' : 'started';
+    return {outcome, title: workspace.title, prefix: mux.config.settings.prefix};
   },
 
   detach(call) {
-    for (const viewer of call.client.viewer ? [call.client.viewer] : workspaceOf(call).viewers)
+    for (const viewer of call.client.viewer ? [call.client.viewer] : call.mux.viewersOf(workspaceOf(call)))
       viewer.detach(`detached from ${viewer.workspace.title}`);
   },
 
   async revive(call) {
-    const {server, client, flags} = call;
+    const {mux, client, flags} = call;
     const started: Pane[] = [];
-    for (const record of flags.all ? [...server.store.state.workspaces] : [recordOf(call)]) {
+    for (const record of flags.all ? [...mux.store.state.workspaces] : [recordOf(call)]) {
       const {project, name} = record;
-      const running = server.workspaceOf(record);
-      if (!server.store.find(project, name)) continue;
+      const running = mux.workspaceAt(record);
+      if (!mux.store.find(project, name)) continue;
       if (running) {
         const failed = [...running.panes.values()].filter(({launcher}) => launcher.failure !== undefined);
         await Promise.all(failed.map(({launcher}) => launcher.retry()));
@@ -113,11 +106,11 @@ export const WORKSPACES: Handlers<
   async stop(call) {
     const workspace = workspaceOf(call);
     await workspace.stop('stopped; "reprise" brings it back');
-    call.server.checkStopped(workspace.panes.values());
+    call.mux.checkStopped(workspace.panes.values());
   },
 
   async delete(call) {
-    const {server} = call;
+    const {mux} = call;
     const record = recordOf(call);
     const details = record.tabs.map(({name}, index) => `${index + 1} ${name}`);
     await consent(
@@ -125,36 +118,31 @@ export const WORKSPACES: Handlers<
       `Delete workspace "${record.name}" of ${abbreviateHome(record.project)}, with its tabs and scrollback?`,
       details,
     );
-    const live = [...server.workspaces].find(workspace => workspace.record === record);
+    const live = [...mux.workspaces].find(workspace => workspace.record === record);
     if (live) await live.delete('the workspace was deleted');
-    else await server.store.remove(record);
+    else await mux.store.remove(record);
   },
 
   async 'rename-workspace'(call) {
     const {record} = workspaceOf(call);
     const name = checkedName(call, await operandOrAsk(call, 'name of the workspace', record.name));
-    if (name !== record.name && call.server.store.find(record.project, name))
+    if (name !== record.name && call.mux.store.find(record.project, name))
       throw new Failure(`${basename(record.project)} already has a workspace "${name}"`);
-    record.name = name;
-    call.server.changed();
+    call.mux.store.update(record, {name});
     if (name !== 'main') call.client.viewer?.client.notice(`It opens with: reprise -w ${quote(name)}`);
   },
 
-  async adopt(call) {
+  adopt(call) {
     const {
-      server,
-      operands: [given = ''],
+      mux,
+      operands: [given],
     } = call;
     const former = canonical(pathOf(call, given));
     const {project} = namedAddress(call);
-    const records = server.store.state.workspaces.filter(record => record.project === former);
+    const records = mux.store.state.workspaces.filter(record => record.project === former);
     if (records.length === 0 || former === project)
       throw new Failure(`no other project at ${former} has a workspace; "reprise workspaces" lists them`);
-    adopt(server, former, project);
-    await call.print(
-      records
-        .map(({name}) => `Moved here; it opens with: reprise${name === 'main' ? '' : ` -w ${quote(name)}`}\n`)
-        .join(''),
-    );
+    adopt(mux, former, project);
+    return records.map(({name}) => name);
   },
 };

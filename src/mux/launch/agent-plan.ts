@@ -8,17 +8,18 @@ import {agentCommand, decideResume, newId} from '../../agents/resume.js';
 import {withPermissionsOnly} from '../../agents/setup.js';
 import {withHome} from '../../agents/store-location.js';
 import {agentStoreOf, historyFile} from '../../agents/store.js';
+import {describeCall, type ToolCall} from '../../agents/tool-calls.js';
 import type {Environment} from '../../base/environment.js';
+import type {Launch} from '../../base/handle.js';
 import {shortened} from '../../base/printable.js';
 import {findProgram, isFolder} from '../../platform/paths.js';
 import {makePrivateFolder} from '../../storage/paths.js';
 import {ownerName} from '../claims.js';
-import type {Pane} from '../pane/pane.js';
 import {launchSetup} from '../pane/setup.js';
 import {type AgentRun, chosenHandle} from '../tracking/agent-run.js';
 import {examine, handleToTry} from './evidence.js';
 import {linkNode} from './node-link.js';
-import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
+import {type Attempt, folderGone, NEW, type Plan, type PlannedPane, planStandIn} from './plan.js';
 import {
   compareSetup,
   OPTIONS_LOCKED,
@@ -31,6 +32,15 @@ const SHOWN_LENGTH = 40;
 
 export const notInstalled = ({name, command}: Agent): string =>
   `${name} is not installed: "${command}" is not on PATH`;
+
+function warningOf(call: ToolCall | undefined): Omit<Launch, 'outcome'> {
+  if (!call) return {reason: null};
+  const described = describeCall(call);
+  return {
+    reason: `the last turn stopped in a call of ${described} with no result; check its effects before you retry`,
+    unfinishedTool: described.split(' ')[0],
+  };
+}
 
 function notesOn({launch, agent: run}: Plan, {locked}: {locked?: boolean}): string[] {
   const {outcome, reason} = launch;
@@ -45,18 +55,18 @@ function notesOn({launch, agent: run}: Plan, {locked}: {locked?: boolean}): stri
 
 /** Binds the pane to the conversation and the setup of the plan, unless it is to ask first or has been overtaken. */
 export async function planAgent(
-  pane: Pane,
+  pane: PlannedPane,
   paneEnv: Environment,
   {firstArgs, policy, failure, refusal, answer, overtaken}: Attempt,
 ): Promise<Plan> {
-  const {record, server} = pane;
-  const {settings, agents} = server.config;
+  const {record, mux} = pane;
+  const {settings, agents} = mux.config;
   const declared = agents.get(record.agent ?? '');
   if (!declared) return planStandIn(pane, paneEnv, `agents.json no longer has "${record.agent ?? ''}"`);
   const file = findProgram(declared.command, paneEnv, record.cwd);
   if (!file) return planStandIn(pane, paneEnv, notInstalled(declared));
   const given = {...paneEnv, ...declared.env};
-  const [agent, driver] = await Promise.all([server.probes.fit(declared, file, given), loadDriver(declared)]);
+  const [agent, driver] = await Promise.all([mux.probes.fit(declared, file, given), loadDriver(declared)]);
 
   const earlier = await handleToTry(pane, agent, driver, given);
   const options = readOptions(agent, firstArgs ?? []);
@@ -72,8 +82,8 @@ export async function planAgent(
   const reader = runIn(resolve(earlier?.cwd ?? record.cwd, options.folder ?? '.'));
   const had = firstArgs
     ? launchSetup(agent, firstArgs, {options: options.lasting, cwd: reader.origin.cwd})
-    : await setupToReopen(server.setups, reader, pane.setup.current, earlier);
-  const variables = await server.setups.fingerprints(reader);
+    : await setupToReopen(mux.setups, reader, pane.setup.current, earlier);
+  const variables = await mux.setups.fingerprints(reader);
   const {setup, differences}: Reopening = firstArgs
     ? {setup: {...had, variables}, differences: []}
     : compareSetup(agent, failure === undefined ? had : withPermissionsOnly(had), variables);
@@ -87,7 +97,7 @@ export async function planAgent(
   if (answer === 'shell')
     return planStandIn(pane, paneEnv, differences.join('; ') || 'you chose not to start it');
   const run = runIn(setup.cwd);
-  const {warning, ...evidence} = await examine(
+  const {unfinished, ...evidence} = await examine(
     pane,
     run,
     firstArgs ? await chosenHandle(run, options) : earlier,
@@ -106,7 +116,7 @@ export async function planAgent(
   const resume = decided.outcome === 'resumed';
   // The user's own arguments stand, unless they would open a conversation that is open already.
   const asGiven = firstArgs && !(handle && !resume) ? firstArgs : undefined;
-  const launch = asGiven && !resume ? NEW : resume ? {...decided, reason: warning ?? null} : decided;
+  const launch = asGiven && !resume ? NEW : resume ? {...decided, ...warningOf(unfinished)} : decided;
   const plan: Plan = {runs: 'agent', file, args: [], cwd, env: {}, launch, notes: [], agent: run};
   if (overtaken()) return plan;
   const unaccepted = answer ? [] : differences;
@@ -123,7 +133,7 @@ export async function planAgent(
         ? undefined
         : {...run.origin, id, recorded: false};
   pane.binding.launched({handle: opened, tried: aside ? handle : earlier, aside});
-  record.home = home;
+  pane.setup.becomeAgent({agent: agent.id, home});
   pane.setup.launched(setup);
   if (id !== undefined && agent.resume.strategy === 'history-file')
     makePrivateFolder(dirname(historyFile(agent, id)));
@@ -138,7 +148,7 @@ export async function planAgent(
     userArgs: (!asGiven && (await driver.prepare?.(userArgs, opened?.id, run.agentStore))) || userArgs,
     inline: settings['agents.inline'],
     hooks: settings['agents.hooks'],
-    node: linkNode(server.store.dataDir),
+    node: linkNode(mux.store.dataDir),
   });
   return {...plan, args, notes: notesOn(plan, setup), env: withHome(agent, {...given, ...env}, home)};
 }

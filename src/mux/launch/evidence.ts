@@ -5,12 +5,12 @@ import {ownerByCommandLine} from '../../agents/recognition.js';
 import type {Agent} from '../../agents/registry.js';
 import type {Evidence} from '../../agents/resume.js';
 import {agentStoreOf, isStored} from '../../agents/store.js';
-import {describeCall} from '../../agents/tool-calls.js';
+import type {ToolCall} from '../../agents/tool-calls.js';
 import type {Environment} from '../../base/environment.js';
 import type {Handle} from '../../base/handle.js';
-import type {Server} from '../../server/server.js';
 import {log} from '../../storage/log.js';
-import type {Pane} from '../pane/pane.js';
+import type {PaneCore} from '../pane/core.js';
+import type {Services} from '../services.js';
 import type {AgentRun} from '../tracking/agent-run.js';
 import {ownerInOtherServer} from './other-servers.js';
 
@@ -19,20 +19,20 @@ const OWNER_WAIT = {times: 12, everyMs: 250};
 
 /** The process that has a conversation open, by the agent's own record or else by its command line, or by another server's. */
 export async function processWith(
-  server: Server,
+  mux: Pick<Services, 'panes' | 'socket'>,
   {driver, agentStore}: Pick<AgentRun, 'driver' | 'agentStore'>,
   id: string,
 ): Promise<number | undefined> {
-  const isOurs = (group: number): boolean => server.panes.some(({watch}) => watch?.pid === group);
+  const isOurs = (group: number): boolean => mux.panes.some(({watch}) => watch?.pid === group);
   const owner = await (driver.owner
     ? driver.owner(id, agentStore)
     : ownerByCommandLine(agentStore.agent, id, isOurs));
-  return owner ?? ownerInOtherServer(server.socket, agentStore.agent, id);
+  return owner ?? ownerInOtherServer(mux.socket, agentStore.agent, id);
 }
 
-async function outsideOwner(pane: Pane, run: AgentRun, handle: Handle): Promise<string | undefined> {
+async function outsideOwner(pane: PaneCore, run: AgentRun, handle: Handle): Promise<string | undefined> {
   for (let tries = 0; !handle.fork && !pane.binding.rival(handle); tries++) {
-    const pid = await processWith(pane.server, run, handle.id);
+    const pid = await processWith(pane.mux, run, handle.id);
     if (pid === undefined) break;
     if (tries === OWNER_WAIT.times) return `process ${pid}`;
     await delay(OWNER_WAIT.everyMs);
@@ -42,10 +42,10 @@ async function outsideOwner(pane: Pane, run: AgentRun, handle: Handle): Promise<
 
 /** What the agent's store says of a handle. A store that cannot be read says nothing. */
 export async function examine(
-  pane: Pane,
+  pane: PaneCore,
   run: AgentRun,
   given: Handle | undefined,
-): Promise<Omit<Evidence, 'policy'> & {warning?: string}> {
+): Promise<Omit<Evidence, 'policy'> & {unfinished?: ToolCall}> {
   const {driver, agentStore} = run;
   try {
     const successor = await driver.beforeLaunch?.(given?.id, agentStore);
@@ -58,15 +58,7 @@ export async function examine(
     const stored = handle && (await isStored(agentStore, driver, handle.id));
     if (!handle || !(stored ?? handle.recorded)) return {handle, stored};
     const owner = await outsideOwner(pane, run, handle);
-    const call = await driver.unfinishedCall?.(handle.id, agentStore);
-    return {
-      handle,
-      stored,
-      owner,
-      warning:
-        call &&
-        `the last turn stopped in a call of ${describeCall(call)} with no result; check its effects before you retry`,
-    };
+    return {handle, stored, owner, unfinished: await driver.unfinishedCall?.(handle.id, agentStore)};
   } catch (error) {
     log(error);
     return {handle: given};
@@ -75,7 +67,7 @@ export async function examine(
 
 /** A conversation that could not be resumed is tried again, for as long as the one that replaced it is empty. */
 export async function handleToTry(
-  {record, server}: Pane,
+  {record, mux}: PaneCore,
   agent: Agent,
   driver: Driver,
   env: Environment,
@@ -83,6 +75,6 @@ export async function handleToTry(
   const {handle, aside, retryAside, prompted} = record;
   if (!retryAside || aside?.agent !== agent.id || prompted || handle?.recorded) return handle;
   // A pane whose own conversation it is comes first, though it may not have got as far as claiming it.
-  if (server.panes.some(({record: {handle}}) => handle?.id === aside.id && !handle.fork)) return handle;
+  if (mux.panes.some(({record: {handle}}) => handle?.id === aside.id && !handle.fork)) return handle;
   return handle && (await isStored(agentStoreOf(agent, handle, env), driver, handle.id)) ? handle : aside;
 }

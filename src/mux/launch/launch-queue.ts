@@ -1,14 +1,14 @@
 /** Starts revived agents a few at a time, since thirty at once would make all of them slow. */
-import {setTimeout as delay} from 'node:timers/promises';
+import {type Clock, sleep} from '../../base/clock.js';
 
 const AT_ONCE = 4;
 /** An agent that sits at a dialog never says that it is ready, and must hold nobody up. */
 const LONGEST_TURN_MS = 3000;
 
 export interface QueuedLaunch {
-  /** Asked when a place comes free, since the user may have changed tabs. */
+  /** It is asked when a place comes free, since the user may have changed tabs. */
   isVisible(): boolean;
-  /** Calls `ready` once the agent is, or has ended. */
+  /** Must call `ready` once the agent takes input, or has ended. */
   start(ready: () => void): void;
 }
 
@@ -16,6 +16,8 @@ export class LaunchQueue {
   readonly #waiting: QueuedLaunch[] = [];
   #starting = 0;
   #holds = 0;
+
+  constructor(private readonly clock: Clock) {}
 
   /** A pane in view is still deciding what to launch. Those out of sight wait, or they would take every place. */
   holdFor(deciding: Promise<unknown>): void {
@@ -25,7 +27,7 @@ export class LaunchQueue {
         this.#holds--;
         this.#next();
       });
-    Promise.race([deciding, delay(LONGEST_TURN_MS)]).then(release, release);
+    Promise.race([deciding, sleep(this.clock, LONGEST_TURN_MS)]).then(release, release);
   }
 
   add(launch: QueuedLaunch): void {
@@ -44,11 +46,11 @@ export class LaunchQueue {
     const ready = (): void => {
       if (finished) return;
       finished = true;
-      clearTimeout(timer);
+      cancel();
       this.#starting--;
       this.#next();
     };
-    const timer = setTimeout(ready, LONGEST_TURN_MS);
+    const cancel = this.clock.after(LONGEST_TURN_MS, ready);
     launch.start(ready);
     this.#next();
   }

@@ -1,244 +1,324 @@
-/** Starts a pane's programs, and decides what follows when one ends. */
-import {setTimeout as delay} from 'node:timers/promises';
+/** Owns a pane's life. It tells `transition` what happens, and carries out the effects that come back. */
 import {asksForValue} from '../../agents/doubtful-word.js';
 import type {Environment} from '../../base/environment.js';
+import {failureLine} from '../../base/failure-line.js';
 import {Failure} from '../../base/failure.js';
 import type {Launch} from '../../base/handle.js';
 import {STATUSES} from '../../base/status.js';
+import {within} from '../../base/within.js';
 import {log} from '../../storage/log.js';
 import type {Exit} from '../../terminal/pty.js';
-import type {Pane} from '../pane/pane.js';
-import {type InheritedProgram, Program} from '../pane/program.js';
+import type {WorkspaceRecord} from '../../workspace/records.js';
+import {type InheritedProgram, Program, type ProgramHost} from '../pane/program.js';
+import type {SshAgentLink} from '../ssh-agent-link.js';
 import {takingValue} from '../tracking/first-prompt.js';
+import {planAgent} from './agent-plan.js';
 import {type Question, ResumeChoice} from './choice.js';
 import {describeExit, wasKilled} from './ending.js';
 import {paneEnvironment} from './environment.js';
-import {type Attempt, isShell, NEW, type Plan, planLaunch} from './plan.js';
+import {
+  type Effect,
+  type Lifecycle,
+  type LifecycleEvent,
+  programToEnd,
+  type StartOptions,
+  STATUS_IN,
+  transition,
+} from './lifecycle.js';
+import {commandLineOf, isShell, NEW, type Plan, planCommand, type PlannedPane} from './plan.js';
 import {processShortage, shortageFor, whyNotStarted} from './shortage.js';
-import {reportUnstarted, withdrawUnstarted} from './unstarted.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
 const DECISION_MS = 200;
+
 export const STARTED = STATUSES.filter(status => status !== 'starting');
 
-export type StartOptions = Partial<Omit<Attempt, 'overtaken'>> & {
-  /** An agent waits its turn among others. */
-  queued?: boolean;
-  /** Nothing is done before this. */
-  after?: Promise<void>;
-};
+interface Host extends ProgramHost, PlannedPane {
+  readonly workspace: {
+    readonly record: WorkspaceRecord;
+    readonly sshAgent: SshAgentLink;
+    shows(pane: {id: string}): boolean;
+    closePanes(panes: readonly {id: string}[]): Promise<void>;
+    redraw(): void;
+  };
+  note(text: string): void;
+}
 
 function refuseFor(shortage: string | undefined): void {
   if (shortage !== undefined) throw new Failure(shortage);
 }
 
 export class Launcher {
-  program: Program | undefined;
-  launch: Launch = NEW;
-  choice: ResumeChoice | undefined;
-  /** Resolves when the launch under way has been decided. */
-  decided: Promise<void> = Promise.resolve();
-  /** Why the last launch started nothing. */
-  failure: string | undefined;
-  /** Of the last launch. They hold a first prompt and the user's answer, which the record does not. */
-  #options: StartOptions = {};
-  /** Changes whenever a launch under way is overtaken. */
-  #turn = 0;
+  #state: Lifecycle<Program>;
+  #choice: ResumeChoice | undefined;
+  #decided: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly pane: Pane,
+    private readonly pane: Host,
     /** The environment of the client that opened or revived the pane. */
     readonly env: Environment,
-    /** The program now in the pane follows an earlier one, so how it came back is worth a badge. */
-    public returned: boolean,
-  ) {}
+    returned: boolean,
+  ) {
+    this.#state = {phase: 'new', attempt: 0, launch: NEW, returned};
+  }
+
+  get phase(): Lifecycle<Program>['phase'] {
+    return this.#state.phase;
+  }
+
+  get isClosing(): boolean {
+    return this.phase === 'closing' || this.phase === 'closed';
+  }
+
+  get program(): Program | undefined {
+    return 'program' in this.#state ? this.#state.program : undefined;
+  }
+
+  get launch(): Launch {
+    return this.#state.launch;
+  }
+
+  get returned(): boolean {
+    return this.#state.returned;
+  }
+
+  /** Why the last launch started nothing. */
+  get failure(): string | undefined {
+    return this.#state.phase === 'failed' ? this.#state.reason : undefined;
+  }
+
+  /** The question that the pane is showing. */
+  get choice(): ResumeChoice | undefined {
+    return this.#choice;
+  }
+
+  /** Resolves when the launch under way has been decided. */
+  get decided(): Promise<void> {
+    return this.#decided;
+  }
+
+  start(options: StartOptions = {}): Promise<void> {
+    return this.#begin({type: 'start', options});
+  }
 
   /** A one-off command may not be safe to run twice, so it waits for the user. */
   async revive(after?: Promise<void>): Promise<void> {
     const {pane} = this;
-    if (pane.record.kind !== 'command' || isShell(pane) || !pane.words?.length)
-      return this.start({queued: true, after, policy: pane.server.config.settings.resume});
-    pane.status.ended();
-    pane.note(`press Enter to run again: ${pane.commandLine}`);
+    if (pane.record.kind !== 'command' || isShell(pane) || !pane.setup.argv?.length)
+      return this.start({queued: true, after, policy: pane.mux.config.settings.resume});
+    this.#dispatch({type: 'hold'});
+    pane.note(`press Enter to run again: ${commandLineOf(pane)}`);
   }
 
-  inherit(program: InheritedProgram): void {
-    const agent = program.plan.runs === 'agent' ? program.run : undefined;
-    this.program = new Program(
-      this.pane,
-      {...program.plan, agent},
-      (exit, own) => void this.#ended(exit, own),
-      program,
-    );
-  }
-
-  async start(options: StartOptions = {}): Promise<void> {
-    this.pane.status.set('starting');
-    this.pane.server.worktrees.survey([this.pane.record.cwd]);
-    [this.failure, this.#options] = [undefined, options];
-    this.decided = this.#decide(++this.#turn, options).catch((error: unknown) => this.#failed(error));
-    await Promise.race([this.decided, delay(DECISION_MS)]);
+  inherit(live: InheritedProgram | undefined, past: Pick<Launcher, 'launch' | 'returned'>): void {
+    const program =
+      live && this.#run({...live.plan, agent: live.plan.runs === 'agent' ? live.run : undefined}, live);
+    this.#dispatch({type: 'inherit', program, ...past});
   }
 
   /** Repeats a launch that started nothing. */
   retry(): Promise<void> {
-    return this.start(this.#options);
+    return this.#begin({type: 'retry'});
   }
 
   /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
   async relaunch(change?: () => void | Promise<void>): Promise<void> {
-    const {program} = this;
-    if (this.failure !== undefined && !change) return this.retry();
-    this.pane.status.set('starting');
-    const turn = this.abandon();
-    this.program = undefined;
-    await program?.dismiss();
-    if (turn !== this.#turn) return;
-    if (program) this.#clearAway();
-    await change?.();
-    if (turn !== this.#turn) return;
-    this.returned = true;
-    await this.start();
-  }
-
-  /** Gives up any launch that is under way. */
-  abandon(): number {
-    this.choice?.erase();
-    this.choice = this.failure = undefined;
-    return ++this.#turn;
+    if (this.phase === 'failed' && !change) return this.retry();
+    if (!this.#dispatch({type: 'relaunch'})) return;
+    const {attempt} = this.#state;
+    await programToEnd(this.#state)?.dismiss();
+    this.#dispatch({type: 'dismissed', attempt});
+    try {
+      if (attempt === this.#state.attempt) await change?.();
+    } finally {
+      await this.#begin({type: 'stopped', attempt});
+    }
   }
 
   /** Makes the record a shell's. Its conversation is set aside, to be reopened only on request. */
   leaveAgent(): void {
-    const {record, binding} = this.pane;
-    binding.close();
-    binding.switchTo(undefined);
-    Object.assign(record, {kind: 'shell', agent: undefined, home: undefined});
-    [this.launch, this.returned] = [NEW, false];
+    this.#dispatch({type: 'leave-agent'});
   }
 
-  async #decide(turn: number, {queued, after, policy = 'always', ...attempt}: StartOptions): Promise<void> {
+  /** Gives up any launch that is under way. The program runs on until `close`. */
+  beginClosing(): void {
+    this.#dispatch({type: 'begin-closing'});
+  }
+
+  async close(): Promise<void> {
+    const program = programToEnd(this.#state);
+    this.#dispatch({type: 'close'});
+    await program?.dismiss();
+  }
+
+  async #begin(event: LifecycleEvent<Program>): Promise<void> {
+    if (this.#dispatch(event)) await within(DECISION_MS, this.#decided);
+  }
+
+  /** Returns whether the event had any meaning in the present state. */
+  #dispatch(event: LifecycleEvent<Program>): boolean {
+    const next = transition(this.#state, event);
+    if (!next) return false;
+    this.#state = next.state;
+    const status = STATUS_IN[this.phase];
+    if (status) this.pane.status.set(status);
+    for (const effect of next.effects) this.#carryOut(effect, next.state.attempt);
+    this.pane.workspace.redraw();
+    return true;
+  }
+
+  #carryOut(effect: Effect, attempt: number): void {
     const {pane} = this;
-    const {server, workspace} = pane;
-    const overtaken = (): boolean => turn !== this.#turn;
+    switch (effect.type) {
+      case 'plan':
+        pane.emit({type: 'launching'});
+        this.#decided = this.#plan(attempt, effect.options).catch((error: unknown) =>
+          this.#fail(attempt, error),
+        );
+        return;
+      case 'note':
+        return pane.note(effect.text);
+      case 'ask':
+        return this.#ask(effect.question);
+      case 'erase-question':
+        this.#choice?.erase();
+        this.#choice = undefined;
+        return;
+      case 'drop-input':
+        return pane.input.drop();
+      case 'enqueue':
+        return this.#enqueue(attempt, effect.plan);
+      case 'spawn':
+        return this.#spawn(attempt, effect.plan);
+      case 'announce-program':
+        if (!pane.watch) pane.status.set('unknown');
+        pane.emit({type: 'program-started'});
+        if (pane.watch) pane.emit({type: 'agent-started'});
+        return pane.input.release();
+      case 'report-failure':
+        return this.#reportFailure(effect.reason);
+      case 'keep-value':
+        return pane.setup.launched(takingValue(pane.setup.current, effect.flag));
+      case 'clear-away':
+        pane.emit({type: 'program-ended'});
+        pane.caption.title = '';
+        pane.caption.foreground = undefined;
+        pane.binding.close();
+        return pane.output.programEnded();
+      case 'show-ending':
+        return this.#showEnding(effect.how);
+      case 'become-shell':
+        pane.binding.close();
+        pane.binding.switchTo(undefined);
+        return pane.setup.becomeShell();
+      case 'start-shell':
+        this.leaveAgent();
+        return void this.start();
+      case 'close-pane':
+        pane.workspace.closePanes([pane]).catch(log);
+    }
+  }
+
+  async #plan(attempt: number, {queued, after, policy = 'always', ...given}: StartOptions): Promise<void> {
+    const {pane} = this;
+    const {mux, workspace} = pane;
+    const overtaken = (): boolean => attempt !== this.#state.attempt;
     if (after) await after;
     if (overtaken()) return;
     // With no descriptors to read an agent's store, its conversation would be taken for gone.
     refuseFor(shortageFor(1));
-    const env = paneEnvironment(
-      (pane.record.kind === 'agent' && pane.setup.env) || this.env,
-      server.config.agents,
-      {
-        pane: pane.id,
-        socket: server.socket,
-        sshAgent: workspace.sshAgent.path,
-      },
-    );
-    const planning = planLaunch(pane, env, {...attempt, policy, overtaken});
-    if (queued && workspace.shows(pane)) server.launchQueue.holdFor(planning);
-    const plan = await planning;
-    if (overtaken()) return;
-    this.launch = plan.launch;
-    for (const note of plan.notes) pane.note(note);
-    server.changed();
-    // What was typed ahead for an agent must not be run by the shell that stands in for it.
-    if (plan.runs === 'stand-in') pane.input.drop();
-    if (plan.question) this.#ask(plan.question, {policy, refusal: attempt.refusal});
-    else if (!queued || !plan.agent) this.#spawn(plan);
-    else {
-      server.launchQueue.add({
-        isVisible: () => workspace.shows(pane),
-        start: ready => {
-          if (!overtaken()) this.#spawn(plan);
-          void pane.status.waitFor(STARTED).then(ready);
-        },
-      });
-    }
+    const isAgent = pane.record.kind === 'agent';
+    const identity = {pane: pane.id, socket: mux.socket, sshAgent: workspace.sshAgent.path};
+    const env = paneEnvironment((isAgent && pane.setup.env) || this.env, mux.config.agents, identity);
+    const planning = isAgent
+      ? planAgent(pane, env, {...given, policy, overtaken})
+      : Promise.resolve(planCommand(pane, env));
+    if (queued && workspace.shows(pane)) mux.launchQueue.holdFor(planning);
+    this.#dispatch({type: 'planned', attempt, plan: await planning});
   }
 
-  #ask(question: Question, attempt: StartOptions): void {
+  #ask(question: Question): void {
     const {pane} = this;
-    pane.input.drop();
-    pane.status.set('blocked');
     for (const difference of question.differences) pane.note(`not as it was: ${difference}`);
-    this.choice = new ResumeChoice(
+    this.#choice = new ResumeChoice(
       question,
       text => pane.output.write(Buffer.from(text)),
-      answer => {
-        this.abandon();
-        void this.start({...attempt, answer});
-      },
+      answer => this.#dispatch({type: 'answer', answer}),
     );
   }
 
-  #spawn(plan: Plan): void {
+  #enqueue(attempt: number, plan: Plan): void {
+    const {pane} = this;
+    pane.mux.launchQueue.add({
+      isVisible: () => pane.workspace.shows(pane),
+      start: ready => {
+        if (attempt === this.#state.attempt) this.#spawn(attempt, plan);
+        void pane.status.waitFor(STARTED).then(ready);
+      },
+    });
+  }
+
+  #spawn(attempt: number, plan: Plan): void {
     try {
       refuseFor(shortageFor(1) ?? processShortage());
-      this.program = new Program(this.pane, plan, (exit, own) => void this.#ended(exit, own));
+      this.#dispatch({type: 'spawned', attempt, program: this.#run(plan)});
     } catch (error) {
-      this.#failed(error);
-      return;
+      this.#fail(attempt, error);
     }
-    withdrawUnstarted(this.pane);
-    if (plan.agent) this.pane.turns.agentStarted();
-    this.pane.input.release();
-    this.pane.server.redraw();
   }
 
-  async #ended(exit: Exit, own: boolean): Promise<void> {
-    const {program, pane} = this;
-    const turn = this.#turn;
-    if (!program) return;
+  #run(plan: Plan, inherited?: InheritedProgram): Program {
+    const {attempt} = this.#state;
+    const ended = (exit: Exit, byUser: boolean): void => {
+      if (this.#dispatch({type: 'exited', attempt}))
+        this.#examine(attempt, program, {exit, byUser}).catch(log);
+    };
+    const program = new Program(this.pane, plan, ended, inherited);
+    return program;
+  }
+
+  async #examine(
+    attempt: number,
+    program: Program,
+    {exit, byUser}: {exit: Exit; byUser: boolean},
+  ): Promise<void> {
     const {runs, launch, agent} = program.plan;
-    const failedToStart = !own && !wasKilled(exit) && !program.watch?.wasReady;
-    const failedToResume = failedToStart && launch.outcome === 'resumed';
-    this.program = undefined;
-    await program.watch?.finish(exit.signal === 0 && !failedToResume ? program.lastWords : '');
-    if (turn !== this.#turn) return;
-    if (own && (runs === 'shell' || runs === 'stand-in')) return pane.workspace.closePanes([pane]);
+    const failedToStart = !byUser && !wasKilled(exit) && !program.watch?.wasReady;
+    // The complaint of an agent that could not resume names the conversation just as a farewell does.
+    const hasFarewell = exit.signal === 0 && !(failedToStart && launch.outcome === 'resumed');
+    await program.watch?.finish(hasFarewell ? program.lastOutput : '');
     const flag = failedToStart ? agent?.leftOut?.flag : undefined;
-    const wantsValue = flag !== undefined && asksForValue(program.lastWords, flag);
-    if (wantsValue) pane.setup.launched(takingValue(pane.setup.current, flag));
-    this.#clearAway();
-    if (wantsValue) return this.start({answer: 'resume'});
-    const failure = [`it ${describeExit(exit)}`, program.lastLine].filter(Boolean).join(', saying: ');
-    if (failedToResume) return this.start({answer: 'resume', failure});
-    // The same changes would fail again at each Enter, so the user is offered a start without them.
-    if (failedToStart && agent && Object.keys(pane.setup.current.changes).length > 0)
-      return this.start({refusal: failure});
-    if (!own || runs !== 'agent') {
-      this.#stayEnded(describeExit(exit));
-      return;
-    }
-    pane.status.ended();
-    this.leaveAgent();
-    await this.start();
+    const ending = {
+      runs,
+      byUser,
+      how: describeExit(exit),
+      failedToStart,
+      lastLine: failureLine(program.lastOutput),
+      flagWantingValue: flag !== undefined && asksForValue(program.lastOutput, flag) ? flag : undefined,
+      hasSetupChanges: agent !== undefined && Object.keys(this.pane.setup.current.changes).length > 0,
+    };
+    this.#dispatch({type: 'examined', attempt, ending});
   }
 
-  #clearAway(): void {
-    void this.pane.turns.end();
-    this.pane.title = '';
-    this.pane.binding.close();
-    this.pane.output.programEnded();
+  #fail(attempt: number, error: unknown): void {
+    const reason = error instanceof Failure ? error.message : whyNotStarted(error);
+    if (!this.#dispatch({type: 'failed', attempt, reason})) log(error);
   }
 
-  #failed(error: unknown): void {
-    this.failure = error instanceof Failure ? error.message : whyNotStarted(error);
-    reportUnstarted(this.pane, this.failure);
+  #reportFailure(reason: string): void {
+    this.pane.emit({type: 'launch-failed', reason});
     try {
-      this.#stayEnded(`could not start: ${this.failure}`);
+      this.#showEnding(`could not start: ${reason}`);
     } catch (fault) {
       // The note needs the pane's scrollback, which may not be readable for the same cause.
       log(fault);
     }
   }
 
-  #stayEnded(how: string): void {
+  #showEnding(how: string): void {
     const {pane} = this;
     pane.binding.close();
-    pane.status.ended();
     pane.input.drop();
-    pane.note(`${how} · Enter relaunches, ${pane.server.config.settings.prefix} x closes`);
-    pane.server.redraw();
+    pane.note(`${how} · Enter relaunches, ${pane.mux.config.settings.prefix} x closes`);
   }
 }

@@ -1,14 +1,16 @@
 /** Decides what to run in a pane. Whatever is missing, the plan ends in a program that works. */
+import {quote} from 'shlex';
 import type {Evidence} from '../../agents/resume.js';
 import type {Environment} from '../../base/environment.js';
 import {messageOf} from '../../base/failure.js';
 import type {Launch} from '../../base/handle.js';
+import {spelledOut} from '../../base/printable.js';
 import {abbreviateHome, findProgram, isFolder} from '../../platform/paths.js';
 import {isInteractiveShell} from '../../platform/processes.js';
 import {splitLine} from '../../protocol/parse-command.js';
-import type {Pane} from '../pane/pane.js';
+import type {WorkspaceRecord} from '../../workspace/records.js';
+import type {PaneCore} from '../pane/core.js';
 import type {AgentRun} from '../tracking/agent-run.js';
-import {planAgent} from './agent-plan.js';
 import type {Answer, Question} from './choice.js';
 
 export interface Plan {
@@ -19,7 +21,7 @@ export interface Plan {
   cwd: string;
   env: Environment;
   launch: Launch;
-  /** Shown in the pane before the program starts. */
+  /** These are shown in the pane before the program starts. */
   notes: string[];
   agent?: AgentRun;
   /** Nothing is to start until the user has answered this. */
@@ -34,6 +36,10 @@ export interface Attempt extends Pick<Evidence, 'policy' | 'failure'> {
   refusal?: string;
   /** The pane has closed, or another launch has begun, so the plan must change nothing. */
   overtaken: () => boolean;
+}
+
+export interface PlannedPane extends PaneCore {
+  readonly workspace: {readonly record: WorkspaceRecord};
 }
 
 export const NEW: Launch = {outcome: 'new', reason: null};
@@ -51,13 +57,13 @@ function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' 
   return {file: findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh', args: ['-l'], notes};
 }
 
-function planShell(pane: Pane, env: Environment): Plan {
-  const shell = findShell(pane.server.config.settings.shell, env);
+function planShell(pane: PlannedPane, env: Environment): Plan {
+  const shell = findShell(pane.mux.config.settings.shell, env);
   const cwd = [pane.record.cwd, pane.workspace.record.project, env['HOME'] ?? '/'].find(isFolder) ?? '/';
   return {...shell, runs: 'shell', cwd, env, launch: NEW};
 }
 
-export function planStandIn(pane: Pane, env: Environment, reason: string): Plan {
+export function planStandIn(pane: PlannedPane, env: Environment, reason: string): Plan {
   const shell = planShell(pane, env);
   return {
     ...shell,
@@ -69,18 +75,23 @@ export function planStandIn(pane: Pane, env: Environment, reason: string): Plan 
 
 export const folderGone = (folder: string): string => `the folder ${abbreviateHome(folder)} is gone`;
 
-export function isShell({record, words}: Pane): boolean {
-  return record.kind === 'shell' || (record.kind === 'command' && isInteractiveShell(words ?? []));
+/** What the pane runs, as a shell would show it. */
+export const commandLineOf = ({record, setup: {argv}}: PaneCore): string =>
+  spelledOut((record.kind === 'script' ? argv : argv?.map(quote))?.join(' ') ?? '');
+
+export function isShell({record, setup}: PaneCore): boolean {
+  return record.kind === 'shell' || (record.kind === 'command' && isInteractiveShell(setup.argv ?? []));
 }
 
-export async function planLaunch(pane: Pane, env: Environment, attempt: Attempt): Promise<Plan> {
+/** Plans a pane that runs no agent. */
+export function planCommand(pane: PlannedPane, env: Environment): Plan {
   const {kind, cwd} = pane.record;
-  if (kind === 'agent') return planAgent(pane, env, attempt);
+
   const shell = planShell(pane, env);
   if (shell.cwd !== cwd) shell.notes.push(folderGone(cwd));
   if (kind === 'shell') return shell;
 
-  const [program, ...args] = pane.words ?? [];
+  const [program, ...args] = pane.setup.argv ?? [];
   if (program === undefined)
     return planStandIn(
       pane,

@@ -16,7 +16,7 @@ import type {Reader, Setups} from '../setups.js';
 import {withoutFirstPrompt} from '../tracking/first-prompt.js';
 
 export interface Reopening {
-  /** As it will be, if the user accepts the differences. */
+  /** The setup that the agent gets if the user accepts the differences. */
   setup: Setup;
   differences: string[];
 }

@@ -2,22 +2,25 @@
 import {setImmediate} from 'node:timers/promises';
 import {counted} from '../../base/amounts.js';
 import {Failure} from '../../base/failure.js';
-import type {Pane} from '../pane/pane.js';
+import type {Pane, PaneEvent} from '../pane/pane.js';
 import {shortageFor} from './shortage.js';
 
 const NOT_STARTED = 'Not every pane could start';
 
-/** The pane says so itself, and may be out of sight. One cause is told once for all panes. */
-export function reportUnstarted(pane: Pane, why: string): void {
-  const {server, attention} = pane;
-  const isKnown = server.panes.some(
-    other => other !== pane && other.launcher.failure === why && !other.attention.inView,
-  );
-  if (!attention.inView && !isKnown) server.report(`${NOT_STARTED}: ${why}`);
-}
-
-export function withdrawUnstarted({server}: Pane): void {
-  if (server.panes.every(({launcher}) => launcher.failure === undefined)) server.withdraw(NOT_STARTED);
+/** The pane shows its failure itself, but may be out of sight. One cause is told once for all panes. */
+export function reportUnstarted(event: PaneEvent): void {
+  const {pane} = event;
+  const {problems} = pane.mux;
+  if (event.type === 'launch-failed' && !pane.attention.inView) {
+    const isKnown = pane.mux.panes.some(
+      other => other !== pane && other.launcher.failure === event.reason && !other.attention.inView,
+    );
+    if (!isKnown) problems.report(`${NOT_STARTED}: ${event.reason}`);
+  } else if (
+    event.type === 'program-started' &&
+    pane.mux.panes.every(({launcher}) => launcher.failure === undefined)
+  )
+    problems.withdraw(NOT_STARTED);
 }
 
 /** For a command whose job was to start these panes. It does not wait for those that have yet to get their turn. */
@@ -27,7 +30,7 @@ export function checkStarted(panes: readonly Pane[]): void {
   const [first] = failed;
   const why = first?.launcher.failure ?? (waiting.length > 0 ? shortageFor(waiting.length) : undefined);
   if (why === undefined) return;
-  panes[0]?.server.withdraw(NOT_STARTED);
+  panes[0]?.mux.problems.withdraw(NOT_STARTED);
   const which =
     failed.length === 1 && first ? `pane ${first.id}` : first ? counted(failed.length, 'pane') : 'some panes';
   throw new Failure(`${which} could not start: ${why}. Nothing is lost, and "reprise revive" tries again`);

@@ -1,29 +1,46 @@
 /** Whether anyone can see a pane, and the mark that it keeps when it wanted them and they could not. */
+import {type Clock, Timer} from '../../base/clock.js';
 import type {Status} from '../../base/status.js';
-import {paneName, STATUS_NEWS} from './description.js';
-import type {Pane} from './pane.js';
+import type {PaneInput} from './input.js';
+import type {PaneStatus} from './status.js';
 
 export interface Presence {
-  /** It is on some client's screen. */
+  /** The pane is on some client's screen. */
   inView: boolean;
   /** That client's terminal has the focus. */
   watched: boolean;
-  /** And the pane has the focus within it. */
+  /** That terminal has the focus, and the pane has it within the terminal. */
   focused: boolean;
 }
 
+/** The statuses that call for the user. */
+const STATUS_NEWS: Partial<Record<Status, string>> = {
+  blocked: 'needs you',
+  done: 'finished',
+  error: 'failed',
+};
 /** A program can change its status thousands of times a second, so notifications are spaced by this much. */
 const NOTIFY_INTERVAL_MS = 100;
+
+interface Host {
+  readonly mux: {readonly clock: Clock};
+  readonly status: PaneStatus;
+  readonly input: PaneInput;
+  readonly workspace: {ring(): void; redraw(): void};
+  emit(change: {type: 'wants-user'; news: string}): void;
+}
 
 export class Attention {
   /** When the pane first wanted the user since they last saw it. */
   unseenSince: number | undefined;
   #blockedAt = 0;
   #notifiedAt = -Infinity;
-  #delayed: NodeJS.Timeout | undefined;
+  readonly #delayed: Timer;
   #presence: Presence = {inView: false, watched: false, focused: false};
 
-  constructor(private readonly pane: Pane) {}
+  constructor(private readonly pane: Host) {
+    this.#delayed = new Timer(pane.mux.clock);
+  }
 
   get inView(): boolean {
     return this.#presence.inView;
@@ -45,7 +62,7 @@ export class Attention {
   }
 
   statusChanged(status: Status): void {
-    if (status === 'blocked') this.#blockedAt = performance.now();
+    if (status === 'blocked') this.#blockedAt = this.pane.mux.clock.now();
     if (status === 'working') this.unseenSince = undefined;
     const news = STATUS_NEWS[status];
     const {detail} = this.pane.status;
@@ -53,27 +70,25 @@ export class Attention {
   }
 
   bell(): void {
-    if (this.#presence.watched) for (const viewer of this.pane.workspace.viewers) viewer.ring();
+    if (this.#presence.watched) this.pane.workspace.ring();
     else this.call('rang the bell');
   }
 
   /** Marks the pane and notifies every client's terminal, once until the pane is seen. */
   call(news: string): void {
     if (this.#presence.watched || this.unseen) return;
-    this.unseenSince = performance.now();
-    this.pane.server.redraw();
-    clearTimeout(this.#delayed);
+    this.unseenSince = this.pane.mux.clock.now();
+    this.pane.workspace.redraw();
+    this.#delayed.clear();
     const waitMs = this.#notifiedAt + NOTIFY_INTERVAL_MS - this.unseenSince;
-    if (waitMs > 0) this.#delayed = setTimeout(() => this.#notify(news), waitMs);
+    if (waitMs > 0) this.#delayed.set(waitMs, () => this.#notify(news));
     else this.#notify(news);
   }
 
   #notify(news: string): void {
-    const {server, workspace, id} = this.pane;
-    // While it was delayed, the pane may have been seen or closed.
-    if (!this.unseen || !workspace.panes.has(id)) return;
-    this.#notifiedAt = performance.now();
-    const text = `${workspace.title} · ${workspace.tabOf(id).name} · ${paneName(this.pane)}: ${news}`;
-    for (const {client} of server.viewers) client.send({type: 'notify', text});
+    // While it was delayed, the pane may have been seen.
+    if (!this.unseen) return;
+    this.#notifiedAt = this.pane.mux.clock.now();
+    this.pane.emit({type: 'wants-user', news});
   }
 }

@@ -1,11 +1,12 @@
 /**
  * Ties a pane to its conversation. It is the only writer of a record's `handle`, `aside`, `retryAside` and
- * `prompted`, and holds the claim on that conversation while an agent has it open. The caller saves the record.
+ * `prompted`, and holds the claim on that conversation while an agent has it open.
  */
 import type {Decision} from '../../agents/resume.js';
 import type {Handle} from '../../base/handle.js';
 import type {PaneRecord} from '../../workspace/records.js';
 import type {Claim, Claims, ConversationKey, Owner} from '../claims.js';
+import type {Store} from '../store.js';
 
 export interface Launched {
   /** What the agent is given, if its conversation is known. */
@@ -21,6 +22,7 @@ export class ConversationBinding {
 
   /** The record of a stopped pane needs no claims. */
   constructor(
+    private readonly store: Store,
     private readonly record: PaneRecord,
     private readonly claims?: Claims,
   ) {}
@@ -43,13 +45,13 @@ export class ConversationBinding {
     this.#bind(handle);
   }
 
-  /** For an agent that was already running when this server came to the pane. */
+  /** Takes the claim, for an agent that was already running when this server came to the pane. */
   open(): void {
     this.#isOpen = true;
     this.#takeClaim();
   }
 
-  /** The agent has ended. */
+  /** Gives up the claim, for an agent that has ended. */
   close(): void {
     this.#isOpen = false;
     this.#takeClaim();
@@ -65,19 +67,19 @@ export class ConversationBinding {
 
   /** The agent's store has been seen to hold the conversation. */
   confirm(): void {
-    if (this.record.handle) this.record.handle.recorded = true;
-    this.record.retryAside = undefined;
+    if (this.record.handle) this.store.update(this.record.handle, {recorded: true});
+    this.store.update(this.record, {retryAside: undefined});
   }
 
   /** The agent was given a prompt, and has not shown in which conversation. */
   notePrompt(): void {
-    this.record.prompted = true;
+    this.store.update(this.record, {prompted: true});
   }
 
   /** Leaves the conversation for another, or for none. The one that is left is reopened only on request. */
   switchTo(handle: Handle | undefined): void {
     if (this.record.handle?.recorded) this.#putAside(this.record.handle);
-    else if (handle) this.record.retryAside = undefined;
+    else if (handle) this.store.update(this.record, {retryAside: undefined});
     this.#bind(handle);
   }
 
@@ -90,20 +92,21 @@ export class ConversationBinding {
 
   /** The running agent has moved, and takes its conversation along. */
   followAgent(cwd: string): void {
-    if (this.record.handle) this.record.handle.cwd = cwd;
+    if (this.record.handle) this.store.update(this.record.handle, {cwd});
   }
 
-  /** For a project whose folder was renamed. */
+  /** Follows a project whose folder was renamed. */
   moveFolder(moved: (path: string) => string): void {
-    for (const handle of [this.record.handle, this.record.aside]) if (handle) handle.cwd = moved(handle.cwd);
+    for (const handle of [this.record.handle, this.record.aside])
+      if (handle) this.store.update(handle, {cwd: moved(handle.cwd)});
   }
 
   #putAside(aside: Handle | undefined, retry = false): void {
-    Object.assign(this.record, {aside, retryAside: retry || undefined});
+    this.store.update(this.record, {aside, retryAside: retry || undefined});
   }
 
   #bind(handle: Handle | undefined): void {
-    Object.assign(this.record, {handle, prompted: undefined});
+    this.store.update(this.record, {handle, prompted: undefined});
     this.#takeClaim();
   }
 

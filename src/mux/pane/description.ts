@@ -2,32 +2,27 @@
 import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {printable, shortened} from '../../base/printable.js';
-import type {Status} from '../../base/status.js';
 import {abbreviateHome} from '../../platform/paths.js';
 import type {PaneState} from '../../protocol/screen-state.js';
+import type {TabRecord} from '../../workspace/records.js';
+import {commandLineOf} from '../launch/plan.js';
 import type {Pane} from './pane.js';
 
-/** The statuses that call for the user. */
-export const STATUS_NEWS: Partial<Record<Status, string>> = {
-  blocked: 'needs you',
-  done: 'finished',
-  error: 'failed',
-};
-
 export function paneName(pane: Pane): string {
-  const {record, program, words} = pane;
+  const {record, program, caption} = pane;
+  const {argv} = pane.setup;
   if (program?.plan.runs === 'shell' && record.kind !== 'agent')
-    return printable(shortened(program.guests?.running ?? basename(program.plan.file), 40));
-  if (record.kind === 'script') return printable(shortened(words?.[0] ?? 'command', 40));
-  return printable(record.agent ?? (record.kind === 'command' ? basename(words?.[0] ?? 'command') : 'shell'));
+    return printable(shortened(caption.foreground ?? basename(program.plan.file), 40));
+  if (record.kind === 'script') return printable(shortened(argv?.[0] ?? 'command', 40));
+  return printable(record.agent ?? (record.kind === 'command' ? basename(argv?.[0] ?? 'command') : 'shell'));
 }
 
-export function paneTitle({watch, title}: Pane): string {
+export function paneTitle({watch, caption: {title}}: Pane): string {
   const hide = watch?.run.agent.title.hide;
   return hide ? title.replace(hide, '') : title;
 }
 
-function guestDetail({record, watch}: Pane): string {
+function startedByHandDetail({record, watch}: Pane): string {
   const agent = watch?.run.agent;
   const resume = record.handle
     ? 'It will be resumed'
@@ -46,11 +41,10 @@ function guestDetail({record, watch}: Pane): string {
 
 export function badgeOf(pane: Pane): PaneState['badge'] {
   const {record, launcher, program} = pane;
-  const {outcome, reason} = launcher.launch;
-  if (program?.guests?.watch) return {label: 'Noticed', detail: guestDetail(pane)};
+  const {outcome, reason, unfinishedTool: tool} = launcher.launch;
+  if (program?.detector?.watch) return {label: 'Noticed', detail: startedByHandDetail(pane)};
   if (outcome === 'asking') return undefined;
   if (outcome === 'resumed') {
-    const tool = reason && /a call of (\S+)/.exec(reason)?.[1];
     return {
       label: tool ? `Resumed, ${tool} unfinished` : 'Resumed',
       detail: `Resumed${reason ? `, but ${reason}` : ` conversation ${record.handle?.id ?? ''}`}`,
@@ -64,18 +58,19 @@ export function badgeOf(pane: Pane): PaneState['badge'] {
 }
 
 /** What `info` says, as pairs of a heading and its text. */
-export function describePane(pane: Pane): [string, string][] {
-  const {record, program, server, workspace} = pane;
-  const agentName = (id: string): string => server.config.agents.get(id)?.name ?? id;
+export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
+  const {record, program, mux} = pane;
+  const commandLine = commandLineOf(pane);
+  const agentName = (id: string): string => mux.config.agents.get(id)?.name ?? id;
   const runs = {
     shell: program?.plan.file ?? 'a shell',
-    agent: `${agentName(record.agent ?? '')} ${pane.commandLine}`,
-    command: pane.commandLine,
-    script: pane.commandLine,
+    agent: `${agentName(record.agent ?? '')} ${commandLine}`,
+    command: commandLine,
+    script: commandLine,
   };
   const changed = Object.values(pane.setup.current.changes).flat();
   const rows: [string, string | undefined][] = [
-    ['Pane', `${pane.id}, in tab ${workspace.tabOf(pane.id).name}`],
+    ['Pane', `${pane.id}, in tab ${tab.name}`],
     ['Runs', runs[record.kind]],
     ['Now with', (record.kind === 'agent' && changed.map(quote).join(' ')) || undefined],
     ['Folder', abbreviateHome(record.cwd)],

@@ -1,21 +1,40 @@
 /** Gives keys, pastes and the mouse to a pane's program, each in the encoding that the program asked for. */
+import type {Clock} from '../../base/clock.js';
 import {type Key, keyName, type Mouse} from '../../base/input.js';
+import type {PaneOutput} from '../../scrollback/pane-output.js';
 import {encodeKey, encodePaste} from '../../terminal/key-encoding.js';
 import {encodeMouse} from '../../terminal/mouse-encoding.js';
+import type {ResumeChoice} from '../launch/choice.js';
 import {OWN_ENDING_MS} from '../launch/ending.js';
 import {Composer} from './composer.js';
 import {Draft} from './draft.js';
-import type {Pane} from './pane.js';
+import type {PaneStatus} from './status.js';
 
 export const ENTER: Key = {name: 'Enter', mods: 0};
 
-interface Submission {
+/** What was typed before an Enter, and when that was pressed. */
+export interface Submission {
   typed: string;
   at: number;
 }
 
-/** More than a paste needs for its prompt to be recognised. */
+/** The start of a paste is enough to recognise its prompt. */
 const DRAFT_BYTES = 4096;
+
+interface Host {
+  readonly mux: {readonly clock: Clock};
+  readonly status: PaneStatus;
+  readonly output: PaneOutput;
+  readonly launcher: {readonly choice: ResumeChoice | undefined; relaunch(): Promise<void>};
+  readonly program:
+    | {
+        readonly watch: object | undefined;
+        input(data: Buffer): void;
+        reply(text: string): void;
+        entered(line: Submission): void;
+      }
+    | undefined;
+}
 
 export class PaneInput {
   /** What was typed before the program started. */
@@ -27,16 +46,16 @@ export class PaneInput {
   #logoutAt = -Infinity;
   #interruptAt = -Infinity;
 
-  constructor(private readonly pane: Pane) {}
+  constructor(private readonly pane: Host) {}
 
   /** The last key, a moment ago, was one that can end an agent. */
   get askedToQuit(): boolean {
-    return performance.now() - this.#quitAt <= OWN_ENDING_MS;
+    return this.pane.mux.clock.now() - this.#quitAt <= OWN_ENDING_MS;
   }
 
-  /** The same for a shell, which fewer keys end. */
+  /** The last key, a moment ago, was one of the few that end a shell. */
   get askedToLogOut(): boolean {
-    return performance.now() - this.#logoutAt <= OWN_ENDING_MS;
+    return this.pane.mux.clock.now() - this.#logoutAt <= OWN_ENDING_MS;
   }
 
   /** A key that can interrupt an agent's turn has been pressed since that time. */
@@ -65,10 +84,10 @@ export class PaneInput {
     else if (name === 'Enter' && pane.status.current === 'exited') void pane.launcher.relaunch();
     else {
       this.#write(() => {
-        if (/^C-[cdq\\]$/.test(name)) this.#quitAt = performance.now();
-        if (name === 'Escape' || name === 'C-c') this.#interruptAt = Date.now();
+        if (/^C-[cdq\\]$/.test(name)) this.#quitAt = this.pane.mux.clock.now();
+        if (name === 'Escape' || name === 'C-c') this.#interruptAt = this.pane.mux.clock.wall();
         if (name === 'C-d' || (name === 'Enter' && /(^|[;&\n])\s*(exit|logout)( +\d+)?\s*$/.test(this.draft)))
-          this.#logoutAt = performance.now();
+          this.#logoutAt = this.pane.mux.clock.now();
         this.#composer?.key(key, pane.status.current);
         if (name === 'Enter') this.#submit(this.#draft.take());
         else this.#draft.key(key);
@@ -119,7 +138,7 @@ export class PaneInput {
     if (this.pane.output.emulator.modes.focusReports) this.pane.program?.reply(focused ? '\x1b[I' : '\x1b[O');
   }
 
-  /** A new program has started. */
+  /** Gives what was typed ahead to a program that has just started. */
   release(): void {
     this.composer.clear();
     for (const write of this.#held.splice(0)) write();
@@ -129,20 +148,19 @@ export class PaneInput {
     this.#held = [];
   }
 
-  /** Input to a dialog does not reach it. */
+  /** What is typed at a dialog does not reach the composer. */
   get #composer(): Composer | undefined {
     return this.pane.status.current === 'blocked' ? undefined : this.composer;
   }
 
   #submit(typed: string): void {
-    const {watch, program} = this.pane;
-    const at = Date.now();
+    const {program} = this.pane;
+    const at = this.pane.mux.clock.wall();
     // With nothing typed, Enter picks from a menu, and that may be a dialog's "exit".
-    this.#quitAt = /^\s*([/:].*|exit|quit)?\s*$/.test(typed) ? performance.now() : -Infinity;
+    this.#quitAt = /^\s*([/:].*|exit|quit)?\s*$/.test(typed) ? this.pane.mux.clock.now() : -Infinity;
     // An agent that was started by hand may not have been noticed yet.
-    this.#submitted = watch ? undefined : {typed, at};
-    watch?.tracker.submitted(typed, at);
-    program?.guests?.movedOn();
+    this.#submitted = program?.watch ? undefined : {typed, at};
+    program?.entered({typed, at});
   }
 
   #write(encode: () => Buffer): void {
@@ -151,8 +169,7 @@ export class PaneInput {
       if (pane.status.current === 'starting') this.#held.push(() => this.#write(encode));
       return;
     }
-    if (pane.idle) pane.saver.touch();
-    pane.idle = false;
+
     pane.output.typed();
     pane.program.input(encode());
   }

@@ -1,37 +1,67 @@
 /** A pane of a running workspace. It outlives the programs that run in it, one after another. */
-import {setTimeout as delay} from 'node:timers/promises';
-import {quote} from 'shlex';
 import {parseStatusReport, type StatusReport} from '../../agents/status-report.js';
 import type {Environment} from '../../base/environment.js';
+import {Failure} from '../../base/failure.js';
 import type {Size} from '../../base/geometry.js';
-import {printable, spelledOut} from '../../base/printable.js';
+import type {CellPixels, Palette} from '../../base/input.js';
+import {printable} from '../../base/printable.js';
 import type {Status} from '../../base/status.js';
-import {PaneTurns} from '../../features/checkpoints/pane-turns.js';
+import {within} from '../../base/within.js';
 import {History} from '../../scrollback/history.js';
 import {PaneOutput} from '../../scrollback/pane-output.js';
-import type {Server} from '../../server/server.js';
 import {log} from '../../storage/log.js';
-import type {PaneRecord} from '../../workspace/records.js';
+import type {PaneRecord, WorkspaceRecord} from '../../workspace/records.js';
 import {Launcher} from '../launch/launcher.js';
-import type {AgentWatch} from '../tracking/watch.js';
-import type {Workspace} from '../workspace.js';
+import {STATUS_IN} from '../launch/lifecycle.js';
+import type {Services} from '../services.js';
+import type {SshAgentLink} from '../ssh-agent-link.js';
+import type {PromptSearch} from '../tracking/prompt-search.js';
+import type {AgentWatch, LookOptions} from '../tracking/watch.js';
 import {Attention} from './attention.js';
 import {ConversationBinding} from './binding.js';
+import {Caption} from './caption.js';
+import type {PaneChange, PaneCore} from './core.js';
 import {PaneInput} from './input.js';
+import {ownRows, plainRows} from './own-rows.js';
 import type {Program} from './program.js';
 import {PaneSaver} from './saver.js';
 import {PaneSetup} from './setup.js';
 import {PaneStatus} from './status.js';
 
+export type PaneEvent = PaneChange & {pane: Pane};
+
+export interface PaneMux extends Services {
+  readonly panes: readonly Pane[];
+  /** Never rejects. */
+  emitPane(event: PaneEvent): Promise<void>;
+}
+
+/** What a pane may use of its workspace. `Mux.workspaceWith` gives the whole of it. */
+export interface PaneWorkspace {
+  readonly mux: PaneMux;
+  readonly record: WorkspaceRecord;
+  readonly palette: Palette;
+  readonly cell: CellPixels | undefined;
+  readonly sshAgent: SshAgentLink;
+  shows(pane: {id: string}): boolean;
+  closePanes(panes: readonly {id: string}[]): Promise<void>;
+  printing(pane: Pane, data: Buffer): void;
+  printed(pane: Pane): void;
+  copied(text: string): void;
+  notice(text: string): void;
+  ring(): void;
+  redraw(): void;
+}
+
 export interface PaneOptions {
   record: PaneRecord;
   size: Size;
-  /** The environment of the client that opened or revived it. */
+  /** The environment of the client that opened or revived the pane. */
   env: Environment;
   /** Undefined if they cannot be decrypted. */
-  words: string[] | undefined;
-  /** Where it comes from: nowhere, the disk, or a server that had it running. */
-  from: 'new' | 'stored' | 'live';
+  argv: string[] | undefined;
+  /** The pane comes back from the disk, and so has earlier output to replay. */
+  isRevived?: boolean;
 }
 
 /** A launch that takes longer, as with a probe that hangs, is described as still starting. */
@@ -42,38 +72,35 @@ function dividerText(): string {
   return `restored from previous session · ${now.getDate()} ${now.toDateString().slice(4, 7)} ${now.toTimeString().slice(0, 5)}`;
 }
 
-export class Pane {
+export class Pane implements PaneCore {
   readonly record: PaneRecord;
-  readonly server: Server;
-  readonly saver: PaneSaver;
-  readonly launcher: Launcher;
+  readonly mux: PaneMux;
+  readonly status: PaneStatus;
   readonly binding: ConversationBinding;
-  readonly setup = new PaneSetup(this);
-  readonly status = new PaneStatus();
+  readonly setup: PaneSetup;
+  readonly launcher: Launcher;
+  readonly attention: Attention;
   readonly input = new PaneInput(this);
-  readonly attention = new Attention(this);
-  readonly turns = new PaneTurns(this);
-  words: string[] | undefined;
-  title = '';
-  /** Nothing has happened since the divider, so the next revival need not add another. */
-  idle = true;
+  readonly saver: PaneSaver = new PaneSaver(this);
+  readonly caption = new Caption(() => this.workspace.redraw());
+  /** While this holds, the next revival replaces the divider and does not add another. */
+  unchangedSinceDivider = true;
   #output: PaneOutput | undefined;
-  readonly #unopened: {size: Size; revived: boolean};
-  #closed = false;
-  #glancing = false;
+  readonly #unopened: {size: Size; isRevived: boolean};
+  #isRefreshing = false;
 
   constructor(
-    readonly workspace: Workspace,
-    {record, size, env, words, from}: PaneOptions,
+    readonly workspace: PaneWorkspace,
+    {record, size, env, argv, isRevived = false}: PaneOptions,
   ) {
-    const revived = from === 'stored';
-    const {server} = workspace;
-    [this.server, this.record, this.words] = [server, record, words];
-    this.binding = new ConversationBinding(record, server.claims);
-    this.launcher = new Launcher(this, env, revived);
-    this.#unopened = {size, revived};
-    this.saver = new PaneSaver(server, this);
-    if (revived && server.store.isLockedOut(record.id))
+    const {mux} = workspace;
+    [this.mux, this.record, this.#unopened] = [mux, record, {size, isRevived}];
+    this.status = new PaneStatus(mux.clock, () => workspace.redraw());
+    this.binding = new ConversationBinding(mux.store, record, mux.claims);
+    this.setup = new PaneSetup(this, argv);
+    this.launcher = new Launcher(this, env, isRevived);
+    this.attention = new Attention(this);
+    if (isRevived && mux.store.isLockedOut(record.id))
       this.note('earlier output is stored under another key, and is kept until that key is back');
   }
 
@@ -81,14 +108,14 @@ export class Pane {
     return this.record.id;
   }
 
-  /** Made when it is first needed, so that panes out of sight do not hold up a revival's first screen. */
+  /** It is made when it is first needed, so that panes out of sight do not hold up a revival's first screen. */
   get output(): PaneOutput {
     if (this.#output) return this.#output;
-    const {workspace, server} = this;
-    const {size, revived} = this.#unopened;
-    const files = server.store.historyFiles(this.id);
+    const {workspace, mux} = this;
+    const {size, isRevived} = this.#unopened;
+    const files = mux.store.historyFiles(this.id);
     const history = new History(files);
-    if (revived) history.replay(dividerText(), {shown: server.config.settings['scrollback.persist']});
+    if (isRevived) history.replay(dividerText(), {shown: mux.config.settings['scrollback.persist']});
     this.#output = new PaneOutput(history, size, {
       reply: text => this.program?.reply(text),
       palette: () => workspace.palette,
@@ -102,7 +129,7 @@ export class Pane {
     });
     this.saver.files = files;
     this.saver.applySettings();
-    if (revived) files?.removeDrafts().catch(log);
+    if (isRevived) files?.removeDrafts().catch(log);
     return this.#output;
   }
 
@@ -110,14 +137,28 @@ export class Pane {
     return this.launcher.program;
   }
 
-  /** On the agent that runs here, whether Reprise launched it or the user did. */
+  /** The watch on the agent that runs here, whether Reprise launched it or the user did. */
   get watch(): AgentWatch | undefined {
     return this.program?.watch;
   }
 
-  /** As a shell would show it. */
-  get commandLine(): string {
-    return spelledOut((this.record.kind === 'script' ? this.words : this.words?.map(quote))?.join(' ') ?? '');
+  get screenText(): string {
+    return ownRows(plainRows(this.output.emulator), this.program?.earlierRows ?? []).join('\n');
+  }
+
+  get otherSearches(): PromptSearch[] {
+    const others = this.mux.panes.filter(other => other !== this && other.record.agent === this.record.agent);
+    return others.flatMap(({watch}) => watch?.tracker.search ?? []);
+  }
+
+  /** For a command that has waited, since the pane may have closed meanwhile. */
+  checkOpen(): this {
+    if (this.launcher.isClosing) throw new Failure(`pane ${this.id} has closed`);
+    return this;
+  }
+
+  emit(change: PaneChange): void {
+    void this.mux.emitPane({...change, pane: this});
   }
 
   /** Writes a line of Reprise's own into the pane. */
@@ -125,23 +166,27 @@ export class Pane {
     this.output.write(Buffer.from(`\x1b[0;2m[${printable(text)}]\x1b[m\r\n`));
   }
 
-  setStatus(status: Status): void {
-    if (status === this.status.current) return;
-    if (status === 'working') this.idle = false;
-    this.input.composer.statusChanged(this.status.current, status);
-    this.turns.statusChanged(this.status.current, status);
-    this.status.set(status);
-    this.attention.statusChanged(status);
-    if (!this.#glancing) void this.glance().then(() => (this.#glancing = false));
-    this.#glancing = true;
-    this.workspace.redraw();
+  print(data: Buffer): void {
+    if (this.attention.inView) this.workspace.printing(this, data);
+    this.output.write(data);
   }
 
-  /** Tells the watch on an agent that was noticed late what it missed. */
-  catchUp(watch: AgentWatch, since: number): void {
-    for (const {typed, at} of this.input.submittedSince(since)) watch.tracker.submitted(typed, at);
-    if (this.status.current === 'unknown') watch.titled(this.title);
-    this.turns.agentStarted();
+  noteActivity(): void {
+    if (this.unchangedSinceDivider) this.saver.touch();
+    this.unchangedSinceDivider = false;
+  }
+
+  setStatus(to: Status): void {
+    const from = this.status.current;
+    // A report can be parsed after its program has gone, and must not overrule what the launcher has set since.
+    if (to === from || STATUS_IN[this.launcher.phase]) return;
+    if (to === 'working') this.noteActivity();
+    this.input.composer.statusChanged(from, to);
+    this.status.set(to);
+    this.emit({type: 'status', from, to});
+    this.attention.statusChanged(to);
+    if (!this.#isRefreshing) void this.refreshRecord().then(() => (this.#isRefreshing = false));
+    this.#isRefreshing = true;
   }
 
   resize(size: Size): void {
@@ -151,49 +196,37 @@ export class Pane {
     }
     const {cols, rows} = this.output.emulator.size;
     if (size.cols === cols && size.rows === rows) return;
-    this.workspace.redraw();
     this.output.resize(size);
     this.program?.resize(size);
   }
 
-  /** Brings the record up to date, as far as that is cheap. */
-  async glance(maxAgeMs = 0): Promise<void> {
-    await this.program?.observe({thorough: false, maxAgeMs}).catch(log);
-  }
-
-  /** Brings the record up to date, for someone who is about to rely on it. */
-  async observe(): Promise<void> {
-    await Promise.race([this.launcher.decided, delay(LONGEST_DECISION_MS)]);
-    await this.program?.observe({thorough: true}).catch(log);
+  /** Brings the record up to date with the program, as far as that is cheap. A caller that relies on it asks for `thorough`. */
+  async refreshRecord(options: LookOptions = {}): Promise<void> {
+    if (options.thorough) await within(LONGEST_DECISION_MS, this.launcher.decided);
+    await this.program?.refreshRecord(options).catch(log);
   }
 
   /** With `keep`, the pane is saved for revival. Without, the caller removes its record before anything waits. */
   async close({keep}: {keep: boolean}): Promise<void> {
-    this.launcher.abandon();
-    if (keep) await this.glance();
-    this.#closed = true;
-    const saving = keep ? this.saver.close() : this.saver.discard();
-    const {program} = this;
-    this.launcher.program = undefined;
-    this.status.ended();
-    await Promise.all([saving, program?.dismiss()]).catch(log);
+    this.launcher.beginClosing();
+    if (keep) await this.refreshRecord();
+    await Promise.all([keep ? this.saver.close() : this.saver.discard(), this.launcher.close()]).catch(log);
     this.binding.close();
-    await this.server.setups.settled;
-    await this.turns.close();
+    await this.mux.setups.settled;
+    await this.mux.emitPane({type: 'closed', pane: this});
     this.#output?.dispose();
   }
 
   #shown(): void {
-    if (this.#closed) return;
+    if (this.launcher.phase === 'closed') return;
     this.saver.touch();
     if (this.attention.inView) this.workspace.printed(this);
   }
 
   #titled(title: string): void {
-    if (title === this.title) return;
-    this.title = title;
+    if (title === this.caption.title) return;
+    this.caption.title = title;
     this.watch?.titled(title);
-    this.workspace.redraw();
   }
 
   #reported(report: StatusReport | undefined): void {

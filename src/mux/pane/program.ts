@@ -1,23 +1,24 @@
 /** One run of a program in a pane, from its launch to its end. */
-import {failureLine} from '../../base/failure-line.js';
+import type {Clock} from '../../base/clock.js';
 import type {Size} from '../../base/geometry.js';
 import {currentFolder} from '../../platform/processes.js';
 import {spelledLike} from '../../platform/typed-path.js';
 import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
-import {isOwnEnding} from '../launch/ending.js';
+import {isEndedByUser} from '../launch/ending.js';
 import type {Plan} from '../launch/plan.js';
 import type {AgentRun} from '../tracking/agent-run.js';
-import {Guests, type Host} from '../tracking/shell-agent.js';
+import {ShellAgentDetector, type ShellHost} from '../tracking/shell-agent.js';
 import {AgentWatch, type LiveWatch, type LookOptions} from '../tracking/watch.js';
+import type {Submission} from './input.js';
 import {LastOutput} from './last-output.js';
 import {plainRows} from './own-rows.js';
-import type {Pane} from './pane.js';
+import type {ShellSetup} from './setup.js';
 import {shellPwd} from './shell-folder.js';
 import {Suspension} from './suspension.js';
 
 /** What a shell prints this soon after its launch, or after a resize, is only its greeting and its prompt. */
 const QUIET = {afterLaunchMs: 5000, afterResizeMs: 1000};
-/** For a program to save its work after a hang-up. */
+/** A program gets this long to save its work after a hang-up. */
 const GRACE_MS = 2000;
 /** An agent that reports no status has started once it prints something, or after this long. */
 const SILENT_START_MS = 2000;
@@ -25,60 +26,67 @@ const SILENT_START_MS = 2000;
 export interface LiveProgram {
   plan: Omit<Plan, 'agent'>;
   pty: LivePty;
-  /** On its own agent, or else on a guest. */
+  /** The watch on the program's own agent, or on one that was started by hand in it. */
   watch: LiveWatch | undefined;
-  host: Host | undefined;
+  host: ShellSetup | undefined;
   hasPrinted: boolean;
 }
 
 /** `run` is absent if `agents.json` no longer has the agent. */
 export type InheritedProgram = LiveProgram & {run: AgentRun | undefined};
 
+export interface ProgramHost extends ShellHost {
+  /** Shows what the program printed. */
+  print(data: Buffer): void;
+  /** Something has happened that the next launch would not do again by itself. */
+  noteActivity(): void;
+}
+
 export class Program {
-  /** Only a shell has guests. */
-  readonly guests: Guests | undefined;
-  /** The screen as it found it. Empty for an inherited program, which has drawn there since. */
+  /** Only a shell has one. */
+  readonly detector: ShellAgentDetector | undefined;
+  /** The screen as the program found it. It is empty for an inherited program, which has drawn there since. */
   readonly earlierRows: readonly string[];
   readonly #watch: AgentWatch | undefined;
   readonly #pty: Pty;
+  readonly #clock: Clock;
   readonly #suspension: Suspension;
-  /** Its `$PWD` at its launch. */
-  readonly #pwd: string;
+  readonly #launchPwd: string;
   readonly #last = new LastOutput();
   #inputAt = -Infinity;
-  #quietUntil = performance.now() + QUIET.afterLaunchMs;
+  #quietUntil: number;
   #hasPrinted = false;
   #dismissed = false;
 
   constructor(
-    private readonly pane: Pane,
+    private readonly pane: ProgramHost,
     readonly plan: Plan,
-    ended: (exit: Exit, own: boolean) => void,
+    ended: (exit: Exit, byUser: boolean) => void,
     inherited?: InheritedProgram,
   ) {
     const {agent, runs, env} = plan;
-    const startedAt = Date.now();
+    const clock = (this.#clock = pane.mux.clock);
+    const startedAt = clock.wall();
+    this.#quietUntil = clock.now() + QUIET.afterLaunchMs;
     this.earlierRows = inherited ? [] : plainRows(pane.output.emulator);
-    this.#pwd = spelledLike(plan.cwd, pane.record.pwd ?? env['PWD']);
+    this.#launchPwd = spelledLike(plan.cwd, pane.record.pwd ?? env['PWD']);
     this.#pty = new Pty({
       ...(inherited
         ? {inherited: inherited.pty}
-        : {...plan, pwd: this.#pwd, size: pane.output.emulator.size}),
+        : {...plan, pwd: this.#launchPwd, size: pane.output.emulator.size}),
       onData: data => this.#output(data),
       onExit: exit => {
         const asked = agent ? pane.input.askedToQuit : pane.input.askedToLogOut;
-        if (!this.#dismissed) ended(exit, isOwnEnding(exit, performance.now() - this.#inputAt, asked));
+        if (!this.#dismissed) ended(exit, isEndedByUser(exit, clock.now() - this.#inputAt, asked));
       },
     });
     // A program turns bracketed paste off when it gives up the terminal.
     this.#suspension = new Suspension(this.#pty, () => pane.output.emulator.modes.bracketedPaste);
     this.#watch = agent && new AgentWatch(pane, agent, this.pid, startedAt);
-    this.guests =
-      runs === 'shell' || runs === 'stand-in' ? new Guests(pane, {pid: this.pid, env}) : undefined;
-    if (!agent) pane.status.set('unknown');
-    else setTimeout(() => this.#started(), SILENT_START_MS);
+    this.detector = runs === 'shell' || runs === 'stand-in' ? new ShellAgentDetector(pane, this) : undefined;
+    if (agent) clock.after(SILENT_START_MS, () => this.#started());
     if (inherited) this.#inherit(inherited);
-    else if (runs !== 'stand-in') this.#noteFolder(pane.record.cwd, this.#pwd);
+    else if (runs !== 'stand-in') pane.setup.noteFolder(pane.record.cwd, this.#launchPwd);
   }
 
   get pid(): number {
@@ -86,10 +94,10 @@ export class Program {
   }
 
   get watch(): AgentWatch | undefined {
-    return this.#watch ?? this.guests?.watch;
+    return this.#watch ?? this.detector?.watch;
   }
 
-  get lastWords(): string {
+  get lastOutput(): string {
     return this.#last.text();
   }
 
@@ -99,7 +107,7 @@ export class Program {
       plan,
       pty: this.#pty.handOver(),
       watch: this.watch?.handOver(),
-      host: this.guests?.host,
+      host: this.detector?.shellSetup,
       hasPrinted: this.#hasPrinted,
     };
   }
@@ -109,77 +117,72 @@ export class Program {
     this.#pty.makeNonBlocking();
   }
 
-  /** A shell outlives its guests, and one's farewell must not be taken for the next one's. */
-  takeLastWords(): string {
+  /** A shell outlives the agents that are started in it, and one's farewell must not be taken for the next one's. */
+  takeLastOutput(): string {
     return this.#last.take(this.#pty.readAhead());
   }
 
-  get lastLine(): string {
-    return failureLine(this.lastWords);
-  }
-
-  /** From the user. */
+  /** Writes what the user typed. */
   input(data: Buffer): void {
     // What is typed ahead of an agent is no answer to it, so it does not make a failed start the user's own ending.
     if (this.#hasPrinted || !this.#watch) {
-      this.#inputAt = performance.now();
+      this.#inputAt = this.#clock.now();
       if (this.#watch) this.#watch.answered = true;
     }
+    this.pane.noteActivity();
     this.#pty.write(data);
     this.#suspension.typed(data);
   }
 
-  /** From the terminal itself: an answer, a change of focus, the mouse passing over. */
+  /** The user has pressed Enter, which may have sent a prompt or a shell's command. */
+  entered({typed, at}: Submission): void {
+    this.watch?.tracker.submitted(typed, at);
+    this.detector?.commandEntered();
+  }
+
+  /** Writes what the terminal itself has to say: an answer, a change of focus, the mouse passing over. */
   reply(text: string): void {
     this.#pty.reply(text);
   }
 
   resize(size: Size): void {
-    this.#quietUntil = Math.max(this.#quietUntil, performance.now() + QUIET.afterResizeMs);
+    this.#quietUntil = Math.max(this.#quietUntil, this.#clock.now() + QUIET.afterResizeMs);
     this.#pty.resize(size);
   }
 
   /** Notes an agent's conversation, or a shell's folder, in the pane's record. */
-  async observe(options: LookOptions): Promise<void> {
-    await this.guests?.look(options.maxAgeMs);
+  async refreshRecord(options: LookOptions): Promise<void> {
+    await this.detector?.look(options.maxAgeMs);
     await this.watch?.look(options);
-    const isShell = this.plan.runs === 'shell' && !this.guests?.host;
+    const isShell = this.plan.runs === 'shell' && !this.detector?.shellSetup;
     const cwd = isShell ? await currentFolder(this.pid, options.maxAgeMs) : undefined;
-    if (cwd === undefined || this.#dismissed || this.guests?.host) return;
-    const {record} = this.pane;
+    if (cwd === undefined || this.#dismissed || this.detector?.shellSetup) return;
+    const {record, setup} = this.pane;
     const hasMoved = cwd !== record.cwd;
     // The system may show the new folder before the echo of the `cd` has been read, and only the echo has its spelling.
     const printed = this.#last.text(hasMoved ? this.#pty.readAhead() : undefined);
     const pwd = shellPwd(cwd, {
       printed,
       hasMoved,
-      before: record.pwd ?? spelledLike(record.cwd, this.#pwd),
-      launched: this.#pwd,
+      before: record.pwd ?? spelledLike(record.cwd, this.#launchPwd),
+      launched: this.#launchPwd,
       home: this.plan.env['HOME'],
     });
-    this.#noteFolder(cwd, pwd);
+    setup.noteFolder(cwd, pwd);
   }
 
-  /** Ends it on Reprise's account. Its ending is not the pane's, and its last words are not shown. */
+  /** Ends the program on Reprise's account. The pane is not told of that ending, and shows nothing more of it. */
   async dismiss(): Promise<void> {
     this.#dismissed = true;
     this.#last.clear();
     await this.#pty.end(GRACE_MS);
-    await this.watch?.finish(this.lastWords);
+    await this.watch?.finish(this.lastOutput);
   }
 
   #inherit({watch, run, host, hasPrinted}: InheritedProgram): void {
-    const {guests, pane} = this;
     [this.#hasPrinted, this.#quietUntil] = [hasPrinted, 0];
-    if (guests) [guests.host, guests.watch] = [host, watch && run && new AgentWatch(pane, run, watch.pid, 0)];
+    this.detector?.inherit(host, watch && run && new AgentWatch(this.pane, run, watch.pid, 0));
     if (watch) this.watch?.inherit(watch);
-  }
-
-  #noteFolder(cwd: string, pwd: string): void {
-    const {record, server} = this.pane;
-    if (cwd === record.cwd && pwd === record.pwd) return;
-    Object.assign(record, {cwd, pwd});
-    server.changed();
   }
 
   #output(data: Buffer): void {
@@ -187,17 +190,15 @@ export class Program {
     this.#last.add(data);
     this.#hasPrinted = true;
     if (this.#dismissed) return;
-    // What the next launch would print again by itself is no news.
-    if (plan.runs === 'command' || (!plan.agent?.agent.reportsStatus && performance.now() > this.#quietUntil))
-      pane.idle = false;
-    if (pane.attention.inView) pane.workspace.printing(pane, data);
-    pane.output.write(data);
+    if (plan.runs === 'command' || (!plan.agent?.agent.reportsStatus && this.#clock.now() > this.#quietUntil))
+      pane.noteActivity();
+    pane.print(data);
     this.#started();
   }
 
   #started(): void {
     const {pane, plan} = this;
-    if (pane.program === this && pane.status.current === 'starting' && !plan.agent?.agent.reportsStatus)
+    if (pane.status.current === 'starting' && pane.program === this && !plan.agent?.agent.reportsStatus)
       pane.setStatus('unknown');
   }
 }

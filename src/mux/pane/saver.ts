@@ -1,24 +1,26 @@
 /** Keeps one pane's history on disk, within a second of the screen. Its writes never overlap. */
 import {codeOf, messageOf} from '../../base/failure.js';
+import {Serial} from '../../base/serial.js';
 import type {HistoryFiles} from '../../scrollback/history-files.js';
 import type {PaneOutput} from '../../scrollback/pane-output.js';
-import type {Server} from '../../server/server.js';
+import type {Services} from '../services.js';
 
-/** With the time that a write takes, well inside the second that a crash may cost. */
+/** Together with the time that a write takes, this stays well inside the second that a crash may cost. */
 const INTERVAL_MS = 400;
 const RETRY_MS = 2000;
 export const SCROLLBACK_UNSAVED = 'Scrollback cannot be saved, and is kept in memory';
 
-export interface Saved {
-  id: string;
-  output: PaneOutput;
-  /** Nothing has happened since the divider. */
-  readonly idle: boolean;
-  /** Brings the pane's record up to date with its program. */
-  glance(maxAgeMs: number): Promise<void>;
+interface Host {
+  readonly id: string;
+  readonly mux: Pick<Services, 'config' | 'store' | 'problems' | 'restarting'> & {
+    readonly panes: readonly {saver: PaneSaver}[];
+  };
+  readonly output: PaneOutput;
+  readonly unchangedSinceDivider: boolean;
+  refreshRecord(options: {maxAgeMs: number}): Promise<void>;
 }
 
-/** Why some of their output is in memory only. */
+/** Why some of these panes' output is in memory only. */
 export const scrollbackFailure = (panes: Iterable<{saver: PaneSaver}>): string | undefined =>
   [...panes].map(({saver}) => saver.failure).find(Boolean);
 
@@ -28,27 +30,23 @@ export class PaneSaver {
   /** Absent until the pane's output is first needed, and where its history is in memory only. */
   files: HistoryFiles | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #writes = new Serial();
   #unsaved = false;
   #closed = false;
-  #tasks = 0;
 
-  constructor(
-    private readonly server: Server,
-    private readonly pane: Saved,
-  ) {}
+  constructor(private readonly pane: Host) {}
 
   get isWriting(): boolean {
-    return this.#tasks > 0;
+    return this.#writes.isBusy;
   }
 
-  /** Something else has deleted some of them. */
+  /** Something other than this server has deleted some of the files. */
   get areFilesMissing(): boolean {
     return !this.#closed && this.files?.areMissing === true;
   }
 
   applySettings(): void {
-    const {settings} = this.server.config;
+    const {settings} = this.pane.mux.config;
     const {history} = this.pane.output;
     const limitBytes = settings['scrollback.limitMB'] * 1_000_000;
     const lowered = limitBytes < history.limitBytes && history.limitBytes < Infinity;
@@ -64,7 +62,7 @@ export class PaneSaver {
 
   /** Never rejects: a failure is reported once for all panes, and the write is tried again. */
   save(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#writes.run(async () => {
       if (this.#closed || !this.#unsaved) return;
       this.#unsaved = false;
       try {
@@ -75,9 +73,9 @@ export class PaneSaver {
         this.#recovered();
       } catch (error) {
         // One that is closing or stopping keeps nothing in memory, and a command that stops it says so.
-        const {panes} = this.server;
+        const {panes} = this.pane.mux;
         if (!scrollbackFailure(panes) && panes.some(({saver}) => saver === this))
-          this.server.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);
+          this.pane.mux.problems.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);
         [this.failure, this.#unsaved] = [messageOf(error), true];
         this.#schedule(RETRY_MS);
       }
@@ -93,9 +91,9 @@ export class PaneSaver {
 
   /** Deletes the files, under every key. What is in memory is written again if persistence is on. */
   purge(): Promise<void> {
-    return this.#inTurn(() => {
+    return this.#writes.run(() => {
       this.pane.output.history.leaveDisk();
-      this.server.store.removeScrollback(this.pane.id);
+      this.pane.mux.store.removeScrollback(this.pane.id);
       this.touch();
     });
   }
@@ -109,19 +107,19 @@ export class PaneSaver {
   /** Saves no more, and deletes the files. */
   discard(): Promise<void> {
     this.#end();
-    return this.server.store.discardScrollback(this.pane.id, this.#last);
+    return this.pane.mux.store.discardScrollback(this.pane.id, this.#writes.settled);
   }
 
   async #write(isMissing: boolean): Promise<void> {
-    await this.server.store.beforeWriting(isMissing);
-    const {output, idle} = this.pane;
-    await output.history.save(output.tailLines(), idle);
+    await this.pane.mux.store.beforeWriting(isMissing);
+    const {output, unchangedSinceDivider} = this.pane;
+    await output.history.save(output.tailLines(), unchangedSinceDivider);
   }
 
   #recovered(): void {
     if (this.failure === undefined) return;
     this.failure = undefined;
-    if (!scrollbackFailure(this.server.panes)) this.server.withdraw(SCROLLBACK_UNSAVED);
+    if (!scrollbackFailure(this.pane.mux.panes)) this.pane.mux.problems.withdraw(SCROLLBACK_UNSAVED);
   }
 
   #end(): void {
@@ -135,19 +133,12 @@ export class PaneSaver {
 
   async #tick(): Promise<void> {
     this.#timer = undefined;
-    if (this.server.restarting === 'imminent') {
+    if (this.pane.mux.restarting === 'imminent') {
       this.#schedule(INTERVAL_MS);
       return;
     }
     // An agent's own files lag its screen, so one more look follows the last output.
     if (this.#unsaved && !this.failure) this.#schedule(INTERVAL_MS);
-    await Promise.all([this.save(), this.pane.glance(INTERVAL_MS)]);
-  }
-
-  #inTurn(task: () => void | Promise<void>): Promise<void> {
-    this.#tasks++;
-    const turn = this.#last.then(task).finally(() => this.#tasks--);
-    this.#last = turn.catch(() => undefined);
-    return turn;
+    await Promise.all([this.save(), this.pane.refreshRecord({maxAgeMs: INTERVAL_MS})]);
   }
 }

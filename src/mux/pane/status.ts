@@ -3,6 +3,7 @@
  * stale: it counts again only if the agent lets a while pass without starting a turn.
  */
 import type {StatusReport} from '../../agents/status-report.js';
+import {type Clock, Timer} from '../../base/clock.js';
 import type {Status} from '../../base/status.js';
 
 const TURN_START_MS = 3000;
@@ -12,10 +13,18 @@ export type WaitResult = 'reached' | 'ended' | 'aborted';
 export class PaneStatus {
   #current: Status = 'starting';
   /** Set while the status is stale. `queued` means that the prompt came in the middle of a turn. */
-  #submitted: {timer: NodeJS.Timeout; queued: boolean} | undefined;
+  #submitted: {queued: boolean} | undefined;
+  readonly #turnStart: Timer;
   /** The last report's words, which hold for as long as its status does. */
   #said: {status: Status; detail: string | undefined} | undefined;
-  readonly #watchers = new Set<(ended: boolean) => void>();
+  readonly #watchers = new Set<() => void>();
+
+  constructor(
+    clock: Clock,
+    private readonly changed: () => void,
+  ) {
+    this.#turnStart = new Timer(clock);
+  }
 
   get current(): Status {
     return this.#current;
@@ -43,27 +52,17 @@ export class PaneStatus {
     if (status !== this.#said?.status) this.#said = undefined;
     this.#current = status;
     const submitted = this.#submitted;
-    if (previous === 'starting') submitted?.timer.refresh();
+    if (previous === 'starting' && submitted) this.#expectTurn();
     // An agent may go from done to idle as the prompt arrives, and a queued prompt outlasts the turn that it met.
-    if (status === 'working' || (status !== 'idle' && !submitted?.queued)) this.#settle();
-    this.#tell(false);
+    if (status === 'working' || status === 'exited' || (status !== 'idle' && !submitted?.queued))
+      this.#settle();
+    this.#tell();
+    this.changed();
   }
 
   submitted(): void {
-    this.#settle();
-    const timer = setTimeout(() => {
-      if (this.#current === 'starting') return;
-      this.#settle();
-      this.#tell(false);
-    }, TURN_START_MS);
-    this.#submitted = {timer, queued: this.#current === 'working'};
-  }
-
-  /** The program has ended, or the pane has closed. */
-  ended(): void {
-    this.#settle();
-    this.#current = 'exited';
-    this.#tell(true);
+    this.#submitted = {queued: this.#current === 'working'};
+    this.#expectTurn();
   }
 
   waitFor(wanted: readonly Status[], signal = new AbortController().signal): Promise<WaitResult> {
@@ -74,23 +73,31 @@ export class PaneStatus {
         resolve(result);
       };
       const abort = (): void => finish('aborted');
-      const check = (ended: boolean): void => {
+      const check = (): void => {
         if (!this.#submitted && wanted.includes(this.#current)) finish('reached');
-        else if (ended) finish('ended');
+        else if (this.#current === 'exited') finish('ended');
       };
       this.#watchers.add(check);
       signal.addEventListener('abort', abort);
-      check(this.#current === 'exited');
+      check();
       if (signal.aborted) abort();
     });
   }
 
+  #expectTurn(): void {
+    this.#turnStart.set(TURN_START_MS, () => {
+      if (this.#current === 'starting') return;
+      this.#settle();
+      this.#tell();
+    });
+  }
+
   #settle(): void {
-    clearTimeout(this.#submitted?.timer);
+    this.#turnStart.clear();
     this.#submitted = undefined;
   }
 
-  #tell(ended: boolean): void {
-    for (const check of [...this.#watchers]) check(ended);
+  #tell(): void {
+    for (const check of [...this.#watchers]) check();
   }
 }

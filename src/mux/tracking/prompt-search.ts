@@ -4,7 +4,9 @@
  */
 import {countMarks, marksOf} from '../../agents/prompt-marks.js';
 import {recentlyWritten, type Written} from '../../agents/store.js';
-import type {Pane} from '../pane/pane.js';
+import {type Clock, Timer} from '../../base/clock.js';
+import type {PaneRecord} from '../../workspace/records.js';
+import type {ConversationBinding} from '../pane/binding.js';
 import type {AgentRun} from './agent-run.js';
 
 /** Searches begin at every look and grow rarer, since a prompt that was edited may never be found. */
@@ -23,13 +25,13 @@ interface Sought {
   searchedAt: number;
   /** How often each file held the text before the prompt. */
   before: Promise<Map<string | undefined, number>>;
-  /** The same, once it is known. */
+  /** What `before` resolved to, for a restart, which cannot wait for it. */
   counts?: Map<string | undefined, number>;
   /** The pane's conversation when the prompt was typed. */
   own: string | undefined;
-  /** They took the text while the agent was running another. */
+  /** These conversations took the text while the agent was running another of its kind. */
   doubted: Set<string>;
-  /** It was found elsewhere. Only its turning up in `own` after all can change that. */
+  /** The prompt was found in another conversation. Only its turning up in `own` after all can change that. */
   moved?: true;
 }
 
@@ -39,9 +41,20 @@ export interface LiveSearch {
   left: Map<string, number>;
 }
 
-export interface Suspicions {
+export interface SearchHost {
+  readonly pane: {
+    readonly record: PaneRecord;
+    readonly binding: ConversationBinding;
+    readonly mux: {readonly clock: Clock};
+    readonly otherSearches: PromptSearch[];
+  };
+  readonly run: AgentRun;
+  /** Whether a conversation is a subagent's or a side chat's. */
   isSide(id: string): Promise<boolean>;
+  /** Whether the agent is running another of its kind, whose conversation may have the same text. */
   runsAnother(): Promise<boolean>;
+  /** Asks for a thorough look, which calls `find`. */
+  lookAgain(): void;
 }
 
 export class PromptSearch {
@@ -52,13 +65,13 @@ export class PromptSearch {
   #unplaced: string[] = [];
   /** When the pane left each conversation that it has had. */
   #left = new Map<string, number>();
-  #putOff: NodeJS.Timeout | undefined;
+  readonly #clock: Clock;
+  readonly #putOff: Timer;
 
-  constructor(
-    private readonly pane: Pane,
-    private readonly run: AgentRun,
-    private readonly suspicions: Suspicions,
-  ) {}
+  constructor(private readonly host: SearchHost) {
+    this.#clock = host.pane.mux.clock;
+    this.#putOff = new Timer(this.#clock);
+  }
 
   get pending(): boolean {
     return this.#sought !== undefined;
@@ -75,9 +88,9 @@ export class PromptSearch {
   }
 
   seek(typed: string, at: number): void {
-    const {handle} = this.pane.record;
+    const {handle} = this.host.pane.record;
     const [marks, since] = [marksOf(typed), at - CLOCK_SLACK_MS];
-    const before = recentlyWritten(this.run.agentStore, since - IN_USE_MS, {until: since}).then(
+    const before = recentlyWritten(this.host.run.agentStore, since - IN_USE_MS, {until: since}).then(
       files => new Map(files.map(({path, text}) => [path, countMarks(text, marks)])),
     );
     const own = handle?.fork ? undefined : handle?.id;
@@ -97,17 +110,17 @@ export class PromptSearch {
   }
 
   leave(id: string | undefined): void {
-    if (id !== undefined) this.#left.set(id, Date.now());
+    if (id !== undefined) this.#left.set(id, this.#clock.wall());
   }
 
   /** The conversation that took the prompt, if that is news. A `thorough` search does not spare the store. */
   async find({thorough}: {thorough: boolean}): Promise<string | undefined> {
     const sought = this.#sought;
-    const now = Date.now();
-    clearTimeout(this.#putOff);
+    const now = this.#clock.wall();
+    this.#putOff.clear();
     if (!sought) return undefined;
     if (!thorough && now - sought.searchedAt < Math.min((now - sought.since) * GAP.share, GAP.longestMs)) {
-      this.#putOff = setTimeout(() => void this.pane.watch?.look({thorough: true}), QUIET_MS);
+      this.#putOff.set(QUIET_MS, () => this.host.lookAgain());
       return undefined;
     }
     sought.searchedAt = now;
@@ -130,7 +143,7 @@ export class PromptSearch {
   }
 
   async #holders({marks, since, before}: Sought, only?: string): Promise<string[]> {
-    const {driver, agentStore} = this.run;
+    const {driver, agentStore} = this.host.run;
     const counts = await before;
     const recent: Written[] = await (driver.recent?.(since, agentStore) ??
       recentlyWritten(agentStore, since, {only}));
@@ -139,21 +152,19 @@ export class PromptSearch {
   }
 
   async #elsewhere(sought: Sought): Promise<string | undefined> {
-    const {pane, suspicions} = this;
-    const agent = this.run.agent.id;
+    const {host} = this;
+    const {pane} = host;
+    const agent = this.host.run.agent.id;
     const holders = await this.#holders(sought);
-    const searches = pane.server.panes.flatMap(other =>
-      other !== pane && other.record.agent === agent ? (other.watch?.tracker.search ?? []) : [],
-    );
+    const searches = pane.otherSearches;
     const candidates: string[] = [];
     for (const id of holders) {
       const wasOthers = searches.some(search => (search.#left.get(id) ?? 0) >= sought.since);
-      if (!wasOthers && !pane.binding.rival({agent, id}) && !(await suspicions.isSide(id)))
-        candidates.push(id);
+      if (!wasOthers && !pane.binding.rival({agent, id}) && !(await host.isSide(id))) candidates.push(id);
     }
     const [found, second] = candidates;
     if (found === undefined || second !== undefined) return undefined;
-    if (sought === this.#sought && (await suspicions.runsAnother())) sought.doubted.add(found);
+    if (sought === this.#sought && (await host.runsAnother())) sought.doubted.add(found);
     const typedElsewhere = searches.some(search =>
       search.#unplaced.some(typed => countMarks(typed, sought.marks) > 0),
     );

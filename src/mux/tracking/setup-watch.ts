@@ -7,18 +7,9 @@ import {projectOf} from '../../git/project.js';
 import {platform} from '../../platform/current.js';
 import {isFolder} from '../../platform/paths.js';
 import {jobOf} from '../../platform/processes.js';
-import type {ConversationBinding} from '../pane/binding.js';
-import type {PaneSetup} from '../pane/setup.js';
-import type {Setups} from '../setups.js';
+import type {PaneCore} from '../pane/core.js';
 import type {AgentRun} from './agent-run.js';
 import {withoutFirstPrompt} from './first-prompt.js';
-
-interface Host {
-  readonly record: {readonly handle?: Handle};
-  readonly server: {readonly setups: Setups};
-  readonly binding: ConversationBinding;
-  readonly setup: PaneSetup;
-}
 
 export interface Look {
   status: Status;
@@ -51,7 +42,7 @@ export class SetupWatch {
   #read: {handle: Handle | undefined; status?: Status; screen?: string};
 
   constructor(
-    private readonly pane: Host,
+    private readonly pane: PaneCore,
     private readonly run: AgentRun,
   ) {
     this.#read = {handle: pane.record.handle && {...pane.record.handle}};
@@ -113,7 +104,7 @@ export class SetupWatch {
 
   async #caughtUp(setup: Setup, handle: Handle | undefined): Promise<Setup> {
     // A fork that has no file yet names its source, whose record is another process's.
-    return handle && !handle.fork ? this.pane.server.setups.caughtUp(setup, handle.id, this.run) : setup;
+    return handle && !handle.fork ? this.pane.mux.setups.caughtUp(setup, handle.id, this.run) : setup;
   }
 
   #follow(setup: Setup, {cwd, startedIn}: Setup): void {

@@ -1,5 +1,5 @@
 /**
- * An agent that the user started by hand in a shell's pane. While it runs, the pane's record is an
+ * Notices an agent that the user starts by hand in a shell's pane. While it runs, the pane's record is an
  * agent's, so that a revival launches it. When the user ends it, the record is the shell's again.
  */
 import {basename, resolve} from 'node:path';
@@ -10,127 +10,130 @@ import {readOptions} from '../../agents/options.js';
 import {withChange} from '../../agents/setup.js';
 import {agentStoreOf} from '../../agents/store.js';
 import type {Environment} from '../../base/environment.js';
+import {Serial} from '../../base/serial.js';
 import {platform} from '../../platform/current.js';
 import {canonical, isFolder} from '../../platform/paths.js';
 import type {ProcessInfo} from '../../platform/platform.js';
 import {jobOf} from '../../platform/processes.js';
 import {log} from '../../storage/log.js';
-import type {PaneRecord} from '../../workspace/records.js';
-import type {Pane} from '../pane/pane.js';
-import {launchSetup} from '../pane/setup.js';
+import type {PaneCore} from '../pane/core.js';
+import {launchSetup, type ShellSetup} from '../pane/setup.js';
 import {chosenHandle} from './agent-run.js';
 import {AgentWatch} from './watch.js';
 
-export interface Host {
-  record: Pick<PaneRecord, 'kind' | 'words'>;
-  words: string[] | undefined;
+export interface ShellHost extends PaneCore {
+  readonly launcher: {leaveAgent(): void};
 }
 
-export class Guests {
-  watch: AgentWatch | undefined;
-  /** The shell's own record. It is put back once the guest has gone, and the user has moved on. */
-  host: Host | undefined;
-  /** The name of the program that has the terminal, while that is not the shell. */
-  running: string | undefined;
-  #last: Promise<void> = Promise.resolve();
+interface Shell {
+  readonly pid: number;
+  readonly plan: {readonly env: Environment};
+  takeLastOutput(): string;
+}
+
+export class ShellAgentDetector {
+  #watch: AgentWatch | undefined;
+  #shellSetup: ShellSetup | undefined;
+  readonly #looks = new Serial();
 
   constructor(
-    private readonly pane: Pane,
-    private readonly shell: {pid: number; env: Environment},
+    private readonly pane: ShellHost,
+    private readonly shell: Shell,
   ) {}
 
+  get watch(): AgentWatch | undefined {
+    return this.#watch;
+  }
+
+  /** It is put back once the agent has gone and the user has entered another command. */
+  get shellSetup(): ShellSetup | undefined {
+    return this.#shellSetup;
+  }
+
+  inherit(shellSetup: ShellSetup | undefined, watch: AgentWatch | undefined): void {
+    [this.#shellSetup, this.#watch] = [shellSetup, watch];
+  }
+
   look(maxAgeMs = 0): Promise<void> {
-    const look = this.#last.then(async () => {
+    return this.#looks.run(async () => {
       const table = await platform.terminalProcesses(maxAgeMs);
-      if (this.watch && !table.find(this.watch.pid)) await this.#gone(this.watch);
-      if (this.watch) return;
+      if (this.#watch && !table.find(this.#watch.pid)) await this.#agentEnded(this.#watch);
+      if (this.#watch) return;
       const foreground = table.find(this.shell.pid)?.foreground ?? 0;
       const job = foreground > 0 ? jobOf(foreground, table) : [];
       this.#name(job[0]);
-      await this.#notice(job);
+      await this.#findAgent(job);
     });
-    this.#last = look.catch(() => undefined);
-    return look;
   }
 
-  /** A command was entered in the shell, so a guest that was cut short is not coming back by itself. */
-  movedOn(): void {
+  /** A command in the shell shows that an agent which was cut short is not coming back by itself. */
+  commandEntered(): void {
     const {pane} = this;
-    if (this.watch) this.#enteredAfter(this.watch).catch(log);
-    if (this.watch || !this.host) return;
+    if (this.#watch) this.#enteredDuring(this.#watch).catch(log);
+    if (this.#watch || !this.#shellSetup) return;
     pane.launcher.leaveAgent();
-    // A plain shell keeps the agent's options, for if its conversation is reopened.
-    if (this.host.record.kind !== 'shell') {
-      Object.assign(pane.record, this.host.record);
-      pane.words = this.host.words;
-      pane.setup.forget();
-    }
-    this.host = undefined;
-    pane.server.changed();
+    pane.setup.returnToShell(this.#shellSetup);
+    this.#shellSetup = undefined;
+  }
+
+  get #isReplaced(): boolean {
+    return this.pane.program !== this.shell;
   }
 
   #name(leader: ProcessInfo | undefined): void {
     // A program that sets its own title, as npm does, has all its words in the first.
     const [program] = (leader?.pid !== this.shell.pid && leader?.argv[0]?.split(' ')) || [];
-    const running = program ? basename(program) : undefined;
-    if (running === this.running) return;
-    this.running = running;
-    this.pane.workspace.redraw();
+    if (!this.#isReplaced) this.pane.caption.foreground = program ? basename(program) : undefined;
   }
 
-  /** The guest may have ended since the last look, and then the line went to the shell. */
-  async #enteredAfter({pid}: AgentWatch): Promise<void> {
+  /** The agent may have ended since the last look, and then the line went to the shell. */
+  async #enteredDuring({pid}: AgentWatch): Promise<void> {
     if (await platform.processInfo(pid)) return;
     await this.look();
-    if (!this.watch) this.movedOn();
+    if (!this.#watch) this.commandEntered();
   }
 
-  async #gone(watch: AgentWatch): Promise<void> {
+  async #agentEnded(watch: AgentWatch): Promise<void> {
     const {pane} = this;
-    this.watch = undefined;
-    await watch.finish(pane.program?.takeLastWords());
-    if (pane.program?.guests !== this) return;
+    this.#watch = undefined;
+    await watch.finish(this.shell.takeLastOutput());
+    if (this.#isReplaced) return;
     pane.binding.close();
     pane.setStatus('unknown');
-    void pane.turns.end();
+    pane.emit({type: 'program-ended'});
     // Its exit status went to the shell, so the keys are all there is to go by.
-    if (pane.input.askedToQuit || !pane.record.handle) this.movedOn();
+    if (pane.input.askedToQuit || !pane.record.handle) this.commandEntered();
   }
 
-  async #notice(job: readonly ProcessInfo[]): Promise<void> {
-    const {pane} = this;
-    const {record, server} = pane;
-    const found = await findInJob(job, [...server.config.agents.values()], this.shell);
+  async #findAgent(job: readonly ProcessInfo[]): Promise<void> {
+    const {pane, shell} = this;
+    const {config, probes, setups} = pane.mux;
+    const found = await findInJob(job, [...config.agents.values()], {pid: shell.pid, env: shell.plan.env});
     if (!found) return;
     const {process, declared, file, args, env, cwd, unread} = found;
-
-    const [agent, driver] = await Promise.all([server.probes.fit(declared, file, env), loadDriver(declared)]);
+    const [agent, driver] = await Promise.all([probes.fit(declared, file, env), loadDriver(declared)]);
     const options = readOptions(agent, args);
     // The agent may have moved to that folder already.
     const folder = [resolve(cwd, options.folder ?? '.')].find(isFolder) ?? cwd;
     const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env, args)};
     const run = {agent, driver, origin, agentStore: agentStoreOf(agent, origin, env), prompt: options.prompt};
-    const [chosen, variables] = await Promise.all([
-      chosenHandle(run, options),
-      server.setups.fingerprints(run),
-    ]);
-    if (pane.program?.guests !== this) return;
+    const [chosen, variables] = await Promise.all([chosenHandle(run, options), setups.fingerprints(run)]);
+    if (this.#isReplaced) return;
 
-    this.host ??= {
-      record: {kind: record.kind === 'command' ? 'command' : 'shell', words: record.words},
-      words: pane.words,
-    };
+    this.#shellSetup ??= pane.setup.asShell;
     pane.launcher.leaveAgent();
-    Object.assign(record, {...origin, kind: 'agent'});
+    pane.setup.becomeAgent(origin);
     pane.binding.open();
     pane.binding.adopt(chosen);
     pane.setup.env = env;
     // It may have gone to a worktree of its own before it was noticed.
     const setup = launchSetup(agent, args, {options: options.lasting, cwd: canonical(env['PWD'] ?? folder)});
     pane.setup.launched({...withChange(agent, setup, {cwd: folder}), variables, unread}, process.startedAt);
-    this.watch = new AgentWatch(pane, run, process.pid, process.startedAt);
-    // A start is rounded down, and the line that started it must not seem to come later, as a prompt.
-    pane.catchUp(this.watch, process.startedAt + platform.startGrainMs);
-    server.changed();
+    const watch = (this.#watch = new AgentWatch(pane, run, process.pid, process.startedAt));
+    // A start is rounded down, and the line that started the agent must not seem to come later, as a prompt.
+    for (const {typed, at} of pane.input.submittedSince(process.startedAt + platform.startGrainMs))
+      watch.tracker.submitted(typed, at);
+    if (pane.status.current === 'unknown') watch.titled(pane.caption.title);
+    pane.emit({type: 'agent-started'});
   }
 }

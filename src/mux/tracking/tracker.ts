@@ -7,9 +7,9 @@ import {marksOf} from '../../agents/prompt-marks.js';
 import {startedAnother} from '../../agents/recognition.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Handle} from '../../base/handle.js';
-import type {Pane} from '../pane/pane.js';
+import type {PaneCore} from '../pane/core.js';
 import type {AgentRun} from './agent-run.js';
-import {type LiveSearch, PromptSearch} from './prompt-search.js';
+import {type LiveSearch, PromptSearch, type SearchHost} from './prompt-search.js';
 
 export interface LiveTracker {
   search: LiveSearch;
@@ -20,7 +20,7 @@ export interface LiveTracker {
   sides: Set<string>;
 }
 
-export class ConversationTracker {
+export class ConversationTracker implements SearchHost {
   readonly search: PromptSearch;
   /** The agent says which conversation it has, so there is no need to search. */
   #told = false;
@@ -32,11 +32,12 @@ export class ConversationTracker {
   #sides = new Set<string>();
 
   constructor(
-    private readonly pane: Pane,
-    private readonly run: AgentRun,
+    readonly pane: PaneCore,
+    readonly run: AgentRun,
     private readonly pid: number,
+    readonly lookAgain: () => void,
   ) {
-    this.search = new PromptSearch(pane, run, this);
+    this.search = new PromptSearch(this);
   }
 
   get promptedAt(): number | undefined {
@@ -72,7 +73,7 @@ export class ConversationTracker {
 
   /** `typed` is what was typed before an Enter, as far as that can be told from outside. */
   submitted(typed: string, at: number): void {
-    const {record, server, binding} = this.pane;
+    const {record, binding} = this.pane;
     const marks = marksOf(typed);
     if (marks.length > 0) {
       this.turnBegan();
@@ -81,15 +82,13 @@ export class ConversationTracker {
     if (this.#told) return;
     if (marks.length > 0) {
       this.search.seek(typed, at);
-      if (record.handle || record.prompted) return;
-      binding.notePrompt();
+      if (!record.handle) binding.notePrompt();
     } else if (this.run.agent.resume.clears.includes(typed.trim())) {
       // The new conversation will be known by its first prompt. Until then the old one must not return.
       this.search.leave(record.handle?.id);
       this.search.stop({placed: false});
       binding.switchTo(undefined);
-    } else return;
-    server.changed();
+    }
   }
 
   turnBegan(): void {
@@ -113,7 +112,7 @@ export class ConversationTracker {
 
   /** With `keepsTelling`, the same source will also say when the conversation changes. */
   async adopt(id: string, {keepsTelling}: {keepsTelling: boolean}): Promise<void> {
-    const {record, server, binding} = this.pane;
+    const {record, binding} = this.pane;
     const {agentStore, driver, origin, agent} = this.run;
     if (!isId(id) || agent.resume.strategy === 'none' || (await this.isSide(id))) return;
     if (keepsTelling) {
@@ -128,14 +127,13 @@ export class ConversationTracker {
     this.#previous = handle;
     this.search.leave(handle?.id);
     this.#mayBeStored = true;
-    server.changed();
   }
 
   /** A `thorough` look does not spare the store. */
   async look({thorough}: {thorough: boolean}): Promise<void> {
     const found = await this.search.find({thorough});
     if (found !== undefined) await this.adopt(found, {keepsTelling: false});
-    const {record, server, status, binding} = this.pane;
+    const {record, status, binding} = this.pane;
     const {agentStore, driver} = this.run;
     const {handle} = record;
     if (!handle || handle.recorded || !(this.#mayBeStored || (thorough && this.#hadPrompt))) return;
@@ -146,6 +144,5 @@ export class ConversationTracker {
       this.#sides.add(handle.id);
       if (record.handle === handle && !binding.adopt(this.#previous)) binding.adopt(undefined);
     } else if (record.handle === handle) binding.confirm();
-    server.changed();
   }
 }

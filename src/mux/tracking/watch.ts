@@ -7,12 +7,13 @@ import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Probed} from '../../agents/versions.js';
 import {withoutEscapes} from '../../base/printable.js';
+import {Serial} from '../../base/serial.js';
 import {isMidTurn, type Status} from '../../base/status.js';
 import {platform} from '../../platform/current.js';
 import {jobOf} from '../../platform/processes.js';
 import {log} from '../../storage/log.js';
-import type {Pane} from '../pane/pane.js';
-import {screenIsReady, screenText} from '../pane/readiness.js';
+import type {PaneCore} from '../pane/core.js';
+import {screenSettles} from '../pane/screen-settling.js';
 import type {AgentRun} from './agent-run.js';
 import {SetupWatch} from './setup-watch.js';
 import {ConversationTracker, type LiveTracker} from './tracker.js';
@@ -20,7 +21,7 @@ import {ConversationTracker, type LiveTracker} from './tracker.js';
 /** An agent that reports nothing is taken to have started well if it lasts this long. */
 const SETTLED_MS = 10_000;
 
-/** The run is not in it: the next build makes its own from `agents.json`. */
+/** The `AgentRun` is not handed over: the next build makes its own from `agents.json`. */
 export interface LiveWatch extends Pick<AgentRun, 'origin'> {
   probed: Probed | undefined;
   env: Record<string, string>;
@@ -45,35 +46,36 @@ export class AgentWatch {
   /** The user has typed since the agent first printed. What came before that, it may never have read. */
   answered = false;
   readonly #setup: SetupWatch;
-  readonly #began = performance.now();
+  readonly #began: number;
   #said: LiveWatch['said'] = {};
   /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
   #atWork = new Set<string>();
   #speaks7501 = false;
   #reported = false;
   #readiness: 'awaited' | 'seen' | undefined;
-  #last: Promise<void> = Promise.resolve();
+  readonly #evidence = new Serial();
   #nextLook: Promise<void> | undefined;
   #nextMaxAgeMs = 0;
   #over = false;
 
   constructor(
-    private readonly pane: Pane,
+    private readonly pane: PaneCore,
     readonly run: AgentRun,
     readonly pid: number,
     startedAt: number,
   ) {
-    this.tracker = new ConversationTracker(pane, run, pid);
+    this.#began = pane.mux.clock.now();
+    this.tracker = new ConversationTracker(pane, run, pid, () => void this.look({thorough: true}));
     this.#setup = new SetupWatch(pane, run);
     this.tracker.submitted(run.prompt, startedAt);
   }
 
-  /** It got as far as taking a prompt. */
+  /** The agent got as far as taking a prompt, so its ending is no failure to start. */
   get wasReady(): boolean {
     return (
       this.#reported ||
       (!this.run.agent.reportsStatus &&
-        ((this.tracker.hadPrompt && this.answered) || performance.now() - this.#began > SETTLED_MS))
+        ((this.tracker.hadPrompt && this.answered) || this.pane.mux.clock.now() - this.#began > SETTLED_MS))
     );
   }
 
@@ -113,13 +115,13 @@ export class AgentWatch {
     } else if (status === 'unknown') this.#atWork.delete(id);
     else if (this.run.agent.resume.inStatus) {
       // One that starts while another is at work is a subagent's.
-      if (this.#atWork.size === 0) void this.#inTurn(() => this.#adoptReported(id));
+      if (this.#atWork.size === 0) void this.#inOrder(() => this.#adoptReported(id));
       this.#atWork.add(id);
     }
   }
 
   hook({status, conversation}: {status?: Status; conversation?: string}): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const {pane, tracker} = this;
       const {handle, aside} = pane.record;
       if (conversation !== undefined) {
@@ -150,7 +152,7 @@ export class AgentWatch {
   look({thorough = false, maxAgeMs = 0}: LookOptions = {}): Promise<void> {
     this.#nextMaxAgeMs = this.#nextLook ? Math.min(this.#nextMaxAgeMs, maxAgeMs) : maxAgeMs;
     if (this.#nextLook && !thorough) return this.#nextLook;
-    return (this.#nextLook = this.#inTurn(async () => {
+    return (this.#nextLook = this.#inOrder(async () => {
       this.#nextLook = undefined;
       const options = {thorough, maxAgeMs: thorough ? 0 : this.#nextMaxAgeMs};
       const cwd = await this.#observe(options.maxAgeMs);
@@ -160,12 +162,12 @@ export class AgentWatch {
   }
 
   /** A last look, once the agent has ended. Many print how to resume them as they do. */
-  async finish(lastWords = ''): Promise<void> {
+  async finish(lastOutput = ''): Promise<void> {
     const {printed, fullId} = this.run.agent.resume;
-    const id = printed && [...withoutEscapes(lastWords).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
+    const id = printed && [...withoutEscapes(lastOutput).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
     // Where the store goes by the start of an id, the id that was read from the store is the one that resumes.
     const known = id !== undefined && fullId && this.pane.record.handle?.id.startsWith(id.slice(0, 8));
-    if (id !== undefined && !known) void this.#inTurn(() => this.tracker.adopt(id, {keepsTelling: true}));
+    if (id !== undefined && !known) void this.#inOrder(() => this.tracker.adopt(id, {keepsTelling: true}));
     await this.look({thorough: true});
     this.#over = true;
   }
@@ -186,7 +188,7 @@ export class AgentWatch {
       status,
       ...options,
       hadPrompt: tracker.hadPrompt,
-      screen: status === 'starting' || pane.watch !== this ? undefined : screenText(pane),
+      screen: status === 'starting' || pane.watch !== this ? undefined : pane.screenText,
       promptedAt: tracker.promptedAt,
     });
   }
@@ -198,7 +200,7 @@ export class AgentWatch {
     const {conversation, status, interrupted, cwd} = await driver.observe({
       agentStore,
       job: jobOf(this.pid, await platform.terminalProcesses(maxAgeMs)),
-      title: this.pane.title,
+      title: this.pane.caption.title,
       conversation: this.pane.record.handle?.id,
       ...(isMidTurn(this.pane.status.current) && {turnSince: this.tracker.promptedAt ?? 0}),
     });
@@ -233,7 +235,7 @@ export class AgentWatch {
     const {current} = pane.status;
     const {ready} = this.run.agent;
     if (ready && status === 'idle' && current === 'starting' && this.#readiness !== 'seen') {
-      if (!this.#readiness) void screenIsReady(pane, ready).then(() => this.#seenReady());
+      if (!this.#readiness) void this.#awaitReadiness(ready);
       this.#readiness = 'awaited';
       return;
     }
@@ -244,13 +246,15 @@ export class AgentWatch {
     );
   }
 
-  #seenReady(): void {
+  async #awaitReadiness(ready: RegExp): Promise<void> {
+    const isStarting = (): boolean => this.pane.status.current === 'starting';
+    await screenSettles(this.pane, {ready: text => ready.test(text), wanted: isStarting});
     this.#readiness = 'seen';
-    if (this.pane.status.current === 'starting') this.#set('idle', false);
+    if (isStarting()) this.#set('idle', false);
   }
 
-  /** In turn, so that older evidence never overwrites newer. */
-  #inTurn(task: () => Promise<void>): Promise<void> {
-    return (this.#last = this.#last.then(() => (this.#over ? undefined : task())).catch(log));
+  /** Evidence is weighed in the order that it came, so that older evidence never overwrites newer. */
+  #inOrder(task: () => Promise<void>): Promise<void> {
+    return this.#evidence.run(() => (this.#over ? undefined : task())).catch(log);
   }
 }

@@ -1,10 +1,11 @@
 /** When a client's next frame is due. It gets none until it has drawn the last, so a slow client skips frames and slows nobody. */
+import {type Clock, Timer} from '../../base/clock.js';
 
-/** Between frames, except just after input. */
+/** Frames are at least this far apart, except just after input. */
 const FRAME_MS = 16;
-/** Between frames when they cannot be read anyway, as there were this many bursts of output since the last. */
+/** After this many bursts of output since the last frame, nobody can read it anyway, so frames grow rarer. */
 const FLOOD = {bursts: 16, frameMs: 50};
-/** What counts as just after input. */
+/** A change within this time of input is taken for its result, and is shown at once. */
 const AFTER_INPUT_MS = 50;
 
 export interface Paced {
@@ -19,15 +20,20 @@ export class FramePace {
   /** What has changed since the last frame: what panes print, or anything. */
   stale: 'output' | 'all' | undefined;
   #undrawn = 0;
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timer: Timer;
   #isDue = false;
   #bursts = 0;
   #frameAt = 0;
 
-  constructor(private readonly client: Paced) {}
+  constructor(
+    private readonly client: Paced,
+    private readonly clock: Clock,
+  ) {
+    this.#timer = new Timer(clock);
+  }
 
   get followsInput(): boolean {
-    return performance.now() - this.client.usedAt() < AFTER_INPUT_MS;
+    return this.clock.now() - this.client.usedAt() < AFTER_INPUT_MS;
   }
 
   changed(what: 'output' | 'all'): void {
@@ -41,7 +47,7 @@ export class FramePace {
     [this.stale, this.#bursts] = [undefined, 0];
     if (!wasSent) return;
     this.#undrawn++;
-    this.#frameAt = performance.now();
+    this.#frameAt = this.clock.now();
   }
 
   drawn(): void {
@@ -52,14 +58,13 @@ export class FramePace {
   #schedule(): void {
     if (!this.stale || this.#isDue || this.#undrawn > 0) return;
     const isUrgent = this.stale === 'all' && this.followsInput;
-    if (this.#timer && !isUrgent) return;
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    if (this.#timer.isSet && !isUrgent) return;
+    this.#timer.clear();
     // A frame that follows an echo seldom has anything to add, and the echo is still on its way.
     const waitMs = isUrgent
       ? 0
-      : Math.max(this.#frameAt + FRAME_MS, this.client.usedAt() + FRAME_MS / 4) - performance.now();
-    if (waitMs > 0) this.#timer = setTimeout(() => this.#sendWhenReady(), waitMs);
+      : Math.max(this.#frameAt + FRAME_MS, this.client.usedAt() + FRAME_MS / 4) - this.clock.now();
+    if (waitMs > 0) this.#timer.set(waitMs, () => this.#sendWhenReady());
     else {
       this.#isDue = true;
       setImmediate(() => this.#sendWhenReady());
@@ -67,12 +72,13 @@ export class FramePace {
   }
 
   #sendWhenReady(): void {
-    const leftMs = this.#frameAt + FLOOD.frameMs - performance.now();
+    const leftMs = this.#frameAt + FLOOD.frameMs - this.clock.now();
     if (this.stale === 'output' && this.#bursts > FLOOD.bursts && leftMs > 1) {
-      [this.#timer, this.#isDue] = [setTimeout(() => this.#sendWhenReady(), leftMs), false];
+      this.#isDue = false;
+      this.#timer.set(leftMs, () => this.#sendWhenReady());
       return;
     }
-    [this.#timer, this.#isDue] = [undefined, true];
+    this.#isDue = true;
     void this.client.ready().then(() => {
       this.#isDue = false;
       if (this.stale) this.client.sendFrame();

@@ -7,31 +7,40 @@
  */
 import {isDeepStrictEqual} from 'node:util';
 import type {Styled} from '../../base/styled-text.js';
-import type {ScreenMessage} from '../../protocol/messages.js';
+import type {Caller, ScreenMessage} from '../../protocol/messages.js';
 import type {Frame} from '../../protocol/screen-state.js';
 import type {Pane} from '../pane/pane.js';
 import {FramePace} from './frame-pace.js';
-import {screenState} from './screen-state.js';
-import type {Viewer} from './viewer.js';
+import {type ScreenSource, screenState} from './screen-state.js';
 
 /** How many echoes one input may have: a program may write its answer in parts. */
 const ECHOES = 4;
 const NO_CURSOR = {x: -1, y: -1, visible: false, shape: 0};
 
+interface Host extends ScreenSource {
+  readonly usedAt: number;
+  readonly isAttached: boolean;
+  readonly client: {readonly caller: Readonly<Caller>; send(message: ScreenMessage): void};
+}
+
 export class Frames {
   /** The character that was just typed, until the pane answers. */
   typed: string | undefined;
-  readonly #pace = new FramePace({
-    usedAt: () => this.viewer.usedAt,
-    ready: () => this.viewer.workspace.server.store.savedBriefly(),
-    sendFrame: () => this.sendNow(),
-  });
+  readonly #pace: FramePace;
   readonly #sent = {state: '', focus: '', cursor: NO_CURSOR, rows: new Map<string, Styled[]>()};
   /** Panes that have printed since their rows were sent. */
   readonly #unshown = new WeakSet<Pane>();
   #echoesLeft = 0;
 
-  constructor(private readonly viewer: Viewer) {}
+  constructor(private readonly viewer: Host) {
+    const {store, clock} = viewer.workspace.mux;
+    const paced = {
+      usedAt: () => viewer.usedAt,
+      ready: () => store.savedBriefly(),
+      sendFrame: () => this.sendNow(),
+    };
+    this.#pace = new FramePace(paced, clock);
+  }
 
   redraw(): void {
     this.#pace.changed('all');
@@ -73,8 +82,7 @@ export class Frames {
   }
 
   get #isOpen(): boolean {
-    const {workspace, client} = this.viewer;
-    return !workspace.stopped && client.viewer === this.viewer;
+    return !this.viewer.workspace.stopped && this.viewer.isAttached;
   }
 
   #sendWhole(): boolean {

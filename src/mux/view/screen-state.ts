@@ -1,35 +1,31 @@
 /** Describes a workspace to the client that draws it. */
-import type {Agent} from '../../agents/registry.js';
-import type {Environment} from '../../base/environment.js';
 import {printable, shortened} from '../../base/printable.js';
 import {mostUrgent} from '../../base/status.js';
-import {goalLabel} from '../../features/goals/goal.js';
-import {goalOf} from '../../features/goals/goals.js';
-import {PromptQueue} from '../../features/queue/prompt-queue.js';
-import {findProgram} from '../../platform/paths.js';
+import type {Caller} from '../../protocol/messages.js';
 import type {PaneState, ScreenState, TabState} from '../../protocol/screen-state.js';
-import type {Server} from '../../server/server.js';
 import type {TabRecord} from '../../workspace/records.js';
 import {visibleRects} from '../../workspace/tab.js';
 import {badgeOf, paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import type {Workspace} from '../workspace.js';
-import type {Viewer} from './viewer.js';
+import type {ViewerInput} from './viewer-input.js';
 
-export function installedAgents({config}: Server, env: Environment): Agent[] {
-  return [...config.agents.values()].filter(({command}) => findProgram(command, env));
+export interface ScreenSource {
+  readonly workspace: Workspace;
+  readonly client: {readonly caller: Readonly<Caller>};
+  readonly input: ViewerInput;
 }
 
 /** Searching PATH on every frame would be slow, so the bar's offer is worked out once for each client. */
-const offers = new WeakMap<Viewer, string[]>();
+const offers = new WeakMap<ScreenSource, string[]>();
 
-function agentsToOffer(viewer: Viewer): string[] | undefined {
-  const {record, server} = viewer.workspace;
+function agentsToOffer(viewer: ScreenSource): string[] | undefined {
+  const {record, mux} = viewer.workspace;
   if (record.panes.some(({agent}) => agent)) return undefined;
   if (!offers.has(viewer))
     offers.set(
       viewer,
-      installedAgents(server, viewer.client.caller.env).map(({id}) => id),
+      mux.config.installedAgents(viewer.client.caller.env).map(({id}) => id),
     );
   return offers.get(viewer);
 }
@@ -47,27 +43,19 @@ function tabState(workspace: Workspace, tab: TabRecord): TabState {
   return {name: tab.name, icon: tab.icon, zoomed: tab.zoomed, ...rollUp(workspace.panesIn(tab))};
 }
 
-function queueLabel(pane: Pane): string {
-  const {prompts, held} = PromptQueue.of(pane);
-  return prompts.length > 0 ? `${prompts.length} ${held ? 'held' : 'queued'}` : '';
-}
-
-export function screenState(viewer: Viewer): ScreenState {
+export function screenState(viewer: ScreenSource): ScreenState {
   const {workspace} = viewer;
-  const {record, activeTab, server} = workspace;
+  const {record, activeTab, mux} = workspace;
   const panes = [...visibleRects(activeTab, record.size)].map(([id, rect]): PaneState => {
     const pane = workspace.pane(id);
-    const goal = pane.record.agent === undefined ? undefined : goalOf(pane);
+    const task = pane.record.agent === undefined ? undefined : pane.caption.task;
     return {
       id,
       rect,
-      icon: server.config.agents.get(pane.record.agent ?? '')?.icon,
+      icon: mux.config.agents.get(pane.record.agent ?? '')?.icon,
       name: paneName(pane),
       title: printable(
-        [
-          queueLabel(pane),
-          goal && goal.state !== 'abandoned' ? shortened(goalLabel(goal), 300) : paneTitle(pane),
-        ]
+        [...pane.caption.tags, task === undefined ? paneTitle(pane) : shortened(task, 300)]
           .filter(Boolean)
           .join(' · '),
       ),

@@ -3,25 +3,34 @@ import {messageOf} from '../../base/failure.js';
 import {clamp, type Point} from '../../base/geometry.js';
 import {ALT, type Key, LEFT_BUTTON, type Mouse, SHIFT, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import {LatinKeys} from '../../base/latin-keys.js';
-import type {Input} from '../../protocol/messages.js';
+import type {Caller, Input} from '../../protocol/messages.js';
 import type {KeyStyle} from '../../scrollback/copy-keys.js';
 import {CopyMode} from '../../scrollback/copy-mode.js';
 import {CopyView} from '../../scrollback/copy-view.js';
 import type {Pane} from '../pane/pane.js';
 import {resizeTo} from '../resizing.js';
-import type {Viewer} from './viewer.js';
+import type {Workspace} from '../workspace.js';
 
 const WHEEL_ROWS = 3;
 /** A paste into copy mode can only be meant for its search. */
 const MAX_PASTED_SEARCH = 1000;
 
+interface Host {
+  readonly workspace: Workspace;
+  readonly client: {readonly caller: Readonly<Caller>; notice(text: string): void};
+  readonly frames: {redraw(): void};
+  copy(text: string): void;
+}
+
 export class ViewerInput {
   readonly #copyModes = new WeakMap<Pane, {mode: CopyMode; byWheel: boolean}>();
   /** Where the left button went down, while Reprise and not the program has the drag. */
   #drag: {from: Point; selecting: boolean} | undefined;
-  #latinKeys: LatinKeys | undefined;
+  readonly #layout: LatinKeys;
 
-  constructor(private readonly viewer: Viewer) {}
+  constructor(private readonly viewer: Host) {
+    this.#layout = new LatinKeys(viewer.client.caller.env);
+  }
 
   copyModeIn(pane: Pane): CopyMode | undefined {
     const mode = this.#copyModes.get(pane)?.mode;
@@ -67,7 +76,7 @@ export class ViewerInput {
       else if (input.type === 'text') this.#text(pane, input.text);
       else if (input.type === 'paste') this.#paste(pane, Buffer.from(input.base64, 'base64'));
       else if (input.type === 'mouse') this.#mouse(pane, input.event, input.clicks);
-      else if (input.type === 'border') resizeTo(pane, input, {trailing: true});
+      else if (input.type === 'border') resizeTo(workspace, pane, input, {trailing: true});
     } catch (error) {
       client.notice(messageOf(error));
     }
@@ -78,12 +87,7 @@ export class ViewerInput {
     if (!mode) pane.input.key(key);
     else if (mode.status.prompt) mode.key(key);
     // Outside a search, copy mode's letters are commands, which go by their place on the keyboard.
-    else mode.key(this.#layout.inPlaceOf(key, this.viewer.workspace.server.config.settings.keyboardLayout));
-  }
-
-  /** It is made on first use, since the viewer has no client yet while its fields are set up. */
-  get #layout(): LatinKeys {
-    return (this.#latinKeys ??= new LatinKeys(this.viewer.client.caller.env));
+    else mode.key(this.#layout.inPlaceOf(key, this.viewer.workspace.mux.config.settings.keyboardLayout));
   }
 
   #text(pane: Pane, text: string): void {
@@ -107,7 +111,12 @@ export class ViewerInput {
     const isWheel = event.button === WHEEL_UP || event.button === WHEEL_DOWN;
     const isClick = event.action === 'press' && event.button < WHEEL_UP;
     if (isClick) this.#drag = undefined;
-    if (isClick && pane !== pane.workspace.focusedPane) pane.workspace.select(pane);
+    const {workspace} = this.viewer;
+    if (isClick && pane !== workspace.focusedPane) {
+      workspace.select(pane);
+      // The program must hear that it has the focus before it gets the click.
+      workspace.refresh();
+    }
     const takenOver =
       this.#drag !== undefined ||
       this.#copyModes.has(pane) ||
@@ -153,7 +162,7 @@ export class ViewerInput {
   }
 
   #keyStyle(): KeyStyle {
-    const style = this.viewer.workspace.server.config.settings['copyMode.keys'];
+    const style = this.viewer.workspace.mux.config.settings['copyMode.keys'];
     const {VISUAL, EDITOR} = this.viewer.client.caller.env;
     return style === 'auto' ? (/vi[^/]*$/.test(VISUAL || EDITOR || '') ? 'vi' : 'emacs') : style;
   }

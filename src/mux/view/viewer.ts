@@ -1,9 +1,8 @@
 /** One attached client: which workspace it shows, and what its terminal is like. */
 import {clamp, type Size} from '../../base/geometry.js';
 import type {CellPixels, Palette} from '../../base/input.js';
-import type {Input} from '../../protocol/messages.js';
-import type {Connection} from '../../server/connection.js';
-import type {Workspace} from '../workspace.js';
+import type {Caller, Input, Requests, ScreenMessage} from '../../protocol/messages.js';
+import type {Workspace, WorkspaceViewer} from '../workspace.js';
 import {Frames} from './frames.js';
 import {ViewerInput} from './viewer-input.js';
 
@@ -15,12 +14,26 @@ export function paneArea({cols, rows}: Size): Size {
   return {cols: clamp(cols, 2, LARGEST.cols), rows: clamp(rows - 1, 1, LARGEST.rows)};
 }
 
-export const lastUsed = (viewers: readonly Viewer[]): Viewer | undefined =>
-  viewers.toSorted((a, b) => b.usedAt - a.usedAt)[0];
+/** A client as the multiplexer sees it. The server's `Connection` is one. */
+export interface Client {
+  readonly caller: Readonly<Caller>;
+  /** It is set while the client is attached. Only `Viewer` writes it. */
+  viewer: Viewer | undefined;
+  send(message: ScreenMessage): void;
+  /** With `progress`, the notice says how far a long step has come, and is of no use once that is over. */
+  notice(text: string, options?: {progress: boolean}): void;
+  /** Aborts when the client has gone. */
+  readonly gone: AbortSignal;
+  /** Resolves to null if the user refuses, the client goes or the server stops. */
+  request<Kind extends keyof Requests>(
+    kind: Kind,
+    body: Requests[Kind]['request'],
+  ): Promise<Requests[Kind]['answer'] | null>;
+}
 
-export class Viewer {
-  readonly input = new ViewerInput(this);
-  readonly frames = new Frames(this);
+export class Viewer implements WorkspaceViewer {
+  readonly input: ViewerInput;
+  readonly frames: Frames;
   focused = true;
   usedAt = 0;
   #size: Size | undefined;
@@ -30,31 +43,34 @@ export class Viewer {
   #rangAt = -Infinity;
 
   constructor(
-    readonly client: Connection,
+    readonly client: Client,
     public workspace: Workspace,
   ) {
     this.#size = client.caller.size && paneArea(client.caller.size);
     this.#cell = client.caller.cell;
     this.#palette = client.caller.palette;
+    this.input = new ViewerInput(this);
+    this.frames = new Frames(this);
     client.viewer = this;
     this.sendSettings();
-    this.show(workspace);
+    workspace.addViewer(this);
+  }
+
+  get isAttached(): boolean {
+    return this.client.viewer === this;
   }
 
   show(workspace: Workspace): void {
-    const previous = this.workspace;
+    if (workspace !== this.workspace) this.workspace.removeViewer(this);
     this.workspace = workspace;
-    this.#handOver(previous);
-    this.#use();
-    workspace.server.refresh();
+    workspace.addViewer(this);
   }
 
   /** With no reason, the client has already gone. */
   detach(reason: string): void {
     this.client.viewer = undefined;
     if (reason) this.client.send({type: 'detached', reason});
-    this.#handOver(this.workspace);
-    this.workspace.server.refresh();
+    this.workspace.removeViewer(this);
   }
 
   receive(input: Input): void {
@@ -68,32 +84,33 @@ export class Viewer {
     this.focused ||= regained;
     const passive =
       (input.type === 'focus' && !input.focused) || (input.type === 'mouse' && input.event.action === 'move');
-    if (!passive) this.#use();
-    if (input.type === 'focus' || regained) this.workspace.server.refresh();
+    if (!passive) this.lead();
+    if (input.type === 'focus' || regained) this.workspace.refresh();
     this.input.receive(input);
   }
 
   copy(text: string): void {
-    this.workspace.server.pasteBuffer = text;
+    this.workspace.mux.pasteBuffer = text;
     this.client.send({type: 'clipboard', text});
   }
 
   ring(): void {
-    if (performance.now() - this.#rangAt < BELL_INTERVAL_MS) return;
-    this.#rangAt = performance.now();
+    if (this.workspace.mux.clock.now() - this.#rangAt < BELL_INTERVAL_MS) return;
+    this.#rangAt = this.workspace.mux.clock.now();
     this.client.send({type: 'bell'});
   }
 
   sendSettings(): void {
-    const {settings} = this.workspace.server.config;
-    if (JSON.stringify(settings) === this.#sentSettings) return;
-    this.#sentSettings = JSON.stringify(settings);
-    this.client.send({type: 'settings', settings});
+    const {settings, agents} = this.workspace.mux.config;
+    const message = {type: 'settings' as const, settings, agents: [...agents.keys()]};
+    if (JSON.stringify(message) === this.#sentSettings) return;
+    this.#sentSettings = JSON.stringify(message);
+    this.client.send(message);
   }
 
   /** A workspace follows the client that was used last. */
-  #use(): void {
-    this.usedAt = performance.now();
+  lead(): void {
+    this.usedAt = this.workspace.mux.clock.now();
     this.frames.expectEcho();
     this.workspace.follow({
       size: this.#size,
@@ -101,10 +118,5 @@ export class Viewer {
       palette: this.#palette,
       env: this.client.caller.env,
     });
-  }
-
-  #handOver(left: Workspace): void {
-    const heir = lastUsed(left.viewers.filter(viewer => viewer !== this));
-    if (heir && !left.stopped) heir.#use();
   }
 }

@@ -30,8 +30,8 @@ export const ATLAS_ACTIONS = {
   uninstall: {summary: 'Remove that command', operands: ['AGENT'], options: ['yes']},
 } as const satisfies Record<string, Action>;
 
-const NODE = ['CANVAS', 'NODE'];
-const PAIR = ['CANVAS', 'FROM', 'TO'];
+const NODE = ['CANVAS', 'NODE'] as const;
+const PAIR = ['CANVAS', 'FROM', 'TO'] as const;
 
 export const CANVAS_ACTIONS = {
   list: {summary: 'List the canvases, the latest first', options: ['json']},

@@ -9,6 +9,8 @@ export interface Option {
   /** The name of its value. Without one the option is a switch. */
   value?: string;
   complete?: Completion;
+  /** A global switch may stand for variables, which the command then finds in the caller's environment. */
+  sets?: Readonly<Record<string, string>>;
 }
 
 /** One of the things that a command can do, named by its first operand. */
@@ -56,7 +58,10 @@ export const GLOBAL_OPTIONS = {
     summary: 'Keep workspaces and scrollback in DIR, under a server of their own',
   },
   'config-dir': {value: 'DIR', complete: 'folder', summary: 'Read settings, agents and layouts from DIR'},
-  'no-checkpoints': {summary: 'Take no checkpoints in the workspace or pane that this opens'},
+  'no-checkpoints': {
+    summary: 'Take no checkpoints in the workspace or pane that this opens',
+    sets: {REPRISE_CHECKPOINTS: 'false'},
+  },
   help: {short: 'h', summary: 'Show help'},
   version: {short: 'V', summary: 'Show the version'},
 } as const satisfies Record<string, Option>;

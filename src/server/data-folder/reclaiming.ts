@@ -7,7 +7,7 @@ import type {SavedState} from '../../mux/store.js';
 import {abbreviateHome, canonical} from '../../platform/paths.js';
 import {makePrivateFolder, replacedFolder, rescuedFolder, socketPath} from '../../storage/paths.js';
 import type {Lock} from '../../storage/server-lock.js';
-import type {Server} from '../server.js';
+import type {ServerParts} from '../parts.js';
 import {isAnythingMissing} from './saving-again.js';
 
 export interface Reclaimed {
@@ -33,15 +33,15 @@ function setAside(dataDir: string): string {
   return aside;
 }
 
-function moveTo(server: Server, dataDir: string): void {
-  server.store.moveTo(dataDir);
+function moveTo(server: ServerParts, dataDir: string): void {
+  server.mux.store.moveTo(dataDir);
   server.listener.moveTo(dataDir);
-  server.socket = socketPath(dataDir);
-  for (const {saver} of server.panes) saver.files?.moveTo(dataDir);
+  server.mux.socket = socketPath(dataDir);
+  for (const {saver} of server.mux.panes) saver.files?.moveTo(dataDir);
 }
 
 /** Leaves the data folder to the server that has taken it. */
-function giveWay(server: Server, former: Lock, dataDir: string): Reclaimed {
+function giveWay(server: ServerParts, former: Lock, dataDir: string): Reclaimed {
   const rescued = rescuedFolder(dataDir);
   const lock = former.takeAgain(rescued);
   if (!lock) throw new Failure(`another server has both ${dataDir} and ${rescued}`);
@@ -53,8 +53,8 @@ function giveWay(server: Server, former: Lock, dataDir: string): Reclaimed {
   };
 }
 
-export function reclaim(server: Server, former: Lock, found: SavedState): Reclaimed {
-  const {store} = server;
+export function reclaim(server: ServerParts, former: Lock, found: SavedState): Reclaimed {
+  const {store} = server.mux;
   const state = former.state();
   // Clients name the socket after the resolved path, which changes if a link is left where the folder was.
   const dataDir = canonical(store.dataDir);

@@ -12,7 +12,7 @@ import {isGone} from '../../storage/inventory.js';
 import {log, reopenLog} from '../../storage/log.js';
 import {innerFolders, logFile} from '../../storage/paths.js';
 import {findHolder, type Lock} from '../../storage/server-lock.js';
-import type {Server} from '../server.js';
+import type {ServerParts} from '../parts.js';
 import {howToReach, reclaim} from './reclaiming.js';
 import {isAnythingMissing, saveAgain} from './saving-again.js';
 
@@ -47,15 +47,15 @@ export class DataFolderWatch {
   readonly #timer = setInterval(() => void this.#look(), LOOK_MS).unref();
 
   constructor(
-    private readonly server: Server,
+    private readonly server: ServerParts,
     lock: Lock,
   ) {
-    const {store} = server;
+    const {store} = server.mux;
     this.#lock = lock;
     this.#rescued = new Set(innerFolders(store.dataDir, 'rescued').filter(folder => !findHolder(folder)));
     // After a restart, stderr may be a log that was deleted under the former server.
     reopenLog(logFile(store.dataDir));
-    recogniseKeyFile(server);
+    recogniseKeyFile(server.mux);
     store.beforeWriting = isMissing => this.#beforeWriting(isMissing);
   }
 
@@ -67,7 +67,7 @@ export class DataFolderWatch {
   }
 
   get #isInUse(): boolean {
-    return !this.server.stopping && this.server.running.length > 0;
+    return !this.server.mux.jobs.isStopped && this.server.mux.running.length > 0;
   }
 
   async #beforeWriting(isMissing: boolean): Promise<void> {
@@ -76,21 +76,23 @@ export class DataFolderWatch {
 
   async #look(): Promise<void> {
     const {server} = this;
-    const {dataDir} = server.store;
-    if (!this.#isInUse || server.restarting || this.#recovery) return;
+    const {dataDir} = server.mux.store;
+    if (!this.#isInUse || server.mux.restarting || this.#recovery) return;
     try {
       if (this.#lock.state() !== 'held' || canonical(dataDir) !== dataDir || isAnythingMissing(server))
         await this.#recover();
       else await server.listener.reopenIfLost();
-      for (const folder of innerFolders(server.store.dataDir, 'rescued')) {
+      for (const folder of innerFolders(server.mux.store.dataDir, 'rescued')) {
         if (!this.#rescued.has(folder))
-          server.report(`An earlier server of this data folder still runs. ${howToReach(folder)}`);
+          server.mux.problems.report(
+            `An earlier server of this data folder still runs. ${howToReach(folder)}`,
+          );
         this.#rescued.add(folder);
       }
       this.#failure = undefined;
     } catch (error) {
-      if (this.#failure === undefined && server.running.length > 0)
-        server.report(`The data folder or its socket cannot be put back: ${messageOf(error)}`);
+      if (this.#failure === undefined && server.mux.running.length > 0)
+        server.mux.problems.report(`The data folder or its socket cannot be put back: ${messageOf(error)}`);
       this.#failure = messageOf(error);
     }
   }
@@ -102,7 +104,7 @@ export class DataFolderWatch {
   /** Resolves once saves may go on. */
   async #mend(): Promise<void> {
     const {server} = this;
-    const {store} = server;
+    const {store} = server.mux;
     if (this.#isInUse || !isGone(store.dataDir)) await untilStill(store.dataDir);
     const found = await store.savedState();
     const wasDeleted = found === 'missing' && this.#lock.state() !== 'held';
@@ -113,7 +115,7 @@ export class DataFolderWatch {
     // The saves wait for this recovery, so it must not wait for them.
     saveAgain(server, news)
       .catch(log)
-      .finally(() => other && server.report(howToReach(other)));
+      .finally(() => other && server.mux.problems.report(howToReach(other)));
     await server.listener.reopenIfLost().catch(log);
   }
 }

@@ -1,20 +1,20 @@
 /** Replaces this process with the build that the client runs. */
 import {setTimeout as delay} from 'node:timers/promises';
 import {counted} from '../../base/amounts.js';
-import type {Environment} from '../../base/environment.js';
 import {Failure, messageOf} from '../../base/failure.js';
 import {isMidTurn} from '../../base/status.js';
 import {within} from '../../base/within.js';
-import {type Call, consent, type Handlers} from '../../mux/commands/call.js';
+import {type Call, consent} from '../../mux/commands/call.js';
 import {paneName} from '../../mux/pane/description.js';
 import {scrollbackFailure} from '../../mux/pane/saver.js';
 import {Viewer} from '../../mux/view/viewer.js';
-import type {Workspace} from '../../mux/workspace.js';
 import {logFile} from '../../storage/paths.js';
 import {thisBuild} from '../../storage/version.js';
-import {estateOf, renumber, reviveStopped, type Stopped} from './handover.js';
+import type {ServerParts} from '../parts.js';
+import {handoverOf, renumber, type Stopped} from './handover.js';
+import {reviveStopped} from './inheriting.js';
 import {lastingObstacle, passingObstacle} from './obstacles.js';
-import {bequeath} from './succession.js';
+import {handOverTo} from './succession.js';
 
 /** For work that is under way to end, and for an attached client to say that it has sent its last key. */
 const PATIENCE_MS = {work: 8000, client: 1000};
@@ -25,7 +25,7 @@ const refusal = (obstacle: string): Failure =>
 
 /** `then` runs in the same turn of the event loop that finds nothing under way. */
 async function whenQuiet(
-  {server}: Call,
+  server: ServerParts,
   {signal, then}: {signal?: AbortSignal; then?: () => never},
 ): Promise<void> {
   for (const began = performance.now(); ;) {
@@ -40,9 +40,9 @@ async function whenQuiet(
 }
 
 /** A restart in place carries over what is only in memory, and one that stops would lose it. */
-async function saveBeforeStopping({server}: Call): Promise<void> {
-  await Promise.all(server.panes.map(({saver}) => saver.save()));
-  const failure = scrollbackFailure(server.panes);
+async function saveBeforeStopping({mux}: Call): Promise<void> {
+  await Promise.all(mux.panes.map(({saver}) => saver.save()));
+  const failure = scrollbackFailure(mux.panes);
   if (failure)
     throw new Failure(
       `not restarted, because scrollback cannot be saved (${failure}); mend that, or run "reprise restart" without --stop, which keeps it`,
@@ -50,7 +50,7 @@ async function saveBeforeStopping({server}: Call): Promise<void> {
 }
 
 async function consentToStop(call: Call<'restart'>): Promise<void> {
-  const panes = call.server.panes.filter(({program}) => program);
+  const panes = call.mux.panes.filter(({program}) => program);
   const working = panes.filter(({status}) => isMidTurn(status.current));
   const names = working.map(pane => `${pane.id} ${paneName(pane)}`).join(', ');
   const state = working.length > 0 ? `Still working: ${names}.` : 'No agent is working.';
@@ -60,36 +60,29 @@ async function consentToStop(call: Call<'restart'>): Promise<void> {
   );
 }
 
-/** The focused pane's, except that its own `--no-checkpoints` must not pass to the whole workspace. */
-function revivalEnvironment({focusedPane, declinesCheckpoints}: Workspace): Environment {
-  const env = {...focusedPane.launcher.env};
-  if (declinesCheckpoints) env['REPRISE_CHECKPOINTS'] = 'false';
-  else delete env['REPRISE_CHECKPOINTS'];
-  return env;
-}
-
-async function restart(call: Call<'restart'>): Promise<void> {
-  const {server, client, flags} = call;
-  const {dataDir} = server.store;
-  const views = server.viewers.map(({client, workspace: {record}}) => ({client, record}));
+async function replaceProcess(server: ServerParts, {mux, client, flags}: Call<'restart'>): Promise<void> {
+  const {dataDir} = mux.store;
+  const views = mux.viewers.map(({client, workspace: {record}}) => ({client, record}));
   const build = client.caller.build ?? thisBuild();
   const stopped: Stopped[] = [];
   try {
     // Screens stand still from here on, for seconds if the new build hangs.
     for (const view of views) view.client.notice('Restarting…');
-    await Promise.all(
-      server.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))),
-    );
+    await Promise.all(mux.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))));
     if (flags.stop) {
-      for (const workspace of server.running) {
+      for (const workspace of mux.running) {
         const {project, name} = workspace.record;
-        stopped.push({project, name, env: revivalEnvironment(workspace)});
+        const env = server.features.reduce(
+          (given, feature) => feature.revivalEnvironment?.(workspace, given) ?? given,
+          workspace.focusedPane.launcher.env,
+        );
+        stopped.push({project, name, env});
       }
       // With no reason given, their clients stay.
-      await Promise.all(server.running.map(workspace => workspace.stop('')));
+      await Promise.all(mux.running.map(workspace => workspace.stop('')));
     }
-    await Promise.all([...server.panes.map(({saver}) => saver.save()), server.store.flush()]);
-    server.restarting = 'imminent';
+    await Promise.all([...mux.panes.map(({saver}) => saver.save()), mux.store.flush()]);
+    mux.restarting = 'imminent';
     const handOver = (): never => {
       for (const each of server.connections) {
         const {project, name} =
@@ -97,50 +90,51 @@ async function restart(call: Call<'restart'>): Promise<void> {
         each.send({type: 'restart', state: 'begun', build, project, name});
       }
       try {
-        const estate = estateOf(server, stopped);
-        bequeath(estate, renumber(estate), build, [dataDir, server.config.folder]);
+        const handover = handoverOf(server, stopped);
+        handOverTo(build, handover, renumber(handover), [dataDir, mux.config.folder]);
       } catch (error) {
         server.listener.makeNonBlocking();
-        for (const {program} of server.panes) program?.makeNonBlocking();
+        for (const {program} of mux.panes) program?.makeNonBlocking();
         throw new Failure(
           `the new build did not start, so this one carries on: ${messageOf(error)}. See ${logFile(dataDir)}; once it is mended, run "reprise restart" again, or "reprise kill-server; reprise revive --all"`,
         );
       }
     };
-    await whenQuiet(call, {then: handOver});
+    await whenQuiet(server, {then: handOver});
   } catch (error) {
     for (const view of views) if (view.client !== client) view.client.notice(messageOf(error));
     throw error;
   } finally {
     // Only a failure gets here. The new build may have set aside a saved state that it could not read.
-    await server.store.flush();
-    if (!server.stopping) await reviveStopped(server, stopped);
+    await mux.store.flush();
+    if (!mux.jobs.isStopped) await reviveStopped(mux, stopped);
     for (const {client, record} of views) {
-      const workspace = server.workspaceOf(record);
+      const workspace = mux.workspaceAt(record);
       if (workspace && !client.viewer && !client.gone.aborted) new Viewer(client, workspace);
     }
     for (const each of server.connections) each.send({type: 'restart', state: 'abandoned'});
   }
 }
 
-export const RESTART: Handlers<'restart'> = {
-  async restart(call) {
-    const {server, flags} = call;
-    const [unsaved] = await Promise.all([server.atlas.unsaved(), server.store.flush()]);
-    const obstacle = unsaved === undefined ? lastingObstacle(server) : `a canvas cannot be saved: ${unsaved}`;
-    if (obstacle !== undefined) throw refusal(obstacle);
-    if (flags.stop) {
-      await saveBeforeStopping(call);
-      await consentToStop(call);
-    }
-    if (server.restarting) throw new Failure('a restart is in progress already');
-    server.restarting = 'preparing';
-    try {
-      // It cannot be called off after this wait, since --stop ends a client that runs in a pane.
-      await whenQuiet(call, {signal: call.cancelled});
-      await restart(call);
-    } finally {
-      server.restarting = undefined;
-    }
-  },
-};
+export async function restart(server: ServerParts, call: Call<'restart'>): Promise<void> {
+  const {mux, flags} = call;
+  const [unsaved] = await Promise.all([
+    Promise.all(server.features.map(async feature => feature.unsaved?.())),
+    mux.store.flush(),
+  ]);
+  const obstacle = unsaved.find(Boolean) ?? lastingObstacle(server);
+  if (obstacle !== undefined) throw refusal(obstacle);
+  if (flags.stop) {
+    await saveBeforeStopping(call);
+    await consentToStop(call);
+  }
+  if (mux.restarting) throw new Failure('a restart is in progress already');
+  mux.restarting = 'preparing';
+  try {
+    // It cannot be called off after this wait, since --stop ends a client that runs in a pane.
+    await whenQuiet(server, {signal: call.cancelled});
+    await replaceProcess(server, call);
+  } finally {
+    mux.restarting = undefined;
+  }
+}

@@ -1,6 +1,6 @@
 /**
- * How one server process takes another's place. The old one starts the new with its descriptors, writes the estate
- * to its stdin, and stands still until it answers there. So nothing changes after the estate is taken, and if
+ * How one server process takes another's place. The old one starts the new with its descriptors, writes the handover
+ * to its stdin, and stands still until it answers there. So nothing changes after the handover is taken, and if
  * the new one fails there is nothing to undo. The new one in turn stands still until the old has exited.
  */
 import {spawn, type StdioOptions} from 'node:child_process';
@@ -11,14 +11,14 @@ import {codeOf, Failure} from '../../base/failure.js';
 import {descriptorOf} from '../../platform/descriptors.js';
 import {signalChild} from '../../platform/signals.js';
 import {type Build, SERVER_FLAGS} from '../../storage/version.js';
-import type {Estate} from './handover.js';
+import type {Handover} from './handover.js';
 
 export const INHERIT = '--inherit';
 
 const STDIN = 0;
 const READY = '\0';
 const LENGTH_BYTES = 4;
-/** Less than clients wait for a server. */
+/** This is less than clients wait for a server, so that they outlast a failed restart. */
 const PATIENCE_MS = 12_000;
 
 function standStill(ms: number): void {
@@ -40,22 +40,22 @@ function patiently(deadline: number, transfer: () => number): number {
 }
 
 /** Returns only by throwing why the new server failed. Otherwise this process exits. */
-export function bequeath(
-  estate: Estate,
-  descriptors: readonly number[],
+export function handOverTo(
   {node, server}: Build,
+  handover: Handover,
+  descriptors: readonly number[],
   args: readonly string[],
 ): never {
-  const body = serialize(estate);
+  const body = serialize(handover);
   const data = Buffer.concat([Buffer.alloc(LENGTH_BYTES), body]);
   data.writeUInt32BE(body.length);
   const stdio: StdioOptions = ['pipe', 'ignore', 'inherit', ...descriptors];
-  const heir = spawn(node, [...SERVER_FLAGS, server, ...args, INHERIT], {stdio, detached: true}).on(
+  const successor = spawn(node, [...SERVER_FLAGS, server, ...args, INHERIT], {stdio, detached: true}).on(
     'error',
     () => undefined,
   );
-  if (heir.pid === undefined) throw new Failure(`${node} cannot be run`);
-  const fd = descriptorOf(heir.stdin as Socket);
+  if (successor.pid === undefined) throw new Failure(`${node} cannot be run`);
+  const fd = descriptorOf(successor.stdin as Socket);
   const deadline = performance.now() + PATIENCE_MS;
   try {
     for (let at = 0, count = 1; at < data.length && count > 0; at += count)
@@ -69,12 +69,12 @@ export function bequeath(
     if (said === READY) process.exit(0);
     throw new Failure(said || 'it ended as it started');
   } finally {
-    signalChild(heir, 'SIGKILL');
-    heir.stdin?.destroy();
+    signalChild(successor, 'SIGKILL');
+    successor.stdin?.destroy();
   }
 }
 
-export function receiveEstate(): Estate {
+export function receiveHandover(): Handover {
   const read = (length: number): Buffer => {
     const data = Buffer.allocUnsafe(length);
     for (let at = 0, count; at < length; at += count)
@@ -82,7 +82,7 @@ export function receiveEstate(): Estate {
         throw new Failure('the former server has gone');
     return data;
   };
-  return deserialize(read(read(LENGTH_BYTES).readUInt32BE())) as Estate;
+  return deserialize(read(read(LENGTH_BYTES).readUInt32BE())) as Handover;
 }
 
 export function decline(reason: string): void {

@@ -5,6 +5,7 @@ import {quote} from 'shlex';
 import {counted, sized} from '../../../base/amounts.js';
 import {codeOf, messageOf} from '../../../base/failure.js';
 import {abbreviateHome, canonical} from '../../../platform/paths.js';
+import {TEXT_PROTOCOL} from '../../../protocol/messages.js';
 import {entriesOf, scrollbackFolder} from '../../../scrollback/history-files.js';
 import type {Settings} from '../../../settings/table.js';
 import {innerFolders, keyFile, stateFile} from '../../../storage/paths.js';
@@ -13,9 +14,9 @@ import {findHolder} from '../../../storage/server-lock.js';
 import {VERSION} from '../../../storage/version.js';
 import {STATE_FORMAT} from '../../../workspace/records.js';
 import {runKeyCommand} from '../../key-command.js';
-import {Link} from '../../link.js';
 import {NoServer} from '../connect.js';
-import {callerAt, type Location} from '../location.js';
+import type {Location} from '../location.js';
+import {openLink, OtherProtocol} from '../open-link.js';
 import {failed, ok, type Verdict, warning} from './finding.js';
 
 const LITTLE_SPACE = 100 * 1024 * 1024;
@@ -124,23 +125,18 @@ export async function key(dataDir: string, {keyCommand}: Settings): Promise<Verd
 }
 
 export async function server(location: Location): Promise<Verdict> {
-  let output = '';
-  const link = await Link.open(
-    location,
-    {start: false, caller: () => callerAt(location)},
-    {notice: () => undefined, request: () => Promise.resolve(null)},
-  ).catch((error: unknown) => {
-    if (!(error instanceof NoServer)) throw error;
+  const link = await openLink(location, {start: false, typed: true}).catch((error: unknown) => {
+    if (
+      error instanceof NoServer ||
+      (error instanceof OtherProtocol && error.server.protocol === TEXT_PROTOCOL)
+    )
+      return error;
+    throw error;
   });
-  if (!link) return ok('none is running');
-  await link.run(['status', '--json'], text => (output += text)).finally(() => link.close());
-  const {pid, version, configDir, panes, problems} = JSON.parse(output) as {
-    pid: number;
-    version: string;
-    configDir: string;
-    panes: number;
-    problems: string[];
-  };
+  if (link instanceof NoServer) return ok('none is running');
+  if (link instanceof OtherProtocol)
+    return warning(`process ${link.server.pid} runs Reprise ${link.server.version}`, 'reprise restart');
+  const {pid, version, configDir, panes, problems} = await link.call('status').finally(() => link.close());
   if (version !== VERSION) return warning(`process ${pid} runs Reprise ${version}`, 'reprise restart');
   if (location.configNamed && canonical(configDir) !== location.configDir)
     return failed(

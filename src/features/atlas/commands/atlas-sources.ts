@@ -4,15 +4,14 @@ import {dirname, join, resolve} from 'node:path';
 import {type AgentStore, storeOf} from '../../../agents/store.js';
 import {Failure} from '../../../base/failure.js';
 import {didYouMean} from '../../../base/nearest.js';
-import {type Call, consent, printListing} from '../../../mux/commands/call.js';
+import {consent, type Handlers} from '../../../mux/commands/call.js';
 import {pathOf} from '../../../mux/commands/targets.js';
 import {abbreviateHome, canonical, expandHome, isFolder} from '../../../platform/paths.js';
 import type {SourceListing} from '../../../protocol/atlas/cards.js';
 import {writeDurably} from '../../../storage/durable-file.js';
 import {installedFile} from '../../../storage/installation.js';
 import {storesOf} from '../../conversations/agent-stores.js';
-
-type Sourcing = Call<'atlas'>;
+import type {AtlasCall, AtlasServices} from './call.js';
 
 const templateOf = ({agent}: AgentStore): Buffer =>
   readFileSync(installedFile(`hooks/${agent.integration?.template ?? ''}`));
@@ -36,15 +35,15 @@ function integrationOf(agentStore: AgentStore): SourceListing['integration'] {
 }
 
 /** One for each agent: the store that the caller's environment names. */
-async function agentStoresOf({server, client}: Sourcing): Promise<AgentStore[]> {
-  const places = (await storesOf(server, client.caller)).map(({agentStore}) => agentStore);
-  return places.filter(
-    agentStore => places.find(({agent}) => agent.id === agentStore.agent.id) === agentStore,
+async function agentStoresOf({mux, client}: AtlasCall): Promise<AgentStore[]> {
+  const stores = (await storesOf(mux, client.caller)).map(({agentStore}) => agentStore);
+  return stores.filter(
+    agentStore => stores.find(({agent}) => agent.id === agentStore.agent.id) === agentStore,
   );
 }
 
-async function listings(call: Sourcing): Promise<SourceListing[]> {
-  const {folders, off} = call.server.atlas.sources.chosen;
+async function listings(call: AtlasCall): Promise<SourceListing[]> {
+  const {folders, off} = call.canvases.sources.chosen;
   const agents = (await agentStoresOf(call)).map(agentStore => {
     const {id, name, icon} = agentStore.agent;
     return {
@@ -67,8 +66,8 @@ async function listings(call: Sourcing): Promise<SourceListing[]> {
   return [...agents, ...added].map(source => ({...source, enabled: !off.includes(source.id)}));
 }
 
-async function switchSource(call: Sourcing, word: string, on: boolean): Promise<void> {
-  const {sources} = call.server.atlas;
+async function switchSource(call: AtlasCall, word: string, on: boolean): Promise<void> {
+  const {sources} = call.canvases;
   const ids = (await listings(call)).map(({id}) => id);
   const id = [word, canonical(pathOf(call, word))].find(id => ids.includes(id));
   if (id === undefined) throw new Failure(`there is no source "${word}"${didYouMean(word, ids)}`);
@@ -79,37 +78,32 @@ async function switchSource(call: Sourcing, word: string, on: boolean): Promise<
 }
 
 async function integrationNamed(
-  call: Sourcing,
+  call: AtlasCall,
   id: string,
 ): Promise<NonNullable<SourceListing['integration']> & {agentStore: AgentStore}> {
-  const {name} = call.server.config.agent(id);
+  const {name} = call.mux.config.agent(id);
   const agentStore = (await agentStoresOf(call)).find(({agent}) => agent.id === id);
   const integration = agentStore && integrationOf(agentStore);
   if (!agentStore || !integration) throw new Failure(`Reprise has no command to install in ${name}`);
   return {...integration, agentStore};
 }
 
-export const SOURCE_ACTIONS = {
-  async sources(call: Sourcing): Promise<void> {
-    await printListing<SourceListing>(call, await listings(call), {
-      SOURCE: ({id, kind, name}) => (kind === 'agent' ? id : name),
-      ON: ({enabled}) => (enabled ? 'yes' : 'no'),
-      INTEGRATION: ({integration}) => integration && `${integration.command} ${integration.state}`,
-      PLACE: ({path}) => abbreviateHome(path),
-    });
-  },
+type SourceAction = 'sources' | 'add' | 'remove' | 'enable' | 'disable' | 'install' | 'uninstall';
 
-  add(call: Sourcing, [given = '']: string[]): void {
-    const {sources} = call.server.atlas;
-    const folder = canonical(pathOf(call, given));
+export const SOURCES: Handlers<`atlas ${SourceAction}`, AtlasServices> = {
+  'atlas sources': listings,
+
+  'atlas add'(call) {
+    const {sources} = call.canvases;
+    const folder = canonical(pathOf(call, call.operands[0]));
     if (!isFolder(folder)) throw new Failure(`${folder} is not a folder`);
     sources.chosen = {...sources.chosen, folders: [...new Set([...sources.chosen.folders, folder])]};
   },
 
-  remove(call: Sourcing, [given = '']: string[]): void {
-    const {sources} = call.server.atlas;
+  'atlas remove'(call) {
+    const {sources} = call.canvases;
     const {folders, off} = sources.chosen;
-    const folder = canonical(pathOf(call, given));
+    const folder = canonical(pathOf(call, call.operands[0]));
     if (!folders.includes(folder))
       throw new Failure(`${folder} is not an added folder; "reprise atlas sources" lists them`);
     sources.chosen = {
@@ -118,20 +112,20 @@ export const SOURCE_ACTIONS = {
     };
   },
 
-  enable: (call: Sourcing, [word = '']: string[]) => switchSource(call, word, true),
-  disable: (call: Sourcing, [word = '']: string[]) => switchSource(call, word, false),
+  'atlas enable': call => switchSource(call, call.operands[0], true),
+  'atlas disable': call => switchSource(call, call.operands[0], false),
 
-  async install(call: Sourcing, [id = '']: string[]): Promise<void> {
-    const {agentStore, path, state, command} = await integrationNamed(call, id);
+  async 'atlas install'(call) {
+    const {agentStore, path, state, command} = await integrationNamed(call, call.operands[0]);
     if (state === 'outdated')
       await consent(call, `${abbreviateHome(path)} differs from Reprise's. Replace it?`);
     mkdirSync(dirname(path), {recursive: true});
     await writeDurably(canonical(path), templateOf(agentStore));
-    await call.print(`Installed ${command} in ${agentStore.agent.name}\n`);
+    return {command, agentName: agentStore.agent.name};
   },
 
-  async uninstall(call: Sourcing, [id = '']: string[]): Promise<void> {
-    const {path, state} = await integrationNamed(call, id);
+  async 'atlas uninstall'(call) {
+    const {path, state} = await integrationNamed(call, call.operands[0]);
     if (state === 'outdated')
       await consent(call, `${abbreviateHome(path)} differs from Reprise's. Delete it?`);
     rmSync(path, {force: true});

@@ -2,19 +2,16 @@
 import {transcriptOf} from '../../../agents/store.js';
 import {counted} from '../../../base/amounts.js';
 import {Failure} from '../../../base/failure.js';
-import {localTime} from '../../../base/local-time.js';
 import {shortened} from '../../../base/printable.js';
 import {titleFrom} from '../../../base/turn-text.js';
-import {type Call, consent, type Handlers, printListing, showWorkspace} from '../../../mux/commands/call.js';
+import {consent, type Handlers, showWorkspace} from '../../../mux/commands/call.js';
 import {addressOf, folderOf} from '../../../mux/commands/targets.js';
 import {openWorkspace} from '../../../mux/opening.js';
-import {lastUsed} from '../../../mux/view/viewer.js';
-import {abbreviateHome} from '../../../platform/paths.js';
+import {lastUsed} from '../../../mux/workspace.js';
 import {type Card, grouped, SORTS} from '../../../protocol/atlas/cards.js';
-import type {ATLAS_ACTIONS} from '../../../protocol/commands/atlas.js';
-import {type Found, readable} from '../../conversations/catalog.js';
 import {conversationNamed} from '../../conversations/commands/conversation-names.js';
 import {openInPane} from '../../conversations/commands/resume.js';
+import {type Found, readable} from '../../conversations/found.js';
 import {matching} from '../../conversations/searching.js';
 import type {SavedHead} from '../canvas-file.js';
 import type {Canvas} from '../canvas.js';
@@ -22,9 +19,7 @@ import {discardEdits, editedNodes} from '../edits.js';
 import {subscriptionOf} from '../follower.js';
 import {ledgerOf, mountChapter, subscribe, type Subscription} from '../ledger.js';
 import {briefOf} from '../views.js';
-import {SOURCE_ACTIONS} from './atlas-sources.js';
-
-type Browsing = Call<'atlas'>;
+import type {AtlasCall, AtlasServices} from './call.js';
 
 /** The canvas that was made for a conversation, or else the latest that has it. */
 function mirrorOf(heads: readonly SavedHead[], id: string): SavedHead | undefined {
@@ -36,20 +31,20 @@ function mirrorOf(heads: readonly SavedHead[], id: string): SavedHead | undefine
   );
 }
 
-async function foundAs(call: Browsing, word: string, {evenUnreadable = false} = {}): Promise<Found> {
+async function foundAs(call: AtlasCall, word: string, {evenUnreadable = false} = {}): Promise<Found> {
   const found =
-    (await call.server.atlas.sources.named(call.client, word)) ??
+    (await call.canvases.sources.named(call.client, word)) ??
     (await conversationNamed(call, word, {evenUnreadable}));
   return evenUnreadable ? found : readable(found);
 }
 
 /** Returns the canvas's id. */
 function changeCanvas(
-  {server, client}: Browsing,
+  {canvases, client}: AtlasCall,
   word: string,
   change: (canvas: Canvas) => void | Promise<void>,
 ): Promise<string> {
-  return server.atlas.using(client, word, async open => {
+  return canvases.using(client, word, async open => {
     await change(open.canvas);
     open.canvas.usedAt = Date.now();
     await open.follower.catchUp();
@@ -60,44 +55,44 @@ function changeCanvas(
 }
 
 /** On the client's own screen, or else on that of the pane that it runs in. False if there is neither. */
-async function showAtlas(call: Browsing, canvas?: string): Promise<boolean> {
-  const {server, client} = call;
+async function showAtlas(call: AtlasCall, canvas?: string): Promise<boolean> {
+  const {mux, client} = call;
   if (client.caller.screen && !client.viewer)
     showWorkspace(call, await openWorkspace(call, {...addressOf(call), cwd: folderOf(call)}));
-  const viewer = client.viewer ?? lastUsed(server.pane(client.caller.pane)?.workspace.viewers ?? []);
+  const viewer = client.viewer ?? lastUsed(mux.viewersOf(mux.pane(client.caller.pane)?.workspace));
   viewer?.client.send({type: 'atlas', canvas});
   return viewer !== undefined;
 }
 
 /** An anchor may have been pasted into it since its canvas last looked. */
-async function mirrorOrReturn({server, client}: Browsing, id: string): Promise<SavedHead | undefined> {
-  const heads = await server.atlas.heads(client);
+async function mirrorOrReturn({canvases, client}: AtlasCall, id: string): Promise<SavedHead | undefined> {
+  const heads = await canvases.heads(client);
   const waiting = mirrorOf(heads, id) ? [] : heads.filter(({anchors}) => anchors.length > 0);
-  for (const head of waiting) await server.atlas.using(client, head.id, ({follower}) => follower.catchUp());
-  return mirrorOf(waiting.length > 0 ? await server.atlas.heads(client) : heads, id);
+  for (const head of waiting) await canvases.using(client, head.id, ({follower}) => follower.catchUp());
+  return mirrorOf(waiting.length > 0 ? await canvases.heads(client) : heads, id);
 }
 
-async function open(call: Browsing, word: string): Promise<string> {
-  const {server, client} = call;
-  const {atlas} = server;
-  const mirrored = (await atlas.heads(client))
+async function open(call: AtlasCall, word: string): Promise<string> {
+  const {canvases, client} = call;
+
+  const mirrored = (await canvases.heads(client))
     .flatMap(({ledgers}) => ledgers)
     .filter(({conversation}) => word !== '' && conversation.startsWith(word));
   // A canvas outlives its source.
   const [outlived] = new Set(mirrored.map(({conversation}) => conversation)).size === 1 ? mirrored : [];
-  const found = await (outlived ? atlas.sources.named(client, word) : foundAs(call, word));
+  const found = await (outlived ? canvases.sources.named(client, word) : foundAs(call, word));
   const subscription = found?.summary.unreadable === null ? subscriptionOf(found) : outlived;
   if (!subscription) throw new Failure(`there is no conversation ${word}`);
   const {conversation, title} = subscription;
   const id =
-    (await mirrorOrReturn(call, conversation))?.id ?? (await atlas.create(client, title, conversation));
+    (await mirrorOrReturn(call, conversation))?.id ?? (await canvases.create(client, title, conversation));
   return changeCanvas(call, id, canvas => void subscribe(canvas, subscription));
 }
 
-async function cardsOf(call: Browsing, query: string): Promise<Card[]> {
-  const {server, client, flags, cancelled} = call;
-  const {sources} = server.atlas;
-  const heads = await server.atlas.heads(client);
+async function cardsOf(call: AtlasCall<'atlas list'>, query: string): Promise<Card[]> {
+  const {canvases, client, flags, cancelled} = call;
+  const {sources} = canvases;
+  const heads = await canvases.heads(client);
   const notice = (text: string): void => client.notice(text);
   const all = await sources.read(
     client,
@@ -133,61 +128,52 @@ async function cardsOf(call: Browsing, query: string): Promise<Card[]> {
   );
 }
 
-const ACTIONS: Record<
-  keyof typeof ATLAS_ACTIONS,
-  (call: Browsing, operands: string[]) => void | Promise<void>
-> = {
-  ...SOURCE_ACTIONS,
+type Browsing = 'list' | 'open' | 'merge' | 'mount' | 'remirror' | 'resume' | 'app';
 
-  async list(call, [query = '']) {
+export const ATLAS: Handlers<'atlas' | `atlas ${Browsing}`, AtlasServices> = {
+  async atlas(call) {
+    if (!(await showAtlas(call)))
+      throw new Failure('Atlas needs a terminal; "reprise atlas list" prints its conversations');
+  },
+
+  async 'atlas list'(call) {
+    const [query = ''] = call.operands;
     const {sort, hide, changed = false} = call.flags;
-    const hidden = hide?.split(',').map(id => call.server.config.agent(id.trim()).id) ?? [];
+    const hidden = hide?.split(',').map(id => call.mux.config.agent(id.trim()).id) ?? [];
     const filter = {sort: SORTS.find(known => known === sort) ?? 'time', hidden, changedOnly: changed};
-    await printListing<Card>(
-      call,
-      grouped(await cardsOf(call, query.trim()), filter).flatMap(([, cards]) => cards),
-      {
-        ID: ({id}) => id,
-        AGENT: ({agent}) => agent,
-        UPDATED: ({updated}) => localTime(updated),
-        TURNS: ({turns}) => turns,
-        CANVAS: ({canvas, changed}) => canvas && canvas + (changed ? '*' : ''),
-        FOLDER: ({cwd}) => abbreviateHome(cwd),
-        TITLE: ({title, unreadable}) =>
-          unreadable === null ? title : `${title} [unreadable: ${unreadable}]`.trim(),
-      },
-    );
+    return grouped(await cardsOf(call, query.trim()), filter).flatMap(([, cards]) => cards);
   },
 
-  async open(call, [word = '']) {
-    const id = await open(call, word);
+  async 'atlas open'(call) {
+    const id = await open(call, call.operands[0]);
     await showAtlas(call, id);
-    if (!call.client.viewer) await call.print(`${id}\n`);
+    return {canvas: id};
   },
 
-  async merge(call, words) {
+  async 'atlas merge'(call) {
     const all: Subscription[] = [];
-    for (const word of words) all.push(subscriptionOf(await foundAs(call, word)));
+    for (const word of call.operands) all.push(subscriptionOf(await foundAs(call, word)));
     const target =
       call.flags.into ??
-      (await call.server.atlas.create(call.client, titleFrom(all.map(({title}) => title).join(' + '))));
+      (await call.canvases.create(call.client, titleFrom(all.map(({title}) => title).join(' + '))));
     const id = await changeCanvas(call, target, canvas => {
       for (const subscription of all) subscribe(canvas, subscription);
     });
-    await call.print(`${id}\n`);
+    return {canvas: id};
   },
 
-  async mount(call, [word = '', target = '']) {
+  async 'atlas mount'(call) {
+    const [word, target] = call.operands;
     const subscription = subscriptionOf(await foundAs(call, word));
     // The tail is where the source is now.
     await changeCanvas(call, target, () => undefined);
-    await call.print(`${await changeCanvas(call, target, canvas => mountChapter(canvas, subscription))}\n`);
+    return {canvas: await changeCanvas(call, target, canvas => mountChapter(canvas, subscription))};
   },
 
-  async remirror(call, [word = '']) {
-    const subscription = subscriptionOf(await foundAs(call, word));
+  async 'atlas remirror'(call) {
+    const subscription = subscriptionOf(await foundAs(call, call.operands[0]));
     const {conversation, title} = subscription;
-    const mirror = mirrorOf(await call.server.atlas.heads(call.client), conversation);
+    const mirror = mirrorOf(await call.canvases.heads(call.client), conversation);
     if (!mirror)
       throw new Failure(`conversation ${conversation} has no mirror; "reprise atlas open" makes one`);
     const id = await changeCanvas(call, mirror.id, async canvas => {
@@ -203,11 +189,11 @@ const ACTIONS: Record<
       discardEdits(canvas, conversation);
       subscribe(canvas, subscription).bookmark = undefined;
     });
-    await call.print(`${id}\n`);
+    return {canvas: id};
   },
 
-  async resume(call, [word = '']) {
-    const found = await foundAs(call, word, {evenUnreadable: true});
+  async 'atlas resume'(call) {
+    const found = await foundAs(call, call.operands[0], {evenUnreadable: true});
     const {agentStore, source, summary, folder} = found;
     if (source.parent !== undefined)
       throw new Failure('a sub-thread cannot be resumed; open the conversation that started it');
@@ -218,33 +204,21 @@ const ACTIONS: Record<
       throw new Failure(
         `${agentStore.agent.name} resumes only what is in its own store; mirror this one, and continue from a node`,
       );
-    await openInPane(
+    return openInPane(
       {...call, name: 'resume', flags: {}},
       {...found, summary: {...summary, home: folder ?? summary.home}},
     );
   },
 
-  async app(call, [word = '']) {
-    const {client} = call;
+  async 'atlas app'(call) {
+    const {
+      client,
+      operands: [word],
+    } = call;
     const {agentStore, source} = await foundAs(call, word, {evenUnreadable: true});
     const link = agentStore.agent.link?.replace('{id}', encodeURIComponent(source.id));
-    if (link !== undefined) await client.request('visit', {target: link});
-    else {
-      client.viewer?.copy(source.id);
-      await call.print(
-        client.viewer
-          ? `${agentStore.agent.name} has no desktop link, so the id was copied\n`
-          : `${source.id}\n`,
-      );
-    }
-  },
-};
-
-export const ATLAS: Handlers<'atlas'> = {
-  async atlas(call) {
-    const [action, ...operands] = call.operands;
-    if (action !== undefined) await ACTIONS[action as keyof typeof ACTIONS](call, operands);
-    else if (!(await showAtlas(call)))
-      throw new Failure('Atlas needs a terminal; "reprise atlas list" prints its conversations');
+    if (link !== undefined) return void (await client.request('visit', {target: link}));
+    client.viewer?.copy(source.id);
+    return {id: source.id, agentName: agentStore.agent.name};
   },
 };

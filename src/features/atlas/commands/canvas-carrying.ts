@@ -5,26 +5,26 @@ import {hasTranscripts, type HeadlessRun, loadTranscripts} from '../../../agents
 import type {Agent} from '../../../agents/registry.js';
 import {Cancelled, Failure} from '../../../base/failure.js';
 import {linesOf, MAX_CARRIED_LENGTH} from '../../../base/turn-text.js';
-import {choose, offScreen} from '../../../mux/commands/call.js';
+import {choose, type Handlers, offScreen} from '../../../mux/commands/call.js';
 import {openTab} from '../../../mux/commands/creating.js';
 import {folderOf} from '../../../mux/commands/targets.js';
 import {notInstalled} from '../../../mux/launch/agent-plan.js';
 import {deliver} from '../../../mux/prompting.js';
-import {installedAgents} from '../../../mux/view/screen-state.js';
 import {findProgram, isFolder} from '../../../platform/paths.js';
 import {usageError} from '../../../protocol/parse-command.js';
+import type {Carried} from '../../../protocol/results/atlas.js';
 import {withAnchor} from '../../../transcripts/anchor.js';
 import {headlessJob} from '../../conversations/commands/headless-turn.js';
 import {askOnce} from '../../conversations/headless.js';
 import {type Anchor, nodeNamed} from '../canvas.js';
 import type {Context} from '../context.js';
 import {addOwnNode} from '../edits.js';
-import {type CanvasAction, type CanvasCall, contextOf, saved} from './canvas-call.js';
+import {type CanvasCall, contextOf, editing, type OnCanvas} from './call.js';
 
 const MAX_ANCHORS = 100;
 
-function namedAgent({server, env, flags}: CanvasCall): Agent | undefined {
-  const agent = flags.to === undefined ? undefined : server.config.agent(flags.to);
+function namedAgent({mux, env, flags}: CanvasCall): Agent | undefined {
+  const agent = flags.to === undefined ? undefined : mux.config.agent(flags.to);
   if (agent && !findProgram(agent.command, env)) throw new Failure(notInstalled(agent));
   return agent;
 }
@@ -53,12 +53,12 @@ async function shownContext(call: CanvasCall, id: string, verb: string): Promise
 const folderFor = (call: CanvasCall, id: string): string =>
   [nodeNamed(call.canvas, id).cwd].find(isFolder) ?? folderOf(call);
 
-async function carry(call: CanvasCall, id: string, kind: Anchor['kind']): Promise<void> {
-  const {server, client, canvas} = call;
+async function* carry(call: CanvasCall, id: string, kind: Anchor['kind']): AsyncGenerator<Carried> {
+  const {mux, client, canvas} = call;
   let agent = namedAgent(call);
   const context = await shownContext(call, id, kind === 'continue' ? 'Continue with' : 'Experiment with');
   if (!agent && client.viewer) {
-    const panes = installedAgents(server, call.env).map(value => ({
+    const panes = mux.config.installedAgents(call.env).map(value => ({
       label: `${value.icon} ${value.name}, in a new tab`,
       value,
     }));
@@ -69,25 +69,26 @@ async function carry(call: CanvasCall, id: string, kind: Anchor['kind']): Promis
   }
   const cwd = folderFor(call, id);
   const token = randomBytes(8).toString('hex');
-  canvas.anchors = [...canvas.anchors, {token, kind, node: id, createdAt: Date.now()}].slice(-MAX_ANCHORS);
-  await saved(call);
+  const anchor = {token, kind, node: id, createdAt: Date.now()};
+  await editing(call, () => (canvas.anchors = [...canvas.anchors, anchor].slice(-MAX_ANCHORS)));
   const text = linesOf(withAnchor(context.text, token), {keepTabs: true}).join('\n');
   if (agent) {
-    const pane = await openTab(call, {kind: 'agent', agent: agent.id, cwd, words: []});
-    await call.print(`${pane.id}\n`);
+    const pane = await openTab(call, {kind: 'agent', agent: agent.id, cwd, argv: []});
+    yield {pane: pane.id};
     await offScreen(call, deliver(pane, text, {submit: false}));
   } else if (client.viewer) {
     client.viewer.copy(text);
     client.notice('Copied. Paste it into any agent, and that conversation returns to this canvas');
-  } else await call.print(text);
+    yield {};
+  } else yield {context: text};
 }
 
 /** The node's own agent comes first. */
 async function answerer(call: CanvasCall, id: string): Promise<{agent: Agent; run: HeadlessRun}> {
-  const {server, client, canvas} = call;
+  const {mux, client, canvas} = call;
   const named = namedAgent(call);
   const able: {agent: Agent; run: HeadlessRun}[] = [];
-  for (const agent of (named ? [named] : installedAgents(server, call.env)).filter(hasTranscripts)) {
+  for (const agent of (named ? [named] : mux.config.installedAgents(call.env)).filter(hasTranscripts)) {
     const {ask: run} = await loadTranscripts(agent);
     if (run) able[agent.id === nodeNamed(canvas, id).agent ? 'unshift' : 'push']({agent, run});
   }
@@ -105,29 +106,25 @@ async function answerer(call: CanvasCall, id: string): Promise<{agent: Agent; ru
     : first;
 }
 
-export const CARRYING: Record<'experiment' | 'continue' | 'ask', CanvasAction> = {
-  experiment: (call, [id = '']) => carry(call, id, 'experiment'),
-  continue: (call, [id = '']) => carry(call, id, 'continue'),
+export const CARRYING: Handlers<`canvas ${'experiment' | 'continue' | 'ask'}`, OnCanvas> = {
+  'canvas experiment': call => carry(call, call.operands[1], 'experiment'),
+  'canvas continue': call => carry(call, call.operands[1], 'continue'),
 
-  async ask(call, [id = '', question = '']) {
-    const {server, client, canvas} = call;
+  async 'canvas ask'(call) {
+    const [, id, question] = call.operands;
+    const {mux, catalog, client, canvas} = call;
     if (question.trim() === '') throw usageError('canvas', 'the question is empty');
     const {agent, run} = await answerer(call, id);
     const {text} = await shownContext(call, id, `Ask ${agent.name} with`);
     if (run.caveat) client.notice(run.caveat);
     const [cwd, {references}] = [folderFor(call, id), nodeNamed(canvas, id)];
     const home = homeIn(agent, call.env);
-    const agentStore = await server.catalog.agentStoreOf({agent: agent.id, cwd, home}, call.env);
+    const agentStore = await catalog.agentStoreOf({agent: agent.id, cwd, home}, call.env);
     const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
-    const answer = await server.jobs.run(headlessJob(`canvas ${canvas.id}`, call), signal =>
+    const answer = await mux.jobs.run(headlessJob(`canvas ${canvas.id}`, call), signal =>
       askOnce(agentStore, run, {prompt, signal}),
     );
-    const added = addOwnNode(
-      canvas,
-      {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references},
-      {after: id},
-    );
-    await saved(call);
-    await call.print(`${added.id}\n`);
+    const turn = {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references} as const;
+    return editing(call, () => ({node: addOwnNode(canvas, turn, {after: id}).id}));
   },
 };

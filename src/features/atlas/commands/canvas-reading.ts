@@ -1,132 +1,97 @@
 /** The actions of `canvas` that change nothing, beyond catching up. */
-import {once} from 'node:events';
+import {on} from 'node:events';
 import {existsSync} from 'node:fs';
-import {Cancelled, Failure} from '../../../base/failure.js';
-import {printable, shortened} from '../../../base/printable.js';
-import {linesOf} from '../../../base/turn-text.js';
-import {wholeNumber} from '../../../mux/commands/call.js';
+import {Failure} from '../../../base/failure.js';
+import {choose, type Handlers, wholeNumber} from '../../../mux/commands/call.js';
 import {abbreviateHome} from '../../../platform/paths.js';
-import {inLanes, strokesOf} from '../../../protocol/atlas/lanes.js';
+import type {Update} from '../../../protocol/atlas/nodes.js';
 import {log} from '../../../storage/log.js';
 import {allInWorker} from '../../../transcripts/in-worker.js';
-import {type CanvasNode, liveNodes, nodeNamed} from '../canvas.js';
+import {type Canvas, type CanvasNode, liveNodes, nodeNamed} from '../canvas.js';
 import {isPicture, isWebLink, targetsOf} from '../links.js';
-import {briefOf, type NodeDetail, outlineOf, type Update, viewOf, wiredUp} from '../views.js';
-import {type CanvasAction, type CanvasCall, contextOf} from './canvas-call.js';
+import {briefOf, outlineOf, viewOf} from '../views.js';
+import {type CanvasCall, contextOf, type OnCanvas} from './call.js';
 
 /** No file says that an anchor was pasted somewhere, or that a conversation has moved to a new file. */
 const LOOK_AROUND_MS = 2500;
 const MAX_PICTURES = 4;
-const LINE_LENGTH = 100;
 
 const linksOf = (node: CanvasNode): string[] =>
   targetsOf(node).filter(target => isWebLink(target) || existsSync(target));
 
-const printText = ({print}: CanvasCall, text: string): Promise<void> =>
-  print(linesOf(text, {keepTabs: true}).join('\n'));
+/** Returns a function that gives what has changed since it was last called, or nothing. */
+function differ(canvas: Canvas): () => Update | undefined {
+  let sent = {outline: '', nodes: new Map<string, CanvasNode>()};
+  return () => {
+    const [before, outline, nodes] = [sent, outlineOf(canvas), liveNodes(canvas)];
+    const order = nodes.map(({id}) => id);
+    const changed = nodes.filter(node => before.nodes.get(node.id) !== node).map(briefOf);
+    sent = {outline: JSON.stringify([outline, order]), nodes: new Map(nodes.map(node => [node.id, node]))};
+    return changed.length > 0 || sent.outline !== before.outline ? {...outline, order, changed} : undefined;
+  };
+}
 
-export const READING: Record<'show' | 'watch' | 'node' | 'compile' | 'visit', CanvasAction> = {
-  async show({open, canvas, flags, print}) {
-    await open.follower.catchUp();
-    const [outline, nodes] = [outlineOf(canvas), liveNodes(canvas)];
-    if (flags.json) {
-      await print(`${JSON.stringify(outline).slice(0, -1)},"nodes":[`);
-      for (const [at, node] of nodes.entries())
-        await print(`${at > 0 ? ',' : ''}\n${JSON.stringify(viewOf(node))}`);
-      return print('\n]}\n');
-    }
-    const lines = inLanes(wiredUp(nodes.map(briefOf), outline.wires), outline.tail).flatMap(row => {
-      const {id, agent, kind, prompt, edited} = row.node;
-      const graph = (line: 'node' | 'gap'): string =>
-        strokesOf(row, line)
-          .map(({text}) => text)
-          .join('');
-      const about = `${id} ${agent ?? kind}${edited ? ' (edited)' : ''}  ${shortened(prompt, LINE_LENGTH)}`;
-      return [graph('node') + about, ...(row.forks.length > 0 ? [graph('gap')] : [])];
-    });
-    const missing = outline.conversations
-      .filter(({missing}) => missing)
-      .map(({id}) => {
-        const reason = open.follower.unreadable.get(id);
-        return `The source of ${id} ${reason === undefined ? 'is missing' : `cannot be read: ${reason}`}`;
-      });
-    await print([outline.title, ...missing, ...lines].map(line => `${printable(line).trimEnd()}\n`).join(''));
-  },
-
-  async watch({server, open, canvas, print, cancelled}) {
-    const signal = AbortSignal.any([cancelled, open.closed]);
-    let sent = {outline: '', nodes: new Map<string, CanvasNode>()};
-    const send = (): void => {
-      const [outline, nodes] = [outlineOf(canvas), liveNodes(canvas)];
-      const [order, changed] = [
-        nodes.map(({id}) => id),
-        nodes.filter(node => sent.nodes.get(node.id) !== node).map(briefOf),
-      ];
-      const now = {
-        outline: JSON.stringify([outline, order]),
-        nodes: new Map(nodes.map(node => [node.id, node])),
-      };
-      if (changed.length > 0 || now.outline !== sent.outline)
-        void print(`${JSON.stringify({...outline, order, changed} satisfies Update)}\n`);
-      sent = now;
-    };
-    let timer: NodeJS.Timeout | undefined;
-    const lookAround = async (): Promise<void> => {
-      await open.follower.catchUp().catch(log);
-      if (!signal.aborted) timer = setTimeout(() => void lookAround(), LOOK_AROUND_MS);
-    };
-    canvas.usedAt = Date.now();
-    open.on('change', send);
-    send();
+async function* watch({canvases, open, canvas, cancelled}: CanvasCall): AsyncGenerator<Update> {
+  const signal = AbortSignal.any([cancelled, open.closed]);
+  const nextUpdate = differ(canvas);
+  let timer: NodeJS.Timeout | undefined;
+  const lookAround = async (): Promise<void> => {
+    await open.follower.catchUp().catch(log);
+    if (!signal.aborted) timer = setTimeout(() => void lookAround(), LOOK_AROUND_MS);
+  };
+  canvas.usedAt = Date.now();
+  try {
+    const changes = on(open, 'change', {signal});
     void lookAround();
-    if (!signal.aborted) await once(signal, 'abort');
-    clearTimeout(timer);
-    open.off('change', send);
-    if (!server.atlas.has(canvas.id)) throw new Failure(`the canvas "${canvas.title}" was deleted`);
+    do {
+      const update = nextUpdate();
+      if (update) yield update;
+    } while (!(await changes.next()).done);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+  clearTimeout(timer);
+  if (!canvases.has(canvas.id)) throw new Failure(`the canvas "${canvas.title}" was deleted`);
+}
+
+export const READING: Handlers<`canvas ${'show' | 'watch' | 'node' | 'compile' | 'visit'}`, OnCanvas> = {
+  async *'canvas show'({open, canvas}) {
+    await open.follower.catchUp();
+    const nodes = liveNodes(canvas);
+    yield {outline: outlineOf(canvas), unreadable: Object.fromEntries(open.follower.unreadable)};
+    for (const node of nodes) yield {node: viewOf(node)};
   },
 
-  async node(call, [id = '']) {
-    const node = nodeNamed(call.canvas, id);
-    const [view, links] = [viewOf(node), linksOf(node)];
-    if (!call.flags.json) {
-      const attachments = view.attachments.map(
-        ({number, on, name, input}) =>
-          `Attachment ${number} (${on ? 'in' : 'out'}): ${printable(shortened(`${name} ${input}`, LINE_LENGTH))}`,
-      );
-      const parts = [
-        view.prompt.replace(/^/gm, '> '),
-        view.answer,
-        attachments.join('\n'),
-        links.map((link, at) => `Link ${at + 1}: ${link}`).join('\n'),
-      ];
-      return printText(call, `${parts.filter(Boolean).join('\n\n')}\n`);
-    }
-    const paths = call.client.viewer ? links.filter(isPicture).slice(0, MAX_PICTURES) : [];
-    const thumbnails = paths.length > 0 ? await allInWorker('thumbnails', paths, call.cancelled) : [];
+  'canvas watch': watch,
+
+  async 'canvas node'({client, canvas, operands: [, id], cancelled}) {
+    const node = nodeNamed(canvas, id);
+    const links = linksOf(node);
+    if (!client.viewer) return {...viewOf(node), links};
+    const paths = links.filter(isPicture).slice(0, MAX_PICTURES);
+    const thumbnails = paths.length > 0 ? await allInWorker('thumbnails', paths, cancelled) : [];
     const pictures = thumbnails.flatMap((pixels, at) => (pixels ? {path: paths[at] ?? '', pixels} : []));
-    await call.print(
-      `${JSON.stringify({...view, links, ...(call.client.viewer && {pictures})} satisfies NodeDetail)}\n`,
-    );
+    return {...viewOf(node), links, pictures};
   },
 
-  async compile(call, [id = '']) {
-    const {client, open} = call;
-    if (!client.viewer) await open.follower.catchUp();
-    const {text, size} = contextOf(call, id);
-    await printText(call, client.viewer ? `${size}\n${text}` : text);
+  async 'canvas compile'(call) {
+    if (!call.client.viewer) await call.open.follower.catchUp();
+    const {text, size} = contextOf(call, call.operands[1]);
+    return {text, size};
   },
 
-  async visit(call, [id = '', number]) {
-    const {client} = call;
+  async 'canvas visit'(call) {
+    const {
+      client,
+      operands: [, id, number],
+    } = call;
     const links = linksOf(nodeNamed(call.canvas, id));
     if (links.length === 0) throw new Failure(`${id} names no link, and no file that exists`);
-    const choices = links.map(link => ({label: abbreviateHome(link)}));
-    const at =
+    const choices = links.map(value => ({label: abbreviateHome(value), value}));
+    const target =
       number === undefined && client.viewer
-        ? await client.request('choose', {title: "Open in the system's program", choices})
-        : wholeNumber(call, number ?? '1') - 1;
-    if (at === null) throw new Cancelled();
-    const target = links[at];
+        ? await choose(call, "Open in the system's program", choices)
+        : links[wholeNumber(call, number ?? '1') - 1];
     if (target === undefined) throw new Failure(`${id} has links 1 to ${links.length}`);
     await client.request('visit', {target});
   },

@@ -2,21 +2,18 @@
 import {existsSync} from 'node:fs';
 import {counted} from '../../../base/amounts.js';
 import {Cancelled, Failure} from '../../../base/failure.js';
-import {localTime} from '../../../base/local-time.js';
 import {withoutEscapes} from '../../../base/printable.js';
 import {
-  type Call,
   checkedName,
   consent,
   type Handlers,
-  printListing,
+  resultsOf,
   stdinOf,
   wholeNumber,
 } from '../../../mux/commands/call.js';
 import {folderOf, pathOf} from '../../../mux/commands/targets.js';
-import type {CanvasCard} from '../../../protocol/atlas/cards.js';
-import type {CANVAS_ACTIONS} from '../../../protocol/commands/atlas.js';
 import {usageError} from '../../../protocol/parse-command.js';
+import type {Retraced} from '../../../protocol/results/atlas.js';
 import {readText} from '../../../settings/json-file.js';
 import {liveNodes, nodeNamed, textOf} from '../canvas.js';
 import {
@@ -30,16 +27,23 @@ import {
   switchAttachment,
 } from '../edits.js';
 import {isPicture} from '../links.js';
-import {type CanvasAction, type CanvasCall, saved} from './canvas-call.js';
+import {
+  type AtlasCall,
+  type AtlasServices,
+  type CanvasCall,
+  type CanvasRoute,
+  editing,
+  type OnCanvas,
+} from './call.js';
 import {CARRYING} from './canvas-carrying.js';
 import {READING} from './canvas-reading.js';
 
 const MAX_TEXT_LENGTH = 2_000_000;
 
-/** However an editor or a pipe ends its lines, and without a log's colours. */
+/** Gives the same text however an editor or a pipe ends its lines, and drops a log's colours. */
 const tidy = (text: string): string => withoutEscapes(text).replace(/\r\n?/g, '\n').replace(/\n+$/, '');
 
-/** From the operand, from stdin, or else from the user's editor. */
+/** The text comes from the operand, from stdin, or else from the user's editor. */
 async function textFor(call: CanvasCall, given: string | undefined, initial = ''): Promise<string> {
   const {client, flags} = call;
   if (flags.stdin && given !== undefined) throw usageError('canvas', 'give TEXT or --stdin, not both');
@@ -52,15 +56,6 @@ async function textFor(call: CanvasCall, given: string | undefined, initial = ''
   return tidy(text);
 }
 
-/** What the change returns is printed. */
-const editing =
-  (change: (call: CanvasCall, operands: string[]) => unknown): CanvasAction =>
-  async (call, operands) => {
-    const said = await change(call, operands);
-    await saved(call);
-    if (typeof said === 'string') await call.print(`${said}\n`);
-  };
-
 async function ownText(call: CanvasCall, given: string | undefined): Promise<string> {
   const text = await textFor(call, given);
   if (text.trim() === '') throw new Failure('the text is empty, so nothing was added');
@@ -70,95 +65,117 @@ async function ownText(call: CanvasCall, given: string | undefined): Promise<str
 const folderBeside = (call: CanvasCall, id: string | undefined): string =>
   id === undefined ? folderOf(call) : nodeNamed(call.canvas, id).cwd;
 
-const ACTIONS: Record<Exclude<keyof typeof CANVAS_ACTIONS, 'list'>, CanvasAction> = {
+const addedNode = (
+  call: CanvasCall,
+  fields: Parameters<typeof addOwnNode>[1],
+  place: {after?: string; into?: string},
+): Promise<{node: string}> => editing(call, () => ({node: addOwnNode(call.canvas, fields, place).id}));
+
+const switching = (
+  call: CanvasCall & {operands: readonly [string, string, string]},
+  on: boolean,
+): Promise<void> =>
+  editing(call, () =>
+    switchAttachment(call.canvas, call.operands[1], wholeNumber(call, call.operands[2]), on),
+  );
+
+const retracing = (call: CanvasCall, way: Retraced['way']): Promise<Retraced> =>
+  editing(call, () => {
+    const {label, choices} = retrace(call.canvas, way);
+    // The adding of a node may also have wired it into another.
+    const [only, other] =
+      choices.length > 1 ? choices.filter(([, changed]) => 'deleted' in changed) : choices;
+    return {way, label, node: only && !other ? only[0] : null};
+  });
+
+const ACTIONS: Handlers<CanvasRoute, OnCanvas> = {
   ...READING,
   ...CARRYING,
 
-  edit: editing(async (call, [id = '', word, given]) => {
+  async 'canvas edit'(call) {
+    const [, id, word, given] = call.operands;
     const field = word === 'prompt' ? 'prompt' : 'answer';
     const before = textOf(nodeNamed(call.canvas, id))[field];
     const text = await textFor(call, given, before);
-    if (text !== tidy(before)) setText(call.canvas, id, field, text);
-  }),
+    await editing(call, () => (text === tidy(before) ? undefined : setText(call.canvas, id, field, text)));
+  },
 
-  note: editing(async (call, [given]) => {
+  async 'canvas note'(call) {
     const {into} = call.flags;
-    return addOwnNode(
-      call.canvas,
-      {kind: 'note', cwd: folderBeside(call, into), prompt: await ownText(call, given)},
+    return addedNode(
+      call,
+      {kind: 'note', cwd: folderBeside(call, into), prompt: await ownText(call, call.operands[1])},
       {into},
-    ).id;
-  }),
+    );
+  },
 
-  file: editing((call, [given]) => {
-    const [path, {into}] = [pathOf(call, given), call.flags];
+  'canvas file'(call) {
+    const [path, {into}] = [pathOf(call, call.operands[1]), call.flags];
     const text = isPicture(path) && existsSync(path) ? '' : readText(path);
     if (text === undefined) throw new Failure(`there is no file ${path}`);
     if (text.includes('\0')) throw new Failure(`${path} is not UTF-8 text`);
-    return addOwnNode(
-      call.canvas,
+    return addedNode(
+      call,
       {kind: 'file', cwd: folderBeside(call, into), prompt: path, answer: tidy(text)},
       {into},
-    ).id;
-  }),
+    );
+  },
 
-  branch: editing(
-    async (call, [after = '', given]) =>
-      addOwnNode(
-        call.canvas,
-        {kind: 'turn', cwd: folderBeside(call, after), prompt: await ownText(call, given)},
-        {after},
-      ).id,
-  ),
+  async 'canvas branch'(call) {
+    const [, after, given] = call.operands;
+    return addedNode(
+      call,
+      {kind: 'turn', cwd: folderBeside(call, after), prompt: await ownText(call, given)},
+      {after},
+    );
+  },
 
-  delete: editing(({canvas}, ids) => deleteNodes(canvas, ids)),
-  wire: editing(({canvas}, [from = '', to = '']) => addWire(canvas, from, to)),
-  cut: editing(({canvas}, [from = '', to = '']) => cutWire(canvas, from, to)),
-  refer: editing(({canvas}, [from = '', to = '']) => setReference(canvas, to, from, true)),
-  unrefer: editing(({canvas}, [from = '', to = '']) => setReference(canvas, to, from, false)),
-  include: editing((call, [id = '', number = '']) =>
-    switchAttachment(call.canvas, id, wholeNumber(call, number), true),
-  ),
-  exclude: editing((call, [id = '', number = '']) =>
-    switchAttachment(call.canvas, id, wholeNumber(call, number), false),
-  ),
-  undo: editing(({canvas}) => `Undone: ${retrace(canvas, 'undo').label}`),
-  redo: editing(({canvas}) => `Redone: ${retrace(canvas, 'redo').label}`),
-  rename: editing((call, [title = '']) => void (call.canvas.title = checkedName(call, title))),
+  'canvas delete': call => editing(call, () => deleteNodes(call.canvas, call.operands.slice(1))),
+  'canvas wire': call => editing(call, () => addWire(call.canvas, call.operands[1], call.operands[2])),
+  'canvas cut': call => editing(call, () => cutWire(call.canvas, call.operands[1], call.operands[2])),
+  'canvas refer': call =>
+    editing(call, () => setReference(call.canvas, call.operands[2], call.operands[1], true)),
+  'canvas unrefer': call =>
+    editing(call, () => setReference(call.canvas, call.operands[2], call.operands[1], false)),
+  'canvas include': call => switching(call, true),
+  'canvas exclude': call => switching(call, false),
+  'canvas undo': call => retracing(call, 'undo'),
+  'canvas redo': call => retracing(call, 'redo'),
+  'canvas rename': call =>
+    editing(call, () => void (call.canvas.title = checkedName(call, call.operands[1]))),
 
-  async remove(call) {
+  async 'canvas remove'(call) {
     const {canvas} = call;
     await consent(
       call,
       `Delete the canvas "${canvas.title}" and its ${counted(liveNodes(canvas).length, 'node')}? No conversation is touched.`,
     );
-    await call.server.atlas.remove(call.open);
+    await call.canvases.remove(call.open);
   },
 };
 
-async function list(call: Call<'canvas'>): Promise<void> {
-  const cards = (await call.server.atlas.heads(call.client)).map(({id, title, count, ledgers, usedAt}) => ({
-    id,
-    title,
-    nodes: count,
-    conversations: ledgers.map(({conversation}) => conversation),
-    updated: new Date(usedAt).toISOString(),
-  }));
-  await printListing<CanvasCard>(call, cards, {
-    CANVAS: ({id}) => id,
-    USED: ({updated}) => localTime(updated),
-    NODES: ({nodes}) => nodes,
-    TITLE: ({title}) => title,
-  });
-}
+/** Keeps the canvas that the first operand names in memory for as long as the action runs. */
+const onCanvas = (action: (call: never) => unknown) =>
+  async function* (call: AtlasCall): AsyncGenerator {
+    const open = await call.canvases.acquire(call.client, call.operands[0] ?? '');
+    try {
+      yield* resultsOf(action(Object.freeze({...call, open, canvas: open.canvas}) as never));
+    } finally {
+      call.canvases.release(open);
+    }
+  };
 
-export const CANVAS: Handlers<'canvas'> = {
-  canvas(call) {
-    const [action, word = '', ...operands] = call.operands;
-    return action === 'list'
-      ? list(call)
-      : call.server.atlas.using(call.client, word, open =>
-          ACTIONS[action as keyof typeof ACTIONS]({...call, open, canvas: open.canvas}, operands),
-        );
-  },
+export const CANVAS: Handlers<CanvasRoute | 'canvas list', AtlasServices> = {
+  ...(Object.fromEntries(
+    Object.entries(ACTIONS).map(([route, action]) => [route, onCanvas(action)]),
+  ) as unknown as Handlers<CanvasRoute, AtlasServices>),
+
+  'canvas list': async ({canvases, client}) =>
+    (await canvases.heads(client)).map(({id, title, count, ledgers, usedAt}) => ({
+      id,
+      title,
+      nodes: count,
+      conversations: ledgers.map(({conversation}) => conversation),
+      updated: new Date(usedAt).toISOString(),
+    })),
 };

@@ -1,20 +1,16 @@
 /** Taking, listing and deleting checkpoints. */
 import {Failure} from '../../../base/failure.js';
-import {localTime} from '../../../base/local-time.js';
-import {shortened} from '../../../base/printable.js';
 import {textOf} from '../../../git/snapshots/names.js';
-import {type Call, checkedName, consent, type Handlers, printListing} from '../../../mux/commands/call.js';
+import {checkedName, consent, type Handlers} from '../../../mux/commands/call.js';
 import type {Store} from '../../../mux/store.js';
-import {abbreviateHome} from '../../../platform/paths.js';
-import type {Scope} from '../../../protocol/commands/checkpoints.js';
+import type {CheckpointListing} from '../../../protocol/results/checkpoints.js';
 import type {TurnTimeline} from '../../../transcripts/timeline.js';
-import {goalOf} from '../../goals/goals.js';
-import {skippedNote} from '../checkpoints.js';
-import {type ConversationState, conversationStateAt, sealConversationState} from '../conversation-state.js';
+import {conversationStateAt, sealConversationState} from '../conversation-state.js';
 import {isAmong} from '../numbering.js';
 import {checkpointOf} from '../project.js';
-import type {Entry} from '../records.js';
+import {skippedNote} from '../recorder.js';
 import {cutShort, cutShortNote} from '../undoing.js';
+import type {CheckpointCall, CheckpointServices} from './call.js';
 import {
   type CheckpointRef,
   type Focus,
@@ -27,24 +23,6 @@ import {
   refsOf,
   timelineAt,
 } from './targets.js';
-
-export interface CheckpointListing extends ConversationState {
-  id: string;
-  turn: number | null;
-  when: 'before' | 'after';
-  time: string;
-  kind: Entry['kind'];
-  name: string | null;
-  approximate: boolean;
-  pane: string | null;
-  agent: string | null;
-  conversation: string | null;
-  scopes: Scope[];
-  /** The files that were too large, or could not be stored. */
-  skipped: string[];
-  /** The one that it is a snapshot of. */
-  folder: string;
-}
 
 const OFF = 'Checkpoints are switched off, by checkpoints.enabled, REPRISE_CHECKPOINTS or --no-checkpoints';
 
@@ -76,22 +54,22 @@ export function listingOf(
   };
 }
 
-async function take(call: Call<'checkpoint'>, focus: Focus): Promise<void> {
-  const {server, client, operands} = call;
-  const {checkpoints, store} = server;
+async function take(call: CheckpointCall<'checkpoint'>, focus: Focus): Promise<{id: string}> {
+  const {mux, checkpoints, client, operands} = call;
+  const {store} = mux;
   const {folder, project, pane} = focus;
   const name = operands[0] === undefined ? undefined : checkedName(call, operands[0]);
   const refusal = checkpoints.isWanted(folder) ? checkpoints.obstacle(folder) : OFF;
   if (refusal !== undefined) throw new Failure(refusal);
   const timeline = await timelineAt(call, focus);
-  const checkpoint = checkpointOf(await project.snapshot(checkpoints.limits), 'after');
+  const checkpoint = checkpointOf(await project.snapshot(checkpoints.projects.limits), 'after');
   const {agent, handle} = pane?.record ?? {};
   const {number = 0, time = null, id = null} = timeline?.turns.at(-1) ?? {};
   if (timeline) checkpoint.turn = {number, time, id};
   sealConversationState(store, checkpoint, {
     title: timeline?.title ?? null,
     prompt: null,
-    goal: (pane && goalOf(pane)) ?? null,
+    goal: (pane && call.goals.of(pane)) ?? null,
   });
   project.records.entries.push({
     kind: 'named',
@@ -105,11 +83,11 @@ async function take(call: Call<'checkpoint'>, focus: Focus): Promise<void> {
   await project.saveOrFail();
   checkpoints.pruner.changed(project, folder.env);
   if (checkpoint.skipped.length > 0) client.notice(skippedNote(checkpoint.skipped));
-  await call.print(`${client.viewer ? 'Took checkpoint ' : ''}${checkpoint.id}\n`);
+  return {id: checkpoint.id};
 }
 
-async function remove(call: Call<'checkpoint'>, focus: Focus): Promise<void> {
-  const {pruner} = call.server.checkpoints;
+async function remove(call: CheckpointCall<'checkpoint'>, focus: Focus): Promise<undefined> {
+  const {pruner} = call.checkpoints;
   const ref = await refNamed(call, focus, call.operands[0] ?? '');
   const {project, entry} = ref;
   if (entry.kind !== 'named')
@@ -121,12 +99,12 @@ async function remove(call: Call<'checkpoint'>, focus: Focus): Promise<void> {
   await pruner.run();
 }
 
-export const CHECKPOINTS: Handlers<'checkpoint' | 'checkpoints'> = {
+export const CHECKPOINTS: Handlers<'checkpoint' | 'checkpoints', CheckpointServices> = {
   checkpoint: async call => (call.flags.delete ? remove : take)(call, await focusOf(call)),
 
   async checkpoints(call) {
-    const {server, client, flags} = call;
-    const {checkpoints, store} = server;
+    const {mux, checkpoints, client, flags} = call;
+    const {store} = mux;
     const focus = await focusOf(call);
     const {folder, project, conversation} = focus;
     const timeline = await timelineAt(call, focus);
@@ -141,24 +119,10 @@ export const CHECKPOINTS: Handlers<'checkpoint' | 'checkpoints'> = {
       cutShort(project) && cutShortNote(project),
     ];
     for (const note of notes) if (note) client.notice(note);
-    await printListing<CheckpointListing>(
-      call,
-      refs.map(ref => listingOf(store, ref, {conversation, timeline})),
-      {
-        ID: ({id}) => id,
-        TIME: ({time}) => localTime(time),
-        ...(ofProject && {
-          PANE: ({pane}: CheckpointListing) => pane,
-          AGENT: ({agent}: CheckpointListing) => agent,
-        }),
-        TURN: ({turn}) => turn,
-        WHEN: ({kind, when, approximate}) =>
-          ({turn: when, named: 'by hand', safety: 'safety'})[kind] + (approximate ? ' (approximate)' : ''),
-        ...(refs.some(ref => ref.project !== project) && {
-          FOLDER: ({folder}: CheckpointListing) => abbreviateHome(folder),
-        }),
-        ABOUT: ({name, prompt}) => name ?? (prompt ? shortened(prompt, 60) : null),
-      },
-    );
+    return {
+      checkpoints: refs.map(ref => listingOf(store, ref, {conversation, timeline})),
+      ofProject,
+      folder: project.root,
+    };
   },
 };

@@ -4,13 +4,14 @@ import {Failure} from '../../../base/failure.js';
 import {localTime} from '../../../base/local-time.js';
 import {shortened} from '../../../base/printable.js';
 import {shownName} from '../../../git/snapshots/names.js';
-import {type Call, choose} from '../../../mux/commands/call.js';
+import {choose} from '../../../mux/commands/call.js';
 import type {Scope} from '../../../protocol/commands/checkpoints.js';
 import type {Choice} from '../../../protocol/messages.js';
-import {goalLabel} from '../../goals/goal.js';
+import {goalLabel} from '../../../protocol/results/steering.js';
 import {conversationStateAt} from '../conversation-state.js';
 import type {Entry} from '../records.js';
 import {stepsOf} from '../undoing.js';
+import type {CheckpointCall} from './call.js';
 import type {RestoreRequest} from './restore-proposal.js';
 import {
   type CheckpointRef,
@@ -45,7 +46,11 @@ const SCOPE_CHOICES: Record<Scope, Choice> = {
   both: {label: 'Both', preview: ['The files and the conversation go back together, or neither does.']},
 };
 
-export const chooseScope = (call: Call, ref: CheckpointRef, scopes: readonly Scope[]): Promise<Scope> =>
+export const chooseScope = (
+  call: CheckpointCall,
+  ref: CheckpointRef,
+  scopes: readonly Scope[],
+): Promise<Scope> =>
   choose(
     call,
     `What goes back to ${labelOf(ref)}?`,
@@ -56,9 +61,9 @@ const changedBy = ({changes}: Entry): string[] => [
   ...new Set(changes.filter(({by}) => by !== 'unclear').map(({path}) => shownName(path))),
 ];
 
-function refChoice({server}: Call, ref: CheckpointRef): Choice & {value: CheckpointRef} {
+function refChoice({mux}: CheckpointCall, ref: CheckpointRef): Choice & {value: CheckpointRef} {
   const {entry, checkpoint} = ref;
-  const {prompt, goal} = conversationStateAt(server.store, checkpoint);
+  const {prompt, goal} = conversationStateAt(mux.store, checkpoint);
   const changed = changedBy(entry);
   return {
     value: ref,
@@ -80,7 +85,7 @@ function refChoice({server}: Call, ref: CheckpointRef): Choice & {value: Checkpo
 }
 
 /** The focused pane's first, and then the latest. */
-function conversationChoices({server}: Call, focus: Focus): (Choice & {value: Focus})[] {
+function conversationChoices({mux}: CheckpointCall, focus: Focus): (Choice & {value: Focus})[] {
   const ids = focus.project.records.entries
     .filter(({kind}) => kind !== 'safety')
     .flatMap(({conversations}) => conversations);
@@ -88,12 +93,10 @@ function conversationChoices({server}: Call, focus: Focus): (Choice & {value: Fo
     const pane =
       conversation === focus.conversation
         ? focus.pane
-        : server.panes.find(({id, record}) => (record.handle?.id ?? id) === conversation);
+        : mux.panes.find(({id, record}) => (record.handle?.id ?? id) === conversation);
     const value = {...focus, pane, conversation};
     const refs = refsOf(value).reverse();
-    const title = refs
-      .map(({checkpoint}) => conversationStateAt(server.store, checkpoint).title)
-      .find(Boolean);
+    const title = refs.map(({checkpoint}) => conversationStateAt(mux.store, checkpoint).title).find(Boolean);
     const agent = refs.find(({entry}) => entry.origin)?.entry.origin?.agent;
     if (refs.length === 0) return [];
     return {
@@ -107,8 +110,12 @@ function conversationChoices({server}: Call, focus: Focus): (Choice & {value: Fo
   });
 }
 
-export async function chooseRestore(call: Call<'restore'>, start: Focus): Promise<RestoreRequest | 'undo'> {
-  const {checkpoints, store} = call.server;
+export async function chooseRestore(
+  call: CheckpointCall<'restore'>,
+  start: Focus,
+): Promise<RestoreRequest | 'undo'> {
+  const {checkpoints} = call;
+  const {store} = call.mux;
   const {project, folder} = start;
   await timelineAt(call, start);
   const others = refsIn(project, ({kind, conversations}) => kind === 'safety' || conversations.length === 0);

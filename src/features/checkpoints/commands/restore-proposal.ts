@@ -3,26 +3,25 @@ import {dirname} from 'node:path';
 import {counted} from '../../../base/amounts.js';
 import {Failure} from '../../../base/failure.js';
 import type {Handle} from '../../../base/handle.js';
-import {isMidTurn} from '../../../base/status.js';
 import {isWithin, pathIn, shownName} from '../../../git/snapshots/names.js';
-import type {Call} from '../../../mux/commands/call.js';
 import {openTab} from '../../../mux/commands/creating.js';
 import {pathOf} from '../../../mux/commands/targets.js';
 import type {Pane} from '../../../mux/pane/pane.js';
 import {abbreviateHome, canonical, isFolder} from '../../../platform/paths.js';
 import type {Scope} from '../../../protocol/commands/checkpoints.js';
+import type {ConversationState} from '../../../protocol/results/checkpoints.js';
+import {goalLabel} from '../../../protocol/results/steering.js';
 import {annotate} from '../../conversations/annotations.js';
-import type {Reopenable} from '../../conversations/catalog.js';
-import {paneFor, paneWith, reopenable} from '../../conversations/commands/reopening.js';
-import {goalLabel} from '../../goals/goal.js';
-import {goalOf, sealGoal} from '../../goals/goals.js';
+import {paneFor, paneWith, reopenable, stopWarnings} from '../../conversations/commands/reopening.js';
+import type {Reopenable} from '../../conversations/found.js';
 import type {Proposal} from '../approval.js';
-import {type ConversationState, conversationStateAt, timelineOf} from '../conversation-state.js';
+import {conversationStateAt, timelineOf} from '../conversation-state.js';
 import {restore} from '../going-back.js';
 import {changesSince, checkpointFrom} from '../not-taken-back.js';
 import {isAmong, renumber, turnsAt} from '../numbering.js';
 import {goesBackUnasked, type Plan, planRestore, type Row} from '../plan.js';
 import type {Miss} from '../records.js';
+import type {CheckpointCall} from './call.js';
 import {
   askerOf,
   type CheckpointRef,
@@ -38,7 +37,7 @@ export interface RestoreRequest {
   ref: CheckpointRef;
   scope: Scope;
   all?: boolean;
-  /** As the user typed them. */
+  /** The paths as the user typed them. */
   files?: readonly string[];
 }
 
@@ -52,19 +51,12 @@ interface Return {
   pane: Pane | undefined;
 }
 
-export function stopWarnings({status}: Pane): string[] {
-  return [
-    ...(isMidTurn(status.current) ? ['The agent is working, and will be stopped.'] : []),
-    'An unsent draft will be lost. The conversation stays in history.',
-  ];
-}
-
 /** The checkpoint that the files go back to. A restore is of one folder. */
 type Holder = Pick<CheckpointRef, 'project' | 'checkpoint'>;
 
 /** The spot itself, unless the files that are named, or all of the conversation's changes since, lie in another of its folders. */
 async function holderOf(
-  call: Call,
+  call: CheckpointCall,
   {focus, ref, scope, files: [file] = []}: RestoreRequest,
 ): Promise<Holder> {
   const conversation = ownerOf(ref.entry, focus);
@@ -90,7 +82,7 @@ async function holderOf(
   return ref;
 }
 
-function pathsOf(call: Call, {project}: Holder, {files = []}: RestoreRequest): string[] {
+function pathsOf(call: CheckpointCall, {project}: Holder, {files = []}: RestoreRequest): string[] {
   return files.map(file => {
     // The file itself may be a symlink, which is not to be followed.
     const absolute = pathOf(call, file);
@@ -122,15 +114,15 @@ async function checkHeld(
     );
 }
 
-async function returnTo(call: Call, {focus, ref}: RestoreRequest): Promise<Return> {
-  const {server, client} = call;
+async function returnTo(call: CheckpointCall, {focus, ref}: RestoreRequest): Promise<Return> {
+  const {mux, catalog, client} = call;
   const {entry, checkpoint} = ref;
   const id = ownerOf(entry, focus);
   const only = `checkpoint ${checkpoint.id} offers files only`;
-  if (!entry.origin || id === undefined || !hasConversation(server.store, ref))
+  if (!entry.origin || id === undefined || !hasConversation(mux.store, ref))
     throw new Failure(`${only}, since it has no conversation state`);
-  const found = await server.catalog.of(client, {...entry.origin, id, recorded: true});
-  const timeline = await timelineOf(server.store, {agentStore: found?.agentStore, id});
+  const found = await catalog.of(client, {...entry.origin, id, recorded: true});
+  const timeline = await timelineOf(mux.store, {agentStore: found?.agentStore, id});
   if (!found || !timeline)
     throw new Failure(`${only}, since its conversation is no longer in the agent's store`);
   renumber(ref.project.records.entries, id, timeline.turns);
@@ -139,23 +131,24 @@ async function returnTo(call: Call, {focus, ref}: RestoreRequest): Promise<Retur
   const kept = turnsAt(checkpoint);
   const {agent, cwd} = entry.origin;
   // The pane that took it may have gone on to a branch since.
-  const former = [server.pane(entry.pane)].find(
-    pane => pane?.record.agent === agent && pane.record.cwd === cwd,
-  );
+  const former = [mux.pane(entry.pane)].find(pane => pane?.record.agent === agent && pane.record.cwd === cwd);
   return {
     found: await reopenable(call, {...found, summary: {...found.summary, cwd: found.summary.cwd || cwd}}),
-    state: conversationStateAt(server.store, checkpoint),
+    state: conversationStateAt(mux.store, checkpoint),
     kept,
     left: timeline.turns.length - kept,
     cut: timeline.turns[kept]?.at ?? Infinity,
     pane:
       focus.conversation === id && focus.pane?.record.handle
         ? focus.pane
-        : (paneWith(server, {agent, id}) ?? former),
+        : (paneWith(mux, {agent, id}) ?? former),
   };
 }
 
-function linesOf({found, state: {title, goal}, kept, left, pane}: Return): string[] {
+function returnLines(
+  {goals}: CheckpointCall,
+  {found, state: {title, goal}, kept, left, pane}: Return,
+): string[] {
   const where = pane ? `Pane ${pane.id}` : 'A new tab';
   const behind = left > 0 ? `, leaving ${counted(left, 'turn')} behind` : '';
   return [
@@ -163,26 +156,30 @@ function linesOf({found, state: {title, goal}, kept, left, pane}: Return): strin
       ? `${where} continues on a branch after turn ${kept}${behind}.`
       : `${where} starts ${found.entry.startsCompacted ? 'again from the opening summary' : 'an empty conversation'}${behind}.`,
     ...(kept > 0 && title !== found.summary.title ? [`Title: ${title ?? ''}`] : []),
-    ...(goal ? [goalLabel(goal)] : pane && goalOf(pane) ? ['It had no goal then, and will have none.'] : []),
+    ...(goal
+      ? [goalLabel(goal)]
+      : pane && goals.of(pane)
+        ? ['It had no goal then, and will have none.']
+        : []),
     ...(pane ? stopWarnings(pane) : []),
   ];
 }
 
 /** Undefined where a new conversation does as well. */
 async function createBranch(
-  {server, client}: Call,
+  {mux, catalog, client}: CheckpointCall,
   {found, state: {title}, kept, cut}: Return,
 ): Promise<Handle | undefined> {
-  const handle = await server.catalog.branchKeeping(found, {kept, before: cut});
+  const handle = await catalog.branchKeeping(found, {kept, before: cut});
   if (!handle) return undefined;
-  const own = (await server.catalog.of(client, handle))?.summary.title;
+  const own = (await catalog.of(client, handle))?.summary.title;
   if (title && own !== undefined && own !== title)
-    annotate(server.store, handle.id, {title: {text: title, replaces: own}});
+    annotate(mux.store, handle.id, {title: {text: title, replaces: own}});
   return handle;
 }
 
-export async function proposalOf(call: Call, request: RestoreRequest): Promise<Proposal> {
-  const {server} = call;
+export async function proposalOf(call: CheckpointCall, request: RestoreRequest): Promise<Proposal> {
+  const {checkpoints} = call;
   const {focus, ref, scope} = request;
   const holder = await holderOf(call, request);
   const {project, checkpoint} = holder;
@@ -194,13 +191,13 @@ export async function proposalOf(call: Call, request: RestoreRequest): Promise<P
   const paths = pathsOf(call, holder, request);
   let branching: Promise<Handle | undefined> | undefined;
   const plan = async (): Promise<Plan> => {
-    for (const {root} of [project, ...elsewhere]) await server.checkpoints.current({...focus.folder, root});
+    for (const {root} of [project, ...elsewhere]) await checkpoints.current({...focus.folder, root});
     const planned = await planRestore(project, checkpoint, {
       conversation,
       elsewhere,
       since: ref.checkpoint.time,
       all: request.all,
-      limits: server.checkpoints.limits,
+      limits: checkpoints.projects.limits,
     });
     await checkHeld(holder, paths, planned);
     const isMeant = ({path}: Miss): boolean => paths.length === 0 || paths.some(named => covers(named, path));
@@ -212,7 +209,9 @@ export async function proposalOf(call: Call, request: RestoreRequest): Promise<P
     title: `Restore ${{files: 'files', conversation: 'the conversation', both: 'files and conversation'}[scope]} to ${label}`,
     plan: scope === 'conversation' ? undefined : plan,
     wanted: wantedBy(paths, request),
-    besides: back ? [...(scope === 'conversation' ? ['Files stay as they are.'] : []), ...linesOf(back)] : [],
+    besides: back
+      ? [...(scope === 'conversation' ? ['Files stay as they are.'] : []), ...returnLines(call, back)]
+      : [],
     stops: back?.pane?.id,
     async carryOut(plan, rows) {
       const handle = back && (await (branching ??= createBranch(call, back)));
@@ -221,10 +220,10 @@ export async function proposalOf(call: Call, request: RestoreRequest): Promise<P
         pane: pane.id,
         agent: back.found.summary.agent,
         from: {handle: pane.record.handle && {...pane.record.handle}, goal: pane.record.goal},
-        to: {handle, goal: sealGoal(pane, back.state.goal ?? undefined)},
+        to: {handle, goal: call.goals.seal(pane.id, back.state.goal ?? undefined)},
       };
       const conversations = [conversation ?? [], handle?.id ?? []].flat();
-      await restore(server, project, {
+      await restore(call, project, {
         plan,
         rows,
         conversations,
@@ -233,7 +232,10 @@ export async function proposalOf(call: Call, request: RestoreRequest): Promise<P
         note: `back to ${label}`,
       });
       if (!back || pane) return;
-      await openTab(call, {...paneFor(back.found, handle), goal: back.state.goal ?? undefined});
+      await openTab(call, {
+        ...paneFor(back.found, handle),
+        prepare: call.goals.giving(back.state.goal ?? undefined),
+      });
     },
   };
 }

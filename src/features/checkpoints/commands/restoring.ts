@@ -1,20 +1,21 @@
-/** `restore` and `diff`, and what they print. */
+/** `restore` and `diff`, and the reports that they give. */
 import {counted} from '../../../base/amounts.js';
 import {Failure} from '../../../base/failure.js';
-import {printable} from '../../../base/printable.js';
 import {shownName, textOf} from '../../../git/snapshots/names.js';
 import {patchesOf} from '../../../git/snapshots/patches.js';
-import {type Call, consent, type Handlers, offScreen} from '../../../mux/commands/call.js';
+import {consent, type Handlers, offScreen} from '../../../mux/commands/call.js';
 import {abbreviateHome} from '../../../platform/paths.js';
 import {SCOPES} from '../../../protocol/commands/checkpoints.js';
 import {usageError} from '../../../protocol/parse-command.js';
+import type {RestoredFiles, RestoreReport} from '../../../protocol/results/checkpoints.js';
 import {approve, foresee, type Outcome, type Proposal, reading, warningsOf} from '../approval.js';
-import {MEGABYTE} from '../checkpoints.js';
 import {checkArrival} from '../going-back.js';
 import {actionOf, type Row} from '../plan.js';
 import type {Project} from '../project.js';
+import {MEGABYTE} from '../projects.js';
 import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../undoing.js';
 import {firstFew, lineOf, missedLines, previewOf, stuckNames} from '../wording.js';
+import type {CheckpointCall, CheckpointServices} from './call.js';
 import {chooseRestore} from './restore-overlay.js';
 import {proposalOf, type RestoreRequest} from './restore-proposal.js';
 import {
@@ -28,10 +29,9 @@ import {
   timelineAt,
 } from './targets.js';
 
-type Reporting = Call & {flags: {json?: true; yes?: true}};
+type Reporting = CheckpointCall & {flags: {yes?: true}};
 
 const MAX_DIFF_BYTES = 64 * MEGABYTE;
-const COLORS: Record<string, number> = {'+': 32, '-': 31, '@': 36};
 const HOW_TO_CHOOSE = 'To put back more, name the files, or add --all.';
 
 const listed = ({plan, chosen}: Outcome): Row[] => {
@@ -39,7 +39,7 @@ const listed = ({plan, chosen}: Outcome): Row[] => {
   return plan.rows.filter(row => going.has(row) || row.author !== 'other');
 };
 
-function jsonOf(outcome: Outcome, diffs: readonly (string[] | undefined)[] = []): object {
+function filesIn(outcome: Outcome, diffs: readonly (string[] | undefined)[] = []): RestoredFiles {
   const going = new Set(outcome.chosen);
   const files = listed(outcome).map((row, at) => ({
     path: textOf(row.path),
@@ -58,25 +58,23 @@ function jsonOf(outcome: Outcome, diffs: readonly (string[] | undefined)[] = [])
   return {files, kept: outcome.plan.rows.length - files.length, missed, folder: outcome.root};
 }
 
-const printLines = ({print}: Call, lines: readonly string[]): Promise<void> =>
-  print(lines.map(line => `${printable(line)}\n`).join(''));
-
 const hintFor = ({plan, chosen}: Outcome): string[] =>
   chosen.length < plan.rows.filter(({obstacle}) => !obstacle).length ? [HOW_TO_CHOOSE] : [];
 
-async function dryRun(call: Reporting, proposal: Proposal): Promise<void> {
+async function dryRun(call: Reporting, proposal: Proposal): Promise<RestoreReport> {
   const outcome = await reading(call, proposal.project, () => foresee(proposal));
   const {title, where = '', plan, besides} = proposal;
-  const warnings = plan ? warningsOf(call.server, proposal) : [];
+  const warnings = plan ? warningsOf(call, proposal) : [];
   const files = plan
     ? [...previewOf(outcome.plan.rows, outcome.chosen), ...hintFor(outcome), ...missedLines(outcome.plan)]
     : [];
-  await (call.flags.json
-    ? call.print(`${JSON.stringify({...jsonOf(outcome), notes: [...warnings, ...besides]}, undefined, 2)}\n`)
-    : printLines(call, [`${title}${where}:`, ...warnings, ...files, ...besides]));
+  return {
+    restored: {...filesIn(outcome), notes: [...warnings, ...besides]},
+    lines: [`${title}${where}:`, ...warnings, ...files, ...besides],
+  };
 }
 
-async function report(call: Reporting, outcome: Outcome, {where = '', besides}: Proposal): Promise<void> {
+function report(call: Reporting, outcome: Outcome, {where = '', besides}: Proposal): RestoreReport {
   const moved = besides.length > 0;
   const {plan, chosen} = outcome;
   const what = [
@@ -94,9 +92,7 @@ async function report(call: Reporting, outcome: Outcome, {where = '', besides}: 
     : `Nothing was restored${plan.rows.length + stuck.length === 0 ? ', since no file differs' : but}`;
   const files = plan.rows.length > 0 ? [...previewOf(plan.rows, chosen), ...hintFor(outcome)] : [];
   const details = viewer ? [] : [...files, ...missedLines(plan)];
-  await (call.flags.json
-    ? call.print(`${JSON.stringify(jsonOf(outcome), undefined, 2)}\n`)
-    : printLines(call, [...details, summary]));
+  return {restored: filesIn(outcome), lines: [...details, summary]};
 }
 
 /** `arrived` runs once the pane's agent has the branch open. */
@@ -104,39 +100,39 @@ export async function restoreAsRequested(
   call: Reporting,
   request: RestoreRequest,
   arrived?: () => Promise<void>,
-): Promise<void> {
+): Promise<RestoreReport> {
   const proposal = await proposalOf(call, request);
   const {project} = proposal;
   if (cutShort(project)) throw new Failure(cutShortNote(project));
   const outcome = await reading(call, project, () => approve(call, proposal));
-  if (request.scope !== 'files') await offScreen(call, checkArrival(call.server, project).then(arrived));
-  await report(call, outcome, proposal);
+  if (request.scope !== 'files') await offScreen(call, checkArrival(call, project).then(arrived));
+  return report(call, outcome, proposal);
 }
 
-async function undoLatest(call: Call<'restore'>, focus: Focus): Promise<void> {
+async function undoLatest(call: CheckpointCall<'restore'>, focus: Focus): Promise<RestoreReport> {
   const project = lastRestored(focus);
   const where = project === focus.project ? undefined : ` in ${abbreviateHome(project.root)}`;
-  const proposal = undoProposal(call.server, project, where);
+  const proposal = undoProposal(call, project, where);
   if (call.flags['dry-run']) return dryRun(call, proposal);
-  await report(call, await undo(call, project, where), proposal);
+  return report(call, await undo(call, project, where), proposal);
 }
 
-async function finishLatest(call: Call<'restore'>, project: Project): Promise<void> {
-  const {server, client, flags} = call;
+async function finishLatest(call: CheckpointCall<'restore'>, project: Project): Promise<RestoreReport> {
+  const {client, flags} = call;
   const journal = cutShort(project);
   if (!journal) throw new Failure('no restore was cut short in this project');
-  const details = [...warningsOf(server, {project}), ...stepsOf(journal)];
-  if (flags['dry-run']) return printLines(call, details);
+  const details = [...warningsOf(call, {project}), ...stepsOf(journal)];
+  if (flags['dry-run']) return {lines: details};
   await consent(
     {client, flags: client.viewer ? {} : flags},
     'Finish the restore that was cut short?',
     details,
   );
-  await printLines(call, [await finishAndSay(server, project, journal)]);
+  return {lines: [await finishAndSay(call, project, journal)]};
 }
 
 /** The one before the conversation's last turn, or the project's. */
-async function latestRef(call: Call, focus: Focus): Promise<CheckpointRef> {
+async function latestRef(call: CheckpointCall, focus: Focus): Promise<CheckpointRef> {
   await timelineAt(call, focus);
   const refs =
     focus.conversation === undefined ? refsIn(focus.project, ({kind}) => kind !== 'safety') : refsOf(focus);
@@ -145,7 +141,7 @@ async function latestRef(call: Call, focus: Focus): Promise<CheckpointRef> {
   return ref;
 }
 
-export const RESTORING: Handlers<'restore' | 'diff'> = {
+export const RESTORING: Handlers<'restore' | 'diff', CheckpointServices> = {
   async restore(call) {
     const {
       client,
@@ -162,48 +158,43 @@ export const RESTORING: Handlers<'restore' | 'diff'> = {
       : word === undefined
         ? await chooseRestore(call, focus)
         : {focus, ref: await refNamed(call, focus, word), scope, all: flags.all, files};
-    if (request === 'undo') await undoLatest(call, focus);
-    else if (flags['dry-run']) await dryRun(call, await proposalOf(call, request));
-    else await restoreAsRequested(call, request);
+    if (request === 'undo') return undoLatest(call, focus);
+    return flags['dry-run']
+      ? dryRun(call, await proposalOf(call, request))
+      : restoreAsRequested(call, request);
   },
 
-  async diff(call) {
+  async *diff(call) {
     const {
       client,
       flags,
-      print,
       operands: [word, ...files],
     } = call;
     const focus = await focusOf(call);
     const ref = await (word === undefined ? latestRef(call, focus) : refNamed(call, focus, word));
-    const paint = (color: number | undefined, line: string): string =>
-      color && client.caller.colors ? `\x1b[${color}m${line}\x1b[m\n` : `${line}\n`;
+
     const proposal = await proposalOf(call, {focus, ref, scope: 'files', all: flags.all, files});
-    await reading(call, proposal.project, async () => {
+    const {outcome, rows, diffs} = await reading(call, proposal.project, async () => {
       const outcome = await foresee(proposal);
-      const going = new Set(outcome.chosen);
+      // The JSON marks which files are chosen, so it lists those that were not named too.
       const rows =
         files.length > 0 && !flags.json ? outcome.plan.rows.filter(proposal.wanted) : listed(outcome);
-      const diffs = await patchesOf(proposal.project.repository, rows, MAX_DIFF_BYTES);
-      if (flags.json) return print(`${JSON.stringify(jsonOf(outcome, diffs), undefined, 2)}\n`);
-      if (proposal.where && rows.length > 0) client.notice(`These files are${proposal.where}`);
-      for (const [at, row] of rows.entries()) {
-        const name = shownName(row.path);
-        const heading = [
-          `${going.has(row) ? '' : 'left alone: '}${lineOf(row)}`,
-          `--- ${row.from ? `a/${name}` : '/dev/null'}`,
-          `+++ ${row.to ? `b/${name}` : '/dev/null'}`,
-        ];
-        const body = row.obstacle ? [] : (diffs[at] ?? ['There is too much to show; name this file']);
-        await print(
-          heading.map(line => paint(1, line)).join('') +
-            body.map(line => paint(COLORS[line.slice(0, 1)], line)).join(''),
-        );
-      }
-      await printLines(call, missedLines(outcome.plan));
-      const kept = files.length > 0 ? 0 : outcome.plan.rows.length - rows.length;
-      if (kept > 0)
-        client.notice(`Others changed ${counted(kept, 'file')}, which a restore keeps; --all shows them`);
+      return {outcome, rows, diffs: await patchesOf(proposal.project.repository, rows, MAX_DIFF_BYTES)};
     });
+    const going = new Set(outcome.chosen);
+    const patches = rows.map((row, at) => ({
+      heading: [
+        `${going.has(row) ? '' : 'left alone: '}${lineOf(row)}`,
+        `--- ${row.from ? `a/${shownName(row.path)}` : '/dev/null'}`,
+        `+++ ${row.to ? `b/${shownName(row.path)}` : '/dev/null'}`,
+      ],
+      body: row.obstacle ? [] : (diffs[at] ?? ['There is too much to show; name this file']),
+    }));
+    // The JSON holds the folder and the count itself.
+    const notice = (text: string): void => (flags.json ? undefined : client.notice(text));
+    if (proposal.where && rows.length > 0) notice(`These files are${proposal.where}`);
+    yield {restored: filesIn(outcome, flags.json && diffs), patches, missedLines: missedLines(outcome.plan)};
+    const kept = files.length > 0 ? 0 : outcome.plan.rows.length - rows.length;
+    if (kept > 0) notice(`Others changed ${counted(kept, 'file')}, which a restore keeps; --all shows them`);
   },
 };

@@ -1,23 +1,14 @@
 import {readdir, stat} from 'node:fs/promises';
 import {join} from 'node:path';
-import {counted, sized} from '../../../base/amounts.js';
 import {inBatches} from '../../../git/snapshots/disk.js';
-import {columns, type Handlers} from '../../../mux/commands/call.js';
-import {abbreviateHome} from '../../../platform/paths.js';
+import type {Handlers} from '../../../mux/commands/call.js';
+import type {ProjectUsage} from '../../../protocol/results/checkpoints.js';
 import {scrollbackFolder} from '../../../scrollback/history-files.js';
 import type {Project} from '../project.js';
 import type {Entry} from '../records.js';
+import type {CheckpointServices} from './call.js';
 
-interface Usage {
-  project: string;
-  count: number;
-  turns: number;
-  named: number;
-  safety: number;
-  bytes: number;
-}
-
-function usageOf({root, records: {entries, bytes}}: Project): Usage {
+function usageOf({root, records: {entries, bytes}}: Project): ProjectUsage {
   const count = (wanted: Entry['kind']): number =>
     entries.filter(
       ({kind, checkpoints: [first]}) =>
@@ -44,37 +35,25 @@ async function bytesIn(folder: string): Promise<number> {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-export const STORAGE: Handlers<'storage'> = {
-  async storage({server: {checkpoints, store}, client, flags, print}) {
+export const STORAGE: Handlers<'storage', CheckpointServices> = {
+  async storage({mux: {store}, checkpoints, client}) {
     const {env} = client.caller;
     await Promise.all([...checkpoints.turns].map(turn => turn.settledSoon()));
     await checkpoints.pruner.run(env);
-    const projects = (await checkpoints.all(env)).map(usageOf).filter(({count, bytes}) => count + bytes > 0);
+    const projects = (await checkpoints.projects.all(env))
+      .map(usageOf)
+      .filter(({count, bytes}) => count + bytes > 0);
     const total = (field: 'count' | 'bytes'): number =>
       projects.reduce((sum, usage) => sum + usage[field], 0);
-    const limitBytes = checkpoints.limits.totalBytes;
+    const limitBytes = checkpoints.projects.limits.totalBytes;
     const scrollback = {
       panes: store.panesWithScrollback.length,
       bytes: await bytesIn(scrollbackFolder(store.dataDir)),
     };
-    const all = {
+    return {
       dataDir: store.dataDir,
       checkpoints: {count: total('count'), bytes: total('bytes'), limitBytes, projects},
       scrollback,
     };
-    const table = [
-      [
-        'Checkpoints',
-        `${sized(total('bytes'))} of ${sized(limitBytes)}`,
-        counted(total('count'), 'checkpoint'),
-      ],
-      ...projects.map(({project, bytes, turns, named, safety}) => [
-        `  ${abbreviateHome(project)}`,
-        sized(bytes),
-        `${counted(turns, 'turn')}, ${named} by hand, ${safety} safety`,
-      ]),
-      ['Scrollback', sized(scrollback.bytes), counted(scrollback.panes, 'pane')],
-    ];
-    await print(flags.json ? `${JSON.stringify(all, undefined, 2)}\n` : columns(table));
   },
 };

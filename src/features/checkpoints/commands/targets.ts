@@ -2,18 +2,18 @@
 import {Failure} from '../../../base/failure.js';
 import {localTime} from '../../../base/local-time.js';
 import {isWithin} from '../../../git/snapshots/names.js';
-import type {Call} from '../../../mux/commands/call.js';
 import {addressOf, folderOf, paneOf, type Targeted} from '../../../mux/commands/targets.js';
 import {loadKey} from '../../../mux/key.js';
 import type {Pane} from '../../../mux/pane/pane.js';
 import type {Store} from '../../../mux/store.js';
 import type {TurnTimeline} from '../../../transcripts/timeline.js';
 import {conversationStateAt, timelineOf} from '../conversation-state.js';
-import {type CheckpointFolder, checkpointFolderAt, checkpointFolderOf} from '../folder.js';
+import {type CheckpointFolder, checkpointFolderAt} from '../folder.js';
 import {worktreeAround} from '../left-out.js';
 import {isAmong, recognise, renumber, turnsAt} from '../numbering.js';
 import type {Project} from '../project.js';
 import {type Checkpoint, entriesOf, type Entry} from '../records.js';
+import type {CheckpointCall, CheckpointServices} from './call.js';
 
 export interface Focus {
   folder: CheckpointFolder;
@@ -32,27 +32,27 @@ export interface CheckpointRef {
 }
 
 /** From outside Reprise, the focused pane counts only if it is in the caller's own project. */
-function paneMeant(call: Targeted, here: CheckpointFolder): Pane | undefined {
-  const {server, client, flags} = call;
+function paneMeant(call: Targeted & CheckpointServices, here: CheckpointFolder): Pane | undefined {
+  const {mux, client, flags} = call;
   if (flags.target !== undefined) return paneOf(call);
   const {project, name} = addressOf(call);
-  const pane = server.workspaceOf(server.store.find(project, name)) && paneOf(call);
+  const pane = mux.workspaceAt({project, name}) && paneOf(call);
   if (!pane || client.viewer || pane.id === client.caller.pane) return pane;
   // An agent's own worktree may lie outside the project that it was started in.
-  const folders = [checkpointFolderOf(pane).root, pane.setup.current.startedIn ?? []].flat();
+  const folders = [call.checkpoints.folderOf(pane).root, pane.setup.current.startedIn ?? []].flat();
   return folders.some(folder => isWithin(here.root, folder)) ? pane : undefined;
 }
 
-export async function focusOf(call: Targeted): Promise<Focus> {
-  const {server, client, flags} = call;
+export async function focusOf(call: Targeted & CheckpointServices): Promise<Focus> {
+  const {mux, checkpoints, client, flags} = call;
   const here = checkpointFolderAt(folderOf(call), call.env, addressOf(call).project);
   const pane = paneMeant(call, here);
-  await Promise.all([pane?.observe(), loadKey(server, client)]);
-  const folder = pane ? checkpointFolderOf(pane) : here;
+  await Promise.all([pane?.refreshRecord({thorough: true}), loadKey(mux, client)]);
+  const folder = pane ? call.checkpoints.folderOf(pane) : here;
   const {agent, handle, aside} = pane?.record ?? {};
   const conversation = agent === undefined ? flags.target && aside?.id : (handle?.id ?? pane?.id);
-  const project = await server.checkpoints.current(folder);
-  const projects = await server.checkpoints.all(folder.env);
+  const project = await checkpoints.current(folder);
+  const projects = await checkpoints.projects.all(folder.env);
   const focus = {
     folder: {...folder, declined: folder.declined || here.declined},
     project,
@@ -61,7 +61,7 @@ export async function focusOf(call: Targeted): Promise<Focus> {
     conversation,
   };
   for (const {root} of otherFolders(focus, project, conversation))
-    await server.checkpoints.current({...folder, root});
+    await checkpoints.current({...folder, root});
   return focus;
 }
 
@@ -127,13 +127,13 @@ export function refsOf(
 
 /** Of the conversation in the focused pane, which thereby learns of the checkpoints that it has as a branch. */
 export async function timelineAt(
-  {server}: Call,
+  {mux, catalog}: CheckpointCall,
   {project, projects, pane, folder}: Focus,
 ): Promise<TurnTimeline | undefined> {
   const handle = pane?.record.handle;
   if (!handle) return undefined;
-  const agentStore = await server.catalog.agentStoreOf(handle, folder.env).catch(() => undefined);
-  const timeline = await timelineOf(server.store, {agentStore, id: handle.id});
+  const agentStore = await catalog.agentStoreOf(handle, folder.env).catch(() => undefined);
+  const timeline = await timelineOf(mux.store, {agentStore, id: handle.id});
   if (!timeline) return undefined;
   for (const {records} of projects) renumber(records.entries, handle.id, timeline.turns);
   recognise(project.records.entries, handle.id, timeline.turns);
@@ -141,7 +141,11 @@ export async function timelineAt(
 }
 
 /** `word` is a name, an id, or the start of only one. Of several with one name, the latest is meant. */
-export async function refNamed({server}: Call, focus: Focus, word: string): Promise<CheckpointRef> {
+export async function refNamed(
+  {checkpoints}: CheckpointCall,
+  focus: Focus,
+  word: string,
+): Promise<CheckpointRef> {
   const own = [focus.project, ...otherFolders(focus, focus.project, focus.conversation)].flatMap(project =>
     refsIn(project),
   );
@@ -152,8 +156,7 @@ export async function refNamed({server}: Call, focus: Focus, word: string): Prom
   if (!named && rival) throw new Failure(`several checkpoints start with ${word}; give more of the id`);
   const ref = exact(own) ?? named ?? started ?? exact(focus.projects.flatMap(project => refsIn(project)));
   if (!ref) throw new Failure(`there is no checkpoint "${word}"; "reprise checkpoints --all" lists them`);
-  if (ref.project !== focus.project)
-    await server.checkpoints.current({...focus.folder, root: ref.project.root});
+  if (ref.project !== focus.project) await checkpoints.current({...focus.folder, root: ref.project.root});
   return ref;
 }
 

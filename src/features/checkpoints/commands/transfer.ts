@@ -1,23 +1,22 @@
 /** Moves a conversation's record between machines. */
 import {codeOf, Failure, messageOf} from '../../../base/failure.js';
-import {printable} from '../../../base/printable.js';
-import type {Call, Handlers} from '../../../mux/commands/call.js';
+import type {Handlers} from '../../../mux/commands/call.js';
 import {folderOf, pathOf} from '../../../mux/commands/targets.js';
 import {loadKey} from '../../../mux/key.js';
 import {writeDurably} from '../../../storage/durable-file.js';
 import {annotate, annotationOf} from '../../conversations/annotations.js';
 import {conversationNamed} from '../../conversations/commands/conversation-names.js';
 import {paneWith} from '../../conversations/commands/reopening.js';
-import {type ConversationRecord, HOLDS, readRecord, recordOf} from '../../conversations/record.js';
-import {goalOf} from '../../goals/goals.js';
+import {type ConversationRecord, readRecord, recordOf} from '../../conversations/record.js';
+import type {CheckpointCall, CheckpointServices} from './call.js';
 import {listingOf} from './checkpoints.js';
 import {refsOf} from './targets.js';
 
-async function recordNamed(call: Call, word: string): Promise<ConversationRecord> {
-  const {server, client} = call;
-  const {store, checkpoints} = server;
+async function recordNamed(call: CheckpointCall, word: string): Promise<ConversationRecord> {
+  const {mux, checkpoints, client} = call;
+  const {store} = mux;
   const {env} = client.caller;
-  await loadKey(server, client);
+  await loadKey(mux, client);
   const found = await conversationNamed(call, word).catch((error: unknown) => {
     const imported = annotationOf(store, word)?.imported;
     if (!imported) throw error;
@@ -26,13 +25,13 @@ async function recordNamed(call: Call, word: string): Promise<ConversationRecord
   if ('format' in found) return found;
   const {id, agent, cwd, title, updated} = found.summary;
   const projects = await Promise.all(
-    (await checkpoints.all(env)).map(({root}) => checkpoints.current({root, env})),
+    (await checkpoints.projects.all(env)).map(({root}) => checkpoints.current({root, env})),
   );
   const listed = projects
     .flatMap(project => refsOf({project, projects: [], pane: undefined, conversation: id}))
     .map(ref => listingOf(store, ref, {conversation: id}));
-  const pane = paneWith(server, found.summary);
-  const goal = pane ? goalOf(pane) : (listed.at(-1)?.goal ?? annotationOf(store, id)?.imported?.goal);
+  const pane = paneWith(mux, found.summary);
+  const goal = pane ? call.goals.of(pane) : (listed.at(-1)?.goal ?? annotationOf(store, id)?.imported?.goal);
   return recordOf({
     agent,
     title,
@@ -43,9 +42,9 @@ async function recordNamed(call: Call, word: string): Promise<ConversationRecord
   });
 }
 
-export const TRANSFER: Handlers<'export' | 'import'> = {
+export const TRANSFER: Handlers<'export' | 'import', CheckpointServices> = {
   async export(call) {
-    const [word = '', given] = call.operands;
+    const [word, given] = call.operands;
     const [record, path] = [await recordNamed(call, word), pathOf(call, given)];
     await writeDurably(path, `${JSON.stringify(record, undefined, 2)}\n`, {exclusive: true}).catch(
       (error: unknown) => {
@@ -56,19 +55,19 @@ export const TRANSFER: Handlers<'export' | 'import'> = {
         throw new Failure(`cannot write ${path}: ${reasons[codeOf(error) ?? ''] ?? messageOf(error)}`);
       },
     );
-    await call.print(`Wrote ${printable(path)}. It holds ${HOLDS}.\n`);
+    return {path};
   },
 
   async import(call) {
-    const {server, client} = call;
-    const {store} = server;
+    const {mux, catalog, client} = call;
+    const {store} = mux;
     const record = readRecord(pathOf(call, call.operands[0]));
     const {agent, handle, title} = record;
-    server.config.agent(agent);
-    await loadKey(server, client);
+    mux.config.agent(agent);
+    await loadKey(mux, client);
     if (!store.sealer)
       throw new Failure('a record is stored encrypted, so it cannot be imported with no key');
-    const stored = await server.catalog.of(client, {...handle, agent, recorded: true}).catch(() => undefined);
+    const stored = await catalog.of(client, {...handle, agent, recorded: true}).catch(() => undefined);
     const known = annotationOf(store, handle.id);
     // One that does not open is under another key.
     if (known ? known.imported : Object.hasOwn(store.state.annotations ?? {}, handle.id))
@@ -76,9 +75,6 @@ export const TRANSFER: Handlers<'export' | 'import'> = {
         `conversation ${handle.id} has a record here already, which an import does not overwrite`,
       );
     annotate(store, handle.id, {...known, imported: record});
-    const next = stored
-      ? `"reprise resume ${handle.id}" opens it`
-      : "It opens once its transcript is in the agent's own store";
-    await call.print(`Imported "${printable(title)}" as ${handle.id}. That is ${HOLDS}. ${next}.\n`);
+    return {id: handle.id, title, isStored: stored !== undefined};
   },
 };

@@ -5,23 +5,19 @@ import type {Handle} from '../../../base/handle.js';
 import {shortened} from '../../../base/printable.js';
 import {filesOf, linesOf} from '../../../base/turn-text.js';
 import type {Turn} from '../../../base/turn.js';
-import {type Call, consent, type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
+import {consent, type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
+import {worktreeFor} from '../../../mux/commands/creating.js';
 import {paneOf} from '../../../mux/commands/targets.js';
 import {addBeside} from '../../../mux/new-panes.js';
 import type {Pane} from '../../../mux/pane/pane.js';
 import {deliver} from '../../../mux/prompting.js';
-import {SCOPES} from '../../../protocol/commands/checkpoints.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import {inWorker} from '../../../transcripts/in-worker.js';
-import {chooseScope} from '../../checkpoints/commands/restore-overlay.js';
-import {stopWarnings} from '../../checkpoints/commands/restore-proposal.js';
-import {restoreAsRequested} from '../../checkpoints/commands/restoring.js';
-import {focusOf, hasConversation, refsOf, timelineAt} from '../../checkpoints/commands/targets.js';
-import {goalOf} from '../../goals/goals.js';
-import type {Found} from '../catalog.js';
-import {paneFor, reopenable} from './reopening.js';
+import type {Found} from '../found.js';
+import type {ConversationCall, ConversationServices} from './call.js';
+import {paneFor, reopenable, stopWarnings} from './reopening.js';
 
-type Targeted = Call & {flags: {target?: string; yes?: true}};
+type PaneCall = ConversationCall & {flags: {target?: string; yes?: true}};
 
 interface Subject {
   pane: Pane;
@@ -32,25 +28,25 @@ const PREVIEW = {turns: 10, length: 200};
 const FILES_STAY = ['', 'Files stay as they are.'];
 const GO_ON = 'Continue from where you stopped.';
 
-async function agentPane(call: Targeted): Promise<Pane> {
+async function agentPane(call: PaneCall): Promise<Pane> {
   const pane = paneOf(call);
-  await pane.observe();
+  await pane.refreshRecord({thorough: true});
   if (pane.record.agent === undefined)
     throw new Failure(`pane ${pane.id} has no agent; give one that has with -t`);
   return pane;
 }
 
-export async function subjectOf(call: Targeted): Promise<Subject> {
-  const {server, client} = call;
+export async function subjectOf(call: PaneCall): Promise<Subject> {
+  const {mux, catalog, client} = call;
   const pane = await agentPane(call);
-  await loadTranscripts(server.config.agent(pane.record.agent ?? ''));
-  const found = pane.record.handle && (await server.catalog.of(client, pane.record.handle));
+  await loadTranscripts(mux.config.agent(pane.record.agent ?? ''));
+  const found = pane.record.handle && (await catalog.of(client, pane.record.handle));
   if (!found) throw new Failure(`the conversation in pane ${pane.id} has no turn yet`);
   // The pane knows where it runs now, which a transcript may not.
   return {pane, found: {...found, summary: {...found.summary, cwd: pane.record.cwd}}};
 }
 
-/** With only as much of each as choosing among them needs. */
+/** Gives only as much of each turn as choosing among them needs. */
 async function outline({agentStore, source}: Found): Promise<Turn[]> {
   const turns: Turn[] = [];
   for await (const turn of inWorker('turns', {located: {agentStore, source}}))
@@ -87,15 +83,15 @@ function leftBehind(
   return ['Left behind:', ...lines, ...(left.length > most ? [`and ${left.length - most} more`] : [])];
 }
 
-/** With no handle, to an empty conversation. */
+/** With no handle, the pane starts an empty conversation. */
 function moveTo(pane: Pane, handle: Handle | undefined, note: string): Promise<void> {
-  return pane.workspace.pane(pane.id).launcher.relaunch(() => {
+  return pane.checkOpen().launcher.relaunch(() => {
     pane.note(note);
     pane.binding.switchTo(handle);
   });
 }
 
-function turnNumbered(call: Call, turns: readonly Turn[], text: string | undefined): Turn {
+function turnNumbered(call: ConversationCall, turns: readonly Turn[], text: string | undefined): Turn {
   const turn = text === undefined ? turns.at(-1) : turns[wholeNumber(call, text) - 1];
   if (!turn)
     throw new Failure(`there is no turn ${text ?? ''}; the conversation has turns 1 to ${turns.length}`);
@@ -103,7 +99,7 @@ function turnNumbered(call: Call, turns: readonly Turn[], text: string | undefin
 }
 
 async function goBack(
-  call: Targeted,
+  call: PaneCall,
   {pane, found}: Subject,
   {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
 ): Promise<void> {
@@ -121,7 +117,7 @@ async function goBack(
     ...FILES_STAY,
     ...stopWarnings(pane),
   ]);
-  const handle = await call.server.catalog.branchKeeping(await reopenable(call, found), {
+  const handle = await call.catalog.branchKeeping(await reopenable(call, found), {
     kept: turn.number - 1,
     before: turn.at,
   });
@@ -129,29 +125,11 @@ async function goBack(
   await offScreen(call, deliver(pane, turn.prompt, {submit: resend, conversation: handle?.id}));
 }
 
-/** Restores the checkpoint before a turn, in the scope that was given or is chosen. False if it is only to be rewound. */
-async function restoreTurn(call: Call<'rewind'>, {pane}: Subject, turn: Turn): Promise<boolean> {
-  const given = SCOPES.find(scope => scope === call.flags.scope);
-  if (!given && call.flags.turn !== undefined) return false;
-  const focus = await focusOf({...call, flags: {target: pane.id}});
-  const timeline = await timelineAt(call, focus);
-  const ref = refsOf(focus).find(
-    ref =>
-      ref.checkpoint.when === 'before' &&
-      ref.checkpoint.turn?.number === turn.number &&
-      hasConversation(call.server.store, ref, timeline),
-  );
-  if (!ref && given && given !== 'conversation')
-    throw new Failure(
-      `turn ${turn.number} has no checkpoint, so its files cannot go back; "reprise checkpoints" lists those there are`,
-    );
-  if (!ref) return false;
-  const scope = given ?? (await chooseScope(call, ref, ['conversation', 'files', 'both']));
-  await restoreAsRequested(call, {focus, ref, scope}, () => deliver(pane, turn.prompt, {submit: false}));
-  return true;
-}
-
-async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: readonly Turn[]): Promise<void> {
+async function retryTool(
+  call: ConversationCall<'retry'>,
+  {pane, found}: Subject,
+  turns: readonly Turn[],
+): Promise<void> {
   const {agent} = found.agentStore;
   if (!(await loadTranscripts(agent)).cutsMidTurn)
     throw new Failure(
@@ -171,14 +149,14 @@ async function retryTool(call: Call<'retry'>, {pane, found}: Subject, turns: rea
     ...stopWarnings(pane),
   ]);
   if (call.flags.yes) call.client.notice(warning);
-  const handle = await call.server.catalog.branch(await reopenable(call, found), {before: tool.at});
+  const handle = await call.catalog.branch(await reopenable(call, found), {before: tool.at});
   await moveTo(pane, handle, `back to before the call of ${tool.name}`);
   await offScreen(call, deliver(pane, GO_ON, {submit: true, conversation: handle.id}));
 }
 
-export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> = {
+export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry', ConversationServices> = {
   async fork(call) {
-    const {server, client, flags} = call;
+    const {mux, catalog, goals, flags} = call;
     const {pane, found} = await subjectOf(call);
     const {agent} = found.agentStore;
     if (flags.worktree !== undefined && !(await loadTranscripts(agent)).moves)
@@ -192,11 +170,10 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> =
     const cwd =
       flags.worktree === undefined
         ? source.summary.cwd
-        : await client.request('worktree', {project: pane.workspace.record.project, branch: flags.worktree});
-    if (cwd === null) throw new Cancelled();
-    const handle = await server.catalog.branch(source, {cwd});
-    const added = await addBeside(pane, {...paneFor(source, handle), goal: goalOf(pane)}, call.env);
-    if (!client.viewer) await call.print(`${added.id}\n`);
+        : await worktreeFor(call, pane.workspace.record.project, flags.worktree);
+    const handle = await catalog.branch(source, {cwd});
+    const spec = {...paneFor(source, handle), prepare: goals.giving(goals.of(pane))};
+    return {pane: (await addBeside(mux.workspaceWith(pane), pane, spec, call.env)).id};
   },
 
   async new(call) {
@@ -222,7 +199,13 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry'> =
         ? offered[(await client.request('choose', {title: 'Rewind to before a turn', choices})) ?? -1]
         : turnNumbered(call, turns, flags.turn);
     if (!turn) throw new Cancelled();
-    if (!(await restoreTurn(call, subject, turn))) await goBack(call, subject, {turns, turn, resend: false});
+    const arrived = (): Promise<void> => deliver(subject.pane, turn.prompt, {submit: false});
+    for (const extension of call.catalog.extensions) {
+      const report = await extension.onRewind?.(call, {pane: subject.pane, turn, arrived});
+      if (report) return report;
+    }
+    await goBack(call, subject, {turns, turn, resend: false});
+    return undefined;
   },
 
   async undo(call) {

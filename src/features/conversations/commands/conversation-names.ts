@@ -2,20 +2,20 @@
 import {Failure} from '../../../base/failure.js';
 import type {Summary} from '../../../base/turn.js';
 import {repositoryOf} from '../../../git/worktrees.js';
-import type {Call} from '../../../mux/commands/call.js';
 import {addressOf} from '../../../mux/commands/targets.js';
-import {type Found, readable} from '../catalog.js';
+import {type Found, readable} from '../found.js';
 import type {Belonging} from '../worktrees.js';
+import type {ConversationCall} from './call.js';
 
 /** Returns a look-up that gives nothing for a conversation of another repository. With `complete`, `all` is every conversation. */
 export function inProject(
-  call: Call,
+  call: ConversationCall,
   all: readonly Summary[],
   {complete = false} = {},
 ): (summary: Summary) => Belonging | undefined {
   const {project} = addressOf(call);
   const own = repositoryOf(project);
-  const survey = call.server.worktrees.survey([project, ...all.map(({cwd}) => cwd)], {complete});
+  const survey = call.catalog.worktrees.survey([project, ...all.map(({cwd}) => cwd)], {complete});
   return ({cwd, updated}) => {
     // The text has whole milliseconds, and a file's time has finer ones.
     const belonging = survey(cwd, Date.parse(updated) + 1);
@@ -23,8 +23,8 @@ export function inProject(
   };
 }
 
-async function latest(call: Call): Promise<Found> {
-  const all = [...(await call.server.catalog.each(call.client))];
+async function latest(call: ConversationCall): Promise<Found> {
+  const all = [...(await call.catalog.each(call.client))];
   const belonging = inProject(
     call,
     all.map(({summary}) => summary),
@@ -45,10 +45,10 @@ async function latest(call: Call): Promise<Found> {
 
 /** `last` is the project's latest. It throws why one cannot be read, unless `evenUnreadable`. */
 export async function conversationNamed(
-  call: Call,
+  call: ConversationCall,
   id: string,
   {evenUnreadable = false} = {},
 ): Promise<Found> {
-  const found = await (id === 'last' ? latest(call) : call.server.catalog.named(call.client, id));
+  const found = await (id === 'last' ? latest(call) : call.catalog.named(call.client, id));
   return evenUnreadable ? found : readable(found);
 }

@@ -10,13 +10,14 @@ import {findProgram} from '../../../platform/paths.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import {allInWorker} from '../../../transcripts/in-worker.js';
 import {subjectOf} from './branching.js';
+import type {ConversationServices} from './call.js';
 
 /** How far back to look for the latest answer. */
 const RECENT_TURNS = 100;
 
-export const HANDOFF: Handlers<'handoff'> = {
-  async handoff(call) {
-    const {server, client, flags} = call;
+export const HANDOFF: Handlers<'handoff', ConversationServices> = {
+  async *handoff(call) {
+    const {mux, client, flags} = call;
     if (flags.to === undefined && !client.viewer) throw usageError('handoff', 'handoff needs --to AGENT');
     const count = flags.turns === undefined ? undefined : wholeNumber(call, flags.turns);
     if (count === 0) throw usageError('handoff', '--turns is at least 1');
@@ -29,8 +30,7 @@ export const HANDOFF: Handlers<'handoff'> = {
         entry: {unknown = {}, hasGaps},
       },
     } = await subjectOf(call);
-    const to =
-      flags.to === undefined ? await chooseAgent(call, 'Hand off to') : server.config.agent(flags.to);
+    const to = flags.to === undefined ? await chooseAgent(call, 'Hand off to') : mux.config.agent(flags.to);
     if (!findProgram(to.command, call.env)) throw new Failure(notInstalled(to));
     const {cwd} = pane.record;
     const answerOnly = !flags.all && count === undefined;
@@ -51,15 +51,21 @@ export const HANDOFF: Handlers<'handoff'> = {
     if (text.length > MAX_CARRIED_LENGTH)
       throw new Failure('that is more than 4 million characters; carry fewer with --turns N');
     const added = await addBeside(
+      mux.workspaceWith(pane),
       pane,
-      {kind: 'agent', agent: to.id, cwd, words: flags.model === undefined ? [] : ['--model', flags.model]},
+      {
+        kind: 'agent',
+        agent: to.id,
+        cwd,
+        argv: flags.model === undefined ? [] : [to.options.model, flags.model],
+      },
       call.env,
     );
     if (hasGaps)
       client.notice(
         `Part of the conversation was not understood, and may be missing here: ${unknownList(unknown)}`,
       );
-    if (!client.viewer) await call.print(`${added.id}\n`);
+    yield {pane: added.id};
     await offScreen(call, deliver(added, text, {submit: false}));
   },
 };

@@ -1,24 +1,22 @@
-/** `resume` with a prompt: one turn with no screen, between checkpoints as a pane's would be. */
+/** `resume` with a prompt: one turn with no screen. */
 import {loadDriver} from '../../../agents/driver.js';
 import {loadTranscripts} from '../../../agents/parsing/format.js';
 import {headlessArguments, type Setup} from '../../../agents/setup.js';
 import {messageOf} from '../../../base/failure.js';
 import type {Job} from '../../../base/jobs.js';
-import {linesOf} from '../../../base/turn-text.js';
 import {unlessAborted} from '../../../base/within.js';
 import {ownerName} from '../../../mux/claims.js';
 import {type Call, consent} from '../../../mux/commands/call.js';
-import {addressOf} from '../../../mux/commands/targets.js';
 import {compareSetup} from '../../../mux/launch/reopening-setup.js';
 import {usageError} from '../../../protocol/parse-command.js';
-import {checkpointFolderAt, declinesCheckpoints} from '../../checkpoints/folder.js';
-import {RecordedTurn} from '../../checkpoints/recorded-turn.js';
-import type {Found, Reopenable} from '../catalog.js';
+import type {HeadlessResult} from '../../../protocol/results/conversations.js';
+import type {Reopenable} from '../found.js';
 import {takeTurn} from '../headless.js';
+import type {ConversationCall} from './call.js';
 import {conversationNamed} from './conversation-names.js';
 import {checkFree, isOpenIn, reopenable} from './reopening.js';
 
-type Resuming = Call<'resume'>;
+type Resuming = ConversationCall<'resume'>;
 
 /** `of` names the conversation or the canvas, for a restart's refusal. */
 export const headlessJob = (of: string, {cancelled}: Call): Job => ({
@@ -28,27 +26,9 @@ export const headlessJob = (of: string, {cancelled}: Call): Job => ({
   signal: cancelled,
 });
 
-/** Begins its "before" snapshot. */
-function recordTurn(call: Resuming, {agentStore, summary}: Found): RecordedTurn {
-  const {checkpoints} = call.server;
-  const {agent, cwd, home, id} = summary;
-  const folder = {
-    ...checkpointFolderAt(cwd, agentStore.env, addressOf(call).project),
-    declined: declinesCheckpoints(call.env),
-  };
-  const actor = {
-    folder,
-    origin: {agent, cwd, home},
-    agentStore: Promise.resolve(agentStore),
-    conversation: () => id,
-    goal: () => undefined,
-  };
-  return new RecordedTurn(checkpoints, actor, checkpoints.beginActivity(folder.root, 'a headless turn'));
-}
-
 /** Returns the setup that the turn is to have. One that is not the conversation's needs the user's consent. */
 async function agreedSetup(call: Resuming, {agentStore, summary, setup: had}: Reopenable): Promise<Setup> {
-  const variables = await call.server.setups.fingerprints({
+  const variables = await call.mux.setups.fingerprints({
     agentStore,
     driver: await loadDriver(agentStore.agent),
   });
@@ -66,38 +46,44 @@ async function headlessTurn(
   found: Reopenable,
   {setup, prompt, signal}: {setup: Setup; prompt: string; signal: AbortSignal},
 ): Promise<string> {
-  const {server, client, flags} = call;
+  const {mux, client, flags} = call;
   const {agentStore, source, summary} = found;
   const transcripts = await loadTranscripts(agentStore.agent);
   const run = transcripts.headless(source.id, agentStore, {autoApprove: flags['auto-approve'] ?? false});
   const args = headlessArguments(agentStore.agent, setup, run.args);
   await checkFree(call, found);
   signal.throwIfAborted();
-  const claim = server.claims.take(summary, {interrupted: signal});
-  if (!claim) throw isOpenIn(summary.id, ownerName(server.claims.holder(summary) ?? {}));
-  const turn = recordTurn(call, found);
+  const claim = mux.claims.take(summary, {interrupted: signal});
+  if (!claim) throw isOpenIn(summary.id, ownerName(mux.claims.holder(summary) ?? {}));
+  const listeners = call.catalog.extensions.flatMap(
+    extension => extension.onHeadlessTurn?.(call, found) ?? [],
+  );
+  let hasRun = false;
   try {
     if (run.caveat) client.notice(run.caveat);
     // The permissions that this turn records are its own, so nothing counts until it is over, even after a crash.
-    await server.setups.save(summary, {...setup, at: Number.MAX_SAFE_INTEGER});
-    await unlessAborted(signal, turn.hold(turn.before));
-    turn.prompted = true;
+    await mux.setups.save(summary, {...setup, at: Number.MAX_SAFE_INTEGER});
+    await unlessAborted(signal, Promise.all(listeners.map(listener => listener.beforeStart())));
+    hasRun = true;
     return await takeTurn(found, {...run, args}, {prompt, turns: summary.turns, signal});
   } finally {
-    if (turn.prompted) await turn.hold(turn.end());
-    else turn.abandon();
-    await server.setups.save(summary, {...setup, at: Date.now()});
+    await Promise.all(listeners.map(listener => listener.afterEnd({hasRun})));
+    await mux.setups.save(summary, {...setup, at: Date.now()});
     claim.release();
-    if (turn.prompted) await turn.settledSoon();
+    if (hasRun) await Promise.all(listeners.map(listener => listener.afterRelease()));
   }
 }
 
-export async function answerPrompt(call: Resuming, id: string, prompt: string): Promise<void> {
-  const {server, client, flags, print} = call;
+export async function* answerPrompt(
+  call: Resuming,
+  id: string,
+  prompt: string,
+): AsyncGenerator<HeadlessResult> {
+  const {mux, catalog, client, flags} = call;
   if (prompt.trim() === '') throw usageError('resume', 'the prompt is empty');
   if (flags.goal !== undefined || client.viewer)
     throw usageError('resume', 'a PROMPT is for a shell, and takes no goal');
-  const result: Record<'id' | 'agent' | 'answer' | 'error', string | null> = {
+  const result: HeadlessResult = {
     id: null,
     agent: null,
     answer: null,
@@ -112,18 +98,16 @@ export async function answerPrompt(call: Resuming, id: string, prompt: string): 
     const setup = await agreedSetup(call, found);
     call.cancelled.throwIfAborted();
     if (flags.fork) {
-      result.id = (await server.catalog.branch(found)).id;
-      const {source, summary} = await server.catalog.named(client, result.id);
+      result.id = (await catalog.branch(found)).id;
+      const {source, summary} = await catalog.named(client, result.id);
       found = {...found, source, summary: {...summary, cwd: found.summary.cwd}};
     }
-    result.answer = await server.jobs.run(headlessJob(found.summary.id, call), signal =>
+    result.answer = await mux.jobs.run(headlessJob(found.summary.id, call), signal =>
       headlessTurn(call, found, {setup, prompt, signal}),
     );
-    if (!flags.json) await print(`${linesOf(result.answer, {keepTabs: true}).join('\n')}\n`);
   } catch (error) {
-    result.error = messageOf(error);
+    yield {...result, error: messageOf(error)};
     throw error;
-  } finally {
-    if (flags.json) await print(`${JSON.stringify(result)}\n`);
   }
+  yield result;
 }

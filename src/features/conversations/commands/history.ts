@@ -1,26 +1,24 @@
 import {counted} from '../../../base/amounts.js';
-import {localTime} from '../../../base/local-time.js';
-import {printable} from '../../../base/printable.js';
-import {titleFrom, turnLines, unknownList} from '../../../base/turn-text.js';
+import {titleFrom} from '../../../base/turn-text.js';
 import type {Summary} from '../../../base/turn.js';
-import {type Call, type Handlers, wholeNumber} from '../../../mux/commands/call.js';
-import {abbreviateHome} from '../../../platform/paths.js';
+import {type Handlers, wholeNumber} from '../../../mux/commands/call.js';
 import {inWorker} from '../../../transcripts/in-worker.js';
 import {phrasePattern} from '../../../transcripts/search.js';
 import {annotationOf, importedRecords} from '../annotations.js';
-import type {Found, Wanted} from '../catalog.js';
+import type {Found, Wanted} from '../found.js';
 import {matching, mayMatch} from '../searching.js';
+import type {ConversationCall, ConversationServices} from './call.js';
 import {conversationNamed, inProject} from './conversation-names.js';
 
-type Listing = Call & {flags: {all?: true; limit?: string; json?: true; stream?: true}};
+type Listing = ConversationCall & {flags: {all?: true; limit?: string; stream?: true}};
 
 const DEFAULT_LIMIT = 100;
 /** A common word reaches the limit within the newest this many, so those are searched before the rest are looked at. */
 const FIRST_BATCH = 120;
 
 /** The imported records whose transcripts are not here. */
-function importedOnly({server}: Call, stored: readonly Found[]): Summary[] {
-  return importedRecords(server.store)
+function importedOnly({mux}: ConversationCall, stored: readonly Found[]): Summary[] {
+  return importedRecords(mux.store)
     .filter(({handle}) => !stored.some(({summary}) => summary.id === handle.id))
     .map(({handle: {id, cwd}, agent, title, updated}) => ({
       id,
@@ -54,28 +52,28 @@ function mentionLost({flags}: Listing, stored: readonly Found[], notice: Notice)
     );
 }
 
-/** Newest first. `notice` is told of what is left out because it cannot be read. */
-async function* everyOne(call: Listing, notice: Notice): AsyncGenerator<Summary> {
-  const stored = [...(await call.server.catalog.each(call.client, {notice, savesLater: true}))];
+/** The newest comes first. `notice` is told of what is left out because it cannot be read. */
+async function everyOne(call: Listing, notice: Notice): Promise<Summary[]> {
+  const stored = [...(await call.catalog.each(call.client, {notice, savesLater: true}))];
   const all = [...stored.map(({summary}) => summary), ...importedOnly(call, stored)];
   mentionLost(call, stored, notice);
-  yield* all.filter(scopeOf(call, all, true)).sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
+  return all.filter(scopeOf(call, all, true)).sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
 }
 
-/** The same of those that hold a phrase. */
+/** Gives those that hold a phrase, newest first and each as it is found. */
 async function* holding(call: Listing, query: string, notice: Notice): AsyncGenerator<Summary> {
-  const {server, client, cancelled} = call;
-  const searching = server.catalog.verdicts(client, query);
+  const {mux, catalog, client, cancelled} = call;
+  const searching = catalog.verdicts(client, query);
   const wanted = searching.then((verdicts): Wanted => {
     const isPossible = mayMatch(query, verdicts);
     // One that has an imported record is given too, or that record would be taken for all there is of it.
     return (source, entry, title) =>
-      isPossible(source, entry, title) || annotationOf(server.store, source.id) !== undefined;
+      isPossible(source, entry, title) || annotationOf(mux.store, source.id) !== undefined;
   });
   const [verdicts, , possible] = await Promise.all([
     searching,
     wanted,
-    server.catalog.each(client, {notice, savesLater: true, wanted}),
+    catalog.each(client, {notice, savesLater: true, wanted}),
   ]);
   const stored: Found[] = [];
   const inScope = (some: Found[]): Found[] => {
@@ -96,54 +94,31 @@ async function* holding(call: Listing, query: string, notice: Notice): AsyncGene
   yield* imported.filter(scopeOf(call, imported));
 }
 
-function rowOf({id, agent, cwd, title, turns, updated, unreadable}: Summary, withFolder: boolean): string {
-  return printable(
-    [
-      localTime(updated),
-      agent.padEnd(8),
-      `${String(turns).padStart(3)} turn${turns === 1 ? ' ' : 's'}`,
-      id,
-      title,
-      unreadable !== null && `[unreadable: ${unreadable}]`,
-      withFolder && `(${abbreviateHome(cwd) || 'folder unknown'})`,
-    ]
-      .filter(Boolean)
-      .join('  '),
-  );
-}
-
-/** The lines of a search are printed as they are found. */
-export async function listHistory(call: Listing, given = ''): Promise<void> {
-  const {server, client, flags, print} = call;
+/** Gives at least one batch, which may be empty. */
+export async function* listHistory(call: Listing, given = ''): AsyncGenerator<Summary[]> {
+  const {catalog, client, flags} = call;
   const query = given.trim();
-  const limit =
+  let left =
     flags.limit === undefined ? (flags.all ? Infinity : DEFAULT_LIMIT) : wholeNumber(call, flags.limit);
   // The overlay searches at every key, and was told as it opened.
   const notice = (text: string): void => (client.viewer && flags.stream ? undefined : client.notice(text));
-  const lineOf = (summary: Summary): string =>
-    `${flags.stream ? JSON.stringify(summary) : rowOf(summary, flags.all ?? false)}\n`;
-  const isArray = flags.json && !flags.stream;
-  const listed: Summary[] = [];
+  const withoutHome = (summary: Summary): Summary => ({...summary, home: undefined});
   try {
-    const summaries = query === '' ? everyOne(call, notice) : holding(call, query, notice);
-    for await (const found of limit > 0 ? summaries : []) {
-      const summary = {...found, home: undefined};
-      if (query !== '' && !isArray) await print(lineOf(summary));
-      if (listed.push(summary) === limit) break;
+    yield query === '' && left > 0 ? (await everyOne(call, notice)).slice(0, left).map(withoutHome) : [];
+    for await (const summary of query !== '' && left > 0 ? holding(call, query, notice) : []) {
+      yield [withoutHome(summary)];
+      if (--left === 0) break;
     }
-    if (isArray) await print(`${JSON.stringify(listed, undefined, 2)}\n`);
-    else if (query === '') await print(listed.map(lineOf).join(''));
   } finally {
-    server.catalog.saveSoon();
+    catalog.saveSoon();
   }
 }
 
-export const HISTORY: Handlers<'history' | 'show'> = {
+export const HISTORY: Handlers<'history' | 'show', ConversationServices> = {
   history: call => listHistory(call, call.operands[0]),
 
-  /** It streams, since a conversation can be larger than memory. */
-  async show(call) {
-    const {flags, print} = call;
+  async *show(call) {
+    const {flags} = call;
     const [last, before] = [flags.last, flags.before].map(text =>
       text === undefined ? undefined : wholeNumber(call, text),
     );
@@ -152,31 +127,11 @@ export const HISTORY: Handlers<'history' | 'show'> = {
       source,
       summary,
       entry: {unknown},
-    } = await conversationNamed(call, call.operands[0] ?? '');
+    } = await conversationNamed(call, call.operands[0]);
     const {id, agent, cwd, title, updated} = summary;
-    await print(
-      flags.json
-        ? `${JSON.stringify({id, agent, cwd, title, updated}).slice(0, -1)},"turns":[`
-        : `${title} · ${agent} · ${id}\n\n`,
-    );
-    let separator = '\n';
-    for await (const turn of inWorker(
-      'turns',
-      {located: {agentStore, source}, last, before},
-      call.cancelled,
-    )) {
-      const shown = {
-        ...turn,
-        at: undefined,
-        endAt: undefined,
-        conclusion: undefined,
-        spans: undefined,
-        tools: turn.tools.map(tool => ({...tool, at: undefined})),
-      };
-      await print(flags.json ? separator + JSON.stringify(shown) : `${turnLines(turn, cwd).join('\n')}\n`);
-      separator = ',\n';
-    }
-    if (flags.json) await print(`\n],"unknown":${JSON.stringify(unknown ?? {})}}\n`);
-    else if (unknown) await print(`Not understood, and not shown: ${unknownList(unknown)}\n`);
+    yield {head: {id, agent, cwd, title, updated}};
+    for await (const turn of inWorker('turns', {located: {agentStore, source}, last, before}, call.cancelled))
+      yield {turn};
+    yield {unknown: unknown ?? null};
   },
 };

@@ -4,38 +4,42 @@ import type {Setup} from '../../../agents/setup.js';
 import type {Environment} from '../../../base/environment.js';
 import {Failure} from '../../../base/failure.js';
 import type {Handle} from '../../../base/handle.js';
+import {isMidTurn} from '../../../base/status.js';
 import type {Summary} from '../../../base/turn.js';
 import {type ConversationKey, ownerName} from '../../../mux/claims.js';
-import type {Call} from '../../../mux/commands/call.js';
 import {folderOf} from '../../../mux/commands/targets.js';
 import {notInstalled} from '../../../mux/launch/agent-plan.js';
 import {withoutParents} from '../../../mux/launch/environment.js';
 import {processWith} from '../../../mux/launch/evidence.js';
 import {folderGone} from '../../../mux/launch/plan.js';
+import type {Mux} from '../../../mux/mux.js';
 import type {PaneSpec} from '../../../mux/new-panes.js';
 import type {Pane} from '../../../mux/pane/pane.js';
 import {openSetup} from '../../../mux/setups.js';
 import {withoutFirstPrompt} from '../../../mux/tracking/first-prompt.js';
 import {abbreviateHome, findProgram, isFolder} from '../../../platform/paths.js';
-import type {Server} from '../../../server/server.js';
-import type {Found, Reopenable} from '../catalog.js';
+import type {Found, Reopenable} from '../found.js';
+import type {ConversationCall} from './call.js';
 
 /** The pane that has it open, or else one that would resume it. */
-export function paneWith(server: Server, key: ConversationKey): Pane | undefined {
+export function paneWith(
+  mux: Pick<Mux, 'pane' | 'panes' | 'claims'>,
+  key: ConversationKey,
+): Pane | undefined {
   return (
-    server.pane(server.claims.holder(key)?.pane) ??
-    server.panes.find(
+    mux.pane(mux.claims.holder(key)?.pane) ??
+    mux.panes.find(
       ({record: {handle}}) => handle?.agent === key.agent && handle.id === key.id && !handle.fork,
     )
   );
 }
 
 /** A running agent's environment has its provider and its account. Whether there are checkpoints is for the caller to say. */
-function environmentIn({server, env}: Call, {watch}: Pane): Environment | undefined {
+function environmentIn({mux, env}: ConversationCall, {watch}: Pane): Environment | undefined {
   const {REPRISE_CHECKPOINTS = '', REPRISE_PANE = ''} = env;
   return (
     watch && {
-      ...withoutParents(watch.run.agentStore.env, server.config.agents),
+      ...withoutParents(watch.run.agentStore.env, mux.config.agents),
       REPRISE_CHECKPOINTS,
       REPRISE_PANE,
     }
@@ -43,17 +47,15 @@ function environmentIn({server, env}: Call, {watch}: Pane): Environment | undefi
 }
 
 /** For a conversation with no setup of its own, such as one from an earlier release, a stopped pane may know its options. */
-function assumedSetup({store}: Server, {agent, id, cwd}: Summary): Setup {
-  const record = store.state.workspaces
-    .flatMap(({panes}) => panes)
-    .find(({handle}) => handle?.agent === agent && handle.id === id);
+function assumedSetup({store}: Mux, {agent, id, cwd}: Summary): Setup {
+  const record = store.paneRecords.find(({handle}) => handle?.agent === agent && handle.id === id);
   return record ? openSetup(store, record.id, record) : {options: [], changes: {}, cwd, at: 0};
 }
 
 /** Why a conversation cannot go on in a folder in which it was had. */
-function obstacleIn({server}: Call, {source}: Found, folder: string): string | undefined {
+function obstacleIn({catalog}: ConversationCall, {source}: Found, folder: string): string | undefined {
   if (!isFolder(folder)) return folderGone(folder);
-  return server.worktrees.survey([folder])(folder, source.updatedAt)?.isReplaced
+  return catalog.worktrees.survey([folder])(folder, source.updatedAt)?.isReplaced
     ? `the folder ${abbreviateHome(folder)} is now another repository's`
     : undefined;
 }
@@ -70,18 +72,18 @@ export class FolderLost extends Failure {
 }
 
 /** Adds the setup that a conversation has now. Throws if it cannot be opened. */
-export async function reopenable(call: Call, found: Found): Promise<Reopenable> {
-  const {server} = call;
+export async function reopenable(call: ConversationCall, found: Found): Promise<Reopenable> {
+  const {mux} = call;
   // Only its agent may be able to tell where an unreadable one was had.
   const summary = {...found.summary, cwd: found.summary.cwd || folderOf(call)};
-  const pane = paneWith(server, summary);
-  await pane?.observe();
+  const pane = paneWith(mux, summary);
+  await pane?.refreshRecord({thorough: true});
   const env = pane && environmentIn(call, pane);
   const agentStore = {...found.agentStore, env: env ?? found.agentStore.env};
   const reader = {agentStore, driver: await loadDriver(agentStore.agent)};
   const current = await (pane?.watch
-    ? server.setups.caughtUp(pane.setup.current, summary.id, reader)
-    : server.setups.current(summary, reader, pane?.setup.current ?? assumedSetup(server, summary)));
+    ? mux.setups.caughtUp(pane.setup.current, summary.id, reader)
+    : mux.setups.current(summary, reader, pane?.setup.current ?? assumedSetup(mux, summary)));
   const setup = await withoutFirstPrompt(current, reader, summary.id);
   const cwd = [setup.cwd, setup.startedIn].find(
     folder => folder !== undefined && !obstacleIn(call, found, folder),
@@ -96,16 +98,24 @@ export async function reopenable(call: Call, found: Found): Promise<Reopenable> 
 /** A pane that goes on from a conversation, in `handle` or else in an empty one. */
 export function paneFor({summary, setup, env}: Reopenable, handle: Handle | undefined): PaneSpec {
   const cwd = handle?.cwd ?? setup.cwd;
-  return {kind: 'agent', agent: summary.agent, cwd, words: setup.options, handle, inherits: {setup, env}};
+  return {kind: 'agent', agent: summary.agent, cwd, argv: setup.options, handle, inherits: {setup, env}};
 }
 
 export const isOpenIn = (id: string, owner: string): Failure =>
   new Failure(`conversation ${id} is open in ${owner}; add --fork to go on in a branch`);
 
-export async function checkFree({server}: Call, {agentStore, summary}: Found): Promise<void> {
-  await server.claims.afterInterruption(summary);
-  const pid = await processWith(server, {driver: await loadDriver(agentStore.agent), agentStore}, summary.id);
-  const holder = server.claims.holder(summary);
+export async function checkFree({mux}: ConversationCall, {agentStore, summary}: Found): Promise<void> {
+  await mux.claims.afterInterruption(summary);
+  const pid = await processWith(mux, {driver: await loadDriver(agentStore.agent), agentStore}, summary.id);
+  const holder = mux.claims.holder(summary);
   if (holder) throw isOpenIn(summary.id, ownerName(holder));
   if (pid) throw isOpenIn(summary.id, `process ${pid}`);
+}
+
+/** What the user should know before a pane is moved to another conversation. */
+export function stopWarnings({status}: Pane): string[] {
+  return [
+    ...(isMidTurn(status.current) ? ['The agent is working, and will be stopped.'] : []),
+    'An unsent draft will be lost. The conversation stays in history.',
+  ];
 }

@@ -1,23 +1,17 @@
-/** The attached client: joins the terminal, the screen and the server, and puts the terminal back however it ends. */
-import {constants} from 'node:os';
+/** The attached client: joins the terminal, the screen and the server. */
 import {Failure, messageOf} from '../base/failure.js';
-import {keepHeapSmall} from '../base/heap.js';
-import {printable} from '../base/printable.js';
-import {ensureWorktree} from '../git/add-worktree.js';
-import {signalProcess} from '../platform/signals.js';
-import {COMMANDS} from '../protocol/command-table.js';
+import {type CommandName, COMMANDS} from '../protocol/command-table.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
 import {findCommand, parseCommand} from '../protocol/parse-command.js';
+import type {ScreenState} from '../protocol/screen-state.js';
 import {defaultSettings} from '../settings/table.js';
 import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
-import {Link, Restarted} from './link.js';
-import {callerAt, type Location} from './local/location.js';
-import {ENDING_SIGNALS, exitWithFirstClient, isReloaded, reload} from './local/reload.js';
+import {type Link, type LinkEvents, Restarted} from './link.js';
 import {editText, visit} from './outside-programs.js';
-import {offersHistory, runOnScreen, type ScreenContext} from './screen-commands.js';
-import {missedRestart} from './successor.js';
+import {offersHistory, runOnScreen} from './screen-commands.js';
+import {type ScreenContext, ServerFacts} from './screen-context.js';
 import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
 import {Picker} from './ui/picker.js';
@@ -33,7 +27,17 @@ function nestingNotice(prefix: string): string | undefined {
   return `Inside ${outer}: press the prefix twice (C-b C-b), or: reprise set prefix C-a`;
 }
 
-class Attachment implements ScreenContext {
+/** How an attached client reaches its server. Only the code behind this may know that the two share a machine. */
+export interface Transport {
+  /** The folder, on the server's machine, in which the client was started. */
+  readonly cwd: string;
+  /** `screen` describes the terminal, and is asked for once the server is reached. */
+  open(screen: () => Promise<Partial<Caller>>, events: LinkEvents): Promise<Link>;
+  /** Finds out whether a link closed because another server took over from process `former`. */
+  missedRestart(former: number, shown: ScreenState): Promise<Restarted | undefined>;
+}
+
+export class Attachment implements ScreenContext {
   readonly terminal: OuterTerminal = new OuterTerminal({
     input: events => this.#router.add(events),
     typed: text => this.#router.type(text),
@@ -44,6 +48,7 @@ class Attachment implements ScreenContext {
   });
   readonly screen = new Screen(this.terminal);
   readonly history: string[] = [];
+  readonly server: ServerFacts;
   readonly #router: InputRouter = new InputRouter(this.screen, {
     send: input => this.#link?.send(input),
     run: words =>
@@ -55,36 +60,34 @@ class Attachment implements ScreenContext {
   #askingConsent = 0;
 
   constructor(
-    readonly location: Location,
+    private readonly transport: Transport,
     private readonly ending: {detached: (reason: string) => void; failed: (error: unknown) => void},
-  ) {}
+  ) {
+    this.server = new ServerFacts(transport.cwd);
+  }
 
   async start(words: string[]): Promise<void> {
     const answered = this.terminal.arm();
-    const caller = async (): Promise<Caller> => {
+    const caller = async (): Promise<Partial<Caller>> => {
       await answered;
       return {
-        ...callerAt(this.location),
         interactive: true,
         screen: true,
-        reloaded: isReloaded,
+
         size: this.terminal.size,
         cell: this.terminal.cell,
         palette: this.terminal.palette,
       };
     };
     const opening = async (): Promise<void> => {
-      this.#link = await Link.open(
-        this.location,
-        {start: !isReloaded, caller},
-        {
-          notice: text => this.screen.notices.add(text),
-          request: request => this.#answer(request),
-          screen: message => this.#show(message),
-          restartAbandoned: () => this.terminal.resume(),
-          closed: cause => void this.#explain(cause).then(this.ending.failed),
-        },
-      );
+      this.#link = await this.transport.open(caller, {
+        notice: (text, kind) => this.screen.notices.add(text, kind),
+        request: request => this.#answer(request),
+        screen: message => this.#show(message),
+        restartAbandoned: () => this.terminal.resume(),
+        closed: cause => void this.#explain(cause).then(this.ending.failed),
+      });
+      this.server.greeted(this.#link.server);
       await this.#link.run(words, () => undefined);
     };
     await this.#router.holdDuring(opening());
@@ -97,19 +100,22 @@ class Attachment implements ScreenContext {
     if (offersHistory(parseCommand(words))) await runOnScreen(this, ['history']);
   }
 
-  readonly command = async (words: string[], {hold = true} = {}): Promise<string> => {
+  readonly run: ScreenContext['run'] = async (words, options) => {
     let output = '';
-    const asks = Number(COMMANDS[findCommand(words).name].options?.yes !== undefined);
-    const running = this.#link?.run(words, text => (output += text)) ?? Promise.resolve();
-    this.#askingConsent += asks;
-    await (hold ? this.#router.holdDuring(running) : running).finally(() => (this.#askingConsent -= asks));
+    await this.#during(
+      findCommand(words).name,
+      this.#linked.run(words, text => (output += text)),
+      options,
+    );
     return output;
   };
 
-  readonly hold = (work: Promise<unknown>): void => void this.#router.holdDuring(work);
+  readonly call: ScreenContext['call'] = (route, args, options) =>
+    this.#during(findCommand(route.split(' ')).name, this.#linked.call(route, args), options);
 
-  readonly follow = (words: string[], output: (text: string) => void, signal: AbortSignal): Promise<void> =>
-    this.#link?.run(words, output, signal) ?? Promise.resolve();
+  readonly stream: ScreenContext['stream'] = (...given) => this.#linked.stream(...given);
+
+  readonly hold = (work: Promise<unknown>): void => void this.#router.holdDuring(work);
 
   lendTerminal<Result>(work: () => Result, {editing = true} = {}): Result {
     this.terminal.restore();
@@ -124,13 +130,24 @@ class Attachment implements ScreenContext {
     }
   }
 
+  get #linked(): Link {
+    if (!this.#link) throw new Failure('the server has not answered yet');
+    return this.#link;
+  }
+
+  #during<Value>(name: CommandName, running: Promise<Value>, {hold = true} = {}): Promise<Value> {
+    const asks = Number(COMMANDS[name].options?.yes !== undefined);
+    this.#askingConsent += asks;
+    return (hold ? this.#router.holdDuring(running) : running).finally(() => (this.#askingConsent -= asks));
+  }
+
   /** Resolves to why the server closed the connection. */
   async #explain(cause: Failure): Promise<Failure> {
     const [former, shown] = [this.#link?.server?.pid, this.screen.state];
     if (cause instanceof Restarted || former === undefined || !shown) return cause;
     // What is typed from here on waits in the terminal for the next client.
     void this.terminal.pause();
-    return (await missedRestart(this.location, former, shown).catch(() => undefined)) ?? cause;
+    return (await this.transport.missedRestart(former, shown).catch(() => undefined)) ?? cause;
   }
 
   #sendSize(): void {
@@ -173,8 +190,7 @@ class Attachment implements ScreenContext {
         return ask<number[]>(host => new Review(request, host));
       case 'key':
         return this.lendTerminal(() => runKeyCommand(request.command), {editing: false});
-      case 'worktree':
-        return ensureWorktree(request);
+
       case 'edit':
         return this.lendTerminal(() => editText(request.text));
       case 'visit':
@@ -206,6 +222,7 @@ class Attachment implements ScreenContext {
         // Until it is restarted, a server of an earlier release sends only the settings that it knows.
         screen.applySettings({...defaultSettings(), ...message.settings});
         this.#router.keyboard.applySettings(screen.settings);
+        this.server.agents = message.agents;
         break;
       case 'clipboard':
         terminal.copy(message.text);
@@ -228,31 +245,4 @@ class Attachment implements ScreenContext {
         this.ending.detached(message.reason);
     }
   }
-}
-
-export async function attach(location: Location, words: string[]): Promise<void> {
-  keepHeapSmall();
-  exitWithFirstClient();
-  let terminal: OuterTerminal | undefined;
-  process.on('exit', () => terminal?.restore());
-  for (const signal of ENDING_SIGNALS)
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
-
-  const ending = await new Promise<string>((detached, failed) => {
-    const attachment = new Attachment(location, {detached, failed});
-    ({terminal} = attachment);
-    process.on('uncaughtException', failed);
-    process.on('SIGTSTP', () =>
-      attachment.lendTerminal(() => signalProcess(process.pid, 'SIGSTOP'), {editing: false}),
-    );
-    attachment.start(words).catch(failed);
-  }).catch((error: unknown) => ({error}));
-  const error = typeof ending === 'string' ? undefined : ending.error;
-  if (!(error instanceof Restarted)) await terminal?.leave();
-  terminal?.restore({raw: error instanceof Restarted});
-  if (error instanceof Restarted) await reload(location, error.news);
-  // Timers and the socket would keep the process alive.
-  setImmediate(() => process.exit());
-  if (typeof ending !== 'string') throw ending.error;
-  process.stdout.write(`[${printable(ending)}]\n`);
 }

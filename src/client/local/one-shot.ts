@@ -1,18 +1,18 @@
 /** Runs one command from a shell. Its output goes to stdout; questions and notices go to stderr. */
 import {createInterface} from 'node:readline';
 import {addAbortSignal} from 'node:stream';
-import {sized} from '../base/amounts.js';
-import {Failure, messageOf} from '../base/failure.js';
-import {printable} from '../base/printable.js';
-import {ensureWorktree} from '../git/add-worktree.js';
-import {MAX_INPUT_BYTES} from '../protocol/channel.js';
-import {COMMANDS} from '../protocol/command-table.js';
-import {ANY_PROTOCOL, type Request} from '../protocol/messages.js';
-import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
-import {runKeyCommand} from './key-command.js';
-import {Link, OtherProtocol, Restarted} from './link.js';
-import {elapsedMs} from './local/connect.js';
-import {callerAt, type Location} from './local/location.js';
+import {sized} from '../../base/amounts.js';
+import {Failure, messageOf} from '../../base/failure.js';
+import {printable} from '../../base/printable.js';
+import {MAX_INPUT_BYTES} from '../../protocol/channel.js';
+import {COMMANDS} from '../../protocol/command-table.js';
+import {ANY_PROTOCOL, type Request} from '../../protocol/messages.js';
+import {type Invocation, isRerun, parseCommand} from '../../protocol/parse-command.js';
+import {runKeyCommand} from '../key-command.js';
+import {Restarted} from '../link.js';
+import {elapsedMs} from './connect.js';
+import {callerAt, type Location} from './location.js';
+import {greet, openLink, OtherProtocol} from './open-link.js';
 
 /** `over` withdraws the question. */
 function confirm(
@@ -53,16 +53,18 @@ async function answer(request: Request, over: AbortSignal): Promise<unknown> {
       return confirm(request.question, request.details, over);
     case 'key':
       return runKeyCommand(request.command);
-    case 'worktree':
-      return ensureWorktree(request);
+
     case 'edit':
-      return (await import('./outside-programs.js')).editText(request.text);
+      return (await import('../outside-programs.js')).editText(request.text);
     case 'visit':
-      return (await import('./outside-programs.js')).visit(request.target);
+      return (await import('../outside-programs.js')).visit(request.target);
     case 'stdin':
       return (await standardInput(over)).toString('base64');
     default:
-      return null;
+      // Only a server of release 0.1.0 asks a shell for anything else, which is to add a worktree.
+      throw new Failure(
+        'the running server is older than this command; "reprise restart" loads the installed one',
+      );
   }
 }
 
@@ -75,7 +77,7 @@ async function runOn(location: Location, invocation: Invocation, words: string[]
     told.add(text);
   };
   const over = new AbortController();
-  const link = await Link.open(
+  const link = await openLink(
     location,
     {
       start: COMMANDS[name].startsServer ?? false,
@@ -109,7 +111,7 @@ export async function runOnce(location: Location, invocation: Invocation, words:
       const again = remainder(invocation, words, elapsedMs() - began);
       return runOnce(location, parseCommand(again), again);
     }
-    await Link.greet(location, {start: false}).catch((cause: unknown) => {
+    await greet(location, {start: false}).catch((cause: unknown) => {
       throw new Failure(
         `the new server does not answer (${messageOf(cause)}); "reprise revive --all" brings every workspace back`,
       );

@@ -2,10 +2,11 @@
  * A client that is blocked on its terminal, as over a stalled ssh link, can miss the news of a restart: the old
  * server exits with it unsent, or the client's next write fails before it is read. So it asks whoever listens now.
  */
-import type {ScreenState, WorkspaceListing} from '../protocol/screen-state.js';
-import {thisBuild} from '../storage/version.js';
-import {Link, Restarted} from './link.js';
-import {callerAt, type Location} from './local/location.js';
+import type {ScreenState} from '../../protocol/screen-state.js';
+import {thisBuild} from '../../storage/version.js';
+import {Restarted} from '../link.js';
+import type {Location} from './location.js';
+import {openLink} from './open-link.js';
 
 /** Undefined unless another server than `former` is running the workspace that was on the screen. */
 export async function missedRestart(
@@ -13,14 +14,8 @@ export async function missedRestart(
   former: number,
   shown: ScreenState,
 ): Promise<Restarted | undefined> {
-  const link = await Link.open(
-    location,
-    {start: false, anyProtocol: true, caller: () => callerAt(location)},
-    {notice: () => undefined, request: () => Promise.resolve(null)},
-  );
-  let listing = '';
-  await link.run(['workspaces', '--json'], text => (listing += text)).finally(() => link.close());
-  const running = (JSON.parse(listing) as WorkspaceListing[]).filter(({running}) => running);
+  const link = await openLink(location, {start: false, typed: true, anyProtocol: true});
+  const running = (await link.call('workspaces').finally(() => link.close())).filter(({running}) => running);
   const workspace = running.find(({tabs}) =>
     tabs.some(({panes}) => panes.some(({id}) => shown.panes.some(pane => pane.id === id))),
   );

@@ -1,56 +1,22 @@
-/** Several agents say that they are idle before they read input, and drop what is sent meanwhile. Their screens tell better. */
+/** Tells from an agent's screen whether it takes pasted text, and whether it has taken it. */
 import {setTimeout as delay} from 'node:timers/promises';
-import {ownRows, plainRows} from './own-rows.js';
 import type {Pane} from './pane.js';
+import {screenSettles} from './screen-settling.js';
 
 const POLL_MS = 25;
-const STILL_MS = 1000;
-/** So that a version with other words on its screen is only slow. */
-const LONGEST_START_MS = 15_000;
 const LONGEST_ECHO_MS = 3000;
 const LONGEST_SHOWN = 150;
 const ENDING_LENGTH = 20;
 
-/** Without the spaces and the box that wrapping puts into a line. */
+/** Leaves out the spaces and the box that wrapping puts into a line. */
 const squeezed = (text: string): string => text.replace(/[\s\u2500-\u259f]/g, '');
-
-/** The program's own rows: the others may show what an earlier launch said. */
-export const screenText = ({output, program}: Pane): string =>
-  ownRows(plainRows(output.emulator), program?.earlierRows ?? []).join('\n');
-
-/** Whether the screen came to be `ready` and stopped changing, in time and while `wanted` held. */
-async function settles(
-  pane: Pane,
-  ready: (text: string) => boolean,
-  wanted: () => boolean,
-): Promise<boolean> {
-  const began = performance.now();
-  let seen = {text: '', since: began};
-  while (wanted() && performance.now() - began < LONGEST_START_MS) {
-    const text = screenText(pane);
-    if (text !== seen.text) seen = {text, since: performance.now()};
-    if (ready(text) && performance.now() - seen.since >= STILL_MS) return true;
-    await delay(POLL_MS);
-  }
-  return false;
-}
-
-/** Resolves once the agent's screen shows `ready` and has stopped changing, or the pane is no longer starting. */
-export async function screenIsReady(pane: Pane, ready: RegExp): Promise<void> {
-  await settles(
-    pane,
-    text => ready.test(text),
-    () => pane.status.current === 'starting',
-  );
-}
 
 /** For an agent that reports nothing, asking for bracketed paste is the one sign that text will not be taken for keys. */
 export function takesPaste(pane: Pane): Promise<boolean> {
-  return settles(
-    pane,
-    () => pane.output.emulator.modes.bracketedPaste,
-    () => pane.watch !== undefined,
-  );
+  return screenSettles(pane, {
+    ready: () => pane.output.emulator.modes.bracketedPaste,
+    wanted: () => pane.watch !== undefined,
+  });
 }
 
 /**
@@ -68,7 +34,7 @@ export async function pasteIsTaken(pane: Pane): Promise<boolean> {
   const hasPlaceholder = ending === '' || draft.length > LONGEST_SHOWN || /[\r\n]/.test(draft);
   const takesAnyChange = hasPlaceholder && !mayBeAtDialog();
   const sign = (): string | number => {
-    const text = screenText(pane);
+    const text = pane.screenText;
     if (takesAnyChange) return text;
     return (
       (ending ? squeezed(text).split(ending).length : 0) +

@@ -1,0 +1,31 @@
+/** What an agent tells a hook and is told back, in Reprise's terms. Each agent's own spelling is in its folder. */
+
+export interface HookedCall {
+  id?: string;
+  name?: string;
+  paths: string[];
+  command?: string;
+  cwd?: string;
+  subagent?: boolean;
+  failed?: boolean;
+}
+
+export interface HookInput {
+  conversation: string | undefined;
+  /** A subagent's turn is not the pane's. */
+  isSubagent?: boolean;
+  /** A turn that leaves work in the background has not ended. */
+  leavesWork?: boolean;
+  /** The prompt asks for the conversation to be opened in Atlas. */
+  opensAtlas?: boolean;
+  answer?: string;
+  call?: HookedCall;
+}
+
+export type HookReply =
+  /** Is added to the prompt that starts the turn. */
+  | {type: 'context'; text: string}
+  /** The turn is not to end, and the agent is told why. */
+  | {type: 'go-on'; text: string}
+  /** The prompt is not to be sent, and the user is told why. */
+  | {type: 'drop-prompt'; text: string};

@@ -1,0 +1,80 @@
+/** What overlays may use of the attached client. */
+import {ago} from '../base/amounts.js';
+import type {Turn} from '../base/turn.js';
+import {abbreviateHome} from '../platform/paths.js';
+import type {Greeting} from '../protocol/messages.js';
+import type {Result} from '../protocol/results/results.js';
+import type {CallArgs, Route} from '../protocol/routes.js';
+import type {Link} from './link.js';
+import type {Screen} from './ui/screen.js';
+
+/** What the screen needs to show the server's paths and times. The server may be on another machine, with its own home and clock. */
+export class ServerFacts {
+  /** The ids of the agents that it knows. */
+  agents: readonly string[] = [];
+  #home: string | undefined;
+  #aheadMs = 0;
+
+  /** `cwd` is the folder there in which the client was started. */
+  constructor(readonly cwd: string) {}
+
+  greeted({home, time = Date.now()}: Partial<Greeting> = {}): void {
+    [this.#home, this.#aheadMs] = [home, time - Date.now()];
+  }
+
+  shortPath(path: string): string {
+    return this.#home === undefined ? path : abbreviateHome(path, this.#home);
+  }
+
+  ago(time: string): string {
+    return ago(time, Date.now() + this.#aheadMs);
+  }
+}
+
+interface CallOptions {
+  /** Input waits for the command unless this is false. */
+  hold?: boolean;
+}
+
+export interface ScreenContext {
+  screen: Screen;
+  server: ServerFacts;
+  /** The lines typed at the prompt. They may hold secrets, so they are not stored. */
+  history: string[];
+  /** Runs a command in the server, for its result. */
+  call: <To extends Route>(route: To, args?: CallArgs<To>, options?: CallOptions) => Promise<Result<To>>;
+  /** Runs a command that gives many results, or goes on for as long as it is wanted. Input does not wait for it. */
+  stream: Link['stream'];
+  /** Runs a command line, for text that is only to be shown. */
+  run: (words: string[], options?: CallOptions) => Promise<string>;
+  /** Input waits for this, which must not fail. */
+  hold: (work: Promise<unknown>) => void;
+  /** The terminal is the user's again while `work` runs. */
+  lendTerminal<Value>(work: () => Value): Value;
+}
+
+/** Runs a command whose results come in parts, and resolves to all of them. */
+export async function callForAll<To extends Route>(
+  {stream, hold: holdFor}: ScreenContext,
+  route: To,
+  args: CallArgs<To>,
+  {hold = true}: CallOptions = {},
+): Promise<Result<To>[]> {
+  const results: Result<To>[] = [];
+  const running = stream(route, args, result => results.push(result));
+  if (hold) holdFor(running.catch(() => undefined));
+  await running;
+  return results;
+}
+
+/** The last turns of a conversation, or the last before a turn. */
+export async function lastTurns(
+  context: ScreenContext,
+  id: string,
+  {last, before, hold}: {last: number; before?: number} & CallOptions,
+): Promise<Turn[]> {
+  const flags = {last: String(last), before: before?.toString()};
+  return (await callForAll(context, 'show', {flags, operands: [id]}, {hold})).flatMap(part =>
+    'turn' in part ? part.turn : [],
+  );
+}

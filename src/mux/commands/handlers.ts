@@ -1,0 +1,21 @@
+import {AGENTS} from './agents.js';
+import {CREATING} from './creating.js';
+import {LAYOUTS} from './layouts.js';
+import {LISTING} from './listing.js';
+import {PANES} from './panes.js';
+import {SETTINGS_HANDLERS} from './settings.js';
+import {TABS} from './tabs.js';
+import {TEXT} from './text.js';
+import {WORKSPACES} from './workspaces.js';
+
+export const MUX_HANDLERS = {
+  ...WORKSPACES,
+  ...LAYOUTS,
+  ...LISTING,
+  ...CREATING,
+  ...TABS,
+  ...PANES,
+  ...TEXT,
+  ...SETTINGS_HANDLERS,
+  ...AGENTS,
+};

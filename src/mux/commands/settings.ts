@@ -1,0 +1,41 @@
+import {UsageError} from '../../base/failure.js';
+import {didYouMean} from '../../base/nearest.js';
+import {allBindings} from '../../protocol/bindings.js';
+import {parseScreenLine, usageError} from '../../protocol/parse-command.js';
+import {type Change, editConfig} from '../../settings/config-file.js';
+import {holdsBindings, isSettingName, SETTING_NAMES, SETTINGS} from '../../settings/table.js';
+import {withPurgeOffer} from '../purge.js';
+import type {Call, Handlers} from './call.js';
+
+/** A word is text, unless it reads as a number, true, false or null for a setting that takes those. */
+function changeOf({operands: [name, value, command]}: Call<'set'>): Change {
+  if (!isSettingName(name))
+    throw new UsageError(`unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
+  if (holdsBindings(name)) {
+    if (value === undefined) throw usageError('set', `set ${name} needs a key`);
+    return {name, key: value, value: command === 'null' ? null : command};
+  }
+  if (command !== undefined)
+    throw usageError('set', `unexpected "${command}" (quote text that holds spaces)`);
+  const kind = typeof SETTINGS[name].default;
+  if (value === undefined || value === 'null') return {name, value: undefined};
+  if (kind === 'boolean' && /^(true|on|false|off)$/.test(value))
+    return {name, value: /^(true|on)$/.test(value)};
+  return {name, value: kind === 'number' && /^\d*\.?\d+$/.test(value) ? Number(value) : value};
+}
+
+export const SETTINGS_HANDLERS: Handlers<'keys' | 'settings' | 'set'> = {
+  keys: ({mux}) => allBindings(mux.config.settings),
+
+  settings({mux, client}) {
+    const {settings, problems} = mux.config;
+    for (const problem of problems) client.notice(problem);
+    return SETTING_NAMES.map(name => ({name, value: settings[name], default: SETTINGS[name].default}));
+  },
+
+  set: call =>
+    withPurgeOffer(call.client, async () => {
+      await editConfig(call.mux.config.folder, changeOf(call), parseScreenLine);
+      call.mux.config.reload();
+    }),
+};
