@@ -9,7 +9,7 @@ import {Failure, messageOf} from '../base/failure.js';
 
 export const COMPRESSED_SUFFIX = '.zst';
 
-/** Small, since a transcript repeats itself and a piece may give a thousand times as much text. */
+/** Pieces are small, since a transcript repeats itself and one piece may give a thousand times as much text. */
 const PIECE_BYTES = 4096;
 
 export const isCompressed = (path: string): boolean => path.endsWith(COMPRESSED_SUFFIX);
@@ -35,7 +35,7 @@ function* blocksOf(path: string): Generator<Uint8Array, void> {
   }
 }
 
-/** The start or the end of the text. The end takes reading it all, so the event loop is given a turn after each block. */
+/** Returns the start or the end of the text. The end takes reading it all, so the event loop runs after each block. */
 export async function decompressedPart(path: string, most: number, fromEnd: boolean): Promise<Buffer> {
   const kept: Uint8Array[] = [];
   let length = 0;

@@ -12,7 +12,7 @@ export interface DoubtfulWord {
 
 const isPhrase = (text: string): boolean => /\s/.test(text.trim());
 
-/** There is one prompt at most, so it is the last phrase, or failing that the last word. `valued` are flags known to take a value. */
+/** There is one prompt at most: the last phrase, or else the last word. `valued` lists flags known to take a value. */
 export function doubtfulWord(
   agent: Agent,
   args: readonly string[],
@@ -26,7 +26,7 @@ export function doubtfulWord(
   const candidates = split.flatMap(({flag, words: [, word]}) =>
     flag !== undefined && word !== undefined && !known.includes(flag) ? {flag, word} : [],
   );
-  // An entry that lists no values relies on each unlisted flag having one, so only a phrase is doubted there.
+  // An agent whose entry has no `values` relies on each unlisted flag having one, so only a phrase is doubted for it.
   return candidates.findLast(({word}) => isPhrase(word)) ?? (values && candidates.at(-1));
 }
 

@@ -8,32 +8,32 @@ import type {ToolCall} from './tool-calls.js';
 
 export interface RunningAgent {
   agentStore: AgentStore;
-  /** Its process, and those that it started, nearest first. */
+  /** The job is the agent's process and those that it started, nearest first. */
   job: readonly ProcessInfo[];
   title: string;
-  /** The conversation that the pane takes it to have open. */
+  /** The pane believes that the agent has this conversation open. */
   conversation: string | undefined;
-  /** Set while the pane takes it to be in a turn: the time of the last prompt, or 0 if that is not known. */
+  /** While the pane believes a turn is under way, this is the time of the last prompt, or 0 if that is not known. */
   turnSince?: number;
 }
 
 export interface Observation {
   conversation?: string;
   status?: Status;
-  /** The user has stopped the turn of `turnSince`. No hook says so, and the turn may have fallen between two looks. */
+  /** The user has stopped the turn of `turnSince`. No hook says so, and the whole turn may fall between two observations. */
   interrupted?: boolean;
-  /** The folder that it works in, and would be resumed in. A `cd` in its shell does not change that. */
+  /** The agent works in this folder, and would be resumed in it. A `cd` in its shell does not change that. */
   cwd?: string;
 }
 
 export interface Driver {
-  /** The changes of setup that a conversation records after a time, oldest first. `options` are the agent's until then. */
+  /** Returns the setup changes recorded after `since`, oldest first. `options` are the agent's options until then. */
   setupSince?(
     id: string,
     agentStore: AgentStore,
     known: {since: number; options: readonly string[]},
   ): Promise<DatedChange[]>;
-  /** What the agent's screen shows of its setup. Text from the model or a tool must not be able to pass for that. */
+  /** Reads the setup from the agent's screen. Text from the model or a tool must not be able to pass for it. */
   setupOnScreen?(screen: string, options: readonly string[], agent: Agent): SetupChange | undefined;
   /** When the user switches to another conversation, the agent takes up the setup that is recorded there, or these aspects of it. */
   restoresSetup?: true | readonly string[];
@@ -43,23 +43,23 @@ export interface Driver {
     id: string | undefined,
     agentStore: AgentStore,
   ): Promise<readonly string[]>;
-  /** Variables that choose its provider or account only under this environment, or these settings of its own. */
+  /** Names the variables that choose the provider or account only under this environment or these agent settings. */
   variables?(agentStore: AgentStore): Promise<string[]>;
-  /** What the agent's own files say of it now. Only a change from the last answer counts. */
+  /** Reads the agent's current state from its own files. Only a change from the last answer counts. */
   observe?(agent: RunningAgent): Promise<Observation>;
   /** `observe` sees every switch of conversation as it happens. */
   seesEverySwitch?: true;
-  /** A subagent's or a side chat's, which is never a pane's conversation. */
+  /** Whether a conversation is a subagent's or a side chat, and so can never be a pane's conversation. */
   isSide?(id: string, agentStore: AgentStore): Promise<boolean>;
-  /** The process that has a conversation open. */
+  /** Returns the pid of the process that has a conversation open. */
   owner?(id: string, agentStore: AgentStore): Promise<number | undefined>;
-  /** For a store in which a file does not prove a turn, or that is not files. */
+  /** An agent needs this if a file in its store does not prove that there was a turn, or if its store is not files. */
   hasTurns?(id: string, agentStore: AgentStore): Promise<boolean>;
-  /** The conversations that were given a prompt since a time, each with its recent text. */
+  /** Returns the conversations that were given a prompt since a time, each with its recent text. */
   recent?(since: number, agentStore: AgentStore): Promise<Written[]>;
   /** Readies the store for a launch. Returns the conversation to resume, if that is now another. */
   beforeLaunch?(id: string | undefined, agentStore: AgentStore): Promise<string | undefined>;
-  /** A call of the last turn that has no result. */
+  /** Finds a tool call of the last turn that has no result. */
   unfinishedCall?(id: string, agentStore: AgentStore): Promise<ToolCall | undefined>;
 }
 

@@ -30,7 +30,7 @@ async function readPart(path: string, most: number, fromEnd: boolean): Promise<s
 export const readStart = (path: string): Promise<string> => readPart(path, START_BYTES, false);
 export const readEnd = (path: string): Promise<string> => readPart(path, END_BYTES, true);
 
-/** Undefined for text that is not a JSON object, such as a torn line. The caller checks each field that it uses. */
+/** Returns undefined for text that is not a JSON object, such as a torn line. The caller checks each field that it uses. */
 export function parseRecord(text: string): object | undefined {
   try {
     const value: unknown = JSON.parse(text);

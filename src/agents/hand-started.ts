@@ -16,11 +16,11 @@ export interface HandStarted {
   cwd: string;
   args: string[];
   env: Environment;
-  /** It had arguments that are missing from `args`, or `env` is only the shell's. */
+  /** Set if the process had arguments that are missing from `args`, or if `env` is only the shell's. */
   unread: true | undefined;
 }
 
-/** Whether arguments of that size can have been no more than a script's interpreter and its path. */
+/** Whether erased arguments of this size were only a script's interpreter and its path. */
 async function ranBare(script: string, bytes: number | undefined): Promise<boolean> {
   const interpreter = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(.+)/.exec(await readStart(script))?.[1];
   return interpreter !== undefined && bytes === Buffer.byteLength(`${interpreter.trim()} ${script} `);
@@ -36,7 +36,7 @@ async function environmentOf(
   return env ?? (child && environmentOf(child, job));
 }
 
-/** `job` is in the shell's foreground, nearest first. A run with no screen is no agent of the pane. */
+/** `job` lists the shell's foreground processes, nearest first. A headless run does not count as the pane's agent. */
 export async function findInJob(
   job: readonly ProcessInfo[],
   agents: readonly Agent[],

@@ -23,7 +23,7 @@ export function homeIn(
   return hasOneChoice ? given[0]?.[1] : Object.fromEntries(given);
 }
 
-/** The home for a later launch. One that tells only of the home variable takes the rest from this launch. */
+/** Returns the home for a later launch. A home that holds only the home variable takes the rest from this launch. */
 export function homeAgain(
   agent: Agent,
   home: Home | undefined,

@@ -3,19 +3,19 @@ import type {Agent} from './registry.js';
 import {isId} from './store.js';
 
 export interface LaunchOptions {
-  /** What every later launch gets: no prompt, and nothing that picks a conversation. */
+  /** Every later launch gets these arguments, which hold no prompt and nothing that picks a conversation. */
   lasting: string[];
   /** The user picked the conversation, so Reprise must not assign one. */
   choosesConversation: boolean;
-  /** What they picked it by, which may be an id. */
+  /** The user picked the conversation by this value, which may be an id. */
   chosen: string | undefined;
-  /** The agent is to copy that conversation, and leave it as it is. */
+  /** The agent is to copy the chosen conversation, and leave it as it is. */
   forks: boolean;
   /** The folder that the user told the agent to work in. */
   folder: string | undefined;
   /** The words that may be a first prompt. */
   prompt: string;
-  /** It is a run with no screen, or one of the agent's other commands. */
+  /** The arguments ask for a run with no screen, or for one of the agent's other commands. */
   headless: boolean;
 }
 
@@ -23,7 +23,7 @@ export interface LaunchOptions {
 export interface Option {
   flag: string | undefined;
   words: string[];
-  /** The first, whether it follows the flag or is attached by `=`. */
+  /** This is the flag's first value, whether it follows the flag or is attached by `=`. */
   value: string | undefined;
 }
 

@@ -8,7 +8,7 @@ const manifestSchema = v.object({
   bin: v.union([v.string(), v.record(v.string(), v.string())]),
 });
 
-/** Undefined unless a package names the file as its program: a wrapper script may lie in any project. */
+/** Returns undefined unless a package names the file as its program, since a wrapper script may lie in any project. */
 export async function packageVersion(file: string): Promise<string | undefined> {
   const program = await realpath(file);
   for (let folder = dirname(program); folder !== dirname(folder); folder = dirname(folder)) {

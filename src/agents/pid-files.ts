@@ -16,7 +16,7 @@ export interface PidFile {
 /** The clocks of files and of processes are both coarse. */
 const SLACK_MS = 100;
 
-/** Such a file outlives a kill, and after a reboot its pid can be another process's. */
+/** A pid file outlives a kill, and after a reboot its pid can be another process's. */
 export async function wasWrittenBy(process: ProcessInfo | undefined, path: string): Promise<boolean> {
   const writtenAt = (await stat(path).catch(() => undefined))?.mtimeMs ?? -Infinity;
   return process !== undefined && writtenAt >= process.startedAt - SLACK_MS;

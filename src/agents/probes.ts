@@ -41,7 +41,7 @@ export class Probes {
     // npm gives every file the same modification time, so an upgrade shows only in the time of its last change.
     const stamp = [realpathSync(file), mtimeMs, ctimeMs, size].join();
     const key = [file, ...args].join(' ');
-    // It is only a cache: one that cannot be read is empty, and one that cannot be written is lost.
+    // The file is only a cache, so a failure to read or write it is ignored.
     this.#known ??= readFile(this.#path, 'utf8')
       .then(text => v.parse(cacheSchema, JSON.parse(text)).programs)
       .catch(() => ({}));
@@ -50,7 +50,7 @@ export class Probes {
 
     const ask = async (): Promise<Probed> => {
       const run = await runBriefly(file, args, {env, timeoutMs: TIME_LIMIT_MS});
-      // A busy machine must not cost a pane its conversation. A package says nothing of flags, though.
+      // If a busy machine makes the probe time out, the package's version serves, unless the entry depends on flags.
       const packaged = run.timedOut && !versions.some(({flag}) => flag) && (await packageVersion(file));
       if (run.status !== 0 && !packaged)
         return {flags: [], problem: `${args.join(' ')} ${run.timedOut ? 'took too long' : 'failed'}`};

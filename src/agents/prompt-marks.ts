@@ -7,7 +7,7 @@
 const DISTINCT_LENGTH = 16;
 const LONGEST = 80;
 
-/** The forms in which a store may hold a piece of what was typed. None for a command, or for no text. */
+/** Returns the forms in which a store may hold a piece of what was typed, or none for a command or empty text. */
 export function marksOf(typed: string): string[] {
   if (/^\s*[/!]/.test(typed)) return [];
   const longest = typed

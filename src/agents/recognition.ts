@@ -13,7 +13,7 @@ const CLOCK_SLACK_MS = platform.startGrainMs + 20;
 const programName = (path = ''): string =>
   basename(path).replace(path.includes('/node_modules/') ? /\.([cm]?js|exe)$/ : /\.exe$/, '');
 
-/** The agent's own arguments, if this is its command line. `ranAs` is what the shell ran, which a wrapper may have replaced. */
+/** Returns the agent's arguments, if this is its command line. `ranAs` is what the shell ran, before any wrapper's exec. */
 export function argumentsOf({command}: Agent, argv: readonly string[], ranAs?: string): string[] | undefined {
   const at = INTERPRETER.test(basename(argv[0] ?? ''))
     ? argv.findIndex((word, index) => index > 0 && !word.startsWith('-'))
@@ -32,7 +32,7 @@ export function mayBe({command}: Agent, {argv}: ProcessInfo): boolean {
   return argv.some(word => basename(word).startsWith(name));
 }
 
-/** Exact where the system tells, and else as listed. */
+/** Returns the exact arguments where the system gives them, and else those of the process list. */
 async function argumentsIn(agent: Agent, process: ProcessInfo): Promise<string[] | undefined> {
   if (!mayBe(agent, process)) return undefined;
   return argumentsOf(agent, (await platform.invocationOf(process)).argv ?? process.argv);
@@ -53,7 +53,7 @@ export async function startedAnother(agent: Agent, pid: number, since: number): 
   return false;
 }
 
-/** For an agent that keeps no record of who has what open: a process of it that was launched with the id. */
+/** Finds a process of the agent that was launched with the id, for an agent that records no owner of a conversation. */
 export async function ownerByCommandLine(
   agent: Agent,
   id: string,

@@ -7,7 +7,7 @@ import type {DatedChange, SetupChange} from './setup.js';
 import {type AgentStore, transcriptOf} from './store.js';
 
 const CHUNK_BYTES = 256 * 1024;
-/** Agents restate their setup with each turn, so what lies further back is seldom news. */
+/** Agents restate their setup with each turn, so rows further back than this seldom add anything. */
 const MAX_BYTES = 32 * 1024 * 1024;
 /** A longer line is an image or a tool's output, and parsing it would hold up keystrokes. */
 const MAX_LINE_BYTES = 2 * 1024 * 1024;
@@ -41,7 +41,7 @@ async function* decompressedChunksFromEnd(path: string): AsyncGenerator<Chunk> {
   }
 }
 
-/** The whole lines of each chunk, the last line first. */
+/** Yields the whole lines of each chunk, the last line first. */
 async function* linesFromEnd(path: string): AsyncGenerator<string[]> {
   let unfinished = Buffer.alloc(0);
   for await (const {buffer, isFirst} of (isCompressed(path) ? decompressedChunksFromEnd : chunksFromEnd)(
@@ -54,7 +54,7 @@ async function* linesFromEnd(path: string): AsyncGenerator<string[]> {
   }
 }
 
-/** A row that has not the shape that `changeOf` expects is one that it does not know. */
+/** A row whose shape makes `changeOf` throw is skipped. */
 function changeIn<Change>(record: object, changeOf: (row: never) => Change | undefined): Change[] {
   try {
     const change = changeOf(record as never);

@@ -10,28 +10,28 @@ import type {Agent} from './registry.js';
 export type Aspects = Record<string, string[]>;
 
 export interface Setup {
-  /** What lasts of the launch's arguments. */
+  /** These are the launch's arguments that also apply to later launches. */
   options: string[];
   changes: Aspects;
-  /** Flags that agents.json does not list, and that proved to take a value. */
+  /** These flags are not listed in agents.json, and proved to take a value. */
   valued?: string[];
   cwd: string;
-  /** Where it was launched, if it has moved since. */
+  /** Set to the folder of the launch once the agent has moved to another. */
   startedIn?: string;
   /** Keyed fingerprints of the variables that choose its provider and account. Absent if Reprise never saw it run. */
   variables?: Record<string, string>;
   /** Only what the conversation records after this time counts. Earlier records have been read, or a launch has replaced them. */
   at: number;
-  /** Its options and changes were stored under another key, and are missing here. */
+  /** The options and changes were sealed under another key, and are missing here. */
   locked?: boolean;
-  /** It was started by hand, and the system did not tell its options, or its variables. */
+  /** The agent was started by hand, and the system did not give its options or its variables. */
   unread?: boolean;
 }
 
 export interface SetupChange {
   cwd?: string;
   set?: Aspects;
-  /** For an aspect that is a list, such as added folders. */
+  /** These arguments are appended to an aspect that is a list, such as added folders. */
   add?: Aspects;
 }
 
@@ -43,7 +43,7 @@ const flagsOf = ({setup, options}: Agent, aspect: string): string[] => [
   ...(aspect === 'mode' ? options.policy : []),
 ];
 
-/** Any other aspect may limit what the agent is allowed, as OpenCode's plan agent does. */
+/** These aspects can be dropped safely. Any other may limit what the agent may do, as OpenCode's plan agent does. */
 const DISPENSABLE = ['provider', 'model', 'effort', 'folders'];
 
 const wordsOf = (options: readonly Option[]): string[] => options.flatMap(({words}) => words);
@@ -70,7 +70,7 @@ export function withoutWorktreeOption(agent: Agent, setup: Setup): Setup {
   return {...setup, options: wordsOf(others)};
 }
 
-/** Returns the same object if the change is no news. */
+/** Returns the same object if the change alters nothing. */
 export function withChange(agent: Agent, setup: Setup, {cwd = setup.cwd, set, add = {}}: SetupChange): Setup {
   // An entry that lists no aspects may borrow another's driver, and need not have that agent's flags.
   const isFollowed = Object.keys(agent.setup.aspects).length + agent.options.policy.length > 0;
@@ -101,13 +101,13 @@ export function withPermissionsOnly(setup: Setup): Setup {
   return {...setup, changes: Object.fromEntries(kept)};
 }
 
-/** A headless command's arguments, with those of the setup that it accepts. Its permissions stay its own. */
+/** Adds to a headless command the setup's arguments that it accepts. The command keeps its own permissions. */
 export function headlessArguments(agent: Agent, setup: Setup, args: readonly string[]): string[] {
   const changes = {...setup.changes, mode: []};
   const carried = splitOptions(agent, optionsOf(agent, {...setup, changes})).filter(
     ({flag = ''}) => agent.setup.headless.includes(flag) && !args.includes(flag),
   );
-  // They go after a subcommand, and before anything that a list of values would swallow.
+  // The setup's arguments go after a subcommand, and before anything that a list of values would swallow.
   const at = args[0]?.startsWith('-') ? 0 : 1;
   return [...args.slice(0, at), ...wordsOf(carried), ...args.slice(at)];
 }

@@ -1,4 +1,4 @@
-/** The two ways in which a program says its status through the terminal. */
+/** Reads the status that a program gives through the terminal, in an OSC 7501 report or in its title. */
 import {printable, shortened} from '../base/printable.js';
 import type {Status} from '../base/status.js';
 import type {Agent} from './registry.js';
@@ -7,9 +7,9 @@ export interface StatusReport {
   status: Status;
   /** The report is about this part of the program, such as a subagent, and not the whole. */
   id: string | undefined;
-  /** What it is blocked on, such as `permission` or `question`. */
+  /** Says what the program is blocked on, such as `permission` or `question`. */
   kind: string | undefined;
-  /** In its own words, made safe to show on one line. They may quote a command or a prompt, so they are never stored. */
+  /** The program's words are made safe to show on one line. They may quote a command or a prompt, so they are never stored. */
   message: string | undefined;
 }
 

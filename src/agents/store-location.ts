@@ -15,16 +15,16 @@ type Variables = Record<string, string>;
 type Elsewhere = Agent['elsewhere'][number];
 type Setting = NonNullable<Elsewhere['setting']>;
 
-/** Settings are read on the event loop. */
+/** Settings files are read on the event loop, so a larger one is ignored. */
 const MAX_SETTINGS_BYTES = 1024 * 1024;
 
-/** A folder, and the paths of conversations from it. */
+/** `paths` are the patterns of conversations' files, relative to `folder`. */
 export interface StoreLocation {
   folder: string;
   paths: readonly string[];
 }
 
-/** A flag, a variable, or a flag and the variable that means the same. */
+/** A store is chosen by a flag, by a variable, or by a flag and a variable that mean the same. */
 export interface StoreChoice {
   flag?: string;
   variable?: string;
@@ -72,7 +72,7 @@ function settingIn(path: string, {key, comments}: Setting): unknown {
 const withVariables = (text: string, env: Variables): string =>
   text.replace(/\$\w+|\$\{\w+\}/g, mention => env[mention.replace(/\W/g, '')] ?? mention);
 
-/** `env` is what `withHome` gave. */
+/** `env` must come from `withHome`. */
 export function locateStore(
   agent: Agent,
   {cwd, home: remembered}: Pick<Handle, 'cwd' | 'home'>,

@@ -21,15 +21,15 @@ export interface AgentStore {
   /** The folder of the agent's own files. The store's paths start from it, unless the store is elsewhere. */
   home: string;
   elsewhere: StoreLocation | undefined;
-  /** An agent that is run with this finds the same store. */
+  /** An agent that is run in this environment finds the same store. */
   env: Record<string, string>;
-  /** Is told why a folder of the store cannot be listed. The other folders are listed all the same. */
+  /** Called with the error for each folder of the store that cannot be listed. The others are listed all the same. */
   skipped?: (error: unknown) => void;
 }
 
 export interface StoreFile {
   path: string;
-  /** As much of the id as the path holds. */
+  /** The id may be cut short, since some paths hold only its start. */
   id: string;
 }
 
@@ -69,7 +69,7 @@ function matchers(name: string, id: string | undefined): RegExp[] {
       );
     return new RegExp(`^${parts.join('')}$`, 's');
   };
-  // A UUID first, since its dashes hide where it starts among the rest of a name.
+  // A UUID is tried first, since its dashes hide where it starts among the rest of a name.
   return id === undefined
     ? [matcher(UUID, '\\w{8}'), matcher('\\w[\\w-]*', '\\w{8}')]
     : [matcher(literal(id), literal(id.slice(0, 8)))];
@@ -99,7 +99,7 @@ async function* walk(
     const entries = new Set((await namesIn(found.path, wanted.agentStore)).sort().reverse());
     const folder = join(found.path, '/');
     const matching: StoreFile[] = [];
-    // Last first, which in a store that is filed by date is newest first.
+    // Entries are in reverse order, which in a store that is filed by date is newest first.
     for (const entry of entries) {
       // While a transcript is there in both forms, the plain one is the one that its agent adds to.
       if (isCompressed(entry) && entries.has(entry.slice(0, -COMPRESSED_SUFFIX.length))) continue;
@@ -155,7 +155,7 @@ async function fullId({agent}: AgentStore, {path, id}: StoreFile): Promise<strin
 
 export interface Written {
   id: string;
-  /** The end of what is stored. */
+  /** The text is only the end of what is stored. */
   text: string;
   path?: string;
 }
@@ -176,7 +176,7 @@ export async function recentlyWritten(
     const id = only ?? (await fullId(agentStore, file));
     if (!isId(id)) continue;
     const text = await readEnd(file.path);
-    // What was written while it was being read is too late as well.
+    // A file that was written to while it was being read may now be later than `until`.
     if (until === Infinity || (await isInTime(file.path))) recent.push({id, path: file.path, text});
   }
   return recent;

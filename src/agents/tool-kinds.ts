@@ -4,14 +4,14 @@ import type {ToolSpan} from '../base/turn.js';
 const HARMLESS =
   /^(read|view|glob|grep|rg$|find$|ls$|list|search|web|fetch|ask|question|think|skill|report_intent|(enter|exit)_?plan)|todo|_plan$|search$|^task_?(create|update|list|get)/i;
 
-/** Undefined for one that changes no file. */
+/** Returns undefined for a tool that changes no file. */
 export function kindOfTool(name: string): ToolSpan['kind'] | undefined {
   if (HARMLESS.test(name)) return undefined;
   if (/bash|shell|^exec|stdin/i.test(name)) return 'command';
   return /write|edit|replace|create|patch/i.test(name) ? 'edit' : 'opaque';
 }
 
-/** A longer one is mostly the text of a file that it writes. */
+/** A longer command is mostly the text of a file that it writes. */
 const MAX_COMMAND_LENGTH = 8000;
 
 /** The shell text in a command's input, which may be a script that passes it on as `cmd`. */

@@ -6,12 +6,12 @@ export interface Probed {
   version?: string;
   /** The long flags that the output names. */
   flags: string[];
-  /** Why there is no version. */
+  /** Says why the version could not be read. */
   problem?: string;
 }
 
 export interface Fitted extends Agent {
-  /** Why it does not resume, if it does not. */
+  /** Set to the reason if this version of the agent cannot resume. */
   cannotResume?: string;
   probed?: Probed;
 }
@@ -47,6 +47,6 @@ export function fitVersion(agent: Agent, probed: Probed | undefined): Fitted {
   return fitted.resume.strategy === 'none' ? {...fitted, cannotResume: whyNot(agent, probed)} : fitted;
 }
 
-/** For an agent that has not been asked its version. */
+/** Assumes the newest version, for an agent that has not been probed. */
 export const fitNewest = (agent: Agent): Fitted =>
   fitVersion({...agent, ...agent.versions[0], versions: []}, undefined);

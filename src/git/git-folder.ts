@@ -9,7 +9,7 @@ import {canonical} from '../platform/paths.js';
 /** Git reads no larger `.git` file. */
 const MAX_POINTER_BYTES = 1024 * 1024;
 
-/** Undefined for anything but a small plain file that can be read. Opening a pipe would wait for ever. */
+/** Returns undefined for anything but a small plain file that can be read. Opening a pipe would wait for ever. */
 export function textOf(path: string): string | undefined {
   try {
     const stats = statSync(path, {throwIfNoEntry: false});

@@ -12,11 +12,11 @@ export interface GitOptions {
   most?: {bytes?: number; names?: number};
   /** Some commands answer "none" with this status. */
   alsoFine?: number;
-  /** Is given what a git that succeeded wrote to stderr. */
+  /** Called with what git wrote to stderr, if it succeeded. */
   onWarnings?: (text: string) => void;
 }
 
-/** For a git that hangs, as on a network disk that has gone. */
+/** Git is ended after this long, since it can hang on a network disk that has gone. */
 const LONGEST_MS = 10 * 60_000;
 
 export const namesIn = (output: string): string[] => output.split('\0').slice(0, -1);

@@ -12,7 +12,7 @@ export function projectOf(folder: string): string {
   return upFrom(folder).find(at => isWorkTreeTop(at) || gitFileTarget(at) !== undefined) ?? folder;
 }
 
-/** As much of a stored workspace as finding it takes. */
+/** Finding a stored workspace takes only these of its fields. */
 interface Stored {
   project: string;
   panes: readonly {cwd: string}[];
@@ -27,8 +27,9 @@ export function underFalseProject(folder: string, stored: readonly Stored[]): St
 }
 
 /**
- * The project whose workspaces a command in `folder` means. One that has a workspace stays a project when a repository
- * appears around it. A false project still counts where one of its panes works.
+ * Returns the project whose workspaces a command in `folder` means. A folder that has a workspace stays a project
+ * when a repository appears around it. One that 0.1.0 mistook for a repository still counts where one of its panes
+ * works.
  */
 export function projectAmong(folder: string, stored: readonly Stored[]): string {
   const top = projectOf(folder);

@@ -10,24 +10,24 @@ export interface Worktree {
   folder: string;
   repository: string;
   since: number;
-  /** When something else took its place. One that has only been removed has none, since its agent may have run on. */
+  /** Something else took the worktree's place at this time. Removal alone sets none, since its agent may have run on. */
   until?: number;
 }
 
-/** Undefined unless the folder is the top of a linked worktree. */
+/** Returns undefined unless the folder is the top of a linked worktree. */
 export function linkedRepository(folder: string): string | undefined {
   // A worktree's .git is a file that points into the repository's; a submodule's points elsewhere.
   const common = /^(.*)\/worktrees\/[^/]+\/?$/s.exec(gitFileTarget(folder) ?? '')?.[1];
   return common === undefined ? undefined : canonical(basename(common) === '.git' ? dirname(common) : common);
 }
 
-/** The same for every folder of a project, and for every worktree of its repository. */
+/** The result is the same for every folder of a project, and for every worktree of its repository. */
 export function repositoryOf(folder: string): string {
   const project = projectOf(canonical(folder));
   return linkedRepository(project) ?? project;
 }
 
-/** Undefined if nothing can be seen there. A file system that does not keep when a file was made gives 0 for that. */
+/** Returns undefined if the path cannot be seen. `made` is 0 on a file system that does not keep that time. */
 export function timesOf(path: string): {made: number; written: number} | undefined {
   try {
     const stats = statSync(path, {throwIfNoEntry: false});
@@ -52,9 +52,9 @@ function namesIn(folder: string): string[] {
   }
 }
 
-/** Git lists one whose folder was deleted by hand until it is pruned. */
+/** Git still lists a worktree whose folder was deleted by hand, until it is pruned. */
 export function listedWorktrees(repository: string): Worktree[] {
-  // The second is where a bare repository has them.
+  // A bare repository has its worktrees' records directly in `worktrees`.
   return [join(repository, '.git/worktrees'), join(repository, 'worktrees')].flatMap(records =>
     namesIn(records).flatMap(name => {
       const file = join(records, name, 'gitdir');

@@ -15,15 +15,15 @@ export interface ChildOptions {
   env: Record<string, string>;
   cwd?: string;
   input?: string | Buffer;
-  /** It does nothing before it has its input, so it needs no gate. A shell would drop variables with unusual names. */
+  /** Set for a program that does nothing before its input, and so can skip `GATE`, whose shell drops oddly named variables. */
   waitsForInput?: boolean;
 }
 
-/** For a program to save its work. */
+/** A program has this long to save its work before it is killed. */
 const GRACE_MS = 2000;
 const POLL_MS = 10;
 /** A hang-up comes first, as in a pane. On SIGTERM, Codex leaves its sandbox's empty `.git` and `.codex` in the project. */
-const ASKING = ['SIGHUP', 'SIGTERM'] as const;
+const END_SIGNALS = ['SIGHUP', 'SIGTERM'] as const;
 
 /** Holds a program back until it is given a line, so that it never runs if this process dies before the watchdog knows of it. */
 const GATE = ['-c', 'read -r _ && exec "$@"', 'reprise'];
@@ -39,7 +39,7 @@ const CAUSES: Record<string, string> = {
 const running = new Set<Child>();
 let isExiting = false;
 
-/** A group, and those that its members have started. Agents give each command its own, and some leave it running when they are ended. */
+/** Returns a process group and those that its members started. Agents give each command a group, and may leave it running. */
 async function groupsUnder(leader: number): Promise<number[]> {
   const all = await platform.allProcesses().catch(() => []);
   const groupOf = new Map(all.map(({pid, group}) => [pid, group]));
@@ -107,7 +107,7 @@ export class Child {
     await Promise.all([...running].map(child => child.end()));
   }
 
-  /** Asks it and all that it has started to end, and kills what is left after a grace. It does nothing once the program has exited. */
+  /** Asks the program and all that it started to end, and kills what is left after `graceMs`. Does nothing once it has exited. */
   end(graceMs = GRACE_MS): Promise<void> {
     if (livePid(this.process) !== undefined) this.#ending ??= this.#end(graceMs);
     return this.#ending ?? Promise.resolve();
@@ -119,8 +119,8 @@ export class Child {
     const send = (signal: NodeJS.Signals | 0): void =>
       Child.#register(() => (this.#groups = this.#groups.filter(group => signalGroup(group, signal))));
     this.#groups = groups;
-    for (const signal of ASKING) {
-      const deadline = performance.now() + graceMs / ASKING.length;
+    for (const signal of END_SIGNALS) {
+      const deadline = performance.now() + graceMs / END_SIGNALS.length;
       send(signal);
       while (this.#groups.length > 0 && performance.now() < deadline) {
         await delay(POLL_MS);
@@ -128,7 +128,7 @@ export class Child {
       }
     }
     send('SIGKILL');
-    // A program that is stuck on a dead network disk does not end even now.
+    // A program that is stuck on a dead network disk does not end even on SIGKILL.
     await within(GRACE_MS, this.exited);
     Child.#register(() => running.delete(this));
   }

@@ -12,7 +12,7 @@ import {
   PROCARGS_SCRIPT,
   PS_COLUMNS,
 } from './darwin-output.js';
-import type {Invocation, Platform, ProcessInfo, ProcessTable, Vantage} from './platform.js';
+import type {Invocation, Platform, ProcessInfo, ProcessTable, ProcessView} from './platform.js';
 import {processExists} from './signals.js';
 import type {SystemPrograms} from './system-programs.js';
 
@@ -20,10 +20,10 @@ const PS = '/bin/ps';
 const LSOF = '/usr/sbin/lsof';
 const PERL = '/usr/bin/perl';
 const XCODE_SELECT = '/usr/bin/xcode-select';
-/** It is always there, and without the developer tools all that it does is open a dialog that offers them. */
+/** This git is always there, but without the developer tools it only opens a dialog that offers them. */
 const GIT_SHIM = '/usr/bin/git';
 
-/** More processes than are in the foreground of all panes at once. */
+/** This is more processes than are in the foreground of all panes at once. */
 const KEPT_ANSWERS = 256;
 /** Asking blocks the server for a moment, so missing tools are not looked for at every turn. */
 const TOOLS_RECHECK_MS = 30_000;
@@ -32,7 +32,7 @@ const TOOLS_RECHECK_MS = 30_000;
 class Answers<Answer> {
   readonly #kept = new Map<number, {key: string; answer: Answer}>();
 
-  /** It is asked anew if `stamp` is absent or has changed, or the pid has passed to another process. */
+  /** Calls `ask` again if `stamp` is absent or has changed, or the pid has passed to another process. */
   about({pid, startedAt}: ProcessInfo, stamp: string | undefined, ask: () => Answer): Answer {
     const [kept, key] = [this.#kept.get(pid), `${startedAt} ${stamp ?? ''}`];
     const answer = stamp !== undefined && kept?.key === key ? kept.answer : ask();
@@ -50,12 +50,12 @@ const tableOf = (processes: readonly ProcessInfo[]): ProcessTable => ({
 });
 
 const procargsOf = (pid: number): string[] => ['-e', PROCARGS_SCRIPT, String(pid)];
-const ownVantage = (): Vantage => ({host: hostname(), boot: hostname(), pids: '', mounts: ''});
+const ownVantage = (): ProcessView => ({host: hostname(), boot: hostname(), pids: '', mounts: ''});
 
 export function darwin(programs: SystemPrograms): Platform {
   const invocations = new Answers<Promise<Invocation>>();
   const folders = new Answers<Promise<string | undefined>>();
-  /** Its time is Infinity until ps starts, so that all who ask in one turn of the event loop share it. */
+  /** `at` is Infinity until ps starts, so that all who ask in one turn of the event loop share the listing. */
   let listing: {at: number; table: Promise<ProcessTable>} | undefined;
   let tools: {at: number; folder: string} | undefined;
 

@@ -13,13 +13,13 @@ export function readingInto(take: (data: Buffer) => boolean): SocketConstructorO
   return {onread: {buffer: READ_BUFFER, callback}} as SocketConstructorOpts;
 }
 
-/** Such a socket still emits `data`, but keeps nothing for a listener that comes late. */
+/** A direct socket still emits `data`, but keeps nothing for a listener that comes late. */
 export function directSocket(options: object = {}): Socket {
   const socket: Socket = new Socket({...options, ...readingInto(data => socket.emit('data', data) || true)});
   return socket;
 }
 
-/** A server has no option for this, so the connection moves out of the paused socket that it made. */
+/** A server cannot accept direct sockets, so the connection is moved out of the paused socket that it made. */
 export function adopt(accepted: Socket): Socket {
   const inner = accepted as unknown as {_handle: unknown};
   const handle = inner._handle;

@@ -1,7 +1,7 @@
 /** Reads the strings that a process was started with, which both systems keep in its memory with a NUL after each. */
 import type {Invocation} from './platform.js';
 
-/** An empty string among them is an argument like any other. */
+/** Splits at each NUL and keeps empty strings, which are arguments like any other. */
 export const stringsIn = (area: Buffer): string[] =>
   area.length === 0 ? [] : area.toString().replace(/\0$/, '').split('\0');
 

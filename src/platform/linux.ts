@@ -5,14 +5,14 @@ import {hostname, uptime} from 'node:os';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {isTooManyFiles} from '../base/failure.js';
 import {invocationFrom, stringsIn} from './invocation.js';
-import type {Platform, ProcessInfo, ProcessTable, Vantage} from './platform.js';
+import type {Platform, ProcessInfo, ProcessTable, ProcessView} from './platform.js';
 import {processExists} from './signals.js';
 
 const TICK_MS = 10;
 /** Linux gives this number to the pid namespace that holds all others. */
 const OUTERMOST = 'pid:[4026531836]';
 
-/** Empty once the process has ended, if it is another user's, and where a sandbox hides it. */
+/** Returns no bytes if the process has ended, is another user's, or is hidden by a sandbox. */
 function bytesAt(path: string): Buffer {
   try {
     return readFileSync(`/proc/${path}`);
@@ -23,7 +23,7 @@ function bytesAt(path: string): Buffer {
   }
 }
 
-/** Empty as `bytesAt` is. */
+/** Returns '' if the process has ended, is another user's, or is hidden by a sandbox. */
 function linkAt(path: string): string {
   try {
     return readlinkSync(`/proc/${path}`);
@@ -39,7 +39,7 @@ const bootId = (): string => textAt('sys/kernel/random/boot_id');
 const listsOwnPids = (): boolean => linkAt('self') === String(process.pid);
 const argumentsOf = (pid: number): string[] => stringsIn(bytesAt(`${pid}/cmdline`));
 
-/** Undefined for a zombie too: where nothing reaps orphans, a process that has ended stays listed. */
+/** Returns undefined for a zombie too, since where nothing reaps orphans, a process that has ended stays listed. */
 function statOf(
   pid: number | 'self',
 ): (Omit<ProcessInfo, 'pid' | 'argv' | 'startedAt'> & {ticks: number}) | undefined {
@@ -71,7 +71,7 @@ function processIdentity(pid: number | 'self'): string | undefined {
   return found && `${bootId()} ${found.ticks}`;
 }
 
-const ownVantage = (): Vantage => ({
+const ownVantage = (): ProcessView => ({
   host: hostname(),
   boot: `${bootId()} ${namespace('time')}`,
   pids: namespace('pid'),
@@ -127,7 +127,7 @@ export const linux: Platform = {
   isOutOfDescriptors(pid) {
     try {
       const limit = Number(/^Max open files +(\d+)/m.exec(textAt(`${pid}/limits`))?.[1]);
-      // Node frees one for a moment each time that it turns a connection away.
+      // Node frees one descriptor for a moment each time that it turns a connection away.
       return numbersIn(`/proc/${pid}/fd`).filter(fd => fd < limit).length >= limit - 1;
     } catch {
       return false; // It has ended, or is another user's.
@@ -138,9 +138,9 @@ export const linux: Platform = {
   listsOwnPids,
   ownVantage,
 
-  findInContainer(ownPid, identity, vantage) {
+  findInContainer(ownPid, identity, view) {
     // The search below would slow every launch after a crash.
-    if (vantage?.pids === namespace('pid') && listsOwnPids()) return undefined;
+    if (view?.pids === namespace('pid') && listsOwnPids()) return undefined;
     if (!identity.startsWith(`${bootId()} `) || bootId() === '') return undefined;
     const innermost = new RegExp(`^NSpid:.*\\t${ownPid}$`, 'm');
     return numbersIn('/proc').find(
@@ -156,7 +156,7 @@ export const linux: Platform = {
   gitObstacle: () => undefined,
   sessionWarning: () => undefined,
 
-  /** They are built for glibc. Node's report is the authority, but would slow every start, so it is asked only in doubt. */
+  /** Prebuilt addons need glibc. Node's report is the authority, but would slow every start, so it is asked only in doubt. */
   fitsPrebuiltAddons: () =>
     /\/libc(\.so\.6|-2\.\d+\.so)$/m.test(textAt('self/maps')) ||
     'glibcVersionRuntime' in (process.report.getReport() as {header: object}).header,

@@ -24,7 +24,7 @@ export function isFolder(path: string): boolean {
   return existsSync(join(path, '/')) && statSync(path).isDirectory();
 }
 
-/** Stays the same when a folder is renamed or moved within its file system. */
+/** The identity stays the same when a folder is renamed or moved within its file system. */
 export function folderIdentity(path: string): string | undefined {
   if (!isFolder(path)) return undefined;
   const {ino, birthtimeNs} = statSync(path, {bigint: true});

@@ -4,16 +4,16 @@ export interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
-  /** The group that has its terminal. */
+  /** This process group is in the foreground of the process's terminal. */
   foreground: number;
-  /** Up to the platform's `startGrainMs` before the true time. */
+  /** The time may be up to the platform's `startGrainMs` too early. */
   startedAt: number;
-  /** Good for naming a program, never for running it again: macOS splits an argument that holds a space. */
+  /** These words can name a program but never run it again, since macOS splits an argument that holds a space. */
   argv: string[];
 }
 
 export interface ProcessTable {
-  /** Undefined once it has ended. */
+  /** Returns undefined for a process that has ended. */
   find(pid: number): ProcessInfo | undefined;
   childrenOf(pid: number): ProcessInfo[];
 }
@@ -22,37 +22,37 @@ export interface ProcessTable {
 export interface Invocation {
   argv?: string[];
   env?: Record<string, string>;
-  /** If it has written a title over its arguments: the bytes that they took, with a NUL after each. */
+  /** If the process wrote a title over its arguments, they took this many bytes, with a NUL after each. */
   erasedBytes?: number;
 }
 
 /** What decides which processes and files a process can see. */
-export interface Vantage {
+export interface ProcessView {
   host: string;
-  /** One run of one system. A time namespace counts as another, since it shifts every process's starting time. */
+  /** Identifies one boot of one system. A time namespace counts as another, since it shifts every starting time. */
   boot: string;
   pids: string;
   mounts: string;
 }
 
 export interface Platform {
-  /** As agents.json names it. */
+  /** agents.json uses the same names. */
   readonly name: 'linux' | 'darwin';
   /** Whether git can list names in Unicode's composed form, whichever form the disk has. */
   readonly gitComposesNames: boolean;
-  /** The unit in which starting times are told. */
+  /** Processes' starting times are rounded down to this unit. */
   readonly startGrainMs: number;
   /** The program that opens a link or a file. */
   readonly opener: string;
 
-  /** Undefined once it has ended. This and the two lists reject if the system cannot be asked. */
+  /** Resolves to undefined for a process that has ended. This and the two lists reject if the system cannot be asked. */
   processInfo(pid: number): Promise<ProcessInfo | undefined>;
   allProcesses(): Promise<ProcessInfo[]>;
-  /** At least those that have a terminal, as they were at most `maxAgeMs` ago. */
+  /** The table has at least the processes with a terminal, as they were at most `maxAgeMs` ago. */
   terminalProcesses(maxAgeMs: number): Promise<ProcessTable>;
   isRunning(pid: number): boolean;
   invocationOf(process: ProcessInfo): Promise<Invocation>;
-  /** Empty where the system does not tell. */
+  /** Returns no arguments where the system does not give them. */
   argumentsOf(pid: number): string[];
   /** Where asking is costly, a call with the same `stamp` as the last gets the same answer. */
   folderOf(process: ProcessInfo, stamp?: string): Promise<string | undefined>;
@@ -65,13 +65,13 @@ export interface Platform {
 
   /** Tells a live process from a later one with the same pid. Undefined if it has ended. */
   processIdentity(pid: number | 'self'): string | undefined;
-  /** The pid by which a process is listed here, if that is another than its own. */
-  findInContainer(ownPid: number, identity: string, vantage?: Vantage): number | undefined;
-  /** False where a listed pid may mean another process to `kill`. */
+  /** Finds the pid under which a container's process is listed here, from the pid that it has inside. */
+  findInContainer(ownPid: number, identity: string, view?: ProcessView): number | undefined;
+  /** Returns false where a listed pid may mean another process to `kill`. */
   listsOwnPids(): boolean;
-  ownVantage(): Vantage;
-  /** Whether every process with that vantage is listed here. */
-  wouldBeListed(vantage: Vantage): boolean;
+  ownVantage(): ProcessView;
+  /** Whether every process that has this host, boot and pid namespace is listed here. */
+  wouldBeListed(view: ProcessView): boolean;
 
   /** Why the git at this path must not be run, with the remedy after a semicolon. */
   gitObstacle(file: string): string | undefined;

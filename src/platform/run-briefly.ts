@@ -6,17 +6,17 @@ import {unlessAborted, within} from '../base/within.js';
 import {Child, type ChildOptions} from './child.js';
 
 export interface BriefRun {
-  /** Null if it was killed, or never started. */
+  /** The status is null if the program was killed, or never started. */
   status: number | null;
   timedOut: boolean;
   stdout: string;
-  /** If it never started, the reason. */
+  /** If the program never started, this holds the reason. */
   stderr: string;
 }
 
 export interface RunOptions extends ChildOptions {
   timeoutMs?: number;
-  /** Of each output; the rest is dropped. */
+  /** Stdout and stderr are each cut to this length. */
   maxLength?: number;
   /** Ends the program, giving it the chance to save its work. The run then throws the signal's reason. */
   signal?: AbortSignal;

@@ -20,11 +20,11 @@ function send(target: number, signal: Signal): boolean {
 export const signalProcess = (pid: number, signal: Signal): boolean =>
   Number.isInteger(pid) && pid > 0 && send(pid, signal);
 
-/** As `signalProcess`, for the group that a process leads. */
+/** Signals the group that a process leads. The caller must know that the pid has not passed to another process. */
 export const signalGroup = (leader: number, signal: Signal): boolean =>
   Number.isInteger(leader) && leader > 1 && send(-leader, signal);
 
-/** True of a zombie too, and of a process that this user may not signal. */
+/** A zombie counts as existing, and so does a process that this user may not signal. */
 export function processExists(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);
@@ -33,7 +33,7 @@ export function processExists(pid: number): boolean {
   }
 }
 
-/** Undefined unless the child started and has not been waited for, since only then is its pid surely its own. */
+/** Returns the pid only while the child runs or has not been waited for, since only then is it surely the child's. */
 export const livePid = ({pid, exitCode, signalCode}: ChildProcess): number | undefined =>
   exitCode === null && signalCode === null ? pid : undefined;
 

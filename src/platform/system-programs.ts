@@ -1,7 +1,7 @@
-/** Runs the programs that macOS answers questions through. It gives a child no descriptor unasked, so no pty leaks. */
+/** Runs the programs that macOS answers questions through. macOS gives a child no descriptor unasked, so no pty leaks. */
 import {execFile, spawnSync} from 'node:child_process';
 
-/** Each gives what the program printed, whatever its exit status, and undefined if it did not run to its end. */
+/** Both methods return what the program printed, whatever its exit status, or undefined if it did not run to its end. */
 export interface SystemPrograms {
   run(file: string, args: string[]): Promise<Buffer | undefined>;
   runSync(file: string, args: string[]): Buffer | undefined;

@@ -4,7 +4,7 @@ import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {codeOf} from '../base/failure.js';
 
-/** Further from every limit than this, no process is spent on finding out. */
+/** With more tasks left than this, no process is started to test the limit. */
 const NEAR = 32;
 /** Bash tries a failed fork again for many seconds, after saying so. */
 const PROBE_MS = 500;
@@ -17,7 +17,7 @@ function read(...path: string[]): string {
   }
 }
 
-/** At least this many more can be made. The user's own are costly to count, so the whole system's stand in. */
+/** Returns a lower bound on the tasks left. The user's own are costly to count, so the whole system's stand in. */
 export function tasksLeft(root = '/'): number {
   const limit = /^Max processes +(\d+)/m.exec(read(root, 'proc/self/limits'))?.[1];
   const left = [Number(limit) - Number(/\/(\d+)/.exec(read(root, 'proc/loadavg'))?.[1])];
@@ -29,7 +29,7 @@ export function tasksLeft(root = '/'): number {
   return Math.min(...left.filter(count => !Number.isNaN(count)));
 }
 
-/** Whether two more can exist at once. Near a limit, a shell that forks once is the test. */
+/** Whether two more processes or threads can exist at once. Near a limit, a shell that forks once is the test. */
 export function hasRoomForTwoTasks(): boolean {
   if (tasksLeft() > NEAR) return true;
   const {error, stderr} = spawnSync('/bin/sh', ['-c', ': & wait'], {

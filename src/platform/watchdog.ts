@@ -6,7 +6,7 @@
 import type {Socket} from 'node:net';
 import {spawnApart} from './spawn-apart.js';
 
-/** As `groupsUnder` in child.ts, from the columns of ps. It prints only the groups that it adds. */
+/** This awk script does what `groupsUnder` does in child.ts, from the columns of ps. It prints only the groups it adds. */
 const GROUPS_UNDER = `
 { parent[$1] = $2; group[$1] = $3 }
 END {
@@ -36,14 +36,14 @@ done`;
 
 let pipe: Socket | undefined;
 
-/** It does nothing while one is running. */
+/** Does nothing while a watchdog is running. */
 export function startWatchdog(): void {
   if (pipe) return;
   const shell = spawnApart('/bin/sh', ['-c', SCRIPT, 'reprise-watchdog'], {
     env: {PATH: `/usr/bin:/bin:${process.env['PATH'] ?? ''}`},
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  // The next child starts another.
+  // If the watchdog dies, the next child starts another.
   const forget = (): void => void (pipe = undefined);
   shell.on('error', () => undefined).unref();
   if (shell.pid === undefined) return;

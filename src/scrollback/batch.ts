@@ -13,33 +13,33 @@ export interface Run {
 const NEWLINE = 10;
 const EMPTY = Buffer.alloc(0);
 
-/** Large enough to encrypt at full speed, small enough that one damaged record loses little. */
+/** A run is large enough to encrypt at full speed, and small enough that one damaged record loses little. */
 export const RUN_BYTES = 32 * 1024;
-/** A run and, as a rule, the line that takes it past its size. */
-const ROOM_BYTES = RUN_BYTES + 2048;
+/** A buffer holds a run and, as a rule, the line that takes it past its size. */
+const BUFFER_BYTES = RUN_BYTES + 2048;
 const MAX_SPARES = 32;
 
-/** Room that has served. Left to the collector it would go late, and the system would never get it back. */
+/** Buffers are reused, since the collector would free them late, and the system would never get the memory back. */
 const spares: Buffer[] = [];
-const rooms = new WeakSet<ArrayBufferLike>();
+const reusable = new WeakSet<ArrayBufferLike>();
 
-/** For what `take` returned, once nothing will read it again. */
+/** Hands back a buffer that `take` returned. Nothing may read it afterwards. */
 export function recycle({buffer}: Buffer): void {
-  if (rooms.has(buffer) && spares.length < MAX_SPARES) spares.push(Buffer.from(buffer));
+  if (reusable.has(buffer) && spares.length < MAX_SPARES) spares.push(Buffer.from(buffer));
 }
 
-function roomFor(bytes: number): Buffer {
-  if (bytes > ROOM_BYTES || bytes < RUN_BYTES / 16) return Buffer.allocUnsafeSlow(2 * bytes);
-  const room = spares.pop() ?? Buffer.allocUnsafeSlow(ROOM_BYTES);
-  rooms.add(room.buffer);
-  return room;
+function bufferFor(bytes: number): Buffer {
+  if (bytes > BUFFER_BYTES || bytes < RUN_BYTES / 16) return Buffer.allocUnsafeSlow(2 * bytes);
+  const block = spares.pop() ?? Buffer.allocUnsafeSlow(BUFFER_BYTES);
+  reusable.add(block.buffer);
+  return block;
 }
 
 export class Batch {
-  /** Of finished lines. */
+  /** `count` and `finishedBytes` cover only the finished lines. */
   count = 0;
   finishedBytes = 0;
-  /** Undefined if there is no unfinished line. */
+  /** The length is undefined while there is no unfinished line. */
   unfinishedBytes: number | undefined;
   #bytes: Buffer = EMPTY;
   #lines: Styled[] | undefined;
@@ -58,7 +58,7 @@ export class Batch {
   extend(bytes: Uint8Array): void {
     const end = this.finishedBytes + (this.unfinishedBytes ?? 0);
     if (end + bytes.length >= this.#bytes.length) {
-      const larger = roomFor(end + bytes.length + 1);
+      const larger = bufferFor(end + bytes.length + 1);
       this.#bytes.copy(larger, 0, 0, end);
       this.#bytes = larger;
     }
@@ -75,16 +75,16 @@ export class Batch {
 
   /** Removes the finished lines, and returns them without the last newline. */
   take(): Buffer {
-    const room = this.#bytes;
+    const block = this.#bytes;
     const end = this.finishedBytes;
     const isFull = end >= RUN_BYTES;
-    const lines = isFull ? room.subarray(0, end - 1) : Buffer.allocUnsafeSlow(end - 1);
-    const rest = room.subarray(end, end + (this.unfinishedBytes ?? 0));
-    this.#bytes = roomFor(isFull ? Math.max(RUN_BYTES, rest.length + 1) : rest.length + 1);
+    const lines = isFull ? block.subarray(0, end - 1) : Buffer.allocUnsafeSlow(end - 1);
+    const rest = block.subarray(end, end + (this.unfinishedBytes ?? 0));
+    this.#bytes = bufferFor(isFull ? Math.max(RUN_BYTES, rest.length + 1) : rest.length + 1);
     this.#bytes.set(rest);
     if (!isFull) {
-      room.copy(lines);
-      recycle(room);
+      block.copy(lines);
+      recycle(block);
     }
     [this.count, this.finishedBytes, this.#lines] = [0, 0, undefined];
     return lines;

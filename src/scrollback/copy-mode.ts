@@ -20,18 +20,18 @@ import type {Place} from './text-grid.js';
 export interface CopyEvents {
   changed(): void;
   left(copied: string | undefined): void;
-  /** Keys that were typed while a search ran, and that turned out to follow the one that left. */
+  /** Hands back the keys that were typed during a search and came after the key that left copy mode. */
   unused(keys: Key[]): void;
 }
 
 export interface CopyStatus {
   position: string;
-  /** The search being typed. */
+  /** Set while a search is being typed. */
   prompt?: {label: string; text: string};
   notFound?: string;
 }
 
-/** How things stood before the search that is being typed. */
+/** The view and the query from before the search prompt opened are kept, so that cancelling restores them. */
 interface Prompt {
   origin: Place;
   top: Place;
@@ -212,7 +212,7 @@ export class CopyMode {
     if (name === 'Enter') {
       this.#prompt = undefined;
       if (this.#query === '') this.#query = previous;
-      // Still where it began: the search found nothing, or is the previous one and has yet to run.
+      // If the cursor has not moved, the search found nothing, or is the previous one and has yet to run.
       if (this.view.cursor === origin) this.#search(origin, this.#direction);
       return;
     }

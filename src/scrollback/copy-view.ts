@@ -10,7 +10,7 @@ import {compare, type Place, TextGrid, textOf} from './text-grid.js';
 export interface Selection {
   anchor: Place;
   shape: 'characters' | 'lines' | 'rectangle';
-  /** The character at the far end is part of it, as in vi. */
+  /** The character at the far end is selected too, as in vi. */
   inclusive: boolean;
 }
 
@@ -69,7 +69,7 @@ export class CopyView {
     this.#reveal(false);
   }
 
-  /** Moves the text under the cursor. */
+  /** Scrolls the text, and leaves the cursor on its row of the view. */
   scroll(count: number): void {
     const y = this.#cursorRow;
     this.#setTop(this.grid.moveRows(this.top, count));

@@ -50,7 +50,7 @@ export class HistoryFiles {
     return this.#inventory.missing().length > 0;
   }
 
-  /** Cheap enough to ask before every save. */
+  /** This check is cheap enough to make before every save. */
   get isTailMissing(): boolean {
     return this.#inventory.has('tail') && isGone(join(this.#folder, 'tail'));
   }
@@ -60,7 +60,7 @@ export class HistoryFiles {
     return this.#inventory.takeMissing().flatMap(name => (name === 'tail' ? [] : parseInt(name, 10)));
   }
 
-  /** Call before deleting the folder. */
+  /** Call this before deleting the folder, so that its files do not count as missing. */
   forgetAll(): void {
     this.#inventory.forgetAll();
   }
@@ -76,14 +76,14 @@ export class HistoryFiles {
       .sort((a, b) => a.first - b.first);
   }
 
-  /** A newer Reprise wrote here. Whatever it saved is in the tail, or starts the last segment. */
+  /** Whether a newer Reprise wrote here. Whatever it saved is in the tail, or starts the last segment. */
   areNewer(): boolean {
     const last = this.segments().at(-1);
     const records = [this.#read('tail'), last && this.#read(`${last.first}.seg`)?.subarray(LENGTH_BYTES)];
     return records.some(record => record && this.sealer.isNewer(record));
   }
 
-  /** The records that are whole. A damaged one costs only itself. */
+  /** Returns the records that are whole, and skips any that is damaged. */
   readSegment(first: number): Run[] {
     const data = this.#read(`${first}.seg`) ?? Buffer.alloc(0);
     const runs: Run[] = [];
@@ -138,7 +138,7 @@ export class HistoryFiles {
     this.#makeFolder();
     await writeDurably(join(this.#folder, 'tail'), record);
     this.#inventory.add('tail');
-    // Last, since only a power cut needs it, and a pane's first output would wait for it.
+    // The new folders are synced last, since only a power cut needs that, and a pane's first output would wait for it.
     if (this.#isFolderNew) {
       const pane = dirname(this.#folder);
       await Promise.all([pane, dirname(pane)].map(syncFolder));
@@ -157,7 +157,7 @@ export class HistoryFiles {
     await removeDrafts(join(this.#folder, 'tail'));
   }
 
-  /** One that had files is being deleted, and is not made again behind the back of whoever does that. */
+  /** A missing folder that had files is being deleted by someone, so it is not made again. */
   #makeFolder(): void {
     if (!this.#inventory.isEmpty || existsSync(this.#folder)) return;
     makePrivateFolder(this.#folder);

@@ -34,7 +34,7 @@ interface Snapshot {
 
 /** How long a synchronized frame that is never closed holds the picture. */
 const FRAME_TIMEOUT_MS = 700;
-/** Between snapshots of finished frames; a program may finish thousands a second. */
+/** Finished frames are copied at most this often, since a program may finish thousands a second. */
 const SNAPSHOT_INTERVAL_MS = 10;
 
 export class PaneOutput {
@@ -69,7 +69,7 @@ export class PaneOutput {
     this.emulator = new Emulator(size, screen, events);
   }
 
-  /** How many rows lower than the program thinks its screen is shown. */
+  /** The program's screen is shown this many rows lower than the program thinks. */
   get lift(): number {
     return this.#visible().lift;
   }
@@ -83,7 +83,7 @@ export class PaneOutput {
     };
   }
 
-  /** For one that is new, and has the same size. */
+  /** Takes over from another server. This output must be new, and have the same size. */
   inherit({history, emulator, lift, typedSinceErase}: LiveOutput): void {
     this.history.inherit(history);
     this.emulator.inherit(emulator);
@@ -154,7 +154,7 @@ export class PaneOutput {
     return new PaneText(this.history, this.tailLines());
   }
 
-  /** The same text, but ending with the bottom row of the view, so that copy mode opens without a jump. */
+  /** Returns the pane's text down to the bottom row of the view, so that copy mode opens without a jump. */
   textToViewBottom(): PaneText {
     const screen = this.emulator.rows().slice(0, this.emulator.size.rows - this.lift);
     return new PaneText(this.history, joinRows([...this.#aboveActiveScreen(), ...screen]));

@@ -11,7 +11,7 @@ export interface Segment {
   closed: boolean;
 }
 
-/** Two, for a view that straddles a boundary. */
+/** Two segments are cached, for a view that straddles a boundary. */
 const CACHED_SEGMENTS = 2;
 
 export const GAP = `${STYLE}2m[some output here could not be read]${STYLE}m`;
@@ -21,7 +21,7 @@ export class SegmentReader {
 
   constructor(private readonly files?: HistoryFiles) {}
 
-  /** Sparse where records are damaged. */
+  /** The result has holes where records are damaged. */
   read(segment: Segment): (Styled | undefined)[] {
     const lines: Styled[] = [];
     const saved = (segment.onDisk && this.files?.readSegment(segment.first)) || [];
@@ -60,7 +60,7 @@ export class SegmentReader {
     return undefined;
   }
 
-  /** Undefined unless the segment is cached, with no line lost. */
+  /** Returns undefined unless the segment is cached with no line lost. */
   cachedWhole(segment: Segment): Styled[] | undefined {
     const lines = this.#cache.get(segment);
     return lines?.includes(GAP) ? undefined : lines;

@@ -11,7 +11,7 @@ export interface Tail {
   supersedes?: true;
 }
 
-/** More than any screen holds. What lies past it is a flood, which is not worth writing twice. */
+/** This is more than any screen holds. What lies past it is a flood, which is not worth writing twice. */
 const MAX_BRIDGED_BYTES = 1024 * 1024;
 
 /**
@@ -26,7 +26,7 @@ export function bridgingTail(tail: Tail, unsaved: readonly Run[]): Tail {
     .flatMap(run => run.lines.toString().split('\n'))
     .concat(runs.length === unsaved.length ? tail.lines : [])
     .slice(0, (tail.idleFrom ?? Infinity) - first);
-  // The replay draws its own.
+  // A divider at the end is dropped, since the replay draws its own.
   if (lines.at(-1)?.endsWith(RULE)) lines.pop();
   return {first, lines, supersedes: true};
 }

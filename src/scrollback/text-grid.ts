@@ -17,7 +17,7 @@ export function compare(a: Place, b: Place): number {
 
 export const textOf = (cells: readonly Cell[]): string => cells.map(({text}) => text).join('');
 
-/** A few screens' worth. */
+/** The cache holds a few screens' worth of lines. */
 const CACHED_LINES = 512;
 
 export class TextGrid {

@@ -23,7 +23,7 @@ import {
 export interface Config {
   /** The defaults, overlaid with every setting that is valid. */
   settings: Settings;
-  /** The first mistake. */
+  /** Only the first mistake in the file is reported. */
   problem: string | undefined;
 }
 
@@ -64,7 +64,7 @@ function parseConfig(file: JsonFile, checkCommand: CheckCommand): Config {
       if (seen.has(name)) throw file.mistake(path, `"${name}" is given twice; keep one`);
       seen.add(name);
       const {schema, choices}: Setting<unknown> = SETTINGS[name];
-      // 256 reads as naturally as "256".
+      // A choice such as "256" may be written as a number too.
       const checked = file.check(schema, typeof given === 'number' && choices ? String(given) : given, path);
       if (holdsBindings(name)) checkBindings(file, path, given as Bindings, checkCommand);
       Object.assign(settings, {[name]: checked});
@@ -104,12 +104,12 @@ export function readConfig(configDir: string, checkCommand: CheckCommand): Confi
 
 export interface Change {
   name: SettingName;
-  /** For one entry of a setting that holds bindings. */
+  /** With a key, only that entry of a setting that holds bindings is changed. */
   key?: string;
   value: unknown;
 }
 
-/** Both of these follow the prefix, so a key that is bound in one leaves the other. */
+/** `keys` and `repeatKeys` both follow the prefix, so binding a key in one removes it from the other. */
 const OTHER_TABLE: Partial<Record<SettingName, SettingName>> = {keys: 'repeatKeys', repeatKeys: 'keys'};
 
 /** How the file spells a key that it binds. */
@@ -139,7 +139,7 @@ export async function editConfig(
   const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
   const formattingOptions = {eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length};
   const text = file.value === undefined ? `${before.replace(/[^\n]$/, `$&${eol}`)}{}${eol}` : before;
-  // Inserting first, a new setting cannot come between the last one and its trailing comment.
+  // A new setting is inserted first, so that it cannot come between the last one and its trailing comment.
   const options = {formattingOptions, getInsertionIndex: () => 0};
   let after = applyEdits(text, modify(text, place, value, options));
   const other = OTHER_TABLE[name];

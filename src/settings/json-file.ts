@@ -16,7 +16,7 @@ export type JsonPath = (string | number)[];
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
-/** Undefined if there is no such file. */
+/** Returns undefined if there is no such file. */
 export function readText(path: string): string | undefined {
   try {
     const stats = statSync(path, {throwIfNoEntry: false});
@@ -92,7 +92,7 @@ function describeSyntax({error, offset}: ParseError, text: string): string {
 }
 
 export class JsonFile {
-  /** As much of the file as could be parsed; undefined if it is empty. */
+  /** The value is as much of the file as could be parsed, or undefined if the file is empty. */
   readonly value: unknown;
   readonly syntaxError: Failure | undefined;
   readonly #root: Node | undefined;

@@ -19,7 +19,7 @@ export interface DocumentFormat<T> {
 const textOf = (data: unknown): string => `${JSON.stringify(data, undefined, 1)}\n`;
 
 class DurableAdapter<T> implements Adapter<T> {
-  /** What the user should be told about the last read. */
+  /** Set to a message for the user if the last read found damage. */
   damage: string | undefined;
   /** The data as last read or written, and the file then. They differ where parsing tidied it. */
   #known: {text: string; file: string} | undefined;
@@ -29,7 +29,6 @@ class DurableAdapter<T> implements Adapter<T> {
     readonly format: DocumentFormat<T>,
   ) {}
 
-  /** The file as last read or written. */
   get knownFile(): string | undefined {
     return this.#known?.file;
   }
@@ -112,12 +111,12 @@ export class Document<T> {
     return this.#writes.isBusy;
   }
 
-  /** It had a file, which is gone. One that is being saved has none between its two renames. */
+  /** Whether the document had a file, which is gone. A save has none between its two renames, and that does not count. */
   get isMissing(): boolean {
     return !this.isSaving && this.adapter.knownFile !== undefined && isGone(this.adapter.path);
   }
 
-  /** Whose the file is, once the saves under way have ended. */
+  /** Tells whether the file is still the one that this document wrote, once the saves under way have ended. */
   async compare(): Promise<'ours' | 'other' | 'missing'> {
     await this.#writes.settled;
     const {path, knownFile} = this.adapter;
@@ -125,12 +124,12 @@ export class Document<T> {
     return (await readFile(path, 'utf8')) === knownFile ? 'ours' : 'other';
   }
 
-  /** It counts as missing no more, and the next save writes it. */
+  /** Stops the file from counting as missing, and makes the next save write it. */
   forgetFile(): void {
     this.adapter.forgetFile();
   }
 
-  /** Later saves go there. */
+  /** Points later saves at another path, and moves no file. */
   moveTo(path: string): void {
     this.adapter.path = path;
   }

@@ -27,7 +27,7 @@ export async function removeDrafts(path: string): Promise<void> {
 const writes = new Set<Promise<void>>();
 let isClosed = false;
 
-/** For a server that is about to give up its lock: waits for the writes under way, and refuses any more. */
+/** Waits for the writes under way and refuses any more, so that the server can give up its lock. */
 export async function endWriting(): Promise<void> {
   isClosed = true;
   await Promise.allSettled(writes);

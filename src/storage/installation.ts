@@ -15,7 +15,7 @@ class MissingPart extends Failure {
   }
 }
 
-/** For a `catch` that passes over unreadable data, and must not take a fault of the installation for that. */
+/** A `catch` that skips unreadable data calls this, so that it does not hide a broken installation. */
 export function rethrowMissingPart(error: unknown): void {
   if (error instanceof MissingPart) throw error;
 }

@@ -7,7 +7,7 @@ const CLOCK_TICK_MS = 2000;
 
 const saysAbsent = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '');
 
-/** False for what only cannot be reached at present. */
+/** Returns false for a path that merely cannot be reached at present. */
 export function isGone(path: string): boolean {
   try {
     return !lstatSync(path, {throwIfNoEntry: false});
@@ -18,12 +18,12 @@ export function isGone(path: string): boolean {
 
 export class Inventory {
   readonly #known = new Set<string>();
-  /** Those that the server is deleting, which a listing may still show. */
+  /** The server is deleting these names, which a listing may still show. */
   readonly #leaving = new Set<string>();
-  /** Of the folder, when it last held every known name. */
+  /** The folder had this inode and time of change when it last held every known name. */
   #stamp: string | undefined;
 
-  /** It learns by itself of the names that match `pattern`, now and whenever it is asked what is missing. */
+  /** Names that match `pattern` are picked up from the folder, now and at each call of `missing`. */
   constructor(
     private readonly folder: () => string,
     private readonly pattern: RegExp,
@@ -39,14 +39,14 @@ export class Inventory {
     return this.#known.has(name);
   }
 
-  /** Call once it is written. */
+  /** Call this once the file is written. */
   add(name: string): void {
     if (!this.#known.has(name)) this.#stamp = undefined;
     this.#known.add(name);
     this.#leaving.delete(name);
   }
 
-  /** Call before deleting it. */
+  /** Call this before deleting the file, so that it does not count as missing. */
   forget(name: string): void {
     this.#known.delete(name);
     this.#leaving.add(name);
@@ -56,7 +56,7 @@ export class Inventory {
     for (const name of this.#known) this.forget(name);
   }
 
-  /** It costs one `stat` while the folder has not changed. Nothing is missing from one that cannot be read. */
+  /** This costs one `stat` while the folder has not changed. A folder that cannot be read has nothing missing. */
   missing(): string[] {
     let [names, stamp] = [new Set<string>(), undefined as string | undefined];
     try {

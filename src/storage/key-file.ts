@@ -10,7 +10,7 @@ import {makePrivateFolder} from './paths.js';
 export async function writeKey(path: string, secret: string): Promise<void> {
   makePrivateFolder(dirname(path));
   await writeDurably(path, `${secret}\n`, {exclusive: true}).catch((error: unknown) => {
-    // The server of another data folder got there first.
+    // The server of another data folder made the key file first.
     if (codeOf(error) !== 'EEXIST') throw error;
   });
 }

@@ -10,33 +10,33 @@ import {closeSync, fstatSync, openSync, readFileSync, statSync, writeFileSync} f
 import {uptime} from 'node:os';
 import {dirname} from 'node:path';
 import {platform} from '../platform/current.js';
-import type {Vantage} from '../platform/platform.js';
+import type {ProcessView} from '../platform/platform.js';
 import {FILE_MODE, socketPath} from './paths.js';
 
-/** Each beat wakes an idle server, and a launch may have to wait out the silence. */
+/** A faster heartbeat would wake an idle server more, and a longer silence would delay a launch that waits it out. */
 export const BEAT_MS = 2000;
 export const SILENCE_MS = 7000;
 
-interface Note extends Vantage {
+interface Note extends ProcessView {
   claim: string;
   dataDir: string;
   socket: string;
-  /** Its device and inode, since one path can be two folders to two processes. */
+  /** The socket's folder is known by its device and inode, since one path can be two folders to two processes. */
   socketFolder: string;
 }
 
 export interface Holder {
   claim: string;
-  /** As this process lists it. Undefined if it cannot be seen from here, and so may have ended. */
+  /** The pid is as this process lists it. It is undefined if the holder cannot be seen from here, and so may have ended. */
   pid: number | undefined;
   note: Note | undefined;
-  /** By the holder's clock, so only a change in it means anything. */
+  /** The last heartbeat is timed by the holder's clock, so only a change in it means anything. */
   beatAt: number | undefined;
 }
 
 export const noteFile = (lockFolder: string): string => `${lockFolder}.json`;
 
-/** Undefined if it is not there, or is closed to this process. */
+/** Returns undefined if the path is missing, or is closed to this process. */
 export function inodeOf(path: string): string | undefined {
   try {
     const {dev, ino} = statSync(path, {bigint: true});
@@ -63,7 +63,7 @@ export function writeNote(lockFolder: string, claim: string, dataDir: string): v
   }
 }
 
-/** Undefined unless it is whole, and about this claim. */
+/** Returns undefined unless the note is whole, and about this claim. */
 function readNote(lockFolder: string, claim: string): {note: Note; beatAt: number} | undefined {
   let file: number | undefined;
   try {
@@ -78,7 +78,7 @@ function readNote(lockFolder: string, claim: string): {note: Note; beatAt: numbe
   }
 }
 
-/** Undefined if the claim is nobody's, or its process has surely ended. */
+/** Returns undefined if the claim is nobody's, or its process has surely ended. */
 export function holderOf(lockFolder: string, claim: string): Holder | undefined {
   const [, ownPid, identity] = /^(\d+):(.*)$/.exec(claim) ?? [];
   if (identity === undefined) return undefined;
@@ -111,7 +111,5 @@ export function listensElsewhere({note}: Holder, dataDir: string): boolean {
 }
 
 /** The pid by which a process is listed here. It is another than its own if it runs in a container below this one. */
-const findProcess = (ownPid: number, identity: string, vantage?: Vantage): number | undefined =>
-  platform.processIdentity(ownPid) === identity
-    ? ownPid
-    : platform.findInContainer(ownPid, identity, vantage);
+const findProcess = (ownPid: number, identity: string, view?: ProcessView): number | undefined =>
+  platform.processIdentity(ownPid) === identity ? ownPid : platform.findInContainer(ownPid, identity, view);

@@ -4,7 +4,7 @@ import {Failure, ServerStopped} from '../base/failure.js';
 import {isGone} from './inventory.js';
 import {FILE_MODE} from './paths.js';
 
-/** Takes the place of stderr, which Node cannot point at another file. */
+/** Once reopened, the log is written here, since Node cannot point stderr at another file. */
 let file: {path: string; fd: number} | undefined;
 
 /** A parser's message quotes its input, as does Node's for a wrong argument. */
@@ -29,7 +29,7 @@ export function log(fault: unknown): void {
     if (file) writeSync(file.fd, `${line}\n`);
     else console.error(line);
   } catch {
-    // On a full disk there is nowhere to say so.
+    // On a full disk there is nowhere to report that the log cannot be written.
   }
 }
 

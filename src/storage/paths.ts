@@ -28,12 +28,12 @@ export const worktreesName = (repository: string): string =>
 export const historiesDir = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'histories');
 export const stateFile = (dataDir: string): string => join(dataDir, 'workspaces.json');
 export const logFile = (dataDir: string): string => join(dataDir, 'server.log');
-/** Where this server goes on once another has taken its data folder. */
+/** This server moves to such a folder once another server has taken its data folder. */
 export const rescuedFolder = (dataDir: string): string => join(dataDir, `rescued-${process.pid}`);
-/** Where what was put in the place of a running server's files is kept. */
+/** Files that something put in the place of a running server's own are moved to such a folder. */
 export const replacedFolder = (dataDir: string): string => join(dataDir, `replaced-${Date.now()}`);
 
-/** The data folders of either kind inside a data folder. None, if it cannot be read. */
+/** Lists the rescued or the replaced folders inside a data folder, or none if it cannot be read. */
 export function innerFolders(dataDir: string, kind: 'rescued' | 'replaced'): string[] {
   try {
     return readdirSync(dataDir).flatMap(name => (name.startsWith(`${kind}-`) ? join(dataDir, name) : []));

@@ -61,7 +61,7 @@ export class Sealer {
     return found < 0 ? data.length : found;
   }
 
-  /** Undefined for a record that is damaged, belongs elsewhere or has another key. */
+  /** Returns undefined for a record that is damaged, belongs elsewhere or has another key. */
   open(record: Buffer, context: string): string | undefined {
     return this.openBytes(record, context)?.toString();
   }

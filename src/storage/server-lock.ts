@@ -17,10 +17,10 @@ import {isGone} from './inventory.js';
 import {BEAT_MS, type Holder, holderOf, inodeOf, noteFile, servedFolder, writeNote} from './lock-holder.js';
 import {makePrivateFolder, socketPath} from './paths.js';
 
-export interface Taking {
-  /** The pid of a holder that is exiting. */
+export interface LockOptions {
+  /** The lock is taken even if this pid holds it, since that holder is exiting. */
   despite?: number;
-  /** The claim of a holder that cannot be seen, and that the caller has watched and found silent. */
+  /** The lock is taken even from this claim, whose holder cannot be seen and has stopped its heartbeat. */
   silent?: string;
   /** Called if this process was frozen for so long that another took it for dead, and took the lock. */
   lost?: () => void;
@@ -34,7 +34,7 @@ export interface Lock {
   release(): void;
 }
 
-/** The data folder cannot be written, for now or for good. */
+/** These errors mean that the data folder cannot be written, for now or for good. */
 const UNWRITABLE = ['EACCES', 'EPERM', 'EROFS', 'ENOSPC', 'EDQUOT', 'ENOTDIR'];
 
 const ownFolder = (dataDir: string): string => join(dataDir, 'lock');
@@ -52,7 +52,7 @@ function claimIn(folder: string): string | undefined {
   try {
     return readlinkSync(join(folder, String(highest(folder))));
   } catch (error) {
-    // EINVAL is something other than a link.
+    // EINVAL means that the file is not a link.
     if (['ENOENT', 'EINVAL', ...UNWRITABLE].includes(codeOf(error) ?? '')) return undefined;
     throw error;
   }
@@ -70,8 +70,8 @@ function holderIn(folder: string, dataDir: string): Holder | undefined {
   return isCopy ? undefined : holder;
 }
 
-/** Shows those who cannot see this process that it lives. Returns what ends that. */
-function keepBeating(folder: string, generation: number, lost: Taking['lost']): () => void {
+/** Touches the note regularly, for processes that cannot see this one. Returns a function that stops that. */
+function startHeartbeat(folder: string, generation: number, lost: LockOptions['lost']): () => void {
   let last = Date.now();
   const timer = setInterval(() => {
     const now = new Date();
@@ -94,7 +94,7 @@ function stampOf(path: string): string | undefined {
   }
 }
 
-/** False if the folder cannot be read. */
+/** Whether the folder has a higher generation. Returns false if it cannot be read. */
 function isOutranked(folder: string, generation: number): boolean {
   try {
     return highest(folder) > generation;
@@ -103,16 +103,16 @@ function isOutranked(folder: string, generation: number): boolean {
   }
 }
 
-function heldLock(folder: string, generation: number, claim: string, lost: Taking['lost']): Lock {
+function heldLock(folder: string, generation: number, claim: string, lost: LockOptions['lost']): Lock {
   const link = join(folder, String(generation));
   const [stamp, hadNote] = [stampOf(link), !isGone(noteFile(folder))];
-  const stopBeating = keepBeating(folder, generation, lost);
+  const stopHeartbeat = startHeartbeat(folder, generation, lost);
   let isReleased = false;
   const release = (): void => {
     isReleased = true;
-    stopBeating();
+    stopHeartbeat();
     try {
-      // In a folder that was made anew, this would free another server's lock.
+      // If the link is not the one that this process made, a release would free another server's lock.
       if (stampOf(link) === stamp) symlinkSync('free', join(folder, String(generation + 1)));
     } catch {
       // The end of this process frees the lock too.
@@ -138,7 +138,7 @@ function heldLock(folder: string, generation: number, claim: string, lost: Takin
 function takeIn(
   [folder, other]: [string, string],
   dataDir: string,
-  {despite, silent, lost}: Taking,
+  {despite, silent, lost}: LockOptions,
 ): Lock | undefined {
   const isHeld = (at: string): boolean => {
     const claim = holderIn(at, dataDir)?.claim;
@@ -157,7 +157,7 @@ function takeIn(
   if (highest(folder) !== generation) return undefined;
   writeNote(folder, claim, dataDir);
   const lock = heldLock(folder, generation, claim, lost);
-  // Looking only now, two servers in different folders cannot both miss the other.
+  // The other folder is checked only after the claim is made, so that two servers cannot both miss each other.
   if (isHeld(other)) {
     lock.release();
     return undefined;
@@ -176,13 +176,13 @@ export function findHolder(dataDir: string): Holder | undefined {
 /** The pid of the server for a data folder, if it is seen to be alive. */
 export const lockHolder = (dataDir: string): number | undefined => findHolder(dataDir)?.pid;
 
-/** Undefined if another server has it. */
-export function takeLock(dataDir: string, taking: Taking = {}): Lock | undefined {
+/** Returns undefined if another server has the lock. */
+export function takeLock(dataDir: string, options: LockOptions = {}): Lock | undefined {
   const [own, spare] = [ownFolder(dataDir), spareFolder(dataDir)];
   try {
-    return takeIn([own, spare], dataDir, taking);
+    return takeIn([own, spare], dataDir, options);
   } catch (error) {
     if (!UNWRITABLE.includes(codeOf(error) ?? '')) throw error;
-    return takeIn([spare, own], dataDir, taking);
+    return takeIn([spare, own], dataDir, options);
   }
 }

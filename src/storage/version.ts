@@ -11,7 +11,7 @@ export const {
   engines: {node: NODE_RANGE},
 } = manifest;
 
-/** What runs an installation. */
+/** These paths say how to run an installation's client and server. */
 export interface Build {
   node: string;
   client: string;

@@ -9,11 +9,11 @@ export const enum Content {
   Narrow = 0x400000,
 }
 
-/** In the other two words, and in a cell's extended attributes. */
+/** These masks apply to the foreground and background words, and to a cell's extended attributes. */
 export const enum Colour {
   All = 0x3ffffff,
   Mode = 0x3000000,
-  /** Of the mode's two bits, this alone means one of 256, the other alone one of 16, and both a true colour. */
+  /** This bit of the mode alone means one of 256 colours, the other alone one of 16, and both a true colour. */
 
   Indexed = 0x2000000,
 }

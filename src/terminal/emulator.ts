@@ -19,7 +19,7 @@ import {createXterm, type Xterm} from './xterm.js';
 
 export interface Cursor extends Point {
   visible: boolean;
-  /** As DECSCUSR numbers it; 0 is the terminal's own. */
+  /** Shapes are numbered as in DECSCUSR, where 0 is the terminal's default. */
   shape: number;
 }
 
@@ -27,10 +27,10 @@ export interface Cursor extends Point {
 export interface ProgramEvents extends QueryContext {
   title(title: string): void;
   bell(): void;
-  /** From OSC 9 or OSC 777. */
+  /** A program sends a notification with OSC 9 or OSC 777. */
   notification(text: string): void;
   clipboard(text: string): void;
-  /** The body of an OSC 7501 report. */
+  /** Called with the body of an OSC 7501 report. */
   status(report: string): void;
 }
 
@@ -52,7 +52,7 @@ export interface LiveEmulator {
 }
 
 const MAX_TITLE_LENGTH = 256;
-/** Off: every mouse mode, focus reports, bracketed paste, synchronized output, new-line mode. Then a soft reset. */
+/** Turns off the mouse modes, focus reports, bracketed paste, synchronized output and new-line mode, then soft-resets. */
 const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[20l\x1b[!p\x1b]8;;\x07';
 
 export class Emulator {
@@ -93,7 +93,7 @@ export class Emulator {
     };
   }
 
-  /** For one that is new, and has the same size. */
+  /** Takes over from another server. This emulator must be new, and have the same size. */
   inherit({screen, keyboard, unfinished}: LiveEmulator): void {
     pasteScreen(this.#xterm, screen);
     this.#screenRows.forget();

@@ -12,10 +12,10 @@ const enum Properties {
   KindShift = 3,
 }
 
-/** Each of three words: a code point, the properties of the character before it, and its own. All panes share it. */
+/** All panes share this cache. An entry is three words: a code point, the preceding character's properties, and its own. */
 const measured = new Int32Array(3 * 1024);
 
-function remember(measure: (code: number, preceding: number) => number): typeof measure {
+function memoize(measure: (code: number, preceding: number) => number): typeof measure {
   return (code, preceding) => {
     const at = ((code + preceding * 31) & 1023) * 3;
     if (measured[at] !== code || measured[at + 1] !== preceding) {
@@ -31,7 +31,7 @@ function printQuickly({_core: core}: Xterm): void {
   const {_inputHandler: handler, _charsetService: charsets, coreService, buffers} = core;
   const parser = handler._parser;
   const provider = core.unicodeService._activeProvider;
-  const measure = (provider.charProperties = remember(provider.charProperties));
+  const measure = (provider.charProperties = memoize(provider.charProperties));
   const print = parser._printHandler;
 
   /** Returns the place of the first character that wraps, joins another or starts on half of a wide one. */
@@ -96,7 +96,7 @@ function eraseQuickly(prototype: Line): void {
       replace.call(this, start, end, fill, respectProtect);
       return;
     }
-    // The ends may cut a wide character.
+    // xterm erases the two end cells itself, since they may cut a wide character.
     replace.call(this, last, end, fill, false);
     replace.call(this, start, start + 1, fill, false);
     for (let done = 1; start + done < last; done *= 2)

@@ -1,7 +1,7 @@
 /** Keeps what a program prints from crashing xterm, blocking the event loop or filling memory. */
 import type {Line, Xterm} from './xterm.js';
 
-/** Room for a large clipboard write. Past it, a sequence is taken to have lost its end. */
+/** The limit leaves room for a large clipboard write. Past it, a sequence is taken to have lost its end. */
 const MAX_STRING_BYTES = 2_000_000;
 /** The longest emoji is 15 UTF-16 units; the rest is for stacked accents. */
 const MAX_CELL_UNITS = 32;
@@ -123,7 +123,7 @@ export function guard(xterm: Xterm): Feed {
     try {
       handler.parse(data);
     } catch {
-      // Costs the rest of this chunk, where an uncaught exception would cost every pane.
+      // A reset loses the rest of this chunk, where an uncaught exception would end every pane.
       handler._parser.reset();
     }
     const isOpen = handler._parser.currentState !== GROUND;

@@ -14,9 +14,9 @@ import {
 
 export interface KeyModes {
   applicationCursor: boolean;
-  /** Mode 20, in which Enter sends a line feed too. */
+  /** In mode 20, Enter sends a line feed too. */
   newline: boolean;
-  /** The kitty protocol's flags. */
+  /** These are the flags of kitty's keyboard protocol. */
   kitty: number;
   modifyOtherKeys: number;
 }
@@ -59,7 +59,7 @@ function functionKey({name, mods}: Key, modes: KeyModes): string | undefined {
 }
 
 function legacy({name, mods}: Key): string {
-  // Legacy encoding has no form for these, and the bare character would be wrong.
+  // Legacy encoding has no form for keys with Super, and the bare character would be wrong.
   if (mods & SUPER) return '';
   let text = isCharacter(name) ? name : String.fromCharCode(codeOf(name));
   if (name === 'Tab' && mods & SHIFT) text = '\x1b[Z';
@@ -104,7 +104,7 @@ export function encodeKey(key: Key, modes: KeyModes): string {
     : legacy(key);
 }
 
-/** The bytes as they are, except that inside brackets nothing may close them early. */
+/** Passes a paste on as it is, except that nothing in a bracketed paste may close the brackets early. */
 export function encodePaste(data: Buffer, bracketed: boolean): Buffer {
   if (!bracketed) return data;
   // Dropping only the escapes leaves text behind, which cannot join its neighbours into a new marker.

@@ -1,7 +1,7 @@
 /** The key encodings that a program asked for and that xterm does not track: kitty's and modifyOtherKeys. */
 import type {Xterm} from './xterm.js';
 
-/** All but flag 2, which promises repeats and releases: a client passes on only presses. */
+/** Flag 2 is left out, since it promises repeats and releases, and a client passes on only presses. */
 const KITTY_FLAGS = 0b11101;
 const MAX_STACK = 16;
 
@@ -34,7 +34,7 @@ export class KeyboardModes {
       this.#stack.splice(-1, 1, next);
     });
     on('>', 'm', (resource, level) => {
-      // With no parameters it resets every resource.
+      // With no parameters, the sequence resets every resource.
       if (resource === 4 || (resource === 0 && level === 0)) this.modifyOtherKeys = Math.min(level, 2);
     });
     on('>', 'n', resource => {

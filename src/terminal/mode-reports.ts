@@ -23,13 +23,13 @@ const FIXED_MODES = new Map([
 
 const CURSOR_SHAPES = {block: 2, underline: 4, bar: 6};
 
-/** As DECSCUSR numbers it; 0 is the terminal's own. */
+/** Shapes are numbered as in DECSCUSR, where 0 is the terminal's default. */
 export function cursorShape({_core: core}: Xterm): number {
   const {cursorStyle, cursorBlink} = core.coreService.decPrivateModes;
   return cursorStyle ? CURSOR_SHAPES[cursorStyle] - (cursorBlink ? 1 : 0) : 0;
 }
 
-/** In xterm this mode replaces the SGR encoding, so setting or resetting it would undo mode 1006. */
+/** In xterm, mode 1016 replaces the SGR encoding, so setting or resetting it would undo mode 1006. */
 function ignorePixelMouse({params, length}: Params): false {
   for (let at = 0; at < length; at++) if (params[at] === PIXEL_MOUSE) params[at] = 0;
   return false;

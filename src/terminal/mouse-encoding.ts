@@ -14,7 +14,7 @@ function isWanted({action, button}: Mouse, mode: MouseModes['mouse']): boolean {
   return mode === 'x10' ? action === 'press' : mode !== 'none';
 }
 
-/** Undefined if the program did not ask for this kind of event. */
+/** Returns undefined if the program did not ask for this kind of event. */
 export function encodeMouse(event: Mouse, modes: MouseModes): Buffer | undefined {
   if (!isWanted(event, modes.mouse)) return undefined;
   const {action, button, x, y} = event;

@@ -1,70 +1,70 @@
 /**
  * Shares the event loop among terminals. A few bytes can ask for a whole screen's worth of work, so output is
- * given out in slices that shrink when they prove slow, and a terminal that has had its turn is not read meanwhile.
+ * delivered in slices that shrink when they prove slow, and a terminal that has had its turn is not read meanwhile.
  */
 const TURN_MS = 2;
 const SLICE_BYTES = {least: 16, most: 4096};
 
-/** Too few to ask for much, and not worth timing. */
+/** A read this short cannot ask for much work, and is not worth timing. */
 const ECHO_BYTES = 4;
 
-/** Those that have output waiting. They share one turn, or the saving of every pane would slow with their number. */
-let behind = 0;
+/** Pacers with output waiting share one turn, or the saving of every pane would slow with their number. */
+let waitingPacers = 0;
 
 export class Pacer {
-  /** What has been read and not yet given out. */
+  /** This output has been read and not yet delivered. */
   waiting: Buffer = Buffer.alloc(0);
   #slice = SLICE_BYTES.most;
   #next: NodeJS.Immediate | undefined;
 
   constructor(
     private readonly take: (data: Buffer) => void,
-    /** Nothing waits any more. */
+    /** Called once all the output that had to wait has been delivered. */
     private readonly caughtUp: () => void,
   ) {}
 
-  /** Returns whether it was all given out. */
+  /** Returns whether all the output was delivered at once. */
   add(data: Buffer): boolean {
     if (this.#next) this.keep(data);
     else if (data.length <= ECHO_BYTES) this.take(data);
     else {
       this.waiting = data;
-      this.#giveOut();
+      this.#deliver();
     }
     return !this.#next;
   }
 
-  /** Gives out nothing before the event loop turns. */
+  /** Queues output, and delivers none of it before the event loop turns. */
   keep(data: Buffer): void {
     this.waiting = Buffer.concat([this.waiting, data]);
-    this.#goOnLater();
+    this.#scheduleDelivery();
   }
 
-  #goOnLater(): void {
+  #scheduleDelivery(): void {
     if (this.#next) return;
-    behind++;
+    waitingPacers++;
     this.#next = setImmediate(() => {
-      behind--;
+      waitingPacers--;
       this.#next = undefined;
       try {
-        this.#giveOut();
+        this.#deliver();
       } finally {
         if (this.waiting.length === 0) this.caughtUp();
       }
     });
   }
 
-  /** A slice that throws costs only itself. */
-  #giveOut(): void {
+  /** If a slice throws, the rest is still delivered. */
+  #deliver(): void {
     try {
       this.#takeTurn();
     } finally {
-      if (this.waiting.length > 0) this.#goOnLater();
+      if (this.waiting.length > 0) this.#scheduleDelivery();
     }
   }
 
   #takeTurn(): void {
-    const [began, shareMs] = [performance.now(), TURN_MS / (behind + 1)];
+    const [began, shareMs] = [performance.now(), TURN_MS / (waitingPacers + 1)];
     for (let at = began; this.waiting.length > 0 && at - began <= shareMs;) {
       const slice = this.waiting.subarray(0, this.#slice);
       this.waiting = this.waiting.subarray(slice.length);

@@ -16,20 +16,20 @@ import {signalGroup, signalProcess} from '../platform/signals.js';
 import {Pacer} from './pacer.js';
 
 export interface Exit {
-  /** Null for an inherited program: only its parent is told, and that has gone. */
+  /** The code is null for an inherited program, since only its parent is told, and that has gone. */
   code: number | null;
-  /** 0 unless a signal is known to have ended the program. */
+  /** The signal is 0 unless one is known to have ended the program. */
   signal: number;
 }
 
 const UNKNOWN_EXIT: Exit = {code: null, signal: 0};
 
 export interface Spawning {
-  /** Check it and `cwd` first: a missing one does not throw here, it only exits 1. */
+  /** The caller must check `file` and `cwd`: if either is missing, nothing throws, and the child only exits with 1. */
   file: string;
   args: string[];
   cwd: string;
-  /** Another name of `cwd`, for `$PWD`. */
+  /** `$PWD` is set to this name of `cwd`, which may lead through links. */
   pwd?: string;
   env: Record<string, string>;
   size: Size;
@@ -37,11 +37,11 @@ export interface Spawning {
 
 export interface LivePty {
   pid: number;
-  /** Absent once the program has closed its terminal. */
+  /** There is no descriptor once the program has closed its terminal. */
   fd: number | undefined;
-  /** Input that it has yet to read. */
+  /** The program has yet to read this input. */
   unread: Buffer[];
-  /** Output that has yet to be shown. */
+  /** This output has been read, and has yet to be shown. */
   unshown: Buffer;
 }
 
@@ -75,22 +75,22 @@ checkPtyAddon(resolve(LOADER, '../..'));
 const {module: native, dir} = (
   require(LOADER) as {loadNativeModule(name: string): {module: Native; dir: string}}
 ).loadNativeModule('pty');
-/** macOS starts a program through this. */
+/** On macOS, node-pty starts a program through this helper. */
 const HELPER = resolve(dirname(LOADER), dir, 'spawn-helper');
 
 /** A terminal stays open after its program's end for as long as a survivor holds it. It is read this much longer. */
 const LINGER_MS = 200;
-/** After SIGKILL, for a program that is another user's, as under sudo, or is stuck on a dead network disk. */
+/** The wait after SIGKILL is limited, since a program may be another user's, as under sudo, or stuck on a dead disk. */
 const GIVE_UP_MS = 2000;
-/** Between looks at whether an inherited program lives: as a rule, and when its end is expected. */
-const LOOK_MS = {idle: 2000, ending: 20};
-/** Input waiting for a program that does not read. */
+/** An inherited program is polled to see whether it lives, and more often once its end is expected. */
+const POLL_MS = {idle: 2000, ending: 20};
+/** At most this much input is queued for a program that does not read. */
 const MAX_QUEUED_BYTES = 128 * 1024 * 1024;
 /** A program that asks and never reads gets no more answers past this. */
 const MAX_QUEUED_REPLIES = 10_000;
-/** Between attempts to write to a full terminal. It doubles while nothing is read, so a stuck reader costs no CPU. */
+/** The wait before writing to a full terminal again doubles while nothing is read, so a stuck reader costs no CPU. */
 const RETRY_MS = {first: 1, last: 64};
-/** More reads than the kernel can have buffered, and few enough to end if a survivor keeps writing. */
+/** This is more reads than the kernel can have buffered, and few enough to end if a survivor keeps writing. */
 const DRAIN_READS = 64;
 
 export class Pty {
@@ -99,18 +99,18 @@ export class Pty {
   readonly #socket: ReadStream | undefined;
   readonly #pacer: Pacer;
   readonly #exited: Promise<void>;
-  /** Of an inherited program. Its end is not reported to this process, so its pid can pass to another unnoticed. */
+  /** An inherited program's end is not reported to this process, so its identity shows when its pid has passed to another. */
   readonly #identity: string | undefined;
   #queue: Buffer[] = [];
   #queuedBytes = 0;
   #retry: NodeJS.Timeout | undefined;
-  #look: NodeJS.Timeout | undefined;
+  #poll: NodeJS.Timeout | undefined;
   #closed = false;
   #exit: Exit | undefined;
-  #over: (() => void) | undefined;
+  #resolveExited: (() => void) | undefined;
 
   constructor(private readonly options: PtyOptions) {
-    this.#exited = new Promise(resolve => (this.#over = resolve));
+    this.#exited = new Promise(resolve => (this.#resolveExited = resolve));
     this.#pacer = new Pacer(options.onData, () =>
       this.#closed ? this.#finishIfOver() : this.#socket?.resume(),
     );
@@ -120,7 +120,7 @@ export class Pty {
     if (!('inherited' in options)) return;
     this.#identity = platform.processIdentity(pid) ?? '';
     this.makeNonBlocking();
-    this.#lookEvery(LOOK_MS.idle);
+    this.#pollEvery(POLL_MS.idle);
     // Nothing is written before the event loop turns, by when the terminal is this process's alone.
     this.#retry = setTimeout(() => this.#flush(RETRY_MS.first));
     this.#pacer.keep(options.inherited.unshown);
@@ -176,7 +176,7 @@ export class Pty {
   async end(graceMs: number): Promise<void> {
     this.#signalToEnd('SIGHUP');
     this.#signalToEnd('SIGCONT');
-    if (this.#look) this.#lookEvery(LOOK_MS.ending);
+    if (this.#poll) this.#pollEvery(POLL_MS.ending);
     let timer = setTimeout(() => {
       this.#signalToEnd('SIGKILL');
       timer = setTimeout(() => this.#ended(this.#exit ?? UNKNOWN_EXIT), GIVE_UP_MS);
@@ -206,26 +206,26 @@ export class Pty {
     return socket.resume();
   }
 
-  #lookEvery(ms: number): void {
-    clearInterval(this.#look);
-    this.#look = setInterval(() => {
+  #pollEvery(ms: number): void {
+    clearInterval(this.#poll);
+    this.#poll = setInterval(() => {
       if (!platform.isRunning(this.pid)) this.#ended(UNKNOWN_EXIT);
     }, ms);
   }
 
   #ended(exit: Exit): void {
-    clearInterval(this.#look);
-    this.#look = undefined;
+    clearInterval(this.#poll);
+    this.#poll = undefined;
     this.#exit = exit;
     if (this.#closed) this.#finishIfOver();
     else setTimeout(() => this.#socket?.destroy(), LINGER_MS);
   }
 
   #finishIfOver(): void {
-    const over = this.#over;
-    if (!this.#exit || !over || this.#pacer.waiting.length > 0) return;
-    this.#over = undefined;
-    over();
+    const resolveExited = this.#resolveExited;
+    if (!this.#exit || !resolveExited || this.#pacer.waiting.length > 0) return;
+    this.#resolveExited = undefined;
+    resolveExited();
     this.options.onExit(this.#exit);
   }
 
@@ -278,7 +278,7 @@ export class Pty {
     this.#dropQueue();
     this.#drain();
     process.nextTick(() => this.#finishIfOver());
-    if (this.#look) this.#lookEvery(LOOK_MS.ending);
+    if (this.#poll) this.#pollEvery(POLL_MS.ending);
   }
 
   #drain(): void {

@@ -10,11 +10,11 @@ import type {Xterm} from './xterm.js';
 export interface QueryContext {
   reply(text: string): void;
   palette(): Palette;
-  /** Undefined until a terminal has told it. */
+  /** Returns undefined until an outer terminal has given its cell size. */
   cell(): CellPixels | undefined;
 }
 
-/** What tmux answers when it does not know. */
+/** tmux answers with this size too when it does not know. */
 const DEFAULT_CELL: CellPixels = {width: 16, height: 32};
 
 function isLight(colour: string): boolean {
@@ -25,7 +25,7 @@ function isLight(colour: string): boolean {
   return 0.299 * red + 0.587 * green + 0.114 * blue > 0.5;
 }
 
-/** Undefined unless a terminal has told its theme. As in tmux, the program then falls back on its own colours. */
+/** Returns undefined unless a terminal has given its theme. As in tmux, the program then falls back on its own colours. */
 function numberedColour({theme}: Palette, index: number): string | undefined {
   const standard = XTERM_COLORS[index]?.map(level => level.toString(16).padStart(2, '0').repeat(2));
   return theme && standard && (theme[index] ?? `rgb:${standard.join('/')}`);

@@ -12,7 +12,7 @@ interface Place {
   cell: number;
 }
 
-/** How many cells a row gives to its line. Undefined if the line ends there. */
+/** Returns how many cells a row gives to its wrapped line, or undefined if the line ends in that row. */
 function wrappedLength({lines}: ScreenBuffer, y: number, cols: number): number | undefined {
   const next = y + 1 < lines.length ? lines.get(y + 1) : undefined;
   if (!next?.isWrapped) return undefined;
@@ -46,10 +46,10 @@ function moveCursor(buffer: ScreenBuffer, cols: number, {line, cell}: Place): vo
 export function reflow(xterm: Xterm, {cols, rows}: Size, pushedOut: (count: number) => void): void {
   const {normal, active} = xterm._core.buffers;
   const place = placeOfCursor(normal, xterm.cols);
-  // Lent room above the screen, for the rows that a smaller size pushes out.
+  // xterm gets a temporary scrollback, to hold the rows that a smaller size pushes out.
   xterm.options.scrollback = xterm.rows * (Math.ceil(xterm.cols / Math.max(1, cols - 1)) + 1);
   xterm.resize(xterm.cols, rows);
-  // xterm keeps all that lies above the cursor.
+  // xterm keeps all that lies above the cursor, so the cursor is moved to the last row in use.
   for (let y = normal.y + 1; y < rows; y++) {
     const line = normal.lines.get(normal.ybase + y);
     if (line?.isWrapped || line?.getTrimmedLength()) normal.y = y;
@@ -59,7 +59,7 @@ export function reflow(xterm: Xterm, {cols, rows}: Size, pushedOut: (count: numb
   // Leaving the alternate screen restores the saved cursor.
   if (active !== normal) [normal.savedX, normal.savedY] = [normal.x, normal.ybase + normal.y];
   pushedOut(normal.ybase);
-  // Taking the room back is a resize too, which would pull a cursor that is about to wrap onto the last cell.
+  // Removing the scrollback is a resize too, which would pull a cursor that is about to wrap onto the last cell.
   const {x} = normal;
   xterm.options.scrollback = 0;
   normal.x = x;

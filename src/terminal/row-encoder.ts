@@ -20,13 +20,13 @@ const BACKGROUND_FLAGS = [
   {flag: 0x40000000, code: 53},
 ];
 
-/** More than any one cell adds: a style, a link and its text. */
+/** No one cell adds this many bytes, counting its style, its link and its text. */
 const CELL_BYTES = 16_384;
 const [SEMICOLON, COLON] = [0x3b, 0x3a];
 
 let bytes = Buffer.allocUnsafeSlow(4 * CELL_BYTES);
 
-/** Each of these writes at a place in `bytes`, and returns the place after. */
+/** Each `put` function writes at an offset in `bytes`, and returns the offset after what it wrote. */
 function putNumber(separator: number, number: number, at: number): number {
   bytes[at++] = separator;
   if (number > 99) bytes[at++] = 0x30 + ((number / 100) | 0);
@@ -50,7 +50,7 @@ function putColour(word: number, base: 30 | 40 | 50, at: number): number {
   return putNumber(separator, index, at);
 }
 
-/** The parameters, each after a semicolon. */
+/** Writes a style's SGR parameters, each after a semicolon. */
 function putParameters(foreground: number, background: number, extended: number, at: number): number {
   if ((foreground | background) & ~Colour.All) {
     for (const {flag, code} of FOREGROUND_FLAGS) if (foreground & flag) at = putNumber(SEMICOLON, code, at);
@@ -124,7 +124,7 @@ function putRow(line: Line, cols: number, links: Links, continues: boolean): num
   let lastLink = 0;
   let styled = false;
   for (let x = 0; x < end; x++) {
-    // Room for this cell, and for all the others if they are plain.
+    // The buffer must have room for this cell, and for all the others if they are plain.
     if (at + CELL_BYTES + end > bytes.length) bytes = Buffer.concat([bytes], bytes.length * 2);
     const content = data[x * 3] ?? 0;
     const foreground = (data[x * 3 + 1] ?? 0) | 0;
@@ -176,7 +176,7 @@ export function encodeRow(line: Line, cols: number, links: Links, continues = fa
   return bytes.toString('utf8', 0, length);
 }
 
-/** The same as UTF-8, which holds only until the next row is encoded. */
+/** Encodes a row as UTF-8. The result is valid only until the next row is encoded. */
 export function rowBytes(line: Line, cols: number, links: Links, continues: boolean): Uint8Array {
   const length = putRow(line, cols, links, continues);
   return new Uint8Array(bytes.buffer, bytes.byteOffset, length);

@@ -8,12 +8,12 @@ import type {Attributes, Core, ScreenBuffer, Xterm} from './xterm.js';
 /** Past `written`, a row's cells were only coloured by an erase. */
 type BufferCopy = Omit<ScreenBuffer, 'lines' | 'ybase'> & {rows: (Row & {written: number})[]};
 
-/** No character, one column wide. */
+/** A cell with this content has no character, and is one column wide. */
 const EMPTY = 1 << 22;
 
 export interface ScreenCopy {
   normal: BufferCopy;
-  /** Its rows count only while it is in use. */
+  /** The alternate screen's rows count only while it is in use. */
   alternate: BufferCopy;
   onAlternate: boolean;
   modes: Core['coreService'];
@@ -89,7 +89,7 @@ function drawing({text}: Row, y: number): string {
   return `\x1b[${y + 1}H${cells.join('')}\x1b[m${linkTo('')}`;
 }
 
-/** For a new terminal of the same size. */
+/** The terminal must be new, and have the size of the copy. */
 export function pasteScreen(xterm: Xterm, copy: ScreenCopy): void {
   const {buffers, coreService, coreMouseService, _charsetService, _inputHandler: handler} = xterm._core;
   const paste = (buffer: ScreenBuffer, {rows, savedCurAttrData, ...fields}: BufferCopy): void => {

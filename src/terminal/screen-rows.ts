@@ -6,7 +6,7 @@ import type {ScreenBuffer, Xterm} from './xterm.js';
 
 export interface Row {
   text: Styled;
-  /** It continues the row above. */
+  /** The row continues the one above. */
   joins: boolean;
 }
 
@@ -27,7 +27,7 @@ export class ScreenRows {
     xterm._core.buffers.onBufferActivate(() => this.forget());
   }
 
-  /** For a change that was not made by a write. */
+  /** Drops the kept rows, after a change that was not made by a write and so marked none as dirty. */
   forget(): void {
     this.#keptFor = undefined;
   }

@@ -35,7 +35,7 @@ export interface Attributes {
   bg: number;
 }
 
-/** From ASCII to what it draws. */
+/** A charset maps ASCII characters to those that are drawn for them. */
 export type Charset = Record<string, string> | undefined;
 
 export interface ScreenBuffer {
@@ -120,7 +120,7 @@ Buffer.poolSize = poolSize;
 const WIDE_EMOJI = 0x1f600;
 const COMBINING_ACCENT = 0x301;
 
-/** For code points that the addon measures unlike terminals do, one that it measures right. */
+/** Swaps a code point that the addon measures unlike terminals do for one that it measures right. */
 function measuredAs(codePoint: number): number {
   if (codePoint < 0x200b) return codePoint;
   if (codePoint >= 0x1fa70 && codePoint <= 0x1faff) return WIDE_EMOJI;

@@ -6,7 +6,7 @@ import type {Located} from './located.js';
 
 /** The first slices are small, so that the first results come soon. Later ones are large, since each costs a message. */
 const SLICE = {first: 1, most: 256, bytes: 16 * 1024 * 1024};
-/** Less is done before a second worker has started and warmed up. */
+/** Less work than this is finished before a second worker has started and warmed up. */
 const WORTH_TWO_WORKERS = {conversations: 400, bytes: 32 * 1024 * 1024};
 /** A slice that is no longer wanted has this long to end by itself, which keeps its worker for the next search. */
 const GRACE_MS = 150;

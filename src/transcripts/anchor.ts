@@ -10,7 +10,7 @@ export const hasAnchor = (prompt: string, token: string): boolean => prompt.incl
 
 export const withoutAnchors = (text: string): string => text.replace(MARKS, '');
 
-/** What the user added. The rest is on the canvas already, and would bring back what is cut from it later. */
+/** Keeps only what the user added. The carried context is on the canvas already, and would bring back what is cut later. */
 export function withoutCarried(prompt: string, token = '[0-9a-f]+'): string {
   if (!prompt.includes(ANCHOR)) return prompt;
   const mark = `<!-- /?${ANCHOR}${token} -->`;

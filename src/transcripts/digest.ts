@@ -1,4 +1,4 @@
-/** What is learned by reading a conversation through. That blocks, so it is for a worker. */
+/** Reads a whole conversation to make its entry in the index. That blocks, so it is for a worker. */
 import type {About} from '../agents/parsing/turns.js';
 import {noTurnUnderstood, titleFrom} from '../base/turn-text.js';
 import type {Turn} from '../base/turn.js';
@@ -9,19 +9,19 @@ import {FilterBuilder, type TextFilter} from './text-filter.js';
 
 /** With no turns, and nothing unreadable, the file is not a conversation. */
 export interface Digest {
-  /** Empty if it is not known. */
+  /** The folder is empty if it is not known. */
   cwd: string;
   title: string;
   turns: number;
-  /** Why it cannot be read. The other fields then have what was read before the fault. */
+  /** Set to the reason if the conversation cannot be read. The other fields then have what was read before the fault. */
   unreadable?: string;
-  /** How many rows were not understood, by their type. */
+  /** Counts the rows that were not understood, by their type. */
   unknown?: Record<string, number>;
-  /** Some of those may hold what was said. */
+  /** Some of the rows that were not understood may hold what was said. */
   hasGaps?: true;
-  /** Before its first turn stands a summary of earlier ones. */
+  /** The file begins with a summary of turns that it does not hold. */
   startsCompacted?: true;
-  /** What `composedIn` finds in its prompts, with spaces between. Null if that is too much to keep. */
+  /** These are the words that `composedIn` finds in the prompts, with spaces between, or null if there are too many. */
   composed?: string | null;
 }
 
@@ -29,7 +29,7 @@ const MAX_COMPOSED_LENGTH = 2000;
 
 export interface Digested {
   digest: Digest;
-  /** Absent if the reader threw. */
+  /** There is no filter if the reader threw. */
   filter?: TextFilter;
 }
 

@@ -33,7 +33,7 @@ const keyOf = ({id, time, number, prompt}: Turn): string =>
     ? shortHash(`${number} ${time ?? ''} ${prompt.split('\n\n', 1).join()}`)
     : `${id} ${time ?? ''}`;
 
-export async function readOn(
+export async function readFromBookmark(
   {agentStore, source}: {agentStore: AgentStore; source: Source},
   {bookmark, anchor, cwd}: {bookmark?: Bookmark; anchor?: string; cwd?: string},
 ): Promise<Reading> {

@@ -4,16 +4,16 @@ import type {Worker} from 'node:worker_threads';
 import {Failure} from '../base/failure.js';
 import type {JOBS} from './jobs.js';
 import {startWorker} from './start-worker.js';
-import type {Batch, Order} from './worker.js';
+import type {Batch, JobRequest} from './worker.js';
 
 export type Job = keyof typeof JOBS;
 export type Input<Name extends Job> = Parameters<(typeof JOBS)[Name]>[0];
 export type Result<Name extends Job> =
   ReturnType<(typeof JOBS)[Name]> extends AsyncGenerator<infer Item> ? Item : never;
 
-/** A search is a run of these, and starting a worker takes longer than most of them do. So they pass theirs on. */
+/** A search runs these jobs in turn, and starting a worker takes longer than most of them do, so they reuse workers. */
 const SHARING: readonly Job[] = ['sources', 'digests', 'search'];
-/** Long enough for the next key of a search that is being typed. */
+/** A spare worker is kept long enough for the next key of a search that is being typed. */
 const SPARE = {ms: 1500, most: 2};
 
 const spares = new Map<Worker, NodeJS.Timeout>();
@@ -54,11 +54,11 @@ export async function* inWorker<Name extends Job>(
 ): AsyncGenerator<Result<Name>> {
   signal?.throwIfAborted();
   const shares = SHARING.includes(job);
-  // The one that was kept last is the likeliest to have started.
+  // The spare that was kept last is the likeliest to have started.
   const worker = claim((shares ? [...spares.keys()].at(-1) : undefined) ?? newWorker());
   let last: Batch | undefined;
   try {
-    worker.postMessage({job, input} satisfies Order);
+    worker.postMessage({job, input} satisfies JobRequest);
     for await (const [batch] of on(worker, 'message', {signal}) as AsyncIterable<[Batch]>) {
       if (batch.done) {
         last = batch;

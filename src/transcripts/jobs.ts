@@ -6,17 +6,17 @@ import {titleFrom} from '../base/turn-text.js';
 import type {Turn} from '../base/turn.js';
 import {hasAnchor} from './anchor.js';
 import {type Digested, digestOf} from './digest.js';
-import {type KeyedTurn, type Reading, readOn} from './following.js';
+import {type KeyedTurn, type Reading, readFromBookmark} from './following.js';
 import {type Listing, listingOf, sourcesIn} from './listing.js';
 import {type Located, readTurns, unreadable, type Unreadable} from './located.js';
 import {looseSources} from './loose-files.js';
-import {filePatterns, filesHold, phrasePattern, textsOf} from './search.js';
+import {filePatterns, filesMatch, phrasePattern, textsOf} from './search.js';
 import type {Thumbnail} from './thumbnail.js';
 import {type Period, readTimeline, type TurnTimeline} from './timeline.js';
 
 export type {Located};
 
-/** Where conversations lie: in the agent's store, as its sub-threads there, or as files anywhere under the place's home. */
+/** Conversations lie in the agent's store, as its sub-threads there, or as loose files anywhere under its `home`. */
 export interface SourceLocation {
   agentStore: AgentStore;
   holds: 'conversations' | 'subthreads' | 'files';
@@ -25,17 +25,17 @@ export interface SourceLocation {
 /** `scan` is how much of its files must be scanned to rule the phrase out. With `none`, no scan can, so it is parsed. */
 export type Candidate = Located & {scan?: 'whole' | 'outside-markup' | 'none'};
 
-async function sourcesOn({agentStore, holds}: SourceLocation, id?: string): Promise<Source[]> {
+async function sourcesAt({agentStore, holds}: SourceLocation, id?: string): Promise<Source[]> {
   if (holds === 'conversations') return sourcesIn(agentStore, id);
   return holds === 'files'
     ? looseSources(agentStore)
     : ((await (await loadTranscripts(agentStore.agent)).subthreads?.(agentStore)) ?? []);
 }
 
-const listingOn = ({agentStore, holds}: SourceLocation, id?: string): Promise<Listing> =>
-  listingOf(agentStore, agentStore => sourcesOn({agentStore, holds}, id));
+const listingAt = ({agentStore, holds}: SourceLocation, id?: string): Promise<Listing> =>
+  listingOf(agentStore, agentStore => sourcesAt({agentStore, holds}, id));
 
-/** Undefined if its text is not in text files. */
+/** Resolves to undefined if the conversation's text is not in text files. */
 const filesOf = async (
   {agentStore, source}: Located,
   transcripts: Transcripts,
@@ -44,7 +44,7 @@ const filesOf = async (
 
 async function anchorIn(located: Located, tokens: readonly string[]): Promise<string | undefined> {
   const files = await filesOf(located, await loadTranscripts(located.agentStore.agent));
-  if (files && !filesHold(files, [new RegExp(tokens.join('|'))])) return undefined;
+  if (files && !filesMatch(files, [new RegExp(tokens.join('|'))])) return undefined;
   let found: string | undefined;
   // The latest counts, since an earlier one may be of a conversation that this one was branched from.
   for await (const {prompt} of readTurns(located))
@@ -65,7 +65,7 @@ function searchFor(query: string): (candidate: Candidate) => Promise<boolean> {
     // In a file of plain text, what looks like a key is part of what was said.
     const skipsMarkup =
       candidate.scan === 'outside-markup' && files?.every(path => /\.jsonl?(\.zst)?$/.test(path));
-    if (files && !filesHold(files, skipsMarkup ? outsideMarkup : anywhere)) return false;
+    if (files && !filesMatch(files, skipsMarkup ? outsideMarkup : anywhere)) return false;
     for await (const turn of readTurns(candidate, {}, {whole: true}))
       if (textsOf(turn).some(text => phrase.test(text))) return true;
     return false;
@@ -74,12 +74,12 @@ function searchFor(query: string): (candidate: Candidate) => Promise<boolean> {
 
 /** A conversation or a store that cannot be read gives the reason as its result, and the others go on. */
 export const JOBS = {
-  async *sources(places: AgentStore[]): AsyncGenerator<Listing> {
-    for (const agentStore of places) yield await listingOf(agentStore, sourcesIn);
+  async *sources(agentStores: AgentStore[]): AsyncGenerator<Listing> {
+    for (const agentStore of agentStores) yield await listingOf(agentStore, sourcesIn);
   },
 
   async *locations(locations: SourceLocation[]): AsyncGenerator<Listing> {
-    for (const location of locations) yield await listingOn(location);
+    for (const location of locations) yield await listingAt(location);
   },
 
   async *anchors({
@@ -92,14 +92,15 @@ export const JOBS = {
     for (const located of all) yield await anchorIn(located, tokens).catch(unreadable);
   },
 
-  /** For each: its turns one by one, since they may be many, and then the rest of its reading, or undefined if it is missing. */
+  /** Yields each conversation's turns one by one, then the rest of its reading, or undefined if it is missing. */
   async *follow(
-    wanted: (SourceLocation & {id: string} & Parameters<typeof readOn>[1])[],
+    wanted: (SourceLocation & {id: string} & Parameters<typeof readFromBookmark>[1])[],
   ): AsyncGenerator<KeyedTurn | Reading | Unreadable | undefined> {
     for (const each of wanted) {
-      const listing = await listingOn(each, each.id);
+      const listing = await listingAt(each, each.id);
       const source = listing.find(({id}) => id === each.id);
-      const reading = source && (await readOn({agentStore: each.agentStore, source}, each).catch(unreadable));
+      const reading =
+        source && (await readFromBookmark({agentStore: each.agentStore, source}, each).catch(unreadable));
       if (!reading) yield listing.unreadable === undefined ? undefined : {unreadable: listing.unreadable};
       else if ('unreadable' in reading) yield reading;
       else {
@@ -127,7 +128,7 @@ export const JOBS = {
     for (const candidate of all) yield await holds(candidate).catch(unreadable);
   },
 
-  /** With `last`, only that many, of those before the turn `before`. */
+  /** Yields the turns before number `before`, and with `last` only that many of the latest. */
   async *turns({
     located,
     last,

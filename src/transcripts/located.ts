@@ -13,7 +13,7 @@ export interface Located {
   source: Source;
 }
 
-/** A file holds one conversation, and a database, which has no size, holds many. Thousands of new strings would slow every listing. */
+/** A file's path is its key, since thousands of new strings would slow every listing. A database needs the id too. */
 export const sourceKey = ({id, path, bytes}: Source): string =>
   bytes === undefined ? `${id} ${path}` : path;
 

@@ -7,7 +7,7 @@ import {fileSource, loadTranscripts, type Source} from '../agents/parsing/format
 import {rowsOf} from '../agents/parsing/rows.js';
 import {type AgentStore, isId} from '../agents/store.js';
 
-/** These keep a folder such as the home folder from taking minutes. */
+/** These limits keep a folder such as the home folder from taking minutes. */
 const MOST = {depth: 8, folders: 20_000, rows: 50, documentBytes: 4096};
 const SKIPPED = ['.git', 'node_modules'];
 
@@ -37,7 +37,7 @@ function* recordsIn(path: string): Generator {
 
 const uuidOf = (path: string): string | undefined => /\/([0-9a-f-]{36})\.jsonl$/.exec(path)?.[1];
 
-/** The folder is the place's home. Of a conversation's files, the one last written is live. */
+/** Searches the folder `agentStore.home`. Of a conversation's files, the one last written is live. */
 export async function looseSources(agentStore: AgentStore): Promise<Source[]> {
   const transcripts = await loadTranscripts(agentStore.agent);
   const identify = (path: string): Pick<Source, 'id' | 'parent'> | undefined => {

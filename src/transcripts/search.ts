@@ -15,7 +15,7 @@ const LABEL = '"(?:type|role|cwd|model|gitBranch)": ?"';
 const MARKUP = new RegExp(`${LABEL}[^"]*|"[\\w-]+":`, 'gi');
 const OUTSIDE_MARKUP = `(?!(?<="[\\w-]{1,300})[\\w-]{0,99}":)(?<!${LABEL}[^"]{1,300})`;
 
-/** JSON may write these in more than one way, so they part a phrase into words. */
+/** JSON may write these characters in more than one way, so a phrase is split into words at them. */
 const BETWEEN_WORDS = /["\\\s\p{Cc}<>&']+/u;
 const GAP = '(?:[ \\\\]|\\\\[nrt])*';
 /**
@@ -99,7 +99,7 @@ export function composedPattern(query: string): RegExp {
 }
 
 /** Whether each pattern is in at least one of the files. */
-export function filesHold(paths: readonly string[], patterns: readonly RegExp[]): boolean {
+export function filesMatch(paths: readonly string[], patterns: readonly RegExp[]): boolean {
   let missing = patterns;
   for (const [at, path] of paths.entries()) {
     const file = openTranscript(path);

@@ -3,10 +3,10 @@ import {readFileSync} from 'node:fs';
 import {Worker, type WorkerOptions} from 'node:worker_threads';
 
 const SCRIPT = new URL('worker.js', import.meta.url);
-/** One function, which takes the URL that the script would have had as a module. */
+/** The script is one function, which takes the URL that it would have had as a module. */
 const source = readFileSync(SCRIPT);
 
-/** Node compiles the text of a worker twice, so the script goes beside a short one. */
+/** Node compiles a worker's text twice, so that text is a short loader, and the script is passed as data. */
 const LOADER = `const {script, url} = require('node:worker_threads').workerData;
 require('node:vm').runInThisContext(script)(url);`;
 

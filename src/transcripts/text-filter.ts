@@ -6,7 +6,7 @@
 import {markupIn} from './search.js';
 
 export interface TextFilter {
-  /** Its length is a power of two, or 0 for a filter that rules out nothing. */
+  /** The length is a power of two, or 0 for a filter that rules out nothing. */
   bits: Uint8Array;
   /** What the text has of JSON's keys and labels, which a scan of the file passes over. Null if that is too much to keep. */
   markup: string | null;
@@ -14,21 +14,21 @@ export interface TextFilter {
 
 /** A filter starts with a bit for each byte of the file, within these bounds, and is then folded to fit its text. */
 const BITS = {least: 2 ** 10, most: 2 ** 20};
-/** More would rule out more conversations, but every search decrypts a share of each filter. */
+/** More bits would rule out more conversations, but every search decrypts a share of each filter. */
 const MOST_BITS_FOR_EACH_GRAM = 2.5;
 /** A larger file would set every bit. */
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MAX_MARKUP_LENGTH = 2000;
-/** One or two such characters may be a whole word, and a text has few different ones. */
+/** Characters outside ASCII get bits of their own, since one or two may be a whole word, and a text has few kinds. */
 const BITS_FOR_RARE_CHARACTER = 4;
 const SPACE = 32;
 
-/** Filled as characters are met. Two that a case-blind pattern takes for the same have the same entry. */
+/** The table is filled as characters are met. Two that differ only in case have the same entry. */
 const folded = new Uint16Array(0x10000);
 
 function fold(unit: number): number {
   const character = String.fromCharCode(unit);
-  // Half of a pair has no case of its own, so all halves count as one.
+  // Half of a surrogate pair has no case of its own, so all halves count as one.
   if (unit >= 0xd800 && unit <= 0xdfff) return 0xd800;
   return /\s/.test(character) ? SPACE : character.toLowerCase().toUpperCase().charCodeAt(0) || 1;
 }
@@ -46,7 +46,7 @@ function mark(text: string, bits: Uint8Array): void {
   for (let at = 0, gram = 0, length = 0, last = 0; at < text.length; at++) {
     const given = text.charCodeAt(at);
     const unit = table[given] || (table[given] = fold(given));
-    // One comparison, which is seldom true, costs far less than a first one that is true at every space.
+    // Skips a repeated space. One test that is seldom true costs far less than two, the first true at every space.
     if (((unit ^ SPACE) | (last ^ SPACE)) === 0) continue;
     gram = (gram << 8) | ((unit ^ (unit >>> 8)) & 0xff);
     last = unit;
@@ -100,7 +100,7 @@ export interface Probe {
   bits: number;
 }
 
-/** A text that holds the phrase has a filter that passes them all. */
+/** The filter of a text that holds the phrase passes all of these probes. */
 export function probesOf(phrase: string): Probe[] {
   const own = new Uint8Array(BITS.most / 8);
   mark(phrase.trim(), own);

@@ -9,18 +9,18 @@ export interface TurnTimeline {
   title: string;
   turns: TurnMark[];
   spans: ToolSpan[];
-  /** If the last turn has no end yet, the latest time in its prompt and its spans. Otherwise Infinity. */
+  /** If the last turn has no end yet, this is the latest time in its prompt and its spans. Otherwise it is Infinity. */
   knownUntil: number;
-  /** The place of the last turn's last event, which shows whether the transcript has grown. */
+  /** The position of the last turn's last event shows whether the transcript has grown. */
   endAt: number;
-  /** It has started a subagent, or left a command running, so files may change between its turns. */
+  /** The agent has started a subagent, or left a command running, so files may change between its turns. */
   worksInBackground: boolean;
 }
 
 export interface Period {
   /** The calls that had ended by this time are left out. */
   since: number;
-  /** When the agent was started. A call from before then that has no end died with an earlier process. */
+  /** The agent was started at this time. An earlier call that has no end died with an earlier process. */
   launched?: number;
 }
 

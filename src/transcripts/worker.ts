@@ -4,7 +4,7 @@ import {type MessagePort, parentPort} from 'node:worker_threads';
 import {messageOf} from '../base/failure.js';
 import {JOBS} from './jobs.js';
 
-export interface Order {
+export interface JobRequest {
   job: keyof typeof JOBS;
   input: unknown;
 }
@@ -15,10 +15,10 @@ export interface Batch {
   error?: string;
 }
 
-/** Often enough to show results as they come, and seldom enough to cost the server's loop nothing. */
+/** Batches are frequent enough to show results as they come, and rare enough to cost the server's loop nothing. */
 const BATCH = {ms: 30, results: 300};
 
-async function run(port: MessagePort, {job, input}: Order): Promise<Batch> {
+async function run(port: MessagePort, {job, input}: JobRequest): Promise<Batch> {
   let results: unknown[] = [];
   let sentAt = performance.now();
   try {
@@ -35,6 +35,6 @@ async function run(port: MessagePort, {job, input}: Order): Promise<Batch> {
 }
 
 while (parentPort) {
-  const [order] = (await once(parentPort, 'message')) as [Order];
+  const [order] = (await once(parentPort, 'message')) as [JobRequest];
   parentPort.postMessage(await run(parentPort, order));
 }

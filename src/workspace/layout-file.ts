@@ -7,7 +7,7 @@ import type {Direction, Tree} from './split-tree.js';
 export interface LayoutPane {
   agent?: string;
   args?: string[];
-  /** Shell text. */
+  /** The command is run by a shell. */
   command?: string;
   cwd?: string;
 }
@@ -45,7 +45,7 @@ const nodeFields = {
     ),
   ),
   split: v.optional(oneOf(['row', 'column'])),
-  // Checked one level at a time, so that the depth can be limited.
+  // Nested panes are checked one level at a time, so that the depth can be limited.
   panes: v.optional(v.pipe(v.array(v.unknown()), v.minLength(1, 'list at least one pane'))),
 };
 

@@ -8,7 +8,7 @@ import {addWire, cutWire, deleteNodes, retrace, setText} from '../../dist/featur
 import {inLanes} from '../../dist/protocol/atlas/lanes.js';
 import {absorb, subscribe} from '../../dist/features/atlas/ledger.js';
 import {outlineOf, wiredUp} from '../../dist/features/atlas/views.js';
-import {readOn} from '../../dist/transcripts/following.js';
+import {readFromBookmark} from '../../dist/transcripts/following.js';
 import {Sealer} from '../../dist/storage/sealed.js';
 import {agentStore} from '../support/agent-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
@@ -123,7 +123,7 @@ test('the ledger rules hold under any order of appends, edits, deletions, undo a
           const found = fileSource(join(folder, `${ledger.conversation}.jsonl`));
           readings.set(
             ledger,
-            found && (await readOn({place, source: {...found, id: ledger.conversation}}, ledger)),
+            found && (await readFromBookmark({place, source: {...found, id: ledger.conversation}}, ledger)),
           );
         }
         absorb(canvas, readings);

@@ -1,5 +1,5 @@
 import {readFileSync} from 'node:fs';
-import {readOn} from '../../dist/transcripts/following.js';
+import {readFromBookmark} from '../../dist/transcripts/following.js';
 import test from '../support/serial.js';
 import {all, outline, readingOf, said, store} from '../support/stored-conversations.js';
 import {claude} from '../support/transcripts.js';
@@ -562,8 +562,8 @@ test('a reading that goes on from a bookmark has the turns of a whole one, at ev
   for (let count = 1; count <= rows.length; count++) {
     write(`projects/-shop/${A}.jsonl`, rows.slice(0, count));
     const located = await locate(A);
-    const reading = await readOn(located, {bookmark});
-    t.deepEqual(reading.turns.at(-1), (await readOn(located, {})).turns.at(-1));
+    const reading = await readFromBookmark(located, {bookmark});
+    t.deepEqual(reading.turns.at(-1), (await readFromBookmark(located, {})).turns.at(-1));
     bookmark = reading.bookmark;
   }
 });

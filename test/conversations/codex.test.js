@@ -2,7 +2,7 @@ import {readdirSync, readFileSync, utimesSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {transcripts} from '../../dist/agents/codex/transcripts.js';
-import {readOn} from '../../dist/transcripts/following.js';
+import {readFromBookmark} from '../../dist/transcripts/following.js';
 import {looseSources} from '../../dist/transcripts/loose-files.js';
 import test from '../support/serial.js';
 import {outline, readingOf, said, store as emptyStore} from '../support/stored-conversations.js';
@@ -136,12 +136,12 @@ for (const [version, expected] of Object.entries(RELEASES)) {
     let [followed, bookmark] = [[]];
     for (let count = 1; count <= lines.length; count++) {
       const source = {id: A, path: write(A, lines.slice(0, count)), stamp: String(count)};
-      const gained = await readOn({agentStore, source}, {bookmark, cwd: '/home/u/shop'});
+      const gained = await readFromBookmark({agentStore, source}, {bookmark, cwd: '/home/u/shop'});
       followed = [...followed.slice(0, (gained.turns[0]?.number ?? 1) - 1), ...gained.turns];
       ({bookmark} = gained);
       t.deepEqual(
         followed,
-        (await readOn({agentStore, source}, {cwd: '/home/u/shop'})).turns,
+        (await readFromBookmark({agentStore, source}, {cwd: '/home/u/shop'})).turns,
         `after ${count} rows`,
       );
     }

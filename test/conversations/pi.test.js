@@ -1,5 +1,5 @@
 import {readFileSync} from 'node:fs';
-import {readOn} from '../../dist/transcripts/following.js';
+import {readFromBookmark} from '../../dist/transcripts/following.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {outline, storeIn} from '../support/stored-conversations.js';
@@ -163,7 +163,7 @@ for (const [format, link] of Object.entries({first: rows => rows, third: linked}
     const rows = link([user('one'), reply('yes'), user('two'), reply('no'), user('three')]);
     const store = stored(t, [HEADER, ...rows.slice(0, 3)]);
     const readFrom = async bookmark =>
-      readOn({agentStore: store.agentStore, source: await store.sourceOf(ID)}, {bookmark});
+      readFromBookmark({agentStore: store.agentStore, source: await store.sourceOf(ID)}, {bookmark});
     const {bookmark} = await readFrom();
     store.write(`sessions/--shop--/2026_${ID}.jsonl`, [HEADER, ...rows]);
     t.like((await readFrom(bookmark)).turns, [

@@ -7,18 +7,18 @@ import {historyFile, type AgentStore} from '../store.js';
 
 const CLEARED = /^#### \/(?:clear|reset)\b.*\n?/m;
 
-/** The history, cut at each clear. */
-async function stretches(id: string, {agent}: AgentStore): Promise<string[]> {
+/** Splits the history file at each /clear or /reset. */
+async function historySections(id: string, {agent}: AgentStore): Promise<string[]> {
   return (await readFile(historyFile(agent, id), 'utf8').catch(() => '')).split(CLEARED);
 }
 
 export const driver: Driver = {
   hasTurns: async (id, agentStore) =>
-    /^#### (?!\/(exit|quit)\b)/m.test((await stretches(id, agentStore)).join('')),
+    /^#### (?!\/(exit|quit)\b)/m.test((await historySections(id, agentStore)).join('')),
 
-  /** What follows the last clear goes on in a file of its own, and the old file stays as it is. */
+  /** What follows the last clear is copied to a new history file, which is resumed. The old file stays as it is. */
   async beforeLaunch(id, agentStore) {
-    const [, ...afterClears] = id === undefined ? [] : await stretches(id, agentStore);
+    const [, ...afterClears] = id === undefined ? [] : await historySections(id, agentStore);
     const [current, next] = [afterClears.at(-1), newId(agentStore.agent)];
     if (current === undefined || next === undefined) return undefined;
     await writeFile(historyFile(agentStore.agent, next), current, {mode: FILE_MODE, flush: true});

@@ -43,7 +43,7 @@ function fromAssistant(row: Row): TurnEvent[] {
 
 /** Reads rows in their order. In a subagent's transcript, what its parent sends is a prompt. */
 export class Reading {
-  /** A row may be written again, as after a compaction. */
+  /** Row ids are remembered because a row may be written again, as after a compaction. */
   readonly #seen = new Set<string>();
   /** The model has just called for a skill, which older releases record as if the user had typed it. */
   #isLaunching = false;
@@ -61,7 +61,7 @@ export class Reading {
       return [{kind: 'about', cwd: row.cwd}, ...fromAssistant(row)];
     }
     if (row.subtype === 'compact_boundary') return [{kind: 'compaction'}];
-    // Without this, the answer to the timer would make a turn of a command that was typed before it.
+    // A timer counts as a report, or its answer would make a turn of a command that was typed before it.
     if (row.subtype === 'scheduled_task_fire') return [{kind: 'report', id: '', text: '', takesOver: true}];
     const {attachment} = row;
     return attachment?.type === 'queued_command' ? this.#fromText(attachment.prompt, attachment, row) : [];

@@ -12,16 +12,16 @@ const isTyped = (row: Row): boolean =>
   !hasResults(row) &&
   ['prompt', 'command'].includes(readUserText(row.message?.content, row).kind);
 
-/** It is given the rows in the order of their file. */
+/** `linkOf` must be given the rows in the order of their file. */
 export class Links {
-  /** Each row's number in that order. */
+  /** Each row's id maps to its number in the file's order. */
   readonly #numbers = new Map<string | null | undefined, number>();
   #count = 0;
-  /** Each row's parent and time, by which a copy of it is known. */
-  readonly #marks = new Map<string, string>();
+  /** A repeated row is recognised by having the same parent and time as before. */
+  readonly #fingerprints = new Map<string, string>();
   /** The numbers of the latest prompt and of the model's latest row. */
   readonly #latest = {prompt: 0, reply: -1};
-  /** For each note that passes a reply by, the row at which the conversation stood when the note was written. */
+  /** Maps each system or progress row that skips a reply to the row at which the conversation then stood. */
   readonly #standIns = new Map<string | null | undefined, string | undefined>();
   /** The latest message, or the last of the notes that follow it in a line. */
   #tip: string | undefined;
@@ -32,7 +32,7 @@ export class Links {
 
   constructor(private readonly isSubthread = false) {}
 
-  /** Undefined for a row that neither a reading nor a branch needs. In the first releases a subagent's rows lie among the others. */
+  /** Returns undefined for a row that no reading or branch needs, such as the subagents' rows that early releases mix in. */
   readonly linkOf = (row: Row): Link | Pointer | 'always' | undefined => {
     const {type, uuid, leafUuid} = row;
     if (type === 'last-prompt' && leafUuid !== undefined)
@@ -51,14 +51,14 @@ export class Links {
    * one which was written again under a new parent has moved with it, and is no mere copy.
    */
   #isCopy(uuid: string, {parentUuid, timestamp}: Row): boolean {
-    const [earlier, mark] = [this.#marks.get(uuid), `${parentUuid} ${timestamp}`];
-    this.#marks.set(uuid, mark);
-    return mark === earlier && (this.#numbers.get(parentUuid) ?? -1) < (this.#numbers.get(uuid) ?? -1);
+    const [earlier, fingerprint] = [this.#fingerprints.get(uuid), `${parentUuid} ${timestamp}`];
+    this.#fingerprints.set(uuid, fingerprint);
+    return fingerprint === earlier && (this.#numbers.get(parentUuid) ?? -1) < (this.#numbers.get(uuid) ?? -1);
   }
 
   #record(uuid: string, row: Row): void {
     const isSpoken = row.type === 'user' || row.type === 'assistant';
-    const standIn = this.#passesReplyBy(row) ? this.#tip : this.#standIns.get(row.parentUuid);
+    const standIn = this.#skipsReply(row) ? this.#tip : this.#standIns.get(row.parentUuid);
     if (!isSpoken && standIn !== undefined) this.#standIns.set(uuid, standIn);
     else if (isSpoken || row.parentUuid === this.#tip) this.#tip = uuid;
     if (row.type === 'assistant') this.#latest.reply = this.#count;
@@ -70,7 +70,7 @@ export class Links {
    * The note of a request that was tried again, of a hook or of a tool's progress may be written after the reply, name
    * a row before it, and be the next prompt's parent. That is no rewind, since a rewind takes back a prompt.
    */
-  #passesReplyBy({type, parentUuid, data}: Row): boolean {
+  #skipsReply({type, parentUuid, data}: Row): boolean {
     if (type !== 'system' && type !== 'progress') return false;
     const number = this.#numbers.get(parentUuid) ?? Infinity;
     // A tool that runs in the background reports on its call through later turns.
@@ -78,7 +78,7 @@ export class Links {
     return number < this.#latest.reply && (number >= this.#latest.prompt || isFromTool);
   }
 
-  /** Undefined if it goes on from the row before. */
+  /** Returns undefined if the named parent was compacted away, so that the row goes on from the row before. */
   #parentFor(named: string | null | undefined): string | null | undefined {
     return this.#isCompactedAway(named) ? undefined : (this.#standIns.get(named) ?? named);
   }
@@ -108,7 +108,7 @@ export class Links {
     const isStray =
       this.#isCompactedAway(row.parentUuid) ||
       (isOldCaveat && /^<(command-|bash-input|user-memory)/.test(text));
-    // A reply that names a note took the place of what the note passes by, as when a broken stream is tried again.
+    // A reply that names a system row replaces the reply which that row skips, as when a broken stream is tried again.
     const named = type === 'user' ? this.#parentFor(row.parentUuid) : row.parentUuid;
     const parent = isStray ? undefined : named;
     if (isSummary(row)) return {parent, continues: !parent, hangs: true};
@@ -119,7 +119,7 @@ export class Links {
       : {parent, continues: parent === undefined};
   }
 
-  /** A resume loads no such row, and puts what names it after the compaction. */
+  /** A resume does not load a row that was compacted away, and puts that row's children after the compaction. */
   #isCompactedAway(id: string | null | undefined): boolean {
     const {at, first, last} = this.#compaction;
     const number = this.#numbers.get(id) ?? Infinity;

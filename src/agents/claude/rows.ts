@@ -12,7 +12,7 @@ export interface Block {
   is_error?: boolean;
 }
 
-/** Who a message in the user's role is from. Older releases have none of this. */
+/** These fields say who sent a message in the user's role. Older releases write none of them. */
 export interface Provenance {
   isMeta?: boolean;
   origin?: {kind?: string} | null;

@@ -25,7 +25,7 @@ interface Row {
   };
 }
 
-/** Each mode by the words that the footer has for it. */
+/** Maps the words that the footer shows for a mode to its --permission-mode value. */
 const MODES: Readonly<Record<string, string>> = {
   'manual mode': 'default',
   'accept edits': 'acceptEdits',
@@ -36,7 +36,7 @@ const MODES: Readonly<Record<string, string>> = {
 };
 const BYPASS = ['--dangerously-skip-permissions', 'bypassPermissions', '--permission-mode=bypassPermissions'];
 const ALLOW_BYPASS = '--allow-dangerously-skip-permissions';
-/** This alias changes model with the mode, which the id of either model would not. */
+/** This alias changes model with the mode, so it must not be replaced by the id of either model. */
 const BY_MODE = 'opusplan';
 const ALIASES = ['default', 'haiku', 'opus', 'sonnet'];
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];

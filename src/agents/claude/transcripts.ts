@@ -10,7 +10,7 @@ import {Reading} from './events.js';
 import {Links} from './links.js';
 import {type Row, startsTeammate} from './rows.js';
 
-/** With --auto-approve. Its bypass mode would stay on the conversation, and is refused to root. */
+/** --auto-approve allows these tools by name, since bypass mode would stay on the conversation, and is refused to root. */
 const TOOLS = 'Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,Skill,WebFetch,WebSearch,Write';
 const NO_TOOLS = ['--strict-mcp-config', '--tools', ''];
 
@@ -22,7 +22,7 @@ function identify(row: Row): Pick<Source, 'id' | 'parent'> | undefined {
   return {id: sessionId, parent: startsTeammate(row) ? '' : undefined};
 }
 
-/** Undefined for a conversation of the user's own. */
+/** Returns undefined for a conversation that the user started, and '' for a teammate's. */
 function parentOf(path: string): string | undefined {
   try {
     for (const {record} of rowsOf<Row>(path)) if (record.type === 'user') return identify(record)?.parent;

@@ -13,12 +13,12 @@ import {chainOf, chainRows, headerRowOf, isDocument, threadOf} from './rollout.j
 type Renames = ReadonlyMap<string, string>;
 
 /**
- * The first two are what the model is sent, which must stay word for word. By the last Codex knows what the model
- * has been told, so with the new folder in it Codex would not tell the model of a move.
+ * `response_item` and `compacted` rows are sent to the model, and must stay word for word. `world_state` records what
+ * the model has been told, so with the new folder in it Codex would not tell the model of a move.
  */
 const NOT_RENAMED = ['response_item', 'compacted', 'world_state'];
 
-/** Codex's ids sort by time. */
+/** Makes a UUID of version 7, since Codex's ids sort by time. */
 function newId(): string {
   const hex = Date.now().toString(16).padStart(12, '0') + randomBytes(10).toString('hex');
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-7$3-8$4-');
@@ -46,7 +46,7 @@ function headerLine(header: Line, id: string, agentStore: AgentStore): string {
   const payload = {
     ...header.payload,
     id,
-    // Headers had none until late 2025, and Codex's screen takes that for a provider that has been removed.
+    // Headers named no provider until late 2025, and Codex's screen takes that for a provider that has been removed.
     model_provider: header.payload?.model_provider ?? defaultProvider(agentStore),
     history_base: undefined,
     forked_from_id: undefined,

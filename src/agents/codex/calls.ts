@@ -12,13 +12,13 @@ import {subagentsIn} from './subagents.js';
 interface OpenCall {
   name: string;
   input: unknown;
-  /** What Codex has told of it so far. */
+  /** Codex has reported these steps of the call as ended. */
   ended: EndedStep[];
 }
 
 /** `wait` goes on with a script that had not ended. */
 const SCRIPTS = ['exec', 'wait', 'js_repl'];
-/** The model's provider runs these, so they have no result, and not always an id by which to pair their two rows. */
+/** The provider runs these tools, so they have no result row, and not always an id by which to pair their two rows. */
 const HOSTED = ['web_search', 'image_generation'];
 
 const filesOf = ({read, written, error}: EndedStep): TurnEvent[] =>
@@ -32,10 +32,10 @@ const filesOf = ({read, written, error}: EndedStep): TurnEvent[] =>
 export class Calls {
   readonly #open = new Map<string, OpenCall>();
   readonly #closed = new Set<string>();
-  /** For each hosted tool, how many more of its calls Codex has told of than the model has. */
+  /** Counts, for each hosted tool, how many more calls Codex has reported than the model has. */
   readonly #unpaired = new Map<string, number>();
 
-  /** Undefined for an item that is neither a call nor a result. */
+  /** Returns undefined for an item that is neither a call nor a result. */
   fromModel(item: Payload, time: Time | undefined): TurnEvent[] | undefined {
     const id = item.call_id ?? item.id ?? '';
     switch (item.type) {
@@ -75,10 +75,10 @@ export class Calls {
     }
     if (isHosted) return this.#hosted(id, step, 1, time);
     // A script can run on after its call has returned.
-    return isOfScript && form === 'event' ? filesOf(step) : this.#whole(id, step, time, scriptId);
+    return isOfScript && form === 'event' ? filesOf(step) : this.#callWithResult(id, step, time, scriptId);
   }
 
-  /** A step does not name its script, so of several it is the one that has its text, or else the earliest. */
+  /** A step does not name its script, so it goes to the open script that contains its input, or else to the earliest. */
   #scriptOf({input}: EndedStep): [string, OpenCall] | undefined {
     const scripts = [...this.#open].filter(([, {name}]) => SCRIPTS.includes(name));
     const quoted = JSON.stringify(input ?? null);
@@ -110,10 +110,12 @@ export class Calls {
   #hosted(id: string, step: EndedStep, side: 1 | -1, time: Time | undefined): TurnEvent[] {
     const unpaired = this.#unpaired.get(step.name) ?? 0;
     this.#unpaired.set(step.name, unpaired + side);
-    return unpaired * side < 0 ? [] : this.#whole(id || `${step.name}-${this.#closed.size}`, step, time);
+    return unpaired * side < 0
+      ? []
+      : this.#callWithResult(id || `${step.name}-${this.#closed.size}`, step, time);
   }
 
-  #whole(id: string, step: EndedStep, time: Time | undefined, replaces?: string): TurnEvent[] {
+  #callWithResult(id: string, step: EndedStep, time: Time | undefined, replaces?: string): TurnEvent[] {
     const {name, input, text, error} = step;
     this.#closed.add(id);
     return [

@@ -6,7 +6,7 @@
 /** How a rollout writes what the user was shown. Items took the place of events in August 2026. */
 export type Form = 'item' | 'event';
 
-/** What Codex tells of a step that has ended: an item, or in older rollouts an event of the step's own type. */
+/** Codex reports a step that has ended as an item, or in older rollouts as an event of the step's own type. */
 export interface Item {
   type?: string;
   id?: string;
@@ -45,7 +45,7 @@ export interface Item {
 
 export interface Header {
   id?: string;
-  /** In a subagent's header, the conversation at the top. */
+  /** In a subagent's header, this is the id of the top-level conversation. */
   session_id?: string;
   timestamp?: string;
   cwd?: string;
@@ -74,7 +74,7 @@ export interface Payload extends Item, Header {
   num_turns?: number;
   goal?: {objective?: string; status?: string; tokensUsed?: number};
   codex_error_info?: unknown;
-  /** For each part of a message, where it came from, as `user.text`. */
+  /** This says where each part of a message came from, such as `user.text`. */
   internal_chat_message_metadata_passthrough?: {content_item_kinds?: string[]} | null;
 }
 
@@ -113,7 +113,7 @@ export function headerIn(record: Line): Header | undefined {
   return type === 'session_meta' ? (payload ?? undefined) : undefined;
 }
 
-/** Undefined for a conversation of the user's, and empty for a sub-thread that does not name its parent. */
+/** Returns undefined for a conversation of the user's, and '' for a sub-thread that does not name its parent. */
 export function parentIn(header: Header | undefined): string | undefined {
   const {subagent, internal} = (header?.source ?? {}) as {
     subagent?: {thread_spawn?: {parent_thread_id?: string}} | null;

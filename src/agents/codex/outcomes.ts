@@ -1,4 +1,4 @@
-/** What a tool call came to. A rollout has no flag for a failure, so it is in the words that the model was given. */
+/** A rollout has no flag for a failed tool call, so `error` is read from the text that the model was given. */
 import {isAbsolute, join} from 'node:path';
 import {parseRecord} from '../file-ends.js';
 import {textOf} from '../parsing/format.js';
@@ -10,7 +10,7 @@ export interface Outcome {
   error: boolean;
 }
 
-/** A step that Codex told of when it ended. */
+/** Codex reports a tool step in this much detail once it has ended. */
 export interface EndedStep extends Outcome {
   name: string;
   input: unknown;
@@ -21,7 +21,7 @@ export interface EndedStep extends Outcome {
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)$/m;
 /** A script passes on a command's result by printing it. */
 const PRINTED_FAILURE = /"wall_time_seconds":[^,]+,"exit_code":-?[1-9]/;
-/** How a result begins when Codex did not run the tool, or the tool gave up. */
+/** A result begins in one of these ways when Codex did not run the tool, or the tool gave up. */
 const REFUSALS = [
   /^(Script failed|err(or)?:|execution error|tool call (error|failed)|unsupported (custom tool )?call)/,
   /^(aborted\b|command timed out|failed (to|in sandbox)|unable to)/,
@@ -102,7 +102,7 @@ function toolOf(item: Item): Pick<EndedStep, 'name' | 'input'> | undefined {
   }
 }
 
-/** Undefined for an item that is not a tool's. */
+/** Returns undefined for an item that is not a tool step. */
 export function endedStep(item: Item): EndedStep | undefined {
   const tool = toolOf(item);
   if (!tool) return undefined;

@@ -5,7 +5,7 @@ import {Calls} from './calls.js';
 import {type Form, isMadeUp, type Item, type Line, type Payload, wrapped} from './line.js';
 import {endedStep} from './outcomes.js';
 import {PASSED_OVER} from './passed-over.js';
-import {Speech} from './speech.js';
+import {TurnSplitter} from './turn-splitter.js';
 import {agentMessageIn, notificationIn} from './subagents.js';
 import {folderToldIn, hasImage, promptGivenIn, promptIn, promptSentIn} from './user-text.js';
 
@@ -27,11 +27,11 @@ function reviewIn({review_output: output}: Item): string {
 
 const MODEL_CALL = /^(function|custom_tool|local_shell|tool_search|web_search|image_generation)_call$/;
 
-/** These answer a request that was refused, and the turn goes on. */
+/** These errors answer a request that was refused, and the turn goes on. */
 const HARMLESS_ERROR = /thread_rollback_failed|active_turn_not_steerable/;
 
 export class Reading {
-  readonly #speech = new Speech(() => (this.#calls = new Calls()));
+  readonly #splitter = new TurnSplitter(() => (this.#calls = new Calls()));
   #calls = new Calls();
   /** The ids of the subagents that have yet to report, by their paths. */
   readonly #subagents = new Map<string | undefined, string>();
@@ -40,31 +40,31 @@ export class Reading {
 
   constructor(private readonly thread: 'user' | 'subagent' = 'user') {}
 
-  /** Where each message in the user's role began, which is what a rollback counts. */
+  /** Lists where each message in the user's role began, since a rollback counts those messages. */
   get messages(): number[] {
-    return this.#speech.messages;
+    return this.#splitter.messages;
   }
 
   read(record: Line, at: number): Step[] {
-    this.#speech.at = at;
+    this.#splitter.at = at;
     const own = [...stepsOf([{record, offset: at}], row => this.#row(wrapped(row)))];
-    return [...this.#speech.take(), ...own];
+    return [...this.#splitter.take(), ...own];
   }
 
-  /** The steps that were held for rows that never came. */
+  /** Returns the steps that were held back for rows that never came. */
   end(): Step[] {
-    this.#speech.end();
-    return this.#speech.take();
+    this.#splitter.end();
+    return this.#splitter.take();
   }
 
   #row({type, timestamp, payload}: Line): TurnEvent[] {
     const given = payload ?? {};
-    this.#speech.time = timestamp;
+    this.#splitter.time = timestamp;
     if (type === 'response_item') return this.#responseItem(given) ?? unknown(given.type);
     if (type === 'event_msg') return this.#event(given) ?? unknown(given.type, {isAside: true});
     if (type === undefined) return this.#responseItem(given) ?? this.#event(given) ?? unknown(type);
     if (type === 'turn_context') return [{kind: 'about', cwd: given.cwd}];
-    if (type === 'compacted') return this.#speech.compacted();
+    if (type === 'compacted') return this.#splitter.compacted();
     if (type === 'inter_agent_communication') return this.#agentMessage(given);
     return PASSED_OVER.rows.has(type) ? [] : unknown(type);
   }
@@ -73,37 +73,37 @@ export class Reading {
     const {type = ''} = item;
     if (type === 'message') return this.#message(item);
     if (type === 'agent_message') return this.#agentMessage(item);
-    if (/^(context_)?compaction(_summary)?$/.test(type)) return this.#speech.compacted();
+    if (/^(context_)?compaction(_summary)?$/.test(type)) return this.#splitter.compacted();
     if (PASSED_OVER.responseItems.has(type)) return [];
     const prompt = promptGivenIn(item);
-    if (prompt !== undefined) return this.#speech.prompt(prompt, 'item');
-    if (MODEL_CALL.test(type)) this.#speech.acts();
-    return this.#calls.fromModel(item, this.#speech.time);
+    if (prompt !== undefined) return this.#splitter.prompt(prompt, 'item');
+    if (MODEL_CALL.test(type)) this.#splitter.noteModelActivity();
+    return this.#calls.fromModel(item, this.#splitter.time);
   }
 
   #message(item: Payload): TurnEvent[] {
     const text = textOf(item.content);
     if (item.role === 'assistant') {
       const message = agentMessageIn(text);
-      return message ? this.#agentMessage(message) : this.#speech.answerSent(withoutMarkup(text));
+      return message ? this.#agentMessage(message) : this.#splitter.answerSent(withoutMarkup(text));
     }
     const cwd = folderToldIn(text);
-    if (text.startsWith('<turn_aborted>')) return this.#speech.abortSent();
-    if (item.role === 'user') this.#speech.promptSent(promptSentIn(item), hasImage(item.content));
+    if (text.startsWith('<turn_aborted>')) return this.#splitter.abortSent();
+    if (item.role === 'user') this.#splitter.promptSent(promptSentIn(item), hasImage(item.content));
     return [...(cwd ? [{kind: 'about', cwd} as const] : []), ...detachedIn(text), ...notificationIn(text)];
   }
 
   #agentMessage({author, content}: Pick<Payload, 'author' | 'content'>): TurnEvent[] {
     const text = textOf(content);
     // A subagent is given its task as a message from the agent that started it.
-    if (this.thread === 'subagent' && this.#speech.awaitsPrompt) return this.#speech.prompt(text, 'item');
+    if (this.thread === 'subagent' && this.#splitter.awaitsPrompt) return this.#splitter.prompt(text, 'item');
     const id = this.#subagents.get(author);
     this.#subagents.delete(author);
     return [{kind: 'report', id, text}];
   }
 
   #event(event: Payload): TurnEvent[] | undefined {
-    const speech = this.#speech;
+    const splitter = this.#splitter;
     const {type = ''} = event;
     const turn = isMadeUp(event.turn_id) ? undefined : event.turn_id;
     // A task that was made up begins after the model was sent its prompt, so a branch that was cut there would keep that.
@@ -111,26 +111,26 @@ export class Reading {
     switch (type) {
       case 'task_started':
       case 'turn_started':
-        return speech.taskStarted(turn);
+        return splitter.taskStarted(turn);
       case 'task_complete':
       case 'turn_complete':
-        return speech.taskEnded(turn, event.error ? 'cut short' : 'done');
+        return splitter.taskEnded(turn, event.error ? 'cut short' : 'done');
       case 'turn_aborted':
-        return speech.taskEnded(turn, 'cut short');
+        return splitter.taskEnded(turn, 'cut short');
       case 'error':
-        return HARMLESS_ERROR.test(JSON.stringify(event.codex_error_info ?? '')) ? [] : speech.failed();
+        return HARMLESS_ERROR.test(JSON.stringify(event.codex_error_info ?? '')) ? [] : splitter.failed();
       case 'user_message': {
         if ((event.kind ?? 'plain') !== 'plain') return [];
         const images = (event.images?.length ?? 0) + (event.local_images?.length ?? 0);
-        return speech.prompt(promptIn(event.message ?? '', images > 0), 'event', turn);
+        return splitter.prompt(promptIn(event.message ?? '', images > 0), 'event', turn);
       }
       case 'agent_message':
-        return speech.answer(event.message ?? '', 'event');
+        return splitter.answer(event.message ?? '', 'event');
       case 'thread_name_updated':
         return event.thread_name ? [{kind: 'about', title: event.thread_name}] : [];
       case 'thread_goal_updated':
         return event.goal?.status === 'active' && event.goal.tokensUsed === 0
-          ? speech.goalSet(event.goal.objective ?? '')
+          ? splitter.goalSet(event.goal.objective ?? '')
           : [];
       case 'item_completed': {
         const item = event.item ?? {};
@@ -143,25 +143,25 @@ export class Reading {
   }
 
   #item(item: Item, form: Form, turn: string | undefined): TurnEvent[] | undefined {
-    const speech = this.#speech;
+    const splitter = this.#splitter;
     switch (item.type) {
       case 'UserMessage':
-        return speech.prompt(promptIn(textOf(item.content), hasImage(item.content)), form, turn);
+        return splitter.prompt(promptIn(textOf(item.content), hasImage(item.content)), form, turn);
       case 'AgentMessage':
-        return speech.answer(textOf(item.content), form);
+        return splitter.answer(textOf(item.content), form);
       case 'Plan':
-        return speech.answer(item.text ?? '', form);
+        return splitter.answer(item.text ?? '', form);
       case 'ContextCompaction':
       case 'context_compacted':
-        return speech.compacted();
+        return splitter.compacted();
       case 'EnteredReviewMode':
       case 'entered_review_mode':
-        return speech.reviewStarted(
+        return splitter.reviewStarted(
           item.prompt ?? item.target?.instructions ?? `/review ${item.user_facing_hint ?? ''}`.trim(),
         );
       case 'ExitedReviewMode':
       case 'exited_review_mode':
-        return speech.reviewEnded(reviewIn(item));
+        return splitter.reviewEnded(reviewIn(item));
       case 'SubAgentActivity':
       case 'sub_agent_activity':
         return this.#subagent(item);
@@ -180,11 +180,14 @@ export class Reading {
     const step = endedStep(item);
     if (!step) return undefined;
     const ended: TurnEvent[] = item.process_id
-      ? [{kind: 'job-ended', job: item.process_id, time: this.#speech.time}]
+      ? [{kind: 'job-ended', job: item.process_id, time: this.#splitter.time}]
       : [];
     // Neither the user's own `!command` nor one that outlived its turn is a call of this turn.
-    if (item.source === 'user_shell' || !this.#speech.isRunning(turn)) return ended;
-    this.#speech.acts();
-    return [...this.#calls.fromCodex(item.call_id ?? item.id ?? '', step, form, this.#speech.time), ...ended];
+    if (item.source === 'user_shell' || !this.#splitter.isRunning(turn)) return ended;
+    this.#splitter.noteModelActivity();
+    return [
+      ...this.#calls.fromCodex(item.call_id ?? item.id ?? '', step, form, this.#splitter.time),
+      ...ended,
+    ];
   }
 }

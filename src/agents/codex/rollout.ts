@@ -9,9 +9,9 @@ import type {AgentStore} from '../store.js';
 import {type Header, headerIn, type Line} from './line.js';
 
 export interface Chain {
-  /** Oldest first, each with where its share ends. */
+  /** The files come oldest first. `end` is the offset at which a file's part of the conversation ends. */
   files: {path: string; end: number}[];
-  /** The name of an earlier file that is gone. */
+  /** Set to the thread id of an earlier file that is gone. */
   missing?: string;
 }
 
@@ -87,8 +87,9 @@ export function chainOf(path: string, agentStore: AgentStore): Chain {
 }
 
 /**
- * Without each file's own header. `at` counts through the whole chain. A later header, which updates the first or came
- * with a fork's copied history, shares the place of the row before it. `from` is an offset in a chain of one file.
+ * Yields the chain's rows without each file's first header. `at` counts through the whole chain. A later header,
+ * which updates the first or came with a fork's copied history, shares the position of the row before it. `from` is
+ * an offset in a chain of one file.
  */
 export function* chainRows({files}: Chain, from = 0): Generator<Row<Line> & {at: number}> {
   let at = 0;

@@ -93,7 +93,7 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
   setupSince: (id, agentStore, {since, options}) =>
     changesInTranscript(id, agentStore, since, (line: Line) => changeOf(line, options)),
 
-  /** Before its first turn there is no record. An answer could look like this line, so it may only take permission away. */
+  /** Codex records no settings before its first turn. An answer could imitate this line, so it may only reduce permissions. */
   setupOnScreen(screen, options) {
     const chosen =
       [...screen.matchAll(/^• Permission(?: selection requested:|s updated to) (.+?) *$/gm)].at(-1)?.[1] ??

@@ -9,7 +9,7 @@ import {type Chain, chainRows, headerOf} from './rollout.js';
 import {endsCopy} from './subagents.js';
 
 const ROLLBACK = 'thread_rolled_back';
-/** With its quotes, it does not match in the text of a message. */
+/** The type is searched for with its quotes, so that it does not match in the text of a message. */
 const QUOTED_ROLLBACK = JSON.stringify(ROLLBACK);
 const SCAN_BYTES = 256 * 1024;
 
@@ -27,10 +27,10 @@ function mentionsRollback(path: string, from: number): boolean {
   }
 }
 
-/** The stretches of rows that were taken back, in order. Codex counts a message that steered a turn as one more turn. */
+/** Returns the ranges of rows that were rolled back, in order. Codex counts a message that steered a turn as a turn. */
 function rolledBack(chain: Chain, from: number): {first: number; last: number}[] {
-  let stretches: {first: number; last: number}[] = [];
-  if (!chain.files.some(({path}) => mentionsRollback(path, from))) return stretches;
+  let ranges: {first: number; last: number}[] = [];
+  if (!chain.files.some(({path}) => mentionsRollback(path, from))) return ranges;
   const reading = new Reading();
   for (const {record, at} of chainRows(chain, from)) {
     reading.read(record, at);
@@ -39,31 +39,31 @@ function rolledBack(chain: Chain, from: number): {first: number; last: number}[]
     if (!count) continue;
     const [first = at] = reading.messages.splice(-count);
     if (from > 0 && reading.messages.length === 0) throw new Rewound();
-    stretches = [...stretches.filter(({last}) => last < first), {first, last: at}];
+    ranges = [...ranges.filter(({last}) => last < first), {first, last: at}];
   }
-  return stretches;
+  return ranges;
 }
 
 export function* liveSteps(
   {path, parent}: Source,
   chain: () => Chain,
-  {from = 0, agentStoreOf}: {from?: number; agentStoreOf: (row: Row<Line> & {at: number}) => number},
+  {from = 0, positionOf}: {from?: number; positionOf: (row: Row<Line> & {at: number}) => number},
 ): Generator<Step> {
   const header = headerOf(path);
   if (header && parentIn(header) !== parent) return;
   const whole = chain();
   if (header) yield {at: 0, events: [{kind: 'about', cwd: header.cwd}]};
   if (whole.missing !== undefined) yield {at: 0, events: unknown('earlier file that is gone')};
-  const stretches = rolledBack(whole, from);
+  const ranges = rolledBack(whole, from);
   const reading = new Reading(parent === undefined ? 'user' : 'subagent');
   let [isOwn, isUnderstood] = [parent === undefined || from > 0, header !== undefined || from > 0];
   for (const row of chainRows(whole, from)) {
     const {record, at} = row;
     isOwn ||= endsCopy(header ?? {}, record);
-    if (at > (stretches[0]?.last ?? at)) stretches.shift();
+    if (at > (ranges[0]?.last ?? at)) ranges.shift();
     const isTakenBack =
-      at >= (stretches[0]?.first ?? Infinity) && record.payload?.type !== 'thread_name_updated';
-    const steps = isOwn && !isTakenBack ? reading.read(record, agentStoreOf(row)) : [];
+      at >= (ranges[0]?.first ?? Infinity) && record.payload?.type !== 'thread_name_updated';
+    const steps = isOwn && !isTakenBack ? reading.read(record, positionOf(row)) : [];
     isUnderstood ||= steps.length > 0;
     yield* steps;
   }

@@ -1,4 +1,4 @@
-/** How a rollout tells of subagents. The first kind are known by id, and the later kind send messages from a path. */
+/** Reads what a rollout says of subagents. Older ones are known by id, and newer ones send messages from a path. */
 import {parseRecord} from '../file-ends.js';
 import type {TurnEvent} from '../parsing/format.js';
 import type {Header, Line} from './line.js';
@@ -10,7 +10,7 @@ function reportOf(id: string | undefined, status: Status): TurnEvent[] {
   return text === undefined ? [] : [{kind: 'report', id, text}];
 }
 
-/** From the result of one of the first kind's tools. */
+/** Reads the start or the reports of subagents from the result of a `spawn_agent` or `wait` call. */
 export function subagentsIn(tool: string, result: string): TurnEvent[] {
   if (!/^(spawn_agent|wait(_agent)?)$/.test(tool)) return [];
   const {agent_id: id, status} = (parseRecord(result) ?? {}) as {
@@ -22,7 +22,7 @@ export function subagentsIn(tool: string, result: string): TurnEvent[] {
     : Object.entries(status ?? {}).flatMap(([id, each]) => reportOf(id, each));
 }
 
-/** From a message in the user's role. */
+/** Reads a subagent's report from a notification in the user's role. */
 export function notificationIn(text: string): TurnEvent[] {
   const json = /^\s*<subagent_notification>([^]*)<\/subagent_notification>/.exec(text)?.[1];
   if (json === undefined) return [];
@@ -41,10 +41,10 @@ export function agentMessageIn(text: string): {author?: string; content?: string
   return message && 'recipient' in message ? (message as object) : undefined;
 }
 
-/** Empty for an id that does not begin with its time. */
+/** Returns the timestamp that starts a version 7 UUID, or '' for any other id. */
 const timeIn = (id: string | undefined): string => /^[0-9a-f]{8}-[0-9a-f]{4}(?=-7)/.exec(id ?? '')?.[0] ?? '';
 
-/** A subagent may begin with a copy of its parent's history. This is true of the first row after it. */
+/** A subagent may begin with a copy of its parent's history. Returns true for the first row after that copy. */
 export function endsCopy(header: Header, {ordinal, payload}: Line): boolean {
   const start = header.subagent_history_start_ordinal;
   if (!header.forked_from_id || (typeof start === 'number' && (ordinal ?? start) >= start)) return true;

@@ -12,7 +12,7 @@ import {liveSteps} from './steps.js';
 const FEWEST_TOOLS = ['-s', 'read-only', '--disable', 'shell_tool', '--disable', 'unified_exec'];
 const CAVEAT = 'Codex has no switch for all its tools, so it runs read-only and without its shell';
 
-const alone = ({path}: Source): Chain => ({files: [{path, end: Infinity}]});
+const singleFileChain = ({path}: Source): Chain => ({files: [{path, end: Infinity}]});
 
 /** One file that is damaged, or has just been compressed, must not hide the others. */
 function readableHeader({path}: Source): Header | undefined {
@@ -55,7 +55,7 @@ export const transcripts: Transcripts = {
       const header = source.updatedAt >= since ? readableHeader(source) : undefined;
       const parent = parentIn(header);
       return parent && [parent, header?.session_id].includes(id)
-        ? [liveSteps({...source, parent}, () => alone(source), {agentStoreOf: ({offset}) => offset})]
+        ? [liveSteps({...source, parent}, () => singleFileChain(source), {positionOf: ({offset}) => offset})]
         : [];
     });
   },
@@ -66,12 +66,12 @@ export const transcripts: Transcripts = {
   },
 
   steps: (source, agentStore) =>
-    liveSteps(source, () => chainOf(source.path, agentStore), {agentStoreOf: ({at}) => at}),
+    liveSteps(source, () => chainOf(source.path, agentStore), {positionOf: ({at}) => at}),
 
   stepsFrom: (source, agentStore, from) =>
-    liveSteps(source, () => (from > 0 ? alone(source) : chainOf(source.path, agentStore)), {
+    liveSteps(source, () => (from > 0 ? singleFileChain(source) : chainOf(source.path, agentStore)), {
       from,
-      agentStoreOf: ({path, offset}) => (path === source.path ? offset : 0),
+      positionOf: ({path, offset}) => (path === source.path ? offset : 0),
     }),
 
   branch: createBranch,

@@ -26,7 +26,7 @@ const AUTOMATION = /^Automation: .*\nAutomation ID: .*\n(?:(?:Automation memory|
 const DELEGATION = /^\s*<(?:realtime|codex)_delegation>([^]*?)<input>([^]*)<\/input>/;
 const ESCAPED: Record<string, string> = {'&lt;': '<', '&gt;': '>', '&amp;': '&'};
 
-/** One field of each object in a JSON list, a line for each. */
+/** Returns one field of each object in a JSON list, a line for each. */
 function fieldsIn(json: string | undefined, field: string): string {
   const all = parseRecord(json?.trim() ?? '');
   const values = Array.isArray(all)
@@ -55,14 +55,14 @@ function requestIn(text: string): string {
 /** What was said aloud, passed on by another thread, scheduled, or chosen in reply to a question comes in an envelope. */
 function withoutEnvelope(text: string): string | undefined {
   const [, about, input] = DELEGATION.exec(text) ?? [];
-  // Codex words this one itself, when the user hangs up.
+  // Codex writes this message itself when the user hangs up a voice call.
   if (about?.includes('transcript_tail_flush')) return undefined;
   if (input !== undefined) return input.trim().replace(/&(lt|gt|amp);/g, entity => ESCAPED[entity] ?? entity);
   const replies = /^\s*<(send_user_message_question_reply)>([^]*)<\/\1>\s*$/.exec(text)?.[2];
   return fieldsIn(replies, 'answer') || text.replace(AUTOMATION, '');
 }
 
-/** The prompt in a message that Codex showed as the user's. Undefined if nobody typed any of it. */
+/** Returns the prompt in a message that Codex showed as the user's, or undefined if nobody typed any of it. */
 export function promptIn(text: string, hasImage: boolean): string | undefined {
   let rest = text;
   while (LEADING_CONTEXT.test(rest)) rest = rest.replace(LEADING_CONTEXT, '').trimStart();
@@ -84,7 +84,7 @@ const partsOf = (content: unknown): ({type?: string; text?: unknown} | null)[] =
 export const hasImage = (content: unknown): boolean =>
   partsOf(content).some(part => part?.type?.endsWith('image'));
 
-/** The prompt in a message that the model was sent in the user's role. Undefined if nobody typed any of it. */
+/** Returns the prompt in a message that the model was sent as the user's, or undefined if nobody typed any of it. */
 export function promptSentIn({
   content,
   internal_chat_message_metadata_passthrough: about,

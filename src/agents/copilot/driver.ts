@@ -1,4 +1,4 @@
-/** Copilot keeps every conversation that a process has opened open, so its files show a new one but not a return to an old. */
+/** Copilot never closes a conversation that a process has opened, so its files show a new one but not a return to an old. */
 import {existsSync} from 'node:fs';
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';

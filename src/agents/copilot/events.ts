@@ -6,7 +6,7 @@ export interface Event {
   type: string;
   id: string;
   timestamp?: string;
-  /** Set on a subagent's events. */
+  /** Only a subagent's events have an agent id. */
   agentId?: string;
   data?: {
     sessionId?: string;
@@ -41,7 +41,7 @@ const RUNS_ON =
   /<command (?:started in \w* ?background )?with shellId: ([^\s>]+)(?:>| is still running| moved to background)/;
 /** Older releases give a command's status only at the end of its result. */
 const EXIT_CODE = /<[^<>\n]*\b(?:exited|completed) with exit code (-?\d+)>\s*$/;
-/** These errors are of a request to the model, and end its turn. Any other need not have to do with a turn. */
+/** These errors come from a request to the model, and end its turn. Other errors may have nothing to do with a turn. */
 const FAILED_REQUESTS = [
   'query',
   'authentication',
@@ -57,7 +57,7 @@ const INJECTED = /^(?:\s*<(skill-context|system_notification|system_reminder)\b[
 
 export const isSubagents = ({agentId, data}: Event): boolean => Boolean(agentId ?? data?.parentToolCallId);
 
-/** Undefined for a message that Copilot, a schedule or another agent sent. */
+/** Returns undefined for a message that Copilot, a schedule or another agent sent. */
 function typedText({content, source, agentMode, isAutopilotContinuation}: Data): string | undefined {
   const given = content ?? '';
   if (isAutopilotContinuation || (agentMode === 'autopilot' && given.trim() === '')) return undefined;
@@ -69,7 +69,7 @@ function typedText({content, source, agentMode, isAutopilotContinuation}: Data):
 function resultEvents(data: Data, time: string | undefined): TurnEvent[] {
   const {toolCallId: id = ''} = data;
   const text = data.result?.content ?? data.error?.message ?? '';
-  // A command that has run counts as a success, whatever its status.
+  // Copilot counts any command that ran as a success, so its exit code is checked too.
   const exitCode = data.shellExecution?.exitCode ?? Number(EXIT_CODE.exec(text.slice(-200))?.[1] ?? 0);
   return [
     {kind: 'result', id, text, error: data.success === false || exitCode !== 0, time},
@@ -82,7 +82,7 @@ function resultEvents(data: Data, time: string | undefined): TurnEvent[] {
   ];
 }
 
-/** As if it were the conversation's own. */
+/** Reads an event as the conversation's own, even if it is a subagent's. */
 export function ownEventsOf({type, id, timestamp: time, data = {}}: Event): TurnEvent[] {
   switch (type) {
     case 'session.start':

@@ -8,7 +8,7 @@ import type {Aspects, SetupChange} from '../setup.js';
 
 interface Event {
   type: string;
-  /** Set on a subagent's events. */
+  /** Only a subagent's events have an agent id. */
   agentId?: string;
   data: {
     cwd?: string;
@@ -50,7 +50,7 @@ const executionOf = (mode: string | undefined): string[] =>
 
 function modelChange({newModel, reasoningEffort, source}: Event['data']): SetupChange | undefined {
   if (!newModel) return undefined;
-  // At a launch it records the model before it applies the effort.
+  // At a launch, Copilot records the model before it applies the effort.
   const isLaunch = source === 'startup' || source === 'automatic';
   const effort = reasoningEffort ? ['--reasoning-effort', reasoningEffort] : isLaunch ? undefined : [];
   return {set: {model: ['--model', newModel], ...(effort && {effort})}};

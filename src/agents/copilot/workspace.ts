@@ -10,13 +10,13 @@ import {writeDurably} from '../../storage/durable-file.js';
 import {parseRecord} from '../file-ends.js';
 
 const PASTE_TAG = /<pasted_content file="[^"]*\/(paste-[\w-]+\.txt)"[^>]*>/g;
-/** Copilot's locks, what is written anew for a branch, and the snapshots of files that its own fork leaves out too. */
+/** A branch leaves out Copilot's locks, the files that it writes anew, and the snapshots that Copilot's own fork omits. */
 const NOT_COPIED = /^(inuse\.|events\.jsonl|workspace\.yaml$|rewind-|[^/]*\.lock$)/;
 const CHECKPOINT_INDEX = 'checkpoints/index.md';
 
 const hasFolder = (transcript: string): boolean => basename(transcript).startsWith('events.jsonl');
 
-/** The transcript is read without it if it cannot be had. */
+/** Returns undefined for a file that cannot be read, since the transcript can be read without it. */
 function textBeside(transcript: string, name: string): string | undefined {
   try {
     return hasFolder(transcript) ? readText(join(dirname(transcript), name)) : undefined;
@@ -38,14 +38,14 @@ export async function pastesBeside(transcript: string): Promise<string[]> {
   return names.filter(name => /^paste-.*\.txt$/.test(name)).map(name => join(folder, name));
 }
 
-/** A value of workspace.yaml, if it stands on one line. */
+/** Reads a value of workspace.yaml, if it stands on one line. */
 function valueIn(yaml: string, key: string): string | undefined {
   const value = new RegExp(`^${key}: +([^|>\\s].*)$`, 'm').exec(yaml)?.[1]?.trim();
   if (value?.startsWith('"')) return (parseRecord(`[${value}]`) as string[] | undefined)?.[0];
   return value?.startsWith("'") ? value.slice(1, -1).replaceAll("''", "'") : value;
 }
 
-/** The transcript never has the name that the user gave, and in older releases it has not the folder. */
+/** The transcript never has the name that the user gave, and in older releases it lacks the folder too. */
 export function workspaceOf(transcript: string): {cwd?: string; title?: string} {
   const yaml = textBeside(transcript, 'workspace.yaml') ?? '';
   const isNamed = valueIn(yaml, 'user_named') === 'true';
@@ -55,7 +55,7 @@ export function workspaceOf(transcript: string): {cwd?: string; title?: string} 
 /** What the turns that a branch leaves out have added. */
 export interface LeftOut {
   pastes: Set<string>;
-  /** The number of the first checkpoint among them. */
+  /** Copilot's checkpoints from this number on belong to the turns that are left out. */
   checkpoint: number;
 }
 

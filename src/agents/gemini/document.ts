@@ -7,13 +7,13 @@ import {bytesAt} from '../parsing/bytes.js';
 import type {Metadata} from './log.js';
 import type {Message} from './messages.js';
 
-/** It is parsed whole, which takes several times its size in memory. */
+/** A document is parsed whole, which takes several times its size in memory. */
 const MAX_MEGABYTES = 128;
 
 export interface Document {
   metadata: Metadata;
   messages: Message[];
-  /** It does not parse, and these are the messages that are whole. */
+  /** The document does not parse, so `messages` has only those that are whole. */
   isTorn: boolean;
 }
 
@@ -23,7 +23,7 @@ export function isDocument(path: string): boolean {
   return /^\s*\{\s*\n\s*("|$)/.test(start) || (path.endsWith('.json') && /^.*"messages"\s*:/.test(start));
 }
 
-function salvaged(text: string): Metadata {
+function parseTorn(text: string): Metadata {
   const whole = ({offset, length}: Node): object | undefined =>
     parseRecord(text.slice(offset, offset + length));
   const fields = (parseTree(text)?.children ?? []).map(({children: [key, value] = []}): [string, unknown] => [
@@ -39,7 +39,7 @@ export function readDocument(path: string): Document {
     throw new Failure(`${path} is one JSON document of over ${MAX_MEGABYTES} MB, which is too large to read`);
   const text = bytesAt(path, 0, size).toString().trim();
   const parsed: Metadata | undefined = parseRecord(text);
-  const {messages, ...metadata} = parsed ?? salvaged(text);
+  const {messages, ...metadata} = parsed ?? parseTorn(text);
   if (!Array.isArray(messages) || (!parsed && messages.length === 0))
     throw new Failure(
       `${path} ${parsed ? 'has no list of messages' : 'breaks off before any whole message'}`,

@@ -16,25 +16,25 @@ import {hashOf} from './project.js';
 import {setupReader} from './setup.js';
 import {hasPrompt} from './sources.js';
 
-/** Under macOS's sandbox Gemini uses the second, with a list of projects of its own. */
+/** Under macOS's sandbox Gemini uses `.cache/.gemini`, which has its own list of projects. */
 const RUNTIME_FOLDERS = ['.gemini', '.cache/.gemini'];
 
 /** The whole ids of the conversations that panes have open. A file's name has only the start of one. */
-const watched = new Map<string, string>();
-/** Files that were seen with a turn under their header, and so are safe. */
-const sound = new Set<string>();
+const openIds = new Map<string, string>();
+/** These files were seen with both a header and a turn, so Gemini will not delete them. */
+const intactFiles = new Set<string>();
 
 async function restoreHeader(path: string, shortId: string, cwd: string): Promise<void> {
-  if (sound.has(path)) return;
+  if (intactFiles.has(path)) return;
   const start = await readStart(path);
   if (start.split('\n', 1)[0]?.includes('"sessionId"')) {
-    if (hasPrompt(start)) sound.add(path);
+    if (hasPrompt(start)) intactFiles.add(path);
     return;
   }
   if (!hasPrompt(start)) return;
-  // Synchronous, to leave the least time for an append that the rename would lose. If one came, the next look tries again.
+  // The rewrite is synchronous, so that the rename seldom loses an append. After an append, the next call tries again.
   const {size, mode, birthtime, mtime} = statSync(path);
-  const sessionId = watched.get(shortId) ?? shortId + randomUUID().slice(8);
+  const sessionId = openIds.get(shortId) ?? shortId + randomUUID().slice(8);
   const header = {
     sessionId,
     projectHash: hashOf(cwd),
@@ -73,13 +73,13 @@ export const driver: Driver = {
   unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
 
   async observe({agentStore, conversation}) {
-    if (conversation) watched.set(conversation.slice(0, 8), conversation);
+    if (conversation) openIds.set(conversation.slice(0, 8), conversation);
     await restoreHeaders(agentStore);
     return {};
   },
 
   async beforeLaunch(id, agentStore) {
-    if (id) watched.set(id.slice(0, 8), id);
+    if (id) openIds.set(id.slice(0, 8), id);
     await restoreHeaders(agentStore);
     return undefined;
   },
@@ -90,7 +90,7 @@ export const driver: Driver = {
   },
 
   async hasTurns(id, agentStore) {
-    watched.set(id.slice(0, 8), id);
+    openIds.set(id.slice(0, 8), id);
     // The newest file may be the empty one that some versions leave at each resume.
     for await (const {path} of storeFiles(agentStore, id))
       if (hasPrompt(await readStart(path)) || hasPrompt(await readEnd(path))) return true;

@@ -26,7 +26,7 @@ function repeats({content, displayContent}: Message, prompt: string | undefined)
   );
 }
 
-/** `following` gives the next few messages. */
+/** Returns a reader that must be given the messages in order. Its `following` gives the next few messages. */
 export function messageReader(): (message: Message, following: () => Message[]) => TurnEvent[] {
   let lastPrompt: string | undefined;
   let isAfterSkill = false;

@@ -7,7 +7,7 @@ import {copyOf, isCopied, rowsOf, wouldLose} from '../parsing/rows.js';
 import {isHeader, type Line, Log} from './log.js';
 import type {Entry} from './message-list.js';
 
-/** These describe the whole source, and Gemini writes them anew for a conversation that has none. */
+/** These fields describe the whole source, so a branch drops them. Gemini writes them anew when they are missing. */
 export const WITHOUT_SUMMARY = {summary: undefined, memoryScratchpad: undefined};
 
 const lineOf = (record: object): string => `${JSON.stringify(record)}\n`;
@@ -37,9 +37,11 @@ function* laterChanges(whole: Log, cut: Entry): Generator<string> {
   const earlier = new Log(whole.path, cut.addedAt);
   const changed = kept.filter(entry => log.changedAt(entry) >= cut.addedAt);
   // A message that is written whole would undo what an unknown row had done to it.
-  const [strange] = earlier.unknown.filter(event => event.kind === 'unknown' && event.type.startsWith('$'));
-  if (strange?.kind === 'unknown' && changed.some(({role}) => role !== 'aside'))
-    throw wouldLose(`a change of the kind ${strange.type}`);
+  const [unknownChange] = earlier.unknown.filter(
+    event => event.kind === 'unknown' && event.type.startsWith('$'),
+  );
+  if (unknownChange?.kind === 'unknown' && changed.some(({role}) => role !== 'aside'))
+    throw wouldLose(`a change of the kind ${unknownChange.type}`);
 
   for (const entry of changed) yield lineOf(log.message(entry));
   const orderIds = sentIds(kept);
@@ -52,7 +54,7 @@ function* laterChanges(whole: Log, cut: Entry): Generator<string> {
     : lineOf({$set: {messages: kept.map(entry => log.message(entry))}});
 }
 
-/** `before` counts in the history. `fresh` is the metadata that the branch has of its own. */
+/** `before` is an index into the log's history. `fresh` is the branch's own metadata. */
 export function* logBranch(log: Log, before: number, fresh: object): Generator<Buffer | string> {
   const cut = log.list.history[before];
   if (cut?.addedAt === 0) yield lineOf({...log.metadata, ...fresh});

@@ -26,18 +26,18 @@ export interface Line extends Partial<Message>, Metadata {
   $rewindTo?: string;
 }
 
-/** A row, or with `index` one of the messages or updates in it. */
-interface Spot {
+/** Points to a row of the file, or with `index` to one of the messages or updates in that row. */
+interface RowRef {
   offset: number;
   length: number;
   index?: number;
 }
 
-interface Spots {
-  whole: Spot;
-  /** The last row that held this message alone. */
-  alone: Spot | undefined;
-  updates: Spot[];
+interface MessageRefs {
+  whole: RowRef;
+  /** The last row that held only this message has its tool results as they were first recorded. */
+  alone: RowRef | undefined;
+  updates: RowRef[];
 }
 
 const PATCH_KEYS = ['id', 'content', 'toolCalls', 'updates', 'removeIds', 'orderIds'];
@@ -58,32 +58,32 @@ export const isHeader = ({id, sessionId}: Line): boolean =>
 export class Log {
   readonly list = new MessageList();
   metadata: Metadata = {};
-  /** What was not understood among the rows. */
+  /** Each row that was not understood adds an event here. */
   readonly unknown: TurnEvent[] = [];
   hasPatches = false;
-  readonly #spots = new Map<Entry, Spots>();
+  readonly #refs = new Map<Entry, MessageRefs>();
   readonly #cache = new Map<number, unknown[]>();
 
-  /** With `end`, it is the log as it stood before the row at that offset. */
+  /** With `end`, the log is read as it stood before the row at that offset. */
   constructor(
     readonly path: string,
     end = Infinity,
   ) {
     for (const row of rowsOf<Line>(path, {end}))
-      for (const {events} of stepsOf([row], () => this.#play(row))) this.unknown.push(...events);
+      for (const {events} of stepsOf([row], () => this.#applyRow(row))) this.unknown.push(...events);
   }
 
-  /** The offset of the last row that changed it. */
+  /** Returns the offset of the last row that changed a message. */
   changedAt(entry: Entry): number {
-    const spots = this.#spots.get(entry);
-    return (spots?.updates.at(-1) ?? spots?.whole)?.offset ?? entry.addedAt;
+    const refs = this.#refs.get(entry);
+    return (refs?.updates.at(-1) ?? refs?.whole)?.offset ?? entry.addedAt;
   }
 
-  /** As Gemini would load it. */
+  /** Returns a message with its updates applied, as Gemini would load it. */
   message(entry: Entry): Message {
-    const {whole, updates = []} = this.#spots.get(entry) ?? {};
+    const {whole, updates = []} = this.#refs.get(entry) ?? {};
     const message = {id: entry.id, ...(whole && this.#read(whole))};
-    for (const {content, toolCalls} of updates.map(spot => this.#read(spot))) {
+    for (const {content, toolCalls} of updates.map(ref => this.#read(ref))) {
       if (content !== undefined) message.content = content;
       for (const change of listOf(toolCalls).filter(hasId))
         if ('result' in change)
@@ -94,15 +94,15 @@ export class Log {
     return message;
   }
 
-  /** With its calls as they were first recorded, since Gemini later masks long results to save room. */
+  /** Returns a message with its calls as first recorded, since Gemini later masks long results to save room. */
   unmasked(entry: Entry): Message {
     const message = this.message(entry);
-    const {alone} = this.#spots.get(entry) ?? {};
+    const {alone} = this.#refs.get(entry) ?? {};
     const first = alone && message.toolCalls && alone.offset < this.changedAt(entry) && this.#read(alone);
     return first && first.toolCalls ? {...message, toolCalls: first.toolCalls} : message;
   }
 
-  #read({offset, length, index}: Spot): Partial<Message> {
+  #read({offset, length, index}: RowRef): Partial<Message> {
     const parse = (): Line => parseRecord(bytesAt(this.path, offset, length).toString()) ?? {};
     if (index === undefined) return parse();
     const items = this.#cache.get(offset) ?? itemsIn(parse());
@@ -113,7 +113,7 @@ export class Log {
   }
 
   /** The tests are in Gemini's own order, so that a row with several of these keys counts as it does there. */
-  #play(row: Row<Line>): TurnEvent[] {
+  #applyRow(row: Row<Line>): TurnEvent[] {
     const {record, offset, length} = row;
     const {$rewindTo, $patch, $set} = record;
     if (typeof $rewindTo === 'string') {
@@ -123,8 +123,8 @@ export class Log {
       this.list.keep(listed.slice(0, Math.max(0, end)), offset);
     } else if (isObject($patch)) return this.#patch(row);
     else if (hasId(record)) {
-      const spot = {offset, length};
-      this.#spots.set(this.list.add(record, offset), {whole: spot, alone: spot, updates: []});
+      const ref = {offset, length};
+      this.#refs.set(this.list.add(record, offset), {whole: ref, alone: ref, updates: []});
     } else if (isObject($set) || isHeader(record)) {
       const {messages, ...metadata} = $set ?? record;
       this.metadata = {...this.metadata, ...metadata};
@@ -138,8 +138,8 @@ export class Log {
     return itemsIn(record).flatMap((message, index) => {
       if (!hasId(message)) return [];
       const entry = this.list.add(message, offset);
-      const {alone} = this.#spots.get(entry) ?? {};
-      this.#spots.set(entry, {whole: {offset, length, index}, alone, updates: []});
+      const {alone} = this.#refs.get(entry) ?? {};
+      this.#refs.set(entry, {whole: {offset, length, index}, alone, updates: []});
       return entry;
     });
   }
@@ -149,7 +149,7 @@ export class Log {
     this.hasPatches = true;
     for (const [index, update] of itemsIn(record).entries()) {
       const entry = hasId(update) && this.list.get(update.id);
-      if (entry) this.#spots.get(entry)?.updates.push({offset, length, index});
+      if (entry) this.#refs.get(entry)?.updates.push({offset, length, index});
     }
     if (removeIds ?? orderIds) {
       const [removed, ordered] = [new Set(listOf(removeIds)), new Set(listOf(orderIds))];

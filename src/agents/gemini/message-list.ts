@@ -7,9 +7,9 @@ import {isContext, isSaid, marksSummary, type Message, promptStart} from './mess
 
 export interface Entry {
   readonly id: string;
-  /** The offset of the row that brought it. */
+  /** The row at this offset added the message. */
   readonly addedAt: number;
-  /** The offset of the row that took it out, if one has. */
+  /** The row at this offset took the message off the list. */
   removedAt?: number;
   /** `aside` is a notice or Gemini's opening context, neither of which belongs to the exchange. */
   readonly role: 'user' | 'model' | 'aside';
@@ -19,7 +19,7 @@ export interface Entry {
   readonly prompt: string | undefined;
   /** The last prompt before a notice. A notice about a turn that was undone must not fall to the turn before. */
   readonly about: Entry | undefined;
-  /** It only repeats or sums up what the history has already. */
+  /** The message only repeats or sums up what the history has already. */
   standsIn?: 'summary' | 'copy';
 }
 
@@ -69,7 +69,7 @@ export class MessageList {
     return entry;
   }
 
-  /** Makes the list these of its entries, in this order. */
+  /** Replaces the list with `next`, which holds some of its entries, in any order. */
   keep(next: readonly Entry[], offset: number): void {
     const [listed, kept] = [this.listed, new Set(next)];
     const end = listed.findLastIndex(entry => kept.has(entry) && isExchanged(entry)) + 1;
@@ -96,7 +96,7 @@ export class MessageList {
     this.#history = this.#history.filter(entry => !undone.has(entry));
   }
 
-  /** What is left may also be another conversation, which `/chat resume` has loaded. */
+  /** The remaining messages need not be copies: they may be another conversation, which `/chat resume` has loaded. */
   #markCopies(dropped: readonly Entry[]): void {
     const left = this.listed.filter(isExchanged);
     if (!dropped.some(({role}) => role === 'model')) return;

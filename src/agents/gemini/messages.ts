@@ -24,9 +24,9 @@ export interface Message {
   type?: string;
   timestamp?: string;
   content?: Content;
-  /** What was typed, where the model was sent something else. */
+  /** Gemini records what was typed here if the model was sent something else. */
   displayContent?: Content;
-  /** Only a reply that came from the model has it, and no copy of one. */
+  /** Only a reply that came from the model names one. A copy of a reply does not. */
   model?: string;
   toolCalls?: Call[];
 }
@@ -60,7 +60,7 @@ const INJECTED = [
   // Early versions recorded a result that came with a file's content as if it had been typed.
   /^\[Function Response: /,
 ];
-/** Gemini sends this when it judges that the model has more to say, but a person may type it too. */
+/** Gemini sends this prompt when it judges that the model has more to say, but a person may type it too. */
 const CONTINUE = 'Please continue.';
 const STEERING = /^User steering update:\s*(?:<user_input>\n([^]*?)\n<\/user_input>|"([^]*)"\n)/;
 const ADDED_TO_PROMPT =
@@ -86,13 +86,13 @@ export const partsOf = (content: Content): Part[] =>
 
 export const textIn = (content: Content): string => textOf(partsOf(content));
 
-/** Whether it is of the two kinds that the model is sent. */
+/** Only user and gemini messages are sent to the model. */
 export const isSaid = ({type}: Pick<Message, 'type'>): boolean => type === 'user' || type === 'gemini';
 
 export const isContext = ({type, content}: Message): boolean =>
   type === 'user' && textIn(content).startsWith('<session_context>');
 
-/** Whether it is of the pair that stands in for the turns that were compacted. */
+/** Whether a message belongs to the pair that stands in for the compacted turns. */
 export const marksSummary = ({type, content}: Message): boolean =>
   type === 'gemini' ? textIn(content) === SUMMARY_ACCEPTED : TRUNCATED.test(textIn(content));
 
@@ -182,16 +182,16 @@ function noticeEvents({type, content}: Message): TurnEvent[] {
 export function eventsOf(message: Message): TurnEvent[] {
   const {type, content} = message;
   if (!isSaid(message)) return NOTICES.includes(type ?? '') ? noticeEvents(message) : unknown(type);
-  const strange = partsOf(content).flatMap(part => {
+  const unknownParts = partsOf(content).flatMap(part => {
     const keys = Object.keys(part);
     return keys.length === 0 || keys.some(key => PART_KEYS.includes(key))
       ? []
       : unknown(`part ${keys.join()}`);
   });
-  return [...(type === 'user' ? userEvents(message) : replyEvents(message)), ...strange];
+  return [...(type === 'user' ? userEvents(message) : replyEvents(message)), ...unknownParts];
 }
 
-/** The start of what the model was sent for a prompt, by which a copy is known. Undefined for any other message. */
+/** A copy of a prompt is recognised by the start of what the model was sent. Returns undefined for any other message. */
 export function promptStart(message: Message): string | undefined {
   const isPrompt =
     message.type === 'user' && userEvents(message).some(event => event.kind === 'prompt' && !event.joins);

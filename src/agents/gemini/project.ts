@@ -21,7 +21,7 @@ export const projectFolderOf = (path: string): string => dirname(dirname(path));
 
 export const isNamedByHash = (folder: string): boolean => /^[0-9a-f]{64}$/.test(basename(folder));
 
-/** The text up to each place where a folder's name may end. A path in a command ends at a space. */
+/** Returns each prefix of a path that could be a folder. A path in a command ends at a space. */
 const startsOf = (path: string): string[] =>
   Array.from(path.matchAll(/(?<=.)(?:[/\\ ]|\.?$)/g), ({index}) => path.slice(0, index));
 

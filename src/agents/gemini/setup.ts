@@ -9,7 +9,7 @@ interface Row {
   $set?: {directories?: string[]};
 }
 
-/** Each mode by its indicator, in the full interface and in the minimal one. The keys that it names can be rebound. */
+/** Each pattern matches a mode's indicator in both the full and the minimal interface. The keys it names can be rebound. */
 const MODES: readonly (readonly [RegExp, string])[] = [
   [/^(● )?YOLO\b/, 'yolo'],
   [/^(auto-accept edits|● auto edit)\b/, 'auto_edit'],

@@ -10,7 +10,7 @@ import {type AgentStore, storeFiles} from '../store.js';
 import {isNamedByHash, knownFolders, projectFolderOf} from './project.js';
 
 export interface Chat extends Source {
-  /** The files that hold its earlier turns, oldest first. Gemini resumes without them. */
+  /** These files hold the conversation's earlier turns, oldest first. Gemini resumes without them. */
   earlier?: string[];
 }
 
@@ -19,7 +19,7 @@ const SUBAGENT = /^( {2}|\{"sessionId".*)"kind": ?"subagent"/m;
 export const hasPrompt = (text: string): boolean =>
   /"type":\s*"(gemini"|user"(?!,"content":(\[\{"text":)?"<session_context>))/.test(text);
 
-/** Undefined for a file that has lost its header. An id further on may be in what a tool was given. */
+/** Returns undefined for a file that has lost its header. An id further on may be in what a tool was given. */
 function idIn(start: string, shortId: string): string | undefined {
   const match = /"sessionId":\s*"([\w-]+)"/.exec(start);
   const [id, index] = [match?.[1], match?.index];
@@ -60,7 +60,7 @@ export async function chatsIn(agentStore: AgentStore, only?: string): Promise<Ch
     if (!file) continue;
     const id = idIn(await readStart(path), shortId) ?? only ?? shortId;
     const folder = projectFolderOf(path);
-    // What was learned of it while its project was not known must be learned again once it is.
+    // The stamp changes once the project becomes known, so that the conversation is indexed again.
     const isPlaced =
       isNamedByHash(folder) && (known ??= await knownFolders(folder, agentStore)).has(basename(folder));
     files.set(id, [...(files.get(id) ?? []), {id, ...file, stamp: file.stamp + (isPlaced ? ' placed' : '')}]);

@@ -1,4 +1,4 @@
-/** Reads and branches Gemini's conversations. A step's place is the count of the messages before it. */
+/** Reads and branches Gemini's conversations. A step's position is the number of messages before it. */
 import {randomUUID} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
 import {Failure} from '../../base/failure.js';
@@ -14,13 +14,13 @@ import type {Message} from './messages.js';
 import {projectOf} from './project.js';
 import {type Chat, chatsIn} from './sources.js';
 
-/** One file, in either format. */
+/** Gives a document and a log the same interface. */
 interface ChatFile {
   metadata: Metadata;
-  /** What was not understood, apart from what is in the messages. */
+  /** These events are for what was not understood outside the messages. */
   unknown: TurnEvent[];
   length: number;
-  /** A message that stands in for others is given as what kind of stand-in it is. */
+  /** A message that stands in for others is returned as 'summary' or 'copy'. */
   messageAt(index: number): Message | 'summary' | 'copy';
   extension: string;
   branch(before: number, fresh: object): Iterable<Buffer | string>;

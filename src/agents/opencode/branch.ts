@@ -17,7 +17,7 @@ interface Exported extends Partial<Message> {
   parts?: {id: string}[];
 }
 
-/** What is remembered of a message that the branch keeps, to hold the export against. */
+/** Each message that the branch keeps is noted, so that the export can be checked for losses. */
 interface Kept {
   id: string;
   kind: string;
@@ -28,7 +28,7 @@ interface Kept {
 
 /** The start of an id, which holds its time. */
 const ID_TIME_LENGTH = 16;
-/** These hold the model's and the provider's own ids, which can look like OpenCode's. */
+/** These keys hold the model's and the provider's own ids, which can look like OpenCode's. */
 const FOREIGN_KEYS = ['input', 'native'];
 
 const idOf = ({id, info}: Exported): string => info?.id ?? id ?? '';
@@ -43,7 +43,7 @@ function keptBefore(source: Source, agentStore: AgentStore, before: number): Kep
     if (at++ >= before) break;
     if (damaged > 0) throw wouldLose('a damaged message');
     const {id, type, role, status, content, time} = message;
-    // Neither is exported, nor ever sent to the model, until it has ended.
+    // A shell command or a compaction is neither exported nor sent to the model until it has ended.
     if ((type === 'shell' || type === 'compaction') && status === 'running') continue;
     const isUnfinished = type === 'assistant' && time?.completed === undefined;
     kept.push({
@@ -118,7 +118,7 @@ export async function createBranch(
   const kept = keptBefore(source, agentStore, before);
   const isWhole = before === Infinity && pendingUndo(source, agentStore).messageID === undefined;
   const notices = isWhole && isVersion2(agentStore) ? waitingNotices(source) : [];
-  // In OpenCode's own folder, so that a crash leaves the text nowhere that it was not already.
+  // The export goes in OpenCode's own folder, so that a crash leaves the text nowhere that it was not already.
   const folder = mkdtempSync(join(dirname(source.path), 'reprise-branch-'));
   try {
     const file = join(folder, 'conversation.json');

@@ -6,7 +6,7 @@ import type {AgentStore} from '../store.js';
 
 const COMMAND_MS = 120_000;
 
-/** Its output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
+/** Output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
 export async function runOpenCode(
   {agent, env, cwd}: AgentStore,
   args: string[],

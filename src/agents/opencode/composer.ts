@@ -2,7 +2,7 @@
 
 export interface Composer {
   agent: string;
-  /** It approves by itself. */
+  /** OpenCode approves tool calls without asking. */
   auto: boolean;
 }
 
@@ -39,7 +39,7 @@ function unwrap(rows: string[], width: number, names: readonly string[]): Compos
   return undefined;
 }
 
-/** `known` is the agent that it was last known to have, as its name is really spelled. */
+/** `known` is the OpenCode agent that was last in use, spelled as its name really is. */
 export function readComposer(screen: string, known: string | undefined): Composer | undefined {
   const box = lastBox(screen);
   const first = box.findLastIndex(row => row.includes('·'));

@@ -13,7 +13,7 @@ interface Open {
   statements: Map<string, Database.Statement>;
 }
 
-/** Kept open, since libsql lets go of a file only when its statements are collected. */
+/** Databases are kept open, since libsql lets go of a file only when its statements are collected. */
 const open = new Map<string, Open>();
 
 /** The store's paths in agents.json name files, with no id in them. The first is that of an ordinary release. */
@@ -46,7 +46,7 @@ export function databasesOf(agentStore: AgentStore): string[] {
     .sort((a, b) => writtenAt(b) - writtenAt(a));
 }
 
-/** The file that holds a conversation. */
+/** Returns the database file that holds a conversation. */
 export function databaseOf(agentStore: AgentStore, id: string): string {
   const holds = (path: string): boolean =>
     ['session', 'session_v2'].some(
@@ -84,7 +84,7 @@ function unreadable(path: string, error: unknown): Failure {
   return new Failure(`cannot read ${path}: ${messageOf(error)}`, {cause: error});
 }
 
-/** No rows if the file, a table or a column is missing, as it is before the first launch and in other versions. */
+/** Returns no rows if the file, a table or a column is missing, as before the first launch and in other versions. */
 export function query<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
   try {
     return rowsFrom(path, sql, values);
@@ -94,7 +94,7 @@ export function query<Row>(path: string, sql: string, ...values: (string | numbe
   }
 }
 
-/** For what every version has, where to find no rows in tables of another shape would hide conversations. */
+/** Throws if a table or a column is missing. For those that every version has, no rows would hide conversations. */
 export function strictQuery<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
   try {
     return rowsFrom(path, sql, values);

@@ -22,17 +22,17 @@ const KNOWN_PARTS = new Set<unknown>([
   'tool',
 ]);
 
-/** Version 1 records a command that the user ran as this, and then as a call of the model's. */
+/** Version 1 records a command that the user ran as this text, followed by a call of the model's. */
 const USERS_COMMAND = 'The following tool was executed by the user';
 const REPORT = /^<(task|subagent) (?:id|sessionID)="(\w+)".*>\n([^]*)\n<\/\1>/;
 /** Version 2 sends what an editor shows as a message of its own, just before the prompt. */
 const EDITOR_CONTEXT = /^<system-reminder>Note: The user (opened|selected)\b/;
 
-/** Plugins send the model these as prompts, and do not mark them as synthetic. */
+/** Plugins send the model such prompts, and do not mark them as synthetic. */
 const PLUGIN_PROMPT = /^\s*\[SYSTEM DIRECTIVE\b|<!-- \w+_INTERNAL_INITIATOR -->\s*$/;
 const REMINDERS = /^(?:\s*<system-reminder>[^]*?<\/system-reminder>)+\s*/;
 
-/** What the messages so far say of the next. */
+/** Earlier messages decide how the next one is read. */
 interface Context {
   /** No turn is under way. */
   isIdle: boolean;
@@ -62,7 +62,7 @@ function callEvents(
   ];
   if (status !== 'completed' && status !== 'error') return events;
   const text = output ?? (textOf(content) || (typeof error === 'string' ? error : (error?.message ?? '')));
-  // A command that has run is complete, whatever its status. One that was killed has null for that.
+  // OpenCode marks any command that ran as completed, whatever its exit code. A killed one's exit code is null.
   const hasFailed = status === 'error' || (metadata.exit !== undefined && metadata.exit !== 0);
   const runsOn = !hasFailed && (metadata.background === true || metadata.status === 'running');
   return [

@@ -8,15 +8,15 @@ export interface Part {
   type?: string;
   id?: string;
   text?: string;
-  /** OpenCode wrote it for the model. */
+  /** OpenCode wrote the part for the model. */
   synthetic?: boolean;
-  /** It is shown, and not sent to the model. */
+  /** The part is shown, and not sent to the model. */
   ignored?: boolean;
   filename?: string;
-  /** Of a command that runs as a subagent. */
+  /** A command that runs as a subagent has its name here. */
   command?: string;
   prompt?: string;
-  /** Of a compaction, after which the prompt that did not fit is sent again. */
+  /** After a compaction with this flag, the prompt that did not fit is sent again. */
   overflow?: boolean;
   callID?: string;
   tool?: string;
@@ -54,14 +54,14 @@ export interface Message {
   finish?: string;
   error?: unknown;
   outcome?: string;
-  /** On the notice that a command in the background has ended. */
+  /** The notice that a background command has ended names its shell here. */
   metadata?: {shellID?: string};
   time?: {created?: number; completed?: number};
 }
 
 export interface StoredMessage {
   message: Message;
-  /** How many of its rows are not JSON. */
+  /** This many of the message's rows are not JSON. */
   damaged: number;
 }
 
@@ -102,7 +102,7 @@ function messageOf({data, ...row}: Row, rows: {data: string}[]): StoredMessage {
   };
 }
 
-/** Where an undo has gone back to. OpenCode deletes what follows only at the next prompt. */
+/** Returns the point that an undo has gone back to. OpenCode deletes what follows only at the next prompt. */
 export function pendingUndo(
   {id, path}: Source,
   agentStore: AgentStore,
@@ -111,7 +111,7 @@ export function pendingUndo(
   return parseRecord(query<{revert: string | null}>(path, sql, id)[0]?.revert ?? '') ?? {};
 }
 
-/** Oldest first, without what was undone. */
+/** Yields the messages oldest first, without those that were undone. */
 export function* liveMessages(source: Source, agentStore: AgentStore): Generator<StoredMessage> {
   const {messageID, partID} = pendingUndo(source, agentStore);
   for (const row of rowsOf(source, agentStore)) {

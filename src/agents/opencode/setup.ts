@@ -1,6 +1,6 @@
 /**
  * OpenCode records its agent, such as Plan, and its model only with a prompt, and never whether it approves by
- * itself. Its composer shows the first and the last. It names a model there by a title that no flag takes.
+ * itself. Its composer shows the agent and the approval, but names the model by a title that no flag takes.
  */
 import {join} from 'node:path';
 import {isFolder} from '../../platform/paths.js';

@@ -1,4 +1,4 @@
-/** Read from the database. A step's place is the number of messages before it. */
+/** Reads OpenCode's conversations from its database. A step's position is the number of messages before it. */
 import {parseRecord} from '../file-ends.js';
 import type {HeadlessRun, Source, Step, Transcripts} from '../parsing/format.js';
 import type {AgentStore} from '../store.js';

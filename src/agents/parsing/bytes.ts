@@ -8,7 +8,7 @@ export interface TranscriptFile {
   close(): void;
 }
 
-/** A branch copies rows one by one, and each would otherwise be decompressed from the file's start. */
+/** The last compressed file stays open, or each row that a branch copies would be decompressed from the file's start. */
 let lastCopied: CompressedFile | undefined;
 
 export function openTranscript(path: string): TranscriptFile {

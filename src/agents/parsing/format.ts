@@ -12,34 +12,34 @@ export interface Source {
   id: string;
   path: string;
   updatedAt: number;
-  /** Changes whenever the conversation does. */
+  /** The stamp changes whenever the conversation does. */
   stamp: string;
-  /** For an agent that keeps it apart from the transcript. */
+  /** Set only by an agent that keeps titles apart from its transcripts. */
   title?: string;
   bytes?: number;
-  /** The conversation of which it is a sub-thread. */
+  /** A sub-thread names the conversation that started it. */
   parent?: string;
 }
 
-/** What follows an offset does not go on from what stands there, so the whole must be read. */
+/** Thrown when the rows after an offset do not continue what was read before, so the whole file must be read. */
 export class Rewound extends Error {}
 
-/** As a date or as milliseconds. */
+/** A time is a date string or milliseconds since 1970. */
 export type Time = string | number;
 
 export type TurnEvent =
   | {kind: 'about'; cwd?: string; title?: string}
   /**
-   * With `joins`, it was sent in the middle of a turn, and is part of that turn. With `ifAnswered`, it may be a command
-   * that the agent carries out by itself, and is a turn only if the model answers it.
+   * With `joins`, the prompt was sent in the middle of a turn, and is part of that turn. With `ifAnswered`, it may be
+   * a command that the agent carries out by itself, and is a turn only if the model answers it.
    */
   | {kind: 'prompt'; text: string; id?: string; time?: Time; joins?: boolean; ifAnswered?: boolean}
-  /** `time` serves a turn whose prompt is not in the file. */
+  /** An answer's `time` dates a turn whose prompt is not in the file. */
   | {kind: 'answer'; text: string; time?: Time}
   /** `replaces` is a call that only wrapped this one. Calls with the same `message` were made together. */
   | {kind: 'call'; id: string; name: string; input: unknown; replaces?: string; message?: string; time?: Time}
   | {kind: 'result'; id: string; text: string; error?: boolean; time?: Time}
-  /** Those of the call whose result came last. */
+  /** The call whose result came last read or wrote these files. */
   | {kind: 'files'; paths: string[]; written: boolean}
   /** The command whose result came last runs on as this job. */
   | {kind: 'detached'; job: string}
@@ -48,7 +48,7 @@ export type TurnEvent =
   | {kind: 'subthread'; id: string}
   /** With `takesOver`, what the agent says next is in reply to the report. */
   | {kind: 'report'; id: string | undefined; text: string; takesOver?: boolean}
-  /** A row or a part of one that the reader does not know. With `isAside`, it lies where the agent keeps nothing that was said. */
+  /** The reader does not know a row, or a part of one. With `isAside`, that cannot hold anything that was said. */
   | {kind: 'unknown'; type: string; isAside?: boolean}
   /** A request to the model failed. That has interrupted the turn, unless the model goes on in it. */
   | {kind: 'failure'}
@@ -61,9 +61,9 @@ export interface Step {
 }
 
 export interface Branching {
-  /** Infinity for a whole copy. */
+  /** The branch keeps the steps before this position. Infinity makes a whole copy. */
   before: number;
-  /** The source's folder, and the branch's. */
+  /** `from` is the source's working folder, and `to` is the branch's. */
   from: string;
   to: string;
 }
@@ -72,39 +72,39 @@ export interface HeadlessRun {
   /** The prompt goes to stdin. */
   args: string[];
   env?: Record<string, string>;
-  /** How the mode falls short of having no tools. */
+  /** Tells the user how the run falls short of having no tools. */
   caveat?: string;
 }
 
 export interface Transcripts {
   /**
-   * By default, the files that agents.json names. With `id`, any other may be left out. It runs on the server's event
-   * loop, and so reads little at a time, unless `listingBlocks`.
+   * Lists the conversations, by default from the files that agents.json names. With `id`, any other may be left out.
+   * It runs on the server's event loop, and so reads little at a time, unless `listingBlocks`.
    */
   sources?(agentStore: AgentStore, id?: string): Promise<Source[]>;
   listingBlocks?(agentStore: AgentStore): boolean;
-  /** The conversations of its subagents. */
+  /** Lists the conversations of the agent's subagents. */
   subthreads?(agentStore: AgentStore): Promise<Source[]>;
-  /** The steps of each of one conversation's subagents, and of theirs. One that has been still since `since` may be left out. */
+  /** Returns the steps of each subagent of a conversation, at any depth. One unchanged since `since` may be left out. */
   subagents?(source: Source, agentStore: AgentStore, since: number): Promise<Iterable<Step>[]>;
-  /** Whose file it is, if this record near its start shows it to be this agent's. */
+  /** Returns a file's conversation, if this record from near its start shows the file to be this agent's. */
   identify?(record: never): Pick<Source, 'id' | 'parent'> | undefined;
-  /** The files to search, if a conversation's text is not all in its source's. Undefined if it is not in text files. */
+  /** Lists the files to search, where the source's file is not all. Returns undefined if the text is not in text files. */
   filesOf?(source: Source, agentStore: AgentStore): Promise<string[] | undefined>;
-  /** The live branch, oldest first. None for a file that is not a conversation of the user's. It throws why a file cannot be read. */
+  /** Yields the live branch, oldest first, or nothing for a file that is not the user's conversation. Throws if unreadable. */
   steps(source: Source, agentStore: AgentStore): AsyncIterable<Step> | Iterable<Step>;
-  /** The same from an offset on, for a file that only grows. `at` is an offset in it, or 0 for a step from elsewhere. */
+  /** Yields the steps from an offset on, for a file that only grows. `at` is an offset in it, or 0 for a step from elsewhere. */
   stepsFrom?(source: Source, agentStore: AgentStore, offset: number): Iterable<Step>;
   /** Writes a new conversation and returns its id. The source is only read. What is not understood is copied, or else refused. */
   branch(source: Source, agentStore: AgentStore, branching: Branching): Promise<string>;
   headless(id: string, agentStore: AgentStore, options: {autoApprove: boolean}): HeadlessRun;
-  /** One turn with no tools that leaves no conversation behind, and prints only its answer. */
+  /** Runs one turn with no tools, which leaves no conversation behind and prints only its answer. */
   ask?: HeadlessRun;
   /** A branch can be resumed in another folder. */
   moves?: true;
   /** A branch can stop in the middle of a turn. */
   cutsMidTurn?: true;
-  /** Part of its setup can be given only by a conversation, so even going back to before the first turn makes a branch. */
+  /** Part of the agent's setup lives only in a conversation, so even going back to before the first turn makes a branch. */
   branchesEmpty?: true;
 }
 
@@ -121,7 +121,7 @@ export async function loadTranscripts(agent: Agent): Promise<Transcripts> {
     .transcripts;
 }
 
-/** With `skipped`, that is told why a file cannot be seen, so that one such file does not hide a store. */
+/** If `skipped` is given, it gets the error in place of a throw, so that one unreadable file does not hide a store. */
 export function fileSource(path: string, skipped?: AgentStore['skipped']): Omit<Source, 'id'> | undefined {
   try {
     const stats = statSync(path, {throwIfNoEntry: false});
@@ -163,7 +163,7 @@ export async function fileSources(
   return [...sources.values()];
 }
 
-/** For an agent that says only in a result's text that its command runs on. The pattern's one group is the job. */
+/** Some agents say only in a result's text that a command runs on. The pattern's one group is the job's id. */
 export function detachedBy(pattern: RegExp, result: string | undefined): TurnEvent[] {
   const job = pattern.exec(result ?? '')?.[1];
   return job === undefined ? [] : [{kind: 'detached', job}];
@@ -174,7 +174,7 @@ export const unknown = (type: unknown, {isAside = false} = {}): TurnEvent[] => [
   {kind: 'unknown', type: typeof type === 'string' && type !== '' ? type : 'row with no type', isAside},
 ];
 
-/** It stands for a prompt that has only pictures. */
+/** This text stands for a prompt that has only pictures. */
 export const IMAGE_PROMPT = '[Image]';
 
 /** The text in a message's content, which agents give as a string or as blocks. */

@@ -7,14 +7,14 @@ import type {Step, TurnEvent} from './format.js';
 export interface Row<Record> {
   record: Record;
   path: string;
-  /** Its bytes in the file, without the newline. */
+  /** `offset` and `length` give the row's bytes in the file, without the newline. */
   offset: number;
   length: number;
-  /** Its place for a cut, where that is not its offset: a row that was written before its parent takes the parent's. */
+  /** A row that was written before its parent is cut at the parent's offset, which is given here. */
   at?: number;
 }
 
-/** These stand as the record of a line that could not be read. A last line that is still being written gives no row. */
+/** These markers stand for the record of a line that could not be read. A last line still being written gives no row. */
 const [DAMAGED, TOO_LONG] = [Object.freeze({}), Object.freeze({})];
 
 export const isUnread = (record: unknown): boolean => record === DAMAGED || record === TOO_LONG;
@@ -22,7 +22,7 @@ export const isUnread = (record: unknown): boolean => record === DAMAGED || reco
 const CHUNK_BYTES = 256 * 1024;
 /** In a line longer than one chunk, each string is cut to this length, so the line keeps its shape. */
 const MAX_STRING_BYTES = 1024 * 1024;
-/** A line that is this long even so is not read. */
+/** A line that is still this long with its strings cut is not read. */
 const MAX_LINE_BYTES = 16 * 1024 * 1024;
 const [NEWLINE, QUOTE, BACKSLASH, U] = [10, 34, 92, 117];
 const CUT_MARK = Buffer.from('… [cut]');
@@ -30,13 +30,13 @@ const CUT_MARK = Buffer.from('… [cut]');
 /** A new buffer for each of thousands of small files would keep the collector busy. */
 const spareBuffers: Buffer[] = [];
 
-/** Collects a line that spans chunks. */
+/** Collects a line that spans chunks, and cuts its long strings. */
 class LongLine {
   #parts: Buffer[] = [];
   #kept = 0;
-  /** The bytes of the string that the line is now inside, or -1. */
+  /** Counts the bytes read of the current JSON string, and is -1 outside a string. */
   #inString = -1;
-  /** The bytes left of an escape, which must not be cut in two. -1 is just after its backslash. */
+  /** Counts the bytes left of an escape, which must not be cut in two. It is -1 just after the backslash. */
   #escape = 0;
   #cutting = false;
 
@@ -80,7 +80,7 @@ function recordIn(line: string | undefined, isEnded: boolean): object | undefine
   return text === '' ? undefined : (parseRecord(text) ?? (isEnded ? DAMAGED : undefined));
 }
 
-/** It blocks, so it is for a worker. `wanted` is asked of each line's offset, before the line is parsed. */
+/** Reading blocks, so this is for a worker. `wanted` is asked of each line's offset, before the line is parsed. */
 export function* rowsOf<Record>(
   path: string,
   {
@@ -145,13 +145,13 @@ export function* stepsOf<Record>(
   }
 }
 
-/** What a branch throws where it would have to leave out a part of the turns that it keeps. */
+/** A branch throws this failure where it would have to leave out a part of the turns that it keeps. */
 export const wouldLose = (what: string): Failure =>
   new Failure(
     `a branch would lose ${what}, which Reprise does not understand; the conversation can still be resumed, and a newer Reprise may branch it`,
   );
 
-/** False for a damaged line, which the agent cannot read either. It throws for a line that only Reprise cannot read. */
+/** Returns false for a damaged line, which the agent cannot read either. Throws for a line that only Reprise cannot read. */
 export function isCopied({record}: Pick<Row<unknown>, 'record'>): boolean {
   if (record === TOO_LONG) throw wouldLose(`a line of over ${MAX_LINE_BYTES / 1024 / 1024} MB`);
   return record !== DAMAGED;

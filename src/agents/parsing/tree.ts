@@ -8,26 +8,26 @@ import {isUnread, type Row, rowsOf} from './rows.js';
 export interface Link {
   id: string;
   parent: string | null | undefined;
-  /** Unless `parent` names an earlier row, it goes on from the row before. */
+  /** Unless `parent` names an earlier row, the row goes on from the row before it. */
   continues?: boolean;
-  /** The message of which it is a part. If one part is on the branch, all are. */
+  /** The row is one part of this message. If one part is on the branch, all are. */
   message?: string;
-  /** It belongs to the branch if its parent does. */
+  /** The row belongs to the branch if its parent does. */
   hangs?: boolean;
-  /** It does not choose the branch by being last. It belongs if its parent does, unless it leads to a branch that was left. */
+  /** Being last does not make the row choose the branch. It belongs if its parent does, unless it leads to a dead branch. */
   isAside?: boolean;
 }
 
-/** A row that names the end of the line, for as long as nothing is said after it. */
+/** Some rows name the row at which the live branch ends. That holds until something more is said. */
 export interface Pointer {
-  /** Null if the conversation was taken back to its start. */
+  /** The end is null if the conversation was taken back to its start. */
   end: string | null;
-  /** Otherwise it may be stale, and counts only if it names another branch than the last row does. */
+  /** A pointer that is not firm may be stale, and counts only if it names another branch than the last row does. */
   isFirm: boolean;
 }
 
 export interface LiveRow<Record> extends Row<Record> {
-  /** It is a row of the tree that belongs to the branch, but is not on its line. */
+  /** The row belongs to the branch, but is not on the line from its end to the root. */
   isBeside?: boolean;
 }
 

@@ -7,11 +7,11 @@ import type {Step, Time, TurnEvent} from './format.js';
 export interface About {
   cwd?: string;
   title?: string;
-  /** How many rows, or parts of rows, were not understood, by their type. */
+  /** Counts the rows, or parts of rows, that were not understood, by their type. */
   unknown?: Map<string, number>;
-  /** Some of those may hold what was said. */
+  /** Some of the rows that were not understood may hold what was said. */
   hasGaps?: boolean;
-  /** Before its first turn stands a summary of turns that the file does not have. */
+  /** The file begins with a summary of turns that it does not hold. */
   startsCompacted?: true;
 }
 
@@ -22,7 +22,7 @@ const MAX_HELD_TURNS = 50;
 const MOST_UNKNOWN = {types: 20, length: 60};
 const READS = /^(read|view)/i;
 
-/** A copy, since a slice would keep the whole text alive. */
+/** The cut text is copied, since a slice would keep the whole text alive. */
 const shortened = (text: string): string =>
   text.length > MAX_TOOL_TEXT ? `${Buffer.from(text.slice(0, MAX_TOOL_TEXT)).toString()}… [truncated]` : text;
 
@@ -61,21 +61,21 @@ function newTurn(number: number, at: number, {text, id, time}: TurnEvent & {kind
   };
 }
 
-class Folding {
+class TurnBuilder {
   readonly held: Turn[] = [];
   #current: Turn | undefined;
   #count = 0;
-  /** With the files that each open call will have touched, if it succeeds. */
+  /** Each call with no result yet is kept with the files that it will have touched, if it succeeds. */
   readonly #open = new Map<string, {tool: ToolUse; turn: Turn; paths: string[]}>();
   readonly #spans = new Map<string, ToolSpan>();
   #lastEnded: ToolSpan | undefined;
   /** The commands that ran on after their calls. One that has ended stays, with no span, so that it is not begun again. */
   readonly #jobs = new Map<string, ToolSpan | undefined>();
-  /** Where the agent is now, which after a move to a worktree is not where the conversation began. */
+  /** This is the agent's current folder, which after a move to a worktree is not where the conversation began. */
   #cwd: string | undefined;
   /** A command that becomes a turn if the model answers it. */
   #unanswered: {prompt: TurnEvent & {kind: 'prompt'}; at: number} | undefined;
-  /** A turn that only a failed request has interrupted. */
+  /** A failed request alone has interrupted this turn, so it counts as whole again if the model goes on. */
   #failed: Turn | undefined;
   #lastCall: {message: string | undefined; at: number} | undefined;
 
@@ -115,7 +115,7 @@ class Folding {
     this.#spans.clear();
   }
 
-  /** The model has spoken. In a file that begins in the middle of a turn, that turn has no prompt. */
+  /** Makes sure that the model's words have a turn. In a file that begins in the middle of one, that turn has no prompt. */
   #ensureTurn(time: Time | undefined, at: number): void {
     if (this.#unanswered) this.#begin(this.#unanswered.prompt, this.#unanswered.at);
     else if (!this.#current) this.#begin({kind: 'prompt', text: '', time}, at);
@@ -203,7 +203,7 @@ class Folding {
     turn.conclusion = '';
     this.#open.set(id, {tool, turn, paths: pathsIn(input)});
     const outer = this.#spans.get(replaces);
-    // Until it has a result, nothing is known of what it did.
+    // Until a call has a result, nothing is known of what it did.
     const span: ToolSpan = {kind: 'opaque', from: msOf(time) || (outer?.from ?? 0), to: Infinity, paths: []};
     if (kindOfTool(name) === 'command')
       Object.assign(span, {
@@ -270,15 +270,15 @@ export async function* turnsOf(
   about: About,
   {whole = false} = {},
 ): AsyncGenerator<Turn> {
-  const folding = new Folding(about, whole);
-  const {held} = folding;
+  const builder = new TurnBuilder(about, whole);
+  const {held} = builder;
   for await (const {at, events} of steps) {
     const count = held.length;
     for (const event of events) {
       try {
-        if (!('text' in event) || typeof event.text === 'string') folding.add(withTextFields(event), at);
+        if (!('text' in event) || typeof event.text === 'string') builder.add(withTextFields(event), at);
       } catch {
-        folding.add({kind: 'unknown', type: `${event.kind} of another shape`}, at);
+        builder.add({kind: 'unknown', type: `${event.kind} of another shape`}, at);
       }
     }
     if (held.length === count) continue;

@@ -6,7 +6,7 @@ import {setupReader} from './setup.js';
 export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
-  /** By the extension in hooks/. */
+  /** Reprise's extension in hooks/ reports each switch. */
   seesEverySwitch: true,
   unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
 };

@@ -30,7 +30,7 @@ export interface Entry {
   message?: Message;
 }
 
-/** The name is passed over here, as the last one counts whatever branch it is on. */
+/** These types add nothing to a turn. `session_info` is read apart, since the last name counts on whatever branch. */
 const PASSED_OVER = [
   'session_info',
   'model_change',
@@ -42,7 +42,7 @@ const PASSED_OVER = [
   'branch_summary',
   'context_edit',
 ];
-/** The model is sent these, but nobody asked it anything. `hookMessage` is the second format's name for `custom`. */
+/** The model is sent messages in these roles, but they are no prompts. `hookMessage` is the second format's `custom`. */
 const ROLES_PASSED_OVER = ['system', 'bashExecution', 'custom', 'hookMessage', 'branchSummary'];
 const BLOCKS = ['text', 'image', 'thinking', 'toolCall'];
 
@@ -85,18 +85,18 @@ function messageEvents(message: Message, {id, timestamp: time}: Entry): TurnEven
   if (!['user', 'toolResult', 'assistant'].includes(role))
     return ROLES_PASSED_OVER.includes(role) ? [] : unknown(`role ${role}`);
   const blocks = typeof content === 'string' ? [] : (content ?? []);
-  const strange = blocks.flatMap(({type}) => (BLOCKS.includes(type) ? [] : unknown(`block ${type}`)));
+  const unknownParts = blocks.flatMap(({type}) => (BLOCKS.includes(type) ? [] : unknown(`block ${type}`)));
   const untyped = blocks.some(({type}) => type === 'image') ? IMAGE_PROMPT : '';
   if (role === 'user')
-    return [{kind: 'prompt', text: typed(textOf(content)) || untyped, id, time}, ...strange];
-  if (role === 'toolResult') return [...resultEvents(message, time), ...strange];
+    return [{kind: 'prompt', text: typed(textOf(content)) || untyped, id, time}, ...unknownParts];
+  if (role === 'toolResult') return [...resultEvents(message, time), ...unknownParts];
   return [
     {kind: 'answer', text: textOf(content), time},
     ...blocks
       .filter(({type}) => type === 'toolCall')
       .map(call => ({kind: 'call', id: call.id, name: call.name, input: call.arguments, time}) as const),
     ...(stopReason === 'aborted' || stopReason === 'error' ? [{kind: 'interruption'} as const] : []),
-    ...strange,
+    ...unknownParts,
   ];
 }
 

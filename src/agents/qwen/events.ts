@@ -31,15 +31,15 @@ export interface Entry {
   message?: {parts?: Part[]};
 }
 
-/** What the rows before one say of it. */
+/** Earlier rows decide how the next one is read. */
 export interface Context {
-  /** The slash command that it is the expansion of. */
+  /** The row is the expansion of this slash command. */
   command?: string;
   /** No turn is under way. */
   isIdle?: boolean;
 }
 
-/** Qwen Code writes these beside the chain of rows, and looks past them for the chain's end. */
+/** Qwen Code writes rows of these subtypes beside the chain, and looks past them for the chain's end. */
 const BESIDE_THE_CHAIN = [
   'managed_session_commit_v1',
   'managed_session_event_v1',

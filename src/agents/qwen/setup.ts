@@ -24,7 +24,7 @@ interface Mark extends SetupChange {
   model?: string;
 }
 
-/** Each mode by its name in the footer, in each of Qwen Code's languages. */
+/** Each pattern matches a mode's name in the footer, in all of Qwen Code's languages. */
 const MODES: Readonly<Record<string, RegExp>> = {
   default: /^⏸/,
   plan: /^(plan mode|mode plan|mode de planificació|modo planejamento|Planungsmodus|Режим планирования|プランモード|规划模式|規劃模式)/,
@@ -40,7 +40,7 @@ const FOOTER = /(?:^|\n)─.*\n[>*!] .*\n(?:(?: .*)?\n)*─+\n((?:(?: .*)?(?:\n|
 /** A dialog takes the composer's place, and the edit that it shows can reach the first column by a carriage return. */
 const DIALOG = /^ *[›╭│]/m;
 
-/** The last row that names the key. While Qwen Code works, hints come before the mode. */
+/** Finds the mode in the last row that names the key which switches it. While Qwen Code works, hints come first. */
 const INDICATOR = /^[^]*(?:^ +| · )([^·\n]+?) \((shift|.*…)/im;
 
 const settingsFiles = ({home, cwd}: AgentStore): string[] => [
@@ -62,7 +62,7 @@ function markOf({type, provenance, isSidechain, model, systemPayload}: Row): Mar
   return chosen === undefined ? undefined : {kind: 'command', model: chosen};
 }
 
-/** `declared` has a model's id once for each provider that offers it. The flag would pick the first, so it is left to the settings. */
+/** `declared` has a model's id once for each provider. --model would pick the first, so a repeated id is left to the settings. */
 function modelChanges(marks: (Mark & DatedChange)[], declared: readonly string[]): DatedChange[] {
   return marks.flatMap(({kind, model, time}, at) => {
     const opensTurn =

@@ -35,7 +35,7 @@ function isExpansion(entry: Entry, {text, isSent, endedAt}: Command): boolean {
   return entry.subtype === undefined && (isSent ?? timeOf(entry) - endedAt < EXPANSION_MS);
 }
 
-/** None for a conversation that another one started, as its first rows say. */
+/** Yields nothing for a conversation that another one started, which its first rows show. */
 export function* stepsIn(rows: Iterable<Row<Entry>>): Generator<Step> {
   let command: Command | undefined;
   let filesAt: number | undefined;

@@ -6,9 +6,9 @@ import {cut, widthOf} from './text.js';
 import {joinStyles, markOf, type Theme} from './theme.js';
 
 export interface BarKeys {
-  /** The prefix, while it is held. */
+  /** Set to the prefix key's name from when it is pressed until the next key. */
   held: string | undefined;
-  /** As they are pressed; undefined if the user has unbound them. */
+  /** These name the keys to press, and are undefined if the user has unbound them. */
   help: string | undefined;
   pickAgent: string | undefined;
 }

@@ -6,7 +6,7 @@ import {drawSpans, type Surface} from './surface.js';
 import {widthOf} from './text.js';
 import {joinStyles} from './theme.js';
 
-/** By which neighbours are border too: 1 above, 2 below, 4 left, 8 right. */
+/** The index is the sum of the neighbours that are border too: 1 above, 2 below, 4 left, 8 right. */
 const JUNCTIONS = '─││││┘┐┤─└┌├─┴┬┼';
 
 export function drawBorders(surface: Surface, panes: readonly PaneState[], focus: string): void {
@@ -32,7 +32,7 @@ export function drawBorders(surface: Surface, panes: readonly PaneState[], focus
     const bits = neighbours.reduce((sum, point, bit) => sum + (isBorder(point) ? 1 << bit : 0), 0);
     return bits === 4 ? '─' : JUNCTIONS.charAt(bits);
   };
-  // The focused pane last, so that a shared line takes its colour.
+  // The focused pane is drawn last, so that a shared line takes its colour.
   for (const {id, rect} of panes.toSorted((a, b) => Number(a.id === focus) - Number(b.id === focus))) {
     const style = id === focus ? theme.accent : theme.border;
     const sides = [rect.x - 1, rect.x + rect.cols].filter(x => isBorder({x, y: rect.y}));

@@ -41,7 +41,7 @@ export class Chrome {
   readonly #placeholders = new Map<string, string>();
 
   constructor() {
-    // Otherwise blessed installs signal handlers that exit, and runs tmux to ask its version.
+    // Unless it thinks they are bound, blessed installs signal handlers that exit. With TMUX set, it runs tmux.
     Screen._bound = true;
     const {TMUX} = process.env;
     delete process.env['TMUX'];
@@ -89,7 +89,7 @@ export class Chrome {
     });
   }
 
-  /** One line, cut at the screen's edges. Returns the column after it. */
+  /** Draws one line, cut at the screen's edges. Returns the column after it. */
   text(x: number, y: number, text: string, style: string): number {
     const content = /^[ -~]*$/.test(text)
       ? text

@@ -51,7 +51,7 @@ export function compose(
 const same = (a: Cell, b: Cell): boolean =>
   a === b || (a.text === b.text && a.width === b.width && a.style === b.style && a.link === b.link);
 
-/** Every terminal gives these one column: Latin, Greek and Cyrillic letters, and box drawing. */
+/** Every terminal gives one column to Latin, Greek and Cyrillic letters, and to box drawing. */
 function isSurelyNarrow(text: string): boolean {
   const code = text.length === 1 ? text.charCodeAt(0) : 0;
   return code < 0x300
@@ -63,32 +63,32 @@ const moveTo = (x: number, y: number): string => `\x1b[${y + 1};${x + 1}H`;
 
 export class Compositor {
   depth: Depth = 'truecolor';
-  /** Asked only when a cell has an underline that is not plain. */
+  /** This check may read terminfo, so it is called only when a cell has an underline that is not plain. */
   hasStyledUnderlines = (): boolean => true;
   #shown: Picture | undefined;
   #pen = BLANK;
 
-  /** The terminal's content is no longer known. */
+  /** Makes the next diff redraw everything, for when the terminal's content is no longer known. */
   forget(): void {
     this.#shown = undefined;
   }
 
   /** Notes a plain character that the caller is about to write. False if only a diff can place it safely. */
-  assume({x, y}: Point, text: string): boolean {
+  noteEcho({x, y}: Point, text: string): boolean {
     const row = this.#shown?.[y];
     if (row?.[x]?.width !== 1 || !isSurelyNarrow(text)) return false;
     row[x] = {text, width: 1, style: '', link: ''};
     return true;
   }
 
-  /** Needs wrapping to be off. Leaves the default style, and the cursor anywhere. */
+  /** The terminal's wrapping must be off. The output leaves the default style set, and the cursor anywhere. */
   diff(picture: Picture): string {
     const shown = this.#shown;
     let out = shown ? '' : '\x1b[m\x1b[2J';
     for (let y = 0; y < picture.length; y++)
       if (picture[y] !== shown?.[y]) out += this.#diffRow(y, picture[y] ?? [], shown?.[y] ?? []);
     this.#shown = picture;
-    return out + this.#take(BLANK);
+    return out + this.#switchPen(BLANK);
   }
 
   #diffRow(y: number, row: readonly Cell[], before: readonly Cell[]): string {
@@ -103,7 +103,7 @@ export class Compositor {
       const old = before[x] ?? BLANK;
       if (cell.width === 0 || (x >= suspectUntil && (cell === old || same(cell, old)))) continue;
       if (cursor !== x) out += moveTo(x, y);
-      if (cell.style !== this.#pen.style || cell.link !== this.#pen.link) out += this.#take(cell);
+      if (cell.style !== this.#pen.style || cell.link !== this.#pen.link) out += this.#switchPen(cell);
       if (x >= blankFrom) return `${out}\x1b[K`;
       // The terminal may draw a character narrower than it is here, or wider. So its room is cleared first,
       // the next cell is placed outright, and the cells that it may have covered are drawn again.
@@ -120,8 +120,8 @@ export class Compositor {
     return reduceStyle(isPlain ? withPlainUnderline(style) : style, this.depth);
   }
 
-  /** What gives the terminal a cell's style and link. */
-  #take(cell: Cell): string {
+  /** Returns the sequences that switch the terminal to a cell's style and link. */
+  #switchPen(cell: Cell): string {
     const pen = this.#pen;
     this.#pen = cell;
     const {style, link} = cell;

@@ -59,7 +59,7 @@ function withAlt({length, event}: Match): Match {
   };
 }
 
-/** Each of these returns undefined if it needs more bytes, which it never does when `last`. */
+/** This matcher and the next two return undefined if they need more bytes, which they never do when `last` is set. */
 function character(text: string, at: number, last: boolean): Match | undefined {
   if (text.charCodeAt(at) < 0x80) return keyMatch(text.charAt(at), 1);
   const [bytes] = matchAt(UTF8, text, at) ?? [];
@@ -110,7 +110,7 @@ function escaped(text: string, at: number, last: boolean): Match | undefined {
 }
 
 export class Decoder {
-  /** While it is set, what follows a flush is held back for as long as it may be the rest of a reply. */
+  /** While replies are awaited, what follows a flush is held back for as long as it may be the rest of one. */
   awaitsReplies = false;
   #kept = '';
   #paste: string[] | undefined;
@@ -128,7 +128,7 @@ export class Decoder {
         : 'sequence';
   }
 
-  /** What a read holds, if it is only whole characters and continues nothing. Such a read need not be fed. */
+  /** Returns a read's text if it is only whole characters and continues nothing. Such a read need not go to `feed`. */
   plainText(data: Buffer): string | undefined {
     if (this.#paste || this.#kept || this.#flushed || this.#sinceFlush) return undefined;
     const text = data.toString();
@@ -157,7 +157,7 @@ export class Decoder {
     return this.#decode(false);
   }
 
-  /** Decides what is pending, as nothing more has come. */
+  /** Decodes the pending bytes as they stand, once no more have come in time. */
   flush(): TerminalEvent[] {
     this.#flushed = this.#paste ? '' : this.#kept.replace(/^\x1b+/, ESC);
     this.#kept += this.#sinceFlush;
@@ -173,7 +173,7 @@ export class Decoder {
       if (this.#paste) {
         const found = text.indexOf(PASTE_END, at);
         const end = found >= 0 ? found : last ? text.length : Math.max(at, text.length - PASTE_END.length);
-        // Enough is kept to show that it is too long.
+        // Only enough of an overlong paste is kept to show that it is too long.
         if (this.#pasteBytes <= MAX_INPUT_BYTES) this.#paste.push(text.slice(at, end));
         this.#pasteBytes += end - at;
         at = found >= 0 ? end + PASTE_END.length : end;

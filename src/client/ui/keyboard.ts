@@ -4,12 +4,12 @@ import {LatinKeys} from '../../base/latin-keys.js';
 import {type Binding, prefixBindings} from '../../protocol/bindings.js';
 import type {Settings} from '../../settings/table.js';
 
-/** tmux's `repeat-time`. */
+/** This is the default of tmux's `repeat-time`. */
 const REPEAT_MS = 500;
 
 export type KeyMeaning = {for: 'pane'} | {for: 'prefix'} | {for: 'nothing'} | {for: 'command'; line: string};
 
-/** Legacy encoding sends these as one byte, so a binding of one name must also answer to the other. */
+/** Legacy encoding sends each pair as the same byte, so a binding of one name must also answer to the other. */
 const SAME_BYTE: Readonly<Record<string, string>> = {
   'C-@': 'C-Space',
   'C-2': 'C-Space',
@@ -37,7 +37,7 @@ export class Keyboard {
     this.#latinKeys = new LatinKeys(env);
   }
 
-  /** No character, by itself, can mean anything but itself now. */
+  /** Whether plain characters can go straight to the pane, since none can be a binding now. */
   get passesText(): boolean {
     return !this.held && this.#repeatUntil === 0 && !this.#bindsCharacters;
   }
@@ -58,7 +58,7 @@ export class Keyboard {
     this.#latinKeys.noteTyped(text);
   }
 
-  /** With any of those modifiers, a non-Latin letter stands for the Latin key in its place. */
+  /** If the key has any of `mods`, a non-Latin letter stands for the Latin key in its place. */
   asShortcut(key: Key, mods: number): Key {
     return key.mods & mods ? this.#latinKeys.inPlaceOf(key, this.#layout) : key;
   }
@@ -67,7 +67,7 @@ export class Keyboard {
     return [key, this.asShortcut(key, CTRL | ALT)].map(nameOf).includes(this.#prefix);
   }
 
-  /** The next key needs the prefix again. */
+  /** Drops a held prefix and ends a repeat, so that the next binding needs the prefix again. */
   reset(): void {
     this.held = false;
     this.#repeatUntil = 0;

@@ -15,7 +15,7 @@ export interface Halves {
   after: string;
 }
 
-/** Undefined for a key that neither moves nor erases. */
+/** Returns undefined for a key that neither moves nor erases. */
 export function editLine({before, after}: Halves, key: Key): Halves | undefined {
   const back = {
     character: graphemes(before.slice(-REACH)).at(-1)?.length ?? 0,

@@ -13,7 +13,7 @@ export type Search<Result> = (
 
 export class LiveSearch<Result> {
   query = '';
-  /** Of the present query, in the order found. */
+  /** These are the results of the current query, in the order found. */
   results: Result[] = [];
   isRunning = false;
   failure: string | undefined;

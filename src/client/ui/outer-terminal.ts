@@ -16,11 +16,11 @@ export type UserEvent = Exclude<TerminalEvent, {type: 'reply'}>;
 
 export interface TerminalEvents {
   input(events: UserEvent[]): void;
-  /** Characters alone, as most reads are. */
+  /** Called in place of `input` for a read that holds only plain characters, as most do. */
   typed(text: string): void;
-  /** What it shows must be drawn again: it was resized, or has said what it can draw. */
+  /** The screen must be drawn again, since the terminal was resized or has said what it can draw. */
   outdated(): void;
-  /** Its size, or that of its cells, may have changed. */
+  /** The terminal's size, or that of its cells, may have changed. */
   measured(): void;
   closed(): void;
   palette(palette: Palette): void;
@@ -31,15 +31,15 @@ const ARM = '\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>
 const MOUSE_ON = '\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h';
 const MOUSE_OFF = '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l';
 const DISARM = `\x1b[?2026l${MOUSE_OFF}\x1b[<u\x1b[>4;0m\x1b[?1004l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?25h\x1b[?7h\x1b[?1049l\x1b[23;0t`;
-/** Every terminal answers this, so its answer means that none is due to the queries before it. */
+/** Every terminal answers this query, so its answer means that no more are due to the queries before it. */
 const LAST_QUERY = '\x1b[c';
 const LAST_ANSWER = /^\?[\d;]+c$/;
 
 /** How long each kind of unfinished input waits for its rest. Only the Esc key's wait is ever felt. */
 const WAIT_MS: Record<Pending, number> = {escape: 20, introducer: 300, sequence: 3000, paste: 10_000};
-/** For a terminal that may never answer: how long the first pane waits, and how long an answer stays likely. */
+/** A terminal may never answer. The first pane waits for `awaited`, and an answer stays likely for `expected`. */
 const ANSWERS_MS = {awaited: 150, expected: 2000};
-/** After that an answer may still come, so Esc waits as long as it can without being felt. */
+/** An overdue answer may still come, so Esc then waits as long as it can without being felt. */
 const ESCAPE_WHILE_OVERDUE_MS = 50;
 
 export class OuterTerminal {
@@ -52,7 +52,7 @@ export class OuterTerminal {
   readonly #underlines = new UnderlineSupport(process.env);
   #timer: NodeJS.Timeout | undefined;
   #answersDueUntil = 0;
-  /** For each batch of queries that is still open, oldest first, what to call once it is answered. */
+  /** Each batch of queries that is still unanswered has a callback here, oldest first. */
   #asking: (() => void)[] = [];
   #hasAnswered = false;
   #armed = false;
@@ -82,7 +82,7 @@ export class OuterTerminal {
     return {cols: process.stdout.columns || 80, rows: process.stdout.rows || 24};
   }
 
-  /** Resolves when the terminal has said what it is like, or has had its chance. */
+  /** Sets the terminal's modes. Resolves when it has answered the queries, or the wait for that has timed out. */
   async arm(): Promise<void> {
     this.#armed = true;
     this.#title = '';
@@ -93,7 +93,7 @@ export class OuterTerminal {
     await this.#ask(ALL_QUERIES);
   }
 
-  /** Reads the answers that are still on their way, which the shell would take for typing. Keys count no more. */
+  /** Reads the answers still on their way, which the shell would take for typing. Keys are ignored from here on. */
   async leave(): Promise<void> {
     this.#leaving = true;
     const mayAnswer = this.#hasAnswered || performance.now() < this.#answersDueUntil;
@@ -103,7 +103,7 @@ export class OuterTerminal {
     while (this.#asking.length > 0 && performance.now() < deadline) await delay(5);
   }
 
-  /** Synchronous, so that it also works as the process exits. Left `raw`, it keeps what is typed for the next reader. */
+  /** This is synchronous, so that it works as the process exits. With `raw`, what is typed is kept for the next reader. */
   restore({raw = false} = {}): void {
     if (!this.#armed) return;
     this.#armed = false;
@@ -165,7 +165,7 @@ export class OuterTerminal {
       if (event.type === 'reply') replies.push(event.text);
       else fromUser.push(event);
     }
-    if (replies.length > 0) this.#heed(replies);
+    if (replies.length > 0) this.#handleReplies(replies);
     const waitMs = this.#waitMs();
     // After a stall the timer is due before the bytes that came meanwhile are read, so those get one more turn.
     const flush = (): void => void (this.#timer = setTimeout(() => this.#decoded(this.#decoder.flush()), 1));
@@ -182,7 +182,7 @@ export class OuterTerminal {
     return awaitsReplies ? ESCAPE_WHILE_OVERDUE_MS : WAIT_MS.escape;
   }
 
-  /** Resolves when the terminal has answered, or has had its chance. */
+  /** Resolves when the terminal has answered, or the wait for that has timed out. */
   async #ask(queries: string): Promise<void> {
     this.write(queries + LAST_QUERY);
     this.#answersDueUntil = performance.now() + ANSWERS_MS.expected;
@@ -199,7 +199,7 @@ export class OuterTerminal {
     this.events.measured();
   }
 
-  #heed(replies: string[]): void {
+  #handleReplies(replies: string[]): void {
     const {palette, cell} = this;
     const {name, kittyKeys} = this.#answers;
     for (const reply of replies) {

@@ -10,7 +10,7 @@ export interface Overlay {
   draw(surface: Surface): Point | undefined;
   /** `at` is when the key arrived, which for one that was typed ahead is not now. */
   key(key: Key, at: number): void;
-  /** Called before each key, and with no key before a paste. If it closes, that input goes on to what is below. */
+  /** Called before each key, and with no key before a paste. If the overlay closes, the input goes to what is below. */
   giveWayTo?(key: Key | undefined): void;
   paste?(text: string): void;
   mouse?(event: Mouse): void;
@@ -19,11 +19,10 @@ export interface Overlay {
 /** An overlay that takes the panes' place. Other overlays open on top of it, and the bar and the prefix still work. */
 export interface Page extends Omit<Overlay, 'draw'> {
   fill(sheet: Sheet): Point | undefined;
-  /** Closes it, so that what a binding does can be seen. */
+  /** Closes the page, so that what a binding does can be seen. */
   stepAside(): void;
 }
 
-/** Given to an overlay as it opens. */
 export interface OverlayHost<Result> {
   close: (result?: Result) => void;
   redraw: () => void;
@@ -31,7 +30,7 @@ export interface OverlayHost<Result> {
 
 export const leaves = (key: Key): boolean => ['Escape', 'C-[', 'C-c', 'C-g'].includes(keyName(key));
 
-/** Any less of the panes beside a frame would be a sliver of broken words, so the frame takes that too. */
+/** A narrower margin would show only a sliver of broken words from the panes, so the frame takes the full width. */
 const LEAST_MARGIN = 5;
 
 /** The most that a frame can hold: it leaves the bar in view. */

@@ -21,15 +21,15 @@ export function paneLabel(
           {text: `${text} `, style, ...more},
         ]
       : [];
-  const news = [
+  const statusSpans = [
     ...part(words && `${mark} ${words}`, joinStyles(base, theme.status(status))),
     ...part(badge?.label, base, {tip: badge?.detail, click: ['info', '-t', id]}),
   ];
   const lead = {
-    text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_TITLE, room - spansWidth(news) - 2))} `,
+    text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_TITLE, room - spansWidth(statusSpans) - 2))} `,
     style: nameStyle,
   };
-  const spans = [lead, ...news];
+  const spans = [lead, ...statusSpans];
   const left = room - spansWidth(spans) - 3;
   return [...spans, ...part(left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', dim)];
 }

@@ -12,20 +12,20 @@ import {cut, pad, widthOf, wrap} from './text.js';
 export interface Item<Value> {
   value: Value;
   label: string;
-  /** Shown dimmed, on the right. */
+  /** The detail is shown dimmed, on the right. */
   detail?: string;
-  /** Its label when a filter takes it from among its neighbours. */
+  /** This label is shown while a filter is on, since the item then lacks the context of its neighbours. */
   fullLabel?: string;
-  /** More for the filter to match. */
+  /** The filter matches these words too, though they are not shown. */
   keywords?: string;
-  /** Listed only when a filter finds it. */
+  /** A folded item is listed only when a filter finds it. */
   folded?: boolean;
 }
 
 export interface PickerOptions<Value> {
   title: string;
   items: readonly Item<Value>[];
-  /** What Enter does, for the hints. */
+  /** The hints show this as what Enter does. */
   action: string;
   selected?: (value: Value) => boolean;
   preview?: (value: Value) => string[] | Promise<string[]>;
@@ -35,7 +35,7 @@ export interface PickerOptions<Value> {
   search?: LiveSearch<Item<Value>>;
 }
 
-/** Its lines, or why there are none. */
+/** A preview is its lines, or a message that says why there are none. */
 type Preview = string[] | string;
 
 const PREVIEW_COLS = {least: 24, text: 44, screen: 100};

@@ -10,14 +10,14 @@ export const DOUBLE_CLICK_MS = 400;
 
 export type PointerAction = Input | {type: 'command'; words: string[]};
 
-/** On a pane, or with `direction` on the border after it. `click` is for a press that never moves. */
-interface Grip {
+/** A drag holds a pane, or with `direction` the border after it. `click` runs if the button is released without a move. */
+interface Drag {
   pane: string;
   direction?: Direction;
   click?: string[];
 }
 
-function borderAt(panes: readonly PaneState[], {x, y}: Point): Grip | undefined {
+function borderAt(panes: readonly PaneState[], {x, y}: Point): Drag | undefined {
   const before = panes.find(
     ({rect}) => contains(rect, {x: x - 1, y}) && panes.some(other => other.rect.x === x + 1),
   );
@@ -29,7 +29,7 @@ function borderAt(panes: readonly PaneState[], {x, y}: Point): Grip | undefined 
 }
 
 export class Pointer {
-  #grip: Grip | undefined;
+  #drag: Drag | undefined;
   #lastClick = {x: -1, y: -1, at: 0, count: 0};
 
   constructor(private readonly screen: Screen) {}
@@ -53,30 +53,30 @@ export class Pointer {
     const last = this.#lastClick;
     const again = last.x === event.x && last.y === event.y && now - last.at < DOUBLE_CLICK_MS;
     this.#lastClick = {x: event.x, y: event.y, at: now, count: again ? (last.count % 3) + 1 : 1};
-    this.#grip = pane && {pane: pane.id};
+    this.#drag = pane && {pane: pane.id};
     if (pane || event.button !== LEFT_BUTTON) return this.#toPane(pane?.id, event);
     // The line above a pane is its label too.
     const labelled = screen.panes.find(({rect}) => contains(rect, {x: event.x, y: event.y + 1}));
     const click = hotspot?.click ?? (labelled && ['select-pane', '-t', labelled.id]);
     const border = onBar ? undefined : borderAt(screen.panes, event);
-    this.#grip = border && {...border, click};
+    this.#drag = border && {...border, click};
     return border ? undefined : click && {type: 'command', words: click};
   }
 
   #continue(event: Mouse): PointerAction | undefined {
-    const grip = this.#grip;
-    if (event.action === 'release') this.#grip = undefined;
-    if (!grip?.direction) return this.#toPane(grip?.pane, event);
+    const drag = this.#drag;
+    if (event.action === 'release') this.#drag = undefined;
+    if (!drag?.direction) return this.#toPane(drag?.pane, event);
     const moved = event.x !== this.#lastClick.x || event.y !== this.#lastClick.y;
-    if (moved) grip.click = undefined;
-    if (grip.click) return event.action === 'release' ? {type: 'command', words: grip.click} : undefined;
-    const rect = this.screen.panes.find(({id}) => id === grip.pane)?.rect;
+    if (moved) drag.click = undefined;
+    if (drag.click) return event.action === 'release' ? {type: 'command', words: drag.click} : undefined;
+    const rect = this.screen.panes.find(({id}) => id === drag.pane)?.rect;
     return (
       rect && {
         type: 'border',
-        pane: grip.pane,
-        direction: grip.direction,
-        length: grip.direction === 'row' ? event.x - rect.x : event.y - rect.y,
+        pane: drag.pane,
+        direction: drag.direction,
+        length: drag.direction === 'row' ? event.x - rect.x : event.y - rect.y,
       }
     );
   }

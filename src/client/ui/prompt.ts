@@ -10,7 +10,7 @@ import {pad, wrap} from './text.js';
 export interface PromptOptions {
   label: string;
   initial?: string;
-  /** Oldest first. */
+  /** Earlier entries come first. */
   history?: readonly string[];
   /** The words that could replace the last word of the text. */
   complete?: (text: string) => string[];
@@ -26,9 +26,9 @@ function sharedStart([first = '', ...others]: readonly string[]): string {
 
 export class Prompt implements Overlay {
   readonly #editor: LineEditor;
-  /** How far back in the history, and what was being typed before going there. */
+  /** The draft is what was being typed before going back `steps` entries in the history. */
   #recalled = {steps: 0, draft: ''};
-  /** Shown after a Tab that had several answers. Each further Tab puts in the next. */
+  /** The candidates are shown after a Tab that had several answers. Each further Tab puts in the next. */
   #candidates: {stem: string; words: string[]; at: number} | undefined;
 
   constructor(

@@ -11,8 +11,8 @@ const BESIDE_FROM_COLS = 110;
 const WIDEST = 180;
 const BOX_COLS = 4;
 
-/** A path's end says the most. */
-function tail(name: string, cols: number): string {
+/** Cuts a path at its start, since its end says the most. */
+function cutStart(name: string, cols: number): string {
   if (widthOf(name) <= cols) return name;
   const end = graphemes(name).slice(-Math.max(1, cols - 1));
   while (end.length > 1 && widthOf(end.join('')) >= cols) end.shift();
@@ -22,8 +22,8 @@ function tail(name: string, cols: number): string {
 export class Review implements Overlay {
   readonly #filter = new LineEditor();
   #ticked: Set<ReviewedFile>;
-  /** The ticks of the view that Tab leads to. */
-  #tickedAside: Set<ReviewedFile>;
+  /** Tab switches between own changes and the whole tree. The hidden view's ticks are kept here. */
+  #tickedInOtherView: Set<ReviewedFile>;
   #wholeTree = false;
   #shown: ReviewedFile[] = [];
   #at = 0;
@@ -37,7 +37,7 @@ export class Review implements Overlay {
     private readonly host: OverlayHost<number[]>,
   ) {
     this.#ticked = new Set(options.files.filter(({ticked}) => ticked));
-    this.#tickedAside = new Set(options.files.filter(({stuck}) => !stuck));
+    this.#tickedInOtherView = new Set(options.files.filter(({stuck}) => !stuck));
     this.#refilter();
   }
 
@@ -122,7 +122,7 @@ export class Review implements Overlay {
 
   #switchTree(): void {
     this.#wholeTree = !this.#wholeTree;
-    [this.#ticked, this.#tickedAside] = [this.#tickedAside, this.#ticked];
+    [this.#ticked, this.#tickedInOtherView] = [this.#tickedInOtherView, this.#ticked];
     this.#refilter();
   }
 
@@ -163,7 +163,7 @@ export class Review implements Overlay {
         style({create: theme.added, delete: theme.removed, change: ''}[action]),
       );
       const room = Math.max(0, x + cols - at - widthOf(remark));
-      at = chrome.text(at, y + row, pad(tail(name, room), room), style(''));
+      at = chrome.text(at, y + row, pad(cutStart(name, room), room), style(''));
       chrome.text(at, y + row, remark, style(theme.dim));
     }
   }

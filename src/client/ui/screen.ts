@@ -83,7 +83,7 @@ export class Screen {
     this.redraw();
   }
 
-  /** Paints at once. */
+  /** A frame is painted at once, without waiting for a redraw. */
   showFrame({state, rows, cursor}: Frame): void {
     if (state) {
       this.state = state;
@@ -110,7 +110,7 @@ export class Screen {
     const drawn = this.#drawn;
     const at = this.#bareCursor;
     this.#bareCursor = undefined;
-    if (!drawn || !at || !this.#compositor.assume(at, text)) return;
+    if (!drawn || !at || !this.#compositor.noteEcho(at, text)) return;
     this.terminal.write(text);
     drawn.picture[at.y] = undefined;
     this.#sent.cursor = '';
@@ -135,7 +135,7 @@ export class Screen {
     this.#painting ??= setImmediate(() => this.#paint());
   }
 
-  /** For when the terminal's content is no longer known. */
+  /** Redraws everything, for when the terminal's content is no longer known. */
   reset(): void {
     this.#compositor.forget();
     this.#sent = {cursor: '', shape: 0};

@@ -17,7 +17,7 @@ export type TerminalEvent =
   | {type: 'paste'; data: Buffer}
   | {type: 'mouse'; mouse: Mouse}
   | {type: 'focus'; focused: boolean}
-  /** An answer to a query, less its introducer and terminator. It never reaches a pane. */
+  /** A reply is an answer to a query, less its introducer and terminator. It never reaches a pane. */
   | {type: 'reply'; text: string};
 
 const inverse = <Value>(table: Readonly<Record<string, Value>>): [Value, string][] =>
@@ -69,7 +69,7 @@ function nameOfCode(code: number): string | undefined {
   return BY_BYTE.get(code) ?? (code >= 0x20 && code <= 0x10ffff ? String.fromCodePoint(code) : undefined);
 }
 
-/** From kitty's protocol or modifyOtherKeys. `base` is the key in the same place on a Latin keyboard. */
+/** Decodes a key of kitty's protocol or modifyOtherKeys. `base` is the key in the same place on a Latin keyboard. */
 function codedKey([code = 0, shifted, base]: number[], mods: number): TerminalEvent | undefined {
   const name = nameOfCode(mods & CTRL && code > 0x7f && base ? base : (mods & SHIFT && shifted) || code);
   if (name?.length !== 1) return key(name, mods);
@@ -100,7 +100,7 @@ export function ss3Event(final: string): TerminalEvent | undefined {
   );
 }
 
-/** Undefined for a sequence that means nothing here. */
+/** Returns undefined for a sequence that Reprise does not use. */
 export function csiEvent(parameters: string, final: string): TerminalEvent | undefined {
   const mouse = /^<(\d+);(-?\d+);(-?\d+)[Mm]$/.exec(parameters + final);
   if (mouse) return mouseEvent(Number(mouse[1]), Number(mouse[2]), Number(mouse[3]), final === 'm');

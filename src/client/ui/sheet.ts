@@ -2,7 +2,7 @@
 import type {Point, Rect, Size} from '../../base/geometry.js';
 import {printable} from '../../base/printable.js';
 import {BLANK, type Cell} from '../../base/styled-text.js';
-import {cut, graphemes, widthOf, wrapPlaces} from './text.js';
+import {cut, graphemes, widthOf, wrapRanges} from './text.js';
 import type {Theme} from './theme.js';
 
 export interface Piece {
@@ -24,7 +24,7 @@ export function wrapPieces(given: Line, cols: number): Line[] {
     return {...piece, text, at: (length += text.length) - text.length};
   });
   let first = 0;
-  return wrapPlaces(placed.map(({text}) => text).join(''), Math.max(1, cols)).map(({start, end}) => {
+  return wrapRanges(placed.map(({text}) => text).join(''), Math.max(1, cols)).map(({start, end}) => {
     while ((placed[first + 1]?.at ?? Infinity) <= start) first++;
     const line: Line = [];
     for (let index = first, piece; (piece = placed[index]) && piece.at < end; index++)
@@ -35,7 +35,7 @@ export function wrapPieces(given: Line, cols: number): Line[] {
 
 export class Sheet {
   readonly rows: Cell[][];
-  /** Where a click means something. Of two that overlap, the later counts. */
+  /** A click on one of these areas runs its function. Where two overlap, the later counts. */
   readonly spots: {rect: Rect; click: () => unknown}[] = [];
 
   constructor(
@@ -45,7 +45,7 @@ export class Sheet {
     this.rows = Array.from({length: size.rows}, () => new Array<Cell>(size.cols).fill(BLANK));
   }
 
-  /** Returns the column after it. */
+  /** Draws one line of text, and returns the column after it. */
   text(x: number, y: number, text: string, style: string): number {
     const row = this.rows[y] ?? [];
     const isNarrow = /^[ -~\u2500-\u259f]*$/.test(text);

@@ -6,16 +6,16 @@ import type {Theme} from './theme.js';
 
 export interface Hotspot {
   rect: Rect;
-  /** The command that a click runs. */
+  /** A click runs this command. */
   click?: string[];
-  /** What hovering shows. */
+  /** Hovering shows this text. */
   tip?: string;
 }
 
 export interface Surface {
   chrome: Chrome;
   theme: Theme;
-  /** Of two that overlap, the later counts. */
+  /** Where two hotspots overlap, the later counts. */
   hotspots: Hotspot[];
 }
 

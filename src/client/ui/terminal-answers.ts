@@ -6,7 +6,7 @@ import {type CellPixels, MAX_CELL_PIXELS, type Palette} from '../../base/input.j
 /** The size in pixels of a cell, and of the whole text area for terminals that tell only that. */
 export const SIZE_QUERIES = '\x1b[16t\x1b[14t';
 
-/** One colour to a query, since not every terminal reads a list. */
+/** Each colour has its own query, since not every terminal reads a list. */
 const COLOR_QUERIES = [10, 11, 12, ...Array.from({length: THEME_COLORS}, (_, index) => `4;${index}`)]
   .map(code => `\x1b]${code};?\x1b\\`)
   .join('');
@@ -18,11 +18,11 @@ const COLOR = /^\](1[0-2]|4;\d\d?);(rgb:[\da-f]{1,4}\/[\da-f]{1,4}\/[\da-f]{1,4}
 
 export class TerminalAnswers {
   cell: CellPixels | undefined;
-  /** Its name and version, in its own words. */
+  /** The terminal gives its name and version in answer to XTVERSION. */
   name: string | undefined;
-  /** It knows kitty's keyboard protocol, and whether that is now in force. */
+  /** A terminal that knows kitty's keyboard protocol answers whether it is on or off. */
   kittyKeys: 'unknown' | 'off' | 'on' = 'unknown';
-  /** By the OSC's parameters, such as `11` or `4;2`. */
+  /** Colours are keyed by the OSC's parameters, such as `11` or `4;2`. */
   readonly #colors = new Map<string, string>();
   #tellsCell = false;
 
@@ -49,7 +49,7 @@ export class TerminalAnswers {
     else if (/^\?\d+u$/.test(reply)) this.kittyKeys = reply === '?0u' ? 'off' : 'on';
   }
 
-  /** False for a size that no cell has: a terminal that does not know may answer with zeros. */
+  /** Returns false for a size that no cell has, since a terminal that does not know may answer with zeros. */
   #setCell(width: number, height: number): boolean {
     const isPossible = [width, height].every(pixels => pixels >= 1 && pixels <= MAX_CELL_PIXELS);
     if (isPossible) this.cell = {width, height};

@@ -12,14 +12,14 @@ import {
 import {editLine} from './line-editor.js';
 import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
-import {graphemes, widthOf, wrapPlaces} from './text.js';
+import {graphemes, widthOf, wrapRanges} from './text.js';
 
 export interface TextAreaOptions {
   title: string;
   text: string;
 }
 
-/** How the user left it. */
+/** `action` says how the user left the text area. */
 export interface Draft {
   text: string;
   action: 'save' | 'editor' | 'leave';
@@ -33,7 +33,7 @@ interface Row {
 
 const SIZE = {cols: 100, leastRows: 8};
 
-/** What cannot be shown is kept, and holds its place with a dot. */
+/** A character that cannot be shown stays in the text, and is drawn as a dot. */
 const shown = (line: string): string =>
   line.replaceAll('\t', ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '·');
 
@@ -142,7 +142,7 @@ export class TextArea implements Overlay {
       const text = known.has(whole) ? '' : shown(whole);
       const parts =
         known.get(whole) ??
-        wrapPlaces(text, this.#box.cols).map(({start, end}) => ({start, text: text.slice(start, end)}));
+        wrapRanges(text, this.#box.cols).map(({start, end}) => ({start, text: text.slice(start, end)}));
       this.#wrapped.set(whole, parts);
       return parts.map(part => ({...part, line}));
     });

@@ -8,12 +8,12 @@ const segmentsOf = (text: string): Intl.Segments => (segmenter ??= new Intl.Segm
 export const graphemes = (text: string): string[] =>
   isNarrow(text) ? text.split('') : Array.from(segmentsOf(text), ({segment}) => segment);
 
-/** Wider than any terminal. Measuring takes time in the square of the length. */
+/** Measuring takes time in the square of the length, so it stops here, which is wider than any terminal. */
 const MEASURED_LENGTH = 4096;
 
 export const widthOf = (text: string): number => columnsOf(printable(text.slice(0, MEASURED_LENGTH)));
 
-/** As much of the start as fits. */
+/** Returns as much of the text's start as fits in the columns. */
 function head(text: string, cols: number): string {
   if (isNarrow(text)) return text.slice(0, Math.max(0, cols));
   let width = 0;
@@ -22,7 +22,7 @@ function head(text: string, cols: number): string {
   return text;
 }
 
-/** With an ellipsis, if anything had to go. */
+/** Cuts text to fit the columns, with an ellipsis if anything had to go. */
 export function cut(given: string, cols: number): string {
   const text = printable(given);
   return head(text, cols) === text ? text : cols > 0 ? `${head(text, cols - 1)}…` : '';
@@ -47,7 +47,7 @@ export function wrap(given: string, cols: number): string[] {
 }
 
 /** Where each row of `wrap` starts and ends in a text that is already printable. */
-export function wrapPlaces(text: string, cols: number): {start: number; end: number}[] {
+export function wrapRanges(text: string, cols: number): {start: number; end: number}[] {
   let end = 0;
   return wrap(text, cols).map(row => {
     const start = text.indexOf(row, end);

@@ -4,17 +4,17 @@ import {COLOR_NAMES, type Settings} from '../../settings/table.js';
 
 export interface Theme {
   accent: string;
-  /** The active tab, the focused pane's title, a list's chosen row. */
+  /** This style marks the active tab, the focused pane's title and a list's chosen row. */
   selected: string;
   border: string;
   bar: string;
   dim: string;
   bold: string;
   notice: string;
-  /** Lines of a diff. */
+  /** `added` and `removed` style the lines of a diff. */
   added: string;
   removed: string;
-  /** To tell lines of a graph, or agents, apart. */
+  /** Each index gets a colour, to tell the lines of a graph, or agents, apart. */
   series: (index: number) => string;
   status: (status: Status) => string;
 }
@@ -30,7 +30,7 @@ export const STATUS_LOOKS: Readonly<Record<Status, {mark: string; words: string;
   unknown: {mark: '', words: '', color: 'default'},
 };
 
-/** A status's mark, or a star for a pane that called and has no status to show for it. */
+/** Returns a status's mark, or a star for a pane that wants attention and whose status has no mark. */
 export function markOf({status, unseen}: {status: Status | null; unseen: boolean}): string {
   return STATUS_LOOKS[status ?? 'unknown'].mark || (unseen ? '*' : '');
 }

@@ -6,9 +6,9 @@ import {readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import type {TerminalAnswers} from './terminal-answers.js';
 
-/** As they name themselves in answer to XTVERSION. */
+/** Terminals that have styled underlines give these names in answer to XTVERSION. */
 const CAPABLE = /^(contour|foot|ghostty|iterm2|kitty|konsole|mintty|reprise|tmux|vte|wezterm|xterm\.js)\b/i;
-/** As VTE_VERSION numbers 0.52. */
+/** VTE has styled underlines from 0.52 on, which VTE_VERSION gives as this number. */
 const FIRST_CAPABLE_VTE = 5200;
 const SYSTEM_TERMINFO = ['/etc/terminfo', '/lib/terminfo', '/usr/share/terminfo'];
 

@@ -8,7 +8,7 @@ import {constants, createReadStream} from 'node:fs';
 import {copyFile, open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import {createInterface} from 'node:readline';
-import {setImmediate as breathe} from 'node:timers/promises';
+import {setImmediate as nextTurn} from 'node:timers/promises';
 import {readEnd, readStart} from '../../agents/file-ends.js';
 import {Failure} from '../../base/failure.js';
 import {removeDrafts, writeDurably} from '../../storage/durable-file.js';
@@ -22,8 +22,8 @@ type Entry = {node: CanvasNode} | {history: Canvas['history']} | {head: SavedHea
 
 const VERSION = 1;
 const SLACK_BYTES = 1024 * 1024;
-/** Sealing gives way to keystrokes this often. */
-const BREATH_MS = 5;
+/** A save yields to the event loop this often, so that sealing does not hold up keystrokes. */
+const YIELD_MS = 5;
 
 export function headOf(canvas: Canvas): SavedHead {
   const {id, title, usedAt, ledgers, anchors, mirrors, main} = canvas;
@@ -31,12 +31,12 @@ export function headOf(canvas: Canvas): SavedHead {
 }
 
 export class CanvasFile {
-  /** What the user should be told about the last load. */
+  /** Set to a message for the user if the last load found damage. */
   damage: string | undefined;
   path: string;
-  /** Undefined while the file cannot be appended to. */
+  /** This is what the file holds. It is undefined while the file cannot be appended to. */
   #saved: {nodes: Map<string, CanvasNode>; history: Canvas['history']; head: string} | undefined;
-  /** Of the file, and of the records in it that are up to date. */
+  /** `#bytes` is the size of all records in the file, and `#current` has the size of each that is up to date. */
   #bytes = 0;
   readonly #current = new Map<string, number>();
 
@@ -62,13 +62,13 @@ export class CanvasFile {
       const kept = `${this.path}.damaged-${Date.now()}`;
       await copyFile(this.path, kept, constants.COPYFILE_EXCL);
       this.damage += `; it is kept as ${kept}, and the rest was loaded`;
-      // What was lost of a conversation is read again.
+      // Without their bookmarks the conversations are read again, which brings back the turns that were lost.
       for (const ledger of canvas.ledgers) ledger.bookmark = undefined;
     }
     return canvas;
   }
 
-  /** No two may run at once. */
+  /** Saves must not overlap. */
   async save(canvas: Canvas): Promise<void> {
     const isWasteful =
       this.#bytes > SLACK_BYTES + 2 * [...this.#current.values()].reduce((sum, bytes) => sum + bytes, 0);
@@ -83,20 +83,20 @@ export class CanvasFile {
     this.#saved = undefined;
     if (!before) this.#bytes = 0;
     const lines = before ? [] : [`reprise-canvas ${VERSION} ${this.sealer.keyId}\n`];
-    let breathedAt = performance.now();
+    let yieldedAt = performance.now();
     for (const entry of [...entries, {head}]) {
       const line = this.sealer.seal(JSON.stringify(entry), `canvas ${this.id}`).toString('base64');
       lines.push(`${line}\n`);
       this.#count(entry, line);
-      if (performance.now() - breathedAt > BREATH_MS)
-        breathedAt = await breathe().then(() => performance.now());
+      if (performance.now() - yieldedAt > YIELD_MS)
+        yieldedAt = await nextTurn().then(() => performance.now());
     }
     makePrivateFolder(dirname(this.path));
     await (before ? this.#append(lines) : writeDurably(this.path, lines));
     this.#saved = now;
   }
 
-  /** The next save writes it whole, in that folder. None may be under way. */
+  /** Makes the next save write the whole canvas, in `folder`. No save may be under way. */
   startAfresh(folder: string): void {
     [this.path, this.#saved] = [join(folder, this.id), undefined];
   }

@@ -19,9 +19,9 @@ export interface Attachment {
 }
 
 export interface Content {
-  /** A note's text, or a file's path. */
+  /** A note keeps its text here, and a file its path. */
   prompt: string;
-  /** Or a file's text. */
+  /** A file keeps its text here. */
   answer: string;
   attachments: Attachment[];
   read: string[];
@@ -31,23 +31,23 @@ export interface Content {
 
 export type Text = Pick<Content, 'prompt' | 'answer'>;
 
-/** All that the user can change, and undo. */
+/** The user can change, and undo, only these fields of a node. */
 export interface Choices {
   deleted: boolean;
   parents: string[];
   references: string[];
   edit: Partial<Text>;
-  /** The ids of the attachments that are switched out. */
+  /** The attachments with these ids are left out of the node's context. */
   off: string[];
 }
 
 export interface Origin {
   conversation: string;
-  /** Knows the turn again, whatever its number has become. */
+  /** The key identifies the turn even after its number has changed. */
   key: string;
   number: number;
   turnId: string | null;
-  /** The node that it was wired to when it came. */
+  /** The turn was wired to this node when it was imported. */
   after: string | undefined;
 }
 
@@ -57,9 +57,9 @@ export interface CanvasNode extends Content, Choices {
   agent: string | null;
   cwd: string;
   time: string | null;
-  /** It is drawn just under the node that it leaves, off the main line. */
+  /** The node is drawn off the main line, just under its parent. */
   aside: boolean;
-  /** Absent if it belongs to the canvas alone. */
+  /** A node that was made on the canvas, and mirrors no turn, has no origin. */
   origin?: Origin;
 }
 
@@ -68,21 +68,21 @@ export interface Ledger {
   agent: string;
   title: string;
   cwd: string;
-  /** What chose the store, or the added folder, in which it was found. */
+  /** `home` chooses the store in which the conversation was found, and `folder` is the added folder that held it. */
   home?: Home;
   folder?: string;
   subthread?: boolean;
   subscribed: boolean;
   missing: boolean;
-  /** The node that its first turn is wired to. */
+  /** The conversation's first turn is wired to this node. */
   mount?: string;
   aside?: boolean;
-  /** It is mirrored from the turn that holds this anchor. */
+  /** The conversation is mirrored from the turn that holds this anchor. */
   anchor?: string;
-  /** The node of its latest turn. */
+  /** This node holds the conversation's latest turn. */
   tail?: string;
   bookmark?: Bookmark;
-  /** When the source had last changed: as read, and as the user last saw it. */
+  /** `updatedAt` is the source's time of change when it was last read, and `seenAt` when the user last saw it. */
   updatedAt: number;
   seenAt: number;
 }
@@ -92,31 +92,31 @@ export interface Anchor {
   kind: 'experiment' | 'continue';
   node: string;
   createdAt: number;
-  /** Where it was first mounted. */
+  /** Every conversation that has this anchor is wired to the same node as the first. */
   mount?: string;
 }
 
-/** Setting these choices makes the step, or takes it back. */
+/** A step of undo or redo is applied by setting these choices on their nodes. */
 export interface Step {
   label: string;
   choices: [id: string, choices: Partial<Choices>][];
 }
 
-/** All that a list of canvases needs. */
+/** A list of canvases reads only these fields. */
 export interface Head {
   id: string;
   title: string;
   usedAt: number;
   ledgers: Ledger[];
   anchors: Anchor[];
-  /** The conversation that it was made as the mirror of. */
+  /** The canvas was made as the mirror of this conversation. */
   mirrors?: string;
-  /** The conversation in which the main line ends. */
+  /** The main line ends in this conversation. */
   main?: string;
 }
 
 export interface Canvas extends Head {
-  /** In the order that they came. */
+  /** Nodes are in the order in which they were added. */
   nodes: Map<string, CanvasNode>;
   history: {undo: Step[]; redo: Step[]};
 }
@@ -179,7 +179,7 @@ export function upstreamOf({nodes}: Canvas, id: string): Set<string> {
   return seen;
 }
 
-/** It may be a deleted node, which still holds the place. */
+/** Returns the last node of the main line. That may be a deleted node, since wires pass through it. */
 export function mainTail(canvas: Canvas): string | undefined {
   const tail = canvas.ledgers.find(({conversation}) => conversation === canvas.main)?.tail;
   if (tail !== undefined && throughDeleted(canvas, [tail]).length > 0) return tail;

@@ -16,7 +16,7 @@ import {
 
 export interface Context {
   text: string;
-  /** As "3 nodes, 1,200 characters, about 300 tokens". */
+  /** The size reads like "3 nodes, 1,200 characters, about 300 tokens". */
   size: string;
 }
 
@@ -50,7 +50,7 @@ function partsOf(node: CanvasNode, agentName: (id: string) => string): string[] 
   ];
 }
 
-/** It leaves out the canvas's title, which may be the words of a turn that was cut. */
+/** The context leaves out the canvas's title, which may be the words of a turn that was cut. */
 export function compile(canvas: Canvas, id: string, agentName: (id: string) => string): Context {
   const {references} = nodeNamed(canvas, id);
   const upstream = upstreamOf(canvas, id);

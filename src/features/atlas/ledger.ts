@@ -22,7 +22,7 @@ export type Subscription = Pick<
 export const ledgerOf = ({ledgers}: Pick<Canvas, 'ledgers'>, conversation: string): Ledger | undefined =>
   ledgers.find(ledger => ledger.conversation === conversation);
 
-/** For one that the canvas already has, the subscription is renewed, and its nodes come back if all were deleted. */
+/** If the canvas has the conversation already, it is subscribed again, and its nodes come back if all were deleted. */
 export function subscribe(
   canvas: Canvas,
   subscription: Subscription,
@@ -46,7 +46,7 @@ export function subscribe(
   return Object.assign(ledger, {home, folder, subscribed: true});
 }
 
-/** At the tail of the main line, which then ends in this conversation. */
+/** Wires a conversation to the tail of the main line, which then ends in that conversation. */
 export function mountChapter(canvas: Canvas, subscription: Subscription): void {
   if (ledgerOf(canvas, subscription.conversation))
     throw new Failure(`conversation ${subscription.conversation} is on that canvas already`);
@@ -91,15 +91,15 @@ function contentOf(turn: KeyedTurn, tokens: readonly string[]): Content {
 }
 
 /** A source that was cut short must not take away what the canvas has of it. */
-const adds = (now: Content, before: Content): boolean =>
+const extendsContent = (now: Content, before: Content): boolean =>
   now.answer.length >= before.answer.length &&
   now.attachments.length >= before.attachments.length &&
   Object.entries(now).some(
     ([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key as keyof Content]),
   );
 
-/** Returns false if the canvas had no room for it all. */
-function absorbOne(
+/** Returns false if the canvas had no room for all the turns. */
+function importReading(
   canvas: Canvas,
   ledger: Ledger,
   {turns, cwd, title, updatedAt, bookmark}: Reading,
@@ -122,13 +122,13 @@ function absorbOne(
     missing: false,
     updatedAt,
   });
-  // A reading from a bookmark starts with a turn that is known, so this is only for a conversation's first.
+  // A reading from a bookmark starts with a known turn, so the mount is used only for a conversation's first turn.
   let after = ledger.mount;
   for (const turn of turns) {
     const {key, number, id: turnId, time} = turn;
     const content = contentOf(turn, tokens);
     let node = known.get(key) ?? claim(turn);
-    if (node && adds(content, node)) canvas.nodes.set(node.id, {...node, ...content});
+    if (node && extendsContent(content, node)) canvas.nodes.set(node.id, {...node, ...content});
     if (!node && canvas.nodes.size >= MAX_NODES) return false;
     node ??= addNode(canvas, {
       kind: 'turn',
@@ -147,13 +147,13 @@ function absorbOne(
   return true;
 }
 
-/** Undefined is the reading of a source that is missing. Returns false if the canvas had no room for it all. */
+/** An undefined reading means that the source is missing. Returns false if the canvas had no room for all the turns. */
 export function absorb(canvas: Canvas, readings: ReadonlyMap<Ledger, Reading | undefined>): boolean {
   const count = canvas.nodes.size;
   let fits = true;
   for (const [ledger, reading] of readings) {
     if (!ledger.subscribed) continue;
-    if (reading) fits = absorbOne(canvas, ledger, reading) && fits;
+    if (reading) fits = importReading(canvas, ledger, reading) && fits;
     else ledger.missing = true;
   }
   // Conversations that come together run side by side, in the order that their turns were taken.

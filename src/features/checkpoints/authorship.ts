@@ -9,11 +9,11 @@ import type {Change} from './records.js';
 import type {Mentions} from './shell-text.js';
 
 /** A difference between two snapshots of a turn, with the file's own time of change. */
-export interface Seen extends Omit<Change, 'by'> {
+export interface TimedChange extends Omit<Change, 'by'> {
   at: number;
-  /** When the earlier snapshot began, if that is known. It can have missed what was written while it was being taken. */
+  /** The earlier snapshot began at this time, and may have missed what was written while it was being taken. */
   earliest?: number;
-  /** Otherwise `at` is only the latest that it can have been. */
+  /** Unless it is exact, `at` is only the latest time at which the change can have happened. */
   exact: boolean;
 }
 
@@ -21,11 +21,11 @@ export interface Seen extends Omit<Change, 'by'> {
 export type Call = ToolSpan & Partial<Mentions>;
 
 export interface Evidence {
-  /** Undefined if the agent's tool calls cannot be seen. */
+  /** The calls are undefined for an agent whose tool calls cannot be seen. */
   tools: readonly Call[] | undefined;
-  /** While the agent waited for the user, its call had begun and was not running. */
+  /** In these intervals the agent waited for the user, so a call that had begun was not running. */
   waits: readonly Interval[];
-  /** When other agents were working in the same folder. */
+  /** In these intervals other agents were working in the same folder. */
   rivals: readonly Interval[];
 }
 
@@ -44,11 +44,13 @@ const during = ({from, to}: Interval, at: number): boolean => at >= from - CLOCK
 /** Whether a background command's text shows that it wrote a file at this time. A folder says less than a name. */
 function writes(
   {from, to, written = [], writtenLast = []}: Call,
-  {path, at, hasRival}: {path: string; at: number; hasRival: boolean},
+  {path, at, hasOtherAgent}: {path: string; at: number; hasOtherAgent: boolean},
 ): boolean {
   if (writtenLast.includes(path)) return true;
   const isAtEitherEnd = Math.min(at - from, to - at) < LAST_MOMENTS_MS;
-  return isAtEitherEnd && written.some(target => target === path || (!hasRival && isWithin(target, path)));
+  return (
+    isAtEitherEnd && written.some(target => target === path || (!hasOtherAgent && isWithin(target, path)))
+  );
 }
 
 /** The user is free to work while a command runs in the background, so it is not enough that a file changed meanwhile. */
@@ -58,7 +60,7 @@ function isLikelyAuthor({kind, from, to, background, written = []}: Call, at: nu
 }
 
 export function authorOf(
-  {path, since, earliest = since, time, at, exact}: Seen,
+  {path, since, earliest = since, time, at, exact}: TimedChange,
   {tools, waits, rivals}: Evidence,
 ): Author {
   if (!tools) return 'unclear';
@@ -66,12 +68,12 @@ export function authorOf(
   const edits = inStep.filter(({paths}) => paths.includes(path));
   if (edits.some(edit => !exact || during(edit, at))) return 'named';
   const begun = inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
-  const hasRival = rivals.some(rival => during(rival, at));
-  if (begun.some(tool => tool.background && writes(tool, {path, at, hasRival}))) return 'probable';
+  const hasOtherAgent = rivals.some(rival => during(rival, at));
+  if (begun.some(tool => tool.background && writes(tool, {path, at, hasOtherAgent}))) return 'probable';
   const waiting = waits.some(({from, to}) => at > from && at < to - APPROVAL_MS);
   const running = waiting ? [] : begun;
   const isOwn = running.some(tool => isLikelyAuthor(tool, at));
-  if (isOwn && !hasRival) return 'probable';
+  if (isOwn && !hasOtherAgent) return 'probable';
   if (running.length > 0) return 'unclear';
   if (edits.length > 0) return 'both';
   return !exact && inStep.some(({kind, from}) => kind !== 'edit' && from <= at) ? 'unclear' : 'other';

@@ -5,45 +5,45 @@ import {changeTime, inBatches} from '../../git/snapshots/disk.js';
 import {pathFrom} from '../../git/snapshots/names.js';
 import type {Limits} from '../../git/snapshots/snapshot.js';
 import {canonical} from '../../platform/paths.js';
-import {authorOf, type Call, CLOCK_LAG_MS, type Evidence, type Seen} from './authorship.js';
+import {authorOf, type Call, CLOCK_LAG_MS, type Evidence, type TimedChange} from './authorship.js';
 import type {Survey} from './left-out.js';
 import {missesOf} from './misses.js';
-import {checkpointOf, type Project, type Taken} from './project.js';
+import {checkpointOf, type Project, type TimedSnapshot} from './project.js';
 import type {Checkpoint, Entry} from './records.js';
 import {mentionsIn} from './shell-text.js';
 
-export interface Testimony extends Omit<Evidence, 'tools'> {
-  /** Undefined if the agent's tool calls cannot be seen. */
+export interface TurnEvidence extends Omit<Evidence, 'tools'> {
+  /** The spans are undefined for an agent whose tool calls cannot be seen. */
   spans: readonly ToolSpan[] | undefined;
-  /** The agent's home folder, for a command's `~`. */
+  /** A `~` in a command stands for this folder. */
   home: string | undefined;
 }
 
 function callsOf(spans: readonly ToolSpan[], {root, home}: {root: string; home: string | undefined}): Call[] {
-  // Resolving links takes the disk, and a turn's commands repeat their words.
+  // Paths are cached, since resolving links reads the disk and a turn's commands repeat their words.
   const known = new Map<string, string>();
-  const place = (path: string): string => {
+  const projectPath = (path: string): string => {
     if (!known.has(path)) known.set(path, pathFrom(root, canonical(path)));
     return known.get(path) ?? '';
   };
   // The project's own folder, as in `cp x .`, would stand for every file in it.
-  const placed = (paths: string[]): string[] => paths.map(place).filter(Boolean);
+  const projectPaths = (paths: string[]): string[] => paths.map(projectPath).filter(Boolean);
   return spans.map(span => {
     const mentions = mentionsIn(span.command ?? '', {cwd: span.cwd ?? root, home});
     return {
       ...span,
-      paths: placed(span.paths),
-      named: placed(mentions.named),
-      written: placed(mentions.written),
-      writtenLast: placed(mentions.writtenLast),
-      removed: placed(mentions.removed),
-      folders: placed(mentions.folders),
+      paths: projectPaths(span.paths),
+      named: projectPaths(mentions.named),
+      written: projectPaths(mentions.written),
+      writtenLast: projectPaths(mentions.writtenLast),
+      removed: projectPaths(mentions.removed),
+      folders: projectPaths(mentions.folders),
     };
   });
 }
 
 export class Capture {
-  readonly #seen: Seen[] = [];
+  readonly #seen: TimedChange[] = [];
   readonly #pin = new Set<string>();
   #previous: Entry['base'];
   readonly #marks = new Serial();
@@ -71,8 +71,8 @@ export class Capture {
     return this.#seen.length > 0;
   }
 
-  /** Between the two checkpoints, it tells one tool call's changes from what came before and after. `given` is a snapshot that is there already. */
-  mark(given?: Taken): Promise<Taken> {
+  /** Takes a snapshot, or uses `given`, and notes what changed. One at each tool call tells that call's changes apart. */
+  mark(given?: TimedSnapshot): Promise<TimedSnapshot> {
     return this.#marks.run(async () => {
       const lookedAt = (given?.time ?? Date.now()) - CLOCK_LAG_MS;
       const taken =
@@ -83,7 +83,7 @@ export class Capture {
     });
   }
 
-  /** It counts as approximate until the caller knows that the agent was held. */
+  /** The checkpoint is marked approximate until the caller knows that the agent was held. */
   async take(when: Checkpoint['when']): Promise<Checkpoint> {
     const {project, entry} = this;
     const checkpoint = checkpointOf(await this.mark(), when, true);
@@ -107,7 +107,7 @@ export class Capture {
   }
 
   /** Puts into the entry those of the changes that may be the turn's own. */
-  async judge({spans, home, ...others}: Testimony): Promise<void> {
+  async judge({spans, home, ...others}: TurnEvidence): Promise<void> {
     const {project, entry} = this;
     const {root} = project;
     const evidence = {...others, tools: spans && callsOf(spans, {root, home})};
@@ -120,7 +120,7 @@ export class Capture {
     if (!first || !last || spans?.length === 0) return;
     const surveys = {before: this.#firstSurvey, now: await project.surveyLeftOut(last)};
     const found = await missesOf(root, surveys, {evidence, period: {from: first.time, to: last.time}});
-    // What an earlier look found stays, though a later change has hidden it.
+    // Misses that were found earlier are kept, though a later change may have hidden them.
     const misses = new Map([...(entry.misses ?? []), ...found].map(miss => [miss.path, miss]));
     entry.misses = [...misses.values()].sort((a, b) => a.time - b.time);
   }
@@ -129,7 +129,7 @@ export class Capture {
     this.project.pins.delete(this.#pin);
   }
 
-  async #compareWith({tree, time, skipped}: Taken): Promise<void> {
+  async #compareWith({tree, time, skipped}: TimedSnapshot): Promise<void> {
     const {repository, root} = this.project;
     const previous = this.#previous;
     if (!previous || time < previous.time) return;
@@ -139,7 +139,7 @@ export class Capture {
     );
     const seen = await inBatches(differences, async difference => {
       const when = await changeTime(root, difference.path, previous.lookedAt);
-      // It has changed again since the snapshot, which hides when this change was made.
+      // If the file has changed again since the snapshot, the time of this change is not known.
       return {
         ...difference,
         since: previous.time,

@@ -43,18 +43,18 @@ function shortcutTo(to: Version, changes: readonly Change[]): Change | undefined
   return {...weakest, from, to};
 }
 
-/** Of one file's changes, in order: the first, the last of each kind, and the way to the very last, which an undo may have taken back. */
-function essenceOf(changes: readonly Change[]): Change[] {
+/** Keeps of one file's changes the first, the last of each kind, and the way to the very last, which an undo may take back. */
+function representativeChanges(changes: readonly Change[]): Change[] {
   const lastOfEachKind = new Map(changes.map(change => [`${change.by} ${String(change.mixed)}`, change]));
   const shortcut = shortcutTo(changes.at(-1)?.from ?? null, changes.slice(0, -1));
   return [...new Set([changes[0], shortcut, ...lastOfEachKind.values()])].flatMap(change => change ?? []);
 }
 
-/** That two conversations changed a file in the same step shows only while both changes are on record, so it is written down. */
-function markMixed(entries: readonly Entry[], spent: ReadonlySet<Entry>): void {
+/** Marks where two conversations changed a file between the same snapshots, which would not show after compaction. */
+function markMixed(entries: readonly Entry[], compactable: ReadonlySet<Entry>): void {
   const all = entries.flatMap(entry => {
-    const [owners, isSpent] = [ownersOf(entry), spent.has(entry)];
-    return entry.changes.map(change => ({change, owners, isSpent}));
+    const [owners, isCompactable] = [ownersOf(entry), compactable.has(entry)];
+    return entry.changes.map(change => ({change, owners, isCompactable}));
   });
   for (const ofFile of grouped(all, ({change}) => change.path)) {
     let unfinished: typeof all = [];
@@ -66,7 +66,7 @@ function markMixed(entries: readonly Entry[], spent: ReadonlySet<Entry>): void {
           [next, earlier],
         ] as const)
           if (
-            (own.isSpent || other.isSpent) &&
+            (own.isCompactable || other.isCompactable) &&
             other.change.by === 'named' &&
             overlap(own.change, other.change) &&
             own.owners.some(owner => !other.owners.includes(owner))
@@ -81,15 +81,15 @@ function markMixed(entries: readonly Entry[], spent: ReadonlySet<Entry>): void {
 export function compacted(entries: readonly Entry[], elsewhere: readonly Entry[] = []): Entry[] {
   // A turn that is under way may yet turn out to have shared a step with any change since it began.
   const horizon = Math.min(...entries.filter(({open, base}) => open && !base).map(timeOf));
-  const spent = entries.filter(
+  const compactable = entries.filter(
     ({open, checkpoints, changes}) =>
       !open && checkpoints.length === 0 && changes.every(({time}) => time <= horizon),
   );
-  if (spent.length === 0) return [...entries];
-  markMixed(entries, new Set(spent));
+  if (compactable.length === 0) return [...entries];
+  markMixed(entries, new Set(compactable));
 
-  const replaced = new Map<Entry, Entry[]>(spent.map(entry => [entry, []]));
-  for (const group of grouped(spent, entry => ownersOf(entry).sort().join())) {
+  const replaced = new Map<Entry, Entry[]>(compactable.map(entry => [entry, []]));
+  for (const group of grouped(compactable, entry => ownersOf(entry).sort().join())) {
     const last = group.findLast(({kind}) => kind === 'turn') ?? group.at(-1);
     if (!last) continue;
     const owners = ownersOf(last);
@@ -109,7 +109,9 @@ export function compacted(entries: readonly Entry[], elsewhere: readonly Entry[]
         );
       return `${String(stretches.get(time))} ${path}`;
     };
-    const changes = grouped(group.flatMap(entry => entry.changes).sort(byTime), keyOf).flatMap(essenceOf);
+    const changes = grouped(group.flatMap(entry => entry.changes).sort(byTime), keyOf).flatMap(
+      representativeChanges,
+    );
     const misses = grouped(group.flatMap(entry => entry.misses ?? []).sort(byTime), keyOf).flatMap(same =>
       same.slice(-1),
     );

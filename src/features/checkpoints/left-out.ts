@@ -11,18 +11,18 @@ import {absoluteOf, foldersOf, onDisk, textOf} from '../../git/snapshots/names.j
 import type {Miss} from './records.js';
 
 export interface Survey {
-  /** The outermost files and folders that are left out, and why. */
+  /** Maps the outermost files and folders that are left out to the reason. */
   tops: Map<string, Miss['why']>;
   /** When each file last changed. A folder that was too full to look into stands for all that it holds. */
   times: Map<string, number>;
 }
 
-/** With these, a survey costs the same beside a node_modules of any size. The outer folders are read first. */
+/** These limits make a survey cost the same beside a node_modules of any size. The outer folders are read first. */
 export const MOST_NAMES = 2000;
 const MOST_IN_ONE_TOP = 400;
 /** A folder of this size on the disk has too many names even to list. */
 const LARGEST_FOLDER_BYTES = 64 * 1024;
-/** More of one folder's files than this are named as the folder. */
+/** If more files than this changed in one left-out folder, only the folder is named. */
 const MOST_LISTED = 5;
 
 /** The linked worktree, other than the project, that holds a folder. */
@@ -75,7 +75,7 @@ export async function survey(
 const topOf = ({tops}: Pick<Survey, 'tops'>, path: string): string | undefined =>
   [...foldersOf(path).map(folder => `${folder}/`), path].find(top => tops.has(top));
 
-/** Undefined for a path that snapshots hold. */
+/** Returns undefined for a path that snapshots hold. */
 export function whyLeftOut(root: string, known: Pick<Survey, 'tops'>, path: string): Miss['why'] | undefined {
   if (/(^|\/)\.git(\/|$)/.test(path)) return 'git';
   const why = known.tops.get(topOf(known, path) ?? '') ?? (path.startsWith('/') ? 'outside' : undefined);
@@ -86,8 +86,8 @@ export function whyLeftOut(root: string, known: Pick<Survey, 'tops'>, path: stri
     : 'worktree';
 }
 
-/** A file that an edit named is always listed by itself. */
-export function gathered(known: Pick<Survey, 'tops'>, misses: readonly Miss[]): Miss[] {
+/** Lists many misses under one left-out folder as that folder. A file that an edit named is always listed by itself. */
+export function groupByFolder(known: Pick<Survey, 'tops'>, misses: readonly Miss[]): Miss[] {
   const groups = new Map<string, Miss[]>();
   for (const miss of misses) {
     const key =

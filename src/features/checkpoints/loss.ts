@@ -4,7 +4,7 @@ import {readdirSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {isGone} from '../../storage/inventory.js';
 
-/** By each hash. Git knows the empty tree without a file. */
+/** Git knows the empty tree without a file. Its id depends on the repository's hash. */
 const EMPTY_TREES = ['sha1', 'sha256'].map(hash => createHash(hash).update('tree 0\0').digest('hex'));
 
 export const recordsFile = (folder: string): string => join(folder, 'checkpoints.json');
@@ -20,7 +20,7 @@ function mayHavePack(objects: string): boolean {
   }
 }
 
-/** False if there are no trees to look for, and wherever there is doubt. */
+/** Whether the repository surely has none of the trees. Returns false for an empty list. */
 export function lacksAll(folder: string, trees: readonly string[]): boolean {
   const objects = join(repositoryFolder(folder), 'objects');
   const isMissing = (tree: string): boolean =>
@@ -31,7 +31,7 @@ export function lacksAll(folder: string, trees: readonly string[]): boolean {
 /** The records are kept under another name, since the snapshots may only have been moved, or be on a disk that is away. */
 export function setRecordsAside(folder: string): void {
   const records = recordsFile(folder);
-  // Both name objects that are gone, and would be read in the place of what is missing.
+  // The previous records and the index name objects that are gone, and would be read in the place of what is missing.
   for (const file of [`${records}.previous`, join(repositoryFolder(folder), 'index')])
     if (!isGone(file)) rmSync(file, {force: true});
   if (!isGone(records)) renameSync(records, `${records}.lost-${Date.now()}`);

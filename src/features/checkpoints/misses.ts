@@ -4,7 +4,7 @@ import type {Interval} from '../../base/turn.js';
 import {inBatches, statsOf} from '../../git/snapshots/disk.js';
 import {absoluteOf, onDisk, pathFrom, textOf} from '../../git/snapshots/names.js';
 import {authorOf, type Call, CLOCK_LAG_MS, type Evidence} from './authorship.js';
-import {gathered, type Survey, whyLeftOut, worktreeAround} from './left-out.js';
+import {groupByFolder, type Survey, whyLeftOut, worktreeAround} from './left-out.js';
 import type {Miss} from './records.js';
 
 /** `before` is missing after a crash, and a deleted file is then known only if a call names it. */
@@ -13,7 +13,7 @@ export interface Surveys {
   now: Survey;
 }
 
-/** A file's time of change, or its folder's if it is gone. Undefined for a folder, a device or a socket. */
+/** Returns a file's time of change, or its folder's if it is gone, and undefined for a folder, a device or a socket. */
 async function timeOf(root: string, path: string): Promise<{at: number; isGone: boolean} | undefined> {
   const stats = await statsOf(onDisk(root, path));
   if (stats) return stats.isFile() || stats.isSymbolicLink() ? {at: stats.ctimeMs, isGone: false} : undefined;
@@ -71,14 +71,14 @@ export async function missesOf(
     const why = whyLeftOut(root, known, path);
     return why ? {path, why, by, time} : [];
   });
-  return gathered(known, misses);
+  return groupByFolder(known, misses);
 }
 
-/** All that was changed after a time, by anyone. A file that was deleted leaves no time to go by. */
+/** Lists the left-out files that anyone changed after a time. A file that was deleted leaves no time to go by. */
 export function changedSince(root: string, now: Survey, since: number): Miss[] {
   const misses = [...now.times].flatMap(([path, time]) => {
     const why = time > since && whyLeftOut(root, now, path);
     return why ? {path, why, by: 'unclear' as const, time} : [];
   });
-  return gathered(now, misses);
+  return groupByFolder(now, misses);
 }

@@ -3,20 +3,20 @@ import {existsSync} from 'node:fs';
 import {inBatches, versionOnDisk} from '../../git/snapshots/disk.js';
 import {absoluteOf, onDisk, pathFrom, textOf} from '../../git/snapshots/names.js';
 import {changedSince} from './misses.js';
-import type {Project, Taken} from './project.js';
+import type {Project, TimedSnapshot} from './project.js';
 import {type Change, type Checkpoint, entriesOf, type Miss} from './records.js';
 
 /** `checkpoint` is one of another folder, whose restore would take the change back. */
 export type Missed = Miss & {checkpoint?: string};
 
-export interface Reach {
-  /** The one whose changes count as its own. */
+export interface RestoreScope {
+  /** This conversation's changes count as the restore's own. */
   conversation: string | undefined;
   /** The other folders in which the conversation has worked. */
   elsewhere?: readonly Project[];
   /** The whole tree is to go back, so every left-out file that has changed is named, whoever changed it. */
   all?: boolean;
-  /** The time that is gone back to, where that is earlier than this folder's first checkpoint after it. */
+  /** The restore goes back to this time, where that is earlier than this folder's first checkpoint after it. */
   since?: number;
 }
 
@@ -76,11 +76,11 @@ async function changedIn(
   });
 }
 
-/** Those that are surest to be the conversation's come first. */
+/** The misses that are surest to be the conversation's come first. */
 export async function missesSince(
   project: Project,
-  {since, now}: {since: number; now: Taken},
-  {conversation, elsewhere = [], all}: Reach,
+  {since, now}: {since: number; now: TimedSnapshot},
+  {conversation, elsewhere = [], all}: RestoreScope,
 ): Promise<Missed[]> {
   const {root} = project;
   const foreign = await Promise.all(
@@ -90,12 +90,12 @@ export async function missesSince(
   );
   // With no turn on record, as for a shell or an agent that reports no status, only the disk can tell.
   const isUnrecorded = !entriesOf(project, conversation).some(({kind}) => kind === 'turn');
-  const anyones = all || isUnrecorded ? changedSince(root, await project.surveyLeftOut(now), since) : [];
+  const byAnyone = all || isUnrecorded ? changedSince(root, await project.surveyLeftOut(now), since) : [];
   // A worktree that has been removed has taken its changes with it.
   const recorded = recordedSince(project, conversation, since).filter(
     ({why, path}) => why !== 'worktree' || existsSync(onDisk(root, path.replace(/[^/]*$/, ''))),
   );
   return [
-    ...new Map([...anyones, ...recorded, ...foreign.flat()].map(miss => [miss.path, miss])).values(),
+    ...new Map([...byAnyone, ...recorded, ...foreign.flat()].map(miss => [miss.path, miss])).values(),
   ].sort((a, b) => SUREST_FIRST.indexOf(a.by) - SUREST_FIRST.indexOf(b.by) || (a.path < b.path ? -1 : 1));
 }

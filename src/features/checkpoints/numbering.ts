@@ -12,7 +12,7 @@ const EARLIEST_MS = 30_000;
 
 export const turnOf = ({checkpoints}: Entry): Numbered | undefined => checkpoints[0]?.turn;
 
-/** After a rewind in the agent itself, the number alone may be another turn's. */
+/** Whether a recorded turn is still in the transcript. After a rewind in the agent, its number may be another turn's. */
 export const isAmong = (turn: Numbered | undefined, turns: readonly TurnMark[]): boolean =>
   turn !== undefined && (turn.number === 0 || turns[turn.number - 1]?.time === turn.time);
 
@@ -51,8 +51,8 @@ export const turnsAt = ({when, turn}: Checkpoint): number =>
   (turn?.number ?? 0) - (when === 'before' ? 1 : 0);
 
 /**
- * A branch gets the checkpoints of the turns that it kept. Its source's other changes are still on the
- * disk, so it becomes their heir, and a restore in it takes them back as its own.
+ * A branch gets the checkpoints of the turns that it kept. Its source's other changes are still on the disk, so it is
+ * added to their `heirs`, and a restore in it takes them back as its own.
  */
 export function shareWithBranch(
   entries: readonly Entry[],
@@ -74,7 +74,7 @@ export function renumber(entries: readonly Entry[], conversation: string, turns:
   }
 }
 
-/** For a branch that the agent made itself, which is known only by having the very same turns. */
+/** Shares checkpoints with a branch that the agent made itself, which is known only by having the very same turns. */
 export function recognise(entries: readonly Entry[], conversation: string, turns: readonly TurnMark[]): void {
   for (const entry of entries) {
     const turn = turnOf(entry);

@@ -1,21 +1,21 @@
 /** Works out what a restore would do to each file. It saves a copy of each as it looks, and changes none. */
 import {Failure} from '../../base/failure.js';
 import {saveCopies} from '../../git/snapshots/copies.js';
-import {contentsOf, inBatches, inTheWayOf, type NoFile, sizeUp} from '../../git/snapshots/disk.js';
+import {contentsOf, inBatches, inTheWayOf, type NoFile, statIfSavable} from '../../git/snapshots/disk.js';
 import {foldersOf, shownName} from '../../git/snapshots/names.js';
 import type {Limits} from '../../git/snapshots/snapshot.js';
 import {folded, Spellings} from '../../git/snapshots/spelling.js';
 import {type Author, authorsOf} from './authorship.js';
-import {type Missed, missesSince, type Reach} from './not-taken-back.js';
-import type {Project, Taken} from './project.js';
+import {type Missed, missesSince, type RestoreScope} from './not-taken-back.js';
+import type {Project, TimedSnapshot} from './project.js';
 import {type Change, type Checkpoint, type Journal, ownersOf, type Step} from './records.js';
 
 export interface Row extends Step {
   /** `restore` and `since` are for an undo: the file is as the restore left it, or has changed since. */
   author: Author | 'restore' | 'since';
-  /** Why it cannot be put back. */
+  /** Set to the reason if the file cannot be put back. */
   obstacle?: string;
-  /** The files in its way, which must be deleted along with it. For a deletion, the spelling that the file goes back to. */
+  /** The files in the way must be deleted too. For a deletion, this is the spelling that the file goes back to. */
   needs: string[];
 }
 
@@ -23,8 +23,8 @@ export interface Plan {
   rows: Row[];
   /** The changes since the checkpoint that it does not hold, and so cannot take back. */
   misses: Missed[];
-  /** The whole project as it is now. An undo goes ahead without. */
-  now: Taken | undefined;
+  /** This is a snapshot of the whole project before the restore. An undo goes ahead even if none can be taken. */
+  now: TimedSnapshot | undefined;
   /** The folders to leave standing, with their permissions. */
   folders: Journal['foldersAfter'];
 }
@@ -56,7 +56,7 @@ async function examine(
     // The file that the disk finds under another spelling is not this one to delete, nor to keep if that one is to go.
     const isRenamed = spelled !== path && (to === null || deleted.has(spelled));
     const blocker = inTheWay === undefined ? (isRenamed ? spelled : undefined) : await spellings.of(inTheWay);
-    const found = blocker === undefined ? await sizeUp(root, path, limits.fileBytes) : 'absent';
+    const found = blocker === undefined ? await statIfSavable(root, path, limits.fileBytes) : 'absent';
     return {...step, spelled, blocker, found};
   });
   const copies = await saveCopies(
@@ -64,7 +64,7 @@ async function examine(
     looks.filter(({found}) => typeof found !== 'string').map(({path}) => path),
     limits.fileBytes,
   );
-  const isDoomed = (path: string): boolean => deleted.has(path) && typeof copies.get(path) === 'object';
+  const willBeDeleted = (path: string): boolean => deleted.has(path) && typeof copies.get(path) === 'object';
   const renamedTo = new Map(
     looks
       .filter(({to, blocker, spelled}) => to !== null && blocker === spelled)
@@ -73,16 +73,16 @@ async function examine(
   const rows: Omit<Row, 'author'>[] = [];
   for (const {path, to, toMode, spelled, blocker, found} of looks) {
     const copy = typeof found === 'string' ? found : (copies.get(path) ?? 'absent');
-    const [from, hindrance] = typeof copy === 'string' ? [null, OBSTACLES[copy]] : [copy.version];
-    if (from === to && !hindrance) continue;
+    const [from, copyObstacle] = typeof copy === 'string' ? [null, OBSTACLES[copy]] : [copy.version];
+    if (from === to && !copyObstacle) continue;
     const inTheWay =
       blocker !== undefined
         ? [blocker]
         : copy === 'folder'
-          ? (await contentsOf(root, spelled, file => !isDoomed(file))).files
+          ? (await contentsOf(root, spelled, file => !willBeDeleted(file))).files
           : [];
-    const stays = inTheWay.find(file => !isDoomed(file));
-    const obstacle = hindrance ?? (stays && `${shownName(stays)} is in the way`);
+    const stays = inTheWay.find(file => !willBeDeleted(file));
+    const obstacle = copyObstacle ?? (stays && `${shownName(stays)} is in the way`);
     const fromMode = from === null || typeof found === 'string' ? undefined : found.mode & 0o7777;
     rows.push({path, from, to, fromMode, toMode, needs: renamedTo.get(path) ?? inTheWay, obstacle});
   }
@@ -93,7 +93,7 @@ async function examine(
 export async function planRestore(
   project: Project,
   {tree, skipped, time}: Checkpoint,
-  planning: Reach & {limits: Limits},
+  planning: RestoreScope & {limits: Limits},
 ): Promise<Plan> {
   const {conversation, limits} = planning;
   const {repository, records} = project;
@@ -155,7 +155,7 @@ export async function planUndo(
   };
 }
 
-/** Those of the wanted rows that can go back: none has an obstacle, or needs a row that is not among them. */
+/** Keeps the wanted rows that can go back: those that have no obstacle, and need no row that is not kept. */
 export function feasible(wanted: readonly Row[]): Row[] {
   const paths = new Set(wanted.map(({path}) => path));
   const rows = wanted.filter(({obstacle, needs}) => !obstacle && needs.every(path => paths.has(path)));

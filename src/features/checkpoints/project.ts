@@ -12,14 +12,14 @@ import {MOST_NAMES, survey, type Survey} from './left-out.js';
 import {lacksAll, recordsFile, repositoryFolder} from './loss.js';
 import {type Checkpoint, type Records, RECORDS_FORMAT} from './records.js';
 
-export interface Tools {
+export interface GitSetup {
   program: string;
   env: Record<string, string>;
-  /** Reprise's own files and folders. */
+  /** Snapshots leave out these files and folders, which are Reprise's own. */
   own: readonly string[];
 }
 
-export type Taken = Snapshot & {time: number};
+export type TimedSnapshot = Snapshot & {time: number};
 
 export const NO_GIT = 'git is not on PATH';
 
@@ -29,25 +29,25 @@ const SLOW_MS = 1000;
 export const newId = (): string => randomBytes(4).toString('hex');
 
 export const checkpointOf = (
-  {tree, skipped, time}: Taken,
+  {tree, skipped, time}: TimedSnapshot,
   when: Checkpoint['when'],
   approximate = false,
 ): Checkpoint => ({id: newId(), when, time, tree, skipped, approximate});
 
 export class Project {
-  /** Trees that are in use and not yet in the records. */
+  /** These trees are in use and not yet in the records, so pruning must keep them. */
   readonly pins = new Set<Set<string>>();
   /** While a restore is being chosen or made, nothing is pruned. */
   readers = 0;
   restoring = false;
   /** The last snapshot was quick enough to take one at each tool call. */
   isQuick = true;
-  /** Its folder was deleted or moved, and another `Project` may take its place, so it writes no more. */
+  /** The project's folder was deleted or moved, and another `Project` may take its place, so this one writes no more. */
   isAbandoned = false;
   #git: {repository: Repository; exclusions: Exclusions; snapshots: Snapshots} | undefined;
   /** Snapshots, pruning and the writing of a restore must not overlap. */
   readonly serial = new Serial();
-  #next: Promise<Taken> | undefined;
+  #next: Promise<TimedSnapshot> | undefined;
   #lastTime = 0;
 
   private constructor(
@@ -55,7 +55,7 @@ export class Project {
     private readonly document: Document<Records>,
   ) {}
 
-  /** `root` is for one that has no records yet. Nothing is written until there is something to save. */
+  /** An empty `root` leaves the one in the records. Nothing is written until there is something to save. */
   static async open(folder: string, root: string): Promise<Project> {
     const document = await Document.open(recordsFile(folder), RECORDS_FORMAT);
     document.data.project = root || document.data.project;
@@ -82,7 +82,7 @@ export class Project {
     return this.document.isMissing;
   }
 
-  /** Its records name snapshots, and the repository has none of them. */
+  /** Whether the project is abandoned, or the repository has none of the snapshots that the records name. */
   get isLost(): boolean {
     const trees = this.records.entries.flatMap(({checkpoints}) => checkpoints.map(({tree}) => tree));
     return this.isAbandoned || lacksAll(this.folder, trees);
@@ -92,7 +92,7 @@ export class Project {
     return this.#git !== undefined;
   }
 
-  /** As when the server that took a checkpoint exited before it had pruned. */
+  /** A checkpoint is newer than the last measurement if the server that took it exited before it had pruned. */
   get hasUnmeasured(): boolean {
     const {entries, measured = 0} = this.records;
     return entries.some(({checkpoints}) => checkpoints.some(({time}) => time > measured));
@@ -103,12 +103,12 @@ export class Project {
     return this.#git.repository;
   }
 
-  equip(tools: Tools): void {
+  equip(setup: GitSetup): void {
     const repository = new Repository(repositoryFolder(this.folder), this.root, {
-      program: tools.program,
-      path: tools.env['PATH'] ?? '',
+      program: setup.program,
+      path: setup.env['PATH'] ?? '',
     });
-    const exclusions = new Exclusions(this.root, tools);
+    const exclusions = new Exclusions(this.root, setup);
     this.#git ??= {repository, exclusions, snapshots: new Snapshots(repository, exclusions)};
   }
 
@@ -120,7 +120,7 @@ export class Project {
     if (!this.isLost && !this.areRecordsMissing) await this.saveOrFail();
   }
 
-  /** For a caller that may go on only once the records are on disk. */
+  /** Throws if the snapshots are lost, for a caller that may go on only once the records are on disk. */
   async saveOrFail(): Promise<void> {
     if (this.isLost) throw new Failure(DELETED);
     makePrivateFolder(this.folder);
@@ -132,8 +132,8 @@ export class Project {
     return this.save();
   }
 
-  /** Those who ask while one waits its turn share it. No two have the same time. */
-  async snapshot(limits: Limits, pin?: Set<string>): Promise<Taken> {
+  /** Callers share a snapshot that is still queued. No two snapshots have the same time. */
+  async snapshot(limits: Limits, pin?: Set<string>): Promise<TimedSnapshot> {
     const taken = await (this.#next ??= this.serial.run(async () => {
       this.#next = undefined;
       if (!this.#git) throw new Failure(NO_GIT);
@@ -172,7 +172,7 @@ export class Project {
       const {records, repository} = this;
       if (this.isLost) return;
       await repository.prepare();
-      // First, so that a crash leaves no record of files that are gone.
+      // The records are saved first, so that a crash leaves no record of files that are gone.
       await this.save();
       if (bare) await repository.forgetIndex();
       const trees = records.entries.flatMap(({checkpoints, base}) =>

@@ -21,7 +21,7 @@ const checkpoint = v.object({
   time: v.number(),
   tree: objectId,
   skipped: v.array(v.string()),
-  /** The agent was not held while it was taken. */
+  /** The agent was not held while the snapshot was taken. */
   approximate: v.boolean(),
   /** A branch has the same number and time for each turn that it kept. */
   turn: v.optional(v.object({number: v.number(), time: v.nullable(v.string()), id: v.nullable(v.string())})),
@@ -33,7 +33,7 @@ const change = v.object({
   path,
   from: version,
   to: version,
-  /** It happened between the snapshots of these two times. */
+  /** The change happened between the snapshots taken at `since` and at `time`. */
   since: v.number(),
   time: v.number(),
   by: v.picklist(['named', 'probable', 'both', 'unclear']),
@@ -46,13 +46,13 @@ const miss = v.object({
   path: v.string(),
   why: v.picklist(['ignored', 'outside', 'skipped', 'git', 'worktree']),
   by: v.picklist(['named', 'probable', 'unclear']),
-  /** It had happened by this time. */
+  /** The change had happened by this time. */
   time: v.number(),
 });
 
 const base = v.object({
   ...v.pick(checkpoint, ['time', 'tree', 'skipped']).entries,
-  /** The earliest that a change can have been missed by this snapshot. */
+  /** The snapshot may have missed any change from this time on. */
   lookedAt: v.number(),
 });
 
@@ -61,14 +61,14 @@ const entry = v.object({
   name: v.optional(v.string()),
   pane: v.optional(v.string()),
   origin: v.optional(v.pick(handleSchema, ['agent', 'cwd', 'home'])),
-  /** The one that it was made in, or its pane's id if that is not known, and then the branches that inherit it. */
+  /** The entry was made in the first conversation, or pane if that is not known. The rest are branches that kept the turn. */
   conversations: v.array(v.string()),
-  /** Branches that lack this turn, and answer for its changes. */
+  /** These branches lack the turn, but a restore in them takes its changes back as their own. */
   heirs: v.optional(v.array(v.string())),
   checkpoints: v.array(checkpoint),
   changes: v.array(change),
   misses: v.optional(v.array(miss)),
-  /** What the changes are counted from, while this is open for the work between two turns. */
+  /** While the entry is open for the work between two turns, its changes are counted from this snapshot. */
   base: v.optional(base),
   /** The turn has yet to end, or a crash cut it short. */
   open: v.optional(v.boolean()),
@@ -91,10 +91,10 @@ const journal = v.object({
   time: v.number(),
   done: v.boolean(),
   steps: v.array(step),
-  /** The permissions of the folders around those files before it, and those that it is to leave standing. */
+  /** `foldersBefore` has the permissions of the folders around the files, and `foldersAfter` those to leave standing. */
   foldersBefore: v.array(v.tuple([path, v.number()])),
   foldersAfter: v.array(v.tuple([path, v.number()])),
-  /** The agent pane that it was asked for, or else the folder in which it was asked for. Either may lie elsewhere. */
+  /** The restore was asked for in this agent pane, or else in this folder. Either may lie outside the project. */
   askedFor: v.optional(v.string()),
   move: v.optional(v.object({pane: v.string(), agent: v.string(), from: side, to: side})),
 });
@@ -102,11 +102,11 @@ const journal = v.object({
 const records = v.object({
   version: v.literal(1),
   project: v.string(),
-  /** On the disk, when last measured. */
+  /** The repository took this much of the disk when it was last measured. */
   bytes: v.number(),
-  /** When that was. */
+  /** `bytes` was measured at this time. */
   measured: v.optional(v.number()),
-  /** Oldest first. */
+  /** Entries come oldest first. */
   entries: v.array(entry),
   restore: v.optional(journal),
 });
@@ -122,7 +122,7 @@ export type Records = v.InferOutput<typeof records>;
 
 export const ownersOf = ({conversations, heirs = []}: Entry): string[] => [...conversations, ...heirs];
 
-/** Those whose changes a conversation answers for. */
+/** Returns the entries whose changes count as a conversation's own. */
 export const entriesOf = ({records}: {records: Records}, conversation: string | undefined): Entry[] =>
   records.entries.filter(entry => ownersOf(entry).includes(conversation ?? ''));
 

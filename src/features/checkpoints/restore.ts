@@ -9,9 +9,9 @@ import {ChangedMeanwhile, foldersAround, removeDrafts, writeSteps} from './writi
 export interface Order {
   plan: Plan;
   rows: readonly Row[];
-  /** Those for which this restore counts as their own change. */
+  /** The restore counts as these conversations' own change. */
   conversations: string[];
-  /** The change of conversation that goes with it. The journal is then finished by `conclude`. */
+  /** The restore also moves a pane to another conversation. The caller marks the journal as done after that. */
   move?: Move;
   askedFor?: string;
 }
@@ -88,7 +88,7 @@ export function carryOut(
   });
 }
 
-/** For a restore that was cut short. Resolves to the names of the files that were left, having changed since. */
+/** Finishes a restore that was cut short. Resolves to the names of the files that were left, having changed since. */
 export function finishFiles(project: Project, journal: Journal): Promise<string[]> {
   return project.serial.run(async () => {
     const left: string[] = [];

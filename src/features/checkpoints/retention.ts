@@ -7,7 +7,7 @@ const MAX_TURNS = 2000;
 export const timeOf = ({checkpoints, changes}: Entry): number =>
   checkpoints[0]?.time ?? changes[0]?.time ?? 0;
 
-/** Those that may go when room is needed, oldest first. */
+/** Returns the entries whose checkpoints may go when room is needed, oldest first. */
 export function expendable(entries: readonly Entry[]): Entry[] {
   const latestSafety = entries.findLast(({kind}) => kind === 'safety');
   return entries.filter(
@@ -15,7 +15,7 @@ export function expendable(entries: readonly Entry[]): Entry[] {
   );
 }
 
-/** Those that are not among the last `keep` turns of any conversation, or the last `keep` restores. */
+/** Returns the entries that are not among the last `keep` turns of any conversation, or the last `keep` restores. */
 export function surplus(entries: readonly Entry[], keep: number): Entry[] {
   const counts = new Map<string, number>();
   const kept = new Set<Entry>();

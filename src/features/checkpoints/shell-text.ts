@@ -5,17 +5,17 @@
 import {basename, resolve} from 'node:path';
 import {expandHome} from '../../platform/paths.js';
 
-/** Each is a list of absolute paths. */
+/** Each field is a list of absolute paths. */
 export interface Mentions {
   /** Every word that could be a file's name. */
   named: string[];
-  /** Those that it redirects to, or gives to a program that changes its operands. */
+  /** The command redirects to these, or gives them to a program that changes its operands. */
   written: string[];
-  /** Those of them that its last command writes. Any other was written before something that may run for hours. */
+  /** The last command of the text writes these. Any other was written before something that may run for hours. */
   writtenLast: string[];
-  /** Those of them that it deletes, and so cannot be looked for afterwards. */
+  /** The command deletes these, so they cannot be looked for afterwards. */
   removed: string[];
-  /** The folders that it runs in. */
+  /** The command runs in these folders. */
   folders: string[];
 }
 
@@ -25,7 +25,7 @@ const REMOVES = /^(rm|unlink|mv)$/;
 const CHANGES_LAST = /^(cp|ln|install|rsync)$/;
 const KEYWORD = /^(do|then|else|sudo|git|\{)$/;
 const HERE_DOCUMENT = /<<-?\s*['"]?(\w+)['"]?(.*)[^]*?(?:\n\s*\1(?=\n|$)|$)/g;
-/** These mean something else in each process that opens them. */
+/** Paths under /dev and /proc mean something else in each process that opens them. */
 const NO_FILE = /^\/(dev|proc)\//;
 const MAX_WORDS = 200;
 /** A longer word is text, and no path. */
@@ -33,7 +33,7 @@ const MAX_WORD_LENGTH = 1024;
 
 const unquoted = (word: string): string => word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, '$1$2$3');
 
-/** Its script is the first operand, unless a flag gives it. The empty word is macOS's suffix for a backup. */
+/** Sed's script is the first operand, unless a flag gives it. The empty word is macOS's suffix for a backup. */
 function filesOfSed(args: readonly string[]): string[] {
   const givesScript = (arg = ''): boolean => /^(-[a-hj-zA-Z]*[ef]|--expression|--file)$/.test(arg);
   const operands = args.filter((arg, at) => arg !== '' && !arg.startsWith('-') && !givesScript(args[at - 1]));

@@ -48,7 +48,7 @@ export const explanationOfMiss = (miss: Missed): string[] =>
     EXPLANATIONS[miss.by] ?? [],
   ].flat();
 
-/** For a note of one line. */
+/** Lists only the first few names, so that they fit a note of one line. */
 export function firstFew(names: readonly string[]): string {
   const more = names.length - MOST_NAMED_IN_A_LINE;
   return names.slice(0, MOST_NAMED_IN_A_LINE).join(', ') + (more > 0 ? ` and ${more} more` : '');

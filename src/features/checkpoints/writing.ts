@@ -44,7 +44,7 @@ export async function foldersAround(
   return [...found];
 }
 
-/** A crash can leave one. */
+/** Removes the temporary files of a restore, which a crash can leave. */
 export async function removeDrafts(root: string, {id, steps}: Work): Promise<void> {
   for (const draft of new Set(steps.map(({path}) => draftBeside(path, id))))
     if ((await inTheWayOf(root, draft)) === undefined) await rm(onDisk(root, draft), {force: true});
@@ -73,7 +73,7 @@ function folderRenamer(repository: Repository): (folders: readonly string[]) => 
   let spellings = new Spellings(repository);
   return async folders => {
     const unseen = folders.filter(each => !seen.has(each));
-    // Those that are about to be made count too: the listings, being older, would take one for a sibling in another case.
+    // Folders about to be made count as seen, since the older listings would take one for a sibling in another case.
     for (const folder of unseen) seen.add(folder);
     for (const folder of unseen) {
       if (!(await statsOf(onDisk(root, folder)))?.isDirectory()) return;
@@ -104,7 +104,7 @@ export async function writeSteps(
   const state = new Map(foldersAfter);
 
   const spellings = new Spellings(repository);
-  // Under another spelling it is a file that was renamed, perhaps by these very steps.
+  // A file that the disk has under another spelling was renamed, perhaps by these very steps, and is not deleted.
   for (const step of deletions)
     if ((await spellings.of(step.path)) === step.path && (await isDue(step)))
       await unlink(onDisk(root, step.path)).catch((error: unknown) => {

@@ -16,11 +16,11 @@ import {FilterStore, type Verdict} from './filter-store.js';
 
 export interface Entry extends Digest {
   agent: string;
-  /** Empty for one that is to be read again, though it has not changed. */
+  /** An empty stamp has the conversation read again, though it has not changed. */
   stamp: string;
-  /** The id of its text filter. */
+  /** The filter store holds the conversation's text filter under this id. */
   filter?: number;
-  /** It may have grown since it was read, with no change of its stamp. So its filter rules nothing out. */
+  /** The conversation may have grown with no change of its stamp, so its filter rules nothing out. */
   isUnsettled?: true;
 }
 
@@ -33,10 +33,10 @@ const mayGrowUnseen = ({bytes, updatedAt}: Source): boolean =>
 const isCurrent = (entry: Entry | undefined, source: Source): boolean =>
   entry?.stamp === source.stamp && (!entry.isUnsettled || mayGrowUnseen(source));
 
-/** The version is part of the seal, so another version's index does not open. It goes up when a reader reads otherwise. */
+/** The version is part of the seal, so another version's index does not open. Raise it when a reader's results change. */
 const CONTEXT = 'conversation index 2';
 
-/** What made a reader throw may pass, as a lock or a permission does. Meanwhile the conversation keeps its folder and its title. */
+/** A reader's error may be temporary, as a lock is, so the conversation keeps its earlier folder and title. */
 function entryOf(
   {digest, filter}: Digested,
   {agentStore, source}: Located,
@@ -62,7 +62,7 @@ export class DigestIndex {
     this.#filters = new FilterStore(join(dataDir, `${name}.filters`), CONTEXT);
   }
 
-  /** Those of the conversations that it knows. */
+  /** Lists the working folder of each indexed conversation. */
   get folders(): string[] {
     return Array.from(this.#entries.values(), ({cwd}) => cwd);
   }
@@ -78,7 +78,10 @@ export class DigestIndex {
       }));
   }
 
-  /** In the order given. Any other of an agent that `isComplete` is forgotten. Call `save` afterwards, even if it throws. */
+  /**
+   * Returns the entries in the order given, and forgets the others of each agent that `isComplete`. Call `save`
+   * afterwards, even if it throws.
+   */
   async digests(
     all: readonly Located[],
     {
@@ -120,7 +123,7 @@ export class DigestIndex {
     return known;
   }
 
-  /** What the filters say of a phrase, by their ids. */
+  /** Returns what each filter says of a phrase, by the filter's id. */
   async verdicts(phrase: string, sealer: Sealer | undefined): Promise<Map<number, Verdict>> {
     if (!sealer) return new Map();
     await this.load(sealer);
@@ -148,7 +151,7 @@ export class DigestIndex {
     await this.#writes.settled;
   }
 
-  #saveFilters(sealer: Sealer): Promise<void> {
+  #saveFilters(sealer: Sealer): Promise<unknown> {
     return this.#filters.save(sealer, new Set(Array.from(this.#entries.values(), ({filter}) => filter)));
   }
 

@@ -12,23 +12,23 @@ import type {Probe, TextFilter} from '../../transcripts/text-filter.js';
 
 type List = [id: number, length: number, markup: string | null][];
 
-/** A power of two, and no more than the bytes of the smallest filter. */
+/** The number of pages must be a power of two, and no more than the bytes of the smallest filter. */
 const PAGES = 128;
-/** Each halves the conversations that are left, so more would rule out nothing. */
+/** Each page halves the conversations that are left, so reading more would rule out nothing. */
 const MOST_PAGES_READ = 8;
 const HEADER_BYTES = 8;
 /** The header is not sealed, so a damaged one could ask for any amount of memory. */
 const MAX_RECORD_BYTES = 32 * 1024 * 1024;
 
 export class FilterFile {
-  /** `context` is part of each seal. */
+  /** `context` is authenticated with each sealed record, so that a file copied elsewhere does not open. */
   constructor(
     readonly path: string,
     private readonly context: string,
     private readonly sealer: Sealer,
   ) {}
 
-  /** By id. None if the file is missing or damaged. */
+  /** Returns the filters by id, or none if the file is missing or damaged. */
   filters(): Map<number, TextFilter> {
     const {list, pages} = this.#read(Array.from({length: PAGES}, (_, page) => page));
     const all = new Uint8Array(list.reduce((sum, [, length]) => sum + length, 0));
@@ -77,13 +77,13 @@ export class FilterFile {
     await writeDurably(this.path, Buffer.concat([header, ...records]));
   }
 
-  /** It blocks, since a page is a few kilobytes, and waiting for each in turn would take most of a search's time. */
+  /** The read blocks, since a page is a few kilobytes, and awaiting each in turn would take most of a search's time. */
   #read(wanted: readonly number[]): {list: List; pages: Map<number, Buffer>} {
     let file: number | undefined;
     try {
       return this.#records((file = openSync(this.path, 'r')), wanted);
     } catch {
-      // It is only a cache, and what it lacks is made again.
+      // The file is only a cache, and what it lacks is made again.
       return {list: [], pages: new Map()};
     } finally {
       if (file !== undefined) closeSync(file);

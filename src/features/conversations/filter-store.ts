@@ -31,7 +31,7 @@ export class FilterStore {
   #filling = randomInt(FILES);
   readonly #writes = new Serial();
 
-  /** `context` is part of each seal. */
+  /** `context` is authenticated with each sealed record, so that a file copied elsewhere does not open. */
   constructor(
     private readonly folder: string,
     private readonly context: string,
@@ -41,7 +41,7 @@ export class FilterStore {
     return this.#unsavedBytes > MAX_UNSAVED_BYTES;
   }
 
-  /** Returns its id, which is new, so that no digest is ever paired with an older filter. It shares a file with the one it `replaces`. */
+  /** Returns a new id, so that no digest is ever paired with an older filter. The filter goes in the file of `replaces`. */
   add(filter: TextFilter, replaces = this.#filling): number {
     const id = randomInt(2 ** 44) * FILES + (replaces % FILES);
     this.#unsaved.set(id, filter);
@@ -57,7 +57,7 @@ export class FilterStore {
   }
 
   /** A file that is written keeps only the filters that are `wanted`. */
-  save(sealer: Sealer, wanted: ReadonlySet<number | undefined>): Promise<void> {
+  save(sealer: Sealer, wanted: ReadonlySet<number | undefined>): Promise<unknown> {
     const [added, changed] = [[...this.#unsaved], this.#changedFiles];
     if (changed.size === 0) return this.#writes.settled;
     [this.#unsaved, this.#unsavedBytes, this.#changedFiles] = [
@@ -85,7 +85,7 @@ export class FilterStore {
     );
   }
 
-  /** Of the filters that are saved, by id. */
+  /** Returns the verdict of each saved filter, by its id. */
   async verdicts(phrase: string, sealer: Sealer): Promise<Map<number, Verdict>> {
     const [probes, isInMarkup] = [probesOf(phrase), markupTest(phrase)];
     const verdicts = new Map<number, Verdict>();

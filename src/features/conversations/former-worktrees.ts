@@ -11,14 +11,14 @@ export const liesIn = ({folder}: Pick<Worktree, 'folder'>, path: string): boolea
 
 const isThere = ({folder, repository}: Worktree): boolean => linkedRepository(folder) === repository;
 
-/** When something else was put in a worktree's place, if something is there now. */
+/** Returns the time at which something else took a worktree's place, or undefined if nothing has. */
 function replacedAt(worktree: Worktree, now: number): number | undefined {
   const times = [worktree.folder, join(worktree.folder, '.git')].map(timesOf);
   if (!times[0] || isThere(worktree)) return undefined;
   return times.find(time => time && time.made > worktree.since)?.made ?? now;
 }
 
-/** Adds those that have just been seen, and ends those whose place has been taken. The oldest comes first. */
+/** Adds the worktrees just seen to the known ones, and ends those whose place has been taken. The oldest comes first. */
 export function remembering(known: readonly Worktree[], seen: readonly Worktree[], now: number): Worktree[] {
   const all: Worktree[] = [];
   const latest = new Map<string, Worktree>();
@@ -34,7 +34,7 @@ export function remembering(known: readonly Worktree[], seen: readonly Worktree[
     all.push(own);
   }
   for (const worktree of latest.values())
-    // One that was only out of reach for a while, as on a disk that was not mounted, has not ended.
+    // A worktree that was only out of reach for a while, as on a disk that was not mounted, has not ended.
     worktree.until = isThere(worktree) ? undefined : (worktree.until ?? replacedAt(worktree, now));
   return all;
 }

@@ -5,7 +5,7 @@ import type {Located} from '../../transcripts/located.js';
 
 const dashed = (path: string): string => `${path}-`.replace(/[^a-z0-9]+/gi, '-');
 
-/** Such a name cannot be read back, so this is the one known folder that has it. Empty if none has, or several. */
+/** A dashed name cannot be decoded, so this returns the one known folder that has it, or '' if none or several do. */
 export function folderByName({agentStore, source}: Located, known: Iterable<string>): string {
   const names = relative(storeOf(agentStore).folder, dirname(source.path)).split('/').map(dashed);
   const [only = '', other] = new Set(

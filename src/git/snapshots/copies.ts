@@ -11,10 +11,10 @@ import {idOf, type Repository} from './repository.js';
 export type Copy = {version: string} | NoFile;
 
 const READINGS = 4;
-/** Each is held in memory whole. */
+/** Few files are copied at once, since each is held in memory whole. */
 const AT_ONCE = 4;
 
-/** Content that the file really had at some moment, and no mix of two versions. */
+/** Returns content that the file really had at some moment, and never a mix of two versions. */
 async function readSteady(root: string, path: string, mostBytes: number): Promise<Reading | NoFile> {
   let earlier: Reading | undefined;
   for (let count = 0; count < READINGS; count++) {
@@ -50,7 +50,7 @@ export async function saveCopies(
       return [path, {version: `${reading.mode} ${id}`}];
     };
     const copies = new Map(await inBatches(paths, copy, AT_ONCE));
-    // Unlike hash-object, this syncs all its objects at once.
+    // Unlike hash-object, update-index syncs all its objects at once.
     if (fresh.size > 0)
       await repository.git.run(['update-index', '--add', '-z', '--stdin'], {
         cwd: scratch,

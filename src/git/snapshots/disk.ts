@@ -15,9 +15,9 @@ export interface Reading {
   isSteady: boolean;
 }
 
-/** Enough to keep the thread pool busy, and few enough to let a keystroke through. */
+/** This many keep the thread pool busy, and still let a keystroke through. */
 const AT_ONCE = 64;
-/** Node reads no more in one call. */
+/** Node reads at most this much in one call. */
 const MOST_READ_BYTES = 2 ** 31 - 1;
 
 export const statsOf = (file: Buffer): Promise<Stats | undefined> => lstat(file).catch(() => undefined);
@@ -35,8 +35,8 @@ export async function inBatches<Item, Result>(
   return results;
 }
 
-/** A file or a symlink that can be saved, or else why not. */
-export async function sizeUp(root: string, path: string, mostBytes: number): Promise<Stats | NoFile> {
+/** Returns the stats of a file or a symlink that can be saved, or else the reason why it cannot. */
+export async function statIfSavable(root: string, path: string, mostBytes: number): Promise<Stats | NoFile> {
   const file = onDisk(root, path);
   const stats = await lstat(file).catch((error: unknown) => (isAbsence(error) ? 'absent' : 'unreadable'));
   if (typeof stats === 'string') return stats;
@@ -71,10 +71,11 @@ async function readPlain(file: Buffer, mostBytes: number): Promise<Reading | NoF
   }
 }
 
-/** Whatever happens to the file meanwhile, it neither fails nor waits. */
+/** A file that changes, vanishes or becomes a pipe meanwhile makes this neither throw nor hang. */
 export async function readOnce(root: string, path: string, mostBytes: number): Promise<Reading | NoFile> {
   const file = onDisk(root, path);
-  const stats = (await inTheWayOf(root, path)) === undefined ? await sizeUp(root, path, mostBytes) : 'absent';
+  const stats =
+    (await inTheWayOf(root, path)) === undefined ? await statIfSavable(root, path, mostBytes) : 'absent';
   if (typeof stats === 'string') return stats;
   try {
     return stats.isFile()
@@ -83,7 +84,7 @@ export async function readOnce(root: string, path: string, mostBytes: number): P
   } catch (error) {
     // FUSE goes on describing a deleted file for a second, under the other spellings of its name.
     if (codeOf(error) === 'ENOENT') return 'absent';
-    // These are the server's troubles, and say nothing of the file.
+    // Running out of descriptors or memory says nothing about the file.
     if (isTooManyFiles(error) || codeOf(error) === 'ENOMEM') throw error;
     return ['EACCES', 'EPERM', 'EIO'].includes(codeOf(error) ?? '') ? 'unreadable' : 'changing';
   }

@@ -9,11 +9,11 @@ import {Git, namesIn} from '../git.js';
 import {bytesOf, isWithin, pathFrom, textOf} from './names.js';
 
 export interface Rules {
-  /** Options of `git ls-files`. */
+  /** These options make `git ls-files` apply the rules. */
   options: string[];
   /** Files that the project tracks, though a rule matches them. Git does not ignore those. */
   tracked: ReadonlySet<string>;
-  /** Changes when the rules may have, other than by an edit of a .gitignore. */
+  /** The stamp changes when the rules may have, other than by an edit of a .gitignore. */
   stamp: string;
   /** Reprise's own files and folders within the project. */
   own: string[];
@@ -21,9 +21,9 @@ export interface Rules {
   gitFiles: string[];
 }
 
-/** The index and the objects are not among them, since even `git status` writes those. */
+/** The index and the objects are not listed, since even `git status` writes those. */
 const GIT_FILES = ['HEAD', 'config', 'hooks', 'info', 'refs/heads', 'refs/tags', 'refs/stash'];
-/** Reftable rewrites this whenever a ref moves. A linked worktree has one for its HEAD, and shares another. */
+/** Reftable rewrites this file whenever a ref moves. A linked worktree has one for its HEAD, and shares another. */
 const REFTABLE_LIST = 'reftable/tables.list';
 
 function stampOf(path: string): string {
@@ -61,7 +61,7 @@ export class Exclusions {
       .map(path => relative(root, path));
   }
 
-  /** With `afresh`, a .gitignore has changed. */
+  /** Pass `afresh` after a .gitignore has changed, which the stamp does not show. */
   async rules({afresh = false} = {}): Promise<Rules> {
     const isRepository = isWorkTreeTop(this.root);
     if (this.#files?.isRepository !== isRepository) {

@@ -16,7 +16,7 @@ export const onDisk = (root: string, path: string): Buffer => Buffer.from(absolu
 export const isWithin = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 
-/** Undefined for an absolute path that lies outside the project. */
+/** Returns undefined for an absolute path that lies outside the project. */
 export const pathIn = (root: string, absolute: string): string | undefined =>
   isWithin(root, absolute) ? bytesOf(relative(root, absolute)) : undefined;
 

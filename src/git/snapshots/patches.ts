@@ -4,7 +4,7 @@ import {listOf} from '../git.js';
 import {textOf} from './names.js';
 import {objectOf, type Difference, type Repository, type Version} from './repository.js';
 
-const SAID: [RegExp, string][] = [
+const HEADER_DESCRIPTIONS: [RegExp, string][] = [
   [/^Binary files /, 'The content is binary, and differs'],
   [/^new mode 100755/, 'It becomes executable'],
   [/^new mode 100644/, 'It is no longer executable'],
@@ -38,7 +38,7 @@ export async function patchesOf(
     const [, number] = /^diff --git a\/(\d+) /.exec(line) ?? [];
     if (number !== undefined) [lines, inHunks] = [(patches[Number(number)] ??= []), false];
     else if ((inHunks ||= line.startsWith('@@'))) lines.push(line.split('\t').map(spelledOut).join('\t'));
-    else lines.push(...SAID.flatMap(([pattern, words]) => (pattern.test(line) ? words : [])));
+    else lines.push(...HEADER_DESCRIPTIONS.flatMap(([pattern, words]) => (pattern.test(line) ? words : [])));
   }
   if (output.length > mostBytes) lines.push('The rest of this diff is too long to show');
   return patches;

@@ -10,13 +10,13 @@ import {writeDurably} from '../../storage/durable-file.js';
 import {FOLDER_MODE} from '../../storage/paths.js';
 
 export interface Format {
-  /** SHA-256 only where Reprise 0.1.0 made the repository with a git whose default that was. */
+  /** The hash is SHA-256 only where Reprise 0.1.0 made the repository with a git whose default that was. */
   hash: 'sha1' | 'sha256';
   /** Git lists each name in Unicode's composed form, whichever form the disk has. It can do so only on macOS. */
   composesNames: boolean;
 }
 
-/** Stronger than any .gitattributes, so that a file's bytes are stored as they are. */
+/** These attributes overrule any .gitattributes, so that a file's bytes are stored as they are. */
 const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n';
 
 /** Before 2.36, git has no core.fsync, and can only sync each object by itself. */
@@ -61,7 +61,7 @@ export async function writeFormat(
   });
   for (const name of ['objects', 'refs', 'info'])
     await mkdir(join(folder, name), {recursive: true, mode: FOLDER_MODE});
-  // These are what reftable leaves. Reprise never had a ref in either.
+  // A repository made with reftable has both of these paths. Reprise never had a ref in either.
   for (const name of ['refs/heads', 'reftable']) await rm(join(folder, name), {recursive: true, force: true});
   for (const [name, text] of Object.entries({
     HEAD: 'ref: refs/heads/master\n',

@@ -31,19 +31,19 @@ export const objectOf = (version: string): string => version.slice(version.index
 export const idOf = (content: Buffer, hash: Format['hash']): string =>
   createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex');
 
-/** The one that made a version's id. */
+/** Tells from the length of a version's id which hash made it. */
 export const hashOf = (version: Version): Format['hash'] =>
   objectOf(version ?? '').length === 64 ? 'sha256' : 'sha1';
 
 export class Repository implements Format {
   readonly git: Git;
-  /** These three are known once it is prepared. */
+  /** `hash`, `composesNames` and `foldsCase` are known only after `prepare`. */
   hash: Format['hash'] = 'sha1';
   composesNames = false;
   foldsCase = false;
   readonly #program: string;
   #ready: Promise<void> | undefined;
-  /** The git and the disk that its settings were written for. */
+  /** Identifies the git and the kind of disk that the repository's settings were written for. */
   #writtenFor = '';
 
   constructor(
@@ -56,10 +56,10 @@ export class Repository implements Format {
     this.#program = program;
   }
 
-  /** Makes it if need be. The first time, it clears away what a crash left. */
+  /** Creates the repository if need be. The first call also removes what a crash left. */
   prepare(): Promise<void> {
-    const setUp = (): Promise<void> => this.#clearAway().then(() => this.#keepFormat());
-    return (this.#ready = this.#ready ? this.#ready.then(() => this.#keepFormat(), setUp) : setUp());
+    const setUp = (): Promise<void> => this.#removeLeftovers().then(() => this.#updateFormat());
+    return (this.#ready = this.#ready ? this.#ready.then(() => this.#updateFormat(), setUp) : setUp());
   }
 
   has(id: string): boolean {
@@ -105,7 +105,7 @@ export class Repository implements Format {
     return namesIn(await this.git.run(['ls-tree', '-r', '-z', '--name-only', tree]));
   }
 
-  /** Each version's content, in order. It throws on one that is missing or damaged. */
+  /** Yields each version's content, in order. Throws on one that is missing or damaged. */
   async *contents(versions: readonly string[]): AsyncGenerator<Buffer, undefined> {
     const input = versions.map(version => `${objectOf(version)}\n`).join('');
     let [parts, held, at, needed] = [[] as Buffer[], 0, 0, 1];
@@ -129,7 +129,7 @@ export class Repository implements Format {
     if (at < versions.length) throw new Failure(`a saved copy in ${this.folder} is missing or damaged`);
   }
 
-  /** Those of the paths that the .gitignore files of a tree would leave out. */
+  /** Returns the given paths that a tree's .gitignore files would leave out. */
   async ignoredBy(tree: string, paths: readonly string[]): Promise<Set<string>> {
     const files = namesIn(await this.git.run(['ls-tree', '-r', '-z', tree])).flatMap(line => {
       const [, id, path] = /^100\d+ blob (\w+)\t((?:.*\/)?\.gitignore)$/s.exec(line) ?? [];
@@ -150,7 +150,7 @@ export class Repository implements Format {
     });
   }
 
-  /** Deletes every object that neither these nor the index need. */
+  /** Deletes every object that neither `wanted` nor the index needs. */
   async prune(wanted: ReadonlySet<string>): Promise<void> {
     const present = [...wanted].filter(id => this.has(id));
     await writeDurably(
@@ -160,7 +160,7 @@ export class Repository implements Format {
     await this.git.run(['prune', '--expire=now']);
   }
 
-  /** On the disk, in whole blocks. */
+  /** Measures the objects as they lie on the disk, in whole blocks. */
   async bytes(): Promise<number> {
     return Number(/^size: (\d+)/m.exec(await this.git.run(['count-objects', '-v']))?.[1] ?? 0) * 1024;
   }
@@ -170,7 +170,7 @@ export class Repository implements Format {
     return work(scratch).finally(() => rm(scratch, {recursive: true, force: true}));
   }
 
-  async #clearAway(): Promise<void> {
+  async #removeLeftovers(): Promise<void> {
     const {folder} = this;
     await mkdir(folder, {recursive: true, mode: FOLDER_MODE});
     for (const name of await readdir(folder))
@@ -178,7 +178,7 @@ export class Repository implements Format {
   }
 
   /** Git may be replaced, and the repository deleted, while the server runs. */
-  async #keepFormat(): Promise<void> {
+  async #updateFormat(): Promise<void> {
     const [program, folds] = await Promise.all([
       stat(this.#program).catch(() => undefined),
       foldsCase(this.root),

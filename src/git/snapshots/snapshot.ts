@@ -6,7 +6,7 @@ import {existsSync, type Stats} from 'node:fs';
 import {Failure, ServerStopped} from '../../base/failure.js';
 import {listOf, namesIn} from '../git.js';
 import {saveCopies} from './copies.js';
-import {inBatches, inTheWayOf, type NoFile, sizeUp} from './disk.js';
+import {inBatches, inTheWayOf, type NoFile, statIfSavable} from './disk.js';
 import type {Exclusions, Rules} from './exclusions.js';
 import {bytesOf} from './names.js';
 import {idOf, MODES, type Repository} from './repository.js';
@@ -15,7 +15,7 @@ import {formerSpellings, Spellings} from './spelling.js';
 export interface Limits {
   fileBytes: number;
   files: number;
-  /** Of all that one snapshot has to read. */
+  /** One snapshot may read this many bytes in all. */
   totalBytes: number;
 }
 
@@ -28,15 +28,15 @@ export interface Snapshot {
 /** The project is past a limit, so trying again is of no use. */
 export class OverLimit extends Failure {}
 
-/** Which files git is given copies of: at most so many, of those that have changed since a time, the latest first. */
-interface Caution {
+/** Git is given copies of at most `most` files, chosen from those changed after `since`, the latest first. */
+interface CopyPolicy {
   since: number;
   most: number;
 }
 
 /** A file that changed this lately may be about to change again. Some disks keep times only to 2 seconds. */
-const LATELY_MS = 2000;
-/** Git reads files faster by itself, and only then does the index spare reading them the next time. */
+const RECENT_MS = 2000;
+/** Few files are copied, since git reads faster by itself, and only then does the index spare reading them again. */
 const USUAL_COPIES = 64;
 const SKIPPED: readonly NoFile[] = ['large', 'unreadable', 'refused', 'changing'];
 
@@ -49,12 +49,12 @@ export class Snapshots {
     private readonly exclusions: Exclusions,
   ) {}
 
-  /** No two may run at once. */
+  /** Calls must not overlap. */
   async take(limits: Limits): Promise<Snapshot> {
     const {root} = this.repository;
     if (!existsSync(root))
       throw new Failure(`the folder ${root} is gone; make it again, and a restore can fill it`);
-    const since = Date.now() - LATELY_MS;
+    const since = Date.now() - RECENT_MS;
     // A file that changes under git makes it fail, and so does a damaged index. In the last try it meets neither.
     const tries = [
       {since, most: USUAL_COPIES, afresh: false},
@@ -63,11 +63,11 @@ export class Snapshots {
       {since: -Infinity, most: Infinity, afresh: true},
     ];
     let failure: unknown;
-    for (const {afresh, ...caution} of tries) {
+    for (const {afresh, ...policy} of tries) {
       try {
         await this.repository.prepare();
         if (afresh) await this.repository.forgetIndex();
-        return await this.#take(limits, caution);
+        return await this.#take(limits, policy);
       } catch (error) {
         this.#last = undefined;
         if (error instanceof OverLimit || error instanceof ServerStopped) throw error;
@@ -78,7 +78,7 @@ export class Snapshots {
     throw failure;
   }
 
-  async #take(limits: Limits, caution: Caution): Promise<Snapshot> {
+  async #take(limits: Limits, policy: CopyPolicy): Promise<Snapshot> {
     const {repository} = this;
     const opened = new Set<string>();
     let rules = await this.#rules();
@@ -93,7 +93,7 @@ export class Snapshots {
       const found = new Map(
         await inBatches(
           candidates,
-          async path => [path, await sizeUp(repository.root, path, limits.fileBytes)] as const,
+          async path => [path, await statIfSavable(repository.root, path, limits.fileBytes)] as const,
         ),
       );
       const wanted = [...found].flatMap(([path, stats]) => (typeof stats === 'string' ? [] : {path, stats}));
@@ -104,18 +104,19 @@ export class Snapshots {
       const unwanted = [...gone, ...changed.filter(path => typeof found.get(path) === 'string')];
       if (unwanted.length + wanted.length > 0 || recheck) this.#last = undefined;
       await this.#update(['--force-remove'], unwanted);
-      for (const [path, why] of await this.#store(wanted, limits, caution)) found.set(path, why);
+      for (const [path, why] of await this.#store(wanted, limits, policy)) found.set(path, why);
       // A file that is deleted and made anew, as some programs save, was missed if it is back by now.
       const missed = candidates.filter(path => found.get(path) === 'absent');
       await inBatches(missed, async path => {
-        if (typeof (await sizeUp(repository.root, path, Infinity)) !== 'string') found.set(path, 'changing');
+        if (typeof (await statIfSavable(repository.root, path, Infinity)) !== 'string')
+          found.set(path, 'changing');
       });
 
       // Git looks inside a nested repository once the index has a path in it. The next round finds that path gone.
       const unopened = nested.filter(folder => !opened.has(folder));
       for (const folder of unopened) opened.add(folder);
       const empty = `${MODES.plain} ${idOf(Buffer.alloc(0), repository.hash)}`;
-      await this.#enter(unopened.map(folder => `${empty}\t${folder}.reprise-placeholder`));
+      await this.#addIndexEntries(unopened.map(folder => `${empty}\t${folder}.reprise-placeholder`));
       // A file in the index hides a repository that has taken its name.
       const hiding = changed.filter(path => found.get(path) === 'folder' && !opened.has(path));
       for (const path of hiding) opened.add(path);
@@ -152,14 +153,14 @@ export class Snapshots {
   async #store(
     files: readonly {path: string; stats: Stats}[],
     {fileBytes}: Limits,
-    {since, most}: Caution,
+    {since, most}: CopyPolicy,
   ): Promise<[string, NoFile][]> {
-    const restless = files
+    const recentlyChanged = files
       .filter(({stats}) => stats.ctimeMs >= since)
       .sort((a, b) => b.stats.ctimeMs - a.stats.ctimeMs)
       .slice(0, most)
       .map(({path}) => path);
-    const copies = await saveCopies(this.repository, restless, fileBytes);
+    const copies = await saveCopies(this.repository, recentlyChanged, fileBytes);
     const lost = [...copies].flatMap(([path, copy]): [string, NoFile][] =>
       typeof copy === 'string' ? [[path, copy]] : [],
     );
@@ -171,7 +172,7 @@ export class Snapshots {
       ['--add', '--remove', '--replace'],
       files.map(({path}) => path).filter(path => !copies.has(path)),
     );
-    await this.#enter(
+    await this.#addIndexEntries(
       [...copies].flatMap(([path, copy]) => (typeof copy === 'string' ? [] : `${copy.version}\t${path}`)),
     );
     return lost;
@@ -229,7 +230,7 @@ export class Snapshots {
   /** Git still finds a renamed file by its former name, if the disk takes that for the new one. Resolves to whether there were any. */
   async #dropFormerSpellings(unlisted: readonly string[]): Promise<boolean> {
     const {repository} = this;
-    // An index that Reprise 0.1.0 left may have both names already.
+    // The first snapshot always checks, since an index that Reprise 0.1.0 left may have both names already.
     if (unlisted.length === 0 && this.#last) return false;
     const indexed = namesIn(await repository.inProject(['ls-files', '-z']));
     const former = await formerSpellings(new Spellings(repository), [...indexed, ...unlisted]);
@@ -249,7 +250,7 @@ export class Snapshots {
   }
 
   /** Each line is a version, a tab and a path. The index gets no times for these, so the next snapshot reads them again. */
-  async #enter(lines: readonly string[]): Promise<void> {
+  async #addIndexEntries(lines: readonly string[]): Promise<void> {
     if (lines.length > 0)
       await this.repository.inProject(['update-index', '-z', '--index-info'], {input: listOf(lines)});
   }

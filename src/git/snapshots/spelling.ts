@@ -7,13 +7,13 @@ import {bytesOf, onDisk, textOf} from './names.js';
 
 const exists = (file: Buffer): Promise<boolean> => lstat(file).then(Boolean, () => false);
 
-/** The same for all the spellings that a disk may take for one path. */
+/** Returns a key that is the same for all the spellings that a disk may take for one path. */
 export const folded = (path: string): string =>
   /[\x80-\xff]/.test(path)
     ? textOf(path).normalize('NFD').toLowerCase().toUpperCase().toLowerCase().normalize('NFD')
     : path.toLowerCase();
 
-/** Judged by a name that is there, since nothing may be written in a project to find out. */
+/** Whether the disk ignores case is tested on an existing name, since nothing may be written in a project to find out. */
 export async function foldsCase(root: string): Promise<boolean> {
   const names = await readdir(root, 'latin1').catch((): string[] => []);
   const name = names.find(each => /[a-z]/i.test(each));
@@ -21,7 +21,7 @@ export async function foldsCase(root: string): Promise<boolean> {
   return other !== undefined && !names.includes(other) && exists(onDisk(root, other));
 }
 
-/** It lists each folder once, so it is of no use after a rename. */
+/** Each folder is listed only once, so an instance is out of date after a rename. */
 export class Spellings {
   readonly #listings = new Map<string, Promise<{names: Set<string>; byFolded?: Map<string, string>}>>();
 
@@ -53,7 +53,7 @@ export class Spellings {
   }
 }
 
-/** Of some paths, those that lead to a file only because the disk takes them for another of these. */
+/** Returns the paths that lead to a file only because the disk takes them for another of the given paths. */
 export async function formerSpellings(spellings: Spellings, paths: Iterable<string>): Promise<Set<string>> {
   const [first, twins] = [new Map<string, string>(), new Set<string>()];
   for (const path of paths) {

@@ -8,10 +8,10 @@ import type {Form} from './line.js';
 
 interface Task {
   id: string | undefined;
-  /** Where it began, until something in it has been read. A branch is cut there, which is well before its prompt. */
+  /** The task's start is kept until something in it has been read. A branch is cut there, well before the prompt. */
   at: number | undefined;
   isPrompted: boolean;
-  /** It has added to a turn. */
+  /** The task has added something to a turn. */
   isBusy: boolean;
   isOver: boolean;
 }
@@ -22,25 +22,25 @@ interface Held {
   time: string | undefined;
 }
 
-/** Codex says these as if the model had. */
+/** Codex records these notices as answers, though the model did not say them. */
 const NOTICES = ['Compact task completed', '<EXTERNAL SESSION IMPORTED>'];
 
-export class Speech {
-  /** The place and the time of the row that is being read. */
+export class TurnSplitter {
+  /** The caller sets the position and the time of the row that is being read. */
   at = 0;
   time: string | undefined;
   readonly messages: number[] = [];
   #steps: Step[] = [];
-  /** Undefined in a file that does not mark its tasks. */
+  /** There is no task in a file that does not mark its tasks. */
   #task: Task | undefined;
   #review: {at: number; isPrompted: boolean} | undefined;
   #heldPrompts: Held[] = [];
   #heldAnswer: (Held & {isReview?: boolean}) | undefined;
-  /** Where the model was sent the prompt that is about to be shown. */
+  /** This is the position at which the model was sent the prompt that is about to be shown. */
   #sentAt: number | undefined;
   /** Whether this turn's prompt, and any answer of it, came in a row that Codex showed. */
   #shown = {prompt: false, answer: false};
-  /** What was last shown, unless a call came after it. */
+  /** The last prompt or answer that was shown is kept to detect a repeat. A tool call clears it. */
   #last: {kind: 'prompt' | 'answer'; text: string; form: Form} | undefined;
 
   constructor(private readonly onTurn: () => void) {}
@@ -55,7 +55,7 @@ export class Speech {
     return this.#task?.at !== undefined;
   }
 
-  /** False once the task with this id is over. */
+  /** Returns false once the task with this id is over. */
   isRunning(id: string | undefined): boolean {
     const task = this.#task;
     return !task || (!task.isOver && (this.#review !== undefined || !id || !task.id || id === task.id));
@@ -105,7 +105,7 @@ export class Speech {
     return [];
   }
 
-  /** Later releases go on to give the findings as an answer. */
+  /** Later releases repeat the findings as an answer, so they are held back until that is known. */
   reviewEnded(findings: string): TurnEvent[] {
     this.#release();
     this.#review = undefined;
@@ -116,7 +116,7 @@ export class Speech {
     return [];
   }
 
-  /** Codex then starts a task by itself. A goal that is set during a task is the model's, or steers that task. */
+  /** Setting a goal makes Codex start a task. A goal that is set during a task is the model's, or steers that task. */
   goalSet(objective: string): TurnEvent[] {
     if (this.#task?.isOver !== false) this.#heldPrompts = [this.#held(`/goal ${objective}`)];
     return [];
@@ -157,27 +157,27 @@ export class Speech {
   answer(text: string, form: Form): TurnEvent[] {
     if (NOTICES.includes(text) || this.#repeats('answer', text, form)) return [];
     this.#heldAnswer = undefined;
-    this.acts();
+    this.noteModelActivity();
     this.#shown.answer = true;
     this.#last = {kind: 'answer', text, form};
     return [{kind: 'answer', text, time: this.time}];
   }
 
-  /** What the model said just before this was its summary. */
+  /** An answer that is held at a compaction is the model's summary, and no part of the turn. */
   compacted(): TurnEvent[] {
     if (this.#task || this.#shown.prompt) this.#heldAnswer = undefined;
     this.#releaseAnswer();
     return [{kind: 'compaction'}];
   }
 
-  /** The model is at work, so no row that shows what was held is still to come. */
-  acts(): void {
+  /** Once the model is at work, Codex will show none of what is held back, so it is released. */
+  noteModelActivity(): void {
     this.#release();
     if (this.#task) Object.assign(this.#task, {isBusy: true, at: undefined});
     [this.#last, this.#sentAt] = [undefined, undefined];
   }
 
-  /** In a file that shows its prompts, the last one's row may be on its way, and its time must not change then. */
+  /** In a file that shows its prompts, a held prompt is dropped: its shown row may yet come, with another time. */
   end(): void {
     if (this.#task || this.#review || this.#shown.prompt) this.#heldPrompts = [];
     this.#release();

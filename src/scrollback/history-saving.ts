@@ -1,0 +1,164 @@
+/**
+ * Writes a pane's history to its files, and reads it back after a stop or a crash.
+ *
+ * A save appends to the segments and then replaces the tail, so a crash in between leaves lines that are in both, and
+ * replay takes them once. An erase makes line numbers go back and be used again, and the old tail would then not fit
+ * the new segments. So the next save first writes a bridging tail, and only then removes the erased segments.
+ */
+import {RULE, STYLE, type Styled} from '../base/styled-text.js';
+import {recycle} from './batch.js';
+import type {HistoryFiles} from './history-files.js';
+import {GAP, type Segment, type SegmentReader} from './segment-reader.js';
+import {bridgingTail, type Tail} from './tail.js';
+
+/** A history opens these operations on its lines to its saver, and to nothing else. */
+export interface NumberedLines {
+  segments(): readonly Segment[];
+  /** Withheld lines count as kept. */
+  firstKept(): number;
+  end(): number;
+  line(number: number): Styled;
+  setSegments(segments: Segment[]): void;
+  setEnd(end: number): void;
+  append(line: Styled): void;
+  dropFrom(line: number): void;
+  pack(): void;
+  grow(segment: Segment, bytes: number): void;
+  trim(): void;
+}
+
+/** A restart hands these fields from one server to the next, so their names must not change. */
+export interface LiveSaving {
+  doomed: Set<number>;
+  rewound: boolean;
+  refused: boolean;
+}
+
+const NEWER = `${STYLE}2m[earlier output was stored by a newer Reprise, and is left as it is; upgrade, or run clear-history, to save this pane's output again]${STYLE}m`;
+
+export class HistorySaver {
+  /** The tail's file counts toward the history's limit. */
+  tailBytes = 0;
+  /** The files are in a newer format, and are neither read nor written. */
+  refused = false;
+  /** The segments that start at these lines have been dropped, and a save is to remove their files. */
+  #toRemove = new Set<number>();
+  /** While these counts differ, line numbers have gone back since the tail on disk was written. */
+  #rewinds = 0;
+  #rewindsSaved = 0;
+
+  constructor(
+    private readonly lines: NumberedLines,
+    private readonly reader: SegmentReader,
+    private readonly files: HistoryFiles | undefined,
+  ) {}
+
+  noteRewind(): void {
+    this.#rewinds++;
+  }
+
+  removeLater({first}: Segment): void {
+    if (this.files) this.#toRemove.add(first);
+  }
+
+  handOver(): LiveSaving {
+    return {doomed: this.#toRemove, rewound: this.#rewinds !== this.#rewindsSaved, refused: this.refused};
+  }
+
+  inherit({doomed, rewound, refused}: LiveSaving): void {
+    [this.#toRemove, this.#rewinds, this.refused] = [doomed, Number(rewound), refused];
+  }
+
+  /** Loads the stored lines, less a divider at their end. Returns false if there are no files that it may read. */
+  replay(): boolean {
+    const {files, lines} = this;
+    if (!files) return false;
+    this.refused = files.areNewer();
+    if (this.refused) {
+      lines.append(NEWER);
+      return false;
+    }
+    lines.setSegments(files.segments().map(stored => ({...stored, unsaved: [], onDisk: true, closed: true})));
+    const stored = files.readTail();
+    const tail = stored === 'damaged' ? undefined : stored;
+    if (tail?.supersedes) lines.dropFrom(tail.first);
+    const last = lines.segments().at(-1);
+    lines.setEnd(last ? last.first + this.reader.read(last).length : (tail?.first ?? 0));
+    // A last segment with no readable line would share its file's name with the next segment.
+    if (last?.first === lines.end()) lines.dropFrom(last.first);
+    if (tail?.idleFrom !== undefined) lines.dropFrom(tail.idleFrom);
+    else if (stored === 'damaged' || (tail && tail.first > lines.end()))
+      for (const line of [GAP, ...(tail?.lines ?? [])]) lines.append(line);
+    else if (tail) this.#appendTail(tail);
+    if (lines.line(lines.end() - 1).endsWith(RULE)) lines.dropFrom(lines.end() - 1);
+    return true;
+  }
+
+  /** Without `persist` nothing is written, but the files of dropped segments are still removed. */
+  async save(screen: Pick<Tail, 'lines' | 'idleFrom'>, persist: boolean): Promise<void> {
+    const {files, lines} = this;
+    if (!files || this.refused) return;
+    if (persist) lines.pack();
+    lines.trim();
+    // Lines go on arriving while this runs, so what it writes is fixed now.
+    const tail = {first: lines.end(), ...screen};
+    const appends = lines
+      .segments()
+      .filter(({unsaved}) => unsaved.length > 0)
+      .map(segment => ({segment, runs: [...segment.unsaved]}));
+    const [rewinds, toRemove] = [this.#rewinds, this.#takeToRemove()];
+    const unsaved = appends.flatMap(({runs}) => runs);
+    try {
+      if (persist && rewinds !== this.#rewindsSaved) await files.writeTail(bridgingTail(tail, unsaved));
+    } finally {
+      // Files are removed even after a failed write, since erasing is a way to free a full disk.
+      await this.#remove(files, toRemove);
+    }
+    if (!persist) return;
+    for (const {segment, runs} of appends) {
+      // A segment trimmed meanwhile is skipped. One that a program erased is still written, as this tail follows it.
+      if (segment.first < lines.firstKept()) continue;
+      const size = await files.append(segment.first, runs);
+      for (const run of segment.unsaved.splice(0, runs.length)) recycle(run.lines);
+      segment.onDisk = true;
+      if (lines.segments().includes(segment)) lines.grow(segment, Math.max(0, size - segment.bytes));
+    }
+    this.tailBytes = await files.writeTail(tail);
+    this.#rewindsSaved = rewinds;
+    // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
+    lines.trim();
+    if (this.#rewinds === rewinds) await this.#remove(files, this.#takeToRemove());
+  }
+
+  /** The whole set is taken at once, since a later segment of the same name may be dropped before these are gone. */
+  #takeToRemove(): number[] {
+    const firsts = [...this.#toRemove];
+    this.#toRemove.clear();
+    return firsts;
+  }
+
+  async #remove(files: HistoryFiles, firsts: readonly number[]): Promise<void> {
+    for (const [at, first] of firsts.entries()) {
+      await files.removeSegment(first).catch((error: unknown) => {
+        for (const left of firsts.slice(at)) this.#toRemove.add(left);
+        throw error;
+      });
+    }
+  }
+
+  /** After a crash a segment may hold some of the tail's lines too, or other lines from a redrawn screen. */
+  #appendTail(tail: Tail): void {
+    const {lines} = this;
+    const overlap = lines.end() - tail.first;
+    if (
+      overlap < tail.lines.length &&
+      tail.lines.slice(0, overlap).some((line, at) => line !== lines.line(tail.first + at))
+    ) {
+      // A segment that reaches past here is read only up to the next one.
+      lines.dropFrom(tail.first);
+      lines.setEnd(tail.first);
+      this.reader.forgetAll();
+    }
+    for (const line of tail.lines.slice(lines.end() - tail.first)) lines.append(line);
+  }
+}
