@@ -124,7 +124,7 @@ test('the ledger rules hold under any order of appends, edits, deletions, undo a
           const found = fileSource(join(folder, `${ledger.conversation}.jsonl`));
           readings.set(
             ledger,
-            found && (await readOn({place, source: {...found, id: ledger.conversation}}, ledger)),
+            found && (await readFromBookmark({place, source: {...found, id: ledger.conversation}}, ledger)),
           );
         }
         absorb(canvas, readings);
