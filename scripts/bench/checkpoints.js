@@ -16,7 +16,7 @@ export default async function (box) {
   // Git reads a file again for as long as it is no older than the index.
   await delay(1500);
   const project = await Project.open(`${box.root}/snapshots`, box.project);
-  project.equip({program: 'git', env: box.env, own: []});
+  project.setUpGit({program: 'git', env: box.env, own: []});
   await box.run('-d');
   const ways = {
     'git add -A && git write-tree': () => timed(box, GIT),

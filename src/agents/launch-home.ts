@@ -24,7 +24,7 @@ export function homeIn(
 }
 
 /** Returns the home for a later launch. A home that holds only the home variable takes the rest from this launch. */
-export function homeAgain(
+export function homeForRelaunch(
   agent: Agent,
   home: Home | undefined,
   {env, args}: {env: Record<string, string>; args: readonly string[]},

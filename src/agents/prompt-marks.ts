@@ -8,7 +8,7 @@ const DISTINCT_LENGTH = 16;
 const LONGEST = 80;
 
 /** Returns the forms in which a store may hold a piece of what was typed, or none for a command or empty text. */
-export function marksOf(typed: string): string[] {
+export function searchStringsOf(typed: string): string[] {
   if (/^\s*[/!]/.test(typed)) return [];
   const longest = typed
     .split(/\p{Cc}/u)

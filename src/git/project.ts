@@ -19,7 +19,7 @@ interface Stored {
 }
 
 /** The workspaces above `folder` that 0.1.0 opened from it, since it took anything named `.git` for a repository. */
-export function underFalseProject(folder: string, stored: readonly Stored[]): Stored[] {
+export function workspacesOfMistakenProject(folder: string, stored: readonly Stored[]): Stored[] {
   const top = upFrom(folder).find(at => existsSync(join(at, '.git')));
   return top === undefined || top === folder || top === projectOf(folder)
     ? []
@@ -36,7 +36,7 @@ export function projectAmong(folder: string, stored: readonly Stored[]): string 
   const nearest = upFrom(folder).find(
     at => at.length >= top.length && stored.some(({project}) => project === at),
   );
-  const former = underFalseProject(folder, stored).find(({panes}) =>
+  const former = workspacesOfMistakenProject(folder, stored).find(({panes}) =>
     panes.some(({cwd}) => upFrom(cwd).includes(folder)),
   );
   return nearest ?? former?.project ?? top;

@@ -1,7 +1,7 @@
 /** Finds the workspaces of a project whose folder was renamed or moved, and moves them after it. */
 import {basename} from 'node:path';
 import {quote} from 'shlex';
-import {underFalseProject} from '../git/project.js';
+import {workspacesOfMistakenProject} from '../git/project.js';
 import {abbreviateHome, folderIdentity, isFolder} from '../platform/paths.js';
 import type {Mux} from './mux.js';
 import {ConversationBinding} from './pane/binding.js';
@@ -58,9 +58,9 @@ export async function offerFormerWorkspace(mux: Mux, client: Client, project: st
 }
 
 /** For a project that is about to get its first workspace, where 0.1.0 would have opened another's. */
-export function tellOfFalseProject({store}: Mux, client: Client, project: string): void {
+export function tellOfMistakenProject({store}: Mux, client: Client, project: string): void {
   const {workspaces} = store.state;
-  const [former] = underFalseProject(project, workspaces);
+  const [former] = workspacesOfMistakenProject(project, workspaces);
   if (!former || workspaces.some(record => record.project === project)) return;
   client.notice(
     `The .git in ${abbreviateHome(former.project)} is no repository, so this folder is a project of its own; that one's workspace opens with: reprise -C ${quote(former.project)}`,

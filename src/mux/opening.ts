@@ -8,7 +8,7 @@ import {PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
 import type {Address, WorkspaceRecord} from '../workspace/records.js';
 import {loadKey} from './key.js';
 import {layoutTabs, type LoadedLayout, loadLayout} from './layouts.js';
-import {offerFormerWorkspace, tellOfFalseProject} from './moved-projects.js';
+import {offerFormerWorkspace, tellOfMistakenProject} from './moved-projects.js';
 import type {Mux} from './mux.js';
 import {addTabs, lonePane} from './new-panes.js';
 import type {Pane} from './pane/pane.js';
@@ -103,7 +103,7 @@ export async function openWorkspace(
   if (!isJoining && mux.workspaces.size > 0) mux.config.reload();
   tellProblems(mux, client, {isJoining});
   await offerFormerWorkspace(mux, client, project);
-  tellOfFalseProject(mux, client, project);
+  tellOfMistakenProject(mux, client, project);
   const layout = await chooseLayout(mux, client, opening);
   if (!mux.workspaceAt(opening)) await loadKey(mux, client);
   const stopping = (): Promise<void> | undefined =>

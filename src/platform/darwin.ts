@@ -50,7 +50,7 @@ const tableOf = (processes: readonly ProcessInfo[]): ProcessTable => ({
 });
 
 const procargsOf = (pid: number): string[] => ['-e', PROCARGS_SCRIPT, String(pid)];
-const ownVantage = (): ProcessView => ({host: hostname(), boot: hostname(), pids: '', mounts: ''});
+const ownProcessView = (): ProcessView => ({host: hostname(), boot: hostname(), pids: '', mounts: ''});
 
 export function darwin(programs: SystemPrograms): Platform {
   const invocations = new Answers<Promise<Invocation>>();
@@ -138,9 +138,9 @@ export function darwin(programs: SystemPrograms): Platform {
     processIdentity,
     findInContainer: () => undefined,
     listsOwnPids: () => true,
-    ownVantage,
+    ownProcessView,
     /** Where a sandbox forbids ps, every process would seem to have ended. */
-    wouldBeListed: ({boot}) => boot === ownVantage().boot && processIdentity('self') !== undefined,
+    wouldBeListed: ({boot}) => boot === ownProcessView().boot && processIdentity('self') !== undefined,
 
     gitObstacle: file =>
       realpathSync(file) === GIT_SHIM && !hasDeveloperTools()

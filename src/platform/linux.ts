@@ -71,7 +71,7 @@ function processIdentity(pid: number | 'self'): string | undefined {
   return found && `${bootId()} ${found.ticks}`;
 }
 
-const ownVantage = (): ProcessView => ({
+const ownProcessView = (): ProcessView => ({
   host: hostname(),
   boot: `${bootId()} ${namespace('time')}`,
   pids: namespace('pid'),
@@ -136,7 +136,7 @@ export const linux: Platform = {
 
   processIdentity,
   listsOwnPids,
-  ownVantage,
+  ownProcessView,
 
   findInContainer(ownPid, identity, view) {
     // The search below would slow every launch after a crash.
@@ -149,7 +149,7 @@ export const linux: Platform = {
   },
 
   wouldBeListed({boot, pids}) {
-    const own = ownVantage();
+    const own = ownProcessView();
     return boot === own.boot && listsOwnPids() && (pids === own.pids || own.pids === OUTERMOST);
   },
 

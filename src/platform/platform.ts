@@ -69,7 +69,7 @@ export interface Platform {
   findInContainer(ownPid: number, identity: string, view?: ProcessView): number | undefined;
   /** Returns false where a listed pid may mean another process to `kill`. */
   listsOwnPids(): boolean;
-  ownVantage(): ProcessView;
+  ownProcessView(): ProcessView;
   /** Whether every process that has this host, boot and pid namespace is listed here. */
   wouldBeListed(view: ProcessView): boolean;
 

@@ -7,6 +7,7 @@
  * the program fills the screen, which looks just like scrolling. It also brings history back into
  * view when a full pane grows.
  */
+import {type Clock, systemClock, Timer} from '../base/clock.js';
 import type {Size} from '../base/geometry.js';
 import {fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../base/styled-text.js';
 import {type Cursor, Emulator, type LiveEmulator, type ProgramEvents} from '../terminal/emulator.js';
@@ -46,13 +47,15 @@ export class PaneOutput {
   #snapshotAt = -Infinity;
   #stale = true;
   #frameBeganAt = 0;
-  #frameTimer: NodeJS.Timeout | undefined;
+  readonly #frameTimer: Timer;
 
   constructor(
     readonly history: History,
     size: Size,
     private readonly events: ProgramEvents & {changed(): void},
+    private readonly clock: Clock = systemClock,
   ) {
+    this.#frameTimer = new Timer(clock);
     this.#lift = history.first < history.end ? Infinity : 0;
     const screen = {
       scrolledOut: (row: Uint8Array, joins: boolean) => {
@@ -161,7 +164,7 @@ export class PaneOutput {
   }
 
   dispose(): void {
-    clearTimeout(this.#frameTimer);
+    this.#frameTimer.clear();
     this.emulator.dispose();
   }
 
@@ -200,16 +203,15 @@ export class PaneOutput {
   }
 
   #frameBeginning(): void {
-    this.#frameBeganAt = performance.now();
+    this.#frameBeganAt = this.clock.now();
     if (this.#frameBeganAt - this.#snapshotAt >= SNAPSHOT_INTERVAL_MS) this.#takeSnapshot();
-    this.#frameTimer ??= setTimeout(() => this.#checkFrame(), FRAME_TIMEOUT_MS);
+    if (!this.#frameTimer.isSet) this.#frameTimer.set(FRAME_TIMEOUT_MS, () => this.#checkFrame());
   }
 
   #checkFrame(): void {
-    const leftMs = this.#frameBeganAt + FRAME_TIMEOUT_MS - performance.now();
-    this.#frameTimer =
-      this.emulator.inFrame && leftMs > 0 ? setTimeout(() => this.#checkFrame(), leftMs) : undefined;
-    if (!this.emulator.inFrame || leftMs > 0) return;
+    const leftMs = this.#frameBeganAt + FRAME_TIMEOUT_MS - this.clock.now();
+    if (!this.emulator.inFrame) return;
+    if (leftMs > 0) return this.#frameTimer.set(leftMs, () => this.#checkFrame());
     this.emulator.endFrame();
     this.#changed();
   }
@@ -227,7 +229,7 @@ export class PaneOutput {
       above = this.#lastRowsOfHistory(this.#lift, size.cols);
     }
     this.#stale = false;
-    this.#snapshotAt = performance.now();
+    this.#snapshotAt = this.clock.now();
     const rows = above.length > 0 ? [...above, ...screen].slice(0, size.rows) : screen;
     cursor.y += above.length;
     return (this.#snapshot = {rows, cursor, lift: above.length});

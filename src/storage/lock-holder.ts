@@ -54,7 +54,7 @@ export function writeNote(lockFolder: string, claim: string, dataDir: string): v
     dataDir,
     socket: socketPath(dataDir),
     socketFolder: socketFolderOf(dataDir),
-    ...platform.ownVantage(),
+    ...platform.ownProcessView(),
   };
   try {
     writeFileSync(noteFile(lockFolder), JSON.stringify(note), {mode: FILE_MODE});
@@ -86,7 +86,7 @@ export function holderOf(lockFolder: string, claim: string): Holder | undefined 
   const pid = findProcess(Number(ownPid), identity, note);
   if (pid !== undefined) return {claim, pid, note, beatAt};
   if (!note || beatAt === undefined || platform.wouldBeListed(note)) return undefined;
-  const hasRebooted = note.host === platform.ownVantage().host && beatAt < Date.now() - uptime() * 1000;
+  const hasRebooted = note.host === platform.ownProcessView().host && beatAt < Date.now() - uptime() * 1000;
   return hasRebooted ? undefined : {claim, pid, note, beatAt};
 }
 
@@ -106,7 +106,7 @@ export function listensElsewhere({note}: Holder, dataDir: string): boolean {
   if (!note) return false;
   // Within one mount namespace, another inode means only that a cleaner of /tmp removed the folder.
   const hasOtherTmp =
-    note.mounts !== platform.ownVantage().mounts && note.socketFolder !== socketFolderOf(dataDir);
+    note.mounts !== platform.ownProcessView().mounts && note.socketFolder !== socketFolderOf(dataDir);
   return hasOtherTmp || note.socket !== socketPath(dataDir);
 }
 

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
-import {countMarks, marksOf} from '../../dist/agents/prompt-marks.js';
+import {countMarks, searchStringsOf} from '../../dist/agents/prompt-marks.js';
 import test from '../support/serial.js';
 
-const isIn = (text, typed) => countMarks(text, marksOf(typed)) > 0;
+const isIn = (text, typed) => countMarks(text, searchStringsOf(typed)) > 0;
 
 test('commands and empty lines leave no mark', t => {
-  t.deepEqual(['', '  \n', '/clear', ' /model big', '!ls'].flatMap(marksOf), []);
+  t.deepEqual(['', '  \n', '/clear', ' /model big', '!ls'].flatMap(searchStringsOf), []);
 });
 
 test('a short prompt is found only as a whole string', t => {
@@ -26,7 +26,7 @@ test('a prompt that was edited is found by its longest unbroken piece', t => {
 test('any one line is found where it is stored, and counts again when it is stored again', t => {
   const line = fc.string({unit: 'grapheme', maxLength: 120}).filter(text => !/\p{Cc}/u.test(text));
   const property = fc.property(line, typed => {
-    const [marks, row] = [marksOf(typed), `${JSON.stringify({text: typed.trim()})}\n`];
+    const [marks, row] = [searchStringsOf(typed), `${JSON.stringify({text: typed.trim()})}\n`];
     return marks.length === 0 || countMarks(row + row, marks) > countMarks(row, marks);
   });
   t.notThrows(() => fc.assert(property, {seed: 1}));

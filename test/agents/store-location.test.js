@@ -2,7 +2,7 @@ import {mkdirSync, utimesSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import Database from 'libsql';
 import {split} from 'shlex';
-import {homeAgain, homeIn} from '../../dist/agents/launch-home.js';
+import {homeForRelaunch, homeIn} from '../../dist/agents/launch-home.js';
 import {databaseOf} from '../../dist/agents/opencode/database.js';
 import {transcripts} from '../../dist/agents/opencode/transcripts.js';
 import {loadAgents} from '../../dist/agents/registry.js';
@@ -137,12 +137,12 @@ test('a home that release 0.1.0 stored keeps its one variable, and takes the res
     env: {PI_CODING_AGENT_DIR: '/since', OPENCODE_DB: 'mine.db'},
     args: ['--session-dir', '/a'],
   };
-  t.deepEqual(homeAgain(agents.get('pi'), '/work', launch), {
+  t.deepEqual(homeForRelaunch(agents.get('pi'), '/work', launch), {
     PI_CODING_AGENT_DIR: '/work',
     PI_CODING_AGENT_SESSION_DIR: '/a',
   });
-  t.deepEqual(homeAgain(agents.get('opencode'), undefined, launch), {OPENCODE_DB: 'mine.db'});
-  t.is(homeAgain(agents.get('codex'), '/work', launch), '/work');
+  t.deepEqual(homeForRelaunch(agents.get('opencode'), undefined, launch), {OPENCODE_DB: 'mine.db'});
+  t.is(homeForRelaunch(agents.get('codex'), '/work', launch), '/work');
 });
 
 function writeDatabase(path, ids, writtenAt = 1) {

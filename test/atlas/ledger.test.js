@@ -6,10 +6,10 @@ import {CanvasFile} from '../../dist/features/atlas/canvas-file.js';
 import {liveNodes, newCanvas, textOf} from '../../dist/features/atlas/canvas.js';
 import {addWire, cutWire, deleteNodes, retrace, setText} from '../../dist/features/atlas/edits.js';
 import {inLanes} from '../../dist/protocol/atlas/lanes.js';
-import {absorb, subscribe} from '../../dist/features/atlas/ledger.js';
+import {importReadings, subscribe} from '../../dist/features/atlas/ledger.js';
 import {outlineOf} from '../../dist/features/atlas/views.js';
 import {wiredUp} from '../../dist/protocol/atlas/nodes.js';
-import {readOn} from '../../dist/transcripts/following.js';
+import {readFromBookmark} from '../../dist/transcripts/following.js';
 import {Sealer} from '../../dist/storage/sealed.js';
 import {agentStore} from '../support/agent-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
@@ -127,7 +127,7 @@ test('the ledger rules hold under any order of appends, edits, deletions, undo a
             found && (await readFromBookmark({place, source: {...found, id: ledger.conversation}}, ledger)),
           );
         }
-        absorb(canvas, readings);
+        importReadings(canvas, readings);
         for (const {name, present, live: turns} of sources.filter(({name}) => subscribed.has(name))) {
           t.is(canvas.ledgers[NAMES.indexOf(name)].missing, !present);
           for (const turn of present ? turns : []) imported.set(turn.prompt, {...turn});
@@ -215,7 +215,7 @@ test('a turn with no id keeps its node when the turns before it are counted othe
       prompt: `at ${second}`,
       time: new Date(second * 1000).toISOString(),
     }));
-    absorb(canvas, new Map([[ledger, {turns, updatedAt: 0}]]));
+    importReadings(canvas, new Map([[ledger, {turns, updatedAt: 0}]]));
   };
   read(2, 3);
   read(1, 2, 3, 4);

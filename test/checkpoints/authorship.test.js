@@ -13,7 +13,7 @@ for (const [title, seen, evidence, author] of [
   ['another file, saved during that edit', {at: 2050}, {}, 'other'],
   ['a file saved between two calls', {at: 3000}, {}, 'other'],
   ['a file changed during a command', {at: 5000}, {}, 'probable'],
-  ['the same while another agent worked', {at: 5000}, {rivals: [{from: 0, to: 5500}]}, 'unclear'],
+  ['the same while another agent worked', {at: 5000}, {otherAgents: [{from: 0, to: 5500}]}, 'unclear'],
   ['the same while the command waited for approval', {at: 4500}, {waits: [{from: 4100, to: 5800}]}, 'other'],
   ['a file changed during a tool of an unknown kind', {at: 7500}, {}, 'unclear'],
   ['a file deleted at some time after a command began', {at: 6500, exact: false}, {}, 'unclear'],
@@ -30,7 +30,7 @@ for (const [title, seen, evidence, author] of [
   [
     'a file in that folder, while another agent works',
     {path: 'out/b', at: 5000},
-    {...writing('out'), rivals: [command]},
+    {...writing('out'), otherAgents: [command]},
     'unclear',
   ],
   ['a file that it wrote first, changed in the middle', {at: 6500}, writing('b'), 'unclear'],
@@ -51,7 +51,7 @@ for (const [title, seen, evidence, author] of [
   ['any file, if the tool calls cannot be seen', {at: 3000}, {tools: undefined}, 'unclear'],
 ]) {
   test(`${title} is ${author}`, t => {
-    const all = {tools: [edit, command, opaque], waits: [], rivals: [], ...evidence};
+    const all = {tools: [edit, command, opaque], waits: [], otherAgents: [], ...evidence};
     t.is(authorOf({path: 'b', since: 1000, time: 9000, exact: true, ...seen}, all), author);
   });
 }

@@ -159,7 +159,7 @@ for (const yes of [true, undefined])
       request: async () => count < 20,
     };
     const {plan} = await approve(
-      {server: {checkpoints: {workingIn: () => []}}, client, flags: {yes}},
+      {checkpoints: {workingIn: () => []}, client, flags: {yes}},
       {
         project: disk.project,
         title: 'Restore',

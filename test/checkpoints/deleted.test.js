@@ -4,7 +4,7 @@ import {readFileSync, renameSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import test from 'ava';
 import {feasible} from '../../dist/features/checkpoints/plan.js';
-import {carryOut} from '../../dist/features/checkpoints/restore.js';
+import {applyRestore} from '../../dist/features/checkpoints/restore.js';
 import {ProjectOnDisk} from '../support/project-on-disk.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 
@@ -20,7 +20,7 @@ async function planned(t) {
   return {
     disk,
     project,
-    restore: () => carryOut(project, {plan, rows: feasible(plan.rows), conversations: []}),
+    restore: () => applyRestore(project, {plan, rows: feasible(plan.rows), conversations: []}),
   };
 }
 

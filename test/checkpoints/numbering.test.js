@@ -2,7 +2,7 @@ import test from 'ava';
 import {
   shareWithBranch,
   joinParts,
-  recognise,
+  shareWithMatchingBranch,
   renumber,
   turnDuring,
 } from '../../dist/features/checkpoints/numbering.js';
@@ -62,7 +62,7 @@ test('a branch has the checkpoints of the turns that it kept, and they last whil
 
 test("a fork that the agent made is known by its turns' ids and times", t => {
   const entries = turns.map(turn => entryOf(turn));
-  recognise(entries, 'fork', [turns[0], {...turns[1], id: 'another'}]);
+  shareWithMatchingBranch(entries, 'fork', [turns[0], {...turns[1], id: 'another'}]);
   t.deepEqual(
     entries.map(({conversations}) => conversations.includes('fork')),
     [true, false, false],

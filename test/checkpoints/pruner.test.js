@@ -10,12 +10,14 @@ import {scratchFolder} from '../support/scratch-folder.js';
 async function underCap(t, others = []) {
   const disk = await ProjectOnDisk.in(scratchFolder(t));
   const {project} = disk;
-  const pruner = new Pruner({
-    limits: {totalBytes: 230_000},
-    server: {config: {settings: {'checkpoints.keep': 10}}},
-    all: async () => [project, ...others],
-    tell: note => t.fail(note),
-  });
+  const pruner = new Pruner(
+    {
+      limits: {totalBytes: 230_000},
+      all: async () => [project, ...others],
+      tell: note => t.fail(note),
+    },
+    {settings: {'checkpoints.keep': 10}},
+  );
   const rewrite = async when => {
     disk.put('data.bin', randomBytes(90_000));
     return checkpointOf(await project.snapshot(LIMITS), when);

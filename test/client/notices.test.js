@@ -18,7 +18,8 @@ test('a long notice does not outlast the short one that follows it', async t => 
 test('a notice that progress had pushed out of view shows again when that is removed', t => {
   const notices = new Notices(() => {});
   t.teardown(() => notices.clear());
-  for (const text of ['A fault', ...[1, 2, 3, 4, 5].map(done => `Indexing: ${done}`)]) notices.add(text);
-  notices.removeStartingWith('Indexing');
+  notices.add('A fault');
+  for (const done of [1, 2, 3, 4, 5]) notices.add(`Indexing: ${done}`, {progress: true});
+  notices.removeProgress();
   t.deepEqual(notices.texts, ['A fault']);
 });

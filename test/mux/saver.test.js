@@ -10,18 +10,18 @@ for (const [closes, expected] of [
   test(`a write that fails ${closes ? 'once its pane has closed is not' : 'is'} reported`, async t => {
     const reports = [];
     let fail;
-    const server = {
+    const mux = {
       config: {settings: defaultSettings()},
       store: {beforeWriting: async () => {}},
-      report: text => reports.push(text),
+      problems: {report: text => reports.push(text), withdraw() {}},
     };
     const output = {tailLines: () => [], history: {save: () => new Promise((_, reject) => (fail = reject))}};
-    const saver = new PaneSaver(server, {id: '%1', output});
-    server.panes = [{saver}];
+    const saver = new PaneSaver({id: '%1', mux, output});
+    mux.panes = [{saver}];
     saver.touch();
     const saving = saver.save();
     await turn();
-    if (closes) server.panes = [];
+    if (closes) mux.panes = [];
     fail(new Error('ENOENT'));
     await saving;
     t.is(reports.length, expected);

@@ -35,3 +35,14 @@ test("a closed pane's scrollback is deleted even when the state cannot be saved"
   rmdirSync(`${stateFile(dataDir)}.previous`);
   await store.flush();
 });
+
+test('the changes of one run of code are told once, after the last of them, and a change to the same value not at all', async t => {
+  const {store, open} = await storeWithPanes(t);
+  const seen = [];
+  store.onChange = () => seen.push(store.state.nextPane);
+  for (const nextPane of [10, 11]) store.update(store.state, {nextPane});
+  await store.saved();
+  store.update(store.state, {nextPane: 11});
+  t.false(store.isSaving);
+  t.deepEqual([seen, (await open()).state.nextPane], [[11], 11]);
+});

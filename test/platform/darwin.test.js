@@ -59,8 +59,8 @@ test('a ps that cannot be run is not taken to say that a process has ended', asy
   await t.throwsAsync(mac({}).processInfo(812), {message: /ps cannot be run/});
   await t.throwsAsync(mac({}).terminalProcesses(0), {message: /ps cannot be run/});
   const [open, sandboxed] = [mac({ps: 'S+   Tue Mar  3 09:05:07 2026    \n'}), mac({})];
-  t.true(open.wouldBeListed(open.ownVantage()));
-  t.false(sandboxed.wouldBeListed(sandboxed.ownVantage()));
+  t.true(open.wouldBeListed(open.ownProcessView()));
+  t.false(sandboxed.wouldBeListed(sandboxed.ownProcessView()));
 });
 
 test("a process's identity is its start as ps prints it, which is what earlier releases put in the lock", t => {

@@ -14,7 +14,7 @@ import {dirname, join} from 'node:path';
 import {findProgram} from '../../dist/platform/paths.js';
 import {feasible, planRestore, planUndo} from '../../dist/features/checkpoints/plan.js';
 import {checkpointOf, Project} from '../../dist/features/checkpoints/project.js';
-import {carryOut, conclude, finishFiles} from '../../dist/features/checkpoints/restore.js';
+import {applyRestore, markRestoreDone, finishFiles} from '../../dist/features/checkpoints/restore.js';
 
 export const LIMITS = {fileBytes: 100_000, files: 1000, totalBytes: 10_000_000};
 
@@ -25,7 +25,7 @@ export class ProjectOnDisk {
     disk.env = {HOME: folder, PATH: path};
     mkdirSync(disk.root, {recursive: true});
     disk.project = await Project.open(join(folder, 'data'), disk.root);
-    disk.project.equip({
+    disk.project.setUpGit({
       program: findProgram('git', disk.env),
       env: disk.env,
       own: own.map(name => join(root, name)),
@@ -95,9 +95,9 @@ export class ProjectOnDisk {
   }
 
   async carryOut(plan) {
-    await conclude(
+    await markRestoreDone(
       this.project,
-      await carryOut(this.project, {plan, rows: feasible(plan.rows), conversations: []}),
+      await applyRestore(this.project, {plan, rows: feasible(plan.rows), conversations: []}),
     );
     return plan.rows;
   }

@@ -4,14 +4,22 @@ import {STATE_FORMAT} from '../../dist/workspace/records.js';
 import {moveBorder, panesOf, place, remove, split, swap} from '../../dist/workspace/split-tree.js';
 import {
   allRects,
-  focusPane,
+  withFocus,
   neighbour,
   newTab,
   splitArea,
-  takePane,
+  withoutPane,
   visibleRects,
 } from '../../dist/workspace/tab.js';
 import test from '../support/serial.js';
+
+const focusPane = (tab, pane) => Object.assign(tab, withFocus(tab, pane));
+
+function takePane(tab, size, pane) {
+  const changes = withoutPane(tab, size, pane);
+  Object.assign(tab, changes);
+  return changes !== undefined;
+}
 
 const AREA = {x: 0, y: 0, cols: 80, rows: 24};
 const rects = (tree, area = AREA) =>

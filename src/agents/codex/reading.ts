@@ -5,8 +5,8 @@ import {Calls} from './calls.js';
 import {type Form, isMadeUp, type Item, type Line, type Payload, wrapped} from './line.js';
 import {endedStep} from './outcomes.js';
 import {PASSED_OVER} from './passed-over.js';
-import {TurnSplitter} from './turn-splitter.js';
 import {agentMessageIn, notificationIn} from './subagents.js';
+import {TurnSplitter} from './turn-splitter.js';
 import {folderToldIn, hasImage, promptGivenIn, promptIn, promptSentIn} from './user-text.js';
 
 /** A call returns after a few seconds even if its command has not ended, and Codex then tells the model so. */

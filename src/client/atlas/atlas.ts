@@ -31,7 +31,7 @@ class Atlas implements Page {
   #view: View;
   #host: OverlayHost<never> | undefined;
   #hidden = new AbortController();
-  #spots: Sheet['spots'] = [];
+  #clickAreas: Sheet['spots'] = [];
 
   constructor(context: ScreenContext) {
     const {screen, server, history, call, stream, run, hold} = context;
@@ -102,7 +102,7 @@ class Atlas implements Page {
       hints.filter(hint => (room -= lineWidth(hint)) >= 0).flat(),
       always,
     );
-    this.#spots = sheet.spots;
+    this.#clickAreas = sheet.clickAreas;
     return cursor;
   }
 
@@ -123,7 +123,7 @@ class Atlas implements Page {
     else if (this.#view.mouse?.(event) || action !== 'press') return;
     else if (button === RIGHT_BUTTON) this.shell.attempt(() => this.#menu());
     else if (button === LEFT_BUTTON)
-      this.shell.attempt(() => this.#spots.findLast(({rect}) => contains(rect, event))?.click());
+      this.shell.attempt(() => this.#clickAreas.findLast(({rect}) => contains(rect, event))?.click());
   }
 
   #show(view: View): void {

@@ -6,7 +6,7 @@ import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import {shortened} from '../../base/printable.js';
 import {type CanvasCard, type Card, type CardFilter, grouped, SORTS} from '../../protocol/atlas/cards.js';
 import {LineEditor} from '../ui/line-editor.js';
-import {leaves} from '../ui/overlay.js';
+import {isCancelKey} from '../ui/overlay.js';
 import type {Line, Sheet} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
 import {CardList, type CardRow, isCard} from './card-list.js';
@@ -122,7 +122,7 @@ export class Browser implements View {
   }
 
   key(key: Key): boolean {
-    if (!this.#typing || leaves(key)) return false;
+    if (!this.#typing || isCancelKey(key)) return false;
     const name = keyName(key);
     if (/^(Enter|Tab|Up|Down|Page.*|C-[np])$/.test(name)) this.#typing = false;
     else this.#editQuery(() => this.#query.key(key));

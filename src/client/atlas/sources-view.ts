@@ -49,7 +49,7 @@ export class SourcesView implements View {
         outdated: ['needs an update', theme.removed],
       }[integration?.state ?? 'absent'];
       if (isChosen) sheet.fill({...place, rows: 1}, ' ', theme.selected);
-      sheet.spots.push({rect: {...place, rows: 1}, click: choose});
+      sheet.clickAreas.push({rect: {...place, rows: 1}, click: choose});
       sheet.line(
         place,
         styled([

@@ -70,7 +70,7 @@ export function unanswered(location: Location): Failure {
 }
 
 function whereabouts({note}: Holder, dataDir: string): string {
-  const own = platform.ownVantage();
+  const own = platform.ownProcessView();
   if (note && note.host !== own.host) return `runs on the host or container ${note.host}`;
   if (note && note.boot !== own.boot) return 'runs on another system that shares the folder';
   if (note && note.dataDir !== dataDir) return `knows the folder as ${note.dataDir}`;

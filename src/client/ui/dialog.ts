@@ -1,7 +1,7 @@
 /** Text to read, and perhaps a question about it. Long lines wrap and long text scrolls, so nothing is hidden. */
 import {clamp} from '../../base/geometry.js';
 import {type Key, keyName, type Mouse, typedText, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
-import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import {drawFrame, largestContent, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {widthOf, wrap} from './text.js';
 
@@ -63,7 +63,7 @@ export class Dialog implements Overlay {
     const isStray = at - this.#strayTextAt < SAME_TEXT_MS || !(name in moves || /^[yYnNq]$/.test(name));
     if (asks && typedText(key) && isStray) this.#strayTextAt = at;
     else if (asks && /^y$/i.test(name)) this.host.close(true);
-    else if (leaves(key) || /^(n|N|q|Enter)$/.test(name)) this.host.close();
+    else if (isCancelKey(key) || /^(n|N|q|Enter)$/.test(name)) this.host.close();
     else this.#top += moves[name] ?? 0;
   }
 

@@ -28,7 +28,7 @@ export interface OverlayHost<Result> {
   redraw: () => void;
 }
 
-export const leaves = (key: Key): boolean => ['Escape', 'C-[', 'C-c', 'C-g'].includes(keyName(key));
+export const isCancelKey = (key: Key): boolean => ['Escape', 'C-[', 'C-c', 'C-g'].includes(keyName(key));
 
 /** A narrower margin would show only a sliver of broken words from the panes, so the frame takes the full width. */
 const LEAST_MARGIN = 5;

@@ -1,7 +1,7 @@
 /** A number and the id on each pane, for a moment. A digit goes to that pane. As in tmux, other keys are not lost. */
 import type {Key} from '../../base/input.js';
 import type {PaneState} from '../../protocol/screen-state.js';
-import {leaves, type Overlay, type OverlayHost} from './overlay.js';
+import {isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, pad, widthOf} from './text.js';
 
@@ -33,7 +33,7 @@ export class PaneNumbers implements Overlay {
   }
 
   giveWayTo(key: Key | undefined): void {
-    if (!key || !(/^\d$/.test(key.name) || leaves(key))) this.host.close();
+    if (!key || !(/^\d$/.test(key.name) || isCancelKey(key))) this.host.close();
   }
 
   key({name}: Key): void {

@@ -5,7 +5,7 @@ import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import {LineEditor} from './line-editor.js';
 import type {LiveSearch} from './live-search.js';
-import {drawFrame, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import {drawFrame, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, pad, widthOf, wrap} from './text.js';
 
@@ -140,7 +140,7 @@ export class Picker<Value> implements Overlay {
         number
       >
     )[name];
-    if (leaves(key)) this.host.close();
+    if (isCancelKey(key)) this.host.close();
     else if (name === 'Enter') this.#choose();
     else if (step) this.#move(step);
     else this.#edit(() => this.#filter.key(key));

@@ -3,7 +3,7 @@ import type {Point} from '../../base/geometry.js';
 import {type Key, keyName} from '../../base/input.js';
 import {typedWords} from '../../protocol/completion.js';
 import {LineEditor} from './line-editor.js';
-import {leaves, type Overlay, type OverlayHost} from './overlay.js';
+import {isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {pad, wrap} from './text.js';
 
@@ -53,7 +53,7 @@ export class Prompt implements Overlay {
   key(key: Key): void {
     const name = keyName(key);
     if (name !== 'Tab') this.#candidates = undefined;
-    if (leaves(key)) this.host.close();
+    if (isCancelKey(key)) this.host.close();
     else if (name === 'Enter' || name === 'C-j') this.host.close(this.#editor.text);
     else if (name === 'Tab') this.#complete();
     else if (name === 'Up' || name === 'C-p') this.#recall(1);

@@ -3,7 +3,7 @@ import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import type {Requests, ReviewedFile} from '../../protocol/messages.js';
 import {LineEditor} from './line-editor.js';
-import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import {drawFrame, largestContent, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, graphemes, pad, widthOf} from './text.js';
 
@@ -91,7 +91,7 @@ export class Review implements Overlay {
       Left: () => (this.#scrolled.cols = Math.max(0, this.#scrolled.cols - Math.ceil(this.#diff.cols / 2))),
       Right: () => (this.#scrolled.cols += Math.ceil(this.#diff.cols / 2)),
     };
-    if (leaves(key)) this.host.close();
+    if (isCancelKey(key)) this.host.close();
     else if (Object.hasOwn(actions, name)) actions[name]?.();
     else {
       this.#filter.key(key);

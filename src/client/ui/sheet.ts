@@ -36,7 +36,7 @@ export function wrapPieces(given: Line, cols: number): Line[] {
 export class Sheet {
   readonly rows: Cell[][];
   /** A click on one of these areas runs its function. Where two overlap, the later counts. */
-  readonly spots: {rect: Rect; click: () => unknown}[] = [];
+  readonly clickAreas: {rect: Rect; click: () => unknown}[] = [];
 
   constructor(
     readonly size: Size,
@@ -66,7 +66,7 @@ export class Sheet {
       for (const {text, style, click} of line) {
         const start = at;
         at = this.text(at, y, cut(text, end - at), style);
-        if (click) this.spots.push({rect: {x: start, y, cols: at - start, rows: 1}, click});
+        if (click) this.clickAreas.push({rect: {x: start, y, cols: at - start, rows: 1}, click});
       }
       return at;
     };

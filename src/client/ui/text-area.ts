@@ -10,7 +10,7 @@ import {
   WHEEL_UP,
 } from '../../base/input.js';
 import {editLine} from './line-editor.js';
-import {drawFrame, largestContent, leaves, type Overlay, type OverlayHost} from './overlay.js';
+import {drawFrame, largestContent, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
 import type {Surface} from './surface.js';
 import {graphemes, widthOf, wrapRanges} from './text.js';
 
@@ -75,7 +75,7 @@ export class TextArea implements Overlay {
   key(key: Key): void {
     const name = keyName(key);
     const {rows} = this.#box;
-    const action = leaves(key) ? 'leave' : ({'C-s': 'save', 'C-o': 'editor'} as const)[name];
+    const action = isCancelKey(key) ? 'leave' : ({'C-s': 'save', 'C-o': 'editor'} as const)[name];
     const step = {Up: -1, 'C-p': -1, Down: 1, 'C-n': 1, PageUp: -rows, PageDown: rows}[name];
     const typed = {Enter: '\n', 'C-j': '\n', Tab: '\t'}[name] ?? typedText(key);
     if (action) this.host.close({text: this.#lines.join('\n'), action});

@@ -9,7 +9,7 @@ import type {SourceLocation} from '../../transcripts/jobs.js';
 import type {Catalog} from '../conversations/catalog.js';
 import type {Found} from '../conversations/found.js';
 import type {Canvas, Ledger} from './canvas.js';
-import {absorb, ledgerOf, mountReturn, type Subscription} from './ledger.js';
+import {importReadings, ledgerOf, attachAtAnchor, type Subscription} from './ledger.js';
 import type {Asker, Sources} from './sources.js';
 
 /** An agent writes a turn in many pieces. One read takes all that came in this time. */
@@ -55,7 +55,7 @@ export class Follower {
     return this.#readings.run(async () => {
       if (this.#closed) return;
       if (anchors) await this.#mountReturns();
-      if (!absorb(this.canvas, await this.#read()))
+      if (!importReadings(this.canvas, await this.#read()))
         this.services.problems.report(`Canvas ${this.canvas.id} is full, and takes no more turns`);
       await Promise.all([this.#watch(), this.changed()]);
     });
@@ -125,7 +125,7 @@ export class Follower {
           `Conversation ${source.id} cannot be read, so it cannot join a canvas: ${token.unreadable}`,
         );
       else if (token !== undefined)
-        mountReturn(
+        attachAtAnchor(
           canvas,
           {conversation: source.id, agent: agentStore.agent.id, title, cwd: '', home, folder},
           token,

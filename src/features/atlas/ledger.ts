@@ -47,14 +47,14 @@ export function subscribe(
 }
 
 /** Wires a conversation to the tail of the main line, which then ends in that conversation. */
-export function mountChapter(canvas: Canvas, subscription: Subscription): void {
+export function appendToMainLine(canvas: Canvas, subscription: Subscription): void {
   if (ledgerOf(canvas, subscription.conversation))
     throw new Failure(`conversation ${subscription.conversation} is on that canvas already`);
   canvas.main = subscribe(canvas, subscription, {mount: mainTail(canvas)}).conversation;
 }
 
 /** Conversations that were given the same anchor are alternatives, so they leave from the same node. */
-export function mountReturn(canvas: Canvas, subscription: Subscription, token: string): void {
+export function attachAtAnchor(canvas: Canvas, subscription: Subscription, token: string): void {
   const anchor = canvas.anchors.find(anchor => anchor.token === token);
   if (!anchor || ledgerOf(canvas, subscription.conversation)) return;
   const aside = anchor.kind === 'experiment';
@@ -148,7 +148,7 @@ function importReading(
 }
 
 /** An undefined reading means that the source is missing. Returns false if the canvas had no room for all the turns. */
-export function absorb(canvas: Canvas, readings: ReadonlyMap<Ledger, Reading | undefined>): boolean {
+export function importReadings(canvas: Canvas, readings: ReadonlyMap<Ledger, Reading | undefined>): boolean {
   const count = canvas.nodes.size;
   let fits = true;
   for (const [ledger, reading] of readings) {

@@ -26,7 +26,7 @@ export interface Evidence {
   /** In these intervals the agent waited for the user, so a call that had begun was not running. */
   waits: readonly Interval[];
   /** In these intervals other agents were working in the same folder. */
-  rivals: readonly Interval[];
+  otherAgents: readonly Interval[];
 }
 
 /** `other` is another pane or the user. */
@@ -61,14 +61,14 @@ function isLikelyAuthor({kind, from, to, background, written = []}: Call, at: nu
 
 export function authorOf(
   {path, since, earliest = since, time, at, exact}: TimedChange,
-  {tools, waits, rivals}: Evidence,
+  {tools, waits, otherAgents}: Evidence,
 ): Author {
   if (!tools) return 'unclear';
   const inStep = tools.filter(({from, to}) => from <= time && to >= earliest);
   const edits = inStep.filter(({paths}) => paths.includes(path));
   if (edits.some(edit => !exact || during(edit, at))) return 'named';
   const begun = inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
-  const hasOtherAgent = rivals.some(rival => during(rival, at));
+  const hasOtherAgent = otherAgents.some(rival => during(rival, at));
   if (begun.some(tool => tool.background && writes(tool, {path, at, hasOtherAgent}))) return 'probable';
   const waiting = waits.some(({from, to}) => at > from && at < to - APPROVAL_MS);
   const running = waiting ? [] : begun;

@@ -129,7 +129,7 @@ export class BackgroundWork {
     const spans = [...(await this.read()), ...this.spans].filter(
       ({from, background}) => background && from <= time,
     );
-    const rivals = await checkpoints.rivalsOf({root: capture.project.root, owner});
-    await capture.judge({spans, waits, rivals, home: actor.folder.env['HOME']});
+    const otherAgents = await checkpoints.otherAgentsAround({root: capture.project.root, owner});
+    await capture.judge({spans, waits, otherAgents, home: actor.folder.env['HOME']});
   }
 }

@@ -121,7 +121,7 @@ export class Checkpoints implements TurnRecorder {
   }
 
   /** An agent that reports no status may be working at any time. */
-  async rivalsOf({root, owner}: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]> {
+  async otherAgentsAround({root, owner}: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]> {
     const background = this.#backgroundAround(root).filter(work => work.owner !== owner);
     await Promise.all(background.map(work => work.read()));
     const silent = this.mux.panes.filter(

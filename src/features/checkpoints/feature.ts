@@ -95,6 +95,6 @@ export function checkpointsFeature(
       return {...Object.fromEntries(others), ...(declining.has(workspace) && {REPRISE_CHECKPOINTS: 'false'})};
     },
     busyWith: () =>
-      [...projects.opened].some(({isAtWork}) => isAtWork) ? 'a checkpoint is being taken' : undefined,
+      [...projects.opened].some(({isBusy}) => isBusy) ? 'a checkpoint is being taken' : undefined,
   };
 }

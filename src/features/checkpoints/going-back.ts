@@ -14,7 +14,7 @@ import type {Checkpoints} from './checkpoints.js';
 import {feasible, planUndo} from './plan.js';
 import type {Project} from './project.js';
 import type {Journal, Move} from './records.js';
-import {carryOut, conclude, finishFiles, type Order} from './restore.js';
+import {applyRestore, markRestoreDone, finishFiles, type RestoreOrder} from './restore.js';
 
 export interface RestoreServices {
   readonly mux: Pick<Mux, 'store' | 'jobs' | 'pane'>;
@@ -66,7 +66,7 @@ async function filesAndMove(
 
       await services.mux.store.flush();
     }
-    await conclude(project, journal);
+    await markRestoreDone(project, journal);
   };
   const activity = services.checkpoints.beginActivity(project.root, 'a restore');
   project.restoring = true;
@@ -87,12 +87,12 @@ async function filesAndMove(
 export function restore(
   services: RestoreServices,
   project: Project,
-  order: Order & {note: string},
+  order: RestoreOrder & {note: string},
 ): Promise<void> {
   return withMove(services, project, {
     move: order.move,
     note: order.note,
-    files: () => carryOut(project, order),
+    files: () => applyRestore(project, order),
   });
 }
 

@@ -75,7 +75,11 @@ export function renumber(entries: readonly Entry[], conversation: string, turns:
 }
 
 /** Shares checkpoints with a branch that the agent made itself, which is known only by having the very same turns. */
-export function recognise(entries: readonly Entry[], conversation: string, turns: readonly TurnMark[]): void {
+export function shareWithMatchingBranch(
+  entries: readonly Entry[],
+  conversation: string,
+  turns: readonly TurnMark[],
+): void {
   for (const entry of entries) {
     const turn = turnOf(entry);
     if (

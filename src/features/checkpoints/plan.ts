@@ -162,5 +162,5 @@ export function feasible(wanted: readonly Row[]): Row[] {
   return rows.length === wanted.length ? rows : feasible(rows);
 }
 
-export const goesBackUnasked = ({author}: Row): boolean =>
+export const isRestoredByDefault = ({author}: Row): boolean =>
   ['named', 'probable', 'restore', 'since'].includes(author);

@@ -74,7 +74,7 @@ export class Project {
     return this.document.damage;
   }
 
-  get isAtWork(): boolean {
+  get isBusy(): boolean {
     return this.serial.isBusy || this.document.isSaving;
   }
 
@@ -103,7 +103,7 @@ export class Project {
     return this.#git.repository;
   }
 
-  equip(setup: GitSetup): void {
+  setUpGit(setup: GitSetup): void {
     const repository = new Repository(repositoryFolder(this.folder), this.root, {
       program: setup.program,
       path: setup.env['PATH'] ?? '',

@@ -134,7 +134,7 @@ export class Projects {
     if (project.damage) this.tell(project.damage);
     const program = project.hasGit || !project.root ? undefined : findGit(env).program;
     if (program)
-      project.equip({
+      project.setUpGit({
         program,
         env,
         own: [store.dataDir, config.folder, keyFile(), historiesDir()].map(canonical),

@@ -24,7 +24,7 @@ export interface Recorder {
     take: (project: Project) => Promise<Result>,
   ): Promise<Result | undefined>;
   beginActivity(root: string, owner: unknown): Activity;
-  rivalsOf(activity: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]>;
+  otherAgentsAround(activity: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]>;
 }
 
 export function skippedNote(skipped: readonly string[]): string {

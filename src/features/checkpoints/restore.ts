@@ -6,7 +6,7 @@ import {checkpointOf, newId, type Project} from './project.js';
 import type {Entry, Journal, Move} from './records.js';
 import {ChangedMeanwhile, foldersAround, removeDrafts, writeSteps} from './writing.js';
 
-export interface Order {
+export interface RestoreOrder {
   plan: Plan;
   rows: readonly Row[];
   /** The restore counts as these conversations' own change. */
@@ -23,9 +23,9 @@ const reversed = ({id, steps, foldersBefore}: Journal): Pick<Journal, 'id' | 'st
 });
 
 /** Resolves to the journal, which is not yet marked as done. */
-export function carryOut(
+export function applyRestore(
   project: Project,
-  {plan: {now, folders}, rows, conversations, move, askedFor}: Order,
+  {plan: {now, folders}, rows, conversations, move, askedFor}: RestoreOrder,
 ): Promise<Journal> {
   const {records, repository, root} = project;
   return project.serial.run(async () => {
@@ -99,7 +99,7 @@ export function finishFiles(project: Project, journal: Journal): Promise<string[
   });
 }
 
-export async function conclude(project: Project, journal: Journal): Promise<void> {
+export async function markRestoreDone(project: Project, journal: Journal): Promise<void> {
   journal.done = true;
   await project.save();
 }

@@ -11,7 +11,7 @@ import type {Actor} from './actor.js';
 import type {Start} from './background-work.js';
 import type {Capture} from './capture.js';
 import {conversationStateAt, sealConversationState, timelineOf} from './conversation-state.js';
-import {joinParts, recognise, renumber, turnDuring, turnOf} from './numbering.js';
+import {joinParts, shareWithMatchingBranch, renumber, turnDuring, turnOf} from './numbering.js';
 import type {Project} from './project.js';
 import type {Activity, Recorder} from './recorder.js';
 import type {Entry} from './records.js';
@@ -139,7 +139,7 @@ export class Settlement {
     const {project, entry} = capture;
     const owner = (entry.conversations[0] = id ?? entry.conversations[0] ?? '');
     if (timeline)
-      recognise(
+      shareWithMatchingBranch(
         project.records.entries.filter(other => other !== entry),
         owner,
         timeline.turns,
@@ -162,7 +162,7 @@ export class Settlement {
       .judge({
         spans: found || spans.length > 0 ? spans : undefined,
         waits,
-        rivals: await checkpoints.rivalsOf(activity),
+        otherAgents: await checkpoints.otherAgentsAround(activity),
         home: this.turn.actor.folder.env['HOME'],
       })
       .catch(log);

@@ -11,7 +11,7 @@ import {finish, restore, type RestoreServices, reverseOf} from './going-back.js'
 import {actionOf, planUndo} from './plan.js';
 import type {Project} from './project.js';
 import type {Journal} from './records.js';
-import {conclude} from './restore.js';
+import {markRestoreDone} from './restore.js';
 import {removeDrafts} from './writing.js';
 
 const PREVIEWED_STEPS = 50;
@@ -58,7 +58,7 @@ export async function undo(asker: Asker, project: Project, where?: string): Prom
   const outcome = await reading(asker, project, () => approve(asker, undoProposal(asker, project, where)));
   // It was cut short before it had touched a file.
   const journal = outcome.plan.rows.length === 0 && cutShort(project);
-  if (journal) await removeDrafts(project.root, journal).then(() => conclude(project, journal));
+  if (journal) await removeDrafts(project.root, journal).then(() => markRestoreDone(project, journal));
   return outcome;
 }
 

@@ -3,7 +3,7 @@ import {counted} from '../../base/amounts.js';
 import {shownName} from '../../git/snapshots/names.js';
 import {abbreviateHome} from '../../platform/paths.js';
 import type {Missed} from './not-taken-back.js';
-import {actionOf, goesBackUnasked, type Plan, type Row} from './plan.js';
+import {actionOf, isRestoredByDefault, type Plan, type Row} from './plan.js';
 import type {Miss} from './records.js';
 
 const REMARKS: Record<Row['author'], string> = {
@@ -65,7 +65,7 @@ export function missedLines({misses}: Plan): string[] {
 }
 
 /** The names of all that the conversation may have changed and that cannot go back. */
-export const stuckNames = ({rows, misses}: Plan): string[] => [
+export const unrestorableNames = ({rows, misses}: Plan): string[] => [
   ...rows.filter(({obstacle, author}) => obstacle && author !== 'other').map(({path}) => shownName(path)),
   ...misses.map(nameOfMiss),
 ];
@@ -81,7 +81,7 @@ export function lineOf(row: Row): string {
 }
 
 function whyLeft(row: Row, going: ReadonlySet<string>): string {
-  if (row.obstacle ?? !goesBackUnasked(row)) return remarkOn(row);
+  if (row.obstacle ?? !isRestoredByDefault(row)) return remarkOn(row);
   const blocker = row.needs.find(path => !going.has(path));
   if (blocker === undefined) return 'not chosen';
   return row.to === null

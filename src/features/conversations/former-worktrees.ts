@@ -19,7 +19,11 @@ function replacedAt(worktree: Worktree, now: number): number | undefined {
 }
 
 /** Adds the worktrees just seen to the known ones, and ends those whose place has been taken. The oldest comes first. */
-export function remembering(known: readonly Worktree[], seen: readonly Worktree[], now: number): Worktree[] {
+export function mergeWorktrees(
+  known: readonly Worktree[],
+  seen: readonly Worktree[],
+  now: number,
+): Worktree[] {
   const all: Worktree[] = [];
   const latest = new Map<string, Worktree>();
   for (const worktree of [...known, ...seen].sort((a, b) => a.since - b.since)) {

@@ -5,7 +5,7 @@ import {listedWorktrees, type Worktree, worktreeAt} from '../../git/worktrees.js
 import type {Store} from '../../mux/store.js';
 import {canonical, isFolder} from '../../platform/paths.js';
 import {worktreesName} from '../../storage/paths.js';
-import {formerWorktreeOf, liesIn, remembering} from './former-worktrees.js';
+import {formerWorktreeOf, liesIn, mergeWorktrees} from './former-worktrees.js';
 
 export interface Belonging {
   repository: string;
@@ -47,7 +47,7 @@ export class Worktrees {
       ...places.flatMap(({worktree}) => worktree ?? []),
       ...repositories.flatMap(listedWorktrees),
     ];
-    const all = remembering([...this.#known, ...this.#unread()], seen, Date.now());
+    const all = mergeWorktrees([...this.#known, ...this.#unread()], seen, Date.now());
     const isUsed = (worktree: Worktree): boolean =>
       isFolder(worktree.folder) || places.some(({folder}) => liesIn(worktree, folder));
     this.#keep(complete && all.length > MANY ? all.filter(isUsed) : all);

@@ -1,7 +1,7 @@
 /** Decides how a pane's agent starts, and turns the decision into a command line. */
 import {dirname, resolve} from 'node:path';
 import {loadDriver} from '../../agents/driver.js';
-import {homeAgain, homeIn} from '../../agents/launch-home.js';
+import {homeForRelaunch, homeIn} from '../../agents/launch-home.js';
 import {readOptions} from '../../agents/options.js';
 import type {Agent} from '../../agents/registry.js';
 import {agentCommand, decideResume, newId} from '../../agents/resume.js';
@@ -71,10 +71,14 @@ export async function planAgent(
   const earlier = await handleToTry(pane, agent, driver, given);
   const options = readOptions(agent, firstArgs ?? []);
   const launchArgs = firstArgs ?? pane.setup.current.options;
-  const home = homeAgain(agent, earlier ? earlier.home : (record.home ?? homeIn(agent, given, launchArgs)), {
-    env: given,
-    args: launchArgs,
-  });
+  const home = homeForRelaunch(
+    agent,
+    earlier ? earlier.home : (record.home ?? homeIn(agent, given, launchArgs)),
+    {
+      env: given,
+      args: launchArgs,
+    },
+  );
   const runIn = (cwd: string): AgentRun => {
     const origin = {agent: agent.id, cwd, home};
     return {agent, driver, origin, agentStore: agentStoreOf(agent, origin, given), prompt: options.prompt};

@@ -116,17 +116,22 @@ export class Pane implements PaneCore {
     const files = mux.store.historyFiles(this.id);
     const history = new History(files);
     if (isRevived) history.replay(dividerText(), {shown: mux.config.settings['scrollback.persist']});
-    this.#output = new PaneOutput(history, size, {
-      reply: text => this.program?.reply(text),
-      palette: () => workspace.palette,
-      cell: () => workspace.cell,
-      title: title => this.#titled(title),
-      bell: () => this.attention.bell(),
-      notification: text => this.attention.call(text),
-      clipboard: text => workspace.copied(text),
-      status: report => this.#reported(parseStatusReport(report)),
-      changed: () => this.#shown(),
-    });
+    this.#output = new PaneOutput(
+      history,
+      size,
+      {
+        reply: text => this.program?.reply(text),
+        palette: () => workspace.palette,
+        cell: () => workspace.cell,
+        title: title => this.#titled(title),
+        bell: () => this.attention.bell(),
+        notification: text => this.attention.call(text),
+        clipboard: text => workspace.copied(text),
+        status: report => this.#reported(parseStatusReport(report)),
+        changed: () => this.#shown(),
+      },
+      mux.clock,
+    );
     this.saver.files = files;
     this.saver.applySettings();
     if (isRevived) files?.removeDrafts().catch(log);

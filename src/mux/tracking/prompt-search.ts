@@ -2,7 +2,7 @@
  * Looks for a pane's last prompt in its agent's store. A conversation counts only if it gained the
  * text after the prompt was typed, and if no other pane's typing could have put the text there.
  */
-import {countMarks, marksOf} from '../../agents/prompt-marks.js';
+import {countMarks, searchStringsOf} from '../../agents/prompt-marks.js';
 import {recentlyWritten, type Written} from '../../agents/store.js';
 import {type Clock, Timer} from '../../base/clock.js';
 import type {PaneRecord} from '../../workspace/records.js';
@@ -89,7 +89,7 @@ export class PromptSearch {
 
   seek(typed: string, at: number): void {
     const {handle} = this.host.pane.record;
-    const [marks, since] = [marksOf(typed), at - CLOCK_SLACK_MS];
+    const [marks, since] = [searchStringsOf(typed), at - CLOCK_SLACK_MS];
     const before = recentlyWritten(this.host.run.agentStore, since - IN_USE_MS, {until: since}).then(
       files => new Map(files.map(({path, text}) => [path, countMarks(text, marks)])),
     );

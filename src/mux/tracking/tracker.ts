@@ -3,7 +3,7 @@
  * or in its own files, is believed. Failing that, each prompt is looked for in its store. When the
  * evidence could be another pane's, the handle stays as it is.
  */
-import {marksOf} from '../../agents/prompt-marks.js';
+import {searchStringsOf} from '../../agents/prompt-marks.js';
 import {startedAnother} from '../../agents/recognition.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Handle} from '../../base/handle.js';
@@ -74,7 +74,7 @@ export class ConversationTracker implements SearchHost {
   /** `typed` is what was typed before an Enter, as far as that can be told from outside. */
   submitted(typed: string, at: number): void {
     const {record, binding} = this.pane;
-    const marks = marksOf(typed);
+    const marks = searchStringsOf(typed);
     if (marks.length > 0) {
       this.turnBegan();
       this.#promptedAt = at;

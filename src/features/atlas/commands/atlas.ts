@@ -17,7 +17,7 @@ import type {SavedHead} from '../canvas-file.js';
 import type {Canvas} from '../canvas.js';
 import {discardEdits, editedNodes} from '../edits.js';
 import {subscriptionOf} from '../follower.js';
-import {ledgerOf, mountChapter, subscribe, type Subscription} from '../ledger.js';
+import {ledgerOf, appendToMainLine, subscribe, type Subscription} from '../ledger.js';
 import {briefOf} from '../views.js';
 import type {AtlasCall, AtlasServices} from './call.js';
 
@@ -167,7 +167,7 @@ export const ATLAS: Handlers<'atlas' | `atlas ${Browsing}`, AtlasServices> = {
     const subscription = subscriptionOf(await foundAs(call, word));
     // The tail is where the source is now.
     await changeCanvas(call, target, () => undefined);
-    return {canvas: await changeCanvas(call, target, canvas => mountChapter(canvas, subscription))};
+    return {canvas: await changeCanvas(call, target, canvas => appendToMainLine(canvas, subscription))};
   },
 
   async 'atlas remirror'(call) {

@@ -19,7 +19,7 @@ import {conversationStateAt, timelineOf} from '../conversation-state.js';
 import {restore} from '../going-back.js';
 import {changesSince, checkpointFrom} from '../not-taken-back.js';
 import {isAmong, renumber, turnsAt} from '../numbering.js';
-import {goesBackUnasked, type Plan, planRestore, type Row} from '../plan.js';
+import {isRestoredByDefault, type Plan, planRestore, type Row} from '../plan.js';
 import type {Miss} from '../records.js';
 import type {CheckpointCall} from './call.js';
 import {
@@ -96,7 +96,7 @@ const covers = (named: string, path: string): boolean => named === '' || isWithi
 
 function wantedBy(paths: readonly string[], {all}: RestoreRequest): (row: Row) => boolean {
   if (paths.length > 0) return row => paths.some(path => covers(path, row.path));
-  return all ? () => true : goesBackUnasked;
+  return all ? () => true : isRestoredByDefault;
 }
 
 /** A file that no snapshot holds must not pass for one that is already as it was. */

@@ -14,7 +14,7 @@ import {actionOf, type Row} from '../plan.js';
 import type {Project} from '../project.js';
 import {MEGABYTE} from '../projects.js';
 import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../undoing.js';
-import {firstFew, lineOf, missedLines, previewOf, stuckNames} from '../wording.js';
+import {firstFew, lineOf, missedLines, previewOf, unrestorableNames} from '../wording.js';
 import type {CheckpointCall, CheckpointServices} from './call.js';
 import {chooseRestore} from './restore-overlay.js';
 import {proposalOf, type RestoreRequest} from './restore-proposal.js';
@@ -84,7 +84,7 @@ function report(call: Reporting, outcome: Outcome, {where = '', besides}: Propos
     .flat()
     .join(' and ');
   const {viewer} = call.client;
-  const stuck = stuckNames(plan);
+  const stuck = unrestorableNames(plan);
   // On the screen this one line is the whole result.
   const but = viewer && stuck.length > 0 ? `; not taken back: ${firstFew(stuck)}` : '';
   const summary = what

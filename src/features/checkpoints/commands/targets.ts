@@ -10,7 +10,7 @@ import type {TurnTimeline} from '../../../transcripts/timeline.js';
 import {conversationStateAt, timelineOf} from '../conversation-state.js';
 import {type CheckpointFolder, checkpointFolderAt} from '../folder.js';
 import {worktreeAround} from '../left-out.js';
-import {isAmong, recognise, renumber, turnsAt} from '../numbering.js';
+import {isAmong, shareWithMatchingBranch, renumber, turnsAt} from '../numbering.js';
 import type {Project} from '../project.js';
 import {type Checkpoint, entriesOf, type Entry} from '../records.js';
 import type {CheckpointCall, CheckpointServices} from './call.js';
@@ -136,7 +136,7 @@ export async function timelineAt(
   const timeline = await timelineOf(mux.store, {agentStore, id: handle.id});
   if (!timeline) return undefined;
   for (const {records} of projects) renumber(records.entries, handle.id, timeline.turns);
-  recognise(project.records.entries, handle.id, timeline.turns);
+  shareWithMatchingBranch(project.records.entries, handle.id, timeline.turns);
   return timeline;
 }
 

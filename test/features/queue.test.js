@@ -1,0 +1,57 @@
+import test from 'ava';
+import {Jobs} from '../../dist/base/jobs.js';
+import {PromptQueue} from '../../dist/features/queue/prompt-queue.js';
+import {Caption} from '../../dist/mux/pane/caption.js';
+import {PaneStatus} from '../../dist/mux/pane/status.js';
+import {TestClock} from '../support/test-clock.js';
+import {until} from '../support/until.js';
+
+/** An idle agent that has been sent the first of two queued prompts. */
+async function queueOfTwo() {
+  const [clock, sent] = [new TestClock(), []];
+  const status = new PaneStatus(clock, () => {});
+  status.set('idle');
+  const pane = {
+    id: '%1',
+    record: {},
+    mux: {jobs: new Jobs()},
+    status,
+    caption: new Caption(() => {}),
+    watch: {run: {agent: {}}},
+    output: {emulator: {modes: {bracketedPaste: true}}},
+    input: {composer: {mayHoldText: false}, paste: text => sent.push(String(text)), key() {}},
+  };
+  const store = {openStrings: () => [], sealStrings() {}, update() {}, savedBriefly: async () => {}};
+  const queue = new PromptQueue(pane, {store, clock});
+  queue.prompts = ['one', 'two'];
+  await until(() => status.stale);
+  return {clock, sent, status, pane};
+}
+
+test('the next prompt waits for the turn to end, however long that takes', async t => {
+  const {clock, sent, status, pane} = await queueOfTwo();
+  status.set('working');
+  await clock.advance(20_000);
+  t.deepEqual([sent, pane.caption.tags], [['one'], ['1 queued']]);
+  status.set('done');
+  await clock.advance(100);
+  t.deepEqual([sent, pane.caption.tags], [['one', 'two'], []]);
+});
+
+test('a prompt that starts no turn is followed by the next after about three seconds', async t => {
+  const {clock, sent} = await queueOfTwo();
+  await clock.advance(2999);
+  t.deepEqual(sent, ['one']);
+  await clock.advance(201);
+  t.deepEqual(sent, ['one', 'two']);
+});
+
+for (const ending of ['idle', 'error', 'exited'])
+  test(`a turn that ends in ${ending} holds the rest`, async t => {
+    const {clock, sent, status, pane} = await queueOfTwo();
+    status.set('working');
+    await clock.advance(1000);
+    status.set(ending);
+    await clock.advance(20_000);
+    t.deepEqual([sent, pane.caption.tags], [['one'], ['1 held']]);
+  });

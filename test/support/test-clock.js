@@ -1,0 +1,34 @@
+// A clock that stands still until the test moves it.
+import {setImmediate as nextTurn} from 'node:timers/promises';
+
+export class TestClock {
+  #now = 0;
+  #timers = new Set();
+
+  constructor(wallAtStart = Date.now()) {
+    this.wall = () => wallAtStart + this.#now;
+  }
+
+  now() {
+    return this.#now;
+  }
+
+  after(ms, run) {
+    const timer = {at: this.#now + ms, run};
+    this.#timers.add(timer);
+    return () => this.#timers.delete(timer);
+  }
+
+  /** Runs the timers that fall due, in order, and lets what each sets off run as far as it can. */
+  async advance(ms) {
+    const end = this.#now + ms;
+    for (;;) {
+      await nextTurn();
+      const [due] = [...this.#timers].filter(({at}) => at <= end).sort((a, b) => a.at - b.at);
+      this.#now = due?.at ?? end;
+      if (!due) return;
+      this.#timers.delete(due);
+      due.run();
+    }
+  }
+}
