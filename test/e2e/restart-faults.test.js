@@ -4,7 +4,7 @@ import {existsSync, readdirSync, readFileSync, readlinkSync} from 'node:fs';
 import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
 import {GatedGit} from '../support/gated-git.js';
 import {needing} from '../support/needing.js';
-import {otherBuild} from '../support/other-build.js';
+import {otherBuild, otherProtocol} from '../support/other-build.js';
 import {isAlive, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
@@ -92,10 +92,8 @@ needing('perl')(
 
 needing('perl')('such a client also reloads into a build of another protocol', async t => {
   const {box, terminal, resume} = await stalledClient(t);
-  const newer = otherBuild(box, text =>
-    text
-      .replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99')
-      .replaceAll('Keys and commands', 'Keys of the new build'),
+  const newer = otherBuild(box, otherProtocol, text =>
+    text.replaceAll('Keys and commands', 'Keys of the new build'),
   );
   t.like(await box.exec([newer, 'restart']), {status: 0});
   resume();
@@ -124,10 +122,12 @@ async function slowClient(t) {
   const [loading, go] = [box.path('../loading'), box.path('../go')];
   const wait = `: > '${loading}'; until [ -e '${go}' ]; do sleep 0.02; done`;
   const gate = `if (process.env.REPRISE_RELOAD_FD) require('node:child_process').execSync(${JSON.stringify(wait)});`;
-  const other = otherBuild(box, (text, path) =>
-    (path.endsWith('dist/cli.js') ? text.replace(/^'use strict';/m, start => start + gate) : text)
-      .replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99')
-      .replaceAll('Keys and commands', 'Keys of the other build'),
+  const other = otherBuild(
+    box,
+    (text, path) =>
+      path.endsWith('dist/cli.js') ? text.replace(/^'use strict';/m, start => start + gate) : text,
+    otherProtocol,
+    text => text.replaceAll('Keys and commands', 'Keys of the other build'),
   );
   t.like(await box.exec([other, 'restart']), {status: 0});
   await until(() => existsSync(loading));

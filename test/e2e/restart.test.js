@@ -1,7 +1,8 @@
 import {randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
 import {Restarted} from '../../dist/client/link.js';
-import {otherBuild} from '../support/other-build.js';
+import {beginWait} from '../support/begin-wait.js';
+import {otherBuild, otherProtocol} from '../support/other-build.js';
 import {Probe} from '../support/probe.js';
 import {isAlive, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
@@ -111,7 +112,7 @@ test('an agent keeps its status, conversation, goal and queue, and a wait outlas
   await box.reaches(pane, 'working');
   await box.run('goal', '-t', pane, 'set', 'ship it');
   await box.run('queue', '-t', pane, 'add', 'next');
-  const waiting = box.attempt('wait', '-t', pane, '--status', 'done', '--timeout', '60');
+  const wait = await beginWait(box, '-t', pane, '--status', 'done', '--timeout', '60');
   const before = [
     await box.json('list'),
     await box.json('goal', '-t', pane),
@@ -123,8 +124,9 @@ test('an agent keeps its status, conversation, goal and queue, and a wait outlas
     before,
   );
   await box.run('goal', '-t', pane, 'abandon');
+  t.false(wait.hasEnded);
   box.write('go', '');
-  t.like(await waiting, {status: 0});
+  t.deepEqual(await wait.outcome, {status: 0, stdout: '', stderr: ''});
   await box.captured(pane, /heard: .*next/);
   await box.enter(other, '/exit');
   await until(async () => (await box.pane(other)).agent === null);
@@ -247,7 +249,7 @@ test('restart --stop asks, naming who is working, and then revives what was runn
 
 test('a client of another protocol names both, starts no second server, and offers the restart', async t => {
   const box = new Sandbox(t);
-  const newer = otherBuild(box, text => text.replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99'));
+  const newer = otherBuild(box, otherProtocol);
   await box.run('-d');
   const before = [box.serverPid, await pids(box)];
   const {status, stderr} = await box.exec([newer, 'new-tab']);

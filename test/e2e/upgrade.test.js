@@ -4,7 +4,7 @@ import {join} from 'node:path';
 import Database from 'libsql';
 import {PNG} from 'pngjs';
 import {A, atlasSandbox} from '../support/atlas-sandbox.js';
-import {otherBuild} from '../support/other-build.js';
+import {otherBuild, otherProtocol} from '../support/other-build.js';
 import {killFamily} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {claude} from '../support/transcripts.js';
@@ -26,8 +26,8 @@ function installedCopy(t) {
   const {box} = atlas;
   const root = join(box.root, 'installed');
   const uninstall = () => rmSync(root, {recursive: true, force: true});
-  const install = change => {
-    const built = join(otherBuild(box, change), '../..');
+  const install = (...patches) => {
+    const built = join(otherBuild(box, ...patches), '../..');
     giveOwnBlessed(built);
     uninstall();
     renameSync(built, root);
@@ -128,7 +128,7 @@ test("an agent's hooks, which run from the new build, are heard by the old serve
   await box.run('-d');
   const pane = await box.ask('new-tab', '--agent', 'claude');
   await box.reaches(pane, 'idle');
-  install(text => text.replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99'));
+  install(otherProtocol);
 
   await box.ask('goal', '-t', pane, 'set', 'ship it');
   const [{env}] = box.launches;

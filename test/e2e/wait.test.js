@@ -1,3 +1,4 @@
+import {beginWait} from '../support/begin-wait.js';
 import {Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 
@@ -86,19 +87,20 @@ test('a status from before a relaunch never counts', async t => {
   t.regex(stderr, /^reprise: timed out after 0.5 s; the status of pane %1 is (starting|idle)\n$/);
 });
 
-const ENDS = {
-  'is killed': async box => process.kill((await box.pane('%1')).pid, 'SIGKILL'),
-  'is closed': box => box.run('close', '--yes'),
-  'loses its server': box => box.crash(),
-};
+const ENDED = 'the program in pane %1 has ended';
 
-for (const [end, cause] of Object.entries(ENDS)) {
+for (const [end, cause, message] of [
+  ['is killed', async box => process.kill((await box.pane('%1')).pid, 'SIGKILL'), ENDED],
+  ['is closed', box => box.run('close', '--yes'), ENDED],
+  ['loses its server', box => box.crash(), 'the server has gone; "reprise" brings the workspace back'],
+]) {
   test(`wait exits 1 when the pane ${end}`, async t => {
     const box = await withAgent(t, 'claude');
     await sendThenWait(box, 'hold never', '--status', 'working');
-    const waiting = box.attempt('wait', '-t', '%1', '--status', 'done');
+    const wait = await beginWait(box, '-t', '%1', '--status', 'done');
+    t.false(wait.hasEnded);
     await cause(box);
-    t.is((await waiting).status, 1);
+    t.like(await wait.outcome, {status: 1, stderr: `reprise: ${message}\n`});
   });
 }
 

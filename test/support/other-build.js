@@ -1,21 +1,38 @@
 // A second installation beside the one under test, as after an upgrade.
-import {cpSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
-import {join} from 'node:path';
+import {cpSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
+import {dirname, join, relative} from 'node:path';
 import {fileURLToPath} from 'node:url';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-/** Its version is 9.9.9. `change` takes and returns the text of each of its scripts. Returns the command that runs it. */
-export function otherBuild(box, change = text => text) {
+/** A patch for `otherBuild`. */
+export const otherProtocol = text => text.replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99');
+
+/**
+ * Its version is 9.9.9. Each patch takes the text and path of each of its scripts, and returns the text. One that
+ * changes nothing is an error, since the code that it looks for has been reworded. Returns the command that runs it.
+ */
+export function otherBuild(box, ...patches) {
   const root = join(box.root, 'other');
-  for (const name of ['dist', 'hooks', 'layouts', 'agents.json'])
+  for (const name of ['hooks', 'layouts', 'agents.json'])
     cpSync(join(ROOT, name), join(root, name), {recursive: true});
   symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules'));
   writeFileSync(
     join(root, 'package.json'),
     JSON.stringify({...JSON.parse(readFileSync(join(ROOT, 'package.json'))), version: '9.9.9'}),
   );
-  for (const path of box.files(join(root, 'dist')))
-    writeFileSync(path, change(readFileSync(path, 'utf8'), path));
+  const unused = new Set(patches);
+  for (const source of box.files(join(ROOT, 'dist'))) {
+    const path = join(root, relative(ROOT, source));
+    let text = readFileSync(source, 'utf8');
+    for (const patch of patches) {
+      const patched = patch(text, path);
+      if (patched !== text) unused.delete(patch);
+      text = patched;
+    }
+    mkdirSync(dirname(path), {recursive: true});
+    writeFileSync(path, text, {mode: statSync(source).mode});
+  }
+  if (unused.size > 0) throw new Error(`A patch changes nothing in the build: ${[...unused].join('\n')}`);
   return join(root, 'dist/cli.js');
 }
