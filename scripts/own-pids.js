@@ -1,8 +1,11 @@
 // `own-pids.js PROGRAM ARGS` runs a program in a pid namespace of its own, where a stray signal can reach nothing
 // else on the machine, and where all that it starts ends with it. If none can be made, it runs the program as it is.
+// With `--no-network` first, the program also gets a network namespace with no interface up.
 import {spawn, spawnSync} from 'node:child_process';
 import {constants} from 'node:os';
 
+const isOffline = process.argv[2] === '--no-network';
+const command = process.argv.slice(isOffline ? 3 : 2);
 const NAMESPACE = ['--pid', '--fork', '--mount-proc', '--kill-child'];
 
 /**
@@ -17,8 +20,10 @@ setsid "$@" <&3 3<&- &
 wait $!`;
 
 // The second needs no privilege. It keeps the user's own uid, since root would be let past every file's mode.
-const prefix = [[], ['--map-current-user']]
-  .map(user => ['unshare', ...user, ...NAMESPACE, 'sh', '-c', INIT, 'own-pids'])
+const USERS = [[], ['--map-current-user']];
+// Where only the network namespace is refused, the pid namespace is still worth having.
+const prefix = [...(isOffline ? USERS.map(user => [...user, '--net']) : []), ...USERS]
+  .map(flags => ['unshare', ...flags, ...NAMESPACE, 'sh', '-c', INIT, 'own-pids'])
   .find(([file, ...args]) => spawnSync(file, [...args, 'true']).status === 0);
 if (!prefix)
   console.error(
@@ -26,7 +31,7 @@ if (!prefix)
       'One needs Linux and unshare, as root or with user namespaces.',
   );
 
-const [file, ...args] = [...(prefix ?? []), ...process.argv.slice(2)];
+const [file, ...args] = [...(prefix ?? []), ...command];
 const statusOf = signal => 128 + constants.signals[signal];
 let received;
 for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'])
@@ -35,7 +40,9 @@ for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'])
     // unshare passes no signal on, but its death kills process 1.
     child.kill(prefix ? 'SIGKILL' : signal);
   });
-const child = spawn(file, args, {stdio: 'inherit'})
+// Node 20 parses all of its root certificates as it starts if this is set, and there is nobody to check them against.
+const env = {...process.env, ...(isOffline && {NODE_EXTRA_CA_CERTS: undefined})};
+const child = spawn(file, args, {env, stdio: 'inherit'})
   .on('error', ({message}) => {
     console.error(message);
     process.exit(127);

@@ -26,6 +26,18 @@ contained("a signal to the program's whole group does not reach its caller", asy
   t.is(stdout, 'survived 143\n');
 });
 
+contained(
+  'with --no-network a program gets a network namespace of its own, with no interface up',
+  async t => {
+    const script = `console.log(fs.readlinkSync('/proc/self/ns/net'), Object.keys(os.networkInterfaces()).length)`;
+    const both = ['sh', '-c', 'readlink /proc/self/ns/net; "$@"', 'sh', ...OWN_PIDS, '--no-network'];
+    const {stdout} = await new Sandbox(t).exec([...both, 'node', '-e', script]);
+    const [outer, inner, interfaces] = stdout.split(/\s/);
+    t.not(inner, outer);
+    t.is(interfaces, '0');
+  },
+);
+
 for (const [how, end, code] of [
   ['Ctrl-C', terminal => terminal.keys('C-c'), 130],
   ['SIGTERM', terminal => process.kill(terminal.pid, 'SIGTERM'), 143],

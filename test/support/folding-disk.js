@@ -2,7 +2,7 @@
 // The test itself sees the names as they are spelled. With REPRISE_FOLDING_DISK, a folder on a real such disk is used.
 import {execFileSync, fork} from 'node:child_process';
 import {once} from 'node:events';
-import {mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import which from 'which';
@@ -12,6 +12,14 @@ import {scratchFolder} from './scratch-folder.js';
 const REAL = process.env.REPRISE_FOLDING_DISK;
 const self = fileURLToPath(import.meta.url);
 
+let compiled;
+
+function writeLibrary(path) {
+  if (compiled) return writeFileSync(path, compiled, {mode: 0o755});
+  execFileSync('cc', ['-shared', '-fPIC', '-w', '-o', path, self.replace(/js$/, 'c'), '-ldl']);
+  compiled = readFileSync(path);
+}
+
 /** With `composes`, git lists names composed, as on macOS. */
 export async function foldingDisk(t, {composes = false} = {}) {
   const folder = scratchFolder(t);
@@ -20,7 +28,7 @@ export async function foldingDisk(t, {composes = false} = {}) {
   if (REAL) t.teardown(() => rmSync(root, {recursive: true}));
   else {
     const library = join(folder, 'folding-disk.so');
-    execFileSync('cc', ['-shared', '-fPIC', '-w', '-o', library, self.replace(/js$/, 'c'), '-ldl']);
+    writeLibrary(library);
     const settings = `LD_PRELOAD='${library}' FOLDING_ROOT='${root}' ${composes ? 'FOLDING_COMPOSES=1' : ''}`;
     writeFileSync(join(folder, 'git'), `#!/bin/sh\n${settings} exec '${which.sync('git')}' "$@"\n`, {
       mode: 0o755,

@@ -1,5 +1,5 @@
 // A throwaway home and project in which to run the built program. All that it starts ends with the test.
-import {execFile, execFileSync, spawnSync} from 'node:child_process';
+import {execFile, spawnSync} from 'node:child_process';
 import {
   existsSync,
   lstatSync,
@@ -12,23 +12,31 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import {tmpdir} from 'node:os';
+import {networkInterfaces, tmpdir} from 'node:os';
 import {dirname, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {quote} from 'shlex';
 import {Link} from '../../dist/client/link.js';
 import {shortHash, socketPath} from '../../dist/storage/paths.js';
 import {lockHolder} from '../../dist/storage/server-lock.js';
+import {isAlive, processTable} from './process-table.js';
+import {STAND_IN_VERSIONS} from './stand-in-versions.js';
 import {Terminal} from './terminal.js';
 import {holds, until} from './until.js';
+
+export {isAlive};
 
 export const SYSTEM_PATH = '/usr/bin:/bin';
 const BUILT = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 const STAND_IN = fileURLToPath(new URL('stand-in.js', import.meta.url));
 
-/** Where the system allows it, programs get no network at all. The agent tests already have only loopback. */
+/**
+ * Where the system allows it, programs get no network at all. Under `npm test` the whole run has none, and the agent
+ * tests have only loopback.
+ */
 export const NO_NETWORK =
   (process.env.REPRISE_TEST_AGENTS !== '1' &&
+    Object.keys(networkInterfaces()).length > 0 &&
     [
       ['unshare', '--net'],
       ['unshare', '--map-current-user', '--net'],
@@ -57,18 +65,6 @@ async function carry(link, words) {
   await link.run(words, text => (output += text)).finally(() => link.close());
   return output.replace(/\n$/, '');
 }
-
-function processTable() {
-  const options = {encoding: 'utf8', maxBuffer: Infinity};
-  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,stat=,args='], options);
-  return [...rows.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* *(.*)/gm)].map(([, pid, parent, args]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    args,
-  }));
-}
-
-export const isAlive = pid => processTable().some(row => row.pid === pid);
 
 function family(pid, table) {
   return [pid, ...table.filter(({parent}) => parent === pid).flatMap(child => family(child.pid, table))];
@@ -111,7 +107,7 @@ export async function killFamily(...roots) {
       continue; // It ended first.
     }
   }
-  await until(() => !processTable().some(({pid}) => pids.includes(pid)));
+  await until(() => !pids.some(isAlive));
 }
 
 export class Sandbox {
@@ -190,8 +186,12 @@ export class Sandbox {
 
   /** Puts the scripted agent on PATH, as `claude` and as `codex`. */
   installAgents() {
-    for (const agent of ['claude', 'codex'])
-      this.install(agent, `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(STAND_IN)} ${agent} "$@"\n`);
+    for (const [agent, version] of Object.entries(STAND_IN_VERSIONS)) {
+      // Every server asks for the version, which is not worth a start of Node.
+      const answer = `[ "$1" = --version ] && echo ${version} && exit`;
+      const run = `exec ${quote(process.execPath)} ${quote(STAND_IN)} ${agent} "$@"`;
+      this.install(agent, `#!/bin/sh\n${answer}\n${run}\n`);
+    }
     return this;
   }
 

@@ -33,6 +33,7 @@ import {dirname, join, resolve} from 'node:path';
 import {text as textOf} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
 import {promisify} from 'node:util';
+import {STAND_IN_VERSIONS} from './stand-in-versions.js';
 
 const [name, ...args] = process.argv.slice(2);
 const {env, pid, stdin, stdout} = process;
@@ -62,7 +63,6 @@ function claude() {
     (find(id) && [...readFileSync(find(id), 'utf8').matchAll(/"uuid":"([^"]+)"/g)].at(-1)?.[1]) ?? null;
   const states = {working: 'busy', blocked: 'waiting'};
   return {
-    version: '2.1.358',
     app: 'claude-code',
     inline: env.CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN === '1',
     /** It reports its status only to a terminal that answers the question. */
@@ -105,7 +105,6 @@ function codex() {
     printConversation();
   };
   return {
-    version: '0.177.3',
     app: 'codex',
     inline,
     choose() {
@@ -137,7 +136,7 @@ function codex() {
 
 const agent = {claude, codex}[name]();
 if (args.includes('--version')) {
-  console.log(agent.version);
+  console.log(STAND_IN_VERSIONS[name]);
   process.exit(0);
 }
 const launch = {agent: name, args, cwd: process.cwd(), pid, env};
