@@ -8,15 +8,21 @@ const SUITES = {
 };
 const [, suite] = Object.entries(SUITES).find(([variable]) => process.env[variable] === '1') ?? [];
 
+/** The folders that have long files go first, so that the short files keep the cores busy to the end. */
+const FOLDERS_IN_ORDER = ['e2e', 'platform', 'server', 'checkpoints', 'conversations'];
+const rank = path => {
+  const at = FOLDERS_IN_ORDER.findIndex(folder => path.includes(`/test/${folder}/`));
+  return at < 0 ? FOLDERS_IN_ORDER.length : at;
+};
+
 export default {
   files: suite
     ? [`${suite.folder}/*.test.js`]
     : ['test/**/*.test.js', ...Object.values(SUITES).map(({folder}) => `!${folder}/**`)],
   // Native addons and process.umask() do not work in worker threads.
   workerThreads: false,
-  // End-to-end tests spend about half their time waiting.
-  concurrency: suite?.concurrency ?? 4,
-  // The short files go last, where they keep both cores busy to the end.
-  sortTestFiles: (a, b) => Number(b.includes('/e2e/')) - Number(a.includes('/e2e/')) || a.localeCompare(b),
+  // End-to-end tests spend over half their time waiting. With more files than keep the cores busy, each only gets slower.
+  concurrency: suite?.concurrency ?? 6,
+  sortTestFiles: (a, b) => rank(a) - rank(b) || a.localeCompare(b),
   timeout: '5m',
 };
