@@ -4,8 +4,8 @@ import {relative} from 'node:path';
 import {Sandbox} from './sandbox.js';
 
 export class CheckpointSandbox extends Sandbox {
-  constructor(t, {hooks = true} = {}) {
-    super(t);
+  constructor(t, {hooks = true, ...options} = {}) {
+    super(t, options);
     this.installAgents();
     if (hooks) this.env.STAND_IN_HOOKS = '1';
     for (const name of ['a.txt', 'b.txt']) this.write(name, 'old\n');
