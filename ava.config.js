@@ -9,7 +9,7 @@ const SUITES = {
 const [, suite] = Object.entries(SUITES).find(([variable]) => process.env[variable] === '1') ?? [];
 
 /** The folders that have long files go first, so that the short files keep the cores busy to the end. */
-const FOLDERS_IN_ORDER = ['e2e', 'platform', 'server', 'checkpoints', 'conversations'];
+const FOLDERS_IN_ORDER = ['e2e', 'platform', 'checkpoints', 'conversations'];
 const rank = path => {
   const at = FOLDERS_IN_ORDER.findIndex(folder => path.includes(`/test/${folder}/`));
   return at < 0 ? FOLDERS_IN_ORDER.length : at;

@@ -12,7 +12,7 @@ import {Channel} from '../dist/protocol/channel.js';
 import {parseClientMessage} from '../dist/protocol/client-messages.js';
 import {History} from '../dist/scrollback/history.js';
 import {encodeKey} from '../dist/terminal/key-encoding.js';
-import {agentStore} from './support/agent-store.js';
+import {emptyStore} from './support/agent-store.js';
 import {historyFiles} from './support/history-files.js';
 import {linesOf, numbered} from './support/printed-pane.js';
 import test from './support/serial.js';
@@ -234,7 +234,7 @@ function withReason(error) {
 
 for (const [agent, [path, rows]] of Object.entries(TRANSCRIPTS)) {
   test(`transcripts: ${agent}'s, with any value changed or a line torn, reads as turns of the right shape`, async t => {
-    const {write, agentStore} = await agentStore(t, agent);
+    const {write, agentStore} = await emptyStore(t, agent);
     const read = async (...lines) => {
       write(path, ...lines);
       const turns = [];

@@ -11,9 +11,7 @@ export type Input<Name extends Job> = Parameters<(typeof JOBS)[Name]>[0];
 export type Result<Name extends Job> =
   ReturnType<(typeof JOBS)[Name]> extends AsyncGenerator<infer Item> ? Item : never;
 
-/** A search runs these jobs in turn, and starting a worker takes longer than most of them do, so they reuse workers. */
-const SHARING: readonly Job[] = ['sources', 'digests', 'search'];
-/** A spare worker is kept long enough for the next key of a search that is being typed. */
+/** Starting a worker takes longer than most jobs do, so one is kept for the next key of a search, or the next reading of a turn. */
 const SPARE = {ms: 1500, most: 2};
 
 const spares = new Map<Worker, NodeJS.Timeout>();
@@ -53,9 +51,9 @@ export async function* inWorker<Name extends Job>(
   signal?: AbortSignal,
 ): AsyncGenerator<Result<Name>> {
   signal?.throwIfAborted();
-  const shares = SHARING.includes(job);
+
   // The spare that was kept last is the likeliest to have started.
-  const worker = claim((shares ? [...spares.keys()].at(-1) : undefined) ?? newWorker());
+  const worker = claim([...spares.keys()].at(-1) ?? newWorker());
   let last: Batch | undefined;
   try {
     worker.postMessage({job, input} satisfies JobRequest);
@@ -68,7 +66,7 @@ export async function* inWorker<Name extends Job>(
       yield* batch.results as Result<Name>[];
     }
   } finally {
-    if (shares && last) keep(worker);
+    if (last) keep(worker);
     else end(worker);
   }
   yield* (last?.results ?? []) as Result<Name>[];

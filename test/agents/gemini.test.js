@@ -2,7 +2,7 @@ import {createHash, randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, statSync} from 'node:fs';
 import {dirname} from 'node:path';
 import {eventsOf} from '../../dist/agents/gemini/messages.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
 const CONTEXT = {type: 'user', content: [{text: '<session_context>the folder'}]};
@@ -12,7 +12,7 @@ const TURN = [
 ];
 
 async function withChat(t, rowsOf, folder = '.gemini') {
-  const store = await agentStore(t, 'gemini');
+  const store = await emptyStore(t, 'gemini');
   const id = randomUUID();
   store.write(`${folder}/projects.json`, {projects: {'/shop': 'shop'}});
   const path = store.write(`${folder}/tmp/shop/chats/session-t-${id.slice(0, 8)}.jsonl`, ...rowsOf(id));

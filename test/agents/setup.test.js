@@ -1,7 +1,7 @@
 import {split} from 'shlex';
 import {asksForValue, doubtfulWord} from '../../dist/agents/doubtful-word.js';
 import {headlessArguments, optionsOf, withChange} from '../../dist/agents/setup.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
 const ID = '00000000-0000-4000-8000-000000000000';
@@ -26,7 +26,7 @@ const readOnly = {type: 'managed', file_system: {entries: [{access: 'read'}]}};
 /** The setup of a launch, after what its conversation has recorded since a second. */
 async function setupAfter(t, line, rows, {since = 0, files = {}} = {}) {
   const [id, ...options] = split(line);
-  const {write, agentStore, driver} = await agentStore(t, id);
+  const {write, agentStore, driver} = await emptyStore(t, id);
   write(FILES[id], ...rows);
   for (const [path, content] of Object.entries(files)) write(path, content);
   const changes = await driver.setupSince(ID, agentStore, {since: since * 1000, options});
@@ -202,7 +202,7 @@ test("a headless turn gets the model and the restrictions, and neither the mode 
 });
 
 test("Claude Code's mode is read from its footer, and from nothing that a model or a tool prints", async t => {
-  const {driver} = await agentStore(t, 'claude');
+  const {driver} = await emptyStore(t, 'claude');
   const [rule, forged] = ['─'.repeat(40), '  ⏵⏵ bypass permissions on'];
   const composer = [rule, '❯ a draft', forged, rule];
   for (const [lines, mode] of [
@@ -218,7 +218,7 @@ test("Claude Code's mode is read from its footer, and from nothing that a model 
 });
 
 test("Codex's screen can take permission away, and never add any", async t => {
-  const {driver} = await agentStore(t, 'codex');
+  const {driver} = await emptyStore(t, 'codex');
   const profileAfter = (options, ...choices) =>
     driver.setupOnScreen(
       choices.map(choice => `• Permission selection requested: ${choice}`).join('\n'),
@@ -231,20 +231,20 @@ test("Codex's screen can take permission away, and never add any", async t => {
 });
 
 test('the variables of a cloud, and of a provider in the settings, count only where they are in use', async t => {
-  const claude = await agentStore(t, 'claude');
+  const claude = await emptyStore(t, 'claude');
   t.deepEqual(await claude.driver.variables(claude.agentStore), []);
   t.true(
     (await claude.driver.variables({...claude.agentStore, env: {CLAUDE_CODE_USE_BEDROCK: '1'}})).includes(
       'AWS_PROFILE',
     ),
   );
-  const codex = await agentStore(t, 'codex');
+  const codex = await emptyStore(t, 'codex');
   codex.write('.codex/config.toml', '[model_providers.own]', "env_key = 'OWN_KEY'");
   t.deepEqual(await codex.driver.variables(codex.agentStore), ['OWN_KEY']);
 });
 
 test('in an entry that lists no values, only a phrase after a flag is doubted', async t => {
-  const {agent} = (await agentStore(t, 'cursor')).agentStore;
+  const {agent} = (await emptyStore(t, 'cursor')).agentStore;
   const own = {...agent, options: {...agent.options, values: undefined}};
   t.is(doubtfulWord(own, ['--flavour', 'mint']), undefined);
   t.deepEqual(doubtfulWord(own, ['--fast', 'fix it', '--flavour', 'mint']), {flag: '--fast', word: 'fix it'});

@@ -9,7 +9,7 @@ import {loadAgents} from '../../dist/agents/registry.js';
 import {agentStoreOf, transcriptOf} from '../../dist/agents/store.js';
 import {locateStore, withHome} from '../../dist/agents/store-location.js';
 import {fitVersion} from '../../dist/agents/versions.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
 const ID = '01a2ae2b-841e-7ac0-9bfc-e1c4e0000001';
@@ -19,7 +19,7 @@ const agents = loadAgents();
 async function launched(t, line, files = {}) {
   const words = split(line);
   const [id, ...args] = words.filter(word => !/^\w+=/.test(word));
-  const {write, agentStore} = await agentStore(t, id);
+  const {write, agentStore} = await emptyStore(t, id);
   const {HOME} = agentStore.env;
   for (const [path, content] of Object.entries(files)) write(path, content);
   const env = Object.fromEntries(words.filter(word => /^\w+=/.test(word)).map(word => word.split('=')));

@@ -1,6 +1,6 @@
 import {utimesSync} from 'node:fs';
 import {isId, isStored, agentStoreOf, recentlyWritten, transcriptOf} from '../../dist/agents/store.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
 const ID = '01a2ae2b-841e-7ac0-9bfc-e1c4e0000001';
@@ -21,7 +21,7 @@ const PATHS = [
 
 for (const [agent, path] of PATHS) {
   test(`${path} is found by its id, and gives it back`, async t => {
-    const {write, agentStore} = await agentStore(t, agent);
+    const {write, agentStore} = await emptyStore(t, agent);
     t.is(await transcriptOf(agentStore, ID), undefined);
     const file = write(path, {sessionId: ID});
     t.is(await transcriptOf(agentStore, ID), file);
@@ -31,7 +31,7 @@ for (const [agent, path] of PATHS) {
 }
 
 test('a whole id can come from the file beside a transcript', async t => {
-  const {write, agentStore} = await agentStore(t, 'vibe');
+  const {write, agentStore} = await emptyStore(t, 'vibe');
   const folder = '.vibe/logs/session/session_20261225_100000_01a2ae2b';
   write(`${folder}/messages.jsonl`, {});
   t.deepEqual(await recentlyWritten(agentStore, 0), []);
@@ -40,19 +40,19 @@ test('a whole id can come from the file beside a transcript', async t => {
 });
 
 test('files beside a transcript, and files written at other times, are left out', async t => {
-  const {write, agentStore} = await agentStore(t, 'command-code');
+  const {write, agentStore} = await emptyStore(t, 'command-code');
   for (const [name, seconds] of Object.entries({early: 1, right: 2, 'right.prompts': 2, late: 3}))
     utimesSync(write(`.commandcode/projects/shop/${name}.jsonl`), seconds, seconds);
   t.deepEqual(idsOf(await recentlyWritten(agentStore, 2000, {until: 3000})), ['right']);
 });
 
 test('a store that is not known says neither yes nor no', async t => {
-  const {agentStore, driver} = await agentStore(t, 'amp');
+  const {agentStore, driver} = await emptyStore(t, 'amp');
   t.is(await isStored(agentStore, driver, ID), undefined);
 });
 
 test("a handle's home replaces the default, and may be relative to its folder", async t => {
-  const {agent} = (await agentStore(t, 'codex')).agentStore;
+  const {agent} = (await emptyStore(t, 'codex')).agentStore;
   t.deepEqual(
     [undefined, '/work', '.codex'].map(home => agentStoreOf(agent, {cwd: '/shop', home}, {HOME: '/me'}).home),
     ['/me/.codex', '/work', '/shop/.codex'],

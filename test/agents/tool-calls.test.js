@@ -1,5 +1,5 @@
 import {describeCall} from '../../dist/agents/tool-calls.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import test from '../support/serial.js';
 
 const ID = 'abcdef12';
@@ -51,7 +51,7 @@ const FORMATS = {
 
 for (const [agent, {path, prompt, call, result}] of Object.entries(FORMATS)) {
   test(`${agent}: only a call of the last turn that has no result is unfinished`, async t => {
-    const {write, agentStore, driver} = await agentStore(t, agent);
+    const {write, agentStore, driver} = await emptyStore(t, agent);
     t.is(await driver.unfinishedCall(ID, agentStore), undefined);
     for (const [rows, expected] of [
       [[prompt], undefined],

@@ -11,7 +11,7 @@ import {outlineOf} from '../../dist/features/atlas/views.js';
 import {wiredUp} from '../../dist/protocol/atlas/nodes.js';
 import {readFromBookmark} from '../../dist/transcripts/following.js';
 import {Sealer} from '../../dist/storage/sealed.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {claude} from '../support/transcripts.js';
@@ -88,7 +88,7 @@ const weighted = Object.entries({
 }));
 
 test('the ledger rules hold under any order of appends, edits, deletions, undo and restarts', async t => {
-  const {place} = await agentStore(t, 'claude');
+  const {agentStore} = await emptyStore(t, 'claude');
   const run = async steps => {
     const folder = scratchFolder(t);
     const sources = NAMES.map(name => new Source(folder, name));
@@ -124,7 +124,8 @@ test('the ledger rules hold under any order of appends, edits, deletions, undo a
           const found = fileSource(join(folder, `${ledger.conversation}.jsonl`));
           readings.set(
             ledger,
-            found && (await readFromBookmark({place, source: {...found, id: ledger.conversation}}, ledger)),
+            found &&
+              (await readFromBookmark({agentStore, source: {...found, id: ledger.conversation}}, ledger)),
           );
         }
         importReadings(canvas, readings);

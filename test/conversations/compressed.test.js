@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import {CompressedFile, decompressedPart} from '../../dist/agents/compressed.js';
 import {transcriptOf} from '../../dist/agents/store.js';
 import {JOBS} from '../../dist/transcripts/jobs.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import {needing} from '../support/needing.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import {codex, writeLines} from '../support/transcripts.js';
@@ -29,7 +29,7 @@ async function all(job, input) {
 }
 
 async function codexStore(t) {
-  const store = await agentStore(t, 'codex');
+  const store = await emptyStore(t, 'codex');
   const {agentStore} = store;
   const sources = async () => (await all('sources', [agentStore]))[0];
   const locate = async id => ({agentStore, source: (await sources()).find(source => source.id === id)});

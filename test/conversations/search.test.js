@@ -6,7 +6,7 @@ import {JOBS} from '../../dist/transcripts/jobs.js';
 import {filePatterns, phrasePattern, textsOf} from '../../dist/transcripts/search.js';
 import {matching} from '../../dist/features/conversations/searching.js';
 import {Sealer} from '../../dist/storage/sealed.js';
-import {agentStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {store as storeOf} from '../support/stored-conversations.js';
@@ -28,7 +28,7 @@ const asciiOnly = row =>
   );
 
 async function indexedStore(t) {
-  const {write, agentStore} = await agentStore(t, 'claude');
+  const {write, agentStore} = await emptyStore(t, 'claude');
   const dataDir = scratchFolder(t);
   const listed = async () => (await all(JOBS.sources([agentStore])))[0].map(source => ({agentStore, source}));
   const store = {

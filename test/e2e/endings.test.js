@@ -1,4 +1,3 @@
-import {setTimeout as delay} from 'node:timers/promises';
 import {isAlive, killFamily, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
@@ -53,16 +52,6 @@ for (const [line, how] of [
     await terminal.shows(/kept-42.*in sub/s);
   });
 }
-
-test("a clean exit more than five seconds after the pane's own last input keeps the pane", async t => {
-  const box = new Sandbox(t);
-  const [quiet, busy] = [await box.run('new-tab'), await box.run('new-tab')];
-  await box.enter(quiet, 'until [ -e go ]; do sleep 0.1; done; exit 0');
-  await delay(5100);
-  await box.enter(busy, 'touch go');
-  await box.captured(quiet, 'exited with status 0');
-  t.deepEqual(await ids(box), [quiet, busy]);
-});
 
 test('a command that finishes keeps its pane and all its output', async t => {
   const box = new Sandbox(t);

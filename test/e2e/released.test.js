@@ -102,8 +102,6 @@ test('a turn in progress keeps its status, goal and queue, and then ends and get
     {text: 'second', held: false},
     {text: 'third', held: false},
   ]);
-  // Listing waits until the part before the restart is settled. A turn that ends sooner can be listed twice.
-  t.is((await box.listed(pane))[0], 'before 1');
 
   await box.run('goal', '-t', pane, 'abandon');
   box.write('../go', '');
@@ -150,4 +148,24 @@ test("this build's hook is heard by the released server, and the released hook b
   await takeTurn(CURRENT, 'ship it');
   await box.upgrade(t);
   await takeTurn(releasedBuild(), 'sell it');
+});
+
+test("until the restart, this build's commands work on the released server, and its screen offers the restart", async t => {
+  const box = new ReleasedSandbox(t);
+  const pane = await box.run('new-tab');
+  const {pid} = await box.pane(pane);
+  const current = join(CURRENT, 'dist/cli.js');
+  t.like(JSON.parse((await box.exec([current, 'list', '--json'])).stdout), [{id: pane, pid}]);
+  t.regex((await box.exec([current, 'new-tab', '--worktree', 'side'])).stderr, /"reprise restart" loads/);
+  const findings = JSON.parse((await box.exec([current, 'doctor', '--json'])).stdout);
+  t.like(
+    findings.find(({check}) => check === 'server'),
+    {state: 'warning', remedy: 'reprise restart'},
+  );
+
+  const terminal = box.terminal([current]);
+  await terminal.shows('(y/n)');
+  terminal.keys('y', 'Enter');
+  await terminal.until(() => / 1 shell/.test(terminal.bar));
+  t.like(await box.pane(pane), {pid});
 });

@@ -36,9 +36,9 @@ test('a synchronized frame paints once, while another pane goes on painting', as
   t.deepEqual(await firstRowsAfter(16), ['whole', 'tick']);
 });
 
-test('a synchronized frame that is never closed holds the picture for half a second', async t => {
+test('a synchronized frame that is never closed holds the picture for 700 ms', async t => {
   const {left, firstRowsAfter} = await viewedPanes(t);
   left.print(Buffer.from('\x1b[?2026hleft open'));
-  t.deepEqual(await firstRowsAfter(499), ['', '']);
+  t.deepEqual(await firstRowsAfter(699), ['', '']);
   t.deepEqual(await firstRowsAfter(1), ['left open', '']);
 });

@@ -1,6 +1,6 @@
 import test from 'ava';
 import {PromptSearch} from '../../dist/mux/tracking/prompt-search.js';
-import {agentStore as emptyStore} from '../support/agent-store.js';
+import {emptyStore} from '../support/agent-store.js';
 import {TestClock} from '../support/test-clock.js';
 
 test("searches grow rarer with a prompt's age, and one that is put off is made once the pane falls quiet", async t => {

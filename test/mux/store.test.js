@@ -22,6 +22,7 @@ test("a closed pane's scrollback that a crash left is deleted by the next server
   const next = await open();
   t.deepEqual(stored(), ['%1']);
   t.is(next.newPaneId(), '%3');
+  await next.saved();
 });
 
 test("a closed pane's scrollback is deleted even when the state cannot be saved", async t => {

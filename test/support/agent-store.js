@@ -7,7 +7,7 @@ import {fitVersion} from '../../dist/agents/versions.js';
 import {scratchFolder} from './scratch-folder.js';
 
 /** An empty home for the newest version of a packaged agent. `write` takes a path from it, and a line for each row. */
-export async function agentStore(t, id) {
+export async function emptyStore(t, id) {
   const HOME = scratchFolder(t);
   const agent = fitVersion(loadAgents().get(id), {version: '999.0.0', flags: []});
   const write = (path, ...rows) => {

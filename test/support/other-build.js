@@ -6,7 +6,7 @@ import {fileURLToPath} from 'node:url';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** A patch for `otherBuild`. */
-export const otherProtocol = text => text.replace(/\bPROTOCOL = \d+/, 'PROTOCOL = 99');
+export const otherProtocol = text => text.replace(/PROTOCOL = \d+/g, 'PROTOCOL = 99');
 
 /**
  * Its version is 9.9.9. Each patch takes the text and path of each of its scripts, and returns the text. One that

@@ -183,7 +183,13 @@ export class Checkpoints implements TurnRecorder {
       if (!owner?.watch) void work.end();
       return;
     }
-    const activity = {root, owner: entry, from: before?.time ?? 0, to: after?.time ?? Date.now()};
+    // After a restart the pane records the rest of the same turn, and that part must be settled after this one.
+    const activity = {
+      root,
+      owner: this.mux.pane(pane) ?? entry,
+      from: before?.time ?? 0,
+      to: after?.time ?? Date.now(),
+    };
     const turn = new RecordedTurn(this, actor, activity, new Capture(project, entry, this.projects.limits));
     turn.prompted = true;
     void turn.end();

@@ -1,6 +1,5 @@
 import {appendFileSync} from 'node:fs';
 import {basename} from 'node:path';
-import {setTimeout as delay} from 'node:timers/promises';
 import {AgentSandbox} from '../../support/agent-sandbox.js';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
@@ -87,8 +86,6 @@ test('a turn that is stored only at its end is found with nobody asking', async 
   const box = new AgentSandbox(t);
   const pane = await box.open('command-code');
   await sendHeld(box, pane, 'slow after go');
-  // Searches grow rarer with the prompt's age, and this one is made just before the turn ends.
-  await delay(6000);
   await conversations(box);
   box.write('go', '');
   await box.answered(pane, 'go');

@@ -110,22 +110,6 @@ test("wide characters and emoji at a split's edge never move the border", async 
   for (const sample of samples) t.is(terminal.text.split(sample).length - 1, 2, sample);
 });
 
-test('a synchronized frame paints once, while another pane goes on painting', async t => {
-  const {box, terminal, probe} = await start(t);
-  const other = await Probe.open(box, ['split', '--right']);
-  // A frame is given up on after a while, so the test's own steps must not be what ends it.
-  for (let attempt = 0; ; attempt++) {
-    const began = performance.now();
-    await probe.ask(`\x1b[?2026h\x1b[H\x1b[2Khalf-${attempt}`);
-    other.print(`\rtick-${attempt}`);
-    await terminal.shows(`tick-${attempt}`);
-    const [seen, isInTime] = [terminal.text, performance.now() - began < 400];
-    probe.print(`\rwhole-${attempt}\x1b[?2026l`);
-    await terminal.shows(`whole-${attempt}`);
-    if (isInTime) return t.false(seen.includes('half'));
-  }
-});
-
 test('a synchronized frame that is never closed still paints', async t => {
   const {terminal, probe} = await start(t);
   probe.print('\x1b[?2026hleft open');
