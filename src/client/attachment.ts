@@ -56,7 +56,7 @@ export class Attachment implements ScreenContext {
   });
   #link: Link | undefined;
   #opened = false;
-  /** The running commands that are known to ask for consent, so that a `y` typed ahead is meant for them. */
+  /** Counts the running commands that are known to ask for consent, so that a `y` typed ahead is meant for them. */
   #askingConsent = 0;
 
   constructor(
@@ -155,9 +155,9 @@ export class Attachment implements ScreenContext {
   }
 
   async #answer(request: Request): Promise<unknown> {
-    const isForeseen = this.#opened && (request.kind !== 'confirm' || this.#askingConsent > 0);
+    const isExpected = this.#opened && (request.kind !== 'confirm' || this.#askingConsent > 0);
     const ask = <Result>(create: Parameters<typeof this.screen.open<Result>>[0]): Promise<unknown> =>
-      isForeseen
+      isExpected
         ? this.#router.releaseDuring(this.screen.open(create))
         : this.#router.setAsideDuring(() => this.screen.open(create));
     switch (request.kind) {

@@ -45,8 +45,8 @@ function fullTextSearch(
   });
 }
 
-/** False if the user went back to the list. */
-async function within(context: ScreenContext, summary: Summary): Promise<boolean> {
+/** Resolves to false if the user went back to the list. */
+async function browseConversation(context: ScreenContext, summary: Summary): Promise<boolean> {
   const {screen, call} = context;
   const {unreadable} = summary;
   const {label: name} = itemOf(context, summary);
@@ -138,7 +138,7 @@ export async function chooseFromHistory(
             host,
           ),
       );
-      if (!last || (await within(context, last))) return;
+      if (!last || (await browseConversation(context, last))) return;
     }
   } finally {
     search.ask('');

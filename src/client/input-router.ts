@@ -14,7 +14,7 @@ import type {Overlay, Page} from './ui/overlay.js';
 import {DOUBLE_CLICK_MS, Pointer} from './ui/pointer.js';
 import type {Screen} from './ui/screen.js';
 
-export interface RouterEvents {
+interface RouterEvents {
   send(input: Input): void;
   run(words: string[]): void;
 }
@@ -31,7 +31,7 @@ export class InputRouter {
   #lastTypedAt = -Infinity;
   /** The click that last closed an overlay. */
   #closingClick: {mouse: Mouse; at: number} | undefined;
-  /** Commands that are running, less those that are waiting for the user. */
+  /** Counts the commands that are running, less those that are waiting for the user. */
   #holds = 0;
   #resuming: NodeJS.Immediate | undefined;
 
@@ -72,14 +72,14 @@ export class InputRouter {
     return work.finally(() => this.#change(-1));
   }
 
-  /** For a question that a running command asks. */
+  /** Lets input through while a running command's question is open, since the user must answer it. */
   async releaseDuring<Result>(question: Promise<Result>): Promise<Result> {
     this.#change(-1);
     return question.finally(() => this.#change(1));
   }
 
   /**
-   * For a question that the user could not foresee. It is asked only once they pause, so that it does not
+   * Asks a question that the user did not expect. It is asked only once they pause, so that it does not
    * take the next letter of a word for its answer. What was typed ahead is no answer either, and waits.
    */
   async setAsideDuring<Result>(ask: () => Promise<Result>): Promise<Result> {
@@ -177,7 +177,7 @@ export class InputRouter {
     return event.mouse.x === first.mouse.x && event.mouse.y === first.mouse.y;
   }
 
-  /** The prefix, the key after it, and a click on the bar. */
+  /** A page does not get the prefix, the key after it, or a click on the bar. */
   #isBeyondPage(event: UserEvent): boolean {
     if (event.type === 'key') return this.keyboard.held || this.keyboard.isPrefix(event.key);
     return (

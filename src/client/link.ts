@@ -1,6 +1,6 @@
 /** A client's conversation with a server, over any stream: commands go out, and their results, requests and frames come in. */
 import type {Duplex} from 'node:stream';
-import {Failure, messageOf, UsageError} from '../base/failure.js';
+import {Cancelled, Failure, messageOf, UsageError} from '../base/failure.js';
 import {Channel} from '../protocol/channel.js';
 import type {ClientMessage, Greeting, Request, ScreenMessage, ServerMessage} from '../protocol/messages.js';
 import type {Result} from '../protocol/results/results.js';
@@ -32,7 +32,7 @@ interface Running {
 const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
 
 export class Link {
-  /** The server's greeting, once it has come. */
+  /** This is undefined until the server has greeted. */
   server: Greeting | undefined;
   /** Resolves to nothing if the stream closes first. */
   readonly greeting: Promise<Greeting | undefined>;
@@ -58,12 +58,12 @@ export class Link {
     this.#channel.send(message);
   }
 
-  /** Runs a command line, for its text. */
+  /** Runs a command line, and gives `output` what it prints. */
   run(words: string[], output: (text: string) => void, signal?: AbortSignal): Promise<void> {
     return this.#begin({words}, output, signal);
   }
 
-  /** Runs a command, for each of its results as it comes. */
+  /** Runs a command, and gives `take` each of its results as it comes. */
   stream<To extends Route>(
     route: To,
     args: CallArgs<To>,
@@ -73,10 +73,11 @@ export class Link {
     return this.#begin({words: wordsOf(route, args), typed: true}, take, signal);
   }
 
-  /** Runs a command that has one result. */
+  /** Runs a command that has one result. A question that is declined on the screen ends it with none, and no error. */
   async call<To extends Route>(route: To, args: CallArgs<To> = {}): Promise<Result<To>> {
     const results: Result<To>[] = [];
     await this.stream(route, args, result => results.push(result));
+    if (results.length === 0) throw new Cancelled();
     return results[0] as Result<To>;
   }
 

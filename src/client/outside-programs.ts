@@ -9,10 +9,10 @@ import {within} from '../base/within.js';
 import {platform} from '../platform/current.js';
 import {readText} from '../settings/json-file.js';
 
-/** An opener that is still running by then has become the program itself. */
+/** An opener that runs longer than this is taken to have become the program that it opened. */
 const OPENING_MS = 1000;
 
-/** It needs the terminal. The file is deleted afterwards, unless it holds work that could not be read. */
+/** The editor needs the terminal. Its file is deleted afterwards, unless it holds work that could not be read. */
 export function editText(text: string): string {
   const editor = process.env['VISUAL'] || process.env['EDITOR'] || 'vi';
   const folder = mkdtempSync(join(tmpdir(), 'reprise-edit-'));

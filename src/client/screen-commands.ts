@@ -9,7 +9,7 @@ import {type Invocation, parseCommand, splitLine} from '../protocol/parse-comman
 import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
 import {chooseFromHistory} from './history-overlay.js';
-import type {ScreenContext} from './screen-context.js';
+import {ignoreCancelled, type ScreenContext} from './screen-context.js';
 import {editSettings} from './settings-overlay.js';
 import {chooseFromTree} from './tree-overlay.js';
 import {Dialog} from './ui/dialog.js';
@@ -36,7 +36,7 @@ interface KeyEntry {
   command: string;
   /** The command is a whole line. Otherwise it is a name, for the prompt to start with. */
   bound: boolean;
-  /** Shown in place of the command's help. */
+  /** These lines are shown in place of the command's help. */
   explained?: string[];
 }
 
@@ -109,7 +109,7 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   if (local === undefined && COMMANDS[name].only === 'shell')
     throw new UsageError(`${name} works only in a shell`);
   const overlay = OVERLAYS[offersHistory(invocation) ? 'history' : name];
-  if (local === undefined && overlay) return overlay(context, invocation);
+  if (local === undefined && overlay) return overlay(context, invocation).catch(ignoreCancelled);
   // What is typed during a restart must not wait in this process, which is about to go.
   const lines = (local ?? (await context.run(words, {hold: name !== 'restart'}))).trimEnd().split('\n');
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));

@@ -1,5 +1,6 @@
 /** What overlays may use of the attached client. */
 import {ago} from '../base/amounts.js';
+import {Cancelled} from '../base/failure.js';
 import type {Turn} from '../base/turn.js';
 import {abbreviateHome} from '../platform/paths.js';
 import type {Greeting} from '../protocol/messages.js';
@@ -10,12 +11,12 @@ import type {Screen} from './ui/screen.js';
 
 /** What the screen needs to show the server's paths and times. The server may be on another machine, with its own home and clock. */
 export class ServerFacts {
-  /** The ids of the agents that it knows. */
+  /** The server's settings declare the agents with these ids. */
   agents: readonly string[] = [];
   #home: string | undefined;
   #aheadMs = 0;
 
-  /** `cwd` is the folder there in which the client was started. */
+  /** `cwd` is the folder, on the server's machine, in which the client was started. */
   constructor(readonly cwd: string) {}
 
   greeted({home, time = Date.now()}: Partial<Greeting> = {}): void {
@@ -41,7 +42,7 @@ export interface ScreenContext {
   server: ServerFacts;
   /** The lines typed at the prompt. They may hold secrets, so they are not stored. */
   history: string[];
-  /** Runs a command in the server, for its result. */
+  /** Runs a command in the server. It throws `Cancelled` if the user declines a question of that command. */
   call: <To extends Route>(route: To, args?: CallArgs<To>, options?: CallOptions) => Promise<Result<To>>;
   /** Runs a command that gives many results, or goes on for as long as it is wanted. Input does not wait for it. */
   stream: Link['stream'];
@@ -53,28 +54,25 @@ export interface ScreenContext {
   lendTerminal<Value>(work: () => Value): Value;
 }
 
-/** Runs a command whose results come in parts, and resolves to all of them. */
-export async function callForAll<To extends Route>(
-  {stream, hold: holdFor}: ScreenContext,
-  route: To,
-  args: CallArgs<To>,
-  {hold = true}: CallOptions = {},
-): Promise<Result<To>[]> {
-  const results: Result<To>[] = [];
-  const running = stream(route, args, result => results.push(result));
-  if (hold) holdFor(running.catch(() => undefined));
-  await running;
-  return results;
+/** A user who has declined a question needs no notice of that. */
+export function ignoreCancelled(error: unknown): void {
+  if (!(error instanceof Cancelled)) throw error;
 }
 
 /** The last turns of a conversation, or the last before a turn. */
 export async function lastTurns(
   context: ScreenContext,
   id: string,
-  {last, before, hold}: {last: number; before?: number} & CallOptions,
+  {last, before, hold = true}: {last: number; before?: number} & CallOptions,
 ): Promise<Turn[]> {
   const flags = {last: String(last), before: before?.toString()};
-  return (await callForAll(context, 'show', {flags, operands: [id]}, {hold})).flatMap(part =>
-    'turn' in part ? part.turn : [],
+  const turns: Turn[] = [];
+  const running = context.stream(
+    'show',
+    {flags, operands: [id]},
+    part => 'turn' in part && turns.push(part.turn),
   );
+  if (hold) context.hold(running.catch(() => undefined));
+  await running;
+  return turns;
 }

@@ -2,7 +2,7 @@
 import {messageOf} from '../base/failure.js';
 import {splitLine} from '../protocol/parse-command.js';
 import {type Setting, SETTING_NAMES, type SettingName, type Settings, SETTINGS} from '../settings/table.js';
-import type {ScreenContext} from './screen-context.js';
+import {ignoreCancelled, type ScreenContext} from './screen-context.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
 
@@ -11,7 +11,7 @@ function shown(value: Settings[SettingName]): string {
   return typeof value === 'object' ? `${Object.keys(value).length} set` : String(value);
 }
 
-/** The operands for `set`, after the name. Undefined if the user leaves. */
+/** Resolves to the operands of `set` that follow the name, or to undefined if the user leaves. */
 async function askValue({screen}: ScreenContext, name: SettingName): Promise<[string?, string?] | undefined> {
   const value = screen.settings[name];
   const {choices} = SETTINGS[name] as Setting<unknown>;
@@ -51,7 +51,7 @@ export async function editSettings(context: ScreenContext): Promise<void> {
     if (!last) return;
     try {
       const operands = await askValue(context, last);
-      if (operands) await call('set', {operands: [last, ...operands]});
+      if (operands) await call('set', {operands: [last, ...operands]}).catch(ignoreCancelled);
     } catch (error) {
       screen.notices.add(messageOf(error));
     }

@@ -29,7 +29,7 @@ export interface Feature extends Extension {
   /** Adjusts the environment with which `restart --stop` revives a workspace. */
   revivalEnvironment?(workspace: Workspace, env: Environment): Environment;
 
-  /** Why a restart would lose something, as a clause. It is refused for that. */
+  /** Says, as a clause, what a restart would lose. The restart is then refused. */
   unsaved?(): Promise<string | undefined>;
   /** What the feature is doing outside any job, as a clause. A restart waits for it, and so does an exit for a short while. */
   busyWith?(): string | undefined;

@@ -4,14 +4,14 @@
  */
 import type {Duplex} from 'node:stream';
 
-export interface ChannelEvents<In> {
+interface ChannelEvents<In> {
   message(message: In): void;
   closed(): void;
 }
 
-/** Of what a user gives at once: a paste, or standard input. */
+/** A paste, or standard input, may hold this much. */
 export const MAX_INPUT_BYTES = 64 * 1024 * 1024;
-/** Room for that as base64. */
+/** A message must have room for the largest input as base64. */
 export const MAX_MESSAGE_BYTES = 2 * MAX_INPUT_BYTES;
 
 const NEWLINE = 10;

@@ -20,7 +20,7 @@ export function synopsis(name: CommandName): string {
   return [...flags, ...operands, ...(rest ? ['[-- ARGS]'] : [])].join(' ');
 }
 
-/** Each as its usage and its summary. */
+/** Lists a command's actions, each as its usage and its summary. */
 export function actionsOf(name: CommandName): [string, string][] {
   const {actions = {}, options = {}} = COMMANDS[name];
   return Object.entries(actions).map(([word, {summary, operands = [], options: taken = []}]) => [

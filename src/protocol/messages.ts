@@ -28,7 +28,7 @@ export interface Caller {
   env: Record<string, string>;
   /** The pane of this server that the client runs in. */
   pane?: string;
-  /** Set only if the user named one. */
+  /** This is set only if the user named a folder. */
   configDir?: string;
   /** There is someone to answer a question. */
   interactive: boolean;
@@ -77,7 +77,7 @@ export interface Requests {
   visit: {request: {target: string}; answer: true};
   /** Stop reading the terminal, so that what is typed during a restart waits there for the next client. */
   hold: {request: object; answer: true};
-  /** As base64. */
+  /** The answer is in base64. */
   stdin: {request: object; answer: string};
 }
 
@@ -99,7 +99,7 @@ export type ClientMessage =
   | {type: 'hello'; protocol: number; version: string; caller: Caller}
   /** With `typed`, the server sends each result as it is, in place of its text. */
   | {type: 'command'; id: number; words: string[]; typed?: boolean}
-  /** For a command that runs until it is told to end. */
+  /** Ends a command that would run until it is told to. */
   | {type: 'cancel'; id: number}
   | {type: 'answer'; id: number; value: unknown; error?: string}
   /** The last frame is on the terminal, so the next may be sent. */
@@ -139,7 +139,7 @@ export type ServerMessage =
   | {type: 'output'; id: number; text: string}
   | {type: 'done'; id: number; error?: {message: string; exitCode: 1 | 2}}
   | {type: 'request'; id: number; request: Request}
-  /** Shown in the bar, or on stderr. */
+  /** A notice is shown in the bar, or on stderr. */
   | {type: 'notice'; text: string; progress?: boolean}
   /** Once it has begun, the connection's end means that a new server is there. An attached client is told its workspace. */
   | {type: 'restart'; state: 'begun'; build: Build; project?: string; name?: string}

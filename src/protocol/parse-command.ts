@@ -155,6 +155,6 @@ export function parseScreenLine(line: string): Invocation {
   return invocation;
 }
 
-/** It only waits or watches, so a restart of the server does not wait for it: its client runs it again. */
+/** A restart does not wait for a command that only waits or watches. Its client runs it again. */
 export const isRerun = ({name, operands}: Invocation): boolean =>
   name === 'wait' || (name === 'canvas' && operands[0] === 'watch');

@@ -37,10 +37,10 @@ export interface ScreenState {
 }
 
 export interface Frame {
-  /** Only when it changed. */
+  /** The state is sent only when it has changed. */
   state?: ScreenState;
   /** For each pane, the rows that changed. */
   rows: Record<string, Record<number, Styled>>;
-  /** In the focused pane. */
+  /** The position counts from the focused pane's corner. */
   cursor: Point & {visible: boolean; shape: number};
 }

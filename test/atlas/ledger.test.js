@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import {fileSource} from '../../dist/agents/parsing/format.js';
 import {CanvasFile} from '../../dist/features/atlas/canvas-file.js';
 import {liveNodes, newCanvas, textOf} from '../../dist/features/atlas/canvas.js';
-import {addWire, cutWire, deleteNodes, retrace, setText} from '../../dist/features/atlas/edits.js';
+import {addWire, cutWire, deleteNodes, undoOrRedo, setText} from '../../dist/features/atlas/edits.js';
 import {inLanes} from '../../dist/protocol/atlas/lanes.js';
 import {importReadings, subscribe} from '../../dist/features/atlas/ledger.js';
 import {outlineOf} from '../../dist/features/atlas/views.js';
@@ -155,10 +155,10 @@ test('the ledger rules hold under any order of appends, edits, deletions, undo a
           t.regex(error.message, /cycle|already/);
         }
       } else if (step === 'undo' && undo.length > 0) {
-        retrace(canvas, 'undo');
+        undoOrRedo(canvas, 'undo');
         [redo, user] = [[...redo, user], undo.pop()];
       } else if (step === 'redo' && redo.length > 0) {
-        retrace(canvas, 'redo');
+        undoOrRedo(canvas, 'redo');
         [undo, user] = [[...undo, user], redo.pop()];
       } else if (step === 'reopen' && !allDeleted(source.name)) {
         open(source.name);

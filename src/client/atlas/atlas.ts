@@ -2,20 +2,20 @@
 import {messageOf} from '../../base/failure.js';
 import {contains, type Point} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
-import type {ScreenContext} from '../screen-context.js';
+import {ignoreCancelled, type ScreenContext} from '../screen-context.js';
 import type {OverlayHost, Page} from '../ui/overlay.js';
 import {type Line, lineWidth, type Sheet} from '../ui/sheet.js';
 import {Browser} from './browser.js';
 import {CanvasView} from './canvas-view.js';
 import {MOVING_KEYS} from './keys.js';
-import {type Action, actionsOf, askWhich, type Shell, type View} from './view.js';
+import {type Action, actionsOf, askWhich, type AtlasContext, type View} from './view.js';
 
 const RIGHT_BUTTON = 2;
 
 const keyLabel = ({keys: [key = '']}: Action): string => key.replace('Escape', 'Esc');
 
 class Atlas implements Page {
-  readonly shell: Shell;
+  readonly atlas: AtlasContext;
   readonly #browser: Browser;
   readonly #moving = actionsOf(MOVING_KEYS, {
     up: () => this.#view.move(-1, 'row'),
@@ -31,11 +31,11 @@ class Atlas implements Page {
   #view: View;
   #host: OverlayHost<never> | undefined;
   #hidden = new AbortController();
-  #clickAreas: Sheet['spots'] = [];
+  #clickAreas: Sheet['clickAreas'] = [];
 
   constructor(context: ScreenContext) {
     const {screen, server, history, call, stream, run, hold} = context;
-    this.shell = {
+    this.atlas = {
       screen,
       server,
       history,
@@ -50,27 +50,28 @@ class Atlas implements Page {
         this.#show(
           this.#view instanceof CanvasView && this.#view.id === id
             ? this.#view
-            : new CanvasView(this.shell, id),
+            : new CanvasView(this.atlas, id),
         ),
       stepAside: () => this.stepAside(),
       attempt: work =>
         void (async () => await work())()
+          .catch(ignoreCancelled)
           .catch((error: unknown) => screen.notices.add(messageOf(error)))
           .finally(() => screen.redraw()),
     };
-    this.#view = this.#browser = new Browser(this.shell);
+    this.#view = this.#browser = new Browser(this.atlas);
   }
 
   async open(canvas: string | undefined): Promise<void> {
-    const {shell} = this;
-    shell.sources = await shell.call('atlas sources');
+    const {atlas} = this;
+    atlas.sources = await atlas.call('atlas sources');
     if (!this.#host)
-      void shell.screen.open<never>(host => {
+      void atlas.screen.open<never>(host => {
         this.#host = host;
         return this;
       });
     if (canvas === undefined) this.#show(this.#view);
-    else shell.showCanvas(canvas);
+    else atlas.showCanvas(canvas);
   }
 
   stepAside(): void {
@@ -109,7 +110,7 @@ class Atlas implements Page {
   key(key: Key): void {
     if (this.#view.key?.(key)) return;
     const action = [...this.#view.actions, ...this.#moving].find(({keys}) => keys.includes(keyName(key)));
-    if (action) this.shell.attempt(action.run);
+    if (action) this.atlas.attempt(action.run);
   }
 
   paste(text: string): void {
@@ -121,9 +122,9 @@ class Atlas implements Page {
     if (button === WHEEL_UP || button === WHEEL_DOWN)
       this.#view.move(button === WHEEL_UP ? -1 : 1, 'row', event);
     else if (this.#view.mouse?.(event) || action !== 'press') return;
-    else if (button === RIGHT_BUTTON) this.shell.attempt(() => this.#menu());
+    else if (button === RIGHT_BUTTON) this.atlas.attempt(() => this.#menu());
     else if (button === LEFT_BUTTON)
-      this.shell.attempt(() => this.#clickAreas.findLast(({rect}) => contains(rect, event))?.click());
+      this.atlas.attempt(() => this.#clickAreas.findLast(({rect}) => contains(rect, event))?.click());
   }
 
   #show(view: View): void {
@@ -131,7 +132,7 @@ class Atlas implements Page {
     this.#view = view;
     this.#hidden = new AbortController();
     if (this.#host) view.shown(this.#hidden.signal);
-    this.shell.screen.redraw();
+    this.atlas.screen.redraw();
   }
 
   async #menu(): Promise<void> {
@@ -139,13 +140,13 @@ class Atlas implements Page {
       label: `${keyLabel(value).padEnd(8)} ${value.does}`,
       value,
     }));
-    await (await askWhich(this.shell, 'Keys', items))?.run();
+    await (await askWhich(this.atlas, 'Keys', items))?.run();
   }
 }
 
-let atlas: Atlas | undefined;
+let instance: Atlas | undefined;
 
 /** Resolves once it is on the screen. */
 export function showAtlas(context: ScreenContext, canvas?: string): Promise<void> {
-  return (atlas ??= new Atlas(context)).open(canvas);
+  return (instance ??= new Atlas(context)).open(canvas);
 }

@@ -13,7 +13,15 @@ import {CardList, type CardRow, isCard} from './card-list.js';
 import {CardPreview} from './card-preview.js';
 import {BROWSER_KEYS} from './keys.js';
 import {SourcesView} from './sources-view.js';
-import {type Action, actionsOf, askWhich, runAndTell, type Shell, splitBody, type View} from './view.js';
+import {
+  type Action,
+  actionsOf,
+  askWhich,
+  runAndTell,
+  type AtlasContext,
+  splitBody,
+  type View,
+} from './view.js';
 
 const RECENT_CANVASES = 5;
 /** Titles match at once. The text of turns is searched when typing has paused this long. */
@@ -26,17 +34,17 @@ export class Browser implements View {
     pick: () => this.#pick(),
     merge: () => this.#merge(),
     resume: () =>
-      this.shell.call('atlas resume', {operands: [this.#card.id]}).then(() => this.shell.stepAside()),
+      this.atlas.call('atlas resume', {operands: [this.#card.id]}).then(() => this.atlas.stepAside()),
     sort: () =>
       this.#refilter({sort: SORTS[(SORTS.indexOf(this.#filter.sort) + 1) % SORTS.length] ?? 'time'}),
-    sources: () => this.shell.show(new SourcesView(this.shell)),
+    sources: () => this.atlas.show(new SourcesView(this.atlas)),
     mount: () => this.#mount(),
     hide: () => this.#hide(),
     changed: () => this.#refilter({changedOnly: !this.#filter.changedOnly}),
     subthreads: () => this.#toggleSubthreads(),
     refresh: () => this.#load(),
     remirror: () => this.#remirror(),
-    app: () => runAndTell(this.shell, 'atlas app', {operands: [this.#card.id]}),
+    app: () => runAndTell(this.atlas, 'atlas app', {operands: [this.#card.id]}),
     remove: () => this.#remove(),
   });
   readonly #list: CardList;
@@ -54,13 +62,13 @@ export class Browser implements View {
   #found = new Set<string>();
   #search: AbortController | undefined;
 
-  constructor(private readonly shell: Shell) {
-    this.#list = new CardList(shell);
-    this.#preview = new CardPreview(shell);
+  constructor(private readonly atlas: AtlasContext) {
+    this.#list = new CardList(atlas);
+    this.#preview = new CardPreview(atlas);
   }
 
   shown(): void {
-    this.shell.attempt(() =>
+    this.atlas.attempt(() =>
       this.#load().catch((error: unknown) => {
         this.#waiting = messageOf(error);
         if (this.#cards) throw error;
@@ -116,7 +124,7 @@ export class Browser implements View {
   }
 
   back(): void {
-    if (this.#query.text === '' && !this.#typing) this.shell.stepAside();
+    if (this.#query.text === '' && !this.#typing) this.atlas.stepAside();
     else this.#editQuery(() => (this.#query.text = ''));
     this.#typing = false;
   }
@@ -141,8 +149,8 @@ export class Browser implements View {
     const again = entry === this.#list.chosen;
     this.#list.chosen = entry;
     if (event.button !== LEFT_BUTTON) return false;
-    if (event.x < 3) this.shell.attempt(() => this.#pick());
-    else if (again) this.shell.attempt(() => this.#open());
+    if (event.x < 3) this.atlas.attempt(() => this.#pick());
+    else if (again) this.atlas.attempt(() => this.#open());
     return true;
   }
 
@@ -158,8 +166,8 @@ export class Browser implements View {
 
   async #load(): Promise<void> {
     const load = ++this.#loads;
-    const canvases = await this.shell.call('canvas list');
-    const cards = await this.shell.call('atlas list', {flags: this.#listFlags}, {hold: false});
+    const canvases = await this.atlas.call('canvas list');
+    const cards = await this.atlas.call('atlas list', {flags: this.#listFlags}, {hold: false});
     if (load !== this.#loads) return;
     [this.#canvases, this.#cards] = [canvases, cards];
     this.#searchTurns();
@@ -186,7 +194,7 @@ export class Browser implements View {
         if (this.#search?.signal === signal) this.#found = new Set(cards.map(({id}) => id));
       };
       try {
-        await this.shell.stream('atlas list', {flags: this.#listFlags, operands: [query]}, take, signal);
+        await this.atlas.stream('atlas list', {flags: this.#listFlags, operands: [query]}, take, signal);
       } catch (error) {
         if (this.#search?.signal === signal) throw error;
       } finally {
@@ -194,7 +202,7 @@ export class Browser implements View {
       }
       this.#refilter({});
     };
-    setTimeout(() => this.shell.attempt(search), SEARCH_AFTER_MS);
+    setTimeout(() => this.atlas.attempt(search), SEARCH_AFTER_MS);
   }
 
   #refilter(change: Partial<CardFilter>): void {
@@ -203,15 +211,15 @@ export class Browser implements View {
     const holds = (...texts: string[]): boolean => texts.some(text => text.toLowerCase().includes(query));
     const cards =
       this.#cards?.filter(
-        ({id, title, cwd}) => this.#found.has(id) || holds(title, this.shell.server.shortPath(cwd), id),
+        ({id, title, cwd}) => this.#found.has(id) || holds(title, this.atlas.server.shortPath(cwd), id),
       ) ?? [];
     const canvases = this.#filter.changedOnly ? [] : this.#canvases.filter(({id, title}) => holds(title, id));
     // Only a search would find an older canvas that no card leads to, so those come last.
     const mirrors = new Set(cards.map(({canvas}) => canvas));
     const groups: [string, CardRow[]][] = [
       ['Recent canvases', canvases.slice(0, RECENT_CANVASES)],
-      ...grouped(cards, this.#filter, this.shell.server.cwd).map(([folder, group]): [string, Card[]] => [
-        this.shell.server.shortPath(folder) || 'No folder',
+      ...grouped(cards, this.#filter, this.atlas.server.cwd).map(([folder, group]): [string, Card[]] => [
+        this.atlas.server.shortPath(folder) || 'No folder',
         group,
       ]),
       ['Older canvases', canvases.slice(RECENT_CANVASES).filter(({id}) => !mirrors.has(id))],
@@ -228,8 +236,8 @@ export class Browser implements View {
 
   async #open(): Promise<void> {
     const {chosen} = this.#list;
-    if (isCard(chosen)) await this.shell.call('atlas open', {operands: [chosen.id]});
-    else if (chosen) this.shell.showCanvas(chosen.id);
+    if (isCard(chosen)) await this.atlas.call('atlas open', {operands: [chosen.id]});
+    else if (chosen) this.atlas.showCanvas(chosen.id);
   }
 
   #pick(): void {
@@ -246,7 +254,7 @@ export class Browser implements View {
     }));
     if (canvases.length + others.length === 0)
       throw new Failure('There is no canvas yet; Enter makes one of a conversation');
-    return askWhich(this.shell, title, [...others, ...canvases]);
+    return askWhich(this.atlas, title, [...others, ...canvases]);
   }
 
   async #merge(): Promise<void> {
@@ -257,27 +265,27 @@ export class Browser implements View {
       value: '',
     });
     if (into === undefined) return;
-    const {canvas} = await this.shell.call('atlas merge', {
+    const {canvas} = await this.atlas.call('atlas merge', {
       flags: {into: into || undefined},
       operands: [first, ...others],
     });
     picked.clear();
-    this.shell.showCanvas(canvas);
+    this.atlas.showCanvas(canvas);
   }
 
   async #mount(): Promise<void> {
     const canvas = await this.#whichCanvas(`Mount "${shortened(this.#card.title, 30)}" at the tail of`);
     if (canvas === undefined) return;
-    this.shell.showCanvas((await this.shell.call('atlas mount', {operands: [this.#card.id, canvas]})).canvas);
+    this.atlas.showCanvas((await this.atlas.call('atlas mount', {operands: [this.#card.id, canvas]})).canvas);
   }
 
   async #hide(): Promise<void> {
     const {hidden} = this.#filter;
     const present = new Set(this.#cards?.map(({agent}) => agent));
-    const items = this.shell.sources
+    const items = this.atlas.sources
       .filter(({id}) => present.has(id) || hidden.includes(id))
       .map(({id, name}) => ({label: `${hidden.includes(id) ? 'Show' : 'Hide'} ${name}`, value: id}));
-    const agent = await askWhich(this.shell, 'Agents', items);
+    const agent = await askWhich(this.atlas, 'Agents', items);
     if (agent !== undefined)
       this.#refilter({
         hidden: hidden.includes(agent) ? hidden.filter(id => id !== agent) : [...hidden, agent],
@@ -286,14 +294,14 @@ export class Browser implements View {
 
   async #remirror(): Promise<void> {
     if (!this.#card.canvas) throw new Failure('It has no mirror yet; Enter makes one');
-    this.shell.showCanvas((await this.shell.call('atlas remirror', {operands: [this.#card.id]})).canvas);
+    this.atlas.showCanvas((await this.atlas.call('atlas remirror', {operands: [this.#card.id]})).canvas);
   }
 
   async #remove(): Promise<void> {
     const {chosen} = this.#list;
     const canvas = isCard(chosen) ? chosen.canvas : chosen?.id;
     if (!canvas) throw new Failure('It has no canvas to delete, and Atlas never deletes a conversation');
-    await this.shell.call('canvas remove', {operands: [canvas]});
+    await this.atlas.call('canvas remove', {operands: [canvas]});
     await this.#load();
   }
 }

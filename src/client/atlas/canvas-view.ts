@@ -5,7 +5,7 @@ import {contains, type Point, type Rect} from '../../base/geometry.js';
 import {LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import {linesOf} from '../../base/turn-text.js';
 import type {Update} from '../../protocol/atlas/nodes.js';
-import {retracedText} from '../../protocol/results/atlas.js';
+import {historyStepText} from '../../protocol/results/atlas.js';
 import {Dialog} from '../ui/dialog.js';
 import type {Line, Sheet} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
@@ -15,7 +15,7 @@ import {Graph, type Wired} from './graph.js';
 import {CANVAS_KEYS} from './keys.js';
 import {labelOf, NodeEditing} from './node-editing.js';
 import {argumentsOf} from './tool-input.js';
-import {type Action, actionsOf, askText, askWhich, type Shell, splitBody, type View} from './view.js';
+import {type Action, actionsOf, askText, askWhich, type AtlasContext, splitBody, type View} from './view.js';
 
 /** The hints of an opened node. */
 const OPENED_HINTS = {
@@ -37,10 +37,10 @@ export class CanvasView implements View {
     ask: () => this.#ask(),
     editPrompt: async () => this.#editing.edit(await this.#detail.read(this.#node.id), 'prompt'),
     editAnswer: async () => this.#editing.edit(await this.#detail.read(this.#node.id), 'answer'),
-    delete: () => this.shell.call('canvas delete', {operands: this.#nodeOperands}),
+    delete: () => this.atlas.call('canvas delete', {operands: this.#nodeOperands}),
     deleteChain: () => this.#editing.deleteChain(this.#node),
-    undo: () => this.#retrace('undo'),
-    redo: () => this.#retrace('redo'),
+    undo: () => this.#undoOrRedo('undo'),
+    redo: () => this.#undoOrRedo('redo'),
     wire: () => this.#startLink('wire'),
     refer: () => this.#startLink('refer'),
     cut: () => this.#editing.cut(this.#node),
@@ -50,21 +50,21 @@ export class CanvasView implements View {
     next: () => this.#step(1),
     previous: () => this.#step(-1),
     toggle: () => this.#toggle(),
-    visit: () => this.shell.call('canvas visit', {operands: this.#nodeOperands}),
+    visit: () => this.atlas.call('canvas visit', {operands: this.#nodeOperands}),
     upstream: () => this.#graph.choose(this.#node.parents[0]),
     downstream: () =>
       this.#graph.choose(this.#graph.nodes.findLast(({parents}) => parents.includes(this.#node.id))?.id),
     find: async () =>
       this.#graph.choose(
         await askWhich(
-          this.shell,
+          this.atlas,
           'Nodes',
           this.#graph.nodes.map(node => ({label: labelOf(node), keywords: node.closing, value: node.id})),
         ),
       ),
     rename: () =>
-      askText(this.shell, 'Title', this.#graph.outline?.title).then(title =>
-        title ? this.shell.call('canvas rename', {operands: [this.id, title]}) : undefined,
+      askText(this.atlas, 'Title', this.#graph.outline?.title).then(title =>
+        title ? this.atlas.call('canvas rename', {operands: [this.id, title]}) : undefined,
       ),
   });
   readonly #graph: Graph;
@@ -80,12 +80,12 @@ export class CanvasView implements View {
   #asking: AbortController | undefined;
 
   constructor(
-    private readonly shell: Shell,
+    private readonly atlas: AtlasContext,
     readonly id: string,
   ) {
-    this.#graph = new Graph(shell);
-    this.#detail = new Detail(shell, id);
-    this.#editing = new NodeEditing(shell, this.#graph, id);
+    this.#graph = new Graph(atlas);
+    this.#detail = new Detail(atlas, id);
+    this.#editing = new NodeEditing(atlas, this.#graph, id);
   }
 
   get actions(): Action[] {
@@ -107,20 +107,20 @@ export class CanvasView implements View {
   }
 
   shown(hidden: AbortSignal): void {
-    const {shell} = this;
+    const {atlas} = this;
 
     let arrived = (): void => undefined;
-    shell.hold(new Promise<void>(resolve => (arrived = resolve)));
+    atlas.hold(new Promise<void>(resolve => (arrived = resolve)));
     const take = (update: Update): void => {
       if (!hidden.aborted) this.#graph.update(update);
       arrived();
-      shell.screen.redraw();
+      atlas.screen.redraw();
     };
     // It ends by itself only if the canvas is removed, or cannot be opened.
-    shell.attempt(() =>
-      shell.stream('canvas watch', {operands: [this.id]}, take, hidden).finally(() => {
+    atlas.attempt(() =>
+      atlas.stream('canvas watch', {operands: [this.id]}, take, hidden).finally(() => {
         arrived();
-        if (!hidden.aborted) shell.show('browser');
+        if (!hidden.aborted) atlas.show('browser');
       }),
     );
   }
@@ -171,7 +171,7 @@ export class CanvasView implements View {
     if (this.#link) this.#link = undefined;
     else if (this.#asking) this.#asking.abort();
     else if (this.#opened) this.#opened = false;
-    else this.shell.show('browser');
+    else this.atlas.show('browser');
   }
 
   /** A click chooses, a click on what is chosen opens it, and a drag from the lanes makes a wire. */
@@ -181,15 +181,15 @@ export class CanvasView implements View {
     this.#dragged = isClick && under?.onLanes ? under.id : undefined;
     if (event.action !== 'press') {
       if (from !== undefined && under && under.id !== from)
-        this.shell.attempt(() => this.#finishLink({action: 'wire', from}, under.id));
+        this.atlas.attempt(() => this.#finishLink({action: 'wire', from}, under.id));
     } else if (under) {
       const again = under.id === this.#graph.chosen?.id && !under.onLanes && !this.#opened;
       this.#graph.choose(under.id);
       this.#opened = false;
-      if (isClick && (again || this.#link)) this.shell.attempt(() => this.#open());
+      if (isClick && (again || this.#link)) this.atlas.attempt(() => this.#open());
     } else if (isClick && this.#panel.choose(event)) {
       const onBox = this.#panel.stop?.kind === 'attachment' && event.x < this.#detail.rect.x + 4;
-      this.shell.attempt(() => (onBox ? this.#toggle() : this.#openStop()));
+      this.atlas.attempt(() => (onBox ? this.#toggle() : this.#openStop()));
     } else return false;
     return event.button === LEFT_BUTTON;
   }
@@ -219,7 +219,7 @@ export class CanvasView implements View {
   async #openStop(): Promise<void> {
     const [{stop}, {id}] = [this.#panel, this.#node];
     if (stop?.kind === 'link')
-      await this.shell.call('canvas visit', {operands: [this.id, id, String(stop.number)]});
+      await this.atlas.call('canvas visit', {operands: [this.id, id, String(stop.number)]});
     const attachment =
       stop?.kind === 'attachment' && (await this.#detail.read(id)).attachments[stop.number - 1];
     if (attachment)
@@ -230,7 +230,7 @@ export class CanvasView implements View {
   }
 
   async #read(title: string, text: string): Promise<void> {
-    await this.shell.screen.open<true>(host => new Dialog({title, lines: linesOf(text)}, host));
+    await this.atlas.screen.open<true>(host => new Dialog({title, lines: linesOf(text)}, host));
   }
 
   async #step(by: 1 | -1): Promise<void> {
@@ -243,15 +243,15 @@ export class CanvasView implements View {
     const attachment =
       stop?.kind === 'attachment' && (await this.#detail.read(id)).attachments[stop.number - 1];
     if (!attachment) throw new Failure('Tab chooses an attachment, and Space then switches it');
-    await this.shell.call(attachment.on ? 'canvas exclude' : 'canvas include', {
+    await this.atlas.call(attachment.on ? 'canvas exclude' : 'canvas include', {
       operands: [this.id, id, String(attachment.number)],
     });
   }
 
-  async #retrace(way: 'undo' | 'redo'): Promise<void> {
-    const step = await this.shell.call(`canvas ${way}`, {operands: [this.id]});
+  async #undoOrRedo(way: 'undo' | 'redo'): Promise<void> {
+    const step = await this.atlas.call(`canvas ${way}`, {operands: [this.id]});
     this.#graph.choose(step.node ?? undefined);
-    this.shell.screen.notices.add(retracedText(step).trimEnd());
+    this.atlas.screen.notices.add(historyStepText(step).trimEnd());
   }
 
   #startLink(action: 'wire' | 'refer'): void {
@@ -260,31 +260,31 @@ export class CanvasView implements View {
 
   async #finishLink({action, from}: {action: 'wire' | 'refer'; from: string}, to: string): Promise<void> {
     this.#link = undefined;
-    await this.shell.call(`canvas ${action}`, {operands: [this.id, from, to]});
+    await this.atlas.call(`canvas ${action}`, {operands: [this.id, from, to]});
     this.#graph.choose(to);
   }
 
   async #showContext(): Promise<void> {
     const {id} = this.#node;
-    const {size, text} = await this.shell.call('canvas compile', {operands: [this.id, id]});
+    const {size, text} = await this.atlas.call('canvas compile', {operands: [this.id, id]});
     await this.#read(`The context of ${id}: ${size}`, text.trimEnd());
   }
 
   async #carry(action: 'continue' | 'experiment'): Promise<void> {
-    const {pane} = await this.shell.call(`canvas ${action}`, {operands: this.#nodeOperands});
-    if (pane !== undefined) this.shell.stepAside();
+    const {pane} = await this.atlas.call(`canvas ${action}`, {operands: this.#nodeOperands});
+    if (pane !== undefined) this.atlas.stepAside();
   }
 
   async #ask(): Promise<void> {
     if (this.#asking) throw new Failure('One question is still being answered');
     const {id} = this.#node;
-    const question = await askText(this.shell, `Ask at ${id}`);
+    const question = await askText(this.atlas, `Ask at ${id}`);
     if (!question) return;
     const {signal} = (this.#asking = new AbortController());
     const arrived = ({node}: {node: string}): void => {
       if (this.#graph.chosen?.id === id) this.#graph.choose(node);
     };
-    await this.shell
+    await this.atlas
       .stream('canvas ask', {operands: [this.id, id, question]}, arrived, signal)
       .finally(() => (this.#asking = undefined));
   }

@@ -5,7 +5,7 @@ import type {CanvasCard, Card} from '../../protocol/atlas/cards.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
-import {agentOf, type Shell} from './view.js';
+import {agentOf, type AtlasContext} from './view.js';
 
 export type Entry = Card | CanvasCard;
 
@@ -22,7 +22,7 @@ export class CardList {
   #top = 0;
   #rect: Rect = {x: 0, y: 0, cols: 0, rows: 1};
 
-  constructor(private readonly shell: Shell) {}
+  constructor(private readonly atlas: AtlasContext) {}
 
   /** The choice stays on the same entry, if that is still there. */
   set(rows: readonly CardRow[]): void {
@@ -69,7 +69,7 @@ export class CardList {
 
   #piecesOf(entry: Entry, theme: Theme, cols: number): [Line, Line] {
     const dim = (text: string): Line => [{text, style: theme.dim}];
-    const age = `${this.shell.server.ago(entry.updated).padStart(5)} `;
+    const age = `${this.atlas.server.ago(entry.updated).padStart(5)} `;
     if (!isCard(entry))
       return [
         [
@@ -86,7 +86,7 @@ export class CardList {
     return [
       [
         {text: this.picked.has(id) ? '✓ ' : '  ', style: theme.status('done')},
-        agentOf(this.shell, theme, agent).icon,
+        agentOf(this.atlas, theme, agent).icon,
         {text: parent === null ? '' : '↳ ', style: theme.dim},
         {text: unreadable === null ? '' : 'unreadable ', style: theme.removed},
         {text: title || id, style: ''},

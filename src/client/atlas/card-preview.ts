@@ -12,7 +12,7 @@ import {type Line, type Sheet, wrapPieces} from '../ui/sheet.js';
 import type {Theme} from '../ui/theme.js';
 import {type Entry, isCard} from './card-list.js';
 import {Latest} from './latest.js';
-import {agentOf, type Shell} from './view.js';
+import {agentOf, type AtlasContext} from './view.js';
 
 const TURNS = 8;
 const EXCERPT = {length: 400, rows: 3};
@@ -20,10 +20,10 @@ const EXCERPT = {length: 400, rows: 3};
 export class CardPreview {
   readonly #turns: Latest<Card, Turn[]>;
 
-  constructor(private readonly shell: Shell) {
+  constructor(private readonly atlas: AtlasContext) {
     this.#turns = new Latest(
-      ({id}) => lastTurns(shell, id, {last: TURNS, hold: false}),
-      () => shell.screen.redraw(),
+      ({id}) => lastTurns(atlas, id, {last: TURNS, hold: false}),
+      () => atlas.screen.redraw(),
     );
   }
 
@@ -34,13 +34,13 @@ export class CardPreview {
     const when = localTime(entry.updated);
     const titled = (id: string): Line => {
       const card = cards.find(card => card.id === id);
-      return card ? [agentOf(this.shell, theme, card.agent).icon, {text: card.title, style: ''}] : dim(id);
+      return card ? [agentOf(this.atlas, theme, card.agent).icon, {text: card.title, style: ''}] : dim(id);
     };
     const lines = isCard(entry)
       ? [
           ...title,
-          dim(`${agentOf(this.shell, theme, entry.agent).name} · ${counted(entry.turns, 'turn')} · ${when}`),
-          dim(this.shell.server.shortPath(entry.cwd)),
+          dim(`${agentOf(this.atlas, theme, entry.agent).name} · ${counted(entry.turns, 'turn')} · ${when}`),
+          dim(this.atlas.server.shortPath(entry.cwd)),
           dim(entry.id),
           ...(entry.unreadable === null
             ? []

@@ -4,10 +4,10 @@ import type {NodeBrief, NodeDetail} from '../../protocol/atlas/nodes.js';
 import {restyled, type Sheet} from '../ui/sheet.js';
 import {Latest} from './latest.js';
 import {type NodeRow, nodeRows, type Stop} from './node-rows.js';
-import type {Shell} from './view.js';
+import type {AtlasContext} from './view.js';
 
 export class Detail {
-  /** Empty while the panel is not drawn. */
+  /** This is empty while the panel is not drawn. */
   rect: Rect = {x: 0, y: 0, cols: 0, rows: 0};
   readonly #details: Latest<NodeBrief, NodeDetail>;
   #laidOut: {node: NodeDetail; cols: number; rows: NodeRow[]} | undefined;
@@ -17,12 +17,12 @@ export class Detail {
   #stop: Stop | undefined;
 
   constructor(
-    private readonly shell: Shell,
+    private readonly atlas: AtlasContext,
     private readonly canvas: string,
   ) {
     this.#details = new Latest(
       ({id}) => this.read(id, {hold: false}),
-      () => shell.screen.redraw(),
+      () => atlas.screen.redraw(),
     );
   }
 
@@ -31,10 +31,10 @@ export class Detail {
   }
 
   read(id: string, options = {hold: true}): Promise<NodeDetail> {
-    return this.shell.call('canvas node', {operands: [this.canvas, id]}, options);
+    return this.atlas.call('canvas node', {operands: [this.canvas, id]}, options);
   }
 
-  /** For when another node is chosen. */
+  /** Forgets the scroll position and the chosen stop, which belong to one node. */
   reset(): void {
     [this.#top, this.#stop] = [0, undefined];
   }
@@ -73,7 +73,7 @@ export class Detail {
     const node = this.#details.get(brief) ?? this.#details.last;
     if (!node) return;
     if (this.#laidOut?.node !== node || this.#laidOut.cols !== rect.cols)
-      this.#laidOut = {node, cols: rect.cols, rows: nodeRows(this.shell, node, {theme, cols: rect.cols})};
+      this.#laidOut = {node, cols: rect.cols, rows: nodeRows(this.atlas, node, {theme, cols: rect.cols})};
     const {rows} = this.#laidOut;
     const chosen = node.id === brief.id ? rows.findIndex(({stop}) => this.#isChosen(stop)) : -1;
     if (this.#reveals && chosen >= 0) {

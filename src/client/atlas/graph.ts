@@ -11,12 +11,12 @@ import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {wrap} from '../ui/text.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {localPath, nameOf} from './node-rows.js';
-import type {Shell} from './view.js';
+import type {AtlasContext} from './view.js';
 
 export type Wired = NodeBrief & {parents: string[]};
 
 export class Graph {
-  /** As the server last sent them. A node's brief is replaced when it changes. */
+  /** A node's brief is replaced when it changes, so its identity shows whether it has. */
   briefs = new Map<string, NodeBrief>();
   outline: Update | undefined;
   #rows: LaneRow<Wired>[] = [];
@@ -29,7 +29,7 @@ export class Graph {
   #context: Set<string> | undefined;
   #drawn: {rect: Rect; lanesEnd: number; rows: number[]} | undefined;
 
-  constructor(private readonly shell: Shell) {}
+  constructor(private readonly atlas: AtlasContext) {}
 
   get nodes(): Wired[] {
     return this.#rows.map(({node}) => node);
@@ -128,7 +128,7 @@ export class Graph {
     const {id} = row.node;
     const isReferenced = this.chosen?.references.includes(id) ?? false;
     const strokes = strokesOf(row, kind, this.context.has(id) ? '●' : isReferenced ? '◆' : '○');
-    // Of more lanes than fit, the node's own takes the last place.
+    // If there are more lanes than fit, the node's own is drawn in the last column.
     if (kind === 'node' && 2 * row.lane >= cols) strokes.copyWithin(cols - 2, 2 * row.lane);
     for (const [at, {text, to = ''}] of strokes.slice(0, cols).entries()) {
       const chain = this.outline?.conversations.findIndex(({id}) => id === this.node(to)?.conversation) ?? -1;
@@ -146,9 +146,9 @@ export class Graph {
       unfinished && 'unfinished',
       source?.missing && source.subscribed && 'source missing',
     ];
-    const title = kind === 'file' ? this.shell.server.shortPath(prompt) : prompt || '(context only)';
+    const title = kind === 'file' ? this.atlas.server.shortPath(prompt) : prompt || '(context only)';
     const left = [
-      nameOf(this.shell, theme, node).icon,
+      nameOf(this.atlas, theme, node).icon,
       {text: title, style: this.context.has(id) ? theme.bold : ''},
     ];
     const right = [
@@ -164,7 +164,7 @@ export class Graph {
     const node = this.#rows[at]?.node;
     if (!node) return [];
     const {closing, written, read, attachments, cwd, references} = node;
-    const named = (paths: string[]): string => paths.map(path => localPath(this.shell, path, cwd)).join(', ');
+    const named = (paths: string[]): string => paths.map(path => localPath(this.atlas, path, cwd)).join(', ');
     const [first = ''] = wrap(closing, Math.max(1, cols));
     // The second row has all the rest, so that it is cut with an ellipsis.
     const excerpt = [first, printable(closing).slice(first.length).trimStart()].map(text =>

@@ -9,12 +9,12 @@ export class Latest<Question, Answer> {
     private readonly answered: () => void,
   ) {}
 
-  /** The last answer that came, whatever it was to. */
+  /** The last answer that came, which may be to an earlier question. */
   get last(): Answer | undefined {
     return this.#known?.answer;
   }
 
-  /** Undefined until it has come, and if it failed. Questions are compared by identity. */
+  /** Returns undefined until the answer has come, and if it failed. Questions are compared by identity. */
   get(question: Question): Answer | undefined {
     this.#wanted = question;
     if (this.#known?.question === question) return this.#known.answer;

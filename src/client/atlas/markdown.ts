@@ -4,7 +4,7 @@ import {type Line, lineWidth, wrapPieces} from '../ui/sheet.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 
 const [ITALIC, UNDERLINED, STRUCK] = ['3', '4', '9'];
-/** Deeper nesting than leaves this much is shown as it was written. */
+/** Nesting that would leave fewer columns than this is shown as it was written. */
 const LEAST_COLS = 12;
 
 export const plainRows = (text: string, style: string, cols: number): Line[] =>

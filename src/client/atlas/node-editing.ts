@@ -6,13 +6,13 @@ import type {NodeDetail} from '../../protocol/atlas/nodes.js';
 import {editText} from '../outside-programs.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
 import type {Graph, Wired} from './graph.js';
-import {askText, askWhether, askWhich, type Shell} from './view.js';
+import {askText, askWhether, askWhich, type AtlasContext} from './view.js';
 
 export const labelOf = ({id, prompt}: Wired): string => `${id}  ${shortened(prompt, 60)}`;
 
 export class NodeEditing {
   constructor(
-    private readonly shell: Shell,
+    private readonly atlas: AtlasContext,
     private readonly graph: Graph,
     private readonly canvas: string,
   ) {}
@@ -20,24 +20,24 @@ export class NodeEditing {
   async edit({id, kind, prompt, answer}: NodeDetail, wanted: 'prompt' | 'answer'): Promise<void> {
     const field = ({note: 'prompt', file: 'answer', turn: wanted} as const)[kind];
     await this.#write(`${id}: ${kind === 'turn' ? field : kind}`, {prompt, answer}[field], text =>
-      this.shell.call('canvas edit', {operands: [this.canvas, id, field, text]}),
+      this.atlas.call('canvas edit', {operands: [this.canvas, id, field, text]}),
     );
   }
 
   note(into: Wired | undefined): Promise<void> {
     return this.#write(into ? `A note for ${into.id}` : 'A note', '', text =>
-      this.shell.call('canvas note', {flags: {into: into?.id}, operands: [this.canvas, text]}),
+      this.atlas.call('canvas note', {flags: {into: into?.id}, operands: [this.canvas, text]}),
     );
   }
 
   async file(into: Wired | undefined): Promise<void> {
-    const path = await askText(this.shell, 'File');
-    if (path) await this.shell.call('canvas file', {flags: {into: into?.id}, operands: [this.canvas, path]});
+    const path = await askText(this.atlas, 'File');
+    if (path) await this.atlas.call('canvas file', {flags: {into: into?.id}, operands: [this.canvas, path]});
   }
 
   branch({id}: Wired): Promise<void> {
     return this.#write(`A branch at ${id}`, '', async text =>
-      this.graph.choose((await this.shell.call('canvas branch', {operands: [this.canvas, id, text]})).node),
+      this.graph.choose((await this.atlas.call('canvas branch', {operands: [this.canvas, id, text]})).node),
     );
   }
 
@@ -51,35 +51,35 @@ export class NodeEditing {
       return node ? {label: labelOf(node), detail: value.action === 'cut' ? 'wire' : 'reference', value} : [];
     });
     if (items.length === 0) throw new Failure(`Nothing is wired into ${id}`);
-    const link = items.length > 1 ? await askWhich(this.shell, `Cut from ${id}`, items) : items[0]?.value;
-    if (link) await this.shell.call(`canvas ${link.action}`, {operands: [this.canvas, link.from, id]});
+    const link = items.length > 1 ? await askWhich(this.atlas, `Cut from ${id}`, items) : items[0]?.value;
+    if (link) await this.atlas.call(`canvas ${link.action}`, {operands: [this.canvas, link.from, id]});
   }
 
   async deleteChain({id, conversation}: Wired): Promise<void> {
     if (conversation === null) throw new Failure(`${id} belongs to the canvas alone; d deletes it`);
-    const ids = this.graph.nodes.filter(node => node.conversation === conversation).map(({id}) => id);
+    const others = this.graph.nodes.filter(node => node.conversation === conversation && node.id !== id);
     if (
       await askWhether(
-        this.shell,
-        `Delete this conversation's ${counted(ids.length, 'node')}, and stop following it?`,
+        this.atlas,
+        `Delete this conversation's ${counted(others.length + 1, 'node')}, and stop following it?`,
       )
     )
-      await this.shell.call('canvas delete', {operands: [this.canvas, id, ...ids]});
+      await this.atlas.call('canvas delete', {operands: [this.canvas, id, ...others.map(node => node.id)]});
   }
 
   /** What was typed is given up only when it is saved, or when the user says so. */
   async #write(title: string, initial: string, save: (text: string) => Promise<unknown>): Promise<void> {
-    const {shell} = this;
+    const {atlas} = this;
     for (let text = initial; ;) {
-      const draft = await shell.screen.open<Draft>(host => new TextArea({title, text}, host));
+      const draft = await atlas.screen.open<Draft>(host => new TextArea({title, text}, host));
       text = draft?.text ?? text;
       try {
-        if (draft?.action === 'editor') text = shell.lendTerminal(() => editText(text));
+        if (draft?.action === 'editor') text = atlas.lendTerminal(() => editText(text));
         if (text === initial) return;
         if (draft?.action !== 'leave') return await save(text).then(() => undefined);
-        if (await askWhether(shell, 'Discard what you typed?')) return;
+        if (await askWhether(atlas, 'Discard what you typed?')) return;
       } catch (error) {
-        shell.screen.notices.add(messageOf(error));
+        atlas.screen.notices.add(messageOf(error));
       }
     }
   }

@@ -1,15 +1,14 @@
 /** An opened node as rows: where it came from, its text, its pictures, attachments and links. */
 import {counted} from '../../base/amounts.js';
 import {localTime} from '../../base/local-time.js';
-import type {NodeDetail} from '../../protocol/atlas/nodes.js';
-import type {Thumbnail} from '../../transcripts/thumbnail.js';
+import type {NodeDetail, Picture} from '../../protocol/atlas/nodes.js';
 import type {Line} from '../ui/sheet.js';
 import {joinStyles, type Theme} from '../ui/theme.js';
 import {indented, markdownRows, plainRows} from './markdown.js';
 import {gistOf} from './tool-input.js';
-import {agentOf, type Shell} from './view.js';
+import {agentOf, type AtlasContext} from './view.js';
 
-/** What Tab stops at. Both count from 1. */
+/** Tab stops at attachments and at links. Each kind counts from 1. */
 export interface Stop {
   kind: 'attachment' | 'link';
   number: number;
@@ -20,13 +19,13 @@ export interface NodeRow {
   stop?: Stop;
 }
 
-/** Laying out more would be felt as the choice moves. The editor and the context have all of it. */
+/** Laying out more text would slow the move from node to node. The editor and the context show all of it. */
 const MOST_SHOWN = 30_000;
 const RESULT = {rows: 3, length: 300};
 
-/** Two pixels to a cell. */
-function pictureRows(pixels: Thumbnail): Line[] {
-  const colour = (layer: number, pixel: Thumbnail[number][number] | undefined): string =>
+/** A cell shows two pixels, one above the other. */
+function pictureRows(pixels: Picture['pixels']): Line[] {
+  const colour = (layer: number, pixel: Picture['pixels'][number][number] | undefined): string =>
     pixel ? [layer, 2, ...pixel].join(';') : '';
   return pixels.flatMap((row, y) =>
     y % 2 === 1
@@ -42,11 +41,11 @@ function pictureRows(pixels: Thumbnail): Line[] {
   );
 }
 
-export const localPath = (shell: Shell, path: string, cwd: string): string =>
-  path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : shell.server.shortPath(path);
+export const localPath = (atlas: AtlasContext, path: string, cwd: string): string =>
+  path.startsWith(`${cwd}/`) ? path.slice(cwd.length + 1) : atlas.server.shortPath(path);
 
 export const nameOf = (
-  shell: Shell,
+  atlas: AtlasContext,
   theme: Theme,
   {kind, agent}: Pick<NodeDetail, 'kind' | 'agent'>,
 ): ReturnType<typeof agentOf> =>
@@ -55,10 +54,10 @@ export const nameOf = (
         name: {note: 'Note', file: 'File', turn: 'Branch'}[kind],
         icon: {text: {note: '¶ ', file: '≡ ', turn: '› '}[kind], style: theme.accent},
       }
-    : agentOf(shell, theme, agent);
+    : agentOf(atlas, theme, agent);
 
 export function nodeRows(
-  shell: Shell,
+  atlas: AtlasContext,
   node: NodeDetail,
   {theme, cols}: {theme: Theme; cols: number},
 ): NodeRow[] {
@@ -93,7 +92,7 @@ export function nodeRows(
       ],
     },
   ];
-  const {name, icon} = nameOf(shell, theme, node);
+  const {name, icon} = nameOf(atlas, theme, node);
   const facts = [
     id,
     turn !== null && `turn ${turn}`,
@@ -102,7 +101,7 @@ export function nodeRows(
     node.unfinished && 'unfinished',
   ];
   const provenance = {
-    folder: shell.server.shortPath(cwd),
+    folder: atlas.server.shortPath(cwd),
     conversation,
     turn: turnId,
     'refers to': references.join(', '),
@@ -118,7 +117,7 @@ export function nodeRows(
     ...pictures.flatMap(({path, pixels}) => [
       [],
       ...pictureRows(pixels.map(row => row.slice(0, cols))),
-      dim(shell.server.shortPath(path)),
+      dim(atlas.server.shortPath(path)),
     ]),
   ];
   const attached = attachments.flatMap(({number, on, name, input, result, error}): NodeRow[] => [
@@ -154,7 +153,7 @@ export function nodeRows(
       stop: {kind: 'link', number: at + 1},
       line: [
         {text: '↗ ', style: theme.accent},
-        {text: localPath(shell, link, cwd), style: '4'},
+        {text: localPath(atlas, link, cwd), style: '4'},
       ],
     })),
     ...section('Source'),

@@ -6,7 +6,7 @@ import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {pad} from '../ui/text.js';
 import type {Theme} from '../ui/theme.js';
 import {SOURCE_KEYS} from './keys.js';
-import {type Action, actionsOf, agentOf, askText, runAndTell, type Shell, type View} from './view.js';
+import {type Action, actionsOf, agentOf, askText, runAndTell, type AtlasContext, type View} from './view.js';
 
 type SourceAction = 'add' | 'remove' | 'enable' | 'disable' | 'install' | 'uninstall';
 
@@ -24,10 +24,10 @@ export class SourcesView implements View {
   });
   #at = 0;
 
-  constructor(private readonly shell: Shell) {}
+  constructor(private readonly atlas: AtlasContext) {}
 
   shown(): void {
-    this.shell.attempt(() => this.#load());
+    this.atlas.attempt(() => this.#load());
   }
 
   heading(theme: Theme): {left: Line; right: Line} {
@@ -37,7 +37,7 @@ export class SourcesView implements View {
   draw(sheet: Sheet, body: Rect): undefined {
     const {theme} = sheet;
     const top = Math.max(0, this.#at - body.rows + 1);
-    for (const [row, source] of this.shell.sources.slice(top, top + body.rows).entries()) {
+    for (const [row, source] of this.atlas.sources.slice(top, top + body.rows).entries()) {
       const {id, kind, name, path, enabled, integration} = source;
       const place = {x: 1, y: body.y + row, cols: body.cols - 2};
       const choose = (): number => (this.#at = top + row);
@@ -54,9 +54,9 @@ export class SourcesView implements View {
         place,
         styled([
           {text: enabled ? ' [x] ' : ' [ ] ', style: '', click: () => this.#toggle(choose())},
-          kind === 'agent' ? agentOf(this.shell, theme, id).icon : {text: '▸ ', style: theme.dim},
+          kind === 'agent' ? agentOf(this.atlas, theme, id).icon : {text: '▸ ', style: theme.dim},
           {text: pad(kind === 'agent' ? name : 'Folder', NAME_COLS), style: enabled ? '' : theme.dim},
-          {text: this.shell.server.shortPath(path), style: theme.dim},
+          {text: this.atlas.server.shortPath(path), style: theme.dim},
         ]),
         styled(integration ? [{text: ` ${integration.command} ${words ?? ''} `, style: style ?? ''}] : []),
       );
@@ -64,34 +64,34 @@ export class SourcesView implements View {
   }
 
   move(by: number, unit: 'row' | 'page'): void {
-    this.#at = clamp(this.#at + by * (unit === 'page' ? 10 : 1), 0, this.shell.sources.length - 1);
+    this.#at = clamp(this.#at + by * (unit === 'page' ? 10 : 1), 0, this.atlas.sources.length - 1);
   }
 
   back(): void {
-    this.shell.show('browser');
+    this.atlas.show('browser');
   }
 
   async #load(): Promise<void> {
-    this.shell.sources = await this.shell.call('atlas sources');
+    this.atlas.sources = await this.atlas.call('atlas sources');
     this.move(0, 'row');
   }
 
-  async #run(action: SourceAction, operand = this.shell.sources[this.#at]?.id ?? ''): Promise<void> {
-    await runAndTell(this.shell, `atlas ${action}`, {operands: [operand]});
+  async #run(action: SourceAction, operand = this.atlas.sources[this.#at]?.id ?? ''): Promise<void> {
+    await runAndTell(this.atlas, `atlas ${action}`, {operands: [operand]});
     await this.#load();
   }
 
   #runOn(kind: SourceListing['kind'], action: SourceAction, otherwise: string): Promise<void> {
-    if (this.shell.sources[this.#at]?.kind !== kind) throw new Failure(otherwise);
+    if (this.atlas.sources[this.#at]?.kind !== kind) throw new Failure(otherwise);
     return this.#run(action);
   }
 
   #toggle(at = this.#at): Promise<void> {
-    return this.#run(this.shell.sources[at]?.enabled ? 'disable' : 'enable');
+    return this.#run(this.atlas.sources[at]?.enabled ? 'disable' : 'enable');
   }
 
   async #add(): Promise<void> {
-    const folder = await askText(this.shell, 'Folder');
+    const folder = await askText(this.atlas, 'Folder');
     if (!folder) return;
     await this.#run('add', folder);
     this.move(Infinity, 'row');

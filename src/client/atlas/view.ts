@@ -14,28 +14,28 @@ import type {AtlasKey} from './keys.js';
 export type Action = AtlasKey & {run: () => unknown};
 
 export interface View {
-  /** Those with a hint are shown at the foot, for as long as there is room. */
+  /** The actions with a hint are shown at the foot, for as long as there is room. */
   readonly actions: readonly Action[];
   heading(theme: Theme): {left: Line; right: Line};
   /** Returns where the cursor goes, if it has one. */
   draw(sheet: Sheet, body: Rect): Point | undefined;
-  /** By rows, by pages, or with infinity to either end. The wheel gives its place. */
+  /** An infinite `by` moves to either end. For the mouse wheel, `at` is where the pointer is. */
   move(by: number, unit: 'row' | 'page', at?: Point): void;
   back(): void;
-  /** These come first, and return whether the event was theirs. */
+  /** These are asked before `actions`, and return whether they took the event. */
   key?(key: Key): boolean;
   mouse?(event: Mouse): boolean;
   paste?(text: string): void;
-  /** It has come into view, until `hidden`. */
+  /** Is called when the view appears. `hidden` aborts when it goes. */
   shown(hidden: AbortSignal): void;
 }
 
-export interface Shell extends ScreenContext {
+export interface AtlasContext extends ScreenContext {
   sources: SourceListing[];
   show(view: View | 'browser'): void;
   showCanvas(id: string): void;
   stepAside(): void;
-  /** Redraws when it has ended, and shows its failure. */
+  /** Runs `work`, shows its failure as a notice, and redraws when it has ended. */
   attempt(work: () => unknown): void;
 }
 
@@ -46,7 +46,7 @@ export function actionsOf<Name extends string>(
   return (Object.keys(keys) as Name[]).map(name => ({...keys[name], run: runs[name]}));
 }
 
-export function agentOf({sources}: Shell, theme: Theme, id: string): {name: string; icon: Piece} {
+export function agentOf({sources}: AtlasContext, theme: Theme, id: string): {name: string; icon: Piece} {
   const at = sources.findIndex(source => source.id === id);
   return {
     name: sources[at]?.name ?? id,
@@ -54,17 +54,17 @@ export function agentOf({sources}: Shell, theme: Theme, id: string): {name: stri
   };
 }
 
-export const askText = ({screen}: Shell, label: string, initial = ''): Promise<string | undefined> =>
+export const askText = ({screen}: AtlasContext, label: string, initial = ''): Promise<string | undefined> =>
   screen.open<string>(host => new Prompt({label: ` ${label} `, initial}, host));
 
 export const askWhich = <Value>(
-  {screen}: Shell,
+  {screen}: AtlasContext,
   title: string,
   items: readonly Item<Value>[],
 ): Promise<Value | undefined> =>
   screen.open<Value>(host => new Picker({title, items, action: 'choose'}, host));
 
-export const askWhether = ({screen}: Shell, question: string): Promise<true | undefined> =>
+export const askWhether = ({screen}: AtlasContext, question: string): Promise<true | undefined> =>
   screen.open<true>(host => new Dialog({title: '', lines: [], question}, host));
 
 /** The list's part of the body, and the panel's if there is room for one beside it. */
@@ -80,7 +80,7 @@ const PANEL_FROM_COLS = 110;
 
 /** Runs a command, and shows whatever it has to say. */
 export async function runAndTell<To extends Route>(
-  {run, screen}: Shell,
+  {run, screen}: AtlasContext,
   route: To,
   args: CallArgs<To>,
 ): Promise<void> {

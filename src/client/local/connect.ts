@@ -35,7 +35,7 @@ export class NoServer extends Failure {
 /** `performance` would take a one-shot command longer to load than this whole file. */
 export const elapsedMs = (): number => process.uptime() * 1000;
 
-/** Undefined where nothing can be written. The server then runs with no log, and tells the user that it cannot save. */
+/** Returns undefined where nothing can be written. The server then runs with no log, and tells the user that it cannot save. */
 function openLog(dataDir: string): number | undefined {
   try {
     makePrivateFolder(dataDir);
@@ -49,7 +49,7 @@ function openLog(dataDir: string): number | undefined {
 const holderAt = ({dataDir}: Location): number | undefined =>
   dataDir === undefined ? undefined : lockHolder(dataDir);
 
-/** For a server that has not answered. Undefined unless it is seen to have no descriptor for a client. */
+/** Explains a server's silence, if it is seen to have no descriptor left for a client. */
 export function outOfDescriptors(location: Location): Failure | undefined {
   const holder = holderAt(location);
   if (holder === undefined || !platform.isOutOfDescriptors(holder)) return undefined;
@@ -93,7 +93,7 @@ function silenceWatch(): (holder: Holder, dataDir: string) => boolean {
 }
 
 /** Throws if this process may not connect. */
-async function knock(path: string): Promise<Socket | 'nobody' | 'busy'> {
+async function tryConnect(path: string): Promise<Socket | 'nobody' | 'busy'> {
   const socket = directSocket().connect(path);
   try {
     await once(socket, 'connect');
@@ -111,7 +111,7 @@ async function knock(path: string): Promise<Socket | 'nobody' | 'busy'> {
 }
 
 /** Asks a server to listen again. If it has just ended, or may not be signalled, the next look or the end of the wait says so. */
-function remind(pid: number): void {
+function askToListen(pid: number): void {
   if (platform.listsOwnPids()) signalProcess(pid, 'SIGUSR2');
 }
 
@@ -140,7 +140,7 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
   let remindedAt = began;
   const hasFallenSilent = silenceWatch();
   for (let starts = 0; ;) {
-    const answer = await knock(path);
+    const answer = await tryConnect(path);
     if (typeof answer === 'object') return answer;
     if (answer === 'nobody') {
       if (dataDir === undefined)
@@ -157,7 +157,7 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
       if (holder.pid !== undefined && listensElsewhere(holder, dataDir)) throw outOfReach(holder, dataDir);
       if (holder.pid !== undefined && elapsedMs() - remindedAt > LOST_SOCKET_MS) {
         remindedAt = elapsedMs();
-        remind(holder.pid);
+        askToListen(holder.pid);
       }
     }
     if (elapsedMs() - began > PATIENCE_MS) throw unanswered(location);

@@ -12,7 +12,7 @@ import {thisBuild} from '../../storage/version.js';
 
 export interface Location {
   socket: string;
-  /** Unknown when only a pane's socket names the server, which then cannot be started. */
+  /** The folder is unknown when only a pane's socket names the server, which then cannot be started. */
   dataDir: string | undefined;
   configDir: string;
   configNamed: boolean;
@@ -30,7 +30,7 @@ function currentFolder(flags: GlobalFlags): string {
   }
 }
 
-/** It need not exist yet, but no file may be in its way. */
+/** The data folder need not exist yet, but no file may be in its way. */
 function checkDataDir(path: string): void {
   if (!existsSync(path)) checkDataDir(dirname(path));
   else if (!statSync(path).isDirectory())

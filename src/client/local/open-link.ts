@@ -7,6 +7,7 @@ import {Link, type LinkEvents} from '../link.js';
 import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
 import {callerAt, type Location} from './location.js';
 
+/** A server of an earlier protocol has no `restart`. */
 const FIRST_TO_RESTART = 2;
 
 /** A server that is on its way out takes no commands, and the next one is started once it has left. */
@@ -16,7 +17,7 @@ const RETRY = {times: 100, afterMs: 50};
 const SHORTAGE_MS = 2000;
 
 export class OtherProtocol extends Failure {
-  /** Empty if that server cannot restart. */
+  /** This is empty if the server is too old to restart, so that no restart is offered. */
   readonly difference: string;
   readonly server: Greeting;
 

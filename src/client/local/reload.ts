@@ -14,13 +14,13 @@ import type {Build} from '../../storage/version.js';
 import type {Location} from './location.js';
 import {greet} from './open-link.js';
 
-/** Set for a reloaded client, which writes to this descriptor what its own successor is to run. */
+/** This variable is set for a reloaded client, which writes to this descriptor what its own successor is to run. */
 const VARIABLE = 'REPRISE_RELOAD_FD';
 const SUCCESSOR = 3;
 
 export const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
-/** Such a client starts no server, or it would undo a stop that followed the restart. */
+/** A reloaded client starts no server, or it would undo a stop that followed the restart. */
 export const isReloaded = process.env[VARIABLE] !== undefined;
 Reflect.deleteProperty(process.env, VARIABLE);
 

@@ -8,7 +8,7 @@ import {Restarted} from '../link.js';
 import type {Location} from './location.js';
 import {openLink} from './open-link.js';
 
-/** Undefined unless another server than `former` is running the workspace that was on the screen. */
+/** Resolves to undefined unless another server than `former` is running the workspace that was on the screen. */
 export async function missedRestart(
   location: Location,
   former: number,

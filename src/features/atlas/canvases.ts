@@ -23,7 +23,7 @@ export class Canvases {
   readonly sources: Sources;
   readonly files: Inventory;
   readonly #services: CanvasServices;
-  /** The one used last comes last. */
+  /** The map is in order of use, with the latest at its end. */
   readonly #open = new Map<string, Promise<OpenCanvas>>();
   readonly #closing = new Map<string, Promise<void>>();
   /** These still have their files, but a client that watched one must not find it listed. */
@@ -33,25 +33,17 @@ export class Canvases {
     private readonly mux: FindingServices & Pick<Services, 'problems'>,
     catalog: Catalog,
   ) {
-    const {store, config, problems} = mux;
     this.sources = new Sources(mux, catalog);
     this.files = new Inventory(() => this.folder, ID);
-    this.#services = {
-      store,
-      config,
-      problems,
-      catalog,
-      sources: this.sources,
-      files: this.files,
-      folder: () => this.folder,
-    };
+    const [{store, config, problems}, {sources, files}] = [mux, this];
+    this.#services = {store, config, problems, catalog, sources, files, folder: () => this.folder};
   }
 
   get folder(): string {
     return join(this.mux.store.dataDir, 'canvases');
   }
 
-  /** Why a change to one is only in memory. */
+  /** Resolves to why a canvas could not be saved, if one could not. */
   async unsaved(): Promise<string | undefined> {
     const all = await Promise.allSettled(this.#open.values());
     return all.flatMap(each => (each.status === 'fulfilled' && each.value.failure) || [])[0];
@@ -67,7 +59,7 @@ export class Canvases {
     return this.#ids.includes(id);
   }
 
-  /** The one used last comes first. The client is told of any that does not open. */
+  /** The canvas that was used last comes first. The client is told of any that does not open. */
   async heads(client: Client): Promise<SavedHead[]> {
     const sealer = await this.#sealer(client);
     const heads: SavedHead[] = [];
@@ -82,7 +74,7 @@ export class Canvases {
     return heads.sort((a, b) => b.usedAt - a.usedAt);
   }
 
-  /** Returns its id. It is saved with its first change. */
+  /** Returns the new canvas's id. It has no file until its first change. */
   async create(client: Client, title: string, mirrors?: string): Promise<string> {
     const id = randomBytes(4).toString('hex');
     const file = new CanvasFile(this.folder, id, await this.#sealer(client));
@@ -105,7 +97,7 @@ export class Canvases {
     this.#open.delete(id);
     this.#open.set(id, opening);
     const open = await opening;
-    open.follower.asker = client.caller;
+    open.follower.caller = client.caller;
     open.users++;
     return open;
   }

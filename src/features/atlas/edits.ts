@@ -40,8 +40,8 @@ function take(canvas: Canvas, label: string, choices: Step['choices']): void {
   canvas.history = {undo: steps.slice(Math.min(tooOld + 1, steps.length - 1)), redo: []};
 }
 
-/** Returns the step as it was made. */
-export function retrace(canvas: Canvas, way: 'undo' | 'redo'): Step {
+/** Returns the label of the step. */
+export function undoOrRedo(canvas: Canvas, way: 'undo' | 'redo'): string {
   const {history} = canvas;
   const step = history[way].at(-1);
   if (!step) throw new Failure(`there is nothing to ${way}`);
@@ -51,7 +51,7 @@ export function retrace(canvas: Canvas, way: 'undo' | 'redo'): Step {
     [way]: history[way].slice(0, -1),
     [other]: [...history[other], apply(canvas, step)],
   };
-  return step;
+  return step.label;
 }
 
 export function setText(canvas: Canvas, id: string, field: keyof Text, text: string): void {
@@ -68,7 +68,7 @@ export function deleteNodes(canvas: Canvas, ids: readonly string[]): void {
   );
 }
 
-/** A node of the canvas's own: after one node, which may have been deleted meanwhile, as material for one, or alone. */
+/** Adds a node that mirrors no turn. It follows `after`, which may have been deleted meanwhile, or is wired `into` a node. */
 export function addOwnNode(
   canvas: Canvas,
   fields: Parameters<typeof addNode>[1],

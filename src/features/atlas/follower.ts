@@ -10,13 +10,13 @@ import type {Catalog} from '../conversations/catalog.js';
 import type {Found} from '../conversations/found.js';
 import type {Canvas, Ledger} from './canvas.js';
 import {importReadings, ledgerOf, attachAtAnchor, type Subscription} from './ledger.js';
-import type {Asker, Sources} from './sources.js';
+import type {CallerContext, Sources} from './sources.js';
 
 /** An agent writes a turn in many pieces. One read takes all that came in this time. */
 const DEBOUNCE_MS = 250;
 /** An anchor that has waited this long is looked for once more, and then dropped. */
 const ANCHOR_MS = 14 * 24 * 60 * 60 * 1000;
-/** For file systems whose times are coarse. */
+/** A scan for anchors looks this much further back, since some file systems' times are coarse. */
 const SLACK_MS = 2000;
 
 export function subscriptionOf({
@@ -33,7 +33,7 @@ export interface FollowerServices extends Pick<Services, 'config' | 'problems'> 
 }
 
 export class Follower {
-  /** Why each of its conversations that could not be read, could not, by id. */
+  /** Maps the id of each conversation that could not be read to the reason. */
   unreadable: ReadonlyMap<string, string> = new Map();
   #watcher: Promise<FSWatcher> | undefined;
   #watched = '';
@@ -46,15 +46,15 @@ export class Follower {
     private readonly services: FollowerServices,
     private readonly canvas: Canvas,
     /** The client that used the canvas last, whose environment finds the agents' stores. */
-    public asker: Asker,
+    public caller: CallerContext,
     private readonly changed: () => Promise<void>,
   ) {}
 
-  /** Without `anchors`, only the conversations that it has. */
+  /** Imports new turns. With `anchors`, it first looks for new conversations that hold one of the canvas's anchors. */
   catchUp({anchors = true} = {}): Promise<void> {
     return this.#readings.run(async () => {
       if (this.#closed) return;
-      if (anchors) await this.#mountReturns();
+      if (anchors) await this.#attachAnchored();
       if (!importReadings(this.canvas, await this.#read()))
         this.services.problems.report(`Canvas ${this.canvas.id} is full, and takes no more turns`);
       await Promise.all([this.#watch(), this.changed()]);
@@ -71,7 +71,7 @@ export class Follower {
   async #locationOf({agent, cwd, home, folder, subthread}: Ledger): Promise<SourceLocation> {
     const agentStore = await this.services.catalog.agentStoreOf(
       {agent, cwd: cwd || '/', home},
-      this.asker.env,
+      this.caller.env,
     );
     return folder === undefined
       ? {agentStore, holds: subthread ? 'subthreads' : 'conversations'}
@@ -107,13 +107,13 @@ export class Follower {
     return readings;
   }
 
-  async #mountReturns(): Promise<void> {
+  async #attachAnchored(): Promise<void> {
     const {canvas} = this;
     const [oldest] = canvas.anchors;
     if (!oldest) return;
     const [began, since] = [Date.now(), Math.max(this.#scannedAt, oldest.createdAt) - SLACK_MS];
     const tokens = canvas.anchors.map(({token}) => token);
-    const all = (await this.services.sources.sight(this.asker))
+    const all = (await this.services.sources.list(this.caller))
       .filter(({source}) => source.updatedAt >= since && !ledgerOf(canvas, source.id))
       .sort((a, b) => a.source.updatedAt - b.source.updatedAt);
     const found = all.length > 0 ? await allInWorker('anchors', {all, tokens}) : [];

@@ -8,13 +8,13 @@ import {type Inventory, isGone} from '../../storage/inventory.js';
 import type {CanvasFile} from './canvas-file.js';
 import type {Canvas} from './canvas.js';
 import {Follower, type FollowerServices} from './follower.js';
-import type {Asker} from './sources.js';
+import type {CallerContext} from './sources.js';
 
 const RETRY_MS = 2000;
 
 export interface CanvasServices extends FollowerServices {
   readonly store: Store;
-  /** The canvases that are known to have a file, and the folder of those. */
+  /** Lists the canvases that are known to have a file in `folder`. */
   readonly files: Inventory;
   readonly folder: () => string;
 }
@@ -34,13 +34,13 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
     private readonly services: CanvasServices,
     readonly canvas: Canvas,
     readonly file: CanvasFile,
-    asker: Asker,
+    caller: CallerContext,
   ) {
     super();
     this.setMaxListeners(0);
     this.#wasSaved = !isGone(file.path);
     // What was read and cannot be saved is still shown, and can be read again.
-    this.follower = new Follower(services, canvas, asker, () => this.changed().catch(() => undefined));
+    this.follower = new Follower(services, canvas, caller, () => this.changed().catch(() => undefined));
   }
 
   get closed(): AbortSignal {
@@ -57,7 +57,7 @@ export class OpenCanvas extends EventEmitter<{change: []}> {
       throw new Failure(`the change holds for now, but cannot be saved: ${this.failure}`);
   }
 
-  /** For when its file may have been deleted. */
+  /** Writes the canvas's file again, in case something else has deleted it. */
   async saveAgain(): Promise<void> {
     if (this.#wasSaved && !this.closed.aborted) await this.#save();
   }

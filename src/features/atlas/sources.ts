@@ -15,7 +15,7 @@ import {DigestIndex} from '../conversations/digest-index.js';
 import type {Verdict} from '../conversations/filter-store.js';
 import type {Found} from '../conversations/found.js';
 
-export type Asker = Pick<Caller, 'env' | 'cwd'>;
+export type CallerContext = Pick<Caller, 'env' | 'cwd'>;
 
 const isExtra = ({source, folder}: ListedSource): boolean =>
   folder !== undefined || source.parent !== undefined;
@@ -39,9 +39,12 @@ export class Sources {
     this.services.store.update(this.services.store.state, {sources});
   }
 
-  /** A conversation that is in several places counts in the first. With `all`, the sources that are off count too. `notice` is told of those that cannot be listed. */
-  async sight(
-    asker: Asker,
+  /**
+   * A conversation that is in several sources is listed under the first. With `all`, the sources that are off count
+   * too. `notice` is told of those that cannot be listed.
+   */
+  async list(
+    caller: CallerContext,
     {
       subthreads = false,
       all = false,
@@ -50,7 +53,7 @@ export class Sources {
   ): Promise<ListedSource[]> {
     const {folders, off} = this.chosen;
     const isOn = (source: string): boolean => all || !off.includes(source);
-    const stores = await storesOf(this.services, asker);
+    const stores = await storesOf(this.services, caller);
     const own = stores.filter(({agentStore}) => isOn(agentStore.agent.id));
     const readers = [
       ...new Map(stores.toReversed().map(({agentStore}) => [agentStore.agent.driver, agentStore])).values(),
@@ -68,35 +71,30 @@ export class Sources {
         })),
       ),
     ];
-    const listed = await allInWorker('locations', locations);
+    const listings = await allInWorker('locations', locations);
     const faults = locations.flatMap(({agentStore, folder}, at) => {
-      const reason = listed[at]?.unreadable;
+      const reason = listings[at]?.unreadable;
       if (reason === undefined) return [];
       return folder === undefined
         ? storeFault(agentStore, reason).text
         : `An added folder cannot be listed: ${reason}`;
     });
     for (const fault of new Set(faults)) notice?.(fault);
-    const sighted = new Map<string, ListedSource>();
+    const listed = new Map<string, ListedSource>();
     for (const [at, {agentStore, home, folder}] of locations.entries())
-      for (const source of listed[at] ?? [])
-        if (!sighted.has(source.id) && (subthreads || source.parent === undefined))
-          sighted.set(source.id, {agentStore, home, folder, source});
-    return [...sighted.values()];
+      for (const source of listings[at] ?? [])
+        if (!listed.has(source.id) && (subthreads || source.parent === undefined))
+          listed.set(source.id, {agentStore, home, folder, source});
+    return [...listed.values()];
   }
 
-  async read(client: Client, sighted: readonly ListedSource[]): Promise<Found[]> {
-    const {catalog} = this;
-    return [
-      ...(await catalog.read(
-        client,
-        sighted.filter(each => !isExtra(each)),
-      )),
-      ...(await catalog.read(client, sighted.filter(isExtra), {index: this.#index})),
-    ];
+  async read(client: Client, listed: readonly ListedSource[]): Promise<Found[]> {
+    const [inHistory, extra] = [listed.filter(each => !isExtra(each)), listed.filter(isExtra)];
+    const found = await this.catalog.read(client, inHistory);
+    return [...found, ...(await this.catalog.read(client, extra, this.#index))];
   }
 
-  /** What the filters of the conversations that `read` gives say of a phrase. */
+  /** Joins the verdicts of both indexes, since `read` gives conversations from both. */
   async verdicts(client: Client, phrase: string): Promise<Map<number, Verdict>> {
     const {catalog} = this;
     return new Map([
@@ -108,11 +106,11 @@ export class Sources {
   /** `word` is an id, or the start of only one. */
   async named(client: Client, word: string): Promise<Found | undefined> {
     for (const subthreads of word === '' ? [] : [false, true]) {
-      const sighted = (await this.sight(client.caller, {subthreads, all: true})).filter(({source}) =>
+      const listed = (await this.list(client.caller, {subthreads, all: true})).filter(({source}) =>
         source.id.startsWith(word),
       );
-      const exact = sighted.filter(({source}) => source.id === word);
-      const [found, ...others] = await this.read(client, exact.length > 0 ? exact : sighted);
+      const exact = listed.filter(({source}) => source.id === word);
+      const [found, ...others] = await this.read(client, exact.length > 0 ? exact : listed);
       if (others.length > 0)
         throw new Failure(`${others.length + 1} conversations start with ${word}; give more of the id`);
       if (found) return found;

@@ -13,16 +13,14 @@ const BRIEF_FILES = 12;
 
 function provenanceOf(node: CanvasNode): Provenance {
   const {id, kind, agent, cwd, time, aside, unfinished, read, written, references, origin, edit} = node;
-  const source = {
-    conversation: origin?.conversation ?? null,
-    turn: origin?.number ?? null,
-    turnId: origin?.turnId ?? null,
-  };
+  const {conversation = null, number: turn = null, turnId = null} = origin ?? {};
   return {
     id,
     kind,
     agent,
-    ...source,
+    conversation,
+    turn,
+    turnId,
     cwd,
     time,
     aside,

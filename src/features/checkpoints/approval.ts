@@ -20,21 +20,21 @@ import {
 } from './wording.js';
 import {ChangedMeanwhile} from './writing.js';
 
-export interface Asker extends RestoreServices {
+export interface RestoreCall extends RestoreServices {
   client: Client;
   flags: {yes?: true};
 }
 
 export interface Proposal {
   project: Project;
-  /** As "Restore …", to end in a question mark. */
+  /** It reads like "Restore files to …", and becomes the question. */
   title: string;
-  /** As " in ~/shop", where the user could take another folder to be meant. */
+  /** It reads like " in ~/shop", and is set only if the user could take another folder to be meant. */
   where?: string;
-  /** Undefined if no file is to be touched. */
+  /** There is no plan if no file is to be touched. */
   plan: (() => Promise<Plan>) | undefined;
   wanted: (row: Row) => boolean;
-  /** What happens to a conversation. With none of this and no file, there is nothing to ask. */
+  /** What happens to a conversation. With no such line and no file, there is nothing to ask. */
   besides: string[];
   /** The pane whose agent is to be stopped. */
   stops?: string;
@@ -50,7 +50,7 @@ export interface Outcome {
 
 const NO_FILES: Plan = {rows: [], misses: [], now: undefined, folders: []};
 const REVIEWED_BYTES = 4 * MEGABYTE;
-/** With --yes there is no one to give up. */
+/** With --yes nobody can decline, so a restore whose files keep changing ends after this many tries. */
 const MAX_TRIES = 10;
 /** A file that has changed under this many plans, as a build's log does, is left so that the rest can go back. */
 const MAX_CHANGES = 2;
@@ -71,8 +71,8 @@ export function warningsOf(
 }
 
 /** Nothing is pruned while a plan is in use. */
-export async function reading<Result>(
-  {checkpoints, client}: Pick<Asker, 'checkpoints' | 'client'>,
+export async function withoutPruning<Result>(
+  {checkpoints, client}: Pick<RestoreCall, 'checkpoints' | 'client'>,
   project: Project,
   work: () => Promise<Result>,
 ): Promise<Result> {
@@ -85,7 +85,7 @@ export async function reading<Result>(
   }
 }
 
-export async function foresee({project, plan: planned, wanted}: Proposal): Promise<Outcome> {
+export async function previewOutcome({project, plan: planned, wanted}: Proposal): Promise<Outcome> {
   const plan = (await planned?.()) ?? NO_FILES;
   return {root: project.root, plan, chosen: feasible(plan.rows.filter(wanted))};
 }
@@ -125,18 +125,18 @@ async function review(
   return feasible(answer.flatMap(at => rows[at] ?? []));
 }
 
-export async function approve(asker: Asker, proposal: Proposal): Promise<Outcome> {
-  const {client, flags} = asker;
+export async function approve(call: RestoreCall, proposal: Proposal): Promise<Outcome> {
+  const {client, flags} = call;
   const {title, where = '', besides} = proposal;
   const {screen} = client.caller;
-  // A binding is a setting, and no setting may stand in for the user.
+  // On the screen --yes could come from a key binding, and no setting may consent for the user.
   const yes = screen ? undefined : flags.yes;
   const ticks = new Map<string, boolean>();
   const changes = new Map<string, number>();
   let latest = new Map<string, Row['from']>();
   /** `interrupter` is a file that changed in the middle of the restore. */
   const look = async (interrupter?: string): Promise<Outcome> => {
-    const {plan, root} = await foresee(proposal);
+    const {plan, root} = await previewOutcome(proposal);
     const changed = plan.rows.filter(({path, from}) => latest.has(path) && latest.get(path) !== from);
     for (const path of new Set([...changed.map(row => row.path), interrupter ?? []].flat()))
       changes.set(path, (changes.get(path) ?? 0) + 1);
@@ -158,10 +158,10 @@ export async function approve(asker: Asker, proposal: Proposal): Promise<Outcome
     const going = new Set(chosen.map(keyOf));
     for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
     if (chosen.length === 0 && besides.length === 0) return {...outcome, chosen};
-    const warnings = proposal.plan ? warningsOf(asker, proposal) : [];
+    const warnings = proposal.plan ? warningsOf(call, proposal) : [];
     const files = proposal.plan ? previewOf(plan.rows, chosen) : [];
     const missed = missedLines(plan);
-    // Of a long list an overlay shows the start, and a shell's terminal the end.
+    // The warnings must stay in view: an overlay shows the start of a long list, and a terminal its end.
     const details = screen
       ? [warnings, besides, missed, missed.length > 0 ? [''] : [], files]
       : [files, missed, besides, warnings];

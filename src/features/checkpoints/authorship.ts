@@ -5,7 +5,7 @@
 import type {Interval, ToolSpan} from '../../base/turn.js';
 import {isWithin} from '../../git/snapshots/names.js';
 import type {Difference, Version} from '../../git/snapshots/repository.js';
-import type {Change} from './records.js';
+import {type Change, groupBy} from './records.js';
 import type {Mentions} from './shell-text.js';
 
 /** A difference between two snapshots of a turn, with the file's own time of change. */
@@ -68,7 +68,7 @@ export function authorOf(
   const edits = inStep.filter(({paths}) => paths.includes(path));
   if (edits.some(edit => !exact || during(edit, at))) return 'named';
   const begun = inStep.filter(tool => tool.kind !== 'edit' && during(tool, at));
-  const hasOtherAgent = otherAgents.some(rival => during(rival, at));
+  const hasOtherAgent = otherAgents.some(other => during(other, at));
   if (begun.some(tool => tool.background && writes(tool, {path, at, hasOtherAgent}))) return 'probable';
   const waiting = waits.some(({from, to}) => at > from && at < to - APPROVAL_MS);
   const running = waiting ? [] : begun;
@@ -89,11 +89,7 @@ function leadsTo(from: Version, to: Version, changes: readonly Change[]): boolea
 export const overlap = (one: Change, other: Change): boolean =>
   other.since < one.time && other.time > one.since;
 
-function byPath(changes: readonly Change[]): Map<string, Change[]> {
-  const groups = new Map<string, Change[]>();
-  for (const change of changes) groups.set(change.path, [...(groups.get(change.path) ?? []), change]);
-  return groups;
-}
+const byPath = (changes: readonly Change[]): Map<string, Change[]> => groupBy(changes, ({path}) => path);
 
 /**
  * The author of each difference from now to a checkpoint. `own` are the conversation's changes since then,

@@ -5,16 +5,15 @@
 import {Serial} from '../../base/serial.js';
 import type {Interval, ToolSpan} from '../../base/turn.js';
 import {log} from '../../storage/log.js';
-import type {Actor} from './actor.js';
 import {Capture} from './capture.js';
 import {timelineOf} from './conversation-state.js';
 import type {Project} from './project.js';
-import type {Recorder} from './recorder.js';
+import type {Actor, Recorder} from './recorder.js';
 import type {Checkpoint, Entry} from './records.js';
 
-export interface Start {
+export interface BackgroundStart {
   project: Project;
-  /** With a `base`, and not yet in the records unless an earlier server left it there. */
+  /** The entry has a `base`. It is not yet in the records, unless an earlier server left it there. */
   entry: Entry;
 }
 
@@ -39,7 +38,7 @@ export class BackgroundWork {
     private readonly checkpoints: BackgroundRecorder,
     readonly actor: Actor,
     readonly owner: unknown,
-    start: Promise<Start | undefined>,
+    start: Promise<BackgroundStart | undefined>,
   ) {
     checkpoints.background.add(this);
     this.#capture = start.then(found => {
@@ -58,7 +57,7 @@ export class BackgroundWork {
     if (!this.#isOver && capture?.project.isQuick) await this.#markIfWanted(capture).catch(() => undefined);
   }
 
-  /** Judges what it has done so far. */
+  /** Assigns authors to the changes so far, so that a restore can go by them. */
   async catchUp(): Promise<void> {
     await (this.#isOver ? this.#judgings.settled : this.#then(capture => this.#judge(capture)));
   }
@@ -102,7 +101,7 @@ export class BackgroundWork {
     return spans;
   }
 
-  #begin({project, entry}: Start): Capture {
+  #begin({project, entry}: BackgroundStart): Capture {
     const {entries} = project.records;
     this.#entry = entry;
     if (!entries.includes(entry)) entries.push(entry);

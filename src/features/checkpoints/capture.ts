@@ -12,7 +12,7 @@ import {checkpointOf, type Project, type TimedSnapshot} from './project.js';
 import type {Checkpoint, Entry} from './records.js';
 import {mentionsIn} from './shell-text.js';
 
-export interface TurnEvidence extends Omit<Evidence, 'tools'> {
+interface TurnEvidence extends Omit<Evidence, 'tools'> {
   /** The spans are undefined for an agent whose tool calls cannot be seen. */
   spans: readonly ToolSpan[] | undefined;
   /** A `~` in a command stands for this folder. */

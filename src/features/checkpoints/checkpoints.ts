@@ -60,7 +60,7 @@ export class Checkpoints implements TurnRecorder {
     return {...folder, declined: folder.declined || this.declining.has(workspace)};
   }
 
-  /** The first time, it closes the turns that a crash left open. */
+  /** Opens a folder's project. The first time, it also closes the turns that a crash left open. */
   async of({root, env}: Pick<CheckpointFolder, 'root' | 'env'>): Promise<Project> {
     const project = await this.projects.open({root, env});
     if (project.hasGit && !this.#recovered.has(project)) {
@@ -86,7 +86,7 @@ export class Checkpoints implements TurnRecorder {
       : undefined;
   }
 
-  /** Runs `take` where checkpoints can be taken. It never throws: what goes wrong is told, once. */
+  /** Runs `take` where checkpoints can be taken. It never throws: each problem is reported once. */
   async attempt<Result>(
     folder: CheckpointFolder,
     take: (project: Project) => Promise<Result>,
@@ -120,7 +120,7 @@ export class Checkpoints implements TurnRecorder {
     return activity;
   }
 
-  /** An agent that reports no status may be working at any time. */
+  /** Gives the times at which others worked in or around a folder. An agent with no status may have at any time. */
   async otherAgentsAround({root, owner}: Pick<Activity, 'root' | 'owner'>): Promise<Interval[]> {
     const background = this.#backgroundAround(root).filter(work => work.owner !== owner);
     await Promise.all(background.map(work => work.read()));
@@ -138,7 +138,7 @@ export class Checkpoints implements TurnRecorder {
     ];
   }
 
-  /** Those who are in the middle of a turn in or around a folder, or whose subagents are running a command there. */
+  /** Lists the owners that are in the middle of a turn in or around a folder, or whose subagents are running a command there. */
   workingIn(root: string): unknown[] {
     const working = [
       ...this.#activity.filter(other => other.to === Infinity && overlap(root, other.root)),

@@ -5,7 +5,7 @@
  */
 import type {Version} from '../../git/snapshots/repository.js';
 import {overlap} from './authorship.js';
-import {type Change, type Entry, ownersOf} from './records.js';
+import {type Change, type Entry, groupBy, ownersOf} from './records.js';
 import {timeOf} from './retention.js';
 
 const DOUBT = {named: 0, probable: 1, unclear: 2, both: 3};
@@ -16,14 +16,7 @@ const doubtOf = (change: Change | undefined): number =>
 const byTime = (a: {time: number}, b: {time: number}): number => a.time - b.time;
 
 function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
-  }
-  return [...groups.values()];
+  return [...groupBy(items, keyOf).values()];
 }
 
 /** One change that stands for those which lead to a version. It is as doubtful as the most doubtful of them. */

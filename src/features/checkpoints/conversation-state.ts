@@ -17,7 +17,7 @@ export function conversationStateAt(store: Store, {id, state}: Checkpoint): Conv
   return opened ?? {title: null, prompt: null, goal: null};
 }
 
-/** Undefined if the conversation is not stored, or cannot be read. */
+/** Resolves to undefined if the conversation is not stored, or cannot be read. */
 export async function timelineOf(
   store: Store,
   {

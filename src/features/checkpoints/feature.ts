@@ -79,7 +79,7 @@ export function checkpointsFeature(
       if (event.type === 'opened') paneTurns.set(event.pane, new PaneTurns(event.pane, checkpoints, goals));
       return paneTurns.get(event.pane)?.hear(event);
     },
-    onHook: async (pane, event) => void (await paneTurns.get(pane)?.hook(event)),
+    onHook: async (pane, event) => paneTurns.get(pane)?.hook(event),
     async onWorkspace(event) {
       if ('env' in event && declinesCheckpoints(event.env)) declining.add(event.workspace);
       if (event.type === 'opened') await offerToSettle({mux, ...services}, event.workspace, event.client);

@@ -1,6 +1,6 @@
 /**
  * Makes a restore whole: its files and its pane's change of conversation happen together or not at all.
- * The agent is stopped first, so that it cannot write in between, and the journal is concluded last.
+ * The agent is stopped first, so that it cannot write in between, and the journal is marked as done last.
  */
 import {Failure} from '../../base/failure.js';
 import type {Job} from '../../base/jobs.js';
@@ -28,7 +28,7 @@ const RESTORE: Job = {what: 'a restore is in progress', onRestart: 'refuse', onS
 const recordOf = ({mux}: RestoreServices, {pane}: Move): PaneRecord | undefined =>
   mux.store.paneRecords.find(({id}) => id === pane);
 
-/** Undefined if its pane has gone, or has since gone on to another conversation. */
+/** A move is no longer due if its pane has closed, or has since gone on to another conversation. */
 function stillDue(services: RestoreServices, move: Move | undefined): Move | undefined {
   const record = move && recordOf(services, move);
   const id = record?.handle?.id;
@@ -42,13 +42,10 @@ function stillDue(services: RestoreServices, move: Move | undefined): Move | und
 export const reverseOf = (services: RestoreServices, {move}: Journal): Move | undefined =>
   stillDue(services, move && {...move, from: move.to, to: move.from});
 
-const withMove: typeof filesAndMove = (services, ...given) =>
-  services.mux.jobs.run(RESTORE, () => filesAndMove(services, ...given));
-
 async function filesAndMove(
   services: RestoreServices,
   project: Project,
-  {move, note, files}: {move: Move | undefined; note: string; files: () => Promise<Journal>},
+  {move, note, files}: {move?: Move; note: string; files: () => Promise<Journal>},
 ): Promise<void> {
   if (project.restoring) throw new Failure('another restore is under way in this project');
   const pane = move && services.mux.pane(move.pane);
@@ -89,11 +86,8 @@ export function restore(
   project: Project,
   order: RestoreOrder & {note: string},
 ): Promise<void> {
-  return withMove(services, project, {
-    move: order.move,
-    note: order.note,
-    files: () => applyRestore(project, order),
-  });
+  const files = (): Promise<Journal> => applyRestore(project, order);
+  return services.mux.jobs.run(RESTORE, () => filesAndMove(services, project, {...order, files}));
 }
 
 /** Resolves to the names of the files that were left, having changed since. */
@@ -107,11 +101,8 @@ export async function finish(
     left = await finishFiles(project, journal);
     return journal;
   };
-  await withMove(services, project, {
-    move: stillDue(services, journal.move),
-    note: 'the restore is finished',
-    files,
-  });
+  const order = {move: stillDue(services, journal.move), note: 'the restore is finished', files};
+  await services.mux.jobs.run(RESTORE, () => filesAndMove(services, project, order));
   return left;
 }
 

@@ -8,7 +8,7 @@ import {gitFileTarget} from '../../git/git-folder.js';
 import {projectOf} from '../../git/project.js';
 import {inBatches, statsOf} from '../../git/snapshots/disk.js';
 import {absoluteOf, foldersOf, onDisk, textOf} from '../../git/snapshots/names.js';
-import type {Miss} from './records.js';
+import {groupBy, type Miss} from './records.js';
 
 export interface Survey {
   /** Maps the outermost files and folders that are left out to the reason. */
@@ -88,15 +88,9 @@ export function whyLeftOut(root: string, known: Pick<Survey, 'tops'>, path: stri
 
 /** Lists many misses under one left-out folder as that folder. A file that an edit named is always listed by itself. */
 export function groupByFolder(known: Pick<Survey, 'tops'>, misses: readonly Miss[]): Miss[] {
-  const groups = new Map<string, Miss[]>();
-  for (const miss of misses) {
-    const key =
-      (miss.by === 'named' || miss.why === 'worktree' ? undefined : topOf(known, miss.path)) ?? miss.path;
-    const group = groups.get(key) ?? [];
-    group.push(miss);
-    groups.set(key, group);
-  }
-  return [...groups].flatMap(([path, group]) => {
+  const keyOf = ({by, why, path}: Miss): string =>
+    by === 'named' || why === 'worktree' ? path : (topOf(known, path) ?? path);
+  return [...groupBy(misses, keyOf)].flatMap(([path, group]) => {
     const surest = group.find(({by}) => by === 'probable') ?? group[0];
     return surest && group.length > MOST_LISTED ? {...surest, path} : group;
   });

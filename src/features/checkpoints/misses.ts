@@ -8,7 +8,7 @@ import {groupByFolder, type Survey, whyLeftOut, worktreeAround} from './left-out
 import type {Miss} from './records.js';
 
 /** `before` is missing after a crash, and a deleted file is then known only if a call names it. */
-export interface Surveys {
+interface Surveys {
   before: Survey | undefined;
   now: Survey;
 }

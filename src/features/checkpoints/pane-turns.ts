@@ -45,7 +45,7 @@ export class PaneTurns {
     else if (event.type === 'closed') await this.#close();
   }
 
-  async hook(event: HookEvent): Promise<void> {
+  async hook(event: HookEvent): Promise<undefined> {
     const {gone} = event;
     if (event.type === 'turn-start') await this.#turnStarts(event.conversation, gone);
     else if (event.type === 'tool-start') await this.#toolStarts(event.call, gone);
@@ -75,7 +75,7 @@ export class PaneTurns {
         this.#open();
         void this.#followFolder();
       } else this.#activity ??= this.#beginActivity();
-    } else if (isMidTurn(from) && !isMidTurn(to)) void this.#pause();
+    } else if (isMidTurn(from) && !isMidTurn(to)) void (to === 'exited' ? this.#end() : this.#pause());
     if (to === 'blocked') (this.#turn ?? this.#background)?.waits.push({from: Date.now(), to: Infinity});
   }
 
@@ -138,7 +138,7 @@ export class PaneTurns {
     if (this.#turn?.isQuick ?? true) void recorder.mark();
   }
 
-  /** For an agent that has ended, and its subagents with it. */
+  /** Ends the turn and the background work too, since an agent's subagents end with it. */
   #end(): Promise<Checkpoint | undefined> {
     void this.#background?.end();
     this.#subagentCalls.clear();

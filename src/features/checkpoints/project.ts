@@ -12,7 +12,7 @@ import {MOST_NAMES, survey, type Survey} from './left-out.js';
 import {lacksAll, recordsFile, repositoryFolder} from './loss.js';
 import {type Checkpoint, type Records, RECORDS_FORMAT} from './records.js';
 
-export interface GitSetup {
+interface GitSetup {
   program: string;
   env: Record<string, string>;
   /** Snapshots leave out these files and folders, which are Reprise's own. */

@@ -22,7 +22,7 @@ const lacksFiles = (project: Project): boolean => project.isLost || project.areR
 export class Projects {
   readonly opened = new Set<Project>();
   readonly #projects = new Map<string, Promise<Project>>();
-  /** The folders of projects. One that is open tells for itself what it has lost. */
+  /** This notices the deleted folder of a project that is not open. An open one checks its own files. */
   readonly #folders: Inventory;
   readonly #told = new Set<string>();
 
@@ -55,7 +55,7 @@ export class Projects {
     return this.#open(shortHash(root), root, env);
   }
 
-  /** One whose records cannot be read is reported, and left as it is. */
+  /** A project whose records cannot be read is reported, and left as it is. */
   async all(env: Environment): Promise<Project[]> {
     const names = new Set([...entriesOf(this.folder), ...this.#projects.keys()]);
     const opened = [...names].map(name =>
@@ -114,7 +114,7 @@ export class Projects {
 
   async #open(name: string, root: string, env: Environment): Promise<Project> {
     const project = await this.#load(name, root, env);
-    // Snapshots that went before it was open are missed only now. The second time, it starts afresh.
+    // Snapshots that were deleted before the project was opened are noticed only now. A second load starts it afresh.
     return project.isLost ? this.#load(name, root, env) : project;
   }
 

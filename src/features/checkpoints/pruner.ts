@@ -13,7 +13,7 @@ const SOON_MS = 3000;
 const SHARE = 1 / 8;
 
 export class Pruner {
-  /** What must be kept is over the cap by itself. */
+  /** The checkpoints that must be kept exceed the cap by themselves, so no more are taken. */
   full = false;
   readonly #changed = new Set<Project>();
   #env: Environment = {};
@@ -25,7 +25,7 @@ export class Pruner {
     private readonly config: Configuration,
   ) {}
 
-  /** Its surplus leaves the records at once, and the disk later. */
+  /** A project's surplus checkpoints leave its records at once, and the disk later. */
   changed(project: Project, env: Environment): void {
     this.#trim(project);
     this.#changed.add(project);

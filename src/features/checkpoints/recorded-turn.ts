@@ -3,11 +3,10 @@ import type {Interval, ToolSpan} from '../../base/turn.js';
 import {within} from '../../base/within.js';
 import type {Goal} from '../../protocol/results/steering.js';
 import {log} from '../../storage/log.js';
-import type {Actor} from './actor.js';
 import {type BackgroundRecorder, BackgroundWork} from './background-work.js';
 import {Capture} from './capture.js';
 import {sealConversationState} from './conversation-state.js';
-import {type Activity, skippedNote} from './recorder.js';
+import {type Activity, type Actor, skippedNote} from './recorder.js';
 import type {Checkpoint, Entry} from './records.js';
 import {Settlement} from './settlement.js';
 
@@ -19,14 +18,14 @@ export interface TurnRecorder extends BackgroundRecorder {
 }
 
 export class RecordedTurn {
-  /** The agent's hook announced a prompt, so this is no mere show of work. */
+  /** The agent's hook announced a prompt, so this is a real turn and not only a change of status. */
   prompted = false;
   /** The conversation that its hook named. */
   conversation: string | undefined;
   readonly waits: Interval[] = [];
   /** What the transcripts may not have yet: the calls that hooks reported, or else the turn's unrecorded part. */
   readonly spans: ToolSpan[] = [];
-  /** Undefined if it could not be taken. */
+  /** Resolves to undefined if the snapshot could not be taken. */
   readonly before: Promise<Checkpoint | undefined>;
   readonly #settlement: Settlement;
   #capture: Capture | undefined;
@@ -62,7 +61,7 @@ export class RecordedTurn {
     this.#capture?.project.save().catch(log);
   }
 
-  /** Resolves to the "after" checkpoint. The settling goes on behind it. */
+  /** Resolves to the "after" checkpoint. The turn is settled after that, in the background. */
   end(): Promise<Checkpoint | undefined> {
     if (this.#after) return this.#after;
     const {activity} = this;
@@ -76,7 +75,7 @@ export class RecordedTurn {
     return after;
   }
 
-  /** In place of `end`, for a turn whose agent was never started. It leaves no checkpoint. */
+  /** Ends a turn whose agent was never started. Unlike `end`, it leaves no checkpoint. */
   abandon(): void {
     this.activity.to = this.activity.from;
     this.#after = this.before.then(() => undefined);
@@ -97,13 +96,13 @@ export class RecordedTurn {
     });
   }
 
-  /** For one that has ended while its agent runs on. */
+  /** Once the turn has ended, this records what its agent's subagents and commands go on to do. */
   followBackground(): BackgroundWork {
-    const start = this.#settling.then(() => this.#settlement.sequel);
+    const start = this.#settling.then(() => this.#settlement.backgroundStart);
     return new BackgroundWork(this.checkpoints, this.actor, this.activity.owner, start);
   }
 
-  /** One that is still under way is judged by what it has done so far. */
+  /** A turn that is still under way is judged by what it has done so far. */
   async catchUp(): Promise<void> {
     if (!this.#after)
       this.#settling = Promise.all(this.#judgingsBefore())
@@ -112,12 +111,12 @@ export class RecordedTurn {
     await this.#settling;
   }
 
-  /** For when the server may be about to exit. The next one settles what takes longer. */
+  /** The wait is bounded, since the server may be about to exit. The next server settles a turn that takes longer. */
   async settledSoon(): Promise<void> {
     await within(HOLD_MS, this.#settling);
   }
 
-  /** Its own and its owner's other turns'. Turns are judged in order, since each is numbered by those before it. */
+  /** An owner's turns are judged in order, since each is numbered by those before it. */
   #judgingsBefore(): Promise<void>[] {
     return [...this.checkpoints.turns]
       .filter(turn => turn.activity.owner === this.activity.owner)
@@ -132,15 +131,8 @@ export class RecordedTurn {
       turn.activity.owner === this.activity.owner ? (turn.#after ?? []) : [],
     );
     await checkpoints.attempt(folder, project => {
-      const entry: Entry = {
-        kind: 'turn',
-        pane,
-        origin,
-        conversations: [],
-        checkpoints: [],
-        changes: [],
-        open: true,
-      };
+      const empty = {conversations: [], checkpoints: [], changes: []};
+      const entry: Entry = {kind: 'turn', pane, origin, ...empty, open: true};
       return Promise.resolve((this.#capture = new Capture(project, entry, checkpoints.projects.limits)));
     });
     // The turn before this one must have its "after" first, or that could hold this one's changes.

@@ -131,3 +131,15 @@ export const RECORDS_FORMAT: DocumentFormat<Records> = {
   parse: value => v.parse(records, value),
   empty: () => ({version: 1, project: '', bytes: 0, entries: []}),
 };
+
+/** Node 20 has no `Map.groupBy`. */
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key) ?? [];
+    group.push(item);
+    groups.set(key, group);
+  }
+  return groups;
+}

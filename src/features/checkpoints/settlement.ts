@@ -7,13 +7,12 @@ import type {AgentStore} from '../../agents/store.js';
 import type {Interval, ToolSpan} from '../../base/turn.js';
 import {log} from '../../storage/log.js';
 import type {TurnTimeline} from '../../transcripts/timeline.js';
-import type {Actor} from './actor.js';
-import type {Start} from './background-work.js';
+import type {BackgroundStart} from './background-work.js';
 import type {Capture} from './capture.js';
 import {conversationStateAt, sealConversationState, timelineOf} from './conversation-state.js';
-import {joinParts, shareWithMatchingBranch, renumber, turnDuring, turnOf} from './numbering.js';
+import {joinParts, renumber, shareWithMatchingBranch, turnDuring, turnOf} from './numbering.js';
 import type {Project} from './project.js';
-import type {Activity, Recorder} from './recorder.js';
+import type {Activity, Actor, Recorder} from './recorder.js';
 import type {Entry} from './records.js';
 import {timeOf} from './retention.js';
 import {readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
@@ -29,10 +28,10 @@ interface SeenTurn {
 }
 
 export class Settlement {
-  /** Set by `settle`, if the conversation has work that runs on after the turn. */
-  sequel: Start | undefined;
+  /** `settle` sets this if the conversation has work that runs on after the turn. */
+  backgroundStart: BackgroundStart | undefined;
 
-  /** `checkpointsLeft` is how many a crash left the turn with. Undefined if this server saw it begin. */
+  /** `checkpointsLeft` is how many a crash left the turn with. It is undefined if this server saw it begin. */
   constructor(
     private readonly checkpoints: Recorder,
     private readonly turn: SeenTurn,
@@ -60,10 +59,10 @@ export class Settlement {
     const began = await this.#judge(capture, id, timeline);
     if (id !== undefined && timeline?.worksInBackground) {
       const parts = {conversations: [id], checkpoints: [], changes: [], misses: undefined};
-      this.sequel = {project, entry: {...entry, ...parts, base: capture.base}};
+      this.backgroundStart = {project, entry: {...entry, ...parts, base: capture.base}};
     }
     entry.open = undefined;
-    // It may be dropped for room from now on, and if that freed nothing, later turns would go too.
+    // The pruner may now drop this turn. If its trees stayed pinned that would free nothing, and later turns would go too.
     capture.release();
     const wasNoTurn = timeline ? !began : isReadable && !this.turn.prompted;
     if (wasNoTurn && entry.changes.length === 0 && !entry.misses?.length) entry.checkpoints = [];
@@ -127,7 +126,7 @@ export class Settlement {
     return this.turn.spans.length > 0 || (this.turn.prompted && agentStore?.agent.hooks?.calls === true);
   }
 
-  /** Returns whether a turn of the transcript began with this. */
+  /** Returns whether this stretch of work began a turn of the transcript, and did not only continue one. */
   async #judge(
     capture: Capture,
     id: string | undefined,

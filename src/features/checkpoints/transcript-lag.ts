@@ -41,7 +41,7 @@ export function unrecordedPart(turn: Observed, {timeline, began}: Reading): Tool
   const {from, to, promptedAt = 0} = turn;
   const {knownUntil} = timeline;
   if (!began && promptedAt > lastPromptTime(timeline)) return {kind: 'opaque', from, to, paths: []};
-  // An earlier turn that was left with no end says nothing about a later show of work.
+  // An earlier turn that was left with no end says nothing about a later change of status.
   if (knownUntil >= to || (!began && knownUntil < from)) return undefined;
   return {kind: 'opaque', from: Math.max(from, knownUntil), to, paths: []};
 }

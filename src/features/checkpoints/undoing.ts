@@ -6,7 +6,7 @@ import {shownName} from '../../git/snapshots/names.js';
 import type {Client} from '../../mux/view/viewer.js';
 import type {Workspace} from '../../mux/workspace.js';
 import {abbreviateHome} from '../../platform/paths.js';
-import {approve, type Asker, type Outcome, type Proposal, reading} from './approval.js';
+import {approve, type RestoreCall, type Outcome, type Proposal, withoutPruning} from './approval.js';
 import {finish, restore, type RestoreServices, reverseOf} from './going-back.js';
 import {actionOf, planUndo} from './plan.js';
 import type {Project} from './project.js';
@@ -54,9 +54,11 @@ export function undoProposal(services: RestoreServices, project: Project, where?
   };
 }
 
-export async function undo(asker: Asker, project: Project, where?: string): Promise<Outcome> {
-  const outcome = await reading(asker, project, () => approve(asker, undoProposal(asker, project, where)));
-  // It was cut short before it had touched a file.
+export async function undo(call: RestoreCall, project: Project, where?: string): Promise<Outcome> {
+  const outcome = await withoutPruning(call, project, () =>
+    approve(call, undoProposal(call, project, where)),
+  );
+  // A restore that was cut short before it touched a file has nothing to undo, and is only marked as done.
   const journal = outcome.plan.rows.length === 0 && cutShort(project);
   if (journal) await removeDrafts(project.root, journal).then(() => markRestoreDone(project, journal));
   return outcome;
@@ -93,7 +95,7 @@ async function offer(
   else if (chosen === 2) await undo({...services, client, flags: {}}, project);
 }
 
-/** For a workspace that has just been opened. Nothing here may keep it from opening. */
+/** Offers to finish or undo the cut-short restores of a workspace that is opening. No failure here may stop that. */
 export async function offerToSettle(
   services: RestoreServices,
   {panes, record}: Workspace,

@@ -1,9 +1,10 @@
 /** The agents' stores that a caller can mean: those that its environment chooses, and any that a pane has used. */
+import {dirname, relative} from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
 import {homeIn} from '../../agents/launch-home.js';
 import {hasTranscripts, loadTranscripts} from '../../agents/parsing/format.js';
 import type {Agent} from '../../agents/registry.js';
-import {type AgentStore, agentStoreOf} from '../../agents/store.js';
+import {type AgentStore, agentStoreOf, storeOf} from '../../agents/store.js';
 import {fitNewest} from '../../agents/versions.js';
 import type {Environment} from '../../base/environment.js';
 import type {Handle, Home} from '../../base/handle.js';
@@ -24,15 +25,15 @@ export interface ListedSource extends Located {
 }
 
 /** Why a store, or a part of one, could not be listed. */
-export interface StoreFault {
+interface StoreFault {
   agent: string;
   text: string;
 }
 
 export type FindingServices = Pick<Services, 'config' | 'probes' | 'store'>;
 
-/** The launch whose store is meant. */
-type Origin = Pick<Handle, 'agent' | 'cwd' | 'home'>;
+/** These fields of a launch decide which store it uses. */
+export type StoreOrigin = Pick<Handle, 'agent' | 'cwd' | 'home'>;
 
 function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
   const seen = new Set<string>();
@@ -59,11 +60,11 @@ export async function launchOf(
   return {agent: file ? await probes.fit(declared, file, env) : fitNewest(declared), env};
 }
 
-/** The stores of the agents whose transcripts can be read, or `only` that of one launch. */
+/** Lists the stores of the agents whose transcripts can be read. With `only`, it lists that launch's alone. */
 export async function storesOf(
   services: FindingServices,
   caller: Pick<Caller, 'env' | 'cwd'>,
-  only?: Origin,
+  only?: StoreOrigin,
 ): Promise<Omit<ListedSource, 'source'>[]> {
   const {config, store} = services;
   // A project's own settings may move a store.
@@ -73,7 +74,7 @@ export async function storesOf(
     ? [config.agent(only.agent)]
     : [...config.agents.values()].filter(hasTranscripts)) {
     const {agent, env} = await launchOf(services, declared, caller.env);
-    const origins: Omit<Origin, 'agent'>[] = only
+    const origins: Omit<StoreOrigin, 'agent'>[] = only
       ? [only]
       : [
           ...[...folders].map(cwd => ({cwd, home: homeIn(agent, env)})),
@@ -96,26 +97,39 @@ async function list(agentStore: AgentStore, signal: AbortSignal): Promise<Listin
     : listingOf(agentStore, sourcesIn);
 }
 
-/** What those stores hold, newest first, without subagents' conversations. */
-export async function sight(
+/** Lists the conversations of the caller's stores, newest first, without those of subagents. */
+export async function listSources(
   services: FindingServices,
   client: Client,
-  only?: Origin,
-): Promise<{sighted: ListedSource[]; faults: StoreFault[]}> {
+  only?: StoreOrigin,
+): Promise<{listed: ListedSource[]; faults: StoreFault[]}> {
   const stores = await storesOf(services, client.caller, only);
   const listings = await Promise.all(stores.map(({agentStore}) => list(agentStore, client.gone)));
-  const [sighted, faults]: [ListedSource[], StoreFault[]] = [[], []];
+  const [listed, faults]: [ListedSource[], StoreFault[]] = [[], []];
   for (const [at, {agentStore, home}] of stores.entries()) {
     const reason = listings[at]?.unreadable;
     if (reason !== undefined) faults.push(storeFault(agentStore, reason));
     for (const source of listings[at] ?? [])
-      if (source.parent === undefined) sighted.push({agentStore, home, source});
+      if (source.parent === undefined) listed.push({agentStore, home, source});
   }
   // Two homes may share a store and differ in their account, so a pane's conversation is listed under the pane's.
   const homes = new Map(handlesOf(services.store).map(({id, home}) => [id, home]));
-  const asInPanes = sighted.filter(
+  const asInPanes = listed.filter(
     ({source: {id}, home}) => homes.has(id) && isDeepStrictEqual(home, homes.get(id)),
   );
-  const distinct = firstOfEach([...asInPanes, ...sighted], ({source}) => sourceKey(source));
-  return {sighted: distinct.sort((a, b) => b.source.updatedAt - a.source.updatedAt), faults};
+  const distinct = firstOfEach([...asInPanes, ...listed], ({source}) => sourceKey(source));
+  return {listed: distinct.sort((a, b) => b.source.updatedAt - a.source.updatedAt), faults};
+}
+
+/** Several agents file a conversation under the path of its folder, with dashes for all but letters and digits. */
+
+const dashed = (path: string): string => `${path}-`.replace(/[^a-z0-9]+/gi, '-');
+
+/** A dashed name cannot be decoded, so this returns the one known folder that has it, or '' if none or several do. */
+export function folderByName({agentStore, source}: Located, known: Iterable<string>): string {
+  const names = relative(storeOf(agentStore).folder, dirname(source.path)).split('/').map(dashed);
+  const [only = '', other] = new Set(
+    [...known].filter(folder => /\w/.test(folder) && names.includes(dashed(folder))),
+  );
+  return other === undefined ? only : '';
 }

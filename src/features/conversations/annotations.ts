@@ -2,8 +2,8 @@
 import type {Store} from '../../mux/store.js';
 import type {ConversationRecord} from './record.js';
 
-export interface Annotation {
-  /** It stands for as long as the agent's own title is the one that it replaced. */
+interface Annotation {
+  /** This title is shown only while the agent's own is still the one that it replaced. */
   title?: {text: string; replaces: string};
   imported?: ConversationRecord;
 }

@@ -12,16 +12,23 @@ import type {Services} from '../../mux/services.js';
 import type {Client} from '../../mux/view/viewer.js';
 import {allInWorker, prepareWorker} from '../../transcripts/in-worker.js';
 import type {Located} from '../../transcripts/jobs.js';
-import {type FindingServices, handlesOf, launchOf, type ListedSource, sight} from './agent-stores.js';
+import {
+  type FindingServices,
+  folderByName,
+  handlesOf,
+  launchOf,
+  type ListedSource,
+  listSources,
+  type StoreOrigin,
+} from './agent-stores.js';
 import {importedRecords, titleOf} from './annotations.js';
 import {DigestIndex, type Entry} from './digest-index.js';
 import type {ConversationExtension} from './extension.js';
 import type {Verdict} from './filter-store.js';
 import {type Found, handleOf, readable, type Reopenable, type Wanted} from './found.js';
-import {folderByName} from './store-folders.js';
 import {Worktrees} from './worktrees.js';
 
-interface Reading {
+interface ReadOptions {
   /** The index forgets every conversation that is not given, of the agents for which this is true. */
   isComplete?: (agent: string) => boolean;
   index?: DigestIndex;
@@ -33,17 +40,6 @@ interface Reading {
 
 /** Progress shows only once indexing has taken this long, and then this often. */
 const PROGRESS_MS = 700;
-
-function* definedIn<Item, Result>(
-  items: readonly Item[],
-  resultOf: (item: Item, at: number) => Result | undefined,
-): Generator<Result> {
-  let at = 0;
-  for (const item of items) {
-    const result = resultOf(item, at++);
-    if (result !== undefined) yield result;
-  }
-}
 
 export class Catalog {
   readonly worktrees: Worktrees;
@@ -57,33 +53,33 @@ export class Catalog {
   }
 
   /**
-   * Gives every project's conversations, newest first. Each summary is made as it is taken. `notice` is told of each store that cannot be
-   * listed.
+   * Gives every project's conversations, newest first. Each summary is made only as it is taken. `notice` is told of
+   * each store that cannot be listed.
    */
   async each(
     client: Client,
     {
       notice = text => client.notice(text),
-      ...reading
-    }: Pick<Reading, 'savesLater' | 'wanted'> & {notice?: (text: string) => void} = {},
+      ...options
+    }: Pick<ReadOptions, 'savesLater' | 'wanted'> & {notice?: (text: string) => void} = {},
   ): Promise<Iterable<Found>> {
-    const {sighted, faults} = await this.#sight(client);
+    const {listed, faults} = await this.#listSources(client);
     for (const {text} of faults) notice(text);
     // A store that is locked for a moment must not have to be read afresh.
-    return this.#read(client, sighted, {
+    return this.#read(client, listed, {
       isComplete: id => !faults.some(({agent}) => agent === id),
-      ...reading,
+      ...options,
     });
   }
 
-  /** What the index says of a phrase. It needs no listing, so it can be asked for beside one. */
+  /** Asks the index where a phrase may be. That needs no listing, so it can run beside one. */
   async verdicts(client: Client, phrase: string, index = this.#index): Promise<Map<number, Verdict>> {
     prepareWorker();
     await this.#loadKey(client);
     return index.verdicts(phrase, this.services.store.sealer);
   }
 
-  /** Nobody waits for it but a stop or a restart. */
+  /** Saves the index in the background. Only a stop or a restart waits for that. */
   saveSoon(): void {
     const {jobs, store} = this.services;
     const job = {
@@ -97,10 +93,10 @@ export class Catalog {
 
   /** `prefix` is an id, or the start of only one. That one may be unreadable. */
   async named(client: Client, prefix: string): Promise<Found> {
-    const {sighted: all, faults} = await this.#sight(client);
-    const sighted = all.filter(({source}) => prefix !== '' && source.id.startsWith(prefix));
-    const exact = sighted.filter(({source}) => source.id === prefix);
-    const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : sighted);
+    const {listed: all, faults} = await this.#listSources(client);
+    const listed = all.filter(({source}) => prefix !== '' && source.id.startsWith(prefix));
+    const exact = listed.filter(({source}) => source.id === prefix);
+    const [found, ...others] = await this.read(client, exact.length > 0 ? exact.slice(0, 1) : listed);
     if (
       !found &&
       importedRecords(this.services.store).some(({handle}) => prefix !== '' && handle.id.startsWith(prefix))
@@ -115,17 +111,17 @@ export class Catalog {
     return found;
   }
 
-  /** Undefined if it has had no turn. It throws why one cannot be read. */
+  /** Resolves to undefined if the conversation has had no turn, and throws if it cannot be read. */
   async of(client: Client, handle: Handle): Promise<Found | undefined> {
     await loadTranscripts(this.services.config.agent(handle.agent));
-    const {sighted, faults} = await this.#sight(client, handle);
-    const own = sighted.filter(({source}) => source.id === handle.id);
+    const {listed, faults} = await this.#listSources(client, handle);
+    const own = listed.filter(({source}) => source.id === handle.id);
     const [found] = await this.read(client, own);
     if (own.length === 0 && faults[0]) throw new Failure(faults[0].text);
     return found && readable(found);
   }
 
-  /** Copies a conversation up to a cut, and returns the copy's handle. Wherever the cut is, the copy has the setup of now. */
+  /** Copies a conversation up to a cut, and returns the copy's handle. The copy has the current setup, wherever the cut is. */
   async branch(found: Reopenable, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
     const {agentStore, source, summary} = found;
     const [id = ''] = await allInWorker('branch', {agentStore, source, before, from: summary.cwd, to: cwd});
@@ -136,7 +132,7 @@ export class Catalog {
     return {...handleOf(found), id, cwd: setup.cwd};
   }
 
-  /** A branch with the first `kept` turns, cut at `before`. Undefined where a new conversation does as well. */
+  /** Makes a branch of the first `kept` turns, cut at `before`, unless a new conversation would do as well. */
   async branchKeeping(
     found: Reopenable,
     {kept, before}: {kept: number; before: number},
@@ -149,10 +145,7 @@ export class Catalog {
   }
 
   /** Where the agent's store is, for a conversation that no pane may have open. */
-  async agentStoreOf(
-    origin: Pick<Handle, 'agent' | 'cwd' | 'home'>,
-    given: Environment,
-  ): Promise<AgentStore> {
+  async agentStoreOf(origin: StoreOrigin, given: Environment): Promise<AgentStore> {
     const {agent, env} = await launchOf(this.services, this.services.config.agent(origin.agent), given);
     return agentStoreOf(agent, origin, env);
   }
@@ -164,25 +157,21 @@ export class Catalog {
     return loading;
   }
 
-  /** The key and the index load meanwhile. */
-  async #sight(client: Client, only?: Handle): ReturnType<typeof sight> {
+  /** The key and the index are loaded while the stores are listed, which saves a search that time. */
+  async #listSources(client: Client, only?: Handle): ReturnType<typeof listSources> {
     const loading = this.#loadKey(client).then(() => this.#index.load(this.services.store.sealer));
-    return (await Promise.all([sight(this.services, client, only), loading]))[0];
+    return (await Promise.all([listSources(this.services, client, only), loading]))[0];
   }
 
-  /** Leaves out what is no conversation. */
-  async read(
-    client: Client,
-    sighted: readonly ListedSource[],
-    {index}: Pick<Reading, 'index'> = {},
-  ): Promise<Found[]> {
-    return [...(await this.#read(client, sighted, {index}))];
+  /** A file that has no turn is no conversation, and is left out. */
+  async read(client: Client, listed: readonly ListedSource[], index?: DigestIndex): Promise<Found[]> {
+    return [...(await this.#read(client, listed, {index}))];
   }
 
   async #read(
     client: Client,
-    sighted: readonly ListedSource[],
-    {isComplete, index = this.#index, savesLater = false, wanted}: Reading,
+    listed: readonly ListedSource[],
+    {isComplete, index = this.#index, savesLater = false, wanted}: ReadOptions,
   ): Promise<Iterable<Found>> {
     let shownAt = performance.now();
     const progress = (done: number, of: number): void => {
@@ -192,7 +181,7 @@ export class Catalog {
     };
     const {store} = this.services;
     const digests = await index
-      .digests(sighted, {sealer: store.sealer, isComplete, signal: client.gone, progress})
+      .digests(listed, {sealer: store.sealer, isComplete, signal: client.gone, progress})
       // What an interrupted first run has read is kept too.
       .finally(() => (savesLater ? undefined : index.save(store.sealer)));
     let folders: Set<string> | undefined;
@@ -230,6 +219,11 @@ export class Catalog {
       };
       return {agentStore, source, summary, folder, entry};
     };
-    return definedIn(sighted, (each, at) => foundOf(each, digests[at]));
+    return (function* () {
+      for (const [at, each] of listed.entries()) {
+        const found = foundOf(each, digests[at]);
+        if (found) yield found;
+      }
+    })();
   }
 }

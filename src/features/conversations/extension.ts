@@ -10,7 +10,7 @@ export interface HeadlessTurnListener {
   beforeStart(): Promise<void>;
   /** The conversation stays claimed until this has resolved. `hasRun` is false if the agent was never started. */
   afterEnd(outcome: {hasRun: boolean}): Promise<void>;
-  /** Is awaited last, and only if the agent has run. */
+  /** This is awaited last, and only if the agent has run. */
   afterRelease(): Promise<void>;
 }
 

@@ -31,10 +31,6 @@ export function readable(found: Found): Found {
   return found;
 }
 
-export const handleOf = ({summary: {agent, id, cwd, home}}: Found): Handle => ({
-  agent,
-  id,
-  cwd,
-  home,
-  recorded: true,
-});
+export function handleOf({summary: {agent, id, cwd, home}}: Found): Handle {
+  return {agent, id, cwd, home, recorded: true};
+}

@@ -33,7 +33,7 @@ async function runHeadless(
   return {stdout, said};
 }
 
-/** A turn of no conversation, so its answer is what the agent prints. */
+/** This turn belongs to no conversation and leaves no transcript, so its answer is what the agent prints. */
 export async function askOnce(
   ...[agentStore, run, options]: Parameters<typeof runHeadless>
 ): Promise<string> {
@@ -42,7 +42,7 @@ export async function askOnce(
   return stdout.trim();
 }
 
-/** `turns` is how many the conversation has now. The located place must have the conversation's own folder. */
+/** `turns` is how many the conversation has now. The store's `cwd` must be the conversation's own folder. */
 export async function takeTurn(
   located: Located,
   run: HeadlessRun,

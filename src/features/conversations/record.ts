@@ -26,10 +26,7 @@ const record = fields({
   agent: id,
   title: v.string(),
   updated: time,
-  handle: fields({
-    id,
-    cwd: folder,
-  }),
+  handle: fields({id, cwd: folder}),
   goal: v.nullable(
     fields({
       text: v.string(),

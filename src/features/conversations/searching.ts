@@ -12,7 +12,7 @@ interface Search {
   query: string;
   verdicts: ReadonlyMap<number, Verdict>;
   signal: AbortSignal;
-  /** Is told at the end of those that may hold the phrase, and could not be read. */
+  /** At the end, this is told of the conversations that may hold the phrase and could not be read. */
   notice: (text: string) => void;
 }
 
@@ -71,7 +71,7 @@ async function* matchingIn(
   }
 }
 
-/** Those whose title or text holds the phrase, in the order given. A batch is taken once the one before has been searched. */
+/** Yields the conversations whose title or text holds the phrase, in order. A batch is taken only when it is needed. */
 export async function* matching(batches: Iterable<readonly Found[]>, search: Search): AsyncGenerator<Found> {
   const unsearched: string[] = [];
   for (const batch of batches) yield* matchingIn(batch, search, unsearched);

@@ -7,18 +7,18 @@ import {canonical, isFolder} from '../../platform/paths.js';
 import {worktreesName} from '../../storage/paths.js';
 import {formerWorktreeOf, liesIn, mergeWorktrees} from './former-worktrees.js';
 
-export interface Belonging {
+export interface Membership {
   repository: string;
-  /** It was had in a worktree that has been removed. */
+  /** The conversation ran in a worktree that has been removed. */
   isRemoved: boolean;
   /** Another repository has been put where that worktree was. */
   isReplaced: boolean;
 }
 
 /** `time` is when the conversation was last written to. */
-export type Survey = (folder: string, time: number) => Belonging | undefined;
+export type Survey = (folder: string, time: number) => Membership | undefined;
 
-/** Past this many, the removed worktrees in which no conversation was had are forgotten. */
+/** Past this many, the removed worktrees in which no conversation ran are forgotten. */
 const MANY = 200;
 /** Agents add worktrees inside a project under such a name, and remove them again before Reprise may have seen them. */
 const NESTED = /\/\.?worktrees\/./;
@@ -60,7 +60,7 @@ export class Worktrees {
         const named = worktree ? undefined : folder.split('/').flatMap(name => byName.get(name) ?? [])[0];
         const isRepository = isWorkTreeTop(project);
         const wasNested = NESTED.test(folder.slice(project.length)) && !isFolder(folder);
-        const lookUp = (time: number): Belonging => {
+        const lookUp = (time: number): Membership => {
           const former = formerAt(time);
           const own = former?.repository ?? named ?? repository;
           const isCutOff = own !== repository;
@@ -77,7 +77,7 @@ export class Worktrees {
     return (folder, time) => lookUps.get(folder)?.(time);
   }
 
-  /** The stored list, the first time that there is a key to open it. */
+  /** Returns the stored list once for each key, and otherwise nothing. */
   #unread(): Worktree[] {
     const keyId = this.store.sealer?.keyId;
     if (keyId === undefined || keyId === this.#keyId) return [];

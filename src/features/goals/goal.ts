@@ -3,7 +3,7 @@ import {type Check, CHECKS, type Goal} from '../../protocol/results/steering.js'
 
 const MAX_REMINDERS = 2;
 
-/** It does not end in a check, so that an answer which only repeats it has none. */
+/** This text must not end in a check itself, or an answer that only repeated it would pass. */
 const HOW_TO_CHECK = `End your turn with a last line of the form "goal_check: STATUS", where STATUS is one of ${CHECKS.join(', ')}. Say achieved only if the goal is fully met.`;
 
 const CHECK_LINE = new RegExp(

@@ -77,7 +77,7 @@ export class PromptQueue {
     );
   }
 
-  /** A prompt that met a dialog may be in the composer or not, so it is held for the user to see to. */
+  /** A prompt that met a dialog may or may not be in the composer, so the queue is held until the user has looked. */
   #send(prompt: string): Promise<boolean> {
     return submitPrompt(this.pane, prompt).then(
       () => true,

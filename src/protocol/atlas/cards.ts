@@ -19,7 +19,7 @@ export interface Card {
   unreadable: string | null;
   /** The conversation of which it is a sub-thread. */
   parent: string | null;
-  /** Its mirror. */
+  /** The id of the canvas that mirrors it. */
   canvas: string | null;
   /** It has a mirror, and has changed since that was last looked at. */
   changed: boolean;
@@ -56,7 +56,7 @@ export interface CardFilter {
   changedOnly: boolean;
 }
 
-/** By folder. `first` leads, and the others follow by their latest conversations. */
+/** Groups cards by folder. The folder `first` leads, and the others follow by their latest conversations. */
 export function grouped(
   cards: readonly Card[],
   {sort, hidden, changedOnly}: CardFilter,

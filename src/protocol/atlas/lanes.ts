@@ -23,7 +23,7 @@ function childrenOf<Node extends Vertex>(nodes: readonly Node[]): Map<string, No
   return children;
 }
 
-/** As they came, except that material goes just above the node that it feeds, and an aside just under the one that it leaves. */
+/** Keeps the given order, but puts a note or a file just above the node that it feeds, and an aside just under its parent. */
 export function inOrder<Node extends Vertex>(nodes: readonly Node[]): Node[] {
   const [byId, children] = [new Map(nodes.map(node => [node.id, node])), childrenOf(nodes)];
   const placed = new Set<Node>();

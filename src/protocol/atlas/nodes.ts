@@ -32,10 +32,15 @@ export interface NodeView extends Provenance {
   }[];
 }
 
+export interface Picture {
+  path: string;
+  pixels: Thumbnail;
+}
+
 export interface NodeDetail extends NodeView {
   links: string[];
   /** Only the screen is sent these. */
-  pictures?: {path: string; pixels: Thumbnail}[];
+  pictures?: Picture[];
 }
 
 /** A node as it shows collapsed. */
@@ -81,7 +86,7 @@ export function closingOf(answer: string): string {
     .trim();
 }
 
-/** Each with the nodes that are wired into it. */
+/** Gives each node the ids of those that are wired into it. */
 export function wiredUp<Node extends {id: string}>(
   nodes: readonly Node[],
   wires: Outline['wires'],

@@ -1,7 +1,7 @@
 import {SORTS} from '../atlas/cards.js';
 import {type Action, type Command, json, yes} from './definition.js';
 
-export const ATLAS_ACTIONS = {
+const ATLAS_ACTIONS = {
   list: {
     summary: 'List the conversations of every source, or those that hold QUERY',
     operands: ['[QUERY]'],
@@ -33,7 +33,7 @@ export const ATLAS_ACTIONS = {
 const NODE = ['CANVAS', 'NODE'] as const;
 const PAIR = ['CANVAS', 'FROM', 'TO'] as const;
 
-export const CANVAS_ACTIONS = {
+const CANVAS_ACTIONS = {
   list: {summary: 'List the canvases, the latest first', options: ['json']},
   show: {summary: 'Catch up with its sources, and print it', operands: ['CANVAS'], options: ['json']},
   watch: {summary: 'Follow its sources, and print a line of JSON at each change', operands: ['CANVAS']},

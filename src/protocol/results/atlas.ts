@@ -17,10 +17,10 @@ import {asJsonLine, type Format, listing, optional, text, textOrJson} from './fo
 import {type OpenedPane, paneIdText} from './mux.js';
 
 /** `canvas show` gives the outline and then each node, so that no one message has to hold a whole canvas. */
-export type CanvasPart = {outline: Outline; unreadable: Record<string, string>} | {node: NodeView};
+type CanvasPart = {outline: Outline; unreadable: Record<string, string>} | {node: NodeView};
 
-/** An edit that was undone or redone, and the one node that it was about, if it was about one. */
-export interface Retraced {
+/** An edit that was undone or redone. `node` is the last that it names, which the screen goes to. */
+export interface HistoryStep {
   way: 'undo' | 'redo';
   label: string;
   node: string | null;
@@ -33,7 +33,7 @@ const LINE_LENGTH = 100;
 
 const plain = (body: string): string => linesOf(body, {keepTabs: true}).join('\n');
 
-export const retracedText = ({way, label}: Retraced): string =>
+export const historyStepText = ({way, label}: HistoryStep): string =>
   `${way === 'undo' ? 'Undone' : 'Redone'}: ${label}\n`;
 
 function graphLines(outline: Outline, nodes: readonly NodeView[]): string[] {
@@ -140,8 +140,8 @@ export const ATLAS_FORMATS = {
   'canvas file': nodeId,
   'canvas branch': nodeId,
   'canvas ask': nodeId,
-  'canvas undo': text(retracedText),
-  'canvas redo': text(retracedText),
+  'canvas undo': text(historyStepText),
+  'canvas redo': text(historyStepText),
   'canvas experiment': carried,
   'canvas continue': carried,
 };

@@ -8,7 +8,7 @@ import {asJson, asLines, columns, optional, tableOf, text, textOrJson, type View
 import type {Goal} from './steering.js';
 
 export interface ConversationState {
-  /** Null if the conversation could not be read, and so cannot be gone back to. */
+  /** The title is null if the conversation could not be read, and so cannot be gone back to. */
   title: string | null;
   prompt: string | null;
   goal: Goal | null;
@@ -41,7 +41,7 @@ export interface ProjectUsage {
   bytes: number;
 }
 
-export interface StorageUsage {
+interface StorageUsage {
   dataDir: string;
   checkpoints: {count: number; bytes: number; limitBytes: number; projects: ProjectUsage[]};
   scrollback: {panes: number; bytes: number};
@@ -64,13 +64,13 @@ export interface RestoredFiles {
 }
 
 export interface RestoreReport {
-  /** Absent for a restore that is only being finished. */
+  /** This is absent for a restore that is only being finished. */
   restored?: RestoredFiles & {notes?: string[]};
   /** The report in the words of the question that came before it. */
   lines: string[];
 }
 
-export interface DiffReport {
+interface DiffReport {
   restored: RestoredFiles;
   patches: {heading: string[]; body: string[]}[];
   missedLines: string[];

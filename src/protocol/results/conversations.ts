@@ -8,7 +8,7 @@ import {asJson, asJsonLine, type Format, text} from './format.js';
 import {type OpenedPane, paneIdText} from './mux.js';
 
 /** `show` gives a conversation in parts, since it can be larger than memory. */
-export type ConversationPart =
+type ConversationPart =
   | {head: Pick<Summary, 'id' | 'agent' | 'cwd' | 'title' | 'updated'>}
   | {turn: Turn}
   /** The last part counts the rows that were not understood, by type. */

@@ -10,7 +10,7 @@ export interface View {
   readonly colors: boolean;
 }
 
-/** Is made for one run of a command. `end` is called only if the command succeeds. */
+/** A printer is made for one run of a command. `end` is called only if the command succeeds. */
 export interface Printer<Value> {
   print(value: Value): string;
   end?(): string;
@@ -23,7 +23,7 @@ export const asJsonLine = (value: unknown): string => `${JSON.stringify(value)}\
 export const asLines = (lines: readonly string[]): string =>
   lines.map(line => `${printable(line)}\n`).join('');
 
-/** For a command that has no --json. */
+/** This format ignores --json, unless `textOf` reads it. */
 export const text =
   <Value>(textOf: (value: Value, view: View) => string): Format<Value> =>
   view => ({print: value => textOf(value, view)});
@@ -33,7 +33,7 @@ export const textOrJson = <Value>(
   jsonOf: (value: Value) => string = asJson,
 ): Format<Value> => text((value, view) => (view.flags.json ? jsonOf(value) : textOf(value, view)));
 
-/** For a command that has a result only at times. */
+/** An undefined result prints nothing. */
 export const optional =
   <Value>(format: Format<Value>): Format<Value | undefined> =>
   view => {

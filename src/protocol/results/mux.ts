@@ -70,7 +70,7 @@ export interface AgentListing extends Support {
   tested: string[];
 }
 
-export interface ServerStatus {
+interface ServerStatus {
   pid: number;
   version: string;
   protocol: number;

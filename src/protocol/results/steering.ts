@@ -26,7 +26,7 @@ export function goalLabel({text, state, lastCheck}: Goal): string {
   return `Goal${how ? ` (${how})` : ''}: ${text}`;
 }
 
-export interface QueueListing {
+interface QueueListing {
   prompts: readonly string[];
   held: boolean;
   /** Something may be half typed in the agent's composer. */

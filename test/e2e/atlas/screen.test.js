@@ -77,6 +77,8 @@ test('an opened node shows its picture, and the mouse switches attachments, open
   t.is(terminal.cell(x, y).getFgColor(), 0xc80a14);
   click(terminal, terminal.find('[x] Bash draw'));
   await terminal.shows('1 of 1 attachment out');
+  // The panel is read after the graph, and its links then move up a row.
+  await terminal.shows('[ ] Bash draw');
   t.false(existsSync(`${box.home}/opened`));
   click(terminal, terminal.find('↗ chart.png'));
   await until(
@@ -176,6 +178,46 @@ test('Sources names each store, and a key that does not apply says what does', a
   await terminal.shows(/~\/\.claude\/projects +\/reprise enabled/);
   terminal.keys('Space', 'C-g');
   await terminal.shows('No conversations yet');
+});
+
+test('a question that is declined leaves no notice, and changes nothing', async t => {
+  const {box, writeClaude} = atlasSandbox(t);
+  writeClaude(A, ['apple']);
+  const terminal = await box.attach({args: ['atlas', 'open', A]});
+  const decline = async (key, question, after) => {
+    terminal.keys(key);
+    await terminal.shows(question);
+    const bar = terminal.bar;
+    terminal.keys('n');
+    await terminal.until(() => !terminal.text.includes(question) && terminal.text.includes(after));
+    // The server answers in order, so the declined command has ended once the screen shows a later change.
+    await box.ask('rename-tab', `after-${key}`);
+    await terminal.until(() => terminal.bar !== bar);
+    t.true(terminal.bar.includes(`after-${key}`), terminal.bar);
+    t.notRegex(terminal.text, /undefined|cancelled/);
+  };
+  await terminal.shows('ack: apple');
+  await decline('c', 'Continue with', 'ack: apple');
+  terminal.keys('C-g');
+  await terminal.shows('Recent canvases');
+  terminal.keys('G');
+  await decline('R', 'afresh', 'Recent canvases');
+});
+
+test('undo names the nodes that a step had, and goes to the last that it names', async t => {
+  const {box, writeClaude} = atlasSandbox(t);
+  writeClaude(A, ['apple', 'banana', 'cherry']);
+  const terminal = await box.attach({args: ['atlas', 'open', A]});
+  await terminal.shows('3 of 3 nodes in context');
+  const [{id}] = await box.json('canvas', 'list');
+  await box.ask('canvas', 'refer', id, 'n1', 'n3');
+  terminal.keys('u');
+  await terminal.shows('1 of 3 nodes in context');
+  terminal.keys('D', 'y');
+  await terminal.shows('This canvas is empty');
+  terminal.keys('u');
+  await terminal.shows('Undone: delete');
+  t.regex(terminal.text, /Undone: delete 3 nodes/);
 });
 
 test('with no key, the browser says so in place of its cards', async t => {

@@ -1,9 +1,9 @@
 export interface Finding {
   check: string;
-  /** A warning costs a feature, and a failure what Reprise promises. */
+  /** A warning means that a feature is lost. A failure means that Reprise cannot keep its guarantees. */
   state: 'ok' | 'warning' | 'failed';
   detail: string;
-  /** How to mend it. */
+
   remedy: string | null;
 }
 

@@ -22,7 +22,7 @@ async function storeOf(declared: Agent): Promise<AgentStore> {
   return agentStoreOf(agent, {cwd: process.cwd(), home: homeIn(agent, env)}, env);
 }
 
-/** The newest is among them however large it is. */
+/** The newest conversation is always checked, however large it is. */
 function latestOf(sources: readonly Source[]): Source[] {
   let bytes = 0;
   return sources
@@ -32,7 +32,7 @@ function latestOf(sources: readonly Source[]): Source[] {
     .filter((source, at) => (bytes += source.bytes ?? 0) <= LATEST.bytes || at === 0);
 }
 
-/** Undefined if the agent has no conversation. */
+/** An agent with no conversation gets no verdict. */
 async function judge(agentStore: AgentStore): Promise<Verdict | undefined> {
   const {id} = agentStore.agent;
   const [listing] = await allInWorker('sources', [agentStore]);

@@ -34,7 +34,7 @@ function integrationOf(agentStore: AgentStore): SourceListing['integration'] {
   return {command: integration.command, path, state};
 }
 
-/** One for each agent: the store that the caller's environment names. */
+/** Gives each agent's first store, which is the one that the caller's environment names. */
 async function agentStoresOf({mux, client}: AtlasCall): Promise<AgentStore[]> {
   const stores = (await storesOf(mux, client.caller)).map(({agentStore}) => agentStore);
   return stores.filter(
@@ -46,14 +46,8 @@ async function listings(call: AtlasCall): Promise<SourceListing[]> {
   const {folders, off} = call.canvases.sources.chosen;
   const agents = (await agentStoresOf(call)).map(agentStore => {
     const {id, name, icon} = agentStore.agent;
-    return {
-      id,
-      kind: 'agent' as const,
-      name,
-      icon,
-      path: sharedPath(agentStore),
-      integration: integrationOf(agentStore),
-    };
+    const [path, integration] = [sharedPath(agentStore), integrationOf(agentStore)];
+    return {id, kind: 'agent' as const, name, icon, path, integration};
   });
   const added = folders.map(id => ({
     id,

@@ -54,7 +54,7 @@ function changeCanvas(
   });
 }
 
-/** On the client's own screen, or else on that of the pane that it runs in. False if there is neither. */
+/** Uses the client's own screen, or else that of the pane that it runs in. Returns false if there is neither. */
 async function showAtlas(call: AtlasCall, canvas?: string): Promise<boolean> {
   const {mux, client} = call;
   if (client.caller.screen && !client.viewer)
@@ -64,8 +64,8 @@ async function showAtlas(call: AtlasCall, canvas?: string): Promise<boolean> {
   return viewer !== undefined;
 }
 
-/** An anchor may have been pasted into it since its canvas last looked. */
-async function mirrorOrReturn({canvases, client}: AtlasCall, id: string): Promise<SavedHead | undefined> {
+/** A conversation with no mirror may have been given a canvas's anchor since that canvas last caught up. */
+async function findMirror({canvases, client}: AtlasCall, id: string): Promise<SavedHead | undefined> {
   const heads = await canvases.heads(client);
   const waiting = mirrorOf(heads, id) ? [] : heads.filter(({anchors}) => anchors.length > 0);
   for (const head of waiting) await canvases.using(client, head.id, ({follower}) => follower.catchUp());
@@ -85,7 +85,7 @@ async function open(call: AtlasCall, word: string): Promise<string> {
   if (!subscription) throw new Failure(`there is no conversation ${word}`);
   const {conversation, title} = subscription;
   const id =
-    (await mirrorOrReturn(call, conversation))?.id ?? (await canvases.create(client, title, conversation));
+    (await findMirror(call, conversation))?.id ?? (await canvases.create(client, title, conversation));
   return changeCanvas(call, id, canvas => void subscribe(canvas, subscription));
 }
 
@@ -96,7 +96,7 @@ async function cardsOf(call: AtlasCall<'atlas list'>, query: string): Promise<Ca
   const notice = (text: string): void => client.notice(text);
   const all = await sources.read(
     client,
-    await sources.sight(client.caller, {subthreads: flags.subthreads, notice}),
+    await sources.list(client.caller, {subthreads: flags.subthreads, notice}),
   );
   const shown = query === '' ? all : [];
   if (query !== '') {
@@ -104,28 +104,14 @@ async function cardsOf(call: AtlasCall<'atlas list'>, query: string): Promise<Ca
     for await (const found of matching([all], {query, verdicts, signal: cancelled, notice}))
       shown.push(found);
   }
-  return shown.map(
-    ({
-      summary: {id, agent, cwd, title, turns, updated, unreadable},
-      source: {bytes = null, parent = null, updatedAt},
-    }) => {
-      const mirror = mirrorOf(heads, id);
-      const changed = updatedAt > ((mirror && ledgerOf(mirror, id))?.seenAt ?? Infinity);
-      return {
-        id,
-        agent,
-        cwd,
-        title,
-        turns,
-        bytes,
-        updated,
-        unreadable,
-        parent,
-        canvas: mirror?.id ?? null,
-        changed,
-      };
-    },
-  );
+  return shown.map(({summary, source}) => {
+    const {id, agent, cwd, title, turns, updated, unreadable} = summary;
+    const {bytes = null, parent = null, updatedAt} = source;
+    const mirror = mirrorOf(heads, id);
+    const changed = updatedAt > ((mirror && ledgerOf(mirror, id))?.seenAt ?? Infinity);
+    const canvas = mirror?.id ?? null;
+    return {id, agent, cwd, title, turns, bytes, updated, unreadable, parent, canvas, changed};
+  });
 }
 
 type Browsing = 'list' | 'open' | 'merge' | 'mount' | 'remirror' | 'resume' | 'app';
@@ -165,7 +151,7 @@ export const ATLAS: Handlers<'atlas' | `atlas ${Browsing}`, AtlasServices> = {
   async 'atlas mount'(call) {
     const [word, target] = call.operands;
     const subscription = subscriptionOf(await foundAs(call, word));
-    // The tail is where the source is now.
+    // Catching up first puts the tail at the latest turn of the canvas's source.
     await changeCanvas(call, target, () => undefined);
     return {canvas: await changeCanvas(call, target, canvas => appendToMainLine(canvas, subscription))};
   },
@@ -211,13 +197,10 @@ export const ATLAS: Handlers<'atlas' | `atlas ${Browsing}`, AtlasServices> = {
   },
 
   async 'atlas app'(call) {
-    const {
-      client,
-      operands: [word],
-    } = call;
-    const {agentStore, source} = await foundAs(call, word, {evenUnreadable: true});
+    const {client} = call;
+    const {agentStore, source} = await foundAs(call, call.operands[0], {evenUnreadable: true});
     const link = agentStore.agent.link?.replace('{id}', encodeURIComponent(source.id));
-    if (link !== undefined) return void (await client.request('visit', {target: link}));
+    if (link !== undefined) return client.request('visit', {target: link}).then(() => undefined);
     client.viewer?.copy(source.id);
     return {id: source.id, agentName: agentStore.agent.name};
   },

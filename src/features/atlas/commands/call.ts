@@ -6,6 +6,7 @@ import type {ConversationServices} from '../../conversations/commands/call.js';
 import type {Canvas} from '../canvas.js';
 import type {Canvases} from '../canvases.js';
 import {compile, type Context} from '../context.js';
+import {addOwnNode} from '../edits.js';
 import type {OpenCanvas} from '../open-canvas.js';
 
 export interface AtlasServices extends ConversationServices {
@@ -37,3 +38,9 @@ export async function editing<Value>(
   await open.changed();
   return value;
 }
+
+export const saveNewNode = (
+  call: OnCanvas,
+  fields: Parameters<typeof addOwnNode>[1],
+  place: {after?: string; into?: string},
+): Promise<{node: string}> => editing(call, () => ({node: addOwnNode(call.canvas, fields, place).id}));

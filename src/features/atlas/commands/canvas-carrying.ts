@@ -18,8 +18,7 @@ import {headlessJob} from '../../conversations/commands/headless-turn.js';
 import {askOnce} from '../../conversations/headless.js';
 import {type Anchor, nodeNamed} from '../canvas.js';
 import type {Context} from '../context.js';
-import {addOwnNode} from '../edits.js';
-import {type CanvasCall, contextOf, editing, type OnCanvas} from './call.js';
+import {type CanvasCall, contextOf, editing, type OnCanvas, saveNewNode} from './call.js';
 
 const MAX_ANCHORS = 100;
 
@@ -83,8 +82,8 @@ async function* carry(call: CanvasCall, id: string, kind: Anchor['kind']): Async
   } else yield {context: text};
 }
 
-/** The node's own agent comes first. */
-async function answerer(call: CanvasCall, id: string): Promise<{agent: Agent; run: HeadlessRun}> {
+/** Picks the agent that answers a question. The node's own is the default. */
+async function answeringAgent(call: CanvasCall, id: string): Promise<{agent: Agent; run: HeadlessRun}> {
   const {mux, client, canvas} = call;
   const named = namedAgent(call);
   const able: {agent: Agent; run: HeadlessRun}[] = [];
@@ -114,7 +113,7 @@ export const CARRYING: Handlers<`canvas ${'experiment' | 'continue' | 'ask'}`, O
     const [, id, question] = call.operands;
     const {mux, catalog, client, canvas} = call;
     if (question.trim() === '') throw usageError('canvas', 'the question is empty');
-    const {agent, run} = await answerer(call, id);
+    const {agent, run} = await answeringAgent(call, id);
     const {text} = await shownContext(call, id, `Ask ${agent.name} with`);
     if (run.caveat) client.notice(run.caveat);
     const [cwd, {references}] = [folderFor(call, id), nodeNamed(canvas, id)];
@@ -125,6 +124,6 @@ export const CARRYING: Handlers<`canvas ${'experiment' | 'continue' | 'ask'}`, O
       askOnce(agentStore, run, {prompt, signal}),
     );
     const turn = {kind: 'turn', agent: agent.id, cwd, prompt: question, answer, references} as const;
-    return editing(call, () => ({node: addOwnNode(canvas, turn, {after: id}).id}));
+    return saveNewNode(call, turn, {after: id});
   },
 };

@@ -12,15 +12,15 @@ import {isPicture, isWebLink, targetsOf} from '../links.js';
 import {briefOf, outlineOf, viewOf} from '../views.js';
 import {type CanvasCall, contextOf, type OnCanvas} from './call.js';
 
-/** No file says that an anchor was pasted somewhere, or that a conversation has moved to a new file. */
-const LOOK_AROUND_MS = 2500;
+/** A watch polls, since no watched file shows that an anchor was pasted or that a conversation has moved. */
+const POLL_MS = 2500;
 const MAX_PICTURES = 4;
 
 const linksOf = (node: CanvasNode): string[] =>
   targetsOf(node).filter(target => isWebLink(target) || existsSync(target));
 
 /** Returns a function that gives what has changed since it was last called, or nothing. */
-function differ(canvas: Canvas): () => Update | undefined {
+function updatesOf(canvas: Canvas): () => Update | undefined {
   let sent = {outline: '', nodes: new Map<string, CanvasNode>()};
   return () => {
     const [before, outline, nodes] = [sent, outlineOf(canvas), liveNodes(canvas)];
@@ -33,24 +33,25 @@ function differ(canvas: Canvas): () => Update | undefined {
 
 async function* watch({canvases, open, canvas, cancelled}: CanvasCall): AsyncGenerator<Update> {
   const signal = AbortSignal.any([cancelled, open.closed]);
-  const nextUpdate = differ(canvas);
+  const nextUpdate = updatesOf(canvas);
   let timer: NodeJS.Timeout | undefined;
-  const lookAround = async (): Promise<void> => {
+  const poll = async (): Promise<void> => {
     await open.follower.catchUp().catch(log);
-    if (!signal.aborted) timer = setTimeout(() => void lookAround(), LOOK_AROUND_MS);
+    if (!signal.aborted) timer = setTimeout(() => void poll(), POLL_MS);
   };
   canvas.usedAt = Date.now();
   try {
     const changes = on(open, 'change', {signal});
-    void lookAround();
+    void poll();
     do {
       const update = nextUpdate();
       if (update) yield update;
     } while (!(await changes.next()).done);
   } catch (error) {
     if (!signal.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
   }
-  clearTimeout(timer);
   if (!canvases.has(canvas.id)) throw new Failure(`the canvas "${canvas.title}" was deleted`);
 }
 
@@ -81,10 +82,8 @@ export const READING: Handlers<`canvas ${'show' | 'watch' | 'node' | 'compile' |
   },
 
   async 'canvas visit'(call) {
-    const {
-      client,
-      operands: [, id, number],
-    } = call;
+    const {client} = call;
+    const [, id, number] = call.operands;
     const links = linksOf(nodeNamed(call.canvas, id));
     if (links.length === 0) throw new Failure(`${id} names no link, and no file that exists`);
     const choices = links.map(value => ({label: abbreviateHome(value), value}));

@@ -13,18 +13,17 @@ import {
 } from '../../../mux/commands/call.js';
 import {folderOf, pathOf} from '../../../mux/commands/targets.js';
 import {usageError} from '../../../protocol/parse-command.js';
-import type {Retraced} from '../../../protocol/results/atlas.js';
+import type {HistoryStep} from '../../../protocol/results/atlas.js';
 import {readText} from '../../../settings/json-file.js';
 import {liveNodes, nodeNamed, textOf} from '../canvas.js';
 import {
-  addOwnNode,
   addWire,
   cutWire,
   deleteNodes,
-  retrace,
   setReference,
   setText,
   switchAttachment,
+  undoOrRedo,
 } from '../edits.js';
 import {isPicture} from '../links.js';
 import {
@@ -34,6 +33,7 @@ import {
   type CanvasRoute,
   editing,
   type OnCanvas,
+  saveNewNode,
 } from './call.js';
 import {CARRYING} from './canvas-carrying.js';
 import {READING} from './canvas-reading.js';
@@ -65,12 +65,6 @@ async function ownText(call: CanvasCall, given: string | undefined): Promise<str
 const folderBeside = (call: CanvasCall, id: string | undefined): string =>
   id === undefined ? folderOf(call) : nodeNamed(call.canvas, id).cwd;
 
-const addedNode = (
-  call: CanvasCall,
-  fields: Parameters<typeof addOwnNode>[1],
-  place: {after?: string; into?: string},
-): Promise<{node: string}> => editing(call, () => ({node: addOwnNode(call.canvas, fields, place).id}));
-
 const switching = (
   call: CanvasCall & {operands: readonly [string, string, string]},
   on: boolean,
@@ -79,13 +73,11 @@ const switching = (
     switchAttachment(call.canvas, call.operands[1], wholeNumber(call, call.operands[2]), on),
   );
 
-const retracing = (call: CanvasCall, way: Retraced['way']): Promise<Retraced> =>
+const undoingOrRedoing = (call: CanvasCall, way: HistoryStep['way']): Promise<HistoryStep> =>
   editing(call, () => {
-    const {label, choices} = retrace(call.canvas, way);
-    // The adding of a node may also have wired it into another.
-    const [only, other] =
-      choices.length > 1 ? choices.filter(([, changed]) => 'deleted' in changed) : choices;
-    return {way, label, node: only && !other ? only[0] : null};
+    const label = undoOrRedo(call.canvas, way);
+    // A stored step names the target of a reference only in its label.
+    return {way, label, node: label.match(/\bn\d+/g)?.at(-1) ?? null};
   });
 
 const ACTIONS: Handlers<CanvasRoute, OnCanvas> = {
@@ -102,11 +94,8 @@ const ACTIONS: Handlers<CanvasRoute, OnCanvas> = {
 
   async 'canvas note'(call) {
     const {into} = call.flags;
-    return addedNode(
-      call,
-      {kind: 'note', cwd: folderBeside(call, into), prompt: await ownText(call, call.operands[1])},
-      {into},
-    );
+    const cwd = folderBeside(call, into);
+    return saveNewNode(call, {kind: 'note', cwd, prompt: await ownText(call, call.operands[1])}, {into});
   },
 
   'canvas file'(call) {
@@ -114,20 +103,14 @@ const ACTIONS: Handlers<CanvasRoute, OnCanvas> = {
     const text = isPicture(path) && existsSync(path) ? '' : readText(path);
     if (text === undefined) throw new Failure(`there is no file ${path}`);
     if (text.includes('\0')) throw new Failure(`${path} is not UTF-8 text`);
-    return addedNode(
-      call,
-      {kind: 'file', cwd: folderBeside(call, into), prompt: path, answer: tidy(text)},
-      {into},
-    );
+    const cwd = folderBeside(call, into);
+    return saveNewNode(call, {kind: 'file', cwd, prompt: path, answer: tidy(text)}, {into});
   },
 
   async 'canvas branch'(call) {
     const [, after, given] = call.operands;
-    return addedNode(
-      call,
-      {kind: 'turn', cwd: folderBeside(call, after), prompt: await ownText(call, given)},
-      {after},
-    );
+    const cwd = folderBeside(call, after);
+    return saveNewNode(call, {kind: 'turn', cwd, prompt: await ownText(call, given)}, {after});
   },
 
   'canvas delete': call => editing(call, () => deleteNodes(call.canvas, call.operands.slice(1))),
@@ -139,8 +122,8 @@ const ACTIONS: Handlers<CanvasRoute, OnCanvas> = {
     editing(call, () => setReference(call.canvas, call.operands[2], call.operands[1], false)),
   'canvas include': call => switching(call, true),
   'canvas exclude': call => switching(call, false),
-  'canvas undo': call => retracing(call, 'undo'),
-  'canvas redo': call => retracing(call, 'redo'),
+  'canvas undo': call => undoingOrRedoing(call, 'undo'),
+  'canvas redo': call => undoingOrRedoing(call, 'redo'),
   'canvas rename': call =>
     editing(call, () => void (call.canvas.title = checkedName(call, call.operands[1]))),
 

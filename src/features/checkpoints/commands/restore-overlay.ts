@@ -84,7 +84,7 @@ function refChoice({mux}: CheckpointCall, ref: CheckpointRef): Choice & {value: 
   };
 }
 
-/** The focused pane's first, and then the latest. */
+/** The focused pane's conversation comes first, and then the others from the latest. */
 function conversationChoices({mux}: CheckpointCall, focus: Focus): (Choice & {value: Focus})[] {
   const ids = focus.project.records.entries
     .filter(({kind}) => kind !== 'safety')

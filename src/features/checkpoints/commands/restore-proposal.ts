@@ -23,7 +23,7 @@ import {isRestoredByDefault, type Plan, planRestore, type Row} from '../plan.js'
 import type {Miss} from '../records.js';
 import type {CheckpointCall} from './call.js';
 import {
-  askerOf,
+  requesterOf,
   type CheckpointRef,
   type Focus,
   hasConversation,
@@ -42,7 +42,7 @@ export interface RestoreRequest {
 }
 
 /** Where a conversation is to go back to. With no pane, it opens in a new tab. */
-interface Return {
+interface ConversationTarget {
   found: Reopenable;
   state: ConversationState;
   kept: number;
@@ -52,37 +52,37 @@ interface Return {
 }
 
 /** The checkpoint that the files go back to. A restore is of one folder. */
-type Holder = Pick<CheckpointRef, 'project' | 'checkpoint'>;
+type FilesTarget = Pick<CheckpointRef, 'project' | 'checkpoint'>;
 
-/** The spot itself, unless the files that are named, or all of the conversation's changes since, lie in another of its folders. */
-async function holderOf(
+/** The requested checkpoint is used, unless the named files or all later changes are in another folder. */
+async function filesTargetOf(
   call: CheckpointCall,
   {focus, ref, scope, files: [file] = []}: RestoreRequest,
-): Promise<Holder> {
+): Promise<FilesTarget> {
   const conversation = ownerOf(ref.entry, focus);
   const since = ref.checkpoint.time;
   const others = otherFolders(focus, ref.project, conversation).flatMap(project => {
     const checkpoint = checkpointFrom(project, conversation, since);
     return checkpoint && isFolder(project.root) && scope !== 'conversation' ? {project, checkpoint} : [];
   });
-  const holders = [ref, ...others.sort((a, b) => a.checkpoint.time - b.checkpoint.time)];
+  const targets = [ref, ...others.sort((a, b) => a.checkpoint.time - b.checkpoint.time)];
   if (file !== undefined) {
     const path = pathOf(call, file);
     const folders = [path, canonical(dirname(path))];
     // One worktree may lie within another, and the innermost is meant.
-    const innermostFirst = holders.sort((a, b) => b.project.root.length - a.project.root.length);
+    const innermostFirst = targets.sort((a, b) => b.project.root.length - a.project.root.length);
     return innermostFirst.find(({project}) => folders.some(folder => isWithin(project.root, folder))) ?? ref;
   }
-  for (const holder of others.length > 0 ? holders : []) {
-    const changes = isFolder(holder.project.root)
-      ? await changesSince(holder.project, conversation, since)
+  for (const target of others.length > 0 ? targets : []) {
+    const changes = isFolder(target.project.root)
+      ? await changesSince(target.project, conversation, since)
       : [];
-    if (changes.some(({by}) => by !== 'unclear')) return holder;
+    if (changes.some(({by}) => by !== 'unclear')) return target;
   }
   return ref;
 }
 
-function pathsOf(call: CheckpointCall, {project}: Holder, {files = []}: RestoreRequest): string[] {
+function pathsOf(call: CheckpointCall, {project}: FilesTarget, {files = []}: RestoreRequest): string[] {
   return files.map(file => {
     // The file itself may be a symlink, which is not to be followed.
     const absolute = pathOf(call, file);
@@ -101,7 +101,7 @@ function wantedBy(paths: readonly string[], {all}: RestoreRequest): (row: Row) =
 
 /** A file that no snapshot holds must not pass for one that is already as it was. */
 async function checkHeld(
-  {project, checkpoint}: Holder,
+  {project, checkpoint}: FilesTarget,
   paths: readonly string[],
   {rows}: Plan,
 ): Promise<void> {
@@ -114,7 +114,10 @@ async function checkHeld(
     );
 }
 
-async function returnTo(call: CheckpointCall, {focus, ref}: RestoreRequest): Promise<Return> {
+async function conversationTargetOf(
+  call: CheckpointCall,
+  {focus, ref}: RestoreRequest,
+): Promise<ConversationTarget> {
   const {mux, catalog, client} = call;
   const {entry, checkpoint} = ref;
   const id = ownerOf(entry, focus);
@@ -145,9 +148,9 @@ async function returnTo(call: CheckpointCall, {focus, ref}: RestoreRequest): Pro
   };
 }
 
-function returnLines(
+function conversationLines(
   {goals}: CheckpointCall,
-  {found, state: {title, goal}, kept, left, pane}: Return,
+  {found, state: {title, goal}, kept, left, pane}: ConversationTarget,
 ): string[] {
   const where = pane ? `Pane ${pane.id}` : 'A new tab';
   const behind = left > 0 ? `, leaving ${counted(left, 'turn')} behind` : '';
@@ -165,10 +168,10 @@ function returnLines(
   ];
 }
 
-/** Undefined where a new conversation does as well. */
+/** Makes no branch where a new conversation would do as well. */
 async function createBranch(
   {mux, catalog, client}: CheckpointCall,
-  {found, state: {title}, kept, cut}: Return,
+  {found, state: {title}, kept, cut}: ConversationTarget,
 ): Promise<Handle | undefined> {
   const handle = await catalog.branchKeeping(found, {kept, before: cut});
   if (!handle) return undefined;
@@ -181,14 +184,14 @@ async function createBranch(
 export async function proposalOf(call: CheckpointCall, request: RestoreRequest): Promise<Proposal> {
   const {checkpoints} = call;
   const {focus, ref, scope} = request;
-  const holder = await holderOf(call, request);
-  const {project, checkpoint} = holder;
+  const target = await filesTargetOf(call, request);
+  const {project, checkpoint} = target;
   const conversation = ownerOf(ref.entry, focus);
   const elsewhere = otherFolders(focus, project, conversation);
   const isOneOfSeveral = scope !== 'conversation' && (elsewhere.length > 0 || project !== focus.project);
-  const back = scope === 'files' ? undefined : await returnTo(call, request);
+  const back = scope === 'files' ? undefined : await conversationTargetOf(call, request);
   const label = labelOf(ref);
-  const paths = pathsOf(call, holder, request);
+  const paths = pathsOf(call, target, request);
   let branching: Promise<Handle | undefined> | undefined;
   const plan = async (): Promise<Plan> => {
     for (const {root} of [project, ...elsewhere]) await checkpoints.current({...focus.folder, root});
@@ -199,7 +202,7 @@ export async function proposalOf(call: CheckpointCall, request: RestoreRequest):
       all: request.all,
       limits: checkpoints.projects.limits,
     });
-    await checkHeld(holder, paths, planned);
+    await checkHeld(target, paths, planned);
     const isMeant = ({path}: Miss): boolean => paths.length === 0 || paths.some(named => covers(named, path));
     return {...planned, misses: planned.misses.filter(isMeant)};
   };
@@ -210,7 +213,7 @@ export async function proposalOf(call: CheckpointCall, request: RestoreRequest):
     plan: scope === 'conversation' ? undefined : plan,
     wanted: wantedBy(paths, request),
     besides: back
-      ? [...(scope === 'conversation' ? ['Files stay as they are.'] : []), ...returnLines(call, back)]
+      ? [...(scope === 'conversation' ? ['Files stay as they are.'] : []), ...conversationLines(call, back)]
       : [],
     stops: back?.pane?.id,
     async carryOut(plan, rows) {
@@ -223,19 +226,11 @@ export async function proposalOf(call: CheckpointCall, request: RestoreRequest):
         to: {handle, goal: call.goals.seal(pane.id, back.state.goal ?? undefined)},
       };
       const conversations = [conversation ?? [], handle?.id ?? []].flat();
-      await restore(call, project, {
-        plan,
-        rows,
-        conversations,
-        move,
-        askedFor: askerOf(focus),
-        note: `back to ${label}`,
-      });
+      const askedFor = requesterOf(focus);
+      await restore(call, project, {plan, rows, conversations, move, askedFor, note: `back to ${label}`});
       if (!back || pane) return;
-      await openTab(call, {
-        ...paneFor(back.found, handle),
-        prepare: call.goals.giving(back.state.goal ?? undefined),
-      });
+      const prepare = call.goals.giving(back.state.goal ?? undefined);
+      await openTab(call, {...paneFor(back.found, handle), prepare});
     },
   };
 }

@@ -8,7 +8,14 @@ import {abbreviateHome} from '../../../platform/paths.js';
 import {SCOPES} from '../../../protocol/commands/checkpoints.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import type {RestoredFiles, RestoreReport} from '../../../protocol/results/checkpoints.js';
-import {approve, foresee, type Outcome, type Proposal, reading, warningsOf} from '../approval.js';
+import {
+  approve,
+  previewOutcome,
+  type Outcome,
+  type Proposal,
+  withoutPruning,
+  warningsOf,
+} from '../approval.js';
 import {checkArrival} from '../going-back.js';
 import {actionOf, type Row} from '../plan.js';
 import type {Project} from '../project.js';
@@ -62,7 +69,7 @@ const hintFor = ({plan, chosen}: Outcome): string[] =>
   chosen.length < plan.rows.filter(({obstacle}) => !obstacle).length ? [HOW_TO_CHOOSE] : [];
 
 async function dryRun(call: Reporting, proposal: Proposal): Promise<RestoreReport> {
-  const outcome = await reading(call, proposal.project, () => foresee(proposal));
+  const outcome = await withoutPruning(call, proposal.project, () => previewOutcome(proposal));
   const {title, where = '', plan, besides} = proposal;
   const warnings = plan ? warningsOf(call, proposal) : [];
   const files = plan
@@ -104,7 +111,7 @@ export async function restoreAsRequested(
   const proposal = await proposalOf(call, request);
   const {project} = proposal;
   if (cutShort(project)) throw new Failure(cutShortNote(project));
-  const outcome = await reading(call, project, () => approve(call, proposal));
+  const outcome = await withoutPruning(call, project, () => approve(call, proposal));
   if (request.scope !== 'files') await offScreen(call, checkArrival(call, project).then(arrived));
   return report(call, outcome, proposal);
 }
@@ -131,7 +138,7 @@ async function finishLatest(call: CheckpointCall<'restore'>, project: Project): 
   return {lines: [await finishAndSay(call, project, journal)]};
 }
 
-/** The one before the conversation's last turn, or the project's. */
+/** `diff` defaults to the latest checkpoint that was taken by hand or before a turn. */
 async function latestRef(call: CheckpointCall, focus: Focus): Promise<CheckpointRef> {
   await timelineAt(call, focus);
   const refs =
@@ -143,11 +150,8 @@ async function latestRef(call: CheckpointCall, focus: Focus): Promise<Checkpoint
 
 export const RESTORING: Handlers<'restore' | 'diff', CheckpointServices> = {
   async restore(call) {
-    const {
-      client,
-      flags,
-      operands: [word, ...files],
-    } = call;
+    const {client, flags} = call;
+    const [word, ...files] = call.operands;
     if (word === undefined && !flags.undo && !flags.finish && !client.viewer)
       throw usageError('restore', 'restore needs a CHECKPOINT, --undo or --finish');
     const focus = await focusOf(call);
@@ -165,17 +169,14 @@ export const RESTORING: Handlers<'restore' | 'diff', CheckpointServices> = {
   },
 
   async *diff(call) {
-    const {
-      client,
-      flags,
-      operands: [word, ...files],
-    } = call;
+    const {client, flags} = call;
+    const [word, ...files] = call.operands;
     const focus = await focusOf(call);
     const ref = await (word === undefined ? latestRef(call, focus) : refNamed(call, focus, word));
 
     const proposal = await proposalOf(call, {focus, ref, scope: 'files', all: flags.all, files});
-    const {outcome, rows, diffs} = await reading(call, proposal.project, async () => {
-      const outcome = await foresee(proposal);
+    const {outcome, rows, diffs} = await withoutPruning(call, proposal.project, async () => {
+      const outcome = await previewOutcome(proposal);
       // The JSON marks which files are chosen, so it lists those that were not named too.
       const rows =
         files.length > 0 && !flags.json ? outcome.plan.rows.filter(proposal.wanted) : listed(outcome);
@@ -190,7 +191,7 @@ export const RESTORING: Handlers<'restore' | 'diff', CheckpointServices> = {
       ],
       body: row.obstacle ? [] : (diffs[at] ?? ['There is too much to show; name this file']),
     }));
-    // The JSON holds the folder and the count itself.
+    // The JSON has fields for the folder and the count, so it needs no notices of them.
     const notice = (text: string): void => (flags.json ? undefined : client.notice(text));
     if (proposal.where && rows.length > 0) notice(`These files are${proposal.where}`);
     yield {restored: filesIn(outcome, flags.json && diffs), patches, missedLines: missedLines(outcome.plan)};

@@ -7,7 +7,7 @@ import {chooseScope} from './restore-overlay.js';
 import {restoreAsRequested} from './restoring.js';
 import {focusOf, hasConversation, refsOf, timelineAt} from './targets.js';
 
-/** Restores the checkpoint before a turn, in the scope that was given or is chosen. Undefined if the turn is only to be rewound. */
+/** Restores the checkpoint before a turn, in the given or chosen scope. Resolves to undefined for a plain rewind. */
 export async function restoreTurn(
   call: CheckpointCall<'rewind'>,
   {pane, turn, arrived}: Rewind,

@@ -21,7 +21,7 @@ export interface Focus {
   /** Every project with checkpoints. A conversation that moved to a worktree has them in several. */
   projects: Project[];
   pane: Pane | undefined;
-  /** The pane's, or its own id where it has an agent whose conversation is not known. */
+  /** The id of the pane's conversation. While its agent's conversation is not known, the pane's own id stands for it. */
   conversation: string | undefined;
 }
 
@@ -65,7 +65,7 @@ export async function focusOf(call: Targeted & CheckpointServices): Promise<Focu
   return focus;
 }
 
-/** Those beside `project` in which a conversation has worked. A pane's id stands for a conversation only in one folder. */
+/** Lists a conversation's folders other than `project`. A pane's id stands for a conversation in one folder only. */
 export const otherFolders = (
   {projects}: Pick<Focus, 'projects'>,
   project: Project,
@@ -76,14 +76,14 @@ export const otherFolders = (
     : projects.filter(other => other !== project && entriesOf(other, conversation).length > 0);
 
 /** Whom a restore is made for: an agent's pane wherever it goes, or else the folder in which it was asked for. */
-export const askerOf = ({project, pane, conversation}: Focus): string =>
+export const requesterOf = ({project, pane, conversation}: Focus): string =>
   (conversation !== undefined && pane?.id) || project.root;
 
 /** The folder of the latest restore that was made here, or for this pane elsewhere. With no agent in focus, the worktrees within count too. */
 export function lastRestored(focus: Focus): Project {
   const {project, projects, conversation} = focus;
   const isMeant = ({root, records: {restore}}: Project): boolean =>
-    restore?.askedFor === askerOf(focus) ||
+    restore?.askedFor === requesterOf(focus) ||
     (conversation === undefined &&
       isWithin(project.root, root) &&
       worktreeAround(project.root, root) === root);
@@ -91,7 +91,7 @@ export function lastRestored(focus: Focus): Project {
   return [project, ...projects.filter(isMeant)].sort((a, b) => timeOf(b) - timeOf(a))[0] ?? project;
 }
 
-/** Oldest first. */
+/** The oldest checkpoint comes first. */
 export const refsIn = (project: Project, wanted: (entry: Entry) => boolean = () => true): CheckpointRef[] =>
   project.records.entries
     .filter(wanted)
@@ -99,8 +99,8 @@ export const refsIn = (project: Project, wanted: (entry: Entry) => boolean = () 
     .sort((a, b) => a.checkpoint.time - b.checkpoint.time);
 
 /**
- * A conversation's in all its folders, with those taken by hand in its pane before it had one. A turn that
- * went from one folder to another has its first "before" and its last "after".
+ * Lists a conversation's checkpoints in all its folders, with those taken by hand in its pane before it began.
+ * A turn that went from one folder to another has its first "before" and its last "after".
  */
 export function refsOf(
   focus: Pick<Focus, 'project' | 'projects' | 'pane' | 'conversation'>,
@@ -125,7 +125,7 @@ export function refsOf(
   );
 }
 
-/** Of the conversation in the focused pane, which thereby learns of the checkpoints that it has as a branch. */
+/** Reads the focused conversation's turns. It also renumbers its checkpoints, and gives a branch those of its source. */
 export async function timelineAt(
   {mux, catalog}: CheckpointCall,
   {project, projects, pane, folder}: Focus,
@@ -152,8 +152,8 @@ export async function refNamed(
   const named = [...refsIn(focus.project), ...refsOf(focus)].findLast(({entry}) => entry.name === word);
   const exact = (refs: CheckpointRef[]): CheckpointRef | undefined =>
     refs.find(({checkpoint}) => checkpoint.id === word);
-  const [started, rival] = own.filter(({checkpoint}) => word.length >= 4 && checkpoint.id.startsWith(word));
-  if (!named && rival) throw new Failure(`several checkpoints start with ${word}; give more of the id`);
+  const [started, other] = own.filter(({checkpoint}) => word.length >= 4 && checkpoint.id.startsWith(word));
+  if (!named && other) throw new Failure(`several checkpoints start with ${word}; give more of the id`);
   const ref = exact(own) ?? named ?? started ?? exact(focus.projects.flatMap(project => refsIn(project)));
   if (!ref) throw new Failure(`there is no checkpoint "${word}"; "reprise checkpoints --all" lists them`);
   if (ref.project !== focus.project) await checkpoints.current({...focus.folder, root: ref.project.root});
@@ -169,7 +169,7 @@ export const ownerOf = (
     ? conversation
     : conversations[0];
 
-/** Given a chronicle, a turn that the conversation no longer has counts as none. */
+/** Whether the conversation can go back to a checkpoint. With `timeline`, it must also still have that turn. */
 export const hasConversation = (
   store: Store,
   {checkpoint}: CheckpointRef,

@@ -1,11 +1,11 @@
-/** Going back, or on elsewhere, from a pane's conversation. Each makes a branch, and leaves the source as it was. */
+/** `fork`, `new`, `rewind`, `undo` and `retry`. None of them changes the conversation that it starts from. */
 import {loadTranscripts} from '../../../agents/parsing/format.js';
-import {Cancelled, Failure} from '../../../base/failure.js';
+import {Failure} from '../../../base/failure.js';
 import type {Handle} from '../../../base/handle.js';
 import {shortened} from '../../../base/printable.js';
 import {filesOf, linesOf} from '../../../base/turn-text.js';
 import type {Turn} from '../../../base/turn.js';
-import {consent, type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
+import {choose, consent, type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
 import {worktreeFor} from '../../../mux/commands/creating.js';
 import {paneOf} from '../../../mux/commands/targets.js';
 import {addBeside} from '../../../mux/new-panes.js';
@@ -19,7 +19,7 @@ import {paneFor, reopenable, stopWarnings} from './reopening.js';
 
 type PaneCall = ConversationCall & {flags: {target?: string; yes?: true}};
 
-interface Subject {
+interface PaneConversation {
   pane: Pane;
   found: Found;
 }
@@ -36,7 +36,7 @@ async function agentPane(call: PaneCall): Promise<Pane> {
   return pane;
 }
 
-export async function subjectOf(call: PaneCall): Promise<Subject> {
+export async function paneConversationOf(call: PaneCall): Promise<PaneConversation> {
   const {mux, catalog, client} = call;
   const pane = await agentPane(call);
   await loadTranscripts(mux.config.agent(pane.record.agent ?? ''));
@@ -100,7 +100,7 @@ function turnNumbered(call: ConversationCall, turns: readonly Turn[], text: stri
 
 async function goBack(
   call: PaneCall,
-  {pane, found}: Subject,
+  {pane, found}: PaneConversation,
   {turns, turn, resend}: {turns: readonly Turn[]; turn: Turn; resend: boolean},
 ): Promise<void> {
   if (resend && turn.prompt === '')
@@ -127,7 +127,7 @@ async function goBack(
 
 async function retryTool(
   call: ConversationCall<'retry'>,
-  {pane, found}: Subject,
+  {pane, found}: PaneConversation,
   turns: readonly Turn[],
 ): Promise<void> {
   const {agent} = found.agentStore;
@@ -157,7 +157,7 @@ async function retryTool(
 export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry', ConversationServices> = {
   async fork(call) {
     const {mux, catalog, goals, flags} = call;
-    const {pane, found} = await subjectOf(call);
+    const {pane, found} = await paneConversationOf(call);
     const {agent} = found.agentStore;
     if (flags.worktree !== undefined && !(await loadTranscripts(agent)).moves)
       throw new Failure(
@@ -185,40 +185,40 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry', C
   async rewind(call) {
     const {client, flags} = call;
     if (flags.turn === undefined && !client.viewer) throw usageError('rewind', 'rewind needs --turn N');
-    const subject = await subjectOf(call);
-    const {cwd} = subject.found.summary;
-    const turns = await outline(subject.found);
-    const offered = turns.toReversed();
-    const choices = offered.map(({number, at, prompt, written}) => ({
-      label: `${number} ${shortened(brief(prompt), 60)}`,
-      detail: filesOf(written, cwd),
-      preview: leftBehind(turns, at, {cwd, most: PREVIEW.turns}),
+    const conversation = await paneConversationOf(call);
+    const {cwd} = conversation.found.summary;
+    const turns = await outline(conversation.found);
+    const choices = turns.toReversed().map(value => ({
+      value,
+      label: `${value.number} ${shortened(brief(value.prompt), 60)}`,
+      detail: filesOf(value.written, cwd),
+      preview: leftBehind(turns, value.at, {cwd, most: PREVIEW.turns}),
     }));
     const turn =
       flags.turn === undefined
-        ? offered[(await client.request('choose', {title: 'Rewind to before a turn', choices})) ?? -1]
+        ? await choose(call, 'Rewind to before a turn', choices)
         : turnNumbered(call, turns, flags.turn);
-    if (!turn) throw new Cancelled();
-    const arrived = (): Promise<void> => deliver(subject.pane, turn.prompt, {submit: false});
+
+    const arrived = (): Promise<void> => deliver(conversation.pane, turn.prompt, {submit: false});
     for (const extension of call.catalog.extensions) {
-      const report = await extension.onRewind?.(call, {pane: subject.pane, turn, arrived});
+      const report = await extension.onRewind?.(call, {pane: conversation.pane, turn, arrived});
       if (report) return report;
     }
-    await goBack(call, subject, {turns, turn, resend: false});
+    await goBack(call, conversation, {turns, turn, resend: false});
     return undefined;
   },
 
   async undo(call) {
-    const subject = await subjectOf(call);
-    const turns = await outline(subject.found);
-    await goBack(call, subject, {turns, turn: turnNumbered(call, turns, undefined), resend: false});
+    const conversation = await paneConversationOf(call);
+    const turns = await outline(conversation.found);
+    await goBack(call, conversation, {turns, turn: turnNumbered(call, turns, undefined), resend: false});
   },
 
   async retry(call) {
-    const subject = await subjectOf(call);
-    const turns = await outline(subject.found);
+    const conversation = await paneConversationOf(call);
+    const turns = await outline(conversation.found);
     await (call.flags.tool
-      ? retryTool(call, subject, turns)
-      : goBack(call, subject, {turns, turn: turnNumbered(call, turns, call.flags.turn), resend: true}));
+      ? retryTool(call, conversation, turns)
+      : goBack(call, conversation, {turns, turn: turnNumbered(call, turns, call.flags.turn), resend: true}));
   },
 };

@@ -4,7 +4,7 @@ import type {Summary} from '../../../base/turn.js';
 import {repositoryOf} from '../../../git/worktrees.js';
 import {addressOf} from '../../../mux/commands/targets.js';
 import {type Found, readable} from '../found.js';
-import type {Belonging} from '../worktrees.js';
+import type {Membership} from '../worktrees.js';
 import type {ConversationCall} from './call.js';
 
 /** Returns a look-up that gives nothing for a conversation of another repository. With `complete`, `all` is every conversation. */
@@ -12,30 +12,30 @@ export function inProject(
   call: ConversationCall,
   all: readonly Summary[],
   {complete = false} = {},
-): (summary: Summary) => Belonging | undefined {
+): (summary: Summary) => Membership | undefined {
   const {project} = addressOf(call);
   const own = repositoryOf(project);
   const survey = call.catalog.worktrees.survey([project, ...all.map(({cwd}) => cwd)], {complete});
   return ({cwd, updated}) => {
-    // The text has whole milliseconds, and a file's time has finer ones.
-    const belonging = survey(cwd, Date.parse(updated) + 1);
-    return belonging?.repository === own ? belonging : undefined;
+    // `updated` is cut to whole milliseconds, and is compared with files' times, which are finer.
+    const membership = survey(cwd, Date.parse(updated) + 1);
+    return membership?.repository === own ? membership : undefined;
   };
 }
 
 async function latest(call: ConversationCall): Promise<Found> {
   const all = [...(await call.catalog.each(call.client))];
-  const belonging = inProject(
+  const membership = inProject(
     call,
     all.map(({summary}) => summary),
   );
-  const own = all.filter(({summary}) => belonging(summary));
+  const own = all.filter(({summary}) => membership(summary));
   const [newest] = own;
   if (!newest)
     throw new Failure('this project has no conversation yet; "reprise history --all" lists those of others');
   // One from a removed worktree cannot be opened where it was, and must not stand in the way of those that can.
   const chosen =
-    (call.name === 'resume' && own.find(({summary}) => !belonging(summary)?.isRemoved)) || newest;
+    (call.name === 'resume' && own.find(({summary}) => !membership(summary)?.isRemoved)) || newest;
   if (chosen !== newest)
     call.client.notice(
       `The latest conversation, ${newest.summary.id}, is passed over, since its worktree was removed`,
@@ -43,7 +43,7 @@ async function latest(call: ConversationCall): Promise<Found> {
   return chosen;
 }
 
-/** `last` is the project's latest. It throws why one cannot be read, unless `evenUnreadable`. */
+/** `last` is the project's latest. An unreadable conversation is an error, unless `evenUnreadable`. */
 export async function conversationNamed(
   call: ConversationCall,
   id: string,

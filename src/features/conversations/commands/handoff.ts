@@ -9,7 +9,7 @@ import {deliver} from '../../../mux/prompting.js';
 import {findProgram} from '../../../platform/paths.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import {allInWorker} from '../../../transcripts/in-worker.js';
-import {subjectOf} from './branching.js';
+import {paneConversationOf} from './branching.js';
 import type {ConversationServices} from './call.js';
 
 /** How far back to look for the latest answer. */
@@ -22,14 +22,8 @@ export const HANDOFF: Handlers<'handoff', ConversationServices> = {
     const count = flags.turns === undefined ? undefined : wholeNumber(call, flags.turns);
     if (count === 0) throw usageError('handoff', '--turns is at least 1');
 
-    const {
-      pane,
-      found: {
-        agentStore,
-        source,
-        entry: {unknown = {}, hasGaps},
-      },
-    } = await subjectOf(call);
+    const {pane, found} = await paneConversationOf(call);
+    const {agentStore, source, entry} = found;
     const to = flags.to === undefined ? await chooseAgent(call, 'Hand off to') : mux.config.agent(flags.to);
     if (!findProgram(to.command, call.env)) throw new Failure(notInstalled(to));
     const {cwd} = pane.record;
@@ -50,20 +44,12 @@ export const HANDOFF: Handlers<'handoff', ConversationServices> = {
     const text = handoffText(turns, {from: agentStore.agent.name, cwd, answerOnly});
     if (text.length > MAX_CARRIED_LENGTH)
       throw new Failure('that is more than 4 million characters; carry fewer with --turns N');
-    const added = await addBeside(
-      mux.workspaceWith(pane),
-      pane,
-      {
-        kind: 'agent',
-        agent: to.id,
-        cwd,
-        argv: flags.model === undefined ? [] : [to.options.model, flags.model],
-      },
-      call.env,
-    );
-    if (hasGaps)
+    const argv = flags.model === undefined ? [] : [to.options.model, flags.model];
+    const spec = {kind: 'agent' as const, agent: to.id, cwd, argv};
+    const added = await addBeside(mux.workspaceWith(pane), pane, spec, call.env);
+    if (entry.hasGaps)
       client.notice(
-        `Part of the conversation was not understood, and may be missing here: ${unknownList(unknown)}`,
+        `Part of the conversation was not understood, and may be missing here: ${unknownList(entry.unknown ?? {})}`,
       );
     yield {pane: added.id};
     await offScreen(call, deliver(added, text, {submit: false}));

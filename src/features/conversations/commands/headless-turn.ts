@@ -28,10 +28,8 @@ export const headlessJob = (of: string, {cancelled}: Call): Job => ({
 
 /** Returns the setup that the turn is to have. One that is not the conversation's needs the user's consent. */
 async function agreedSetup(call: Resuming, {agentStore, summary, setup: had}: Reopenable): Promise<Setup> {
-  const variables = await call.mux.setups.fingerprints({
-    agentStore,
-    driver: await loadDriver(agentStore.agent),
-  });
+  const driver = await loadDriver(agentStore.agent);
+  const variables = await call.mux.setups.fingerprints({agentStore, driver});
   const {setup, differences} = compareSetup(agentStore.agent, had, variables);
   if (differences.length > 0)
     await consent(
@@ -83,12 +81,7 @@ export async function* answerPrompt(
   if (prompt.trim() === '') throw usageError('resume', 'the prompt is empty');
   if (flags.goal !== undefined || client.viewer)
     throw usageError('resume', 'a PROMPT is for a shell, and takes no goal');
-  const result: HeadlessResult = {
-    id: null,
-    agent: null,
-    answer: null,
-    error: null,
-  };
+  const result: HeadlessResult = {id: null, agent: null, answer: null, error: null};
   try {
     const named = await conversationNamed(call, id);
     [result.id, result.agent] = [named.summary.id, named.summary.agent];

@@ -39,12 +39,12 @@ function scopeOf(
   summaries: readonly Summary[],
   complete = false,
 ): (summary: Summary) => boolean {
-  // This is asked even for every project's, since it is also how worktrees come to be remembered.
-  const belonging = inProject(call, summaries, {complete});
-  return summary => call.flags.all === true || belonging(summary) !== undefined;
+  // This runs even with --all, since it also records the worktrees that it sees.
+  const membership = inProject(call, summaries, {complete});
+  return summary => call.flags.all === true || membership(summary) !== undefined;
 }
 
-function mentionLost({flags}: Listing, stored: readonly Found[], notice: Notice): void {
+function noticeUnreadable({flags}: Listing, stored: readonly Found[], notice: Notice): void {
   const lost = stored.filter(({summary}) => summary.unreadable !== null && summary.cwd === '');
   if (lost.length > 0 && !flags.all)
     notice(
@@ -53,15 +53,15 @@ function mentionLost({flags}: Listing, stored: readonly Found[], notice: Notice)
 }
 
 /** The newest comes first. `notice` is told of what is left out because it cannot be read. */
-async function everyOne(call: Listing, notice: Notice): Promise<Summary[]> {
+async function allConversations(call: Listing, notice: Notice): Promise<Summary[]> {
   const stored = [...(await call.catalog.each(call.client, {notice, savesLater: true}))];
   const all = [...stored.map(({summary}) => summary), ...importedOnly(call, stored)];
-  mentionLost(call, stored, notice);
+  noticeUnreadable(call, stored, notice);
   return all.filter(scopeOf(call, all, true)).sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
 }
 
-/** Gives those that hold a phrase, newest first and each as it is found. */
-async function* holding(call: Listing, query: string, notice: Notice): AsyncGenerator<Summary> {
+/** Gives the conversations that hold a phrase, newest first and each as it is found. */
+async function* searchConversations(call: Listing, query: string, notice: Notice): AsyncGenerator<Summary> {
   const {mux, catalog, client, cancelled} = call;
   const searching = catalog.verdicts(client, query);
   const wanted = searching.then((verdicts): Wanted => {
@@ -89,23 +89,25 @@ async function* holding(call: Listing, query: string, notice: Notice): AsyncGene
   }
   for await (const {summary} of matching(batches(), {query, verdicts, signal: cancelled, notice}))
     yield summary;
-  mentionLost(call, stored, notice);
+  noticeUnreadable(call, stored, notice);
   const imported = importedOnly(call, stored).filter(({title}) => phrasePattern(query).test(title));
   yield* imported.filter(scopeOf(call, imported));
 }
 
-/** Gives at least one batch, which may be empty. */
+/** Gives at least one batch, even an empty one, since --json prints nothing without any. */
 export async function* listHistory(call: Listing, given = ''): AsyncGenerator<Summary[]> {
   const {catalog, client, flags} = call;
   const query = given.trim();
   let left =
     flags.limit === undefined ? (flags.all ? Infinity : DEFAULT_LIMIT) : wholeNumber(call, flags.limit);
-  // The overlay searches at every key, and was told as it opened.
+  // The overlay searches at every key, and had these notices when it opened.
   const notice = (text: string): void => (client.viewer && flags.stream ? undefined : client.notice(text));
   const withoutHome = (summary: Summary): Summary => ({...summary, home: undefined});
   try {
-    yield query === '' && left > 0 ? (await everyOne(call, notice)).slice(0, left).map(withoutHome) : [];
-    for await (const summary of query !== '' && left > 0 ? holding(call, query, notice) : []) {
+    yield query === '' && left > 0
+      ? (await allConversations(call, notice)).slice(0, left).map(withoutHome)
+      : [];
+    for await (const summary of query !== '' && left > 0 ? searchConversations(call, query, notice) : []) {
       yield [withoutHome(summary)];
       if (--left === 0) break;
     }
@@ -122,16 +124,11 @@ export const HISTORY: Handlers<'history' | 'show', ConversationServices> = {
     const [last, before] = [flags.last, flags.before].map(text =>
       text === undefined ? undefined : wholeNumber(call, text),
     );
-    const {
-      agentStore,
-      source,
-      summary,
-      entry: {unknown},
-    } = await conversationNamed(call, call.operands[0]);
+    const {agentStore, source, summary, entry} = await conversationNamed(call, call.operands[0]);
     const {id, agent, cwd, title, updated} = summary;
     yield {head: {id, agent, cwd, title, updated}};
     for await (const turn of inWorker('turns', {located: {agentStore, source}, last, before}, call.cancelled))
       yield {turn};
-    yield {unknown: unknown ?? null};
+    yield {unknown: entry.unknown ?? null};
   },
 };

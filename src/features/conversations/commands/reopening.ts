@@ -21,7 +21,7 @@ import {abbreviateHome, findProgram, isFolder} from '../../../platform/paths.js'
 import type {Found, Reopenable} from '../found.js';
 import type {ConversationCall} from './call.js';
 
-/** The pane that has it open, or else one that would resume it. */
+/** Finds the pane that has a conversation open, or else one that would resume it. */
 export function paneWith(
   mux: Pick<Mux, 'pane' | 'panes' | 'claims'>,
   key: ConversationKey,
@@ -37,13 +37,8 @@ export function paneWith(
 /** A running agent's environment has its provider and its account. Whether there are checkpoints is for the caller to say. */
 function environmentIn({mux, env}: ConversationCall, {watch}: Pane): Environment | undefined {
   const {REPRISE_CHECKPOINTS = '', REPRISE_PANE = ''} = env;
-  return (
-    watch && {
-      ...withoutParents(watch.run.agentStore.env, mux.config.agents),
-      REPRISE_CHECKPOINTS,
-      REPRISE_PANE,
-    }
-  );
+  const own = watch && withoutParents(watch.run.agentStore.env, mux.config.agents);
+  return own && {...own, REPRISE_CHECKPOINTS, REPRISE_PANE};
 }
 
 /** For a conversation with no setup of its own, such as one from an earlier release, a stopped pane may know its options. */
@@ -52,7 +47,7 @@ function assumedSetup({store}: Mux, {agent, id, cwd}: Summary): Setup {
   return record ? openSetup(store, record.id, record) : {options: [], changes: {}, cwd, at: 0};
 }
 
-/** Why a conversation cannot go on in a folder in which it was had. */
+/** Why a conversation cannot go on in a folder in which it ran. */
 function obstacleIn({catalog}: ConversationCall, {source}: Found, folder: string): string | undefined {
   if (!isFolder(folder)) return folderGone(folder);
   return catalog.worktrees.survey([folder])(folder, source.updatedAt)?.isReplaced
@@ -60,11 +55,11 @@ function obstacleIn({catalog}: ConversationCall, {source}: Found, folder: string
     : undefined;
 }
 
-/** A conversation's folder is not to be had. A branch of it could still go on in another. */
+/** A conversation's folder is gone, or is now another repository's. A branch of it could still go on in another. */
 export class FolderLost extends Failure {
   constructor(
     readonly obstacle: string,
-    /** With the folder that it had. */
+    /** Its summary still has the lost folder. */
     readonly found: Reopenable,
   ) {
     super(`${obstacle}, and the conversation reopens only there`);
@@ -74,7 +69,7 @@ export class FolderLost extends Failure {
 /** Adds the setup that a conversation has now. Throws if it cannot be opened. */
 export async function reopenable(call: ConversationCall, found: Found): Promise<Reopenable> {
   const {mux} = call;
-  // Only its agent may be able to tell where an unreadable one was had.
+  // Only its agent may be able to tell where an unreadable conversation ran.
   const summary = {...found.summary, cwd: found.summary.cwd || folderOf(call)};
   const pane = paneWith(mux, summary);
   await pane?.refreshRecord({thorough: true});
@@ -95,7 +90,7 @@ export async function reopenable(call: ConversationCall, found: Found): Promise<
   return {...found, agentStore: {...agentStore, cwd}, summary: {...summary, cwd}, setup, env};
 }
 
-/** A pane that goes on from a conversation, in `handle` or else in an empty one. */
+/** Describes a pane with a conversation's setup. It opens `handle`, or else an empty conversation. */
 export function paneFor({summary, setup, env}: Reopenable, handle: Handle | undefined): PaneSpec {
   const cwd = handle?.cwd ?? setup.cwd;
   return {kind: 'agent', agent: summary.agent, cwd, argv: setup.options, handle, inherits: {setup, env}};

@@ -29,7 +29,7 @@ function importedGoal({mux, goals}: Resuming, {agentStore, summary}: Found): Goa
   return goal && goals.obstacle(agentStore.agent) === undefined ? goal : undefined;
 }
 
-/** Such a pane gets another try in the caller's environment, unless that would end a program of the user's. */
+/** A pane that waits for its setup is relaunched in the caller's environment, unless that would end a program of the user's. */
 function waitsForSetup({id, launcher, program, caption}: Pane, caller: string | undefined): boolean {
   if (launcher.choice) return launcher.choice.question.differences.length > 0;
   return program?.plan.runs === 'stand-in' && !program.watch && (id === caller || !caption.foreground);
@@ -74,10 +74,8 @@ export async function openInPane(call: Resuming, found: Found): Promise<Resumed>
   const goal = source ? goals.of(source) : importedGoal(call, found);
   const [reopened, handle] = already ? [undefined, handleOf(found)] : await reopening(call, found);
   const populate = async (workspace: Workspace): Promise<void> => {
-    const spec = {
-      ...paneFor(reopened ?? (await reopenable(call, found)), handle),
-      prepare: goals.giving(goal),
-    };
+    const original = reopened ?? (await reopenable(call, found));
+    const spec = {...paneFor(original, handle), prepare: goals.giving(goal)};
     await addTabs(workspace, [lonePane(workspace, spec)], {env: call.env, focus: true});
   };
   const {project, name} = addressOf(call);
