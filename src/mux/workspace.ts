@@ -121,8 +121,10 @@ export class Workspace implements PaneWorkspace {
         env,
         [...this.mux.workspaces].map(({sshAgent}) => sshAgent),
       );
-    if (size && (size.cols !== this.record.size.cols || size.rows !== this.record.size.rows))
-      this.mux.store.update(this.record, {size});
+    if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
+    this.mux.store.update(this.record, {size});
+    // The key that made this client the one last used is written next, and its program must have the size by then.
+    this.refresh();
   }
 
   activate(tab: TabRecord): void {

@@ -77,6 +77,8 @@ test('an opened node shows its picture, and the mouse switches attachments, open
   t.is(terminal.cell(x, y).getFgColor(), 0xc80a14);
   click(terminal, terminal.find('[x] Bash draw'));
   await terminal.shows('1 of 1 attachment out');
+  // The panel is redrawn after the graph, and the link then moves up.
+  await terminal.shows('[ ] Bash draw');
   t.false(existsSync(`${box.home}/opened`));
   click(terminal, terminal.find('↗ chart.png'));
   await until(
