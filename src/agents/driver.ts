@@ -30,7 +30,7 @@ export interface Driver {
   /** Returns the setup changes recorded after `since`, oldest first. `options` are the agent's options until then. */
   setupSince?(
     id: string,
-    agentStore: AgentStore,
+    store: AgentStore,
     known: {since: number; options: readonly string[]},
   ): Promise<DatedChange[]>;
   /** Reads the setup from the agent's screen. Text from the model or a tool must not be able to pass for it. */
@@ -38,29 +38,25 @@ export interface Driver {
   /** When the user switches to another conversation, the agent takes up the setup that is recorded there, or these aspects of it. */
   restoresSetup?: true | readonly string[];
   /** Sets in the agent's store what no flag of its screen sets. Returns the options that the launch is then given. */
-  prepare?(
-    options: readonly string[],
-    id: string | undefined,
-    agentStore: AgentStore,
-  ): Promise<readonly string[]>;
+  prepare?(options: readonly string[], id: string | undefined, store: AgentStore): Promise<readonly string[]>;
   /** Names the variables that choose the provider or account only under this environment or these agent settings. */
-  variables?(agentStore: AgentStore): Promise<string[]>;
+  variables?(store: AgentStore): Promise<string[]>;
   /** Reads the agent's current state from its own files. Only a change from the last answer counts. */
   observe?(agent: RunningAgent): Promise<Observation>;
   /** `observe` sees every switch of conversation as it happens. */
   seesEverySwitch?: true;
   /** Whether a conversation is a subagent's or a side chat, and so can never be a pane's conversation. */
-  isSide?(id: string, agentStore: AgentStore): Promise<boolean>;
+  isSide?(id: string, store: AgentStore): Promise<boolean>;
   /** Returns the pid of the process that has a conversation open. */
-  owner?(id: string, agentStore: AgentStore): Promise<number | undefined>;
+  owner?(id: string, store: AgentStore): Promise<number | undefined>;
   /** An agent needs this if a file in its store does not prove that there was a turn, or if its store is not files. */
-  hasTurns?(id: string, agentStore: AgentStore): Promise<boolean>;
+  hasTurns?(id: string, store: AgentStore): Promise<boolean>;
   /** Returns the conversations that were given a prompt since a time, each with its recent text. */
-  recent?(since: number, agentStore: AgentStore): Promise<Written[]>;
+  recent?(since: number, store: AgentStore): Promise<Written[]>;
   /** Readies the store for a launch. Returns the conversation to resume, if that is now another. */
-  beforeLaunch?(id: string | undefined, agentStore: AgentStore): Promise<string | undefined>;
+  beforeLaunch?(id: string | undefined, store: AgentStore): Promise<string | undefined>;
   /** Finds a tool call of the last turn that has no result. */
-  unfinishedCall?(id: string, agentStore: AgentStore): Promise<ToolCall | undefined>;
+  unfinishedCall?(id: string, store: AgentStore): Promise<ToolCall | undefined>;
 }
 
 export async function loadDriver({driver}: Agent): Promise<Driver> {

@@ -1,4 +1,5 @@
 /** Finds an agent that the user typed into a shell, and how they started it. What cannot be read exactly is left out. */
+import type {Environment} from '../base/environment.js';
 import {platform} from '../platform/current.js';
 import {findProgram} from '../platform/paths.js';
 import type {ProcessInfo} from '../platform/platform.js';
@@ -6,8 +7,6 @@ import {readStart} from './file-ends.js';
 import {readOptions} from './options.js';
 import {argumentsOf, mayBe} from './recognition.js';
 import type {Agent} from './registry.js';
-
-type Environment = Record<string, string>;
 
 export interface HandStarted {
   process: ProcessInfo;

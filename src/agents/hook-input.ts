@@ -29,3 +29,7 @@ export type HookReply =
   | {type: 'go-on'; text: string}
   /** The prompt is not to be sent, and the user is told why. */
   | {type: 'drop-prompt'; text: string};
+
+/** Matches the prompt that runs Reprise's own command, as Claude Code and Codex each write it. */
+export const opensAtlas = (prompt: string): boolean =>
+  /^(\[?[$/]reprise(\]\(.*\))?|!\s*reprise atlas open .*)$/.test(prompt.trim());

@@ -41,11 +41,11 @@ export async function ownPidFile({job, agentStore}: RunningAgent): Promise<PidFi
   return undefined;
 }
 
-export async function ownerByPidFile(id: string, agentStore: AgentStore): Promise<number | undefined> {
-  const pids = (await readdir(join(agentStore.home, 'sessions')).catch(() => []))
+export async function ownerByPidFile(id: string, store: AgentStore): Promise<number | undefined> {
+  const pids = (await readdir(join(store.home, 'sessions')).catch(() => []))
     .map(name => parseInt(name, 10))
     .filter(Boolean);
   for (const pid of pids)
-    if ((await pidFileOf(await platform.processInfo(pid), agentStore))?.sessionId === id) return pid;
+    if ((await pidFileOf(await platform.processInfo(pid), store))?.sessionId === id) return pid;
   return undefined;
 }

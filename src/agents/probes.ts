@@ -1,11 +1,10 @@
 /** Asks agents for their versions. An answer is kept, in `versions.json`, for as long as the program's file is unchanged. */
 import {realpathSync, statSync} from 'node:fs';
-import {readFile} from 'node:fs/promises';
-import {join} from 'node:path';
+import {readFile, realpath} from 'node:fs/promises';
+import {dirname, join, resolve} from 'node:path';
 import * as v from 'valibot';
 import {runBriefly} from '../platform/run-briefly.js';
 import {writeDurably} from '../storage/durable-file.js';
-import {packageVersion} from './package-version.js';
 import type {Agent} from './registry.js';
 import {type Fitted, fitVersion, type Probed, readProbe} from './versions.js';
 
@@ -21,6 +20,27 @@ const cacheSchema = v.object({
 });
 
 type Programs = v.InferOutput<typeof cacheSchema>['programs'];
+
+const manifestSchema = v.object({
+  version: v.string(),
+  bin: v.union([v.string(), v.record(v.string(), v.string())]),
+});
+
+/**
+ * Reads the version of the npm package that a program comes from. Returns undefined unless a package names the file as
+ * its program, since a wrapper script may lie in any project.
+ */
+async function packageVersion(file: string): Promise<string | undefined> {
+  const program = await realpath(file);
+  for (let folder = dirname(program); folder !== dirname(folder); folder = dirname(folder)) {
+    const manifest = await readFile(join(folder, 'package.json'), 'utf8')
+      .then(text => v.parse(manifestSchema, JSON.parse(text)))
+      .catch(() => undefined);
+    const programs = typeof manifest?.bin === 'object' ? Object.values(manifest.bin) : [manifest?.bin];
+    if (programs.some(path => path && resolve(folder, path) === program)) return manifest?.version;
+  }
+  return undefined;
+}
 
 export class Probes {
   readonly #path: string;

@@ -44,9 +44,8 @@ async function* decompressedChunksFromEnd(path: string): AsyncGenerator<Chunk> {
 /** Yields the whole lines of each chunk, the last line first. */
 async function* linesFromEnd(path: string): AsyncGenerator<string[]> {
   let unfinished = Buffer.alloc(0);
-  for await (const {buffer, isFirst} of (isCompressed(path) ? decompressedChunksFromEnd : chunksFromEnd)(
-    path,
-  )) {
+  const chunks = isCompressed(path) ? decompressedChunksFromEnd(path) : chunksFromEnd(path);
+  for await (const {buffer, isFirst} of chunks) {
     const bytes = Buffer.concat([buffer, unfinished.length < MAX_LINE_BYTES ? unfinished : Buffer.alloc(0)]);
     const start = isFirst ? 0 : bytes.indexOf(NEWLINE) + 1 || bytes.length;
     unfinished = bytes.subarray(0, start);
@@ -67,11 +66,11 @@ function changeIn<Change>(record: object, changeOf: (row: never) => Change | und
 /** A row with no `timestamp` is dated by the row before it, so that it never overrules what was learned later. */
 export async function changesInTranscript<Change extends SetupChange>(
   id: string,
-  agentStore: AgentStore,
+  store: AgentStore,
   since: number,
   changeOf: (row: never) => Change | undefined,
 ): Promise<(Change & DatedChange)[]> {
-  const path = await transcriptOf(agentStore, id);
+  const path = await transcriptOf(store, id);
   const newestFirst: (Change & DatedChange)[] = [];
   const undated: Change[] = [];
   for await (const lines of path ? linesFromEnd(path) : []) {

@@ -6,12 +6,12 @@
 import {readFileSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import {stripComments} from 'jsonc-parser';
+import type {Environment} from '../base/environment.js';
 import type {Handle, Home} from '../base/handle.js';
 import {expandHome} from '../platform/paths.js';
 import type {Platform} from '../platform/platform.js';
 import type {Agent} from './registry.js';
 
-type Variables = Record<string, string>;
 type Elsewhere = Agent['elsewhere'][number];
 type Setting = NonNullable<Elsewhere['setting']>;
 
@@ -37,7 +37,7 @@ export const storeChoices = ({home, elsewhere}: Agent): StoreChoice[] =>
 export const nameOf = ({flag, variable}: StoreChoice): string => variable ?? flag ?? '';
 
 /** The environment in which an agent finds the store of a conversation that has this home. */
-export function withHome(agent: Agent, env: Variables, home: Home | undefined): Variables {
+export function withHome(agent: Agent, env: Environment, home: Home | undefined): Environment {
   const [choices, values] =
     typeof home === 'object'
       ? [storeChoices(agent), home]
@@ -69,24 +69,21 @@ function settingIn(path: string, {key, comments}: Setting): unknown {
   }
 }
 
-const withVariables = (text: string, env: Variables): string =>
+const withVariables = (text: string, env: Environment): string =>
   text.replace(/\$\w+|\$\{\w+\}/g, mention => env[mention.replace(/\W/g, '')] ?? mention);
 
 /** `env` must come from `withHome`. */
 export function locateStore(
   agent: Agent,
   {cwd, home: remembered}: Pick<Handle, 'cwd' | 'home'>,
-  {env, platform}: {env: Variables; platform: Platform['name']},
+  {env, platform}: {env: Environment; platform: Platform['name']},
 ): {home: string; elsewhere: StoreLocation | undefined} {
   const values = typeof remembered === 'object' ? remembered : env;
   const pathFrom = (folder: string, path: string): string => resolve(folder, expandHome(path, env['HOME']));
 
   const {default: usual = '~'} = agent.home ?? {};
   const given = typeof remembered === 'object' ? remembered[nameOf(agent.home ?? {})] : remembered;
-  const home = pathFrom(
-    cwd,
-    given ?? (typeof usual === 'string' ? usual : platform === 'darwin' ? usual.darwin : usual.linux),
-  );
+  const home = pathFrom(cwd, given ?? (typeof usual === 'string' ? usual : usual[platform]));
 
   const valueOf = ({setting, ...choice}: Elsewhere): string | undefined => {
     if (!setting) return values[nameOf(choice)];

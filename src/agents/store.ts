@@ -56,17 +56,8 @@ export const historyFile = (agent: Agent, id: string): string => join(historiesD
 function matchers(name: string, id: string | undefined): RegExp[] {
   const literal = (text: string): string => text.replace(/[^\w]/g, '\\$&');
   const matcher = (whole: string, short: string): RegExp => {
-    const parts = name
-      .split(/(\*|\{id8?\})/)
-      .map(part =>
-        part === '*'
-          ? '.*'
-          : part === '{id}'
-            ? `(${whole})`
-            : part === '{id8}'
-              ? `(${short})`
-              : literal(part),
-      );
+    const groups = new Map(Object.entries({'*': '.*', '{id}': `(${whole})`, '{id8}': `(${short})`}));
+    const parts = name.split(/(\*|\{id8?\})/).map(part => groups.get(part) ?? literal(part));
     return new RegExp(`^${parts.join('')}$`, 's');
   };
   // A UUID is tried first, since its dashes hide where it starts among the rest of a name.
@@ -121,27 +112,25 @@ export async function* storeFolders(agentStore: AgentStore, id?: string): AsyncG
   }
 }
 
-export async function* storeFiles(agentStore: AgentStore, id?: string): AsyncGenerator<StoreFile> {
-  for await (const files of storeFolders(agentStore, id)) yield* files;
+export async function* storeFiles(store: AgentStore, id?: string): AsyncGenerator<StoreFile> {
+  for await (const files of storeFolders(store, id)) yield* files;
 }
 
-export async function transcriptOf(agentStore: AgentStore, id: string): Promise<string | undefined> {
-  for await (const {path} of storeFiles(agentStore, id)) return path;
+export async function transcriptOf(store: AgentStore, id: string): Promise<string | undefined> {
+  for await (const {path} of storeFiles(store, id)) return path;
   return undefined;
 }
 
 /** Whether the store holds a turn of a conversation. Undefined for an agent whose store is not known. */
 export async function isStored(
-  agentStore: AgentStore,
-  driver: {hasTurns?(id: string, agentStore: AgentStore): Promise<boolean>},
+  store: AgentStore,
+  driver: {hasTurns?(id: string, store: AgentStore): Promise<boolean>},
   id: string,
 ): Promise<boolean | undefined> {
-  const {agent} = agentStore;
-  if (driver.hasTurns) return driver.hasTurns(id, agentStore);
+  const {agent} = store;
+  if (driver.hasTurns) return driver.hasTurns(id, store);
   if (agent.resume.strategy !== 'history-file')
-    return storeOf(agentStore).paths.length > 0
-      ? (await transcriptOf(agentStore, id)) !== undefined
-      : undefined;
+    return storeOf(store).paths.length > 0 ? (await transcriptOf(store, id)) !== undefined : undefined;
   const stats = await stat(historyFile(agent, id)).catch(() => undefined);
   return stats?.isDirectory() ? (await readdir(historyFile(agent, id))).length > 0 : (stats?.size ?? 0) > 0;
 }
@@ -162,7 +151,7 @@ export interface Written {
 
 /** The files last written to between two times, of every conversation or `only` of one. */
 export async function recentlyWritten(
-  agentStore: AgentStore,
+  store: AgentStore,
   since: number,
   {only, until = Infinity}: {only?: string; until?: number} = {},
 ): Promise<Written[]> {
@@ -171,9 +160,9 @@ export async function recentlyWritten(
     return writtenAt >= since && writtenAt < until;
   };
   const recent = [];
-  for await (const file of storeFiles(agentStore, only)) {
+  for await (const file of storeFiles(store, only)) {
     if (!(await isInTime(file.path))) continue;
-    const id = only ?? (await fullId(agentStore, file));
+    const id = only ?? (await fullId(store, file));
     if (!isId(id)) continue;
     const text = await readEnd(file.path);
     // A file that was written to while it was being read may now be later than `until`.

@@ -2,7 +2,7 @@
 import {printable, shortened} from '../base/printable.js';
 import {parseRecord, readEnd} from './file-ends.js';
 import type {TurnEvent} from './parsing/format.js';
-import {stepsOf} from './parsing/rows.js';
+import {eventsIn} from './parsing/rows.js';
 import {type AgentStore, transcriptOf} from './store.js';
 
 export interface ToolCall {
@@ -16,16 +16,14 @@ const MAX_INPUT_LENGTH = 100;
 /** Reads only the transcript's end, as it runs on the event loop. `eventsOf` is the agent's reader of one record. */
 export async function unfinishedIn(
   id: string,
-  agentStore: AgentStore,
+  store: AgentStore,
   eventsOf: (record: never) => TurnEvent[],
 ): Promise<ToolCall | undefined> {
-  const path = await transcriptOf(agentStore, id);
-  const rows = (path ? await readEnd(path) : '')
-    .split('\n')
-    .map((line, offset) => ({record: parseRecord(line) as never, offset}));
+  const path = await transcriptOf(store, id);
+  const lines = (path ? await readEnd(path) : '').split('\n');
   const open = new Map<string, ToolCall>();
   const answered = new Set<string>();
-  for (const event of [...stepsOf(rows, eventsOf)].flatMap(({events}) => events)) {
+  for (const event of lines.flatMap(line => eventsIn(parseRecord(line) as never, eventsOf))) {
     if (event.kind === 'prompt' && !event.joins) open.clear();
     else if (event.kind === 'call') open.set(event.id, {id: event.id, name: event.name, input: event.input});
     else if (event.kind === 'result') answered.add(event.id);

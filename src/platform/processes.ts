@@ -3,26 +3,12 @@ import {basename} from 'node:path';
 import {platform} from './current.js';
 import type {ProcessInfo, ProcessTable} from './platform.js';
 
-const SHELLS = new Set([
-  'sh',
-  'bash',
-  'zsh',
-  'fish',
-  'dash',
-  'ash',
-  'ksh',
-  'mksh',
-  'tcsh',
-  'csh',
-  'nu',
-  'elvish',
-  'xonsh',
-  'pwsh',
-]);
+/** A login shell's name starts with a dash. */
+const SHELL = /^-?(sh|bash|zsh|fish|dash|ash|ksh|mksh|tcsh|csh|nu|elvish|xonsh|pwsh)$/;
 
 /** True for a shell that reads commands from its terminal, as opposed to one that runs a script. */
 export function isInteractiveShell([program = '', ...args]: readonly string[]): boolean {
-  return SHELLS.has(basename(program).replace(/^-/, '')) && args.every(arg => arg.startsWith('-'));
+  return SHELL.test(basename(program)) && args.every(arg => arg.startsWith('-'));
 }
 
 /**

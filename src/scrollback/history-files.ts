@@ -11,12 +11,22 @@ import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} f
 import {open, rm} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import {isTooManyFiles} from '../base/failure.js';
+import type {Styled} from '../base/styled-text.js';
 import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
 import {Inventory, isGone} from '../storage/inventory.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
 import type {Sealer} from '../storage/sealed.js';
 import type {Run} from './batch.js';
-import type {Tail} from './tail.js';
+
+/** The part of a pane's stored history that is replaced whole: what follows its segments. */
+export interface Tail {
+  first: number;
+  lines: Styled[];
+  /** The line of the last divider, if nothing has happened in the pane since it was drawn. */
+  idleFrom?: number;
+  /** Segments that start at or after `first` are being replaced, and count for nothing. */
+  supersedes?: true;
+}
 
 const LENGTH_BYTES = 4;
 /** Each step of a save waits for a turn of the event loop, and those are long in a flood. This spares the step of syncing. */

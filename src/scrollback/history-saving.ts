@@ -6,10 +6,9 @@
  * the new segments. So the next save first writes a bridging tail, and only then removes the erased segments.
  */
 import {RULE, STYLE, type Styled} from '../base/styled-text.js';
-import {recycle} from './batch.js';
-import type {HistoryFiles} from './history-files.js';
+import {recycle, type Run} from './batch.js';
+import type {HistoryFiles, Tail} from './history-files.js';
 import {GAP, type Segment, type SegmentReader} from './segment-reader.js';
-import {bridgingTail, type Tail} from './tail.js';
 
 /** A history opens these operations on its lines to its saver, and to nothing else. */
 export interface NumberedLines {
@@ -35,6 +34,26 @@ export interface LiveSaving {
 }
 
 const NEWER = `${STYLE}2m[earlier output was stored by a newer Reprise, and is left as it is; upgrade, or run clear-history, to save this pane's output again]${STYLE}m`;
+
+/** This is more than any screen holds. What lies past it is a flood, which is not worth writing twice. */
+const MAX_BRIDGED_BYTES = 1024 * 1024;
+
+/**
+ * Once line numbers have gone back, the old tail fits no new segment and the new tail no old one. This one
+ * fits whatever a crash leaves between the two, since it holds the unsaved runs as well.
+ */
+function bridgingTail(tail: Tail, unsaved: readonly Run[]): Tail {
+  let bytes = 0;
+  const runs = unsaved.filter(({lines}) => (bytes += lines.length) <= MAX_BRIDGED_BYTES);
+  const first = Math.min(unsaved[0]?.first ?? tail.first, tail.idleFrom ?? Infinity);
+  const lines = runs
+    .flatMap(run => run.lines.toString().split('\n'))
+    .concat(runs.length === unsaved.length ? tail.lines : [])
+    .slice(0, (tail.idleFrom ?? Infinity) - first);
+  // A divider at the end is dropped, since the replay draws its own.
+  if (lines.at(-1)?.endsWith(RULE)) lines.pop();
+  return {first, lines, supersedes: true};
+}
 
 export class HistorySaver {
   /** The tail's file counts toward the history's limit. */

@@ -76,11 +76,6 @@ export function paragraph(grid: TextGrid, from: Place, direction: Direction): Pl
 }
 
 export function firstNonBlank(grid: TextGrid, {line}: Place): Place {
-  return {
-    line,
-    cell: Math.max(
-      0,
-      grid.wrapped(line).cells.findIndex(({text}) => text !== ' '),
-    ),
-  };
+  const cell = grid.wrapped(line).cells.findIndex(({text}) => text !== ' ');
+  return {line, cell: Math.max(0, cell)};
 }

@@ -6,10 +6,8 @@ const manifest = JSON.parse(readFileSync(packaged('package.json'), 'utf8')) as {
   engines: {node: string};
 };
 
-export const {
-  version: VERSION,
-  engines: {node: NODE_RANGE},
-} = manifest;
+export const VERSION = manifest.version;
+export const NODE_RANGE = manifest.engines.node;
 
 /** These paths say how to run an installation's client and server. */
 export interface Build {

@@ -25,12 +25,6 @@ export function encodeMouse(event: Mouse, modes: MouseModes): Buffer | undefined
   if (modes.sgrMouse)
     return Buffer.from(`\x1b[<${button + flags};${x + 1};${y + 1}${action === 'release' ? 'm' : 'M'}`);
   if (Math.max(x, y) > MAX_OLD_COORDINATE) return undefined;
-  return Buffer.from([
-    0x1b,
-    0x5b,
-    0x4d,
-    32 + flags + (action === 'release' ? NO_BUTTON : button),
-    33 + x,
-    33 + y,
-  ]);
+  const code = flags + (action === 'release' ? NO_BUTTON : button);
+  return Buffer.from([0x1b, 0x5b, 0x4d, 32 + code, 33 + x, 33 + y]);
 }

@@ -52,19 +52,17 @@ export type PtyOptions = (Spawning | {inherited: LivePty}) & {
 
 interface Native {
   fork(
-    ...args: [
-      file: string,
-      args: string[],
-      env: string[],
-      cwd: string,
-      cols: number,
-      rows: number,
-      uid: -1,
-      gid: -1,
-      utf8: true,
-      helper: string,
-      onExit: (code: number, signal: number) => void,
-    ]
+    file: string,
+    args: string[],
+    env: string[],
+    cwd: string,
+    cols: number,
+    rows: number,
+    uid: -1,
+    gid: -1,
+    utf8: true,
+    helper: string,
+    onExit: (code: number, signal: number) => void,
   ): {fd: number; pid: number};
   resize(fd: number, cols: number, rows: number, pixelWidth: 0, pixelHeight: 0): void;
 }

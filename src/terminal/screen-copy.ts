@@ -1,5 +1,6 @@
 /** All that xterm knows of a screen, as plain data for another process. Cells travel as styled text, not as xterm packs them. */
 import {toCells} from '../base/styled-text.js';
+import {Content} from './cell-bits.js';
 import type {Links} from './guards.js';
 import {encodeRow} from './row-encoder.js';
 import type {Row} from './screen-rows.js';
@@ -7,9 +8,6 @@ import type {Attributes, Core, ScreenBuffer, Xterm} from './xterm.js';
 
 /** Past `written`, a row's cells were only coloured by an erase. */
 type BufferCopy = Omit<ScreenBuffer, 'lines' | 'ybase'> & {rows: (Row & {written: number})[]};
-
-/** A cell with this content has no character, and is one column wide. */
-const EMPTY = 1 << 22;
 
 export interface ScreenCopy {
   normal: BufferCopy;
@@ -97,7 +95,8 @@ export function pasteScreen(xterm: Xterm, copy: ScreenCopy): void {
       const line = buffer.lines.get(y);
       if (!line) continue;
       line.isWrapped = joins;
-      for (let x = written; x < line.length; x++) line._data[x * 3] = EMPTY;
+      // These cells have no character, and are one column wide.
+      for (let x = written; x < line.length; x++) line._data[x * 3] = Content.Narrow;
     }
     Object.assign(buffer, fields);
     Object.assign(buffer.savedCurAttrData, savedCurAttrData);

@@ -134,11 +134,8 @@ function measuredAs(codePoint: number): number {
 }
 
 /** xterm would drop a character that a read cut just after a byte of 0x80, as dashes, quotes and joiners have. */
-function mendDecoder({
-  _core: {
-    _inputHandler: {_utf8Decoder: decoder},
-  },
-}: Xterm): void {
+function mendDecoder(xterm: Xterm): void {
+  const decoder = xterm._core._inputHandler._utf8Decoder;
   const decode = decoder.decode.bind(decoder);
   decoder.decode = (input, target) => {
     if (decoder.interim[0] === 0) return decode(input, target);

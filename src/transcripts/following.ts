@@ -1,5 +1,5 @@
 /** Reads what a conversation has gained since it was last read. It blocks, so it is for a worker. */
-import {opensAtlas} from '../agents/claude/hook-codec.js';
+import {opensAtlas} from '../agents/hook-input.js';
 import {loadTranscripts, Rewound, type Source} from '../agents/parsing/format.js';
 import {type About, turnsOf} from '../agents/parsing/turns.js';
 import type {AgentStore} from '../agents/store.js';

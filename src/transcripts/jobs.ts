@@ -75,7 +75,7 @@ function searchFor(query: string): (candidate: Candidate) => Promise<boolean> {
 /** A conversation or a store that cannot be read gives the reason as its result, and the others go on. */
 export const JOBS = {
   async *sources(agentStores: AgentStore[]): AsyncGenerator<Listing> {
-    for (const agentStore of agentStores) yield await listingOf(agentStore, sourcesIn);
+    for (const store of agentStores) yield await listingOf(store, sourcesIn);
   },
 
   async *locations(locations: SourceLocation[]): AsyncGenerator<Listing> {

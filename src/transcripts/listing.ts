@@ -7,20 +7,20 @@ import {unreadable, type Unreadable} from './located.js';
 export type Listing = Source[] & Partial<Unreadable>;
 
 /** The user's own conversations in an agent's store. With `id`, any other may be left out. */
-export async function sourcesIn(agentStore: AgentStore, id?: string): Promise<Source[]> {
-  const transcripts = await loadTranscripts(agentStore.agent);
-  return transcripts.sources ? transcripts.sources(agentStore, id) : fileSources(agentStore, id);
+export async function sourcesIn(store: AgentStore, id?: string): Promise<Source[]> {
+  const transcripts = await loadTranscripts(store.agent);
+  return transcripts.sources ? transcripts.sources(store, id) : fileSources(store, id);
 }
 
 export async function listingOf(
-  agentStore: AgentStore,
-  list: (agentStore: AgentStore) => Promise<Source[]>,
+  store: AgentStore,
+  list: (store: AgentStore) => Promise<Source[]>,
 ): Promise<Listing> {
   const faults: unknown[] = [];
   const skipped = (error: unknown): Source[] => {
     faults.push(error);
     return [];
   };
-  const sources = await list({...agentStore, skipped}).catch(skipped);
+  const sources = await list({...store, skipped}).catch(skipped);
   return Object.assign(sources, faults.map(unreadable)[0]);
 }

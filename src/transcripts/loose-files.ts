@@ -37,9 +37,9 @@ function* recordsIn(path: string): Generator {
 
 const uuidOf = (path: string): string | undefined => /\/([0-9a-f-]{36})\.jsonl$/.exec(path)?.[1];
 
-/** Searches the folder `agentStore.home`. Of a conversation's files, the one last written is live. */
-export async function looseSources(agentStore: AgentStore): Promise<Source[]> {
-  const transcripts = await loadTranscripts(agentStore.agent);
+/** Searches the folder `store.home`. Of a conversation's files, the one last written is live. */
+export async function looseSources(store: AgentStore): Promise<Source[]> {
+  const transcripts = await loadTranscripts(store.agent);
   const identify = (path: string): Pick<Source, 'id' | 'parent'> | undefined => {
     let count = 0;
     for (const record of recordsIn(path)) {
@@ -49,15 +49,15 @@ export async function looseSources(agentStore: AgentStore): Promise<Source[]> {
     return undefined;
   };
   // Most JSON files are no transcripts, so they are opened only for an agent whose own store has such.
-  const hasDocuments = agentStore.agent.resume.store.some(path => /\.json\*?$/.test(path));
+  const hasDocuments = store.agent.resume.store.some(path => /\.json\*?$/.test(path));
   const names = hasDocuments ? /\.(json|jsonl(\.zst)?)$/ : /\.jsonl(\.zst)?$/;
-  const sources = (transcripts.identify ? filesIn(agentStore, names) : []).flatMap(path => {
+  const sources = (transcripts.identify ? filesIn(store, names) : []).flatMap(path => {
     try {
       const file = fileSource(path);
       const identity = file && identify(path);
       return file && identity && isId(identity.id) ? {...file, ...identity} : [];
     } catch (error) {
-      agentStore.skipped?.(error);
+      store.skipped?.(error);
       return [];
     }
   });

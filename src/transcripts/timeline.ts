@@ -43,18 +43,14 @@ function lastKnownTime({time, conclusion, interrupted, tools, spans}: Turn): num
   );
 }
 
-export async function readTimeline(
-  source: Source,
-  agentStore: AgentStore,
-  period: Period,
-): Promise<TurnTimeline> {
+export async function readTimeline(source: Source, store: AgentStore, period: Period): Promise<TurnTimeline> {
   const {since, launched = since} = period;
-  const transcripts = await loadTranscripts(agentStore.agent);
+  const transcripts = await loadTranscripts(store.agent);
   const about: About = {};
   const turns: TurnMark[] = [];
   let [spans, endless, hasSubagents]: [ToolSpan[], ToolSpan[], boolean] = [[], [], false];
   let [knownUntil, endAt] = [Infinity, 0];
-  for await (const turn of turnsOf(transcripts.steps(source, agentStore), about)) {
+  for await (const turn of turnsOf(transcripts.steps(source, store), about)) {
     const {number, id, time, at} = turn;
     turns.push({number, id, time, at, prompt: titleFrom(turn.prompt)});
     [knownUntil, endAt] = [lastKnownTime(turn), turn.endAt];
@@ -70,9 +66,7 @@ export async function readTimeline(
   const isAwaited = ({from, to}: ToolSpan): boolean =>
     to < Infinity && waits.some(wait => wait.from <= from && to <= wait.to);
   const subagents =
-    since < Infinity
-      ? await transcripts.subagents?.(source, agentStore, Math.min(since, launched))
-      : undefined;
+    since < Infinity ? await transcripts.subagents?.(source, store, Math.min(since, launched)) : undefined;
   for (const steps of subagents ?? [])
     for (const span of await subagentSpans(steps, about))
       spans.push(isAwaited(span) ? span : {background: 'subagent', ...span});

@@ -5,7 +5,7 @@ import test from 'ava';
 import {changeOf as copilotChange, setupReader as copilot} from '../../dist/agents/copilot/setup.js';
 import {changeOf as geminiChange, setupReader as gemini} from '../../dist/agents/gemini/setup.js';
 import {setupReader as opencode} from '../../dist/agents/opencode/setup.js';
-import {setupReader as pi} from '../../dist/agents/pi/setup.js';
+import {driver as pi} from '../../dist/agents/pi/driver.js';
 import {setupReader as qwen} from '../../dist/agents/qwen/setup.js';
 import {optionsOf, withChange, withPermissionsOnly} from '../../dist/agents/setup.js';
 

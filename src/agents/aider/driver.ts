@@ -13,15 +13,15 @@ async function historySections(id: string, {agent}: AgentStore): Promise<string[
 }
 
 export const driver: Driver = {
-  hasTurns: async (id, agentStore) =>
-    /^#### (?!\/(exit|quit)\b)/m.test((await historySections(id, agentStore)).join('')),
+  hasTurns: async (id, store) =>
+    /^#### (?!\/(exit|quit)\b)/m.test((await historySections(id, store)).join('')),
 
   /** What follows the last clear is copied to a new history file, which is resumed. The old file stays as it is. */
-  async beforeLaunch(id, agentStore) {
-    const [, ...afterClears] = id === undefined ? [] : await historySections(id, agentStore);
-    const [current, next] = [afterClears.at(-1), newId(agentStore.agent)];
+  async beforeLaunch(id, store) {
+    const [, ...afterClears] = id === undefined ? [] : await historySections(id, store);
+    const [current, next] = [afterClears.at(-1), newId(store.agent)];
     if (current === undefined || next === undefined) return undefined;
-    await writeFile(historyFile(agentStore.agent, next), current, {mode: FILE_MODE, flush: true});
+    await writeFile(historyFile(store.agent, next), current, {mode: FILE_MODE, flush: true});
     return next;
   },
 };

@@ -1,7 +1,7 @@
 /** A branch copies the live rows before its cut, and the rows outside the tree that bear on them or are not understood. */
 import {bytesAt} from '../parsing/bytes.js';
 import type {Branching} from '../parsing/format.js';
-import {isCopied, rowsOf} from '../parsing/rows.js';
+import {isCopied, jsonLine, rowsOf} from '../parsing/rows.js';
 import {liveRows} from '../parsing/tree.js';
 import {Links} from './links.js';
 import {OWN_TYPES, type Row} from './rows.js';
@@ -44,10 +44,10 @@ export function* branchLines(path: string, id: string, {before, from, to}: Branc
     // The row is read again, since a long text is cut in the record. An id or a folder within a message is not renamed.
     const text = bytesAt(path, row.offset, row.length).toString();
     const whole = JSON.parse(text.slice(text.lastIndexOf('\0') + 1).trim()) as Row;
-    yield `${JSON.stringify({...whole, sessionId: whole.sessionId && id, cwd: whole.cwd === from ? to : whole.cwd})}\n`;
+    yield jsonLine({...whole, sessionId: whole.sessionId && id, cwd: whole.cwd === from ? to : whole.cwd});
     last = uuid ?? last;
   }
   // Claude Code would otherwise go on from the last row, and leave out the end of the line.
   if (end !== undefined && end !== last)
-    yield `${JSON.stringify({type: 'last-prompt', leafUuid: end, explicit: true, sessionId: id})}\n`;
+    yield jsonLine({type: 'last-prompt', leafUuid: end, explicit: true, sessionId: id});
 }

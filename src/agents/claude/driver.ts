@@ -12,7 +12,7 @@ export const driver: Driver = {
   restoresSetup: ['model'],
   seesEverySwitch: true,
   owner: ownerByPidFile,
-  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, new Reading().eventsOf),
+  unfinishedCall: (id, store) => unfinishedIn(id, store, new Reading().eventsOf),
 
   async observe(agent) {
     const file = await ownPidFile(agent);

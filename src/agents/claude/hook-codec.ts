@@ -1,12 +1,8 @@
 /** The JSON of Claude Code's hooks. Codex uses the same, and a user's own agent is expected to. */
-import type {HookInput, HookReply} from '../hook-input.js';
+import {type HookInput, type HookReply, opensAtlas} from '../hook-input.js';
 import {commandIn, pathsIn} from '../tool-kinds.js';
 
 const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-
-/** Matches the prompt that runs Reprise's own command, as Claude Code and Codex each write it. */
-export const opensAtlas = (prompt: string): boolean =>
-  /^(\[?[$/]reprise(\]\(.*\))?|!\s*reprise atlas open .*)$/.test(prompt.trim());
 
 export function decodeClaudeHook(event: Record<string, unknown>, {isTurn}: {isTurn: boolean}): HookInput {
   const {background_tasks: tasks, tool_input: input} = event;

@@ -1,5 +1,5 @@
 /** The rows of Claude Code's transcript. */
-import {textOf} from '../parsing/format.js';
+import {textOf, typeSet} from '../parsing/format.js';
 
 export interface Block {
   type: string;
@@ -54,65 +54,19 @@ export interface Row extends Provenance {
 const TREE_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'progress']);
 
 /** Rows outside the tree that say what the model is sent, or what the conversation may do. A branch needs them. */
-export const STATE_TYPES = new Set([
-  'agent-setting',
-  'atis-latch',
-  'call-started',
-  'content-replacement',
-  'data-flow-incomplete',
-  'data-flow-records',
-  'declined-call',
-  'derived-from',
-  'ended-by-model',
-  'history-suppression',
-  'host-row',
-  'hybrid-organization',
-  'isolation-latch',
-  'marble-origami-commit',
-  'marble-origami-reset',
-  'marble-origami-snapshot',
-  'memory-mode',
-  'mode',
-  'repl-mode',
-  'session-owner',
-  'tools-used',
-]);
+export const STATE_TYPES = typeSet(`
+  agent-setting atis-latch call-started content-replacement data-flow-incomplete data-flow-records
+  declined-call derived-from ended-by-model history-suppression host-row hybrid-organization isolation-latch
+  marble-origami-commit marble-origami-reset marble-origami-snapshot memory-mode mode repl-mode
+  session-owner tools-used`);
 
 /** Rows outside the tree that are logs, or belong to the one conversation: its name, links, backups, costs and setup. */
-export const OWN_TYPES = new Set([
-  'agent-color',
-  'agent-name',
-  'ai-title',
-  'api-request',
-  'api-request-blob',
-  'api-request-resumed',
-  'api-request-route',
-  'api-request-shape',
-  'artifact-autoreact-ledger',
-  'artifact-comment-monitor',
-  'attribution-snapshot',
-  'bridge-session',
-  'continued-in',
-  'cost-state',
-  'custom-title',
-  'dev-mods',
-  'file-history-delta',
-  'file-history-snapshot',
-  'fork-context-ref',
-  'frame-link',
-  'last-prompt',
-  'observer-ref',
-  'permission-mode',
-  'pr-link',
-  'queue-operation',
-  'relocated',
-  'resume-head-vouch',
-  'speculation-accept',
-  'summary',
-  'tag',
-  'task-summary',
-  'worktree-state',
-]);
+export const OWN_TYPES = typeSet(`
+  agent-color agent-name ai-title api-request api-request-blob api-request-resumed api-request-route
+  api-request-shape artifact-autoreact-ledger artifact-comment-monitor attribution-snapshot bridge-session
+  continued-in cost-state custom-title dev-mods file-history-delta file-history-snapshot fork-context-ref
+  frame-link last-prompt observer-ref permission-mode pr-link queue-operation relocated resume-head-vouch
+  speculation-accept summary tag task-summary worktree-state`);
 
 export const isKnown = ({type}: Row): boolean =>
   TREE_TYPES.has(type) || STATE_TYPES.has(type) || OWN_TYPES.has(type);

@@ -108,15 +108,11 @@ function changeOf(row: Row, options: readonly string[], saved: string | undefine
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
-  async setupSince(id, agentStore, {since, options}) {
-    const saved = /"model"\s*:\s*"([^"]+)"/.exec(
-      await readStart(join(agentStore.home, 'settings.json')),
-    )?.[1];
-    const isByMode = [...options, agentStore.env['ANTHROPIC_MODEL'], saved].some(text =>
-      text?.includes(BY_MODE),
-    );
+  async setupSince(id, store, {since, options}) {
+    const saved = /"model"\s*:\s*"([^"]+)"/.exec(await readStart(join(store.home, 'settings.json')))?.[1];
+    const isByMode = [...options, store.env['ANTHROPIC_MODEL'], saved].some(text => text?.includes(BY_MODE));
     const known = isByMode ? [...options, BY_MODE] : options;
-    return changesInTranscript(id, agentStore, since, (row: Row) => changeOf(row, known, saved));
+    return changesInTranscript(id, store, since, (row: Row) => changeOf(row, known, saved));
   },
 
   setupOnScreen(screen, options) {

@@ -80,10 +80,8 @@ export const transcripts: Transcripts = {
   },
 
   subagents: ({id, path}, _, since) =>
-    Promise.resolve(
-      filesUnder(join(dirname(path), id, 'subagents'), since).map(file =>
-        stepsOf(rowsOf<Row>(file), new Reading(true).eventsOf),
-      ),
+    filesUnder(join(dirname(path), id, 'subagents'), since).map(file =>
+      stepsOf(rowsOf<Row>(file), new Reading(true).eventsOf),
     ),
 
   async branch({path}, _, branching) {

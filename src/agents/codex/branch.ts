@@ -5,7 +5,7 @@ import {join} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import type {Branching, Source} from '../parsing/format.js';
-import {copyOf, isCopied, type Row} from '../parsing/rows.js';
+import {copyOf, isCopied, jsonLine, type Row} from '../parsing/rows.js';
 import type {AgentStore} from '../store.js';
 import {headerIn, type Line, wrapped} from './line.js';
 import {chainOf, chainRows, headerRowOf, isDocument, threadOf} from './rollout.js';
@@ -24,8 +24,6 @@ function newId(): string {
   return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-7$3-8$4-');
 }
 
-const jsonLine = (record: object): string => `${JSON.stringify(record)}\n`;
-
 /** The provider that a new thread would have. Keys at the top of a TOML file come before its first table. */
 function defaultProvider({home}: AgentStore): string {
   const path = join(home, 'config.toml');
@@ -42,12 +40,12 @@ function copiedHeader(row: Row<Line>, renames: Renames, cwd: string): Line {
   return {timestamp, type: 'session_meta', payload};
 }
 
-function headerLine(header: Line, id: string, agentStore: AgentStore): string {
+function headerLine(header: Line, id: string, store: AgentStore): string {
   const payload = {
     ...header.payload,
     id,
     // Headers named no provider until late 2025, and Codex's screen takes that for a provider that has been removed.
-    model_provider: header.payload?.model_provider ?? defaultProvider(agentStore),
+    model_provider: header.payload?.model_provider ?? defaultProvider(store),
     history_base: undefined,
     forked_from_id: undefined,
     forked_from_ordinal_exclusive: undefined,
@@ -75,10 +73,10 @@ function rowLine(
 
 export async function createBranch(
   source: Source,
-  agentStore: AgentStore,
+  store: AgentStore,
   {before, from, to}: Branching,
 ): Promise<string> {
-  const [chain, header] = [chainOf(source.path, agentStore), headerRowOf(source.path)];
+  const [chain, header] = [chainOf(source.path, store), headerRowOf(source.path)];
   if (chain.missing !== undefined)
     throw new Failure(
       `the earlier part of this conversation is in Codex's file for ${chain.missing}, which is gone`,
@@ -94,7 +92,7 @@ export async function createBranch(
   renames.delete('');
 
   function* lines(first: Row<Line>): Generator<string | Buffer> {
-    yield headerLine(copiedHeader(first, renames, to), id, agentStore);
+    yield headerLine(copiedHeader(first, renames, to), id, store);
     let ordinal = 0;
     let settings: Row<Line> | undefined;
     for (const row of chainRows(chain)) {
@@ -108,7 +106,7 @@ export async function createBranch(
   }
 
   const now = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
-  const folder = join(agentStore.home, 'sessions', ...now.slice(0, 10).split('-'));
+  const folder = join(store.home, 'sessions', ...now.slice(0, 10).split('-'));
   mkdirSync(folder, {recursive: true});
   await writeDurably(
     join(folder, `rollout-${now.slice(0, 19).replaceAll(':', '-')}-${id}.jsonl`),

@@ -18,11 +18,9 @@ export const driver: Driver = {
   ...setupReader,
   seesEverySwitch: true,
 
-  unfinishedCall(id, agentStore) {
+  unfinishedCall(id, store) {
     const reading = new Reading();
-    return unfinishedIn(id, agentStore, (record: Line) =>
-      reading.read(record, 0).flatMap(({events}) => events),
-    );
+    return unfinishedIn(id, store, (record: Line) => reading.read(record, 0).flatMap(({events}) => events));
   },
 
   /** The lock that Codex holds on an open thread, even before its first turn, completes the id. */
@@ -34,8 +32,8 @@ export const driver: Driver = {
     return rival === undefined ? {conversation: lock?.slice(0, -'.lock'.length)} : {};
   },
 
-  async isSide(id, agentStore) {
-    const path = await transcriptOf(agentStore, id);
+  async isSide(id, store) {
+    const path = await transcriptOf(store, id);
     const [header = ''] = path ? (await readStart(path)).split('\n', 1) : [];
     return /"thread_source":"(tui_side_chat|subagent)"|"parent_thread_id":"|"source":\{"(subagent|internal)"/.test(
       header,

@@ -1,18 +1,17 @@
 /** The types that releases of Codex write and that add nothing to a turn. Any other that is not read counts as unknown. */
-
-const names = (list: string): ReadonlySet<string> => new Set(list.trim().split(/\s+/));
+import {typeSet} from '../parsing/format.js';
 
 export const PASSED_OVER = {
-  rows: names(`
+  rows: typeSet(`
     session_meta state world_state token_usage_record timing_record retained_context security_risk_score
     dynamic_tools_updated inter_agent_communication_metadata realtime_item`),
 
-  responseItems: names(`
+  responseItems: typeSet(`
     reasoning ghost_snapshot additional_tools configuration_update compaction_trigger other`),
 
-  items: names('Reasoning HookPrompt FunctionCallOutput'),
+  items: typeSet('Reasoning HookPrompt FunctionCallOutput'),
 
-  events: names(`
+  events: typeSet(`
     token_count agent_reasoning agent_reasoning_raw_content agent_reasoning_section_break
     thread_settings_applied thread_queue_changed thread_rolled_back session_configured shutdown_complete
     undo_started undo_completed turn_diff plan_update item_started hook_started hook_completed injected_message

@@ -74,10 +74,10 @@ function fileNamed(name: string, {home}: AgentStore): string | undefined {
   return undefined;
 }
 
-export function chainOf(path: string, agentStore: AgentStore): Chain {
+export function chainOf(path: string, store: AgentStore): Chain {
   const files = [{path, end: Infinity}];
   for (let base = headerOf(path)?.history_base; base;) {
-    const earlier = files.length < MAX_CHAIN ? fileNamed(base.thread_id, agentStore) : undefined;
+    const earlier = files.length < MAX_CHAIN ? fileNamed(base.thread_id, store) : undefined;
     if (earlier === undefined || files.some(file => file.path === earlier))
       return {files, missing: base.thread_id};
     files.unshift({path: earlier, end: base.end_byte_offset});

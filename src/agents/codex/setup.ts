@@ -90,8 +90,8 @@ function changeOf({type, payload}: Line, options: readonly string[]): SetupChang
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables' | 'restoresSetup'> = {
   restoresSetup: true,
 
-  setupSince: (id, agentStore, {since, options}) =>
-    changesInTranscript(id, agentStore, since, (line: Line) => changeOf(line, options)),
+  setupSince: (id, store, {since, options}) =>
+    changesInTranscript(id, store, since, (line: Line) => changeOf(line, options)),
 
   /** Codex records no settings before its first turn. An answer could imitate this line, so it may only reduce permissions. */
   setupOnScreen(screen, options) {

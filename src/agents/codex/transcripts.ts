@@ -23,12 +23,12 @@ function readableHeader({path}: Source): Header | undefined {
   }
 }
 
-async function sourcesIn(agentStore: AgentStore, only?: string): Promise<Source[]> {
-  const index = join(agentStore.home, 'session_index.jsonl');
+async function sourcesIn(store: AgentStore, only?: string): Promise<Source[]> {
+  const index = join(store.home, 'session_index.jsonl');
   const names = existsSync(index) ? [...rowsOf<{id?: string; thread_name?: string}>(index)] : [];
   const titles = new Map(names.map(({record}) => [record.id, record.thread_name]));
   // The store's pattern also matches the temporary files that Codex writes as it compresses one.
-  const sources = await fileSources(agentStore, only, ({path, id}) =>
+  const sources = await fileSources(store, only, ({path, id}) =>
     /\.json(l(\.zst)?)?$/.test(path) ? (threadOf(path) ?? id) : undefined,
   );
   return sources.map(source => ({...source, title: titles.get(source.id)}));
@@ -40,18 +40,17 @@ export const transcripts: Transcripts = {
   branchesEmpty: true,
   sources: sourcesIn,
 
-  filesOf: (source, agentStore) =>
-    Promise.resolve(chainOf(source.path, agentStore).files.map(({path}) => path)),
+  filesOf: (source, store) => chainOf(source.path, store).files.map(({path}) => path),
 
-  async subthreads(agentStore) {
-    return (await sourcesIn(agentStore)).flatMap(source => {
+  async subthreads(store) {
+    return (await sourcesIn(store)).flatMap(source => {
       const parent = parentIn(readableHeader(source));
       return parent === undefined ? [] : {...source, parent};
     });
   },
 
-  async subagents({id}, agentStore, since) {
-    return (await sourcesIn(agentStore)).flatMap(source => {
+  async subagents({id}, store, since) {
+    return (await sourcesIn(store)).flatMap(source => {
       const header = source.updatedAt >= since ? readableHeader(source) : undefined;
       const parent = parentIn(header);
       return parent && [parent, header?.session_id].includes(id)
@@ -65,11 +64,10 @@ export const transcripts: Transcripts = {
     return header?.id ? {id: header.id, parent: parentIn(header)} : undefined;
   },
 
-  steps: (source, agentStore) =>
-    liveSteps(source, () => chainOf(source.path, agentStore), {positionOf: ({at}) => at}),
+  steps: (source, store) => liveSteps(source, () => chainOf(source.path, store), {positionOf: ({at}) => at}),
 
-  stepsFrom: (source, agentStore, from) =>
-    liveSteps(source, () => (from > 0 ? singleFileChain(source) : chainOf(source.path, agentStore)), {
+  stepsFrom: (source, store, from) =>
+    liveSteps(source, () => (from > 0 ? singleFileChain(source) : chainOf(source.path, store)), {
       from,
       positionOf: ({path, offset}) => (path === source.path ? offset : 0),
     }),

@@ -4,7 +4,7 @@ import {mkdir, rm} from 'node:fs/promises';
 import {join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
 import type {Branching, Source} from '../parsing/format.js';
-import {copyOf, isCopied, rowsOf} from '../parsing/rows.js';
+import {copyOf, isCopied, jsonLine, rowsOf} from '../parsing/rows.js';
 import type {AgentStore} from '../store.js';
 import type {Event} from './events.js';
 import {SETUP_EVENTS} from './setup.js';
@@ -21,7 +21,7 @@ function* branchLines(
     const {record, offset} = row;
     if (offset < before && isCopied(row)) yield copyOf(row, renames);
     else if (SETUP_EVENTS.includes(record.type) && record.agentId === undefined)
-      yield `${JSON.stringify({...record, parentId})}\n`;
+      yield jsonLine({...record, parentId});
     else continue;
     parentId = record.id;
   }

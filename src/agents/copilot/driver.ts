@@ -16,19 +16,19 @@ type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null
 
 const folderOf = (id: string, {home}: AgentStore): string => join(home, 'session-state', id);
 
-const recentEvents = (id: string, agentStore: AgentStore): Promise<string> =>
-  readEnd(join(folderOf(id, agentStore), 'events.jsonl'));
+const recentEvents = (id: string, store: AgentStore): Promise<string> =>
+  readEnd(join(folderOf(id, store), 'events.jsonl'));
 const lastOf = (events: string, type: string): number => events.lastIndexOf(`{"type":"${type}"`);
 
 /** No hook says that a permission was given, but the transcript does. */
-async function statusInTurn(id: string, agentStore: AgentStore): Promise<Status> {
-  const events = await recentEvents(id, agentStore);
+async function statusInTurn(id: string, store: AgentStore): Promise<Status> {
+  const events = await recentEvents(id, store);
   const answeredAt = Math.max(lastOf(events, 'permission.completed'), lastOf(events, 'user.message'));
   return lastOf(events, 'permission.requested') > answeredAt ? 'blocked' : 'working';
 }
 
-async function wasInterrupted(id: string, agentStore: AgentStore, since: number): Promise<boolean> {
-  const events = await recentEvents(id, agentStore);
+async function wasInterrupted(id: string, store: AgentStore, since: number): Promise<boolean> {
+  const events = await recentEvents(id, store);
   const at = lastOf(events, 'abort');
   if (at <= lastOf(events, 'user.message')) return false;
   const abort: {timestamp?: string} | undefined = parseRecord(events.slice(at, events.indexOf('\n', at)));
@@ -38,13 +38,11 @@ async function wasInterrupted(id: string, agentStore: AgentStore, since: number)
 export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
-  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
+  unfinishedCall: (id, store) => unfinishedIn(id, store, eventsOf),
 
   /** A subagent's hooks carry an id that has no folder. */
-  isSide: (id, agentStore) =>
-    Promise.resolve(
-      existsSync(join(agentStore.home, 'session-state')) && !existsSync(folderOf(id, agentStore)),
-    ),
+  isSide: (id, store) =>
+    Promise.resolve(existsSync(join(store.home, 'session-state')) && !existsSync(folderOf(id, store))),
 
   async observe({agentStore, job, conversation, turnSince}) {
     const open = (parseRecord(await readEnd(join(agentStore.home, 'open-sessions-state.json'))) ??
@@ -67,10 +65,10 @@ export const driver: Driver = {
     return {};
   },
 
-  async owner(id, agentStore) {
-    for (const name of await readdir(folderOf(id, agentStore)).catch(() => [])) {
+  async owner(id, store) {
+    for (const name of await readdir(folderOf(id, store)).catch(() => [])) {
       const pid = Number(/^inuse\.(\d+)\.lock$/.exec(name)?.[1]);
-      if (pid && (await wasWrittenBy(await platform.processInfo(pid), join(folderOf(id, agentStore), name))))
+      if (pid && (await wasWrittenBy(await platform.processInfo(pid), join(folderOf(id, store), name))))
         return pid;
     }
     return undefined;

@@ -96,7 +96,7 @@ export function changeOf({type, agentId, data}: Event): SetupChange | undefined 
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen'> = {
-  setupSince: (id, agentStore, {since}) => changesInTranscript(id, agentStore, since, changeOf),
+  setupSince: (id, store, {since}) => changesInTranscript(id, store, since, changeOf),
 
   setupOnScreen(screen, options) {
     const [, execution, approval] = MODES.exec(FOOTER.exec(screen)?.[1] ?? '') ?? [];

@@ -62,7 +62,7 @@ function* subagentSteps(path: string): Generator<Step> {
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsIn(path),
   stepsFrom: ({path}, _, from) => stepsIn(path, from),
-  subagents: ({path}) => Promise.resolve([subagentSteps(path)]),
+  subagents: ({path}) => [subagentSteps(path)],
   identify: ({type, data}: Partial<Event>) =>
     type === 'session.start' && data?.sessionId ? {id: data.sessionId} : undefined,
   filesOf: async ({path}) => [path, ...(await pastesBeside(path))],

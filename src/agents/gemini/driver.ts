@@ -8,11 +8,11 @@ import {readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs
 import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
-import {parseRecord, readEnd, readStart} from '../file-ends.js';
+import {readEnd, readStart} from '../file-ends.js';
 import {type AgentStore, recentlyWritten, storeFiles} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {eventsOf} from './messages.js';
-import {hashOf} from './project.js';
+import {hashOf, projectsIn} from './project.js';
 import {setupReader} from './setup.js';
 import {hasPrompt} from './sources.js';
 
@@ -52,10 +52,7 @@ async function restoreHeader(path: string, shortId: string, cwd: string): Promis
 }
 
 async function restoreHeadersIn(folder: string, cwd: string): Promise<void> {
-  const {projects} = (parseRecord(await readEnd(join(folder, 'projects.json'))) ?? {}) as {
-    projects?: Record<string, unknown>;
-  };
-  const slug = projects?.[cwd];
+  const slug = (await projectsIn(folder))[cwd];
   if (typeof slug !== 'string') return;
   const chats = join(folder, 'tmp', slug, 'chats');
   for (const name of await readdir(chats).catch(() => [])) {
@@ -70,7 +67,7 @@ async function restoreHeaders({home, cwd}: AgentStore): Promise<void> {
 
 export const driver: Driver = {
   ...setupReader,
-  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
+  unfinishedCall: (id, store) => unfinishedIn(id, store, eventsOf),
 
   async observe({agentStore, conversation}) {
     if (conversation) openIds.set(conversation.slice(0, 8), conversation);
@@ -78,21 +75,21 @@ export const driver: Driver = {
     return {};
   },
 
-  async beforeLaunch(id, agentStore) {
+  async beforeLaunch(id, store) {
     if (id) openIds.set(id.slice(0, 8), id);
-    await restoreHeaders(agentStore);
+    await restoreHeaders(store);
     return undefined;
   },
 
-  async recent(since, agentStore) {
-    await restoreHeaders(agentStore);
-    return recentlyWritten(agentStore, since);
+  async recent(since, store) {
+    await restoreHeaders(store);
+    return recentlyWritten(store, since);
   },
 
-  async hasTurns(id, agentStore) {
+  async hasTurns(id, store) {
     openIds.set(id.slice(0, 8), id);
     // The newest file may be the empty one that some versions leave at each resume.
-    for await (const {path} of storeFiles(agentStore, id))
+    for await (const {path} of storeFiles(store, id))
       if (hasPrompt(await readStart(path)) || hasPrompt(await readEnd(path))) return true;
     return false;
   },

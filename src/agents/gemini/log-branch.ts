@@ -3,14 +3,12 @@
  * Gemini goes on changing earlier messages, so the rows are followed by what later became of those that are kept.
  */
 import {parseRecord} from '../file-ends.js';
-import {copyOf, isCopied, rowsOf, wouldLose} from '../parsing/rows.js';
+import {copyOf, isCopied, jsonLine, rowsOf, wouldLose} from '../parsing/rows.js';
 import {isHeader, type Line, Log} from './log.js';
 import type {Entry} from './message-list.js';
 
 /** These fields describe the whole source, so a branch drops them. Gemini writes them anew when they are missing. */
 export const WITHOUT_SUMMARY = {summary: undefined, memoryScratchpad: undefined};
-
-const lineOf = (record: object): string => `${JSON.stringify(record)}\n`;
 
 const sentIds = (entries: readonly Entry[]): string[] =>
   entries.filter(({isNotice}) => !isNotice).map(({id}) => id);
@@ -23,7 +21,7 @@ function* rowsBefore(path: string, end: number, fresh: object): Generator<Buffer
     else {
       const record: Line = parseRecord(copy.toString()) ?? {};
       const $set = record.$set && {...record.$set, ...WITHOUT_SUMMARY, sessionId: undefined};
-      yield lineOf($set ? {...record, $set} : {...record, ...fresh});
+      yield jsonLine($set ? {...record, $set} : {...record, ...fresh});
     }
   }
 }
@@ -43,24 +41,24 @@ function* laterChanges(whole: Log, cut: Entry): Generator<string> {
   if (unknownChange?.kind === 'unknown' && changed.some(({role}) => role !== 'aside'))
     throw wouldLose(`a change of the kind ${unknownChange.type}`);
 
-  for (const entry of changed) yield lineOf(log.message(entry));
+  for (const entry of changed) yield jsonLine(log.message(entry));
   const orderIds = sentIds(kept);
   const present = new Set([...sentIds(earlier.list.listed), ...sentIds(changed)]);
   if ([...present].join() === orderIds.join()) return;
   for (const id of orderIds) present.delete(id);
   // A Gemini that has not written a patch may be one that cannot read it.
   yield whole.hasPatches
-    ? lineOf({$patch: {removeIds: [...present], orderIds}})
-    : lineOf({$set: {messages: kept.map(entry => log.message(entry))}});
+    ? jsonLine({$patch: {removeIds: [...present], orderIds}})
+    : jsonLine({$set: {messages: kept.map(entry => log.message(entry))}});
 }
 
 /** `before` is an index into the log's history. `fresh` is the branch's own metadata. */
 export function* logBranch(log: Log, before: number, fresh: object): Generator<Buffer | string> {
   const cut = log.list.history[before];
-  if (cut?.addedAt === 0) yield lineOf({...log.metadata, ...fresh});
+  if (cut?.addedAt === 0) yield jsonLine({...log.metadata, ...fresh});
   yield* rowsBefore(log.path, cut?.addedAt ?? Infinity, fresh);
   if (cut) yield* laterChanges(log, cut);
   // Gemini restores the folders that the user added from this record, and takes the file that was last updated.
   const {directories} = log.metadata;
-  yield lineOf({$set: {directories, lastUpdated: new Date().toISOString()}});
+  yield jsonLine({$set: {directories, lastUpdated: new Date().toISOString()}});
 }

@@ -5,7 +5,7 @@
 import {parseRecord} from '../file-ends.js';
 import {bytesAt} from '../parsing/bytes.js';
 import {type TurnEvent, unknown} from '../parsing/format.js';
-import {type Row, rowsOf, stepsOf} from '../parsing/rows.js';
+import {eventsIn, type Row, rowsOf} from '../parsing/rows.js';
 import {type Entry, MessageList} from './message-list.js';
 import type {Message} from './messages.js';
 
@@ -70,7 +70,7 @@ export class Log {
     end = Infinity,
   ) {
     for (const row of rowsOf<Line>(path, {end}))
-      for (const {events} of stepsOf([row], () => this.#applyRow(row))) this.unknown.push(...events);
+      this.unknown.push(...eventsIn(row.record, () => this.#applyRow(row)));
   }
 
   /** Returns the offset of the last row that changed a message. */

@@ -1,5 +1,5 @@
 /** What one of Gemini's messages says. The shapes are the same in a log and in the single document of before 0.39. */
-import {detachedBy, IMAGE_PROMPT, textOf, type TurnEvent, unknown} from '../parsing/format.js';
+import {detachedBy, IMAGE_PROMPT, textOf, type TurnEvent, typeSet, unknown} from '../parsing/format.js';
 
 interface Part {
   text?: string;
@@ -32,17 +32,9 @@ export interface Message {
 }
 
 const NOTICES = ['info', 'warning', 'error'];
-const PART_KEYS = [
-  'text',
-  'thought',
-  'thoughtSignature',
-  'functionCall',
-  'functionResponse',
-  'inlineData',
-  'fileData',
-  'executableCode',
-  'codeExecutionResult',
-];
+const PART_KEYS = typeSet(`
+  text thought thoughtSignature functionCall functionResponse inlineData fileData executableCode
+  codeExecutionResult`);
 
 /** What Gemini itself puts in the user's role. */
 const INJECTED = [
@@ -184,9 +176,7 @@ export function eventsOf(message: Message): TurnEvent[] {
   if (!isSaid(message)) return NOTICES.includes(type ?? '') ? noticeEvents(message) : unknown(type);
   const unknownParts = partsOf(content).flatMap(part => {
     const keys = Object.keys(part);
-    return keys.length === 0 || keys.some(key => PART_KEYS.includes(key))
-      ? []
-      : unknown(`part ${keys.join()}`);
+    return keys.length === 0 || keys.some(key => PART_KEYS.has(key)) ? [] : unknown(`part ${keys.join()}`);
   });
   return [...(type === 'user' ? userEvents(message) : replyEvents(message)), ...unknownParts];
 }

@@ -29,13 +29,15 @@ const recordAt = async (path: string): Promise<Record<string, unknown>> => ({
   ...parseRecord(await readEnd(path)),
 });
 
-async function projectsBeside(folder: string): Promise<Record<string, unknown>> {
-  return {...((await recordAt(join(folder, '../../projects.json')))['projects'] as object)};
+/** Maps each project's folder to its name under `tmp`. `runtime` is Gemini's own folder. */
+export async function projectsIn(runtime: string): Promise<Record<string, unknown>> {
+  return {...((await recordAt(join(runtime, 'projects.json')))['projects'] as object)};
 }
 
 /** The folders that Gemini's own files and the launch name, and those above them, by their hashes. */
 export async function knownFolders(folder: string, {cwd}: AgentStore): Promise<Map<string, string>> {
-  const named = [await projectsBeside(folder), await recordAt(join(folder, '../../trustedFolders.json'))];
+  const runtime = join(folder, '../..');
+  const named = [await projectsIn(runtime), await recordAt(join(runtime, 'trustedFolders.json'))];
   const paths = new Set([cwd, canonical(cwd), ...named.flatMap(Object.keys)].flatMap(startsOf));
   return new Map([...paths].map(path => [hashOf(path), path]));
 }
@@ -61,15 +63,13 @@ function folderNamedIn(messages: Iterable<Message>, hash: string | undefined): s
 
 export async function projectOf(
   {path, hash, messages}: {path: string; hash: string | undefined; messages: Iterable<Message>},
-  agentStore: AgentStore,
+  store: AgentStore,
 ): Promise<string | undefined> {
   const folder = projectFolderOf(path);
-  const projects = await projectsBeside(folder);
+  const projects = await projectsIn(join(folder, '../..'));
   const listed =
     Object.keys(projects).find(cwd => projects[cwd] === basename(folder)) ??
     (await readStart(join(folder, '.project_root'))).trim();
   const wanted = isNamedByHash(folder) ? basename(folder) : hash;
-  return (
-    listed || ((await knownFolders(folder, agentStore)).get(wanted ?? '') ?? folderNamedIn(messages, wanted))
-  );
+  return listed || ((await knownFolders(folder, store)).get(wanted ?? '') ?? folderNamedIn(messages, wanted));
 }

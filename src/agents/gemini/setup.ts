@@ -3,11 +3,7 @@ import type {Driver} from '../driver.js';
 import {changesInTranscript} from '../setup-rows.js';
 import type {Aspects, SetupChange} from '../setup.js';
 
-interface Row {
-  type?: string;
-  content?: unknown;
-  $set?: {directories?: string[]};
-}
+import type {Line} from './log.js';
 
 /** Each pattern matches a mode's indicator in both the full and the minimal interface. The keys it names can be rebound. */
 const MODES: readonly (readonly [RegExp, string])[] = [
@@ -46,7 +42,7 @@ function modelIn(footer: string): string | undefined {
 }
 
 /** Gemini restores added folders by itself, but not in a headless turn. */
-export function changeOf({type, content, $set}: Row): SetupChange | undefined {
+export function changeOf({type, content, $set}: Line): SetupChange | undefined {
   const model = type === 'info' && typeof content === 'string' && /^Model set to (\w\S*)/.exec(content)?.[1];
   if (model) return {set: {model: ['--model', model]}};
   const added = $set?.directories?.slice(1);
@@ -54,12 +50,12 @@ export function changeOf({type, content, $set}: Row): SetupChange | undefined {
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'prepare'> = {
-  setupSince: (id, agentStore, {since}) => changesInTranscript(id, agentStore, since, changeOf),
+  setupSince: (id, store, {since}) => changesInTranscript(id, store, since, changeOf),
 
   /** Gemini would ask again whether to trust a folder that a flag names, but not one that it restores. */
-  async prepare(options, id, agentStore) {
+  async prepare(options, id, store) {
     if (id === undefined || !options.includes(INCLUDE)) return options;
-    const changes = await changesInTranscript(id, agentStore, 0, changeOf);
+    const changes = await changesInTranscript(id, store, 0, changeOf);
     const restored = changes.findLast(({set}) => set?.['folders'])?.set?.['folders'] ?? [];
     const isRestored = (at: number): boolean =>
       options[at] === INCLUDE && restored.includes(options[at + 1] ?? '');

@@ -52,17 +52,17 @@ async function liveOf(files: Source[]): Promise<Chat | undefined> {
   return {...live, earlier: earlier.sort(byName).map(({path}) => path)};
 }
 
-export async function chatsIn(agentStore: AgentStore, only?: string): Promise<Chat[]> {
+export async function chatsIn(store: AgentStore, only?: string): Promise<Chat[]> {
   const files = new Map<string, Source[]>();
   let known: Map<string, string> | undefined;
-  for await (const {path, id: shortId} of storeFiles(agentStore, only)) {
+  for await (const {path, id: shortId} of storeFiles(store, only)) {
     const file = /\.jsonl?$/.test(path) && fileSource(path);
     if (!file) continue;
     const id = idIn(await readStart(path), shortId) ?? only ?? shortId;
     const folder = projectFolderOf(path);
     // The stamp changes once the project becomes known, so that the conversation is indexed again.
     const isPlaced =
-      isNamedByHash(folder) && (known ??= await knownFolders(folder, agentStore)).has(basename(folder));
+      isNamedByHash(folder) && (known ??= await knownFolders(folder, store)).has(basename(folder));
     files.set(id, [...(files.get(id) ?? []), {id, ...file, stamp: file.stamp + (isPlaced ? ' placed' : '')}]);
   }
   const chats: Chat[] = [];

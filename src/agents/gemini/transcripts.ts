@@ -83,12 +83,12 @@ function* stepsIn(file: ChatFile, start = 0): Generator<Step> {
 export const transcripts: Transcripts = {
   identify: ({sessionId, projectHash}: Line) => (sessionId && projectHash ? {id: sessionId} : undefined),
   sources: chatsIn,
-  filesOf: source => Promise.resolve(filesOf(source)),
+  filesOf,
 
   subagents: ({id, path}, _, since) =>
-    Promise.resolve(filesUnder(join(dirname(path), id), since).map(file => stepsIn(openLog(file)))),
+    filesUnder(join(dirname(path), id), since).map(file => stepsIn(openLog(file))),
 
-  async *steps(source, agentStore): AsyncGenerator<Step> {
+  async *steps(source, store): AsyncGenerator<Step> {
     let [start, cwd]: [number, string | undefined] = [0, undefined];
     for (const path of filesOf(source)) {
       const file = open(path);
@@ -96,7 +96,7 @@ export const transcripts: Transcripts = {
       if (kind === 'subagent') return;
       if (sessionId === undefined && file.length === 0 && file.unknown.length > 0)
         throw new Failure(`${path} has neither a header nor a message`);
-      cwd ??= await projectOf({path, hash, messages: messagesIn(file)}, agentStore);
+      cwd ??= await projectOf({path, hash, messages: messagesIn(file)}, store);
       const lost =
         sessionId === undefined && file.length > 0 ? unknown('missing header', {isAside: true}) : [];
       yield {at: start, events: [{kind: 'about', cwd, title}, ...lost]};

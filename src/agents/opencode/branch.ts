@@ -33,13 +33,13 @@ const FOREIGN_KEYS = ['input', 'native'];
 
 const idOf = ({id, info}: Exported): string => info?.id ?? id ?? '';
 
-const transfer = (agentStore: AgentStore, command: 'export' | 'import'): string[] =>
-  isVersion2(agentStore) ? ['session', command, '--standalone'] : [command];
+const transfer = (store: AgentStore, command: 'export' | 'import'): string[] =>
+  isVersion2(store) ? ['session', command, '--standalone'] : [command];
 
-function keptBefore(source: Source, agentStore: AgentStore, before: number): Kept[] {
+function keptBefore(source: Source, store: AgentStore, before: number): Kept[] {
   const kept: Kept[] = [];
   let at = 0;
-  for (const {message, damaged} of liveMessages(source, agentStore)) {
+  for (const {message, damaged} of liveMessages(source, store)) {
     if (at++ >= before) break;
     if (damaged > 0) throw wouldLose('a damaged message');
     const {id, type, role, status, content, time} = message;
@@ -109,22 +109,18 @@ function renamed(value: unknown, names: ReadonlyMap<unknown, string>): unknown {
   );
 }
 
-export async function createBranch(
-  source: Source,
-  agentStore: AgentStore,
-  {before}: Branching,
-): Promise<string> {
+export async function createBranch(source: Source, store: AgentStore, {before}: Branching): Promise<string> {
   const branch = `ses_${randomBytes(13).toString('hex')}`;
-  const kept = keptBefore(source, agentStore, before);
-  const isWhole = before === Infinity && pendingUndo(source, agentStore).messageID === undefined;
-  const notices = isWhole && isVersion2(agentStore) ? waitingNotices(source) : [];
+  const kept = keptBefore(source, store, before);
+  const isWhole = before === Infinity && pendingUndo(source, store).messageID === undefined;
+  const notices = isWhole && isVersion2(store) ? waitingNotices(source) : [];
   // The export goes in OpenCode's own folder, so that a crash leaves the text nowhere that it was not already.
   const folder = mkdtempSync(join(dirname(source.path), 'reprise-branch-'));
   try {
     const file = join(folder, 'conversation.json');
-    await runOpenCode(agentStore, [...transfer(agentStore, 'export'), source.id], file);
+    await runOpenCode(store, [...transfer(store, 'export'), source.id], file);
     const exported: {info?: object; messages?: Exported[]} = parseRecord(readFileSync(file, 'utf8')) ?? {};
-    if (!exported.messages) throw new Failure(`${agentStore.agent.name} did not export the conversation`);
+    if (!exported.messages) throw new Failure(`${store.agent.name} did not export the conversation`);
     const byId = new Map(exported.messages.map(message => [idOf(message), message]));
     const messages = [
       ...withCurrentModel(
@@ -136,7 +132,7 @@ export async function createBranch(
     // The undone messages are left out, so the branch has nothing to redo.
     const copy = {...exported, info: {...exported.info, revert: undefined}, messages};
     writeFileSync(file, JSON.stringify(renamed(copy, new Map([[source.id, branch], ...newIds(messages)]))));
-    await runOpenCode(agentStore, [...transfer(agentStore, 'import'), file]);
+    await runOpenCode(store, [...transfer(store, 'import'), file]);
   } finally {
     rmSync(folder, {recursive: true});
   }

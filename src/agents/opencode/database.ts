@@ -17,8 +17,8 @@ interface Open {
 const open = new Map<string, Open>();
 
 /** The store's paths in agents.json name files, with no id in them. The first is that of an ordinary release. */
-export function usualDatabase(agentStore: AgentStore): string {
-  const {folder, paths} = storeOf(agentStore);
+export function usualDatabase(store: AgentStore): string {
+  const {folder, paths} = storeOf(store);
   return resolve(folder, paths[0] ?? '');
 }
 
@@ -39,28 +39,27 @@ const writtenAt = (path: string): number =>
  * A build of another release channel has a file of its own, and its version does not say which channel that is. So all
  * are read. The one last written comes first, since another may hold an older copy of the same conversation.
  */
-export function databasesOf(agentStore: AgentStore): string[] {
-  const {folder, paths} = storeOf(agentStore);
+export function databasesOf(store: AgentStore): string[] {
+  const {folder, paths} = storeOf(store);
   return paths
     .flatMap(path => filesMatching(resolve(folder, path)))
     .sort((a, b) => writtenAt(b) - writtenAt(a));
 }
 
 /** Returns the database file that holds a conversation. */
-export function databaseOf(agentStore: AgentStore, id: string): string {
+export function databaseOf(store: AgentStore, id: string): string {
   const holds = (path: string): boolean =>
     ['session', 'session_v2'].some(
       table => query(path, `select 1 from ${table} where id = ?`, id).length > 0,
     );
-  const files = databasesOf(agentStore);
-  return (files.length > 1 ? files.find(holds) : files[0]) ?? usualDatabase(agentStore);
+  const files = databasesOf(store);
+  return (files.length > 1 ? files.find(holds) : files[0]) ?? usualDatabase(store);
 }
 
 /** Version 2 copies version 1's conversations into its own tables, so the installed version says which are live. */
 export const isVersion2 = ({agent}: Pick<AgentStore, 'agent'>): boolean =>
   agent.args.includes('--standalone');
-export const sessionTable = (agentStore: AgentStore): string =>
-  isVersion2(agentStore) ? 'session_v2' : 'session';
+export const sessionTable = (store: AgentStore): string => (isVersion2(store) ? 'session_v2' : 'session');
 
 function rowsFrom<Row>(path: string, sql: string, values: (string | number)[]): Row[] {
   const {ino} = statSync(path);
@@ -79,18 +78,13 @@ function rowsFrom<Row>(path: string, sql: string, values: (string | number)[]): 
   return statement.all(values) as Row[];
 }
 
-function unreadable(path: string, error: unknown): Failure {
-  rethrowMissingPart(error);
-  return new Failure(`cannot read ${path}: ${messageOf(error)}`, {cause: error});
-}
-
 /** Returns no rows if the file, a table or a column is missing, as before the first launch and in other versions. */
 export function query<Row>(path: string, sql: string, ...values: (string | number)[]): Row[] {
   try {
-    return rowsFrom(path, sql, values);
+    return strictQuery(path, sql, ...values);
   } catch (error) {
-    if (/^ENOENT|no such (table|column)/.test(messageOf(error))) return [];
-    throw unreadable(path, error);
+    if (/^ENOENT|no such (table|column)/.test(messageOf((error as Error).cause))) return [];
+    throw error;
   }
 }
 
@@ -99,6 +93,7 @@ export function strictQuery<Row>(path: string, sql: string, ...values: (string |
   try {
     return rowsFrom(path, sql, values);
   } catch (error) {
-    throw unreadable(path, error);
+    rethrowMissingPart(error);
+    throw new Failure(`cannot read ${path}: ${messageOf(error)}`, {cause: error});
   }
 }

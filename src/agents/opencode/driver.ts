@@ -10,22 +10,8 @@ import {parseRecord} from '../file-ends.js';
 import type {AgentStore} from '../store.js';
 import type {ToolCall} from '../tool-calls.js';
 import {databaseOf, databasesOf, query, usualDatabase} from './database.js';
+import type {Message, Part} from './messages.js';
 import {setupReader} from './setup.js';
-
-interface Message {
-  role?: string;
-  error?: {name?: string};
-  finish?: string;
-  time?: {created?: number; completed?: number};
-  content?: Part[];
-}
-
-interface Part {
-  type?: string;
-  tool?: string;
-  name?: string;
-  state?: {status?: string; input?: unknown};
-}
 
 const RECENT = [
   `select p.session_id as id, p.data as text from (select * from part order by rowid desc limit 200) p
@@ -35,16 +21,16 @@ const RECENT = [
    join session_v2 s on s.id = m.session_id where m.time_created >= ? and s.parent_id is null and m.type = 'user'`,
 ];
 
-function lastMessage(id: string, agentStore: AgentStore): Message & {id?: string} {
+function lastMessage(id: string, store: AgentStore): Partial<Message> {
   const [row] = query<{id: string; data: string}>(
-    databaseOf(agentStore, id),
+    databaseOf(store, id),
     'select id, data from message where session_id = ? order by time_created desc, id desc limit 1',
     id,
   );
   return {...parseRecord(row?.data ?? ''), id: row?.id};
 }
 
-function statusOf({role, error, finish, time}: Message): Status {
+function statusOf({role, error, finish, time}: Partial<Message>): Status {
   if (error) return error.name === 'MessageAbortedError' ? 'idle' : 'error';
   return role === 'assistant' && time?.completed && finish !== 'tool-calls' ? 'done' : 'working';
 }
@@ -52,22 +38,22 @@ function statusOf({role, error, finish, time}: Message): Status {
 export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
-  recent: (since, agentStore) =>
+  recent: (since, store) =>
     Promise.resolve(
-      databasesOf(agentStore).flatMap(path =>
+      databasesOf(store).flatMap(path =>
         RECENT.flatMap(sql => query<{id: string; text: string}>(path, sql, since)),
       ),
     ),
 
-  hasTurns(id, agentStore) {
+  hasTurns(id, store) {
     // Before it had a database, version 1 kept a folder of messages for each conversation.
-    const inFiles = existsSync(join(usualDatabase(agentStore), '../storage/message', id));
+    const inFiles = existsSync(join(usualDatabase(store), '../storage/message', id));
     return Promise.resolve(
       inFiles ||
         ['message', 'session_message'].some(
           table =>
-            query(databaseOf(agentStore, id), `select 1 from ${table} where session_id = ? limit 1`, id)
-              .length > 0,
+            query(databaseOf(store, id), `select 1 from ${table} where session_id = ? limit 1`, id).length >
+            0,
         ),
     );
   },
@@ -82,19 +68,19 @@ export const driver: Driver = {
     );
   },
 
-  unfinishedCall(id, agentStore) {
+  unfinishedCall(id, store) {
     const [newer] = query<{data: string}>(
-      databaseOf(agentStore, id),
+      databaseOf(store, id),
       'select data from session_message where session_id = ? order by seq desc limit 1',
       id,
     );
     const older = (): Part[] =>
       query<{data: string}>(
-        databaseOf(agentStore, id),
+        databaseOf(store, id),
         'select data from part where message_id = ?',
-        lastMessage(id, agentStore).id ?? '',
+        lastMessage(id, store).id ?? '',
       ).map(({data}) => parseRecord(data) ?? {});
-    const message: Message | undefined = newer && parseRecord(newer.data);
+    const message: Partial<Message> | undefined = newer && parseRecord(newer.data);
     const open = (message ? (message.content ?? []) : older()).findLast(
       ({type, state}) => type === 'tool' && state?.status !== 'completed' && state?.status !== 'error',
     );

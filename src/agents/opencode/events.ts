@@ -2,25 +2,13 @@
  * What OpenCode's messages mean. A prompt that was sent during a turn is a turn of its own, as it is to OpenCode's undo.
  * A command is stored only as the text that it expands to.
  */
-import {detachedBy, type Step, textOf, type TurnEvent, unknown} from '../parsing/format.js';
+import {detachedBy, type Step, textOf, type TurnEvent, typeSet, unknown} from '../parsing/format.js';
 import {stepsOf} from '../parsing/rows.js';
 import type {Message, Part, StoredMessage} from './messages.js';
 
 const PASSED_OVER = ['agent-switched', 'location-switched', 'model-switched', 'shell', 'system'];
-const KNOWN_PARTS = new Set<unknown>([
-  'agent',
-  'compaction',
-  'file',
-  'patch',
-  'reasoning',
-  'retry',
-  'snapshot',
-  'step-finish',
-  'step-start',
-  'subtask',
-  'text',
-  'tool',
-]);
+const KNOWN_PARTS = typeSet(`
+  agent compaction file patch reasoning retry snapshot step-finish step-start subtask text tool`);
 
 /** Version 1 records a command that the user ran as this text, followed by a call of the model's. */
 const USERS_COMMAND = 'The following tool was executed by the user';

@@ -52,7 +52,7 @@ export interface Message {
   summary?: unknown;
   status?: string;
   finish?: string;
-  error?: unknown;
+  error?: {name?: string};
   outcome?: string;
   /** The notice that a background command has ended names its shell here. */
   metadata?: {shellID?: string};
@@ -73,8 +73,8 @@ interface Row {
 
 const PAGE = 200;
 
-function* rowsOf({id, path}: Source, agentStore: AgentStore): Generator<Row> {
-  const select = isVersion2(agentStore)
+function* rowsOf({id, path}: Source, store: AgentStore): Generator<Row> {
+  const select = isVersion2(store)
     ? 'select id, type, data from session_message where session_id = ? order by seq'
     : 'select id, data from message where session_id = ? order by time_created, id';
   for (let skipped = 0; ; skipped += PAGE) {
@@ -103,25 +103,22 @@ function messageOf({data, ...row}: Row, rows: {data: string}[]): StoredMessage {
 }
 
 /** Returns the point that an undo has gone back to. OpenCode deletes what follows only at the next prompt. */
-export function pendingUndo(
-  {id, path}: Source,
-  agentStore: AgentStore,
-): {messageID?: string; partID?: string} {
-  const sql = `select revert from ${sessionTable(agentStore)} where id = ?`;
+export function pendingUndo({id, path}: Source, store: AgentStore): {messageID?: string; partID?: string} {
+  const sql = `select revert from ${sessionTable(store)} where id = ?`;
   return parseRecord(query<{revert: string | null}>(path, sql, id)[0]?.revert ?? '') ?? {};
 }
 
 /** Yields the messages oldest first, without those that were undone. */
-export function* liveMessages(source: Source, agentStore: AgentStore): Generator<StoredMessage> {
-  const {messageID, partID} = pendingUndo(source, agentStore);
-  for (const row of rowsOf(source, agentStore)) {
+export function* liveMessages(source: Source, store: AgentStore): Generator<StoredMessage> {
+  const {messageID, partID} = pendingUndo(source, store);
+  for (const row of rowsOf(source, store)) {
     const parts = partRows(source.path, row);
     if (row.id !== messageID) {
       yield messageOf(row, parts);
       continue;
     }
     // Version 1 can go back to the middle of a message.
-    if (partID && !isVersion2(agentStore))
+    if (partID && !isVersion2(store))
       yield messageOf(
         row,
         parts.filter(({id = ''}) => id < partID),

@@ -39,46 +39,40 @@ function without(flag: string, options: readonly string[]): string[] {
 
 /** Version 2 has the variant in the model's name. */
 function modelAspects(
-  agentStore: AgentStore,
+  store: AgentStore,
   {providerID, id, modelID = id, variant = 'default'}: Choice['model'] = {},
 ): Aspects {
   if (!providerID || !modelID) return {};
   const [name, isPlain] = [`${providerID}/${modelID}`, variant === 'default'];
-  return isVersion2(agentStore)
+  return isVersion2(store)
     ? {model: ['--model', isPlain ? name : `${name}#${variant}`]}
     : {model: ['--model', name], effort: isPlain ? [] : ['--variant', variant]};
 }
 
-function lastChoices(id: string, agentStore: AgentStore, since: number): DatedChange[] {
-  const sql = isVersion2(agentStore) ? LAST_STEPS : LAST_PROMPT;
-  return query<{time: number; data: string}>(databaseOf(agentStore, id), sql, id, since).map(
-    ({time, data}) => {
-      const {agent, model}: Choice = parseRecord(data) ?? {};
-      return {time, set: {...(agent && {agent: ['--agent', agent]}), ...modelAspects(agentStore, model)}};
-    },
-  );
+function lastChoices(id: string, store: AgentStore, since: number): DatedChange[] {
+  const sql = isVersion2(store) ? LAST_STEPS : LAST_PROMPT;
+  return query<{time: number; data: string}>(databaseOf(store, id), sql, id, since).map(({time, data}) => {
+    const {agent, model}: Choice = parseRecord(data) ?? {};
+    return {time, set: {...(agent && {agent: ['--agent', agent]}), ...modelAspects(store, model)}};
+  });
 }
 
 /** The row is updated for many reasons, so its time must not pass for that of the last change. */
-function folderNow(id: string, agentStore: AgentStore, since: number): DatedChange[] {
-  const sql = `select directory from ${sessionTable(agentStore)} where id = ? and time_updated > ?`;
-  return query<{directory: string}>(databaseOf(agentStore, id), sql, id, since)
+function folderNow(id: string, store: AgentStore, since: number): DatedChange[] {
+  const sql = `select directory from ${sessionTable(store)} where id = ? and time_updated > ?`;
+  return query<{directory: string}>(databaseOf(store, id), sql, id, since)
     .filter(({directory}) => isFolder(directory))
     .map(({directory}) => ({cwd: directory, time: since}));
 }
 
 /** Version 2's screen has no flag for the agent or the model, and takes both from the conversation. */
-async function putOnConversation(
-  options: readonly string[],
-  id: string,
-  agentStore: AgentStore,
-): Promise<void> {
+async function putOnConversation(options: readonly string[], id: string, store: AgentStore): Promise<void> {
   const post = (path: string, body: object): Promise<void> =>
-    runOpenCode(agentStore, ['api', '--standalone', 'POST', path, '--data', JSON.stringify(body)]);
+    runOpenCode(store, ['api', '--standalone', 'POST', path, '--data', JSON.stringify(body)]);
   const agent = valueOf('--agent', options);
   if (agent === undefined) return;
   const sql = 'select agent from session_v2 where id = ?';
-  const [session] = query<{agent: string | null}>(databaseOf(agentStore, id), sql, id);
+  const [session] = query<{agent: string | null}>(databaseOf(store, id), sql, id);
   if (session)
     return isSameName(session.agent, agent) ? undefined : post(`/api/session/${id}/agent`, {agent});
   const [, providerID, modelID, variant] =
@@ -87,8 +81,8 @@ async function putOnConversation(
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables' | 'prepare'> = {
-  setupSince: (id, agentStore, {since}) =>
-    Promise.resolve([...folderNow(id, agentStore, since), ...lastChoices(id, agentStore, since)]),
+  setupSince: (id, store, {since}) =>
+    Promise.resolve([...folderNow(id, store, since), ...lastChoices(id, store, since)]),
 
   setupOnScreen(screen, options, agent) {
     const known = valueOf('--agent', options);
@@ -99,9 +93,9 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
   },
 
   /** Only `run` takes `--variant`. With a screen, version 1 restores it from the last prompt. */
-  async prepare(options, id, agentStore) {
-    if (!isVersion2(agentStore)) return without('--variant', options);
-    if (id !== undefined) await putOnConversation(options, id, agentStore);
+  async prepare(options, id, store) {
+    if (!isVersion2(store)) return without('--variant', options);
+    if (id !== undefined) await putOnConversation(options, id, store);
     return without('--variant', without('--model', without('--agent', options)));
   },
 

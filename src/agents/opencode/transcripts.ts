@@ -18,12 +18,12 @@ type Parent = 'is null' | 'is not null';
 
 const DEFAULT_TITLE = /^(New|Child) session - /;
 
-function sourcesInFile(path: string, agentStore: AgentStore, parent: Parent): Source[] {
-  const table = sessionTable(agentStore);
+function sourcesInFile(path: string, store: AgentStore, parent: Parent): Source[] {
+  const table = sessionTable(store);
   // The file of another version, or of a first launch that is under way, has no such table.
   if (query(path, `select 1 from ${table} limit 1`).length === 0) return [];
   // A conversation's own time does not move with each message.
-  const latest = `(select max(time_updated) from ${isVersion2(agentStore) ? 'session_message' : 'message'} where session_id = s.id)`;
+  const latest = `(select max(time_updated) from ${isVersion2(store) ? 'session_message' : 'message'} where session_id = s.id)`;
   const sql = `select id, title, parent_id as parent, ${latest} as updatedAt from ${table} s where parent_id ${parent}`;
   // An undo changes the turns and touches no message.
   const undone = new Map(
@@ -46,51 +46,51 @@ function sourcesInFile(path: string, agentStore: AgentStore, parent: Parent): So
   );
 }
 
-function sourcesIn(agentStore: AgentStore, parent: Parent): Source[] {
-  const all = databasesOf(agentStore)
+function sourcesIn(store: AgentStore, parent: Parent): Source[] {
+  const all = databasesOf(store)
     .toReversed()
-    .flatMap(path => sourcesInFile(path, agentStore, parent));
+    .flatMap(path => sourcesInFile(path, store, parent));
   // Of two with one id the map keeps the later, which is then the one that `databaseOf` finds.
   return [...new Map(all.map(source => [source.id, source])).values()];
 }
 
-function* stepsIn(source: Source, agentStore: AgentStore): Generator<Step> {
+function* stepsIn(source: Source, store: AgentStore): Generator<Step> {
   const [session] = strictQuery<{directory: string}>(
     source.path,
-    `select directory from ${sessionTable(agentStore)} where id = ?`,
+    `select directory from ${sessionTable(store)} where id = ?`,
     source.id,
   );
   yield {at: 0, events: [{kind: 'about', cwd: session?.directory}]};
-  yield* messageSteps(liveMessages(source, agentStore));
+  yield* messageSteps(liveMessages(source, store));
 }
 
-function subagentSteps(source: Source, agentStore: AgentStore, since: number): Iterable<Step>[] {
-  const all = sourcesIn(agentStore, 'is not null');
+function subagentSteps(source: Source, store: AgentStore, since: number): Iterable<Step>[] {
+  const all = sourcesIn(store, 'is not null');
   const family = [source];
   for (const {id} of family) family.push(...all.filter(({parent}) => parent === id));
-  return family.slice(1).flatMap(child => (child.updatedAt >= since ? [stepsIn(child, agentStore)] : []));
+  return family.slice(1).flatMap(child => (child.updatedAt >= since ? [stepsIn(child, store)] : []));
 }
 
 /** What `read` throws becomes a rejection. */
 const promised = <Value>(read: () => Value): Promise<Value> => Promise.resolve().then(read);
 
 export const transcripts: Transcripts = {
-  sources: agentStore => promised(() => sourcesIn(agentStore, 'is null')),
-  listingBlocks: agentStore => databasesOf(agentStore).length > 0,
-  subthreads: agentStore => promised(() => sourcesIn(agentStore, 'is not null')),
-  subagents: (source, agentStore, since) => promised(() => subagentSteps(source, agentStore, since)),
-  filesOf: () => Promise.resolve(undefined),
+  sources: store => promised(() => sourcesIn(store, 'is null')),
+  listingBlocks: store => databasesOf(store).length > 0,
+  subthreads: store => promised(() => sourcesIn(store, 'is not null')),
+  subagents: subagentSteps,
+  filesOf: () => undefined,
   steps: stepsIn,
   branch: createBranch,
 
-  headless(id, agentStore, {autoApprove}): HeadlessRun {
+  headless(id, store, {autoApprove}): HeadlessRun {
     const permission = {'*': autoApprove ? 'allow' : 'deny'};
-    if (!isVersion2(agentStore))
+    if (!isVersion2(store))
       return {
-        args: ['run', '-s', id, '--dir', agentStore.cwd],
+        args: ['run', '-s', id, '--dir', store.cwd],
         env: {OPENCODE_PERMISSION: JSON.stringify(permission)},
       };
-    const config = {...parseRecord(agentStore.env['OPENCODE_CONFIG_CONTENT'] ?? ''), permission};
+    const config = {...parseRecord(store.env['OPENCODE_CONFIG_CONTENT'] ?? ''), permission};
     return {args: ['run', '--standalone', '-s', id], env: {OPENCODE_CONFIG_CONTENT: JSON.stringify(config)}};
   },
 };

@@ -81,23 +81,23 @@ export interface Transcripts {
    * Lists the conversations, by default from the files that agents.json names. With `id`, any other may be left out.
    * It runs on the server's event loop, and so reads little at a time, unless `listingBlocks`.
    */
-  sources?(agentStore: AgentStore, id?: string): Promise<Source[]>;
-  listingBlocks?(agentStore: AgentStore): boolean;
+  sources?(store: AgentStore, id?: string): Promise<Source[]>;
+  listingBlocks?(store: AgentStore): boolean;
   /** Lists the conversations of the agent's subagents. */
-  subthreads?(agentStore: AgentStore): Promise<Source[]>;
+  subthreads?(store: AgentStore): Promise<Source[]>;
   /** Returns the steps of each subagent of a conversation, at any depth. One unchanged since `since` may be left out. */
-  subagents?(source: Source, agentStore: AgentStore, since: number): Promise<Iterable<Step>[]>;
+  subagents?(source: Source, store: AgentStore, since: number): Iterable<Step>[] | Promise<Iterable<Step>[]>;
   /** Returns a file's conversation, if this record from near its start shows the file to be this agent's. */
   identify?(record: never): Pick<Source, 'id' | 'parent'> | undefined;
   /** Lists the files to search, where the source's file is not all. Returns undefined if the text is not in text files. */
-  filesOf?(source: Source, agentStore: AgentStore): Promise<string[] | undefined>;
+  filesOf?(source: Source, store: AgentStore): string[] | undefined | Promise<string[]>;
   /** Yields the live branch, oldest first, or nothing for a file that is not the user's conversation. Throws if unreadable. */
-  steps(source: Source, agentStore: AgentStore): AsyncIterable<Step> | Iterable<Step>;
+  steps(source: Source, store: AgentStore): AsyncIterable<Step> | Iterable<Step>;
   /** Yields the steps from an offset on, for a file that only grows. `at` is an offset in it, or 0 for a step from elsewhere. */
-  stepsFrom?(source: Source, agentStore: AgentStore, offset: number): Iterable<Step>;
+  stepsFrom?(source: Source, store: AgentStore, offset: number): Iterable<Step>;
   /** Writes a new conversation and returns its id. The source is only read. What is not understood is copied, or else refused. */
-  branch(source: Source, agentStore: AgentStore, branching: Branching): Promise<string>;
-  headless(id: string, agentStore: AgentStore, options: {autoApprove: boolean}): HeadlessRun;
+  branch(source: Source, store: AgentStore, branching: Branching): Promise<string>;
+  headless(id: string, store: AgentStore, options: {autoApprove: boolean}): HeadlessRun;
   /** Runs one turn with no tools, which leaves no conversation behind and prints only its answer. */
   ask?: HeadlessRun;
   /** A branch can be resumed in another folder. */
@@ -147,16 +147,16 @@ const FILES_AT_A_TIME = 200;
 
 /** Of a conversation's files, the one last written is live. */
 export async function fileSources(
-  agentStore: AgentStore,
+  store: AgentStore,
   only?: string,
   idOf = (file: {id: string; path: string}): string | undefined => file.id,
 ): Promise<Source[]> {
   const sources = new Map<string, Source>();
   let count = 0;
-  for await (const files of storeFolders(agentStore, only))
+  for await (const files of storeFolders(store, only))
     for (const file of files) {
       if (++count % FILES_AT_A_TIME === 0) await nextTurn();
-      const [id, source] = [idOf(file), fileSource(file.path, agentStore.skipped)];
+      const [id, source] = [idOf(file), fileSource(file.path, store.skipped)];
       if (source && id !== undefined && source.updatedAt > (sources.get(id)?.updatedAt ?? -1))
         sources.set(id, Object.assign(source, {id}));
     }
@@ -168,6 +168,9 @@ export function detachedBy(pattern: RegExp, result: string | undefined): TurnEve
   const job = pattern.exec(result ?? '')?.[1];
   return job === undefined ? [] : [{kind: 'detached', job}];
 }
+
+/** A table of the types that a reader knows, written with white space between them. */
+export const typeSet = (list: string): ReadonlySet<unknown> => new Set(list.trim().split(/\s+/));
 
 /** `type` is as the transcript has it, so it may be anything. */
 export const unknown = (type: unknown, {isAside = false} = {}): TurnEvent[] => [

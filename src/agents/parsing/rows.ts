@@ -124,7 +124,8 @@ export function* rowsOf<Record>(
   }
 }
 
-function eventsIn<Record>(record: Record, eventsOf: (record: Record) => TurnEvent[]): TurnEvent[] {
+/** A line that could not be read, and a record that has not the shape that `eventsOf` expects, count as unknown. */
+export function eventsIn<Record>(record: Record, eventsOf: (record: Record) => TurnEvent[]): TurnEvent[] {
   if (isUnread(record))
     return [{kind: 'unknown', type: record === DAMAGED ? 'damaged line' : 'overlong line'}];
   try {
@@ -134,7 +135,6 @@ function eventsIn<Record>(record: Record, eventsOf: (record: Record) => TurnEven
   }
 }
 
-/** A line that could not be read, and a record that has not the shape that `eventsOf` expects, count as unknown. */
 export function* stepsOf<Record>(
   rows: Iterable<Pick<Row<Record>, 'record' | 'offset' | 'at'>>,
   eventsOf: (record: Record) => TurnEvent[],
@@ -175,3 +175,5 @@ export function* copiesBefore(
 ): Generator<Buffer> {
   for (const row of rows) if ((row.at ?? row.offset) < before && isCopied(row)) yield copyOf(row, renames);
 }
+
+export const jsonLine = (record: object): string => `${JSON.stringify(record)}\n`;

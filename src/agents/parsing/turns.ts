@@ -139,10 +139,8 @@ class TurnBuilder {
         turn.prompt = joined(turn.prompt, event.text);
         break;
       case 'answer':
-        [turn.answer, turn.conclusion] = [
-          joined(turn.answer, event.text),
-          joined(turn.conclusion, event.text),
-        ];
+        turn.answer = joined(turn.answer, event.text);
+        turn.conclusion = joined(turn.conclusion, event.text);
         break;
       case 'call':
         this.#call(turn, event, at);

@@ -28,6 +28,9 @@ export interface Entry {
   cwd?: string;
   name?: string;
   message?: Message;
+  provider?: string;
+  modelId?: string;
+  thinkingLevel?: string;
 }
 
 /** These types add nothing to a turn. `session_info` is read apart, since the last name counts on whatever branch. */

@@ -5,7 +5,7 @@ import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {installedFile} from '../../storage/installation.js';
 import {type Step, type Transcripts, unknown} from '../parsing/format.js';
-import {copiesBefore, type Row, rowsOf, stepsOf} from '../parsing/rows.js';
+import {copiesBefore, jsonLine, type Row, rowsOf, stepsOf} from '../parsing/rows.js';
 import {type Link, liveRows} from '../parsing/tree.js';
 import {type Entry, eventsOf, isKnown} from './entries.js';
 
@@ -87,7 +87,7 @@ export const transcripts: Transcripts = {
     // The user may choose any word as the id, so it is replaced in the header alone.
     function* lines(): Generator<Buffer | string> {
       for (const row of liveRows(path, linkOf)) {
-        if (row.record.type === 'session') yield `${JSON.stringify({...row.record, id: branch})}\n`;
+        if (row.record.type === 'session') yield jsonLine({...row.record, id: branch});
         else yield* copiesBefore([row], before, new Map());
       }
     }

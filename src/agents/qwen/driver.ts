@@ -8,7 +8,7 @@ export const driver: Driver = {
   ...setupReader,
   seesEverySwitch: true,
   owner: ownerByPidFile,
-  unfinishedCall: (id, agentStore) => unfinishedIn(id, agentStore, eventsOf),
+  unfinishedCall: (id, store) => unfinishedIn(id, store, eventsOf),
 
   async observe(agent) {
     const file = await ownPidFile(agent);

@@ -1,5 +1,5 @@
 /** What each row of Qwen Code's transcript means. */
-import {detachedBy, textOf, type TurnEvent, unknown} from '../parsing/format.js';
+import {detachedBy, textOf, type TurnEvent, typeSet, unknown} from '../parsing/format.js';
 import type {Link} from '../parsing/tree.js';
 
 interface Part {
@@ -16,6 +16,7 @@ export interface Entry {
   type: string;
   subtype?: string;
   provenance?: string;
+  model?: string;
   cwd?: string;
   timestamp?: string;
   systemPayload?: {
@@ -25,7 +26,7 @@ export interface Entry {
     phase?: string;
     rawCommand?: string;
     sentToModel?: boolean;
-    outputHistoryItems?: unknown[];
+    outputHistoryItems?: {type: string; text?: string}[];
   };
   toolCallResult?: {status?: string};
   message?: {parts?: Part[]};
@@ -49,41 +50,13 @@ const BESIDE_THE_CHAIN = [
   'session_sources_snapshot',
 ];
 
-const SYSTEM_SUBTYPES = new Set([
-  ...BESIDE_THE_CHAIN,
-  'agent_bootstrap',
-  'agent_launch_prompt',
-  'agent_retry',
-  'agent_session_ready',
-  'at_command',
-  'attribution_snapshot',
-  'background_task_completed',
-  'branch_checkpoint',
-  'chat_compression',
-  'custom_title',
-  'file_history_snapshot',
-  'goal_state',
-  'goal_turn_end',
-  'omni_recall',
-  'parent_session',
-  'rewind',
-  'session_model',
-  'session_source',
-  'slash_command',
-  'turn_result',
-  'ui_telemetry',
-  'user_text_elements',
-]);
+const SYSTEM_SUBTYPES = typeSet(`
+  agent_bootstrap agent_launch_prompt agent_retry agent_session_ready at_command attribution_snapshot
+  background_task_completed branch_checkpoint chat_compression custom_title file_history_snapshot goal_state
+  goal_turn_end omni_recall parent_session rewind session_model session_source slash_command turn_result
+  ui_telemetry user_text_elements`);
 
-const PART_KEYS = [
-  'text',
-  'thought',
-  'thoughtSignature',
-  'functionCall',
-  'functionResponse',
-  'inlineData',
-  'fileData',
-];
+const PART_KEYS = typeSet('text thought thoughtSignature functionCall functionResponse inlineData fileData');
 
 /** From a part like this on, a prompt holds the files that it names, or what a hook has added. */
 const APPENDED = /^\s*(--- Content from referenced files ---|<qwen:user-prompt-submit-context>)/;
@@ -94,7 +67,9 @@ const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
 const FAILED_COMMAND = /\nExit Code: -?[1-9]\d*\nSignal: [^\n]*(\n[^\n]*){0,3}$/;
 
 const isKnown = ({type, subtype = ''}: Entry): boolean =>
-  type === 'system' ? SYSTEM_SUBTYPES.has(subtype) : ['user', 'assistant', 'tool_result'].includes(type);
+  type === 'system'
+    ? SYSTEM_SUBTYPES.has(subtype) || BESIDE_THE_CHAIN.includes(subtype)
+    : ['user', 'assistant', 'tool_result'].includes(type);
 
 export function linkOf(entry: Entry): Link | 'always' | undefined {
   const {uuid: id, parentUuid: parent, isSidechain, subtype = ''} = entry;
@@ -128,9 +103,7 @@ function partEvents(part: Part, {uuid, timestamp: time}: Entry): TurnEvent[] {
   if (call) return [{kind: 'call', id: call.id, name: call.name, input: call.args, message: uuid, time}];
   if (result) return resultEvents(result, time);
   const keys = Object.keys(part);
-  return keys.length === 0 || keys.some(key => PART_KEYS.includes(key))
-    ? []
-    : unknown(`part ${keys.join(' ')}`);
+  return keys.length === 0 || keys.some(key => PART_KEYS.has(key)) ? [] : unknown(`part ${keys.join(' ')}`);
 }
 
 function typedText({systemPayload, message}: Entry): string {

@@ -6,17 +6,7 @@ import {changesInTranscript} from '../setup-rows.js';
 import type {DatedChange, SetupChange} from '../setup.js';
 import type {AgentStore} from '../store.js';
 
-interface Row {
-  type: string;
-  provenance?: string;
-  isSidechain?: boolean;
-  model?: string;
-  systemPayload?: {
-    rawCommand?: string;
-    sentToModel?: boolean;
-    outputHistoryItems?: {type: string; text?: string}[];
-  };
-}
+import type {Entry} from './events.js';
 
 /** `borrowed` is `/model NAME PROMPT`, which uses a model for one turn. */
 interface Mark extends SetupChange {
@@ -48,7 +38,7 @@ const settingsFiles = ({home, cwd}: AgentStore): string[] => [
   join(cwd, '.qwen/settings.json'),
 ];
 
-function markOf({type, provenance, isSidechain, model, systemPayload}: Row): Mark | undefined {
+function markOf({type, provenance, isSidechain, model, systemPayload}: Entry): Mark | undefined {
   if (isSidechain) return undefined;
   if (type === 'assistant') return {kind: 'answer', model};
   if (type === 'user') return provenance === 'real_user' ? {kind: 'prompt'} : undefined;
@@ -74,10 +64,10 @@ function modelChanges(marks: (Mark & DatedChange)[], declared: readonly string[]
 }
 
 export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variables'> = {
-  setupSince: async (id, agentStore, {since}) =>
+  setupSince: async (id, store, {since}) =>
     modelChanges(
-      await changesInTranscript(id, agentStore, since, markOf),
-      await variablesNamedIn(settingsFiles(agentStore), /"id"\s*:\s*"([^"]+)"/g),
+      await changesInTranscript(id, store, since, markOf),
+      await variablesNamedIn(settingsFiles(store), /"id"\s*:\s*"([^"]+)"/g),
     ),
 
   setupOnScreen(screen) {
@@ -88,9 +78,9 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
     return mode === undefined ? undefined : {set: {mode: ['--approval-mode', mode]}};
   },
 
-  variables: agentStore =>
+  variables: store =>
     variablesNamedIn(
-      settingsFiles(agentStore),
+      settingsFiles(store),
       /"(?:envKey"\s*:\s*"|(?:apiKey|baseUrl)"\s*:\s*"[^"$]*\$\{?)(\w+)/g,
     ),
 };

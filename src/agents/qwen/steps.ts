@@ -3,7 +3,7 @@
  * the expanded text. Such a turn starts at the first of those rows, so that a branch keeps none of them.
  */
 import type {Step} from '../parsing/format.js';
-import {type Row, stepsOf} from '../parsing/rows.js';
+import {eventsIn, type Row} from '../parsing/rows.js';
 import {type Entry, eventsOf} from './events.js';
 
 /** Older releases do not say whether a command went to the model. Nobody types a prompt this soon after one. */
@@ -40,20 +40,17 @@ export function* stepsIn(rows: Iterable<Row<Entry>>): Generator<Step> {
   let command: Command | undefined;
   let filesAt: number | undefined;
   let [isIdle, hasBegun] = [true, false];
-  for (const row of rows) {
-    const {record, offset, at = offset} = row;
+  for (const {record, offset, at = offset} of rows) {
     const {type, subtype} = record;
     if (subtype === 'parent_session' && !hasBegun) return;
     if (subtype === 'slash_command') command = commandAfter(command, record, at);
     if (subtype === 'at_command') filesAt ??= at;
     const typed = type === 'user' && command && isExpansion(record, command) ? command : undefined;
     const start = type === 'user' ? (typed?.at ?? filesAt ?? at) : at;
-    const steps = [
-      ...stepsOf([{...row, at: start}], entry => eventsOf(entry, {command: typed?.text, isIdle})),
-    ];
-    yield* steps;
+    const events = eventsIn(record, entry => eventsOf(entry, {command: typed?.text, isIdle}));
+    if (events.length > 0) yield {at: start, events};
     if (type !== 'user' && type !== 'assistant') continue;
     [command, filesAt, hasBegun] = [undefined, undefined, true];
-    isIdle = type === 'assistant' && !steps[0]?.events.some(({kind}) => kind === 'call');
+    isIdle = type === 'assistant' && !events.some(({kind}) => kind === 'call');
   }
 }

@@ -9,9 +9,7 @@ export const transcripts: Transcripts = {
   steps: ({path}) => stepsIn(liveRows(path, linkOf)),
   stepsFrom: ({path}, _, from) => stepsIn(liveRows(path, linkOf, from)),
   subagents: (source, _, since) =>
-    Promise.resolve(
-      filesUnder(subagentsFolder(source), since).map(file => stepsOf(rowsOf<Entry>(file), eventsOf)),
-    ),
+    filesUnder(subagentsFolder(source), since).map(file => stepsOf(rowsOf<Entry>(file), eventsOf)),
   identify: ({uuid, sessionId, isSidechain, message}: Entry) =>
     uuid && sessionId && !isSidechain && message?.parts ? {id: sessionId} : undefined,
   branch: createBranch,

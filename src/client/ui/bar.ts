@@ -47,16 +47,11 @@ function fitTabs({tabs, activeTab}: ScreenState, room: number, theme: Theme): Sp
     if (fits(first, end + 1)) end++;
     if (fits(first - 1, end)) first--;
   }
-  const arrow = (text: string, hidden: readonly TabState[], to: number): Span[] =>
-    hidden.length === 0
-      ? []
-      : [
-          {
-            text: text + (hidden.some(({unseen, status}) => unseen || status === 'blocked') ? '!' : ' '),
-            style: joinStyles(theme.bar, theme.bold),
-            click: ['select-tab', String(to)],
-          },
-        ];
+  const arrow = (text: string, hidden: readonly TabState[], to: number): Span[] => {
+    const mark = hidden.some(({unseen, status}) => unseen || status === 'blocked') ? '!' : ' ';
+    const style = joinStyles(theme.bar, theme.bold);
+    return hidden.length === 0 ? [] : [{text: text + mark, style, click: ['select-tab', String(to)]}];
+  };
   return [
     ...arrow('‹', tabs.slice(0, first), first),
     ...each.slice(first, end).flat(),

@@ -7,7 +7,7 @@ import {widthOf} from './text.js';
 import {joinStyles} from './theme.js';
 
 /** The index is the sum of the neighbours that are border too: 1 above, 2 below, 4 left, 8 right. */
-const JUNCTIONS = '─││││┘┐┤─└┌├─┴┬┼';
+const JUNCTIONS = '─│││─┘┐┤─└┌├─┴┬┼';
 
 export function drawBorders(surface: Surface, panes: readonly PaneState[], focus: string): void {
   const {chrome, theme} = surface;
@@ -30,7 +30,7 @@ export function drawBorders(surface: Surface, panes: readonly PaneState[], focus
       {x: x + 1, y},
     ];
     const bits = neighbours.reduce((sum, point, bit) => sum + (isBorder(point) ? 1 << bit : 0), 0);
-    return bits === 4 ? '─' : JUNCTIONS.charAt(bits);
+    return JUNCTIONS.charAt(bits);
   };
   // The focused pane is drawn last, so that a shared line takes its colour.
   for (const {id, rect} of panes.toSorted((a, b) => Number(a.id === focus) - Number(b.id === focus))) {

@@ -1,7 +1,14 @@
 /** Text to read, and perhaps a question about it. Long lines wrap and long text scrolls, so nothing is hidden. */
 import {clamp} from '../../base/geometry.js';
-import {type Key, keyName, type Mouse, typedText, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
-import {drawFrame, largestContent, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
+import {type Key, keyName, type Mouse, typedText} from '../../base/input.js';
+import {
+  drawFrame,
+  isCancelKey,
+  largestContent,
+  type Overlay,
+  type OverlayHost,
+  wheelStep,
+} from './overlay.js';
 import type {Surface} from './surface.js';
 import {widthOf, wrap} from './text.js';
 
@@ -67,8 +74,8 @@ export class Dialog implements Overlay {
     else this.#top += moves[name] ?? 0;
   }
 
-  mouse({button}: Mouse): void {
-    this.#top += button === WHEEL_UP ? -3 : button === WHEEL_DOWN ? 3 : 0;
+  mouse(event: Mouse): void {
+    this.#top += 3 * wheelStep(event);
   }
 
   #wrap(most: number): {cols: number; lines: string[]} {

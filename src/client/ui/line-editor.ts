@@ -1,8 +1,9 @@
 /** One line of text with readline's keys. */
-import type {Point} from '../../base/geometry.js';
+import type {Point, Rect} from '../../base/geometry.js';
 import {type Key, keyName, typedText} from '../../base/input.js';
 import {printable} from '../../base/printable.js';
 import type {Chrome} from './chrome.js';
+import type {Surface} from './surface.js';
 import {cut, graphemes, widthOf} from './text.js';
 
 const MAX_LENGTH = 4096;
@@ -73,6 +74,21 @@ export class LineEditor {
     const edited = editLine(this, key);
     if (edited) Object.assign(this, edited);
     else this.insert(typedText(key) ?? '');
+  }
+
+  /** Draws the line in the place of the bar, after a label. */
+  drawInBar({chrome, theme}: Surface, label: string): Point {
+    const {cols, rows} = chrome.size;
+    chrome.fill({x: 0, y: rows - 1, cols, rows: 1}, theme.bar);
+    const x = chrome.text(0, rows - 1, label, theme.selected) + 1;
+    return this.draw(chrome, {x, y: rows - 1, cols: cols - x}, theme.bar);
+  }
+
+  /** Draws the line as the first row of a list's box, with a count on its right. */
+  drawAsFilter({chrome, theme}: Surface, {x, y, cols}: Rect, count: string): Point {
+    const room = cols - widthOf(count);
+    chrome.text(x + room, y, count, theme.dim);
+    return this.draw(chrome, {x: chrome.text(x, y, '> ', theme.accent), y, cols: room - 2}, '');
   }
 
   /** Scrolls sideways to keep the cursor in view, and returns its place. */

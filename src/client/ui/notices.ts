@@ -64,12 +64,8 @@ export class Notices {
     const lines = this.texts
       .flatMap(text => wrap(text, Math.max(1, cols - 2)))
       .slice(0, Math.max(1, rows - 1));
-    for (const [row, line] of lines.entries())
-      chrome.text(
-        0,
-        (atTop ? Math.min(1, rows - 1 - lines.length) : Math.max(0, rows - 1 - lines.length)) + row,
-        pad(` ${line}`, cols),
-        theme.notice,
-      );
+    const spare = rows - 1 - lines.length;
+    const top = atTop ? Math.min(1, spare) : Math.max(0, spare);
+    for (const [row, line] of lines.entries()) chrome.text(0, top + row, pad(` ${line}`, cols), theme.notice);
   }
 }

@@ -1,6 +1,6 @@
 /** What every overlay is, and the frame that they share: a title above, key hints at the foot, Esc to leave. */
-import {clamp, type Point, type Rect, type Size} from '../../base/geometry.js';
-import {type Key, keyName, type Mouse} from '../../base/input.js';
+import {clamp, contains, type Point, type Rect, type Size} from '../../base/geometry.js';
+import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import type {Sheet} from './sheet.js';
 import type {Surface} from './surface.js';
 import {cut} from './text.js';
@@ -29,6 +29,13 @@ export interface OverlayHost<Result> {
 }
 
 export const isCancelKey = (key: Key): boolean => ['Escape', 'C-[', 'C-c', 'C-g'].includes(keyName(key));
+
+/** Returns -1 for a turn of the wheel up, 1 for one down, and 0 for any other event. */
+export const wheelStep = ({button}: Mouse): number =>
+  button === WHEEL_UP ? -1 : button === WHEEL_DOWN ? 1 : 0;
+
+export const isClickIn = (rect: Rect, event: Mouse): boolean =>
+  event.action === 'press' && event.button === LEFT_BUTTON && contains(rect, event);
 
 /** A narrower margin would show only a sliver of broken words from the panes, so the frame takes the full width. */
 const LEAST_MARGIN = 5;

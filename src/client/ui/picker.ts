@@ -1,11 +1,11 @@
 /** A list to choose from: type to filter, arrows to move, a preview beside it. */
 import fuzzysort from 'fuzzysort';
 import {messageOf} from '../../base/failure.js';
-import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
-import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
+import {clamp, type Point, type Rect} from '../../base/geometry.js';
+import {type Key, keyName, type Mouse} from '../../base/input.js';
 import {LineEditor} from './line-editor.js';
 import type {LiveSearch} from './live-search.js';
-import {drawFrame, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
+import {drawFrame, isCancelKey, isClickIn, type Overlay, type OverlayHost, wheelStep} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, pad, widthOf, wrap} from './text.js';
 
@@ -76,10 +76,8 @@ export class Picker<Value> implements Overlay {
       };
     }
     this.#refilter();
-    this.#at = Math.max(
-      0,
-      this.#shown.findIndex(({value}) => options.selected?.(value)),
-    );
+    const selected = this.#shown.findIndex(({value}) => options.selected?.(value));
+    this.#at = Math.max(0, selected);
   }
 
   draw(surface: Surface): Point {
@@ -123,23 +121,15 @@ export class Picker<Value> implements Overlay {
       this.#drawPreview(surface, {...list, x: list.x + list.cols + 1, cols: box.cols - list.cols - 1});
 
     const count = ` ${Math.min(this.#at + 1, this.#shown.length)}/${this.#shown.length}${search?.isRunning ? '…' : ''}`;
-    chrome.text(box.x + box.cols - count.length, box.y, count, theme.dim);
-    return this.#filter.draw(
-      chrome,
-      {x: chrome.text(box.x, box.y, '> ', theme.accent), y: box.y, cols: box.cols - 2 - count.length},
-      '',
-    );
+    return this.#filter.drawAsFilter(surface, box, count);
   }
 
   key(key: Key): void {
     const name = keyName(key);
     const {rows} = this.#list;
-    const step = (
-      {Up: -1, 'C-p': -1, 'S-Tab': -1, Down: 1, 'C-n': 1, Tab: 1, PageUp: -rows, PageDown: rows} as Record<
-        string,
-        number
-      >
-    )[name];
+    const step = {Up: -1, 'C-p': -1, 'S-Tab': -1, Down: 1, 'C-n': 1, Tab: 1, PageUp: -rows, PageDown: rows}[
+      name
+    ];
     if (isCancelKey(key)) this.host.close();
     else if (name === 'Enter') this.#choose();
     else if (step) this.#move(step);
@@ -152,14 +142,8 @@ export class Picker<Value> implements Overlay {
 
   mouse(event: Mouse): void {
     const index = this.#top + event.y - this.#list.y;
-    if (event.button === WHEEL_UP || event.button === WHEEL_DOWN)
-      this.#move(event.button === WHEEL_UP ? -1 : 1);
-    else if (
-      event.action === 'press' &&
-      event.button === LEFT_BUTTON &&
-      contains(this.#list, event) &&
-      index < this.#shown.length
-    ) {
+    if (wheelStep(event)) this.#move(wheelStep(event));
+    else if (isClickIn(this.#list, event) && index < this.#shown.length) {
       this.#at = index;
       this.#choose();
     }

@@ -38,16 +38,15 @@ export class Prompt implements Overlay {
     this.#editor = new LineEditor(options.initial);
   }
 
-  draw({chrome, theme}: Surface): Point {
+  draw(surface: Surface): Point {
+    const {chrome, theme} = surface;
     const {cols, rows} = chrome.size;
     const listed = this.#candidates
       ? wrap(this.#candidates.words.join('  '), cols - 2).slice(0, MAX_CANDIDATE_ROWS)
       : [];
     for (const [row, line] of listed.entries())
       chrome.text(0, rows - 1 - listed.length + row, pad(` ${line.trim()}`, cols), theme.notice);
-    chrome.fill({x: 0, y: rows - 1, cols, rows: 1}, theme.bar);
-    const x = chrome.text(0, rows - 1, this.options.label, theme.selected) + 1;
-    return this.#editor.draw(chrome, {x, y: rows - 1, cols: cols - x}, theme.bar);
+    return this.#editor.drawInBar(surface, this.options.label);
   }
 
   key(key: Key): void {

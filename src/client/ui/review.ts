@@ -1,9 +1,17 @@
 /** The files of a restore, each with a box to tick and a diff. The diff is beside the list, or below it where that is too narrow. */
 import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
-import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
+import {type Key, keyName, type Mouse} from '../../base/input.js';
 import type {Requests, ReviewedFile} from '../../protocol/messages.js';
 import {LineEditor} from './line-editor.js';
-import {drawFrame, largestContent, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
+import {
+  drawFrame,
+  isCancelKey,
+  isClickIn,
+  largestContent,
+  type Overlay,
+  type OverlayHost,
+  wheelStep,
+} from './overlay.js';
 import type {Surface} from './surface.js';
 import {cut, graphemes, pad, widthOf} from './text.js';
 
@@ -69,9 +77,7 @@ export class Review implements Overlay {
       ` ${this.#ticked.size} to restore${kept > 0 ? ` · ${kept} changed by others, kept` : ''}`,
       box.cols - 8,
     );
-    chrome.text(box.x + box.cols - widthOf(count), box.y, count, theme.dim);
-    const x = chrome.text(box.x, box.y, '> ', theme.accent);
-    return this.#filter.draw(chrome, {x, y: box.y, cols: box.cols - 2 - widthOf(count)}, '');
+    return this.#filter.drawAsFilter(surface, box, count);
   }
 
   key(key: Key): void {
@@ -105,11 +111,11 @@ export class Review implements Overlay {
   }
 
   mouse(event: Mouse): void {
-    const step = event.button === WHEEL_UP ? -1 : event.button === WHEEL_DOWN ? 1 : 0;
+    const step = wheelStep(event);
     const index = this.#top + event.y - this.#list.y;
     if (!contains(this.#list, event)) this.#scrolled.lines += 3 * step;
     else if (step !== 0) this.#move(step);
-    else if (event.action === 'press' && event.button === LEFT_BUTTON && index < this.#shown.length) {
+    else if (isClickIn(this.#list, event) && index < this.#shown.length) {
       this.#move(index - this.#at);
       if (event.x <= this.#list.x + BOX_COLS) this.#tick();
     }
@@ -150,18 +156,10 @@ export class Review implements Overlay {
       const {name, action, stuck} = file;
       const style = (own: string): string => (this.#top + row === this.#at ? theme.selected : own);
       const remark = ` ${cut(file.remark, Math.floor(cols / 2.5))} `;
-      let at = chrome.text(
-        x,
-        y + row,
-        stuck ? ' [!] ' : this.#ticked.has(file) ? ' [x] ' : ' [ ] ',
-        style(''),
-      );
-      at = chrome.text(
-        at,
-        y + row,
-        `${action} `,
-        style({create: theme.added, delete: theme.removed, change: ''}[action]),
-      );
+      const tick = stuck ? ' [!] ' : this.#ticked.has(file) ? ' [x] ' : ' [ ] ';
+      const color = {create: theme.added, delete: theme.removed, change: ''}[action];
+      let at = chrome.text(x, y + row, tick, style(''));
+      at = chrome.text(at, y + row, `${action} `, style(color));
       const room = Math.max(0, x + cols - at - widthOf(remark));
       at = chrome.text(at, y + row, pad(cutStart(name, room), room), style(''));
       chrome.text(at, y + row, remark, style(theme.dim));

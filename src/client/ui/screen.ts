@@ -172,7 +172,7 @@ export class Screen {
       theme: themeOf(this.settings),
       hotspots: (this.hotspots = []),
     };
-    const {chrome, theme} = surface;
+
     let cursor: Point | undefined;
     if (state) {
       if (panes.length > 1) drawBorders(surface, panes, state.focus);
@@ -180,12 +180,7 @@ export class Screen {
       drawBar(surface, state, this.#keys);
       const focused = panes.find(({id}) => id === state.focus);
       const search = focused?.copy?.prompt;
-      if (search) {
-        const {cols, rows} = chrome.size;
-        chrome.fill({x: 0, y: rows - 1, cols, rows: 1}, theme.bar);
-        const x = chrome.text(0, rows - 1, ` ${search.label} `, theme.selected) + 1;
-        cursor = new LineEditor(search.text).draw(chrome, {x, y: rows - 1, cols: cols - x}, theme.bar);
-      }
+      if (search) cursor = new LineEditor(search.text).drawInBar(surface, ` ${search.label} `);
       this.terminal.setTitle(
         [focused?.title, state.tabs[state.activeTab]?.name, state.title].filter(Boolean).join(' · '),
       );

@@ -82,16 +82,8 @@ export function mouseEvent(code: number, x: number, y: number, released: boolean
   const mods = (code & 4 ? SHIFT : 0) | (code & 8 ? ALT : 0) | (code & 16 ? CTRL : 0);
   const action = code & 32 ? 'move' : released || button === NO_BUTTON ? 'release' : 'press';
   // The old encoding does not say which button was let go.
-  return {
-    type: 'mouse',
-    mouse: {
-      action,
-      button: action === 'release' && button === NO_BUTTON ? 0 : button,
-      mods,
-      x: x - 1,
-      y: y - 1,
-    },
-  };
+  const named = action === 'release' && button === NO_BUTTON ? 0 : button;
+  return {type: 'mouse', mouse: {action, button: named, mods, x: x - 1, y: y - 1}};
 }
 
 export function ss3Event(final: string): TerminalEvent | undefined {

@@ -1,16 +1,16 @@
 /** Several lines of text to edit in place, with readline's keys, or in the user's own editor. */
-import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
-import {
-  type Key,
-  keyName,
-  LEFT_BUTTON,
-  type Mouse,
-  typedText,
-  WHEEL_DOWN,
-  WHEEL_UP,
-} from '../../base/input.js';
+import {clamp, type Point, type Rect} from '../../base/geometry.js';
+import {type Key, keyName, type Mouse, typedText} from '../../base/input.js';
 import {editLine} from './line-editor.js';
-import {drawFrame, largestContent, isCancelKey, type Overlay, type OverlayHost} from './overlay.js';
+import {
+  drawFrame,
+  isCancelKey,
+  isClickIn,
+  largestContent,
+  type Overlay,
+  type OverlayHost,
+  wheelStep,
+} from './overlay.js';
 import type {Surface} from './surface.js';
 import {graphemes, widthOf, wrapRanges} from './text.js';
 
@@ -99,9 +99,8 @@ export class TextArea implements Overlay {
 
   mouse(event: Mouse): void {
     const box = this.#box;
-    if (event.button === WHEEL_UP || event.button === WHEEL_DOWN)
-      this.#move(event.button === WHEEL_UP ? -3 : 3);
-    else if (event.action === 'press' && event.button === LEFT_BUTTON && contains(box, event))
+    if (wheelStep(event)) this.#move(3 * wheelStep(event));
+    else if (isClickIn(box, event))
       this.#move(this.#top + event.y - box.y - this.#layOut().row, event.x - box.x);
   }
 

@@ -103,7 +103,7 @@ export class Snapshots {
         );
       const unwanted = [...gone, ...changed.filter(path => typeof found.get(path) === 'string')];
       if (unwanted.length + wanted.length > 0 || recheck) this.#last = undefined;
-      await this.#update(['--force-remove'], unwanted);
+      await this.#remove(unwanted);
       for (const [path, why] of await this.#store(wanted, limits, policy)) found.set(path, why);
       // A file that is deleted and made anew, as some programs save, was missed if it is back by now.
       const missed = candidates.filter(path => found.get(path) === 'absent');
@@ -126,10 +126,7 @@ export class Snapshots {
         const ignored = namesIn(
           await repository.inProject(['ls-files', '-z', '--cached', '--ignored', ...rules.options]),
         );
-        await this.#update(
-          ['--force-remove'],
-          ignored.filter(path => !rules.tracked.has(path)),
-        );
+        await this.#remove(ignored.filter(path => !rules.tracked.has(path)));
       }
       const tree = this.#last?.tree ?? (await repository.git.run(['write-tree'])).trim();
       this.#last = {tree, stamp: rules.stamp};
@@ -164,10 +161,7 @@ export class Snapshots {
     const lost = [...copies].flatMap(([path, copy]): [string, NoFile][] =>
       typeof copy === 'string' ? [[path, copy]] : [],
     );
-    await this.#update(
-      ['--force-remove'],
-      lost.map(([path]) => path),
-    );
+    await this.#remove(lost.map(([path]) => path));
     await this.#update(
       ['--add', '--remove', '--replace'],
       files.map(({path}) => path).filter(path => !copies.has(path)),
@@ -236,7 +230,7 @@ export class Snapshots {
     const former = await formerSpellings(new Spellings(repository), [...indexed, ...unlisted]);
     const dropped = indexed.filter(path => former.has(path));
     if (dropped.length > 0) this.#last = undefined;
-    await this.#update(['--force-remove'], dropped);
+    await this.#remove(dropped);
     return dropped.length > 0;
   }
 
@@ -253,6 +247,10 @@ export class Snapshots {
   async #addIndexEntries(lines: readonly string[]): Promise<void> {
     if (lines.length > 0)
       await this.repository.inProject(['update-index', '-z', '--index-info'], {input: listOf(lines)});
+  }
+
+  #remove(paths: readonly string[]): Promise<void> {
+    return this.#update(['--force-remove'], paths);
   }
 
   async #update(options: string[], paths: readonly string[]): Promise<void> {
