@@ -114,11 +114,11 @@ test("OpenCode's store is read with the new build's libsql, and without one the 
     insert into session_message values ('m1', 'ses_a', 'user', 1, 4, '{"text": "one"}');`);
   database.close();
 
-  install(unusable);
-  t.regex(await box.ask('history'), /Jam/);
+  // This comes first, since a worker that has loaded the library stays for a moment.
   uninstall();
   await t.throwsAsync(box.ask('show', 'ses_a'), {message: /libsql cannot be loaded.*"reprise restart"/});
   install(unusable);
+  t.regex(await box.ask('history'), /Jam/);
   t.regex(await box.ask('show', 'ses_a'), /one/);
 });
 

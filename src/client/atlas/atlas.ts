@@ -31,7 +31,7 @@ class Atlas implements Page {
   #view: View;
   #host: OverlayHost<never> | undefined;
   #hidden = new AbortController();
-  #clickAreas: Sheet['spots'] = [];
+  #clickAreas: Sheet['clickAreas'] = [];
 
   constructor(context: ScreenContext) {
     const {screen, server, history, call, stream, run, hold} = context;
