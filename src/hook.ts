@@ -19,14 +19,14 @@ import {type ClientMessage, type ServerMessage, TEXT_PROTOCOL} from './protocol/
 
 const [what = '-', condition = ''] = process.argv.slice(2);
 const [isTurn, isTool] = [what.startsWith('turn-'), what.startsWith('tool-')];
-/** For a server that is there and does not answer. A status that is lost costs less than a goal that is not told. */
-const PATIENCE_MS = isTurn ? 3000 : 1000;
-/** For one that has answered, and may be taking a snapshot. It lets go sooner than this. */
-const SNAPSHOT_PATIENCE_MS = 7000;
+/** A server gets this long to answer. A turn's hook waits longer, since losing its reply costs more than losing a status. */
+const TIMEOUT_MS = isTurn ? 3000 : 1000;
+/** A server that has answered may be taking a snapshot, and releases the agent sooner than this. */
+const SNAPSHOT_TIMEOUT_MS = 7000;
 
 const leave = (): never => process.exit(0);
 process.on('uncaughtException', leave);
-let timer = setTimeout(leave, PATIENCE_MS);
+let timer = setTimeout(leave, TIMEOUT_MS);
 
 const {REPRISE_SOCKET = '', REPRISE_PANE = ''} = process.env;
 
@@ -64,7 +64,7 @@ function report(event: Record<string, unknown>): void {
       if (message.type === 'done') leave();
       else if (message.type === 'hello' && (isTurn || isTool)) {
         clearTimeout(timer);
-        timer = setTimeout(leave, SNAPSHOT_PATIENCE_MS);
+        timer = setTimeout(leave, SNAPSHOT_TIMEOUT_MS);
       } else if (message.type === 'output' && !forAtlas) writeSync(1, message.text);
       else if (message.type === 'request')
         channel.send({

@@ -4,7 +4,7 @@ export type Rgb = readonly [number, number, number];
 export const THEME_COLORS = 16;
 
 const CUBE = [0, 95, 135, 175, 215, 255];
-/** xterm's, which most themes stay near. */
+/** These are xterm's colours, which most themes stay near. */
 const BASIC = [
   0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5, 0x7f7f7f, 0xff0000,
   0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff,

@@ -9,7 +9,7 @@ export interface Job {
   onRestart: 'refuse' | 'wait' | 'ignore';
   /** Work that would leave the user's files half changed is finished. */
   onStop: 'cancel' | 'finish';
-  /** Cancels it too, as when its client goes. */
+  /** This also cancels the job, as when its client goes. */
   signal?: AbortSignal;
 }
 

@@ -3,7 +3,7 @@ import {relative} from 'node:path';
 import {printable, shortened} from './printable.js';
 import type {Turn} from './turn.js';
 
-/** More than any agent's context holds. */
+/** This is more than any agent's context holds. */
 export const MAX_CARRIED_LENGTH = 4_000_000;
 const TOOL_LINE_LENGTH = 160;
 const MAX_TITLE_LENGTH = 100;
@@ -13,7 +13,7 @@ export const titleFrom = (text: string): string =>
     .slice(0, MAX_TITLE_LENGTH)
     .join('');
 
-/** Safe to print, with its lines kept. */
+/** Makes text safe to print, and keeps its lines. */
 export function linesOf(text: string, {keepTabs = false} = {}): string[] {
   return text.split(/\r?\n/).map(line =>
     line
@@ -60,7 +60,7 @@ export function turnLines(turn: Turn, cwd: string): string[] {
   ];
 }
 
-/** With `answerOnly`, just what the last turn concluded. */
+/** With `answerOnly`, it gives just what the last turn concluded. */
 export function handoffText(
   turns: readonly Turn[],
   {from, cwd, answerOnly}: {from: string; cwd: string; answerOnly: boolean},

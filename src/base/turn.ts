@@ -5,7 +5,7 @@ export interface ToolUse {
   id: string;
   name: string;
   input: string;
-  /** Null if the transcript has none. */
+  /** It is null if the transcript has none. */
   result: string | null;
   error: boolean;
   /** The input or the result was longer, and is cut. */
@@ -14,7 +14,7 @@ export interface ToolUse {
   at: number;
 }
 
-/** In milliseconds since 1970. */
+/** The time is in milliseconds since 1970. */
 export interface Interval {
   from: number;
   to: number;
@@ -34,20 +34,20 @@ export interface ToolSpan extends Interval {
 }
 
 export interface Turn {
-  /** From 1. */
+  /** Turns are numbered from 1. */
   number: number;
-  /** The agent's own id for it. */
+  /** The agent's own id for the turn. */
   id: string | null;
   time: string | null;
   prompt: string;
   /** All that the agent said. */
   answer: string;
-  /** What it said after its last tool call. */
+  /** What the agent said after its last tool call. */
   conclusion: string;
   tools: ToolUse[];
-  /** Of the calls that can change files. */
+  /** Only the calls that can change files have a span. */
   spans: ToolSpan[];
-  /** Those read or written. */
+  /** The files that the turn read or wrote. */
   files: string[];
   written: string[];
   subthreads: {id: string; report: string | null}[];
@@ -60,7 +60,7 @@ export interface Turn {
   at: number;
 }
 
-/** Enough of a turn to know it again, and to cut a branch at it. */
+/** This much of a turn is enough to recognise it, and to cut a branch at it. */
 export type TurnMark = Pick<Turn, 'number' | 'id' | 'time' | 'at' | 'prompt'>;
 
 export interface Summary {

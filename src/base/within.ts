@@ -1,4 +1,4 @@
-/** Undefined if the work takes longer. It goes on all the same. */
+/** Resolves to undefined if the work takes longer than `ms`. The work goes on all the same. */
 export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<undefined>(resolve => (timer = setTimeout(() => resolve(undefined), ms)));

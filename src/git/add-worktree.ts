@@ -8,13 +8,13 @@ import {runBriefly} from '../platform/run-briefly.js';
 import {makePrivateFolder, worktreesDir, worktreesName} from '../storage/paths.js';
 import {findGit} from './find-git.js';
 
-interface Asker {
-  /** The user's own, so that git finds their settings and their hooks find their programs. */
+interface GitOptions {
+  /** Git gets the user's environment, so that it finds their settings and their hooks find their programs. */
   env: Environment;
   signal: AbortSignal;
 }
 
-async function runGit(args: string[], {env, signal}: Asker): Promise<string> {
+async function runGit(args: string[], {env, signal}: GitOptions): Promise<string> {
   const failure = (reason: string): Failure => new Failure(`cannot add a worktree: ${reason}`);
   const {program, obstacle = 'git is not installed'} = findGit(env);
   if (!program) throw failure(obstacle);
@@ -28,9 +28,9 @@ async function runGit(args: string[], {env, signal}: Asker): Promise<string> {
 
 export async function ensureWorktree(
   {project, branch}: {project: string; branch: string},
-  asker: Asker,
+  options: GitOptions,
 ): Promise<string> {
-  const git = (args: string[]): Promise<string> => runGit(['-C', project, ...args], asker);
+  const git = (args: string[]): Promise<string> => runGit(['-C', project, ...args], options);
   const listed = (await git(['worktree', 'list', '--porcelain']))
     .split('\n\n')
     .map(entry => entry.split('\n'));
@@ -44,7 +44,7 @@ export async function ensureWorktree(
   if (existing === project) throw new Failure(`${branch} is the branch of the project itself; give another`);
   if (existing !== undefined && existsSync(existing)) return canonical(existing);
 
-  const folder = join(worktreesDir(asker.env), worktreesName(repository), branch);
+  const folder = join(worktreesDir(options.env), worktreesName(repository), branch);
   makePrivateFolder(dirname(folder));
   const refs = (await git(['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes'])).split('\n');
   const isKnown = refs.some(ref => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '') === branch);

@@ -4,9 +4,9 @@ import type {Handle} from '../base/handle.js';
 export type ConversationKey = Pick<Handle, 'agent' | 'id'>;
 
 export interface Owner {
-  /** A turn with no screen has none. */
+  /** A headless turn has no pane. */
   pane?: string;
-  /** Aborts when such a turn is interrupted. It holds the conversation until its agent has ended. */
+  /** Aborts when a headless turn is interrupted. The turn holds the conversation until its agent has ended. */
   interrupted?: AbortSignal;
 }
 
@@ -31,7 +31,7 @@ export class Claims {
     if (entry?.owner.interrupted?.aborted) await entry.released;
   }
 
-  /** Undefined if another has it. */
+  /** Returns undefined if the conversation is claimed already. */
   take(key: ConversationKey, owner: Owner): Claim | undefined {
     const name = nameOf(key);
     if (this.#held.has(name)) return undefined;

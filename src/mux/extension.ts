@@ -17,7 +17,7 @@ export type WorkspaceEvent = {workspace: Workspace} & (
   | {type: 'stopped'}
 );
 
-export interface ProjectMove {
+interface ProjectMove {
   from: string;
   to: string;
   /** Gives the new path of one that was in the project, and leaves any other as it is. */

@@ -25,7 +25,7 @@ export async function loadKey({store, config}: KeyServices, client: Client): Pro
   }
 }
 
-/** Undefined if the file cannot be read. */
+/** Returns undefined if the file exists and cannot be read. */
 function keyFileHolds({secret}: Sealer): boolean | undefined {
   try {
     return readFileSync(keyFile(), 'utf8').trim() === secret;
@@ -34,7 +34,7 @@ function keyFileHolds({secret}: Sealer): boolean | undefined {
   }
 }
 
-/** For a key that was handed over in a restart. One that came from `keyCommand` must never be written. */
+/** Finds out whether a key that a restart handed over is the key file's. One from `keyCommand` must never be written. */
 export function recogniseKeyFile({store}: KeyServices): void {
   store.hasKeyFile ||= store.sealer !== undefined && keyFileHolds(store.sealer) === true;
 }

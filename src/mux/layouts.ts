@@ -23,7 +23,7 @@ export interface LoadedLayout extends Layout {
   trusted: boolean;
 }
 
-export interface LayoutRequest {
+interface LayoutRequest {
   /** A name, or a path from `cwd`. */
   layout: string;
   project: string;
@@ -37,7 +37,7 @@ export function trustLayout(store: Store, project: string, text: string): void {
   store.update(store.state, {trusted: {...store.state.trusted, [project]: trustHash(text)}});
 }
 
-/** Undefined for a pane that runs nothing of the file's choosing. */
+/** Returns undefined for a pane that runs nothing of the file's choosing. */
 function commandOf({command, agent, args = []}: LayoutPane): string | undefined {
   const line = command ?? (args.length > 0 ? [agent ?? '', ...args].map(quote).join(' ') : undefined);
   return line && spelledOut(line);
@@ -74,12 +74,8 @@ export async function loadLayout(mux: Mux, client: Client, request: LayoutReques
     if (/[/.]/.test(layout)) throw new Failure(`there is no layout file ${path}`);
     // If the presets are gone, that is the thing to say.
     installedFile('layouts');
-    throw new Failure(
-      `there is no layout "${layout}"${didYouMean(
-        layout,
-        sources.map(({name}) => name),
-      )}`,
-    );
+    const names = sources.map(({name}) => name);
+    throw new Failure(`there is no layout "${layout}"${didYouMean(layout, names)}`);
   }
   const {tabs} = parseLayout(new JsonFile(path, text), [...mux.config.agents.keys()]);
   if (canonical(path) !== canonical(projectLayoutFile(project)))

@@ -57,7 +57,7 @@ export async function offerFormerWorkspace(mux: Mux, client: Client, project: st
     );
 }
 
-/** For a project that is about to get its first workspace, where 0.1.0 would have opened another's. */
+/** Release 0.1.0 took any `.git` for a repository, so the user may expect another project's workspace here. */
 export function tellOfMistakenProject({store}: Mux, client: Client, project: string): void {
   const {workspaces} = store.state;
   const [former] = workspacesOfMistakenProject(project, workspaces);

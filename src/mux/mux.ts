@@ -86,7 +86,7 @@ export class Mux implements WorkspaceMux {
     );
   }
 
-  /** Undefined unless it is running. */
+  /** Returns only a workspace that is running. */
   workspaceAt({project, name}: Address): Workspace | undefined {
     return this.running.find(({record}) => record.project === project && record.name === name);
   }

@@ -17,9 +17,9 @@ export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'h
   argv: string[];
   /** Why the pane is not what was asked for. */
   note?: string;
-  /** Is called once the pane exists, before its launch. */
+  /** This is called once the pane exists, before its launch. */
   prepare?: (pane: Pane) => void;
-  /** For an agent that goes on from another: the setup that it takes over, and that one's environment if it still runs. */
+  /** An agent that goes on from another takes over that one's setup, and its environment if it still runs. */
   inherits?: {setup: Setup; env: Environment | undefined};
 }
 
@@ -77,10 +77,7 @@ export async function addTabs(
   specs: readonly TabSpec[],
   {env, focus}: {env: Environment; focus: boolean},
 ): Promise<void> {
-  checkRoom(
-    workspace,
-    specs.reduce((sum, {panes}) => sum + panes.size, 0),
-  );
+  checkRoom(workspace, specs.flatMap(({panes}) => [...panes]).length);
   const tabs = specs.map(({name, icon, tree, panes: [first]}) =>
     newTab(
       printable(name ?? '').trim() || (first ? printable(defaultName(first[1])) : ''),
@@ -126,16 +123,15 @@ export async function addSplit(
   return id;
 }
 
-/** On the pane's right if there is room, else below it, else in a tab of its own. */
+/** Adds a pane on the target's right if there is room, else below it, else in a tab of its own. */
 export async function addBeside(
   workspace: Workspace,
   target: Pane,
   spec: PaneSpec,
   env: Environment,
 ): Promise<Pane> {
-  const {cols, rows} = allRects({...workspace.tabOf(target.id), zoomed: false}, workspace.record.size).get(
-    target.id,
-  ) ?? {cols: 0, rows: 0};
+  const rects = allRects({...workspace.tabOf(target.id), zoomed: false}, workspace.record.size);
+  const {cols = 0, rows = 0} = rects.get(target.id) ?? {};
   const direction = cols > 2 * USABLE.cols ? 'row' : rows > 2 * USABLE.rows ? 'column' : undefined;
   if (direction)
     return workspace.pane(await addSplit(workspace, target, spec, {env, focus: true, direction}));

@@ -19,7 +19,7 @@ import {Workspace} from './workspace.js';
 export interface Opening extends Address {
   /** Where a first shell starts, and where a layout's path is counted from. */
   cwd: string;
-  /** That folder as it was typed, if not as the caller's `$PWD` has it. */
+  /** How the user spelled `cwd`, where that differs from the caller's `$PWD`. */
   pwd?: string;
   layout?: string;
   trust?: boolean;
@@ -45,7 +45,7 @@ async function chooseLayout(mux: Mux, client: Client, opening: Opening): Promise
   });
 }
 
-/** Nothing runs in its panes yet. */
+/** Makes a record into a running workspace, and launches nothing in its panes. */
 export function startWorkspace(
   mux: Mux,
   {env, size, cell, palette, screen}: Pick<Caller, 'env' | 'size' | 'cell' | 'palette' | 'screen'>,
@@ -53,6 +53,8 @@ export function startWorkspace(
 ): Workspace {
   const workspace = new Workspace(mux, record);
   mux.store.update(record, {folderIdentity: folderIdentity(record.project) ?? record.folderIdentity});
+  // A state that was loaded from the previous save has no file of its own, and a revival may change no record.
+  void mux.store.flush();
   workspace.follow({size: screen && size ? paneArea(size) : undefined, cell, palette, env});
   void mux.emitWorkspace({type: 'started', workspace, env});
   for (const pane of record.panes)

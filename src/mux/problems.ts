@@ -13,7 +13,7 @@ export class Problems {
 
   constructor(private readonly clients: Iterable<Recipient>) {}
 
-  /** Those that no client has been told of yet. */
+  /** The problems that no client has been told of yet. */
   get pending(): readonly string[] {
     return this.#pending;
   }
@@ -25,7 +25,7 @@ export class Problems {
     if (!this.tellAttached(problem) && !this.#pending.includes(problem)) this.#pending.push(problem);
   }
 
-  /** For text that may quote a conversation, and so must not reach the log. Returns whether anyone was told. */
+  /** Logs nothing, so the text may quote a conversation. Returns whether anyone was told. */
   tellAttached(text: string): boolean {
     const attached = [...this.clients].filter(({viewer}) => viewer);
     for (const client of attached) client.notice(text);
@@ -41,7 +41,7 @@ export class Problems {
     this.#pending = this.#pending.filter(problem => !problem.startsWith(beginning));
   }
 
-  /** For a server that is exiting. What fails from then on was cut short on purpose, and the next server takes it up. */
+  /** Once the server is exiting, what fails was cut short on purpose, and the next server takes it up. */
   mute(): void {
     this.#isMuted = true;
   }

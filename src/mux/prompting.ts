@@ -15,7 +15,7 @@ function paste({input, output}: Pane, text: string): void {
   input.paste(Buffer.from(output.emulator.modes.bracketedPaste ? plain : plain.replace(/\s+/g, ' ')));
 }
 
-/** For a step of prompting. A restart waits for it, since text that is on its way is not handed over. */
+/** Makes a restart wait for a step of prompting, since text that is on its way is not handed over. */
 export const asJob = <Result>({mux}: Pane, what: string, work: () => Promise<Result>): Promise<Result> =>
   mux.jobs.run({what, onRestart: 'wait', onStop: 'cancel'}, signal => unlessAborted(signal, work()));
 
@@ -32,7 +32,7 @@ export async function submitPrompt(pane: Pane, text: string): Promise<void> {
   pane.status.submitted();
 }
 
-/** For a pane that has just been launched. With `conversation`, the text is for that conversation and no other. */
+/** Gives text to an agent that has just been launched, once it is ready. With `conversation`, it must have that one open. */
 export async function deliver(
   pane: Pane,
   text: string,

@@ -1,4 +1,4 @@
-/** Deleting the stored scrollback, which turning `scrollback.persist` off offers to do. */
+/** Deletes the stored scrollback, and offers to when `scrollback.persist` is turned off. */
 import type {PaneMux} from './pane/pane.js';
 import type {Client} from './view/viewer.js';
 

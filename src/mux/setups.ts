@@ -29,7 +29,7 @@ export interface Reader {
 }
 
 /** With no key, fingerprints still tell two values apart for as long as this server runs. */
-const PASSING_SECRET = randomBytes(32);
+const TEMPORARY_SECRET = randomBytes(32);
 
 const RETRY_MS = 2000;
 
@@ -58,7 +58,7 @@ export function openSetup(store: Store, label: string, {cwd, words, setup}: Stor
 
 export class Setups {
   readonly files: Inventory;
-  /** The latest of each that this server has saved, by label, for when its file is deleted. */
+  /** Each setup that this server has saved is kept by its label, to be written again if its file is deleted. */
   readonly #latest = new Map<string, Setup>();
   /** What has yet to reach the disk, by label. One that could not be written stays here. */
   readonly #unsaved = new Map<string, Setup>();
@@ -112,10 +112,10 @@ export class Setups {
     );
   }
 
-  /** Of the variables that would choose the provider and the account of an agent in this place. */
+  /** Fingerprints the variables that would choose the agent's provider and account. */
   async fingerprints({driver, agentStore}: Reader): Promise<Record<string, string>> {
     const patterns = [...agentStore.agent.setup.variables, ...((await driver.variables?.(agentStore)) ?? [])];
-    const secret = this.store.sealer?.secret ?? PASSING_SECRET;
+    const secret = this.store.sealer?.secret ?? TEMPORARY_SECRET;
     const fingerprint = (name: string, value: string): string =>
       createHmac('sha256', secret).update(`reprise variable ${name}=${value}`).digest('hex').slice(0, 16);
     return Object.fromEntries(
@@ -151,7 +151,7 @@ export class Setups {
   async #stored(key: ConversationKey): Promise<Setup | undefined> {
     const label = labelOf(key);
     const text = await readFile(this.#fileOf(label), 'utf8').catch(() => '');
-    // Asked after the reading, since a save may have begun meanwhile.
+    // Memory is checked after the file is read, since a save may have begun meanwhile.
     const unsaved = this.#unsaved.get(label) ?? (text ? undefined : this.#latest.get(label));
     if (unsaved) return unsaved;
     const parsed = v.safeParse(storedSetupSchema, parseRecord(text));

@@ -29,7 +29,7 @@ export type SavedState = Awaited<ReturnType<Document<State>['compare']>>;
 export const STATE_UNSAVED = 'Workspaces cannot be saved';
 
 export class Store {
-  /** Absent until a workspace opens, and if the key cannot be had. */
+  /** There is no sealer until a workspace opens, nor if the key cannot be had. */
   sealer: Sealer | undefined;
   /** The key file is known to have held the sealer's secret. */
   hasKeyFile = false;
@@ -42,7 +42,7 @@ export class Store {
   readonly scrollback: Inventory;
   /** Counts changes, so that a command can tell whether it made any. */
   changes = 0;
-  /** Is called once for all the changes that one run of code has made, so it never sees half of them. */
+  /** This is called once, in a microtask, for all the changes that synchronous code has made, so it never sees half of them. */
   onChange: () => void = () => undefined;
   #isChangePending = false;
   #saving: Promise<void> | undefined;
@@ -132,7 +132,7 @@ export class Store {
   }
 
   /**
-   * For a pane whose record goes in this same turn of the event loop. Its files go only after that is saved, or a
+   * The caller removes the pane's record in this turn of the event loop. Its files go only after that is saved, or a
    * crash would revive it without them; after a crash, the next server deletes them. They go even if the save fails,
    * since closing a pane is a way to free a full disk. `writing` is what may still add to them.
    */
@@ -154,7 +154,7 @@ export class Store {
     if (this.#failure) throw new Failure(`${done}, but cannot be saved: ${this.#failure}`);
   }
 
-  /** For when there may be no later try: a save that failed is tried once more, and a damaged file replaced. */
+  /** Saves even if nothing has changed, so a save that failed is tried once more, and a damaged file is replaced. */
   async flush(): Promise<void> {
     this.#save();
     await this.#saving;
@@ -164,7 +164,7 @@ export class Store {
     return this.document.compare();
   }
 
-  /** For when its file may have been deleted. */
+  /** Writes the state's file again, since it may have been deleted. */
   saveAgain(): Promise<void> {
     this.document.forgetFile();
     return this.flush();
@@ -186,7 +186,7 @@ export class Store {
     return this.sealer?.seal(JSON.stringify(strings), `${label} words`).toString('base64') ?? '';
   }
 
-  /** Undefined if they were sealed with another key. */
+  /** Returns undefined if the strings were sealed with another key. */
   openStrings(label: string, sealed: string | undefined): string[] | undefined {
     if (sealed === undefined) return [];
     const text = this.sealer?.open(Buffer.from(sealed, 'base64'), `${label} words`);
@@ -197,7 +197,7 @@ export class Store {
     return this.sealStrings(label, [JSON.stringify(value)]) ?? '';
   }
 
-  /** Undefined if nothing is sealed, or if it was sealed with another key. */
+  /** Returns undefined if nothing is sealed, or if it was sealed with another key. */
   openJson(label: string, sealed: string | undefined): unknown {
     const [text] = this.openStrings(label, sealed) ?? [];
     return text === undefined ? undefined : JSON.parse(text);

@@ -121,8 +121,10 @@ export class Workspace implements PaneWorkspace {
         env,
         [...this.mux.workspaces].map(({sshAgent}) => sshAgent),
       );
-    if (size && (size.cols !== this.record.size.cols || size.rows !== this.record.size.rows))
-      this.mux.store.update(this.record, {size});
+    if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
+    this.mux.store.update(this.record, {size});
+    // The program must have the new size before it gets the key that made this client the leading one.
+    this.refresh();
   }
 
   activate(tab: TabRecord): void {

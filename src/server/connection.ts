@@ -52,7 +52,7 @@ export class Connection implements Client {
   /** What it has been asked, and has not answered. */
   readonly questions: string[] = [];
   readonly #connectedAt = performance.now();
-  #isStranger = false;
+  #hasOtherProtocol = false;
   readonly #gone = new AbortController();
   readonly #channel: Channel<ClientMessage, ServerMessage>;
   readonly #requests = new Map<number, (answer: {value: unknown; error?: string}) => void>();
@@ -86,7 +86,7 @@ export class Connection implements Client {
     return this.#greeted && (this.#commands.running > 0 || this.#commands.begun === 0);
   }
 
-  /** Its first command is probably on its way. */
+  /** The client has just connected, so its first command is probably on its way. */
   get isNew(): boolean {
     return this.#commands.begun === 0 && performance.now() - this.#connectedAt < FIRST_COMMAND_MS;
   }
@@ -121,7 +121,7 @@ export class Connection implements Client {
     return value as Requests[Kind]['answer'] | null;
   }
 
-  /** For a server that has let go of its data folder. A command that is still running by then has been given up on. */
+  /** Disconnects once the server has released its data folder. Only the reply to `kill-server` is still waited for. */
   endIfAnswered(): void {
     if (this.#stopCommand === undefined) this.#channel.end();
   }
@@ -139,20 +139,19 @@ export class Connection implements Client {
 
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
     const spoken = protocol === TEXT_PROTOCOL ? protocol : PROTOCOL;
-    [this.#greeted, this.#isStranger] = [!this.server.mux.jobs.isStopped, protocol !== spoken];
+    [this.#greeted, this.#hasOtherProtocol] = [!this.server.mux.jobs.isStopped, protocol !== spoken];
     // With no greeting, the client knows that its command did not run, and tries the next server.
-    if (this.#greeted)
-      this.send({
-        type: 'hello',
-        protocol: spoken,
-        version: VERSION,
-        pid: process.pid,
-        build: thisBuild(),
-        home: homedir(),
-        time: Date.now(),
-      });
-    if (this.#greeted) this.caller = caller;
-    else this.#channel.end();
+    if (!this.#greeted) return this.#channel.end();
+    this.caller = caller;
+    this.send({
+      type: 'hello',
+      protocol: spoken,
+      version: VERSION,
+      pid: process.pid,
+      build: thisBuild(),
+      home: homedir(),
+      time: Date.now(),
+    });
   }
 
   async #run(command: CommandMessage): Promise<void> {
@@ -186,7 +185,7 @@ export class Connection implements Client {
     const {jobs} = this.server.mux;
     const invocation = parseCommand(command.words);
     const {name} = invocation;
-    if (this.#isStranger && !ANY_PROTOCOL.includes(name))
+    if (this.#hasOtherProtocol && !ANY_PROTOCOL.includes(name))
       throw new Failure(
         `the server is Reprise ${VERSION}, of another protocol; "reprise restart" loads the installed one`,
       );
@@ -200,7 +199,7 @@ export class Connection implements Client {
     };
     if (name === 'kill-server') {
       this.#stopCommand = command.id;
-      // As a job, it would wait for itself.
+      // As a job, `kill-server` would wait for itself.
       return work(cancelled);
     }
     const onRestart = isRerun(invocation) || name === 'restart' ? 'ignore' : 'wait';
@@ -247,7 +246,7 @@ export class Connection implements Client {
       if (this.#commands.running > 0) setTimeout(leave, 20);
       else {
         this.server.connections.delete(this);
-        // One that ran nothing was only looking for the server, and is about to come back.
+        // A client that ran nothing was only looking for the server, and is about to come back.
         if (this.#commands.begun > 0 || this.server.mux.jobs.isStopped) void this.server.exitIfIdle();
         else this.server.exitIfIdleLater();
       }

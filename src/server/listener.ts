@@ -9,7 +9,7 @@ import {FILE_MODE, socketPath} from '../storage/paths.js';
 
 export class Listener {
   #server: Server | undefined;
-  /** Of the socket's file. Another server's may have taken its name. */
+  /** The inode tells this server's socket from another's that has taken its name. */
   #inode: string | undefined;
   #isClosed = true;
 
@@ -22,7 +22,7 @@ export class Listener {
     return descriptorOf(this.#server as Server);
   }
 
-  /** On macOS it turns blocking when it is offered to a new server. */
+  /** On macOS the socket turns blocking when it is offered to a new server. */
   makeNonBlocking(): void {
     makeNonBlocking(this.#server as Server);
   }
@@ -42,7 +42,7 @@ export class Listener {
     [this.#inode, this.#isClosed] = [inodeOf(socketPath(this.dataDir)), false];
   }
 
-  /** For when a cleaner of /tmp has removed it. */
+  /** Makes the socket again if something, such as a cleaner of /tmp, has removed it. */
   async reopenIfLost(): Promise<void> {
     if (this.#isClosed || this.#isInPlace) return;
     this.#server?.close();

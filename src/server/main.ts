@@ -9,8 +9,8 @@ import {takeLock} from '../storage/server-lock.js';
 import {accept, decline, INHERIT, receiveHandover} from './restart/succession.js';
 import type {Server} from './server.js';
 
-/** Not stdout: a file that another thread opened could take its number, and libuv aborts on closing that. */
-const VERDICT = 3;
+/** Stdout will not do: a file that another thread opened could take its number, and libuv aborts on closing that. */
+const STARTUP_ERROR_FD = 3;
 const LONGEST_TAKEOVER_MS = 30_000;
 
 const [dataDir = '', configDir = '', mode] = process.argv.slice(2);
@@ -36,7 +36,7 @@ async function start(): Promise<void> {
     await server.listener.open();
     server.begin(lock);
   }
-  closeSync(VERDICT);
+  closeSync(STARTUP_ERROR_FD);
 }
 
 async function inherit(): Promise<void> {
@@ -56,7 +56,7 @@ async function inherit(): Promise<void> {
   reviveStopped(server.mux, handover.stopped).catch(log);
 }
 
-// Before the lock is taken, since a client sends this to whoever holds it.
+// The handler is set before the lock is taken, since a client sends this signal to whoever holds it.
 process.on('SIGUSR2', () => void server?.listener.reopenIfLost().catch(log));
 // A log that cannot be written would otherwise log its own failure, for ever.
 process.stderr.on('error', () => undefined);
@@ -70,7 +70,7 @@ try {
   log(error);
   try {
     if (mode === INHERIT) decline(messageOf(error));
-    else writeSync(VERDICT, messageOf(error));
+    else writeSync(STARTUP_ERROR_FD, messageOf(error));
   } finally {
     process.exit(1);
   }

@@ -55,15 +55,9 @@ export async function* runCommand(
   const {mux, client} = context;
   const {name, flags, rest} = invocation;
   const {route, operands} = routeOf(invocation);
-  const env = Object.freeze({...client.caller.env, ...variablesOf(flags)});
-  const call: Call = Object.freeze({
-    ...context,
-    name,
-    flags: Object.freeze(flags),
-    operands: Object.freeze(operands),
-    rest,
-    env,
-  });
+  const env = {...client.caller.env, ...variablesOf(flags)};
+  const call: Call = {...context, name, flags, operands, rest, env};
+  for (const part of [call, flags, operands, rest, env]) Object.freeze(part);
   check(call);
   // The parser has checked the arguments against the table, from which the handler's types come.
   const handler = handlers[route] as ((call: Call) => unknown) | undefined;

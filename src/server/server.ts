@@ -19,11 +19,11 @@ import {DataFolderWatch} from './data-folder/watch.js';
 import {Listener} from './listener.js';
 import type {ServerParts} from './parts.js';
 
-/** For the client that started the server to connect, and at the end for clients to read their last messages. */
-const PATIENCE_MS = 10_000;
-/** For cancelled jobs to end. A headless turn has the most to do: its agent's grace, and then its closing snapshot. */
+/** An idle server stays this long for its first client to connect, and at the end for clients to read their last messages. */
+const LINGER_MS = 10_000;
+/** Cancelled jobs get this long to end. The slowest waits for its agent to exit, and then takes a snapshot. */
 const CANCELLING_MS = 10_000;
-/** For a feature's work in the background to notice that it can neither write nor run a program. */
+/** A feature's work in the background gets this long to notice that it can neither write nor run a program. */
 const CUT_OFF = {longestMs: 2000, pollMs: 5};
 
 export class Server implements ServerParts, ConnectionHost {
@@ -69,7 +69,7 @@ export class Server implements ServerParts, ConnectionHost {
   }
 
   exitIfIdleLater(): void {
-    setTimeout(() => void this.exitIfIdle(), PATIENCE_MS);
+    setTimeout(() => void this.exitIfIdle(), LINGER_MS);
   }
 
   /** Ends every job and every workspace. `exitIfIdle` then ends the server. */
@@ -92,7 +92,7 @@ export class Server implements ServerParts, ConnectionHost {
     const isIdle = jobs.isStopped ? this.#hasStopped : ![...this.connections].some(({busy}) => busy);
     if (workspaces.size > 0 || !isIdle) return;
     this.#hasStopped = true;
-    await (this.#exiting ??= this.#letGo());
+    await (this.#exiting ??= this.#releaseDataFolder());
     setImmediate(() => {
       for (const connection of this.connections) connection.endIfAnswered();
       if (this.connections.size === 0) process.exit(0);
@@ -104,7 +104,7 @@ export class Server implements ServerParts, ConnectionHost {
    * the settling of a turn, is cut off as a crash would cut it. Writing ends first, or the failure of a git that is
    * ended here would be saved as a result.
    */
-  async #letGo(): Promise<void> {
+  async #releaseDataFolder(): Promise<void> {
     this.mux.problems.mute();
     this.listener.close();
     await this.mux.jobs.stop(0);
@@ -113,6 +113,6 @@ export class Server implements ServerParts, ConnectionHost {
     while (this.features.some(feature => feature.busyWith?.()) && performance.now() < deadline)
       await delay(CUT_OFF.pollMs);
     this.#release();
-    setTimeout(() => process.exit(0), PATIENCE_MS);
+    setTimeout(() => process.exit(0), LINGER_MS);
   }
 }

@@ -20,7 +20,7 @@ export interface Child {
   tree: Tree;
 }
 
-/** Two columns, because the emulator needs room for a wide character. */
+/** A pane has at least two columns, because the emulator needs room for a wide character. */
 const SMALLEST: Size = {cols: 2, rows: 1};
 
 const along = (direction: Direction): keyof Size => (direction === 'row' ? 'cols' : 'rows');
@@ -144,9 +144,9 @@ export interface BorderMove {
   pane: string;
   /** `row` moves a vertical border. */
   direction: Direction;
-  /** Cells to the right, or down. */
+  /** The border moves this many cells to the right, or down. */
   by: number;
-  /** Only the border after the pane. Otherwise, as in tmux, a pane that is last in its split uses the one before it. */
+  /** With this, only the border after the pane moves. Otherwise, as in tmux, a pane that is last in its split uses the one before it. */
   trailing?: boolean;
 }
 

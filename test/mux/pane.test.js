@@ -1,6 +1,9 @@
 // Real programs in the panes of a multiplexer whose clock the test moves.
-import {readFileSync, writeFileSync} from 'node:fs';
+import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
+import {Mux} from '../../dist/mux/mux.js';
+import {startWorkspace} from '../../dist/mux/opening.js';
+import {Viewer} from '../../dist/mux/view/viewer.js';
 import {stateFile} from '../../dist/storage/paths.js';
 import {enter, muxInProcess, shows} from '../support/mux-in-process.js';
 import test from '../support/serial.js';
@@ -77,4 +80,28 @@ test('a change of a record is saved, and resizes the panes, with nothing more sa
     cols: 50,
     rows: 10,
   });
+});
+
+test("a pane takes a client's size before it gets that client's key", async t => {
+  const {workspace, open} = await muxInProcess(t);
+  const pane = await open();
+  const attach = cols => new Viewer({caller: {env: {}, size: {cols, rows: 25}}, send() {}}, workspace);
+  const [narrow] = [attach(50), attach(100)];
+  const widths = [];
+  pane.program.input = () => widths.push(pane.output.emulator.size.cols);
+  narrow.receive({type: 'text', text: 'x'});
+  t.deepEqual(widths, [50]);
+});
+
+test('a state that was loaded from the previous save is written again by a revival that changes nothing', async t => {
+  const {mux, clock, workspace, open} = await muxInProcess(t);
+  await open();
+  await workspace.stop('');
+  const {dataDir} = mux.store;
+  renameSync(stateFile(dataDir), `${stateFile(dataDir)}.previous`);
+  const next = await Mux.load({dataDir, configDir: mux.config.folder, clock}, []);
+  const revived = startWorkspace(next, {env: {}, screen: false}, next.store.state.workspaces[0]);
+  await next.store.saved();
+  t.true(existsSync(stateFile(dataDir)));
+  await revived.stop('');
 });

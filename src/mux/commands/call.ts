@@ -27,7 +27,7 @@ export type Call<To extends Route = never> = Readonly<
 >;
 
 /** A command that reports as it goes yields each result, and is held while the client is behind. */
-export type Returned<Value> = Value | Promise<Value> | AsyncGenerator<Value>;
+type Returned<Value> = Value | Promise<Value> | AsyncGenerator<Value>;
 
 /** `Given` is what a feature adds to the calls of its own commands. */
 export type Handlers<Routes extends Route, Given = unknown> = {
@@ -71,9 +71,10 @@ export async function choose<Value>(
   {client}: Call,
   title: string,
   offered: readonly (Choice & {value: Value})[],
+  options: {previewsScreen?: true} = {},
 ): Promise<Value> {
   const choices = offered.map(({label, detail, preview}) => ({label, detail, preview}));
-  const chosen = offered[(await client.request('choose', {title, choices})) ?? -1];
+  const chosen = offered[(await client.request('choose', {title, choices, ...options})) ?? -1];
   if (!chosen) throw new Cancelled();
   return chosen.value;
 }
@@ -120,7 +121,7 @@ export async function offScreen({client}: Call, starting: Promise<void>): Promis
   else await starting;
 }
 
-/** For a command whose first operand is an action. It checks the operands against `forms`, of which the first is the default. */
+/** Returns the action that the first operand names, and checks the others against `forms`. The first form is the default. */
 export function actionNamed<Action extends string>(
   {name, operands: [given, ...rest]}: Call,
   forms: Record<Action, string[]>,

@@ -79,7 +79,7 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
     kind: agent ? 'agent' : rest.length > 0 ? 'command' : 'shell',
     agent: agent?.id,
     cwd: flags.worktree === undefined ? cwd : await worktreeFor(call, project, flags.worktree),
-    argv: rest,
+    argv: [...rest],
     prepare(pane) {
       for (const prepare of preparations) prepare?.(pane);
     },
@@ -160,6 +160,6 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
 
   async 'pick-agent'(call) {
     const agent = await chooseAgent(call, 'New agent tab');
-    await newTab({...call, name: 'new-tab', flags: {agent: agent.id}});
+    await newTab(Object.freeze({...call, name: 'new-tab', flags: Object.freeze({agent: agent.id})}));
   },
 };

@@ -1,4 +1,4 @@
-import {Cancelled, Failure} from '../../base/failure.js';
+import {Failure} from '../../base/failure.js';
 import type {Side} from '../../base/geometry.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {columns} from '../../protocol/results/format.js';
@@ -9,7 +9,7 @@ import {splitBeside} from '../new-panes.js';
 import {describePane, paneName} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {resizeBy, resizeTo} from '../resizing.js';
-import {type Call, checkedName, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
+import {type Call, checkedName, choose, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
 import {paneOf, tabOf, type Targeted} from './targets.js';
 
 const sideOf = (flags: Partial<Record<Side, true>>): Side | undefined =>
@@ -50,16 +50,12 @@ async function paneToJoin(call: Call<'join-pane'>, target: Pane): Promise<Pane> 
     .flatMap(tab => workspace.panesIn(tab));
   if (others.length === 0) throw new Failure('there is no other tab to take a pane from');
   const choices = others.map(pane => ({
+    value: pane.id,
     label: `${workspace.tabOf(pane.id).name} › ${paneName(pane)}`,
     detail: pane.id,
     preview: pane.output.capture().split('\n'),
   }));
-  const chosen =
-    others[
-      (await call.client.request('choose', {title: 'Bring a pane here', choices, previewsScreen: true})) ?? -1
-    ];
-  if (!chosen) throw new Cancelled();
-  return workspace.pane(chosen.id);
+  return workspace.pane(await choose(call, 'Bring a pane here', choices, {previewsScreen: true}));
 }
 
 export const PANES: Handlers<
@@ -111,7 +107,7 @@ export const PANES: Handlers<
 
   'next-waiting'(call) {
     const viewer = viewerOf(call);
-    // One that was seen and left unanswered comes after those not yet seen.
+    // A pane that was seen and left unanswered comes after those not yet seen.
     const since = ({attention}: Pane): number =>
       attention.unseenSince ?? (attention.blockedSince ?? Infinity) + call.mux.clock.now();
     const [pane] = call.mux.panes
@@ -124,10 +120,8 @@ export const PANES: Handlers<
   },
 
   'resize-pane'(call) {
-    const {
-      flags,
-      operands: [cells = '1'],
-    } = call;
+    const {flags} = call;
+    const [cells = '1'] = call.operands;
     const {pane, workspace} = tabOf(call);
     const side = sideOf(flags);
     if (flags.zoom) zoom(call);
@@ -165,13 +159,9 @@ export const PANES: Handlers<
   'break-pane'(call) {
     const {pane, workspace, tab} = tabOf(call);
     if (typeof tab.tree === 'string') throw new Failure(`pane ${pane.id} already has a tab to itself`);
-    const own = newTab(
-      checkedName(
-        call,
-        call.flags.name ?? pane.record.agent ?? (pane.record.kind === 'command' ? paneName(pane) : 'shell'),
-      ),
-      pane.id,
-    );
+    const {agent, kind} = pane.record;
+    const name = call.flags.name ?? agent ?? (kind === 'command' ? paneName(pane) : 'shell');
+    const own = newTab(checkedName(call, name), pane.id);
     workspace.unplace(pane);
     workspace.addTabs([own]);
     workspace.activate(own);
@@ -182,7 +172,7 @@ export const PANES: Handlers<
     const source = await paneToJoin(call, target);
     if (source === target) throw new Failure('a pane cannot be joined to itself');
     const direction = call.flags.right ? 'row' : 'column';
-    // Tried first, so that a refusal leaves the source where it was.
+    // The split is tried first, so that a refusal leaves the source where it was.
     splitBeside(workspace, target, source.id, direction);
     workspace.unplace(source);
     call.mux.store.update(workspace.tabOf(target.id), {

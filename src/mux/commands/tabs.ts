@@ -17,10 +17,8 @@ export const TABS: Handlers<
   'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab' | 'arrange' | 'rotate' | 'close-tab'
 > = {
   'select-tab'(call) {
-    const {
-      flags,
-      operands: [named = flags.target],
-    } = call;
+    const {flags} = call;
+    const [named = flags.target] = call.operands;
     if (named === undefined && !flags.next && !flags.previous && !flags.last)
       throw usageError('select-tab', 'select-tab needs a tab');
     // The digit keys go by place, even when a tab has a digit for its name.

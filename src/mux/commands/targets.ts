@@ -86,16 +86,9 @@ export function tabNamed({tabs}: WorkspaceRecord, target: string): TabRecord {
     );
   const isNumber = /^\d+$/.test(target);
   const tab = matches[0] ?? (isNumber ? tabs[Number(target) - 1] : undefined);
-  if (!tab)
-    throw new Failure(
-      isNumber
-        ? `there is no tab ${target}`
-        : `there is no tab "${target}"${didYouMean(
-            target,
-            tabs.map(({name}) => name),
-          )}`,
-    );
-  return tab;
+  if (tab) return tab;
+  const names = tabs.map(({name}) => name);
+  throw new Failure(`there is no tab ${isNumber ? target : `"${target}"${didYouMean(target, names)}`}`);
 }
 
 /** With no target, it is the pane that the command runs in, or else the focused one. */

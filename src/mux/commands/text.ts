@@ -91,11 +91,8 @@ export const TEXT: Handlers<
   | 'purge-scrollback'
 > = {
   async send(call) {
-    const {
-      client,
-      flags,
-      operands: [text],
-    } = call;
+    const {client, flags} = call;
+    const [text] = call.operands;
     const pane = paneOf(call);
     const data = flags.stdin ? await stdinBytes(call) : Buffer.from(text ?? '');
     if (data.length > 0) {

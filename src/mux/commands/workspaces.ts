@@ -133,11 +133,8 @@ export const WORKSPACES: Handlers<
   },
 
   adopt(call) {
-    const {
-      mux,
-      operands: [given],
-    } = call;
-    const former = canonical(pathOf(call, given));
+    const {mux} = call;
+    const former = canonical(pathOf(call, call.operands[0]));
     const {project} = namedAddress(call);
     const records = mux.store.state.workspaces.filter(record => record.project === former);
     if (records.length === 0 || former === project)

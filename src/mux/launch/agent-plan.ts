@@ -15,11 +15,12 @@ import {shortened} from '../../base/printable.js';
 import {findProgram, isFolder} from '../../platform/paths.js';
 import {makePrivateFolder} from '../../storage/paths.js';
 import {ownerName} from '../claims.js';
+import type {PaneCore} from '../pane/core.js';
 import {launchSetup} from '../pane/setup.js';
 import {type AgentRun, chosenHandle} from '../tracking/agent-run.js';
 import {examine, handleToTry} from './evidence.js';
 import {linkNode} from './node-link.js';
-import {type Attempt, folderGone, NEW, type Plan, type PlannedPane, planStandIn} from './plan.js';
+import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
 import {
   compareSetup,
   OPTIONS_LOCKED,
@@ -55,7 +56,7 @@ function notesOn({launch, agent: run}: Plan, {locked}: {locked?: boolean}): stri
 
 /** Binds the pane to the conversation and the setup of the plan, unless it is to ask first or has been overtaken. */
 export async function planAgent(
-  pane: PlannedPane,
+  pane: PaneCore,
   paneEnv: Environment,
   {firstArgs, policy, failure, refusal, answer, overtaken}: Attempt,
 ): Promise<Plan> {
@@ -71,14 +72,8 @@ export async function planAgent(
   const earlier = await handleToTry(pane, agent, driver, given);
   const options = readOptions(agent, firstArgs ?? []);
   const launchArgs = firstArgs ?? pane.setup.current.options;
-  const home = homeForRelaunch(
-    agent,
-    earlier ? earlier.home : (record.home ?? homeIn(agent, given, launchArgs)),
-    {
-      env: given,
-      args: launchArgs,
-    },
-  );
+  const formerHome = earlier ? earlier.home : (record.home ?? homeIn(agent, given, launchArgs));
+  const home = homeForRelaunch(agent, formerHome, {env: given, args: launchArgs});
   const runIn = (cwd: string): AgentRun => {
     const origin = {agent: agent.id, cwd, home};
     return {agent, driver, origin, agentStore: agentStoreOf(agent, origin, given), prompt: options.prompt};
@@ -101,11 +96,8 @@ export async function planAgent(
   if (answer === 'shell')
     return planStandIn(pane, paneEnv, differences.join('; ') || 'you chose not to start it');
   const run = runIn(setup.cwd);
-  const {unfinished, ...evidence} = await examine(
-    pane,
-    run,
-    firstArgs ? await chosenHandle(run, options) : earlier,
-  );
+  const candidate = firstArgs ? await chosenHandle(run, options) : earlier;
+  const {unfinished, ...evidence} = await examine(pane, run, candidate);
 
   // Nothing waits from here on, so two panes cannot both find a conversation free.
   const {handle} = evidence;

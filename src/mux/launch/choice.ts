@@ -56,7 +56,7 @@ export class ResumeChoice {
     this.#draw();
   }
 
-  /** For a key that a script names. False if it neither answers the question nor moves in it. */
+  /** Takes a key that a script names, which answers at once. Returns false if it neither answers nor moves the choice. */
   press(key: Key): boolean {
     const name = keyName(key);
     const chosen = this.#options[name === 'Enter' ? this.#at : this.#indexFor(name)];
@@ -64,7 +64,7 @@ export class ResumeChoice {
     return chosen !== undefined || this.#move(name);
   }
 
-  /** For a key from the keyboard, where it may be the start of a prompt. So a letter or a digit only points, and Enter answers. */
+  /** A typed key may be the start of a prompt, so a letter or a digit only points at an option, and Enter answers. */
   key(key: Key): void {
     const [name, isText] = [keyName(key), typedText(key) !== undefined];
     if (this.#isTypedAt && (isText || name === 'Enter')) return;

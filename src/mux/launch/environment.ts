@@ -34,7 +34,7 @@ const PARENT_VARIABLES = [
   'GNOME_TERMINAL_*',
   'TILIX_ID',
   'VSCODE_INJECTION',
-  // They would send a command typed in the pane to another server.
+  // These two would send a command typed in the pane to another server.
   'REPRISE_DATA_DIR',
   'REPRISE_CONFIG_DIR',
 ];
@@ -42,7 +42,7 @@ const PARENT_VARIABLES = [
 /** What `npm start` adds, which would make npm in a pane act on Reprise's own package. */
 const NPM_VARIABLES = ['npm_*', 'INIT_CWD'];
 
-export interface PaneIdentity {
+interface PaneIdentity {
   pane: string;
   socket: string;
   /** The workspace's link to an ssh agent, which may lead nowhere. */

@@ -5,8 +5,8 @@ const AT_ONCE = 4;
 /** An agent that sits at a dialog never says that it is ready, and must hold nobody up. */
 const LONGEST_TURN_MS = 3000;
 
-export interface QueuedLaunch {
-  /** It is asked when a place comes free, since the user may have changed tabs. */
+interface QueuedLaunch {
+  /** The queue asks this each time that a place comes free, since the user may have changed tabs. */
   isVisible(): boolean;
   /** Must call `ready` once the agent takes input, or has ended. */
   start(ready: () => void): void;

@@ -8,9 +8,8 @@ import {STATUSES} from '../../base/status.js';
 import {within} from '../../base/within.js';
 import {log} from '../../storage/log.js';
 import type {Exit} from '../../terminal/pty.js';
-import type {WorkspaceRecord} from '../../workspace/records.js';
-import {type InheritedProgram, Program, type ProgramHost} from '../pane/program.js';
-import type {SshAgentLink} from '../ssh-agent-link.js';
+import type {PaneCore} from '../pane/core.js';
+import {type InheritedProgram, Program} from '../pane/program.js';
 import {takingValue} from '../tracking/first-prompt.js';
 import {planAgent} from './agent-plan.js';
 import {type Question, ResumeChoice} from './choice.js';
@@ -25,24 +24,13 @@ import {
   STATUS_IN,
   transition,
 } from './lifecycle.js';
-import {commandLineOf, isShell, NEW, type Plan, planCommand, type PlannedPane} from './plan.js';
+import {commandLineOf, isShell, NEW, type Plan, planCommand} from './plan.js';
 import {processShortage, shortageFor, whyNotStarted} from './shortage.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
 const DECISION_MS = 200;
 
 export const STARTED = STATUSES.filter(status => status !== 'starting');
-
-interface Host extends ProgramHost, PlannedPane {
-  readonly workspace: {
-    readonly record: WorkspaceRecord;
-    readonly sshAgent: SshAgentLink;
-    shows(pane: {id: string}): boolean;
-    closePanes(panes: readonly {id: string}[]): Promise<void>;
-    redraw(): void;
-  };
-  note(text: string): void;
-}
 
 function refuseFor(shortage: string | undefined): void {
   if (shortage !== undefined) throw new Failure(shortage);
@@ -54,7 +42,7 @@ export class Launcher {
   #decided: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly pane: Host,
+    private readonly pane: PaneCore,
     /** The environment of the client that opened or revived the pane. */
     readonly env: Environment,
     returned: boolean,
@@ -284,9 +272,9 @@ export class Launcher {
   ): Promise<void> {
     const {runs, launch, agent} = program.plan;
     const failedToStart = !byUser && !wasKilled(exit) && !program.watch?.wasReady;
-    // The complaint of an agent that could not resume names the conversation just as a farewell does.
-    const hasFarewell = exit.signal === 0 && !(failedToStart && launch.outcome === 'resumed');
-    await program.watch?.finish(hasFarewell ? program.lastOutput : '');
+    // The error of an agent that could not resume names the conversation, just as its usual exit message does.
+    const hasExitMessage = exit.signal === 0 && !(failedToStart && launch.outcome === 'resumed');
+    await program.watch?.finish(hasExitMessage ? program.lastOutput : '');
     const flag = failedToStart ? agent?.leftOut?.flag : undefined;
     const ending = {
       runs,

@@ -39,7 +39,7 @@ export type Lifecycle<Program> = Phase<Program> & {
 };
 
 /** How a program ended, once the last look at it is over. */
-export interface Ending {
+interface Ending {
   runs: Plan['runs'];
   byUser: boolean;
   /** A clause, such as "exited with status 1". */
@@ -86,7 +86,7 @@ export type Effect =
         | 'close-pane';
     };
 
-export interface Transition<Program> {
+interface Transition<Program> {
   state: Lifecycle<Program>;
   effects: Effect[];
 }
@@ -159,7 +159,7 @@ function afterEnding<Program>(state: Lifecycle<Program>, ending: Ending): Transi
   return enter(state, {phase: 'exited'}, clear, {type: 'show-ending', how});
 }
 
-/** Undefined if the event means nothing in this state. */
+/** Returns undefined if the event means nothing in this state. */
 export function transition<Program>(
   state: Lifecycle<Program>,
   event: LifecycleEvent<Program>,
@@ -181,26 +181,20 @@ export function transition<Program>(
     }
     case 'planned':
       return phase === 'planning' ? afterPlanning(state, state.options, event.plan) : undefined;
-    case 'answer':
-      return phase === 'asking'
-        ? plan(
-            state,
-            {policy: state.options.policy, refusal: state.options.refusal, answer: event.answer},
-            ...erase,
-          )
-        : undefined;
+    case 'answer': {
+      if (phase !== 'asking') return undefined;
+      const {policy, refusal} = state.options;
+      return plan(state, {policy, refusal, answer: event.answer}, ...erase);
+    }
     case 'spawned':
       return phase === 'queued'
         ? enter(state, {phase: 'running', program: event.program}, {type: 'announce-program'})
         : undefined;
     case 'failed': {
+      if (phase !== 'planning' && phase !== 'asking' && phase !== 'queued') return undefined;
       const {reason} = event;
-      return phase === 'planning' || phase === 'asking' || phase === 'queued'
-        ? enter(state, {phase: 'failed', options: state.options, reason}, ...erase, {
-            type: 'report-failure',
-            reason,
-          })
-        : undefined;
+      const report: Effect = {type: 'report-failure', reason};
+      return enter(state, {phase: 'failed', options: state.options, reason}, ...erase, report);
     }
     case 'retry':
       return phase === 'failed' ? plan(state, state.options) : undefined;

@@ -18,7 +18,7 @@ async function panesWith(dataDir: string, agent: Agent, id: string): Promise<str
       .filter(({handle}) => handle?.agent === agent.id && handle.id === id && !handle.fork)
       .map(pane => pane.id);
   } catch {
-    // It is another user's, or a newer Reprise's.
+    // The state belongs to another user, or to a newer Reprise.
     return [];
   }
 }

@@ -8,7 +8,6 @@ import {spelledOut} from '../../base/printable.js';
 import {abbreviateHome, findProgram, isFolder} from '../../platform/paths.js';
 import {isInteractiveShell} from '../../platform/processes.js';
 import {splitLine} from '../../protocol/parse-command.js';
-import type {WorkspaceRecord} from '../../workspace/records.js';
 import type {PaneCore} from '../pane/core.js';
 import type {AgentRun} from '../tracking/agent-run.js';
 import type {Answer, Question} from './choice.js';
@@ -38,10 +37,6 @@ export interface Attempt extends Pick<Evidence, 'policy' | 'failure'> {
   overtaken: () => boolean;
 }
 
-export interface PlannedPane extends PaneCore {
-  readonly workspace: {readonly record: WorkspaceRecord};
-}
-
 export const NEW: Launch = {outcome: 'new', reason: null};
 
 function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' | 'args' | 'notes'> {
@@ -57,13 +52,13 @@ function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' 
   return {file: findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh', args: ['-l'], notes};
 }
 
-function planShell(pane: PlannedPane, env: Environment): Plan {
+function planShell(pane: PaneCore, env: Environment): Plan {
   const shell = findShell(pane.mux.config.settings.shell, env);
   const cwd = [pane.record.cwd, pane.workspace.record.project, env['HOME'] ?? '/'].find(isFolder) ?? '/';
   return {...shell, runs: 'shell', cwd, env, launch: NEW};
 }
 
-export function planStandIn(pane: PlannedPane, env: Environment, reason: string): Plan {
+export function planStandIn(pane: PaneCore, env: Environment, reason: string): Plan {
   const shell = planShell(pane, env);
   return {
     ...shell,
@@ -84,7 +79,7 @@ export function isShell({record, setup}: PaneCore): boolean {
 }
 
 /** Plans a pane that runs no agent. */
-export function planCommand(pane: PlannedPane, env: Environment): Plan {
+export function planCommand(pane: PaneCore, env: Environment): Plan {
   const {kind, cwd} = pane.record;
 
   const shell = planShell(pane, env);

@@ -8,7 +8,7 @@ const SPARE_DESCRIPTORS = 16;
 
 const NO_PTY = 'the system has no pseudo-terminal (pty) left; close some terminals';
 const NO_PROCESS = 'the system would not make another process; end some programs, or raise "ulimit -u"';
-/** By the error from opening a pty. Linux says ENOSPC, macOS ENXIO, and POSIX EAGAIN. */
+/** The keys are the errors from opening a pty. With none left, Linux says ENOSPC, macOS ENXIO, and POSIX EAGAIN. */
 const SHORTAGES: Record<string, string> = {
   ENOSPC: NO_PTY,
   ENXIO: NO_PTY,
@@ -36,7 +36,7 @@ export function shortageFor(programs: number): string | undefined {
 /** node-pty starts a thread after each fork, and ends the whole server if it gets the process and not the thread. */
 export const processShortage = (): string | undefined => (hasRoomForTwoTasks() ? undefined : NO_PROCESS);
 
-/** For an error from starting a program. */
+/** Turns an error from starting a program into a reason for the user. */
 export function whyNotStarted(error: unknown): string {
   const message = messageOf(error);
   return shortageFor(1) ?? (/^(forkpty\(3\)|posix_spawn) failed/.test(message) ? NO_PROCESS : message);

@@ -23,7 +23,7 @@ export function reportUnstarted(event: PaneEvent): void {
     problems.withdraw(NOT_STARTED);
 }
 
-/** For a command whose job was to start these panes. It does not wait for those that have yet to get their turn. */
+/** Fails a command that could not start these panes. It does not wait for those that are still queued. */
 export function checkStarted(panes: readonly Pane[]): void {
   const failed = panes.filter(({launcher}) => launcher.failure !== undefined);
   const waiting = panes.filter(({program, status}) => !program && status.current === 'starting');
@@ -36,7 +36,7 @@ export function checkStarted(panes: readonly Pane[]): void {
   throw new Failure(`${which} could not start: ${why}. Nothing is lost, and "reprise revive" tries again`);
 }
 
-/** For a command that has just pressed Enter in a pane whose program had ended. Its launch begins within this turn. */
+/** Fails a command whose Enter could not relaunch a pane. The launch begins within this turn of the event loop. */
 export async function checkRelaunched(pane: Pane): Promise<void> {
   await setImmediate();
   checkStarted([pane]);

@@ -4,7 +4,7 @@ import type {Status} from '../../base/status.js';
 import type {PaneInput} from './input.js';
 import type {PaneStatus} from './status.js';
 
-export interface Presence {
+interface Presence {
   /** The pane is on some client's screen. */
   inView: boolean;
   /** That client's terminal has the focus. */
@@ -46,7 +46,7 @@ export class Attention {
     return this.#presence.inView;
   }
 
-  /** When it stopped to ask what it is still asking. */
+  /** When the pane became blocked, if it still is. */
   get blockedSince(): number | undefined {
     return this.pane.status.current === 'blocked' ? this.#blockedAt : undefined;
   }

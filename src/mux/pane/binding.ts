@@ -8,7 +8,7 @@ import type {PaneRecord} from '../../workspace/records.js';
 import type {Claim, Claims, ConversationKey, Owner} from '../claims.js';
 import type {Store} from '../store.js';
 
-export interface Launched {
+interface Launched {
   /** What the agent is given, if its conversation is known. */
   handle: Handle | undefined;
   /** The conversation that the pane would have resumed, and what is to become of it if it does not. */

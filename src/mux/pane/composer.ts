@@ -2,13 +2,13 @@
 import {type Key, keyName, typedText} from '../../base/input.js';
 import {isMidTurn, type Status} from '../../base/status.js';
 
-/** They change a mode, or move in what is there, and add nothing. */
+/** These keys change a mode or move the cursor, and add no text. */
 const HARMLESS = /^(Escape|S-Tab|Left|Right|Home|End|PageUp|PageDown|C-[aelot])$/;
 const MAX_LENGTH = 4096;
 
 export class Composer {
   #text = '';
-  /** It may hold more than `#text`: a recalled or restored prompt, or one that an Enter did not send. */
+  /** The composer may hold more than `#text`: a recalled or restored prompt, or one that an Enter did not send. */
   #unsure = false;
 
   get mayHoldText(): boolean {

@@ -4,8 +4,9 @@
  */
 import type {Status} from '../../base/status.js';
 import type {PaneOutput} from '../../scrollback/pane-output.js';
-import type {PaneRecord} from '../../workspace/records.js';
+import type {PaneRecord, WorkspaceRecord} from '../../workspace/records.js';
 import type {Services} from '../services.js';
+import type {SshAgentLink} from '../ssh-agent-link.js';
 import type {PromptSearch} from '../tracking/prompt-search.js';
 import type {Attention} from './attention.js';
 import type {ConversationBinding} from './binding.js';
@@ -33,10 +34,21 @@ export type PaneChange =
   /** The program has ended and the output is saved. The closing waits for what listeners return. */
   | {type: 'closed'};
 
+/** What the parts of a pane may use of its workspace. */
+export interface CoreWorkspace {
+  readonly record: WorkspaceRecord;
+  readonly sshAgent: SshAgentLink;
+  shows(pane: {id: string}): boolean;
+  closePanes(panes: readonly {id: string}[]): Promise<void>;
+  redraw(): void;
+}
+
 export interface PaneCore {
   readonly id: string;
   readonly record: PaneRecord;
   readonly mux: Services;
+  readonly workspace: CoreWorkspace;
+  readonly launcher: {leaveAgent(): void};
   readonly status: PaneStatus;
   readonly binding: ConversationBinding;
   readonly setup: PaneSetup;
@@ -54,4 +66,10 @@ export interface PaneCore {
   /** Takes a status from the program, its hooks or its files. */
   setStatus(status: Status): void;
   emit(change: PaneChange): void;
+  /** Writes a line of Reprise's own into the pane. */
+  note(text: string): void;
+  /** Shows what the program printed. */
+  print(data: Buffer): void;
+  /** Records that something has happened which the next launch would not do again by itself. */
+  noteActivity(): void;
 }

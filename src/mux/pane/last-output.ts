@@ -1,11 +1,11 @@
-/** The end of what a program has printed, where its farewell or its complaint stands. */
+/** Keeps the end of what a program has printed, which holds its exit message or its error. */
 
-/** Enough for a farewell, and too little to reach back into the conversation. */
+/** This is enough for an exit message, and too little to reach back into the conversation. */
 const LAST_BYTES = 1024;
 const LAST_PARTS = 32;
 
 export class LastOutput {
-  /** The last `LAST_BYTES` of these count. */
+  /** Only the last `LAST_BYTES` of these chunks are read. */
   #parts: Buffer[] = [];
   /** How many bytes of the coming output have been taken already. */
   #takenAhead = 0;

@@ -10,17 +10,16 @@ import {within} from '../../base/within.js';
 import {History} from '../../scrollback/history.js';
 import {PaneOutput} from '../../scrollback/pane-output.js';
 import {log} from '../../storage/log.js';
-import type {PaneRecord, WorkspaceRecord} from '../../workspace/records.js';
+import type {PaneRecord} from '../../workspace/records.js';
 import {Launcher} from '../launch/launcher.js';
 import {STATUS_IN} from '../launch/lifecycle.js';
 import type {Services} from '../services.js';
-import type {SshAgentLink} from '../ssh-agent-link.js';
 import type {PromptSearch} from '../tracking/prompt-search.js';
 import type {AgentWatch, LookOptions} from '../tracking/watch.js';
 import {Attention} from './attention.js';
 import {ConversationBinding} from './binding.js';
 import {Caption} from './caption.js';
-import type {PaneChange, PaneCore} from './core.js';
+import type {CoreWorkspace, PaneChange, PaneCore} from './core.js';
 import {PaneInput} from './input.js';
 import {ownRows, plainRows} from './own-rows.js';
 import type {Program} from './program.js';
@@ -37,20 +36,15 @@ export interface PaneMux extends Services {
 }
 
 /** What a pane may use of its workspace. `Mux.workspaceWith` gives the whole of it. */
-export interface PaneWorkspace {
+export interface PaneWorkspace extends CoreWorkspace {
   readonly mux: PaneMux;
-  readonly record: WorkspaceRecord;
   readonly palette: Palette;
   readonly cell: CellPixels | undefined;
-  readonly sshAgent: SshAgentLink;
-  shows(pane: {id: string}): boolean;
-  closePanes(panes: readonly {id: string}[]): Promise<void>;
   printing(pane: Pane, data: Buffer): void;
   printed(pane: Pane): void;
   copied(text: string): void;
   notice(text: string): void;
   ring(): void;
-  redraw(): void;
 }
 
 export interface PaneOptions {
@@ -58,7 +52,7 @@ export interface PaneOptions {
   size: Size;
   /** The environment of the client that opened or revived the pane. */
   env: Environment;
-  /** Undefined if they cannot be decrypted. */
+  /** The pane's command or options. They are undefined if they cannot be decrypted. */
   argv: string[] | undefined;
   /** The pane comes back from the disk, and so has earlier output to replay. */
   isRevived?: boolean;
@@ -156,7 +150,7 @@ export class Pane implements PaneCore {
     return others.flatMap(({watch}) => watch?.tracker.search ?? []);
   }
 
-  /** For a command that has waited, since the pane may have closed meanwhile. */
+  /** A command calls this after a wait, since the pane may have closed meanwhile. */
   checkOpen(): this {
     if (this.launcher.isClosing) throw new Failure(`pane ${this.id} has closed`);
     return this;
@@ -166,7 +160,6 @@ export class Pane implements PaneCore {
     void this.mux.emitPane({...change, pane: this});
   }
 
-  /** Writes a line of Reprise's own into the pane. */
   note(text: string): void {
     this.output.write(Buffer.from(`\x1b[0;2m[${printable(text)}]\x1b[m\r\n`));
   }

@@ -7,8 +7,9 @@ import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
 import {isEndedByUser} from '../launch/ending.js';
 import type {Plan} from '../launch/plan.js';
 import type {AgentRun} from '../tracking/agent-run.js';
-import {ShellAgentDetector, type ShellHost} from '../tracking/shell-agent.js';
+import {ShellAgentDetector} from '../tracking/shell-agent.js';
 import {AgentWatch, type LiveWatch, type LookOptions} from '../tracking/watch.js';
+import type {PaneCore} from './core.js';
 import type {Submission} from './input.js';
 import {LastOutput} from './last-output.js';
 import {plainRows} from './own-rows.js';
@@ -35,13 +36,6 @@ export interface LiveProgram {
 /** `run` is absent if `agents.json` no longer has the agent. */
 export type InheritedProgram = LiveProgram & {run: AgentRun | undefined};
 
-export interface ProgramHost extends ShellHost {
-  /** Shows what the program printed. */
-  print(data: Buffer): void;
-  /** Something has happened that the next launch would not do again by itself. */
-  noteActivity(): void;
-}
-
 export class Program {
   /** Only a shell has one. */
   readonly detector: ShellAgentDetector | undefined;
@@ -59,7 +53,7 @@ export class Program {
   #dismissed = false;
 
   constructor(
-    private readonly pane: ProgramHost,
+    private readonly pane: PaneCore,
     readonly plan: Plan,
     ended: (exit: Exit, byUser: boolean) => void,
     inherited?: InheritedProgram,
@@ -112,12 +106,12 @@ export class Program {
     };
   }
 
-  /** For a terminal that was offered to a new server, and stays here. */
+  /** Undoes the blocking mode that the pty may get from being offered to a new server which then fails. */
   makeNonBlocking(): void {
     this.#pty.makeNonBlocking();
   }
 
-  /** A shell outlives the agents that are started in it, and one's farewell must not be taken for the next one's. */
+  /** A shell outlives the agents that are started in it, and one's exit message must not be taken for the next one's. */
   takeLastOutput(): string {
     return this.#last.take(this.#pty.readAhead());
   }

@@ -27,7 +27,7 @@ export const scrollbackFailure = (panes: Iterable<{saver: PaneSaver}>): string |
 export class PaneSaver {
   /** Why the last save failed. */
   failure: string | undefined;
-  /** Absent until the pane's output is first needed, and where its history is in memory only. */
+  /** There are no files until the pane's output is first needed, nor if its history is in memory only. */
   files: HistoryFiles | undefined;
   #timer: NodeJS.Timeout | undefined;
   readonly #writes = new Serial();
@@ -72,7 +72,7 @@ export class PaneSaver {
         });
         this.#recovered();
       } catch (error) {
-        // One that is closing or stopping keeps nothing in memory, and a command that stops it says so.
+        // A pane that is closing keeps nothing in memory, and the command that stops it reports the failure.
         const {panes} = this.pane.mux;
         if (!scrollbackFailure(panes) && panes.some(({saver}) => saver === this))
           this.pane.mux.problems.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);

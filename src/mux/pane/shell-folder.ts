@@ -10,7 +10,7 @@ const COMMAND = /\b(?:cd|pushd) +(?:"([^"\r]+)"|'([^'\r]+)'|((?:\\.|[^\s;&|])+))
 /** Colours and motions lie within an echo, and a title may hold a command that is cut short. */
 const SEQUENCE = /\x1b(?:\][^\x07\x1b]*(?:\x07|\x1b\\)?|\[[ -?]*[@-~]|\(?.)/g;
 
-export interface ShellEvidence {
+interface ShellEvidence {
   /** The shell's latest output. */
   printed: string;
   /** Its folder is another than at the last look. */

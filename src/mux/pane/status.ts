@@ -8,15 +8,15 @@ import type {Status} from '../../base/status.js';
 
 const TURN_START_MS = 3000;
 
-export type WaitResult = 'reached' | 'ended' | 'aborted';
+type WaitResult = 'reached' | 'ended' | 'aborted';
 
 export class PaneStatus {
   #current: Status = 'starting';
   /** Set while the status is stale. `queued` means that the prompt came in the middle of a turn. */
   #submitted: {queued: boolean} | undefined;
   readonly #turnStart: Timer;
-  /** The last report's words, which hold for as long as its status does. */
-  #said: {status: Status; detail: string | undefined} | undefined;
+  /** The last report's detail holds for as long as its status does. */
+  #report: {status: Status; detail: string | undefined} | undefined;
   readonly #watchers = new Set<() => void>();
 
   constructor(
@@ -32,7 +32,7 @@ export class PaneStatus {
 
   /** What the program is blocked on, or why it failed, if it has said. It is kept only in memory. */
   get detail(): string | undefined {
-    return this.#said?.status === this.#current ? this.#said.detail : undefined;
+    return this.#report?.status === this.#current ? this.#report.detail : undefined;
   }
 
   /** A prompt was submitted, and the agent has yet to act on it. */
@@ -43,20 +43,20 @@ export class PaneStatus {
   /** Call it before the report's status is set, so that whoever hears of the change finds the detail too. */
   describe({status, kind, message}: Pick<StatusReport, 'status'> & Partial<StatusReport>): void {
     const words = status === 'blocked' || status === 'error' ? [kind, message] : [];
-    this.#said = {status, detail: words.filter(Boolean).join(': ') || undefined};
+    this.#report = {status, detail: words.filter(Boolean).join(': ') || undefined};
   }
 
   set(status: Status): void {
     const previous = this.#current;
     if (status === previous) return;
-    if (status !== this.#said?.status) this.#said = undefined;
+    if (status !== this.#report?.status) this.#report = undefined;
     this.#current = status;
     const submitted = this.#submitted;
     if (previous === 'starting' && submitted) this.#expectTurn();
     // An agent may go from done to idle as the prompt arrives, and a queued prompt outlasts the turn that it met.
     if (status === 'working' || status === 'exited' || (status !== 'idle' && !submitted?.queued))
       this.#settle();
-    this.#tell();
+    this.#wakeWatchers();
     this.changed();
   }
 
@@ -88,7 +88,7 @@ export class PaneStatus {
     this.#turnStart.set(TURN_START_MS, () => {
       if (this.#current === 'starting') return;
       this.#settle();
-      this.#tell();
+      this.#wakeWatchers();
     });
   }
 
@@ -97,7 +97,7 @@ export class PaneStatus {
     this.#submitted = undefined;
   }
 
-  #tell(): void {
+  #wakeWatchers(): void {
     for (const check of [...this.#watchers]) check();
   }
 }

@@ -10,12 +10,12 @@ import {isInteractiveShell} from '../../platform/processes.js';
 import {log} from '../../storage/log.js';
 import type {Pty} from '../../terminal/pty.js';
 
-/** Between looks. They double, because a busy program reads the key late and misses a signal that comes before. */
+/** The pause between checks doubles, because a busy program reads the key late and misses a signal that comes before. */
 const LOOK_MS = {first: 50, last: 12_800};
 /** By this look a program that seems not to have left is signalled once all the same. */
 const DOUBT_MS = 800;
 
-/** As a control byte, in kitty's protocol, and with modifyOtherKeys. */
+/** C-z is sent as a control byte, in kitty's protocol, or with modifyOtherKeys. */
 const SUSPEND_KEYS = ['\x1a', '\x1b[122;5u', '\x1b[27;5;122~'];
 
 export class Suspension {

@@ -113,7 +113,7 @@ export class PromptSearch {
     if (id !== undefined) this.#left.set(id, this.#clock.wall());
   }
 
-  /** The conversation that took the prompt, if that is news. A `thorough` search does not spare the store. */
+  /** Resolves to the conversation that took the prompt, if that is news. A `thorough` search is never put off. */
   async find({thorough}: {thorough: boolean}): Promise<string | undefined> {
     const sought = this.#sought;
     const now = this.#clock.wall();

@@ -78,7 +78,7 @@ export class SetupWatch {
     await pane.setup.share();
   }
 
-  /** For what the agent takes from a conversation, all of that one's record counts, however it is dated. */
+  /** Where the agent restores a conversation's own setup, all of that conversation's record counts, however it is dated. */
   async #withRestored(setup: Setup, handle: Handle | undefined): Promise<Setup> {
     const restored = this.run.driver.restoresSetup;
     if (!restored) return setup;

@@ -21,10 +21,6 @@ import {launchSetup, type ShellSetup} from '../pane/setup.js';
 import {chosenHandle} from './agent-run.js';
 import {AgentWatch} from './watch.js';
 
-export interface ShellHost extends PaneCore {
-  readonly launcher: {leaveAgent(): void};
-}
-
 interface Shell {
   readonly pid: number;
   readonly plan: {readonly env: Environment};
@@ -37,7 +33,7 @@ export class ShellAgentDetector {
   readonly #looks = new Serial();
 
   constructor(
-    private readonly pane: ShellHost,
+    private readonly pane: PaneCore,
     private readonly shell: Shell,
   ) {}
 

@@ -11,25 +11,30 @@ import type {PaneCore} from '../pane/core.js';
 import type {AgentRun} from './agent-run.js';
 import {type LiveSearch, PromptSearch, type SearchHost} from './prompt-search.js';
 
-export interface LiveTracker {
-  search: LiveSearch;
+interface TrackerState {
+  /** The agent says which conversation it has, so there is no need to search. */
   told: boolean;
   hadPrompt: boolean;
   promptedAt: number | undefined;
+  /** The pane goes back to this conversation if the present one turns out to be a side chat. */
   previous: Handle | undefined;
+  /** The ids of subagents' conversations and of side chats. */
   sides: Set<string>;
 }
 
+export type LiveTracker = TrackerState & {search: LiveSearch};
+
 export class ConversationTracker implements SearchHost {
   readonly search: PromptSearch;
-  /** The agent says which conversation it has, so there is no need to search. */
-  #told = false;
+  #state: TrackerState = {
+    told: false,
+    hadPrompt: false,
+    promptedAt: undefined,
+    previous: undefined,
+    sides: new Set(),
+  };
   /** Looking in a store is slow, so it waits until there may be something to find. */
   #mayBeStored = false;
-  #hadPrompt = false;
-  #promptedAt: number | undefined;
-  #previous: Handle | undefined;
-  #sides = new Set<string>();
 
   constructor(
     readonly pane: PaneCore,
@@ -41,33 +46,20 @@ export class ConversationTracker implements SearchHost {
   }
 
   get promptedAt(): number | undefined {
-    return this.#promptedAt;
+    return this.#state.promptedAt;
   }
 
   get hadPrompt(): boolean {
-    return this.#hadPrompt;
+    return this.#state.hadPrompt;
   }
 
   handOver(): LiveTracker {
-    return {
-      search: this.search.handOver(),
-      told: this.#told,
-      hadPrompt: this.#hadPrompt,
-      promptedAt: this.#promptedAt,
-      previous: this.#previous,
-      sides: this.#sides,
-    };
+    return {...this.#state, search: this.search.handOver()};
   }
 
-  inherit({search, told, hadPrompt, promptedAt, previous, sides}: LiveTracker): void {
+  inherit({search, ...state}: LiveTracker): void {
     this.search.inherit(search);
-    [this.#told, this.#hadPrompt, this.#promptedAt, this.#previous, this.#sides] = [
-      told,
-      hadPrompt,
-      promptedAt,
-      previous,
-      sides,
-    ];
+    this.#state = state;
     this.#mayBeStored = true;
   }
 
@@ -77,9 +69,9 @@ export class ConversationTracker implements SearchHost {
     const marks = searchStringsOf(typed);
     if (marks.length > 0) {
       this.turnBegan();
-      this.#promptedAt = at;
+      this.#state.promptedAt = at;
     }
-    if (this.#told) return;
+    if (this.#state.told) return;
     if (marks.length > 0) {
       this.search.seek(typed, at);
       if (!record.handle) binding.notePrompt();
@@ -92,22 +84,20 @@ export class ConversationTracker implements SearchHost {
   }
 
   turnBegan(): void {
-    this.#mayBeStored = this.#hadPrompt = true;
+    this.#mayBeStored = this.#state.hadPrompt = true;
   }
 
   /** While the agent runs another of its kind, a conversation that turns up may be that one's. */
   async runsAnother(): Promise<boolean> {
-    return this.#promptedAt !== undefined && startedAnother(this.run.agent, this.pid, this.#promptedAt);
+    const {promptedAt} = this.#state;
+    return promptedAt !== undefined && startedAnother(this.run.agent, this.pid, promptedAt);
   }
 
   async isSide(id: string): Promise<boolean> {
-    if (
-      id !== this.pane.record.handle?.id &&
-      !this.#sides.has(id) &&
-      (await this.run.driver.isSide?.(id, this.run.agentStore))
-    )
-      this.#sides.add(id);
-    return this.#sides.has(id);
+    const [{sides}, {driver, agentStore}] = [this.#state, this.run];
+    if (id !== this.pane.record.handle?.id && !sides.has(id) && (await driver.isSide?.(id, agentStore)))
+      sides.add(id);
+    return sides.has(id);
   }
 
   /** With `keepsTelling`, the same source will also say when the conversation changes. */
@@ -116,7 +106,7 @@ export class ConversationTracker implements SearchHost {
     const {agentStore, driver, origin, agent} = this.run;
     if (!isId(id) || agent.resume.strategy === 'none' || (await this.isSide(id))) return;
     if (keepsTelling) {
-      this.#told = true;
+      this.#state.told = true;
       this.search.stop({placed: true});
     }
     if (id === record.handle?.id) return;
@@ -124,25 +114,25 @@ export class ConversationTracker implements SearchHost {
     if (record.handle?.fork && (await isStored(agentStore, driver, id)) === false) return;
     const {handle} = record;
     if (!binding.adopt({...origin, id, recorded: false})) return;
-    this.#previous = handle;
+    this.#state.previous = handle;
     this.search.leave(handle?.id);
     this.#mayBeStored = true;
   }
 
-  /** A `thorough` look does not spare the store. */
+  /** A `thorough` look reads the agent's store even when there is no sign of news. */
   async look({thorough}: {thorough: boolean}): Promise<void> {
     const found = await this.search.find({thorough});
     if (found !== undefined) await this.adopt(found, {keepsTelling: false});
     const {record, status, binding} = this.pane;
     const {agentStore, driver} = this.run;
     const {handle} = record;
-    if (!handle || handle.recorded || !(this.#mayBeStored || (thorough && this.#hadPrompt))) return;
+    if (!handle || handle.recorded || !(this.#mayBeStored || (thorough && this.#state.hadPrompt))) return;
     this.#mayBeStored = status.current === 'working' || this.search.pending;
-    if (!((await isStored(agentStore, driver, handle.id)) ?? this.#hadPrompt)) return;
+    if (!((await isStored(agentStore, driver, handle.id)) ?? this.#state.hadPrompt)) return;
     // A side chat can show itself before it has the file that says what it is.
     if (await driver.isSide?.(handle.id, agentStore)) {
-      this.#sides.add(handle.id);
-      if (record.handle === handle && !binding.adopt(this.#previous)) binding.adopt(undefined);
+      this.#state.sides.add(handle.id);
+      if (record.handle === handle && !binding.adopt(this.#state.previous)) binding.adopt(undefined);
     } else if (record.handle === handle) binding.confirm();
   }
 }

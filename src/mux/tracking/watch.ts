@@ -21,17 +21,23 @@ import {ConversationTracker, type LiveTracker} from './tracker.js';
 /** An agent that reports nothing is taken to have started well if it lasts this long. */
 const SETTLED_MS = 10_000;
 
+/** What the agent has reported so far. */
+interface Reports {
+  /** What its files and its title last said. They count only when that changes. */
+  said: {file?: Status; title?: Status; conversation?: string};
+  /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
+  atWork: Set<string>;
+  speaks7501: boolean;
+  reported: boolean;
+}
+
 /** The `AgentRun` is not handed over: the next build makes its own from `agents.json`. */
-export interface LiveWatch extends Pick<AgentRun, 'origin'> {
+export interface LiveWatch extends Reports, Pick<AgentRun, 'origin'> {
   probed: Probed | undefined;
   env: Record<string, string>;
   pid: number;
   tracker: LiveTracker;
   answered: boolean;
-  said: {file?: Status; title?: Status; conversation?: string};
-  atWork: Set<string>;
-  speaks7501: boolean;
-  reported: boolean;
   awaitsReadiness: boolean;
 }
 
@@ -47,11 +53,7 @@ export class AgentWatch {
   answered = false;
   readonly #setup: SetupWatch;
   readonly #began: number;
-  #said: LiveWatch['said'] = {};
-  /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
-  #atWork = new Set<string>();
-  #speaks7501 = false;
-  #reported = false;
+  #reports: Reports = {said: {}, atWork: new Set(), speaks7501: false, reported: false};
   #readiness: 'awaited' | 'seen' | undefined;
   readonly #evidence = new Serial();
   #nextLook: Promise<void> | undefined;
@@ -73,7 +75,7 @@ export class AgentWatch {
   /** The agent got as far as taking a prompt, so its ending is no failure to start. */
   get wasReady(): boolean {
     return (
-      this.#reported ||
+      this.#reports.reported ||
       (!this.run.agent.reportsStatus &&
         ((this.tracker.hadPrompt && this.answered) || this.pane.mux.clock.now() - this.#began > SETTLED_MS))
     );
@@ -88,35 +90,27 @@ export class AgentWatch {
       pid,
       tracker: this.tracker.handOver(),
       answered,
-      said: this.#said,
-      atWork: this.#atWork,
-      speaks7501: this.#speaks7501,
-      reported: this.#reported,
+      ...this.#reports,
       awaitsReadiness: this.#readiness === 'awaited',
     };
   }
 
   inherit({tracker, answered, said, atWork, speaks7501, reported, awaitsReadiness}: LiveWatch): void {
     this.tracker.inherit(tracker);
-    [this.answered, this.#said, this.#atWork, this.#speaks7501, this.#reported] = [
-      answered,
-      said,
-      atWork,
-      speaks7501,
-      reported,
-    ];
+    this.answered = answered;
+    this.#reports = {said, atWork, speaks7501, reported};
     if (awaitsReadiness) setImmediate(() => this.#set('idle', false));
   }
 
   statusReport({status, id}: StatusReport): void {
     if (id === undefined) {
-      this.#speaks7501 = true;
+      this.#reports.speaks7501 = true;
       this.#set(status, this.run.agent.idleMeansDone);
-    } else if (status === 'unknown') this.#atWork.delete(id);
+    } else if (status === 'unknown') this.#reports.atWork.delete(id);
     else if (this.run.agent.resume.inStatus) {
-      // One that starts while another is at work is a subagent's.
-      if (this.#atWork.size === 0) void this.#inOrder(() => this.#adoptReported(id));
-      this.#atWork.add(id);
+      // A conversation that starts while another is at work is a subagent's.
+      if (this.#reports.atWork.size === 0) void this.#inOrder(() => this.#adoptReported(id));
+      this.#reports.atWork.add(id);
     }
   }
 
@@ -131,7 +125,7 @@ export class AgentWatch {
         if ((status !== 'done' && status !== 'error') || (!handle && conversation !== aside?.id))
           await tracker.adopt(conversation, {keepsTelling: true});
       }
-      if (status && !this.#speaks7501) {
+      if (status && !this.#reports.speaks7501) {
         if (status === 'done') tracker.turnBegan();
         // An agent whose only hook is for the end of a turn says the same each time.
         if (status === 'done' && pane.status.current === status) pane.attention.statusChanged(status);
@@ -144,7 +138,7 @@ export class AgentWatch {
   titled(title: string): void {
     const {agent} = this.run;
     // With no title for idle, the loss of the last one is all that shows that its status is over.
-    const over = !agent.title.idle && this.#said.title !== undefined;
+    const over = !agent.title.idle && this.#reports.said.title !== undefined;
     this.#hint('title', statusInTitle(agent, title) ?? (over ? 'unknown' : undefined));
   }
 
@@ -161,7 +155,7 @@ export class AgentWatch {
     }));
   }
 
-  /** A last look, once the agent has ended. Many print how to resume them as they do. */
+  /** Takes a last look once the agent has ended. Many agents print their conversation's id as they exit. */
   async finish(lastOutput = ''): Promise<void> {
     const {printed, fullId} = this.run.agent.resume;
     const id = printed && [...withoutEscapes(lastOutput).matchAll(new RegExp(printed, 'gu'))].at(-1)?.[1];
@@ -205,25 +199,25 @@ export class AgentWatch {
       ...(isMidTurn(this.pane.status.current) && {turnSince: this.tracker.promptedAt ?? 0}),
     });
     const keepsTelling = driver.seesEverySwitch ?? false;
-    if (conversation !== undefined && (keepsTelling || conversation !== this.#said.conversation))
+    if (conversation !== undefined && (keepsTelling || conversation !== this.#reports.said.conversation))
       await this.tracker.adopt(conversation, {keepsTelling});
-    this.#said.conversation = conversation ?? this.#said.conversation;
+    this.#reports.said.conversation = conversation ?? this.#reports.said.conversation;
     // The file may never have been seen to say `working`, and then its `idle` would be no change.
-    if (interrupted) this.#said.file = 'working';
+    if (interrupted) this.#reports.said.file = 'working';
     this.#hint('file', status);
     return cwd;
   }
 
   #hint(source: 'file' | 'title', status: Status | undefined): void {
-    const before = this.#said[source];
-    if (status === undefined || status === before || this.#speaks7501) return;
-    this.#said[source] = status;
+    const before = this.#reports.said[source];
+    if (status === undefined || status === before || this.#reports.speaks7501) return;
+    this.#reports.said[source] = status;
     const {current} = this.pane.status;
-    // These lag, so they never undo what a quicker source has said since.
+    // Files and titles lag, so they never undo what a quicker source has said since.
     const stale =
       status === 'idle'
         ? before === undefined
-          ? this.#reported
+          ? this.#reports.reported
           : current === 'done' || current === 'error'
         : status === 'working' && current === 'blocked' && before !== 'blocked';
     if (!stale) this.#set(status, true);
@@ -239,7 +233,7 @@ export class AgentWatch {
       this.#readiness = 'awaited';
       return;
     }
-    this.#reported ||= status !== 'unknown';
+    this.#reports.reported ||= status !== 'unknown';
     if (isMidTurn(status)) this.tracker.turnBegan();
     pane.setStatus(
       idleMeansDone && status === 'idle' && (current === 'working' || current === 'done') ? 'done' : status,

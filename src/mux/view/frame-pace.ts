@@ -8,7 +8,7 @@ const FLOOD = {bursts: 16, frameMs: 50};
 /** A change within this time of input is taken for its result, and is shown at once. */
 const AFTER_INPUT_MS = 50;
 
-export interface Paced {
+interface Paced {
   /** When the user last did something. */
   usedAt(): number;
   /** Resolves when what a frame would show is safe to show. */

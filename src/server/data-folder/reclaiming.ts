@@ -10,7 +10,7 @@ import type {Lock} from '../../storage/server-lock.js';
 import type {ServerParts} from '../parts.js';
 import {isAnythingMissing} from './saving-again.js';
 
-export interface Reclaimed {
+interface Reclaimed {
   lock: Lock;
   /** What has become of the folder, if more than some of its files went. */
   news?: string;
@@ -41,7 +41,7 @@ function moveTo(server: ServerParts, dataDir: string): void {
 }
 
 /** Leaves the data folder to the server that has taken it. */
-function giveWay(server: ServerParts, former: Lock, dataDir: string): Reclaimed {
+function moveToRescueFolder(server: ServerParts, former: Lock, dataDir: string): Reclaimed {
   const rescued = rescuedFolder(dataDir);
   const lock = former.takeAgain(rescued);
   if (!lock) throw new Failure(`another server has both ${dataDir} and ${rescued}`);
@@ -60,7 +60,7 @@ export function reclaim(server: ServerParts, former: Lock, found: SavedState): R
   const dataDir = canonical(store.dataDir);
   if (state === 'held' && dataDir === store.dataDir) return {lock: former};
   const lock = former.takeAgain(dataDir);
-  if (!lock) return giveWay(server, former, dataDir);
+  if (!lock) return moveToRescueFolder(server, former, dataDir);
   if (dataDir !== store.dataDir) moveTo(server, dataDir);
   const folder = `The data folder ${abbreviateHome(dataDir)}`;
   if (found === 'missing') return {lock, news: `${folder} was deleted or moved`};

@@ -9,7 +9,7 @@ import {isLogGone, reopenLog} from '../../storage/log.js';
 import {logFile} from '../../storage/paths.js';
 import type {ServerParts} from '../parts.js';
 
-/** It includes those of a workspace that is stopping, whose last save is still to come. */
+/** The panes of a workspace that is stopping count too, since their last save is still to come. */
 const panesOf = ({mux: {workspaces}}: ServerParts): Pane[] =>
   [...workspaces].flatMap(({panes}) => [...panes.values()]);
 

@@ -22,7 +22,7 @@ const STILL_MS = 1000;
 const MOST_WAITS = 30;
 
 /** Resolves once no file has come or gone for a while. */
-async function untilStill(folder: string): Promise<void> {
+async function untilUnchanged(folder: string): Promise<void> {
   const count = (): Promise<unknown> =>
     readdir(folder, {recursive: true}).then(
       ({length}) => length,
@@ -98,14 +98,14 @@ export class DataFolderWatch {
   }
 
   #recover(): Promise<void> {
-    return (this.#recovery ??= this.#mend().finally(() => (this.#recovery = undefined)));
+    return (this.#recovery ??= this.#repair().finally(() => (this.#recovery = undefined)));
   }
 
   /** Resolves once saves may go on. */
-  async #mend(): Promise<void> {
+  async #repair(): Promise<void> {
     const {server} = this;
     const {store} = server.mux;
-    if (this.#isInUse || !isGone(store.dataDir)) await untilStill(store.dataDir);
+    if (this.#isInUse || !isGone(store.dataDir)) await untilUnchanged(store.dataDir);
     const found = await store.savedState();
     const wasDeleted = found === 'missing' && this.#lock.state() !== 'held';
     if (this.#isReleased || (wasDeleted && !this.#isInUse))

@@ -16,22 +16,22 @@ import {reviveStopped} from './inheriting.js';
 import {lastingObstacle, passingObstacle} from './obstacles.js';
 import {handOverTo} from './succession.js';
 
-/** For work that is under way to end, and for an attached client to say that it has sent its last key. */
-const PATIENCE_MS = {work: 8000, client: 1000};
+/** Work that is under way gets this long to end, and an attached client to say that it has sent its last key. */
+const TIMEOUT_MS = {work: 8000, client: 1000};
 const POLL_MS = 5;
 
 const refusal = (obstacle: string): Failure =>
   new Failure(`not restarted, because ${obstacle}; run "reprise restart" again when that is over`);
 
 /** `then` runs in the same turn of the event loop that finds nothing under way. */
-async function whenQuiet(
+async function whenIdle(
   server: ServerParts,
   {signal, then}: {signal?: AbortSignal; then?: () => never},
 ): Promise<void> {
   for (const began = performance.now(); ;) {
     signal?.throwIfAborted();
     const [lasting, passing] = [lastingObstacle(server), passingObstacle(server)];
-    const obstacle = lasting ?? (performance.now() - began > PATIENCE_MS.work ? passing : undefined);
+    const obstacle = lasting ?? (performance.now() - began > TIMEOUT_MS.work ? passing : undefined);
     if (obstacle !== undefined) throw refusal(obstacle);
     if (passing === undefined) break;
     await delay(POLL_MS);
@@ -68,7 +68,7 @@ async function replaceProcess(server: ServerParts, {mux, client, flags}: Call<'r
   try {
     // Screens stand still from here on, for seconds if the new build hangs.
     for (const view of views) view.client.notice('Restarting…');
-    await Promise.all(mux.viewers.map(({client}) => within(PATIENCE_MS.client, client.request('hold', {}))));
+    await Promise.all(mux.viewers.map(({client}) => within(TIMEOUT_MS.client, client.request('hold', {}))));
     if (flags.stop) {
       for (const workspace of mux.running) {
         const {project, name} = workspace.record;
@@ -100,7 +100,7 @@ async function replaceProcess(server: ServerParts, {mux, client, flags}: Call<'r
         );
       }
     };
-    await whenQuiet(server, {then: handOver});
+    await whenIdle(server, {then: handOver});
   } catch (error) {
     for (const view of views) if (view.client !== client) view.client.notice(messageOf(error));
     throw error;
@@ -132,7 +132,7 @@ export async function restart(server: ServerParts, call: Call<'restart'>): Promi
   mux.restarting = 'preparing';
   try {
     // It cannot be called off after this wait, since --stop ends a client that runs in a pane.
-    await whenQuiet(server, {signal: call.cancelled});
+    await whenIdle(server, {signal: call.cancelled});
     await replaceProcess(server, call);
   } finally {
     mux.restarting = undefined;

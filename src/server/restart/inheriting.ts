@@ -31,7 +31,7 @@ async function runOf({config}: Mux, {origin, probed, env}: LiveWatch): Promise<A
   return {agent, driver, origin, agentStore: agentStoreOf(agent, origin, env), prompt: ''};
 }
 
-/** For an agent that was launched by a release which kept no setup. */
+/** Release 0.1.0 kept no setup, so the variables of an agent that it launched are fingerprinted now. */
 async function learnVariables({setup, mux}: Pane, run: AgentRun): Promise<void> {
   const variables = await mux.setups.fingerprints(run);
   setup.set({...setup.current, variables});

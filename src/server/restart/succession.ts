@@ -19,24 +19,24 @@ const STDIN = 0;
 const READY = '\0';
 const LENGTH_BYTES = 4;
 /** This is less than clients wait for a server, so that they outlast a failed restart. */
-const PATIENCE_MS = 12_000;
+const READY_TIMEOUT_MS = 12_000;
 
-function standStill(ms: number): void {
+function sleepSync(ms: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }
 
 /** Repeats a read or a write until the pipe is ready for it. */
-function patiently(deadline: number, transfer: () => number): number {
+function retryUntil(deadline: number, transfer: () => number): number {
   while (performance.now() < deadline) {
     try {
       return transfer();
     } catch (error) {
       if (codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET') return 0;
       if (codeOf(error) !== 'EAGAIN') throw error;
-      standStill(1);
+      sleepSync(1);
     }
   }
-  throw new Failure(`it was not ready within ${PATIENCE_MS / 1000} seconds`);
+  throw new Failure(`it was not ready within ${READY_TIMEOUT_MS / 1000} seconds`);
 }
 
 /** Returns only by throwing why the new server failed. Otherwise this process exits. */
@@ -56,15 +56,15 @@ export function handOverTo(
   );
   if (successor.pid === undefined) throw new Failure(`${node} cannot be run`);
   const fd = descriptorOf(successor.stdin as Socket);
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + READY_TIMEOUT_MS;
   try {
     for (let at = 0, count = 1; at < data.length && count > 0; at += count)
-      count = patiently(deadline, () => writeSync(fd, data, at));
+      count = retryUntil(deadline, () => writeSync(fd, data, at));
     const answer = Buffer.alloc(4096);
     const said = answer.toString(
       'utf8',
       0,
-      patiently(deadline, () => readSync(fd, answer)),
+      retryUntil(deadline, () => readSync(fd, answer)),
     );
     if (said === READY) process.exit(0);
     throw new Failure(said || 'it ended as it started');
@@ -98,6 +98,6 @@ export function accept(): void {
     writeSync(STDIN, READY);
     readSync(STDIN, Buffer.alloc(1));
   } catch {
-    // It has gone already, and its programs are here.
+    // The former server has gone already, and its programs are here.
   }
 }
