@@ -235,7 +235,8 @@ export class Workspace implements PaneWorkspace {
   /** A pane's program set the clipboard. Each copy starts a program on the client, so of a burst only the last goes. */
   copied(text: string): void {
     this.mux.pasteBuffer = text;
-    this.#copying ??= setTimeout(() => {
+    if (this.#copying) return;
+    this.#copying = setTimeout(() => {
       this.#copying = undefined;
       lastUsed(this.#viewers)?.copy(this.mux.pasteBuffer);
     }, COPY_MS);

@@ -141,7 +141,10 @@ export class Connection implements Client {
     const spoken = protocol === TEXT_PROTOCOL ? protocol : PROTOCOL;
     [this.#greeted, this.#hasOtherProtocol] = [!this.server.mux.jobs.isStopped, protocol !== spoken];
     // With no greeting, the client knows that its command did not run, and tries the next server.
-    if (!this.#greeted) return this.#channel.end();
+    if (!this.#greeted) {
+      this.#channel.end();
+      return;
+    }
     this.caller = caller;
     this.send({
       type: 'hello',

@@ -163,45 +163,57 @@ export class Launcher {
         this.#decided = this.#plan(attempt, effect.options).catch((error: unknown) =>
           this.#fail(attempt, error),
         );
-        return;
+        break;
       case 'note':
-        return pane.note(effect.text);
+        pane.note(effect.text);
+        break;
       case 'ask':
-        return this.#ask(effect.question);
+        this.#ask(effect.question);
+        break;
       case 'erase-question':
         this.#choice?.erase();
         this.#choice = undefined;
-        return;
+        break;
       case 'drop-input':
-        return pane.input.drop();
+        pane.input.drop();
+        break;
       case 'enqueue':
-        return this.#enqueue(attempt, effect.plan);
+        this.#enqueue(attempt, effect.plan);
+        break;
       case 'spawn':
-        return this.#spawn(attempt, effect.plan);
+        this.#spawn(attempt, effect.plan);
+        break;
       case 'announce-program':
         if (!pane.watch) pane.status.set('unknown');
         pane.emit({type: 'program-started'});
         if (pane.watch) pane.emit({type: 'agent-started'});
-        return pane.input.release();
+        pane.input.release();
+        break;
       case 'report-failure':
-        return this.#reportFailure(effect.reason);
+        this.#reportFailure(effect.reason);
+        break;
       case 'keep-value':
-        return pane.setup.launched(takingValue(pane.setup.current, effect.flag));
+        pane.setup.launched(takingValue(pane.setup.current, effect.flag));
+        break;
       case 'clear-away':
         pane.emit({type: 'program-ended'});
         pane.caption.title = '';
         pane.caption.foreground = undefined;
         pane.binding.close();
-        return pane.output.programEnded();
+        pane.output.programEnded();
+        break;
       case 'show-ending':
-        return this.#showEnding(effect.how);
+        this.#showEnding(effect.how);
+        break;
       case 'become-shell':
         pane.binding.close();
         pane.binding.switchTo(undefined);
-        return pane.setup.becomeShell();
+        pane.setup.becomeShell();
+        break;
       case 'start-shell':
         this.leaveAgent();
-        return void this.start();
+        void this.start();
+        break;
       case 'close-pane':
         pane.workspace.closePanes([pane]).catch(log);
     }
