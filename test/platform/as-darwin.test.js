@@ -83,10 +83,10 @@ test('a nested agent is seen although ps puts its start before the prompt', asyn
     import {spawn} from 'node:child_process';
     import {once} from 'node:events';
     import {startedAnother} from '${new URL('../../dist/agents/recognition.js', import.meta.url)}';
-    import {processInfo} from '${new URL('../../dist/platform/process-table.js', import.meta.url)}';
+    import {platform} from '${new URL('../../dist/platform/current.js', import.meta.url)}';
     const child = spawn('/bin/sh', [process.env.NESTED, '-p', 'task']);
     await once(child.stdout, 'data');
-    const {startedAt} = await processInfo(child.pid);
+    const {startedAt} = await platform.processInfo(child.pid);
     for (const since of [startedAt + 999, startedAt + 1100])
       console.log(await startedAnother({command: 'claude'}, process.pid, since));
     child.stdin.end();`;
