@@ -121,8 +121,10 @@ export class Workspace implements PaneWorkspace {
         env,
         [...this.mux.workspaces].map(({sshAgent}) => sshAgent),
       );
-    if (size && (size.cols !== this.record.size.cols || size.rows !== this.record.size.rows))
-      this.mux.store.update(this.record, {size});
+    if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
+    this.mux.store.update(this.record, {size});
+    // The program must have the new size before it gets the key that made this client the leading one.
+    this.refresh();
   }
 
   activate(tab: TabRecord): void {
@@ -233,7 +235,8 @@ export class Workspace implements PaneWorkspace {
   /** A pane's program set the clipboard. Each copy starts a program on the client, so of a burst only the last goes. */
   copied(text: string): void {
     this.mux.pasteBuffer = text;
-    this.#copying ??= setTimeout(() => {
+    if (this.#copying) return;
+    this.#copying = setTimeout(() => {
       this.#copying = undefined;
       lastUsed(this.#viewers)?.copy(this.mux.pasteBuffer);
     }, COPY_MS);
