@@ -1,9 +1,10 @@
-// Each has a script of its own. Two need the npm registry, and the second that a crash may cost
-// is not promised on a machine that other tests overload.
+// Each has a script of its own. Two need the npm registry, the second that a crash may cost is not promised on a
+// machine that other tests overload, and the tests of faults sit through the server's retries and time limits.
 const SUITES = {
   // A real agent keeps a core busy.
   REPRISE_TEST_AGENTS: {folder: 'test/agents/real', concurrency: 2},
   REPRISE_TEST_PACKAGE: {folder: 'test/package', concurrency: 1},
+  REPRISE_TEST_FAULTS: {folder: 'test/faults', concurrency: 8},
   REPRISE_TEST_CRASH: {folder: 'test/crash', concurrency: 1},
 };
 const [, suite] = Object.entries(SUITES).find(([variable]) => process.env[variable] === '1') ?? [];

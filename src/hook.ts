@@ -12,8 +12,7 @@
 import {writeSync} from 'node:fs';
 import {createConnection} from 'node:net';
 import {json} from 'node:stream/consumers';
-import {decodeClaudeHook, encodeHookReply} from './agents/claude/hook-codec.js';
-import {decodeCopilotHook} from './agents/copilot/hook-codec.js';
+import {decodeHook, encodeHookReply} from './agents/hook-codecs.js';
 import {Channel} from './protocol/channel.js';
 import {type ClientMessage, type ServerMessage, TEXT_PROTOCOL} from './protocol/messages.js';
 
@@ -32,8 +31,7 @@ const {REPRISE_SOCKET = '', REPRISE_PANE = ''} = process.env;
 
 function report(event: Record<string, unknown>): void {
   const [key = '', wanted] = condition.split('=');
-  // A running agent's hook does not say whose it is, so the form of the event decides.
-  const input = {...decodeClaudeHook(event, {isTurn}), ...decodeCopilotHook(event)};
+  const input = decodeHook(event, {isTurn});
   const {conversation: id} = input;
   if (
     REPRISE_SOCKET === '' ||

@@ -1,5 +1,6 @@
 import which from 'which';
 import {platform} from '../platform/current.js';
+import {type BriefRun, runBriefly, type RunOptions} from '../platform/run-briefly.js';
 
 export type FoundGit =
   | {program: string; obstacle?: undefined}
@@ -12,3 +13,7 @@ export function findGit(env: Record<string, string | undefined>): FoundGit {
   const program = found.find(file => platform.gitObstacle(file) === undefined);
   return program ? {program} : {obstacle: found[0] && platform.gitObstacle(found[0])};
 }
+
+/** What the git at this path prints of its version. */
+export const askGitVersion = (program: string, options: RunOptions): Promise<BriefRun> =>
+  runBriefly(program, ['--version'], options);

@@ -4,22 +4,10 @@ import {Failure} from '../base/failure.js';
 import {type Call, type Handlers, resultsOf, viewerOf} from '../mux/commands/call.js';
 import {folderOf} from '../mux/commands/targets.js';
 import {canonical, isFolder} from '../platform/paths.js';
-import {type CommandName, COMMANDS, type GlobalFlags} from '../protocol/command-table.js';
+import {COMMANDS, type GlobalFlags} from '../protocol/command-table.js';
 import {GLOBAL_OPTIONS, type Option} from '../protocol/commands/definition.js';
 import type {Invocation} from '../protocol/parse-command.js';
 import {type Route, routeOf} from '../protocol/routes.js';
-
-/** These may note a pane's folder or conversation in passing, but their answer does not depend on its being saved. */
-const READING: readonly CommandName[] = [
-  'list',
-  'workspaces',
-  'info',
-  'capture',
-  'wait',
-  'status',
-  'history',
-  'show',
-];
 
 /** The variables that the global switches stand for. */
 const variablesOf = (flags: GlobalFlags): Environment =>
@@ -68,6 +56,6 @@ export async function* runCommand(
   if (mux.store.changes === changes && name !== 'list') return;
   await mux.store.saved().catch((failure: unknown) => {
     // A screen stays open on a full disk; the store has told it so.
-    if (!client.viewer && !READING.includes(name)) throw failure;
+    if (!client.viewer && !COMMANDS[name].onlyReads) throw failure;
   });
 }

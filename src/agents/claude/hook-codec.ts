@@ -26,7 +26,7 @@ export function decodeClaudeHook(event: Record<string, unknown>, {isTurn}: {isTu
   };
 }
 
-export const encodeHookReply = ({type, text}: HookReply): string =>
+export const encodeClaudeReply = ({type, text}: HookReply): string =>
   JSON.stringify(
     type === 'context'
       ? {hookSpecificOutput: {hookEventName: 'UserPromptSubmit', additionalContext: text}}

@@ -1,10 +1,9 @@
 /** The agents' stores that a caller can mean: those that its environment chooses, and any that a pane has used. */
-import {dirname, relative} from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
 import {homeIn} from '../../agents/launch-home.js';
 import {hasTranscripts, loadTranscripts} from '../../agents/parsing/format.js';
 import type {Agent} from '../../agents/registry.js';
-import {type AgentStore, agentStoreOf, storeOf} from '../../agents/store.js';
+import {type AgentStore, agentStoreOf} from '../../agents/store.js';
 import {fitNewest} from '../../agents/versions.js';
 import type {Environment} from '../../base/environment.js';
 import type {Handle, Home} from '../../base/handle.js';
@@ -119,17 +118,4 @@ export async function listSources(
   );
   const distinct = firstOfEach([...asInPanes, ...listed], ({source}) => sourceKey(source));
   return {listed: distinct.sort((a, b) => b.source.updatedAt - a.source.updatedAt), faults};
-}
-
-/** Several agents file a conversation under the path of its folder, with dashes for all but letters and digits. */
-
-const dashed = (path: string): string => `${path}-`.replace(/[^a-z0-9]+/gi, '-');
-
-/** A dashed name cannot be decoded, so this returns the one known folder that has it, or '' if none or several do. */
-export function folderByName({agentStore, source}: Located, known: Iterable<string>): string {
-  const names = relative(storeOf(agentStore).folder, dirname(source.path)).split('/').map(dashed);
-  const [only = '', other] = new Set(
-    [...known].filter(folder => /\w/.test(folder) && names.includes(dashed(folder))),
-  );
-  return other === undefined ? only : '';
 }

@@ -1,6 +1,7 @@
 /** The conversations in the agents' own stores, each with what the index has learned of it. */
 import {loadTranscripts} from '../../agents/parsing/format.js';
 import {withChange} from '../../agents/setup.js';
+import {folderByName} from '../../agents/store-folders.js';
 import {type AgentStore, agentStoreOf} from '../../agents/store.js';
 import type {Environment} from '../../base/environment.js';
 import {Failure} from '../../base/failure.js';
@@ -14,7 +15,6 @@ import {allInWorker, prepareWorker} from '../../transcripts/in-worker.js';
 import type {Located} from '../../transcripts/jobs.js';
 import {
   type FindingServices,
-  folderByName,
   handlesOf,
   launchOf,
   type ListedSource,

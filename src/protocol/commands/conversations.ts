@@ -17,6 +17,7 @@ export const CONVERSATION_COMMANDS = {
     },
     operands: ['[QUERY]'],
     startsServer: true,
+    onlyReads: true,
   },
   show: {
     summary: 'Print a conversation',
@@ -29,6 +30,7 @@ export const CONVERSATION_COMMANDS = {
     },
     operands: ['ID'],
     startsServer: true,
+    onlyReads: true,
   },
   resume: {
     summary: 'Open a conversation, or add one turn to it',

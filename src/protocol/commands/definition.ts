@@ -36,6 +36,8 @@ export interface Command {
   only?: 'screen' | 'shell';
   /** It is of use with no server running, so one is started for it. */
   startsServer?: true;
+  /** It may note a pane's folder or conversation in passing, but does not fail if that cannot be saved. */
+  onlyReads?: true;
   /** Options of which at most one may be given. */
   exclusive?: readonly string[];
 }

@@ -21,7 +21,7 @@ export const GENERAL_COMMANDS = {
     complete: 'setting',
     startsServer: true,
   },
-  status: {summary: 'Describe the server; exit 1 if none runs', options: {json}},
+  status: {summary: 'Describe the server; exit 1 if none runs', options: {json}, onlyReads: true},
   restart: {
     summary: 'Load the installed build, with every program still running',
     details:

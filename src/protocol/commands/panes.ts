@@ -24,8 +24,8 @@ export const PANE_COMMANDS = {
     startsServer: true,
     exclusive: ['right', 'down'],
   },
-  list: {summary: "List a running workspace's panes", options: {json}},
-  info: {summary: 'Say what a pane runs and how it came back', options: {target}},
+  list: {summary: "List a running workspace's panes", options: {json}, onlyReads: true},
+  info: {summary: 'Say what a pane runs and how it came back', options: {target}, onlyReads: true},
   reopen: {summary: 'Resume the conversation that a pane has set aside', options: {target, yes}},
   'select-pane': {
     summary: 'Go to a pane',

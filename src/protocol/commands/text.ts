@@ -28,6 +28,7 @@ export const TEXT_COMMANDS = {
       print: {short: 'p', summary: 'Accepted as in tmux; always so'},
       join: {short: 'J', summary: 'Accepted as in tmux; always so'},
     },
+    onlyReads: true,
   },
   wait: {
     summary: 'Wait until a pane has a status',
@@ -39,6 +40,7 @@ export const TEXT_COMMANDS = {
       timeout: {value: 'SECONDS', summary: 'Give up after this long'},
     },
     only: 'shell',
+    onlyReads: true,
   },
   'copy-mode': {
     summary: "Scroll, search and copy in a pane's history",

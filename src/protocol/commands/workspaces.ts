@@ -22,6 +22,7 @@ export const WORKSPACE_COMMANDS = {
     summary: "List every project's workspaces, stopped ones too",
     options: {json},
     startsServer: true,
+    onlyReads: true,
   },
   revive: {
     summary: 'Bring a stopped workspace back without attaching',

@@ -1,6 +1,6 @@
 /** What the commands of the multiplexer and of the server give, and how that is printed. */
 import {quote} from 'shlex';
-import {encodeHookReply} from '../../agents/claude/hook-codec.js';
+import {encodeHookReply} from '../../agents/hook-codecs.js';
 import type {HookReply} from '../../agents/hook-input.js';
 import {type Support, SUPPORT_COLUMNS} from '../../agents/support.js';
 import type {Launch} from '../../base/handle.js';

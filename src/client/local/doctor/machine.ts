@@ -4,7 +4,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import type {Agent, Agents} from '../../../agents/registry.js';
 import {fitVersion, readProbe} from '../../../agents/versions.js';
 import {Failure, messageOf} from '../../../base/failure.js';
-import {findGit} from '../../../git/find-git.js';
+import {askGitVersion, findGit} from '../../../git/find-git.js';
 import {lacksCoreFsync} from '../../../git/snapshots/repository-format.js';
 import {abbreviateHome, findProgram} from '../../../platform/paths.js';
 import {runBriefly} from '../../../platform/run-briefly.js';
@@ -64,7 +64,7 @@ export function terminal(settings: Settings): Verdict {
 
 export async function git(settings: Settings): Promise<Verdict> {
   const {program: file, obstacle} = findGit(env);
-  const {version} = file ? readProbe(await runBriefly(file, ['--version'], {env, timeoutMs: PROBE_MS})) : {};
+  const {version} = file ? readProbe(await askGitVersion(file, {env, timeoutMs: PROBE_MS})) : {};
   if (version !== undefined && lacksCoreFsync(version) && settings['checkpoints.enabled'])
     return warning(
       `${version} syncs each saved file by itself, so large snapshots are slow`,

@@ -1,6 +1,6 @@
 import {cpSync, mkdirSync, renameSync} from 'node:fs';
-import {AgentSandbox} from '../../support/agent-sandbox.js';
-import test from '../../support/serial.js';
+import {AgentSandbox} from '../support/agent-sandbox.js';
+import test from '../support/serial.js';
 
 async function afterFailedResume(t) {
   const box = new AgentSandbox(t);

@@ -1,7 +1,7 @@
 import {mkdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync} from 'node:fs';
-import {Sandbox} from '../../support/sandbox.js';
-import test from '../../support/serial.js';
-import {claude, claudeConversation, codex, writeLines} from '../../support/transcripts.js';
+import {Sandbox} from '../support/sandbox.js';
+import test from '../support/serial.js';
+import {claude, claudeConversation, codex, writeLines} from '../support/transcripts.js';
 
 const [A, B, C] = ['a', 'b', 'c'].map(digit => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
 const GARBAGE = 'not json\nnor this\n';

@@ -1,6 +1,6 @@
 // An agent whose transcript is behind its turn, which matters only where no hooks report its calls.
-import {CheckpointSandbox} from '../../support/checkpoint-sandbox.js';
-import test from '../../support/serial.js';
+import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
+import test from '../support/serial.js';
 
 const NEVER = 600_000;
 const COMMAND = 'run echo new > a.txt';
