@@ -211,9 +211,11 @@ export class PaneOutput {
   #checkFrame(): void {
     const leftMs = this.#frameBeganAt + FRAME_TIMEOUT_MS - this.clock.now();
     if (!this.emulator.inFrame) return;
-    if (leftMs > 0) return this.#frameTimer.set(leftMs, () => this.#checkFrame());
-    this.emulator.endFrame();
-    this.#changed();
+    if (leftMs > 0) this.#frameTimer.set(leftMs, () => this.#checkFrame());
+    else {
+      this.emulator.endFrame();
+      this.#changed();
+    }
   }
 
   #visible(): Snapshot {
