@@ -4,7 +4,7 @@ const SUITES = {
   // A real agent keeps a core busy.
   REPRISE_TEST_AGENTS: {folder: 'test/agents/real', concurrency: 2},
   REPRISE_TEST_PACKAGE: {folder: 'test/package', concurrency: 1},
-  REPRISE_TEST_FAULTS: {folder: 'test/faults', concurrency: 8},
+  REPRISE_TEST_FAULTS: {folder: 'test/faults'},
   REPRISE_TEST_CRASH: {folder: 'test/crash', concurrency: 1},
 };
 const [, suite] = Object.entries(SUITES).find(([variable]) => process.env[variable] === '1') ?? [];

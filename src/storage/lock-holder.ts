@@ -48,7 +48,8 @@ export function inodeOf(path: string): string | undefined {
 
 const socketFolderOf = (dataDir: string): string => inodeOf(dirname(socketPath(dataDir))) ?? '';
 
-export function writeNote(lockFolder: string, claim: string, dataDir: string): void {
+/** Returns whether the note could be written. */
+export function writeNote(lockFolder: string, claim: string, dataDir: string): boolean {
   const note: Note = {
     claim,
     dataDir,
@@ -58,8 +59,10 @@ export function writeNote(lockFolder: string, claim: string, dataDir: string): v
   };
   try {
     writeFileSync(noteFile(lockFolder), JSON.stringify(note), {mode: FILE_MODE});
+    return true;
   } catch {
     // A full disk may take a link and no file, and must not cost the user a terminal.
+    return false;
   }
 }
 

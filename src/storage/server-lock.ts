@@ -103,9 +103,13 @@ function isOutranked(folder: string, generation: number): boolean {
   }
 }
 
-function heldLock(folder: string, generation: number, claim: string, lost: LockOptions['lost']): Lock {
+function heldLock(
+  folder: string,
+  generation: number,
+  {claim, hadNote, lost}: {claim: string; hadNote: boolean} & Pick<LockOptions, 'lost'>,
+): Lock {
   const link = join(folder, String(generation));
-  const [stamp, hadNote] = [stampOf(link), !isGone(noteFile(folder))];
+  const stamp = stampOf(link);
   const stopHeartbeat = startHeartbeat(folder, generation, lost);
   let isReleased = false;
   const release = (): void => {
@@ -155,8 +159,7 @@ function takeIn(
     throw error;
   }
   if (highest(folder) !== generation) return undefined;
-  writeNote(folder, claim, dataDir);
-  const lock = heldLock(folder, generation, claim, lost);
+  const lock = heldLock(folder, generation, {claim, hadNote: writeNote(folder, claim, dataDir), lost});
   // The other folder is checked only after the claim is made, so that two servers cannot both miss each other.
   if (isHeld(other)) {
     lock.release();

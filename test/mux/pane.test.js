@@ -4,6 +4,7 @@ import {join} from 'node:path';
 import {Mux} from '../../dist/mux/mux.js';
 import {startWorkspace} from '../../dist/mux/opening.js';
 import {Viewer} from '../../dist/mux/view/viewer.js';
+import {reopenLog} from '../../dist/storage/log.js';
 import {stateFile} from '../../dist/storage/paths.js';
 import {enter, muxInProcess, shows} from '../support/mux-in-process.js';
 import test from '../support/serial.js';
@@ -44,9 +45,11 @@ test("an extension hears a pane's life in order, whatever another one throws", a
   const {mux, workspace, open} = await muxInProcess(t);
   await open();
   const heard = [];
+  const logFile = join(mux.store.dataDir, 'log');
+  reopenLog(logFile);
   const faulty = {
     onPane({type}) {
-      if (type === 'status') throw new Error('a fault that the test causes');
+      if (type === 'status') throw new TypeError('a fault that the test causes');
     },
   };
   mux.extensions.push(faulty, {onPane: ({type, to}) => void heard.push(to ?? type)});
@@ -56,6 +59,7 @@ test("an extension hears a pane's life in order, whatever another one throws", a
   await pane.status.waitFor(['exited']);
   await workspace.closePanes([pane]);
   t.deepEqual(heard, ['opened', 'launching', 'program-started', 'working', 'program-ended', 'closed']);
+  t.regex(readFileSync(logFile, 'utf8'), /a fault that the test causes/);
 });
 
 test('a relaunch waits for the program that an earlier relaunch is still ending', async t => {

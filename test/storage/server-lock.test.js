@@ -1,6 +1,6 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {
+import fs, {
   cpSync,
   mkdirSync,
   readdirSync,
@@ -11,6 +11,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
+import {syncBuiltinESMExports} from 'node:module';
 import {join} from 'node:path';
 import {socketPath} from '../../dist/storage/paths.js';
 import {findHolder, lockHolder, takeLock} from '../../dist/storage/server-lock.js';
@@ -73,6 +74,20 @@ test("a backup's higher lock, copied over a held one, replaces it and can be tak
   t.is(lock.state(), 'replaced');
   t.is(lock.takeAgain(dataDir).state(), 'held');
   t.is(lockHolder(dataDir), process.pid);
+});
+
+test('a note that is deleted the moment that it is written counts as gone', t => {
+  const [dataDir, write] = [scratchFolder(t), fs.writeFileSync];
+  const replaceWrite = writeFileSync => {
+    Object.assign(fs, {writeFileSync});
+    syncBuiltinESMExports();
+  };
+  t.teardown(() => replaceWrite(write));
+  replaceWrite((path, ...rest) => {
+    write(path, ...rest);
+    rmSync(path);
+  });
+  t.is(takeLock(dataDir).state(), 'gone');
 });
 
 test('a stopped server still holds the lock', async t => {
