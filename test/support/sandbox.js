@@ -110,6 +110,16 @@ export async function killFamily(...roots) {
   await until(() => !pids.some(isAlive));
 }
 
+/** Node's listing fails if a folder goes meanwhile, as an agent's lock does, so it is then begun again. */
+function pathsUnder(folder) {
+  try {
+    return existsSync(folder) ? readdirSync(folder, {recursive: true}) : [];
+  } catch (error) {
+    if (error.code !== 'ENOENT') throw error;
+    return pathsUnder(folder);
+  }
+}
+
 export class Sandbox {
   #terminals = [];
   #mayCarry;
@@ -160,8 +170,7 @@ export class Sandbox {
 
   /** Every plain file under a folder. */
   files(folder, {folders = false} = {}) {
-    const paths = existsSync(folder) ? readdirSync(folder, {recursive: true}) : [];
-    return paths
+    return pathsUnder(folder)
       .map(path => join(folder, path))
       .filter(path => folders || lstatSync(path, {throwIfNoEntry: false})?.isFile())
       .sort();
