@@ -5,20 +5,23 @@ import {fileURLToPath} from 'node:url';
 import {build} from 'esbuild';
 import {bundle} from './compile/bundle.js';
 import {licences} from './compile/licences.js';
+import {precompile} from './compile/precompile.js';
 import {syncFolder} from './compile/sync-folder.js';
 
 /**
  * A process must load all of its files as it starts, since an upgrade may replace them later. So what is imported on
- * demand is in the bundle, and only runs on demand. The exceptions are imported at the start: the entry points that one
- * is `leaving` out, and with `splitting`, what the entry point itself imports on demand. Those that run and end at once
- * are CommonJS, since Node's loader of modules would be a seventh of their time.
+ * demand is in the bundle, and only runs on demand. Those that run and end at once are CommonJS, since Node's loader of
+ * modules would be a seventh of their time. The large ones are functions, which src/base/precompiled.ts loads.
  */
 const ENTRY_POINTS = [
-  {path: 'cli.ts', format: 'cjs', leaving: ['client/screen-entry.js']},
-  {path: 'client/screen-entry.ts', splitting: true},
+  {path: 'cli.ts', format: 'cjs'},
   {path: 'hook.ts', format: 'cjs'},
-  {path: 'server/main.ts'},
+  {path: 'server/main.ts', format: 'esm'},
+  {path: 'server/program.ts', format: 'function'},
   {path: 'transcripts/worker.ts', format: 'function'},
+  {path: 'client/attach-entry.ts', format: 'function'},
+  {path: 'client/completions-entry.ts', format: 'function'},
+  {path: 'client/doctor-entry.ts', format: 'function'},
 ];
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -47,13 +50,13 @@ const [modules, ...bundles] = await Promise.all([
   if (error.errors) process.exit(1);
   throw error;
 });
-const files = new Map(
-  [modules, ...bundles].flatMap(({outputFiles}) => outputFiles.map(({path, text}) => [path, text])),
-);
-const inputs = bundles.flatMap(({metafile}) => Object.keys(metafile.inputs));
+const files = new Map([...modules.outputFiles, ...bundles].map(({path, text}) => [path, text]));
+const inputs = bundles.flatMap(({inputs}) => inputs);
 files.set(`${root}dist/licences.txt`, licences(root, inputs));
 const declare = (folder, type) => files.set(`${root}dist/${folder}package.json`, `{"type": "${type}"}\n`);
 declare('', 'commonjs');
 for (const entry of readdirSync(`${root}src`, {withFileTypes: true}))
   if (entry.isDirectory()) declare(`${entry.name}/`, 'module');
 syncFolder(`${root}dist`, files);
+for (const {path, format} of ENTRY_POINTS)
+  if (format === 'function') await precompile(`${root}dist/${path.replace(/ts$/, 'js')}`);

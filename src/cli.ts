@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 /** The `reprise` command. Most commands only talk to the server, and load nothing else, so that they start quickly. */
+import {readBundle, runBundle} from './base/precompiled.js';
 import {runShellEntry} from './client/shell-entry.js';
 
-const words = process.argv.slice(2);
-void runShellEntry(words).then(async status => {
-  process.exitCode = status ?? (await (await import('./client/screen-entry.js')).runScreenEntry(words));
+void runShellEntry(process.argv.slice(2)).then(async outcome => {
+  if (typeof outcome === 'number') process.exitCode = outcome;
+  else await runBundle(readBundle(new URL(`client/${outcome}-entry.js`, import.meta.url)));
 });

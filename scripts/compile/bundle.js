@@ -1,7 +1,7 @@
 // Node takes longer to find and link a few dozen modules than to start, so an entry point ships as one file.
 import {readFile} from 'node:fs/promises';
 import {isBuiltin} from 'node:module';
-import {basename, dirname, join, relative} from 'node:path';
+import {dirname, join, relative} from 'node:path';
 import {build} from 'esbuild';
 
 /**
@@ -28,12 +28,8 @@ const requireTheRest = {
   },
 };
 
-/** With splitting, esbuild gives whatever `import()` names a file of its own. What `require` names stays where it is. */
-const withoutSplits = text =>
-  text.replace(/\bimport\(('[^']+')\)/g, 'Promise.resolve().then(() => require($1))');
-
 /** Lets a module act in a bundle as it does in a file of its own. */
-const keepPlaces = (entryPoint, splitting) => ({
+const keepPlaces = entryPoint => ({
   name: 'keep-places',
   setup(plugin) {
     plugin.onLoad({filter: /\.ts$/}, async ({path}) => {
@@ -44,14 +40,14 @@ const keepPlaces = (entryPoint, splitting) => ({
         .replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`)
         // esbuild bundles every file that a computed import can name, but takes its extension literally.
         .replace(/(import\(`[^`]*)\.js`/g, '$1.ts`');
-      return {contents: splitting && path !== entryPoint ? withoutSplits(contents) : contents, loader: 'ts'};
+      return {contents, loader: 'ts'};
     });
   },
 });
 
 const requireFrom = url => `const require = process.getBuiltinModule('node:module').createRequire(${url});`;
 
-/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/transcripts/start-worker.ts to call. */
+/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/base/precompiled.ts to call. */
 const FORMATS = {
   esm: {format: 'esm', ownUrl: 'import.meta.url', before: requireFrom('import.meta.url')},
   cjs: {
@@ -67,22 +63,29 @@ const FORMATS = {
   },
 };
 
-export function bundle({path, splitting = false, leaving = [], format: kind = 'esm'}, options) {
+/**
+ * V8 holds a script's text for as long as it runs, and takes two bytes for every character if one is not ASCII. esbuild
+ * escapes those of strings and names. The rest are in patterns and comments, where an escape means the same.
+ */
+const inAscii = text =>
+  text.replace(/[^\0-\x7f]/g, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/** Resolves to `{path, text}`, and the `inputs` that it was made from. */
+export async function bundle({path, format: kind}, options) {
   const entryPoint = join(options.absWorkingDir, 'src', path);
   const {format, ownUrl, before, after = ''} = FORMATS[kind];
-  return build({
+  const {outputFiles, metafile} = await build({
     ...options,
     entryPoints: [entryPoint],
     bundle: true,
-    splitting,
-    chunkNames: join(dirname(path), `${basename(path, '.ts')}-[name]-[hash]`),
     mainFields: ['module', 'main'],
     preserveSymlinks: true,
     format,
     banner: {js: before},
     footer: {js: after},
     define: {...options.define, 'import.meta.url': ownUrl},
-    external: leaving.map(other => `./${other}`),
-    plugins: [requireTheRest, keepPlaces(entryPoint, splitting)],
+    plugins: [requireTheRest, keepPlaces(entryPoint)],
   });
+  const [output] = outputFiles;
+  return {path: output.path, text: inAscii(output.text), inputs: Object.keys(metafile.inputs)};
 }

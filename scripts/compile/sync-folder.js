@@ -1,18 +1,19 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 
-/**
- * Makes a folder hold `files`, a map from path to text, and no other script. Only what changed is
- * replaced, and in one step, since tests or a server may be running from the folder.
- */
+/** It takes one step, since tests or a server may be running from the folder. */
+export function replaceFile(path, content, mode = 0o644) {
+  const draft = `${path}.${process.pid}`;
+  mkdirSync(dirname(path), {recursive: true});
+  writeFileSync(draft, content, {mode});
+  renameSync(draft, path);
+}
+
+/** Makes a folder hold `files`, a map from path to text, and no other script. Only what changed is replaced. */
 export function syncFolder(folder, files) {
-  for (const [path, text] of files) {
-    if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
-    const draft = `${path}.${process.pid}`;
-    mkdirSync(dirname(path), {recursive: true});
-    writeFileSync(draft, text, {mode: text.startsWith('#!') ? 0o755 : 0o644});
-    renameSync(draft, path);
-  }
+  for (const [path, text] of files)
+    if (!existsSync(path) || readFileSync(path, 'utf8') !== text)
+      replaceFile(path, text, text.startsWith('#!') ? 0o755 : 0o644);
   for (const name of readdirSync(folder, {recursive: true}))
     if (name.endsWith('.js') && !files.has(join(folder, name))) rmSync(join(folder, name), {force: true});
 }

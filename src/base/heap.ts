@@ -15,14 +15,25 @@ function heldBytes(): number {
   return heap + buffers;
 }
 
-export function keepHeapSmall(): void {
+/** The flag is put back, since V8 refuses all bytecode while one is not at its default. */
+function collector(): () => void {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc') as () => void;
+  setFlagsFromString('--no-expose-gc');
+  return collect;
+}
+
+/** For a process that was not started with a limit. */
+export function stopYoungSpaceGrowing(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
+}
+
+export function collectInLulls(): void {
   let collect: (() => void) | undefined;
   let held = heldBytes();
   const lull = setTimeout(() => {
     if (heldBytes() < held + WORTH_BYTES) return;
-    setFlagsFromString('--expose-gc');
-    (collect ??= runInNewContext('gc') as () => void)();
+    (collect ??= collector())();
     held = heldBytes();
   }, LULL_MS).unref();
   // Minor collections come with work, and cost nothing to hear of.

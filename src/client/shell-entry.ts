@@ -9,6 +9,9 @@ import {failed} from './exit-status.js';
 import {locate} from './local/location.js';
 import {offeringRestart, runOnce} from './local/one-shot.js';
 
+/** These need much code in the client, so each has an entry point of its own. */
+type OwnEntry = 'attach' | 'completions' | 'doctor';
+
 /** Besides `attach`, these attach when there is a terminal. */
 function opensOnScreen({name, operands: [first, second], flags}: Invocation): boolean {
   if (name === 'atlas') return first === undefined || first === 'open';
@@ -17,27 +20,27 @@ function opensOnScreen({name, operands: [first, second], flags}: Invocation): bo
 
 const hasTerminal = (): boolean => isatty(0) && isatty(1);
 
-async function run(words: string[]): Promise<0 | undefined> {
+async function run(words: string[]): Promise<0 | OwnEntry> {
   const invocation = parseCommand(words);
   const {name, flags} = invocation;
   const text = flags.version ? `${VERSION}\n` : helpFor(invocation);
   if (text !== undefined) process.stdout.write(text);
   else if (COMMANDS[name].only === 'screen')
     throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
-  else if (name === 'completions' || name === 'doctor') return undefined;
+  else if (name === 'completions' || name === 'doctor') return name;
   else {
     const location = locate(flags);
     const opens = opensOnScreen(invocation) && hasTerminal();
     if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
       await offeringRestart(location, () => runOnce(location, invocation, words));
-    else if (hasTerminal()) return undefined;
+    else if (hasTerminal()) return 'attach';
     else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');
   }
   return 0;
 }
 
-/** Returns the exit status, or undefined for a command that `screen-entry.ts` runs. */
-export function runShellEntry(words: string[]): Promise<number | undefined> {
+/** Returns the exit status, or the entry point that is to run the command. */
+export function runShellEntry(words: string[]): Promise<number | OwnEntry> {
   // A reader that has had enough, such as head, is no fault. Nor is a terminal that has closed.
   process.stdout.on('error', error => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));
   return run(words).catch(failed);

@@ -1,6 +1,6 @@
 /** The server's process: it joins the multiplexer, the features and the clients, and exits when none needs it. */
 import {setTimeout as delay} from 'node:timers/promises';
-import {keepHeapSmall} from '../base/heap.js';
+import {collectInLulls} from '../base/heap.js';
 import type {Feature} from '../features/feature.js';
 import {createFeatures} from '../features/features.js';
 import type {Handlers} from '../mux/commands/call.js';
@@ -60,7 +60,7 @@ export class Server implements ServerParts, ConnectionHost {
     const {config, store, problems} = this.mux;
     const watch = new DataFolderWatch(this, lock);
     this.#release = () => watch.release();
-    keepHeapSmall();
+    collectInLulls();
     config.watch();
     linkNode(store.dataDir);
     const warning = platform.sessionWarning(process.env);

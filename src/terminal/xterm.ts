@@ -106,13 +106,12 @@ export interface Core {
 
 export type Xterm = Headless.Terminal & {_core: Core};
 
-const require = createRequire(import.meta.url);
-const {Terminal} = require('@xterm/headless') as typeof Headless;
+const {Terminal} = createRequire(import.meta.url)('@xterm/headless') as typeof Headless;
 
 // The addon ignores the offset of a pooled Buffer, and so can load a corrupt table of widths.
 const {poolSize} = Buffer;
 Buffer.poolSize = 0;
-const {UnicodeGraphemesAddon} = require('@xterm/addon-unicode-graphemes') as {
+const {UnicodeGraphemesAddon} = createRequire(import.meta.url)('@xterm/addon-unicode-graphemes') as {
   UnicodeGraphemesAddon: new () => Headless.ITerminalAddon;
 };
 Buffer.poolSize = poolSize;

@@ -181,7 +181,7 @@ for (const [fault, broken, reason] of [
 ]) {
   test(`if the new build ${fault}, the old one carries on and says so`, async t => {
     const box = new Sandbox(t);
-    const newer = otherBuild(box, (text, path) => (path.endsWith('server/main.js') ? broken(text) : text));
+    const newer = otherBuild(box, (text, path) => (path.endsWith('server/program.js') ? broken(text) : text));
     const terminal = await box.attach();
     const before = [box.serverPid, await pids(box)];
     const {status, stderr} = await box.exec([newer, 'restart']);

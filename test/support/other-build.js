@@ -1,5 +1,5 @@
 // A second installation beside the one under test, as after an upgrade.
-import {cpSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
+import {copyFileSync, cpSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
 import {dirname, join, relative} from 'node:path';
 import {fileURLToPath} from 'node:url';
 
@@ -24,13 +24,18 @@ export function otherBuild(box, ...patches) {
   const unused = new Set(patches);
   for (const source of box.files(join(ROOT, 'dist'))) {
     const path = join(root, relative(ROOT, source));
+    mkdirSync(dirname(path), {recursive: true});
+    // The bytecode of a script that is patched no longer fits it, and must be passed over.
+    if (source.endsWith('.cache')) {
+      copyFileSync(source, path);
+      continue;
+    }
     let text = readFileSync(source, 'utf8');
     for (const patch of patches) {
       const patched = patch(text, path);
       if (patched !== text) unused.delete(patch);
       text = patched;
     }
-    mkdirSync(dirname(path), {recursive: true});
     writeFileSync(path, text, {mode: statSync(source).mode});
   }
   if (unused.size > 0) throw new Error(`A patch changes nothing in the build: ${[...unused].join('\n')}`);

@@ -17,6 +17,8 @@ import {dirname, join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {quote} from 'shlex';
 import {openLink} from '../../dist/client/local/open-link.js';
+import {startServer} from '../../dist/client/local/start-server.js';
+import {COMMANDS} from '../../dist/protocol/command-table.js';
 import {shortHash, socketPath} from '../../dist/storage/paths.js';
 import {lockHolder} from '../../dist/storage/server-lock.js';
 import {isAlive, processTable} from './process-table.js';
@@ -44,11 +46,11 @@ export const NO_NETWORK =
   [];
 
 /**
- * For these the program only carries words to a running server, and starting it would be most of the suite's time.
+ * For these the program only carries words to the server, and starting it would be most of the suite's time.
  * `attempt` and `runProgram` always start it.
  */
 const CARRIED = new Set(
-  'list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces'.split(
+  '-d list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces'.split(
     ' ',
   ),
 );
@@ -236,9 +238,25 @@ export class Sandbox {
 
   /** Runs reprise, which must succeed, and resolves to its output without the last newline. */
   async run(...args) {
-    // With no server, or one on its way out, only the program knows whether to start another.
-    const link = this.#mayCarry && needsNoProgram(args) && (await this.#link().catch(() => undefined));
+    if (!this.#mayCarry || !needsNoProgram(args)) return this.runProgram(...args);
+    const {dataDir, configDir, env} = this;
+    if (COMMANDS[args[0] === '-d' ? 'attach' : args[0]]?.startsServer && this.#isAsMade())
+      await startServer({dataDir, configDir, env});
+    // After a server has gone, or while it is on its way out, only the program knows whether to start another.
+    const link = await this.#link().catch(() => undefined);
     return link ? carry(link, args) : this.runProgram(...args);
+  }
+
+  /** Whether the test has changed nothing that bears on how the program would start a first server. */
+  #isAsMade() {
+    return (
+      NO_NETWORK.length === 0 &&
+      !existsSync(dirname(this.dataDir)) &&
+      this.env.HOME === this.home &&
+      !Object.keys(this.env).some(name => /^(XDG|REPRISE|NODE|LD)_/.test(name)) &&
+      realpathSync(join(this.bin, 'reprise')) === BUILT &&
+      realpathSync(join(this.bin, 'node')) === process.execPath
+    );
   }
 
   /** As `run`, always through the program. */

@@ -1,6 +1,6 @@
 /** Attaches to a server on this machine, and puts the terminal back however that ends. */
 import {constants} from 'node:os';
-import {keepHeapSmall} from '../../base/heap.js';
+import {collectInLulls, stopYoungSpaceGrowing} from '../../base/heap.js';
 import {printable} from '../../base/printable.js';
 import {signalProcess} from '../../platform/signals.js';
 import {Attachment, type Transport} from '../attachment.js';
@@ -27,7 +27,8 @@ const transportTo = (location: Location): Transport => ({
 });
 
 export async function attach(location: Location, words: string[]): Promise<void> {
-  keepHeapSmall();
+  stopYoungSpaceGrowing();
+  collectInLulls();
   exitWithFirstClient();
   let terminal: OuterTerminal | undefined;
   process.on('exit', () => terminal?.restore());

@@ -1,25 +1,21 @@
 /** Reaches the server's socket, starting a server if the command calls for one. */
-import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {closeSync, openSync, statSync} from 'node:fs';
 import type {Socket} from 'node:net';
-import {text} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
 import {codeOf, Failure, messageOf} from '../../base/failure.js';
 import {platform} from '../../platform/current.js';
 import {directSocket} from '../../platform/direct-reading.js';
 import {signalProcess} from '../../platform/signals.js';
 import {type Holder, listensElsewhere, SILENCE_MS} from '../../storage/lock-holder.js';
-import {FILE_MODE, logFile, makePrivateFolder} from '../../storage/paths.js';
+import {logFile} from '../../storage/paths.js';
 import {findHolder, lockHolder} from '../../storage/server-lock.js';
-import {SERVER_FLAGS, thisBuild} from '../../storage/version.js';
 import type {Location} from './location.js';
+import {startServer} from './start-server.js';
 
 export const PATIENCE_MS = 15_000;
 const POLL_MS = 25;
 /** A server that holds the lock this long with no socket has lost it, and is told to listen again. */
 const LOST_SOCKET_MS = 500;
-const MAX_LOG_BYTES = 1024 * 1024;
 
 /** These say that nothing listens at a path. Any other refusal says nothing of whether a server does. */
 const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTSOCK'];
@@ -34,17 +30,6 @@ export class NoServer extends Failure {
 
 /** `performance` would take a one-shot command longer to load than this whole file. */
 export const elapsedMs = (): number => process.uptime() * 1000;
-
-/** Returns undefined where nothing can be written. The server then runs with no log, and tells the user that it cannot save. */
-function openLog(dataDir: string): number | undefined {
-  try {
-    makePrivateFolder(dataDir);
-    const size = statSync(logFile(dataDir), {throwIfNoEntry: false})?.size ?? 0;
-    return openSync(logFile(dataDir), size > MAX_LOG_BYTES ? 'w' : 'a', FILE_MODE);
-  } catch {
-    return undefined;
-  }
-}
 
 const holderAt = ({dataDir}: Location): number | undefined =>
   dataDir === undefined ? undefined : lockHolder(dataDir);
@@ -115,25 +100,6 @@ function askToListen(pid: number): void {
   if (platform.listsOwnPids()) signalProcess(pid, 'SIGUSR2');
 }
 
-/** `silent` is the claim on the lock that the new server may override. */
-async function startServer(dataDir: string, configDir: string, silent: string | undefined): Promise<void> {
-  const log = openLog(dataDir);
-  // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs.
-  const env = {...process.env, NODE_OPTIONS: undefined};
-  const build = thisBuild();
-  const args = [dataDir, configDir, ...(silent ? [silent] : [])];
-  const server = spawn(build.node, [...SERVER_FLAGS, build.server, ...args], {
-    cwd: '/',
-    env,
-    detached: true,
-    stdio: ['ignore', 'ignore', log ?? 'ignore', 'pipe'],
-  });
-  if (log !== undefined) closeSync(log);
-  server.unref();
-  const refusal = await text(server.stdio[3] as Socket);
-  if (refusal) throw new Failure(refusal);
-}
-
 export async function connect(location: Location, {start}: {start: boolean}): Promise<Socket> {
   const {socket: path, dataDir, configDir} = location;
   const began = elapsedMs();
@@ -151,7 +117,7 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
       if (!holder || (holder.pid === undefined && hasFallenSilent(holder, dataDir))) {
         if (!start) throw new NoServer();
         if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
-        await startServer(dataDir, configDir, holder?.claim);
+        await startServer({dataDir, configDir, env: process.env, silent: holder?.claim});
         continue;
       }
       if (holder.pid !== undefined && listensElsewhere(holder, dataDir)) throw outOfReach(holder, dataDir);

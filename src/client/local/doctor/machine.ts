@@ -17,6 +17,8 @@ import {failed, ok, type Verdict, warning} from './finding.js';
 const REINSTALL = 'install Reprise again, with the Node that will run it';
 const PARTS = [
   'dist/server/main.js',
+  'dist/server/program.js',
+  'dist/client/attach-entry.js',
   'dist/transcripts/worker.js',
   'dist/hook.js',
   'agents.json',

@@ -1,0 +1,21 @@
+/** Runs a command that attaches. It is a bundle of its own, so that the other commands do not load the screen. */
+import {parseCommand} from '../protocol/parse-command.js';
+import {failed} from './exit-status.js';
+import {attach} from './local/attach.js';
+import {locate} from './local/location.js';
+import {offeringRestart} from './local/one-shot.js';
+import {greet} from './local/open-link.js';
+import {isReloaded, reloadIfBehind} from './local/reload.js';
+
+async function run(words: string[]): Promise<void> {
+  const {flags} = parseCommand(words);
+  const location = locate(flags);
+  if (isReloaded) await reloadIfBehind(location, flags);
+  await offeringRestart(location, async () => {
+    // A server that cannot start, or that must restart, says so before the terminal is taken over.
+    await greet(location, {start: !isReloaded, typed: true});
+    await attach(location, words);
+  });
+}
+
+process.exitCode = await run(process.argv.slice(2)).then(() => 0, failed);
