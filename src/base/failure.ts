@@ -1,4 +1,4 @@
-/** An error meant for the user: one line that names the cause and the way out. */
+/** An error meant for the user: one line that names the cause and, after a semicolon, the way out. */
 export class Failure extends Error {
   readonly exitCode: 1 | 2 = 1;
 }
@@ -23,6 +23,11 @@ export class ServerStopped extends Failure {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function causeAndRemedy(message: string): [cause: string, remedy: string | undefined] {
+  const [cause = '', remedy] = message.split(/; (.*)/s);
+  return [cause, remedy];
 }
 
 /** The `code` of a system error, such as ENOENT. */

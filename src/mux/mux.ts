@@ -1,6 +1,6 @@
 /** The multiplexer: the running workspaces of one data folder, those who view them, and what they all share. */
 import {Probes} from '../agents/probes.js';
-import {type Clock, systemClock} from '../base/clock.js';
+import type {Clock} from '../base/clock.js';
 import {Failure} from '../base/failure.js';
 import {Jobs} from '../base/jobs.js';
 import {log} from '../storage/log.js';
@@ -25,7 +25,7 @@ import {lastUsed, type Workspace, type WorkspaceMux} from './workspace.js';
 export interface MuxOptions {
   dataDir: string;
   configDir: string;
-  clock?: Clock;
+  clock: Clock;
 }
 
 export class Mux implements WorkspaceMux {
@@ -43,7 +43,7 @@ export class Mux implements WorkspaceMux {
   pasteBuffer = '';
 
   private constructor(
-    {dataDir, configDir, clock = systemClock}: MuxOptions,
+    {dataDir, configDir, clock}: MuxOptions,
     readonly store: Store,
     readonly problems: Problems,
     private readonly clients: Iterable<Client>,
@@ -63,7 +63,7 @@ export class Mux implements WorkspaceMux {
   /** `clients` is a live collection of those that are connected. */
   static async load(options: MuxOptions, clients: Iterable<Client>): Promise<Mux> {
     const problems = new Problems(clients);
-    return new Mux(options, await Store.open(options.dataDir, problems), problems, clients);
+    return new Mux(options, await Store.open(options.dataDir, problems, options.clock), problems, clients);
   }
 
   get running(): Workspace[] {

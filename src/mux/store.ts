@@ -1,8 +1,9 @@
 /** What the server keeps in its data folder: the workspaces' records, and each pane's sealed text and history. */
 import {accessSync, constants, rmSync} from 'node:fs';
 import {join} from 'node:path';
-import {setTimeout as delay} from 'node:timers/promises';
+import {type Clock, Timer} from '../base/clock.js';
 import {codeOf, Failure, messageOf} from '../base/failure.js';
+import {within} from '../base/within.js';
 import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
 import {Document} from '../storage/document.js';
 import {Inventory} from '../storage/inventory.js';
@@ -48,12 +49,12 @@ export class Store {
   #saving: Promise<void> | undefined;
   /** Why the last save failed. */
   #failure: string | undefined;
-  #retry: NodeJS.Timeout | undefined;
 
   private constructor(
     public dataDir: string,
     private readonly document: Document<State>,
     private readonly problems: Pick<Problems, 'report' | 'withdraw'>,
+    private readonly retry: Timer,
   ) {
     this.scrollback = new Inventory(() => scrollbackFolder(this.dataDir), /^\d+$/);
     // After a fall back to the previous save, the newest panes are known only by their scrollback.
@@ -64,8 +65,17 @@ export class Store {
     for (const pane of this.state.closedPanes ?? []) this.#finishClosing(pane);
   }
 
-  static async open(dataDir: string, problems: Pick<Problems, 'report' | 'withdraw'>): Promise<Store> {
-    return new Store(dataDir, await Document.open(stateFile(dataDir), STATE_FORMAT), problems);
+  static async open(
+    dataDir: string,
+    problems: Pick<Problems, 'report' | 'withdraw'>,
+    clock: Clock,
+  ): Promise<Store> {
+    return new Store(
+      dataDir,
+      await Document.open(stateFile(dataDir), STATE_FORMAT),
+      problems,
+      new Timer(clock),
+    );
   }
 
   get state(): State {
@@ -177,7 +187,7 @@ export class Store {
 
   /** Lets the screen show only what is already safe, unless the disk is slow. */
   async savedBriefly(): Promise<void> {
-    if (this.#saving) await Promise.race([this.#saving, delay(BRIEFLY_MS)]);
+    if (this.#saving) await within(BRIEFLY_MS, this.#saving);
   }
 
   /** With no key this is a record that no key opens, so that the pane can later say what it has lost. */
@@ -260,7 +270,7 @@ export class Store {
 
   /** A save that fails is tried again until it works. */
   #save(): void {
-    clearTimeout(this.#retry);
+    this.retry.clear();
     const saving = this.#write()
       .then(
         () => {
@@ -270,8 +280,7 @@ export class Store {
         (error: unknown) => {
           if (!this.#failure) this.problems.report(`${STATE_UNSAVED}: ${messageOf(error)}`);
           this.#failure = messageOf(error);
-          clearTimeout(this.#retry);
-          this.#retry = setTimeout(() => this.#save(), RETRY_MS);
+          this.retry.set(RETRY_MS, () => this.#save());
         },
       )
       .then(() => {

@@ -228,8 +228,9 @@ export class Connection implements Client {
       screen: false,
       colors: this.caller.colors === true,
     };
-    const printer = typed ? undefined : printerFor(routeOf(invocation).route, view);
-    for await (const value of runCommand(handlers, invocation, {mux, client: this, cancelled})) {
+    const routed = {...invocation, ...routeOf(invocation)};
+    const printer = typed ? undefined : printerFor(routed.route, view);
+    for await (const value of runCommand(handlers, routed, {mux, client: this, cancelled})) {
       view.screen = this.viewer !== undefined;
       await (printer ? print(printer.print(value)) : send({type: 'result', id, value}));
     }

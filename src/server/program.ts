@@ -3,6 +3,7 @@
  * descriptor 3 to the end: nothing there means that it may connect, and anything else is why it may not.
  */
 import {closeSync, writeSync} from 'node:fs';
+import {systemClock} from '../base/clock.js';
 import {Failure, messageOf} from '../base/failure.js';
 import {log} from '../storage/log.js';
 import {takeLock} from '../storage/server-lock.js';
@@ -16,7 +17,8 @@ const LONGEST_TAKEOVER_MS = 30_000;
 const [dataDir = '', configDir = '', mode] = process.argv.slice(2);
 let server: Server | undefined;
 
-const load = async (): Promise<Server> => (await import('./server.js')).Server.load({dataDir, configDir});
+const load = async (): Promise<Server> =>
+  (await import('./server.js')).Server.load({dataDir, configDir, clock: systemClock});
 
 /** Saving anything now would overwrite the other server's work. */
 function lost(): void {

@@ -7,7 +7,7 @@ import {canonical, isFolder} from '../platform/paths.js';
 import {COMMANDS, type GlobalFlags} from '../protocol/command-table.js';
 import {GLOBAL_OPTIONS, type Option} from '../protocol/commands/definition.js';
 import type {Invocation} from '../protocol/parse-command.js';
-import {type Route, routeOf} from '../protocol/routes.js';
+import type {Route} from '../protocol/routes.js';
 
 /** The variables that the global switches stand for. */
 const variablesOf = (flags: GlobalFlags): Environment =>
@@ -37,12 +37,10 @@ function check(call: Call): void {
 /** Yields the command's results, and ends once what it changed is on disk. */
 export async function* runCommand(
   handlers: Partial<Handlers<Route>>,
-  invocation: Invocation,
+  {name, route, flags, operands, rest}: Invocation & {route: Route},
   context: Pick<Call, 'mux' | 'client' | 'cancelled'>,
 ): AsyncGenerator {
   const {mux, client} = context;
-  const {name, flags, rest} = invocation;
-  const {route, operands} = routeOf(invocation);
   const env = {...client.caller.env, ...variablesOf(flags)};
   const call: Call = {...context, name, flags, operands, rest, env};
   for (const part of [call, flags, operands, rest, env]) Object.freeze(part);

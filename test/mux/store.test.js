@@ -4,14 +4,16 @@ import {Store} from '../../dist/mux/store.js';
 import {stateFile} from '../../dist/storage/paths.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
+import {TestClock} from '../support/test-clock.js';
 
 async function storeWithPanes(t) {
   const dataDir = scratchFolder(t);
   const panes = ['%1', '%2'];
   for (const pane of panes) mkdirSync(paneFolder(dataDir, pane), {recursive: true});
-  const open = () => Store.open(dataDir, {report() {}, withdraw() {}});
+  const clock = new TestClock();
+  const open = () => Store.open(dataDir, {report() {}, withdraw() {}}, clock);
   const stored = () => panes.filter(pane => existsSync(paneFolder(dataDir, pane)));
-  return {dataDir, store: await open(), open, stored};
+  return {dataDir, clock, store: await open(), open, stored};
 }
 
 test("a closed pane's scrollback that a crash left is deleted by the next server, and no other pane's", async t => {
@@ -46,4 +48,17 @@ test('the changes of one run of code are told once, after the last of them, and 
   store.update(store.state, {nextPane: 11});
   t.false(store.isSaving);
   t.deepEqual([seen, (await open()).state.nextPane], [[11], 11]);
+});
+
+test('a save that failed is tried again two seconds later', async t => {
+  const {dataDir, clock, store} = await storeWithPanes(t);
+  await store.flush();
+  mkdirSync(`${stateFile(dataDir)}.previous`);
+  store.newPaneId();
+  await store.flush();
+  rmdirSync(`${stateFile(dataDir)}.previous`);
+  await clock.advance(1999);
+  await t.throwsAsync(store.saved(), {message: /cannot be saved/});
+  await clock.advance(1);
+  await t.notThrowsAsync(store.saved());
 });

@@ -20,7 +20,7 @@ import {openLink} from '../../dist/client/local/open-link.js';
 import {startServer} from '../../dist/client/local/start-server.js';
 import {COMMANDS} from '../../dist/protocol/command-table.js';
 import {shortHash, socketPath} from '../../dist/storage/paths.js';
-import {lockHolder} from '../../dist/storage/server-lock.js';
+import {findHolder, lockHolder} from '../../dist/storage/server-lock.js';
 import {isAlive, processTable} from './process-table.js';
 import {STAND_IN_VERSIONS} from './stand-in-versions.js';
 import {Terminal} from './terminal.js';
@@ -50,7 +50,7 @@ export const NO_NETWORK =
  * `attempt` and `runProgram` always start it.
  */
 const CARRIED = new Set(
-  '-d list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces'.split(
+  '-d list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces restore close stop info set storage select-pane'.split(
     ' ',
   ),
 );
@@ -240,18 +240,21 @@ export class Sandbox {
   async run(...args) {
     if (!this.#mayCarry || !needsNoProgram(args)) return this.runProgram(...args);
     const {dataDir, configDir, env} = this;
-    if (COMMANDS[args[0] === '-d' ? 'attach' : args[0]]?.startsServer && this.#isAsMade())
+    if (COMMANDS[args[0] === '-d' ? 'attach' : args[0]]?.startsServer && this.#needsPlainStart())
       await startServer({dataDir, configDir, env});
-    // After a server has gone, or while it is on its way out, only the program knows whether to start another.
+    // With a server that is on its way out, only the program knows whether to start another.
     const link = await this.#link().catch(() => undefined);
     return link ? carry(link, args) : this.runProgram(...args);
   }
 
-  /** Whether the test has changed nothing that bears on how the program would start a first server. */
-  #isAsMade() {
+  /** Whether no server runs, and the test has changed nothing that bears on how the program would start one. */
+  #needsPlainStart() {
+    const {dataDir} = this;
     return (
       NO_NETWORK.length === 0 &&
-      !existsSync(dirname(this.dataDir)) &&
+      (existsSync(dataDir)
+        ? realpathSync(dataDir) === dataDir && !findHolder(dataDir)
+        : !existsSync(dirname(dataDir))) &&
       this.env.HOME === this.home &&
       !Object.keys(this.env).some(name => /^(XDG|REPRISE|NODE|LD)_/.test(name)) &&
       realpathSync(join(this.bin, 'reprise')) === BUILT &&

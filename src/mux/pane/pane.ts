@@ -75,7 +75,7 @@ export class Pane implements PaneCore {
   readonly launcher: Launcher;
   readonly attention: Attention;
   readonly input = new PaneInput(this);
-  readonly saver: PaneSaver = new PaneSaver(this);
+  readonly saver: PaneSaver;
   readonly caption = new Caption(() => this.workspace.redraw());
   /** While this holds, the next revival replaces the divider and does not add another. */
   unchangedSinceDivider = true;
@@ -89,6 +89,7 @@ export class Pane implements PaneCore {
   ) {
     const {mux} = workspace;
     [this.mux, this.record, this.#unopened] = [mux, record, {size, isRevived}];
+    this.saver = new PaneSaver(this);
     this.status = new PaneStatus(mux.clock, () => workspace.redraw());
     this.binding = new ConversationBinding(mux.store, record, mux.claims);
     this.setup = new PaneSetup(this, argv);

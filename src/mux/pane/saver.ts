@@ -1,4 +1,5 @@
 /** Keeps one pane's history on disk, within a second of the screen. Its writes never overlap. */
+import {Timer} from '../../base/clock.js';
 import {codeOf, messageOf} from '../../base/failure.js';
 import {Serial} from '../../base/serial.js';
 import type {HistoryFiles} from '../../scrollback/history-files.js';
@@ -12,7 +13,7 @@ export const SCROLLBACK_UNSAVED = 'Scrollback cannot be saved, and is kept in me
 
 interface Host {
   readonly id: string;
-  readonly mux: Pick<Services, 'config' | 'store' | 'problems' | 'restarting'> & {
+  readonly mux: Pick<Services, 'clock' | 'config' | 'store' | 'problems' | 'restarting'> & {
     readonly panes: readonly {saver: PaneSaver}[];
   };
   readonly output: PaneOutput;
@@ -29,12 +30,14 @@ export class PaneSaver {
   failure: string | undefined;
   /** There are no files until the pane's output is first needed, nor if its history is in memory only. */
   files: HistoryFiles | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timer: Timer;
   readonly #writes = new Serial();
   #unsaved = false;
   #closed = false;
 
-  constructor(private readonly pane: Host) {}
+  constructor(private readonly pane: Host) {
+    this.#timer = new Timer(pane.mux.clock);
+  }
 
   get isWriting(): boolean {
     return this.#writes.isBusy;
@@ -124,15 +127,14 @@ export class PaneSaver {
 
   #end(): void {
     this.#closed = true;
-    clearTimeout(this.#timer);
+    this.#timer.clear();
   }
 
   #schedule(delayMs: number): void {
-    if (!this.#closed) this.#timer ??= setTimeout(() => void this.#tick(), delayMs);
+    if (!this.#closed && !this.#timer.isSet) this.#timer.set(delayMs, () => void this.#tick());
   }
 
   async #tick(): Promise<void> {
-    this.#timer = undefined;
     if (this.pane.mux.restarting === 'imminent') {
       this.#schedule(INTERVAL_MS);
       return;

@@ -1,7 +1,7 @@
 /** The `doctor` command. It runs in the client, since it is wanted most when no server starts. */
 import {type Agents, loadAgents} from '../../../agents/registry.js';
 import {counted} from '../../../base/amounts.js';
-import {Failure, messageOf} from '../../../base/failure.js';
+import {causeAndRemedy, Failure, messageOf} from '../../../base/failure.js';
 import {printable} from '../../../base/printable.js';
 import {abbreviateHome} from '../../../platform/paths.js';
 import {type Invocation, parseScreenLine} from '../../../protocol/parse-command.js';
@@ -15,10 +15,8 @@ import {dataFolder, key, savedState, server} from './stored.js';
 const MARKS = {ok: '✓', warning: '!', failed: '✗'};
 const CHECK_COLS = 13;
 
-/** Reprise's own failures name the way out after a semicolon. */
 function verdictOf(error: unknown): Verdict {
-  const [detail = '', remedy = 'mend that, and run "reprise doctor" again'] =
-    messageOf(error).split(/; (.*)/s);
+  const [detail, remedy = 'mend that, and run "reprise doctor" again'] = causeAndRemedy(messageOf(error));
   return failed(detail, remedy);
 }
 

@@ -3,7 +3,7 @@ import {existsSync} from 'node:fs';
 import satisfies from 'semver/functions/satisfies.js';
 import type {Agent, Agents} from '../../../agents/registry.js';
 import {fitVersion, readProbe} from '../../../agents/versions.js';
-import {Failure, messageOf} from '../../../base/failure.js';
+import {causeAndRemedy, Failure, messageOf} from '../../../base/failure.js';
 import {askGitVersion, findGit} from '../../../git/find-git.js';
 import {lacksCoreFsync} from '../../../git/snapshots/repository-format.js';
 import {abbreviateHome, findProgram} from '../../../platform/paths.js';
@@ -39,7 +39,7 @@ export async function installation(): Promise<Verdict> {
     const shell = {file: '/bin/sh', args: ['-c', ':'], cwd: '/', env: {}, size: {cols: 80, rows: 24}};
     await new Promise(onExit => new Pty({...shell, onData: () => undefined, onExit}));
   } catch (error) {
-    if (error instanceof Failure && error.message.includes('; ')) throw error; // It names its own remedy.
+    if (error instanceof Failure && causeAndRemedy(error.message)[1]) throw error;
     return failed(`no terminal can be opened for a pane: ${messageOf(error)}`, REINSTALL);
   }
   return ok(`Reprise ${VERSION} in ${abbreviateHome(packaged('').slice(0, -1))}, on Node ${process.version}`);
@@ -73,8 +73,9 @@ export async function git(settings: Settings): Promise<Verdict> {
       'upgrade git to 2.37 or later',
     );
   if (version !== undefined) return ok(version);
-  const [detail = file ? `${file} does not run` : 'it is not on PATH', remedy = 'install git'] =
-    obstacle?.split('; ') ?? [];
+  const [detail, remedy = 'install git'] = causeAndRemedy(
+    obstacle ?? (file ? `${file} does not run` : 'it is not on PATH'),
+  );
   return settings['checkpoints.enabled']
     ? warning(`${detail}, so no checkpoints are taken`, remedy)
     : ok(`${detail}, and checkpoints are off`);
