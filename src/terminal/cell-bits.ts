@@ -25,3 +25,10 @@ export const enum Foreground {
 export const enum Background {
   HasExtended = 0x10000000,
 }
+
+/** In a character's properties: bit 0 says that it joins the one before, two bits give its width, the rest its kind. */
+export const enum Properties {
+  Joins = 1,
+  Plain = 2,
+  KindShift = 3,
+}

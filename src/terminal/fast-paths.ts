@@ -2,15 +2,8 @@
  * Shorter ways through xterm for what floods are made of: plain characters and erased rows. Each handles only the
  * common case, and leaves the rest to xterm. A property test holds them to the same result as xterm's own.
  */
-import {Background, Content} from './cell-bits.js';
+import {Background, Content, Properties} from './cell-bits.js';
 import type {Line, Xterm} from './xterm.js';
-
-/** In a character's properties: bit 0 says that it joins the one before, two bits give its width, the rest its kind. */
-const enum Properties {
-  Joins = 1,
-  Plain = 2,
-  KindShift = 3,
-}
 
 /** All panes share this cache. An entry is three words: a code point, the preceding character's properties, and its own. */
 const measured = new Int32Array(3 * 1024);

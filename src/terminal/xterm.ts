@@ -5,6 +5,7 @@
 import {createRequire} from 'node:module';
 import type * as Headless from '@xterm/headless';
 import type {Size} from '../base/geometry.js';
+import {Properties} from './cell-bits.js';
 
 export interface Line {
   /** Three words a cell: content, foreground, background. */
@@ -59,6 +60,7 @@ export interface Params {
 }
 
 interface UnicodeProvider {
+  wcwidth: (codePoint: number) => 0 | 1 | 2;
   charProperties: (codePoint: number, preceding: number) => number;
 }
 
@@ -108,13 +110,22 @@ export type Xterm = Headless.Terminal & {_core: Core};
 
 const {Terminal} = createRequire(import.meta.url)('@xterm/headless') as typeof Headless;
 
-// The addon ignores the offset of a pooled Buffer, and so can load a corrupt table of widths.
-const {poolSize} = Buffer;
-Buffer.poolSize = 0;
-const {UnicodeGraphemesAddon} = createRequire(import.meta.url)('@xterm/addon-unicode-graphemes') as {
-  UnicodeGraphemesAddon: new () => Headless.ITerminalAddon;
-};
-Buffer.poolSize = poolSize;
+function loadGraphemes(): UnicodeProvider {
+  // The addon ignores the offset of a pooled Buffer, and so can load a corrupt table of widths.
+  const {poolSize} = Buffer;
+  Buffer.poolSize = 0;
+  const {UnicodeGraphemesAddon} = createRequire(import.meta.url)('@xterm/addon-unicode-graphemes') as {
+    UnicodeGraphemesAddon: new () => Headless.ITerminalAddon;
+  };
+  Buffer.poolSize = poolSize;
+  const scratch = new Terminal({allowProposedApi: true}) as Xterm;
+  scratch.loadAddon(new UnicodeGraphemesAddon());
+  return scratch._core.unicodeService._activeProvider;
+}
+
+/** The addon unpacks its table as it loads, which would delay the first prompt, so it waits for text that is not ASCII. */
+let loaded: UnicodeProvider | undefined;
+const graphemes = (): UnicodeProvider => (loaded ??= loadGraphemes());
 
 const WIDE_EMOJI = 0x1f600;
 const COMBINING_ACCENT = 0x301;
@@ -161,9 +172,14 @@ export function createXterm({cols, rows}: Size): Xterm {
     },
   }) as Xterm;
   mendDecoder(xterm);
-  xterm.loadAddon(new UnicodeGraphemesAddon());
-  const provider = xterm._core.unicodeService._activeProvider;
-  const measure = provider.charProperties.bind(provider);
-  provider.charProperties = (codePoint, preceding) => measure(measuredAs(codePoint), preceding);
+  xterm.unicode.register({
+    version: 'graphemes',
+    wcwidth: codePoint => graphemes().wcwidth(codePoint),
+    charProperties: (codePoint, preceding) =>
+      codePoint < 127 && preceding >> Properties.KindShift === 0
+        ? Properties.Plain
+        : graphemes().charProperties(measuredAs(codePoint), preceding),
+  });
+  xterm.unicode.activeVersion = 'graphemes';
   return xterm;
 }
