@@ -58,7 +58,8 @@ const FORMATS = {
   function: {
     format: 'esm',
     ownUrl: 'ownUrl',
-    before: `(async ownUrl => { 'use strict'; ${requireFrom('ownUrl')}`,
+    // Parsing it as an arrow function would leave Node 24 with 12 MB more.
+    before: `(async function (ownUrl) { 'use strict'; ${requireFrom('ownUrl')}`,
     after: '})',
   },
 };

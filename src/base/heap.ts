@@ -23,7 +23,7 @@ function collector(): () => void {
   return collect;
 }
 
-/** For a process that was not started with a limit. */
+/** The server needs no call of this, since it is started with a limit. The flag stays set, so no bytecode loads after it. */
 export function stopYoungSpaceGrowing(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
 }

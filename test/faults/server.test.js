@@ -33,7 +33,7 @@ test('launches at the same moment share one server and one workspace, first and 
     const [one, other] = await Promise.all([
       box.attach(),
       box.attach(),
-      box.run('-d'),
+      box.runProgram('-d'),
       box.runProgram('workspaces'),
     ]);
     one.keys(`echo round-$((${round}))`, 'Enter');

@@ -1,5 +1,14 @@
 // A server and a client that go on running after their package was replaced, or removed, on disk.
-import {cpSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, symlinkSync} from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+} from 'node:fs';
 import {join} from 'node:path';
 import Database from 'libsql';
 import {PNG} from 'pngjs';
@@ -134,4 +143,15 @@ test("an agent's hooks, which run from the new build, are heard by the old serve
   const [{env}] = box.launches;
   const hook = await box.exec([env.REPRISE_NODE, env.REPRISE_HOOK, 'turn-start'], {env, input: '{}'});
   t.regex(hook.stdout, /ship it/);
+});
+
+test('a script of the client that is missing or cut short is named in one line, with the remedy', async t => {
+  const {box} = installedCopy(t);
+  const script = join(box.root, 'installed/dist/client/doctor-entry.js');
+  for (const damage of [() => truncateSync(script, 1000), () => rmSync(script)]) {
+    damage();
+    const {status, stderr} = await box.attempt('doctor');
+    t.is(status, 1);
+    t.regex(stderr, /^reprise: client\/doctor-entry.js cannot be loaded .*; install Reprise again\n$/);
+  }
 });

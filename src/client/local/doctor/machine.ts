@@ -19,6 +19,7 @@ const PARTS = [
   'dist/server/main.js',
   'dist/server/program.js',
   'dist/client/attach-entry.js',
+  'dist/client/completions-entry.js',
   'dist/transcripts/worker.js',
   'dist/hook.js',
   'agents.json',
