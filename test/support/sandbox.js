@@ -9,6 +9,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -238,13 +239,19 @@ export class Sandbox {
 
   /** Runs reprise, which must succeed, and resolves to its output without the last newline. */
   async run(...args) {
-    if (!this.#mayCarry || !needsNoProgram(args)) return this.runProgram(...args);
+    if (!this.#mayCarry || !needsNoProgram(args) || this.#hasKeyCommand()) return this.runProgram(...args);
     const {dataDir, configDir, env} = this;
     if (COMMANDS[args[0] === '-d' ? 'attach' : args[0]]?.startsServer && this.#needsPlainStart())
       await startServer({dataDir, configDir, env});
     // With a server that is on its way out, only the program knows whether to start another.
     const link = await this.#link().catch(() => undefined);
     return link ? carry(link, args) : this.runProgram(...args);
+  }
+
+  /** It is the program that runs this command, when the server asks for the key. */
+  #hasKeyCommand() {
+    const path = join(this.configDir, 'config.json');
+    return statSync(path, {throwIfNoEntry: false})?.isFile() && readFileSync(path).includes('keyCommand');
   }
 
   /** Whether no server runs, and the test has changed nothing that bears on how the program would start one. */
