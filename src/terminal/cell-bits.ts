@@ -32,3 +32,7 @@ export const enum Properties {
   Plain = 2,
   KindShift = 3,
 }
+
+/** Whether a printable character is `Properties.Plain` for certain, so that no table is needed to measure it. */
+export const isPlainAscii = (code: number, preceding: number): boolean =>
+  code < 127 && preceding >> Properties.KindShift === 0;

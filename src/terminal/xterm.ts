@@ -5,7 +5,7 @@
 import {createRequire} from 'node:module';
 import type * as Headless from '@xterm/headless';
 import type {Size} from '../base/geometry.js';
-import {Properties} from './cell-bits.js';
+import {isPlainAscii, Properties} from './cell-bits.js';
 
 export interface Line {
   /** Three words a cell: content, foreground, background. */
@@ -176,7 +176,7 @@ export function createXterm({cols, rows}: Size): Xterm {
     version: 'graphemes',
     wcwidth: codePoint => graphemes().wcwidth(codePoint),
     charProperties: (codePoint, preceding) =>
-      codePoint < 127 && preceding >> Properties.KindShift === 0
+      isPlainAscii(codePoint, preceding)
         ? Properties.Plain
         : graphemes().charProperties(measuredAs(codePoint), preceding),
   });
