@@ -1,8 +1,10 @@
 /** What an agent's own folder adds to its entry in agents.json. Every part is optional, and none writes a turn. */
 import type {Status} from '../base/status.js';
 import type {ProcessInfo} from '../platform/platform.js';
+import type {Follow} from './recap.js';
 import type {Agent} from './registry.js';
 import type {DatedChange, SetupChange} from './setup.js';
+import type {StatusReport} from './status-report.js';
 import type {AgentStore, Written} from './store.js';
 import type {ToolCall} from './tool-calls.js';
 
@@ -20,8 +22,8 @@ export interface RunningAgent {
 export interface Observation {
   conversation?: string;
   status?: Status;
-  /** The user has stopped the turn of `turnSince`. No hook says so, and the whole turn may fall between two observations. */
-  interrupted?: boolean;
+  /** The turn of `turnSince` was stopped or has failed. No hook says so, and the whole turn may fall between two observations. */
+  cutShort?: boolean;
   /** The agent works in this folder, and would be resumed in it. A `cd` in its shell does not change that. */
   cwd?: string;
 }
@@ -55,6 +57,12 @@ export interface Driver {
   recent?(since: number, store: AgentStore): Promise<Written[]>;
   /** Readies the store for a launch. Returns the conversation to resume, if that is now another. */
   beforeLaunch?(id: string | undefined, store: AgentStore): Promise<string | undefined>;
+  /** Returns the function that keeps up with a conversation, from its end. */
+  follow?(id: string, store: AgentStore): Follow;
+  /** Reads the agent's own wording in a status report. `cwd` is the folder from which files are named. */
+  readReport?(report: StatusReport, cwd: string): StatusReport;
+  /** Whether the screen says that the agent will go on by itself when its limit resets. Undefined if it does not show. */
+  retriesAtReset?(screen: string): boolean | undefined;
   /** Finds a tool call of the last turn that has no result. */
   unfinishedCall?(id: string, store: AgentStore): Promise<ToolCall | undefined>;
 }

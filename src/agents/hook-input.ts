@@ -1,25 +1,39 @@
 /** What an agent tells a hook and is told back, in Reprise's terms. Each agent's own spelling is in its folder. */
+import type {Quota} from '../base/usage.js';
 
 export interface HookedCall {
   id?: string;
   name?: string;
   paths: string[];
   command?: string;
+  question?: string;
   cwd?: string;
   subagent?: boolean;
   failed?: boolean;
+}
+
+/** What `report --facts` takes. */
+export interface HookFacts {
+  prompt?: string;
+  /** The prompt is the one with which the agent goes on by itself once its usage limit has reset. */
+  isRetry?: boolean;
+  answer?: string;
+  error?: string;
+  contextSize?: number;
+  quotas?: Quota[];
 }
 
 export interface HookInput {
   conversation: string | undefined;
   /** A subagent's turn is not the pane's. */
   isSubagent?: boolean;
-  /** A turn that leaves work in the background has not ended. */
+  /** A turn has not ended while work that will report back to it goes on. A command that is left running is none. */
   leavesWork?: boolean;
   /** The prompt asks for the conversation to be opened in Atlas. */
   opensAtlas?: boolean;
   answer?: string;
   call?: HookedCall;
+  facts?: HookFacts;
 }
 
 export type HookReply =

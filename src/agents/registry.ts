@@ -150,6 +150,8 @@ const agentSchema = fields({
   reportsStatus: v.optional(v.boolean(), false),
   idleMeansDone: v.optional(v.boolean(), false),
   ready: v.optional(pattern),
+  dialogs: v.optional(fields({atStart: v.optional(pattern), inTurn: v.optional(pattern)}), {}),
+  statusLine: v.optional(fields({args: words, unlessGiven: words, unlessSet: words})),
   enterDelayMs: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(5000)), 0),
   title: v.optional(
     fields({

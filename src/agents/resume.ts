@@ -63,6 +63,7 @@ export interface Invocation {
   cwd: string;
   inline: boolean;
   hooks: boolean;
+  statusLine?: boolean;
   /** The path by which hooks run Node. */
   node: string;
   userArgs: readonly string[];
@@ -71,7 +72,7 @@ export interface Invocation {
 /** The arguments of a launch, and the variables that it adds. */
 export function agentCommand(
   agent: Agent,
-  {conversation, cwd, inline, hooks, node, userArgs}: Invocation,
+  {conversation, cwd, inline, hooks, statusLine, node, userArgs}: Invocation,
 ): {args: string[]; env: Record<string, string>} {
   const {start, args, fork} = agent.resume;
   const id = conversation?.id ?? '';
@@ -83,7 +84,9 @@ export function agentCommand(
     : conversation.resume || start.length === 0
       ? [...args, ...(conversation.fork && fork ? [fork] : [])]
       : start;
-  const additions = [agent, inline && agent.inline, hooks && agent.hooks].flatMap(addition => addition || []);
+  const noVariables: Record<string, string> = {};
+  const line = hooks && statusLine && agent.hooks && {args: agent.statusLine?.args ?? [], env: noVariables};
+  const additions = [agent, inline && agent.inline, hooks && agent.hooks, line].flatMap(each => each || []);
   // Some agents refuse a switch that is given twice.
   const ours = additions
     .flatMap(({args}) => args)

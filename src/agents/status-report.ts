@@ -11,6 +11,8 @@ export interface StatusReport {
   kind: string | undefined;
   /** The program's words are made safe to show on one line. They may quote a command or a prompt, so they are never stored. */
   message: string | undefined;
+  /** What the program asks, as the user would put it. Only an agent's driver can tell that from the message. */
+  question?: string;
 }
 
 const MAX_LENGTH = {kind: 40, message: 200};

@@ -7,6 +7,12 @@ export function sized(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'kB', 'MB', 'GB'][power] ?? ''}`;
 }
 
+/** As `ago`, with seconds during the first minute. */
+export function waited(time: string, now: number): string {
+  const seconds = Math.max(0, Math.floor((now - Date.parse(time)) / 1000));
+  return seconds < 60 ? `${seconds}s` : ago(time, now);
+}
+
 export function ago(time: string, now: number): string {
   const minutes = Math.max(0, Math.floor((now - Date.parse(time)) / 60_000));
   if (minutes < 60) return `${minutes}m`;

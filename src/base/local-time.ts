@@ -6,3 +6,13 @@ export function localTime(time: number | string): string {
     .slice(0, 16)
     .replace('T', ' ');
 }
+
+const DAY_MS = 24 * 3600_000;
+
+/** A time that is not far off, as 17:05 within the coming day, and otherwise with its day, as Fri 2 Jan 17:05. */
+export function nearTime(time: number, now: number): string {
+  const [weekday, month] = new Date(time).toDateString().split(' ');
+  const day =
+    Math.abs(time - now) < DAY_MS ? '' : `${weekday ?? ''} ${new Date(time).getDate()} ${month ?? ''} `;
+  return day + localTime(time).slice(11);
+}

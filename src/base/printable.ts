@@ -22,3 +22,9 @@ export function spelledOut(text: string): string {
 /** At most `most` UTF-16 units, ending in an ellipsis if any had to go, and never in half a character. */
 export const shortened = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+
+/** How a text of any length begins, as one line that is safe to show. Returns undefined if it says nothing. */
+export function excerpt(text: string, most = 200): string | undefined {
+  const start = withoutEscapes(text.trimStart().slice(0, 10 * most));
+  return shortened(printable(start).replace(/ {2,}/g, ' ').trim(), most) || undefined;
+}

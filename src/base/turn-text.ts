@@ -59,16 +59,3 @@ export function turnLines(turn: Turn, cwd: string): string[] {
     '',
   ];
 }
-
-/** With `answerOnly`, it gives just what the last turn concluded. */
-export function handoffText(
-  turns: readonly Turn[],
-  {from, cwd, answerOnly}: {from: string; cwd: string; answerOnly: boolean},
-): string {
-  if (answerOnly) return `This is the latest answer of ${from}:\n\n${turns.at(-1)?.answer ?? ''}\n`;
-  const parts = turns.map(
-    ({prompt, answer, written}) =>
-      `## User\n\n${prompt || NO_PROMPT}\n\n## ${from}\n\n${answer || '(no answer)'}\n${written.length > 0 ? `\nFiles written: ${filesOf(written, cwd)}\n` : ''}`,
-  );
-  return [`This is my conversation with ${from} so far:\n`, ...parts].join('\n');
-}

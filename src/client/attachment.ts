@@ -5,11 +5,13 @@ import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
 import {findCommand, parseCommand} from '../protocol/parse-command.js';
 import type {ScreenState} from '../protocol/screen-state.js';
 import {defaultSettings} from '../settings/table.js';
+import {AgentList} from './agent-list.js';
 import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
 import {type Link, type LinkEvents, Restarted} from './link.js';
 import {editText, visit} from './outside-programs.js';
+import {AgentSidebar} from './overview/sidebar.js';
 import {offersHistory, runOnScreen} from './screen-commands.js';
 import {type ScreenContext, ServerFacts} from './screen-context.js';
 import {Dialog} from './ui/dialog.js';
@@ -49,6 +51,8 @@ export class Attachment implements ScreenContext {
   readonly screen = new Screen(this.terminal);
   readonly history: string[] = [];
   readonly server: ServerFacts;
+  readonly agents = new AgentList((...given) => this.#linked.stream(...given));
+  readonly #sidebar = new AgentSidebar(this);
   readonly #router: InputRouter = new InputRouter(this.screen, {
     send: input => this.#link?.send(input),
     run: words =>
@@ -64,6 +68,7 @@ export class Attachment implements ScreenContext {
     private readonly ending: {detached: (reason: string) => void; failed: (error: unknown) => void},
   ) {
     this.server = new ServerFacts(transport.cwd);
+    this.screen.sidebar = this.#sidebar;
   }
 
   async start(words: string[]): Promise<void> {
@@ -116,6 +121,13 @@ export class Attachment implements ScreenContext {
   readonly stream: ScreenContext['stream'] = (...given) => this.#linked.stream(...given);
 
   readonly hold = (work: Promise<unknown>): void => void this.#router.holdDuring(work);
+
+  readonly send: ScreenContext['send'] = input => this.#link?.send(input);
+
+  readonly guardQuestion = (): void => {
+    const {panes = [], focus} = this.screen.state ?? {};
+    if (panes.some(({id, status}) => id === focus && status === 'blocked')) this.#router.guard.arm();
+  };
 
   lendTerminal<Result>(work: () => Result, {editing = true} = {}): Result {
     this.terminal.restore();
@@ -216,6 +228,7 @@ export class Attachment implements ScreenContext {
         break;
       case 'frame':
         screen.showFrame(message);
+        if (message.state) this.#sidebar.follow();
         if (!message.isEcho) this.#link?.send({type: 'drawn'});
         break;
       case 'settings':

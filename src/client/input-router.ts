@@ -13,17 +13,17 @@ import type {UserEvent} from './ui/outer-terminal.js';
 import type {Overlay, Page} from './ui/overlay.js';
 import {DOUBLE_CLICK_MS, Pointer} from './ui/pointer.js';
 import type {Screen} from './ui/screen.js';
+import {TYPED_AHEAD, TYPING_PAUSE_MS, TypingGuard} from './ui/typing-guard.js';
 
 interface RouterEvents {
   send(input: Input): void;
   run(words: string[]): void;
 }
 
-/** A pause this long is taken for the end of what the user was typing. */
-const TYPING_PAUSE_MS = 500;
-
 export class InputRouter {
   readonly keyboard = new Keyboard();
+  /** It is armed when a jump lands on a question. */
+  readonly guard = new TypingGuard();
   readonly #pointer: Pointer;
   #queue: {event: UserEvent; at: number}[] = [];
   #next = 0;
@@ -52,7 +52,7 @@ export class InputRouter {
   type(text: string): void {
     const {screen} = this;
     const isWaiting = this.#holds > 0 || this.#resuming !== undefined;
-    if (isWaiting || screen.overlay || !this.keyboard.passesText)
+    if (isWaiting || screen.overlay || this.guard.isArmed || !this.keyboard.passesText)
       this.add(Array.from(text, name => ({type: 'key', key: {name, mods: 0}})));
     else {
       this.events.send({type: 'text', text});
@@ -142,15 +142,16 @@ export class InputRouter {
       screen.notices.add(`A paste may hold at most ${sized(MAX_INPUT_BYTES)}, so nothing was pasted`);
     else if (overlay && !(overlay === screen.page && this.#isBeyondPage(event)))
       this.#toOverlay(overlay, event, at);
-    else if (event.type === 'paste') this.#send({type: 'paste', base64: event.data.toString('base64')});
-    else if (event.type === 'mouse') {
+    else if (event.type === 'paste') {
+      if (!this.#isTypedAhead(at)) this.#send({type: 'paste', base64: event.data.toString('base64')});
+    } else if (event.type === 'mouse') {
       const action = screen.settings.mouse ? this.#pointer.handle(event.mouse, at) : undefined;
       if (action?.type === 'command') this.#run(action.words);
       else if (action) this.#send(action);
     } else {
       const meaning = keyboard.press(event.key, at);
       if (meaning.for === 'command') this.#run(splitLine(meaning.line));
-      else if (meaning.for !== 'pane') return;
+      else if (meaning.for !== 'pane' || this.#isTypedAhead(at)) return;
       else if (event.key.mods === 0 && typedText(event.key)) this.#typed += event.key.name;
       // Programs know C-c only by its Latin name, in every encoding. Alt with a letter is theirs to read.
       else this.#send({type: 'key', key: keyboard.asShortcut(event.key, CTRL)});
@@ -162,12 +163,18 @@ export class InputRouter {
     if (event.type === 'mouse' && event.mouse.action === 'move') return;
     keyboard.reset();
     if (event.type === 'key') overlay.key(keyboard.asShortcut(event.key, CTRL | ALT), at);
-    else if (event.type === 'paste') overlay.paste?.(event.data.toString());
+    else if (event.type === 'paste') overlay.paste?.(event.data.toString(), at);
     else overlay.mouse?.(event.mouse);
     screen.redraw();
     if (screen.overlay === overlay) return;
     if (event.type === 'mouse') this.#closingClick = {mouse: event.mouse, at};
     this.#pause();
+  }
+
+  #isTypedAhead(at: number): boolean {
+    const isStopped = this.guard.stops(at);
+    if (isStopped) this.screen.notices.add(TYPED_AHEAD);
+    return isStopped;
   }
 
   /** A double click on a list's row must not also click on what the list was covering. */
@@ -180,17 +187,16 @@ export class InputRouter {
   /** A page does not get the prefix, the key after it, or a click on the bar. */
   #isBeyondPage(event: UserEvent): boolean {
     if (event.type === 'key') return this.keyboard.held || this.keyboard.isPrefix(event.key);
-    return (
-      event.type === 'mouse' && event.mouse.action === 'press' && event.mouse.y === this.screen.size.rows - 1
-    );
+    const {size, page} = this.screen;
+    const isClick = event.type === 'mouse' && event.mouse.action === 'press';
+    return isClick && event.mouse.y === size.rows - 1 && !page?.coversBar;
   }
 
   #run(words: string[]): void {
     const {page} = this.screen;
     this.#sendTyped();
-    page?.stepAside();
-    // The key that opens the page also closes it.
-    if (!page || words.join() !== 'atlas') this.events.run(words);
+    if (page) void this.holdDuring(page.beforeCommand(words).then(runs => runs && this.events.run(words)));
+    else this.events.run(words);
     this.#pause();
   }
 

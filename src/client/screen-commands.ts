@@ -9,6 +9,7 @@ import {type Invocation, parseCommand, splitLine} from '../protocol/parse-comman
 import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
 import {chooseFromHistory} from './history-overlay.js';
+import {showOverview} from './overview/overview.js';
 import {ignoreCancelled, type ScreenContext} from './screen-context.js';
 import {editSettings} from './settings-overlay.js';
 import {chooseFromTree} from './tree-overlay.js';
@@ -94,10 +95,13 @@ const OVERLAYS: Partial<
   keys: listKeys,
   history: (context, {flags, operands}) =>
     chooseFromHistory(context, {all: 'all' in flags, query: operands[0]}),
+  overview: showOverview,
   'show-panes': showPanes,
   settings: editSettings,
   tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),
 };
+
+const JUMPS: readonly CommandName[] = ['next-waiting', 'go-to', 'go-back'];
 
 export const offersHistory = ({name, operands, flags}: Invocation): boolean =>
   name === 'resume' && operands.length === 0 && !('continue' in flags);
@@ -112,6 +116,7 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   if (local === undefined && overlay) return overlay(context, invocation).catch(ignoreCancelled);
   // What is typed during a restart must not wait in this process, which is about to go.
   const lines = (local ?? (await context.run(words, {hold: name !== 'restart'}))).trimEnd().split('\n');
+  if (JUMPS.includes(name)) context.guardQuestion();
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));
   else if (lines[0]) context.screen.notices.add(lines[0]);
 }

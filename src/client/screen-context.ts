@@ -3,9 +3,10 @@ import {ago} from '../base/amounts.js';
 import {Cancelled} from '../base/failure.js';
 import type {Turn} from '../base/turn.js';
 import {abbreviateHome} from '../platform/paths.js';
-import type {Greeting} from '../protocol/messages.js';
+import type {Greeting, Input} from '../protocol/messages.js';
 import type {Result} from '../protocol/results/results.js';
 import type {CallArgs, Route} from '../protocol/routes.js';
+import type {AgentList} from './agent-list.js';
 import type {Link} from './link.js';
 import type {Screen} from './ui/screen.js';
 
@@ -27,8 +28,12 @@ export class ServerFacts {
     return this.#home === undefined ? path : abbreviateHome(path, this.#home);
   }
 
+  get now(): number {
+    return Date.now() + this.#aheadMs;
+  }
+
   ago(time: string): string {
-    return ago(time, Date.now() + this.#aheadMs);
+    return ago(time, this.now);
   }
 }
 
@@ -40,6 +45,7 @@ interface CallOptions {
 export interface ScreenContext {
   screen: Screen;
   server: ServerFacts;
+  agents: AgentList;
   /** The lines typed at the prompt. They may hold secrets, so they are not stored. */
   history: string[];
   /** Runs a command in the server. It throws `Cancelled` if the user declines a question of that command. */
@@ -50,6 +56,9 @@ export interface ScreenContext {
   run: (words: string[], options?: CallOptions) => Promise<string>;
   /** Input waits for this, which must not fail. */
   hold: (work: Promise<unknown>) => void;
+  send: (input: Input) => void;
+  /** Call it after a jump. If that has landed on a question, what was typed before it showed is dropped. */
+  guardQuestion: () => void;
   /** The terminal is the user's again while `work` runs. */
   lendTerminal<Value>(work: () => Value): Value;
 }

@@ -3,20 +3,33 @@ import {atlasFeature} from './atlas/feature.js';
 import {checkpointsFeature} from './checkpoints/feature.js';
 import {Catalog} from './conversations/catalog.js';
 import {conversationsFeature} from './conversations/feature.js';
+import {eventsFeature} from './events/feature.js';
 import type {Feature} from './feature.js';
 import {goalsFeature} from './goals/feature.js';
 import {Goals} from './goals/goals.js';
+import {limitsFeature} from './limits/feature.js';
+import {Limits} from './limits/limits.js';
+import {overviewFeature} from './overview/feature.js';
 import {queueFeature} from './queue/feature.js';
+import {usageFeature} from './usage/feature.js';
+import {Quotas} from './usage/quotas.js';
 
-/** Every feature, in the order in which they hear of events. Goals come first, since one may keep a turn from ending. */
+/**
+ * Every feature, in the order in which they hear of events. Limits come first, since one may keep a turn from
+ * beginning, and then goals, since one may keep a turn from ending.
+ */
 export function createFeatures(mux: Mux): Feature[] {
-  const goals = new Goals(mux);
-  const catalog = new Catalog(mux);
+  const [goals, catalog] = [new Goals(mux), new Catalog(mux)];
+  const [quotas, limits] = [new Quotas(mux), new Limits(mux)];
   return [
+    limitsFeature(mux, {limits, quotas, catalog, goals}),
     goalsFeature(goals),
-    queueFeature(mux),
+    usageFeature(quotas),
+    queueFeature(mux, {limits, quotas}),
     conversationsFeature({catalog, goals}),
     checkpointsFeature(mux, {catalog, goals}),
     atlasFeature(mux, {catalog, goals}),
+    overviewFeature({goals, limits}),
+    eventsFeature(mux, {goals, limits}),
   ];
 }

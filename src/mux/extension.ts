@@ -36,7 +36,7 @@ export interface Extension {
   onPane?(event: PaneEvent): void | Promise<void>;
   onWorkspace?(event: WorkspaceEvent): void | Promise<void>;
   onProjectMoved?(move: ProjectMove): void;
-  /** The agent waits for this. After a reply that has it go on with its turn, no later listener is called. */
+  /** The agent waits for this. After a reply that drops its prompt or has it go on with its turn, no later listener is called. */
   onHook?(pane: Pane, event: HookEvent): Promise<HookReply | undefined>;
   /** Checks the flags of `new-tab` or `split` before anything is changed, and returns what to do to the pane before its launch. */
   onNewPane?(request: {

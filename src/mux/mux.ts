@@ -1,5 +1,6 @@
 /** The multiplexer: the running workspaces of one data folder, those who view them, and what they all share. */
 import {Probes} from '../agents/probes.js';
+import {ChangeSignal} from '../base/change-signal.js';
 import type {Clock} from '../base/clock.js';
 import {Failure} from '../base/failure.js';
 import {Jobs} from '../base/jobs.js';
@@ -35,6 +36,7 @@ export class Mux implements WorkspaceMux {
   readonly probes: Probes;
   readonly launchQueue: LaunchQueue;
   readonly jobs = new Jobs();
+  readonly changes = new ChangeSignal();
   readonly claims = new Claims();
   readonly workspaces = new Set<Workspace>();
   readonly extensions: Extension[] = [];

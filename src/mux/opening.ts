@@ -13,7 +13,8 @@ import type {Mux} from './mux.js';
 import {addTabs, lonePane} from './new-panes.js';
 import type {Pane} from './pane/pane.js';
 import {PURGE_HINT} from './purge.js';
-import {type Client, paneArea} from './view/viewer.js';
+import {paneArea} from './view/areas.js';
+import type {Client} from './view/viewer.js';
 import {Workspace} from './workspace.js';
 
 export interface Opening extends Address {
@@ -55,7 +56,7 @@ export function startWorkspace(
   mux.store.update(record, {folderIdentity: folderIdentity(record.project) ?? record.folderIdentity});
   // A state that was loaded from the previous save has no file of its own, and a revival may change no record.
   void mux.store.flush();
-  workspace.follow({size: screen && size ? paneArea(size) : undefined, cell, palette, env});
+  workspace.follow({size: screen && size ? paneArea(size, mux.store.state) : undefined, cell, palette, env});
   void mux.emitWorkspace({type: 'started', workspace, env});
   for (const pane of record.panes)
     workspace.openPane(pane, {env, argv: mux.store.openStrings(pane.id, pane.words), isRevived: true});
@@ -119,7 +120,7 @@ export async function openWorkspace(
   const record: WorkspaceRecord = stored ?? {
     project,
     name,
-    size: paneArea(size),
+    size: paneArea(size, client.caller.screen ? store.state : {}),
     activeTab: 0,
     tabs: [],
     panes: [],

@@ -19,9 +19,11 @@ export class Problems {
   }
 
   /** Logs a problem and tells those who are attached, or else the next client to open a workspace. */
-  report(problem: string): void {
+  report(logged: string, {quoting = ''} = {}): void {
     if (this.#isMuted) return;
-    log(problem);
+    log(logged);
+    // What a program has said may hold a conversation's words, and the log is not encrypted.
+    const problem = quoting ? `${logged}: ${quoting}` : logged;
     if (!this.tellAttached(problem) && !this.#pending.includes(problem)) this.#pending.push(problem);
   }
 

@@ -24,9 +24,20 @@ export const atDialog = ({id}: Pane): Failure =>
     `the agent in pane ${id} is asking something and did not take the text, so Enter was not pressed; answer it first, in the pane or with send-keys`,
   );
 
-export async function submitPrompt(pane: Pane, text: string): Promise<void> {
+/** The agent is between turns, and nothing may be half typed in it. */
+export const takesPrompt = ({status, input, watch}: Pane): boolean =>
+  watch !== undefined &&
+  !status.stale &&
+  ['idle', 'done', 'error'].includes(status.current) &&
+  !input.composer.mayHoldText;
+
+export async function submitPrompt(
+  pane: Pane,
+  text: string,
+  options: {isUnattended?: boolean} = {},
+): Promise<void> {
   paste(pane, text);
-  if (!(await asJob(pane, `a prompt is being sent to pane ${pane.id}`, () => pasteIsTaken(pane))))
+  if (!(await asJob(pane, `a prompt is being sent to pane ${pane.id}`, () => pasteIsTaken(pane, options))))
     throw atDialog(pane);
   pane.input.key(ENTER);
   pane.status.submitted();

@@ -9,6 +9,7 @@ import {panesOf} from '../workspace/split-tree.js';
 import {allRects, visibleRects, withFocus, withoutPane} from '../workspace/tab.js';
 import {Pane, type PaneMux, type PaneOptions, type PaneWorkspace} from './pane/pane.js';
 import {SshAgentLink} from './ssh-agent-link.js';
+import {sizeInPopup} from './view/areas.js';
 
 /** What panes are told until a terminal has said what its colours are. */
 const DEFAULT_PALETTE: Palette = {foreground: 'rgb:ffff/ffff/ffff', background: 'rgb:0000/0000/0000'};
@@ -19,6 +20,8 @@ export interface WorkspaceMux extends PaneMux {
   readonly workspaces: Set<Workspace>;
   /** What was last copied. It is never stored. */
   pasteBuffer: string;
+  /** Something has changed that a list of panes might show. */
+  readonly changes: {signal(): void};
   emitWorkspace(event: {type: 'stopped'; workspace: Workspace}): Promise<void>;
 }
 
@@ -26,6 +29,11 @@ export interface WorkspaceMux extends PaneMux {
 export interface WorkspaceViewer {
   readonly focused: boolean;
   readonly usedAt: number;
+  /** The overview is in the place of its own workspace's panes. */
+  readonly isCovered: boolean;
+  readonly preview: {pane: Pane} | undefined;
+  /** It is set while the previewed pane is in a popup. */
+  readonly popupRoom: Size | undefined;
   readonly client: {notice(text: string): void};
   readonly frames: {redraw(): void; printing(pane: Pane, data: Buffer): void; printed(pane: Pane): void};
   /** Has the workspace take on this client's size, colours and ssh agent. */
@@ -50,6 +58,8 @@ export class Workspace implements PaneWorkspace {
   /** It is set once the workspace begins to stop, and resolves when its programs have ended. */
   stopped: Promise<void> | undefined;
   readonly #viewers = new Set<WorkspaceViewer>();
+  /** The clients, of any workspace, whose overview shows one of these panes. */
+  readonly #previewers = new Set<WorkspaceViewer>();
   readonly #closing = new Set<Promise<void>>();
   #copying: NodeJS.Timeout | undefined;
 
@@ -104,11 +114,17 @@ export class Workspace implements PaneWorkspace {
   }
 
   /** Gives a pane that is already placed in a tab its terminal. Nothing runs in it yet. */
-  openPane(record: PaneRecord, options: Omit<PaneOptions, 'record' | 'size'> & {size?: Size}): Pane {
+  openPane(
+    record: PaneRecord,
+    {
+      isInherited = false,
+      ...options
+    }: Omit<PaneOptions, 'record' | 'size'> & {size?: Size; isInherited?: boolean},
+  ): Pane {
     const {cols, rows} = allRects(this.tabOf(record.id), this.record.size).get(record.id) ?? this.record.size;
     const pane = new Pane(this, {record, size: {cols, rows}, ...options});
     this.panes.set(record.id, pane);
-    pane.emit({type: 'opened'});
+    pane.emit({type: 'opened', isInherited});
     return pane;
   }
 
@@ -190,22 +206,34 @@ export class Workspace implements PaneWorkspace {
     this.refresh();
   }
 
+  addPreviewer(viewer: WorkspaceViewer): void {
+    this.#previewers.add(viewer);
+    this.refresh();
+  }
+
+  removePreviewer(viewer: WorkspaceViewer): void {
+    this.#previewers.delete(viewer);
+    this.refresh();
+  }
+
   /** Sizes each pane to its place, tells it who is looking, and has the screen drawn again. */
   refresh(): void {
     if (this.stopped) return;
     const {record} = this;
-    const watched = [...this.#viewers].some(({focused}) => focused);
+    const watched = [...this.#viewers].some(({focused, isCovered}) => focused && !isCovered);
     for (const tab of record.tabs) {
       const visible =
         this.#viewers.size > 0 && tab === this.activeTab ? visibleRects(tab, record.size) : undefined;
       for (const [id, {cols, rows}] of allRects(tab, record.size)) {
         const pane = this.panes.get(id);
         const inView = visible?.has(id) ?? false;
-        pane?.resize({cols, rows});
+        const previewers = this.#previewersOf(pane);
+        const popup = lastUsed(previewers.filter(({popupRoom}) => popupRoom));
+        pane?.resize(popup?.popupRoom ? sizeInPopup({cols, rows}, popup.popupRoom) : {cols, rows});
         pane?.attention.setPresence({
-          inView,
-          watched: inView && watched,
-          focused: inView && watched && id === tab.focus,
+          inView: inView || previewers.length > 0,
+          watched: (inView && watched) || popup?.focused === true,
+          focused: (inView && watched && id === tab.focus) || popup?.focused === true,
         });
       }
     }
@@ -213,7 +241,12 @@ export class Workspace implements PaneWorkspace {
   }
 
   redraw(): void {
-    for (const {frames} of this.#viewers) frames.redraw();
+    for (const {frames} of [...this.#viewers, ...this.#previewers]) frames.redraw();
+    this.mux.changes.signal();
+  }
+
+  redrawEverywhere(): void {
+    for (const workspace of new Set([this, ...this.mux.workspaces])) workspace.redraw();
   }
 
   printing(pane: Pane, data: Buffer): void {
@@ -222,6 +255,8 @@ export class Workspace implements PaneWorkspace {
 
   printed(pane: Pane): void {
     for (const {frames} of this.#viewers) frames.printed(pane);
+    for (const viewer of this.#previewersOf(pane))
+      if (!this.#viewers.has(viewer)) viewer.frames.printed(pane);
   }
 
   notice(text: string): void {
@@ -249,6 +284,12 @@ export class Workspace implements PaneWorkspace {
   async delete(reason: string): Promise<void> {
     if (this.stopped) await this.stopped.then(() => this.mux.store.remove(this.record));
     else await (this.stopped = this.#end(reason, {keep: false}));
+  }
+
+  #previewersOf(pane: Pane | undefined): WorkspaceViewer[] {
+    return this.#previewers.size === 0
+      ? []
+      : [...this.#previewers].filter(({preview}) => preview?.pane === pane);
   }
 
   async #end(reason: string, {keep}: {keep: boolean}): Promise<void> {

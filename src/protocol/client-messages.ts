@@ -52,6 +52,7 @@ const FIELDS = {
   mouse: {pane: text, event: mouse, clicks: whole},
   border: {pane: text, direction: v.picklist(['row', 'column']), length: whole},
   focus: {focused: flag},
+  overview: {isOpen: flag, preview: v.optional(text), isPopup: flag},
   resize: {size, cell},
   palette: {palette},
 } satisfies Record<ClientMessage['type'], v.ObjectEntries>;

@@ -5,6 +5,7 @@ import {CHECKPOINT_COMMANDS} from './commands/checkpoints.js';
 import {CONVERSATION_COMMANDS} from './commands/conversations.js';
 import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
 import {GENERAL_COMMANDS} from './commands/general.js';
+import {OVERVIEW_COMMANDS} from './commands/overview.js';
 import {PANE_COMMANDS} from './commands/panes.js';
 import {TAB_COMMANDS} from './commands/tabs.js';
 import {TEXT_COMMANDS} from './commands/text.js';
@@ -16,6 +17,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   Panes: PANE_COMMANDS,
   'Input and output': TEXT_COMMANDS,
   Agents: AGENT_COMMANDS,
+  'Who needs you': OVERVIEW_COMMANDS,
   Conversations: CONVERSATION_COMMANDS,
   Checkpoints: CHECKPOINT_COMMANDS,
   Atlas: ATLAS_COMMANDS,
@@ -28,6 +30,7 @@ const TABLE = {
   ...PANE_COMMANDS,
   ...TEXT_COMMANDS,
   ...AGENT_COMMANDS,
+  ...OVERVIEW_COMMANDS,
   ...CONVERSATION_COMMANDS,
   ...CHECKPOINT_COMMANDS,
   ...ATLAS_COMMANDS,

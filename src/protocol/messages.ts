@@ -11,10 +11,10 @@ import type {Build} from '../storage/version.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
 
-export const PROTOCOL = 3;
+export const PROTOCOL = 4;
 /**
- * Protocol 3 only adds typed results to this one. So a client that needs none greets with it, and works with a server
- * of either. A server greets such a client with it too.
+ * Later protocols only add to this one what a screen needs. So any other client greets with it, and works with a server
+ * of any. A server greets such a client with it too.
  */
 export const TEXT_PROTOCOL = 2;
 
@@ -92,6 +92,8 @@ export type Input =
   /** Drags the border after a pane until the pane has this length. */
   | {type: 'border'; pane: string; direction: Direction; length: number}
   | {type: 'focus'; focused: boolean}
+  /** The overview covers the panes, and shows one of any workspace. In a popup, that one takes all input that follows. */
+  | {type: 'overview'; isOpen: boolean; preview?: string; isPopup: boolean}
   | {type: 'resize'; size: Size; cell?: CellPixels}
   | {type: 'palette'; palette: Palette};
 

@@ -156,5 +156,5 @@ export function parseScreenLine(line: string): Invocation {
 }
 
 /** A restart does not wait for a command that only waits or watches. Its client runs it again. */
-export const isRerun = ({name, operands}: Invocation): boolean =>
-  name === 'wait' || (name === 'canvas' && operands[0] === 'watch');
+export const isRerun = ({name, flags, operands}: Invocation): boolean =>
+  name === 'wait' || name === 'events' || 'watch' in flags || (name === 'canvas' && operands[0] === 'watch');

@@ -20,6 +20,8 @@ export interface PaneState {
   title: string;
   status: Status;
   badge?: {label: string; detail: string};
+  /** How full its agent's context is, as it is shown. */
+  context?: string;
   copy?: CopyStatus;
 }
 
@@ -32,6 +34,12 @@ export interface ScreenState {
   /** The panes in view. */
   panes: PaneState[];
   focus: string;
+  /** The width of the sidebar, which lies to the left of that area. */
+  sidebar: number;
+  /** The pane, of any workspace, that the overview shows. Its rectangle gives only its size. */
+  preview?: PaneState;
+  /** How many panes of other workspaces wait for the user, the most urgent first. */
+  elsewhere: {status: Status; count: number}[];
   /** The ids of the installed agents, until the workspace has one open. */
   agentsToOffer?: string[];
 }
@@ -41,6 +49,6 @@ export interface Frame {
   state?: ScreenState;
   /** For each pane, the rows that changed. */
   rows: Record<string, Record<number, Styled>>;
-  /** The position counts from the focused pane's corner. */
+  /** The position counts from the corner of the focused pane, or of the one in a popup. */
   cursor: Point & {visible: boolean; shape: number};
 }

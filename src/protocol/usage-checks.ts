@@ -1,6 +1,7 @@
 /** The rules of usage that the table cannot state. They need no server, so a mistake exits 2 without one too. */
 import {didYouMean} from '../base/nearest.js';
 import {type Status, STATUSES} from '../base/status.js';
+import {parseTime, TIME_FORMS} from '../base/typed-time.js';
 import {SORTS} from './atlas/cards.js';
 import type {CommandName, Flags} from './command-table.js';
 import {SCOPES} from './commands/checkpoints.js';
@@ -30,6 +31,18 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
 
   checkpoint: (flags, [name]) =>
     flags.delete && name === undefined ? '--delete needs a NAME or an id' : undefined,
+
+  events: ({since}) =>
+    since === undefined || (/^\d{4}-/.test(since.trim()) && parseTime(since, 0) !== undefined)
+      ? undefined
+      : `--since takes a date and a time, such as 2026-01-31T17:05:00Z, not "${since}"`,
+
+  queue({at}, [action]) {
+    if (at !== undefined && action !== 'add') return '--at goes with add';
+    return at === undefined || at === 'reset' || parseTime(at, Date.now()) !== undefined
+      ? undefined
+      : `--at takes reset or a time, such as ${TIME_FORMS}; not "${at}"`;
+  },
 
   restore(flags, operands) {
     const {undo, finish, all, scope} = flags;

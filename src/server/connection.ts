@@ -59,7 +59,7 @@ export class Connection implements Client {
   readonly #cancels = new Map<number, AbortController>();
   #lastRequest = 0;
   #greeted = false;
-  #commands = {begun: 0, running: 0};
+  #commands = {begun: 0, running: 0, watching: 0};
   /** The id of its `kill-server`, until that is answered. */
   #stopCommand: number | undefined;
 
@@ -81,9 +81,9 @@ export class Connection implements Client {
     return this.#gone.signal;
   }
 
-  /** The client has a command running, or is about to send its first. */
+  /** The client has a command running, or is about to send its first. What a screen watches is no reason to stay. */
   get busy(): boolean {
-    return this.#greeted && (this.#commands.running > 0 || this.#commands.begun === 0);
+    return this.#greeted && (this.#commands.running > this.#commands.watching || this.#commands.begun === 0);
   }
 
   /** The client has just connected, so its first command is probably on its way. */
@@ -206,7 +206,11 @@ export class Connection implements Client {
       return work(cancelled);
     }
     const onRestart = isRerun(invocation) || name === 'restart' ? 'ignore' : 'wait';
-    return jobs.run({what: `"${name}" is in progress`, onRestart, onStop: 'cancel', signal: cancelled}, work);
+    const watches = Number(this.caller.screen && isRerun(invocation));
+    this.#commands.watching += watches;
+    return jobs
+      .run({what: `"${name}" is in progress`, onRestart, onStop: 'cancel', signal: cancelled}, work)
+      .finally(() => (this.#commands.watching -= watches));
   }
 
   /** Each result waits until the client has taken the one before, so a slow reader holds the command back. */

@@ -162,6 +162,20 @@ export const SETTINGS = {
     true,
     'Launch agents on the normal screen, so that their conversations reach history.',
   ),
+  'agents.statusLine': toggle(
+    true,
+    "Learn Claude Code's quota through a status line, which runs your own and shows nothing else.",
+  ),
+  'limits.continue': choice(
+    ['ask', 'always', 'never'],
+    'Whether Reprise tells an agent to go on when its usage limit resets. One that goes on by itself is left to do so.',
+  ),
+  'on.blocked': command(
+    'A shell command to run when an agent out of sight asks something. It reads the event as JSON.',
+  ),
+  'on.done': command('Likewise, when one finishes a turn.'),
+  'on.error': command("Likewise, when one's turn fails."),
+  'on.limit': command('Likewise, when one hits a usage limit. With null, on.error runs for that.'),
   keyCommand: command(
     'A shell command that prints the encryption key, in place of the key file. Read when the server starts.',
   ),

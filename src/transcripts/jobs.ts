@@ -4,6 +4,7 @@ import type {Agent} from '../agents/registry.js';
 import type {AgentStore} from '../agents/store.js';
 import {titleFrom} from '../base/turn-text.js';
 import type {Turn} from '../base/turn.js';
+import type {Tokens} from '../base/usage.js';
 import {hasAnchor} from './anchor.js';
 import {type Digested, digestOf} from './digest.js';
 import {type KeyedTurn, type Reading, readFromBookmark} from './following.js';
@@ -13,6 +14,7 @@ import {looseSources} from './loose-files.js';
 import {filePatterns, filesMatch, phrasePattern, textsOf} from './search.js';
 import type {Thumbnail} from './thumbnail.js';
 import {type Period, readTimeline, type TurnTimeline} from './timeline.js';
+import {type Conversation, tokensOf} from './tokens.js';
 
 export type {Located};
 
@@ -155,6 +157,12 @@ export const JOBS = {
   }: {agentStore: AgentStore; id: string} & Period): AsyncGenerator<TurnTimeline> {
     const source = (await sourcesIn(agentStore, id)).find(source => source.id === id);
     if (source) yield await readTimeline(source, agentStore, period);
+  },
+
+  async *tokens(all: (Conversation | undefined)[]): AsyncGenerator<Tokens | Unreadable | undefined> {
+    const counted = new Set<string>();
+    for (const conversation of all)
+      yield conversation && (await tokensOf(conversation, counted).catch(unreadable));
   },
 
   async *branch({agentStore, source, ...branching}: Located & Branching): AsyncGenerator<string> {

@@ -39,6 +39,27 @@ const setup = v.object({
   changes: v.optional(v.string()),
 });
 
+/** The usage limit that the pane's agent last hit. `features/limits/limits.ts` describes the fields. */
+const limit = v.object({
+  conversation: v.string(),
+  at: v.number(),
+  resetsAt: v.nullable(v.number()),
+  choice: v.optional(v.picklist(['continue', 'stay', 'handed'])),
+  handedTo: v.optional(paneId),
+  isOver: v.optional(v.boolean()),
+});
+
+/** It is there while a queued prompt has a time. */
+const schedule = v.object({
+  /** For each queued prompt, when it is due, in milliseconds since 1970. */
+  times: v.array(v.nullable(v.number())),
+  /** Those prompts were meant for this conversation. */
+  conversation: v.optional(v.string()),
+  isHeld: v.boolean(),
+});
+
+const quota = v.object({window: v.string(), usedPercent: v.number(), resetsAt: v.nullable(v.number())});
+
 const pane = v.object({
   id: paneId,
   /** A `command` is argv that ran once; a `script` is a layout's shell text, which reruns on revival. */
@@ -62,6 +83,10 @@ const pane = v.object({
   /** The goal and the queued prompts are sealed. */
   goal: v.optional(v.string()),
   queue: v.optional(v.string()),
+  schedule: v.optional(schedule),
+  /** Some agents tell the size of their context only to a hook, and so not again after a revival. */
+  contextSize: v.optional(v.object({agent: v.string(), size: v.number()})),
+  limit: v.optional(limit),
 });
 
 export const storedSetupSchema = v.pick(pane, ['cwd', 'words', 'setup']);
@@ -123,6 +148,12 @@ const state = v.object({
   sources: v.optional(v.object({folders: v.array(v.string()), off: v.array(v.string())})),
   /** Panes that have closed, and may still have scrollback to delete. */
   closedPanes: v.optional(v.array(paneId)),
+  /** What each agent last reported of its quota. `home` is the folder of its login, which tells accounts apart. */
+  quotas: v.optional(
+    v.array(v.object({agent: v.string(), home: v.string(), at: v.number(), windows: v.array(quota)})),
+  ),
+  /** A client that attaches shows the sidebar. */
+  sidebar: v.optional(v.boolean()),
   workspaces: v.array(workspace),
 });
 
@@ -131,6 +162,7 @@ type DeepReadonly<Value> = Value extends Tree
   : {readonly [Key in keyof Value]: DeepReadonly<Value[Key]>};
 
 export type PaneRecord = DeepReadonly<v.InferOutput<typeof pane>>;
+export type LimitRecord = NonNullable<PaneRecord['limit']>;
 export type StoredSetup = DeepReadonly<v.InferOutput<typeof storedSetupSchema>>;
 export type TabRecord = DeepReadonly<v.InferOutput<typeof tab>>;
 export type WorkspaceRecord = DeepReadonly<v.InferOutput<typeof workspace>>;

@@ -5,6 +5,7 @@ import {join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import test from 'ava';
 import which from 'which';
+import {currentBranch} from '../../dist/git/current-branch.js';
 import {isWorkTreeTop} from '../../dist/git/git-folder.js';
 import {ProjectOnDisk} from '../support/project-on-disk.js';
 import {Sandbox} from '../support/sandbox.js';
@@ -132,6 +133,9 @@ fetched(
       t.deepEqual(await named(), []);
       disk.git('branch', `topic-${at}`);
       t.deepEqual(await named(), [join(at === 0 ? '' : main.root, '.git/reftable/tables.list')]);
+      t.not(await currentBranch(disk.root, {PATH: path}), `topic-${at}`);
+      disk.git('switch', `topic-${at}`);
+      t.is(await currentBranch(disk.root, {PATH: path}), `topic-${at}`);
     }
   },
 );

@@ -9,12 +9,14 @@ import {until} from '../support/until.js';
 /** An idle agent that has been sent the first of two queued prompts. */
 async function queueOfTwo() {
   const [clock, sent] = [new TestClock(), []];
-  const status = new PaneStatus(clock, () => {});
+  let queue;
+  const status = new PaneStatus(clock, from => queue?.statusChanged(from, status.current));
   status.set('idle');
   const pane = {
     id: '%1',
     record: {},
     mux: {jobs: new Jobs()},
+    launcher: {},
     status,
     caption: new Caption(() => {}),
     watch: {run: {agent: {}}},
@@ -22,8 +24,8 @@ async function queueOfTwo() {
     input: {composer: {mayHoldText: false}, paste: text => sent.push(String(text)), key() {}},
   };
   const store = {openStrings: () => [], sealStrings() {}, update() {}, savedBriefly: async () => {}};
-  const queue = new PromptQueue(pane, {store, clock});
-  queue.prompts = ['one', 'two'];
+  queue = new PromptQueue(pane, {store, clock, limits: {holdsUpPrompts: () => false}});
+  queue.prompts = ['one', 'two'].map(text => ({text, at: null}));
   await until(() => status.stale);
   return {clock, sent, status, pane};
 }

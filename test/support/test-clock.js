@@ -3,10 +3,21 @@ import {setImmediate as nextTurn} from 'node:timers/promises';
 
 export class TestClock {
   #now = 0;
+  #sleptMs = 0;
   #timers = new Set();
 
   constructor(wallAtStart = Date.now()) {
-    this.wall = () => wallAtStart + this.#now;
+    this.wall = () => wallAtStart + this.#now + this.#sleptMs;
+  }
+
+  /** As when the machine sleeps: the time of day moves on, and no timer does. */
+  suspend(ms) {
+    this.#sleptMs += ms;
+  }
+
+  /** How many timers are set. */
+  get pending() {
+    return this.#timers.size;
   }
 
   now() {

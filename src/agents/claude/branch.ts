@@ -44,7 +44,13 @@ export function* branchLines(path: string, id: string, {before, from, to}: Branc
     // The row is read again, since a long text is cut in the record. An id or a folder within a message is not renamed.
     const text = bytesAt(path, row.offset, row.length).toString();
     const whole = JSON.parse(text.slice(text.lastIndexOf('\0') + 1).trim()) as Row;
-    yield jsonLine({...whole, sessionId: whole.sessionId && id, cwd: whole.cwd === from ? to : whole.cwd});
+    yield jsonLine({
+      ...whole,
+      sessionId: whole.sessionId && id,
+      cwd: whole.cwd === from ? to : whole.cwd,
+      // Claude Code's own /branch marks its copies so, and their tokens then count only for the source.
+      ...(whole.message?.usage && {forkedFrom: {sessionId: whole.sessionId, messageUuid: uuid}}),
+    });
     last = uuid ?? last;
   }
   // Claude Code would otherwise go on from the last row, and leave out the end of the line.

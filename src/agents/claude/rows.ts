@@ -29,6 +29,7 @@ export interface Row extends Provenance {
   parentUuid?: string | null;
   logicalParentUuid?: string;
   compactMetadata?: {
+    postTokens?: number;
     preservedSegment?: {headUuid?: string; tailUuid?: string};
     preservedMessages?: {uuids?: string[]};
   };
@@ -38,6 +39,10 @@ export interface Row extends Provenance {
   isSidechain?: boolean;
   isCompactSummary?: boolean;
   isApiErrorMessage?: boolean;
+  apiError?: string;
+  quotaLimits?: {status?: string; resetsAt?: number} | null;
+  /** A branch has this on each row that it copied. */
+  forkedFrom?: {sessionId?: string; messageUuid?: string};
   sourceToolUseID?: string;
   cwd?: string;
   timestamp?: string;
@@ -48,7 +53,7 @@ export interface Row extends Provenance {
   data?: {type?: string} | null;
   attachment?: {type: string; prompt?: unknown} & Provenance;
   toolUseResult?: {status?: string; agentId?: string; backgroundTaskId?: string; task_id?: string} | null;
-  message?: {id?: string; model?: string; content?: string | Block[]} | null;
+  message?: {id?: string; model?: string; content?: string | Block[]; usage?: Record<string, unknown>} | null;
 }
 
 const TREE_TYPES = new Set(['user', 'assistant', 'system', 'attachment', 'progress']);

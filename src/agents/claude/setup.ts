@@ -5,6 +5,7 @@ import type {Driver} from '../driver.js';
 import {readStart} from '../file-ends.js';
 import {changesInTranscript} from '../setup-rows.js';
 import type {SetupChange} from '../setup.js';
+import {footerIn} from './footer.js';
 
 interface Row {
   type: string;
@@ -40,9 +41,6 @@ const ALLOW_BYPASS = '--allow-dangerously-skip-permissions';
 const BY_MODE = 'opusplan';
 const ALIASES = ['default', 'haiku', 'opus', 'sonnet'];
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
-
-/** What the model or a tool prints is indented, so it cannot draw these two rules from the first column. */
-const FOOTER = /(?:^|\n)─.*\n[❯>!].*\n(?:(?: .*)?\n)*─+ *\n((?:(?: .*)?(?:\n|$))*)$/;
 
 const CLOUD_VARIABLES: Readonly<Record<string, string[]>> = {
   CLAUDE_CODE_USE_BEDROCK: ['AWS_PROFILE', 'AWS_REGION', 'AWS_BEARER_TOKEN_BEDROCK'],
@@ -116,13 +114,12 @@ export const setupReader: Pick<Driver, 'setupSince' | 'setupOnScreen' | 'variabl
   },
 
   setupOnScreen(screen, options) {
-    const footer = FOOTER.exec(screen)?.[1] ?? '';
+    const footer = footerIn(screen);
+    if (footer === undefined) return undefined;
     const words = /^ +(?:⏸|⏵⏵) (.+?) on\b/m.exec(footer)?.[1];
-    // Older versions name every mode but the default one.
-    return modeChange(
-      words ? MODES[words] : /^ +\? for shortcuts/m.test(footer) ? 'default' : undefined,
-      options,
-    );
+    // Older versions name every mode but the default one, where they show this hint, or with a status line nothing.
+    const isDefault = /^ +\? for shortcuts/m.test(footer) || footer.trim() === '';
+    return modeChange(words ? MODES[words] : isDefault ? 'default' : undefined, options);
   },
 
   variables: ({env}) =>

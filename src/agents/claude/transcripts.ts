@@ -2,6 +2,7 @@ import {randomUUID} from 'node:crypto';
 import {basename, dirname, join} from 'node:path';
 import {writeDurably} from '../../storage/durable-file.js';
 import {fileSources, filesUnder, type Source, type Step, type Transcripts} from '../parsing/format.js';
+import {requestsIn} from '../parsing/requests.js';
 import {rowsOf, stepsOf} from '../parsing/rows.js';
 import {liveRows} from '../parsing/tree.js';
 import type {AgentStore} from '../store.js';
@@ -9,6 +10,7 @@ import {branchLines} from './branch.js';
 import {Reading} from './events.js';
 import {Links} from './links.js';
 import {type Row, startsTeammate} from './rows.js';
+import {requestIn} from './usage.js';
 
 /** --auto-approve allows these tools by name, since bypass mode would stay on the conversation, and is refused to root. */
 const TOOLS = 'Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,Skill,WebFetch,WebSearch,Write';
@@ -83,6 +85,9 @@ export const transcripts: Transcripts = {
     filesUnder(join(dirname(path), id, 'subagents'), since).map(file =>
       stepsOf(rowsOf<Row>(file), new Reading(true).eventsOf),
     ),
+
+  requests: ({id, path}) =>
+    requestsIn([path, ...filesUnder(join(dirname(path), id, 'subagents'), 0)], requestIn),
 
   async branch({path}, _, branching) {
     const id = randomUUID();

@@ -2,12 +2,14 @@
 import {existsSync} from 'node:fs';
 import {join} from 'node:path';
 import {fileSources, type Source, type Transcripts} from '../parsing/format.js';
+import {requestsIn} from '../parsing/requests.js';
 import {rowsOf} from '../parsing/rows.js';
-import type {AgentStore} from '../store.js';
+import {type AgentStore, storeFiles} from '../store.js';
 import {createBranch} from './branch.js';
 import {type Header, headerIn, type Line, parentIn} from './line.js';
 import {type Chain, chainOf, headerOf, threadOf} from './rollout.js';
 import {liveSteps} from './steps.js';
+import {requestReader} from './usage.js';
 
 const FEWEST_TOOLS = ['-s', 'read-only', '--disable', 'shell_tool', '--disable', 'unified_exec'];
 const CAVEAT = 'Codex has no switch for all its tools, so it runs read-only and without its shell';
@@ -34,6 +36,15 @@ async function sourcesIn(store: AgentStore, only?: string): Promise<Source[]> {
   return sources.map(source => ({...source, title: titles.get(source.id)}));
 }
 
+/** The subagents of a conversation, at any depth, that were written to since a time. */
+async function subagentsOf({id}: Source, store: AgentStore, since: number): Promise<Source[]> {
+  return (await sourcesIn(store)).flatMap(source => {
+    const header = source.updatedAt >= since ? readableHeader(source) : undefined;
+    const parent = parentIn(header);
+    return parent && [parent, header?.session_id].includes(id) ? {...source, parent} : [];
+  });
+}
+
 export const transcripts: Transcripts = {
   moves: true,
   cutsMidTurn: true,
@@ -49,14 +60,19 @@ export const transcripts: Transcripts = {
     });
   },
 
-  async subagents({id}, store, since) {
-    return (await sourcesIn(store)).flatMap(source => {
-      const header = source.updatedAt >= since ? readableHeader(source) : undefined;
-      const parent = parentIn(header);
-      return parent && [parent, header?.session_id].includes(id)
-        ? [liveSteps({...source, parent}, () => singleFileChain(source), {positionOf: ({offset}) => offset})]
-        : [];
-    });
+  subagents: async (conversation, store, since) =>
+    (await subagentsOf(conversation, store, since)).map(source =>
+      liveSteps(source, () => singleFileChain(source), {positionOf: ({offset}) => offset}),
+    ),
+
+  /** A fork's file holds only its own requests, and each rewind starts another file of the same thread. */
+  async requests(source, store) {
+    const paths = new Set([source.path]);
+    for await (const {path} of storeFiles(store, source.id))
+      if (threadOf(path) === source.id) paths.add(path);
+    const began = Math.min(...[...paths].map(path => Date.parse(headerOf(path)?.timestamp ?? '') || 0));
+    for (const {path} of await subagentsOf(source, store, began)) paths.add(path);
+    return [...paths].flatMap(path => [...requestsIn([path], requestReader())]);
   },
 
   identify(record: Line & {session?: Header; items?: unknown}) {

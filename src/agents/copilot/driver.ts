@@ -6,11 +6,13 @@ import type {Status} from '../../base/status.js';
 import {platform} from '../../platform/current.js';
 import type {Driver} from '../driver.js';
 import {parseRecord, readEnd} from '../file-ends.js';
+import {followRows} from '../following.js';
 import {wasWrittenBy} from '../pid-files.js';
 import {type AgentStore, isId} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {eventsOf} from './events.js';
 import {setupReader} from './setup.js';
+import {factsOf} from './usage.js';
 
 type OpenSessions = Record<string, {openedAt?: string; working?: boolean} | null>;
 
@@ -20,25 +22,33 @@ const recentEvents = (id: string, store: AgentStore): Promise<string> =>
   readEnd(join(folderOf(id, store), 'events.jsonl'));
 const lastOf = (events: string, type: string): number => events.lastIndexOf(`{"type":"${type}"`);
 
-/** No hook says that a permission was given, but the transcript does. */
+/** The call that asks the user a question is the last to have begun, and has no result. */
+function isAsking(events: string): boolean {
+  const at = lastOf(events, 'tool.execution_start');
+  const isOpen = at > Math.max(lastOf(events, 'tool.execution_complete'), lastOf(events, 'user.message'));
+  return isOpen && events.slice(at, events.indexOf('\n', at)).includes('"toolName":"ask_user"');
+}
+
+/** No hook says that a permission or an answer was given, but the transcript does. */
 async function statusInTurn(id: string, store: AgentStore): Promise<Status> {
   const events = await recentEvents(id, store);
   const answeredAt = Math.max(lastOf(events, 'permission.completed'), lastOf(events, 'user.message'));
-  return lastOf(events, 'permission.requested') > answeredAt ? 'blocked' : 'working';
+  return lastOf(events, 'permission.requested') > answeredAt || isAsking(events) ? 'blocked' : 'working';
 }
 
-async function wasInterrupted(id: string, store: AgentStore, since: number): Promise<boolean> {
+async function wasCutShort(id: string, store: AgentStore, since: number): Promise<boolean> {
   const events = await recentEvents(id, store);
-  const at = lastOf(events, 'abort');
+  const at = Math.max(lastOf(events, 'abort'), lastOf(events, 'session.error'));
   if (at <= lastOf(events, 'user.message')) return false;
-  const abort: {timestamp?: string} | undefined = parseRecord(events.slice(at, events.indexOf('\n', at)));
-  return Date.parse(abort?.timestamp ?? '') >= since;
+  const event: {timestamp?: string} | undefined = parseRecord(events.slice(at, events.indexOf('\n', at)));
+  return Date.parse(event?.timestamp ?? '') >= since;
 }
 
 export const driver: Driver = {
   ...setupReader,
   restoresSetup: true,
   unfinishedCall: (id, store) => unfinishedIn(id, store, eventsOf),
+  follow: (id, store) => followRows(id, store, () => ({eventsOf, factsOf})),
 
   /** A subagent's hooks carry an id that has no folder. */
   isSide: (id, store) =>
@@ -58,8 +68,8 @@ export const driver: Driver = {
         const current = conversation ?? id;
         if (open[current]?.working)
           return {conversation: id, status: await statusInTurn(current, agentStore)};
-        const interrupted = turnSince !== undefined && (await wasInterrupted(current, agentStore, turnSince));
-        return {conversation: id, status: 'idle', interrupted};
+        const cutShort = turnSince !== undefined && (await wasCutShort(current, agentStore, turnSince));
+        return {conversation: id, status: 'idle', cutShort};
       }
     }
     return {};

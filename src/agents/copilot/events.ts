@@ -57,6 +57,9 @@ const INJECTED = /^(?:\s*<(skill-context|system_notification|system_reminder)\b[
 
 export const isSubagents = ({agentId, data}: Event): boolean => Boolean(agentId ?? data?.parentToolCallId);
 
+export const isFailedRequest = ({type, data}: Event): boolean =>
+  type === 'session.error' && FAILED_REQUESTS.includes(data?.errorType ?? '');
+
 /** Returns undefined for a message that Copilot, a schedule or another agent sent. */
 function typedText({content, source, agentMode, isAutopilotContinuation}: Data): string | undefined {
   const given = content ?? '';
@@ -115,7 +118,7 @@ export function ownEventsOf({type, id, timestamp: time, data = {}}: Event): Turn
     case 'session.compaction_complete':
       return data.success === false ? [] : [{kind: 'compaction'}];
     case 'session.error':
-      return FAILED_REQUESTS.includes(data.errorType ?? '') ? [{kind: 'interruption'}] : [];
+      return isFailedRequest({type, id, data}) ? [{kind: 'interruption'}] : [];
     case 'abort':
       return [{kind: 'interruption'}];
     default:

@@ -1,8 +1,10 @@
 /** Copilot's own rewind takes the undone turns out of the file, so all that is in it is live. */
 import type {Step, Transcripts} from '../parsing/format.js';
+import {requestsIn} from '../parsing/requests.js';
 import {type Row, rowsOf, stepsOf} from '../parsing/rows.js';
 import {createBranch} from './branch.js';
 import {type Event, eventsOf, isSubagents, ownEventsOf} from './events.js';
+import {requestIn} from './usage.js';
 import {pastesBeside, withPastes, workspaceOf} from './workspace.js';
 
 /** Copilot stamps a subagent's call when it gets round to logging it, which can be this long after the call began. */
@@ -63,6 +65,7 @@ export const transcripts: Transcripts = {
   steps: ({path}) => stepsIn(path),
   stepsFrom: ({path}, _, from) => stepsIn(path, from),
   subagents: ({path}) => [subagentSteps(path)],
+  requests: ({path}) => requestsIn([path], requestIn),
   identify: ({type, data}: Partial<Event>) =>
     type === 'session.start' && data?.sessionId ? {id: data.sessionId} : undefined,
   filesOf: async ({path}) => [path, ...(await pastesBeside(path))],

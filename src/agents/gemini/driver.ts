@@ -9,12 +9,14 @@ import {readdir} from 'node:fs/promises';
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
 import {readEnd, readStart} from '../file-ends.js';
+import {followRows} from '../following.js';
 import {type AgentStore, recentlyWritten, storeFiles} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {eventsOf} from './messages.js';
 import {hashOf, projectsIn} from './project.js';
 import {setupReader} from './setup.js';
 import {hasPrompt} from './sources.js';
+import {factsOf} from './usage.js';
 
 /** Under macOS's sandbox Gemini uses `.cache/.gemini`, which has its own list of projects. */
 const RUNTIME_FOLDERS = ['.gemini', '.cache/.gemini'];
@@ -68,6 +70,7 @@ async function restoreHeaders({home, cwd}: AgentStore): Promise<void> {
 export const driver: Driver = {
   ...setupReader,
   unfinishedCall: (id, store) => unfinishedIn(id, store, eventsOf),
+  follow: (id, store) => followRows(id, store, () => ({eventsOf, factsOf})),
 
   async observe({agentStore, conversation}) {
     if (conversation) openIds.set(conversation.slice(0, 8), conversation);

@@ -5,6 +5,7 @@ import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {installedFile} from '../../storage/installation.js';
 import {filesUnder, type Step, type Transcripts, type TurnEvent, unknown} from '../parsing/format.js';
+import {requestsIn} from '../parsing/requests.js';
 import {stepsOf} from '../parsing/rows.js';
 import {isDocument, readDocument} from './document.js';
 import {messageReader} from './in-order.js';
@@ -13,6 +14,7 @@ import {type Line, Log, type Metadata} from './log.js';
 import type {Message} from './messages.js';
 import {projectOf} from './project.js';
 import {type Chat, chatsIn} from './sources.js';
+import {requestIn} from './usage.js';
 
 /** Gives a document and a log the same interface. */
 interface ChatFile {
@@ -87,6 +89,13 @@ export const transcripts: Transcripts = {
 
   subagents: ({id, path}, _, since) =>
     filesUnder(join(dirname(path), id), since).map(file => stepsIn(openLog(file))),
+
+  requests: source =>
+    [...filesOf(source), ...filesUnder(join(dirname(source.path), source.id), 0)].flatMap(path =>
+      isDocument(path)
+        ? [...messagesIn(openDocument(path))].flatMap(message => requestIn(message) ?? [])
+        : [...requestsIn([path], requestIn)],
+    ),
 
   async *steps(source, store): AsyncGenerator<Step> {
     let [start, cwd]: [number, string | undefined] = [0, undefined];

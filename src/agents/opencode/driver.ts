@@ -6,12 +6,13 @@ import {existsSync} from 'node:fs';
 import {join} from 'node:path';
 import type {Status} from '../../base/status.js';
 import type {Driver} from '../driver.js';
-import {parseRecord} from '../file-ends.js';
+import type {Recap} from '../recap.js';
 import type {AgentStore} from '../store.js';
 import type {ToolCall} from '../tool-calls.js';
-import {databaseOf, databasesOf, query, usualDatabase} from './database.js';
-import type {Message, Part} from './messages.js';
+import {databaseOf, databasesOf, isVersion2, query, usualDatabase} from './database.js';
+import {latestMessages, type Message} from './messages.js';
 import {setupReader} from './setup.js';
+import {endingOf, recapOf} from './usage.js';
 
 const RECENT = [
   `select p.session_id as id, p.data as text from (select * from part order by rowid desc limit 200) p
@@ -21,18 +22,13 @@ const RECENT = [
    join session_v2 s on s.id = m.session_id where m.time_created >= ? and s.parent_id is null and m.type = 'user'`,
 ];
 
-function lastMessage(id: string, store: AgentStore): Partial<Message> {
-  const [row] = query<{id: string; data: string}>(
-    databaseOf(store, id),
-    'select id, data from message where session_id = ? order by time_created desc, id desc limit 1',
-    id,
-  );
-  return {...parseRecord(row?.data ?? ''), id: row?.id};
-}
+const lastMessage = (id: string, store: AgentStore): Message | undefined =>
+  latestMessages({id, path: databaseOf(store, id)}, store, 1)[0]?.message;
 
-function statusOf({role, error, finish, time}: Partial<Message>): Status {
-  if (error) return error.name === 'MessageAbortedError' ? 'idle' : 'error';
-  return role === 'assistant' && time?.completed && finish !== 'tool-calls' ? 'done' : 'working';
+function statusOf(message: Message): Status {
+  const {role, finish, time} = message;
+  const isAnswered = role === 'assistant' && time?.completed && finish !== 'tool-calls';
+  return endingOf(message)?.status ?? (isAnswered ? 'done' : 'working');
 }
 
 export const driver: Driver = {
@@ -60,7 +56,10 @@ export const driver: Driver = {
 
   /** Version 1 has no other sign of its status. A message from before this launch says nothing about now. */
   observe({agentStore, job, conversation}) {
-    const message = conversation === undefined ? undefined : lastMessage(conversation, agentStore);
+    const message =
+      conversation === undefined || isVersion2(agentStore)
+        ? undefined
+        : lastMessage(conversation, agentStore);
     return Promise.resolve(
       message && (message.time?.created ?? 0) >= (job[0]?.startedAt ?? Infinity)
         ? {status: statusOf(message)}
@@ -68,20 +67,16 @@ export const driver: Driver = {
     );
   },
 
+  follow(id, store) {
+    let recap: Recap | undefined;
+    return () => Promise.resolve((recap = recapOf(id, store, recap)));
+  },
+
+  /** Version 2 says the same of every dialog, so what it asks is taken from its call. */
+  readReport: report => (report.status === 'blocked' ? {...report, message: undefined} : report),
+
   unfinishedCall(id, store) {
-    const [newer] = query<{data: string}>(
-      databaseOf(store, id),
-      'select data from session_message where session_id = ? order by seq desc limit 1',
-      id,
-    );
-    const older = (): Part[] =>
-      query<{data: string}>(
-        databaseOf(store, id),
-        'select data from part where message_id = ?',
-        lastMessage(id, store).id ?? '',
-      ).map(({data}) => parseRecord(data) ?? {});
-    const message: Partial<Message> | undefined = newer && parseRecord(newer.data);
-    const open = (message ? (message.content ?? []) : older()).findLast(
+    const open = lastMessage(id, store)?.content?.findLast(
       ({type, state}) => type === 'tool' && state?.status !== 'completed' && state?.status !== 'error',
     );
     return Promise.resolve(

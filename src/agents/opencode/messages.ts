@@ -52,7 +52,8 @@ export interface Message {
   summary?: unknown;
   status?: string;
   finish?: string;
-  error?: {name?: string};
+  error?: {name?: string; type?: string; message?: string; data?: {message?: string}};
+  tokens?: {input?: number; output?: number; reasoning?: number; cache?: {read?: number; write?: number}};
   outcome?: string;
   /** The notice that a background command has ended names its shell here. */
   metadata?: {shellID?: string};
@@ -100,6 +101,20 @@ function messageOf({data, ...row}: Row, rows: {data: string}[]): StoredMessage {
     message: {...record, ...row, ...((row.type === undefined || parts.length > 0) && {content})},
     damaged: Number(!record) + parts.length - content.length,
   };
+}
+
+/** Returns the last few messages, oldest first. */
+export function latestMessages(
+  {id, path}: Pick<Source, 'id' | 'path'>,
+  store: AgentStore,
+  count: number,
+): StoredMessage[] {
+  const select = isVersion2(store)
+    ? 'select id, type, data from session_message where session_id = ? order by seq desc'
+    : 'select id, data from message where session_id = ? order by time_created desc, id desc';
+  return query<Row>(path, `${select} limit ?`, id, count)
+    .reverse()
+    .map(row => messageOf(row, partRows(path, row)));
 }
 
 /** Returns the point that an undo has gone back to. OpenCode deletes what follows only at the next prompt. */

@@ -6,6 +6,7 @@ import {createBranch} from './branch.js';
 import {databasesOf, isVersion2, query, sessionTable, strictQuery} from './database.js';
 import {messageSteps} from './events.js';
 import {liveMessages} from './messages.js';
+import {requestsOf} from './usage.js';
 
 interface SessionRow {
   id: string;
@@ -64,12 +65,18 @@ function* stepsIn(source: Source, store: AgentStore): Generator<Step> {
   yield* messageSteps(liveMessages(source, store));
 }
 
-function subagentSteps(source: Source, store: AgentStore, since: number): Iterable<Step>[] {
+/** Returns a conversation, and then its subagents at any depth. */
+function familyOf(source: Source, store: AgentStore): Source[] {
   const all = sourcesIn(store, 'is not null');
   const family = [source];
   for (const {id} of family) family.push(...all.filter(({parent}) => parent === id));
-  return family.slice(1).flatMap(child => (child.updatedAt >= since ? [stepsIn(child, store)] : []));
+  return family;
 }
+
+const subagentSteps = (source: Source, store: AgentStore, since: number): Iterable<Step>[] =>
+  familyOf(source, store)
+    .slice(1)
+    .flatMap(child => (child.updatedAt >= since ? [stepsIn(child, store)] : []));
 
 /** What `read` throws becomes a rejection. */
 const promised = <Value>(read: () => Value): Promise<Value> => Promise.resolve().then(read);
@@ -79,6 +86,12 @@ export const transcripts: Transcripts = {
   listingBlocks: store => databasesOf(store).length > 0,
   subthreads: store => promised(() => sourcesIn(store, 'is not null')),
   subagents: subagentSteps,
+  requests: (source, store) =>
+    requestsOf(
+      familyOf(source, store).map(({id}) => id),
+      source.path,
+      store,
+    ),
   filesOf: () => undefined,
   steps: stepsIn,
   branch: createBranch,

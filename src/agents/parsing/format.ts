@@ -3,6 +3,7 @@ import {existsSync, readdirSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {Failure} from '../../base/failure.js';
+import type {ModelRequest} from '../../base/usage.js';
 import {hasAgentModule} from '../built-modules.js';
 import type {Agent} from '../registry.js';
 import {type AgentStore, storeFolders} from '../store.js';
@@ -95,6 +96,8 @@ export interface Transcripts {
   steps(source: Source, store: AgentStore): AsyncIterable<Step> | Iterable<Step>;
   /** Yields the steps from an offset on, for a file that only grows. `at` is an offset in it, or 0 for a step from elsewhere. */
   stepsFrom?(source: Source, store: AgentStore, offset: number): Iterable<Step>;
+  /** Yields the requests of a conversation and of its subagents. One may come again, and the last of it then counts. */
+  requests(source: Source, store: AgentStore): Iterable<ModelRequest> | Promise<Iterable<ModelRequest>>;
   /** Writes a new conversation and returns its id. The source is only read. What is not understood is copied, or else refused. */
   branch(source: Source, store: AgentStore, branching: Branching): Promise<string>;
   headless(id: string, store: AgentStore, options: {autoApprove: boolean}): HeadlessRun;

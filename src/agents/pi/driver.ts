@@ -1,11 +1,13 @@
 /** pi has no modes. It records each change of model at once and restores it by itself, but a flag overrules that. */
 import {join} from 'node:path';
 import type {Driver} from '../driver.js';
+import {followRows} from '../following.js';
 import {providerKeysIn, variablesNamedIn} from '../named-variables.js';
 import {changesInTranscript} from '../setup-rows.js';
 import type {DatedChange, SetupChange} from '../setup.js';
 import {unfinishedIn} from '../tool-calls.js';
 import {type Entry, eventsOf} from './entries.js';
+import {factsOf} from './usage.js';
 
 function changeOf({type, provider, modelId, thinkingLevel}: Entry): SetupChange | undefined {
   if (type === 'model_change' && provider && modelId)
@@ -32,6 +34,7 @@ export const driver: Driver = {
   /** Reprise's extension in hooks/ reports each switch. */
   seesEverySwitch: true,
   unfinishedCall: (id, store) => unfinishedIn(id, store, eventsOf),
+  follow: (id, store) => followRows(id, store, () => ({eventsOf, factsOf})),
 
   setupSince: async (id, store, {since, options}) =>
     withoutForeignKey(await changesInTranscript(id, store, since, changeOf), options),

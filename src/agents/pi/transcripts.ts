@@ -5,9 +5,11 @@ import {Failure} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {installedFile} from '../../storage/installation.js';
 import {type Step, type Transcripts, unknown} from '../parsing/format.js';
+import {requestsIn} from '../parsing/requests.js';
 import {copiesBefore, jsonLine, type Row, rowsOf, stepsOf} from '../parsing/rows.js';
 import {type Link, liveRows} from '../parsing/tree.js';
 import {type Entry, eventsOf, isKnown} from './entries.js';
+import {requestIn} from './usage.js';
 
 /** pi has no subagents of its own. The extensions that add them keep theirs in such places, or name them so at once. */
 const SUBAGENT = {
@@ -76,6 +78,7 @@ function* stepsFrom(path: string, from: number): Generator<Step> {
 export const transcripts: Transcripts = {
   steps: ({path}) => stepsFrom(path, 0),
   stepsFrom: ({path}, _, from) => stepsFrom(path, from),
+  requests: ({path}) => requestsIn([path], requestIn),
   identify: ({type, id, cwd}: Entry) => (type === 'session' && id && cwd ? {id} : undefined),
   ask: {args: ['-p', '--no-session', '--no-tools']},
 

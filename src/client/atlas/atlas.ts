@@ -34,7 +34,7 @@ class Atlas implements Page {
   #clickAreas: Sheet['clickAreas'] = [];
 
   constructor(context: ScreenContext) {
-    const {screen, server, history, call, stream, run, hold} = context;
+    const {screen, server, history, call, stream, run, hold, send, guardQuestion, agents} = context;
     this.atlas = {
       screen,
       server,
@@ -43,6 +43,9 @@ class Atlas implements Page {
       stream,
       run,
       hold,
+      send,
+      guardQuestion,
+      agents,
       lendTerminal: work => context.lendTerminal(work),
       sources: [],
       show: view => this.#show(view === 'browser' ? this.#browser : view),
@@ -78,6 +81,12 @@ class Atlas implements Page {
     this.#hidden.abort();
     this.#host?.close();
     this.#host = undefined;
+  }
+
+  /** The key that opens Atlas also closes it. */
+  beforeCommand(words: readonly string[]): Promise<boolean> {
+    this.stepAside();
+    return Promise.resolve(words.join() !== 'atlas');
   }
 
   fill(sheet: Sheet): Point | undefined {

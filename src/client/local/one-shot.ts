@@ -94,8 +94,10 @@ async function runOn(location: Location, invocation: Invocation, words: string[]
   }
 }
 
-/** A `wait` that is run again has that much less time. */
+/** A `wait` that is run again has that much less time, and `events` is given what it missed while it reconnected. */
 function remainder({name, flags}: Invocation, words: string[], spentMs: number): string[] {
+  if (name === 'events' && !('since' in flags))
+    return [...words, '--since', new Date(Date.now() - spentMs).toISOString()];
   const left = 'timeout' in flags && name === 'wait' ? Number(flags.timeout) - spentMs / 1000 : undefined;
   return left === undefined ? words : [...words, '--timeout', Math.max(0.001, left).toFixed(3)];
 }

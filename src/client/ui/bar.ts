@@ -1,4 +1,4 @@
-/** The bottom row: the workspace, its tabs, a lone pane's label and a hint. When room is short the tabs keep it. */
+/** The bottom row: the workspace, its tabs, what waits elsewhere, a lone pane's label and a hint. When room is short the tabs keep it. */
 import type {ScreenState, TabState} from '../../protocol/screen-state.js';
 import {paneLabel} from './pane-label.js';
 import {drawSpans, type Span, spansWidth, type Surface} from './surface.js';
@@ -69,6 +69,18 @@ function agentOffer({agentsToOffer: agents}: ScreenState, key: string | undefine
   return offers.find(offer => widthOf(offer) <= room) ?? '';
 }
 
+function elsewhereSpans({elsewhere}: ScreenState, theme: Theme, cols: number): Span[] {
+  const click = ['overview'];
+  const counts = elsewhere.map(({status, count}) => ({
+    text: ` ${markOf({status, unseen: true})} ${count} `,
+    style: joinStyles(theme.bar, theme.status(status)),
+    click,
+  }));
+  return counts.length > 0 && cols >= 60
+    ? [...counts, {text: 'elsewhere ', style: theme.bar, click}]
+    : counts;
+}
+
 export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): void {
   const {chrome, theme} = surface;
   const {cols, rows} = chrome.size;
@@ -88,8 +100,9 @@ export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): vo
     lone ? paneLabel(lone, theme, {room, base: theme.bar, nameStyle: theme.bar}) : [];
   // A badge says whether a conversation came back, so the tabs make room for it.
   const reserved = lone?.badge && cols >= 60 ? spansWidth(labelIn(0)) + 2 : 0;
-  const left = [title, ...fitTabs(state, cols - spansWidth([title, hint]) - reserved, theme)];
-  const room = cols - spansWidth([...left, hint]);
+  const waiting = elsewhereSpans(state, theme, cols);
+  const left = [title, ...fitTabs(state, cols - spansWidth([title, ...waiting, hint]) - reserved, theme)];
+  const room = cols - spansWidth([...left, ...waiting, hint]);
   const offered = agentOffer(state, keys.pickAgent, room - reserved);
   const offer: Span = {
     text: hint.text ? offered : offered.replace(/\xb7$/, ''),
@@ -97,9 +110,10 @@ export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): vo
     click: ['pick-agent'],
   };
   const label = labelIn(room - spansWidth([offer]) - 2);
-  const separator: Span = {text: offer.text || hint.text ? '│' : '', style: dim};
+  const separator: Span = {text: offer.text || hint.text || waiting.length > 0 ? '│' : '', style: dim};
   const right = [
     ...(label.length > 0 && spansWidth([...label, offer]) < room ? [...label, separator] : []),
+    ...waiting,
     offer,
     hint,
   ];

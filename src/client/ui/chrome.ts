@@ -36,6 +36,7 @@ export class Chrome {
   size: Size = {cols: 1, rows: 1};
   readonly #output = Object.assign(new PassThrough().resume(), {columns: 1, rows: 1, isTTY: true});
   readonly #screen: BlessedScreen;
+  #left = 0;
   #styles: string[] = [];
   #glyphs: Pick<Cell, 'text' | 'width'>[] = [];
   readonly #placeholders = new Map<string, string>();
@@ -78,6 +79,13 @@ export class Chrome {
     };
   }
 
+  /** What `draw` adds is cut off to the left of a column. */
+  rightOf(column: number, draw: () => void): void {
+    this.#left = column;
+    draw();
+    this.#left = 0;
+  }
+
   /** Fills a rectangle with one character, or frames it. `style` is SGR parameters. */
   fill(rect: Rect, style: string, {character = ' ', frame}: {character?: string; frame?: string} = {}): void {
     this.#box(rect, style, {
@@ -97,13 +105,13 @@ export class Chrome {
           .map(grapheme => this.#placeholder(grapheme))
           .join('');
     this.#box({x, y, cols: content.length, rows: 1}, style, {
-      content: content.slice(Math.max(0, -x), this.size.cols - x),
+      content: content.slice(Math.max(0, this.#left - x), this.size.cols - x),
     });
     return x + content.length;
   }
 
   #box({x, y, cols, rows}: Rect, style: string, options: object): void {
-    const [left, top] = [Math.max(0, x), Math.max(0, y)];
+    const [left, top] = [Math.max(this.#left, x), Math.max(0, y)];
     const [width, height] = [
       Math.min(x + cols, this.size.cols) - left,
       Math.min(y + rows, this.size.rows) - top,

@@ -12,15 +12,24 @@ export interface Overlay {
   key(key: Key, at: number): void;
   /** Called before each key, and with no key before a paste. If the overlay closes, the input goes to what is below. */
   giveWayTo?(key: Key | undefined): void;
-  paste?(text: string): void;
+  paste?(text: string, at: number): void;
   mouse?(event: Mouse): void;
 }
 
 /** An overlay that takes the panes' place. Other overlays open on top of it, and the bar and the prefix still work. */
 export interface Page extends Omit<Overlay, 'draw'> {
   fill(sheet: Sheet): Point | undefined;
-  /** Closes the page, so that what a binding does can be seen. */
-  stepAside(): void;
+  /** It fills the bar's row too. */
+  readonly coversBar?: boolean;
+  /** As a rule it closes the page, so that what a binding does can be seen. Resolves to whether the command is to run. */
+  beforeCommand(words: readonly string[]): Promise<boolean>;
+}
+
+/** What is always in view beside the panes. */
+export interface Sidebar {
+  fill(sheet: Sheet): void;
+  /** Returns the command that a click is to run. */
+  mouse(event: Mouse): string[] | undefined;
 }
 
 export interface OverlayHost<Result> {

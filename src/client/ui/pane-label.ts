@@ -5,13 +5,13 @@ import {joinStyles, STATUS_LOOKS, type Theme} from './theme.js';
 
 const SHORTEST_TITLE = 6;
 
-/** A pane's name, status, badge and title, in that order of need when `room` is short. `base` lies under every style. */
+/** A pane's name, status, badge, context and title, in that order of need when `room` is short. `base` lies under every style. */
 export function paneLabel(
   pane: PaneState,
   theme: Theme,
   {room, base, nameStyle}: {room: number; base: string; nameStyle: string},
 ): Span[] {
-  const {id, icon, name, status, badge, title} = pane;
+  const {id, icon, name, status, badge, context, title} = pane;
   const {mark, words} = STATUS_LOOKS[status];
   const dim = joinStyles(base, theme.dim);
   const part = (text: string | undefined, style: string, more?: Partial<Span>): Span[] =>
@@ -29,7 +29,8 @@ export function paneLabel(
     text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_TITLE, room - spansWidth(statusSpans) - 2))} `,
     style: nameStyle,
   };
-  const spans = [lead, ...statusSpans];
+  const used = part(context, dim, {tip: 'How full its context is'});
+  const spans = [lead, ...statusSpans, ...(spansWidth([lead, ...statusSpans, ...used]) <= room ? used : [])];
   const left = room - spansWidth(spans) - 3;
   return [...spans, ...part(left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', dim)];
 }

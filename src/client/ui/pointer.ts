@@ -38,11 +38,16 @@ export class Pointer {
     const {screen} = this;
     const hotspot = screen.hotspots.findLast(({rect}) => contains(rect, event));
     const onBar = event.y === screen.size.rows - 1;
-    const pane = onBar ? undefined : screen.panes.find(({rect}) => contains(rect, event));
+    const onSidebar = !onBar && event.x < screen.sidebarWidth;
+    const pane = onBar || onSidebar ? undefined : screen.panes.find(({rect}) => contains(rect, event));
     if (event.button === NO_BUTTON) {
       if (hotspot?.tip !== screen.notices.tip) screen.redraw();
       screen.notices.tip = hotspot?.tip;
       return this.#toPane(pane?.id, event);
+    }
+    if (onSidebar && event.action === 'press') {
+      const words = screen.sidebar?.mouse(event);
+      return words && {type: 'command', words};
     }
     if (event.button >= WHEEL_UP && event.button < 128) {
       if (!onBar || event.button > WHEEL_DOWN) return this.#toPane(pane?.id, event);

@@ -4,7 +4,7 @@
  */
 import {clamp, contains, type Point, type Size} from '../../base/geometry.js';
 import {type Cell, toCells} from '../../base/styled-text.js';
-import {allBindings} from '../../protocol/bindings.js';
+import {allBindings, type Binding} from '../../protocol/bindings.js';
 import type {Frame, PaneState, ScreenState} from '../../protocol/screen-state.js';
 import {defaultSettings, type Settings} from '../../settings/table.js';
 import {type BarKeys, drawBar} from './bar.js';
@@ -15,7 +15,7 @@ import {compose, Compositor, type Layer} from './compositor.js';
 import {LineEditor} from './line-editor.js';
 import {Notices} from './notices.js';
 import type {OuterTerminal} from './outer-terminal.js';
-import type {Overlay, OverlayHost, Page} from './overlay.js';
+import type {Overlay, OverlayHost, Page, Sidebar} from './overlay.js';
 import {Sheet} from './sheet.js';
 import type {Hotspot, Surface} from './surface.js';
 import {themeOf} from './theme.js';
@@ -24,10 +24,13 @@ export class Screen {
   settings: Settings = defaultSettings();
   state: ScreenState | undefined;
   hotspots: Hotspot[] = [];
+  sidebar: Sidebar | undefined;
   readonly notices = new Notices(() => this.redraw());
   readonly #overlays: (Overlay | Page)[] = [];
   readonly #chrome = new Chrome();
   readonly #compositor = new Compositor();
+  #sidebarLayer: Layer | undefined;
+  #bindings: Binding[] = [];
   #keys: BarKeys = {held: undefined, help: undefined, pickAgent: undefined};
   #rows = new Map<string, Cell[][]>();
   #cursor: Frame['cursor'] = {x: 0, y: 0, visible: false, shape: 0};
@@ -35,7 +38,13 @@ export class Screen {
   #pan: Point = {x: 0, y: 0};
   /** The chrome as it was laid out, and the rows of the picture that have not changed since they were composed. */
   #drawn:
-    | {layers: Layer[]; cursor: Point | undefined; noticesAtTop: boolean; picture: (Cell[] | undefined)[]}
+    | {
+        layers: Layer[];
+        chrome: Layer;
+        cursor: Point | undefined;
+        noticesAtTop: boolean;
+        picture: (Cell[] | undefined)[];
+      }
     | undefined;
   #sent = {cursor: '', shape: 0};
   /** Where the terminal's cursor is, while it stands for the pane's and no chrome is over it. */
@@ -58,21 +67,39 @@ export class Screen {
     return this.#overlays.findLast(overlay => 'fill' in overlay);
   }
 
+  get sidebarWidth(): number {
+    return this.state?.sidebar ?? 0;
+  }
+
+  /** That of the focused pane, or of the one in a popup. */
+  get cursor(): Frame['cursor'] {
+    return this.#cursor;
+  }
+
   /** The panes in view, placed as they lie on this terminal. */
   get panes(): PaneState[] {
     return (
       this.state?.panes.map(pane => ({
         ...pane,
-        rect: {...pane.rect, x: pane.rect.x - this.#pan.x, y: pane.rect.y - this.#pan.y},
+        rect: {...pane.rect, x: pane.rect.x - this.#pan.x + this.sidebarWidth, y: pane.rect.y - this.#pan.y},
       })) ?? []
     );
   }
 
+  /** Returns undefined until the server has sent that pane as the preview. */
+  previewOf(id: string): {pane: PaneState; rows: readonly Cell[][]} | undefined {
+    const pane = this.state?.preview;
+    return pane?.id === id ? {pane, rows: this.#rows.get(id) ?? []} : undefined;
+  }
+
+  /** Returns undefined for a command that no key runs. */
+  keyFor(command: string): string | undefined {
+    return this.#bindings.find(binding => binding.command === command)?.key;
+  }
+
   applySettings(settings: Settings): void {
-    this.settings = settings;
-    const keyFor = (command: string): string | undefined =>
-      allBindings(settings).find(binding => binding.command === command)?.key;
-    this.#keys = {...this.#keys, help: keyFor('keys'), pickAgent: keyFor('pick-agent')};
+    [this.settings, this.#bindings] = [settings, allBindings(settings)];
+    this.#keys = {...this.#keys, help: this.keyFor('keys'), pickAgent: this.keyFor('pick-agent')};
     this.#compositor.depth = depthOf(settings['colors.depth'], process.env);
     this.terminal.setMouse(settings.mouse);
     this.reset();
@@ -85,14 +112,14 @@ export class Screen {
 
   /** A frame is painted at once, without waiting for a redraw. */
   showFrame({state, rows, cursor}: Frame): void {
-    if (state) {
-      this.state = state;
-      this.#rows = new Map(
-        state.panes.map(({id, rect}) => [id, this.#rows.get(id)?.slice(0, rect.rows) ?? []]),
-      );
-      this.#drawn = undefined;
-    }
-    for (const {id, rect} of this.state?.panes ?? []) {
+    this.state = state ?? this.state;
+    const {panes = [], preview} = this.state ?? {};
+    const shown = preview ? [...panes.filter(({id}) => id !== preview.id), preview] : panes;
+    if (state)
+      this.#rows = new Map(shown.map(({id, rect}) => [id, this.#rows.get(id)?.slice(0, rect.rows) ?? []]));
+    // A page draws the preview, and its cursor.
+    if (state || (preview && (rows[preview.id] ?? this.page?.coversBar))) this.#drawn = undefined;
+    for (const {id, rect} of shown) {
       const kept = this.#rows.get(id) ?? [];
       const changed = rows[id] ?? {};
       for (const key in changed) {
@@ -135,6 +162,13 @@ export class Screen {
     this.#painting ??= setImmediate(() => this.#paint());
   }
 
+  /** The rest of the chrome is not laid out again for this, which takes far longer. */
+  redrawSidebar(): void {
+    this.#sidebarLayer = undefined;
+    if (this.#drawn) this.#drawn.picture = [];
+    this.#painting ??= setImmediate(() => this.#paint());
+  }
+
   /** Redraws everything, for when the terminal's content is no longer known. */
   reset(): void {
     this.#compositor.forget();
@@ -144,12 +178,13 @@ export class Screen {
 
   /** Pans as little as shows the cursor and all that fits of its pane. Returns its place on this terminal. */
   #followCursor(): Point {
-    const {cols, rows} = this.terminal.size;
-    const {state} = this;
+    const {state, sidebarWidth} = this;
+    const [cols, rows] = [this.size.cols - sidebarWidth, this.size.rows];
     const rect = state?.panes.find(({id}) => id === state.focus)?.rect;
     if (!state || !rect) return {x: 0, y: 0};
     const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
-    if (state.size.cols <= cols && state.size.rows < rows && this.#pan.x + this.#pan.y === 0) return at;
+    if (state.size.cols <= cols && state.size.rows < rows && this.#pan.x + this.#pan.y === 0)
+      return {x: at.x + sidebarWidth, y: at.y};
     const follow = (axis: 'x' | 'y', length: 'cols' | 'rows', room: number): number => {
       const whole = Math.max(...state.panes.map(pane => pane.rect[axis] + pane.rect[length]));
       // The border before a pane carries its label.
@@ -160,7 +195,7 @@ export class Screen {
     const pan = {x: follow('x', 'cols', cols), y: follow('y', 'rows', Math.max(1, rows - 1))};
     if (pan.x !== this.#pan.x || pan.y !== this.#pan.y) this.#drawn = undefined;
     this.#pan = pan;
-    return {x: at.x - pan.x, y: at.y - pan.y};
+    return {x: at.x - pan.x + sidebarWidth, y: at.y - pan.y};
   }
 
   /** Returns the cursor's place if the chrome has taken it. */
@@ -175,9 +210,11 @@ export class Screen {
 
     let cursor: Point | undefined;
     if (state) {
-      if (panes.length > 1) drawBorders(surface, panes, state.focus);
-      for (const pane of panes) drawCopyPosition(surface, pane);
-      drawBar(surface, state, this.#keys);
+      this.#chrome.rightOf(state.sidebar, () => {
+        if (panes.length > 1) drawBorders(surface, panes, state.focus);
+        for (const pane of panes) drawCopyPosition(surface, pane);
+      });
+      if (!this.page?.coversBar) drawBar(surface, state, this.#keys);
       const focused = panes.find(({id}) => id === state.focus);
       const search = focused?.copy?.prompt;
       if (search) cursor = new LineEditor(search.text).drawInBar(surface, ` ${search.label} `);
@@ -188,6 +225,14 @@ export class Screen {
     if (overlay && 'draw' in overlay) cursor = overlay.draw(surface);
     this.notices.draw(surface, {atTop: noticesAtTop});
     return cursor;
+  }
+
+  #drawSidebar(): Layer {
+    const size = {cols: this.page ? 0 : this.sidebarWidth, rows: Math.max(0, this.size.rows - 1)};
+    if (size.cols === 0) return {rect: {x: 0, y: 0, cols: 0, rows: 0}, rows: []};
+    const sheet = new Sheet(size, themeOf(this.settings));
+    this.sidebar?.fill(sheet);
+    return {rect: {x: 0, y: 0, ...size}, rows: sheet.rows};
   }
 
   #paint(): void {
@@ -202,14 +247,23 @@ export class Screen {
       const layer = this.#chrome.render(size, () => (cursor = this.#drawChrome(noticesAtTop)));
       const layers: Layer[] = this.panes.map(({id, rect}) => ({rect, rows: this.#rows.get(id) ?? []}));
       if (page) {
-        const sheet = new Sheet({...size, rows: Math.max(0, size.rows - 1)}, themeOf(this.settings));
+        const sheet = new Sheet(
+          {...size, rows: Math.max(0, size.rows - Number(!page.coversBar))},
+          themeOf(this.settings),
+        );
         const onPage = page.fill(sheet);
         if (page === this.overlay) cursor = onPage;
         layers.push({rect: {x: 0, y: 0, ...sheet.size}, rows: sheet.rows});
       }
-      this.#drawn = {layers: [...layers, layer], cursor, noticesAtTop, picture: []};
+      this.#drawn = {layers, chrome: layer, cursor, noticesAtTop, picture: []};
+      this.#sidebarLayer = undefined;
     }
-    const picture = compose(size, this.#drawn.layers, this.#drawn.picture);
+    this.#sidebarLayer ??= this.#drawSidebar();
+    const picture = compose(
+      size,
+      [...this.#drawn.layers, this.#sidebarLayer, this.#drawn.chrome],
+      this.#drawn.picture,
+    );
     const changes = this.#compositor.diff(picture);
     this.#drawn.picture = picture.slice();
 
@@ -226,7 +280,7 @@ export class Screen {
     if (changes || shape || sent.cursor !== this.#sent.cursor)
       this.terminal.write(`\x1b[?2026h\x1b[?25l${changes}${shape}${sent.cursor}\x1b[?2026l`);
     this.#sent = sent;
-    const isCovered = this.#drawn.layers.at(-1)?.rows[y]?.[x] !== undefined;
+    const isCovered = this.#drawn.chrome.rows[y]?.[x] !== undefined;
     this.#bareCursor = visible && !taken && !isCovered ? inPane : undefined;
   }
 }

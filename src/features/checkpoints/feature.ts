@@ -8,6 +8,7 @@ import type {HeadlessTurnListener} from '../conversations/extension.js';
 import type {Found} from '../conversations/found.js';
 import {type Feature, withGiven} from '../feature.js';
 import {shareCheckpointsWithBranch} from './branch-sharing.js';
+import {filesChangedIn} from './changed-files.js';
 import {Checkpoints} from './checkpoints.js';
 import {CHECKPOINTS} from './commands/checkpoints.js';
 import {RESTORING} from './commands/restoring.js';
@@ -65,6 +66,7 @@ export function checkpointsFeature(
   mux.config.onReload(() => void (pruner.full && pruner.run()));
   catalog.extensions.push({
     onBranched: (source, branch) => shareCheckpointsWithBranch(checkpoints, source, branch),
+    filesChangedIn: found => filesChangedIn(checkpoints, found),
     onHeadlessTurn: (call, found) => recordHeadlessTurn(checkpoints, call, found),
     onRewind: (call, rewind) => restoreTurn({...call, ...services}, rewind),
   });

@@ -24,6 +24,10 @@ export interface Rewind {
 export interface ConversationExtension {
   /** A branch was cut from `source` at `before`, in the same folder. It exists already, so this must not fail. */
   onBranched?(source: Found, branch: {id: string; before: number}): Promise<void>;
+  /** The absolute paths of files that the conversation changed, which its transcript need not name. This must not fail. */
+  filesChangedIn?(found: Found): Promise<string[]>;
+  /** The work of one pane has been given to the agent of another. */
+  onHandoff?(from: Pane, to: Pane): void;
   onHeadlessTurn?(call: Call, found: Found): HeadlessTurnListener;
   /** May carry out a rewind in its own way. If it resolves to nothing, the conversation alone is rewound. */
   onRewind?(call: Call<'rewind'>, rewind: Rewind): Promise<Result<'rewind'>>;

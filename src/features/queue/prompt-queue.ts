@@ -1,118 +1,209 @@
 /**
- * Prompts that wait for a pane's agent, sealed in its record. One leaves the record before it is sent,
- * so a crash never sends it twice; and what a revival finds is held, since the work may have moved on.
+ * Prompts that wait for a pane's agent, sealed in its record. One leaves the record before it is sent, so a crash never
+ * sends it twice. What a revival finds is held, since the work may have moved on, unless it has a time: that says that
+ * the user wants it sent while they are away.
  */
-import {sleep} from '../../base/clock.js';
-import {isMidTurn} from '../../base/status.js';
+import {sleep, Timer} from '../../base/clock.js';
+import {nearTime} from '../../base/local-time.js';
+import {isMidTurn, type Status} from '../../base/status.js';
 import type {Pane} from '../../mux/pane/pane.js';
-import {asJob, submitPrompt} from '../../mux/prompting.js';
+import {asJob, submitPrompt, takesPrompt} from '../../mux/prompting.js';
 import type {Services} from '../../mux/services.js';
 import {log} from '../../storage/log.js';
+import type {Limits} from '../limits/limits.js';
 
 const POLL_MS = 100;
-/** The longest wait for a prompt to start a turn. A command such as /help starts none. */
-const TURN_START_MS = 5000;
+/** For a wait that may last for hours. */
+const SLOW_POLL_MS = 1000;
+/** A timer stands still while the machine sleeps, so the time of day is read again at least this often. */
+const LONGEST_WAIT_MS = 10_000;
 
-export type QueueServices = Pick<Services, 'store' | 'clock'>;
+export type QueueServices = Pick<Services, 'store' | 'clock'> & {limits: Pick<Limits, 'holdsUpPrompts'>};
+
+export interface Queued {
+  text: string;
+  /** When it is due, in milliseconds since 1970. */
+  at: number | null;
+}
+
+/** Which prompts are held. */
+export type Hold = 'none' | 'untimed' | 'all';
 
 export class PromptQueue {
-  #prompts: string[];
-  #held: boolean;
+  #prompts: readonly Queued[];
+  #hold: Hold;
+  /** The conversation that the prompts with a time were meant for. */
+  #conversation: string | undefined;
+  readonly #timer: Timer;
   #running = false;
+  /** The agent shows a dialog that belongs to no turn, such as its menu at a limit. */
+  #isAtMenu = false;
 
   constructor(
     private readonly pane: Pane,
     private readonly services: QueueServices,
   ) {
-    this.#prompts = services.store.openStrings(`${pane.id} queue`, pane.record.queue) ?? [];
-    this.#held = this.#prompts.length > 0;
-    this.#show();
+    const {queue, schedule} = pane.record;
+    const texts = services.store.openStrings(`${pane.id} queue`, queue) ?? [];
+    this.#prompts = texts.map((text, index) => ({text, at: schedule?.times[index] ?? null}));
+    this.#hold = schedule?.isHeld ? 'all' : this.#hasUntimed ? 'untimed' : 'none';
+    this.#conversation = schedule?.conversation;
+    this.#timer = new Timer(services.clock);
+    this.#changed();
   }
 
-  get prompts(): readonly string[] {
+  get prompts(): readonly Queued[] {
     return this.#prompts;
   }
 
-  set prompts(prompts: readonly string[]) {
+  set prompts(prompts: readonly Queued[]) {
     const {pane} = this;
     const {store} = this.services;
+    const [hadUntimed, hadAny] = [this.#hasUntimed, this.#prompts.length > 0];
+    this.#prompts = prompts;
     // A hold is on the prompts that were there, and ends with the last of them.
-    if (this.#prompts.length > 0 && prompts.length === 0) this.#held = false;
-    this.#prompts = [...prompts];
-    store.update(pane.record, {queue: store.sealStrings(`${pane.id} queue`, prompts)});
-    this.#show();
+    if (this.#hold === 'all' ? hadAny && prompts.length === 0 : hadUntimed && !this.#hasUntimed)
+      this.#hold = 'none';
+    const texts = prompts.map(({text}) => text);
+    store.update(pane.record, {queue: store.sealStrings(`${pane.id} queue`, texts)});
+    this.#saveSchedule();
+    this.#changed();
+  }
+
+  get hold(): Hold {
+    return this.#hold;
+  }
+
+  set hold(hold: Hold) {
+    this.#hold = hold;
+    this.#saveSchedule();
+    this.#changed();
+  }
+
+  isHeld({at}: Queued): boolean {
+    return this.#hold === 'all' || (this.#hold === 'untimed' && at === null);
+  }
+
+  add(prompt: Queued): void {
+    if (prompt.at !== null) this.#takeConversation();
+    this.prompts = [...this.#prompts, prompt];
+    if (this.pane.status.current === 'exited') this.holdUntimed();
+  }
+
+  release(): void {
+    this.#takeConversation();
+    this.hold = 'none';
+  }
+
+  holdUntimed(): void {
+    if (this.#hold === 'none' && this.#hasUntimed) this.hold = 'untimed';
+  }
+
+  statusChanged(from: Status, to: Status): void {
+    if (from === to) return;
+    // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
+    const hasStopped = !this.#isAtMenu && (to === 'error' || (to === 'idle' && isMidTurn(from)));
+    this.#isAtMenu = to === 'blocked' && from !== 'working';
+    if (hasStopped || to === 'exited') this.holdUntimed();
+  }
+
+  close(): void {
+    this.#timer.clear();
+  }
+
+  get #hasUntimed(): boolean {
+    return this.#prompts.some(({at}) => at === null);
+  }
+
+  get #next(): Queued | undefined {
+    const now = this.services.clock.wall();
+    return this.#prompts.find(prompt => !this.isHeld(prompt) && (prompt.at ?? 0) <= now);
+  }
+
+  /** A conversation that has had no turn comes back from a crash under another id. */
+  #takeConversation(): void {
+    const {handle} = this.pane.record;
+    this.#conversation = handle?.recorded ? handle.id : undefined;
+  }
+
+  #saveSchedule(): void {
+    const times = this.#prompts.map(({at}) => at);
+    const schedule = {times, conversation: this.#conversation, isHeld: this.#hold === 'all'};
+    this.services.store.update(this.pane.record, {
+      schedule: times.some(at => at !== null) ? schedule : undefined,
+    });
+  }
+
+  #changed(): void {
+    const prompts = this.#prompts;
+    const held = prompts.filter(prompt => this.isHeld(prompt)).length;
+    const times = prompts.flatMap(prompt => (this.isHeld(prompt) ? [] : (prompt.at ?? [])));
+    const queued = prompts.length - held - times.length;
+    const parts = [
+      queued > 0 && `${queued} queued`,
+      times.length > 0 && `${times.length} at ${nearTime(Math.min(...times), this.services.clock.wall())}`,
+      held > 0 && `${held} held`,
+    ];
+    this.pane.caption.setTag('queue', parts.filter(Boolean).join(', '));
     this.#wake();
-  }
-
-  get held(): boolean {
-    return this.#held;
-  }
-
-  set held(held: boolean) {
-    this.#held = held;
-    this.#show();
-    this.#wake();
-  }
-
-  #show(): void {
-    const {length} = this.#prompts;
-    this.pane.caption.setTag('queue', length > 0 ? `${length} ${this.#held ? 'held' : 'queued'}` : '');
   }
 
   #wake(): void {
-    if (this.#running) return;
-    this.#running = true;
-    this.#run()
-      .catch(log)
-      .finally(() => (this.#running = false));
+    if (this.#running || this.pane.launcher.isClosing) return;
+    this.#timer.clear();
+    if (this.#next) {
+      this.#running = true;
+      void this.#run()
+        .catch((error: unknown) => {
+          log(error);
+          this.#hold = 'all';
+        })
+        .then(() => {
+          this.#running = false;
+          this.#wake();
+        });
+      return;
+    }
+    const times = this.#hold === 'all' ? [] : this.#prompts.flatMap(({at}) => at ?? []);
+    const waitMs = Math.min(...times) - this.services.clock.wall();
+    if (times.length > 0) this.#timer.set(Math.min(LONGEST_WAIT_MS, waitMs), () => this.#wake());
   }
 
   #isReady(): boolean {
-    const {status, input, watch} = this.pane;
-    return (
-      watch !== undefined &&
-      !status.stale &&
-      (status.current === 'idle' || status.current === 'done') &&
-      !input.composer.mayHoldText
-    );
+    return takesPrompt(this.pane) && !this.services.limits.holdsUpPrompts(this.pane);
   }
 
-  /** A prompt that met a dialog may or may not be in the composer, so the queue is held until the user has looked. */
-  #send(prompt: string): Promise<boolean> {
-    return submitPrompt(this.pane, prompt).then(
-      () => true,
-      () => {
-        this.held = true;
-        return false;
-      },
-    );
+  async #send(prompt: Queued): Promise<void> {
+    const {pane} = this;
+    const isUnattended = prompt.at !== null;
+    if (isUnattended && this.#conversation !== undefined && this.#conversation !== pane.record.handle?.id) {
+      this.hold = 'all';
+      return;
+    }
+    const [index, hold] = [this.#prompts.indexOf(prompt), this.#hold];
+    const putBack = (): void => void (this.prompts = this.#prompts.toSpliced(index, 0, prompt));
+    this.prompts = this.#prompts.toSpliced(index, 1);
+    await asJob(pane, `a prompt is leaving the queue of pane ${pane.id}`, async () => {
+      await this.services.store.savedBriefly();
+      // A limit, and whether the agent will go on by itself, are read from its transcript and its screen.
+      if (isUnattended || pane.status.current === 'error')
+        await pane.recap.caughtUp.then(() => pane.recap.look());
+    }).catch(() => undefined);
+    if (!this.#isReady() || (this.#hold !== hold && this.isHeld(prompt))) putBack();
+    else
+      await submitPrompt(pane, prompt.text, {isUnattended}).catch(() => {
+        // A prompt that met a dialog may or may not be in the composer, so the queue is held until the user has looked.
+        this.hold = 'all';
+        putBack();
+      });
   }
 
   async #run(): Promise<void> {
     const {pane} = this;
-    const {store, clock} = this.services;
-    for (
-      let before = pane.status.current, {watch} = pane;
-      this.#prompts.length > 0 && !this.#held;
-      before = pane.status.current, watch ??= pane.watch
-    ) {
-      const [next = '', ...rest] = this.#prompts;
-      if (this.#isReady()) {
-        this.prompts = rest;
-        await asJob(pane, `a prompt is leaving the queue of pane ${pane.id}`, () =>
-          store.savedBriefly(),
-        ).catch(() => undefined);
-        if (!this.#isReady() || !(await this.#send(next))) this.prompts = [next, ...this.#prompts];
-        for (const began = clock.now(); pane.status.stale && clock.now() - began < TURN_START_MS;)
-          await sleep(clock, POLL_MS);
-        before = pane.status.current;
-      }
-      await sleep(clock, POLL_MS);
-      // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
-      const now = pane.status.current;
-      const stopped = now !== before && (now === 'error' || (now === 'idle' && isMidTurn(before)));
-      if ((stopped || now === 'exited' || (watch && pane.watch !== watch)) && this.#prompts.length > 0)
-        this.held = true;
+    const {clock, limits} = this.services;
+    for (let next = this.#next; next && !pane.launcher.isClosing; next = this.#next) {
+      if (this.#isReady()) await this.#send(next);
+      await sleep(clock, limits.holdsUpPrompts(pane) || !pane.watch ? SLOW_POLL_MS : POLL_MS);
     }
   }
 }

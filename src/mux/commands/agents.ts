@@ -5,12 +5,13 @@ import {supportOf} from '../../agents/support.js';
 import {fitNewest, fitVersion} from '../../agents/versions.js';
 import {Failure} from '../../base/failure.js';
 import {didYouMean} from '../../base/nearest.js';
+import {excerpt} from '../../base/printable.js';
 import type {Status} from '../../base/status.js';
 import {findProgram} from '../../platform/paths.js';
 import {usageError} from '../../protocol/parse-command.js';
 import type {AgentListing} from '../../protocol/results/mux.js';
 import type {Call, Handlers} from './call.js';
-import {reportEvent} from './hook-events.js';
+import {reportEvent, reportFacts} from './hook-events.js';
 import {paneOf} from './targets.js';
 
 const REPORTABLE: readonly Status[] = ['idle', 'working', 'blocked', 'done', 'error'];
@@ -42,7 +43,8 @@ export const AGENTS: Handlers<'agents' | 'report'> = {
   agents: call => Promise.all([...call.mux.config.agents.values()].map(agent => listing(call, agent))),
 
   async *report(call) {
-    const {status: word, conversation, event} = call.flags;
+    const {status: word, conversation, event, facts, detail} = call.flags;
+    if (facts !== undefined) await reportFacts(call, facts);
     if (event !== undefined) {
       yield* reportEvent(call, event);
       return;
@@ -50,14 +52,20 @@ export const AGENTS: Handlers<'agents' | 'report'> = {
     const status = REPORTABLE.find(status => status === word);
     if (word !== undefined && !status)
       throw usageError('report', `unknown status "${word}"${didYouMean(word, REPORTABLE)}`);
-    if (word === undefined && conversation === undefined)
+    if (word === undefined && detail !== undefined) throw usageError('report', '--detail needs --status');
+    if (word === undefined && conversation === undefined) {
+      if (facts !== undefined) return;
       throw usageError('report', 'report needs --status or --conversation');
+    }
     if (conversation !== undefined && !isId(conversation))
       throw usageError('report', "a conversation's id is letters, digits and any of _ . : -");
     const pane = paneOf(call);
     if (!pane.watch) await pane.refreshRecord();
-    if (pane.watch) await pane.watch.hook({status, conversation});
-    else if (status && pane.program) pane.setStatus(status);
-    else throw new Failure(`no agent runs in pane ${pane.id}`);
+    const message = excerpt(detail ?? '');
+    if (pane.watch) await pane.watch.hook({status, conversation, message});
+    else if (status && pane.program) {
+      if (message !== undefined) pane.status.describe({status, message});
+      pane.setStatus(status);
+    } else throw new Failure(`no agent runs in pane ${pane.id}`);
   },
 };

@@ -1,5 +1,6 @@
 import {AGENTS} from './agents.js';
 import {CREATING} from './creating.js';
+import {JUMPING} from './jumping.js';
 import {LAYOUTS} from './layouts.js';
 import {LISTING} from './listing.js';
 import {PANES} from './panes.js';
@@ -15,6 +16,7 @@ export const MUX_HANDLERS = {
   ...CREATING,
   ...TABS,
   ...PANES,
+  ...JUMPING,
   ...TEXT,
   ...SETTINGS_HANDLERS,
   ...AGENTS,

@@ -3,6 +3,8 @@ import * as v from 'valibot';
 import {parseRecord} from '../../agents/file-ends.js';
 import type {HookReply} from '../../agents/hook-input.js';
 import {isId} from '../../agents/store.js';
+import {excerpt} from '../../base/printable.js';
+import {LAST_TIME} from '../../base/usage.js';
 import {usageError} from '../../protocol/parse-command.js';
 import type {HookEvent} from '../extension.js';
 import {type Call, stdinOf} from './call.js';
@@ -16,9 +18,56 @@ const hookedCall = v.object({
   paths: v.optional(v.array(v.string()), []),
   cwd: v.optional(v.string()),
   command: v.optional(v.string()),
+  question: v.optional(v.string()),
   subagent: v.optional(v.boolean()),
   failed: v.optional(v.boolean()),
 });
+
+const words = v.optional(
+  v.pipe(
+    v.string(),
+    v.transform(text => excerpt(text)),
+  ),
+);
+const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
+const MAX_WINDOWS = 20;
+
+const hookFacts = v.object({
+  conversation: v.optional(v.string()),
+  prompt: words,
+  isRetry: v.optional(v.boolean()),
+  answer: words,
+  error: words,
+  contextSize: v.optional(amount),
+  quotas: v.optional(
+    v.pipe(
+      v.array(
+        v.object({
+          window: v.pipe(
+            v.string(),
+            v.transform(text => excerpt(text, 40) ?? ''),
+          ),
+          usedPercent: amount,
+          resetsAt: v.optional(v.nullable(v.pipe(amount, v.maxValue(LAST_TIME))), null),
+        }),
+      ),
+      v.maxLength(MAX_WINDOWS),
+    ),
+  ),
+});
+
+export async function reportFacts(call: Call<'report'>, json: string): Promise<void> {
+  const parsed = v.safeParse(hookFacts, parseRecord(json));
+  if (!parsed.success) {
+    const [issue] = parsed.issues;
+    const field = v.getDotPath(issue);
+    throw usageError('report', `--facts takes a JSON object${field ? `, and its ${field} is wrong` : ''}`);
+  }
+  const {conversation: id, ...facts} = parsed.output;
+  const {record, watch, recap} = paneOf(call);
+  // The event that these facts come with is not far behind, so there is no wait unless there has to be.
+  if (!isId(id) || id === record.handle?.id || !(await watch?.tracker.isSide(id))) recap.tell(facts);
+}
 
 async function eventOf(
   call: Call,
@@ -44,9 +93,11 @@ export async function* reportEvent(call: Call<'report'>, word: string): AsyncGen
   if (type === 'turn-fail' && pane.watch) await pane.watch.hook({status: 'error'});
   else if (type === 'turn-fail' && pane.program) pane.setStatus('error');
   const event = await eventOf(call, type, conversation);
+  if (event.type === 'tool-start') pane.recap.callBegan(event.call);
+  else if (event.type === 'tool-end') pane.recap.callEnded(event.call);
   for (const extension of call.mux.extensions) {
     const reply = await extension.onHook?.(pane, event);
     if (reply) yield reply;
-    if (reply?.type === 'go-on') return;
+    if (reply && reply.type !== 'context') return;
   }
 }

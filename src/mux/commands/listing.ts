@@ -21,7 +21,7 @@ function paneListing(workspace: Workspace, pane: Pane): PaneListing {
     cwd: record.cwd,
     pid: pane.program?.pid ?? null,
     status: pane.status.current,
-    detail: pane.status.detail ?? null,
+    detail: pane.recap.reason ?? null,
     unseen: pane.attention.unseen,
     conversation: record.handle?.id ?? null,
     launch: {outcome, reason},

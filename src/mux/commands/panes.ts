@@ -9,7 +9,7 @@ import {splitBeside} from '../new-panes.js';
 import {describePane, paneName} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {resizeBy, resizeTo} from '../resizing.js';
-import {type Call, checkedName, choose, consent, type Handlers, viewerOf, wholeNumber} from './call.js';
+import {type Call, checkedName, choose, consent, type Handlers, wholeNumber} from './call.js';
 import {paneOf, tabOf, type Targeted} from './targets.js';
 
 const sideOf = (flags: Partial<Record<Side, true>>): Side | undefined =>
@@ -62,7 +62,6 @@ export const PANES: Handlers<
   | 'info'
   | 'reopen'
   | 'select-pane'
-  | 'next-waiting'
   | 'resize-pane'
   | 'zoom'
   | 'swap-pane'
@@ -103,20 +102,6 @@ export const PANES: Handlers<
         ? paneAfter(tab.tree, pane.id, 1)
         : call.flags.last && tab.lastFocus;
     workspace.select(id ? workspace.pane(id) : pane);
-  },
-
-  'next-waiting'(call) {
-    const viewer = viewerOf(call);
-    // A pane that was seen and left unanswered comes after those not yet seen.
-    const since = ({attention}: Pane): number =>
-      attention.unseenSince ?? (attention.blockedSince ?? Infinity) + call.mux.clock.now();
-    const [pane] = call.mux.panes
-      .filter(pane => since(pane) < Infinity && pane !== viewer.workspace.focusedPane)
-      .sort((a, b) => since(a) - since(b));
-    if (!pane) throw new Failure('No pane is waiting for you');
-    const workspace = call.mux.workspaceWith(pane);
-    workspace.select(pane);
-    viewer.show(workspace);
   },
 
   'resize-pane'(call) {

@@ -94,6 +94,8 @@ export function tabNamed({tabs}: WorkspaceRecord, target: string): TabRecord {
 /** With no target, it is the pane that the command runs in, or else the focused one. */
 export function paneOf(call: Targeted, target = call.flags.target): Pane {
   if (isPaneId(target)) return running(call, holderOf(call, target)).pane(target);
+  const {preview} = call.client.viewer ?? {};
+  if (target === undefined && preview?.isPopup) return preview.pane;
   const calling = call.client.viewer ? undefined : call.client.caller.pane;
   // The focused pane is no stand-in for one that a script took for its own.
   if (target === undefined && calling !== undefined && !call.mux.pane(calling) && !namesWorkspace(call))

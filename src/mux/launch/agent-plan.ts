@@ -6,6 +6,7 @@ import {readOptions} from '../../agents/options.js';
 import type {Agent} from '../../agents/registry.js';
 import {agentCommand, decideResume, newId} from '../../agents/resume.js';
 import {withPermissionsOnly} from '../../agents/setup.js';
+import {takesStatusLine} from '../../agents/status-line.js';
 import {withHome} from '../../agents/store-location.js';
 import {agentStoreOf, historyFile} from '../../agents/store.js';
 import {describeCall, type ToolCall} from '../../agents/tool-calls.js';
@@ -97,6 +98,9 @@ export async function planAgent(
     return planStandIn(pane, paneEnv, differences.join('; ') || 'you chose not to start it');
   const run = runIn(setup.cwd);
   const candidate = firstArgs ? await chosenHandle(run, options) : earlier;
+  const statusLine =
+    settings['agents.statusLine'] &&
+    (await takesStatusLine(agent, {file, args: [...launchArgs, ...setup.options], env: given}));
   const {unfinished, ...evidence} = await examine(pane, run, candidate);
 
   // Nothing waits from here on, so two panes cannot both find a conversation free.
@@ -144,6 +148,7 @@ export async function planAgent(
     userArgs: (!asGiven && (await driver.prepare?.(userArgs, opened?.id, run.agentStore))) || userArgs,
     inline: settings['agents.inline'],
     hooks: settings['agents.hooks'],
+    statusLine,
     node: linkNode(mux.store.dataDir),
   });
   return {...plan, args, notes: notesOn(plan, setup), env: withHome(agent, {...given, ...env}, home)};

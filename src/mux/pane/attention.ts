@@ -2,12 +2,11 @@
 import {type Clock, Timer} from '../../base/clock.js';
 import type {Status} from '../../base/status.js';
 import type {PaneInput} from './input.js';
-import type {PaneStatus} from './status.js';
 
 interface Presence {
-  /** The pane is on some client's screen. */
+  /** The pane is on some client's screen, if only as a preview. */
   inView: boolean;
-  /** That client's terminal has the focus. */
+  /** The user can act on it there, and that client's terminal has the focus. */
   watched: boolean;
   /** That terminal has the focus, and the pane has it within the terminal. */
   focused: boolean;
@@ -24,16 +23,17 @@ const NOTIFY_INTERVAL_MS = 100;
 
 interface Host {
   readonly mux: {readonly clock: Clock};
-  readonly status: PaneStatus;
+  readonly recap: {readonly reason: string | undefined};
   readonly input: PaneInput;
-  readonly workspace: {ring(): void; redraw(): void};
+  readonly workspace: {ring(): void; redrawEverywhere(): void};
   emit(change: {type: 'wants-user'; news: string}): void;
 }
 
 export class Attention {
-  /** When the pane first wanted the user since they last saw it. */
+  /** When the pane first wanted the user since they last saw it, in milliseconds since 1970. */
   unseenSince: number | undefined;
-  #blockedAt = 0;
+  /** The status that the mark is for. A bell's has none. */
+  #markedFor: Status | undefined;
   #notifiedAt = -Infinity;
   readonly #delayed: Timer;
   #presence: Presence = {inView: false, watched: false, focused: false};
@@ -46,9 +46,8 @@ export class Attention {
     return this.#presence.inView;
   }
 
-  /** When the pane became blocked, if it still is. */
-  get blockedSince(): number | undefined {
-    return this.pane.status.current === 'blocked' ? this.#blockedAt : undefined;
+  get isWatched(): boolean {
+    return this.#presence.watched;
   }
 
   get unseen(): boolean {
@@ -58,15 +57,16 @@ export class Attention {
   setPresence(presence: Presence): void {
     if (presence.focused !== this.#presence.focused) this.pane.input.focus(presence.focused);
     this.#presence = presence;
-    if (presence.watched) this.unseenSince = undefined;
+    if (presence.watched) this.#unmark();
   }
 
   statusChanged(status: Status): void {
-    if (status === 'blocked') this.#blockedAt = this.pane.mux.clock.now();
-    if (status === 'working') this.unseenSince = undefined;
+    // A question that is gone leaves nothing to see, and one that is new is worth a notification of its own.
+    const isStale = this.#markedFor === 'blocked' || (status === 'blocked' && this.#markedFor !== 'error');
+    if (status === 'working' || isStale) this.#unmark();
     const news = STATUS_NEWS[status];
-    const {detail} = this.pane.status;
-    if (news) this.call(detail === undefined ? news : `${news} (${detail})`);
+    const {reason} = this.pane.recap;
+    if (news) this.call(reason === undefined ? news : `${news} (${reason})`, status);
   }
 
   bell(): void {
@@ -75,14 +75,21 @@ export class Attention {
   }
 
   /** Marks the pane and notifies every client's terminal, once until the pane is seen. */
-  call(news: string): void {
+  call(news: string, status?: Status): void {
     if (this.#presence.watched || this.unseen) return;
-    this.unseenSince = this.pane.mux.clock.now();
-    this.pane.workspace.redraw();
+    const {clock} = this.pane.mux;
+    [this.unseenSince, this.#markedFor] = [clock.wall(), status];
+    this.pane.workspace.redrawEverywhere();
     this.#delayed.clear();
-    const waitMs = this.#notifiedAt + NOTIFY_INTERVAL_MS - this.unseenSince;
+    const waitMs = this.#notifiedAt + NOTIFY_INTERVAL_MS - clock.now();
     if (waitMs > 0) this.#delayed.set(waitMs, () => this.#notify(news));
     else this.#notify(news);
+  }
+
+  #unmark(): void {
+    if (!this.unseen) return;
+    this.unseenSince = this.#markedFor = undefined;
+    this.pane.workspace.redrawEverywhere();
   }
 
   #notify(news: string): void {

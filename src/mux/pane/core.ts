@@ -12,12 +12,13 @@ import type {Attention} from './attention.js';
 import type {ConversationBinding} from './binding.js';
 import type {Caption} from './caption.js';
 import type {PaneInput} from './input.js';
+import type {PaneRecap} from './recap.js';
 import type {PaneSetup} from './setup.js';
 import type {PaneStatus} from './status.js';
 
 export type PaneChange =
-  /** The pane exists, and nothing runs in it yet. */
-  | {type: 'opened'}
+  /** The pane exists, and nothing runs in it yet. One that `isInherited` was open under the server before a restart. */
+  | {type: 'opened'; isInherited: boolean}
   | {type: 'launching'}
   | {type: 'launch-failed'; reason: string}
   | {type: 'program-started'}
@@ -27,6 +28,12 @@ export type PaneChange =
   | {type: 'program-ended'}
   /** The program changed the status. The statuses that a launch goes through are not told. */
   | {type: 'status'; from: Status; to: Status}
+  /** The status has changed, whoever set it, or the program has said something else with it. */
+  | {type: 'status-shown'; from: Status}
+  /** The program has reported the end of another turn, and never showed that turn's start. */
+  | {type: 'status-repeated'}
+  /** More is known of what the agent was asked, what it is at or what it has used. */
+  | {type: 'recap'}
   /** The pane wants the user, who is not looking at it. */
   | {type: 'wants-user'; news: string}
   /** The agent's setup is being stored as that of its conversation. */
@@ -54,6 +61,7 @@ export interface PaneCore {
   readonly setup: PaneSetup;
   readonly input: PaneInput;
   readonly attention: Attention;
+  readonly recap: PaneRecap;
   readonly output: PaneOutput;
   readonly caption: Caption;
   /** A part compares these with itself, to tell whether it has been replaced while it waited. */
@@ -65,6 +73,7 @@ export interface PaneCore {
   readonly otherSearches: PromptSearch[];
   /** Takes a status from the program, its hooks or its files. */
   setStatus(status: Status): void;
+  repeatStatus(): void;
   emit(change: PaneChange): void;
   /** Writes a line of Reprise's own into the pane. */
   note(text: string): void;

@@ -2,11 +2,17 @@
 import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {printable, shortened} from '../../base/printable.js';
+import {contextText} from '../../base/usage.js';
 import {abbreviateHome} from '../../platform/paths.js';
 import type {PaneState} from '../../protocol/screen-state.js';
 import type {TabRecord} from '../../workspace/records.js';
 import {commandLineOf} from '../launch/plan.js';
 import type {Pane} from './pane.js';
+
+const KINDS = new Map([
+  ['question', 'Asks a question'],
+  ['auth', 'Asks you to log in'],
+]);
 
 export function paneName(pane: Pane): string {
   const {record, program, caption} = pane;
@@ -39,7 +45,7 @@ function startedByHandDetail({record, watch}: Pane): string {
   return `${resume}. It was started by hand${missing.length > 0 ? `, so ${missing.join(' and ')}` : ''}`;
 }
 
-export function badgeOf(pane: Pane): PaneState['badge'] {
+function launchOf(pane: Pane): PaneState['badge'] {
   const {record, launcher, program} = pane;
   const {outcome, reason, unfinishedTool: tool} = launcher.launch;
   if (program?.detector?.watch) return {label: 'Noticed', detail: startedByHandDetail(pane)};
@@ -57,10 +63,39 @@ export function badgeOf(pane: Pane): PaneState['badge'] {
   return because ? {label: 'Fresh', detail: `Fresh, because ${because}`} : undefined;
 }
 
+/** How a pane came back is no longer news once its agent has had a prompt. That one was started by hand stays true. */
+export function badgeOf(pane: Pane): PaneState['badge'] {
+  const isStale = pane.watch?.tracker.hadPrompt === true && !pane.program?.detector?.watch;
+  return isStale ? undefined : launchOf(pane);
+}
+
+/** What a pane's agent asks, why it failed, or how its last answer begins. */
+export function detailOf({status: {current, remark}, recap, launcher}: Pane): string | undefined {
+  if (launcher.choice)
+    return launcher.launch.reason ? `Not as it was: ${launcher.launch.reason}` : 'Resume its conversation?';
+  const said = remark?.question ?? remark?.message;
+  switch (current) {
+    case 'blocked':
+      return (
+        said ?? recap.question ?? (remark?.kind && (KINDS.get(remark.kind) ?? `Asks for ${remark.kind}`))
+      );
+    case 'error':
+      return said ?? recap.error;
+    case 'done':
+      return recap.answer ?? said;
+    case 'idle':
+      return recap.answer ?? recap.error;
+    case 'exited':
+      return launcher.failure && printable(launcher.failure);
+    default:
+      return undefined;
+  }
+}
+
 /** What `info` says, as pairs of a heading and its text. */
 export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
   const {record, program, mux} = pane;
-  const commandLine = commandLineOf(pane);
+  const [commandLine, {context}] = [commandLineOf(pane), pane.recap];
   const agentName = (id: string): string => mux.config.agents.get(id)?.name ?? id;
   const runs = {
     shell: program?.plan.file ?? 'a shell',
@@ -80,8 +115,13 @@ export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
         ? `${pane.status.current === 'unknown' ? 'running' : pane.status.current}, process ${program.pid}`
         : pane.status.current,
     ],
-    ['Detail', pane.status.detail],
-    ['Launch', badgeOf(pane)?.detail],
+    ['Detail', pane.recap.reason],
+    [
+      'Context',
+      context &&
+        `${context.used.toLocaleString('en')} tokens${context.size ? `, ${contextText(context)}` : ''}`,
+    ],
+    ['Launch', launchOf(pane)?.detail],
     ['Conversation', record.handle?.id],
     ['Set aside', record.aside && `${agentName(record.aside.agent)} conversation ${record.aside.id}`],
   ];

@@ -23,6 +23,7 @@ import type {CoreWorkspace, PaneChange, PaneCore} from './core.js';
 import {PaneInput} from './input.js';
 import {ownRows, plainRows} from './own-rows.js';
 import type {Program} from './program.js';
+import {PaneRecap} from './recap.js';
 import {PaneSaver} from './saver.js';
 import {PaneSetup} from './setup.js';
 import {PaneStatus} from './status.js';
@@ -45,6 +46,8 @@ export interface PaneWorkspace extends CoreWorkspace {
   copied(text: string): void;
   notice(text: string): void;
   ring(): void;
+  /** For a change that other workspaces' screens show too. */
+  redrawEverywhere(): void;
 }
 
 export interface PaneOptions {
@@ -75,6 +78,7 @@ export class Pane implements PaneCore {
   readonly launcher: Launcher;
   readonly attention: Attention;
   readonly input = new PaneInput(this);
+  readonly recap = new PaneRecap(this);
   readonly saver: PaneSaver;
   readonly caption = new Caption(() => this.workspace.redraw());
   /** While this holds, the next revival replaces the divider and does not add another. */
@@ -90,7 +94,10 @@ export class Pane implements PaneCore {
     const {mux} = workspace;
     [this.mux, this.record, this.#unopened] = [mux, record, {size, isRevived}];
     this.saver = new PaneSaver(this);
-    this.status = new PaneStatus(mux.clock, () => workspace.redraw());
+    this.status = new PaneStatus(mux.clock, from => {
+      workspace.redrawEverywhere();
+      this.emit({type: 'status-shown', from});
+    });
     this.binding = new ConversationBinding(mux.store, record, mux.claims);
     this.setup = new PaneSetup(this, argv);
     this.launcher = new Launcher(this, env, isRevived);
@@ -158,6 +165,8 @@ export class Pane implements PaneCore {
   }
 
   emit(change: PaneChange): void {
+    if (change.type === 'program-ended') this.recap.agentEnded();
+    if (change.type === 'recap') this.workspace.redraw();
     void this.mux.emitPane({...change, pane: this});
   }
 
@@ -176,16 +185,25 @@ export class Pane implements PaneCore {
   }
 
   setStatus(to: Status): void {
-    const from = this.status.current;
+    const {status} = this;
     // A report can be parsed after its program has gone, and must not overrule what the launcher has set since.
-    if (to === from || STATUS_IN[this.launcher.phase]) return;
+    if (to === status.current || STATUS_IN[this.launcher.phase]) return;
+    // A dialog before the first prompt is part of the start, and must not pass for a turn.
+    const from = status.isAtStartDialog ? 'starting' : status.current;
+    const isNews = from !== 'starting' || (to !== 'blocked' && to !== 'starting');
     if (to === 'working') this.noteActivity();
     this.input.composer.statusChanged(from, to);
-    this.status.set(to);
-    this.emit({type: 'status', from, to});
+    this.recap.statusChanging(from, to);
+    status.set(to);
+    if (isNews) this.emit({type: 'status', from, to});
     this.attention.statusChanged(to);
     if (!this.#isRefreshing) void this.refreshRecord().then(() => (this.#isRefreshing = false));
     this.#isRefreshing = true;
+  }
+
+  repeatStatus(): void {
+    this.emit({type: 'status-repeated'});
+    this.attention.statusChanged(this.status.current);
   }
 
   resize(size: Size): void {
@@ -229,8 +247,10 @@ export class Pane implements PaneCore {
   }
 
   #reported(report: StatusReport | undefined): void {
-    if (report && report.id === undefined) this.status.describe(report);
     if (report && this.watch) this.watch.statusReport(report);
-    else if (report && report.id === undefined) this.setStatus(report.status);
+    else if (report && report.id === undefined) {
+      this.status.describe(report);
+      this.setStatus(report.status);
+    }
   }
 }

@@ -1,5 +1,6 @@
 /** Tells from an agent's screen whether it takes pasted text, and whether it has taken it. */
 import {setTimeout as delay} from 'node:timers/promises';
+import {squeezed} from '../../agents/call-wording.js';
 import type {Pane} from './pane.js';
 import {screenSettles} from './screen-settling.js';
 
@@ -7,9 +8,6 @@ const POLL_MS = 25;
 const LONGEST_ECHO_MS = 3000;
 const LONGEST_SHOWN = 150;
 const ENDING_LENGTH = 20;
-
-/** Leaves out the spaces and the box that wrapping puts into a line. */
-const squeezed = (text: string): string => text.replace(/[\s\u2500-\u259f]/g, '');
 
 /** For an agent that reports nothing, asking for bracketed paste is the one sign that text will not be taken for keys. */
 export function takesPaste(pane: Pane): Promise<boolean> {
@@ -22,11 +20,12 @@ export function takesPaste(pane: Pane): Promise<boolean> {
 /**
  * Call just after a paste, and press Enter only if it resolves to true. Some agents take an Enter on its heels
  * for part of it, so this waits until they have shown it. An agent at a dialog may drop the text, and the Enter
- * would then answer the dialog.
+ * would then answer the dialog. With `isUnattended`, a menu that the user left open counts too, though no status shows it.
  */
-export async function pasteIsTaken(pane: Pane): Promise<boolean> {
+export async function pasteIsTaken(pane: Pane, {isUnattended = false} = {}): Promise<boolean> {
   const {watch, status} = pane;
-  const mayBeAtDialog = (): boolean => status.current === 'blocked' || status.current === 'starting';
+  const mayBeAtDialog = (): boolean =>
+    isUnattended || status.current === 'blocked' || status.current === 'starting';
   if (!watch || !(watch.run.agent.enterDelayMs || mayBeAtDialog())) return true;
   const {draft} = pane.input;
   const ending = squeezed(draft).slice(-ENDING_LENGTH);

@@ -130,7 +130,7 @@ export class Program {
 
   /** The user has pressed Enter, which may have sent a prompt or a shell's command. */
   entered({typed, at}: Submission): void {
-    this.watch?.tracker.submitted(typed, at);
+    this.watch?.submitted(typed, at);
     this.detector?.commandEntered();
   }
 

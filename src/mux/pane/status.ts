@@ -10,29 +10,51 @@ const TURN_START_MS = 3000;
 
 type WaitResult = 'reached' | 'ended' | 'aborted';
 
+/** What a program has said along with a status. */
+export type Remark = Pick<StatusReport, 'status'> &
+  Partial<Pick<StatusReport, 'kind' | 'message' | 'question'>>;
+
+export interface LiveStatus {
+  remark: Remark | undefined;
+  since: number;
+  isAtStartDialog: boolean;
+}
+
 export class PaneStatus {
   #current: Status = 'starting';
   /** Set while the status is stale. `queued` means that the prompt came in the middle of a turn. */
   #submitted: {queued: boolean} | undefined;
   readonly #turnStart: Timer;
-  /** The last report's detail holds for as long as its status does. */
-  #report: {status: Status; detail: string | undefined} | undefined;
+  #remark: Remark | undefined;
+  #since: number;
+  #isAtStartDialog = false;
   readonly #watchers = new Set<() => void>();
 
   constructor(
-    clock: Clock,
-    private readonly changed: () => void,
+    private readonly clock: Clock,
+    private readonly changed: (from: Status) => void,
   ) {
     this.#turnStart = new Timer(clock);
+    this.#since = clock.wall();
   }
 
   get current(): Status {
     return this.#current;
   }
 
-  /** What the program is blocked on, or why it failed, if it has said. It is kept only in memory. */
-  get detail(): string | undefined {
-    return this.#report?.status === this.#current ? this.#report.detail : undefined;
+  /** When the status began, or the question that the program now asks, in milliseconds since 1970. */
+  get since(): number {
+    return this.#since;
+  }
+
+  /** It holds for as long as its status does, and is kept only in memory. */
+  get remark(): Remark | undefined {
+    return this.#remark?.status === this.#current ? this.#remark : undefined;
+  }
+
+  /** It is blocked before it was ever ready, as by a question of trust, so no turn is under way. */
+  get isAtStartDialog(): boolean {
+    return this.#isAtStartDialog;
   }
 
   /** A prompt was submitted, and the agent has yet to act on it. */
@@ -41,23 +63,41 @@ export class PaneStatus {
   }
 
   /** Call it before the report's status is set, so that whoever hears of the change finds the detail too. */
-  describe({status, kind, message}: Pick<StatusReport, 'status'> & Partial<StatusReport>): void {
-    const words = status === 'blocked' || status === 'error' ? [kind, message] : [];
-    this.#report = {status, detail: words.filter(Boolean).join(': ') || undefined};
+  describe({status, kind, message, question}: Remark): void {
+    const before = this.remark;
+    this.#remark = {status, kind, message, question};
+    const isSame = before?.kind === kind && before?.message === message && before?.question === question;
+    if (status !== this.#current || isSame) return;
+    if (status === 'blocked' && before) this.#since = Math.max(this.#since + 1, this.clock.wall());
+    this.changed(status);
+  }
+
+  handOver(): LiveStatus {
+    return {remark: this.remark, since: this.#since, isAtStartDialog: this.#isAtStartDialog};
+  }
+
+  inherit(status: Status, {remark, since = this.#since, isAtStartDialog = false}: Partial<LiveStatus>): void {
+    [this.#current, this.#remark, this.#since, this.#isAtStartDialog] = [
+      status,
+      remark,
+      since,
+      isAtStartDialog,
+    ];
   }
 
   set(status: Status): void {
     const previous = this.#current;
     if (status === previous) return;
-    if (status !== this.#report?.status) this.#report = undefined;
-    this.#current = status;
+    if (status !== this.#remark?.status) this.#remark = undefined;
+    [this.#current, this.#since] = [status, this.clock.wall()];
+    this.#isAtStartDialog = previous === 'starting' && status === 'blocked';
     const submitted = this.#submitted;
     if (previous === 'starting' && submitted) this.#expectTurn();
     // An agent may go from done to idle as the prompt arrives, and a queued prompt outlasts the turn that it met.
     if (status === 'working' || status === 'exited' || (status !== 'idle' && !submitted?.queued))
       this.#settle();
     this.#wakeWatchers();
-    this.changed();
+    this.changed(previous);
   }
 
   submitted(): void {

@@ -128,7 +128,7 @@ export class ShellAgentDetector {
     const watch = (this.#watch = new AgentWatch(pane, run, process.pid, process.startedAt));
     // A start is rounded down, and the line that started the agent must not seem to come later, as a prompt.
     for (const {typed, at} of pane.input.submittedSince(process.startedAt + platform.startGrainMs))
-      watch.tracker.submitted(typed, at);
+      watch.submitted(typed, at);
     if (pane.status.current === 'unknown') watch.titled(pane.caption.title);
     pane.emit({type: 'agent-started'});
   }

@@ -1,9 +1,5 @@
-/**
- * Watches one running agent for its conversation and its status. OSC 7501, once the agent has sent
- * it, is the only source of status. Until then hooks, the agent's files and its title each count
- * when what they say changes.
- */
-import {statusInTitle, type StatusReport} from '../../agents/status-report.js';
+/** Watches one running agent: for its conversation, its status, its setup and what it is at. */
+import type {StatusReport} from '../../agents/status-report.js';
 import {isId, isStored} from '../../agents/store.js';
 import type {Probed} from '../../agents/versions.js';
 import {withoutEscapes} from '../../base/printable.js';
@@ -13,32 +9,23 @@ import {platform} from '../../platform/current.js';
 import {jobOf} from '../../platform/processes.js';
 import {log} from '../../storage/log.js';
 import type {PaneCore} from '../pane/core.js';
-import {screenSettles} from '../pane/screen-settling.js';
 import type {AgentRun} from './agent-run.js';
 import {SetupWatch} from './setup-watch.js';
+import {type LiveStatusWatch, StatusWatch} from './status-watch.js';
 import {ConversationTracker, type LiveTracker} from './tracker.js';
 
 /** An agent that reports nothing is taken to have started well if it lasts this long. */
 const SETTLED_MS = 10_000;
 
-/** What the agent has reported so far. */
-interface Reports {
-  /** What its files and its title last said. They count only when that changes. */
-  said: {file?: Status; title?: Status; conversation?: string};
-  /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
-  atWork: Set<string>;
-  speaks7501: boolean;
-  reported: boolean;
-}
-
 /** The `AgentRun` is not handed over: the next build makes its own from `agents.json`. */
-export interface LiveWatch extends Reports, Pick<AgentRun, 'origin'> {
+export interface LiveWatch extends LiveStatusWatch, Pick<AgentRun, 'origin'> {
+  said: LiveStatusWatch['said'] & {conversation?: string};
+  atWork: Set<string>;
   probed: Probed | undefined;
   env: Record<string, string>;
   pid: number;
   tracker: LiveTracker;
   answered: boolean;
-  awaitsReadiness: boolean;
 }
 
 export interface LookOptions {
@@ -53,8 +40,11 @@ export class AgentWatch {
   answered = false;
   readonly #setup: SetupWatch;
   readonly #began: number;
-  #reports: Reports = {said: {}, atWork: new Set(), speaks7501: false, reported: false};
-  #readiness: 'awaited' | 'seen' | undefined;
+  readonly #status: StatusWatch;
+  /** The conversation that its files last named. That counts only when it changes. */
+  #filedConversation: string | undefined;
+  /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
+  #atWork = new Set<string>();
   readonly #evidence = new Serial();
   #nextLook: Promise<void> | undefined;
   #nextMaxAgeMs = 0;
@@ -69,13 +59,17 @@ export class AgentWatch {
     this.#began = pane.mux.clock.now();
     this.tracker = new ConversationTracker(pane, run, pid, () => void this.look({thorough: true}));
     this.#setup = new SetupWatch(pane, run);
-    this.tracker.submitted(run.prompt, startedAt);
+    this.#status = new StatusWatch(pane, run, {
+      isCurrent: () => pane.watch === this,
+      turnBegan: () => this.tracker.turnBegan(),
+    });
+    this.submitted(run.prompt, startedAt);
   }
 
   /** The agent got as far as taking a prompt, so its ending is no failure to start. */
   get wasReady(): boolean {
     return (
-      this.#reports.reported ||
+      this.#status.hasReported ||
       (!this.run.agent.reportsStatus &&
         ((this.tracker.hadPrompt && this.answered) || this.pane.mux.clock.now() - this.#began > SETTLED_MS))
     );
@@ -83,6 +77,7 @@ export class AgentWatch {
 
   handOver(): LiveWatch {
     const {run, pid, answered} = this;
+    const status = this.#status.handOver();
     return {
       origin: run.origin,
       probed: run.agent.probed,
@@ -90,31 +85,51 @@ export class AgentWatch {
       pid,
       tracker: this.tracker.handOver(),
       answered,
-      ...this.#reports,
-      awaitsReadiness: this.#readiness === 'awaited',
+      ...status,
+      said: {...status.said, conversation: this.#filedConversation},
+      atWork: this.#atWork,
     };
   }
 
-  inherit({tracker, answered, said, atWork, speaks7501, reported, awaitsReadiness}: LiveWatch): void {
-    this.tracker.inherit(tracker);
-    this.answered = answered;
-    this.#reports = {said, atWork, speaks7501, reported};
-    if (awaitsReadiness) setImmediate(() => this.#set('idle', false));
+  inherit(live: LiveWatch): void {
+    this.tracker.inherit(live.tracker);
+    this.#status.inherit(live);
+    [this.answered, this.#atWork, this.#filedConversation] = [
+      live.answered,
+      live.atWork,
+      live.said.conversation,
+    ];
   }
 
-  statusReport({status, id}: StatusReport): void {
+  /** `typed` is what was typed before an Enter, as far as that can be told from outside. */
+  submitted(typed: string, at: number): void {
+    this.tracker.submitted(typed, at);
+    this.pane.recap.entered(typed);
+  }
+
+  statusReport(given: StatusReport): void {
+    const report = this.run.driver.readReport?.(given, this.pane.record.cwd) ?? given;
+    const {status, id} = report;
     if (id === undefined) {
-      this.#reports.speaks7501 = true;
-      this.#set(status, this.run.agent.idleMeansDone);
-    } else if (status === 'unknown') this.#reports.atWork.delete(id);
+      this.pane.status.describe(report);
+      this.#status.reported(report);
+    } else if (status === 'unknown') this.#atWork.delete(id);
     else if (this.run.agent.resume.inStatus) {
       // A conversation that starts while another is at work is a subagent's.
-      if (this.#reports.atWork.size === 0) void this.#inOrder(() => this.#adoptReported(id));
-      this.#reports.atWork.add(id);
+      if (this.#atWork.size === 0) void this.#inOrder(() => this.#adoptReported(id));
+      this.#atWork.add(id);
     }
   }
 
-  hook({status, conversation}: {status?: Status; conversation?: string}): Promise<void> {
+  hook({
+    status,
+    conversation,
+    message,
+  }: {
+    status?: Status;
+    conversation?: string;
+    message?: string;
+  }): Promise<void> {
     return this.#inOrder(async () => {
       const {pane, tracker} = this;
       const {handle, aside} = pane.record;
@@ -125,21 +140,14 @@ export class AgentWatch {
         if ((status !== 'done' && status !== 'error') || (!handle && conversation !== aside?.id))
           await tracker.adopt(conversation, {keepsTelling: true});
       }
-      if (status && !this.#reports.speaks7501) {
-        if (status === 'done') tracker.turnBegan();
-        // An agent whose only hook is for the end of a turn says the same each time.
-        if (status === 'done' && pane.status.current === status) pane.attention.statusChanged(status);
-        this.#set(status, false);
-      }
+      if (status && message !== undefined) pane.status.describe({status, message});
+      if (status) this.#status.hooked(status);
       if (conversation !== undefined) await tracker.look({thorough: false});
     });
   }
 
   titled(title: string): void {
-    const {agent} = this.run;
-    // With no title for idle, the loss of the last one is all that shows that its status is over.
-    const over = !agent.title.idle && this.#reports.said.title !== undefined;
-    this.#hint('title', statusInTitle(agent, title) ?? (over ? 'unknown' : undefined));
+    this.#status.titled(title);
   }
 
   /** Looks that are asked for while one waits its turn share it. */
@@ -151,6 +159,8 @@ export class AgentWatch {
       const options = {thorough, maxAgeMs: thorough ? 0 : this.#nextMaxAgeMs};
       const cwd = await this.#observe(options.maxAgeMs);
       await this.tracker.look({thorough});
+      await this.pane.recap.look({mayHaveMoved: thorough});
+      this.#status.lookAtScreen();
       await this.#lookAtSetup(cwd, options);
     }));
   }
@@ -175,7 +185,7 @@ export class AgentWatch {
 
   #lookAtSetup(cwd: string | undefined, options: Required<LookOptions>): Promise<void> {
     const {pane, tracker} = this;
-    const status = pane.status.current;
+    const status = pane.status.isAtStartDialog ? 'starting' : pane.status.current;
     return this.#setup.look({
       cwd,
       pid: this.pid,
@@ -191,7 +201,7 @@ export class AgentWatch {
   async #observe(maxAgeMs: number): Promise<string | undefined> {
     const {driver, agentStore} = this.run;
     if (!driver.observe) return undefined;
-    const {conversation, status, interrupted, cwd} = await driver.observe({
+    const {conversation, status, cutShort, cwd} = await driver.observe({
       agentStore,
       job: jobOf(this.pid, await platform.terminalProcesses(maxAgeMs)),
       title: this.pane.caption.title,
@@ -199,52 +209,11 @@ export class AgentWatch {
       ...(isMidTurn(this.pane.status.current) && {turnSince: this.tracker.promptedAt ?? 0}),
     });
     const keepsTelling = driver.seesEverySwitch ?? false;
-    if (conversation !== undefined && (keepsTelling || conversation !== this.#reports.said.conversation))
+    if (conversation !== undefined && (keepsTelling || conversation !== this.#filedConversation))
       await this.tracker.adopt(conversation, {keepsTelling});
-    this.#reports.said.conversation = conversation ?? this.#reports.said.conversation;
-    // The file may never have been seen to say `working`, and then its `idle` would be no change.
-    if (interrupted) this.#reports.said.file = 'working';
-    this.#hint('file', status);
+    this.#filedConversation = conversation ?? this.#filedConversation;
+    this.#status.filed(status, {cutShort});
     return cwd;
-  }
-
-  #hint(source: 'file' | 'title', status: Status | undefined): void {
-    const before = this.#reports.said[source];
-    if (status === undefined || status === before || this.#reports.speaks7501) return;
-    this.#reports.said[source] = status;
-    const {current} = this.pane.status;
-    // Files and titles lag, so they never undo what a quicker source has said since.
-    const stale =
-      status === 'idle'
-        ? before === undefined
-          ? this.#reports.reported
-          : current === 'done' || current === 'error'
-        : status === 'working' && current === 'blocked' && before !== 'blocked';
-    if (!stale) this.#set(status, true);
-  }
-
-  #set(status: Status, idleMeansDone: boolean): void {
-    const {pane} = this;
-    if (pane.watch !== this) return;
-    const {current} = pane.status;
-    const {ready} = this.run.agent;
-    if (ready && status === 'idle' && current === 'starting' && this.#readiness !== 'seen') {
-      if (!this.#readiness) void this.#awaitReadiness(ready);
-      this.#readiness = 'awaited';
-      return;
-    }
-    this.#reports.reported ||= status !== 'unknown';
-    if (isMidTurn(status)) this.tracker.turnBegan();
-    pane.setStatus(
-      idleMeansDone && status === 'idle' && (current === 'working' || current === 'done') ? 'done' : status,
-    );
-  }
-
-  async #awaitReadiness(ready: RegExp): Promise<void> {
-    const isStarting = (): boolean => this.pane.status.current === 'starting';
-    await screenSettles(this.pane, {ready: text => ready.test(text), wanted: isStarting});
-    this.#readiness = 'seen';
-    if (isStarting()) this.#set('idle', false);
   }
 
   /** Evidence is weighed in the order that it came, so that older evidence never overwrites newer. */

@@ -57,7 +57,7 @@ export class Frames {
   /** A pane in view is about to print this. */
   printing(pane: Pane, data: Buffer): void {
     const {typed: text, viewer} = this;
-    if (text === undefined || pane.id !== this.#sent.focus) return;
+    if (text === undefined || pane.id !== this.#sent.focus || viewer.preview) return;
     this.typed = undefined;
     const isBehind = this.#unshown.has(pane) || this.#pace.stale === 'all';
     if (isBehind || data.length > 3 || data.toString() !== text) return;
@@ -90,9 +90,12 @@ export class Frames {
     const sent = this.#sent;
     const [before, now] = [sent.state, JSON.stringify(state)];
     sent.state = now;
-    sent.focus = state.focus;
-    sent.rows = new Map(state.panes.map(({id}) => [id, sent.rows.get(id) ?? []]));
-    const panes = state.panes.map(({id}) => this.viewer.workspace.pane(id));
+    const {workspace, preview} = this.viewer;
+    sent.focus = preview?.isPopup ? preview.pane.id : state.focus;
+    const panes = [
+      ...new Set([...state.panes.map(({id}) => workspace.pane(id)), ...(preview ? [preview.pane] : [])]),
+    ];
+    sent.rows = new Map(panes.map(({id}) => [id, sent.rows.get(id) ?? []]));
     return this.#send(now === before ? {} : {state}, panes);
   }
 

@@ -1,12 +1,15 @@
 /** Describes a workspace to the client that draws it. */
+import type {Rect} from '../../base/geometry.js';
 import {printable, shortened} from '../../base/printable.js';
-import {mostUrgent} from '../../base/status.js';
+import {mostUrgent, type Status} from '../../base/status.js';
+import {contextText} from '../../base/usage.js';
 import type {Caller} from '../../protocol/messages.js';
 import type {PaneState, ScreenState, TabState} from '../../protocol/screen-state.js';
 import type {TabRecord} from '../../workspace/records.js';
 import {visibleRects} from '../../workspace/tab.js';
 import {badgeOf, paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
+import {isWaiting, standingOf} from '../waiting.js';
 import type {Workspace} from '../workspace.js';
 import type {ViewerInput} from './viewer-input.js';
 
@@ -14,6 +17,8 @@ export interface ScreenSource {
   readonly workspace: Workspace;
   readonly client: {readonly caller: Readonly<Caller>};
   readonly input: ViewerInput;
+  readonly sidebarWidth: number;
+  readonly preview: {pane: Pane; isPopup: boolean} | undefined;
 }
 
 /** Searching PATH on every frame would be slow, so the bar's offer is worked out once for each client. */
@@ -43,34 +48,58 @@ function tabState(workspace: Workspace, tab: TabRecord): TabState {
   return {name: tab.name, icon: tab.icon, zoomed: tab.zoomed, ...rollUp(workspace.panesIn(tab))};
 }
 
+function paneState({input}: ScreenSource, pane: Pane, rect: Rect): PaneState {
+  const {id, record, caption, recap, mux} = pane;
+  const [task, context] = record.agent === undefined ? [] : [caption.task, recap.context];
+  return {
+    id,
+    rect,
+    icon: mux.config.agents.get(record.agent ?? '')?.icon,
+    name: paneName(pane),
+    title: printable(
+      [...caption.tags, task === undefined ? paneTitle(pane) : shortened(task, 300)]
+        .filter(Boolean)
+        .join(' · '),
+    ),
+    status: pane.status.current,
+    badge: badgeOf(pane),
+    context: context && contextText(context),
+    copy: input.copyModeIn(pane)?.status,
+  };
+}
+
+/** A pane that only rang its bell is counted under `unknown`. */
+function waitingElsewhere(here: Workspace): ScreenState['elsewhere'] {
+  const counts = new Map<Status, number>([
+    ['blocked', 0],
+    ['error', 0],
+    ['done', 0],
+    ['unknown', 0],
+  ]);
+  for (const {panes, stopped} of here.mux.workspaces)
+    for (const pane of panes === here.panes || stopped ? [] : panes.values()) {
+      const standing = standingOf(pane);
+      const status = counts.has(standing.status) ? standing.status : 'unknown';
+      if (isWaiting(standing)) counts.set(status, (counts.get(status) ?? 0) + 1);
+    }
+  return [...counts].flatMap(([status, count]) => (count > 0 ? {status, count} : []));
+}
+
 export function screenState(viewer: ScreenSource): ScreenState {
-  const {workspace} = viewer;
-  const {record, activeTab, mux} = workspace;
-  const panes = [...visibleRects(activeTab, record.size)].map(([id, rect]): PaneState => {
-    const pane = workspace.pane(id);
-    const task = pane.record.agent === undefined ? undefined : pane.caption.task;
-    return {
-      id,
-      rect,
-      icon: mux.config.agents.get(pane.record.agent ?? '')?.icon,
-      name: paneName(pane),
-      title: printable(
-        [...pane.caption.tags, task === undefined ? paneTitle(pane) : shortened(task, 300)]
-          .filter(Boolean)
-          .join(' · '),
-      ),
-      status: pane.status.current,
-      badge: badgeOf(pane),
-      copy: viewer.input.copyModeIn(pane)?.status,
-    };
-  });
+  const {workspace, preview} = viewer;
+  const {record, activeTab} = workspace;
   return {
     title: workspace.title,
     size: record.size,
     tabs: record.tabs.map(tab => tabState(workspace, tab)),
     activeTab: record.activeTab,
-    panes,
+    panes: [...visibleRects(activeTab, record.size)].map(([id, rect]) =>
+      paneState(viewer, workspace.pane(id), rect),
+    ),
     focus: activeTab.focus,
+    sidebar: viewer.sidebarWidth,
+    preview: preview && paneState(viewer, preview.pane, {x: 0, y: 0, ...preview.pane.output.emulator.size}),
+    elsewhere: waitingElsewhere(workspace),
     agentsToOffer: agentsToOffer(viewer),
   };
 }

@@ -17,6 +17,8 @@ const MAX_PASTED_SEARCH = 1000;
 
 interface Host {
   readonly workspace: Workspace;
+  readonly inputPane: Pane | undefined;
+  readonly isCovered: boolean;
   readonly client: {readonly caller: Readonly<Caller>; notice(text: string): void};
   readonly frames: {redraw(): void};
   copy(text: string): void;
@@ -68,9 +70,10 @@ export class ViewerInput {
   }
 
   receive(input: Input): void {
-    const {workspace, client} = this.viewer;
+    const {viewer} = this;
+    const {workspace, client} = viewer;
     try {
-      const pane = 'pane' in input ? workspace.panes.get(input.pane) : workspace.focusedPane;
+      const pane = 'pane' in input && !viewer.isCovered ? workspace.panes.get(input.pane) : viewer.inputPane;
       if (!pane) return;
       if (input.type === 'key') this.key(pane, input.key);
       else if (input.type === 'text') this.#text(pane, input.text);
@@ -112,7 +115,7 @@ export class ViewerInput {
     const isClick = event.action === 'press' && event.button < WHEEL_UP;
     if (isClick) this.#drag = undefined;
     const {workspace} = this.viewer;
-    if (isClick && pane !== workspace.focusedPane) {
+    if (isClick && pane !== this.viewer.inputPane) {
       workspace.select(pane);
       // The program must hear that it has the focus before it gets the click.
       workspace.refresh();

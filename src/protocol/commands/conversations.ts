@@ -1,3 +1,4 @@
+import {TIME_FORMS} from '../../base/typed-time.js';
 import {scope} from './checkpoints.js';
 import {type Command, json, target, yes} from './definition.js';
 import {GOAL_OPTIONS, NEW_PANE_OPTIONS} from './tabs.js';
@@ -76,15 +77,15 @@ export const CONVERSATION_COMMANDS = {
     },
   },
   handoff: {
-    summary: 'Carry the latest answer to another agent',
+    summary: 'Carry the work to another agent',
     details:
-      "It opens a pane beside this one, with the text in its composer, unsent, and prints the pane's id.",
+      "It opens a pane beside this one, and prints the pane's id. In its composer, unsent, are the task, the goal, the files changed and where the work stopped. An agent that has hit its usage limit then no longer goes on at the reset.",
     options: {
       target,
       to: {value: 'AGENT', complete: 'agent', summary: 'The agent to go on in; the screen asks without it'},
       model: {value: 'MODEL', summary: "That agent's --model"},
-      turns: {value: 'N', summary: 'The last N turns'},
-      all: {summary: 'Every turn'},
+      turns: {value: 'N', summary: 'With the last N turns in full'},
+      all: {summary: 'With every turn'},
     },
     exclusive: ['turns', 'all'],
   },
@@ -99,8 +100,15 @@ export const CONVERSATION_COMMANDS = {
   queue: {
     summary: 'Line up prompts for an agent',
     details:
-      'ACTION is list (the default), add TEXT, edit N TEXT, drop N, hold or release. Prompts are sent one at a time, when the agent is ready and nothing is half typed. After a revival, an interrupted turn or an error, they are held.',
-    options: {target, json},
+      'ACTION is list (the default), add TEXT, edit N TEXT, drop N, hold or release. Prompts are sent one at a time, when the agent is ready and nothing is half typed. After a revival, an interrupted turn or an error, they are held. One that has a time waits for it, lets later prompts pass, and is held only by "hold", a handoff or a change of conversation.',
+    options: {
+      target,
+      at: {
+        value: 'TIME',
+        summary: `With add, not before then: reset, for the agent's usage limit, or as ${TIME_FORMS}`,
+      },
+      json,
+    },
     operands: ['[ACTION]', '[N|TEXT]', '[TEXT]'],
     complete: ['list', 'add', 'edit', 'drop', 'hold', 'release'],
   },

@@ -37,7 +37,6 @@ export const PANE_COMMANDS = {
     },
     exclusive: ['left', 'right', 'up', 'down', 'next', 'last'],
   },
-  'next-waiting': {summary: 'Go to the pane that has waited longest for you, in any project', only: 'screen'},
   'resize-pane': {
     summary: "Move a pane's border",
     options: {

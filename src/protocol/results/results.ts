@@ -5,10 +5,12 @@ import {CHECKPOINT_FORMATS} from './checkpoints.js';
 import {CONVERSATION_FORMATS} from './conversations.js';
 import type {Format, Printer, View} from './format.js';
 import {MUX_FORMATS} from './mux.js';
+import {OVERVIEW_FORMATS} from './overview.js';
 import {STEERING_FORMATS} from './steering.js';
 
 const FORMATS = {
   ...MUX_FORMATS,
+  ...OVERVIEW_FORMATS,
   ...STEERING_FORMATS,
   ...CONVERSATION_FORMATS,
   ...CHECKPOINT_FORMATS,

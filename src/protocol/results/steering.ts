@@ -1,4 +1,5 @@
 /** What `goal` and `queue` give, and how that is printed. */
+import {nearTime} from '../../base/local-time.js';
 import {linesOf} from '../../base/turn-text.js';
 import {asJson, columns, optional, textOrJson} from './format.js';
 
@@ -27,8 +28,8 @@ export function goalLabel({text, state, lastCheck}: Goal): string {
 }
 
 interface QueueListing {
-  prompts: readonly string[];
-  held: boolean;
+  prompts: readonly {text: string; held: boolean; at: string | null}[];
+  waitsForLimit: boolean;
   /** Something may be half typed in the agent's composer. */
   waitsForDraft: boolean;
 }
@@ -42,20 +43,29 @@ function goalText(goal: Goal | null): string {
   return `${linesOf(goalLabel(goal)).join('\n')}\n${columns(rows)}`;
 }
 
-function queueText({prompts, held, waitsForDraft}: QueueListing): string {
-  const why = held
-    ? 'These are held; "queue release" sends them.\n'
-    : waitsForDraft
-      ? 'These wait until the draft in the pane is sent or cleared.\n'
-      : '';
-  return columns(prompts.map((prompt, at) => [String(at + 1), prompt])) + (prompts.length > 0 ? why : '');
+function queueText({prompts, waitsForLimit, waitsForDraft}: QueueListing): string {
+  const now = Date.now();
+  const held = prompts.filter(prompt => prompt.held).length;
+  const why =
+    held > 0
+      ? `${held < prompts.length ? 'Those with no time' : 'These'} are held; "queue release" sends them.\n`
+      : waitsForLimit
+        ? "These wait for the agent's usage limit.\n"
+        : waitsForDraft
+          ? 'These wait until the draft in the pane is sent or cleared.\n'
+          : '';
+  const rows = prompts.map(({text, at}, index) => [
+    String(index + 1),
+    at === null ? text : `(at ${nearTime(Date.parse(at), now)}) ${text}`,
+  ]);
+  return columns(rows) + (prompts.length > 0 ? why : '');
 }
 
 export const STEERING_FORMATS = {
   goal: optional(textOrJson(goalText)),
   queue: optional(
-    textOrJson(queueText, ({prompts, held}) =>
-      asJson(prompts.map((text, at) => ({number: at + 1, text, held}))),
+    textOrJson(queueText, ({prompts}) =>
+      asJson(prompts.map((prompt, index) => ({number: index + 1, ...prompt}))),
     ),
   ),
 };

@@ -10,7 +10,9 @@ import type {Feature, HandedOver} from '../../features/feature.js';
 import type {Composer} from '../../mux/pane/composer.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import type {LiveProgram} from '../../mux/pane/program.js';
+import type {LiveRecap} from '../../mux/pane/recap.js';
 import type {LiveSetup} from '../../mux/pane/setup.js';
+import type {LiveStatus} from '../../mux/pane/status.js';
 import type {SshAgentLink} from '../../mux/ssh-agent-link.js';
 import type {Workspace} from '../../mux/workspace.js';
 import type {LiveOutput} from '../../scrollback/pane-output.js';
@@ -30,7 +32,10 @@ export type LivePane = HandedOver & {
   title: string;
   idle: boolean;
   status: Status;
-  detail?: string;
+  /** Release 0.1.0 hands over none of these three. */
+  aboutStatus?: LiveStatus;
+  recap?: LiveRecap;
+  unseenSince?: number;
   stale: boolean;
   unseen: boolean;
   draft: string;
@@ -77,7 +82,9 @@ function livePane(pane: Pane, features: readonly Feature[]): LivePane {
     launcher: {launch, holdsHandle: pane.binding.isOpen, returned},
     setup: setup.handOver(),
     status: status.current,
-    detail: status.detail,
+    aboutStatus: status.handOver(),
+    recap: pane.recap.handOver(),
+    unseenSince: pane.attention.unseenSince,
     stale: status.stale,
     unseen: pane.attention.unseen,
     draft: input.draft,

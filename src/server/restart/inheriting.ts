@@ -48,7 +48,7 @@ function inheritPane(workspace: Workspace, live: LivePane, run: AgentRun | undef
   const {id, env, words, output, program, launcher} = live;
   const record = workspace.record.panes.find(record => record.id === id);
   if (!record) throw new Failure(`pane ${id} is not in the saved state`);
-  const pane = workspace.openPane(record, {env, argv: words, size: output.emulator.size});
+  const pane = workspace.openPane(record, {env, argv: words, size: output.emulator.size, isInherited: true});
   pane.caption.title = live.title;
   pane.unchangedSinceDivider = live.idle;
   if (launcher.holdsHandle) pane.binding.open();
@@ -58,10 +58,10 @@ function inheritPane(workspace: Workspace, live: LivePane, run: AgentRun | undef
     launch: withUnfinishedTool(launcher.launch),
     returned: launcher.returned,
   });
-  pane.status.describe({status: live.status, message: live.detail});
-  pane.status.set(live.status);
+  pane.status.inherit(live.status, live.aboutStatus ?? {});
+  if (live.recap) pane.recap.inherit(live.recap);
   if (live.stale) pane.status.submitted();
-  pane.attention.unseenSince = live.unseen ? pane.mux.clock.now() : undefined;
+  pane.attention.unseenSince = live.unseen ? (live.unseenSince ?? pane.mux.clock.wall()) : undefined;
   pane.input.draft = live.draft;
   pane.input.composer.inherit(live.composer);
   return pane;
@@ -106,6 +106,7 @@ export async function prepareToInherit(
         setImmediate(() => {
           for (const feature of features) feature.inheritPane?.(pane, livePane);
           if (run) pane.emit({type: 'agent-started'});
+          if (run) void pane.recap.look();
           if (run && !livePane.setup) learnVariables(pane, run).catch(log);
         });
       }

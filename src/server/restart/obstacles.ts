@@ -11,6 +11,8 @@ export function lastingObstacle({connections, mux: {jobs, panes, store}}: Server
   if (asking) return `pane ${asking.id} is asking whether to resume`;
   if (store.failure) return `workspaces cannot be saved (${store.failure})`;
   if (clients.some(({editing}) => editing)) return 'a client has text open in an editor';
+  // What is typed for a popup would go to the pane beneath it.
+  if (clients.some(({viewer}) => viewer?.popupRoom)) return 'a client has a pane open in a popup';
   return jobs.find({onRestart: 'refuse'});
 }
 

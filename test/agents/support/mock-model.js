@@ -5,6 +5,8 @@
 //   PLAY <name>          take the steps of `scripts[name]`, and then answer
 //   THEN                 put a new line here in the answer
 //   FAIL                 refuse the request
+//   TOKENS <n>           report n tokens of input, half of them cached, and 50 of output
+//   LIMIT <seconds>      refuse this and every request to the same API until a usage limit resets; a prompt does so once
 import {once} from 'node:events';
 import {createServer} from 'node:http';
 import {json} from 'node:stream/consumers';
@@ -14,6 +16,9 @@ import {APIS} from './model-apis.js';
 /** Context that agents send in the user's role, and that nobody typed. */
 const INJECTED =
   /<(session_context|system[-_]reminder|reminder|current_datetime|system_notification|environment_context|user_instructions|local-command-\w+|command-\w+|total_tokens)>[\s\S]*?<\/\1>|^# AGENTS\.md instructions[\s\S]*/g;
+
+const USUAL_TOKENS = {input: 100, cached: 0, output: 10};
+const HOUR = 3600;
 
 export class MockModel {
   /** `{prompts, isTurn, model, results, body}` for each request. Agents also ask for titles and summaries, and those are no turns. */
@@ -26,6 +31,10 @@ export class MockModel {
   title = 'Mock title';
   /** Lists of steps by name. A step is a call, as `[name, input]`, a list of calls to make in one message, or a function to wait for. */
   scripts = {};
+  /** When each API's usage limit resets, in seconds since 1970. */
+  #resets = new Map();
+  #limiting = new Set();
+  #startedAt = Math.floor(Date.now() / 1000);
   #held = [];
   #server = createServer((request, response) =>
     this.#serve(request, response).catch(error => response.destroy(error)),
@@ -49,6 +58,28 @@ export class MockModel {
 
   release() {
     for (const resolve of this.#held.splice(0)) resolve();
+  }
+
+  /** When the latest limit resets, as Reprise prints times. */
+  get resetsAt() {
+    return new Date(Math.max(...this.#resets.values()) * 1000).toISOString();
+  }
+
+  /** 12% of five hours are used, or all of them during a limit, and 34% of a week. */
+  #quotaOf(api, prompt) {
+    const [, seconds] = /\bLIMIT (\d+)/.exec(prompt) ?? [];
+    if (api.limitError && seconds && !this.#limiting.has(prompt)) {
+      this.#limiting.add(prompt);
+      this.#resets.set(api, Math.ceil(Date.now() / 1000) + Number(seconds));
+    }
+    const isLimited = Date.now() < (this.#resets.get(api) ?? 0) * 1000;
+    return {
+      isLimited,
+      short: isLimited
+        ? {percent: 100, resetsAt: this.#resets.get(api)}
+        : {percent: 12, resetsAt: this.#startedAt + 5 * HOUR},
+      long: {percent: 34, resetsAt: this.#startedAt + 7 * 24 * HOUR},
+    };
   }
 
   /** The reply of a script that has had the results of `done` calls. */
@@ -92,6 +123,9 @@ export class MockModel {
     });
 
     const last = prompts.at(-1) ?? '';
+    const quota = this.#quotaOf(api, isTurn ? last : '');
+    for (const header of Object.entries(api.quotaHeaders?.(quota) ?? {})) response.setHeader(...header);
+    if (quota.isLimited) return sendJson(api.limitError(quota.short.resetsAt), 429);
     const [, directive, name, input] =
       (isTurn && !typed.at(-1)?.result && /\b(HOLD|FAIL|TOOL)\b(?: (\S+) ([{"].*[}"]))?/s.exec(last)) || [];
     if (directive === 'FAIL') return refuse(400);
@@ -105,6 +139,8 @@ export class MockModel {
       : directive === 'TOOL'
         ? {calls: [{name, input}]}
         : {text: pieces?.join('') ?? text, pieces};
+    const counted = Number((isTurn && /\bTOKENS (\d+)/.exec(last))?.[1]);
+    reply.tokens = counted ? {input: counted, cached: Math.floor(counted / 2), output: 50} : USUAL_TOKENS;
     if (!body.stream && !path.includes(':stream')) return sendJson(api.whole(reply));
     response.writeHead(200, {'content-type': 'text/event-stream'});
     for (const event of api.events(reply)) {

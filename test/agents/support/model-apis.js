@@ -1,11 +1,24 @@
 // Each API's requests and replies. `read` gives the user's side of a request, in order, as `{prompt}` or
-// `{result: true}`. A reply is `{text}`, or `{calls: [{name, input}]}` with each input as JSON text.
+// `{result: true}`. A reply is `{text}`, or `{calls: [{name, input}]}` with each input as JSON text. Its `tokens` are
+// `{input, cached, output}`, where the input includes the cached.
 import {randomBytes} from 'node:crypto';
 
 const newId = prefix => `${prefix}_${randomBytes(10).toString('hex')}`;
 const blocks = content => (typeof content === 'string' ? [{text: content}] : (content ?? []));
 const fromUser = messages => (messages ?? []).filter(({role}) => role === 'user');
-const usage = {input_tokens: 100, output_tokens: 10, total_tokens: 110};
+const prefixed = (prefix, values) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [`${prefix}-${name}`, value]));
+
+/** Anthropic leaves what the cache read or wrote out of the input. */
+function anthropicUsage({input, cached, output}) {
+  const written = Math.floor(cached / 2);
+  return {
+    input_tokens: input - cached - written,
+    cache_read_input_tokens: cached,
+    cache_creation_input_tokens: written,
+    output_tokens: output,
+  };
+}
 
 const anthropic = {
   path: /\/messages$/,
@@ -16,17 +29,28 @@ const anthropic = {
     hasTools: body.tools?.length > 0,
     structured: Boolean(body.output_config?.format),
   }),
-  whole: ({text}) => ({
+  quotaHeaders: ({isLimited, short, long}) =>
+    prefixed('anthropic-ratelimit-unified', {
+      status: isLimited ? 'rejected' : 'allowed',
+      reset: short.resetsAt,
+      'representative-claim': 'five_hour',
+      '5h-utilization': short.percent / 100,
+      '5h-reset': short.resetsAt,
+      '7d-utilization': long.percent / 100,
+      '7d-reset': long.resetsAt,
+    }),
+  limitError: () => ({type: 'error', error: {type: 'rate_limit_error', message: 'mock usage limit'}}),
+  whole: ({text, tokens}) => ({
     id: newId('msg'),
     type: 'message',
     role: 'assistant',
     model: 'mock',
     content: text ? [{type: 'text', text}] : [],
     stop_reason: text ? 'end_turn' : null,
-    usage,
+    usage: anthropicUsage(tokens),
   }),
-  events: ({text, calls, pieces = [text]}) => [
-    {type: 'message_start', message: anthropic.whole({})},
+  events: ({text, calls, tokens, pieces = [text]}) => [
+    {type: 'message_start', message: anthropic.whole({tokens})},
     ...(calls ?? [undefined]).flatMap((call, index) => [
       {
         type: 'content_block_start',
@@ -45,7 +69,7 @@ const anthropic = {
     {
       type: 'message_delta',
       delta: {stop_reason: calls ? 'tool_use' : 'end_turn', stop_sequence: null},
-      usage,
+      usage: anthropicUsage(tokens),
     },
     {type: 'message_stop'},
   ],
@@ -89,8 +113,26 @@ const responses = {
     hasTools: [body, ...body.input].some(({tools}) => tools?.length > 0),
     structured: Boolean(body.text?.format),
   }),
-  events({text, calls, pieces}) {
+  quotaHeaders: ({short, long}) =>
+    prefixed('x-codex', {
+      'primary-used-percent': short.percent,
+      'primary-window-minutes': 5 * 60,
+      'primary-reset-at': short.resetsAt,
+      'secondary-used-percent': long.percent,
+      'secondary-window-minutes': 7 * 24 * 60,
+      'secondary-reset-at': long.resetsAt,
+    }),
+  limitError: resets_at => ({
+    error: {type: 'usage_limit_reached', message: 'mock usage limit', plan_type: 'plus', resets_at},
+  }),
+  events({text, calls, pieces, tokens: {input, cached, output}}) {
     const response = {id: newId('resp')};
+    const usage = {
+      input_tokens: input,
+      input_tokens_details: {cached_tokens: cached},
+      output_tokens: output,
+      total_tokens: input + output,
+    };
     const items = calls?.flatMap(responsesCall) ?? [
       {type: 'message', id: newId('msg'), role: 'assistant', content: [{type: 'output_text', text}]},
     ];
@@ -124,7 +166,7 @@ const chat = {
     hasTools: body.tools?.length > 0,
     structured: Boolean(body.response_format),
   }),
-  whole({text = null, calls}) {
+  whole({text = null, calls, tokens}) {
     const tool_calls = calls?.map(({name, input}, index) => ({
       index,
       id: newId('call'),
@@ -142,7 +184,12 @@ const chat = {
       created: 0,
       model: 'mock',
       choices: [choice],
-      usage: {prompt_tokens: 100, completion_tokens: 10, total_tokens: 110},
+      usage: {
+        prompt_tokens: tokens.input,
+        prompt_tokens_details: {cached_tokens: tokens.cached},
+        completion_tokens: tokens.output,
+        total_tokens: tokens.input + tokens.output,
+      },
     };
   },
   events(reply) {
@@ -169,7 +216,7 @@ const gemini = {
     hasTools: (body.tools ?? []).some(({functionDeclarations}) => functionDeclarations?.length > 0),
     structured: body.generationConfig?.responseMimeType === 'application/json',
   }),
-  whole: ({text, calls}) => ({
+  whole: ({text, calls, tokens}) => ({
     candidates: [
       {
         index: 0,
@@ -180,7 +227,12 @@ const gemini = {
         },
       },
     ],
-    usageMetadata: {promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110},
+    usageMetadata: {
+      promptTokenCount: tokens.input,
+      cachedContentTokenCount: tokens.cached,
+      candidatesTokenCount: tokens.output,
+      totalTokenCount: tokens.input + tokens.output,
+    },
   }),
   events: reply => [gemini.whole(reply)],
 };

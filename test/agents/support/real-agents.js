@@ -171,6 +171,12 @@ const SET_UP = {
   },
 };
 
+/** Claude Code knows of quotas and limits only with a subscription. */
+export function withSubscription({env}) {
+  delete env.ANTHROPIC_AUTH_TOKEN;
+  env.CLAUDE_CODE_OAUTH_TOKEN = 'dummy';
+}
+
 /** `say` takes a turn in a pane, and resolves to the prompts that the model was sent for it. */
 export async function withRealAgents(t, ...agents) {
   const model = await MockModel.start(t);
@@ -241,5 +247,15 @@ export async function withRealAgents(t, ...agents) {
     await box.crash();
     await box.run('revive', {env});
   };
-  return {box, model, hear, say, answer, status, recorded, stored, crashAndRevive};
+  /** Waits until a pane's row of the overview passes a check, and resolves to it. */
+  const row = async (pane, check = () => true) => {
+    let found;
+    await until(
+      async () =>
+        (found = JSON.parse(await box.ask('overview', '--json')).find(({id}) => id === pane)) && check(found),
+      async () => `${check} of ${JSON.stringify(found)}:\n${await box.ask('capture', '-t', pane)}`,
+    );
+    return found;
+  };
+  return {box, model, row, hear, say, answer, status, recorded, stored, crashAndRevive};
 }

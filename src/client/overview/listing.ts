@@ -1,0 +1,83 @@
+/** What the overview and the sidebar share: how rows fall into sections, and how each is marked, named and timed. */
+import {waited} from '../../base/amounts.js';
+import type {OverviewRow} from '../../protocol/results/overview.js';
+import type {Line, Piece} from '../ui/sheet.js';
+import {joinStyles, markOf, type Theme} from '../ui/theme.js';
+
+export const needsUser = ({status, unseen}: OverviewRow): boolean =>
+  status === 'blocked' || status === 'error' || unseen;
+
+/** An error that has been seen keeps its place, and is no longer offered as the next thing to do. */
+export const isWaiting = ({status, unseen}: OverviewRow): boolean => status === 'blocked' || unseen;
+
+export const isAtRest = (row: OverviewRow): boolean => !needsUser(row) && row.status !== 'working';
+
+const sectionOf = (row: OverviewRow): string =>
+  needsUser(row) ? 'NEEDS YOU' : isAtRest(row) ? 'IDLE' : 'WORKING';
+
+/** One line of a list: a section's heading, a row's first line, or the line under that. */
+export type ListLine = {kind: 'heading'; text: string} | {kind: 'first' | 'second'; row: OverviewRow};
+
+export function listLines(
+  rows: readonly OverviewRow[],
+  hasSecond: (row: OverviewRow) => boolean,
+): ListLine[] {
+  return rows.flatMap((row, index): ListLine[] => {
+    const [before, text] = [rows[index - 1], sectionOf(row)];
+    return [
+      ...(before && sectionOf(before) === text ? [] : [{kind: 'heading', text} as const]),
+      {kind: 'first', row},
+      ...(hasSecond(row) ? [{kind: 'second', row} as const] : []),
+    ];
+  });
+}
+
+export const headingLine = (text: string, theme: Theme): Line => [
+  {text: ` ${text}`, style: joinStyles(theme.bold, theme.dim)},
+];
+
+export function markPiece(row: OverviewRow, theme: Theme): Piece {
+  const mark = row.status === 'done' && !row.unseen ? '' : markOf(row);
+  return {text: ` ${mark || ' '} `, style: theme.status(row.status)};
+}
+
+/** A tab's name counts only if the user gave it, and so it says more than the agent's does. */
+export function placeOf({title, tab, isTabNamed, agent}: OverviewRow, {short}: {short: boolean}): string {
+  const named = isTabNamed || agent === null ? tab : undefined;
+  return [title, named, short && named ? undefined : agent].filter(Boolean).join(' · ');
+}
+
+const [SECOND_MS, MINUTE_MS] = [1000, 60_000];
+/** Rows pass their minutes at different moments, and one drawing does for all that fall within this time. */
+const MINUTES_SLACK_MS = 5000;
+
+/** Gives the times that a list shows, and has it drawn again only when one of them would read differently. */
+export class Waits {
+  #timer: NodeJS.Timeout | undefined;
+  #nextMs = Infinity;
+
+  constructor(
+    private readonly now: () => number,
+    private readonly redraw: () => void,
+  ) {}
+
+  textOf({since}: OverviewRow): string {
+    const now = this.now();
+    const ms = Math.max(0, now - Date.parse(since));
+    const untilChangeMs =
+      ms < MINUTE_MS ? SECOND_MS : Math.max(MINUTES_SLACK_MS, MINUTE_MS - (ms % MINUTE_MS));
+    this.#nextMs = Math.min(this.#nextMs, untilChangeMs);
+    return waited(since, now);
+  }
+
+  /** Call it after each drawing. */
+  drawn(): void {
+    this.stop();
+    if (this.#nextMs < Infinity) this.#timer = setTimeout(this.redraw, this.#nextMs);
+    this.#nextMs = Infinity;
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+}

@@ -1,0 +1,41 @@
+/** Takes a client to a pane of any project, and back. */
+import {Failure} from '../../base/failure.js';
+import type {Pane} from '../pane/pane.js';
+import {type Call, type Handlers, viewerOf} from './call.js';
+import {paneOf} from './targets.js';
+
+function show(call: Call, pane: Pane): void {
+  const workspace = call.mux.workspaceWith(pane);
+  workspace.select(pane);
+  viewerOf(call).show(workspace);
+}
+
+export function jump(call: Call, pane: Pane): void {
+  const {trail, workspace} = viewerOf(call);
+  trail.jumped(workspace.focusedPane.id, pane.id);
+  show(call, pane);
+}
+
+export const JUMPING: Handlers<'next-waiting' | 'go-to' | 'go-back'> = {
+  'next-waiting'(call) {
+    const {trail, workspace} = viewerOf(call);
+    const pane = trail.nextWaiting(call.mux.panes, workspace.focusedPane);
+    if (!pane) throw new Failure('No pane is waiting for you');
+    jump(call, pane);
+  },
+
+  'go-to': call => jump(call, paneOf(call)),
+
+  'go-back'(call) {
+    const {trail, workspace} = viewerOf(call);
+    const pane = call.mux.pane(trail.origin);
+    if (!pane)
+      throw new Failure(
+        trail.origin === undefined
+          ? 'There is no jump to go back from'
+          : 'The pane that you came from has closed',
+      );
+    trail.wentBack(workspace.focusedPane.id);
+    show(call, pane);
+  },
+};
