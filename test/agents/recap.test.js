@@ -12,7 +12,8 @@ import {tokensOf} from '../../dist/transcripts/tokens.js';
 import {scratchFolder} from '../support/scratch-folder.js';
 
 const [ID, OTHER] = ['01a2cde5-594e-7960-a941-61153327ad23', '01a2cde5-594e-7960-a941-61153327ad24'];
-const TIME = '2026-01-31T17:05:00.000Z';
+/** This is a little later than the time in those ids. */
+const TIME = '2026-12-31T21:00:00.000Z';
 const agents = loadAgents();
 
 function write(path, text) {
@@ -151,7 +152,13 @@ test('codex: running totals are never added up, with or without a record of each
     record('d', 10),
   );
   t.deepEqual(await tokens(ID), {input: 1310, cached: 655, output: 200});
-  add(OTHER, count(100, 100), count(300, 200), count(300, 200));
+  add(
+    OTHER,
+    {...count(50, 50), timestamp: '2026-01-01T00:00:00Z'},
+    count(100, 100),
+    count(300, 200),
+    count(300, 200),
+  );
   t.deepEqual(await tokens(OTHER), {input: 300, cached: 150, output: 100});
 });
 

@@ -52,7 +52,7 @@ test("an extension hears a pane's life in order, whatever another one throws", a
       if (type === 'status') throw new TypeError('a fault that the test causes');
     },
   };
-  mux.extensions.push(faulty, {onPane: ({type, to}) => void heard.push(to ?? type)});
+  mux.extensions.push(faulty, {onPane: ({type, to}) => type === 'status-shown' || heard.push(to ?? type)});
   const pane = await open({kind: 'script', argv: ["printf '\\033]7501;state=working\\007'; read -r _"]});
   await pane.status.waitFor(['working']);
   enter(pane, '');

@@ -44,7 +44,7 @@ test('a notification that follows the last within 100 ms is delayed, and dropped
   const [clock, told] = [new TestClock(), []];
   const attention = new Attention({
     mux: {clock},
-    workspace: {redraw() {}},
+    workspace: {redrawEverywhere() {}},
     emit: ({news}) => told.push(`${clock.now()} ${news}`),
   });
   const glance = () =>

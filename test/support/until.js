@@ -6,13 +6,13 @@ const PATIENCE_MS = 30_000;
 const PAUSE_MS = {shortest: 10, longest: 100};
 
 /** Resolves to the first truthy result of `check`. `describe` says what was seen instead, if none comes. */
-export async function until(check, describe = () => String(check)) {
+export async function until(check, describe = () => String(check), patienceMs = PATIENCE_MS) {
   const began = Date.now();
   for (;;) {
     const result = await check();
     if (result) return result;
     const waited = Date.now() - began;
-    if (waited > PATIENCE_MS) throw new Error(`Gave up waiting: ${await describe()}`);
+    if (waited > patienceMs) throw new Error(`Gave up waiting: ${await describe()}`);
     await delay(Math.min(Math.max(waited / 10, PAUSE_MS.shortest), PAUSE_MS.longest));
   }
 }

@@ -72,7 +72,7 @@ export const transcripts: Transcripts = {
       if (threadOf(path) === source.id) paths.add(path);
     const began = Math.min(...[...paths].map(path => Date.parse(headerOf(path)?.timestamp ?? '') || 0));
     for (const {path} of await subagentsOf(source, store, began)) paths.add(path);
-    return [...paths].flatMap(path => [...requestsIn([path], requestReader())]);
+    return [...paths].flatMap(path => [...requestsIn([path], requestReader(source.id))]);
   },
 
   identify(record: Line & {session?: Header; items?: unknown}) {

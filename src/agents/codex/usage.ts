@@ -24,12 +24,12 @@ interface Failure {
 }
 
 export interface UsageLine {
+  timestamp?: string;
   type?: string;
   payload?:
     | (Failure & {
         type?: string;
         response_id?: string;
-        thread_id?: string;
         usage?: Usage;
         model_context_window?: number;
         info?: {total_token_usage?: Usage; last_token_usage?: Usage; model_context_window?: number} | null;
@@ -45,18 +45,27 @@ const tokensIn = (usage: Usage): Tokens => ({
   output: countIn(usage.output_tokens),
 });
 
-/** Returns the reader of one file. Older releases have only `token_count`, which repeats itself at a refusal. */
-export function requestReader(): (line: UsageLine) => ModelRequest | undefined {
+/** A thread's id is a UUID of version 7, which starts with the time at which it was made. */
+const madeAt = (id: string): number =>
+  parseInt(/^([0-9a-f]{8}-[0-9a-f]{4})-7/.exec(id)?.[1]?.replace('-', '') ?? '0', 16);
+
+/** Returns the reader of one of a thread's files. Older releases have only `token_count`, which repeats itself at a refusal. */
+export function requestReader(thread: string): (line: UsageLine) => ModelRequest | undefined {
   let hasRecords = false;
-  return ({type, payload}) => {
+  const requestIn = ({type, payload}: UsageLine): ModelRequest | undefined => {
     if (type === 'token_usage_record' && payload?.usage) {
       hasRecords = true;
-      const running = JSON.stringify(payload);
-      return {id: payload.response_id || running, ...tokensIn(payload.usage)};
+      return {id: payload.response_id || JSON.stringify(payload), ...tokensIn(payload.usage)};
     }
     const {total_token_usage: total, last_token_usage: last} = payload?.info ?? {};
     if (hasRecords || payload?.type !== 'token_count' || !last?.input_tokens) return undefined;
     return {id: JSON.stringify([total, last]), ...tokensIn(last)};
+  };
+  return line => {
+    const request = requestIn(line);
+    // A row that is older than its thread is a branch's copy, which cost nothing.
+    const isCopy = Date.parse(line.timestamp ?? '') < madeAt(thread);
+    return request && isCopy ? {id: `copy of ${request.id}`, ...tokensIn({})} : request;
   };
 }
 

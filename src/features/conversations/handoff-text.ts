@@ -45,13 +45,14 @@ function lastSteps({tools}: BriefTurn): string[] {
 function whereItStopped({from, first, last, answered, carried, failure}: Work): string {
   const isUnfinished = failure !== undefined || last.interrupted || last.answer === '';
   const request = last === first ? 'the task' : 'my last request';
+  if (!isUnfinished && carried.length > 0) return '';
   return section(
     'Where the work stopped',
-    last !== first && `My last request was:\n\n${last.prompt || NO_PROMPT}\n`,
+    last !== first && carried.length === 0 && `My last request was:\n\n${last.prompt || NO_PROMPT}\n`,
     isUnfinished && `${from} did not finish ${request}${failure === undefined ? '.' : `: ${failure}`}`,
     ...(isUnfinished ? lastSteps(last) : []),
     answered &&
-      !carried.includes(answered) &&
+      carried.length === 0 &&
       `${isUnfinished ? '\n' : ''}This is the latest answer of ${from}:\n\n${answered.answer}`,
   );
 }
@@ -67,7 +68,8 @@ export function handoffText(work: Work): string {
   const state = goal?.state === 'achieved' ? `${from} has said that it is achieved.` : undefined;
   return [
     `You are taking over from ${from}, in the same folder.\n`,
-    section('Task', first.prompt || NO_PROMPT),
+    // Someone who names the turns to carry has chosen to leave the others out.
+    carried.length === 0 && section('Task', first.prompt || NO_PROMPT),
     goal && section('Goal', goal.text, goal.criteria && `It is achieved when: ${goal.criteria}`, state),
     section('Files changed', fileList(work)),
     carried.length > 0 && `This is my conversation with ${from} so far:\n`,

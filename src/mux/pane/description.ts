@@ -63,9 +63,10 @@ function launchOf(pane: Pane): PaneState['badge'] {
   return because ? {label: 'Fresh', detail: `Fresh, because ${because}`} : undefined;
 }
 
-/** How a pane came back is no longer news once its agent has had a prompt. That one was started by hand stays true. */
+/** How a pane came back is no longer news once its agent has had a prompt. That one was started by hand, or cannot resume, stays true. */
 export function badgeOf(pane: Pane): PaneState['badge'] {
-  const isStale = pane.watch?.tracker.hadPrompt === true && !pane.program?.detector?.watch;
+  const {watch, program} = pane;
+  const isStale = watch?.tracker.hadPrompt && !watch.run.agent.cannotResume && !program?.detector?.watch;
   return isStale ? undefined : launchOf(pane);
 }
 

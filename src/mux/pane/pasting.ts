@@ -24,8 +24,8 @@ export function takesPaste(pane: Pane): Promise<boolean> {
  */
 export async function pasteIsTaken(pane: Pane, {isUnattended = false} = {}): Promise<boolean> {
   const {watch, status} = pane;
-  const mayBeAtDialog = (): boolean =>
-    isUnattended || status.current === 'blocked' || status.current === 'starting';
+  const showsDialog = (): boolean => status.current === 'blocked' || status.current === 'starting';
+  const mayBeAtDialog = (): boolean => isUnattended || showsDialog();
   if (!watch || !(watch.run.agent.enterDelayMs || mayBeAtDialog())) return true;
   const {draft} = pane.input;
   const ending = squeezed(draft).slice(-ENDING_LENGTH);
@@ -46,6 +46,6 @@ export async function pasteIsTaken(pane: Pane, {isUnattended = false} = {}): Pro
   while (pane.watch === watch && !isShown() && !wasAnswer() && performance.now() - began < LONGEST_ECHO_MS)
     await delay(POLL_MS);
   await delay(watch.run.agent.enterDelayMs);
-  // A dialog that opened meanwhile has changed the screen too.
-  return !mayBeAtDialog() || (isShown() && status.current === statusBefore);
+  // A dialog that opened meanwhile has changed the screen too. Other changes of status are no sign: Codex goes idle on a paste.
+  return !mayBeAtDialog() || (isShown() && (!showsDialog() || status.current === statusBefore));
 }

@@ -49,6 +49,16 @@ test('codex: it goes on once at its reset, after a crash, and not over a draft; 
   t.deepEqual(sentAfter(model, 'plum'), ['Reprise', 'then this']);
 });
 
+test('codex: it goes on from the screen on which its limit stopped it', async t => {
+  const {box, model, hear, status} = await withRealAgents(t, 'codex');
+  box.configure(ALWAYS);
+  const pane = await box.run('new-tab', '--agent', 'codex');
+  await hear(pane, 'plum LIMIT 3');
+  await status(pane, 'error');
+  await status(pane, 'done');
+  t.deepEqual(sentAfter(model, 'plum'), ['Reprise']);
+});
+
 test('claude: it is not told to go on at its limit menu, and is once a crash has ended its own wait', async t => {
   const {box, model, hear, answer, status, row, crashAndRevive} = await withRealAgents(t, 'claude');
   withSubscription(box);
@@ -108,7 +118,7 @@ test('claude: its own retry is left alone, and work that was handed to codex doe
   const taker = await until(
     async () => (await box.json('overview')).find(({agent}) => agent === 'codex')?.id,
   );
-  await terminal.shows(/Pasted Content|You are taking over/);
+  await terminal.shows(/Pasted Content|This is the latest answer/);
   await box.ask('send-keys', '-t', taker, 'Enter');
   const [text] = await until(() => model.turn('You are taking over'));
   t.regex(text, /## Task\n\nadd a retry[^]*## Goal\n\nuploads survive[^]*- edited\.ts\n- generated\.ts\n/);

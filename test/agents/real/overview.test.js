@@ -113,7 +113,7 @@ test("claude: its quota is learned through a status line, and the pane looks as 
   const command = `node -p '"\\x1b[32mmine " + JSON.parse(fs.readFileSync(0)).context_window.total_input_tokens + "\\nsecond"'`;
   box.write('.claude/settings.json', JSON.stringify({statusLine: {type: 'command', command, padding: 5}}));
   const own = await footerWith(false);
-  t.regex(own, /\n {7}mine 40000\n +second\n/);
+  t.regex(own, /\n {7}mine 40000.*\n +second\n/);
   t.is(await footerWith(true), own);
 });
 

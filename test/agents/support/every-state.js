@@ -1,6 +1,7 @@
 // Takes a real agent through each state that it has, and checks its row of the overview in each.
 import {execFileSync} from 'node:child_process';
 import {mkdirSync, readFileSync} from 'node:fs';
+import {setTimeout as delay} from 'node:timers/promises';
 import {until} from '../../support/until.js';
 import {withRealAgents} from './real-agents.js';
 
@@ -131,6 +132,8 @@ export async function checkEveryState(t, name) {
   const wary = await box.run('new-tab', '--agent', id, '--cwd', box.path('../new'));
   await status(wary, 'blocked');
   t.regex((await row(wary)).detail, /trust.*\?$/i);
+  // Claude Code puts its cursor back on "No" if a key comes in the first moment.
+  if (name === 'claude') await delay(1000);
   if (name === 'claude')
     await answer(wary, 'Down', async () => /❯ Yes/.test(await box.ask('capture', '-t', wary)));
   await answer(wary, 'Enter');

@@ -40,7 +40,7 @@ test('after a crash the queue is held and the goal is kept, and neither was stor
   const terminal = await box.attach({cols: 120});
   await terminal.shows('1 held · Goal: peel the quince');
   await box.prompt(pane, 'apricot');
-  t.deepEqual(await box.json('queue'), [{number: 1, text: 'banana', held: true}]);
+  t.deepEqual(await box.json('queue'), [{number: 1, text: 'banana', held: true, at: null}]);
   await box.run('queue', 'release');
   await box.captured(pane, 'apricot, banana');
 
