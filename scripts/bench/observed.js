@@ -76,10 +76,10 @@ export class Observed {
   }
 
   get cpuMs() {
-    return this.#sum(pid => {
-      const [user, system] = procFile(pid, 'stat').split(') ').at(-1).split(' ').slice(11, 13);
-      return (Number(user) + Number(system)) * 10;
-    });
+    const threadMs = (pid, thread) => Number(procFile(pid, `task/${thread}/schedstat`).split(' ')[0]) / 1e6;
+    return this.#sum(pid =>
+      readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + threadMs(pid, thread), 0),
+    );
   }
 
   type(text) {

@@ -9,8 +9,8 @@ import {furnish, Observed} from './observed.js';
 
 const [PROJECTS, AGENTS] = [['shop', 'api', 'blog', 'infra'], 100];
 const RUNS = 21;
-const ECHO_ROUNDS = 5;
-const IDLE_MS = 20_000;
+const ECHO_ROUNDS = 10;
+const IDLE_MS = 15_000;
 /** A wait is shown in seconds for its first minute, and the sidebar is not idle until that is over. */
 const SECONDS_SHOWN_MS = 61_000;
 
@@ -81,19 +81,33 @@ async function idleShare(mux) {
   await delay(3000);
   const before = mux.cpuMs;
   await delay(IDLE_MS);
-  return `${(((mux.cpuMs - before) / IDLE_MS) * 100).toFixed(2)}%`;
+  return ((mux.cpuMs - before) / IDLE_MS) * 100;
 }
 
-/** Rounds with and without the sidebar take turns, so that the machine's drift falls on both. */
-async function echoes(mux) {
+const percent = shares => `${(shares.reduce((sum, share) => sum + share) / shares.length).toFixed(2)}%`;
+
+/** Measures with the sidebar and without, in turns, so that the machine's drift falls on both. It starts and ends open. */
+async function inTurns(mux, rounds, measure) {
   const [shown, hidden] = [[], []];
-  mux.type('cat\r');
-  for (let round = 0; round < 2 * ECHO_ROUNDS; round++) {
-    mux.type('\r');
-    await delay(300);
-    (round % 2 === 0 ? shown : hidden).push(...(await mux.echoes()));
-    await mux.prefix('b');
+  for (let round = 0; round < rounds; round++) {
+    for (const results of round % 2 === 0 ? [shown, hidden] : [hidden, shown]) {
+      results.push(await measure());
+      if (shown.length !== hidden.length) await mux.prefix('b');
+    }
   }
+  return {shown: shown.flat(), hidden: hidden.flat()};
+}
+
+async function echoes(mux) {
+  const round = async () => {
+    mux.type('\r');
+    await delay(500);
+    return mux.echoes();
+  };
+  mux.type('cat\r');
+  // The first keys are slow with or without the sidebar, since their code has not been compiled yet.
+  await round();
+  const {shown, hidden} = await inTurns(mux, ECHO_ROUNDS, round);
   const [withIt, without] = [quantile(shown, 0.5), quantile(hidden, 0.5)];
   return `${without.toFixed(3)} ms without, ${withIt.toFixed(3)} ms with (${(withIt / without).toFixed(2)}x)`;
 }
@@ -122,10 +136,11 @@ export default async function (box) {
   for (const [index, terminal] of terminals.slice(0, 30).entries())
     appendFileSync(terminal, statusReport(['blocked', 'done', 'working'][index % 3], 'Allow `npm test`?'));
   const waitsBegan = performance.now();
-  report('Idle CPU without the sidebar', await idleShare(mux));
   await mux.prefix('b');
-  report('With it, while 30 waits count their seconds', await idleShare(mux));
+  await delay(SECONDS_SHOWN_MS / 2);
+  report('CPU while the sidebar counts the seconds of 30 waits', percent([await idleShare(mux)]));
   await delay(SECONDS_SHOWN_MS - (performance.now() - waitsBegan));
-  report('With it, after their first minute', await idleShare(mux));
+  const {shown, hidden} = await inTurns(mux, 2, () => idleShare(mux));
+  report('Idle CPU, and the sidebar', `${percent(hidden)} without, ${percent(shown)} with`);
   report("A key's echo, and the sidebar", await echoes(mux));
 }

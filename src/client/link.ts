@@ -44,11 +44,11 @@ export class Link {
   #restarted: Restarted | undefined;
 
   constructor(
-    stream: Duplex,
+    private readonly socket: Duplex,
     private readonly events: LinkEvents,
   ) {
     this.greeting = new Promise(resolve => (this.#greeted = resolve));
-    this.#channel = new Channel(stream, {
+    this.#channel = new Channel(socket, {
       message: message => this.#receive(message),
       closed: () => this.#closed(),
     });
@@ -79,6 +79,15 @@ export class Link {
     await this.stream(route, args, result => results.push(result));
     if (results.length === 0) throw new Cancelled();
     return results[0] as Result<To>;
+  }
+
+  /** Stops reading, which holds the server's results back, until `resume`. */
+  pause(): void {
+    this.socket.pause();
+  }
+
+  resume(): void {
+    this.socket.resume();
   }
 
   close(): void {

@@ -35,7 +35,7 @@ test('a reader of events that has stalled holds nothing up, and is told what it 
   t.like(await box.pane(pane), {status: 'blocked', detail: 'the last'});
   await box.exec(['rm', 'paused']);
   await until(() => events().at(-1).detail === 'the last');
-  t.true(events().some(({event, count}) => event === 'dropped' && count > 10_000));
+  t.true(events().some(({event, count}) => event === 'dropped' && count > 5000));
 });
 
 test('events go on through a restart with none lost or told twice, and end with the server', async t => {

@@ -14,6 +14,9 @@ import {elapsedMs} from './connect.js';
 import {callerAt, type Location} from './location.js';
 import {greet, openLink, OtherProtocol} from './open-link.js';
 
+/** Node keeps all that a pipe has not taken, so a command that prints without end stops reading past this. */
+const MOST_UNREAD_BYTES = 1024 * 1024;
+
 /** `over` withdraws the question. */
 function confirm(
   question: string,
@@ -86,9 +89,16 @@ async function runOn(location: Location, invocation: Invocation, words: string[]
     },
     {notice, request: request => answer(request, over.signal)},
   );
+  const resume = (): void => link.resume();
+  process.stdout.on('drain', resume);
   try {
-    await link.run(words, text => process.stdout.write(isJson ? withoutControls(text) : text));
+    await link.run(words, text => {
+      process.stdout.write(isJson ? withoutControls(text) : text);
+      if (isRerun(invocation) && process.stdout.writableLength > MOST_UNREAD_BYTES) link.pause();
+    });
   } finally {
+    process.stdout.off('drain', resume);
+    resume();
     link.close();
     over.abort();
   }
