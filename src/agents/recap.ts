@@ -59,7 +59,9 @@ export class Recap {
     this.used = used ?? this.used;
     this.size = size || this.size;
     if (quotas?.length) this.quotas = {at, windows: quotas};
-    if (ending) this.#end({...ending, at, message: excerpt(ending.message ?? '')});
+    // Codex records a shell command as a turn. With no prompt or answer since, a limit still stands.
+    if (ending && !(ending.status === 'done' && this.ending?.limit))
+      this.#end({...ending, at, message: excerpt(ending.message ?? '')});
   }
 
   #addEvent(event: TurnEvent, at: number): void {

@@ -124,9 +124,10 @@ export class Attachment implements ScreenContext {
 
   readonly send: ScreenContext['send'] = input => this.#link?.send(input);
 
-  readonly guardQuestion = (): void => {
+  readonly guardQuestion = ({always = false} = {}): void => {
     const {panes = [], focus} = this.screen.state ?? {};
-    if (panes.some(({id, status}) => id === focus && status === 'blocked')) this.#router.guard.arm();
+    if (always || panes.some(({id, status}) => id === focus && status === 'blocked'))
+      this.#router.guard.arm();
   };
 
   lendTerminal<Result>(work: () => Result, {editing = true} = {}): Result {

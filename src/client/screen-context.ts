@@ -57,8 +57,8 @@ export interface ScreenContext {
   /** Input waits for this, which must not fail. */
   hold: (work: Promise<unknown>) => void;
   send: (input: Input) => void;
-  /** Call it after a jump. If that has landed on a question, what was typed before it showed is dropped. */
-  guardQuestion: () => void;
+  /** Call it after a jump. If that has landed on a question, or with `always`, what was typed before it showed is dropped. */
+  guardQuestion: (options?: {always: boolean}) => void;
   /** The terminal is the user's again while `work` runs. */
   lendTerminal<Value>(work: () => Value): Value;
 }

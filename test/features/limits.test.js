@@ -2,6 +2,7 @@ import test from 'ava';
 import {dueTime} from '../../dist/features/limits/plan.js';
 import {GO_ON} from '../../dist/features/limits/reset-watch.js';
 import {HOUR, puppetInProcess} from '../support/puppet-in-process.js';
+import {until} from '../support/until.js';
 
 const ALWAYS = {limits: {continue: 'always'}};
 const PROMISE = 'Continuing automatically at 9pm · esc to cancel';
@@ -53,7 +54,7 @@ test("it waits for the user's draft and for the agent's menu, and says so", asyn
   const play = await atLimit(t, ALWAYS);
   play.pane.input.text('half a');
   await sleepPastReset(play);
-  t.is((await play.row()).detail, 'Usage limit has reset; goes on once your draft is cleared');
+  t.is((await play.row()).detail, 'Usage limit has reset; goes on once your draft is cleared (C-u)');
   play.pane.input.key({name: 'u', mods: 4});
   play.report('blocked');
   await play.pass(A_WHILE);
@@ -112,6 +113,54 @@ test('a conversation that is opened at a limit does not start by itself', async 
   t.deepEqual(play.heard(), []);
 });
 
+test('a conversation that was opened at a limit goes on like any other once the user has prompted it', async t => {
+  const play = await atLimit(t, ALWAYS);
+  play.mux.store.update(play.pane.record, {limit: undefined});
+  await play.reboot(1000);
+  await play.prompt('try it again');
+  await play.hitLimit(Date.parse(play.resetsAt) - play.clock.wall());
+  await sleepPastReset(play);
+  t.deepEqual(await play.hears(2), ['try it again', GO_ON]);
+});
+
+test('text that a menu did not take is not the one time, and it is told again once that is cleared', async t => {
+  const play = await atLimit(t, ALWAYS);
+  play.pane.print = () => {};
+  await sleepPastReset(play);
+  t.is((await play.row()).detail, 'Usage limit has reset; goes on once your draft is cleared (C-u)');
+  delete play.pane.print;
+  play.pane.input.key({name: 'u', mods: 4});
+  t.deepEqual(await play.hears(1), [GO_ON]);
+});
+
+for (const [cause, hold] of [
+  ['an interruption', play => (play.report('idle'), play.begin())],
+  ['an earlier failure', play => (play.report('error'), play.begin())],
+  ['a revival', async play => (await play.reboot(1000), play.begin())],
+])
+  test(`going on does not release prompts that ${cause} has held`, async t => {
+    const play = await puppetInProcess(t, ALWAYS);
+    await play.begin();
+    await play.run('queue', 'add', 'deploy');
+    await hold(play);
+    await play.hitLimit();
+    await sleepPastReset(play);
+    await play.begin();
+    await play.finish();
+    await play.pass(A_WHILE);
+    t.deepEqual(play.heard(), [GO_ON]);
+  });
+
+test('a limit that awaits a choice stays ahead of those at work, though its agent is idle', async t => {
+  const play = await atLimit(t);
+  play.report('idle');
+  const other = await play.open({kind: 'agent', agent: 'puppet'});
+  await until(async () => (await play.clock.advance(1), other.program?.lastOutput.includes('started')));
+  other.setStatus('working');
+  play.pane.attention.setPresence({inView: true, watched: true, focused: false});
+  t.like(await play.run('overview'), [{status: 'idle', unseen: false}, {status: 'working'}]);
+});
+
 test('a refusal just after the reset is tried again a minute later, and one with a reset long past is not', t => {
   t.is(dueTime({at: 10_000, resetsAt: 5000}), 70_000);
   t.is(dueTime({at: HOUR, resetsAt: 5000}), undefined);
@@ -160,6 +209,17 @@ test('a prompt with a time is held if the pane has gone to another conversation'
   await play.pane.watch.hook({conversation: 'another'});
   await sleepPastReset(play);
   t.deepEqual([play.heard(), play.pane.caption.tags], [[], ['1 held']]);
+});
+
+test('a prompt with a time for another conversation does not take earlier ones there', async t => {
+  const play = await puppetInProcess(t);
+  await play.begin();
+  await play.finish();
+  await play.run('queue', 'add', '--at', '1h', 'for the first');
+  await play.pane.watch.hook({conversation: 'another'});
+  await play.run('queue', 'add', '--at', '5h', 'for the second');
+  await sleepPastReset(play);
+  t.deepEqual([play.heard(), play.pane.caption.tags], [[], ['2 held']]);
 });
 
 test('a time that has gone by, and a reset that is not known, are refused', async t => {

@@ -40,6 +40,7 @@ export async function puppetInProcess(t, settings = {}) {
     mux,
     clock,
     configure,
+    open,
     pane: await open({kind: 'agent', agent: 'puppet'}),
     heard: () => (existsSync(heardFile) ? readFileSync(heardFile, 'utf8').split('\n').slice(0, -1) : []),
     print: text => play.pane.print(Buffer.from(text)),
@@ -71,6 +72,12 @@ export async function puppetInProcess(t, settings = {}) {
       await clock.advance(10);
       play.report('working');
       play.record({type: 'user', turnOrigin: 'human', message: {content: prompt}});
+    },
+    /** Types a prompt as the user would, and begins its turn. */
+    async prompt(text) {
+      play.pane.input.text(text);
+      play.pane.input.key({name: 'Enter', mods: 0});
+      await play.begin(text);
     },
     async finish(text = 'finished') {
       play.record({type: 'assistant', message: {content: [{type: 'text', text}]}});

@@ -26,6 +26,9 @@ const IN_POPUP: readonly string[] = ['send-prefix', 'paste', 'info'];
 /** At its own menu an agent is answered like any other. */
 const offersLimit = ({limit, status}: OverviewRow): boolean => limit !== null && status !== 'blocked';
 
+const isAboutPane = (name: keyof typeof COMMANDS): boolean =>
+  name === 'copy-mode' || (COMMANDS[name].options?.['target'] !== undefined && name !== 'select-tab');
+
 class Overview implements Page {
   readonly #list = new RowList();
   readonly #filter = new LineEditor();
@@ -66,17 +69,17 @@ class Overview implements Page {
   }
 
   async beforeCommand(words: readonly string[]): Promise<boolean> {
-    const [{name}, row] = [findCommand([...words]), this.#popup?.row];
-    if (row && IN_POPUP.includes(name)) return true;
-    if (name === 'next-waiting' || (row && name === 'overview')) {
-      this.#leavePopup({selectsNext: name === 'next-waiting' || !row || !isWaiting(row)});
-      return false;
-    }
-    const isAboutPane = name === 'copy-mode' || (COMMANDS[name].options?.['target'] && name !== 'select-tab');
-    this.#close();
-    if (row && isAboutPane && !(await this.#attempt(this.context.call('go-to', {flags: {target: row.id}}))))
-      return false;
-    return name !== 'overview';
+    const [{name}, inPopup] = [findCommand([...words]), this.#popup?.row];
+    if (inPopup && IN_POPUP.includes(name)) return true;
+    if (name === 'next-waiting') this.#leavePopup({selectsNext: true});
+    else if (name !== 'overview') {
+      const row = isAboutPane(name) ? (inPopup ?? this.#list.selected) : undefined;
+      this.#close();
+      return !row || this.#attempt(this.context.call('go-to', {flags: {target: row.id}}));
+    } else if (inPopup) this.#leavePopup({selectsNext: !isWaiting(inPopup)});
+    // While the guard is armed, the key was meant for a popup that has just closed by itself.
+    else if (!this.#guard.isArmed) this.#leave();
+    return false;
   }
 
   fill(sheet: Sheet): Point | undefined {
@@ -121,7 +124,7 @@ class Overview implements Page {
     const step = {Up: -1, 'C-p': -1, Down: 1, 'C-n': 1, PageUp: -page, PageDown: page}[name];
     if (this.#popup) this.#popup.key(key, at);
     else if (step) this.#list.move(step);
-    else if (isCancelKey(key)) this.#close();
+    else if (isCancelKey(key)) this.#leave();
     else if (this.#guard.stops(at)) return;
     else if (name === 'Enter' && row) this.#goTo(row);
     else if (name === 'Tab' && row) this.#answer(row);
@@ -246,6 +249,12 @@ class Overview implements Page {
       if (back && from !== id) screen.notices.add(`${back} goes back`);
     };
     void this.#attempt(call('go-to', {flags: {target: id}}).then(arrived));
+  }
+
+  /** What is still being typed for a popup must not reach the pane that comes back into view. */
+  #leave(): void {
+    this.#close();
+    this.context.guardQuestion({always: this.#guard.isArmed});
   }
 
   #close(): void {

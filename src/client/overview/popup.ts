@@ -102,6 +102,9 @@ export class Popup {
       return;
     }
     this.context.send(input);
+    // Some agents put their next question in the place of this one, and say so only later.
+    if (this.row.status === 'blocked' && input.type === 'key' && keyName(input.key) === 'Enter')
+      this.#guard.arm();
     if (answers) this.#answeredIn ??= this.row.since;
     // Text after an answer is the start of another prompt.
     else if (input.type === 'text' || input.type === 'paste') this.#answeredIn = undefined;

@@ -1,11 +1,17 @@
 import type {Mux} from '../../mux/mux.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {allBindings} from '../../protocol/bindings.js';
+import type {LimitRecord} from '../../workspace/records.js';
 import {type Feature, withGiven} from '../feature.js';
 import {limitCommand, type LimitServices} from './command.js';
 import {ResetWatch} from './reset-watch.js';
 
 const PLAN_EVENTS: readonly string[] = ['opened', 'status-shown', 'recap', 'program-ended', 'closed'];
+
+function refusalOf({choice, handedTo = ''}: LimitRecord): string | undefined {
+  if (choice === 'handed') return `This work was handed to pane ${handedTo}, so it does not go on here`;
+  return choice === 'stay' ? 'You chose to leave this stopped at its usage limit' : undefined;
+}
 
 export function limitsFeature(mux: Pick<Mux, 'config' | 'panes'>, services: LimitServices): Feature {
   const {limits, catalog} = services;
@@ -28,7 +34,7 @@ export function limitsFeature(mux: Pick<Mux, 'config' | 'panes'>, services: Limi
     if (change === 'hit') offer(pane);
   });
   mux.config.onReload(() => mux.panes.forEach(check));
-  catalog.extensions.push({onHandoff: (pane, added) => limits.choose(pane, 'handed', added.id)});
+  catalog.extensions.push({onHandoff: (pane, added) => limits.handOff(pane, added.id)});
 
   return {
     commands: withGiven(services, {limit: limitCommand}),
@@ -38,15 +44,9 @@ export function limitsFeature(mux: Pick<Mux, 'config' | 'panes'>, services: Limi
     },
     // The key that calls off the agent's retry does not reach it behind a dialog, and a menu can ask for the retry again.
     onHook({record: {limit, handle}, recap}, {type}) {
-      const isHanded = limit?.choice === 'handed' && limit.conversation === handle?.id;
-      return Promise.resolve(
-        type === 'turn-start' && isHanded && recap.isRetrying
-          ? {
-              type: 'drop-prompt',
-              text: `This work was handed to pane ${limit.handedTo ?? ''}, so it does not go on here`,
-            }
-          : undefined,
-      );
+      const isRetry = type === 'turn-start' && recap.isRetrying;
+      const text = isRetry && limit && limit.conversation === handle?.id ? refusalOf(limit) : undefined;
+      return Promise.resolve(text === undefined ? undefined : {type: 'drop-prompt', text});
     },
   };
 }

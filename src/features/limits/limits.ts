@@ -43,8 +43,8 @@ export class Limits {
         ? 'its dialog is answered'
         : !pane.watch
           ? 'it runs again'
-          : hasReset(limit, now) && pane.input.composer.mayHoldText
-            ? 'your draft is cleared'
+          : pane.input.composer.mayHoldText
+            ? 'your draft is cleared (C-u)'
             : undefined;
     const detail = limitDetail(limit, {plan, now, waitsFor});
     return {resetsAt: printedTime(limit.resetsAt), plan, detail, hasReset: hasReset(limit, now)};
@@ -65,6 +65,15 @@ export class Limits {
     if (choice !== 'continue' && pane.recap.retriesAtReset && pane.status.current !== 'blocked')
       pane.input.key(ESCAPE);
     this.#save(pane, {...limit, choice, handedTo}, choice === 'handed' ? 'handed' : 'changed');
+  }
+
+  /** With no limit yet, the handoff is recorded as one that is over, since the turn under way may still hit one. */
+  handOff(pane: Pane, handedTo: string): void {
+    const conversation = pane.record.handle?.id;
+    const marked = {at: this.services.clock.wall(), resetsAt: null, isOver: true};
+    if (this.of(pane)) this.choose(pane, 'handed', handedTo);
+    else if (conversation !== undefined)
+      this.#save(pane, {...marked, conversation, choice: 'handed', handedTo}, 'handed');
   }
 
   /** Ends the limit, and runs `tell`, during which nothing else may prompt the agent. */
@@ -94,7 +103,7 @@ export class Limits {
 
   #turnBegan(pane: Pane): void {
     const limit = this.of(pane);
-    if (!limit) return;
+    if (!limit || pane.recap.isShellTurn) return;
     const isOwnRetry = this.planOf(pane, limit) === 'itself' && !this.#wasPrompted(pane, limit);
     this.#promisedAt.delete(pane);
     this.#save(pane, {...limit, isOver: true}, isOwnRetry ? 'going-on' : 'changed');
@@ -118,6 +127,9 @@ export class Limits {
     if (ending && ending.at > limit.at) this.end(pane, limit);
     else if (isCalledOff && limit.choice !== 'handed')
       this.#save(pane, {...limit, choice: 'stay'}, 'changed');
+    // The user has asked the agent for its retry again.
+    else if (retriesAtReset && promisedAt === undefined && limit.choice === 'stay')
+      this.#save(pane, {...limit, choice: undefined}, 'changed');
     else this.#tell(pane, 'changed');
   }
 
@@ -131,9 +143,11 @@ export class Limits {
         this.#save(pane, {...limit, choice: 'stay'}, 'changed');
       return;
     }
-    const isSame = before?.conversation === limit.conversation && before.resetsAt === limit.resetsAt;
-    const isTakenBack = before?.choice === 'handed' && this.#wasPrompted(pane, before);
-    const kept = isSame && !isTakenBack ? {choice: before.choice, handedTo: before.handedTo} : {};
+    const stillHolds =
+      before?.conversation === limit.conversation &&
+      (before.choice === 'handed' || before.resetsAt === limit.resetsAt) &&
+      (before.choice === 'continue' || !this.#wasPrompted(pane, before));
+    const kept = stillHolds ? {choice: before.choice, handedTo: before.handedTo} : {};
     this.#save(pane, {...limit, ...kept}, 'hit');
   }
 

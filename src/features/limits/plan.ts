@@ -21,7 +21,7 @@ export function planFor(
   limit: LimitRecord,
   {setting, retriesItself}: {setting: Settings['limits.continue']; retriesItself: boolean},
 ): LimitPlan {
-  if (limit.choice === 'handed') return 'handed';
+  if (limit.choice === 'handed' || limit.choice === 'stay') return limit.choice;
   if (retriesItself) return 'itself';
   const plan = limit.choice ?? BY_SETTING[setting];
   return plan === 'continue' && dueTime(limit) === undefined ? 'ask' : plan;

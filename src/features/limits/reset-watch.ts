@@ -49,11 +49,19 @@ export class ResetWatch {
   async #goOn(limit: LimitRecord): Promise<void> {
     const {pane, limits} = this;
     const {recap, mux} = pane;
+    const putBack = (): void => {
+      if (pane.status.current !== 'working') limits.putBack(pane, limit);
+    };
     const tell = async (): Promise<void> => {
       // If that cannot be saved, the revival after a crash would tell the agent a second time.
       await mux.store.saved('the limit has reset');
-      if (takesPrompt(pane) && !recap.retriesAtReset) await submitPrompt(pane, GO_ON, {isUnattended: true});
-      else if (pane.status.current !== 'working') limits.putBack(pane, limit);
+      if (!takesPrompt(pane) || recap.retriesAtReset) putBack();
+      else
+        await submitPrompt(pane, GO_ON, {isUnattended: true}).catch((error: unknown) => {
+          // Enter was not pressed. The text counts as a draft, so the next try waits until the user has cleared that.
+          putBack();
+          throw error;
+        });
     };
     this.#isGoingOn = true;
     try {
@@ -61,7 +69,7 @@ export class ResetWatch {
         await recap.look({mayHaveMoved: true});
         if (limits.of(pane) !== limit || !takesPrompt(pane)) return;
         // The conversation may have been continued outside Reprise while its workspace was stopped.
-        if (recap.ending?.at !== limit.at) limits.end(pane, limit);
+        if (recap.recordedEnding?.at !== limit.at) limits.end(pane, limit);
         else if (limits.planOf(pane, limit) === 'continue') await limits.goOn(pane, limit, tell);
       });
     } catch (error) {

@@ -4,7 +4,7 @@ import {currentBranch} from '../../git/current-branch.js';
 import type {Mux} from '../../mux/mux.js';
 import {detailOf, paneName, paneTitle} from '../../mux/pane/description.js';
 import type {Pane} from '../../mux/pane/pane.js';
-import {byNeed, standingOf} from '../../mux/waiting.js';
+import {byNeed, type Standing, standingOf} from '../../mux/waiting.js';
 import type {OverviewRow} from '../../protocol/results/overview.js';
 import type {Goals} from '../goals/goals.js';
 import type {Limits} from '../limits/limits.js';
@@ -33,6 +33,17 @@ export function taskOf(pane: Pane, goals: Goals): string | null {
 const callsForUser = ({status, attention}: Pane): boolean =>
   attention.unseen || ['working', 'blocked', 'error'].includes(status.current);
 
+/** A limit that awaits the user's choice is a failure still, though a revival or a menu has left the agent idle. */
+function ranked({
+  status,
+  unseen,
+  since,
+  limit,
+}: Standing & {limit: ReturnType<Limits['describe']>}): Standing {
+  const isUndecided = limit?.plan === 'ask' && !limit.hasReset && status !== 'blocked';
+  return {status: isUndecided ? 'error' : status, unseen, since};
+}
+
 /** One reader's view of the rows. */
 export class Rows {
   readonly #branches = new WeakMap<Pane, {key: string; readAt: number; branch: string | null}>();
@@ -46,12 +57,15 @@ export class Rows {
   async list(): Promise<OverviewRow[]> {
     await Promise.all(this.#placed().flatMap(({pane}) => this.#readBranch(pane) ?? []));
     return this.#placed()
-      .map(placed => ({...placed, ...standingOf(placed.pane)}))
-      .sort(byNeed)
-      .map(({pane, title, tab, status, unseen, since}) => {
+      .map(placed => ({
+        ...placed,
+        ...standingOf(placed.pane),
+        limit: this.services.limits.describe(placed.pane),
+      }))
+      .sort((a, b) => byNeed(ranked(a), ranked(b)))
+      .map(({pane, title, tab, status, unseen, since, limit}) => {
         const {project, name: workspace} = pane.workspace.record;
         const {recap, record} = pane;
-        const limit = this.services.limits.describe(pane);
         return {
           id: pane.id,
           host: null,

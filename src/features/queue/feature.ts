@@ -11,7 +11,7 @@ import type {Result} from '../../protocol/results/results.js';
 import {type Feature, withGiven} from '../feature.js';
 import type {Limits} from '../limits/limits.js';
 import type {Quotas} from '../usage/quotas.js';
-import {PromptQueue} from './prompt-queue.js';
+import {HOLDS, PromptQueue, type Queued} from './prompt-queue.js';
 
 const MAX_QUEUED = 1000;
 /** A script's time may have just gone by. One that is further back is a mistake, and must not be sent at once. */
@@ -110,8 +110,9 @@ export function queueFeature(
   };
   limits.listeners.push((pane, change) => {
     const queue = queueOf(pane);
-    if (change === 'handed' && queue.prompts.length > 0) queue.hold = 'all';
-    else if (change === 'going-on' && queue.hold === 'untimed') queue.hold = 'none';
+    const waitsForLater = ({at}: Queued): boolean => at !== null || limits.of(pane) !== undefined;
+    if (change === 'handed' && queue.prompts.some(waitsForLater)) queue.hold = 'all';
+    else if (change === 'going-on' && queue.hold === 'failed') queue.hold = 'none';
   });
   return {
     commands: withGiven({limits, quotas, queueOf}, {queue: queueCommand}),
@@ -124,10 +125,10 @@ export function queueFeature(
     },
     handOverPane: pane => ({
       queueHeld: queueOf(pane).hold !== 'none',
-      queueHoldsAll: queueOf(pane).hold === 'all',
+      queueHold: queueOf(pane).hold,
     }),
-    inheritPane(pane, {queueHeld, queueHoldsAll = true}) {
-      queueOf(pane).hold = queueHeld !== true ? 'none' : queueHoldsAll === true ? 'all' : 'untimed';
+    inheritPane(pane, {queueHeld, queueHold}) {
+      queueOf(pane).hold = HOLDS.find(hold => hold === queueHold) ?? (queueHeld === true ? 'all' : 'none');
     },
   };
 }

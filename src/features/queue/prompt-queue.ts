@@ -26,8 +26,9 @@ export interface Queued {
   at: number | null;
 }
 
-/** Which prompts are held. */
-export type Hold = 'none' | 'untimed' | 'all';
+/** Which prompts are held. With `failed` it is the untimed ones, and only because the last turn failed. */
+export const HOLDS = ['none', 'failed', 'untimed', 'all'] as const;
+export type Hold = (typeof HOLDS)[number];
 
 export class PromptQueue {
   #prompts: readonly Queued[];
@@ -81,11 +82,14 @@ export class PromptQueue {
   }
 
   isHeld({at}: Queued): boolean {
-    return this.#hold === 'all' || (this.#hold === 'untimed' && at === null);
+    return this.#hold === 'all' || (this.#hold !== 'none' && at === null);
   }
 
   add(prompt: Queued): void {
-    if (prompt.at !== null) this.#takeConversation();
+    if (prompt.at !== null) {
+      if (this.#hasTimed && this.#isElsewhere) this.#hold = 'all';
+      this.#takeConversation();
+    }
     this.prompts = [...this.#prompts, prompt];
     if (this.pane.status.current === 'exited') this.holdUntimed();
   }
@@ -95,8 +99,8 @@ export class PromptQueue {
     this.hold = 'none';
   }
 
-  holdUntimed(): void {
-    if (this.#hold === 'none' && this.#hasUntimed) this.hold = 'untimed';
+  holdUntimed(hold: 'failed' | 'untimed' = 'untimed'): void {
+    if (this.#hold === 'none' && this.#hasUntimed) this.hold = hold;
   }
 
   statusChanged(from: Status, to: Status): void {
@@ -104,7 +108,8 @@ export class PromptQueue {
     // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
     const hasStopped = !this.#isAtMenu && (to === 'error' || (to === 'idle' && isMidTurn(from)));
     this.#isAtMenu = to === 'blocked' && from !== 'working';
-    if (hasStopped || to === 'exited') this.holdUntimed();
+    if (this.#hold === 'failed' && from === 'working') this.hold = 'untimed';
+    else if (hasStopped || to === 'exited') this.holdUntimed(to === 'error' ? 'failed' : 'untimed');
   }
 
   close(): void {
@@ -113,6 +118,15 @@ export class PromptQueue {
 
   get #hasUntimed(): boolean {
     return this.#prompts.some(({at}) => at === null);
+  }
+
+  get #hasTimed(): boolean {
+    return this.#prompts.some(({at}) => at !== null);
+  }
+
+  /** The pane has left the conversation that the prompts with a time were meant for. */
+  get #isElsewhere(): boolean {
+    return this.#conversation !== undefined && this.#conversation !== this.pane.record.handle?.id;
   }
 
   get #next(): Queued | undefined {
@@ -130,7 +144,7 @@ export class PromptQueue {
     const times = this.#prompts.map(({at}) => at);
     const schedule = {times, conversation: this.#conversation, isHeld: this.#hold === 'all'};
     this.services.store.update(this.pane.record, {
-      schedule: times.some(at => at !== null) ? schedule : undefined,
+      schedule: this.#hasTimed ? schedule : undefined,
     });
   }
 
@@ -176,7 +190,7 @@ export class PromptQueue {
   async #send(prompt: Queued): Promise<void> {
     const {pane} = this;
     const isUnattended = prompt.at !== null;
-    if (isUnattended && this.#conversation !== undefined && this.#conversation !== pane.record.handle?.id) {
+    if (isUnattended && this.#isElsewhere) {
       this.hold = 'all';
       return;
     }

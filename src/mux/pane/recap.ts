@@ -10,18 +10,15 @@ import {
   questionAbout,
   squeezed,
 } from '../../agents/call-wording.js';
-import type {Driver} from '../../agents/driver.js';
 import type {HookedCall, HookFacts} from '../../agents/hook-input.js';
-import type {Ending, Follow, Recap} from '../../agents/recap.js';
-import type {AgentStore} from '../../agents/store.js';
+import type {Ending, Recap} from '../../agents/recap.js';
 import {excerpt} from '../../base/printable.js';
 import {Serial} from '../../base/serial.js';
 import {isMidTurn, type Status} from '../../base/status.js';
 import type {Context} from '../../base/usage.js';
 import {log} from '../../storage/log.js';
-import type {PaneRecord} from '../../workspace/records.js';
 import type {Services} from '../services.js';
-import type {PaneStatus} from './status.js';
+import {FollowedTranscript, type TranscriptHost} from './followed-transcript.js';
 
 /** Agents write the end of a turn up to a third of a second after they have shown it. */
 const CATCH_UP = {longestMs: 700, pollMs: 25, pollsToASearch: 5};
@@ -30,12 +27,9 @@ const TURN_START_MS = 5000;
 const ECHO_LENGTH = 40;
 const MAX_HOOKED_CALLS = 50;
 
-interface Host {
+interface Host extends TranscriptHost {
   readonly mux: Pick<Services, 'clock' | 'store'>;
-  readonly record: PaneRecord;
-  readonly status: PaneStatus;
   readonly screenText: string;
-  readonly watch: {run: {driver: Driver; agentStore: AgentStore}} | undefined;
   emit(change: {type: 'recap'}): void;
 }
 
@@ -47,35 +41,31 @@ export interface LiveRecap extends Omit<HookFacts, 'contextSize' | 'quotas'> {
   calls: Map<string | undefined, CallSummary>;
 }
 
-interface Followed {
-  id: string;
-  watch: object;
-  follow: Follow;
-  /** How things stood when the transcript was last looked for. */
-  sought?: string;
-  recap?: Recap;
-}
-
 export class PaneRecap {
   #told: LiveRecap = {calls: new Map()};
-  #followed: Followed | undefined;
+  readonly #transcript: FollowedTranscript;
   #entered: {text: string; at: number} | undefined;
   /** An ending that is dated before this is an earlier turn's. */
   #turnSince = 0;
   #endedAt = 0;
   #retriesAtReset = false;
+  #isShellTurn = false;
   #shown = '';
+  /** The last question that was told from the open calls, while the agent has been blocked. */
+  #asked: string | undefined;
   #caughtUp = Promise.resolve();
   readonly #looks = new Serial();
 
-  constructor(private readonly pane: Host) {}
+  constructor(private readonly pane: Host) {
+    this.#transcript = new FollowedTranscript(pane, () => this.#conversationChanged());
+  }
 
   get title(): string | undefined {
-    return this.#recorded?.title;
+    return this.#transcript.recap?.title;
   }
 
   get prompt(): string | undefined {
-    return this.#told.prompt ?? this.#recorded?.prompt ?? this.#told.typed;
+    return this.#told.prompt ?? this.#transcript.recap?.prompt ?? this.#told.typed;
   }
 
   /** The prompt that the last hook reported is the agent's own, with which it goes on after a limit. */
@@ -88,14 +78,24 @@ export class PaneRecap {
     return this.#retriesAtReset;
   }
 
+  /** The latest turn is a command that the user ran with `!`, which need not reach the model. */
+  get isShellTurn(): boolean {
+    return this.#isShellTurn;
+  }
+
+  /** How the transcript ends, which may be with an earlier turn than the latest. */
+  get recordedEnding(): Ending | undefined {
+    return this.#transcript.recap?.ending;
+  }
+
   /** How the latest turn ended, once the transcript has that. */
   get ending(): Ending | undefined {
-    const {ending} = this.#recorded ?? {};
+    const ending = this.recordedEnding;
     return ending && ending.at >= this.#turnSince ? ending : undefined;
   }
 
   get answer(): string | undefined {
-    return this.#told.answer ?? (this.ending?.status === 'done' ? this.#recorded?.answer : undefined);
+    return this.#told.answer ?? (this.ending?.status === 'done' ? this.#transcript.recap?.answer : undefined);
   }
 
   get error(): string | undefined {
@@ -124,7 +124,7 @@ export class PaneRecap {
   }
 
   get context(): Context | undefined {
-    const {used, size} = this.#recorded ?? {};
+    const {used, size} = this.#transcript.recap ?? {};
     const {agent, contextSize: told} = this.pane.record;
     return used === undefined
       ? undefined
@@ -132,7 +132,7 @@ export class PaneRecap {
   }
 
   get quotas(): Recap['quotas'] {
-    return this.#told.quotas ?? this.#recorded?.quotas;
+    return this.#told.quotas ?? this.#transcript.recap?.quotas;
   }
 
   /** Resolves once the transcript has the end of the turn that has just ended, or has been given long enough. */
@@ -183,9 +183,11 @@ export class PaneRecap {
   statusChanging(from: Status, to: Status): void {
     const now = this.pane.mux.clock.wall();
     const told = this.#told;
+    this.#asked = undefined;
     if (to === 'working' && !isMidTurn(from)) {
       const entered = this.#entered && now - this.#entered.at < TURN_START_MS ? this.#entered : undefined;
       this.#turnSince = Math.max(this.#endedAt, entered?.at ?? 0);
+      this.#isShellTurn = entered?.text.startsWith('!') === true;
       Object.assign(told, {typed: entered?.text ?? told.typed, answer: undefined, error: undefined});
     } else if (isMidTurn(from) && !isMidTurn(to)) {
       told.calls.clear();
@@ -206,22 +208,22 @@ export class PaneRecap {
     const [deadline, turn] = [performance.now() + CATCH_UP.longestMs, this.#turnSince];
     for (let polls = 0; ; polls++) {
       await this.look({mayHaveMoved: polls % CATCH_UP.pollsToASearch === 0});
-      if (isKnown() || !this.#followed || turn !== this.#turnSince || performance.now() > deadline) return;
+      if (
+        isKnown() ||
+        !this.#transcript.isFollowed ||
+        turn !== this.#turnSince ||
+        performance.now() > deadline
+      )
+        return;
       await delay(CATCH_UP.pollMs);
     }
   }
 
-  /** Never rejects. Finding a transcript is slow, so without `mayHaveMoved` that waits for a sign of news. */
+  /** Never rejects. */
   look({mayHaveMoved = false} = {}): Promise<void> {
     return this.#looks
       .run(async () => {
-        const {record, status} = this.pane;
-        const followed = this.#follow();
-        const sign = `${status.current} ${String(record.handle?.recorded)}`;
-        if (followed) {
-          followed.recap = await followed.follow({mayHaveMoved: mayHaveMoved || sign !== followed.sought});
-          followed.sought = sign;
-        }
+        await this.#transcript.read({mayHaveMoved});
         this.#takeEchoed();
         const {watch} = this.pane;
         // A dialog can hide what the agent has said of this, and that still holds.
@@ -240,29 +242,17 @@ export class PaneRecap {
     [this.#turnSince, this.#retriesAtReset] = [0, false];
   }
 
-  get #recorded(): Recap | undefined {
-    const followed = this.#followed;
-    return followed?.id === this.pane.record.handle?.id ? followed?.recap : undefined;
-  }
-
   /** A hook names the very call that a transcript may show only inside a script. */
   get #calls(): CallSummary[] {
     const {calls} = this.#told;
-    return [...(calls.size > 0 ? calls : (this.#recorded?.calls ?? calls)).values()];
+    return [...(calls.size > 0 ? calls : (this.#transcript.recap?.calls ?? calls)).values()];
   }
 
-  #follow(): Followed | undefined {
-    const {record, watch, status} = this.pane;
-    const [before, id] = [this.#followed, record.handle?.id];
-    if (!watch) return undefined;
-    if (before && before.id === id && before.watch === watch) return before;
+  #conversationChanged(): void {
     // Some agents name their new conversation only with its first prompt, which must not be forgotten.
-    if (before && before.id !== id && !isMidTurn(status.current)) {
-      this.#told = {calls: new Map(), quotas: this.#told.quotas};
-      this.#turnSince = 0;
-    }
-    const follow = id === undefined ? undefined : watch.run.driver.follow?.(id, watch.run.agentStore);
-    return (this.#followed = id === undefined || !follow ? undefined : {id, watch, follow});
+    if (isMidTurn(this.pane.status.current)) return;
+    this.#told = {calls: new Map(), quotas: this.#told.quotas};
+    this.#turnSince = 0;
   }
 
   /** For an agent that shows no turns, what was typed counts once it is on the screen, which a password never is. */
@@ -271,6 +261,14 @@ export class PaneRecap {
     if (text === undefined || this.pane.status.current !== 'unknown') return;
     if (!squeezed(this.pane.screenText).includes(squeezed(text).slice(0, ECHO_LENGTH))) return;
     [this.#told.typed, this.#entered] = [text, undefined];
+  }
+
+  /** An agent whose status has no words stays blocked from one question to the next. */
+  #noticeNextQuestion(): void {
+    const [{status}, before] = [this.pane, this.#asked];
+    if (status.current !== 'blocked' || (status.remark?.message ?? status.remark?.question)) return;
+    this.#asked = this.question ?? before;
+    if (before !== undefined && before !== this.#asked) status.askedAgain();
   }
 
   #announce(): void {
@@ -288,6 +286,7 @@ export class PaneRecap {
     ]);
     if (shown === this.#shown) return;
     this.#shown = shown;
+    this.#noticeNextQuestion();
     this.pane.emit({type: 'recap'});
   }
 }

@@ -68,8 +68,14 @@ export class PaneStatus {
     this.#remark = {status, kind, message, question};
     const isSame = before?.kind === kind && before?.message === message && before?.question === question;
     if (status !== this.#current || isSame) return;
-    if (status === 'blocked' && before) this.#since = Math.max(this.#since + 1, this.clock.wall());
-    this.changed(status);
+    if (status === 'blocked' && before) this.askedAgain();
+    else this.changed(status);
+  }
+
+  /** Another question has taken the place of the one on which the program was blocked. */
+  askedAgain(): void {
+    this.#since = Math.max(this.#since + 1, this.clock.wall());
+    this.changed(this.#current);
   }
 
   handOver(): LiveStatus {

@@ -49,14 +49,40 @@ test('codex: it goes on once at its reset, after a crash, and not over a draft; 
   t.deepEqual(sentAfter(model, 'plum'), ['Reprise', 'then this']);
 });
 
-test('codex: it goes on from the screen on which its limit stopped it', async t => {
-  const {box, model, hear, status} = await withRealAgents(t, 'codex');
+test('codex: it goes on from the screen on which its limit stopped it, also after a shell command', async t => {
+  const {box, model, hear, status, row} = await withRealAgents(t, 'codex');
   box.configure(ALWAYS);
   const pane = await box.run('new-tab', '--agent', 'codex');
+  const toldCount = () =>
+    model.requests.filter(({isTurn, prompts}) => isTurn && prompts.at(-1) === GO_ON).length;
   await hear(pane, 'plum LIMIT 3');
-  await status(pane, 'error');
+  await until(() => toldCount() === 1);
   await status(pane, 'done');
-  t.deepEqual(sentAfter(model, 'plum'), ['Reprise']);
+  await hear(pane, 'pear LIMIT 6');
+  await row(pane, ({limit}) => limit !== null);
+  await box.ask('send', '-t', pane, '--enter', '!echo $((6 * 7))');
+  await box.captured(pane, /42$/m);
+  await until(() => toldCount() === 2);
+  await status(pane, 'done');
+  t.like(await row(pane), {limit: null});
+});
+
+test('codex: work that is handed off just before its limit does not go on, nor do its timed prompts', async t => {
+  const {box, model, hear, say, row} = await withRealAgents(t, 'codex');
+  box.configure(ALWAYS);
+  const pane = await box.run('new-tab', '--agent', 'codex');
+  await say(pane, 'first');
+  await box.run('queue', '-t', pane, 'add', '--at', '1h', 'later');
+  model.scripts.held = [['exec_command', {cmd: 'until [ -e go ]; do sleep 0.1; done'}]];
+  await hear(pane, 'plum PLAY held');
+  const taker = await box.run('handoff', '-t', pane, '--to', 'codex');
+  model.refuse(3);
+  box.write('go', '');
+  const {limit, detail} = await row(pane, ({limit}) => limit !== null);
+  t.regex(detail, new RegExp(`handed to pane ${taker}$`));
+  await pastReset(limit);
+  t.deepEqual(sentAfter(model, 'plum'), []);
+  t.like(await box.json('queue', '-t', pane), [{text: 'later', held: true}]);
 });
 
 test('claude: it is not told to go on at its limit menu, and is once a crash has ended its own wait', async t => {
@@ -88,7 +114,7 @@ test('claude: its own retry is left alone, and work that was handed to codex doe
   box.configure(ALWAYS);
   const open = (...args) =>
     box.run('new-tab', '--agent', 'claude', ...args, '--', '--allowedTools', 'Bash,Write');
-  const [handed, behindMenu, left] = [await open(), await open(), await open()];
+  const [handed, behindMenu, left, stopped] = [await open(), await open(), await open(), await open()];
   model.scripts.edits = [
     ['Write', {file_path: box.path('edited.ts'), content: 'x'}],
     ['Bash', {command: 'echo x > generated.ts'}],
@@ -96,9 +122,10 @@ test('claude: its own retry is left alone, and work that was handed to codex doe
   await say(handed, 'add a retry to the plum uploader PLAY edits');
   await box.run('goal', '-t', handed, 'set', 'uploads survive a drop');
   for (const [pane, prompt] of [
-    [handed, 'now test it LIMIT 12'],
+    [handed, 'now test it LIMIT 18'],
     [behindMenu, 'fig'],
     [left, 'pear'],
+    [stopped, 'lime'],
   ]) {
     await hear(pane, prompt);
     t.like(await row(pane, ({limit}) => limit?.plan === 'itself'), {
@@ -107,6 +134,11 @@ test('claude: its own retry is left alone, and work that was handed to codex doe
     });
   }
   t.regex((await row(left)).detail, /^Usage limit until \d\d:\d\d; goes on by itself$/);
+
+  // Here the key that calls the retry off only closes a dialog.
+  await box.ask('send', '-t', stopped, '--enter', '/usage');
+  await delay(1500);
+  await box.run('limit', '-t', stopped, 'stay');
 
   await box.run('select-pane', '-t', left);
   const terminal = await box.attach({cols: 160});
@@ -140,6 +172,11 @@ test('claude: its own retry is left alone, and work that was handed to codex doe
   await box.ask('wait', '-t', left, '--status', 'done', '--timeout', '180');
   await until(
     async () => /handed to pane/.test(await box.ask('capture', '-t', behindMenu)),
+    undefined,
+    150_000,
+  );
+  await until(
+    async () => /You chose to leave|continue cancelled/.test(await box.ask('capture', '-t', stopped)),
     undefined,
     150_000,
   );

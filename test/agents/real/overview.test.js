@@ -141,3 +141,21 @@ for (const agent of ['claude', 'codex'])
     await box.run('close', '--yes', '-t', pane);
     t.like((await box.json('usage')).panes, [own]);
   });
+
+test('gemini: a question that takes the place of another starts a new wait, and takes no Enter that was meant for the first', async t => {
+  const {box, model, hear, row} = await withRealAgents(t, 'gemini');
+  model.scripts.two = [['first', 'second'].map(name => ['run_shell_command', {command: `touch ${name}`}])];
+  const pane = await box.run('new-tab', '--agent', 'gemini');
+  await box.run('new-tab');
+  await hear(pane, 'PLAY two');
+  const first = await row(pane, ({detail}) => detail === 'Allow `touch first`?');
+  const terminal = await box.attach();
+  terminal.keys('C-b', 'g');
+  await terminal.shows('NEEDS YOU');
+  await read();
+  terminal.keys('Tab', 'Enter', 'Enter');
+  await terminal.shows('were not sent');
+  const second = await row(pane, ({detail}) => detail === 'Allow `touch second`?');
+  t.like(second, {status: 'blocked'});
+  t.true(second.since > first.since);
+});

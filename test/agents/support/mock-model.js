@@ -65,6 +65,12 @@ export class MockModel {
     return new Date(Math.max(...this.#resets.values()) * 1000).toISOString();
   }
 
+  /** Begins a usage limit in the middle of a turn, as `LIMIT` does at its start. */
+  refuse(seconds) {
+    for (const api of APIS.filter(({limitError}) => limitError))
+      this.#resets.set(api, Math.ceil(Date.now() / 1000) + seconds);
+  }
+
   /** 12% of five hours are used, or all of them during a limit, and 34% of a week. */
   #quotaOf(api, prompt) {
     const [, seconds] = /\bLIMIT (\d+)/.exec(prompt) ?? [];

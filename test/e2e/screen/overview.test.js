@@ -86,6 +86,26 @@ test('questions in any project are answered from the overview, and no key strays
   await terminal.until(() => terminal.bar.startsWith(' shop') && terminal.lines[0] === '$');
 });
 
+test('keys that go on after the overview is left do not answer the pane behind it', async t => {
+  const {box, open, tell} = askers(t);
+  const [far, near] = [await open('api'), await open()];
+  await tell(far, 'Run the tests?', 'blocked');
+  await tell(near, 'Drop the table?', 'blocked');
+  const terminal = await box.attach();
+  for (const leaving of [['C-c'], ['C-b', 'g']]) {
+    terminal.keys('C-b', 'g');
+    await terminal.shows('NEEDS YOU');
+    await read();
+    terminal.keys(...leaving, 'y', 'Enter');
+    await terminal.shows('were not sent');
+    t.like(await box.pane(near), {status: 'blocked'});
+  }
+  terminal.keys('C-b', 'g');
+  await terminal.shows('NEEDS YOU');
+  terminal.keys('C-b', 'x');
+  await terminal.shows(`Close pane ${far}`);
+});
+
 test('a popup enlarges a small pane for as long as it is open, and keys for one that has closed go nowhere', async t => {
   const {box, open, tell} = askers(t);
   const pane = await open();
