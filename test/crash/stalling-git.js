@@ -26,7 +26,9 @@ echo $kind >> "$stall/calls"
 read wanted number held < "$stall/when"
 [ $kind = $wanted ] && [ $(grep -c $kind "$stall/calls") -ge $number ] || exec "$git" "$@"
 [ $held = all ] || awk -v held=$held '{line[NR] = $0} END {for (n = 1; n <= NR - held; n++) print line[n]}' | "$git" "$@"
-grep -c reading "$stall/calls" > "$stall/stalled"
+# Two gits can hang at once, and the second must not empty the file that the test is reading.
+grep -c reading "$stall/calls" > "$stall/stalled$$"
+mv "$stall/stalled$$" "$stall/stalled"
 exec sleep 600`,
     );
   }
