@@ -1,5 +1,6 @@
 // The real git, behind a script that can hang as on a slow disk. An operation that waits for it cannot end before its kill.
-import {existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {randomUUID} from 'node:crypto';
+import {existsSync, mkdirSync, readFileSync, renameSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {quote} from 'shlex';
 import {wrapGit} from '../support/gated-git.js';
@@ -51,6 +52,7 @@ exec sleep 600`,
 
   /** Later calls work again. One that hangs stays so, for Reprise to end. */
   reset() {
-    rmSync(this.#folder, {recursive: true, force: true, maxRetries: 5});
+    // A git may still be writing there, so removing the folder could fail.
+    if (existsSync(this.#folder)) renameSync(this.#folder, `${this.#folder}-${randomUUID()}`);
   }
 }
