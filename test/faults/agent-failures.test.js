@@ -1,4 +1,5 @@
 import {cpSync, mkdirSync, renameSync} from 'node:fs';
+import {setTimeout as delay} from 'node:timers/promises';
 import {AgentSandbox} from '../support/agent-sandbox.js';
 import test from '../support/serial.js';
 
@@ -131,6 +132,8 @@ test('with resume set to ask, each pane waits for its own answer, even through a
   terminal.keys('C-b', 'Tab');
   await terminal.shows('Start Fresh');
   await box.run('select-pane', '-t', yes);
+  // After a jump, keys count for a question only once it has been in view for a moment.
+  await delay(600);
   terminal.keys('Enter');
   await box.run('send-keys', '-t', no, 'Down', 'Enter');
   await box.reaches(yes, 'idle');
