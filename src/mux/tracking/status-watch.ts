@@ -25,9 +25,14 @@ interface Owner {
   turnBegan(): void;
 }
 
+/** An agent's files say that it is at work until its hook for the end of the turn has returned, and a little longer. */
+const FILE_LAG_MS = 2000;
+
 export class StatusWatch {
   #state: LiveStatusWatch = {said: {}, speaks7501: false, reported: false, awaitsReadiness: false};
   #isReady = false;
+  /** A hook has told the start of a turn, so one will tell the next too. */
+  #hooksTurns = false;
   /** It is set while the transcript is asked how a turn ended, and sets the status by what is known so far. */
   #endTurn: (() => void) | undefined;
 
@@ -62,6 +67,7 @@ export class StatusWatch {
   hooked(status: Status): void {
     const {pane} = this;
     if (this.#state.speaks7501) return;
+    this.#hooksTurns ||= status === 'working';
     if (status === 'done') this.owner.turnBegan();
     // An agent whose only hook is for the end of a turn says the same each time.
     if (status === 'done' && pane.status.current === status) pane.repeatStatus();
@@ -76,6 +82,10 @@ export class StatusWatch {
   }
 
   filed(status: Status | undefined, {cutShort = false} = {}): void {
+    const {current, since} = this.pane.status;
+    const hasJustEnded = current === 'done' && this.pane.mux.clock.wall() - since < FILE_LAG_MS;
+    // A short turn is first seen in the file when it is over. If the file goes on saying so, a later look counts.
+    if (status === 'working' && this.#hooksTurns && hasJustEnded) return;
     // The file may never have been seen to say `working`, and then its `idle` would be no change.
     if (cutShort) this.#state.said.file = 'working';
     this.#hint('file', status);
