@@ -2,7 +2,6 @@
 import {execFileSync} from 'node:child_process';
 import {mkdirSync, readFileSync} from 'node:fs';
 import {setTimeout as delay} from 'node:timers/promises';
-import {until} from '../../support/until.js';
 import {withRealAgents} from './real-agents.js';
 
 const QUESTION = {
@@ -20,7 +19,7 @@ const openCode = shell => ({
   prepare: box => editJson(box, '../.config/opencode/opencode.json', {permission: {bash: 'ask'}}),
   command: [shell, {command: 'touch quince', description: 'Make a file'}],
   question: ['question', {questions: [QUESTION]}],
-  interrupt: ['Escape', 'Escape'],
+  repeatsInterrupt: true,
   size: null,
 });
 
@@ -56,7 +55,7 @@ const AGENTS = {
       'ask_user',
       {message: QUESTION.question, requestedSchema: {properties: {db: {type: 'string'}}}},
     ],
-    interrupt: ['C-c'],
+    interrupt: 'C-c',
     size: 128_000,
     distrust() {},
   },
@@ -73,7 +72,7 @@ const AGENTS = {
 };
 
 export async function checkEveryState(t, name) {
-  const {id = name, args = [], prepare, command, question, interrupt = ['Escape'], ...agent} = AGENTS[name];
+  const {id = name, args = [], prepare, command, question, interrupt = 'Escape', ...agent} = AGENTS[name];
   const {box, model, hear, say, answer, status, row} = await withRealAgents(t, name);
   prepare?.(box);
   const pane = await box.run('new-tab', '--agent', id, '--', ...args);
@@ -110,11 +109,10 @@ export async function checkEveryState(t, name) {
 
   await hear(pane, 'HOLD');
   await status(pane, 'working');
-  for (const key of interrupt) {
-    const before = await box.ask('capture', '-t', pane);
-    await box.ask('send-keys', '-t', pane, key);
-    await until(async () => (await box.ask('capture', '-t', pane)) !== before);
-  }
+  // OpenCode wants the key twice, and may take two that come together for one.
+  if (agent.repeatsInterrupt)
+    await answer(pane, interrupt, async () => (await box.pane(pane)).status !== 'working');
+  else await box.ask('send-keys', '-t', pane, interrupt);
   t.is((await row(pane, ({status}) => status !== 'working')).status, 'idle');
   model.release();
 
