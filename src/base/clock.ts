@@ -45,3 +45,6 @@ export class Timer {
     this.#cancel = undefined;
   }
 }
+
+/** A timer stands still while the machine sleeps, so the time of day is read again at least this often. */
+export const LONGEST_WALL_WAIT_MS = 10_000;

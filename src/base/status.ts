@@ -20,3 +20,7 @@ const BY_URGENCY: readonly Status[] = ['blocked', 'error', 'done', 'working', 'e
 export function mostUrgent(statuses: readonly Status[]): Status {
   return BY_URGENCY.find(status => statuses.includes(status)) ?? 'unknown';
 }
+
+/** A question waits until it is answered. Anything else waits only until it has been seen. */
+export const isWaiting = ({status, unseen}: {status: Status; unseen: boolean}): boolean =>
+  status === 'blocked' || unseen;

@@ -24,9 +24,6 @@ export function standingOf({status: {current, since}, attention: {unseenSince}}:
   };
 }
 
-/** A question waits until it is answered. Anything else waits only until it has been seen. */
-export const isWaiting = ({status, unseen}: Standing): boolean => status === 'blocked' || unseen;
-
 const AT_REST = 5;
 
 function rankOf({status, unseen}: Standing): number {

@@ -45,25 +45,22 @@ function jumper(panes, start) {
   return {trail, jump, moveTo: pane => (at = pane)};
 }
 
+const twoQuestionsAndATurn = () => [
+  pane('home', 'unknown', 0),
+  pane('a', 'blocked', 2, 2),
+  pane('b', 'blocked', 3, 3),
+  pane('c', 'done', 1, 1),
+];
+
 test('questions that are left unanswered do not keep the next jump from a finished turn', t => {
-  const [home, a, b, c] = [
-    pane('home', 'unknown', 0),
-    pane('a', 'blocked', 2, 2),
-    pane('b', 'blocked', 3, 3),
-    pane('c', 'done', 1, 1),
-  ];
+  const [home, a, b, c] = twoQuestionsAndATurn();
   const {trail, jump} = jumper([home, a, b, c], home);
   t.deepEqual([jump(), jump(), jump(), jump()], ['a', 'b', 'c', 'a']);
   t.is(trail.origin, 'home');
 });
 
 test('a new question, or a move by hand, starts the round again', t => {
-  const [home, a, b, c] = [
-    pane('home', 'unknown', 0),
-    pane('a', 'blocked', 2, 2),
-    pane('b', 'blocked', 3, 3),
-    pane('c', 'done', 1, 1),
-  ];
+  const [home, a, b, c] = twoQuestionsAndATurn();
   const {jump, moveTo} = jumper([home, a, b, c], home);
   t.deepEqual([jump(), jump()], ['a', 'b']);
   a.status.since = 4;

@@ -4,11 +4,9 @@ import type {OverviewRow} from '../../protocol/results/overview.js';
 import type {Line, Piece} from '../ui/sheet.js';
 import {joinStyles, markOf, type Theme} from '../ui/theme.js';
 
+/** An error that has been seen keeps its place, though it no longer waits. */
 export const needsUser = ({status, unseen, limit}: OverviewRow): boolean =>
   status === 'blocked' || status === 'error' || unseen || limit?.plan === 'ask';
-
-/** An error that has been seen keeps its place, and is no longer offered as the next thing to do. */
-export const isWaiting = ({status, unseen}: OverviewRow): boolean => status === 'blocked' || unseen;
 
 export const isAtRest = (row: OverviewRow): boolean => !needsUser(row) && row.status !== 'working';
 

@@ -2,6 +2,7 @@
 import {messageOf} from '../../base/failure.js';
 import {clamp, type Point, type Rect} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../base/input.js';
+import {isWaiting} from '../../base/status.js';
 import {COMMANDS} from '../../protocol/command-table.js';
 import {findCommand} from '../../protocol/parse-command.js';
 import type {OverviewRow} from '../../protocol/results/overview.js';
@@ -11,7 +12,7 @@ import {isCancelKey, type OverlayHost, type Page, wheelStep} from '../ui/overlay
 import type {Sheet} from '../ui/sheet.js';
 import {widthOf} from '../ui/text.js';
 import {TypingGuard} from '../ui/typing-guard.js';
-import {isWaiting, placeOf, Waits} from './listing.js';
+import {placeOf, Waits} from './listing.js';
 import {drawPane, labelOf} from './pane-window.js';
 import {Popup} from './popup.js';
 import {RowList} from './row-list.js';

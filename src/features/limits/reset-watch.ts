@@ -1,5 +1,5 @@
 /** Waits for one pane's limit to reset, keeps its border true meanwhile, and tells its agent to go on if that is the plan. */
-import {Timer} from '../../base/clock.js';
+import {LONGEST_WALL_WAIT_MS, Timer} from '../../base/clock.js';
 import {messageOf} from '../../base/failure.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {asJob, submitPrompt, takesPrompt} from '../../mux/prompting.js';
@@ -9,8 +9,6 @@ import {dueTime, limitTag} from './plan.js';
 
 export const GO_ON = 'Your usage limit has reset. Continue from where you stopped.';
 
-/** A timer stands still while the machine sleeps, so the time of day is read again at least this often. */
-const LONGEST_WAIT_MS = 10_000;
 /** How often to look whether a draft or a dialog is still in the way. */
 const RETRY_MS = 1000;
 
@@ -39,7 +37,7 @@ export class ResetWatch {
     const due = limit && dueTime(limit);
     if (!limit || due === undefined) return;
     const next = limit.resetsAt !== null && limit.resetsAt > now ? limit.resetsAt : due;
-    if (now < due) this.#timer.set(Math.min(LONGEST_WAIT_MS, next - now), () => this.check());
+    if (now < due) this.#timer.set(Math.min(LONGEST_WALL_WAIT_MS, next - now), () => this.check());
     else if (limits.planOf(pane, limit) === 'continue' && !this.#isGoingOn) {
       this.#timer.set(RETRY_MS, () => this.check());
       if (takesPrompt(pane)) void this.#goOn(limit);

@@ -3,7 +3,7 @@
  * sends it twice. What a revival finds is held, since the work may have moved on, unless it has a time: that says that
  * the user wants it sent while they are away.
  */
-import {sleep, Timer} from '../../base/clock.js';
+import {LONGEST_WALL_WAIT_MS, sleep, Timer} from '../../base/clock.js';
 import {nearTime} from '../../base/local-time.js';
 import {isMidTurn, type Status} from '../../base/status.js';
 import type {Pane} from '../../mux/pane/pane.js';
@@ -15,8 +15,6 @@ import type {Limits} from '../limits/limits.js';
 const POLL_MS = 100;
 /** For a wait that may last for hours. */
 const SLOW_POLL_MS = 1000;
-/** A timer stands still while the machine sleeps, so the time of day is read again at least this often. */
-const LONGEST_WAIT_MS = 10_000;
 
 export type QueueServices = Pick<Services, 'store' | 'clock'> & {limits: Pick<Limits, 'holdsUpPrompts'>};
 
@@ -180,7 +178,7 @@ export class PromptQueue {
     }
     const times = this.#hold === 'all' ? [] : this.#prompts.flatMap(({at}) => at ?? []);
     const waitMs = Math.min(...times) - this.services.clock.wall();
-    if (times.length > 0) this.#timer.set(Math.min(LONGEST_WAIT_MS, waitMs), () => this.#wake());
+    if (times.length > 0) this.#timer.set(Math.min(LONGEST_WALL_WAIT_MS, waitMs), () => this.#wake());
   }
 
   #isReady(): boolean {

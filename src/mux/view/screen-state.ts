@@ -1,7 +1,7 @@
 /** Describes a workspace to the client that draws it. */
 import type {Rect} from '../../base/geometry.js';
 import {printable, shortened} from '../../base/printable.js';
-import {mostUrgent, type Status} from '../../base/status.js';
+import {isWaiting, mostUrgent, type Status} from '../../base/status.js';
 import {contextText} from '../../base/usage.js';
 import type {Caller} from '../../protocol/messages.js';
 import type {PaneState, ScreenState, TabState} from '../../protocol/screen-state.js';
@@ -9,7 +9,7 @@ import type {TabRecord} from '../../workspace/records.js';
 import {visibleRects} from '../../workspace/tab.js';
 import {badgeOf, paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
-import {isWaiting, standingOf} from '../waiting.js';
+import {standingOf} from '../waiting.js';
 import type {Workspace} from '../workspace.js';
 import type {ViewerInput} from './viewer-input.js';
 

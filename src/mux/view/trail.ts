@@ -1,5 +1,6 @@
 /** Where one client has jumped from, and which waiting panes it has been to since. */
-import {byNeed, isWaiting, standingOf} from '../waiting.js';
+import {isWaiting} from '../../base/status.js';
+import {byNeed, standingOf} from '../waiting.js';
 
 type Stop = Parameters<typeof standingOf>[0] & {readonly id: string};
 
