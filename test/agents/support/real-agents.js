@@ -17,6 +17,12 @@ const REAPING_MS = 3000;
 /** How long a key gets to show its effect, before it counts as ignored. */
 const KEY_MS = 2000;
 
+/**
+ * Agents tell the model the date, and some add a message when it changes, so two requests that a test compares would
+ * differ across midnight. In this zone it is between 06:00 and 18:00. The names have the sign reversed, as in POSIX.
+ */
+const daytimeZone = () => (new Date().getUTCHours() < 12 ? 'Etc/GMT-6' : 'Etc/GMT+6');
+
 /** Without the spaces and the box that wrapping puts into a line. */
 const squeezed = text => text.replace(/[\s\u2500-\u259f]/g, '');
 
@@ -181,6 +187,7 @@ export function withSubscription({env}) {
 export async function withRealAgents(t, ...agents) {
   const model = await MockModel.start(t);
   const box = new Sandbox(t);
+  box.env.TZ = daytimeZone();
   // A power cut leaves no zombies. Copilot takes one for a live owner, so this gives init a while to reap them.
   const crash = box.crash.bind(box);
   box.crash = async () => {
