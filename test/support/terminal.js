@@ -9,9 +9,10 @@ import {createXterm} from '../../dist/terminal/xterm.js';
 import {holds, until} from './until.js';
 
 const LEGACY = {applicationCursor: false, kitty: 0, modifyOtherKeys: 0};
+const FRAME = {start: '\x1b[?2026h', end: '\x1b[?2026l'};
 
 export class Terminal {
-  /** Every byte that the program wrote, as Latin-1. */
+  /** Every byte that has reached the screen, as Latin-1. */
   raw = '';
   /** `{code, signal}`, once the program has ended. */
   exit;
@@ -20,6 +21,7 @@ export class Terminal {
   copied = [];
   #pty;
   #links;
+  #partialFrame = Buffer.alloc(0);
 
   /** With `answers: false` it leaves queries unanswered, for the test to answer or not. */
   constructor([file, ...args], {cwd, env, cols = 80, rows = 24, answers = true}) {
@@ -36,13 +38,20 @@ export class Terminal {
       cwd,
       env,
       size: {cols, rows},
-      onData: data => {
-        this.raw += data.toString('latin1');
-        this.xterm._core._inputHandler.parse(data);
-      },
+      onData: data => this.#showWholeFrames(data),
       onExit: exit => (this.exit = exit),
     });
     if (answers) this.xterm.onData(text => this.type(text));
+  }
+
+  /** A pty may cut a frame anywhere. A test that saw one part of a frame would take the rest to be there too. */
+  #showWholeFrames(data) {
+    const bytes = Buffer.concat([this.#partialFrame, data]);
+    const start = bytes.lastIndexOf(FRAME.start);
+    const end = start > bytes.lastIndexOf(FRAME.end) ? start : bytes.length;
+    this.#partialFrame = bytes.subarray(end);
+    this.raw += bytes.toString('latin1', 0, end);
+    this.xterm._core._inputHandler.parse(bytes.subarray(0, end));
   }
 
   get pid() {
