@@ -1,4 +1,5 @@
 /** The bottom row: the workspace, its tabs, what waits elsewhere, a lone pane's label and a hint. When room is short the tabs keep it. */
+import {isWaiting} from '../../base/status.js';
 import type {ScreenState, TabState} from '../../protocol/screen-state.js';
 import {paneLabel} from './pane-label.js';
 import {drawSpans, type Span, spansWidth, type Surface} from './surface.js';
@@ -48,7 +49,7 @@ function fitTabs({tabs, activeTab}: ScreenState, room: number, theme: Theme): Sp
     if (fits(first - 1, end)) first--;
   }
   const arrow = (text: string, hidden: readonly TabState[], to: number): Span[] => {
-    const mark = hidden.some(({unseen, status}) => unseen || status === 'blocked') ? '!' : ' ';
+    const mark = hidden.some(isWaiting) ? '!' : ' ';
     const style = joinStyles(theme.bar, theme.bold);
     return hidden.length === 0 ? [] : [{text: text + mark, style, click: ['select-tab', String(to)]}];
   };
