@@ -20,6 +20,7 @@ const ENTRY_POINTS = [
   {path: 'server/program.ts', format: 'function'},
   {path: 'transcripts/worker.ts', format: 'function'},
   {path: 'client/attach-entry.ts', format: 'function'},
+  {path: 'client/syntax-entry.ts', format: 'esm'},
   {path: 'client/completions-entry.ts', format: 'function'},
   {path: 'client/doctor-entry.ts', format: 'function'},
 ];

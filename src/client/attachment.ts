@@ -10,7 +10,7 @@ import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
 import {type Link, type LinkEvents, Restarted} from './link.js';
-import {editText, visit} from './outside-programs.js';
+import {editFile, editText, visit} from './outside-programs.js';
 import {AgentSidebar} from './overview/sidebar.js';
 import {offersHistory, runOnScreen} from './screen-commands.js';
 import {type ScreenContext, ServerFacts} from './screen-context.js';
@@ -18,7 +18,7 @@ import {Dialog} from './ui/dialog.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
-import {Review} from './ui/review.js';
+import {RestoreChooser} from './ui/restore-chooser.js';
 import {Screen} from './ui/screen.js';
 import {TextArea} from './ui/text-area.js';
 
@@ -199,13 +199,23 @@ export class Attachment implements ScreenContext {
             ),
         );
       }
+      case 'choose-several': {
+        const items = request.choices.map(({label, detail}, value) => ({label, detail, value}));
+        const marked = new Set<number>();
+        const last = await ask<number>(
+          host => new Picker({title: request.title, items, action: 'start', marked}, host),
+        );
+        return last === undefined ? undefined : marked.size > 0 ? [...marked] : [last];
+      }
       case 'review':
-        return ask<number[]>(host => new Review(request, host));
+        return ask<number[]>(host => new RestoreChooser(request, host));
       case 'key':
         return this.lendTerminal(() => runKeyCommand(request.command), {editing: false});
 
       case 'edit':
         return this.lendTerminal(() => editText(request.text));
+      case 'edit-file':
+        return this.lendTerminal(() => editFile(request));
       case 'visit':
         return visit(request.target);
       case 'hold':

@@ -2,7 +2,7 @@
 import {quote} from 'shlex';
 import {UsageError} from '../base/failure.js';
 import {allBindings} from '../protocol/bindings.js';
-import {COMMAND_NAMES, type CommandName, COMMANDS} from '../protocol/command-table.js';
+import {COMMAND_NAMES, type CommandName, COMMANDS, type Flags} from '../protocol/command-table.js';
 import {complete, typedWords} from '../protocol/completion.js';
 import {helpFor, remarks, synopsis} from '../protocol/help.js';
 import {type Invocation, parseCommand, splitLine} from '../protocol/parse-command.js';
@@ -17,6 +17,7 @@ import {Dialog} from './ui/dialog.js';
 import {PaneNumbers} from './ui/pane-numbers.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
+import {chooseFromWorktrees} from './worktrees-overlay.js';
 
 async function prompt(context: ScreenContext, initial = ''): Promise<void> {
   const {screen, history, server, call} = context;
@@ -84,6 +85,13 @@ async function showPanes({screen, call}: ScreenContext): Promise<void> {
   if (id) await call('select-pane', {flags: {target: id}});
 }
 
+/** Most screens never open a review, so its code is run only when one does. */
+function review(context: ScreenContext, flags: Flags<'review'>): Promise<void> {
+  const opening = import('./review/page.js').then(({showReview}) => showReview(context, flags));
+  context.hold(opening.catch(() => undefined));
+  return opening;
+}
+
 const OVERLAYS: Partial<
   Record<CommandName, (context: ScreenContext, invocation: Invocation) => Promise<void>>
 > = {
@@ -96,6 +104,8 @@ const OVERLAYS: Partial<
   history: (context, {flags, operands}) =>
     chooseFromHistory(context, {all: 'all' in flags, query: operands[0]}),
   overview: showOverview,
+  review: (context, {flags}) => review(context, flags),
+  worktree: context => chooseFromWorktrees(context, flags => review(context, flags)),
   'show-panes': showPanes,
   settings: editSettings,
   tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),
@@ -112,7 +122,8 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   const local = flags.version ? VERSION : helpFor(invocation);
   if (local === undefined && COMMANDS[name].only === 'shell')
     throw new UsageError(`${name} works only in a shell`);
-  const overlay = OVERLAYS[offersHistory(invocation) ? 'history' : name];
+  const hasAction = COMMANDS[name].actions !== undefined && invocation.operands.length > 0;
+  const overlay = hasAction ? undefined : OVERLAYS[offersHistory(invocation) ? 'history' : name];
   if (local === undefined && overlay) return overlay(context, invocation).catch(ignoreCancelled);
   // What is typed during a restart must not wait in this process, which is about to go.
   const lines = (local ?? (await context.run(words, {hold: name !== 'restart'}))).trimEnd().split('\n');

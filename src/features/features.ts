@@ -1,18 +1,23 @@
 import type {Mux} from '../mux/mux.js';
 import {atlasFeature} from './atlas/feature.js';
+import {Checkpoints} from './checkpoints/checkpoints.js';
 import {checkpointsFeature} from './checkpoints/feature.js';
 import {Catalog} from './conversations/catalog.js';
 import {conversationsFeature} from './conversations/feature.js';
 import {eventsFeature} from './events/feature.js';
 import type {Feature} from './feature.js';
+import {gitSummaryFeature} from './git-summary/feature.js';
 import {goalsFeature} from './goals/feature.js';
 import {Goals} from './goals/goals.js';
 import {limitsFeature} from './limits/feature.js';
 import {Limits} from './limits/limits.js';
 import {overviewFeature} from './overview/feature.js';
 import {queueFeature} from './queue/feature.js';
+import {Queues} from './queue/queues.js';
+import {reviewFeature} from './review/feature.js';
 import {usageFeature} from './usage/feature.js';
 import {Quotas} from './usage/quotas.js';
+import {worktreesFeature} from './worktrees/feature.js';
 
 /**
  * Every feature, in the order in which they hear of events. Limits come first, since one may keep a turn from
@@ -21,13 +26,18 @@ import {Quotas} from './usage/quotas.js';
 export function createFeatures(mux: Mux): Feature[] {
   const [goals, catalog] = [new Goals(mux), new Catalog(mux)];
   const [quotas, limits] = [new Quotas(mux), new Limits(mux)];
+  const queues = new Queues({store: mux.store, clock: mux.clock, limits});
+  const checkpoints = new Checkpoints(mux, catalog);
   return [
     limitsFeature(mux, {limits, quotas, catalog, goals}),
     goalsFeature(goals),
     usageFeature(quotas),
-    queueFeature(mux, {limits, quotas}),
+    queueFeature({limits, quotas, queues}),
     conversationsFeature({catalog, goals}),
-    checkpointsFeature(mux, {catalog, goals}),
+    checkpointsFeature(mux, {catalog, goals, checkpoints}),
+    reviewFeature({catalog, goals, checkpoints, queues}),
+    worktreesFeature(mux, {catalog, goals, queues}),
+    gitSummaryFeature(mux),
     atlasFeature(mux, {catalog, goals}),
     overviewFeature({goals, limits}),
     eventsFeature(mux, {goals, limits}),

@@ -16,6 +16,9 @@ export interface GitOptions {
   onWarnings?: (text: string) => void;
 }
 
+/** What holds for every command. Each setting reads as `git -c` takes it. */
+type Standing = Pick<GitOptions, 'env' | 'cwd'> & {settings?: readonly string[]};
+
 /** Git is ended after this long, since it can hang on a network disk that has gone. */
 const LONGEST_MS = 10 * 60_000;
 
@@ -26,14 +29,25 @@ export const listOf = (names: readonly string[]): string => names.map(name => `$
 export class Git {
   constructor(
     private readonly program: string,
-    private readonly always: Pick<GitOptions, 'env' | 'cwd'>,
+    private readonly always: Standing,
   ) {}
+
+  /** Returns a git that has these as well. */
+  with({env, cwd = this.always.cwd, settings = []}: Standing): Git {
+    const {always} = this;
+    return new Git(this.program, {
+      cwd,
+      env: {...always.env, ...env},
+      settings: [...(always.settings ?? []), ...settings],
+    });
+  }
 
   async *stream(
     args: readonly string[],
     {env, cwd, input, alsoFine, onWarnings}: GitOptions = {},
   ): AsyncGenerator<Buffer> {
-    const child = await Child.start(this.program, args, {
+    const settings = this.always.settings?.flatMap(setting => ['-c', setting]) ?? [];
+    const child = await Child.start(this.program, [...settings, ...args], {
       env: {...this.always.env, ...env},
       cwd: cwd ?? this.always.cwd,
       input: input === undefined ? undefined : Buffer.from(input, 'latin1'),
@@ -62,5 +76,12 @@ export class Git {
       if (output.length > bytes || count > names) break;
     }
     return output;
+  }
+
+  /** For a command that prints text, such as an id or a branch's name. The last newline is dropped. */
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return Buffer.from(await this.run(args, options), 'latin1')
+      .toString()
+      .replace(/\n$/, '');
   }
 }

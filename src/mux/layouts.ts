@@ -1,5 +1,4 @@
-/** Turns a layout file into tabs. What a project's own file would run is shown first, and runs only once trusted. */
-import {createHash} from 'node:crypto';
+/** Turns a layout file into tabs. The commands of a project's own file run only once they are trusted. */
 import {resolve} from 'node:path';
 import {quote} from 'shlex';
 import type {Environment} from '../base/environment.js';
@@ -14,7 +13,7 @@ import {type Layout, type LayoutPane, layoutPanes, parseLayout, toTree} from '..
 import {notInstalled} from './launch/agent-plan.js';
 import type {Mux} from './mux.js';
 import type {PaneSpec, TabSpec} from './new-panes.js';
-import type {Store} from './store.js';
+import {askTrust} from './trust.js';
 import type {Client} from './view/viewer.js';
 
 export interface LoadedLayout extends Layout {
@@ -31,37 +30,26 @@ interface LayoutRequest {
   trust: boolean;
 }
 
-const trustHash = (text: string): string => createHash('sha256').update(text).digest('hex');
-
-export function trustLayout(store: Store, project: string, text: string): void {
-  store.update(store.state, {trusted: {...store.state.trusted, [project]: trustHash(text)}});
-}
-
 /** Returns undefined for a pane that runs nothing of the file's choosing. */
 function commandOf({command, agent, args = []}: LayoutPane): string | undefined {
   const line = command ?? (args.length > 0 ? [agent ?? '', ...args].map(quote).join(' ') : undefined);
   return line && spelledOut(line);
 }
 
-async function askTrust(
-  mux: Mux,
+async function isTrusted(
+  {store}: Mux,
   client: Client,
   {project, trust}: LayoutRequest,
-  text: string,
-  details: string[],
+  {text, commands}: {text: string; commands: string[]},
 ): Promise<boolean> {
-  const {store} = mux;
-  if (details.length === 0 || store.state.trusted[project] === trustHash(text)) return true;
   const file = abbreviateHome(projectLayoutFile(project));
-  const question = `${project in store.state.trusted ? 'The layout file has changed. ' : ''}Run these commands from ${file}?`;
-  if (!trust && !(client.caller.interactive && (await client.request('confirm', {question, details})))) {
-    client.notice(
-      `The commands in ${file} did not run; "reprise --layout ${PROJECT_LAYOUT}" shows them and asks`,
-    );
-    return false;
-  }
-  trustLayout(store, project, text);
-  return true;
+  const question = (hasChanged: boolean): string =>
+    `${hasChanged ? 'The layout file has changed. ' : ''}Run these commands from ${file}?`;
+  if (await askTrust(store, client, {key: project, text, question, commands, isGiven: trust})) return true;
+  client.notice(
+    `The commands in ${file} did not run; "reprise --layout ${PROJECT_LAYOUT}" shows them and asks`,
+  );
+  return false;
 }
 
 export async function loadLayout(mux: Mux, client: Client, request: LayoutRequest): Promise<LoadedLayout> {
@@ -84,7 +72,7 @@ export async function loadLayout(mux: Mux, client: Client, request: LayoutReques
     const command = commandOf(pane);
     return command ? `${command}${pane.cwd ? `   (in ${spelledOut(pane.cwd)})` : ''}` : [];
   });
-  return {name: PROJECT_LAYOUT, tabs, trusted: await askTrust(mux, client, request, text, commands)};
+  return {name: PROJECT_LAYOUT, tabs, trusted: await isTrusted(mux, client, request, {text, commands})};
 }
 
 export function layoutTabs(

@@ -15,6 +15,8 @@ import type {Workspace} from './workspace.js';
 export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'handle'> {
   /** A command's argv, a script's text, or an agent's arguments. */
   argv: string[];
+  /** Shell text that runs in the pane before its own program does. */
+  setupCommand?: string;
   /** Why the pane is not what was asked for. */
   note?: string;
   /** This is called once the pane exists, before its launch. */
@@ -47,7 +49,7 @@ function checkRoom({panes, stopped}: Workspace, more: number): void {
 function addRecord(
   workspace: Workspace,
   id: string,
-  {argv, note, prepare, inherits, ...spec}: PaneSpec,
+  {argv, setupCommand, note, prepare, inherits, ...spec}: PaneSpec,
   env: Environment,
 ): (queued: boolean) => Promise<void> {
   const {store, config} = workspace.mux;
@@ -60,6 +62,7 @@ function addRecord(
     pane.setup.set({...inherits.setup, cwd: spec.cwd});
     pane.setup.env = inherits.env;
   }
+  if (setupCommand !== undefined) pane.launcher.setupCommand.set(setupCommand);
   if (note) pane.note(note);
   prepare?.(pane);
   return queued =>

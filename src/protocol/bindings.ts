@@ -37,6 +37,8 @@ const ROWS: readonly Row[] = [
   ['r', 'redraw'],
   ['g', 'overview', 'See who needs you, in every project'],
   ['b', 'sidebar', 'Show or hide the sidebar of agents'],
+  ['v', 'review', 'Review what the agent changed'],
+  ['W', 'worktree', 'Start, land or discard a worktree'],
   ['Tab', 'next-waiting', 'Go to a pane that waits for you'],
   ['BSpace', 'go-back', 'Go back to where you jumped from'],
   ['U', 'limit', 'Deal with a usage limit, or see usage'],

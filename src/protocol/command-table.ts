@@ -7,6 +7,7 @@ import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
 import {GENERAL_COMMANDS} from './commands/general.js';
 import {OVERVIEW_COMMANDS} from './commands/overview.js';
 import {PANE_COMMANDS} from './commands/panes.js';
+import {REVIEW_COMMANDS} from './commands/review.js';
 import {TAB_COMMANDS} from './commands/tabs.js';
 import {TEXT_COMMANDS} from './commands/text.js';
 import {WORKSPACE_COMMANDS} from './commands/workspaces.js';
@@ -18,6 +19,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   'Input and output': TEXT_COMMANDS,
   Agents: AGENT_COMMANDS,
   'Who needs you': OVERVIEW_COMMANDS,
+  'Review and worktrees': REVIEW_COMMANDS,
   Conversations: CONVERSATION_COMMANDS,
   Checkpoints: CHECKPOINT_COMMANDS,
   Atlas: ATLAS_COMMANDS,
@@ -31,6 +33,7 @@ const TABLE = {
   ...TEXT_COMMANDS,
   ...AGENT_COMMANDS,
   ...OVERVIEW_COMMANDS,
+  ...REVIEW_COMMANDS,
   ...CONVERSATION_COMMANDS,
   ...CHECKPOINT_COMMANDS,
   ...ATLAS_COMMANDS,

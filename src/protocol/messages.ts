@@ -11,7 +11,7 @@ import type {Build} from '../storage/version.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
 
-export const PROTOCOL = 4;
+export const PROTOCOL = 5;
 /**
  * Later protocols only add to this one what a screen needs. So any other client greets with it, and works with a server
  * of any. A server greets such a client with it too.
@@ -67,12 +67,14 @@ export interface Requests {
   confirm: {request: {question: string; details?: string[]}; answer: true};
   text: {request: {label: string; initial: string}; answer: string};
   choose: {request: {title: string; choices: Choice[]; previewsScreen?: boolean}; answer: number};
+  'choose-several': {request: {title: string; choices: Choice[]}; answer: number[]};
   /** The answer is the places of those that are ticked. */
   review: {request: {title: string; files: ReviewedFile[]}; answer: number[]};
   /** These run in the client, which has the user's terminal. */
   key: {request: {command: string}; answer: string};
 
   edit: {request: {text: string}; answer: string};
+  'edit-file': {request: {path: string; line: number}; answer: true};
   /** A link or an absolute path, for the system's program. */
   visit: {request: {target: string}; answer: true};
   /** Stop reading the terminal, so that what is typed during a restart waits there for the next client. */

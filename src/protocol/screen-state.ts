@@ -12,6 +12,12 @@ export interface TabState {
   zoomed: boolean;
 }
 
+/** The git branch of a pane's folder, and the lines that have changed there. The counts are absent past a limit. */
+export interface GitSummary {
+  branch: string;
+  lines?: {added: number; removed: number};
+}
+
 export interface PaneState {
   id: string;
   rect: Rect;
@@ -22,6 +28,7 @@ export interface PaneState {
   badge?: {label: string; detail: string};
   /** How full its agent's context is, as it is shown. */
   context?: string;
+  git?: GitSummary;
   copy?: CopyStatus;
 }
 

@@ -5,6 +5,7 @@ import {parseTime, TIME_FORMS} from '../base/typed-time.js';
 import {SORTS} from './atlas/cards.js';
 import type {CommandName, Flags} from './command-table.js';
 import {SCOPES} from './commands/checkpoints.js';
+import {REVIEW_SCOPES} from './commands/review.js';
 
 const wordsOf = (list: string): string[] => list.split(',').map(word => word.trim());
 
@@ -17,6 +18,17 @@ const scopeProblem = ({scope}: {scope?: string}): string | undefined =>
   scope === undefined || SCOPES.some(known => known === scope)
     ? undefined
     : `a scope is one of ${SCOPES.join(', ')}, not "${scope}"`;
+
+const pastTimeProblem = (taker: string, time: string | undefined): string | undefined =>
+  time === undefined || (/^\d{4}-/.test(time.trim()) && parseTime(time, 0) !== undefined)
+    ? undefined
+    : `${taker} takes a date and a time, such as 2026-01-31T17:05:00Z, not "${time}"`;
+
+function newPaneProblem({worktree, base, agent, prompt}: Flags<'new-tab'>): string | undefined {
+  if (base !== undefined && worktree === undefined) return '--base goes with --worktree';
+  if (prompt?.trim() === '') return '--prompt needs TEXT';
+  return prompt !== undefined && agent === undefined ? '--prompt goes with --agent' : undefined;
+}
 
 const CHECKS: {[Name in CommandName]?: Check<Name>} = {
   atlas: ({sort}) =>
@@ -32,10 +44,9 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
   checkpoint: (flags, [name]) =>
     flags.delete && name === undefined ? '--delete needs a NAME or an id' : undefined,
 
-  events: ({since}) =>
-    since === undefined || (/^\d{4}-/.test(since.trim()) && parseTime(since, 0) !== undefined)
-      ? undefined
-      : `--since takes a date and a time, such as 2026-01-31T17:05:00Z, not "${since}"`,
+  events: ({since}) => pastTimeProblem('--since', since),
+
+  'new-tab': newPaneProblem,
 
   queue({at}, [action]) {
     if (at !== undefined && action !== 'add') return '--at goes with add';
@@ -53,7 +64,27 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
     return all && operands.length > 1 ? 'give FILE or --all, not both' : scopeProblem(flags);
   },
 
+  review({scope, turn, base, since, hunk, removed}, [action, time]) {
+    if (scope !== undefined && !REVIEW_SCOPES.some(known => known === scope))
+      return `a scope is one of ${REVIEW_SCOPES.join(', ')}, not "${scope}"`;
+    for (const [flag, value, own] of [
+      ['turn', turn, 'turn'],
+      ['base', base, 'branch'],
+      ['since', since, 'new'],
+    ])
+      if (value !== undefined && (scope ?? own) !== own)
+        return `--${flag ?? ''} goes with --scope ${own ?? ''}`;
+    if (turn !== undefined && !/^[1-9]\d{0,5}$/.test(turn))
+      return `a turn's number is 1 or more, not "${turn}"`;
+    if (removed && hunk === undefined) return '--removed goes with --hunk';
+    return (
+      pastTimeProblem('--since', since) ?? (action === 'seen' ? pastTimeProblem('seen', time) : undefined)
+    );
+  },
+
   rewind: scopeProblem,
+
+  split: newPaneProblem,
 
   send({stdin, enter}, [text]) {
     if (stdin && text !== undefined) return 'give TEXT or --stdin, not both';

@@ -71,6 +71,8 @@ const pane = v.object({
   /** The command, the script or the agent's options, sealed, since any of them may hold a secret. */
   words: v.optional(v.string()),
   setup: v.optional(setup),
+  /** A new worktree's setup command, sealed. It is here until it has run, so that one that a crash cut short runs again. */
+  setupCommand: v.optional(v.string()),
   handle: v.optional(handleSchema),
   /** A conversation that the pane had and does not resume by itself. */
   aside: v.optional(handleSchema),
@@ -87,6 +89,10 @@ const pane = v.object({
   /** Some agents tell the size of their context only to a hook, and so not again after a revival. */
   contextSize: v.optional(v.object({agent: v.string(), size: v.number()})),
   limit: v.optional(limit),
+  /** The review's comments that are yet to be sent, sealed. */
+  comments: v.optional(v.string()),
+  /** The user has reviewed that conversation's changes up to this time. */
+  reviewed: v.optional(v.object({conversation: v.string(), time: v.number()})),
 });
 
 export const storedSetupSchema = v.pick(pane, ['cwd', 'words', 'setup']);
@@ -132,7 +138,7 @@ const workspace = v.pipe(
 const state = v.object({
   version: v.literal(1),
   nextPane: count,
-  /** For each project, the hash of the layout file that the user trusted. */
+  /** The hash of each file that the user trusted: a layout's under its project, and any other under its own path. */
   trusted: v.record(v.string(), v.string()),
   /** Only release 0.1.0 writes this. For each conversation on which a headless turn left other permissions: the arguments for those before it, and after. */
   policies: v.optional(
@@ -142,6 +148,8 @@ const state = v.object({
   moves: v.optional(v.array(v.object({from: v.string(), to: v.string(), at: v.number()}))),
   /** The worktrees that have been seen, sealed, by the id of the key. */
   worktrees: v.optional(v.record(v.string(), v.string())),
+  /** The number that each worktree's panes get, by its folder. */
+  worktreeNumbers: v.optional(v.record(v.string(), count)),
   /** Titles that a restore put back and imported records, sealed, by conversation. */
   annotations: v.optional(v.record(v.string(), v.string())),
   /** The folders that the user added to Atlas, and the agents and folders that are switched off there. */

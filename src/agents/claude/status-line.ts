@@ -2,7 +2,7 @@
 import {homedir} from 'node:os';
 import {join} from 'node:path';
 import {textOf} from '../../git/git-folder.js';
-import {repositoryOf} from '../../git/worktrees.js';
+import {repositoryOf} from '../../git/worktrees/on-disk.js';
 
 interface Settings {
   statusLine?: {type?: unknown; command?: unknown} | null;

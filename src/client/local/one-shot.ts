@@ -59,6 +59,8 @@ async function answer(request: Request, over: AbortSignal): Promise<unknown> {
 
     case 'edit':
       return (await import('../outside-programs.js')).editText(request.text);
+    case 'edit-file':
+      return (await import('../outside-programs.js')).editFile(request);
     case 'visit':
       return (await import('../outside-programs.js')).visit(request.target);
     case 'stdin':

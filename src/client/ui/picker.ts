@@ -31,6 +31,8 @@ export interface PickerOptions<Value> {
   preview?: (value: Value) => string[] | Promise<string[]>;
   /** The preview is a pane's screen: its end matters most, and its lines are cut, not wrapped. */
   previewsScreen?: boolean;
+  /** With this, several items can be marked, and it holds their values. */
+  marked?: Set<Value>;
   /** Finds more than the filter does. Its results go below those listed, so that nothing moves under the user. */
   search?: LiveSearch<Item<Value>>;
 }
@@ -82,7 +84,7 @@ export class Picker<Value> implements Overlay {
 
   draw(surface: Surface): Point {
     const {chrome, theme} = surface;
-    const {title, items, action, preview, previewsScreen, search} = this.options;
+    const {title, items, action, preview, previewsScreen, search, marked} = this.options;
     const natural = this.#widest;
     const previewCols = preview ? PREVIEW_COLS[previewsScreen ? 'screen' : 'text'] : 0;
     const wanted = {
@@ -91,7 +93,7 @@ export class Picker<Value> implements Overlay {
     };
     const box = drawFrame(surface, wanted, {
       title,
-      hints: `type to ${search ? 'search' : 'filter'} · ↑↓ move · Enter ${action} · Esc leave`,
+      hints: `${marked ? 'Space mark' : `type to ${search ? 'search' : 'filter'}`} · ↑↓ move · Enter ${action} · Esc leave`,
     });
     const hasPreview = preview && box.cols >= 2.5 * PREVIEW_COLS.least;
     const list = (this.#list = {
@@ -132,6 +134,7 @@ export class Picker<Value> implements Overlay {
     ];
     if (isCancelKey(key)) this.host.close();
     else if (name === 'Enter') this.#choose();
+    else if (name === 'Space' && this.options.marked) this.#mark(this.options.marked);
     else if (step) this.#move(step);
     else this.#edit(() => this.#filter.key(key));
   }
@@ -145,13 +148,19 @@ export class Picker<Value> implements Overlay {
     if (wheelStep(event)) this.#move(wheelStep(event));
     else if (isClickIn(this.#list, event) && index < this.#shown.length) {
       this.#at = index;
-      this.#choose();
+      if (this.options.marked) this.#mark(this.options.marked);
+      else this.#choose();
     }
   }
 
   #choose(): void {
     const item = this.#shown[this.#at];
     if (item) this.host.close(item.value);
+  }
+
+  #mark(marked: Set<Value>): void {
+    const item = this.#shown[this.#at];
+    if (item && !marked.delete(item.value)) marked.add(item.value);
   }
 
   #move(step: number): void {
@@ -187,7 +196,9 @@ export class Picker<Value> implements Overlay {
 
   #drawItem({chrome, theme}: Surface, item: Item<Value>, row: number): void {
     const {x, y, cols} = this.#list;
-    const label = this.#filter.text.trim() ? (item.fullLabel ?? item.label) : item.label;
+    const {marked} = this.options;
+    const box = marked ? `[${marked.has(item.value) ? 'x' : ' '}] ` : '';
+    const label = box + (this.#filter.text.trim() ? (item.fullLabel ?? item.label) : item.label);
     const detail = `${cut(item.detail ?? '', Math.max(Math.floor(cols / 3), cols - widthOf(label) - 3))} `;
     const chosen = this.#top + row === this.#at;
     const end = chrome.text(

@@ -3,6 +3,7 @@
  * The chrome is laid out again only when something other than pane content has changed.
  */
 import {clamp, contains, type Point, type Size} from '../../base/geometry.js';
+import type {Palette} from '../../base/input.js';
 import {type Cell, toCells} from '../../base/styled-text.js';
 import {allBindings, type Binding} from '../../protocol/bindings.js';
 import type {Frame, PaneState, ScreenState} from '../../protocol/screen-state.js';
@@ -57,6 +58,10 @@ export class Screen {
 
   get size(): Size {
     return this.terminal.size;
+  }
+
+  get palette(): Palette | undefined {
+    return this.terminal.palette;
   }
 
   get overlay(): Overlay | Page | undefined {

@@ -28,6 +28,14 @@ export function cut(given: string, cols: number): string {
   return head(text, cols) === text ? text : cols > 0 ? `${head(text, cols - 1)}…` : '';
 }
 
+/** Cuts a path at its start, since its end says the most. */
+export function cutStart(name: string, cols: number): string {
+  if (widthOf(name) <= cols) return name;
+  const end = graphemes(name).slice(-Math.max(1, cols - 1));
+  while (end.length > 1 && widthOf(end.join('')) >= cols) end.shift();
+  return `…${end.join('')}`;
+}
+
 export function pad(text: string, cols: number): string {
   const fitted = cut(text, cols);
   return fitted + ' '.repeat(Math.max(0, cols - columnsOf(fitted)));

@@ -14,6 +14,8 @@ export interface Theme {
   /** `added` and `removed` style the lines of a diff. */
   added: string;
   removed: string;
+  /** One of the terminal's own colours, by its name. */
+  color: (name: string) => string;
   /** Each index gets a colour, to tell the lines of a graph, or agents, apart. */
   series: (index: number) => string;
   status: (status: Status) => string;
@@ -58,6 +60,7 @@ export function themeOf(settings: Settings): Theme {
     notice: '7',
     added: sgrOf('green', 30),
     removed: sgrOf('red', 30),
+    color: name => sgrOf(name, 30),
     series: index => sgrOf(SERIES[index % SERIES.length] ?? 'default', 30),
     status: status => joinStyles('1', sgrOf(STATUS_LOOKS[status].color, 30)),
   };

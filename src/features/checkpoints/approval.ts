@@ -34,6 +34,8 @@ export interface Proposal {
   /** There is no plan if no file is to be touched. */
   plan: (() => Promise<Plan>) | undefined;
   wanted: (row: Row) => boolean;
+  /** The user has picked these changes already, so they are shown as a diff, with nothing to tick. */
+  isPicked?: boolean;
   /** What happens to a conversation. With no such line and no file, there is nothing to ask. */
   besides: string[];
   /** The pane whose agent is to be stopped. */
@@ -125,6 +127,11 @@ async function review(
   return feasible(answer.flatMap(at => rows[at] ?? []));
 }
 
+async function diffLines({project}: Proposal, rows: readonly Row[]): Promise<string[]> {
+  const patches = await patchesOf(project.repository, rows, REVIEWED_BYTES);
+  return rows.flatMap((row, at) => [`${actionOf(row)}  ${shownName(row.path)}`, ...(patches[at] ?? [])]);
+}
+
 export async function approve(call: RestoreCall, proposal: Proposal): Promise<Outcome> {
   const {client, flags} = call;
   const {title, where = '', besides} = proposal;
@@ -152,14 +159,18 @@ export async function approve(call: RestoreCall, proposal: Proposal): Promise<Ou
   for (let [tries, outcome] = [1, await look()]; ; tries++) {
     const {plan} = outcome;
     const chosen =
-      screen && plan.rows.length + plan.misses.length > 0
+      screen && !proposal.isPicked && plan.rows.length + plan.misses.length > 0
         ? await review(client, proposal, outcome)
         : outcome.chosen;
     const going = new Set(chosen.map(keyOf));
     for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
     if (chosen.length === 0 && besides.length === 0) return {...outcome, chosen};
     const warnings = proposal.plan ? warningsOf(call, proposal) : [];
-    const files = proposal.plan ? previewOf(plan.rows, chosen) : [];
+    const files = proposal.isPicked
+      ? await diffLines(proposal, chosen)
+      : proposal.plan
+        ? previewOf(plan.rows, chosen)
+        : [];
     const missed = missedLines(plan);
     // The warnings must stay in view: an overlay shows the start of a long list, and a terminal its end.
     const details = screen

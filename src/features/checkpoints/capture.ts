@@ -3,13 +3,14 @@ import {Serial} from '../../base/serial.js';
 import type {ToolSpan} from '../../base/turn.js';
 import {changeTime, inBatches} from '../../git/snapshots/disk.js';
 import {pathFrom} from '../../git/snapshots/names.js';
+import {objectOf} from '../../git/snapshots/repository.js';
 import type {Limits} from '../../git/snapshots/snapshot.js';
 import {canonical} from '../../platform/paths.js';
 import {authorOf, type Call, CLOCK_LAG_MS, type Evidence, type TimedChange} from './authorship.js';
 import type {Survey} from './left-out.js';
 import {missesOf} from './misses.js';
 import {checkpointOf, type Project, type TimedSnapshot} from './project.js';
-import type {Checkpoint, Entry} from './records.js';
+import {type Checkpoint, type Entry, groupBy} from './records.js';
 import {mentionsIn} from './shell-text.js';
 
 interface TurnEvidence extends Omit<Evidence, 'tools'> {
@@ -111,11 +112,16 @@ export class Capture {
     const {project, entry} = this;
     const {root} = project;
     const evidence = {...others, tools: spans && callsOf(spans, {root, home})};
-    this.entry.changes = this.#seen.flatMap(seen => {
-      const {path, from, to, since, time} = seen;
-      const by = authorOf(seen, evidence);
-      return by === 'other' ? [] : {path, from, to, since, time, by};
-    });
+    const judged = this.#seen.map(seen => ({...seen, by: authorOf(seen, evidence)}));
+    entry.changes = judged.flatMap(({path, from, to, since, time, by}) =>
+      by === 'other' ? [] : {path, from, to, since, time, by},
+    );
+    const between = [...groupBy(judged, ({path}) => path).values()].flatMap(changes =>
+      changes.flatMap(({from, by}, at) =>
+        from && at > 0 && changes[at - 1]?.by !== by ? objectOf(from) : [],
+      ),
+    );
+    entry.between = between.length > 0 ? between : undefined;
     const [first, last] = [entry.base ?? entry.checkpoints[0], this.#previous];
     if (!first || !last || spans?.length === 0) return;
     const surveys = {before: this.#firstSurvey, now: await project.surveyLeftOut(last)};

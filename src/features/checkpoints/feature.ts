@@ -3,13 +3,13 @@ import {addressOf} from '../../mux/commands/targets.js';
 import type {Mux} from '../../mux/mux.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {log} from '../../storage/log.js';
-import type {ConversationServices} from '../conversations/commands/call.js';
 import type {HeadlessTurnListener} from '../conversations/extension.js';
 import type {Found} from '../conversations/found.js';
 import {type Feature, withGiven} from '../feature.js';
 import {shareCheckpointsWithBranch} from './branch-sharing.js';
 import {filesChangedIn} from './changed-files.js';
-import {Checkpoints} from './checkpoints.js';
+import type {Checkpoints} from './checkpoints.js';
+import type {CheckpointServices} from './commands/call.js';
 import {CHECKPOINTS} from './commands/checkpoints.js';
 import {RESTORING} from './commands/restoring.js';
 import {restoreTurn} from './commands/rewinding.js';
@@ -55,12 +55,11 @@ function recordHeadlessTurn(
 }
 
 export function checkpointsFeature(
-  mux: Pick<Mux, 'store' | 'config' | 'problems' | 'jobs' | 'panes' | 'pane'>,
-  {catalog, goals}: ConversationServices,
+  mux: Pick<Mux, 'store' | 'config' | 'jobs' | 'pane'>,
+  services: CheckpointServices,
 ): Feature {
-  const checkpoints = new Checkpoints(mux, catalog);
+  const {catalog, goals, checkpoints} = services;
   const {projects, pruner, declining} = checkpoints;
-  const services = {catalog, goals, checkpoints};
   const paneTurns = new WeakMap<Pane, PaneTurns>();
 
   mux.config.onReload(() => void (pruner.full && pruner.run()));

@@ -155,6 +155,17 @@ export async function planUndo(
   };
 }
 
+/** Plans to give some files versions that no checkpoint has. With `isSnapshotted`, the whole project is saved first too. */
+export async function planWrites(
+  project: Project,
+  wanted: readonly Omit<Step, 'from'>[],
+  {author, limits, isSnapshotted}: {author: Author; limits: Limits; isSnapshotted: boolean},
+): Promise<Plan> {
+  const now = isSnapshotted ? await project.snapshot(limits).catch(() => undefined) : undefined;
+  const rows = await examine(project, wanted, limits);
+  return {now, folders: [], misses: [], rows: rows.map(row => ({...row, author}))};
+}
+
 /** Keeps the wanted rows that can go back: those that have no obstacle, and need no row that is not kept. */
 export function feasible(wanted: readonly Row[]): Row[] {
   const paths = new Set(wanted.map(({path}) => path));

@@ -175,9 +175,10 @@ export class Project {
       // The records are saved first, so that a crash leaves no record of files that are gone.
       await this.save();
       if (bare) await repository.forgetIndex();
-      const trees = records.entries.flatMap(({checkpoints, base}) =>
-        [...checkpoints, base ?? []].flat().map(({tree}) => tree),
-      );
+      const trees = records.entries.flatMap(({checkpoints, base, between = []}) => [
+        ...[...checkpoints, base ?? []].flat().map(({tree}) => tree),
+        ...between,
+      ]);
       const copies = records.restore?.steps.flatMap(({from, to}) =>
         [from, to].flatMap(version => (version ? objectOf(version) : [])),
       );

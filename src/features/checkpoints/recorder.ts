@@ -1,7 +1,7 @@
 /** What the recording of a turn needs. It cannot import `Checkpoints` for that, since `Checkpoints` imports it. */
 import type {AgentStore} from '../../agents/store.js';
 import type {Interval} from '../../base/turn.js';
-import {shownName} from '../../git/snapshots/names.js';
+import {fewNames} from '../../git/snapshots/names.js';
 import type {Store} from '../../mux/store.js';
 import type {Goal} from '../../protocol/results/steering.js';
 import type {CheckpointFolder} from './folder.js';
@@ -9,7 +9,6 @@ import type {Project} from './project.js';
 import type {Projects} from './projects.js';
 import type {Pruner} from './pruner.js';
 import type {Entry} from './records.js';
-import {firstFew} from './wording.js';
 
 /** The agent that takes a turn, in a pane or with no screen. */
 export interface Actor extends Pick<Entry, 'pane' | 'origin'> {
@@ -48,5 +47,5 @@ export interface Recorder {
 }
 
 export function skippedNote(skipped: readonly string[]): string {
-  return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${firstFew(skipped.map(shownName))}`;
+  return `Checkpoints skip what git cannot store, or is larger than checkpoints.maxFileMB: ${fewNames(skipped, 3)}`;
 }

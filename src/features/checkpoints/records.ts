@@ -67,6 +67,8 @@ const entry = v.object({
   heirs: v.optional(v.array(v.string())),
   checkpoints: v.array(checkpoint),
   changes: v.array(change),
+  /** The contents that a file had where it passed from one author to another, which no checkpoint holds and a review needs. */
+  between: v.optional(v.array(objectId)),
   misses: v.optional(v.array(miss)),
   /** While the entry is open for the work between two turns, its changes are counted from this snapshot. */
   base: v.optional(base),

@@ -42,7 +42,7 @@ export function without(entries: readonly Entry[], dropped: readonly Entry[]): E
     if (!gone.has(entry) && (entry.checkpoints.length > 0 || entry.open)) return entry;
     const last = Math.max(entry.changes.at(-1)?.time ?? 0, entry.misses?.at(-1)?.time ?? 0);
     return ['', ...ownersOf(entry)].some(id => (oldest.get(id) ?? Infinity) < last)
-      ? {...entry, checkpoints: []}
+      ? {...entry, checkpoints: [], between: undefined}
       : [];
   });
 }

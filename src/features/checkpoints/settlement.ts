@@ -58,7 +58,13 @@ export class Settlement {
     const {id, timeline} = reading;
     const began = await this.#judge(capture, id, timeline);
     if (id !== undefined && timeline?.worksInBackground) {
-      const parts = {conversations: [id], checkpoints: [], changes: [], misses: undefined};
+      const parts = {
+        conversations: [id],
+        checkpoints: [],
+        changes: [],
+        between: undefined,
+        misses: undefined,
+      };
       this.backgroundStart = {project, entry: {...entry, ...parts, base: capture.base}};
     }
     entry.open = undefined;

@@ -32,7 +32,6 @@ const REASONS: Record<Miss['why'], string> = {
 };
 
 const MOST_MISSES_LISTED = 30;
-const MOST_NAMED_IN_A_LINE = 3;
 
 export const nameOfMiss = ({path}: Miss): string => abbreviateHome(shownName(path));
 
@@ -49,11 +48,6 @@ export const explanationOfMiss = (miss: Missed): string[] =>
   ].flat();
 
 /** Lists only the first few names, so that they fit a note of one line. */
-export function firstFew(names: readonly string[]): string {
-  const more = names.length - MOST_NAMED_IN_A_LINE;
-  return names.slice(0, MOST_NAMED_IN_A_LINE).join(', ') + (more > 0 ? ` and ${more} more` : '');
-}
-
 export function missedLines({misses}: Plan): string[] {
   if (misses.length === 0) return [];
   const more = misses.length - MOST_MISSES_LISTED;

@@ -3,7 +3,7 @@
  * worktrees that have been seen are remembered. A path can be used again, so each is remembered with its time.
  */
 import {join} from 'node:path';
-import {linkedRepository, timesOf, type Worktree} from '../../git/worktrees.js';
+import {linkedRepository, timesOf, type Worktree} from '../../git/worktrees/on-disk.js';
 import {isFolder} from '../../platform/paths.js';
 
 export const liesIn = ({folder}: Pick<Worktree, 'folder'>, path: string): boolean =>

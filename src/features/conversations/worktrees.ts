@@ -1,7 +1,7 @@
 /** Says which repository a conversation belongs to, and owns the stored list of the worktrees that have been seen. */
 import {isWorkTreeTop} from '../../git/git-folder.js';
 import {projectOf} from '../../git/project.js';
-import {listedWorktrees, type Worktree, worktreeAt} from '../../git/worktrees.js';
+import {listedWorktrees, type Worktree, worktreeAt} from '../../git/worktrees/on-disk.js';
 import type {Store} from '../../mux/store.js';
 import {canonical, isFolder} from '../../platform/paths.js';
 import {worktreesName} from '../../storage/paths.js';

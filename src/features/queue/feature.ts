@@ -1,26 +1,26 @@
-import {Failure} from '../../base/failure.js';
+import {Failure, messageOf} from '../../base/failure.js';
 import {localTime} from '../../base/local-time.js';
 import {parseTime} from '../../base/typed-time.js';
 import {actionNamed, type Call, wholeNumber} from '../../mux/commands/call.js';
 import {paneOf} from '../../mux/commands/targets.js';
 import type {Pane} from '../../mux/pane/pane.js';
-import type {Services} from '../../mux/services.js';
+import {deliver} from '../../mux/prompting.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {printedTime} from '../../protocol/results/overview.js';
 import type {Result} from '../../protocol/results/results.js';
 import {type Feature, withGiven} from '../feature.js';
 import type {Limits} from '../limits/limits.js';
 import type {Quotas} from '../usage/quotas.js';
-import {HOLDS, PromptQueue, type Queued} from './prompt-queue.js';
+import {HOLDS, type PromptQueue, type Queued} from './prompt-queue.js';
+import type {Queues} from './queues.js';
 
-const MAX_QUEUED = 1000;
 /** A script's time may have just gone by. One that is further back is a mistake, and must not be sent at once. */
 const LATE_MS = 60_000;
 
 interface Given {
   limits: Limits;
   quotas: Quotas;
-  queueOf: (pane: Pane) => PromptQueue;
+  queues: Queues;
 }
 
 type QueueCall = Call<'queue'> & Given;
@@ -51,14 +51,8 @@ async function timeOf(call: QueueCall, pane: Pane): Promise<number | null> {
 }
 
 async function add(call: QueueCall, pane: Pane, text: string): Promise<void> {
-  const agent = pane.watch?.run.agent ?? call.mux.config.agents.get(pane.record.agent ?? '');
-  if (!agent) throw new Failure(`pane ${pane.id} has no agent; give one that has with -t`);
-  if (pane.watch && !agent.reportsStatus)
-    throw new Failure(`${agent.name} does not say when it is ready, so prompts cannot be queued for it`);
-  const at = await timeOf(call, pane);
-  const queue = call.queueOf(pane.checkOpen());
-  if (queue.prompts.length >= MAX_QUEUED) throw new Failure(`a queue holds at most ${MAX_QUEUED} prompts`);
-  queue.add({text, at});
+  call.queues.checkTakes(pane);
+  call.queues.add(pane, {text, at: await timeOf(call, pane)});
 }
 
 async function queueCommand(call: QueueCall): Promise<Result<'queue'>> {
@@ -73,7 +67,7 @@ async function queueCommand(call: QueueCall): Promise<Result<'queue'>> {
   });
   const pane = paneOf(call);
   await pane.launcher.decided;
-  const queue = call.queueOf(pane);
+  const queue = call.queues.of(pane);
   const {prompts} = queue;
   if (action === 'list')
     return {
@@ -98,16 +92,9 @@ async function queueCommand(call: QueueCall): Promise<Result<'queue'>> {
   return undefined;
 }
 
-export function queueFeature(
-  {store, clock}: Pick<Services, 'store' | 'clock'>,
-  {limits, quotas}: Omit<Given, 'queueOf'>,
-): Feature {
-  const queues = new WeakMap<Pane, PromptQueue>();
-  const queueOf = (pane: Pane): PromptQueue => {
-    const queue = queues.get(pane) ?? new PromptQueue(pane, {store, clock, limits});
-    queues.set(pane, queue);
-    return queue;
-  };
+export function queueFeature(given: Given): Feature {
+  const {limits, queues} = given;
+  const queueOf = (pane: Pane): PromptQueue => queues.of(pane);
   limits.listeners.push((pane, change) => {
     const queue = queueOf(pane);
     const waitsForLater = ({at}: Queued): boolean => at !== null || limits.of(pane) !== undefined;
@@ -115,7 +102,18 @@ export function queueFeature(
     else if (change === 'going-on' && queue.hold === 'failed') queue.hold = 'none';
   });
   return {
-    commands: withGiven({limits, quotas, queueOf}, {queue: queueCommand}),
+    commands: withGiven(given, {queue: queueCommand}),
+    onNewPane({flags: {prompt: text}, agent}) {
+      if (text === undefined) return undefined;
+      if (agent?.reportsStatus) return pane => queueOf(pane).add({text, at: null});
+      // No queue can tell when such an agent is ready, so the prompt waits for it to take a paste. The launch has yet to begin.
+      return pane =>
+        queueMicrotask(() => {
+          deliver(pane, text, {submit: true}).catch((error: unknown) =>
+            pane.workspace.notice(messageOf(error)),
+          );
+        });
+    },
     onPane(event) {
       const {pane} = event;
       if (event.type === 'opened') queueOf(pane);

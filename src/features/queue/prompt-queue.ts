@@ -79,6 +79,11 @@ export class PromptQueue {
     this.#changed();
   }
 
+  /** A prompt is due, or has just left. One that a draft or a limit holds up does not count. */
+  get isAboutToSend(): boolean {
+    return this.#running && (!this.#next || this.#isReady() || this.pane.status.current === 'starting');
+  }
+
   isHeld({at}: Queued): boolean {
     return this.#hold === 'all' || (this.#hold !== 'none' && at === null);
   }
@@ -102,7 +107,8 @@ export class PromptQueue {
   }
 
   statusChanged(from: Status, to: Status): void {
-    if (from === to) return;
+    // After a launch that started nothing, as when a setup command fails, the work has not moved on.
+    if (from === to || this.pane.launcher.failure !== undefined) return;
     // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
     const hasStopped = !this.#isAtMenu && (to === 'error' || (to === 'idle' && isMidTurn(from)));
     this.#isAtMenu = to === 'blocked' && from !== 'working';

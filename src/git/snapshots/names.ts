@@ -1,5 +1,6 @@
 /** A file's name need not be UTF-8, so a path within a project is held as its bytes, one to a character. */
 import {relative} from 'node:path';
+import {firstFew} from '../../base/amounts.js';
 import {spelledOut} from '../../base/printable.js';
 
 export const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
@@ -7,6 +8,9 @@ export const bytesOf = (text: string): string => Buffer.from(text).toString('lat
 export const textOf = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
 
 export const shownName = (path: string): string => spelledOut(textOf(path));
+
+/** Names the first few of some paths, and counts the rest. */
+export const fewNames = (paths: readonly string[], most = 5): string => firstFew(paths.map(shownName), most);
 
 export const absoluteOf = (root: string, path: string): string =>
   path.startsWith('/') ? path : `${bytesOf(root)}/${path}`;

@@ -24,7 +24,7 @@ export interface Difference {
   to: Version;
 }
 
-export const MODES = {plain: '100644', executable: '100755', link: '120000'};
+export const MODES = {plain: '100644', executable: '100755', link: '120000', submodule: '160000'};
 
 export const objectOf = (version: string): string => version.slice(version.indexOf(' ') + 1);
 
@@ -34,6 +34,20 @@ export const idOf = (content: Buffer, hash: Format['hash']): string =>
 /** Tells from the length of a version's id which hash made it. */
 export const hashOf = (version: Version): Format['hash'] =>
   objectOf(version ?? '').length === 64 ? 'sha256' : 'sha1';
+
+/** Git gives a file that is absent a mode of zeros. */
+export const versionOf = (mode = '', id = ''): Version => (Number(mode) === 0 ? null : `${mode} ${id}`);
+
+/** Reads the raw output of git's diffs, with -z and no renames. */
+export const differencesIn = (output: string): Difference[] =>
+  Array.from(
+    output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g),
+    ([, a, b, idA, idB, path = '']) => ({
+      path,
+      from: versionOf(a, idA),
+      to: versionOf(b, idB),
+    }),
+  );
 
 export class Repository implements Format {
   readonly git: Git;
@@ -90,15 +104,7 @@ export class Repository implements Format {
 
   async compare(from: string, to: string): Promise<Difference[]> {
     if (from === to) return [];
-    const output = await this.git.run(['diff-tree', '-r', '-z', '--no-renames', from, to]);
-    const version = (mode = '', id = ''): Version => (Number(mode) === 0 ? null : `${mode} ${id}`);
-    return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)].map(
-      ([, a, b, idA, idB, path = '']) => ({
-        path,
-        from: version(a, idA),
-        to: version(b, idB),
-      }),
-    );
+    return differencesIn(await this.git.run(['diff-tree', '-r', '-z', '--no-renames', from, to]));
   }
 
   async pathsIn(tree: string): Promise<string[]> {

@@ -1,9 +1,10 @@
 /** The commands that make a pane. Each checks all that it can before it opens or changes anything. */
 import type {Agent} from '../../agents/registry.js';
 import {Failure} from '../../base/failure.js';
-import {ensureWorktree} from '../../git/add-worktree.js';
 import {canonical, findProgram, isFolder} from '../../platform/paths.js';
 import {namesFolder} from '../../platform/typed-path.js';
+import type {Flags} from '../../protocol/command-table.js';
+import type {Choice} from '../../protocol/messages.js';
 import {usageError} from '../../protocol/parse-command.js';
 import type {OpenedPane} from '../../protocol/results/mux.js';
 import type {Address} from '../../workspace/records.js';
@@ -15,6 +16,7 @@ import {openWorkspace, withPwd} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName, choose, type Handlers} from './call.js';
+import {worktreeFor} from './new-worktree.js';
 import {
   addressOf,
   folderOf,
@@ -29,13 +31,13 @@ import {
 
 type Creating = Call<'new-tab'> | Call<'split'>;
 
-/** Asks on the caller's screen for one of the installed agents. */
-export async function chooseAgent(call: Call, title: string): Promise<Agent> {
+/** The installed agents, each with its id as the value. */
+export function agentChoices(call: Call): (Choice & {value: string})[] {
   const {mux} = call;
   const agents = mux.config.installedAgents(call.env);
   if (agents.length === 0)
     throw new Failure(`No agent is on PATH. Reprise knows ${[...mux.config.agents.keys()].join(', ')}`);
-  const choices = agents.map(({icon, id, name, command, resume}) => ({
+  return agents.map(({icon, id, name, command, resume}) => ({
     value: id,
     label: `${icon} ${name}`,
     detail: id,
@@ -45,8 +47,11 @@ export async function chooseAgent(call: Call, title: string): Promise<Agent> {
       resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.',
     ],
   }));
-  return mux.config.agent(await choose(call, title, choices));
 }
+
+/** Asks on the caller's screen for one of the installed agents. */
+export const chooseAgent = async (call: Call, title: string): Promise<Agent> =>
+  call.mux.config.agent(await choose(call, title, agentChoices(call)));
 
 /** The caller's folder if that is in the project, else the project's. */
 function defaultFolder(call: Call, {project}: Address): string {
@@ -56,10 +61,8 @@ function defaultFolder(call: Call, {project}: Address): string {
     : project;
 }
 
-export const worktreeFor = ({env, cancelled}: Call, project: string, branch: string): Promise<string> =>
-  ensureWorktree({project, branch}, {env, signal: cancelled});
-
-async function specOf(call: Creating, {project}: Address, byDefault: string): Promise<PaneSpec> {
+/** Describes the pane that the flags ask for, and refuses one that could not start. */
+export function checkedSpec(call: Call & {flags: Flags<'new-tab'>}, byDefault: string): PaneSpec {
   const {mux, name, flags, rest} = call;
   if (flags.cwd !== undefined && flags.worktree !== undefined)
     throw usageError(call.name, 'give --cwd or --worktree, not both');
@@ -78,12 +81,18 @@ async function specOf(call: Creating, {project}: Address, byDefault: string): Pr
   return {
     kind: agent ? 'agent' : rest.length > 0 ? 'command' : 'shell',
     agent: agent?.id,
-    cwd: flags.worktree === undefined ? cwd : await worktreeFor(call, project, flags.worktree),
+    cwd,
     argv: [...rest],
     prepare(pane) {
       for (const prepare of preparations) prepare?.(pane);
     },
   };
+}
+
+async function specOf(call: Creating, {project}: Address, byDefault: string): Promise<PaneSpec> {
+  const {worktree: branch, base} = call.flags;
+  const spec = checkedSpec(call, byDefault);
+  return branch === undefined ? spec : {...spec, ...(await worktreeFor(call, {project, branch, base}))};
 }
 
 /** Starts the workspace if it is stopped. */
@@ -114,7 +123,7 @@ export async function openTab(
   return pane;
 }
 
-async function newTab(call: Call<'new-tab'>): Promise<OpenedPane> {
+export async function newTab(call: Call<'new-tab'>): Promise<OpenedPane> {
   const {flags} = call;
   const address = addressOf(call);
   const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
@@ -127,7 +136,7 @@ async function newTab(call: Call<'new-tab'>): Promise<OpenedPane> {
   return {pane: id};
 }
 
-export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
+export const CREATING: Handlers<'new-tab' | 'split'> = {
   'new-tab': newTab,
 
   async split(call) {
@@ -156,10 +165,5 @@ export const CREATING: Handlers<'new-tab' | 'split' | 'pick-agent'> = {
     mux.store.update(tab, {name: tabName ?? tab.name});
     checkStarted(mux.panes.filter(pane => pane.id === id));
     return {pane: id};
-  },
-
-  async 'pick-agent'(call) {
-    const agent = await chooseAgent(call, 'New agent tab');
-    await newTab(Object.freeze({...call, name: 'new-tab', flags: Object.freeze({agent: agent.id})}));
   },
 };

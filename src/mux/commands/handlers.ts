@@ -6,6 +6,7 @@ import {LISTING} from './listing.js';
 import {PANES} from './panes.js';
 import {SETTINGS_HANDLERS} from './settings.js';
 import {TABS} from './tabs.js';
+import {TASKS} from './tasks.js';
 import {TEXT} from './text.js';
 import {WORKSPACES} from './workspaces.js';
 
@@ -14,6 +15,7 @@ export const MUX_HANDLERS = {
   ...LAYOUTS,
   ...LISTING,
   ...CREATING,
+  ...TASKS,
   ...TABS,
   ...PANES,
   ...JUMPING,

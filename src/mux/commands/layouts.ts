@@ -12,8 +12,8 @@ import {
 import {writeDurably} from '../../storage/durable-file.js';
 import {fromTree, type Layout, type LayoutPane} from '../../workspace/layout-file.js';
 import {reopeningArguments} from '../launch/reopening-setup.js';
-import {trustLayout} from '../layouts.js';
 import type {Pane} from '../pane/pane.js';
+import {trust} from '../trust.js';
 import {consent, type Handlers, operandOrAsk} from './call.js';
 import {addressOf, workspaceOf} from './targets.js';
 
@@ -62,7 +62,7 @@ export const LAYOUTS: Handlers<'layouts' | 'save-layout'> = {
     mkdirSync(dirname(path), {recursive: true, mode: name === PROJECT_LAYOUT ? 0o755 : 0o700});
     await writeDurably(canonical(path), text, {mode: name === PROJECT_LAYOUT ? 0o644 : undefined});
     // Its commands are the ones that the user is running.
-    if (name === PROJECT_LAYOUT) trustLayout(mux.store, record.project, text);
+    if (name === PROJECT_LAYOUT) trust(mux.store, record.project, text);
     mux.store.update(record, {layout: name});
     return {path};
   },

@@ -42,7 +42,7 @@ async function untilReady(pane: Pane, gone: AbortSignal): Promise<void> {
     const {program} = pane;
     if (program && silent.has(program)) return;
     const result = await waitFor(pane, STARTED, {gone, timeoutMs: READY_WAIT_MS});
-    if (program && result === 'aborted') silent.add(program);
+    if (program && !program.plan.setsUp && result === 'aborted') silent.add(program);
   }
   if (gone.aborted) throw new Cancelled();
 }

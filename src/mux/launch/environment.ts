@@ -37,6 +37,7 @@ const PARENT_VARIABLES = [
   // These two would send a command typed in the pane to another server.
   'REPRISE_DATA_DIR',
   'REPRISE_CONFIG_DIR',
+  'REPRISE_WORKTREE_NUMBER',
 ];
 
 /** What `npm start` adds, which would make npm in a pane act on Reprise's own package. */
@@ -47,6 +48,7 @@ interface PaneIdentity {
   socket: string;
   /** The workspace's link to an ssh agent, which may lead nowhere. */
   sshAgent: string;
+  worktreeNumber?: number;
 }
 
 export function withoutParents(client: Environment, agents: Agents): Environment {
@@ -61,7 +63,7 @@ export function withoutParents(client: Environment, agents: Agents): Environment
 export function paneEnvironment(
   client: Environment,
   agents: Agents,
-  {pane, socket, sshAgent}: PaneIdentity,
+  {pane, socket, sshAgent, worktreeNumber}: PaneIdentity,
 ): Environment {
   const {SSH_AUTH_SOCK: ofClient, ...inherited} = withoutParents(client, agents);
   // Shell profiles start an ssh agent when the variable is unset, and would not if it named one that is not there.
@@ -74,6 +76,7 @@ export function paneEnvironment(
     TERM_PROGRAM_VERSION: VERSION,
     REPRISE_PANE: pane,
     REPRISE_SOCKET: socket,
+    ...(worktreeNumber !== undefined && {REPRISE_WORKTREE_NUMBER: String(worktreeNumber)}),
     ...(reachable && {SSH_AUTH_SOCK: reachable}),
   };
 }

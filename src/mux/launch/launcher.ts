@@ -1,7 +1,5 @@
 /** Owns a pane's life. It tells `transition` what happens, and carries out the effects that come back. */
-import {asksForValue} from '../../agents/doubtful-word.js';
 import type {Environment} from '../../base/environment.js';
-import {failureLine} from '../../base/failure-line.js';
 import {Failure} from '../../base/failure.js';
 import type {Launch} from '../../base/handle.js';
 import {STATUSES} from '../../base/status.js';
@@ -13,8 +11,8 @@ import {type InheritedProgram, Program} from '../pane/program.js';
 import {takingValue} from '../tracking/first-prompt.js';
 import {planAgent} from './agent-plan.js';
 import {type Question, ResumeChoice} from './choice.js';
-import {describeExit, wasKilled} from './ending.js';
 import {paneEnvironment} from './environment.js';
+import {examineEnding} from './examine-ending.js';
 import {
   type Effect,
   type Lifecycle,
@@ -25,7 +23,9 @@ import {
   transition,
 } from './lifecycle.js';
 import {commandLineOf, isShell, NEW, type Plan, planCommand} from './plan.js';
+import {SetupCommand} from './setup-command.js';
 import {processShortage, shortageFor, whyNotStarted} from './shortage.js';
+import {worktreeNumber} from './worktree-number.js';
 
 /** How long a command waits for a launch to be decided. One that must probe a version goes on behind it. */
 const DECISION_MS = 200;
@@ -37,6 +37,7 @@ function refuseFor(shortage: string | undefined): void {
 }
 
 export class Launcher {
+  readonly setupCommand: SetupCommand;
   #state: Lifecycle<Program>;
   #choice: ResumeChoice | undefined;
   #decided: Promise<void> = Promise.resolve();
@@ -48,6 +49,7 @@ export class Launcher {
     returned: boolean,
   ) {
     this.#state = {phase: 'new', attempt: 0, launch: NEW, returned};
+    this.setupCommand = new SetupCommand(pane);
   }
 
   get phase(): Lifecycle<Program>['phase'] {
@@ -184,6 +186,8 @@ export class Launcher {
         this.#spawn(attempt, effect.plan);
         break;
       case 'announce-program':
+        // What was typed ahead is for the pane's own program, which is still starting.
+        if (this.program?.plan.setsUp) break;
         if (!pane.watch) pane.status.set('unknown');
         pane.emit({type: 'program-started'});
         if (pane.watch) pane.emit({type: 'agent-started'});
@@ -191,6 +195,13 @@ export class Launcher {
         break;
       case 'report-failure':
         this.#reportFailure(effect.reason);
+        break;
+      case 'end-setup':
+        this.setupCommand.set(undefined);
+        pane.caption.title = '';
+        pane.output.programEnded();
+        if (effect.failure) this.#showEnding(effect.failure, 'Enter goes on without it');
+        if (effect.failure) pane.attention.call(effect.failure);
         break;
       case 'keep-value':
         pane.setup.launched(takingValue(pane.setup.current, effect.flag));
@@ -228,11 +239,18 @@ export class Launcher {
     // With no descriptors to read an agent's store, its conversation would be taken for gone.
     refuseFor(shortageFor(1));
     const isAgent = pane.record.kind === 'agent';
-    const identity = {pane: pane.id, socket: mux.socket, sshAgent: workspace.sshAgent.path};
+    const identity = {
+      pane: pane.id,
+      socket: mux.socket,
+      sshAgent: workspace.sshAgent.path,
+      worktreeNumber: worktreeNumber(mux.store, pane.record.cwd),
+    };
     const env = paneEnvironment((isAgent && pane.setup.env) || this.env, mux.config.agents, identity);
-    const planning = isAgent
-      ? planAgent(pane, env, {...given, policy, overtaken})
-      : Promise.resolve(planCommand(pane, env));
+    const setup = this.setupCommand.plan(env, given.firstArgs);
+    const planning =
+      isAgent && !setup
+        ? planAgent(pane, env, {...given, policy, overtaken})
+        : Promise.resolve(setup ?? planCommand(pane, env));
     if (queued && workspace.shows(pane)) mux.launchQueue.holdFor(planning);
     this.#dispatch({type: 'planned', attempt, plan: await planning});
   }
@@ -271,33 +289,12 @@ export class Launcher {
     const {attempt} = this.#state;
     const ended = (exit: Exit, byUser: boolean): void => {
       if (this.#dispatch({type: 'exited', attempt}))
-        this.#examine(attempt, program, {exit, byUser}).catch(log);
+        examineEnding(this.pane, program, {exit, byUser})
+          .then(ending => this.#dispatch({type: 'examined', attempt, ending}))
+          .catch(log);
     };
     const program = new Program(this.pane, plan, ended, inherited);
     return program;
-  }
-
-  async #examine(
-    attempt: number,
-    program: Program,
-    {exit, byUser}: {exit: Exit; byUser: boolean},
-  ): Promise<void> {
-    const {runs, launch, agent} = program.plan;
-    const failedToStart = !byUser && !wasKilled(exit) && !program.watch?.wasReady;
-    // The error of an agent that could not resume names the conversation, just as its usual exit message does.
-    const hasExitMessage = exit.signal === 0 && !(failedToStart && launch.outcome === 'resumed');
-    await program.watch?.finish(hasExitMessage ? program.lastOutput : '');
-    const flag = failedToStart ? agent?.leftOut?.flag : undefined;
-    const ending = {
-      runs,
-      byUser,
-      how: describeExit(exit),
-      failedToStart,
-      lastLine: failureLine(program.lastOutput),
-      flagWantingValue: flag !== undefined && asksForValue(program.lastOutput, flag) ? flag : undefined,
-      hasSetupChanges: agent !== undefined && Object.keys(this.pane.setup.current.changes).length > 0,
-    };
-    this.#dispatch({type: 'examined', attempt, ending});
   }
 
   #fail(attempt: number, error: unknown): void {
@@ -315,10 +312,10 @@ export class Launcher {
     }
   }
 
-  #showEnding(how: string): void {
+  #showEnding(how: string, next = 'Enter relaunches'): void {
     const {pane} = this;
     pane.binding.close();
     pane.input.drop();
-    pane.note(`${how} · Enter relaunches, ${pane.mux.config.settings.prefix} x closes`);
+    pane.note(`${how} · ${next}, ${pane.mux.config.settings.prefix} x closes`);
   }
 }

@@ -39,7 +39,7 @@ export type Lifecycle<Program> = Phase<Program> & {
 };
 
 /** How a program ended, once the last look at it is over. */
-interface Ending {
+export interface Ending {
   runs: Plan['runs'];
   byUser: boolean;
   /** A clause, such as "exited with status 1". */
@@ -50,6 +50,8 @@ interface Ending {
   /** The flag whose value was left out as a possible first prompt, if the agent asked for that value. */
   flagWantingValue: string | undefined;
   hasSetupChanges: boolean;
+  /** It was a worktree's setup command, which these options are to follow. */
+  setUp?: {hasSucceeded: boolean; options: StartOptions};
 }
 
 export type LifecycleEvent<Program> =
@@ -75,6 +77,7 @@ export type Effect =
   | {type: 'keep-value'; flag: string}
   | {type: 'show-ending'; how: string}
   | {type: 'report-failure'; reason: string}
+  | {type: 'end-setup'; failure?: string}
   | {
       type:
         | 'erase-question'
@@ -146,6 +149,12 @@ function afterPlanning<Program>(
 function afterEnding<Program>(state: Lifecycle<Program>, ending: Ending): Transition<Program> {
   const {runs, byUser, how, failedToStart, lastLine, flagWantingValue: flag} = ending;
   const clear: Effect = {type: 'clear-away'};
+  if (ending.setUp) {
+    const [{hasSucceeded, options}, reason] = [ending.setUp, `the setup command ${how}`];
+    return hasSucceeded
+      ? plan(state, options, {type: 'end-setup'})
+      : enter(state, {phase: 'failed', options, reason}, {type: 'end-setup', failure: reason});
+  }
   const failure = [`it ${how}`, lastLine].filter(Boolean).join(', saying: ');
   if (byUser && (runs === 'shell' || runs === 'stand-in'))
     return enter(state, {phase: 'exited'}, {type: 'close-pane'});

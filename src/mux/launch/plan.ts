@@ -23,6 +23,8 @@ export interface Plan {
   /** These are shown in the pane before the program starts. */
   notes: string[];
   agent?: AgentRun;
+  /** This is a worktree's setup command, and the pane's own program follows with these. */
+  setsUp?: Pick<Attempt, 'firstArgs'>;
   /** Nothing is to start until the user has answered this. */
   question?: Question;
 }
@@ -52,7 +54,7 @@ function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' 
   return {file: findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh', args: ['-l'], notes};
 }
 
-function planShell(pane: PaneCore, env: Environment): Plan {
+export function planShell(pane: PaneCore, env: Environment): Plan {
   const shell = findShell(pane.mux.config.settings.shell, env);
   const cwd = [pane.record.cwd, pane.workspace.record.project, env['HOME'] ?? '/'].find(isFolder) ?? '/';
   return {...shell, runs: 'shell', cwd, env, launch: NEW};

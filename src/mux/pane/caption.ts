@@ -1,8 +1,11 @@
+import type {GitSummary} from '../../protocol/screen-state.js';
+
 /** The text on a pane's border. Setting any part of it has the border drawn again. */
 export class Caption {
   #title = '';
   #task: string | undefined;
   #foreground: string | undefined;
+  #git: GitSummary | undefined;
   readonly #tags = new Map<string, string>();
 
   constructor(private readonly changed: () => void) {}
@@ -35,6 +38,16 @@ export class Caption {
   set foreground(name: string | undefined) {
     if (name === this.#foreground) return;
     this.#foreground = name;
+    this.changed();
+  }
+
+  get git(): GitSummary | undefined {
+    return this.#git;
+  }
+
+  set git(git: GitSummary | undefined) {
+    if (git === this.#git) return;
+    this.#git = git;
     this.changed();
   }
 

@@ -192,6 +192,7 @@ export class Program {
 
   #started(): void {
     const {pane, plan} = this;
+    if (plan.setsUp) return;
     if (pane.status.current === 'starting' && pane.program === this && !plan.agent?.agent.reportsStatus)
       pane.setStatus('unknown');
   }

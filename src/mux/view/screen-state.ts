@@ -64,6 +64,7 @@ function paneState({input}: ScreenSource, pane: Pane, rect: Rect): PaneState {
     status: pane.status.current,
     badge: badgeOf(pane),
     context: context && contextText(context),
+    git: caption.git,
     copy: input.copyModeIn(pane)?.status,
   };
 }

@@ -1,6 +1,7 @@
 import {TIME_FORMS} from '../../base/typed-time.js';
 import {scope} from './checkpoints.js';
 import {type Command, json, target, yes} from './definition.js';
+import {trust} from './review.js';
 import {GOAL_OPTIONS, NEW_PANE_OPTIONS} from './tabs.js';
 
 const turn = {value: 'N', summary: 'The turn, counted from 1'} as const;
@@ -53,7 +54,7 @@ export const CONVERSATION_COMMANDS = {
   },
   fork: {
     summary: "Open a branch of a pane's conversation beside it",
-    options: {target, worktree: NEW_PANE_OPTIONS.worktree, yes},
+    options: {target, worktree: NEW_PANE_OPTIONS.worktree, trust, yes},
   },
   new: {
     summary: 'Start an empty conversation in a pane',

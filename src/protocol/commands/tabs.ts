@@ -1,5 +1,6 @@
 import {ARRANGEMENTS} from '../../workspace/arrangements.js';
 import {type Command, target, yes} from './definition.js';
+import {base, trust} from './review.js';
 
 export const GOAL_OPTIONS = {
   goal: {value: 'TEXT', summary: 'Give the agent a goal'},
@@ -11,6 +12,9 @@ export const NEW_PANE_OPTIONS = {
   agent: {value: 'ID', complete: 'agent', summary: 'Run an agent; ARGS are its arguments'},
   cwd: {short: 'c', value: 'DIR', complete: 'folder', summary: 'Start in DIR'},
   worktree: {value: 'BRANCH', summary: "Start in BRANCH's own git worktree, adding it if need be"},
+  base,
+  trust,
+  prompt: {value: 'TEXT', summary: 'Give the agent its first prompt, once it is ready'},
   detached: {short: 'd', summary: 'Leave the focus where it is'},
   ...GOAL_OPTIONS,
 } as const;
@@ -19,13 +23,13 @@ export const TAB_COMMANDS = {
   'new-tab': {
     summary: 'Open a tab with a shell, a command or an agent',
     details:
-      "Prints the new pane's id. Without --agent, ARGS is a command and its arguments. A worktree goes under $XDG_DATA_HOME/reprise/worktrees, starts without the project's uncommitted changes, and stays when the pane closes.",
+      'Prints the new pane\'s id. Without --agent, ARGS is a command and its arguments. A worktree goes under $XDG_DATA_HOME/reprise/worktrees, starts without the project\'s uncommitted changes, and stays until "worktree land" or "worktree discard".',
     options: NEW_PANE_OPTIONS,
     rest: true,
     startsServer: true,
     exclusive: ['cwd', 'worktree'],
   },
-  'pick-agent': {summary: 'Pick an installed agent for a new tab', only: 'screen'},
+  'pick-agent': {summary: 'Pick an installed agent for a new tab or worktree', only: 'screen'},
   'select-tab': {
     summary: 'Go to a tab',
     options: {

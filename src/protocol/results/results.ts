@@ -6,7 +6,9 @@ import {CONVERSATION_FORMATS} from './conversations.js';
 import type {Format, Printer, View} from './format.js';
 import {MUX_FORMATS} from './mux.js';
 import {OVERVIEW_FORMATS} from './overview.js';
+import {REVIEW_FORMATS} from './review.js';
 import {STEERING_FORMATS} from './steering.js';
+import {WORKTREE_FORMATS} from './worktrees.js';
 
 const FORMATS = {
   ...MUX_FORMATS,
@@ -14,6 +16,8 @@ const FORMATS = {
   ...STEERING_FORMATS,
   ...CONVERSATION_FORMATS,
   ...CHECKPOINT_FORMATS,
+  ...REVIEW_FORMATS,
+  ...WORKTREE_FORMATS,
   ...ATLAS_FORMATS,
 } satisfies Partial<Record<Route, unknown>>;
 

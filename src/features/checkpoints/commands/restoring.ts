@@ -1,5 +1,5 @@
 /** `restore` and `diff`, and the reports that they give. */
-import {counted} from '../../../base/amounts.js';
+import {counted, firstFew} from '../../../base/amounts.js';
 import {Failure} from '../../../base/failure.js';
 import {shownName, textOf} from '../../../git/snapshots/names.js';
 import {patchesOf} from '../../../git/snapshots/patches.js';
@@ -21,7 +21,7 @@ import {actionOf, type Row} from '../plan.js';
 import type {Project} from '../project.js';
 import {MEGABYTE} from '../projects.js';
 import {cutShort, cutShortNote, finishAndSay, stepsOf, undo, undoProposal} from '../undoing.js';
-import {firstFew, lineOf, missedLines, previewOf, unrestorableNames} from '../wording.js';
+import {lineOf, missedLines, previewOf, unrestorableNames} from '../wording.js';
 import type {CheckpointCall, CheckpointServices} from './call.js';
 import {chooseRestore} from './restore-overlay.js';
 import {proposalOf, type RestoreRequest} from './restore-proposal.js';

@@ -6,7 +6,7 @@ import {shortened} from '../../../base/printable.js';
 import {filesOf, linesOf} from '../../../base/turn-text.js';
 import type {Turn} from '../../../base/turn.js';
 import {choose, consent, type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
-import {worktreeFor} from '../../../mux/commands/creating.js';
+import {worktreeFor} from '../../../mux/commands/new-worktree.js';
 import {paneOf} from '../../../mux/commands/targets.js';
 import {addBeside} from '../../../mux/new-panes.js';
 import type {Pane} from '../../../mux/pane/pane.js';
@@ -167,12 +167,12 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry', C
       flags.worktree === undefined ? 'in the same folder' : `in the worktree of ${flags.worktree}`;
     await consent(call, `Open a branch of "${found.summary.title}" beside pane ${pane.id}, ${where}?`);
     const source = await reopenable(call, found);
-    const cwd =
+    const {cwd, setupCommand} =
       flags.worktree === undefined
-        ? source.summary.cwd
-        : await worktreeFor(call, pane.workspace.record.project, flags.worktree);
+        ? {cwd: source.summary.cwd}
+        : await worktreeFor(call, {project: pane.workspace.record.project, branch: flags.worktree});
     const handle = await catalog.branch(source, {cwd});
-    const spec = {...paneFor(source, handle), prepare: goals.giving(goals.of(pane))};
+    const spec = {...paneFor(source, handle), setupCommand, prepare: goals.giving(goals.of(pane))};
     return {pane: (await addBeside(mux.workspaceWith(pane), pane, spec, call.env)).id};
   },
 

@@ -1,7 +1,7 @@
 /** Which conversations are a project's, and which one a word names. */
 import {Failure} from '../../../base/failure.js';
 import type {Summary} from '../../../base/turn.js';
-import {repositoryOf} from '../../../git/worktrees.js';
+import {repositoryOf} from '../../../git/worktrees/on-disk.js';
 import {addressOf} from '../../../mux/commands/targets.js';
 import {type Found, readable} from '../found.js';
 import type {Membership} from '../worktrees.js';

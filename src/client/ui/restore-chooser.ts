@@ -13,21 +13,13 @@ import {
   wheelStep,
 } from './overlay.js';
 import type {Surface} from './surface.js';
-import {cut, graphemes, pad, widthOf} from './text.js';
+import {cut, cutStart, pad, widthOf} from './text.js';
 
 const BESIDE_FROM_COLS = 110;
 const WIDEST = 180;
 const BOX_COLS = 4;
 
-/** Cuts a path at its start, since its end says the most. */
-function cutStart(name: string, cols: number): string {
-  if (widthOf(name) <= cols) return name;
-  const end = graphemes(name).slice(-Math.max(1, cols - 1));
-  while (end.length > 1 && widthOf(end.join('')) >= cols) end.shift();
-  return `…${end.join('')}`;
-}
-
-export class Review implements Overlay {
+export class RestoreChooser implements Overlay {
   readonly #filter = new LineEditor();
   #ticked: Set<ReviewedFile>;
   /** Tab switches between own changes and the whole tree. The hidden view's ticks are kept here. */

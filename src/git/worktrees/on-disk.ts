@@ -1,9 +1,9 @@
 /** Which repository a folder belongs to as the disk is now, and which worktrees git knows of. Nothing here runs git. */
 import {readdirSync, statSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
-import {canonical} from '../platform/paths.js';
-import {gitFileTarget, textOf} from './git-folder.js';
-import {projectOf} from './project.js';
+import {canonical} from '../../platform/paths.js';
+import {gitFileTarget, textOf} from '../git-folder.js';
+import {projectOf} from '../project.js';
 
 /** A folder, for the time that it was a linked worktree of a repository. Times are in milliseconds since 1970. */
 export interface Worktree {

@@ -1,0 +1,167 @@
+/** What a review on the screen shows, and all that it asks of the server. */
+import {Failure} from '../../base/failure.js';
+import type {Flags} from '../../protocol/command-table.js';
+import type {ReviewFile, ReviewResult} from '../../protocol/results/review.js';
+import {NEIGHBOURS} from '../../protocol/review/anchor.js';
+import {type Hunk, hunkText} from '../../protocol/review/hunks.js';
+import {editText} from '../outside-programs.js';
+import type {ScreenContext} from '../screen-context.js';
+import {Prompt} from '../ui/prompt.js';
+import {type Draft, TextArea} from '../ui/text-area.js';
+import {hasUnseen} from './frame.js';
+import type {CodeRow, Comment} from './rows.js';
+
+export type ScopeFlags = Pick<Flags<'review'>, 'scope' | 'turn' | 'base' | 'since'>;
+
+/** The lines from `first` to `last` of a hunk, with enough around them to find them again. */
+const around = ({lines}: Hunk, first: number, last: number): string =>
+  hunkText(lines.slice(Math.max(0, first - 4 * NEIGHBOURS), last + 1 + 4 * NEIGHBOURS));
+
+export class Session {
+  /** The conversation's changes up to this time have been on the screen. */
+  #seenUpTo: string | undefined;
+
+  private constructor(
+    private readonly context: ScreenContext,
+    /** These name the pane that was first found, so that the review stays with it. */
+    private readonly subject: Pick<Flags<'review'>, 'target' | 'directory'>,
+    private scope: ScopeFlags,
+    public result: ReviewResult,
+  ) {
+    this.#noteShown();
+  }
+
+  /** With no scope given, someone who has looked before is shown what is new, if anything is. */
+  static async open(
+    context: ScreenContext,
+    {target, directory, scope, turn, base, since}: Flags<'review'>,
+  ): Promise<Session> {
+    const given = {scope, turn, base, since};
+    const result = await context.call('review', {flags: {target, directory, ...given}});
+    const subject = result.pane === null ? {directory} : {target: result.pane};
+    const session = new Session(context, subject, {...given, scope: result.scope}, result);
+    const isDefault = result.scope === 'conversation' && scope === undefined;
+    if (isDefault && result.seenAt !== null && hasUnseen(result)) await session.load({scope: 'new'});
+    return session;
+  }
+
+  async load(scope = this.scope): Promise<void> {
+    this.result = await this.context.call('review', {flags: {...this.subject, ...scope}});
+    this.scope = {...scope, turn: this.result.turn?.toString()};
+    this.#noteShown();
+  }
+
+  async unfold(file: ReviewFile): Promise<void> {
+    const {files} = await this.context.call('review show', {
+      flags: this.#flags,
+      operands: [this.#pathOf(file)],
+    });
+    const whole = files.find(({path}) => path === file.path) ?? file;
+    this.result = {...this.result, files: this.result.files.map(each => (each === file ? whole : each))};
+  }
+
+  /** The rows are of one hunk. The comment is on their new lines, unless they have none or `side` is the old one. */
+  async comment(rows: readonly CodeRow[], side: 'left' | 'right'): Promise<void> {
+    const [{file, hunk, isSplit} = {}] = rows;
+    if (!file || !hunk) throw new Failure('Go to a line to comment on it');
+    const isOld =
+      rows.every(({right}) => right < 0) ||
+      (isSplit && side === 'left' && rows.some(({left, right}) => left >= 0 && left !== right));
+    const places = rows.map(({left, right}) => (isOld ? left : right)).filter(at => at >= 0);
+    const ends = [places[0] ?? 0, places.at(-1) ?? 0] as const;
+    const [first, last] = ends.map(at => hunk.lines[at]?.[isOld ? 'oldLine' : 'newLine']);
+    const lines = first === last ? `${first ?? 1}` : `${first ?? 1}-${last ?? 1}`;
+    const flags = {...this.subject, hunk: around(hunk, ...ends), removed: isOld || undefined};
+    await this.#write(`comment on ${isOld ? 'old ' : ''}${lines}`, '', text =>
+      this.context.call('review comment', {flags, operands: [`${this.#pathOf(file)}:${lines}`, text]}),
+    );
+  }
+
+  reword({id, text: former}: Comment): Promise<void> {
+    return this.#write('comment', former, text =>
+      this.context.call('review reword', {flags: this.subject, operands: [String(id), text]}),
+    );
+  }
+
+  async drop({id}: Comment): Promise<void> {
+    await this.context.call('review drop', {flags: this.subject, operands: [String(id)]});
+    await this.#loadComments();
+  }
+
+  async send(): Promise<string> {
+    return (await this.context.call('review send', {flags: this.subject})).said;
+  }
+
+  async revert(file: ReviewFile, hunk?: Hunk): Promise<string> {
+    const line = hunk?.lines.find(({sign}) => sign !== ' ')?.newLine;
+    const place = this.#pathOf(file) + (line === undefined ? '' : `:${line}`);
+    const {said} = await this.context.call('review revert', {flags: this.#flags, operands: [place]});
+    await this.load();
+    return said;
+  }
+
+  async undo(): Promise<string> {
+    const {lines} = await this.context.call('restore', {flags: {...this.subject, undo: true}});
+    await this.load();
+    return lines.at(-1) ?? '';
+  }
+
+  /** `at` is a place in the hunk. */
+  async edit(file: ReviewFile, hunk: Hunk | undefined, at: number): Promise<void> {
+    const flags = {...this.subject, hunk: hunk && around(hunk, at, at)};
+    await this.context.call('review edit', {
+      flags,
+      operands: [`${this.#pathOf(file)}:${hunk?.lines[at]?.newLine ?? 1}`],
+    });
+    await this.load();
+  }
+
+  async close(): Promise<void> {
+    const time = this.#seenUpTo;
+    // The pane may have closed meanwhile.
+    if (time !== undefined)
+      await this.context.call('review seen', {flags: this.subject, operands: [time]}).catch(() => undefined);
+  }
+
+  get #flags(): Flags<'review'> {
+    return {...this.subject, ...this.scope, turn: this.result.turn?.toString()};
+  }
+
+  #pathOf({path}: ReviewFile): string {
+    return `${this.result.folder}/${path}`;
+  }
+
+  #noteShown(): void {
+    const {turn, turns, changedAt} = this.result;
+    if (turn === null || turn === turns.at(-1)?.number) this.#seenUpTo = changedAt ?? undefined;
+  }
+
+  async #loadComments(): Promise<void> {
+    this.result = {
+      ...this.result,
+      comments: await this.context.call('review comments', {flags: this.subject}),
+    };
+  }
+
+  async #ask(label: string, initial: string): Promise<string | undefined> {
+    const {screen} = this.context;
+    if (!initial.includes('\n') && initial.length < 1000)
+      return screen.open<string>(host => new Prompt({label: ` ${label} `, initial}, host));
+    const draft = await screen.open<Draft>(host => new TextArea({title: label, text: initial}, host));
+    if (draft?.action !== 'editor') return draft?.action === 'save' ? draft.text : undefined;
+    return this.context.lendTerminal(() => editText(draft.text));
+  }
+
+  /** Text that the server refuses is offered again, so that it is not lost. */
+  async #write(label: string, initial: string, save: (text: string) => Promise<unknown>): Promise<void> {
+    for (let text = await this.#ask(label, initial); text?.trim(); text = await this.#ask(label, text)) {
+      try {
+        await save(text);
+        return await this.#loadComments();
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        this.context.screen.notices.add(error.message);
+      }
+    }
+  }
+}

@@ -1,0 +1,198 @@
+/** Turns a scope into the two trees that a review compares. They last only as long as the work that is given them. */
+import {join} from 'node:path';
+import {Failure} from '../../base/failure.js';
+import {parseTime} from '../../base/typed-time.js';
+import {isWorkTreeTop} from '../../git/git-folder.js';
+import type {Git} from '../../git/git.js';
+import {inScratch} from '../../git/scratch.js';
+import {MOST_TEXT_BYTES} from '../../git/tree-diff.js';
+import {UserGit} from '../../git/user-git.js';
+import {inScratchOf, type LeftOut, treeOfFiles, uncommittedIn} from '../../git/working-tree.js';
+import {baseOf, forkPoint, requiredBase, tipOfBase} from '../../git/worktrees/base.js';
+import {Checkouts} from '../../git/worktrees/checkouts.js';
+import {gitAccessOf, scratchPrefix} from '../../mux/commands/new-worktree.js';
+import {abbreviateHome} from '../../platform/paths.js';
+import {REVIEW_SCOPES, type ReviewScope} from '../../protocol/commands/review.js';
+import type {Focus} from '../checkpoints/commands/targets.js';
+import type {Project} from '../checkpoints/project.js';
+import type {AnyReviewCall} from './call.js';
+import {ownTrees, type Trees} from './own-trees.js';
+import type {Work} from './turns.js';
+
+export interface Comparison extends Trees {
+  scope: ReviewScope;
+  title: string;
+  turn?: number;
+  /** The paths are counted from its root. */
+  project: Project;
+  git: Git;
+  /** The trees are of the user's repository, whose filters stand between its objects and the files. */
+  isOfRepository: boolean;
+}
+
+export interface Subject {
+  focus: Focus & {isAgentMeant: boolean};
+  work: Work;
+}
+
+const LEFT_OUT: Record<LeftOut['why'], string> = {
+  large: 'too large to show',
+  unreadable: 'cannot be read',
+  repository: 'a repository of its own',
+};
+
+export const seenAtOf = ({pane, conversation}: Focus): number | undefined =>
+  pane?.record.reviewed?.conversation === conversation ? pane?.record.reviewed?.time : undefined;
+
+/** Why no turn of this folder is being recorded. */
+function whyUnrecorded({checkpoints}: AnyReviewCall, {folder}: Focus): string | undefined {
+  if (!checkpoints.isWanted(folder)) return 'Checkpoints are switched off, so turns are not recorded';
+  return checkpoints.obstacle(folder) ?? checkpoints.problems.get(folder.root);
+}
+
+function scopeOf(call: AnyReviewCall, {focus, work}: Subject): ReviewScope {
+  const {scope, turn, base, since} = call.flags;
+  const given =
+    REVIEW_SCOPES.find(each => each === scope) ?? (turn && 'turn') ?? (base && 'branch') ?? (since && 'new');
+  if (given) return given;
+  const hasTurns =
+    focus.conversation !== undefined && (work.turns.length > 0 || whyUnrecorded(call, focus) === undefined);
+  return hasTurns && (focus.isAgentMeant || !isWorkTreeTop(focus.folder.root))
+    ? 'conversation'
+    : 'uncommitted';
+}
+
+async function startOfBranch(call: AnyReviewCall, root: string): Promise<{commit?: string; title: string}> {
+  const checkouts = await Checkouts.read(root, gitAccessOf(call));
+  const checkout = checkouts.at(root);
+  const {base: given} = call.flags;
+  const base = await (given === undefined
+    ? checkout && baseOf(checkouts, checkout)
+    : requiredBase(checkouts, given));
+  const name = checkout?.branch ?? 'HEAD';
+  if (!base || !checkout) return {title: `Uncommitted on ${name}, which has no base`};
+  // The local branch stands in for a remote base, unless it is the very branch under review.
+  const isExact = given !== undefined || base.branch === checkout.branch;
+  const commit = await forkPoint(
+    checkouts,
+    checkout,
+    isExact ? base.commit : await tipOfBase(checkouts, base),
+  );
+  if (commit === undefined) throw new Failure(`${name} and ${base.name} have no history in common`);
+  return {commit, title: `${name} against ${base.name}`};
+}
+
+async function ofRepository<Result>(
+  call: AnyReviewCall,
+  {focus: {project}}: Subject,
+  scope: ReviewScope,
+  use: (comparison: Comparison) => Promise<Result>,
+): Promise<Result> {
+  const {root} = project;
+  if (!isWorkTreeTop(root))
+    throw new Failure(
+      `${abbreviateHome(root)} is not a git repository; only an agent's turns can be reviewed there`,
+    );
+  const user = new UserGit(root, gitAccessOf(call));
+  const [{commit, title}, head, uncommitted] = await Promise.all([
+    scope === 'branch' ? startOfBranch(call, root) : {commit: undefined, title: 'Uncommitted'},
+    user.headOrNothing(),
+    uncommittedIn(user.reader, {submodules: true}),
+  ]);
+  return inScratchOf(user, async scratch => {
+    const {tree, leftOut} = await treeOfFiles(user, scratch, {uncommitted, mostBytes: MOST_TEXT_BYTES});
+    const notes = new Map([
+      ...uncommitted.flatMap(({path, kind, isDirty}): [string, string][] =>
+        isDirty
+          ? [[path, 'has uncommitted changes of its own']]
+          : kind === 'unmerged'
+            ? [[path, 'has a conflict']]
+            : [],
+      ),
+      ...leftOut.map(({path, why}) => [path, LEFT_OUT[why]] as const),
+    ]);
+    return use({
+      scope,
+      title,
+      project,
+      git: scratch.git,
+      trees: [commit ?? head, tree],
+      notes,
+      isOfRepository: true,
+    });
+  });
+}
+
+function turnMeant({flags}: AnyReviewCall, {turns}: Work): number | undefined {
+  const [first, last] = [turns[0]?.number, turns.at(-1)?.number];
+  if (flags.turn === undefined) return last;
+  if (turns.some(({number}) => number === Number(flags.turn))) return Number(flags.turn);
+  const known =
+    last === undefined
+      ? 'none has yet'
+      : first === last
+        ? `only turn ${last} has`
+        : `turns ${first ?? 1} to ${last} have`;
+  throw new Failure(`turn ${flags.turn} has no checkpoints; ${known}`);
+}
+
+async function ofConversation<Result>(
+  call: AnyReviewCall,
+  {focus, work}: Subject,
+  scope: ReviewScope,
+  use: (comparison: Comparison) => Promise<Result>,
+): Promise<Result> {
+  if (focus.conversation === undefined)
+    throw new Failure(`the scope ${scope} is of an agent's work; give its pane with -t`);
+  const unrecorded = whyUnrecorded(call, focus);
+  if (unrecorded !== undefined && (work.turns.length === 0 || !focus.project.hasGit))
+    throw new Failure(unrecorded);
+  const turn = scope === 'turn' ? turnMeant(call, work) : undefined;
+  const since = scope === 'new' ? (parseTime(call.flags.since ?? '', 0) ?? seenAtOf(focus)) : undefined;
+  const wanted = work.changes.filter(change =>
+    scope === 'turn' ? turn !== undefined && change.turn === turn : change.time > (since ?? 0),
+  );
+  const folders = new Set(wanted.map(({project}) => project));
+  const project = folders.has(focus.project) ? focus.project : (wanted.at(-1)?.project ?? focus.project);
+  const first = work.turns[0]?.number ?? 1;
+  const title = [
+    scope === 'turn' && (turn === undefined ? 'No turn yet' : `Turn ${turn}`),
+    scope === 'new' && 'New since your last look',
+    scope === 'conversation' && `The conversation${first > 1 ? `, from turn ${first} on` : ''}`,
+    (folders.size > 1 || project !== focus.project) && `in ${abbreviateHome(project.root)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const {repository} = project;
+  const isHere = (change: {project: Project}): boolean => change.project === project;
+  project.readers++;
+  try {
+    await repository.prepare();
+    const place = {prefix: scratchPrefix(call.mux), objects: join(repository.folder, 'objects')};
+    return await inScratch(repository.git, place, async scratch => {
+      const changes = {
+        all: work.changes.filter(isHere),
+        wanted: wanted.filter(isHere),
+        isHistory: scope === 'turn',
+      };
+      const trees = await ownTrees(repository, scratch, changes);
+      return use({...trees, scope, title, turn, project, git: scratch.git, isOfRepository: false});
+    });
+  } finally {
+    project.readers--;
+  }
+}
+
+export function withComparison<Result>(
+  call: AnyReviewCall,
+  subject: Subject,
+  use: (comparison: Comparison) => Promise<Result>,
+): Promise<Result> {
+  const scope = scopeOf(call, subject);
+  return (scope === 'uncommitted' || scope === 'branch' ? ofRepository : ofConversation)(
+    call,
+    subject,
+    scope,
+    use,
+  );
+}

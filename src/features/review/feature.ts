@@ -1,0 +1,72 @@
+import {relative, resolve} from 'node:path';
+import {Failure} from '../../base/failure.js';
+import {parseTime} from '../../base/typed-time.js';
+import {bytesOf, isWithin} from '../../git/snapshots/names.js';
+import {printedTime} from '../../protocol/results/overview.js';
+import type {ReviewResult} from '../../protocol/results/review.js';
+import type {Focus} from '../checkpoints/commands/targets.js';
+import {type Feature, withGiven} from '../feature.js';
+import {type AnyReviewCall, paneIn, pathUnder, type ReviewServices, subjectOf} from './call.js';
+import {COMMENTING} from './commenting.js';
+import {placedComments} from './comments.js';
+import {seenAtOf, withComparison} from './comparison.js';
+import {filesOf} from './files.js';
+import {revert} from './reverting.js';
+import {workOf} from './turns.js';
+
+function noteSeen(focus: Focus, time: number | undefined): void {
+  const {pane, conversation} = focus;
+  if (pane && conversation !== undefined && time !== undefined && time > (seenAtOf(focus) ?? 0))
+    pane.mux.store.update(pane.record, {reviewed: {conversation, time}});
+}
+
+async function review(call: AnyReviewCall, named: readonly string[] = []): Promise<ReviewResult> {
+  const {client, flags} = call;
+  const focus = await subjectOf(call);
+  const [work, comments] = await Promise.all([workOf(call, focus), placedComments(call, focus)]);
+  const changedAt = work.changes.at(-1)?.time;
+  const result = await withComparison(call, {focus, work}, async (comparison): Promise<ReviewResult> => {
+    const {scope, title, turn = null, project} = comparison;
+    const paths = named.map(file => bytesOf(pathUnder(call, project.root, file)));
+    const isNamed = (path: string): boolean => paths.some(each => each === '' || isWithin(each, path));
+    return {
+      files: await filesOf(comparison, named.length > 0 ? isNamed : undefined),
+      comments: comments.map(each => ({
+        ...each,
+        path: relative(project.root, resolve(focus.folder.root, each.path)),
+      })),
+      ...{scope, title, turn, turns: work.turns, folder: project.root},
+      pane: focus.pane?.id ?? null,
+      agent: focus.pane?.record.agent ?? null,
+      changedAt: printedTime(changedAt ?? null),
+      seenAt: printedTime(seenAtOf(focus) ?? null),
+    };
+  });
+  // A script has not looked on the user's behalf, and the screen says by itself when they have.
+  const isRead = !flags.json && !client.viewer && named.length === 0 && flags.since === undefined;
+  if (isRead && (result.scope === 'conversation' || result.scope === 'new')) noteSeen(focus, changedAt);
+  return result;
+}
+
+export function reviewFeature(services: ReviewServices): Feature {
+  return {
+    commands: withGiven<
+      'review' | 'review show' | 'review revert' | 'review seen' | keyof typeof COMMENTING,
+      ReviewServices
+    >(services, {
+      ...COMMENTING,
+      review: call => review(call),
+      'review show': call => review(call, call.operands),
+      'review revert': revert,
+      async 'review seen'(call) {
+        const focus = await subjectOf(call);
+        if (focus.conversation === undefined)
+          throw new Failure(`pane ${paneIn(focus).id} has no agent; give one that has with -t`);
+        noteSeen(
+          focus,
+          parseTime(call.operands[0] ?? '', 0) ?? (await workOf(call, focus)).changes.at(-1)?.time,
+        );
+      },
+    }),
+  };
+}

@@ -1,0 +1,151 @@
+/**
+ * Removes a worktree so that it can be recovered. Nothing of it is touched until its archive is whole. Its folder is
+ * then renamed, which is the one step that decides: after a crash, `settleRemovals` drops the archive of a worktree
+ * that still has its name, and finishes the removal of one that has not.
+ */
+import {existsSync} from 'node:fs';
+import {rename, rm, rmdir} from 'node:fs/promises';
+import {dirname, join} from 'node:path';
+import {Failure, messageOf} from '../../base/failure.js';
+import {abbreviateHome, canonical} from '../../platform/paths.js';
+import {writeDurably} from '../../storage/durable-file.js';
+import {makePrivateFolder, shortHash, worktreesDir} from '../../storage/paths.js';
+import {gitFileTarget} from '../git-folder.js';
+import {listOf, namesIn} from '../git.js';
+import {isWithin, textOf} from '../snapshots/names.js';
+import {internalCommit, type UserGit} from '../user-git.js';
+import {Archive, KEPT_DAYS, type Removed} from './archive.js';
+import {type Checkout, type Checkouts, isPresent} from './checkouts.js';
+import {keepTree, type TooBig, unchangedFiles} from './kept-files.js';
+
+export interface Removal {
+  checkout: Checkout;
+  how: Removed['how'];
+  /** Only what the user was told of is left out. */
+  tooBig: readonly TooBig[];
+  keepsBranch: boolean;
+}
+
+/** Git makes these anew, or they name objects that nothing keeps. */
+const REMADE = /^(HEAD|gitdir|commondir|locked|logs|refs|reftable|[^/]*\.lock|fsmonitor.*)$/;
+
+/** Tells this server's archives from those of one with another data folder, which may be at work on them. */
+const ownerOf = ({access}: UserGit): string => shortHash(access.scratch).slice(0, 6);
+
+const asideOf = ({id}: Archive, {path}: Removed): string => join(dirname(path), `.reprise-removing-${id}`);
+
+/** Refuses what would take something else with it. */
+export function checkRemovable(checkouts: Checkouts, checkout: Checkout): void {
+  const {path} = checkout;
+  const inner = checkouts.all.find(
+    other => other !== checkout && isWithin(path, other.path) && isPresent(other),
+  );
+  if (inner)
+    throw new Failure(`the worktree ${abbreviateHome(inner.path)} lies within it; remove that first`);
+  if (existsSync(path) && !isPresent(checkout))
+    throw new Failure(
+      `${abbreviateHome(path)} is no longer linked to the repository; see "git worktree repair"`,
+    );
+}
+
+/** A tree that holds every object that the index names. An index with a conflict has no tree of its own. */
+async function treeOfIndex({reader}: UserGit): Promise<string> {
+  const own = await reader.text(['write-tree']).catch(() => undefined);
+  if (own !== undefined) return own;
+  const blobs = namesIn(await reader.run(['ls-files', '-z', '--stage'])).flatMap(
+    line => /^(?!16)\d+ (\w+)/.exec(line)?.[1] ?? [],
+  );
+  const input = listOf([...new Set(blobs)].map(id => `100644 blob ${id}\t${id}`));
+  return reader.text(['mktree', '-z', '--missing'], {input});
+}
+
+async function fill(archive: Archive, {checkout, how, tooBig}: Removal): Promise<string | undefined> {
+  const {path, head, branch = path} = checkout;
+  const user = isPresent(checkout) ? archive.git.in(path) : undefined;
+  const tree = await (user ? treeOfIndex(user) : archive.git.reader.text(['mktree'], {input: ''}));
+  const parents = head === undefined ? [] : [head];
+  const pin = await internalCommit(archive.git.reader, {
+    tree,
+    parents,
+    message: `${branch}, as it was ${how}`,
+  });
+  await archive.git.change(['update-ref', archive.ref, pin]);
+  const gitFolder = user && gitFileTarget(path);
+  if (!user || gitFolder === undefined) return undefined;
+  const unchanged = await unchangedFiles(user);
+  const skipped = new Set(['.git', ...unchanged, ...tooBig.map(big => big.path.replace(/\/$/, ''))]);
+  await keepTree(path, archive.part('files'), file => skipped.has(file));
+  await keepTree(gitFolder, archive.part('git'), file => REMADE.test(file));
+  await writeDurably(archive.part('unchanged'), Buffer.from(listOf(unchanged), 'latin1'));
+  return canonical(gitFolder);
+}
+
+/** Every step can be run again. */
+async function finish(checkouts: Checkouts, archive: Archive, removed: Removed): Promise<void> {
+  const {git} = checkouts;
+  const {path, branch, head, settings} = removed;
+  const listed = checkouts.at(path);
+  if (listed && !existsSync(path)) await git.change(['worktree', 'remove', '--force', '--force', path]);
+  const isInUse = checkouts.all.some(each => each.branch === branch && existsSync(each.path));
+  if (settings && branch !== undefined && checkouts.tipOf(branch) === head && head !== undefined && !isInUse)
+    await git.change(['branch', '--quiet', '-D', '--', branch]);
+  await archive.write({...removed, isRemoving: false});
+}
+
+async function clearAway(archive: Archive, removed: Removed): Promise<void> {
+  const aside = asideOf(archive, removed);
+  await rm(aside, {recursive: true, force: true, maxRetries: 3}).catch((error: unknown) => {
+    throw new Failure(
+      `the worktree is removed, but ${abbreviateHome(aside)} is left over: ${messageOf(error)}`,
+    );
+  });
+  // A branch named fix/retry leaves a folder fix, which would be in the way of a branch named fix.
+  const own = canonical(worktreesDir(archive.git.access.env));
+  for (let folder = dirname(aside); folder !== own && isWithin(own, folder); folder = dirname(folder))
+    await rmdir(folder).catch(() => undefined);
+}
+
+export async function removeWorktree(checkouts: Checkouts, removal: Removal): Promise<void> {
+  const {git} = checkouts;
+  const {checkout, how, tooBig, keepsBranch} = removal;
+  const {path, branch, head} = checkout;
+  const time = Date.now();
+  const id = `${time}-${ownerOf(git)}`;
+  const archive = new Archive(git, id, join(await Archive.folderOf(git), id));
+  const removed: Removed = {
+    ...{version: 1, how, time, path, branch, head, isRemoving: true},
+    settings: branch === undefined || keepsBranch ? undefined : checkouts.settingsOf(branch),
+    notKept: tooBig.map(big => textOf(big.path)),
+  };
+  try {
+    makePrivateFolder(archive.folder);
+    removed.gitFolder = await fill(archive, removal);
+    await archive.write(removed);
+    if (removed.gitFolder !== undefined) await rename(path, asideOf(archive, removed));
+  } catch (error) {
+    await archive.delete().catch(() => undefined);
+    throw new Failure(`the worktree stays, since it could not be put away safely: ${messageOf(error)}`);
+  }
+  await finish(checkouts, archive, removed);
+  await clearAway(archive, removed);
+  for (const old of await Archive.all(git))
+    if (old.removed && old.removed.time < time - KEPT_DAYS * 86_400_000) await old.archive.delete();
+}
+
+/** Deals with the removals that a crash cut short. Resolves to whether it finished any. */
+export async function settleRemovals(checkouts: Checkouts): Promise<boolean> {
+  let hasFinished = false;
+  for (const {archive, removed} of await Archive.all(checkouts.git)) {
+    if (!archive.id.endsWith(ownerOf(checkouts.git))) continue;
+    const isAside = removed !== undefined && existsSync(asideOf(archive, removed));
+    if (!removed || (removed.isRemoving && !isAside && removed.gitFolder && existsSync(removed.path))) {
+      await archive.delete();
+      continue;
+    }
+    if (removed.isRemoving) await finish(checkouts, archive, removed);
+    hasFinished ||= removed.isRemoving;
+    // What could not be deleted has been reported once, and must not fail every later command.
+    if (isAside) await clearAway(archive, removed).catch(() => undefined);
+  }
+  return hasFinished;
+}
