@@ -51,7 +51,7 @@ export const NO_NETWORK =
  * `attempt` and `runProgram` always start it.
  */
 const CARRIED = new Set(
-  '-d list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces restore close stop info set storage select-pane'.split(
+  '-d list status capture send send-keys wait new-tab split checkpoint checkpoints history show canvas goal queue workspaces restore close stop info set storage select-pane review worktree'.split(
     ' ',
   ),
 );

@@ -62,9 +62,10 @@ function* codeRowsOf(file: ReviewFile, hunk: Hunk, isSplit: boolean): Generator<
       at++;
       continue;
     }
-    let [middle, end] = [at, at];
+    let middle = at;
     while (lines[middle]?.sign === '-') middle++;
-    for (end = middle; lines[end]?.sign === '+';) end++;
+    let end = middle;
+    while (lines[end]?.sign === '+') end++;
     for (let index = 0; index < Math.max(middle - at, end - middle); index++)
       yield row(at + index < middle ? at + index : -1, middle + index < end ? middle + index : -1);
     at = end;

@@ -157,11 +157,12 @@ export class Session {
     for (let text = await this.#ask(label, initial); text?.trim(); text = await this.#ask(label, text)) {
       try {
         await save(text);
-        return await this.#loadComments();
+        break;
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         this.context.screen.notices.add(error.message);
       }
     }
+    await this.#loadComments();
   }
 }

@@ -34,8 +34,11 @@ function compare(removed: string, added: string): {shared: number; '-': Range[];
       else ranges[sign].push([start, at[sign]]);
     }
   }
-  const total = (removed + added).replace(/\s/g, '').length;
-  const shared = total === 0 ? 1 : (2 * same) / total;
+  // A line that only gains a long tail is still the same line, so the shorter one counts for most.
+  const [shorter = 0, longer = 0] = [removed, added]
+    .map(text => text.replace(/\s/g, '').length)
+    .sort((a, b) => a - b);
+  const shared = longer === 0 ? 1 : same / (0.8 * shorter + 0.2 * longer);
   return shared >= LEAST_SHARED ? {shared, ...ranges} : undefined;
 }
 

@@ -1,11 +1,19 @@
 import {lineCounts} from '../../base/amounts.js';
-import type {PaneState} from '../../protocol/screen-state.js';
+import type {GitSummary, PaneState} from '../../protocol/screen-state.js';
 import {type Span, spansWidth} from './surface.js';
 import {cut} from './text.js';
 import {joinStyles, STATUS_LOOKS, type Theme} from './theme.js';
 
 const SHORTEST_TITLE = 6;
 const LONGEST_BRANCH = 32;
+
+/** With too little room for the branch, the counts stand alone. */
+function gitText({branch, lines}: GitSummary, room: number): string {
+  const counts = lines && lines.added + lines.removed > 0 ? ` ${lineCounts(lines)}` : '';
+  const forBranch = Math.min(LONGEST_BRANCH, room - counts.length);
+  if (forBranch >= Math.min(SHORTEST_TITLE, branch.length)) return cut(branch, forBranch) + counts;
+  return forBranch >= -1 ? counts.trim() : '';
+}
 
 /** A pane's name, status, badge, context, git branch and title, in that order of need when `room` is short. `base` lies under every style. */
 export function paneLabel(
@@ -33,20 +41,10 @@ export function paneLabel(
   };
   const used = part(context, dim, {tip: 'How full its context is'});
   const spans = [lead, ...statusSpans, ...(spansWidth([lead, ...statusSpans, ...used]) <= room ? used : [])];
-  const counts = git?.lines && git.lines.added + git.lines.removed > 0 ? ` ${lineCounts(git.lines)}` : '';
   // The title keeps a third of what is left, since it says what the agent is at.
   const free = room - spansWidth(spans) - 3;
-  const forBranch = Math.min(
-    LONGEST_BRANCH,
-    free - counts.length - (title && title !== name ? Math.floor(free / 3) : 0),
-  );
-  if (git && forBranch >= Math.min(SHORTEST_TITLE, git.branch.length))
-    spans.push(
-      ...part(cut(git.branch, forBranch) + counts, base, {
-        tip: 'Review it',
-        click: ['review', '-t', id, '--scope', 'branch'],
-      }),
-    );
+  const summary = git && gitText(git, title && title !== name ? Math.ceil((2 * free) / 3) : free);
+  spans.push(...part(summary, base, {tip: 'Review its changes', click: ['review', '-t', id]}));
   const left = room - spansWidth(spans) - 3;
   return [...spans, ...part(left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', dim)];
 }

@@ -2,6 +2,7 @@
 import {existsSync} from 'node:fs';
 import {dirname, join, relative, resolve} from 'node:path';
 import {Failure} from '../../base/failure.js';
+import {isWorkTreeTop} from '../../git/git-folder.js';
 import {isWithin} from '../../git/snapshots/names.js';
 import type {Call} from '../../mux/commands/call.js';
 import {pathOf} from '../../mux/commands/targets.js';
@@ -24,8 +25,11 @@ export type AnyReviewCall = ReviewCall & Pick<ReviewCall<'review'>, 'flags'>;
 
 /** The one agent that works in a folder, or the one that does so in the tab of `near`. */
 function agentIn({mux, checkpoints}: ReviewCall, root: string, near: Pane | undefined): Pane | undefined {
+  // With no repository, nothing but the agent's own folder says where the project's top is.
+  const holds = (folder: string): boolean =>
+    folder === root || (!isWorkTreeTop(root) && isWithin(folder, root));
   const agents = mux.panes.filter(
-    pane => pane.record.agent !== undefined && checkpoints.folderOf(pane).root === root,
+    pane => pane.record.agent !== undefined && holds(checkpoints.folderOf(pane).root),
   );
   const workspace = near && mux.workspaceWith(near);
   const beside = workspace?.panesIn(workspace.tabOf(near?.id ?? '')).filter(pane => agents.includes(pane));

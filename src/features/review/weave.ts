@@ -5,6 +5,7 @@
  */
 import type {Version} from '../../git/snapshots/repository.js';
 import type {Hunk} from '../../protocol/review/hunks.js';
+import {groupBy} from '../checkpoints/records.js';
 
 export interface Step {
   from: Version;
@@ -12,12 +13,23 @@ export interface Step {
   isOwn: boolean;
 }
 
-/** A `removed` line was removed by the conversation. A `withdrawn` one was added by it, and removed by someone else. */
+/**
+ * A `removed` line was removed by the conversation, and a `restored` one has been put back since. A `withdrawn` one was
+ * added by the conversation, and removed by someone else.
+ */
+type State = 'kept' | 'added' | 'removed' | 'restored' | 'withdrawn';
+
 interface Line {
   /** It includes the line's end. */
   text: string;
-  state: 'kept' | 'added' | 'removed' | 'withdrawn';
+  state: State;
 }
+
+/** What a line becomes when it is removed. One that has no entry leaves no trace. */
+const ON_REMOVAL: Record<'own' | 'other', Partial<Record<State, State>>> = {
+  own: {kept: 'removed', restored: 'removed'},
+  other: {added: 'withdrawn', restored: 'removed'},
+};
 
 /**
  * Lists all that happened to a file, given the conversation's own changes in order. Whatever lies between two of
@@ -46,39 +58,55 @@ export function stepsOf(changes: readonly {from: Version; to: Version}[], curren
   }, []);
 }
 
-const isPresent = ({state}: Line): boolean => state === 'kept' || state === 'added';
+const isPresent = ({state}: Line): boolean => state !== 'removed' && state !== 'withdrawn';
+
+/**
+ * Puts a hunk's new lines among those that are gone from its place. A line that comes back where it was is the same
+ * line, as when a hunk is taken back. The conversation's new lines follow the old ones that they replace, so that
+ * what someone adds below them stays below those too.
+ */
+function among(gone: readonly Line[], texts: readonly string[], isOwn: boolean): Line[] {
+  const parts: (readonly Line[])[] = [];
+  let [next, fresh] = [0, [] as Line[]];
+  const passTo = (end: number): void => {
+    parts.push(...(isOwn ? [gone.slice(next, end), fresh] : [fresh, gone.slice(next, end)]));
+    [next, fresh] = [end + 1, []];
+  };
+  const places = groupBy([...gone.keys()], at => gone[at]?.text ?? '');
+  for (const text of texts) {
+    const at = places.get(text)?.find(place => place >= next);
+    if (at === undefined) fresh.push({text, state: isOwn ? 'added' : 'kept'});
+    else {
+      passTo(at);
+      parts.push([{text, state: gone[at]?.state === 'withdrawn' ? 'added' : isOwn ? 'kept' : 'restored'}]);
+    }
+  }
+  passTo(gone.length);
+  return parts.flat();
+}
 
 /** `hunks` have no lines of context. */
 function apply(lines: readonly Line[], hunks: readonly Hunk[], isOwn: boolean): Line[] {
-  const result: Line[] = [];
+  const parts: Line[][] = [];
   let [at, passed] = [0, 0];
   for (const hunk of hunks) {
-    for (let line; passed < hunk.oldStart - 1 && (line = lines[at++]); passed += Number(isPresent(line)))
-      result.push(line);
+    const from = at;
+    for (let line; passed < hunk.oldStart - 1 && (line = lines[at]); at++) passed += Number(isPresent(line));
+    parts.push(lines.slice(from, at));
     // The hunk's place holds the lines that it removes, and those around them that went earlier.
     const gone: Line[] = [];
     const end = passed + hunk.lines.filter(({sign}) => sign === '-').length;
     for (let line; (line = lines[at]) && (passed < end || !isPresent(line)); at++) {
       passed += Number(isPresent(line));
-      if (!isPresent(line)) gone.push(line);
-      else if (isOwn === (line.state === 'kept'))
-        gone.push({...line, state: isOwn ? 'removed' : 'withdrawn'});
+      const state = isPresent(line) ? ON_REMOVAL[isOwn ? 'own' : 'other'][line.state] : line.state;
+      if (state) gone.push({...line, state});
     }
-    let next = 0;
-    for (const {sign, text: bare, isUnended} of hunk.lines) {
-      if (sign !== '+') continue;
-      const text = isUnended ? bare : `${bare}\n`;
-      // A line that comes back where it was is the same line, as when a hunk is taken back.
-      let found = next;
-      while (found < gone.length && gone[found]?.text !== text) found++;
-      const former = gone[found];
-      while (former && next < found) result.push(gone[next++] as Line);
-      next += Number(former !== undefined);
-      result.push({text, state: (former ? former.state === 'withdrawn' : isOwn) ? 'added' : 'kept'});
-    }
-    while (next < gone.length) result.push(gone[next++] as Line);
+    const added = hunk.lines.flatMap(({sign, text, isUnended}) =>
+      sign === '+' ? text + (isUnended ? '' : '\n') : [],
+    );
+    parts.push(among(gone, added, isOwn));
   }
-  return result.concat(lines.slice(at));
+  return [...parts, lines.slice(at)].flat();
 }
 
 /** Returns the text that the file would have without the conversation's changes. */
@@ -89,6 +117,6 @@ export function withoutOwnChanges(
   const first = (start.match(/[^\n]*\n|[^\n]+/g) ?? []).map((text): Line => ({text, state: 'kept'}));
   const old = steps
     .reduce((lines, {hunks, isOwn}) => apply(lines, hunks, isOwn), first)
-    .filter(({state}) => state === 'kept' || state === 'removed');
+    .filter(({state}) => state !== 'added' && state !== 'withdrawn');
   return old.map(({text}, at) => (at < old.length - 1 && !text.endsWith('\n') ? `${text}\n` : text)).join('');
 }

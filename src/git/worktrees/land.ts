@@ -142,7 +142,8 @@ export function land(user: UserGit, plan: LandPlan, options: LandOptions): Promi
     const inCopy = {env: {GIT_INDEX_FILE: index}, signal: options.signal};
     const landing = {...options, user, plan, folder, inCopy};
     await copyIndex(user, index);
-    let [tip, commit] = [plan.tip, base];
+    let {tip} = plan;
+    let commit: string;
     try {
       const hasCommitted = await commitFiles(landing);
       if (hasCommitted) tip = await user.reader.text(['rev-parse', 'HEAD']);

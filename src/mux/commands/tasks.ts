@@ -87,7 +87,9 @@ async function start(call: Call<'worktree start'>): Promise<{panes: string[]}> {
         throw new Failure(`${error.message}; ${panes.join(' and ')} did start`);
       },
     );
-    panes.push((await openTab(call, {...spec, ...place}, {tabName: branch, focus: at === 0})).id);
+    // The bar cuts a name at its end, where these branches differ.
+    const tabName = branch === name ? name : `${branch.slice(name.length + 1)} ${name}`;
+    panes.push((await openTab(call, {...spec, ...place}, {tabName, focus: at === 0})).id);
   }
   return {panes};
 }
