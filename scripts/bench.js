@@ -2,7 +2,7 @@
 import {availableParallelism, cpus, totalmem} from 'node:os';
 import {inSandbox} from './bench/measuring.js';
 
-const BENCHMARKS = ['terminal', 'scale', 'commands', 'overview', 'conversations', 'checkpoints'];
+const BENCHMARKS = ['terminal', 'scale', 'commands', 'overview', 'conversations', 'checkpoints', 'review'];
 
 const named = process.argv.slice(2);
 if (named.some(name => !BENCHMARKS.includes(name))) {

@@ -110,8 +110,10 @@ async function checkRoom(holder: UserGit, differences: readonly Difference[]): P
     const difference = written.get(path);
     const indexed = staged.find(each => each.path === path);
     if (difference) {
-      const isThere = (await versionOnDisk(holder.folder, difference)) === difference.to;
-      (isThere && (!indexed || indexed.to === difference.to) ? same : others).push(path);
+      const version = await versionOnDisk(holder.folder, difference);
+      if (version === difference.to && (!indexed || indexed.to === version)) same.push(path);
+      // A file that is only missing has nothing to lose, and git writes it. A git that is killed leaves one so.
+      else if (version !== null || indexed) others.push(path);
     } else if (folders.has(path) || foldersOf(path).some(folder => written.get(folder)?.to))
       others.push(path);
   }
