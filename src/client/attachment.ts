@@ -109,7 +109,7 @@ export class Attachment implements ScreenContext {
     let output = '';
     await this.#during(
       findCommand(words).name,
-      this.#linked.run(words, text => (output += text)),
+      this.#linked.run(words, text => (output += text), options?.signal),
       options,
     );
     return output;
@@ -219,7 +219,11 @@ export class Attachment implements ScreenContext {
       case 'visit':
         return visit(request.target);
       case 'hold':
-        if (this.screen.overlay instanceof TextArea)
+        // The rest of a comment would be typed into the pane that the review covers.
+        if (
+          this.screen.overlay instanceof TextArea ||
+          (this.screen.page && this.screen.overlay instanceof Prompt)
+        )
           throw new Failure(
             'not restarted, because a client has text open in an editor; run "reprise restart" again when that is over',
           );

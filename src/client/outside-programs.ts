@@ -36,7 +36,8 @@ export function argumentsFor(editor: string, {path, line}: {path: string; line: 
 /** The editor needs the terminal. */
 export function editFile(place: {path: string; line: number}): true {
   const editor = userEditor();
-  if (!runEditor(editor, argumentsFor(editor, place))) throw new Failure(`${editor} failed`);
+  if (!runEditor(editor, argumentsFor(editor, place)))
+    throw new Failure(`${editor} failed; VISUAL or EDITOR names the editor`);
   return true;
 }
 

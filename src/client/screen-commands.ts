@@ -17,6 +17,7 @@ import {Dialog} from './ui/dialog.js';
 import {PaneNumbers} from './ui/pane-numbers.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
+import {WaitingBox} from './ui/waiting-box.js';
 import {chooseFromWorktrees} from './worktrees-overlay.js';
 
 async function prompt(context: ScreenContext, initial = ''): Promise<void> {
@@ -105,7 +106,7 @@ const OVERLAYS: Partial<
     chooseFromHistory(context, {all: 'all' in flags, query: operands[0]}),
   overview: showOverview,
   review: (context, {flags}) => review(context, flags),
-  worktree: context => chooseFromWorktrees(context, flags => review(context, flags)),
+  worktree: context => chooseFromWorktrees(context, words => runOnScreen(context, words)),
   'show-panes': showPanes,
   settings: editSettings,
   tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),
@@ -116,6 +117,24 @@ const JUMPS: readonly CommandName[] = ['next-waiting', 'go-to', 'go-back'];
 export const offersHistory = ({name, operands, flags}: Invocation): boolean =>
   name === 'resume' && operands.length === 0 && !('continue' in flags);
 
+/** What these do may close the pane in view, so what is typed meanwhile must not go on to the pane that takes its place. */
+const WAITED_FOR = new Map(
+  Object.entries({land: 'Landing…', discard: 'Discarding…', recover: 'Recovering…'}),
+);
+
+async function runWaiting(context: ScreenContext, words: string[], text: string): Promise<string> {
+  const cancel = new AbortController();
+  let close = (): void => undefined;
+  void context.screen.open<never>(host => {
+    close = host.close;
+    return new WaitingBox(text, () => cancel.abort());
+  });
+  return context.run(words, {hold: false, signal: cancel.signal}).finally(() => {
+    close();
+    context.guardQuestion({always: true});
+  });
+}
+
 export async function runOnScreen(context: ScreenContext, words: string[]): Promise<void> {
   const invocation = parseCommand(words);
   const {name, flags} = invocation;
@@ -125,8 +144,12 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   const hasAction = COMMANDS[name].actions !== undefined && invocation.operands.length > 0;
   const overlay = hasAction ? undefined : OVERLAYS[offersHistory(invocation) ? 'history' : name];
   if (local === undefined && overlay) return overlay(context, invocation).catch(ignoreCancelled);
+  const waiting = name === 'worktree' ? WAITED_FOR.get(invocation.operands[0] ?? '') : undefined;
   // What is typed during a restart must not wait in this process, which is about to go.
-  const lines = (local ?? (await context.run(words, {hold: name !== 'restart'}))).trimEnd().split('\n');
+  const output =
+    local ??
+    (await (waiting ? runWaiting(context, words, waiting) : context.run(words, {hold: name !== 'restart'})));
+  const lines = output.trimEnd().split('\n');
   if (JUMPS.includes(name)) context.guardQuestion();
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));
   else if (lines[0]) context.screen.notices.add(lines[0]);

@@ -40,6 +40,8 @@ export class ServerFacts {
 interface CallOptions {
   /** Input waits for the command unless this is false. */
   hold?: boolean;
+  /** Asks the server to end the command. */
+  signal?: AbortSignal;
 }
 
 export interface ScreenContext {

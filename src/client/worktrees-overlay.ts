@@ -5,14 +5,15 @@ import {
   comparisonText,
   fileCounts,
   type RemovedListing,
+  tryName,
   workOf,
   type WorktreeListing,
   worktreeName,
-  type WorktreeReport,
 } from '../protocol/results/worktrees.js';
 import type {ScreenContext} from './screen-context.js';
 import {Dialog} from './ui/dialog.js';
 import {type Item, Picker} from './ui/picker.js';
+import {cutStart} from './ui/text.js';
 
 /** Running one resolves to whether the list is to be shown again. */
 interface Entry {
@@ -20,9 +21,12 @@ interface Entry {
   run: () => Promise<boolean>;
 }
 
-type Review = (flags: {target?: string; directory?: string; scope: 'branch'}) => Promise<void>;
+/** Runs a command line as the prompt would. */
+type Run = (words: string[]) => Promise<void>;
 
 const MOST_PREVIEWED = 40;
+/** This leaves room for the preview at 80 columns. The tries of one task differ at their ends. */
+const LONGEST_LABEL = 26;
 
 function stateOf(worktree: WorktreeListing): string {
   const {missing, problem, landed, agents} = worktree;
@@ -49,9 +53,9 @@ function describe(
     ...(changed > 0 ? [`${counted(changed, 'file')} uncommitted`] : []),
     ...panes.map(paneLine),
     '',
-    ...(tries.length > 1
-      ? comparisonText(tries).split('\n').slice(0, MOST_PREVIEWED)
-      : [...files.slice(0, MOST_PREVIEWED).map(file => `${file.path}  ${fileCounts(file)}`), '']),
+    ...(tries.length > 1 ? [...tries.map(each => `${tryName(each)}: ${workOf(each)}`), ''] : []),
+    ...files.slice(0, MOST_PREVIEWED).map(file => `${file.path}  ${fileCounts(file)}`),
+    '',
     server.shortPath(path),
   ];
 }
@@ -68,37 +72,35 @@ const choose = (
         {
           ...{title, items, action: 'choose'},
           preview: ({preview}) => preview,
-          selected: entry => items.some(({value, label}) => value === entry && label === selected),
+          selected: entry =>
+            selected !== undefined &&
+            items.some(({value, keywords}) => value === entry && keywords === selected),
         },
         host,
       ),
   );
 
-function tell({screen}: ScreenContext, report: WorktreeReport | undefined): false {
-  screen.notices.removeProgress();
-  for (const line of report?.lines ?? []) screen.notices.add(line);
-  return false;
-}
-
 function actionsFor(
   context: ScreenContext,
   worktree: WorktreeListing,
   tries: readonly WorktreeListing[],
-  review: Review,
+  run: Run,
 ): Item<Entry>[] {
   const {call, screen} = context;
   const {path, branch, base, landed, missing, agents, panes} = worktree;
   const target = agents[0]?.pane;
-  const action = (label: string, preview: string, run: Entry['run']): Item<Entry> => ({
+  const action = (label: string, preview: string, work: Entry['run']): Item<Entry> => ({
     label,
-    value: {preview: [preview], run},
+    value: {preview: [preview], run: work},
   });
-  const land = (squash?: true) => async (): Promise<boolean> =>
-    tell(context, await call('worktree land', {flags: {squash}, operands: [path]}));
+  const command =
+    (...words: string[]) =>
+    (): Promise<boolean> =>
+      run(words).then(() => false);
   const discard = action(
     'Discard',
     'Close its panes and remove it, after a preview. It can be recovered.',
-    async () => tell(context, await call('worktree discard', {operands: [path]})),
+    command('worktree', 'discard', path),
   );
   const compare = action(
     `Compare the ${tries.length} tries`,
@@ -110,10 +112,11 @@ function actionsFor(
     },
   );
   const others = [
-    action('Review', `Read its work against ${base ?? 'its base'}.`, async () => {
-      await review({...(target ? {target} : {directory: path}), scope: 'branch'});
-      return false;
-    }),
+    action(
+      'Review',
+      `Read its work against ${base ?? 'its base'}.`,
+      command('review', '--scope', 'branch', ...(target ? ['-t', target] : ['-C', path])),
+    ),
     ...(tries.length > 1 ? [compare] : []),
     action(
       panes.length > 0 ? 'Go to its pane' : 'Open a shell in it',
@@ -127,13 +130,21 @@ function actionsFor(
         return false;
       },
     ),
-    action('Land by a merge', 'Keep its commits, and remove it. A preview comes first.', land()),
-    action('Land as one commit', 'Squash its work, and remove it. A preview comes first.', land(true)),
+    action(
+      'Land by a merge',
+      'Keep its commits, and remove it. A preview comes first.',
+      command('worktree', 'land', path),
+    ),
+    action(
+      'Land as one commit',
+      'Squash its work, and remove it. A preview comes first.',
+      command('worktree', 'land', '--squash', path),
+    ),
   ];
   return missing ? [discard] : landed ? [discard, ...others] : [...others, discard];
 }
 
-function recovery(context: ScreenContext, removed: RemovedListing): Item<Entry> {
+function recovery(context: ScreenContext, removed: RemovedListing, command: Run): Item<Entry> {
   const {how, time, notKept, path} = removed;
   const preview = [
     'Enter brings it back, with its branch and all its work.',
@@ -141,8 +152,7 @@ function recovery(context: ScreenContext, removed: RemovedListing): Item<Entry> 
     '',
     context.server.shortPath(path),
   ];
-  const run = async (): Promise<boolean> =>
-    !tell(context, await context.call('worktree recover', {operands: [time]}));
+  const run = (): Promise<boolean> => command(['worktree', 'recover', time]).then(() => true);
   return {
     label: printable(worktreeName(removed)),
     detail: `${how} ${context.server.ago(time)} ago`,
@@ -150,7 +160,7 @@ function recovery(context: ScreenContext, removed: RemovedListing): Item<Entry> 
   };
 }
 
-export async function chooseFromWorktrees(context: ScreenContext, review: Review): Promise<void> {
+export async function chooseFromWorktrees(context: ScreenContext, command: Run): Promise<void> {
   const {call} = context;
   for (let last: string | undefined, isAgain = true; isAgain;) {
     const [list, gone] = await Promise.all([
@@ -164,11 +174,16 @@ export async function chooseFromWorktrees(context: ScreenContext, review: Review
       const run = async (): Promise<boolean> => {
         last = label;
         return (
-          (await (await choose(context, label, actionsFor(context, worktree, tries, review)))?.run()) ?? true
+          (await (await choose(context, label, actionsFor(context, worktree, tries, command)))?.run()) ?? true
         );
       };
       if (worktree.panes.includes(context.screen.state?.focus ?? '')) last ??= label;
-      return {label, detail: stateOf(worktree), value: {preview: describe(context, worktree, tries), run}};
+      return {
+        label: cutStart(label, LONGEST_LABEL),
+        keywords: label,
+        detail: stateOf(worktree),
+        value: {preview: describe(context, worktree, tries), run},
+      };
     });
     const start: Entry = {
       preview: [
@@ -185,7 +200,7 @@ export async function chooseFromWorktrees(context: ScreenContext, review: Review
           await choose(
             context,
             'Removed worktrees',
-            removed.map(each => recovery(context, each)),
+            removed.map(each => recovery(context, each, command)),
           )
         )?.run()) ?? true,
     };

@@ -1,14 +1,16 @@
 /** Tells when the files or the HEAD of a work tree may have changed, so that git need not be asked until they have. */
 import {type FSWatcher, watch} from 'node:fs';
 import {readdir} from 'node:fs/promises';
-import {join} from 'node:path';
+import {join, resolve} from 'node:path';
+import {textOf} from './git-folder.js';
 import {inBatches} from './snapshots/disk.js';
+import {gitFolderOf} from './worktrees/checkouts.js';
 
 /** The system limits a user's watches, and their editor needs some too. The folders nearest to the top get these. */
 const MOST_FOLDERS = 2000;
 
-/** What git writes, in a work tree's own part of the repository, when its branch, commit or index changes. */
-const GIT_FILES = /^(HEAD|index|tables\.list)$/;
+/** What is written in a repository when a work tree's branch, commit, index or ignored files change. */
+const GIT_FILES = /^(HEAD|index|tables\.list|packed-refs|exclude)$/;
 
 export class TreeWatch {
   readonly #watchers = new Map<string, FSWatcher>();
@@ -25,19 +27,16 @@ export class TreeWatch {
   ) {}
 
   /** Watches every folder that is not among `ignored`, which are absolute paths. */
-  async cover(gitFolder: string, ignored: ReadonlySet<string>): Promise<void> {
+  async cover(ignored: ReadonlySet<string>): Promise<void> {
     [this.isOutdated, this.isPartial, this.#ignored] = [false, false, ignored];
-    const ofGit = ['', 'logs', 'reftable'].map(name => join(gitFolder, name));
-    for (const folder of ofGit) this.#watch(folder, name => GIT_FILES.test(name));
-    const wanted = new Set(ofGit);
+    const wanted = new Set(this.#watchGit());
     for (let level = [this.top]; level.length > 0 && !this.#isClosed;) {
       const fitting = level.slice(0, Math.max(0, MOST_FOLDERS - wanted.size));
       this.isPartial ||= fitting.length < level.length;
       const inside = await inBatches(fitting, async folder => {
         wanted.add(folder);
         // The watch comes before the listing, so that no folder can appear between the two unseen.
-        if (!this.#watch(folder, name => name !== '.git' && !this.#ignored.has(join(folder, name))))
-          this.isPartial = true;
+        if (!this.#watch(folder, name => !this.#ignored.has(join(folder, name)))) this.isPartial = true;
         const entries = await readdir(folder, {withFileTypes: true}).catch(() => []);
         return entries.flatMap(entry =>
           entry.isDirectory() && entry.name !== '.git' ? join(folder, entry.name) : [],
@@ -48,8 +47,33 @@ export class TreeWatch {
     for (const folder of this.#watchers.keys()) if (!wanted.has(folder)) this.#drop(folder);
   }
 
+  /** For a folder that is no work tree, it watches only for a repository to appear. */
+  awaitRepository(): void {
+    this.#dropAll();
+    this.isOutdated = true;
+    this.#watchGit();
+    this.#watch(`${this.top}/`, name => name === '.git');
+  }
+
   close(): void {
     this.#isClosed = true;
+    this.#dropAll();
+  }
+
+  /** A linked worktree's lines are counted from its base, so every branch matters to it. Returns the folders. */
+  #watchGit(): string[] {
+    const own = gitFolderOf({path: this.top});
+    const common = resolve(own, textOf(join(own, 'commondir')) ?? '.');
+    const folders = [own, common].flatMap(folder =>
+      ['', 'logs', 'reftable', 'info'].map(name => join(folder, name)),
+    );
+    for (const folder of folders) this.#watch(folder, name => GIT_FILES.test(name));
+    if (common === own) return folders;
+    this.#watch(join(common, 'refs/heads'), name => !name.endsWith('.lock'));
+    return [...folders, join(common, 'refs/heads')];
+  }
+
+  #dropAll(): void {
     for (const folder of this.#watchers.keys()) this.#drop(folder);
   }
 
@@ -63,7 +87,7 @@ export class TreeWatch {
     if (this.#watchers.has(folder) || this.#isClosed) return true;
     const heard = (event: string, name: string | null): void => {
       if (!matters(name ?? '')) return;
-      if (event === 'rename' || name === '.gitignore') this.isOutdated = true;
+      if (event === 'rename' || name === '.gitignore' || name === 'exclude') this.isOutdated = true;
       // A watch stays with a folder that is deleted or moved, and would miss another that takes its name.
       if (event === 'rename' && name && this.#watchers.has(join(folder, name)))
         for (const path of this.#watchers.keys())

@@ -20,6 +20,8 @@ export interface GitAccess {
 
 export interface ChangeOptions {
   env?: Environment;
+  /** Each reads as `git -c` takes it. */
+  settings?: readonly string[];
   input?: string;
   signal?: AbortSignal;
 }
@@ -100,9 +102,9 @@ export class UserGit {
   }
 
   async setting(name: string, type: 'bool' | 'path' | 'text' = 'text'): Promise<string> {
-    return this.reader.text(['config', ...(type === 'text' ? [] : [`--${type}`]), '--get', name], {
-      alsoFine: 1,
-    });
+    // `reader` has settings of its own, which would hide the user's.
+    const git = new Git(this.#program, {cwd: this.folder, env: this.#env});
+    return git.text(['config', ...(type === 'text' ? [] : [`--${type}`]), '--get', name], {alsoFine: 1});
   }
 
   /** Where something of the repository's lies, such as `index` or `objects`. */
@@ -121,7 +123,8 @@ export class UserGit {
 
   /** Resolves to what git printed. */
   change(args: readonly string[], options?: ChangeOptions): Promise<string> {
-    return this.#run(this.#program, args, options);
+    const settings = options?.settings?.flatMap(setting => ['-c', setting]) ?? [];
+    return this.#run(this.#program, [...settings, ...args], options);
   }
 
   /** Runs one of the user's hooks, if they have it. */
@@ -132,15 +135,20 @@ export class UserGit {
     }
     const hook = resolve(
       this.folder,
-      (await this.change(['rev-parse', '--git-path', `hooks/${name}`])).trim(),
+      (await this.change(['rev-parse', '--git-path', `hooks/${name}`], options)).trim(),
     );
     if (existsSync(hook))
       await this.#run('/bin/sh', ['-c', '[ ! -x "$0" ] || "$0" "$@"', hook, ...args], options);
   }
 
-  async #run(file: string, args: readonly string[], {env, ...options}: ChangeOptions = {}): Promise<string> {
+  async #run(
+    file: string,
+    args: readonly string[],
+    {env, input, signal}: ChangeOptions = {},
+  ): Promise<string> {
     const {status, stdout, stderr} = await runBriefly(file, args, {
-      ...options,
+      input,
+      signal,
       cwd: this.folder,
       env: {...this.#env, ...env},
       maxLength: 1024 * 1024,
@@ -150,7 +158,11 @@ export class UserGit {
       .split(/\r?\n|\r/)
       .map(line => printable(line).trimEnd())
       .filter(Boolean);
-    const reason = /^(?:fatal|error): (.*)/m.exec(output.join('\n'))?.[1] ?? output.at(-1);
+    // Git lists the files that it is complaining of below its message, indented.
+    const [, said, listed = ''] = /^(?:fatal|error): (.*)((?:\n .*)*)/m.exec(output.join('\n')) ?? [];
+    const reason = said
+      ? said + listed.replaceAll('\n', '')
+      : output.findLast(line => !line.startsWith('hint:'));
     throw new GitRefusal(reason ?? `it ended with ${status ?? 'a signal'}`, output);
   }
 }

@@ -64,7 +64,7 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
     return all && operands.length > 1 ? 'give FILE or --all, not both' : scopeProblem(flags);
   },
 
-  review({scope, turn, base, since, hunk, removed}, [action, time]) {
+  review({scope, turn, base, since, context = '3', hunk, removed}, [action, time]) {
     if (scope !== undefined && !REVIEW_SCOPES.some(known => known === scope))
       return `a scope is one of ${REVIEW_SCOPES.join(', ')}, not "${scope}"`;
     for (const [flag, value, own] of [
@@ -76,6 +76,7 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
         return `--${flag ?? ''} goes with --scope ${own ?? ''}`;
     if (turn !== undefined && !/^[1-9]\d{0,5}$/.test(turn))
       return `a turn's number is 1 or more, not "${turn}"`;
+    if (!/^\d{1,6}$/.test(context)) return `--context takes a number of lines, not "${context}"`;
     if (removed && hunk === undefined) return '--removed goes with --hunk';
     return (
       pastTimeProblem('--since', since) ?? (action === 'seen' ? pastTimeProblem('seen', time) : undefined)

@@ -16,11 +16,12 @@ const MOMENTS = {
   'before the base moves': 'before merge --quiet*',
   'among the files of the base': 'filter',
   'after the base has moved': 'after merge --quiet*',
-  'before any file is kept': 'before *diff-files*',
+  'before any file is kept': 'before *hash-object*',
   'with all kept, and nothing removed': 'before worktree remove*',
   'with its folder renamed': 'before worktree remove*',
   'before its branch goes': 'before branch --quiet*',
   'after its branch has gone': 'after branch --quiet*',
+  'in its recovery': 'after worktree add*',
 };
 const [LANDING, REMOVING] = [Object.keys(MOMENTS).slice(0, 5), Object.keys(MOMENTS).slice(5)];
 
@@ -124,7 +125,9 @@ killAtEach('a killed discard leaves the worktree whole or recoverable', {
   async play(t, box, {moment, name, withGit}) {
     const {path, work} = await atWork(box, name);
     const before = box.state(path);
-    await killAt(t, box, {moment, withGit, path}, ['discard', name]);
+    const isRecovery = moment === 'in its recovery';
+    if (isRecovery) await box.run('worktree', 'discard', name, '--yes');
+    await killAt(t, box, {moment, withGit, path}, [isRecovery ? 'recover' : 'discard', name]);
     await findWork(t, box, {name, path, work});
     t.deepEqual(box.state(path), before);
 

@@ -38,6 +38,18 @@ for (const [title, line, lines, expected] of [
     {line: 12, isIntact: false},
   ],
   ['it alone is moved', SECOND_VALUE, [FILE[9], ...FILE.toSpliced(9, 1)], {line: 1, isIntact: true}],
+  [
+    'it is replaced, and the same text is written elsewhere',
+    SECOND_VALUE,
+    [FILE[9], ...FILE.with(9, 'other();')],
+    {line: 11, isIntact: false},
+  ],
+  [
+    'its block is deleted, and another is like it',
+    20,
+    ['one', 'two'].flatMap(block),
+    {line: 14, isIntact: false},
+  ],
   ['the file is rewritten', SECOND_RETURN, ['something', 'else'], undefined],
 ])
   test(`a comment finds its place when ${title}`, t => {

@@ -108,6 +108,7 @@ test('renames, modes, binary files and generated giants get one line each, and r
     'z\n\x1b[2J.txt': 'a\x1b[2J\r\n',
     '.env': 'secret\n',
     empty: '',
+    'min.js': 'x'.repeat(1e5),
     'huge.bin': Buffer.alloc(9 << 20),
   });
   writeFileSync(Buffer.from(box.path('caf\xe9.txt'), 'latin1'), 'latin\n');
@@ -119,7 +120,8 @@ test('renames, modes, binary files and generated giants get one line each, and r
     'data.csv': 'long, 47.8 kB not shown',
     empty: 'empty',
     'huge.bin': 'too large to show',
-    link: '-a file +a.txt',
+    link: 'now a symlink to a.txt',
+    'min.js': 'long, 97.7 kB not shown',
     'logo.png': 'binary',
     'made/api.js': 'generated, 1.9 kB not shown',
     'new "name".txt': 'renamed from old name.txt',
@@ -198,9 +200,48 @@ test('a hunk or a file is taken back as a restore, which keeps the user’s edit
     'moved.txt': numbered(9, 'row').trimEnd(),
   });
   t.deepEqual(await changes(box, '-t', pane), {});
-  await t.throwsAsync(revert('long.txt:5', '--turn', '1'), {
-    message: /have changed since, so nothing was taken back/,
-  });
+  t.regex(await revert('long.txt:5', '--turn', '1'), /is as it was already/);
+});
+
+test('a take-back finds the hunk that was shown, never one like it, and refuses lines that have changed since', async t => {
+  const box = new CheckpointSandbox(t);
+  const body = count => `open\nread\nparse\nretry ${count}\ncheck\nwrite\nclose\n\n`;
+  box.write('twins.txt', body(1) + body(5) + numbered(20));
+  const pane = await box.agent('do run sed -i -e 4s/1/5/ -e s/line.15/fifteen/ twins.txt');
+  const revert = (...args) => box.run('review', 'revert', '-t', pane, '--yes', ...args);
+  const [, second] = (await box.json('review', '-t', pane)).files[0].diff.split(/(?=^@@)/m);
+  const above = numbered(27, 'mine');
+  box.write('twins.txt', `${above}${box.read('twins.txt')}\n`);
+
+  await revert('twins.txt', '--hunk', second);
+  t.is(box.read('twins.txt'), (above + body(5) + body(5) + numbered(20)).trimEnd());
+  for (let times = 0; times < 2; times++) await revert('twins.txt:4', '--turn', '1');
+  t.is(box.read('twins.txt'), (above + body(1) + body(5) + numbered(20)).trimEnd());
+  await t.throwsAsync(revert('twins.txt', '--hunk', second), {message: /no change in this review/});
+
+  await box.prompt(pane, 'do edit a.txt agent');
+  box.write('a.txt', 'tweaked\n');
+  t.like((await box.json('review', '-t', pane)).files, [
+    {diff: '@@ -1 +1 @@\n-old\n+agent\n', note: 'changed since by someone else'},
+  ]);
+  await t.throwsAsync(revert('a.txt'), {message: /has changed since, in or next to those lines/});
+});
+
+test('a review follows the agent’s rename through the user’s edit, and says what it cannot show', async t => {
+  const box = new RepositorySandbox(t, {files: {'from.txt': numbered(30)}});
+  const pane = await box.agent(
+    'do run mv from.txt to.txt; run sed -i s/line.9/nine/ to.txt; edit .env secret; edit a.txt new',
+  );
+  box.write('to.txt', `${box.read('to.txt')}\nmine\n`);
+  box.git('mv', 'a.txt', 'moved.txt');
+
+  t.deepEqual(await changes(box, '-t', pane), {'to.txt': '-line 9 +nine'});
+  t.deepEqual((await box.json('review', '-t', pane)).remarks, [
+    'Someone else has since deleted or moved a.txt; each turn still shows its changes',
+    'Also changed, and not shown: .env (ignored)',
+  ]);
+  await box.run('review', 'revert', '-t', pane, 'to.txt', '--yes');
+  t.deepEqual([box.read('from.txt'), box.read('to.txt')], [`${numbered(30)}mine`, undefined]);
 });
 
 test('what is uncommitted is taken back with the line ends that git would check out, even with checkpoints off', async t => {

@@ -1,6 +1,7 @@
 import {readFileSync} from 'node:fs';
 import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
+import {CheckpointSandbox} from '../support/checkpoint-sandbox.js';
 import {wrapGit} from '../support/gated-git.js';
 import {numbered, RepositorySandbox} from '../support/repository-sandbox.js';
 import {until} from '../support/until.js';
@@ -89,6 +90,14 @@ test('the loop on the screen: comment by keys and by a drag, take back, edit, se
   t.regex(terminal.text, /1 file \+1 −1/);
 });
 
+test('the border notices a repository that is made under it', async t => {
+  const box = new CheckpointSandbox(t);
+  const terminal = await box.attach();
+  await box.exec(['git', 'init', '-q', '-b', 'trunk']);
+
+  t.truthy(await terminal.shows('trunk +2 −0'));
+});
+
 test('the border has the branch and the changed lines, follows any editor, and runs no git while nothing changes', async t => {
   const box = new RepositorySandbox(t, {
     files: {'deep/er/c.txt': 'old\n', '.gitattributes': 'a.txt filter=spy\n'},
@@ -109,6 +118,10 @@ test('the border has the branch and the changed lines, follows any editor, and r
   box.git('checkout', '-qb', 'other');
   box.commit({}, 'Commit all');
   await terminal.shows('cat · other ─');
+
+  box.git('merge', '-q', '--no-edit', 'fix/retry');
+  box.git('branch', '-f', 'main', 'other');
+  await terminal.shows(/fix\/retry ─/);
 
   const runs = () => readFileSync(box.path('../runs')).length;
   const isQuiet = async () => {

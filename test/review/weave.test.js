@@ -14,7 +14,7 @@ function oldSide(start, ...versions) {
     isOwn,
     hunks: hunksBetween(versions[at - 1]?.[1] ?? start, text),
   }));
-  return withoutOwnChanges(start, steps);
+  return withoutOwnChanges(start, steps).old;
 }
 
 const [own, other] = [true, false].map(isOwn => words => [isOwn, textOf(words)]);
@@ -37,8 +37,15 @@ for (const [title, start, versions, expected] of [
     t.is(oldSide(textOf(start), ...versions), textOf(expected));
   });
 
+test('lines that someone has rewritten are shown as the agent wrote them, or count as its own if it went on', t => {
+  const [written, formatted] = [own('a evil c added'), other('a; evil; c; added;')];
+
+  t.is(oldSide(textOf('a b c'), written, formatted), textOf('a b c'));
+  t.is(oldSide(textOf('a b c'), written, formatted, own('a; evil; c; added; more;')), textOf('a b c'));
+});
+
 test('a file with no last newline keeps that, and no two lines are joined', t => {
-  t.is(oldSide('a\nb', [true, 'A\nb'], [false, 'u\nA\nb']).replace('u\n', ''), 'a\nb');
+  t.is(oldSide('a\nb', [true, 'A\nb'], [false, 'u\nA\nb']), 'u\na\nb');
   t.is(oldSide('a\nb', [true, 'a\n'], [false, 'a\nu\n']).split('\n').sort().join(''), 'abu');
 });
 
@@ -49,7 +56,9 @@ test('whatever the order of edits, the old side has every line that the agent di
       let lines = Array.from({length: 12}, (_, at) => `first${at}`);
       const [start, expected] = [textOf(lines.join(' ')), new Set(lines)];
       const versions = edits.map(({isOwn, at, removes, adds}, step) => {
-        const added = Array.from({length: adds}, (_, index) => `step${step}.${index}`);
+        // Someone who replaces the agent's lines is a case of its own.
+        const count = !isOwn && removes > 0 ? 0 : adds;
+        const added = Array.from({length: count}, (_, index) => `step${step}.${index}`);
         lines = [...lines];
         const removed = lines.splice(at % (lines.length + 1), removes, ...added);
         for (const line of isOwn ? [] : removed) expected.delete(line);

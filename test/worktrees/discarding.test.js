@@ -1,4 +1,13 @@
-import {chmodSync, existsSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import {join} from 'node:path';
 import test from 'ava';
 import {RepositorySandbox} from '../support/repository-sandbox.js';
@@ -72,6 +81,28 @@ test('a discard names what is too big to keep, and all the rest comes back as it
   await t.throwsAsync(box.ask('worktree', 'recover'), {
     message: /no worktree of this repository has been removed/,
   });
+});
+
+test('files come back byte for byte, whatever git’s filters make of them, and so does a base that only the reflog knew', async t => {
+  const files = {'.gitattributes': '*.nb filter=strip\n*.sh eol=crlf\n', 'a.nb': 'code\n', 'go.sh': 'true\n'};
+  const box = new RepositorySandbox(t, {files});
+  const path = box.path('../side');
+  box.git('config', 'filter.strip.clean', 'grep -v output');
+  box.git('branch', 'develop');
+  box.git('worktree', 'add', '-q', '-b', 'side', path, 'develop');
+  box.writeAll({'a.nb': 'code\noutput\n', 'go.sh': 'true\n'}, path);
+  box.git('add', '.', {in: path});
+  chmodSync(join(path, 'b.txt'), 0o600);
+
+  await discard(box, 'side');
+  await box.run('worktree', 'recover');
+
+  t.deepEqual(
+    ['a.nb', 'go.sh'].map(name => readFileSync(join(path, name), 'utf8')),
+    ['code\noutput\n', 'true\n'],
+  );
+  t.is(statSync(join(path, 'b.txt')).mode & 0o777, 0o600);
+  t.like(await box.listing('side'), {base: 'develop', changed: 0});
 });
 
 test('a submodule’s commits and edits come back, under another name if a new worktree has taken the old one', async t => {

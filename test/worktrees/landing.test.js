@@ -4,6 +4,7 @@ import {fileURLToPath} from 'node:url';
 import test from 'ava';
 import {quote} from 'shlex';
 import {numbered, RepositorySandbox} from '../support/repository-sandbox.js';
+import {until} from '../support/until.js';
 
 const land = (box, branch, ...options) => box.run('worktree', 'land', branch, '--yes', ...options);
 const subjects = (box, branch = 'main') => box.git('log', '--topo-order', '--format=%s', branch).split('\n');
@@ -124,12 +125,59 @@ test('whichever hook refuses, and whatever is in the way, nothing changes anywhe
     await refused(/has uncommitted changes to .*, which this would overwrite/);
     box.git('stash', '-qu');
   }
+  box.write('.git/refs/heads/main.lock', '');
+  box.write('a.txt', 'unstaged\n');
+  await refused(/main could not be moved/);
+  rmSync(box.path('.git/refs/heads/main.lock'));
+  box.git('config', 'core.hooksPath', '.hooks');
+  box.write('.git/info/exclude', '.hooks\n');
+  box.write('.hooks/pre-commit', '#!/bin/sh\n! git diff --cached | grep ^+first\n', {mode: 0o755});
+  await refused(/the pre-commit hook refused.*\+first/, '--squash');
   box.write('debug.log', 'mine, and ignored\n');
   box.writeAll({'debug.log': 'theirs\n'}, path);
   box.git('add', '-f', 'debug.log', {in: path});
-  await refused(/main could not be moved/);
+  await refused(/main could not be moved.*debug\.log/);
   box.git('init', '-q', 'inner', {in: path});
   await refused(/inner\/ is a repository of its own/);
+});
+
+test('on the screen, keys that are typed while a hook runs reach no pane, and Esc takes the land back', async t => {
+  const {box, states} = await diverged(t);
+  box.hook('post-commit', 'touch ~/hooked; until [ -e ~/go ]; do sleep 0.05; done');
+  const [terminal, before] = [await box.attach(), states()];
+  const begin = async () => {
+    rmSync(box.path('../hooked'), {force: true});
+    terminal.keys('C-b', ':', 'worktree land fix/x --yes', 'Enter');
+    await until(() => existsSync(box.path('../hooked')));
+    await terminal.shows('Landing…');
+  };
+  await begin();
+  terminal.keys('C-c');
+  await terminal.hides('Landing…');
+  t.deepEqual(states(), before);
+
+  await begin();
+  terminal.keys('meant for the agent', 'Enter');
+  box.write('../go', '');
+  await terminal.shows('Landed fix/x');
+  await box.enter('%1', 'later');
+  t.notRegex(await box.captured('%1', 'later'), /meant/);
+});
+
+test('work that is stacked on a branch follows it into its base, and a squash takes no upstream commits for its own', async t => {
+  const box = new RepositorySandbox(t);
+  box.commit({'a.txt': 'first\n'}, 'First', (await box.worktree('first')).path);
+  box.commit({'b.txt': 'second\n'}, 'Second', (await box.worktree('second', '--base', 'first')).path);
+  await land(box, 'first');
+  box.git('update-ref', 'refs/remotes/origin/main', 'second');
+  box.writeAll({'c.txt': 'third\n'}, (await box.worktree('third', '--base', 'origin/main')).path);
+
+  await t.throwsAsync(box.ask('worktree', 'land', 'third', '--squash', '-y'), {
+    message: /main lacks commits of origin\/main/,
+  });
+  await land(box, 'second');
+  await land(box, 'third', '--squash');
+  t.deepEqual(subjects(box), ['third', 'Second', 'First', 'Begin']);
 });
 
 test('a base that is not checked out moves alone, and a detached HEAD lands and starts worktrees too', async t => {

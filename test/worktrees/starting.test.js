@@ -72,6 +72,8 @@ test('a worktree starts at its base, with the included ignored files, a number o
   );
 
   await t.throwsAsync(box.worktree('fix', '--base', 'main'), {message: /exists, so it has its start/});
+  box.hook('post-checkout', 'echo broken; exit 1');
+  t.is(box.read(join((await box.worktree('hooked')).path, '.env')), 'secret');
   await t.throwsAsync(box.worktree('third', '--base', 'nowhere'), {message: /"nowhere" is not a branch/});
   for (const args of [
     ['--base', 'main'],
@@ -124,7 +126,7 @@ test('after a setup command that fails, the agent and its prompt wait for the us
 
 test('the picker tries a task in several agents, the list compares them, and a conflict goes back to the agent', async t => {
   const box = new RepositorySandbox(t);
-  setUp(box, 'echo readying');
+  setUp(box, 'echo readying; exec sleep 0.2 </dev/null >/dev/null 2>&1');
   const terminal = await box.attach({cols: 100});
   terminal.keys('C-b', 'a');
   await terminal.shows('New worktree');
@@ -145,12 +147,12 @@ test('the picker tries a task in several agents, the list compares them, and a c
   );
 
   terminal.keys('C-b', 'W');
-  await terminal.shows(/tried-claude +1 file \+1 −1.*tried-codex +2 files \+2 −1.*FILE +claude +codex/s);
+  await terminal.shows(/tried-claude +1 file \+1 −1.*claude: 1 file \+1 −1.*codex: 2 files \+2 −1/s);
   terminal.keys('Enter', 'one commit', 'Enter');
   await terminal.shows('Squash do-edit-txt-tried-claude into main?');
   terminal.keys('y');
   await terminal.shows('Landed do-edit-txt-tried-claude in main');
-  t.is(box.git('log', '-1', '--format=%s'), 'Do edit txt tried');
+  t.is(box.git('log', '-1', '--format=%s'), 'do edit a.txt tried');
 
   box.writeAll({'a.txt': 'another way\n'}, (await box.pane('%3')).cwd);
   terminal.keys('C-b', 'W');

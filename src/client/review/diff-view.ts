@@ -1,4 +1,5 @@
 /** The scrolling diff and its cursor. Only the rows in view are ever laid out, so a key costs the same in any review. */
+import {Failure} from '../../base/failure.js';
 import {clamp, type Point, type Rect} from '../../base/geometry.js';
 import type {Cell} from '../../base/styled-text.js';
 import type {Sheet} from '../ui/sheet.js';
@@ -25,14 +26,15 @@ export class DiffView {
     return this.rows[this.at];
   }
 
-  /** The lines of code from the mark to the cursor, as far as they are in the cursor's hunk. */
+  /** The lines of code from the mark to the cursor. */
   get picked(): CodeRow[] {
-    const {row, at, mark = at} = this;
+    const {at, mark = at} = this;
     const rows = this.rows
       .slice(Math.min(at, mark), Math.max(at, mark) + 1)
       .filter(each => each.kind === 'code');
-    const {hunk} = (row?.kind === 'code' ? row : rows[0]) ?? {};
-    return rows.filter(each => each.hunk === hunk);
+    if (new Set(rows.map(({hunk}) => hunk)).size > 1)
+      throw new Failure('A range must lie within one hunk; + joins hunks');
+    return rows;
   }
 
   /** With `staying`, the cursor stays on the same line of the same file, at the same height, as far as it can. */

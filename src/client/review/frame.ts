@@ -71,7 +71,7 @@ export class FileList {
   ): void {
     const {theme} = sheet;
     const {x, y, cols, rows} = (this.rect = rect);
-    const at = current ? files.indexOf(current) : files.length - 1;
+    const at = current ? files.indexOf(current) : this.#top;
     this.#top = clamp(Math.min(this.#top, files.length - rows), Math.max(0, at - rows + 1), Math.max(0, at));
     if (cols < sheet.size.cols) sheet.fill({...rect, x: x + cols, cols: 1}, '│', theme.border);
     for (const [row, file] of files.slice(this.#top, this.#top + rows).entries()) {

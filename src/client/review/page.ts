@@ -79,15 +79,7 @@ class ReviewPage implements Page {
       search: this.#search,
     };
     view.draw(sheet, diff, painter, {isPointed: this.#press !== undefined});
-    if (view.rows.length === 0) {
-      const none =
-        result.scope === 'new'
-          ? 'Nothing is new'
-          : result.turn === null
-            ? 'No changes'
-            : 'This turn changed no file';
-      sheet.line({...diff, y: diff.y + 1}, [{text: ` ${none}`, style: theme.dim}]);
-    }
+
     this.#mayBeOutdated ||= screen.panes.some(({id, status}) => id === result.pane && isMidTurn(status));
     const outdated = this.#mayBeOutdated ? [{text: ' agent at work · r reloads ', style: theme.notice}] : [];
     sheet.line(
@@ -161,13 +153,9 @@ class ReviewPage implements Page {
     layout: () => (this.#prefersSplit = !this.#built?.isSplit),
     side: () => (this.#view.side = this.#view.side === 'left' ? 'right' : 'left'),
     range: () => (this.#view.mark = this.#view.mark === undefined ? this.#view.at : undefined),
-    comment: () => {
-      const {row, picked, side} = this.#view;
-      if (row?.kind === 'file' && row.file.folded) return this.session.unfold(row.file);
-      return row?.kind === 'comment' && picked.length === 0
-        ? this.session.reword(row.comment)
-        : this.session.comment(picked, side);
-    },
+    comment: () => this.#comment({isLong: false}),
+    longComment: () => this.#comment({isLong: true}),
+    context: () => this.session.widen(),
     nextComment: () => this.#view.jump(1, ({kind}) => kind === 'comment', {wraps: true}),
     drop: () => {
       const {row} = this.#view;
@@ -266,6 +254,14 @@ class ReviewPage implements Page {
       !this.#view.jump(step, row => textsOf(row).some(text => text.search(search) >= 0), {wraps: true})
     )
       throw new Failure('Nothing matches');
+  }
+
+  #comment({isLong}: {isLong: boolean}): Promise<void> {
+    const [{row, picked, side}, {session}] = [this.#view, this];
+    if (row?.kind === 'file' && row.file.folded) return session.unfold(row.file);
+    return row?.kind === 'comment' && picked.length === 0
+      ? session.reword(row.comment, isLong)
+      : session.comment(picked, {side, isLong});
   }
 
   async #revert({isWhole}: {isWhole: boolean}): Promise<void> {

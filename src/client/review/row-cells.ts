@@ -157,7 +157,13 @@ export function rowCells(row: Row, picked: Picked, painter: Painter): Cell[][] {
   const lines =
     row.kind === 'comment'
       ? commentLines(row, isPicked, painter)
-      : [row.kind === 'file' ? fileLine(row.file, isPicked, painter) : hunkLine(row.hunk, isPicked, painter)];
+      : row.kind === 'remark'
+        ? wrap(row.text, Math.max(10, cols - 2)).map(text => [{text: ` ${text}`, style: theme.dim}])
+        : [
+            row.kind === 'file'
+              ? fileLine(row.file, isPicked, painter)
+              : hunkLine(row.hunk, isPicked, painter),
+          ];
   const sheet = new Sheet({cols, rows: lines.length}, theme);
   for (const [y, line] of lines.entries()) {
     const x = sheet.line({x: 0, y, cols}, line);

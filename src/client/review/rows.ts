@@ -18,6 +18,7 @@ export interface CodeRow {
 export type Row =
   | CodeRow
   | {kind: 'file'; file: ReviewFile}
+  | {kind: 'remark'; file: undefined; text: string}
   | {kind: 'hunk'; file: ReviewFile; hunk: Hunk}
   /** One that `isApart` is about lines that are not shown, and so quotes them. */
   | {kind: 'comment'; file: ReviewFile | undefined; comment: Comment; isApart: boolean};
@@ -36,15 +37,18 @@ function lastLineOf(
   hunks: readonly Hunk[],
 ): HunkLine | undefined {
   const lines = hunks.flatMap(hunk => hunk.lines);
-  if (removed) {
-    const alike = lines.filter(
-      ({sign, text}) => sign !== '+' && text.trim().startsWith(quote.at(-1)?.trim().slice(0, 100) ?? ''),
-    );
-    const distance = ({oldLine, sign}: HunkLine): number =>
-      Math.abs(oldLine - (line + quote.length - 1)) + Number(sign === ' ');
-    return alike.sort((a, b) => distance(a) - distance(b))[0];
-  }
   const place = locate(anchor, newSideOf(hunks));
+  if (removed) {
+    // It is the same removal if it has the same number, or lies between the same lines.
+    const keyOf = (text = ''): string => text.trim().slice(0, 100);
+    const alike = lines.filter(({sign, text}) => sign !== '+' && keyOf(text) === keyOf(quote.at(-1)));
+    const isExact = ({oldLine}: HunkLine): boolean => oldLine === line + quote.length - 1;
+
+    return (
+      alike.find(each => isExact(each) && (each.sign === '-' || quote.length > 1)) ??
+      alike.find(each => each.sign === '-' && each.newLine === place?.line)
+    );
+  }
   if (!place || !(place.isIntact || outdated)) return undefined;
   return lines.findLast(
     ({sign, newLine}) => sign !== '-' && newLine >= place.line && newLine < place.line + quote.length,
@@ -72,8 +76,14 @@ function* codeRowsOf(file: ReviewFile, hunk: Hunk, isSplit: boolean): Generator<
   }
 }
 
-export function rowsOf({files, comments}: Pick<ReviewResult, 'files' | 'comments'>, isSplit: boolean): Row[] {
-  const rows: Row[] = [];
+export function rowsOf({files, comments, remarks, scope, turn}: ReviewResult, isSplit: boolean): Row[] {
+  const none =
+    scope === 'new' ? 'Nothing is new' : turn === null ? 'No changes' : 'This turn changed no file';
+  const rows = [...(files.length === 0 ? [none] : []), ...remarks].map((text): Row => ({
+    kind: 'remark',
+    file: undefined,
+    text,
+  }));
   const paths = new Set(files.map(({path}) => path));
   for (const file of files) {
     const hunks = hunksOf(file);

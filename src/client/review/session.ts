@@ -1,4 +1,5 @@
 /** What a review on the screen shows, and all that it asks of the server. */
+import {posix} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import type {Flags} from '../../protocol/command-table.js';
 import type {ReviewFile, ReviewResult} from '../../protocol/results/review.js';
@@ -6,6 +7,7 @@ import {NEIGHBOURS} from '../../protocol/review/anchor.js';
 import {type Hunk, hunkText} from '../../protocol/review/hunks.js';
 import {editText} from '../outside-programs.js';
 import type {ScreenContext} from '../screen-context.js';
+import {Dialog} from '../ui/dialog.js';
 import {Prompt} from '../ui/prompt.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
 import {hasUnseen} from './frame.js';
@@ -13,13 +15,25 @@ import type {CodeRow, Comment} from './rows.js';
 
 export type ScopeFlags = Pick<Flags<'review'>, 'scope' | 'turn' | 'base' | 'since'>;
 
+/** The lines of context that one key goes through. */
+const CONTEXTS = ['3', '15', '100000'];
+
 /** The lines from `first` to `last` of a hunk, with enough around them to find them again. */
 const around = ({lines}: Hunk, first: number, last: number): string =>
   hunkText(lines.slice(Math.max(0, first - 4 * NEIGHBOURS), last + 1 + 4 * NEIGHBOURS));
 
+/** What a comment starts as. With `isLong`, it is written in a box of several lines. */
+interface Initial {
+  text: string;
+  isLong: boolean;
+}
+
 export class Session {
   /** The conversation's changes up to this time have been on the screen. */
   #seenUpTo: string | undefined;
+  #context = CONTEXTS[0];
+  /** The paths of the giants that the user has asked to see. */
+  readonly #unfolded = new Set<string>();
 
   private constructor(
     private readonly context: ScreenContext,
@@ -46,9 +60,18 @@ export class Session {
   }
 
   async load(scope = this.scope): Promise<void> {
-    this.result = await this.context.call('review', {flags: {...this.subject, ...scope}});
+    this.result = await this.context.call('review', {
+      flags: {...this.subject, ...scope, context: this.#context},
+    });
     this.scope = {...scope, turn: this.result.turn?.toString()};
     this.#noteShown();
+    for (const file of this.result.files)
+      if (file.folded && this.#unfolded.has(file.path)) await this.unfold(file);
+  }
+
+  widen(): Promise<void> {
+    this.#context = CONTEXTS[(CONTEXTS.indexOf(this.#context ?? '') + 1) % CONTEXTS.length];
+    return this.load();
   }
 
   async unfold(file: ReviewFile): Promise<void> {
@@ -56,12 +79,16 @@ export class Session {
       flags: this.#flags,
       operands: [this.#pathOf(file)],
     });
+    this.#unfolded.add(file.path);
     const whole = files.find(({path}) => path === file.path) ?? file;
     this.result = {...this.result, files: this.result.files.map(each => (each === file ? whole : each))};
   }
 
   /** The rows are of one hunk. The comment is on their new lines, unless they have none or `side` is the old one. */
-  async comment(rows: readonly CodeRow[], side: 'left' | 'right'): Promise<void> {
+  async comment(
+    rows: readonly CodeRow[],
+    {side, isLong}: {side: 'left' | 'right'; isLong: boolean},
+  ): Promise<void> {
     const [{file, hunk, isSplit} = {}] = rows;
     if (!file || !hunk) throw new Failure('Go to a line to comment on it');
     const isOld =
@@ -72,18 +99,20 @@ export class Session {
     const [first, last] = ends.map(at => hunk.lines[at]?.[isOld ? 'oldLine' : 'newLine']);
     const lines = first === last ? `${first ?? 1}` : `${first ?? 1}-${last ?? 1}`;
     const flags = {...this.subject, hunk: around(hunk, ...ends), removed: isOld || undefined};
-    await this.#write(`comment on ${isOld ? 'old ' : ''}${lines}`, '', text =>
+    await this.#write(`comment on ${isOld ? 'old ' : ''}${lines}`, {text: '', isLong}, text =>
       this.context.call('review comment', {flags, operands: [`${this.#pathOf(file)}:${lines}`, text]}),
     );
   }
 
-  reword({id, text: former}: Comment): Promise<void> {
-    return this.#write('comment', former, text =>
+  reword({id, text: former}: Comment, isLong: boolean): Promise<void> {
+    return this.#write('comment', {text: former, isLong}, text =>
       this.context.call('review reword', {flags: this.subject, operands: [String(id), text]}),
     );
   }
 
-  async drop({id}: Comment): Promise<void> {
+  async drop({id, text}: Comment): Promise<void> {
+    const asked = {title: '', lines: text.split('\n'), question: 'Delete this comment?'};
+    if (!(await this.context.screen.open<true>(host => new Dialog(asked, host)))) return;
     await this.context.call('review drop', {flags: this.subject, operands: [String(id)]});
     await this.#loadComments();
   }
@@ -93,9 +122,8 @@ export class Session {
   }
 
   async revert(file: ReviewFile, hunk?: Hunk): Promise<string> {
-    const line = hunk?.lines.find(({sign}) => sign !== ' ')?.newLine;
-    const place = this.#pathOf(file) + (line === undefined ? '' : `:${line}`);
-    const {said} = await this.context.call('review revert', {flags: this.#flags, operands: [place]});
+    const flags = {...this.#flags, hunk: hunk && hunkText(hunk.lines)};
+    const {said} = await this.context.call('review revert', {flags, operands: [this.#pathOf(file)]});
     await this.load();
     return said;
   }
@@ -124,7 +152,7 @@ export class Session {
   }
 
   get #flags(): Flags<'review'> {
-    return {...this.subject, ...this.scope, turn: this.result.turn?.toString()};
+    return {...this.subject, ...this.scope, context: this.#context, turn: this.result.turn?.toString()};
   }
 
   #pathOf({path}: ReviewFile): string {
@@ -132,20 +160,24 @@ export class Session {
   }
 
   #noteShown(): void {
-    const {turn, turns, changedAt} = this.result;
-    if (turn === null || turn === turns.at(-1)?.number) this.#seenUpTo = changedAt ?? undefined;
+    const {scope, turn, turns, changedAt, seenAt} = this.result;
+    const isAllOfIt = turns.every(each => each.number === turn || (each.changedAt ?? '') <= (seenAt ?? ''));
+    if (scope === 'conversation' || scope === 'new' || (scope === 'turn' && isAllOfIt))
+      this.#seenUpTo = changedAt ?? undefined;
   }
 
   async #loadComments(): Promise<void> {
+    const comments = await this.context.call('review comments', {flags: this.subject});
+    const {folder} = this.result;
     this.result = {
       ...this.result,
-      comments: await this.context.call('review comments', {flags: this.subject}),
+      comments: comments.map(each => ({...each, path: posix.relative(folder, each.file)})),
     };
   }
 
-  async #ask(label: string, initial: string): Promise<string | undefined> {
+  async #ask(label: string, {text: initial, isLong}: Initial): Promise<string | undefined> {
     const {screen} = this.context;
-    if (!initial.includes('\n') && initial.length < 1000)
+    if (!isLong && !initial.includes('\n') && initial.length < 1000)
       return screen.open<string>(host => new Prompt({label: ` ${label} `, initial}, host));
     const draft = await screen.open<Draft>(host => new TextArea({title: label, text: initial}, host));
     if (draft?.action !== 'editor') return draft?.action === 'save' ? draft.text : undefined;
@@ -153,8 +185,12 @@ export class Session {
   }
 
   /** Text that the server refuses is offered again, so that it is not lost. */
-  async #write(label: string, initial: string, save: (text: string) => Promise<unknown>): Promise<void> {
-    for (let text = await this.#ask(label, initial); text?.trim(); text = await this.#ask(label, text)) {
+  async #write(label: string, initial: Initial, save: (text: string) => Promise<unknown>): Promise<void> {
+    for (
+      let text = await this.#ask(label, initial);
+      text?.trim();
+      text = await this.#ask(label, {...initial, text})
+    ) {
       try {
         await save(text);
         break;

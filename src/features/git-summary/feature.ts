@@ -1,6 +1,6 @@
 /** Puts the git branch and the changed lines on the border of each pane that is in view. Nothing is watched for the others. */
 import {setImmediate as nextTurn} from 'node:timers/promises';
-import {isWorkTreeTop} from '../../git/git-folder.js';
+
 import {projectOf} from '../../git/project.js';
 import {scratchPrefix} from '../../mux/commands/new-worktree.js';
 import type {Mux} from '../../mux/mux.js';
@@ -12,23 +12,20 @@ import {WatchedTree} from './watched-tree.js';
 
 /** A tree stays watched this long after it has left the view, so that going back and forth between tabs runs no git. */
 const LINGER_MS = 60_000;
-/** A folder that is in no repository is looked at again no sooner than this, for one that has been made since. */
-const RECHECK_MS = 2000;
 
 export function gitSummaryFeature(mux: Pick<Mux, 'panes' | 'changes' | 'clock' | 'socket'>): Feature {
   const {clock} = mux;
   const trees = new Map<string, {tree: WatchedTree; cancelClosing?: () => void}>();
-  const tops = new WeakMap<Pane, {cwd: string; top: string | undefined; at: number}>();
+  const tops = new WeakMap<Pane, {cwd: string; top: string | undefined}>();
   const stopped = new AbortController();
 
   /** A repository of dotfiles in the home folder does not make everything below it one project. */
   function topOf(pane: Pane): string | undefined {
     const [{cwd}, known] = [pane.record, tops.get(pane)];
-    if (known?.cwd === cwd && (known.top !== undefined || clock.now() - known.at < RECHECK_MS))
-      return known.top;
-    const top = [projectOf(cwd)].find(each => isWorkTreeTop(each) && !holdsHome(each, pane.launcher.env));
+    if (known?.cwd === cwd) return known.top;
+    const top = [projectOf(cwd), cwd].find(each => !holdsHome(each, pane.launcher.env));
     if (known && known.top !== top) pane.caption.git = undefined;
-    tops.set(pane, {cwd, top, at: clock.now()});
+    tops.set(pane, {cwd, top});
     return top;
   }
 

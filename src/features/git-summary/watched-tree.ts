@@ -2,10 +2,11 @@ import {join} from 'node:path';
 import {type Clock, Timer} from '../../base/clock.js';
 import {printable} from '../../base/printable.js';
 import {currentBranch} from '../../git/current-branch.js';
-import {gitFileTarget, textOf} from '../../git/git-folder.js';
+import {isWorkTreeTop, textOf} from '../../git/git-folder.js';
 import {changedLines, guardedGit, ignoredIn} from '../../git/summary.js';
 import {TreeWatch} from '../../git/tree-watch.js';
 import {type GitAccess, UserGit} from '../../git/user-git.js';
+import {branchBeingRebased, gitFolderOf} from '../../git/worktrees/checkouts.js';
 import type {GitSummary} from '../../protocol/screen-state.js';
 
 /** A burst of changes, as from a checkout, is waited out for this long. */
@@ -13,7 +14,7 @@ const SETTLING_MS = 150;
 /** While files keep changing, git rests this many times as long as it ran, so a large repository costs little. */
 const REST_FACTOR = 8;
 
-/** The summary of one work tree that is in view. Git runs at the start, and after that only when something has changed. */
+/** The summary of one folder that is in view, which is a work tree or may become one. Git runs at the start, and after that only when something has changed. */
 export class WatchedTree {
   summary: GitSummary | undefined;
   hasRead = false;
@@ -64,17 +65,23 @@ export class WatchedTree {
   async #read(): Promise<GitSummary | undefined> {
     const {top} = this;
     const {access} = this.services;
-    const gitFolder = gitFileTarget(top) ?? join(top, '.git');
+    // The watch comes before the second look, so that no repository can appear between the two unseen.
+    if (!isWorkTreeTop(top)) this.#watch.awaitRepository();
+    if (!isWorkTreeTop(top)) return undefined;
     const count = async (): Promise<GitSummary['lines']> => {
       const user = new UserGit(top, access);
       const git = await guardedGit(user);
-      if (this.#watch.isOutdated) await this.#watch.cover(gitFolder, await ignoredIn(git, top));
+      if (this.#watch.isOutdated) await this.#watch.cover(await ignoredIn(git, top));
       return changedLines(user, git);
     };
     // With no git, or too many changes, the branch is still worth showing.
     const lines = await count().catch(() => undefined);
-    const commit = /^[0-9a-f]{7}/.exec(textOf(join(gitFolder, 'HEAD')) ?? '')?.[0];
-    const branch = (await currentBranch(top, access.env).catch(() => undefined)) ?? commit;
+    const commit = /^[0-9a-f]{7}/.exec(textOf(join(gitFolderOf({path: top}), 'HEAD')) ?? '')?.[0];
+    const rebased = branchBeingRebased({path: top});
+    const branch =
+      (await currentBranch(top, access.env).catch(() => undefined)) ??
+      (rebased && `${rebased} (rebasing)`) ??
+      commit;
     return branch === undefined ? undefined : {branch: printable(branch), lines};
   }
 }

@@ -1,4 +1,5 @@
 /** The commands that write, change and send comments, and the one that opens a line in the user's editor. */
+import {existsSync} from 'node:fs';
 import {join, relative} from 'node:path';
 import {counted} from '../../base/amounts.js';
 import {Failure} from '../../base/failure.js';
@@ -67,16 +68,18 @@ function commentNamed(pane: Pane, word: string): StoredComment {
 }
 
 /** It starts and ends with words of our own, so that no agent takes a comment for a command or a name to complete. */
-function promptOf(comments: readonly PlacedComment[], pathFor: (path: string) => string): string {
+function promptOf(comments: readonly PlacedComment[], cwd: string): string {
   const items = comments.map((comment, at) => {
-    const {path, line, quote, removed, outdated, text} = comment;
+    const {file, line, quote, removed, outdated, text} = comment;
     const state = removed
       ? ' (removed; numbered as before)'
       : outdated
         ? ' (changed since; this is how it was)'
         : '';
     const quoted = quote.map((each, index) => `> ${line + index}: ${each}`);
-    return [`${at + 1}. ${placeOf({...comment, path: pathFor(path)})}${state}`, ...quoted, text].join('\n');
+    return [`${at + 1}. ${placeOf({...comment, path: relative(cwd, file)})}${state}`, ...quoted, text].join(
+      '\n',
+    );
   });
   const closing = comments.length > 1 ? 'Please address each of them.' : 'Please address it.';
   return [`I reviewed the changes, and have ${counted(comments.length, 'comment')}.`, ...items, closing].join(
@@ -103,7 +106,14 @@ export const COMMENTING: Handlers<Routes, ReviewServices> = {
     const others = commentsOf(pane);
     if (others.length >= MOST.comments)
       throw new Failure(`at most ${MOST.comments} comments can wait; send these first`);
-    const comment = {...target, text, id: 1 + Math.max(0, ...others.map(({id}) => id)), time: Date.now()};
+    const path = relative(pane.workspace.record.project, join(focus.folder.root, target.path));
+    const comment = {
+      ...target,
+      path,
+      text,
+      id: 1 + Math.max(0, ...others.map(({id}) => id)),
+      time: Date.now(),
+    };
     setComments(pane, [...others, comment]);
     return (await placedComments(call, focus, [comment]))[0] as PlacedComment;
   },
@@ -136,7 +146,7 @@ export const COMMENTING: Handlers<Routes, ReviewServices> = {
     const stored = commentsOf(pane);
     const comments = placed.filter(({id, text}) => stored.some(each => each.id === id && each.text === text));
     if (comments.length === 0) throw new Failure(`pane ${pane.id} has no comment to send`);
-    const text = promptOf(comments, path => relative(pane.record.cwd, join(focus.folder.root, path)));
+    const text = promptOf(comments, pane.record.cwd);
     // Both changes are to one record and are saved together, so a crash leaves each comment in just one place.
     const isHeld = call.queues.add(pane, {text, at: null});
     setComments(
@@ -150,8 +160,8 @@ export const COMMENTING: Handlers<Routes, ReviewServices> = {
     const {root} = (await subjectOf(call)).folder;
     const {file, first} = parsePlace(call.operands[0]);
     const path = join(root, pathUnder(call, root, file));
-    const now = await linesOf(path);
-    if (!now) throw new Failure(`${file} is not a text file that can be read`);
+    if (!existsSync(path)) throw new Failure(`there is no file ${relative(root, path)} now`);
+    const now = (await linesOf(path)) ?? [];
     const shown = newSideOf(parseHunks(call.flags.hunk ?? ''));
     const line = (shown.length > 0 ? locate(anchorAt(shown, first, 1), now)?.line : undefined) ?? first;
     if (!call.client.caller.interactive) throw new Failure('there is no terminal for an editor');

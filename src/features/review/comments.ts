@@ -1,6 +1,6 @@
 /** A pane's comments that are yet to be sent. They are sealed in its record, and looked for in their files whenever they are asked for. */
 import {readFile, stat} from 'node:fs/promises';
-import {join} from 'node:path';
+import {join, relative} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {textOf} from '../../git/snapshots/names.js';
 import {MOST_TEXT_BYTES} from '../../git/tree-diff.js';
@@ -12,7 +12,7 @@ import type {ReviewCall} from './call.js';
 
 export interface StoredComment {
   id: number;
-  /** It is counted from the folder of the pane's checkpoints. */
+  /** It is counted from the pane's project, which stays the same when its agent moves to another folder. */
   path: string;
   text: string;
   quote: string[];
@@ -61,7 +61,7 @@ async function newFiles(
   if (!then || !checkpoints.isWanted(folder)) return [];
   const now = await project.snapshot(checkpoints.projects.limits);
   const created = (await project.repository.compare(then.tree, now.tree)).filter(({from}) => from === null);
-  return created.slice(0, MOST_SEARCHED).map(({path}) => textOf(path));
+  return created.slice(0, MOST_SEARCHED).map(({path}) => join(project.root, textOf(path)));
 }
 
 export async function placedComments(
@@ -69,19 +69,26 @@ export async function placedComments(
   focus: Focus,
   comments = focus.pane ? commentsOf(focus.pane) : [],
 ): Promise<PlacedComment[]> {
+  const project = focus.pane?.workspace.record.project ?? '';
   const files = new Map<string, Promise<string[] | undefined>>();
   const read = (path: string): Promise<string[] | undefined> => {
-    const lines = files.get(path) ?? linesOf(join(focus.folder.root, path));
+    const lines = files.get(path) ?? linesOf(path);
     files.set(path, lines);
     return lines;
   };
   let created: Promise<string[]> | undefined;
-  const find = async ({path, anchor, oldLine}: StoredComment): Promise<Partial<Place> & {path: string}> => {
+  const find = async ({
+    path: stored,
+    anchor,
+    oldLine,
+  }: StoredComment): Promise<Partial<Place> & {path: string}> => {
+    const path = join(project, stored);
     const lines = await read(path);
     if (lines || oldLine !== undefined) return {path, ...(lines && locate(anchor, lines))};
     created ??= newFiles(call, focus, Math.min(...comments.map(({time}) => time))).catch(() => []);
     for (const other of await created) {
-      const place = locate(anchor, (await read(other)) ?? []);
+      // One line in common, such as an import, does not make it the same file.
+      const place = locate(anchor, (await read(other)) ?? [], {needsNeighbours: true});
       if (place?.isIntact) return {...place, path: other};
     }
     return {path};
@@ -93,7 +100,8 @@ export async function placedComments(
     const [line, removed] = [oldLine ?? found, oldLine !== undefined];
     const endLine = line + quote.length - 1;
     placed.push({
-      path,
+      path: relative(focus.folder.root, path),
+      file: path,
       line,
       text,
       id,

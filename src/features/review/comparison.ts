@@ -1,5 +1,6 @@
 /** Turns a scope into the two trees that a review compares. They last only as long as the work that is given them. */
 import {join} from 'node:path';
+import {firstFew} from '../../base/amounts.js';
 import {Failure} from '../../base/failure.js';
 import {parseTime} from '../../base/typed-time.js';
 import {isWorkTreeTop} from '../../git/git-folder.js';
@@ -15,9 +16,11 @@ import {abbreviateHome} from '../../platform/paths.js';
 import {REVIEW_SCOPES, type ReviewScope} from '../../protocol/commands/review.js';
 import type {Focus} from '../checkpoints/commands/targets.js';
 import type {Project} from '../checkpoints/project.js';
+import {entriesOf, ownersOf} from '../checkpoints/records.js';
+import {nameOfMiss, remarkOnMiss} from '../checkpoints/wording.js';
 import type {AnyReviewCall} from './call.js';
 import {ownTrees, type Trees} from './own-trees.js';
-import type {Work} from './turns.js';
+import type {Gap, Work} from './turns.js';
 
 export interface Comparison extends Trees {
   scope: ReviewScope;
@@ -41,8 +44,28 @@ const LEFT_OUT: Record<LeftOut['why'], string> = {
   repository: 'a repository of its own',
 };
 
-export const seenAtOf = ({pane, conversation}: Focus): number | undefined =>
-  pane?.record.reviewed?.conversation === conversation ? pane?.record.reviewed?.time : undefined;
+/** A look holds for a branch of the conversation too, which has the same turns. */
+export function seenAtOf({pane, conversation = '', project}: Focus): number | undefined {
+  const {conversation: seen, time} = pane?.record.reviewed ?? {};
+  return seen === conversation ||
+    entriesOf(project, seen).some(entry => ownersOf(entry).includes(conversation))
+    ? time
+    : undefined;
+}
+
+function remarksOn(gaps: readonly Gap[]): string[] {
+  const missed = [
+    ...new Set(gaps.flatMap(({miss}) => (miss ? `${nameOfMiss(miss)} (${remarkOnMiss(miss)})` : []))),
+  ];
+  return [
+    ...(missed.length > 0 ? [`Also changed, and not shown: ${firstFew(missed, 10)}`] : []),
+    ...(gaps.some(({miss}) => !miss)
+      ? [
+          "This agent was not held while a turn's snapshot was taken, so the turn's first edits may be missing",
+        ]
+      : []),
+  ];
+}
 
 /** Why no turn of this folder is being recorded. */
 function whyUnrecorded({checkpoints}: AnyReviewCall, {folder}: Focus): string | undefined {
@@ -118,6 +141,7 @@ async function ofRepository<Result>(
       git: scratch.git,
       trees: [commit ?? head, tree],
       notes,
+      remarks: [],
       isOfRepository: true,
     });
   });
@@ -149,9 +173,9 @@ async function ofConversation<Result>(
     throw new Failure(unrecorded);
   const turn = scope === 'turn' ? turnMeant(call, work) : undefined;
   const since = scope === 'new' ? (parseTime(call.flags.since ?? '', 0) ?? seenAtOf(focus)) : undefined;
-  const wanted = work.changes.filter(change =>
-    scope === 'turn' ? turn !== undefined && change.turn === turn : change.time > (since ?? 0),
-  );
+  const isWanted = (each: Gap): boolean =>
+    scope === 'turn' ? turn !== undefined && each.turn === turn : each.time > (since ?? 0);
+  const wanted = work.changes.filter(isWanted);
   const folders = new Set(wanted.map(({project}) => project));
   const project = folders.has(focus.project) ? focus.project : (wanted.at(-1)?.project ?? focus.project);
   const first = work.turns[0]?.number ?? 1;
@@ -176,7 +200,15 @@ async function ofConversation<Result>(
         isHistory: scope === 'turn',
       };
       const trees = await ownTrees(repository, scratch, changes);
-      return use({...trees, scope, title, turn, project, git: scratch.git, isOfRepository: false});
+      const others = [...folders].flatMap(other => (other === project ? [] : abbreviateHome(other.root)));
+      const remarks = [
+        ...trees.remarks,
+        ...(others.length > 0
+          ? [`It also changed files in ${others.join(', ')}, which its turns there show`]
+          : []),
+        ...remarksOn(work.gaps.filter(isWanted)),
+      ];
+      return use({...trees, remarks, scope, title, turn, project, git: scratch.git, isOfRepository: false});
     });
   } finally {
     project.readers--;

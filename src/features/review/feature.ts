@@ -1,4 +1,4 @@
-import {relative, resolve} from 'node:path';
+import {relative} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {parseTime} from '../../base/typed-time.js';
 import {bytesOf, isWithin} from '../../git/snapshots/names.js';
@@ -26,16 +26,19 @@ async function review(call: AnyReviewCall, named: readonly string[] = []): Promi
   const [work, comments] = await Promise.all([workOf(call, focus), placedComments(call, focus)]);
   const changedAt = work.changes.at(-1)?.time;
   const result = await withComparison(call, {focus, work}, async (comparison): Promise<ReviewResult> => {
-    const {scope, title, turn = null, project} = comparison;
+    const {scope, title, turn = null, project, remarks} = comparison;
     const paths = named.map(file => bytesOf(pathUnder(call, project.root, file)));
     const isNamed = (path: string): boolean => paths.some(each => each === '' || isWithin(each, path));
     return {
-      files: await filesOf(comparison, named.length > 0 ? isNamed : undefined),
+      files: await filesOf(comparison, {
+        wanted: named.length > 0 ? isNamed : undefined,
+        context: Number(flags.context ?? 3),
+      }),
       comments: comments.map(each => ({
         ...each,
-        path: relative(project.root, resolve(focus.folder.root, each.path)),
+        path: relative(project.root, each.file),
       })),
-      ...{scope, title, turn, turns: work.turns, folder: project.root},
+      ...{remarks, scope, title, turn, turns: work.turns, folder: project.root},
       pane: focus.pane?.id ?? null,
       agent: focus.pane?.record.agent ?? null,
       changedAt: printedTime(changedAt ?? null),

@@ -5,27 +5,42 @@ import {shownName, textOf} from '../../git/snapshots/names.js';
 import {MODES, objectOf, type Version} from '../../git/snapshots/repository.js';
 import {diffTrees, type FileDiff} from '../../git/tree-diff.js';
 import type {ReviewFile} from '../../protocol/results/review.js';
+import {parseHunks} from '../../protocol/review/hunks.js';
 import type {Comparison} from './comparison.js';
 
 /** A diff past these is folded. A generated file's is folded far sooner, since nobody reads it. */
-const MOST = {lines: 5000, bytes: 1024 * 1024, generatedLines: 100, generatedBytes: 16 * 1024};
+const MOST = {
+  lines: 5000,
+  bytes: 1024 * 1024,
+  generatedLines: 100,
+  generatedBytes: 16 * 1024,
+  bytesInLine: 2000,
+};
 
 const GENERATED =
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|Package\.resolved)$|\.(lock|lockfile|map|snap|min\.js|min\.css|pb\.go)$|_pb2\.py$/;
 
-function countLines(hunks: string, sign: string): number {
-  let count = 0;
-  for (let at = hunks.indexOf(`\n${sign}`); at >= 0; at = hunks.indexOf(`\n${sign}`, at + 1)) count++;
-  return count;
+/** Lines of context are not counted, so that asking for more of them folds nothing. */
+function measured(hunks = ''): {added: number; removed: number; bytes: number} {
+  const size = {added: 0, removed: 0, bytes: 0};
+  for (let at = 0, end; (end = hunks.indexOf('\n', at) + 1) > 0; at = end) {
+    if (hunks[at] !== '+' && hunks[at] !== '-') continue;
+    size[hunks[at] === '+' ? 'added' : 'removed']++;
+    size.bytes += end - at;
+  }
+  return size;
 }
 
 const isMode = (version: Version, mode: string): boolean => version?.startsWith(mode) ?? false;
 
-function modeNote({from, to}: FileDiff): string | undefined {
+function modeNote({from, to, hunks = ''}: FileDiff): string | undefined {
   const short = (version: Version): string => (version ? objectOf(version).slice(0, 8) : 'none');
   if (isMode(from, MODES.submodule) || isMode(to, MODES.submodule))
     return `submodule, ${short(from)} → ${short(to)}`;
-  if (isMode(to ?? from, MODES.link)) return 'symlink';
+  if (isMode(to ?? from, MODES.link)) {
+    const target = parseHunks(hunks).at(-1)?.lines.at(-1)?.text ?? '';
+    return `${from && !isMode(from, MODES.link) ? 'now a ' : ''}symlink to ${shownName(target)}`;
+  }
   if (isMode(from, MODES.link)) return 'no longer a symlink';
   if (to === null || isMode(from, MODES.executable) === isMode(to, MODES.executable)) return undefined;
   return isMode(to, MODES.executable) ? `${from ? 'now ' : ''}executable` : 'no longer executable';
@@ -47,21 +62,20 @@ async function markedAsGenerated(
 /** With `wanted`, only those files are given, and none is folded. */
 export async function filesOf(
   comparison: Comparison,
-  wanted?: (path: string) => boolean,
+  {wanted, context}: {wanted?: (path: string) => boolean; context?: number},
 ): Promise<ReviewFile[]> {
   const {git, trees, notes} = comparison;
-  const diffs = (await diffTrees(git, trees))
+  const diffs = (await diffTrees(git, trees, {context}))
     .filter(({path, oldPath = path}) => !wanted || wanted(path) || wanted(oldPath))
     .map(diff => ({
       ...diff,
-      added: countLines(diff.hunks ?? '', '+'),
-      removed: countLines(diff.hunks ?? '', '-'),
+      ...measured(diff.hunks),
     }));
   const exceeds = (
-    {added, removed, hunks = ''}: (typeof diffs)[number],
+    {added, removed, bytes: own}: (typeof diffs)[number],
     lines: number,
     bytes: number,
-  ): boolean => !wanted && (added + removed > lines || hunks.length > bytes);
+  ): boolean => !wanted && (added + removed > lines || own > bytes);
   const long = diffs
     .filter(diff => exceeds(diff, MOST.generatedLines, MOST.generatedBytes))
     .map(({path}) => path);
@@ -73,8 +87,9 @@ export async function filesOf(
   const files = diffs.map((diff): ReviewFile => {
     const {path, oldPath, from, to, isBinary, hunks, added, removed} = diff;
     const isSubmodule = isMode(to ?? from, MODES.submodule);
-    const isUncounted = isBinary || isSubmodule || hunks === undefined;
-    const folded = !isUncounted && (generated.has(path) || exceeds(diff, MOST.lines, MOST.bytes));
+    const isUncounted = isBinary || isSubmodule || isMode(to ?? from, MODES.link) || hunks === undefined;
+    const mostBytes = Math.min(MOST.bytes, MOST.generatedBytes + (added + removed) * MOST.bytesInLine);
+    const folded = !isUncounted && (generated.has(path) || exceeds(diff, MOST.lines, mostBytes));
     const note = [
       oldPath !== undefined && `renamed from ${shownName(oldPath)}`,
       modeNote(diff),

@@ -5,17 +5,26 @@ import type {Git} from '../../git/git.js';
 import type {Scratch} from '../../git/scratch.js';
 import {saveCopies} from '../../git/snapshots/copies.js';
 import {inBatches, statsOf} from '../../git/snapshots/disk.js';
-import {bytesOf, onDisk} from '../../git/snapshots/names.js';
-import {MODES, objectOf, type Repository, type Version} from '../../git/snapshots/repository.js';
+import {bytesOf, fewNames, onDisk} from '../../git/snapshots/names.js';
+import {MODES, modeOf, objectOf, type Repository, type Version} from '../../git/snapshots/repository.js';
 import {diffTrees, MOST_TEXT_BYTES, treeOf} from '../../git/tree-diff.js';
 import {parseHunks} from '../../protocol/review/hunks.js';
 import {type Change, groupBy} from '../checkpoints/records.js';
-import {type Step, stepsOf, withoutOwnChanges} from './weave.js';
+import {type Separated, type Step, stepsOf, withoutOwnChanges} from './weave.js';
 
 export interface Trees {
   trees: [string, string];
   /** What is to be said of a file, by its path. One that the trees lack is listed all the same. */
   notes: Map<string, string>;
+  /** What is to be said of the whole. */
+  remarks: string[];
+}
+
+interface Shared {
+  path: string;
+  /** The conversation renamed it from this. */
+  oldPath?: string;
+  steps: Step[];
 }
 
 interface Sides {
@@ -23,8 +32,6 @@ interface Sides {
   from: Version;
   to: Version;
 }
-
-const modeOf = (version: Version): string | undefined => version?.split(' ')[0];
 
 /** The version that each file has now. A file that has not been touched since its last change is not read. */
 async function currentVersions(
@@ -72,8 +79,8 @@ async function storeTexts(git: Git, folder: string, texts: readonly string[]): P
 async function separated(
   repository: Repository,
   scratch: Scratch,
-  files: readonly {path: string; steps: Step[]}[],
-): Promise<Sides[]> {
+  files: readonly Shared[],
+): Promise<(Sides & {note?: string})[]> {
   if (files.length === 0) return [];
   const numbered = files.flatMap(({steps}, file) =>
     steps.map((step, at) => ({...step, path: `${file}.${at}`})),
@@ -84,7 +91,7 @@ async function separated(
   });
   const diffOf = new Map(diffs.map(diff => [diff.path, diff]));
   const contents = repository.contents(files.flatMap(({steps}) => steps[0]?.from ?? []));
-  const woven: (string | undefined)[] = [];
+  const woven: (Separated | undefined)[] = [];
   for (const [file, {steps}] of files.entries()) {
     const start = steps[0]?.from ? (await contents.next()).value : undefined;
     const own = steps.map(({isOwn}, at) => ({isOwn, diff: diffOf.get(`${file}.${at}`)}));
@@ -97,15 +104,46 @@ async function separated(
   const ids = await storeTexts(
     scratch.git,
     scratch.folder,
-    woven.map(text => text ?? ''),
+    woven.map(each => each?.old ?? ''),
   );
-  return files.map(({path, steps}, file) => {
-    const [from = null, text] = [steps[0]?.from, woven[file]];
-    if (text === undefined) return {path, from, to: steps.findLast(({isOwn}) => isOwn)?.to ?? null};
+  return files.map(({path, steps: all}, file) => {
+    const {
+      old,
+      steps: taken = all.findLastIndex(({isOwn}) => isOwn) + 1,
+      isMixed = old === undefined,
+    } = woven[file] ?? {};
+    const steps = all.slice(0, taken);
+    const [from = null, to = null] = [steps[0]?.from, steps.at(-1)?.to];
+    const note =
+      taken < all.length
+        ? 'changed since by someone else'
+        : isMixed
+          ? "with someone else's edits to these lines"
+          : undefined;
+    if (old === undefined) return {path, from, to, note};
     const theirs = steps.findLast(step => !step.isOwn && modeOf(step.from) !== modeOf(step.to));
-    const to = steps.at(-1)?.to ?? null;
-    const mode = modeOf(theirs?.to ?? from ?? to) ?? MODES.plain;
-    return {path, to, from: from === null && text === '' ? null : `${mode} ${ids[file] ?? ''}`};
+    const mode = modeOf(theirs?.to ?? from ?? to);
+    return {path, to, note, from: from === null && old === '' ? null : `${mode} ${ids[file] ?? ''}`};
+  });
+}
+
+/** A file that the conversation renamed, and that someone has edited since, has its history under both names. */
+async function joinRenames(
+  scratch: Scratch,
+  plain: readonly Sides[],
+  shared: readonly Shared[],
+): Promise<Shared[]> {
+  const deleted = plain.filter(({to}) => to === null);
+  const created = shared.flatMap(({path, steps: [first]}) => (first?.from === null ? {...first, path} : []));
+  const diffs =
+    deleted.length > 0 && created.length > 0
+      ? await diffTrees(scratch.git, await treesOf(scratch, [...deleted, ...created], 'renames'))
+      : [];
+  return shared.map(file => {
+    const {oldPath, from = null} = diffs.find(({path}) => path === file.path) ?? {};
+    return oldPath === undefined
+      ? file
+      : {...file, oldPath, steps: file.steps.map((step, at) => (at === 0 ? {...step, from} : step))};
   });
 }
 
@@ -128,7 +166,8 @@ export async function ownTrees(
   const lasts = [...byPath.keys()].flatMap(path => allByPath.get(path)?.at(-1) ?? []);
   const current = await currentVersions(repository, lasts);
   const notes = new Map<string, string>();
-  const [plain, shared] = [[] as Sides[], [] as {path: string; steps: Step[]}[]];
+  const [plain, shared] = [[] as Sides[], [] as Shared[]];
+  const gone: string[] = [];
   for (const [path, changes] of byPath) {
     // What a file held between two tool calls is not kept, so a look in the middle of a turn is taken from further back.
     const earlier = allByPath.get(path)?.filter(({time}) => time < (changes[0]?.time ?? 0)) ?? [];
@@ -136,6 +175,7 @@ export async function ownTrees(
     const now = current.get(path);
     const steps = stepsOf(changes, isHistory ? undefined : now);
     const [first, last] = [steps[0], steps.at(-1)];
+    if (!first && now === null && changes[0]?.from) gone.push(path);
     if (!first || !last || (steps.length === 1 && first.from === first.to)) continue;
     const since =
       !isHistory || now === last.to ? undefined : now === first.from ? 'taken back since' : 'changed since';
@@ -147,7 +187,24 @@ export async function ownTrees(
     if (isWhole && steps.length > 1) shared.push({path, steps});
     else if (isWhole) plain.push({path, from: first.from, to: first.to});
   }
-  const apart = await separated(repository, scratch, shared);
-  for (const {path, from, to} of apart) if (from === to) notes.delete(path);
-  return {trees: await treesOf(scratch, [...plain, ...apart], 'files'), notes};
+  const joined = await joinRenames(scratch, plain, shared);
+  const apart = (await separated(repository, scratch, joined)).flatMap(
+    ({path, from, to, note}, at): Sides[] => {
+      const {oldPath = path} = joined[at] ?? {};
+      if (from === to && oldPath === path) notes.delete(path);
+      else if (note !== undefined) notes.set(path, note);
+      return oldPath === path
+        ? [{path, from, to}]
+        : [
+            {path: oldPath, from, to: null},
+            {path, from: null, to},
+          ];
+    },
+  );
+  const remarks =
+    gone.length > 0
+      ? [`Someone else has since deleted or moved ${fewNames(gone)}; each turn still shows its changes`]
+      : [];
+  // Of two entries for one path, git takes the later.
+  return {trees: await treesOf(scratch, [...plain, ...apart], 'files'), notes, remarks};
 }

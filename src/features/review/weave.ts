@@ -86,7 +86,12 @@ function among(gone: readonly Line[], texts: readonly string[], isOwn: boolean):
 }
 
 /** `hunks` have no lines of context. */
-function apply(lines: readonly Line[], hunks: readonly Hunk[], isOwn: boolean): Line[] {
+function apply(
+  lines: readonly Line[],
+  hunks: readonly Hunk[],
+  isOwnStep: boolean,
+): {lines: Line[]; isRewritten: boolean} {
+  let isRewritten = false;
   const parts: Line[][] = [];
   let [at, passed] = [0, 0];
   for (const hunk of hunks) {
@@ -94,29 +99,51 @@ function apply(lines: readonly Line[], hunks: readonly Hunk[], isOwn: boolean): 
     for (let line; passed < hunk.oldStart - 1 && (line = lines[at]); at++) passed += Number(isPresent(line));
     parts.push(lines.slice(from, at));
     // The hunk's place holds the lines that it removes, and those around them that went earlier.
-    const gone: Line[] = [];
-    const end = passed + hunk.lines.filter(({sign}) => sign === '-').length;
-    for (let line; (line = lines[at]) && (passed < end || !isPresent(line)); at++) {
+    const [start, end] = [at, passed + hunk.lines.filter(({sign}) => sign === '-').length];
+    for (let line; (line = lines[at]) && (passed < end || !isPresent(line)); at++)
       passed += Number(isPresent(line));
-      const state = isPresent(line) ? ON_REMOVAL[isOwn ? 'own' : 'other'][line.state] : line.state;
-      if (state) gone.push({...line, state});
-    }
+    const place = lines.slice(start, at);
     const added = hunk.lines.flatMap(({sign, text, isUnended}) =>
       sign === '+' ? text + (isUnended ? '' : '\n') : [],
     );
+    // A formatter or a tweak leaves no line of the conversation's as it was. Left out, that would hide the change itself.
+    const known = new Set(place.map(({text}) => text));
+    const isRewrite =
+      !isOwnStep && place.some(({state}) => state === 'added') && added.some(text => !known.has(text));
+    const isOwn = isOwnStep || isRewrite;
+    const gone = place.flatMap((line): Line[] => {
+      const state = isPresent(line) ? ON_REMOVAL[isOwn ? 'own' : 'other'][line.state] : line.state;
+      return state ? [{...line, state}] : [];
+    });
+    isRewritten ||= isRewrite;
     parts.push(among(gone, added, isOwn));
   }
-  return [...parts, lines.slice(at)].flat();
+  return {lines: [...parts, lines.slice(at)].flat(), isRewritten};
 }
 
-/** Returns the text that the file would have without the conversation's changes. */
+export interface Separated {
+  /** The text that the file would have without the conversation's changes, after the first `steps` steps. */
+  old: string;
+  /** If someone has rewritten the conversation's lines since its last change, that step is left out, and the lines are shown as it wrote them. */
+  steps: number;
+  /** Someone rewrote its lines before it went on, and those lines count as its own. */
+  isMixed: boolean;
+}
+
 export function withoutOwnChanges(
   start: string,
   steps: readonly {hunks: readonly Hunk[]; isOwn: boolean}[],
-): string {
-  const first = (start.match(/[^\n]*\n|[^\n]+/g) ?? []).map((text): Line => ({text, state: 'kept'}));
-  const old = steps
-    .reduce((lines, {hunks, isOwn}) => apply(lines, hunks, isOwn), first)
-    .filter(({state}) => state !== 'added' && state !== 'withdrawn');
-  return old.map(({text}, at) => (at < old.length - 1 && !text.endsWith('\n') ? `${text}\n` : text)).join('');
+): Separated {
+  let lines = (start.match(/[^\n]*\n|[^\n]+/g) ?? []).map((text): Line => ({text, state: 'kept'}));
+  let [taken, isMixed] = [0, false];
+  for (const {hunks, isOwn} of steps) {
+    const next = apply(lines, hunks, isOwn);
+    if (next.isRewritten && taken === steps.length - 1) break;
+    [lines, taken, isMixed] = [next.lines, taken + 1, isMixed || next.isRewritten];
+  }
+  const kept = lines.filter(({state}) => state !== 'added' && state !== 'withdrawn');
+  const old = kept
+    .map(({text}, at) => (at < kept.length - 1 && !text.endsWith('\n') ? `${text}\n` : text))
+    .join('');
+  return {old, steps: taken, isMixed};
 }

@@ -4,7 +4,7 @@ import {didYouMean} from '../../base/nearest.js';
 import type {Serial} from '../../base/serial.js';
 import {isWorkTreeTop} from '../../git/git-folder.js';
 import {projectOf} from '../../git/project.js';
-import {type Checkout, Checkouts} from '../../git/worktrees/checkouts.js';
+import {branchBeingRebased, type Checkout, Checkouts} from '../../git/worktrees/checkouts.js';
 import {settleRemovals} from '../../git/worktrees/remove.js';
 import type {Call} from '../../mux/commands/call.js';
 import {gitAccessOf} from '../../mux/commands/new-worktree.js';
@@ -44,7 +44,10 @@ export async function checkoutsOf(call: WorktreeCall): Promise<Checkouts> {
 
 /** `word` is a branch or a folder. */
 export function worktreeNamed(call: Call, checkouts: Checkouts, word: string): Checkout {
-  const found = checkouts.holding(word) ?? checkouts.at(canonical(pathOf(call, word)));
+  const found =
+    checkouts.holding(word) ??
+    checkouts.all.find(each => branchBeingRebased(each) === word) ??
+    checkouts.at(canonical(pathOf(call, word)));
   if (found?.isMain) throw new Failure(`${word} is the project's own work tree, and no worktree to remove`);
   if (found) return found;
   const hint = didYouMean(

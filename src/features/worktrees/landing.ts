@@ -27,7 +27,11 @@ async function restingAgents(
   checkout: Checkout,
 ): Promise<Pane[]> {
   await lookAtPanes(mux);
-  const agents = agentsAmong(mux, recordsIn(mux, checkouts, checkout));
+  const records = recordsIn(mux, checkouts, checkout);
+  const settingUp = records.find(({id}) => mux.pane(id)?.program?.plan.setsUp);
+  if (settingUp)
+    throw new Failure(`its setup command is running in pane ${settingUp.id}, so nothing was landed`);
+  const agents = agentsAmong(mux, records);
   const working = agents.find(pane => isAtWork(pane) || queues.of(pane).isAboutToSend);
   if (!working) return agents;
   const state = isAtWork(working) ? 'is working' : 'has a prompt on its way';
@@ -36,14 +40,16 @@ async function restingAgents(
   );
 }
 
-/** The goal says best what the work is about. A branch that was named from its task says it next best. */
-function subjectOf(
-  {goals}: LandCall,
+/** The goal says best what the work is about, and then the conversation's title, which until an agent sets one is its first prompt. */
+async function subjectOf(
+  {goals, catalog, client}: LandCall,
   {checkout}: LandPlan,
   agents: readonly Pane[],
   task: string | undefined,
-): string {
-  const goal = agents.map(pane => goals.of(pane)?.text).find(Boolean);
+): Promise<string> {
+  const handle = agents.map(({record}) => record.handle).find(Boolean);
+  const found = handle && (await catalog.of(client, handle).catch(() => undefined));
+  const goal = agents.map(pane => goals.of(pane)?.text).find(Boolean) ?? found?.summary.title;
   const name = task ?? checkout.branch ?? 'Work of a worktree';
   const words = /^[\p{L}\p{N}]+(-[\p{L}\p{N}]+)+$/u.test(name)
     ? name.charAt(0).toUpperCase() + name.slice(1).replaceAll('-', ' ')
@@ -80,10 +86,10 @@ async function previewAndLand(
 ): Promise<WorktreeReport> {
   const {client, flags} = call;
   const [name, {branch = null, path}] = [nameOf(checkout), checkout];
-  const plan = await planLand(checkouts, checkout, flags.into);
+  const plan = await planLand(checkouts, checkout, flags);
   const {into} = plan;
-  const removal = flags.keep ? undefined : await planRemoval(call, checkouts, checkout);
-  const subject = subjectOf(call, plan, agents, checkouts.noted(checkout.branch, 'task'));
+  const removal = flags.keep ? undefined : await planRemoval(call, checkouts, checkout, into);
+  const subject = await subjectOf(call, plan, agents, checkouts.noted(checkout.branch, 'task'));
   const [work, after] = [previewOf(call, plan, subject), removal ? removalLines(call, removal) : []];
   const facts = {branch, path, base: into, commit: null, notKept: removal ? notKeptOf(removal) : []};
   const question = `${flags.squash ? 'Squash' : 'Merge'} ${name} into ${into}`;
@@ -95,16 +101,16 @@ async function previewAndLand(
     async work(now) {
       const current = worktreeNamed(call, now, path);
       await restingAgents(call, now, current);
-      const again = await planLand(now, current, flags.into);
+      const again = await planLand(now, current, flags);
       if (!isSame(plan, again)) throw new Failure(`${name} changed after the preview, so nothing was landed`);
-      if (client.viewer) client.notice(`Landing ${name}…`, {progress: true});
+
       const options = {
         squash: flags.squash ?? false,
         message: flags.message,
         subject,
         signal: call.cancelled,
       };
-      const commit = await land(now.git.in(path), again, options);
+      const commit = await land(now, again, options);
       const landed =
         commit === again.base
           ? `${into} had all of ${name} already`
@@ -114,7 +120,7 @@ async function previewAndLand(
         if (removal && agents.some(isAtWork)) throw new Failure('its agent is at work again');
         if (removal) await remove(call, now, {plan: removal, how: 'landed'});
       } catch (error) {
-        throw new Failure(`${landed}, but it was not removed: ${messageOf(error)}`);
+        throw new Failure(`${landed}, but its worktree could not be cleared away: ${messageOf(error)}`);
       }
       const lost = removal && flags.yes ? notKeptLines(removal) : [];
       const hint =

@@ -1,9 +1,10 @@
+import {existsSync} from 'node:fs';
 import {Failure, messageOf} from '../../base/failure.js';
 import {inBatches} from '../../git/snapshots/disk.js';
 import {textOf} from '../../git/snapshots/names.js';
 import {totalOf} from '../../git/tree-diff.js';
 import {Archive} from '../../git/worktrees/archive.js';
-import {type Checkout, type Checkouts, isPresent} from '../../git/worktrees/checkouts.js';
+import {type Checkout, type Checkouts, isPresent, whyAbsent} from '../../git/worktrees/checkouts.js';
 import {progressOf} from '../../git/worktrees/progress.js';
 import type {Handlers} from '../../mux/commands/call.js';
 import type {WorktreeList, WorktreeListing} from '../../protocol/results/worktrees.js';
@@ -42,9 +43,14 @@ async function listingOf(
       status: status.current,
     })),
     number: mux.store.state.worktreeNumbers?.[path] ?? null,
-    missing: !isPresent(checkout),
+    missing: !existsSync(path),
     locked: lock !== undefined,
-    problem: typeof found === 'string' ? found : null,
+    problem:
+      typeof found === 'string'
+        ? found
+        : existsSync(path) && !isPresent(checkout)
+          ? whyAbsent(checkout)
+          : null,
   };
 }
 

@@ -54,7 +54,7 @@ export async function offerToMend(
     for (const line of error.output.slice(-OUTPUT_LINES)) client.notice(line);
   if (!agent || !obstacle) throw error;
   const {details, verb, prompt} = obstacle;
-  const question = `Nothing was changed. Ask ${paneName(agent)} in pane ${agent.id} to ${verb} it?`;
+  const question = `Nothing was landed. Ask ${paneName(agent)} in pane ${agent.id} to ${verb} it?`;
   if (!(await client.request('confirm', {question, details}))) throw error;
   return queues.add(agent, {text: prompt.join('\n'), at: null})
     ? `The queue of pane ${agent.id} is held; "queue release" sends the request`

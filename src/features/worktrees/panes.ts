@@ -26,10 +26,8 @@ export function recordsIn({store}: Mux, {all}: Checkouts, {path}: Checkout): Pan
 export const agentsAmong = (mux: Mux, records: readonly PaneRecord[]): Pane[] =>
   records.flatMap(({id, agent}) => (agent === undefined ? [] : (mux.pane(id) ?? [])));
 
-/** An agent that has a setup command running or a prompt on its way is about to change files too. */
 export const isAtWork = ({status, program}: Pane): boolean =>
-  (isMidTurn(status.current) && !status.isAtStartDialog && program !== undefined) ||
-  program?.plan.setsUp !== undefined;
+  isMidTurn(status.current) && !status.isAtStartDialog && program !== undefined;
 
 async function removeFromStopped(
   {store}: Mux,

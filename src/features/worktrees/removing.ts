@@ -4,7 +4,7 @@ import {Failure} from '../../base/failure.js';
 import {fewNames, shownName, textOf} from '../../git/snapshots/names.js';
 import {KEPT_DAYS} from '../../git/worktrees/archive.js';
 import {baseOf} from '../../git/worktrees/base.js';
-import {type Checkout, type Checkouts, isPresent} from '../../git/worktrees/checkouts.js';
+import {type Checkout, type Checkouts, isPresent, noteKey, whyAbsent} from '../../git/worktrees/checkouts.js';
 import {MOST_KEPT, surveyIgnored, type TooBig} from '../../git/worktrees/kept-files.js';
 import {checkRemovable, type Removal, removeWorktree} from '../../git/worktrees/remove.js';
 import {loadKey} from '../../mux/key.js';
@@ -18,6 +18,8 @@ export interface RemovalPlan extends Omit<Removal, 'how'> {
   panes: PaneRecord[];
   /** The ignored files and folders that can be recovered. */
   ignored: string[];
+  /** Other worktrees' branches that started from this one, and the base that they get in its place. */
+  stacked: {branches: string[]; base: string} | undefined;
 }
 
 const MOST_PREVIEWED = 200;
@@ -31,20 +33,22 @@ export function section(heading: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [`${heading}:`, ...shown.map(line => `  ${line}`)] : [];
 }
 
-/** Other work starts from such a branch, or lands in it. */
-async function isSomeBase(checkouts: Checkouts, {branch, path}: Checkout): Promise<boolean> {
-  const bases = await Promise.all(
-    checkouts.all.flatMap(other => (other.path === path ? [] : baseOf(checkouts, other))),
-  );
-  return ['main', 'master', ...bases.map(base => base?.branch ?? '')].includes(branch ?? 'HEAD');
+/** The work trees whose base is this one's branch. */
+async function startedFrom(checkouts: Checkouts, {branch, path}: Checkout): Promise<Checkout[]> {
+  const others = checkouts.all.filter(other => branch !== undefined && other.path !== path);
+  const bases = await Promise.all(others.map(other => baseOf(checkouts, other)));
+  return others.filter((_, at) => bases[at]?.branch === branch);
 }
+
+/** `into` is the branch that it is about to land in. */
 
 export async function planRemoval(
   {mux}: WorktreeCall,
   checkouts: Checkouts,
   checkout: Checkout,
+  into?: string,
 ): Promise<RemovalPlan> {
-  const {path, lock} = checkout;
+  const {path, lock, branch = ''} = checkout;
   checkRemovable(checkouts, checkout);
   await lookAtPanes(mux);
   const panes = recordsIn(mux, checkouts, checkout);
@@ -54,7 +58,13 @@ export async function planRemoval(
       `${abbreviateHome(path)} is locked${lock && ` (${lock})`}; "git worktree unlock" frees it`,
     );
   const {kept = [], tooBig = []} = isPresent(checkout) ? await surveyIgnored(checkouts.git.in(path)) : {};
-  return {checkout, panes, ignored: kept, tooBig, keepsBranch: await isSomeBase(checkouts, checkout)};
+  const children = await startedFrom(checkouts, checkout);
+  // Work that was stacked on a task's branch follows that into its base. Any other branch that is a base is a lasting one.
+  const isTask = into !== undefined && checkouts.noted(branch, 'base') !== undefined;
+  const branches = children.flatMap(child => child.branch ?? []);
+  const stacked = isTask && branches.length > 0 ? {branches, base: into} : undefined;
+  const keepsBranch = ['main', 'master'].includes(branch) || (children.length > 0 && !isTask);
+  return {checkout, panes, ignored: kept, tooBig, keepsBranch, stacked};
 }
 
 export const notKeptOf = ({tooBig}: {tooBig: readonly TooBig[]}): string[] =>
@@ -62,13 +72,13 @@ export const notKeptOf = ({tooBig}: {tooBig: readonly TooBig[]}): string[] =>
 
 export function removalLines(
   {mux}: WorktreeCall,
-  {checkout, panes, ignored, tooBig, keepsBranch}: RemovalPlan,
+  {checkout, panes, ignored, tooBig, keepsBranch, stacked}: RemovalPlan,
 ): string[] {
   const {path, branch} = checkout;
   const working = agentsAmong(mux, panes).filter(isAtWork);
-  const names = panes.map(({id}) => {
+  const names = panes.map(({id, comments}) => {
     const pane = mux.pane(id);
-    return `${id} (${pane ? paneName(pane) : 'stopped'}${pane && working.includes(pane) ? ', at work now' : ''})`;
+    return `${id} (${pane ? paneName(pane) : 'stopped'}${pane && working.includes(pane) ? ', at work now' : ''}${comments === undefined ? '' : ', with unsent comments'})`;
   });
   const ofBranch =
     branch === undefined
@@ -82,6 +92,8 @@ export function removalLines(
       tooBig.map(big => `${shownName(big.path)}  ${EXCESSES[big.why]}`),
     ),
     ...(panes.length > 0 ? [`Closes ${panes.length > 1 ? 'the panes' : 'pane'} ${names.join(', ')}.`] : []),
+    ...(stacked ? [`${stacked.base} becomes the base of ${stacked.branches.join(', ')}.`] : []),
+    ...(isPresent(checkout) ? [] : [`Only its commits are kept, since ${whyAbsent(checkout)}.`]),
     `Removes ${abbreviateHome(path)}${ofBranch}.`,
     `"worktree recover" brings it back for ${KEPT_DAYS} days${ignored.length > 0 ? `, with the ignored ${fewNames(ignored)}` : ''}.`,
   ];
@@ -109,6 +121,8 @@ export async function remove(
   await loadKey(mux, client);
   catalog.worktrees.survey([path, before.git.folder]);
   await closePanes(call, plan.panes, {worktree: path, stays: before.git.folder});
+  for (const branch of plan.stacked?.branches ?? [])
+    await before.git.change(['config', '--local', noteKey(branch, 'base'), plan.stacked?.base ?? '']);
   const checkouts = await before.again();
   const checkout = checkouts.at(path);
   // An agent may remove a worktree of its own making as it ends.

@@ -28,6 +28,9 @@ export const MODES = {plain: '100644', executable: '100755', link: '120000', sub
 
 export const objectOf = (version: string): string => version.slice(version.indexOf(' ') + 1);
 
+/** A file that is absent counts as a plain one. */
+export const modeOf = (version: Version): string => version?.split(' ')[0] ?? MODES.plain;
+
 export const idOf = (content: Buffer, hash: Format['hash']): string =>
   createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex');
 
@@ -48,6 +51,34 @@ export const differencesIn = (output: string): Difference[] =>
       to: versionOf(b, idB),
     }),
   );
+
+/** Yields each version's content, in order. Throws on one that is missing or damaged, and names `place`. */
+export async function* contentsIn(
+  git: Git,
+  versions: readonly string[],
+  place: string,
+): AsyncGenerator<Buffer, undefined> {
+  const input = versions.map(version => `${objectOf(version)}\n`).join('');
+  let [parts, held, at, needed] = [[] as Buffer[], 0, 0, 1];
+  for await (const chunk of git.stream(['cat-file', '--batch'], {input})) {
+    parts.push(chunk);
+    for (held += chunk.length; held >= needed;) {
+      const data = parts.length > 1 ? Buffer.concat(parts) : (parts[0] ?? chunk);
+      const start = data.indexOf('\n') + 1;
+      const size = start === 0 ? 0 : Number(data.toString('latin1', 0, start).split(' ')[2]);
+      [parts, needed] = [[data], start === 0 ? held + 1 : start + size + 1];
+      if (held < needed) break;
+      const content = data.subarray(start, start + size);
+      const version = versions[at++] ?? '';
+      if (Number.isNaN(size) || idOf(content, hashOf(version)) !== objectOf(version))
+        throw new Failure(`a saved copy in ${place} is missing or damaged`);
+      [parts, held, needed] = [[data.subarray(needed)], held - needed, 1];
+      yield content;
+    }
+    if (Number.isNaN(needed)) break;
+  }
+  if (at < versions.length) throw new Failure(`a saved copy in ${place} is missing or damaged`);
+}
 
 export class Repository implements Format {
   readonly git: Git;
@@ -111,28 +142,8 @@ export class Repository implements Format {
     return namesIn(await this.git.run(['ls-tree', '-r', '-z', '--name-only', tree]));
   }
 
-  /** Yields each version's content, in order. Throws on one that is missing or damaged. */
-  async *contents(versions: readonly string[]): AsyncGenerator<Buffer, undefined> {
-    const input = versions.map(version => `${objectOf(version)}\n`).join('');
-    let [parts, held, at, needed] = [[] as Buffer[], 0, 0, 1];
-    for await (const chunk of this.git.stream(['cat-file', '--batch'], {input})) {
-      parts.push(chunk);
-      for (held += chunk.length; held >= needed;) {
-        const data = parts.length > 1 ? Buffer.concat(parts) : (parts[0] ?? chunk);
-        const start = data.indexOf('\n') + 1;
-        const size = start === 0 ? 0 : Number(data.toString('latin1', 0, start).split(' ')[2]);
-        [parts, needed] = [[data], start === 0 ? held + 1 : start + size + 1];
-        if (held < needed) break;
-        const content = data.subarray(start, start + size);
-        const version = versions[at++] ?? '';
-        if (Number.isNaN(size) || idOf(content, hashOf(version)) !== objectOf(version))
-          throw new Failure(`a saved copy in ${this.folder} is missing or damaged`);
-        [parts, held, needed] = [[data.subarray(needed)], held - needed, 1];
-        yield content;
-      }
-      if (Number.isNaN(needed)) break;
-    }
-    if (at < versions.length) throw new Failure(`a saved copy in ${this.folder} is missing or damaged`);
+  contents(versions: readonly string[]): AsyncGenerator<Buffer, undefined> {
+    return contentsIn(this.git, versions, this.folder);
   }
 
   /** Returns the given paths that a tree's .gitignore files would leave out. */

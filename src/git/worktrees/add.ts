@@ -4,7 +4,8 @@ import {dirname, join} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {canonical} from '../../platform/paths.js';
 import {makePrivateFolder, worktreesDir, worktreesName} from '../../storage/paths.js';
-import {projectOf} from '../project.js';
+import {isWorkTreeTop} from '../git-folder.js';
+import {GitRefusal} from '../user-git.js';
 import {baseNamed} from './base.js';
 import {type Checkouts, type Note, noteKey} from './checkouts.js';
 
@@ -25,8 +26,8 @@ async function startOf(
   checkouts: Checkouts,
   {project, base: given = 'HEAD'}: WorktreeRequest,
 ): Promise<{commit: string; name: string}> {
-  const own = checkouts.at(projectOf(project));
-  const name = given === 'HEAD' || given === '@' ? (own?.branch ?? 'HEAD') : given;
+  const own = await checkouts.git.in(project).reader.text(['symbolic-ref', '--quiet', 'HEAD'], {alsoFine: 1});
+  const name = given === 'HEAD' || given === '@' ? own || 'HEAD' : given;
   const base = await baseNamed(checkouts, name);
   const isBranch = ['heads', 'remotes'].some(kind => checkouts.refs.has(`refs/${kind}/${base?.name ?? ''}`));
   if (base && isBranch) return base;
@@ -44,14 +45,18 @@ export async function ensureWorktree(
   checkouts: Checkouts,
   request: WorktreeRequest,
   signal: AbortSignal,
-): Promise<{folder: string; isNew: boolean}> {
+): Promise<{folder: string; isNew: boolean; complaint?: string}> {
   const {project, branch, base, task} = request;
   const git = checkouts.git.in(project);
   // This also refuses a name that git would read as an option, or expand to another branch's.
   if ((await git.change(['check-ref-format', '--branch', branch])).trim() !== branch)
     throw new Failure(`"${branch}" is not a branch's own name`);
   const isKnown = base === undefined ? checkouts.knows(branch) : checkouts.tipOf(branch) !== undefined;
-  if (isKnown && base !== undefined && checkouts.noted(branch, 'base') !== base)
+  if (
+    isKnown &&
+    base !== undefined &&
+    checkouts.noted(branch, 'base') !== ((await baseNamed(checkouts, base))?.name ?? base)
+  )
     throw new Failure(`the branch ${branch} exists, so it has its start already; leave out --base`);
 
   const existing = checkouts.holding(branch)?.path;
@@ -59,17 +64,28 @@ export async function ensureWorktree(
   if (existing !== undefined && existsSync(existing)) return {folder: existing, isNew: false};
 
   const start = isKnown ? undefined : await startOf(checkouts, request);
-  const folder = folderFor(checkouts, branch);
+  const usual = folderFor(checkouts, branch);
+  // A worktree keeps its folder when its branch is renamed.
+  let folder = usual;
+  for (let number = 2; (checkouts.at(canonical(folder))?.path ?? existing) !== existing; number++)
+    folder = `${usual}-${number}`;
   makePrivateFolder(dirname(folder));
   // Git still lists a worktree whose folder was removed by hand.
   const again = existing === canonical(folder) ? ['--force'] : [];
   const what = start ? ['-b', branch, folder, start.commit] : [folder, branch];
-  await git.change(['worktree', 'add', ...again, ...what], {signal});
+  const complaint = await git.change(['worktree', 'add', ...again, ...what], {signal}).then(
+    () => undefined,
+    (error: unknown) => {
+      // Git fails if the post-checkout hook does, though the worktree is whole by then.
+      if (error instanceof GitRefusal && isWorkTreeTop(folder)) return error.message;
+      throw error;
+    },
+  );
   const notes: [Note, string | undefined][] = [
     ['base', start?.name],
     ['task', task],
   ];
   for (const [note, value] of notes)
     if (value !== undefined) await git.change(['config', '--local', noteKey(branch, note), value]);
-  return {folder: canonical(folder), isNew: true};
+  return {folder: canonical(folder), isNew: true, complaint};
 }

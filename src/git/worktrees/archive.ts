@@ -1,10 +1,10 @@
 /**
  * What is kept of the worktrees that were removed, in `reprise/removed` within the repository's own folder. Each has:
  *
- *   files/        all that git could not give back: changed, untracked and ignored files, and submodules
- *   git/          the worktree's own part of the repository, with its index and its submodules' clones
- *   unchanged     the names of the other files, which come back from that index
- *   record.json   written last, so a folder without one is a removal that never began
+ *   files/          all that git could not give back: changed, untracked and ignored files, and submodules
+ *   git/            the worktree's own part of the repository, with its index and its submodules' clones
+ *   unchanged.json  the other files, whose very bytes the repository has: the name, the id and the permissions of each
+ *   record.json     written last, so a folder without one is a removal that never began
  *
  * A ref of the same name keeps its commits and all that it had staged from `git gc`.
  */
@@ -14,6 +14,7 @@ import * as v from 'valibot';
 import {codeOf} from '../../base/failure.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import type {UserGit} from '../user-git.js';
+import {removeTree} from './kept-files.js';
 
 export const KEPT_DAYS = 90;
 
@@ -31,6 +32,8 @@ const record = v.object({
   notKept: v.array(v.string()),
   /** The worktree may still be there, whole or in part. */
   isRemoving: v.boolean(),
+  /** A recovery to this place has begun. With `isNew`, it makes the branch. */
+  recovery: v.optional(v.object({path: v.string(), branch: v.optional(v.string()), isNew: v.boolean()})),
 });
 
 export type Removed = v.InferOutput<typeof record>;
@@ -66,7 +69,7 @@ export class Archive {
     return `refs/reprise/removed/${this.id}`;
   }
 
-  part(name: 'files' | 'git' | 'unchanged' | 'record.json'): string {
+  part(name: 'files' | 'git' | 'unchanged.json' | 'record.json'): string {
     return join(this.folder, name);
   }
 
@@ -77,7 +80,7 @@ export class Archive {
   async delete(): Promise<void> {
     await rm(this.part('record.json'), {force: true});
     await this.git.change(['update-ref', '-d', this.ref]);
-    await rm(this.folder, {recursive: true, force: true});
+    await removeTree(this.folder);
   }
 
   async #read(): Promise<Removed | undefined> {

@@ -22,7 +22,11 @@ export async function baseNamed(checkouts: Checkouts, given: string): Promise<Ba
   const branch = name.replace(/^[^/]+\//, '');
   if (remote) return {name, commit: remote.commit, branch: checkouts.tipOf(branch) && branch};
   const commit = await checkouts.git.commitOf(name);
-  return commit === undefined ? undefined : {name, commit, branch: undefined};
+  if (commit !== undefined) return {name, commit, branch: undefined};
+  const [only, ...others] = [...checkouts.refs.keys()].filter(
+    ref => ref.replace(/^refs\/remotes\/[^/]+\//, '') === name,
+  );
+  return only !== undefined && others.length === 0 ? baseNamed(checkouts, only) : undefined;
 }
 
 export async function requiredBase(checkouts: Checkouts, name: string): Promise<Base> {
@@ -31,10 +35,23 @@ export async function requiredBase(checkouts: Checkouts, name: string): Promise<
   return base;
 }
 
-/** What has happened to a branch, the latest first, in the words of its reflog. */
-export async function reflogOf(checkouts: Checkouts, branch: string): Promise<string[]> {
-  const args = ['log', '--walk-reflogs', '--no-show-signature', '--format=%gs', `refs/heads/${branch}`, '--'];
-  return (await checkouts.git.reader.text(args).catch(() => '')).split('\n').filter(Boolean);
+/** What has happened to a ref, the latest first, in the words of its reflog. Times are in seconds. */
+export async function reflogOf(checkouts: Checkouts, ref: string): Promise<{time: number; words: string}[]> {
+  const args = ['log', '--walk-reflogs', '--no-show-signature', '--date=unix', '--format=%gd %gs', ref, '--'];
+  const log = await checkouts.git.reader.text(args).catch(() => '');
+  return Array.from(log.matchAll(/@\{(\d+)\} (.*)/g), ([, time, words = '']) => ({
+    time: Number(time),
+    words,
+  }));
+}
+
+/** What git made a branch from. Where that was HEAD, it is the branch that the main work tree had then. */
+async function startOf(checkouts: Checkouts, branch: string): Promise<string | undefined> {
+  const first = (await reflogOf(checkouts, `refs/heads/${branch}`)).at(-1);
+  const start = /^branch: Created from (.+)/.exec(first?.words ?? '')?.[1];
+  if (!first || start !== 'HEAD') return start;
+  const later = (await reflogOf(checkouts, 'HEAD')).filter(({time}) => time > first.time);
+  return later.flatMap(({words}) => /^checkout: moving from (\S+) /.exec(words)?.[1] ?? []).at(-1);
 }
 
 /** The first that still exists of: what was noted, what git made the branch from, the main work tree's branch, and the usual ones. */
@@ -42,10 +59,10 @@ export async function baseOf(checkouts: Checkouts, {branch, isMain}: Checkout): 
   const noted = checkouts.noted(branch, 'base');
   const known = noted === undefined ? undefined : await baseNamed(checkouts, noted);
   if (known) return known;
-  const first = branch === undefined ? undefined : (await reflogOf(checkouts, branch)).at(-1);
+
   const [main] = checkouts.all;
   const names = [
-    /^branch: Created from (.+)/.exec(first ?? '')?.[1],
+    branch === undefined ? undefined : await startOf(checkouts, branch),
     isMain ? undefined : main?.branch,
     'origin/HEAD',
     ...USUAL_NAMES,

@@ -1,8 +1,9 @@
 /** A repository's work trees and branches as git has them at one moment, and what Reprise has noted of each branch. */
 import {existsSync} from 'node:fs';
+import {join, resolve} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {abbreviateHome, canonical} from '../../platform/paths.js';
-import {isWorkTreeTop} from '../git-folder.js';
+import {gitFileTarget, isWorkTreeTop, textOf} from '../git-folder.js';
 import {projectOf} from '../project.js';
 import {type GitAccess, UserGit} from '../user-git.js';
 
@@ -22,7 +23,7 @@ export interface Checkout {
  * These are kept in the branch's section of git's own settings, so they follow a rename and go with the branch.
  * `landed` is the branch's commit that was last squashed into its base, and the commit that came of that.
  */
-const NOTES = {base: 'reprisebase', task: 'reprisetask', landed: 'repriselanded'} as const;
+export const NOTES = {base: 'reprisebase', task: 'reprisetask', landed: 'repriselanded'} as const;
 
 export type Note = keyof typeof NOTES;
 
@@ -33,6 +34,20 @@ export const nameOf = ({branch, path}: {branch?: string; path: string}): string 
 
 /** Git still lists a worktree whose folder was deleted by hand, or is on a disk that is not mounted. */
 export const isPresent = ({path}: Checkout): boolean => existsSync(path) && isWorkTreeTop(path);
+
+export const whyAbsent = ({path}: Checkout): string =>
+  existsSync(path)
+    ? `${abbreviateHome(path)} is no longer linked to the repository; "git worktree repair" mends that`
+    : `the folder ${abbreviateHome(path)} is gone; if it was moved, run "git worktree repair" in it`;
+
+/** The work tree's own part of the repository. */
+export const gitFolderOf = ({path}: {path: string}): string => gitFileTarget(path) ?? join(path, '.git');
+
+/** A work tree that is rebasing a branch has a detached HEAD, and will set that branch when it ends. */
+export const branchBeingRebased = (checkout: {path: string}): string | undefined =>
+  ['rebase-merge', 'rebase-apply']
+    .map(name => /^refs\/heads\/(.+)/.exec(textOf(join(gitFolderOf(checkout), name, 'head-name')) ?? '')?.[1])
+    .find(Boolean);
 
 async function listCheckouts(user: UserGit): Promise<Checkout[]> {
   // Without -z, which git 2.36 added, a newline in a path cannot be told from the end of a field.
@@ -71,7 +86,7 @@ export class Checkouts {
   /** Reads the repository that holds `folder`. */
   static async read(folder: string, access: GitAccess): Promise<Checkouts> {
     const top = projectOf(folder);
-    if (!isWorkTreeTop(top)) throw new Failure(`${abbreviateHome(folder)} is not in a git repository`);
+    if (!isWorkTreeTop(top)) throw new Failure(`${abbreviateHome(folder)} is not in a git work tree`);
     const user = new UserGit(top, access);
     const [listed, refs, settings] = await Promise.all([
       listCheckouts(user),
@@ -85,7 +100,13 @@ export class Checkouts {
     ]);
     // For a submodule, or with --separate-git-dir, git lists the repository's folder in place of the main work tree.
     const isListed = listed.some(({path}) => path === top);
-    const all = listed.map(each => (each.isMain && !isListed ? {...each, path: top} : each));
+    const [main] = listed;
+    const isAstray = isListed && main?.head !== undefined && !isWorkTreeTop(main.path);
+    const named = isAstray
+      ? await user.reader.text(['config', '--local', 'core.worktree'], {alsoFine: 1})
+      : '';
+    const mainPath = isListed ? canonical(resolve(main?.path ?? top, named)) : top;
+    const all = listed.map(each => (each.isMain ? {...each, path: mainPath} : each));
     return new Checkouts(
       user.in(all[0]?.path ?? top),
       all,

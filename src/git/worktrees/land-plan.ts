@@ -3,7 +3,7 @@ import {existsSync} from 'node:fs';
 import {join} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {abbreviateHome} from '../../platform/paths.js';
-import {gitFileTarget, textOf as textOfFile} from '../git-folder.js';
+
 import {namesIn} from '../git.js';
 import {versionOnDisk} from '../snapshots/disk.js';
 import {fewNames, foldersOf} from '../snapshots/names.js';
@@ -12,7 +12,15 @@ import {type ChangeCount, countChanges} from '../tree-diff.js';
 import {internalCommit, type UserGit} from '../user-git.js';
 import {inScratchOf, treeOfFiles, type Uncommitted, uncommittedIn} from '../working-tree.js';
 import {baseOf, squashedTip} from './base.js';
-import {type Checkout, type Checkouts, isPresent, nameOf} from './checkouts.js';
+import {
+  branchBeingRebased,
+  type Checkout,
+  type Checkouts,
+  gitFolderOf,
+  isPresent,
+  nameOf,
+  whyAbsent,
+} from './checkouts.js';
 import {type StrandedCommit, strandedCommits} from './submodules.js';
 import {type MergeSides, trialMerge} from './trial-merge.js';
 
@@ -29,9 +37,15 @@ export interface LandPlan extends MergeSides {
   /** What the base's files gain. */
   changes: ChangeCount[];
   /** The files of `holder` that are uncommitted and already as they will be, as a land that was cut short leaves them. */
-  alreadyThere: string[];
+  alreadyThere: (Difference & {isStaged: boolean})[];
   movesSubmodules: boolean;
   stranded: StrandedCommit[];
+}
+
+export interface LandRequest {
+  /** The branch to land in, if not the base. */
+  into?: string;
+  squash?: boolean;
 }
 
 export class Conflict extends Failure {
@@ -50,10 +64,11 @@ const UNFINISHED = {
   MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  sequencer: 'cherry-pick or a revert',
   BISECT_LOG: 'bisection',
 };
-
-const gitFolderOf = ({path}: Checkout): string => gitFileTarget(path) ?? join(path, '.git');
 
 function checkFinished(checkout: Checkout): void {
   const [, what] =
@@ -61,24 +76,32 @@ function checkFinished(checkout: Checkout): void {
   if (what) throw new Failure(`a ${what} is under way in ${abbreviateHome(checkout.path)}; finish it first`);
 }
 
-/** A work tree that is rebasing a branch has a detached HEAD, and will set that branch when it ends. */
-const isRebasing = (checkout: Checkout, branch: string): boolean =>
-  ['rebase-merge', 'rebase-apply'].some(
-    name => textOfFile(join(gitFolderOf(checkout), name, 'head-name')) === `refs/heads/${branch}`,
-  );
-
 async function targetOf(
   checkouts: Checkouts,
   checkout: Checkout,
-  given: string | undefined,
+  {into: given, squash}: LandRequest,
 ): Promise<string> {
-  const base = given === undefined ? await baseOf(checkouts, checkout) : undefined;
-  const into = given ?? base?.branch;
-  if (into === undefined)
+  const base = await baseOf(checkouts, checkout);
+  const [name, into] = [nameOf(checkout), given ?? base?.branch];
+  if (into === undefined) {
+    const local =
+      checkouts.refs.has(`refs/remotes/${base?.name ?? ''}`) && base?.name.replace(/^[^/]+\//, '');
+    const remedy = local ? `"git branch ${local} ${base?.name ?? ''}" makes one` : 'name one with --into';
     throw new Failure(
-      `${nameOf(checkout)} ${base ? `started from ${base.name}, which is no local branch` : 'has no base'}; name one with --into`,
+      `${name} ${base ? `started from ${base.name}, which is no local branch` : 'has no base'}; ${remedy}`,
     );
+  }
   if (into === checkout.branch) throw new Failure(`${into} cannot land in itself; name another with --into`);
+  const tip = checkouts.tipOf(into);
+  const fork =
+    squash &&
+    base &&
+    tip &&
+    base.commit !== tip &&
+    (await checkouts.git.mergeBase(base.commit, checkout.head ?? tip));
+  // One commit would pass off the work that it started from as its own.
+  if (fork && base.branch === into && (await checkouts.git.mergeBase(fork, tip)) !== fork)
+    throw new Failure(`${into} lacks commits of ${base.name} that ${name} started from; pull them first`);
   return into;
 }
 
@@ -96,7 +119,10 @@ function checkLandable(uncommitted: readonly Uncommitted[]): void {
 }
 
 /** Refuses to write over what the base's work tree has not committed. Resolves to the files that need no writing. */
-async function checkRoom(holder: UserGit, differences: readonly Difference[]): Promise<string[]> {
+async function checkRoom(
+  holder: UserGit,
+  differences: readonly Difference[],
+): Promise<LandPlan['alreadyThere']> {
   const written = new Map(differences.map(difference => [difference.path, difference]));
   const folders = new Set(differences.flatMap(({path, to}) => (to ? foldersOf(path) : [])));
   const dirty = (await uncommittedIn(holder.reader, {most: Infinity})).filter(
@@ -105,13 +131,14 @@ async function checkRoom(holder: UserGit, differences: readonly Difference[]): P
   const staged = differencesIn(
     await holder.reader.run(['diff-index', '--cached', '-z', '--no-renames', 'HEAD']),
   );
-  const [same, others] = [[] as string[], [] as string[]];
+  const [same, others] = [[] as LandPlan['alreadyThere'], [] as string[]];
   for (const {path} of dirty) {
     const difference = written.get(path);
     const indexed = staged.find(each => each.path === path);
     if (difference) {
       const version = await versionOnDisk(holder.folder, difference);
-      if (version === difference.to && (!indexed || indexed.to === version)) same.push(path);
+      if (version === difference.to && (!indexed || indexed.to === version))
+        same.push({...difference, isStaged: indexed !== undefined});
       // A file that is only missing has nothing to lose, and git writes it. A git that is killed leaves one so.
       else if (version !== null || indexed) others.push(path);
     } else if (folders.has(path) || foldersOf(path).some(folder => written.get(folder)?.to))
@@ -127,21 +154,21 @@ async function checkRoom(holder: UserGit, differences: readonly Difference[]): P
 export async function planLand(
   checkouts: Checkouts,
   checkout: Checkout,
-  wanted: string | undefined,
+  request: LandRequest,
 ): Promise<LandPlan> {
   const {head: tip, path} = checkout;
-  if (!isPresent(checkout)) throw new Failure(`the folder ${abbreviateHome(path)} is gone`);
+  if (!isPresent(checkout)) throw new Failure(whyAbsent(checkout));
   if (tip === undefined) throw new Failure(`${nameOf(checkout)} has no commit`);
-  const into = await targetOf(checkouts, checkout, wanted);
+  const into = await targetOf(checkouts, checkout, request);
   const base = checkouts.tipOf(into);
   if (base === undefined) throw new Failure(`there is no branch ${into}`);
   const holder = checkouts.holding(into);
   if (holder && !isPresent(holder))
     throw new Failure(
-      `${into} is checked out in ${abbreviateHome(holder.path)}, which is gone; discard that first`,
+      `${into} is checked out in ${abbreviateHome(holder.path)}, where no work tree is found; run this in the project, or discard that worktree`,
     );
   for (const each of checkouts.all)
-    if (each === checkout || each === holder || isRebasing(each, into)) checkFinished(each);
+    if (each === checkout || each === holder || branchBeingRebased(each) === into) checkFinished(each);
 
   const user = checkouts.git.in(path);
   if (!(await user.mergeBase(base, tip)))

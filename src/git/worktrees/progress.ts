@@ -18,7 +18,7 @@ export interface Progress {
 }
 
 /** A branch whose reflog has only these has had no work of its own, so there is none to have landed. */
-const ONLY_MOVED = /^(branch|reset|rebase|checkout|Branch)\b|Fast-forward$/;
+const ONLY_MOVED = /^(branch|rebase|checkout|Branch)\b|Fast-forward$/;
 
 /** What a work tree's files hold beyond a commit. */
 export async function changesSince(
@@ -75,7 +75,9 @@ export async function progressOf(checkouts: Checkouts, checkout: Checkout): Prom
   const changes = await (own ? changesSince(own, fork, uncommitted) : countChanges(git.reader, fork, head));
   const isLanded = async (): Promise<boolean> => {
     if (ahead > 0) return fork === head || (behind > 0 && hasChangesOf(git, {base: tip, tip: head, fork}));
-    return branch !== undefined && (await reflogOf(checkouts, branch)).some(line => !ONLY_MOVED.test(line));
+    const log = branch === undefined ? [] : await reflogOf(checkouts, `refs/heads/${branch}`);
+    // Work that was reset away has not landed.
+    return log.find(({words}) => !ONLY_MOVED.test(words))?.words.startsWith('reset') === false;
   };
   return {
     base,

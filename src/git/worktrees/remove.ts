@@ -4,7 +4,7 @@
  * that still has its name, and finishes the removal of one that has not.
  */
 import {existsSync} from 'node:fs';
-import {rename, rm, rmdir} from 'node:fs/promises';
+import {rename, rmdir} from 'node:fs/promises';
 import {dirname, join} from 'node:path';
 import {Failure, messageOf} from '../../base/failure.js';
 import {abbreviateHome, canonical} from '../../platform/paths.js';
@@ -15,8 +15,10 @@ import {listOf, namesIn} from '../git.js';
 import {isWithin, textOf} from '../snapshots/names.js';
 import {internalCommit, type UserGit} from '../user-git.js';
 import {Archive, KEPT_DAYS, type Removed} from './archive.js';
-import {type Checkout, type Checkouts, isPresent} from './checkouts.js';
-import {keepTree, type TooBig, unchangedFiles} from './kept-files.js';
+import {baseOf} from './base.js';
+import {type Checkout, type Checkouts, isPresent, NOTES, whyAbsent} from './checkouts.js';
+import {keepTree, removeTree, type TooBig, unchangedFiles} from './kept-files.js';
+import {settleRecovery} from './recover.js';
 
 export interface Removal {
   checkout: Checkout;
@@ -42,10 +44,7 @@ export function checkRemovable(checkouts: Checkouts, checkout: Checkout): void {
   );
   if (inner)
     throw new Failure(`the worktree ${abbreviateHome(inner.path)} lies within it; remove that first`);
-  if (existsSync(path) && !isPresent(checkout))
-    throw new Failure(
-      `${abbreviateHome(path)} is no longer linked to the repository; see "git worktree repair"`,
-    );
+  if (existsSync(path) && !isPresent(checkout)) throw new Failure(whyAbsent(checkout));
 }
 
 /** A tree that holds every object that the index names. An index with a conflict has no tree of its own. */
@@ -73,10 +72,14 @@ async function fill(archive: Archive, {checkout, how, tooBig}: Removal): Promise
   const gitFolder = user && gitFileTarget(path);
   if (!user || gitFolder === undefined) return undefined;
   const unchanged = await unchangedFiles(user);
-  const skipped = new Set(['.git', ...unchanged, ...tooBig.map(big => big.path.replace(/\/$/, ''))]);
+  const skipped = new Set([
+    '.git',
+    ...unchanged.map(file => file.path),
+    ...tooBig.map(big => big.path.replace(/\/$/, '')),
+  ]);
   await keepTree(path, archive.part('files'), file => skipped.has(file));
   await keepTree(gitFolder, archive.part('git'), file => REMADE.test(file));
-  await writeDurably(archive.part('unchanged'), Buffer.from(listOf(unchanged), 'latin1'));
+  await writeDurably(archive.part('unchanged.json'), JSON.stringify(unchanged));
   return canonical(gitFolder);
 }
 
@@ -94,10 +97,8 @@ async function finish(checkouts: Checkouts, archive: Archive, removed: Removed):
 
 async function clearAway(archive: Archive, removed: Removed): Promise<void> {
   const aside = asideOf(archive, removed);
-  await rm(aside, {recursive: true, force: true, maxRetries: 3}).catch((error: unknown) => {
-    throw new Failure(
-      `the worktree is removed, but ${abbreviateHome(aside)} is left over: ${messageOf(error)}`,
-    );
+  await removeTree(aside).catch((error: unknown) => {
+    throw new Failure(`${abbreviateHome(aside)} is left over, and can be deleted: ${messageOf(error)}`);
   });
   // A branch named fix/retry leaves a folder fix, which would be in the way of a branch named fix.
   const own = canonical(worktreesDir(archive.git.access.env));
@@ -112,9 +113,13 @@ export async function removeWorktree(checkouts: Checkouts, removal: Removal): Pr
   const time = Date.now();
   const id = `${time}-${ownerOf(git)}`;
   const archive = new Archive(git, id, join(await Archive.folderOf(git), id));
+  // A base that was inferred from the branch's reflog would be lost with that.
+  const base = checkouts.noted(branch, 'base') === undefined ? await baseOf(checkouts, checkout) : undefined;
+  const inferred: [string, string][] = base ? [[NOTES.base, base.name]] : [];
   const removed: Removed = {
     ...{version: 1, how, time, path, branch, head, isRemoving: true},
-    settings: branch === undefined || keepsBranch ? undefined : checkouts.settingsOf(branch),
+    settings:
+      branch === undefined || keepsBranch ? undefined : [...checkouts.settingsOf(branch), ...inferred],
     notKept: tooBig.map(big => textOf(big.path)),
   };
   try {
@@ -132,11 +137,16 @@ export async function removeWorktree(checkouts: Checkouts, removal: Removal): Pr
     if (old.removed && old.removed.time < time - KEPT_DAYS * 86_400_000) await old.archive.delete();
 }
 
-/** Deals with the removals that a crash cut short. Resolves to whether it finished any. */
+/** Deals with the removals and recoveries that a crash cut short. Resolves to whether that changed the repository's worktrees. */
 export async function settleRemovals(checkouts: Checkouts): Promise<boolean> {
   let hasFinished = false;
   for (const {archive, removed} of await Archive.all(checkouts.git)) {
     if (!archive.id.endsWith(ownerOf(checkouts.git))) continue;
+    if (removed?.recovery) {
+      await settleRecovery(await checkouts.again(), archive, removed);
+      hasFinished = true;
+      continue;
+    }
     const isAside = removed !== undefined && existsSync(asideOf(archive, removed));
     if (!removed || (removed.isRemoving && !isAside && removed.gitFolder && existsSync(removed.path))) {
       await archive.delete();

@@ -74,9 +74,11 @@ export async function worktreeFor(
   const read = (): Promise<Checkouts> => Checkouts.read(project, gitAccessOf(call));
   const existing = (await read().catch(explained)).holding(branch);
   const command = existing && isPresent(existing) ? undefined : await setupCommand();
-  const {folder, isNew} = await adding
+  const {folder, isNew, complaint} = await adding
     .run(async () => ensureWorktree(await read(), request, call.cancelled))
     .catch(explained);
+  if (complaint !== undefined)
+    call.client.notice(`The worktree is there, but its post-checkout hook failed: ${complaint}`);
   if (isNew) await include(call, project, folder);
   return {cwd: folder, setupCommand: isNew ? command : undefined};
 }

@@ -6,7 +6,7 @@ import {swap} from '../../workspace/split-tree.js';
 import {neighbour, newTab, paneAfter} from '../../workspace/tab.js';
 import {checkStarted} from '../launch/unstarted.js';
 import {splitBeside} from '../new-panes.js';
-import {describePane, paneName} from '../pane/description.js';
+import {describePane, lostWith, paneName} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {resizeBy, resizeTo} from '../resizing.js';
 import {type Call, checkedName, choose, consent, type Handlers, wholeNumber} from './call.js';
@@ -169,7 +169,7 @@ export const PANES: Handlers<
 
   async close(call) {
     const pane = paneOf(call);
-    await consent(call, `Close pane ${pane.id} (${paneName(pane)}) and delete its scrollback?`);
+    await consent(call, `Close pane ${pane.id} (${paneName(pane)}) and delete ${lostWith([pane])}?`);
     await pane.workspace.closePanes([pane]);
   },
 };

@@ -7,7 +7,7 @@ import {usageError} from '../../protocol/parse-command.js';
 import {arrange, ARRANGEMENTS} from '../../workspace/arrangements.js';
 import {panesOf, renamePanes} from '../../workspace/split-tree.js';
 import {paneAfter} from '../../workspace/tab.js';
-import {paneName} from '../pane/description.js';
+import {lostWith, paneName} from '../pane/description.js';
 import {checkedName, consent, type Handlers, operandOrAsk, wholeNumber} from './call.js';
 import {paneOf, tabOf, workspaceOf} from './targets.js';
 
@@ -93,7 +93,7 @@ export const TABS: Handlers<
     const panes = workspace.panesIn(tab);
     await consent(
       call,
-      `Close tab "${tab.name}" and delete its scrollback?`,
+      `Close tab "${tab.name}" and delete ${lostWith(panes)}?`,
       panes.map(pane => `${pane.id} ${paneName(pane)}`),
     );
     await workspace.closePanes(panes);

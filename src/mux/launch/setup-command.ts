@@ -4,6 +4,9 @@ import {spelledOut} from '../../base/printable.js';
 import type {PaneCore} from '../pane/core.js';
 import {type Plan, planShell} from './plan.js';
 
+/** A program that closes or redirects its terminal, as `cp` does on its way out, would be hung up on unless another holds it open. */
+const HOLDING_TERMINAL = '"$@"; exit $?';
+
 export class SetupCommand {
   /** It is kept here too, since with no key the record cannot give it back. */
   #text: string | undefined;
@@ -29,7 +32,8 @@ export class SetupCommand {
     // With the worktree gone, the command would run in the project.
     if (shell.cwd !== pane.record.cwd) return undefined;
     const notes = [`setting up: ${spelledOut(this.#text)}`];
-    return {...shell, runs: 'command', args: ['-c', this.#text], notes, setsUp: {firstArgs}};
+    const args = ['-c', HOLDING_TERMINAL, 'sh', shell.file, '-c', this.#text];
+    return {...shell, runs: 'command', file: '/bin/sh', args, notes, setsUp: {firstArgs}};
   }
 
   get #label(): string {

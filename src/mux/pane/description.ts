@@ -23,6 +23,10 @@ export function paneName(pane: Pane): string {
   return printable(record.agent ?? (record.kind === 'command' ? basename(argv?.[0] ?? 'command') : 'shell'));
 }
 
+/** What closing some panes deletes. */
+export const lostWith = (panes: readonly Pane[]): string =>
+  `its scrollback${panes.some(({record}) => record.comments !== undefined) ? ' and its unsent comments' : ''}`;
+
 export function paneTitle({watch, caption: {title}}: Pane): string {
   const hide = watch?.run.agent.title.hide;
   return hide ? title.replace(hide, '') : title;

@@ -4,7 +4,7 @@ export const REVIEW_SCOPES = ['turn', 'conversation', 'uncommitted', 'branch', '
 
 export type ReviewScope = (typeof REVIEW_SCOPES)[number];
 
-const IN_SCOPE = ['target', 'scope', 'turn', 'base', 'since'] as const;
+const IN_SCOPE = ['target', 'scope', 'turn', 'base', 'since', 'context'] as const;
 
 const REVIEW_ACTIONS = {
   show: {
@@ -24,7 +24,7 @@ const REVIEW_ACTIONS = {
   revert: {
     summary: 'Take back a file, or the hunk at a LINE. "restore --undo" brings it back',
     operands: ['FILE[:LINE]'],
-    options: [...IN_SCOPE, 'yes'],
+    options: [...IN_SCOPE, 'hunk', 'yes'],
   },
   edit: {summary: 'Open a file in $EDITOR, at a line', operands: ['FILE:LINE'], options: ['target', 'hunk']},
   seen: {
@@ -85,7 +85,11 @@ export const REVIEW_COMMANDS = {
       turn: {value: 'N', summary: 'This turn, in place of the last'},
       base: {value: 'REF', summary: 'Compare the branch with REF, in place of its base'},
       since: {value: 'TIME', summary: 'What is new since TIME, in place of your last look'},
-      hunk: {value: 'TEXT', summary: 'LINE is a line of this hunk, from which the file may have moved on'},
+      context: {short: 'U', value: 'N', summary: 'Show N lines around each change (default: 3)'},
+      hunk: {
+        value: 'TEXT',
+        summary: 'The hunk that is meant, as it was shown; the file may have moved on since',
+      },
       removed: {summary: 'With --hunk, LINE is on its old side'},
       json,
       yes,

@@ -35,6 +35,7 @@ export interface ReviewTurn {
   prompt: string | null;
   /** How many files it changed. */
   files: number;
+  changedAt: string | null;
 }
 
 export interface ReviewResult {
@@ -50,7 +51,10 @@ export interface ReviewResult {
   changedAt: string | null;
   seenAt: string | null;
   files: ReviewFile[];
-  comments: (ReviewComment & {anchor: Anchor})[];
+  /** What the files do not tell, such as changes that no checkpoint holds. */
+  remarks: string[];
+  /** `file` is the path in full. */
+  comments: (ReviewComment & {anchor: Anchor; file: string})[];
 }
 
 const COLORS: Readonly<Record<string, number>> = {'+': 32, '-': 31, '@': 36};
@@ -69,7 +73,7 @@ const commentLines = (comments: readonly ReviewComment[]): string[] =>
     return `${comment.id}  ${placeOf(comment)}${state}  ${comment.text}`;
   });
 
-function reviewText({title, files, comments}: ReviewResult, {colors}: View): string {
+function reviewText({title, files, remarks, comments}: ReviewResult, {colors}: View): string {
   const paint = (color: number | undefined, line: string): string =>
     color && colors ? `\x1b[${color}m${shown(line)}\x1b[m\n` : `${shown(line)}\n`;
   const parts = files.map(file => {
@@ -93,11 +97,11 @@ function reviewText({title, files, comments}: ReviewResult, {colors}: View): str
     comments.length > 0
       ? ['', `${counted(comments.length, 'comment')} to send:`, ...commentLines(comments)]
       : [];
-  return summary + parts.join('') + asLines(unsent);
+  return summary + parts.join('') + asLines([...remarks, ...unsent]);
 }
 
-/** An anchor is for the screen alone. */
-const printed = (comment: ReviewComment): object => ({...comment, anchor: undefined});
+/** These two are for the screen alone. */
+const printed = (comment: ReviewComment): object => ({...comment, anchor: undefined, file: undefined});
 
 const review = textOrJson(reviewText, result => asJson({...result, comments: result.comments.map(printed)}));
 

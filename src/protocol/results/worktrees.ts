@@ -56,6 +56,12 @@ export interface WorktreeReport {
 export const worktreeName = ({branch, path}: {branch: string | null; path: string}): string =>
   branch ?? `(detached) ${path.split('/').at(-1) ?? ''}`;
 
+/** What tells a try from the others of its task, which is its agent. */
+export function tryName(worktree: WorktreeListing): string {
+  const [name, shared] = [worktreeName(worktree), `${worktree.task ?? ''}-`];
+  return worktree.task !== null && name.startsWith(shared) ? name.slice(shared.length) : name;
+}
+
 export const workOf = (worktree: WorktreeListing): string =>
   worktree.files.length > 0
     ? `${counted(worktree.files.length, 'file')} ${lineCounts(worktree)}`
@@ -92,11 +98,8 @@ function listText(list: WorktreeList): string {
 export function comparisonText(worktrees: readonly WorktreeListing[]): string {
   const byPath = worktrees.map(({files}) => new Map(files.map(file => [file.path, fileCounts(file)])));
   const paths = [...new Set(byPath.flatMap(counts => [...counts.keys()]))].sort();
-  const shared = `${worktrees[0]?.task ?? ''}-`;
-  const names = worktrees.map(worktreeName);
-  const heads = names.every(name => name.startsWith(shared))
-    ? names.map(name => name.slice(shared.length))
-    : names;
+  const isOneTask = worktrees.every(({task}) => task === worktrees[0]?.task);
+  const heads = worktrees.map(isOneTask ? tryName : worktreeName);
   return columns([
     ['FILE', ...heads],
     ...paths.map(path => [path, ...byPath.map(counts => counts.get(path) ?? '-')]),

@@ -14,8 +14,8 @@ export interface Anchor {
   /** Its neighbours on each side, the nearest first. */
   before: string[];
   after: string[];
-  /** No other line of the file was like its first. */
-  isUnique: boolean;
+  /** How many other lines of the file were like its first, and how well its neighbours fitted the best of those. It is absent if only a hunk was known. */
+  alike?: {count: number; fit: number};
 }
 
 export interface Place {
@@ -28,6 +28,8 @@ export const NEIGHBOURS = 6;
 /** A line of minified code is known well enough by its start. */
 const MOST_COMPARED = 200;
 const OWN_WEIGHT = 2;
+/** This is about one neighbour that says much. */
+const LEAST_FIT = 0.75;
 
 /** Indentation is left out, since a block is often wrapped in another. */
 const keyOf = (line: string): string => line.trim().slice(0, MOST_COMPARED);
@@ -35,35 +37,14 @@ const keyOf = (line: string): string => line.trim().slice(0, MOST_COMPARED);
 /** A blank line or a lone bracket fits in many places, and so says little. */
 const weightOf = (key: string): number => (key.length > 3 ? 1 : 0.25);
 
-export function anchorAt(lines: Lines, line: number, count: number): Anchor {
-  const run = (from: number, step: number, most: number): string[] => {
-    const found: string[] = [];
-    for (let text; found.length < most && (text = lines[from + step * found.length]) !== undefined;)
-      found.push(keyOf(text));
-    return found;
-  };
-  const own = run(line - 1, 1, count);
-  const isWhole = !Array.from(lines).includes(undefined);
-  return {
-    line,
-    lines: own,
-    before: run(line - 2, -1, NEIGHBOURS),
-    after: run(line - 1 + count, 1, NEIGHBOURS),
-    isUnique: isWhole && lines.filter(text => text !== undefined && keyOf(text) === own[0]).length === 1,
-  };
-}
+const keysOf = (lines: Lines): Lines =>
+  Array.from(lines, text => (text === undefined ? undefined : keyOf(text)));
 
-/** Returns undefined if neither its lines nor its nearest neighbours are there. */
-export function locate(anchor: Anchor, lines: Lines): Place | undefined {
-  const keys = Array.from(lines, text => (text === undefined ? undefined : keyOf(text)));
-  const {lines: own, before, after} = anchor;
-  const isIntactAt = (at: number): boolean => own.every((key, index) => keys[at + index] === key);
-  const starts = keys.flatMap((key, at) => (key !== undefined && key === own[0] ? at : []));
-  const [only = -1] = starts;
-  if (anchor.isUnique && starts.length === 1 && weightOf(own[0] ?? '') === 1)
-    return {line: only + 1, isIntact: isIntactAt(only)};
+const startsOf = ({lines: [first]}: Pick<Anchor, 'lines'>, keys: Lines): number[] =>
+  keys.flatMap((key, at) => (key !== undefined && key === first ? at : []));
 
-  /** A neighbour counts for less the further off it was, and for half if a few lines have come or gone in between. */
+/** How well the neighbours fit around a place. One counts for less the further off it was, and for half if a few lines have come or gone in between. */
+function neighbourFit({lines, before, after}: Omit<Anchor, 'alike'>, keys: Lines, at: number): number {
   const fit = (wanted: readonly string[], from: number, step: number): number =>
     wanted.reduce((sum, key, index) => {
       const isAt = (shift: number): boolean =>
@@ -71,27 +52,69 @@ export function locate(anchor: Anchor, lines: Lines): Place | undefined {
       const share = isAt(0) ? 1 : [-2, -1, 1, 2, 3].some(isAt) ? 0.5 : 0;
       return sum + (share * weightOf(key)) / (1 + index / 4);
     }, 0);
-  const scoreAt = (at: number): number =>
-    fit(before, at - 1, -1) +
-    fit(after, at + own.length, 1) +
-    (own.length > 0
-      ? (OWN_WEIGHT * own.filter((key, index) => keys[at + index] === key).length) / own.length
-      : 0);
+  return fit(before, at - 1, -1) + fit(after, at + lines.length, 1);
+}
+
+export function anchorAt(lines: Lines, line: number, count: number): Anchor {
+  const keys = keysOf(lines);
+  const run = (from: number, step: number, most: number): string[] => {
+    const found: string[] = [];
+    for (let key; found.length < most && (key = keys[from + step * found.length]) !== undefined;)
+      found.push(key);
+    return found;
+  };
+  const anchor = {
+    line,
+    lines: run(line - 1, 1, count),
+    before: run(line - 2, -1, NEIGHBOURS),
+    after: run(line - 1 + count, 1, NEIGHBOURS),
+  };
+  if (keys.includes(undefined)) return anchor;
+  const others = startsOf(anchor, keys).filter(at => at !== line - 1);
+  const fit = others.reduce((best, at) => Math.max(best, neighbourFit(anchor, keys, at)), 0);
+  return {...anchor, alike: {count: others.length, fit}};
+}
+
+/** Returns undefined if neither its lines nor its nearest neighbours are there. */
+export function locate(anchor: Anchor, lines: Lines, {needsNeighbours = false} = {}): Place | undefined {
+  const keys = keysOf(lines);
+  const {lines: own, before, after, alike} = anchor;
+  const starts = startsOf(anchor, keys);
   const candidates = new Set(starts);
   for (const [at, key] of keys.entries()) {
     if (key !== undefined && key === before[0]) candidates.add(at + 1);
     if (key !== undefined && key === after[0]) candidates.add(Math.max(0, at - own.length));
   }
-  const distance = (at: number): number => Math.abs(at + 1 - anchor.line);
-  const [best] = [...candidates]
-    .map(at => ({at, score: scoreAt(at)}))
-    .sort((a, b) => b.score - a.score || distance(a.at) - distance(b.at));
-  if (!best) return undefined;
-  const isIntact = isIntactAt(best.at);
-  // With no neighbour to go by, a line that is like it is the same line only if it is where that was, or says much.
-  const fromNeighbours = best.score - (isIntact && own.length > 0 ? OWN_WEIGHT : 0);
+  const places = [...candidates].map(at => {
+    const fit = neighbourFit(anchor, keys, at);
+    const share = own.filter((key, index) => keys[at + index] === key).length / Math.max(1, own.length);
+    const isBetween = keys[at - 1] === before[0] && keys[at + own.length] === after[0];
+    const [isIntact, distance] = [share === 1 || own.length === 0, Math.abs(at + 1 - anchor.line)];
+    return {line: at + 1, isIntact, fit, isBetween, distance, score: fit + OWN_WEIGHT * share};
+  });
+  // When one of several like lines has gone, a line that fits no better than the others did is one of those.
+  const isWhole = !keys.includes(undefined);
+  const isRival = ({line, fit}: (typeof places)[number]): boolean =>
+    alike !== undefined &&
+    alike.count > 0 &&
+    starts.includes(line - 1) &&
+    fit <= alike.fit &&
+    isWhole &&
+    starts.length <= alike.count &&
+    line !== anchor.line;
+  const [best] = places
+    .filter(place => !isRival(place))
+    .sort((a, b) => b.score - a.score || a.distance - b.distance);
+  const saysMuch = starts.length === 1 && weightOf(own[0] ?? '') === 1;
+  // A line that was the only one of its kind has been moved, unless another now stands just where it stood.
+  const moved = saysMuch && alike?.count === 0 && !best?.isBetween && !needsNeighbours;
+  const found = moved ? places.find(({line}) => line - 1 === starts[0]) : best;
+  if (!found) return undefined;
+  const {line, isIntact, fit, distance} = found;
+  const isAlone = before.length + after.length === 0;
   const isSure =
-    fromNeighbours >= 0.75 ||
-    (isIntact && (distance(best.at) === 0 || (starts.length === 1 && weightOf(own[0] ?? '') === 1)));
-  return isSure ? {line: best.at + 1, isIntact} : undefined;
+    moved ||
+    fit >= LEAST_FIT ||
+    (isIntact && (needsNeighbours ? isAlone : distance === 0 || (saysMuch && !alike?.count)));
+  return isSure ? {line, isIntact} : undefined;
 }
