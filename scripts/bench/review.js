@@ -27,7 +27,7 @@ async function openings(mux, command) {
     mux.type(command);
     await delay(300);
     times.push(await mux.timed('\r', 'Ω'));
-    await delay(700);
+    await delay(1200);
     mux.type('q');
     await delay(400);
   }

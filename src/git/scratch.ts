@@ -10,13 +10,13 @@ export interface Scratch {
   index: string;
 }
 
-/** `prefix` is how the folder's path starts. The folder is gone once `work` has ended. */
+/** `prefix` is how the folder's path starts. The folder is removed once `work` has ended, and nobody waits for that. */
 export async function inTemporaryFolder<Result>(
   prefix: string,
   work: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   const folder = await mkdtemp(prefix);
-  return work(folder).finally(() => rm(folder, {recursive: true, force: true}));
+  return work(folder).finally(() => void rm(folder, {recursive: true, force: true}).catch(() => undefined));
 }
 
 export function inScratch<Result>(

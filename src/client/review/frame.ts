@@ -12,7 +12,7 @@ import {countPieces, markOf} from './row-cells.js';
 const LIST_BESIDE_FROM_COLS = 110;
 const MOST_LIST_ROWS_ABOVE = 4;
 
-export const hasUnseen = ({changedAt, seenAt}: ReviewResult): boolean =>
+const hasUnseen = ({changedAt, seenAt}: ReviewResult): boolean =>
   changedAt !== null && changedAt > (seenAt ?? '');
 
 export function drawHeader(

@@ -1,12 +1,12 @@
 /** A review on the screen: it draws the parts, and turns keys and the mouse into moves of the view or requests of the session. */
-import {Failure, messageOf} from '../../base/failure.js';
+import {Cancelled, Failure, messageOf} from '../../base/failure.js';
 import {contains} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import {isMidTurn} from '../../base/status.js';
 import type {Flags} from '../../protocol/command-table.js';
 import {findCommand} from '../../protocol/parse-command.js';
 import type {ReviewFile} from '../../protocol/results/review.js';
-import {ignoreCancelled, type ScreenContext} from '../screen-context.js';
+import type {ScreenContext} from '../screen-context.js';
 import {depthOf} from '../ui/color-depth.js';
 import {isCancelKey, type OverlayHost, type Page, wheelStep} from '../ui/overlay.js';
 import {DOUBLE_CLICK_MS} from '../ui/pointer.js';
@@ -92,6 +92,8 @@ class ReviewPage implements Page {
 
   key(key: Key): void {
     const action = actionFor(keyName(key));
+    // A key that was typed ahead may come before the frame that would have made the rows.
+    this.#build({staying: true});
     this.#press = undefined;
     if (action) this.#attempt(() => this.#actions[action]());
     else if (!isCancelKey(key)) return;
@@ -219,9 +221,12 @@ class ReviewPage implements Page {
   }
 
   async #load(scope?: ScopeFlags): Promise<void> {
-    await this.session.load(scope);
+    const begun = (): void => {
+      this.#build({staying: false});
+      this.host.redraw();
+    };
+    await this.session.load(scope, scope && begun);
     this.#mayBeOutdated = false;
-    this.#build({staying: scope === undefined});
   }
 
   /** From another scope, the first step is to the last turn. */
@@ -274,15 +279,17 @@ class ReviewPage implements Page {
     );
   }
 
-  /** A move is made at once. The rows are made anew as soon as anything else is over, ahead of the next key. */
+  /** A move is made at once, so that the frame after its key shows it. */
   #attempt(work: () => unknown): void {
-    void (async () => await work())()
-      .catch(ignoreCancelled)
-      .catch((error: unknown) => this.context.screen.notices.add(messageOf(error)))
-      .then(() => {
-        this.#build({staying: true});
-        this.host.redraw();
-      });
+    const {screen} = this.context;
+    const tell = (error: unknown): void =>
+      error instanceof Cancelled ? undefined : screen.notices.add(messageOf(error));
+    try {
+      const result = work();
+      if (result instanceof Promise) void result.catch(tell).then(this.host.redraw);
+    } catch (error) {
+      tell(error);
+    }
   }
 
   #close(): Promise<void> {
@@ -295,8 +302,10 @@ class ReviewPage implements Page {
   }
 }
 
-/** Resolves once it is on the screen. */
-export async function showReview(context: ScreenContext, flags: Flags<'review'>): Promise<void> {
-  const session = await Session.open(context, flags);
-  void context.screen.open<never>(host => new ReviewPage(context, session, host));
-}
+/** Resolves once all of it is on the screen. */
+export const showReview = (context: ScreenContext, flags: Flags<'review'>): Promise<void> =>
+  Session.open(
+    context,
+    flags,
+    session => void context.screen.open<never>(host => new ReviewPage(context, session, host)),
+  );

@@ -10,7 +10,7 @@ import type {ScreenContext} from '../screen-context.js';
 import {Dialog} from '../ui/dialog.js';
 import {Prompt} from '../ui/prompt.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
-import {hasUnseen} from './frame.js';
+
 import type {CodeRow, Comment} from './rows.js';
 
 export type ScopeFlags = Pick<Flags<'review'>, 'scope' | 'turn' | 'base' | 'since'>;
@@ -45,27 +45,41 @@ export class Session {
     this.#noteShown();
   }
 
-  /** With no scope given, someone who has looked before is shown what is new, if anything is. */
-  static async open(
+  /** `opened` is called as soon as there is something to show. It resolves once the whole review is there. */
+  static open(
     context: ScreenContext,
     {target, directory, scope, turn, base, since}: Flags<'review'>,
-  ): Promise<Session> {
-    const given = {scope, turn, base, since};
-    const result = await context.call('review', {flags: {target, directory, ...given}});
-    const subject = result.pane === null ? {directory} : {target: result.pane};
-    const session = new Session(context, subject, {...given, scope: result.scope}, result);
-    const isDefault = result.scope === 'conversation' && scope === undefined;
-    if (isDefault && result.seenAt !== null && hasUnseen(result)) await session.load({scope: 'new'});
-    return session;
+    opened: (session: Session) => void,
+  ): Promise<void> {
+    let session: Session | undefined;
+    return context.stream('review', {flags: {target, directory, scope, turn, base, since}}, result => {
+      const subject = result.pane === null ? {directory} : {target: result.pane};
+      if (session) session.result = result;
+      else
+        opened((session = new Session(context, subject, {scope: result.scope, turn, base, since}, result)));
+      context.screen.redraw();
+    });
   }
 
-  async load(scope = this.scope): Promise<void> {
-    this.result = await this.context.call('review', {
-      flags: {...this.subject, ...scope, context: this.#context},
-    });
-    this.scope = {...scope, turn: this.result.turn?.toString()};
+  /** `begun` is called as soon as the start of the review is there. Without it, the one on the screen stays until all is. */
+  async load(scope = this.scope, begun?: () => void): Promise<void> {
+    const {context} = this;
+    let latest = this.result;
+    const loading = context.stream(
+      'review',
+      {flags: {...this.subject, ...scope, context: this.#context}},
+      result => {
+        latest = result;
+        if (!begun) return;
+        this.result = result;
+        begun();
+      },
+    );
+    context.hold(loading.catch(() => undefined));
+    await loading;
+    [this.result, this.scope] = [latest, {...scope, turn: latest.turn?.toString()}];
     this.#noteShown();
-    for (const file of this.result.files)
+    for (const file of latest.files)
       if (file.folded && this.#unfolded.has(file.path)) await this.unfold(file);
   }
 

@@ -80,9 +80,10 @@ function scopeOf(call: AnyReviewCall, {focus, work}: Subject): ReviewScope {
   if (given) return given;
   const hasTurns =
     focus.conversation !== undefined && (work.turns.length > 0 || whyUnrecorded(call, focus) === undefined);
-  return hasTurns && (focus.isAgentMeant || !isWorkTreeTop(focus.folder.root))
-    ? 'conversation'
-    : 'uncommitted';
+  if (!hasTurns || (!focus.isAgentMeant && isWorkTreeTop(focus.folder.root))) return 'uncommitted';
+  // On the screen, someone who has looked before is shown what is new, if anything is.
+  const isNew = call.client.viewer && (work.changes.at(-1)?.time ?? 0) > (seenAtOf(focus) ?? Infinity);
+  return isNew ? 'new' : 'conversation';
 }
 
 async function startOfBranch(call: AnyReviewCall, root: string): Promise<{commit?: string; title: string}> {

@@ -14,6 +14,8 @@ import {filesOf} from './files.js';
 import {revert} from './reverting.js';
 import {workOf} from './turns.js';
 
+const FIRST_BYTES = 64 * 1024;
+
 function noteSeen(focus: Focus, time: number | undefined): void {
   const {pane, conversation} = focus;
   if (pane && conversation !== undefined && time !== undefined && time > (seenAtOf(focus) ?? 0))
@@ -51,6 +53,15 @@ async function review(call: AnyReviewCall, named: readonly string[] = []): Promi
   return result;
 }
 
+/** A long review reaches a screen twice: first with only the diffs that it opens on, which are there in a fraction of the time. */
+function startOf(result: ReviewResult): ReviewResult | undefined {
+  let bytes = 0;
+  const files = result.files.map(file =>
+    (bytes += file.diff.length) - file.diff.length < FIRST_BYTES ? file : {...file, diff: ''},
+  );
+  return bytes > 4 * FIRST_BYTES ? {...result, files} : undefined;
+}
+
 export function reviewFeature(services: ReviewServices): Feature {
   return {
     commands: withGiven<
@@ -58,7 +69,12 @@ export function reviewFeature(services: ReviewServices): Feature {
       ReviewServices
     >(services, {
       ...COMMENTING,
-      review: call => review(call),
+      async *review(call) {
+        const result = await review(call);
+        const start = call.client.viewer && startOf(result);
+        if (start) yield start;
+        yield result;
+      },
       'review show': call => review(call, call.operands),
       'review revert': revert,
       async 'review seen'(call) {
