@@ -1,6 +1,7 @@
 // The man pages: the prose in this folder, with each @NAME@ filled in from the program's own tables.
 import * as ATLAS_KEYS from '../../dist/client/atlas/keys.js';
 import {readFileSync} from 'node:fs';
+import {REVIEW_KEYS} from '../../dist/client/review/keys.js';
 import {STATUS_LOOKS} from '../../dist/client/ui/theme.js';
 import {prefixBindings} from '../../dist/protocol/bindings.js';
 import {COMMAND_GROUPS} from '../../dist/protocol/command-table.js';
@@ -61,7 +62,7 @@ const PARTS = {
     entry(`vi: ${keyList(vi)}; emacs: ${keyList(emacs)}`, `${does}.`),
   ),
   ...Object.fromEntries(
-    Object.entries(ATLAS_KEYS).map(([view, table]) => [
+    Object.entries({...ATLAS_KEYS, REVIEW_KEYS}).map(([view, table]) => [
       view,
       each(table, (_, {keys, does}) => entry(keyList(keys), `${does}.`)),
     ]),

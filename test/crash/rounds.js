@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import test from '../support/serial.js';
 
-/** Of random activity. Each long operation gets at least half as many. */
+/** Of random activity. Each long operation gets half as many, times its share. */
 export const ROUNDS = Number(process.env.REPRISE_CRASH_ROUNDS ?? 200);
 if (!Number.isInteger(ROUNDS) || ROUNDS < 1)
   throw new Error('REPRISE_CRASH_ROUNDS must be a number from 1 up');

@@ -35,7 +35,8 @@ export interface Comparison extends Trees {
 
 export interface Subject {
   focus: Focus & {isAgentMeant: boolean};
-  work: Work;
+  /** It takes a reading of the transcript, which a scope of the repository does not wait for. */
+  work: Promise<Work>;
 }
 
 const LEFT_OUT: Record<LeftOut['why'], string> = {
@@ -73,11 +74,12 @@ function whyUnrecorded({checkpoints}: AnyReviewCall, {folder}: Focus): string | 
   return checkpoints.obstacle(folder) ?? checkpoints.problems.get(folder.root);
 }
 
-function scopeOf(call: AnyReviewCall, {focus, work}: Subject): ReviewScope {
+async function scopeOf(call: AnyReviewCall, {focus, work: reading}: Subject): Promise<ReviewScope> {
   const {scope, turn, base, since} = call.flags;
   const given =
     REVIEW_SCOPES.find(each => each === scope) ?? (turn && 'turn') ?? (base && 'branch') ?? (since && 'new');
   if (given) return given;
+  const work = await reading;
   const hasTurns =
     focus.conversation !== undefined && (work.turns.length > 0 || whyUnrecorded(call, focus) === undefined);
   if (!hasTurns || (!focus.isAgentMeant && isWorkTreeTop(focus.folder.root))) return 'uncommitted';
@@ -163,10 +165,11 @@ function turnMeant({flags}: AnyReviewCall, {turns}: Work): number | undefined {
 
 async function ofConversation<Result>(
   call: AnyReviewCall,
-  {focus, work}: Subject,
+  {focus, work: reading}: Subject,
   scope: ReviewScope,
   use: (comparison: Comparison) => Promise<Result>,
 ): Promise<Result> {
+  const work = await reading;
   if (focus.conversation === undefined)
     throw new Failure(`the scope ${scope} is of an agent's work; give its pane with -t`);
   const unrecorded = whyUnrecorded(call, focus);
@@ -216,12 +219,12 @@ async function ofConversation<Result>(
   }
 }
 
-export function withComparison<Result>(
+export async function withComparison<Result>(
   call: AnyReviewCall,
   subject: Subject,
   use: (comparison: Comparison) => Promise<Result>,
 ): Promise<Result> {
-  const scope = scopeOf(call, subject);
+  const scope = await scopeOf(call, subject);
   return (scope === 'uncommitted' || scope === 'branch' ? ofRepository : ofConversation)(
     call,
     subject,

@@ -25,28 +25,32 @@ function noteSeen(focus: Focus, time: number | undefined): void {
 async function review(call: AnyReviewCall, named: readonly string[] = []): Promise<ReviewResult> {
   const {client, flags} = call;
   const focus = await subjectOf(call);
-  const [work, comments] = await Promise.all([workOf(call, focus), placedComments(call, focus)]);
-  const changedAt = work.changes.at(-1)?.time;
-  const result = await withComparison(call, {focus, work}, async (comparison): Promise<ReviewResult> => {
+  const reading = workOf(call, focus);
+  const comparing = withComparison(call, {focus, work: reading}, async comparison => {
     const {scope, title, turn = null, project, remarks} = comparison;
     const paths = named.map(file => bytesOf(pathUnder(call, project.root, file)));
     const isNamed = (path: string): boolean => paths.some(each => each === '' || isWithin(each, path));
-    return {
-      files: await filesOf(comparison, {
-        wanted: named.length > 0 ? isNamed : undefined,
-        context: Number(flags.context ?? 3),
-      }),
-      comments: comments.map(each => ({
-        ...each,
-        path: relative(project.root, each.file),
-      })),
-      ...{remarks, scope, title, turn, turns: work.turns, folder: project.root},
-      pane: focus.pane?.id ?? null,
-      agent: focus.pane?.record.agent ?? null,
-      changedAt: printedTime(changedAt ?? null),
-      seenAt: printedTime(seenAtOf(focus) ?? null),
-    };
+    const files = await filesOf(comparison, {
+      wanted: named.length > 0 ? isNamed : undefined,
+      context: Number(flags.context ?? 3),
+    });
+    return {files, remarks, scope, title, turn, folder: project.root};
   });
+  const [shown, {turns, changes}, comments] = await Promise.all([
+    comparing,
+    reading,
+    placedComments(call, focus),
+  ]);
+  const changedAt = changes.at(-1)?.time;
+  const result = {
+    ...shown,
+    comments: comments.map(each => ({...each, path: relative(shown.folder, each.file)})),
+    turns,
+    pane: focus.pane?.id ?? null,
+    agent: focus.pane?.record.agent ?? null,
+    changedAt: printedTime(changedAt ?? null),
+    seenAt: printedTime(seenAtOf(focus) ?? null),
+  };
   // A script has not looked on the user's behalf, and the screen says by itself when they have.
   const isRead = !flags.json && !client.viewer && named.length === 0 && flags.since === undefined;
   if (isRead && (result.scope === 'conversation' || result.scope === 'new')) noteSeen(focus, changedAt);

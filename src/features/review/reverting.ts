@@ -79,7 +79,7 @@ export async function revert(call: ReviewCall<'review revert'>): Promise<{said: 
   const focus = await subjectOf(call);
   const {project, isOwn, picked} = await withComparison(
     call,
-    {focus, work: await workOf(call, focus)},
+    {focus, work: Promise.resolve(await workOf(call, focus))},
     async comparison => ({
       project: comparison.project,
       isOwn: !comparison.isOfRepository,
