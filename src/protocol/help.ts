@@ -85,7 +85,7 @@ function commandHelp(name: CommandName): string[] {
     ...(actions
       ? [
           actionsOf(name)
-            .map(([usage, does]) => `  ${usage}\n      ${wrap(does, 6)}`)
+            .map(([usage, does]) => `  ${wrap(usage, 4)}\n      ${wrap(does, 6)}`)
             .join('\n'),
         ]
       : []),

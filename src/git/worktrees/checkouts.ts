@@ -86,7 +86,7 @@ export class Checkouts {
   /** Reads the repository that holds `folder`. */
   static async read(folder: string, access: GitAccess): Promise<Checkouts> {
     const top = projectOf(folder);
-    if (!isWorkTreeTop(top)) throw new Failure(`${abbreviateHome(folder)} is not in a git work tree`);
+
     const user = new UserGit(top, access);
     const [listed, refs, settings] = await Promise.all([
       listCheckouts(user),
@@ -97,7 +97,10 @@ export class Checkouts {
         'refs/remotes',
       ]),
       user.reader.text(['config', '--local', '-z', '--get-regexp', '^branch\\.'], {alsoFine: 1}),
-    ]);
+    ]).catch((error: unknown) => {
+      // Git is asked even outside a work tree, since the folder may be a bare repository.
+      throw isWorkTreeTop(top) ? error : new Failure(`${abbreviateHome(folder)} is not a git repository`);
+    });
     // For a submodule, or with --separate-git-dir, git lists the repository's folder in place of the main work tree.
     const isListed = listed.some(({path}) => path === top);
     const [main] = listed;
