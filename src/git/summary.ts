@@ -1,7 +1,7 @@
 /** A work tree's branch and changed lines. It is asked for by nobody's command, so it runs nothing that the repository names. */
-import {join} from 'node:path';
+
 import {type Git, namesIn} from './git.js';
-import {textOf} from './snapshots/names.js';
+
 import {totalOf} from './tree-diff.js';
 import type {UserGit} from './user-git.js';
 import {uncommittedIn} from './working-tree.js';
@@ -30,25 +30,6 @@ export async function guardedGit({reader}: UserGit): Promise<Git> {
       ...Object.fromEntries(blanked),
     },
   });
-}
-
-/** The absolute paths of the files and folders that a rule matches. */
-export async function ignoredIn(git: Git, top: string): Promise<Set<string>> {
-  const args = [
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules',
-    '-unormal',
-    '--ignored=matching',
-  ];
-  const lines = namesIn(await git.run(args));
-  return new Set(
-    lines.flatMap(line =>
-      line.startsWith('!! ') ? join(top, textOf(line.slice(3)).replace(/\/$/, '')) : [],
-    ),
-  );
 }
 
 async function startOfWork(user: UserGit): Promise<string | undefined> {

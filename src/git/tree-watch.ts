@@ -4,6 +4,7 @@ import {readdir} from 'node:fs/promises';
 import {join, resolve} from 'node:path';
 import {textOf} from './git-folder.js';
 import {inBatches} from './snapshots/disk.js';
+import {textOf as decoded} from './snapshots/names.js';
 import {gitFolderOf} from './worktrees/checkouts.js';
 
 /** The system limits a user's watches, and their editor needs some too. The folders nearest to the top get these. */
@@ -26,8 +27,9 @@ export class TreeWatch {
     private readonly changed: () => void,
   ) {}
 
-  /** Watches every folder that is not among `ignored`, which are absolute paths. */
-  async cover(ignored: ReadonlySet<string>): Promise<void> {
+  /** Watches every folder that is not among the ignored ones, as git names them. */
+  async cover(names: readonly string[]): Promise<void> {
+    const ignored = new Set(names.map(name => resolve(this.top, decoded(name))));
     [this.isOutdated, this.isPartial, this.#ignored] = [false, false, ignored];
     const wanted = new Set(this.#watchGit());
     for (let level = [this.top]; level.length > 0 && !this.#isClosed;) {

@@ -52,6 +52,20 @@ export async function uncommittedIn(
   return [...new Map(found.map(each => [each.path, each])).values()];
 }
 
+/** The files and folders that a rule matches, so `.env` is listed apart from a node_modules beside it. A folder ends in a slash. */
+export async function ignoredIn(git: Git): Promise<string[]> {
+  const args = [
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules',
+    '-uall',
+    '--ignored=matching',
+  ];
+  return namesIn(await git.run(args)).flatMap(line => (line.startsWith('!! ') ? line.slice(3) : []));
+}
+
 /** The copy keeps the index's time, by which git tells that a file may have changed in the instant of its writing. */
 export async function copyIndex(user: UserGit, to: string): Promise<void> {
   await cp(await user.gitPath('index'), to, {preserveTimestamps: true}).catch((error: unknown) => {

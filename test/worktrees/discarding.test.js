@@ -128,7 +128,8 @@ test('a conflict that is half resolved, on a detached HEAD, comes back too', asy
   box.git('worktree', 'add', '-q', '--detach', path);
   box.commit({'a.txt': 'ours\n'}, 'Ours', path);
   box.commit({'a.txt': 'theirs\n'}, 'Theirs');
-  t.throws(() => box.git('merge', 'main', {in: path}));
+  box.writeAll({'b.txt': 'put aside by git\n'}, path);
+  t.throws(() => box.git('merge', '--autostash', 'main', {in: path}));
   const before = box.state(path);
   await t.throwsAsync(box.run('worktree', 'land', path, '--yes'), {message: /a merge is under way/});
 
@@ -138,6 +139,7 @@ test('a conflict that is half resolved, on a detached HEAD, comes back too', asy
 
   t.deepEqual(box.state(path), before);
   box.git('merge', '--abort', {in: path});
+  t.is(box.read(join(path, 'b.txt')), 'put aside by git');
 });
 
 test('what is locked, holds another worktree or is the project is refused, and one whose folder has gone is cleared', async t => {

@@ -113,6 +113,27 @@ test('the setup command runs in view before the agent, only while it is trusted,
   t.is(await box.listing('five'), undefined);
 });
 
+test('an agent that reports no status gets its first prompt too, and a setup command holds off a restart', async t => {
+  const box = new RepositorySandbox(t);
+  box.install(
+    'quiet',
+    '#!/bin/sh\nprintf "\\033[?2004hready\\n"\nread -r line\necho "got $line"\nexec cat\n',
+  );
+  box.write(join(box.configDir, 'agents.json'), JSON.stringify({quiet: {command: 'quiet'}}));
+  await box.captured(
+    (await box.worktree('one', '--agent', 'quiet', '--prompt', 'begin')).pane,
+    /got .*begin/,
+  );
+
+  setUp(box, 'echo readying; until [ -e ~/go ]; do sleep 0.05; done');
+  const {pane} = await box.worktree('two', '--trust', '--agent', 'claude', '--prompt', 'begin');
+  await box.captured(pane, /^readying/m);
+  await t.throwsAsync(box.run('restart'), {message: /the setup command of pane %3 is running/});
+  box.write('../go', '');
+
+  await box.captured(pane, 'heard: begin');
+});
+
 test('after a setup command that fails, the agent and its prompt wait for the user', async t => {
   const box = new RepositorySandbox(t);
   setUp(box, 'echo no such package; exit 3');

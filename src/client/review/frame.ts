@@ -1,4 +1,4 @@
-/** What surrounds a review's diff: the scopes, the title with the turn's prompt, and the list of files. */
+/** What surrounds a review's diff: the scopes, the title with the turn's prompt, the list of files and the hints. */
 import {counted} from '../../base/amounts.js';
 import {clamp, type Rect} from '../../base/geometry.js';
 import {printable} from '../../base/printable.js';
@@ -6,6 +6,7 @@ import {REVIEW_SCOPES, type ReviewScope} from '../../protocol/commands/review.js
 import type {ReviewFile, ReviewResult} from '../../protocol/results/review.js';
 import {type Line, lineWidth, restyled, type Sheet} from '../ui/sheet.js';
 import {cutStart, pad} from '../ui/text.js';
+import type {DiffView} from './diff-view.js';
 import {countPieces, markOf} from './row-cells.js';
 
 /** A narrower terminal has a few lines of the list above the diff. */
@@ -46,6 +47,20 @@ export function drawHeader(
     ],
     totals,
   );
+}
+
+export function hintsFor(
+  {row, mark}: DiffView,
+  {comments}: ReviewResult,
+  {cols, isSearching}: {cols: number; isSearching: boolean},
+): string {
+  if (mark !== undefined) return '↑↓ extend · c comment on these lines · Esc drop';
+  const own =
+    row?.kind === 'comment'
+      ? ['Enter reword', 'd delete']
+      : [isSearching ? 'n match' : 'n hunk', 'Tab file', 't turns', 'c comment'];
+  const more = cols >= 120 ? ['w new', '/ search', 'x take back', 'e edit'] : [];
+  return [...own, ...(comments.length > 0 ? ['S send'] : []), ...more, '? keys', 'Esc leave'].join(' · ');
 }
 
 /** One file needs no list. */

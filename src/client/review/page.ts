@@ -10,14 +10,15 @@ import type {ScreenContext} from '../screen-context.js';
 import {depthOf} from '../ui/color-depth.js';
 import {isCancelKey, type OverlayHost, type Page, wheelStep} from '../ui/overlay.js';
 import {DOUBLE_CLICK_MS} from '../ui/pointer.js';
-import {Prompt} from '../ui/prompt.js';
+
 import type {Sheet} from '../ui/sheet.js';
 import {chooseAction, chooseFile, chooseTurn} from './choosers.js';
 import {DiffView} from './diff-view.js';
-import {drawHeader, FileList, splitBody} from './frame.js';
+import {drawHeader, FileList, hintsFor, splitBody} from './frame.js';
 import {actionFor, type ReviewAction} from './keys.js';
 import {looksOf} from './looks.js';
-import {hunksOf, type Row, rowsOf, textsOf} from './rows.js';
+import {hunksOf, type Row, rowsOf} from './rows.js';
+import {askSearch, goToMatch} from './search.js';
 import {type ScopeFlags, Session} from './session.js';
 import {Syntax} from './syntax.js';
 
@@ -81,12 +82,9 @@ class ReviewPage implements Page {
     view.draw(sheet, diff, painter, {isPointed: this.#press !== undefined});
 
     this.#mayBeOutdated ||= screen.panes.some(({id, status}) => id === result.pane && isMidTurn(status));
+    const hints = hintsFor(view, result, {cols: size.cols, isSearching: this.#search !== undefined});
     const outdated = this.#mayBeOutdated ? [{text: ' agent at work · r reloads ', style: theme.notice}] : [];
-    sheet.line(
-      {x: 0, y: size.rows - 1, cols: size.cols},
-      [{text: ` ${this.#hints(size.cols)}`, style: theme.dim}],
-      outdated,
-    );
+    sheet.line({x: 0, y: size.rows - 1, cols: size.cols}, [{text: ` ${hints}`, style: theme.dim}], outdated);
     this.#clickAreas = sheet.clickAreas;
   }
 
@@ -136,7 +134,10 @@ class ReviewPage implements Page {
     previousFile: () => this.#view.jump(-1, isFile),
     files: async () =>
       this.#goTo(await chooseFile(this.context.screen, this.session.result, this.#view.row?.file)),
-    search: () => this.#askSearch(),
+    search: async () => {
+      const search = await askSearch(this.context.screen);
+      if (search) goToMatch(this.#view, (this.#search = search), 1);
+    },
     next: () => this.#findNext(1),
     previous: () => this.#findNext(-1),
     stepTurn: () => this.#stepTurn(-1, {wraps: true}),
@@ -188,25 +189,6 @@ class ReviewPage implements Page {
     leave: () => this.#close(),
   };
 
-  #hints(cols: number): string {
-    const {row, mark} = this.#view;
-    if (mark !== undefined) return '↑↓ extend · c comment on these lines · Esc drop';
-    const send = this.session.result.comments.length > 0 ? ['S send'] : [];
-    if (row?.kind === 'comment')
-      return ['Enter reword', 'd delete', ...send, '? keys', 'Esc leave'].join(' · ');
-    const more = cols >= 120 ? ['w new', '/ search', 'x take back', 'e edit'] : [];
-    return [
-      this.#search ? 'n match' : 'n hunk',
-      'Tab file',
-      't turns',
-      'c comment',
-      ...send,
-      ...more,
-      '? keys',
-      'Esc leave',
-    ].join(' · ');
-  }
-
   #layOut(): ReturnType<typeof splitBody> {
     const {cols, rows} = this.context.screen.size;
     return splitBody({x: 0, y: 2, cols, rows: Math.max(1, rows - 4)}, this.session.result.files.length);
@@ -242,23 +224,9 @@ class ReviewPage implements Page {
     this.#view.jump(1, row => isFile(row) && row.file === file, {wraps: true});
   }
 
-  async #askSearch(): Promise<void> {
-    const text = await this.context.screen.open<string>(host => new Prompt({label: ' search '}, host));
-    if (!text) return;
-    this.#search = new RegExp(
-      text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'),
-      text === text.toLowerCase() ? 'giu' : 'gu',
-    );
-    this.#findNext(1);
-  }
-
   #findNext(step: 1 | -1): void {
-    const search = this.#search;
-    if (!search) this.#view.jump(step, isHunk);
-    else if (
-      !this.#view.jump(step, row => textsOf(row).some(text => text.search(search) >= 0), {wraps: true})
-    )
-      throw new Failure('Nothing matches');
+    if (this.#search) goToMatch(this.#view, this.#search, step);
+    else this.#view.jump(step, isHunk);
   }
 
   #comment({isLong}: {isLong: boolean}): Promise<void> {

@@ -3,9 +3,10 @@ import {type Clock, Timer} from '../../base/clock.js';
 import {printable} from '../../base/printable.js';
 import {currentBranch} from '../../git/current-branch.js';
 import {isWorkTreeTop, textOf} from '../../git/git-folder.js';
-import {changedLines, guardedGit, ignoredIn} from '../../git/summary.js';
+import {changedLines, guardedGit} from '../../git/summary.js';
 import {TreeWatch} from '../../git/tree-watch.js';
 import {type GitAccess, UserGit} from '../../git/user-git.js';
+import {ignoredIn} from '../../git/working-tree.js';
 import {branchBeingRebased, gitFolderOf} from '../../git/worktrees/checkouts.js';
 import type {GitSummary} from '../../protocol/screen-state.js';
 
@@ -71,7 +72,7 @@ export class WatchedTree {
     const count = async (): Promise<GitSummary['lines']> => {
       const user = new UserGit(top, access);
       const git = await guardedGit(user);
-      if (this.#watch.isOutdated) await this.#watch.cover(await ignoredIn(git, top));
+      if (this.#watch.isOutdated) await this.#watch.cover(await ignoredIn(git));
       return changedLines(user, git);
     };
     // With no git, or too many changes, the branch is still worth showing.

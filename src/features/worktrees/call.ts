@@ -16,7 +16,7 @@ import type {Queues} from '../queue/queues.js';
 
 export interface WorktreeServices extends ConversationServices {
   readonly queues: Queues;
-  /** What changes a repository waits here, by the folder of its main work tree. */
+  /** What changes a repository waits its turn here. */
   readonly serialOf: (repository: string) => Serial;
 }
 
@@ -29,7 +29,7 @@ export function changing<Result>(
   {what, work}: {what: string; work: (checkouts: Checkouts) => Promise<Result>},
 ): Promise<Result> {
   return mux.jobs.run({what, onRestart: 'refuse', onStop: 'finish'}, () =>
-    serialOf(before.git.folder).run(async () => work(await before.again())),
+    serialOf(before.repository).run(async () => work(await before.again())),
   );
 }
 
@@ -37,7 +37,7 @@ export function changing<Result>(
 export async function checkoutsOf(call: WorktreeCall): Promise<Checkouts> {
   const folder = [folderOf(call), addressOf(call).project].find(each => isWorkTreeTop(projectOf(each)));
   const checkouts = await Checkouts.read(folder ?? folderOf(call), gitAccessOf(call));
-  const serial = call.serialOf(checkouts.git.folder);
+  const serial = call.serialOf(checkouts.repository);
   const hasSettled = !serial.isBusy && (await serial.run(() => settleRemovals(checkouts)));
   return hasSettled ? checkouts.again() : checkouts;
 }

@@ -18,8 +18,8 @@ export interface WorktreeRequest {
   task?: string;
 }
 
-export const folderFor = ({git}: Checkouts, branch: string): string =>
-  join(worktreesDir(git.access.env), worktreesName(git.folder), branch);
+export const folderFor = ({git, repository}: Checkouts, branch: string): string =>
+  join(worktreesDir(git.access.env), worktreesName(repository), branch);
 
 /** Where a new branch starts, and the name to note as its base. */
 async function startOf(

@@ -76,6 +76,8 @@ export class Checkouts {
   private constructor(
     /** It runs in the main work tree, which no land or discard removes. */
     readonly git: UserGit,
+    /** The first folder that git lists, which is the same from every work tree. */
+    readonly repository: string,
     readonly all: readonly Checkout[],
     /** Each local and remote branch by its full name, with its commit and, for a remote's HEAD, what that points to. */
     readonly refs: ReadonlyMap<string, {commit: string; target: string}>,
@@ -111,7 +113,8 @@ export class Checkouts {
     const mainPath = isListed ? canonical(resolve(main?.path ?? top, named)) : top;
     const all = listed.map(each => (each.isMain ? {...each, path: mainPath} : each));
     return new Checkouts(
-      user.in(all[0]?.path ?? top),
+      user.in(mainPath),
+      main?.path ?? top,
       all,
       new Map(
         refs.split('\n').flatMap(line => {

@@ -19,6 +19,7 @@ import {contentsOf, inBatches, statsOf} from '../snapshots/disk.js';
 import {bytesOf, onDisk, shownName} from '../snapshots/names.js';
 import {contentsIn} from '../snapshots/repository.js';
 import type {UserGit} from '../user-git.js';
+import {ignoredIn} from '../working-tree.js';
 
 export interface TooBig {
   /** A folder's path ends in a slash. */
@@ -49,21 +50,11 @@ async function excessOf(root: string, path: string): Promise<TooBig['why'] | und
   return undefined;
 }
 
-/** Sorts the ignored files and folders. Each is what a rule matches, so `.env` is judged apart from a node_modules beside it. */
 export async function surveyIgnored({reader, folder}: UserGit): Promise<{kept: string[]; tooBig: TooBig[]}> {
-  const args = [
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules',
-    '-uall',
-    '--ignored=matching',
-  ];
-  const ignored = namesIn(await reader.run(args)).flatMap(line =>
-    line.startsWith('!! ') ? line.slice(3) : [],
-  );
-  const judged = await inBatches(ignored, async path => ({path, why: await excessOf(folder, path)}));
+  const judged = await inBatches(await ignoredIn(reader), async path => ({
+    path,
+    why: await excessOf(folder, path),
+  }));
   return {
     kept: judged.flatMap(({path, why}) => (why ? [] : path)),
     tooBig: judged.flatMap(({path, why}) => (why ? {path, why} : [])),

@@ -10,13 +10,13 @@ import {Failure, messageOf} from '../../base/failure.js';
 import {abbreviateHome, canonical} from '../../platform/paths.js';
 import {writeDurably} from '../../storage/durable-file.js';
 import {makePrivateFolder, shortHash, worktreesDir} from '../../storage/paths.js';
-import {gitFileTarget} from '../git-folder.js';
+import {gitFileTarget, textOf as textOfFile} from '../git-folder.js';
 import {listOf, namesIn} from '../git.js';
 import {isWithin, textOf} from '../snapshots/names.js';
 import {internalCommit, type UserGit} from '../user-git.js';
 import {Archive, KEPT_DAYS, type Removed} from './archive.js';
 import {baseOf} from './base.js';
-import {type Checkout, type Checkouts, isPresent, NOTES, whyAbsent} from './checkouts.js';
+import {type Checkout, type Checkouts, gitFolderOf, isPresent, NOTES, whyAbsent} from './checkouts.js';
 import {keepTree, removeTree, type TooBig, unchangedFiles} from './kept-files.js';
 import {settleRecovery} from './recover.js';
 
@@ -58,11 +58,24 @@ async function treeOfIndex({reader}: UserGit): Promise<string> {
   return reader.text(['mktree', '-z', '--missing'], {input});
 }
 
+/** A rebase or a merge that is under way needs these, and may have put the uncommitted work in one. */
+async function commitsInUse(user: UserGit): Promise<string[]> {
+  const own = gitFolderOf({path: user.folder});
+  const files = ['rebase-merge', 'rebase-apply'].flatMap(folder =>
+    ['autostash', 'orig-head', 'onto'].map(name => join(own, folder, name)),
+  );
+  const ids = [
+    ...files,
+    ...['MERGE_HEAD', 'MERGE_AUTOSTASH', 'CHERRY_PICK_HEAD'].map(name => join(own, name)),
+  ].flatMap(file => textOfFile(file)?.split('\n') ?? []);
+  return (await Promise.all(ids.map(id => user.commitOf(id)))).flatMap(id => id ?? []);
+}
+
 async function fill(archive: Archive, {checkout, how, tooBig}: Removal): Promise<string | undefined> {
   const {path, head, branch = path} = checkout;
   const user = isPresent(checkout) ? archive.git.in(path) : undefined;
   const tree = await (user ? treeOfIndex(user) : archive.git.reader.text(['mktree'], {input: ''}));
-  const parents = head === undefined ? [] : [head];
+  const parents = [...new Set([head ?? [], user ? await commitsInUse(user) : []].flat())];
   const pin = await internalCommit(archive.git.reader, {
     tree,
     parents,

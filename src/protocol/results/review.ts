@@ -79,7 +79,8 @@ function reviewText({title, files, remarks, comments}: ReviewResult, {colors}: V
   const parts = files.map(file => {
     const {path, oldPath, status, diff, note} = file;
     const counts = file.added || file.removed ? fileCounts(file) : undefined;
-    const heading = paint(BOLD, [path, counts, note].filter(Boolean).join('  '));
+    const said = diff === '' && (status === 'added' || status === 'deleted') && status;
+    const heading = paint(BOLD, [path, counts, said, note].filter(Boolean).join('  '));
     if (diff === '') return heading;
     const sides = [
       `--- ${status === 'added' ? '/dev/null' : `a/${oldPath ?? path}`}`,

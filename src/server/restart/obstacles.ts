@@ -6,9 +6,12 @@ export function lastingObstacle({connections, mux: {jobs, panes, store}}: Server
   const clients = [...connections];
   const question = clients.flatMap(({questions}) => questions)[0];
   const asking = panes.find(({launcher}) => launcher.choice);
+  const settingUp = panes.find(({program}) => program?.plan.setsUp);
   if (jobs.isStopped) return 'the server is stopping';
   if (question !== undefined) return `a client has yet to answer "${question}"`;
   if (asking) return `pane ${asking.id} is asking whether to resume`;
+  // The next server would not be told whether it had succeeded.
+  if (settingUp) return `the setup command of pane ${settingUp.id} is running`;
   if (store.failure) return `workspaces cannot be saved (${store.failure})`;
   if (clients.some(({editing}) => editing)) return 'a client has text open in an editor';
   // What is typed for a popup would go to the pane beneath it.
