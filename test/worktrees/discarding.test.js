@@ -122,6 +122,19 @@ test('a submodule’s commits and edits come back, under another name if a new w
   t.deepEqual(box.state(`${path}-2/lib`), before);
 });
 
+test('a branch that git will not delete is reported, and does not stand in the way of a recovery', async t => {
+  const box = new RepositorySandbox(t);
+  const {path} = await box.worktree('stuck');
+  box.writeAll({'new.txt': 'new\n'}, path);
+  box.write('.git/packed-refs.lock', '');
+
+  await t.throwsAsync(box.ask('worktree', 'discard', 'stuck', '--yes'), {message: /packed-refs\.lock/});
+  t.deepEqual(await box.json('worktree'), []);
+  rmSync(box.path('.git/packed-refs.lock'));
+  t.like(await box.json('worktree', 'recover'), {branch: 'stuck', path});
+  t.is(box.read(join(path, 'new.txt')), 'new');
+});
+
 test('a conflict that is half resolved, on a detached HEAD, comes back too', async t => {
   const box = new RepositorySandbox(t);
   const path = box.path('../loose');

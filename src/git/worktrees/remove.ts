@@ -103,9 +103,19 @@ async function finish(checkouts: Checkouts, archive: Archive, removed: Removed):
   const listed = checkouts.at(path);
   if (listed && !existsSync(path)) await git.change(['worktree', 'remove', '--force', '--force', path]);
   const isInUse = checkouts.all.some(each => each.branch === branch && existsSync(each.path));
-  if (settings && branch !== undefined && checkouts.tipOf(branch) === head && head !== undefined && !isInUse)
-    await git.change(['branch', '--quiet', '-D', '--', branch]);
-  await archive.write({...removed, isRemoving: false});
+  try {
+    if (
+      settings &&
+      branch !== undefined &&
+      checkouts.tipOf(branch) === head &&
+      head !== undefined &&
+      !isInUse
+    )
+      await git.change(['branch', '--quiet', '-D', '--', branch]);
+  } finally {
+    // A branch that git will not delete is reported once. To try again would fail every later command, `recover` too.
+    await archive.write({...removed, isRemoving: false});
+  }
 }
 
 async function clearAway(archive: Archive, removed: Removed): Promise<void> {
