@@ -44,7 +44,7 @@ for (const agent of ['claude', 'codex'])
       async () => refusals.push(await box.attempt('worktree', 'land', 'task', '--yes')),
     );
     model.scripts.mend = [() => checkpointBefore(box, pane, 2), run('echo mended >> a.txt')];
-    await stored(pane, 1).catch(async e=>{console.log(await box.pane(pane), await box.run('queue','-t',pane),await box.run('capture','-t',pane), model.requests.map(r=>r.prompts));throw e});
+    await stored(pane, 1);
     await status(pane, 'done');
     t.regex(refusals[0].stderr, /is working/);
     box.write(join(path, 'a.txt'), 'mine\nnew\n');
