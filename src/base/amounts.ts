@@ -2,9 +2,18 @@
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
+/** Lists only the first few names, so that they fit a note of one line. */
 export function firstFew(names: readonly string[], most = 3): string {
   const more = names.length - most;
   return names.slice(0, most).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+type Side = 'added' | 'removed';
+
+/** Adds up the changed lines of some files. A file that has no count, such as a binary one, adds nothing. */
+export function totalOf(files: readonly Record<Side, number | null>[]): Record<Side, number> {
+  const sum = (side: Side): number => files.reduce((all, file) => all + (file[side] ?? 0), 0);
+  return {added: sum('added'), removed: sum('removed')};
 }
 
 /** Lines added and removed, as `+48 −9`. */

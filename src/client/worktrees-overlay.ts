@@ -1,6 +1,7 @@
 /** The repository's worktrees on the screen, and what can be done with each. */
 import {counted} from '../base/amounts.js';
 import {printable} from '../base/printable.js';
+import {NEW_WORKTREE} from '../protocol/commands/review.js';
 import {
   comparisonText,
   fileCounts,
@@ -186,11 +187,7 @@ export async function chooseFromWorktrees(context: ScreenContext, command: Run):
       };
     });
     const start: Entry = {
-      preview: [
-        'Give a task to an agent in a git worktree of its own.',
-        '',
-        'Mark several agents, to try it several ways.',
-      ],
+      preview: NEW_WORKTREE.preview,
       run: () => call('worktree start').then(() => false),
     };
     const recover: Entry = {
@@ -204,7 +201,7 @@ export async function chooseFromWorktrees(context: ScreenContext, command: Run):
           )
         )?.run()) ?? true,
     };
-    items.push({label: '+ New worktree…', value: start});
+    items.push({label: NEW_WORKTREE.label, value: start});
     if (removed.length > 0)
       items.push({label: 'Recover…', detail: `${removed.length} removed`, value: recover});
     isAgain = (await (await choose(context, 'Worktrees', items, last))?.run()) ?? false;

@@ -1,8 +1,6 @@
 /** A work tree's branch and changed lines. It is asked for by nobody's command, so it runs nothing that the repository names. */
-
+import {totalOf} from '../base/amounts.js';
 import {type Git, namesIn} from './git.js';
-
-import {totalOf} from './tree-diff.js';
 import type {UserGit} from './user-git.js';
 import {uncommittedIn} from './working-tree.js';
 import {baseOf, forkPoint, tipOfBase} from './worktrees/base.js';

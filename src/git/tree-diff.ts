@@ -1,6 +1,6 @@
 /** What differs between two trees. Paths and text are bytes, one to a character. */
 import {type Git, listOf} from './git.js';
-import {MODES, type Version, versionOf} from './snapshots/repository.js';
+import {isMode, MODES, type Version, versionOf} from './snapshots/repository.js';
 
 export interface ChangeCount {
   path: string;
@@ -45,17 +45,11 @@ export async function countChanges(git: Git, from: string, to: string): Promise<
   }));
 }
 
-export function totalOf(counts: readonly Omit<ChangeCount, 'path'>[]): {added: number; removed: number} {
-  const sum = (side: 'added' | 'removed'): number => counts.reduce((all, each) => all + (each[side] ?? 0), 0);
-  return {added: sum('added'), removed: sum('removed')};
-}
-
-const isLink = (version: Version): boolean => version?.startsWith(MODES.link) ?? false;
-const isSubmodule = (version: Version): boolean => version?.startsWith(MODES.submodule) ?? false;
-
 /** Git writes two patches for a file that changes its type: one deletes it, and one creates it. */
 const changesType = ({from, to}: Pick<FileDiff, 'from' | 'to'>): boolean =>
-  from !== null && to !== null && (isLink(from) !== isLink(to) || isSubmodule(from) !== isSubmodule(to));
+  from !== null &&
+  to !== null &&
+  [MODES.link, MODES.submodule].some(mode => isMode(from, mode) !== isMode(to, mode));
 
 export async function diffTrees(
   git: Git,

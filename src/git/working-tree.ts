@@ -26,8 +26,6 @@ const MOST_FILES = 10_000;
 /** How many fields come before the path, for each kind of line of `git status --porcelain=v2`. */
 const FIELDS: Readonly<Record<string, number>> = {'1': 8, u: 10, '?': 1};
 
-export class TooManyChanges extends Failure {}
-
 /** With `submodules`, it also looks at the files within those. */
 export async function uncommittedIn(
   git: Git,
@@ -38,7 +36,7 @@ export async function uncommittedIn(
     await git.run([...args, `--ignore-submodules=${submodules ? 'none' : 'dirty'}`], {most: {names: most}}),
   );
   if (lines.length > most)
-    throw new TooManyChanges(`more than ${counted(most, 'file')} are uncommitted; commit or ignore some`);
+    throw new Failure(`more than ${counted(most, 'file')} are uncommitted; commit or ignore some`);
   const found = lines.flatMap((line): Uncommitted[] => {
     const fields = line.split(' ');
     const [type = '', , submodule = ''] = fields;

@@ -14,10 +14,10 @@ export const statusesIn = (list: string): Status[] =>
 
 type Check<Name extends CommandName> = (flags: Flags<Name>, operands: string[]) => string | undefined;
 
-const scopeProblem = ({scope}: {scope?: string}): string | undefined =>
-  scope === undefined || SCOPES.some(known => known === scope)
+const scopeProblem = (scope: string | undefined, scopes: readonly string[]): string | undefined =>
+  scope === undefined || scopes.includes(scope)
     ? undefined
-    : `a scope is one of ${SCOPES.join(', ')}, not "${scope}"`;
+    : `a scope is one of ${scopes.join(', ')}, not "${scope}"`;
 
 const pastTimeProblem = (taker: string, time: string | undefined): string | undefined =>
   time === undefined || (/^\d{4}-/.test(time.trim()) && parseTime(time, 0) !== undefined)
@@ -61,12 +61,12 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
       return `--${undo ? 'undo' : 'finish'} is for the whole of the latest restore, and takes no CHECKPOINT or --all`;
     if (scope === 'conversation' && (all ?? operands.length > 1))
       return '--scope conversation leaves the files alone, and takes no FILE or --all';
-    return all && operands.length > 1 ? 'give FILE or --all, not both' : scopeProblem(flags);
+    return all && operands.length > 1 ? 'give FILE or --all, not both' : scopeProblem(flags.scope, SCOPES);
   },
 
   review({scope, turn, base, since, context = '3', hunk, removed}, [action, time]) {
-    if (scope !== undefined && !REVIEW_SCOPES.some(known => known === scope))
-      return `a scope is one of ${REVIEW_SCOPES.join(', ')}, not "${scope}"`;
+    const unknown = scopeProblem(scope, REVIEW_SCOPES);
+    if (unknown) return unknown;
     for (const [flag, value, own] of [
       ['turn', turn, 'turn'],
       ['base', base, 'branch'],
@@ -83,7 +83,7 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
     );
   },
 
-  rewind: scopeProblem,
+  rewind: ({scope}) => scopeProblem(scope, SCOPES),
 
   split: newPaneProblem,
 

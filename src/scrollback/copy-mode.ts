@@ -1,6 +1,7 @@
 /** Copy mode for one client in one pane: turns keys and the mouse into moves, searches and a copy. */
 import type {Point} from '../base/geometry.js';
 import {type Key, keyName, typedText} from '../base/input.js';
+import {patternOf} from '../base/search-pattern.js';
 import {type CopyAction, copyAction, type KeyStyle} from './copy-keys.js';
 import type {CopyView, Selection} from './copy-view.js';
 import {
@@ -14,7 +15,7 @@ import {
   wordEdge,
 } from './motions.js';
 import type {View} from './pane-output.js';
-import {find, patternOf} from './search.js';
+import {find} from './search.js';
 import type {Place} from './text-grid.js';
 
 export interface CopyEvents {

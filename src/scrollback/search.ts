@@ -6,14 +6,6 @@ import {type Place, type TextGrid, textOf} from './text-grid.js';
 /** How long a search may keep keystrokes waiting. */
 const SLICE_MS = 1;
 
-/** The query as literal text. As in tmux, one with no capitals ignores case. */
-export function patternOf(query: string): RegExp {
-  return new RegExp(
-    query.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'),
-    query === query.toLowerCase() ? 'giu' : 'gu',
-  );
-}
-
 /** Each match as the index of its first cell and of the cell after it. */
 export function matchesIn(cells: readonly Cell[], pattern: RegExp): [number, number][] {
   const found = [...textOf(cells).matchAll(pattern)];

@@ -3,6 +3,7 @@
  * conversation can say that it holds the phrase. A scan of its files' bytes is far faster, and can say that it does not.
  */
 import {openTranscript} from '../agents/parsing/bytes.js';
+import {escaped} from '../base/search-pattern.js';
 import type {Turn} from '../base/turn.js';
 
 const buffer = Buffer.allocUnsafe(1024 * 1024);
@@ -23,8 +24,6 @@ const GAP = '(?:[ \\\\]|\\\\[nrt])*';
  * and beside a rarer separator, which is here in its UTF-8 bytes or its escape.
  */
 const EDGE = `(?:^|$|["<>&'[\\]\\0-\\x1f\\x7f]|\\\\[bf]|\\\\u....|\\xc2[\\x80-\\xa0]|\\xe1\\x9a\\x80|\\xe2[\\x80\\x81].|\\xe3\\x80\\x80|\\xef\\xbb\\xbf)`;
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 /** Other forms of letters, such as the micro sign and the last sigma of a word, to which a change of case does not lead. */
 const VARIANTS = Array.from('\u00b5\u03c2\u03d0\u03d1\u03d5\u03d6\u03f0\u03f1\u03f4\u03f5\u1e9e\u2126\u212b');

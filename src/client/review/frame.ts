@@ -1,5 +1,5 @@
 /** What surrounds a review's diff: the scopes, the title with the turn's prompt, the list of files and the hints. */
-import {counted} from '../../base/amounts.js';
+import {counted, totalOf} from '../../base/amounts.js';
 import {clamp, type Rect} from '../../base/geometry.js';
 import {printable} from '../../base/printable.js';
 import {REVIEW_SCOPES, type ReviewScope} from '../../protocol/commands/review.js';
@@ -30,10 +30,9 @@ export function drawHeader(
   }));
   const unsent = comments.length > 0 ? `${counted(comments.length, 'comment')} ` : '';
   sheet.line({x: 0, y: 0, cols: size.cols}, tabs, [{text: unsent, style: theme.bold}]);
-  const sum = (side: 'added' | 'removed'): number => files.reduce((all, file) => all + (file[side] ?? 0), 0);
   const totals: Line = [
     {text: ` ${counted(files.length, 'file')}`, style: ''},
-    ...countPieces({added: sum('added'), removed: sum('removed')}, theme),
+    ...countPieces(totalOf(files), theme),
     {text: ' ', style: ''},
   ];
   const prompt = turns.find(({number}) => number === turn)?.prompt;

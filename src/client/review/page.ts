@@ -10,7 +10,6 @@ import type {ScreenContext} from '../screen-context.js';
 import {depthOf} from '../ui/color-depth.js';
 import {isCancelKey, type OverlayHost, type Page, wheelStep} from '../ui/overlay.js';
 import {DOUBLE_CLICK_MS} from '../ui/pointer.js';
-
 import type {Sheet} from '../ui/sheet.js';
 import {chooseAction, chooseFile, chooseTurn} from './choosers.js';
 import {DiffView} from './diff-view.js';

@@ -1,4 +1,4 @@
-/** Draws one row of a review, as as many lines of cells as it needs. */
+/** Draws one row of a review, in as many lines of cells as it needs. */
 import {printable} from '../../base/printable.js';
 import type {Cell} from '../../base/styled-text.js';
 import {placeOf, type ReviewFile} from '../../protocol/results/review.js';

@@ -10,7 +10,6 @@ import type {ScreenContext} from '../screen-context.js';
 import {Dialog} from '../ui/dialog.js';
 import {Prompt} from '../ui/prompt.js';
 import {type Draft, TextArea} from '../ui/text-area.js';
-
 import type {CodeRow, Comment} from './rows.js';
 
 export type ScopeFlags = Pick<Flags<'review'>, 'scope' | 'turn' | 'base' | 'since'>;

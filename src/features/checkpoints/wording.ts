@@ -47,7 +47,6 @@ export const explanationOfMiss = (miss: Missed): string[] =>
     EXPLANATIONS[miss.by] ?? [],
   ].flat();
 
-/** Lists only the first few names, so that they fit a note of one line. */
 export function missedLines({misses}: Plan): string[] {
   if (misses.length === 0) return [];
   const more = misses.length - MOST_MISSES_LISTED;

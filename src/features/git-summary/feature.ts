@@ -1,6 +1,5 @@
 /** Puts the git branch and the changed lines on the border of each pane that is in view. Nothing is watched for the others. */
 import {setImmediate as nextTurn} from 'node:timers/promises';
-
 import {projectOf} from '../../git/project.js';
 import {scratchPrefix} from '../../mux/commands/new-worktree.js';
 import type {Mux} from '../../mux/mux.js';

@@ -2,7 +2,7 @@
 import {sized} from '../../base/amounts.js';
 import {listOf, namesIn} from '../../git/git.js';
 import {shownName, textOf} from '../../git/snapshots/names.js';
-import {MODES, objectOf, type Version} from '../../git/snapshots/repository.js';
+import {isMode, MODES, objectOf, type Version} from '../../git/snapshots/repository.js';
 import {diffTrees, type FileDiff} from '../../git/tree-diff.js';
 import type {ReviewFile} from '../../protocol/results/review.js';
 import {parseHunks} from '../../protocol/review/hunks.js';
@@ -30,8 +30,6 @@ function measured(hunks = ''): {added: number; removed: number; bytes: number} {
   }
   return size;
 }
-
-const isMode = (version: Version, mode: string): boolean => version?.startsWith(mode) ?? false;
 
 function modeNote({from, to, hunks = ''}: FileDiff): string | undefined {
   const short = (version: Version): string => (version ? objectOf(version).slice(0, 8) : 'none');

@@ -3,7 +3,7 @@ import {Failure} from '../../base/failure.js';
 import {bytesOf, shownName, textOf} from '../../git/snapshots/names.js';
 import {MODES, modeOf, objectOf, type Version} from '../../git/snapshots/repository.js';
 import {diffTrees, type FileDiff} from '../../git/tree-diff.js';
-import {type Hunk, parseHunks} from '../../protocol/review/hunks.js';
+import {type Hunk, parseHunks, wholeLine, wholeLines} from '../../protocol/review/hunks.js';
 import {parsePlace, pathUnder, type ReviewCall} from './call.js';
 import type {Comparison} from './comparison.js';
 
@@ -42,10 +42,8 @@ function hunkMeant({flags}: ReviewCall<'review revert'>, {path, hunks}: FileDiff
 }
 
 function without(text: string, {newStart, lines}: Hunk): string {
-  const all = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const old = lines.flatMap(({sign, text: line, isUnended}) =>
-    sign === '+' ? [] : line + (isUnended ? '' : '\n'),
-  );
+  const all = wholeLines(text);
+  const old = lines.filter(({sign}) => sign !== '+').map(wholeLine);
   const end = newStart - 1 + lines.filter(({sign}) => sign !== '-').length;
   return [all.slice(0, newStart - 1), old, all.slice(end)].flat().join('');
 }

@@ -4,7 +4,7 @@
  * by taking the file through every change and remembering who added and removed each line.
  */
 import type {Version} from '../../git/snapshots/repository.js';
-import type {Hunk} from '../../protocol/review/hunks.js';
+import {type Hunk, wholeLine, wholeLines} from '../../protocol/review/hunks.js';
 import {groupBy} from '../checkpoints/records.js';
 
 export interface Step {
@@ -103,9 +103,7 @@ function apply(
     for (let line; (line = lines[at]) && (passed < end || !isPresent(line)); at++)
       passed += Number(isPresent(line));
     const place = lines.slice(start, at);
-    const added = hunk.lines.flatMap(({sign, text, isUnended}) =>
-      sign === '+' ? text + (isUnended ? '' : '\n') : [],
-    );
+    const added = hunk.lines.filter(({sign}) => sign === '+').map(wholeLine);
     // A formatter or a tweak leaves no line of the conversation's as it was. Left out, that would hide the change itself.
     const known = new Set(place.map(({text}) => text));
     const isRewrite =
@@ -134,7 +132,7 @@ export function withoutOwnChanges(
   start: string,
   steps: readonly {hunks: readonly Hunk[]; isOwn: boolean}[],
 ): Separated {
-  let lines = (start.match(/[^\n]*\n|[^\n]+/g) ?? []).map((text): Line => ({text, state: 'kept'}));
+  let lines = wholeLines(start).map((text): Line => ({text, state: 'kept'}));
   let [taken, isMixed] = [0, false];
   for (const {hunks, isOwn} of steps) {
     const next = apply(lines, hunks, isOwn);

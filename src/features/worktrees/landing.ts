@@ -1,9 +1,8 @@
 /** `worktree land`: the preview, and the refusals that are about agents. */
-import {counted, lineCounts} from '../../base/amounts.js';
+import {counted, lineCounts, totalOf} from '../../base/amounts.js';
 import {Failure, messageOf} from '../../base/failure.js';
 import {excerpt} from '../../base/printable.js';
 import {shownName} from '../../git/snapshots/names.js';
-import {totalOf} from '../../git/tree-diff.js';
 import {type Checkout, type Checkouts, nameOf} from '../../git/worktrees/checkouts.js';
 import {type LandPlan, planLand} from '../../git/worktrees/land-plan.js';
 import {land} from '../../git/worktrees/land.js';

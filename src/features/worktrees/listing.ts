@@ -1,8 +1,8 @@
 import {existsSync} from 'node:fs';
+import {totalOf} from '../../base/amounts.js';
 import {Failure, messageOf} from '../../base/failure.js';
 import {inBatches} from '../../git/snapshots/disk.js';
 import {textOf} from '../../git/snapshots/names.js';
-import {totalOf} from '../../git/tree-diff.js';
 import {Archive} from '../../git/worktrees/archive.js';
 import {type Checkout, type Checkouts, isPresent, whyAbsent} from '../../git/worktrees/checkouts.js';
 import {progressOf} from '../../git/worktrees/progress.js';

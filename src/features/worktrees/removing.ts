@@ -41,7 +41,6 @@ async function startedFrom(checkouts: Checkouts, {branch, path}: Checkout): Prom
 }
 
 /** `into` is the branch that it is about to land in. */
-
 export async function planRemoval(
   {mux}: WorktreeCall,
   checkouts: Checkouts,

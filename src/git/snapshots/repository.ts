@@ -31,6 +31,8 @@ export const objectOf = (version: string): string => version.slice(version.index
 /** A file that is absent counts as a plain one. */
 export const modeOf = (version: Version): string => version?.split(' ')[0] ?? MODES.plain;
 
+export const isMode = (version: Version, mode: string): boolean => version?.startsWith(mode) ?? false;
+
 export const idOf = (content: Buffer, hash: Format['hash']): string =>
   createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex');
 

@@ -7,7 +7,7 @@ import {makePrivateFolder, worktreesDir, worktreesName} from '../../storage/path
 import {isWorkTreeTop} from '../git-folder.js';
 import {GitRefusal} from '../user-git.js';
 import {baseNamed} from './base.js';
-import {type Checkouts, type Note, noteKey} from './checkouts.js';
+import {type Checkouts, firstFree, type Note, noteKey} from './checkouts.js';
 
 export interface WorktreeRequest {
   /** The work tree whose HEAD a new branch starts from, unless `base` says otherwise. */
@@ -64,11 +64,11 @@ export async function ensureWorktree(
   if (existing !== undefined && existsSync(existing)) return {folder: existing, isNew: false};
 
   const start = isKnown ? undefined : await startOf(checkouts, request);
-  const usual = folderFor(checkouts, branch);
   // A worktree keeps its folder when its branch is renamed.
-  let folder = usual;
-  for (let number = 2; (checkouts.at(canonical(folder))?.path ?? existing) !== existing; number++)
-    folder = `${usual}-${number}`;
+  const folder = firstFree(
+    folderFor(checkouts, branch),
+    each => (checkouts.at(canonical(each))?.path ?? existing) !== existing,
+  );
   makePrivateFolder(dirname(folder));
   // Git still lists a worktree whose folder was removed by hand.
   const again = existing === canonical(folder) ? ['--force'] : [];

@@ -49,6 +49,13 @@ export const branchBeingRebased = (checkout: {path: string}): string | undefined
     .map(name => /^refs\/heads\/(.+)/.exec(textOf(join(gitFolderOf(checkout), name, 'head-name')) ?? '')?.[1])
     .find(Boolean);
 
+/** Returns `wanted`, or that with the lowest number from 2 up at which it is not taken. */
+export function firstFree(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let number = 2; isTaken(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
+
 async function listCheckouts(user: UserGit): Promise<Checkout[]> {
   // Without -z, which git 2.36 added, a newline in a path cannot be told from the end of a field.
   const end = (await user.isAtLeast(36)) ? '\0' : '\n';
@@ -156,13 +163,9 @@ export class Checkouts {
 
   /** Returns `wanted`, or that with the lowest number at which no branch is in its way. */
   freeName(wanted: string, isTaken: (name: string) => boolean = () => false): string {
-    const isFree = (name: string): boolean =>
-      !this.knows(name) &&
-      !isTaken(name) &&
-      ![...this.refs.keys()].some(ref => ref.startsWith(`refs/heads/${name}/`));
-    let name = wanted;
-    for (let number = 2; !isFree(name); number++) name = `${wanted}-${number}`;
-    return name;
+    const isFolder = (name: string): boolean =>
+      [...this.refs.keys()].some(ref => ref.startsWith(`refs/heads/${name}/`));
+    return firstFree(wanted, name => this.knows(name) || isTaken(name) || isFolder(name));
   }
 
   noted(branch: string | undefined, note: Note): string | undefined {

@@ -3,7 +3,6 @@ import {existsSync} from 'node:fs';
 import {join} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {abbreviateHome} from '../../platform/paths.js';
-
 import {namesIn} from '../git.js';
 import {versionOnDisk} from '../snapshots/disk.js';
 import {fewNames, foldersOf} from '../snapshots/names.js';

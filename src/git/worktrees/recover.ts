@@ -9,7 +9,7 @@ import {contentsOf} from '../snapshots/disk.js';
 import {isWithin, textOf} from '../snapshots/names.js';
 import type {UserGit} from '../user-git.js';
 import type {Archive, Removed} from './archive.js';
-import type {Checkouts} from './checkouts.js';
+import {type Checkouts, firstFree} from './checkouts.js';
 import {keepTree, removeTree, type UnchangedFile, writeUnchanged} from './kept-files.js';
 
 export interface Recovered {
@@ -42,9 +42,7 @@ async function relinkSubmodules(
 }
 
 function placeFor(checkouts: Checkouts, {branch, head, path}: Removed): Recovered & {isBranchThere: boolean} {
-  const isTaken = (folder: string): boolean => existsSync(folder) || checkouts.at(folder) !== undefined;
-  let folder = path;
-  for (let number = 2; isTaken(folder); number++) folder = `${path}-${number}`;
+  const folder = firstFree(path, each => existsSync(each) || checkouts.at(each) !== undefined);
   if (branch === undefined) return {branch, path: folder, isBranchThere: false};
   const tip = checkouts.tipOf(branch);
   const isBranchThere = tip !== undefined && tip === head && !checkouts.holding(branch);

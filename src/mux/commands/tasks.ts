@@ -6,6 +6,7 @@ import {isWorkTreeTop} from '../../git/git-folder.js';
 import {projectOf} from '../../git/project.js';
 import {folderFor} from '../../git/worktrees/add.js';
 import {Checkouts} from '../../git/worktrees/checkouts.js';
+import {NEW_WORKTREE} from '../../protocol/commands/review.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {type Call, choose, type Handlers} from './call.js';
 import {agentChoices, checkedSpec, newTab, openTab} from './creating.js';
@@ -94,22 +95,12 @@ async function start(call: Call<'worktree start'>): Promise<{panes: string[]}> {
   return {panes};
 }
 
-const NEW_WORKTREE = {
-  value: undefined,
-  label: '+ New worktree…',
-  preview: [
-    'Give a task to an agent in a git worktree of its own.',
-    '',
-    'Mark several agents, to try it several ways.',
-  ],
-};
-
 export const TASKS: Handlers<'pick-agent' | 'worktree start'> = {
   'worktree start': start,
 
   async 'pick-agent'(call) {
     const isRepository = isWorkTreeTop(projectOf(addressOf(call).project));
-    const choices = [...agentChoices(call), ...(isRepository ? [NEW_WORKTREE] : [])];
+    const choices = [...agentChoices(call), ...(isRepository ? [{...NEW_WORKTREE, value: undefined}] : [])];
     const agent = await choose<string | undefined>(call, 'New agent tab', choices);
     if (agent === undefined) await start({...call, name: 'worktree', operands: []});
     else await newTab({...call, name: 'new-tab', flags: {agent}});

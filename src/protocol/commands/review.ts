@@ -68,6 +68,16 @@ const WORKTREE_ACTIONS = {
   },
 } as const satisfies Record<string, Action>;
 
+/** How the agent picker and the list of worktrees offer `worktree start`. */
+export const NEW_WORKTREE = {
+  label: '+ New worktree…',
+  preview: [
+    'Give a task to an agent in a git worktree of its own.',
+    '',
+    'Mark several agents, to try it several ways.',
+  ],
+};
+
 export const base = {
   value: 'REF',
   summary: "Start the worktree's new branch at REF, and land it there",

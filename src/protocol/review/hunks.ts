@@ -45,6 +45,11 @@ export function parseHunks(diff: string): Hunk[] {
   return hunks;
 }
 
+/** A file's lines, each with its newline if it has one. */
+export const wholeLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+export const wholeLine = ({text, isUnended}: HunkLine): string => (isUnended ? text : `${text}\n`);
+
 /** Writes some adjoining lines of a hunk as a hunk of their own. */
 export function hunkText(lines: readonly HunkLine[]): string {
   const side = (start = 1, absent: HunkLine['sign']): string => {
