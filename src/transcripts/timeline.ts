@@ -11,6 +11,8 @@ export interface TurnTimeline {
   spans: ToolSpan[];
   /** If the last turn has no end yet, this is the latest time in its prompt and its spans. Otherwise it is Infinity. */
   knownUntil: number;
+  /** A call that began after this time may have been missing when the transcript was read. */
+  completeUntil: number;
   /** The position of the last turn's last event shows whether the transcript has grown. */
   endAt: number;
   /** The agent has started a subagent, or left a command running, so files may change between its turns. */
@@ -46,6 +48,7 @@ function lastKnownTime({time, conclusion, interrupted, tools, spans}: Turn): num
 export async function readTimeline(source: Source, store: AgentStore, period: Period): Promise<TurnTimeline> {
   const {since, launched = since} = period;
   const transcripts = await loadTranscripts(store.agent);
+  const completeUntil = transcripts.lagMs ? Date.now() - transcripts.lagMs : Infinity;
   const about: About = {};
   const turns: TurnMark[] = [];
   let [spans, endless, hasSubagents]: [ToolSpan[], ToolSpan[], boolean] = [[], [], false];
@@ -78,6 +81,7 @@ export async function readTimeline(source: Source, store: AgentStore, period: Pe
     turns,
     spans: [...spans, ...endless],
     knownUntil,
+    completeUntil,
     endAt,
     worksInBackground: hasSubagents || Boolean(subagents?.length) || spans.some(({background}) => background),
   };

@@ -65,6 +65,8 @@ export const transcripts: Transcripts = {
   steps: ({path}) => stepsIn(path),
   stepsFrom: ({path}, _, from) => stepsIn(path, from),
   subagents: ({path}) => [subagentSteps(path)],
+  // An event that has been stamped still waits in a buffer.
+  lagMs: 2 * LOGGING_LAG_MS,
   requests: ({path}) => requestsIn([path], requestIn),
   identify: ({type, data}: Partial<Event>) =>
     type === 'session.start' && data?.sessionId ? {id: data.sessionId} : undefined,

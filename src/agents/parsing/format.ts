@@ -88,6 +88,8 @@ export interface Transcripts {
   subthreads?(store: AgentStore): Promise<Source[]>;
   /** Returns the steps of each subagent of a conversation, at any depth. One unchanged since `since` may be left out. */
   subagents?(source: Source, store: AgentStore, since: number): Iterable<Step>[] | Promise<Iterable<Step>[]>;
+  /** On a busy machine the agent can take this long to record a call that has begun. */
+  lagMs?: number;
   /** Returns a file's conversation, if this record from near its start shows the file to be this agent's. */
   identify?(record: never): Pick<Source, 'id' | 'parent'> | undefined;
   /** Lists the files to search, where the source's file is not all. Returns undefined if the text is not in text files. */

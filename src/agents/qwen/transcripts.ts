@@ -12,6 +12,7 @@ export const transcripts: Transcripts = {
   stepsFrom: ({path}, _, from) => stepsIn(liveRows(path, linkOf, from)),
   subagents: (source, _, since) =>
     filesUnder(subagentsFolder(source), since).map(file => stepsOf(rowsOf<Entry>(file), eventsOf)),
+  lagMs: 4000,
   requests: source => requestsIn([source.path, ...filesUnder(subagentsFolder(source), 0)], requestIn),
   identify: ({uuid, sessionId, isSidechain, message}: Entry) =>
     uuid && sessionId && !isSidechain && message?.parts ? {id: sessionId} : undefined,

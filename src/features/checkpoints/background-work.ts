@@ -5,11 +5,13 @@
 import {Serial} from '../../base/serial.js';
 import type {Interval, ToolSpan} from '../../base/turn.js';
 import {log} from '../../storage/log.js';
+import type {TurnTimeline} from '../../transcripts/timeline.js';
 import {Capture} from './capture.js';
 import {timelineOf} from './conversation-state.js';
 import type {Project} from './project.js';
 import type {Actor, Recorder} from './recorder.js';
 import type {Checkpoint, Entry} from './records.js';
+import {rejudgeWhileBehind} from './transcript-lag.js';
 
 export interface BackgroundStart {
   project: Project;
@@ -83,22 +85,21 @@ export class BackgroundWork {
     });
   }
 
-  /** Brings `busy` up to date. Resolves to all the conversation's calls since it began. */
-  async read(): Promise<ToolSpan[]> {
+  /** Brings `busy` up to date. The timeline has all the conversation's calls since it began. */
+  async read(): Promise<TurnTimeline | undefined> {
     // Waiting for the start would be waiting for a turn's settling, which may itself be waiting for this reading.
     const entry = this.#entry;
-    if (!entry?.base) return [];
-    const {spans = []} =
-      (await timelineOf(this.checkpoints.store, {
-        agentStore: await this.actor.agentStore,
-        id: entry.conversations[0],
-        since: entry.base.lookedAt,
-        launched: this.actor.launched?.(),
-      })) ?? {};
-    this.busy = spans.filter(
+    if (!entry?.base) return undefined;
+    const timeline = await timelineOf(this.checkpoints.store, {
+      agentStore: await this.actor.agentStore,
+      id: entry.conversations[0],
+      since: entry.base.lookedAt,
+      launched: this.actor.launched?.(),
+    });
+    this.busy = (timeline?.spans ?? []).filter(
       ({background, to}) => background === 'subagent' || (background && to < Infinity),
     );
-    return spans;
+    return timeline;
   }
 
   #begin({project, entry}: BackgroundStart): Capture {
@@ -122,13 +123,20 @@ export class BackgroundWork {
 
   async #judge(capture: Capture, last?: Checkpoint): Promise<void> {
     await this.#markIfWanted(capture, last);
+    const judge = (): Promise<TurnTimeline | undefined> => this.#readAndJudge(capture);
+    await rejudgeWhileBehind(capture, await judge(), judge);
+  }
+
+  async #readAndJudge(capture: Capture): Promise<TurnTimeline | undefined> {
     const time = capture.base?.time ?? 0;
+    const timeline = await this.read();
     const {checkpoints, actor, owner, waits} = this;
     // The agent's own calls belong to the turns on either side.
-    const spans = [...(await this.read()), ...this.spans].filter(
+    const spans = [...(timeline?.spans ?? []), ...this.spans].filter(
       ({from, background}) => background && from <= time,
     );
     const otherAgents = await checkpoints.otherAgentsAround({root: capture.project.root, owner});
     await capture.judge({spans, waits, otherAgents, home: actor.folder.env['HOME']});
+    return timeline;
   }
 }

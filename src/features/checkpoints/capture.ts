@@ -49,6 +49,7 @@ export class Capture {
   #previous: Entry['base'];
   readonly #marks = new Serial();
   #firstSurvey: Survey | undefined;
+  #lastUnexplainedAt = 0;
 
   /** An entry that has a checkpoint already is one that a crash cut short. */
   constructor(
@@ -70,6 +71,11 @@ export class Capture {
 
   get sawChanges(): boolean {
     return this.#seen.length > 0;
+  }
+
+  /** The time of the latest change that no call accounted for, when they were last judged. */
+  get lastUnexplainedAt(): number {
+    return this.#lastUnexplainedAt;
   }
 
   /** Takes a snapshot, or uses `given`, and notes what changed. One at each tool call tells that call's changes apart. */
@@ -113,6 +119,10 @@ export class Capture {
     const {root} = project;
     const evidence = {...others, tools: spans && callsOf(spans, {root, home})};
     const judged = this.#seen.map(seen => ({...seen, by: authorOf(seen, evidence)}));
+    this.#lastUnexplainedAt = judged.reduce(
+      (last, {by, at}) => (by === 'named' || by === 'probable' ? last : Math.max(last, at)),
+      0,
+    );
     entry.changes = judged.flatMap(({path, from, to, since, time, by}) =>
       by === 'other' ? [] : {path, from, to, since, time, by},
     );

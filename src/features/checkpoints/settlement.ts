@@ -15,7 +15,7 @@ import type {Project} from './project.js';
 import type {Activity, Actor, Recorder} from './recorder.js';
 import type {Entry} from './records.js';
 import {timeOf} from './retention.js';
-import {readCaughtUp, type Reading, unrecordedPart} from './transcript-lag.js';
+import {readCaughtUp, type Reading, rejudgeWhileBehind, unrecordedPart} from './transcript-lag.js';
 
 /** What the server has seen of a turn. Hooks may add to it while it is settled. */
 interface SeenTurn {
@@ -57,7 +57,9 @@ export class Settlement {
     if (unrecorded) this.turn.spans.push(unrecorded);
     const {id, timeline} = reading;
     const began = await this.#judge(capture, id, timeline);
-    if (id !== undefined && timeline?.worksInBackground) {
+    // A transcript that has yet to appear may show a subagent when it does.
+    if (id !== undefined && (timeline?.worksInBackground ?? (isReadable && this.turn.prompted))) {
+      await rejudgeWhileBehind(capture, timeline, () => this.#readAndJudge(capture, id));
       const parts = {
         conversations: [id],
         checkpoints: [],
@@ -79,7 +81,14 @@ export class Settlement {
 
   async judgeSoFar(capture: Capture): Promise<void> {
     const id = this.turn.conversation ?? this.turn.actor.conversation();
-    await this.#judge(capture, id, await this.#read(id));
+    const judge = (): Promise<TurnTimeline | undefined> => this.#readAndJudge(capture, id);
+    await rejudgeWhileBehind(capture, await judge(), judge);
+  }
+
+  async #readAndJudge(capture: Capture, id: string | undefined): Promise<TurnTimeline | undefined> {
+    const timeline = await this.#read(id);
+    await this.#judge(capture, id, timeline);
+    return timeline;
   }
 
   async #read(id: string | undefined): Promise<TurnTimeline | undefined> {

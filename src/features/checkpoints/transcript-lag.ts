@@ -1,6 +1,7 @@
 /**
  * A transcript can be behind its turn: Qwen Code queues its rows, and on a busy machine writes them seconds after
- * it says that the turn is over. A call that is missing when the turn is judged would pass for the user's work.
+ * it says that the turn is over. Copilot logs a subagent's calls after they have run. A call that is missing when the
+ * changes are judged would pass for the user's work.
  */
 import {setTimeout as delay} from 'node:timers/promises';
 import type {Interval, ToolSpan} from '../../base/turn.js';
@@ -32,6 +33,8 @@ const MOST_READINGS = 20;
 const MOST_WITHOUT_NEWS = 2;
 /** On a busy machine Qwen Code's transcript stands still for 3 or 4 seconds. */
 const MOST_WITHOUT_EXPECTED_NEWS = 10;
+/** These add up to more than any agent's `lagMs`, and end the wait even if the clock is set back. */
+const REJUDGING_PAUSES_MS = [250, 500, 1000, 1000, 1000, 1000];
 
 const lastPromptTime = ({turns}: TurnTimeline): number => Date.parse(turns.at(-1)?.time ?? '') || 0;
 
@@ -76,4 +79,21 @@ export async function readCaughtUp(
     if (withoutNews >= (isNewsExpected ? MOST_WITHOUT_EXPECTED_NEWS : MOST_WITHOUT_NEWS)) break;
   }
   return last;
+}
+
+/**
+ * Work that is still under way has no end in the transcript to wait for. So its changes are judged again for as long as
+ * one that no call explains is recent enough for its call to be missing. `judgeAgain` resolves to what it read.
+ */
+export async function rejudgeWhileBehind(
+  capture: {readonly lastUnexplainedAt: number},
+  judgedBy: TurnTimeline | undefined,
+  judgeAgain: () => Promise<TurnTimeline | undefined>,
+): Promise<void> {
+  let timeline = judgedBy;
+  for (const pauseMs of REJUDGING_PAUSES_MS) {
+    if (!timeline || capture.lastUnexplainedAt <= timeline.completeUntil) return;
+    await delay(pauseMs);
+    timeline = await judgeAgain();
+  }
 }

@@ -1,4 +1,4 @@
-import {readdirSync} from 'node:fs';
+import {readdirSync, readFileSync} from 'node:fs';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 import {appears, checkpointBefore, openWithTools, TOOLS} from '../support/agent-tools.js';
@@ -14,6 +14,14 @@ const takenBack = ({files}) =>
 const turnEnded = (box, pane, agent) =>
   agent === 'opencode2' ||
   until(async () => (await box.json('checkpoints', '-t', pane)).some(({when}) => when === 'after'));
+
+/** Reprise waits a few seconds for a call that Copilot logs late, and a stalled disk can hold the log up for longer. */
+const copilotLogs = (box, text) =>
+  until(() =>
+    box
+      .files(box.path('../.copilot/session-state'))
+      .some(path => path.endsWith('events.jsonl') && readFileSync(path, 'utf8').includes(text)),
+  );
 
 for (const agent of ['claude', 'codex', 'copilot', 'opencode2', 'qwen']) {
   test(`${agent}: what a background subagent writes, between turns and across one, goes with its turn`, async t => {
@@ -42,7 +50,7 @@ for (const agent of ['claude', 'codex', 'copilot', 'opencode2', 'qwen']) {
     await appears(box, '../began');
     box.write('meanwhile.md', 'mine');
     // Copilot takes no prompt while a subagent's command runs.
-    if (agent !== 'copilot') await send('banana');
+    await (agent === 'copilot' ? copilotLogs(box, 'slow.txt') : send('banana'));
     box.write('../go', '');
     await appears(box, 'slow.txt');
 
