@@ -96,9 +96,9 @@ export class UserGit {
     return (await this.commitOf('HEAD')) ?? this.reader.text(['hash-object', '-t', 'tree', '--stdin']);
   }
 
-  /** Resolves to undefined if the two have no history in common. */
-  async mergeBase(one: string, other: string): Promise<string | undefined> {
-    return (await this.reader.text(['merge-base', one, other], {alsoFine: 1})) || undefined;
+  /** Resolves to undefined if there is no history in common. Several `others` count as their merge would. */
+  async mergeBase(one: string, ...others: [string, ...string[]]): Promise<string | undefined> {
+    return (await this.reader.text(['merge-base', one, ...others], {alsoFine: 1})) || undefined;
   }
 
   async setting(name: string, type: 'bool' | 'path' | 'text' = 'text'): Promise<string> {

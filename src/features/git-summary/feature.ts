@@ -1,7 +1,7 @@
 /** Puts the git branch and the changed lines on the border of each pane that is in view. Nothing is watched for the others. */
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {projectOf} from '../../git/project.js';
-import {scratchPrefix} from '../../mux/commands/new-worktree.js';
+import {gitAccessOf} from '../../mux/git-access.js';
 import type {Mux} from '../../mux/mux.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {log} from '../../storage/log.js';
@@ -34,7 +34,7 @@ export function gitSummaryFeature(mux: Pick<Mux, 'panes' | 'changes' | 'clock' |
       const top = pane.attention.inView ? topOf(pane) : undefined;
       if (top === undefined) continue;
       shown.add(top);
-      const access = {env: pane.launcher.env, scratch: scratchPrefix(mux)};
+      const access = gitAccessOf({mux, env: pane.launcher.env});
       const entry = trees.get(top) ?? {tree: new WatchedTree(top, {clock, access, changed: update})};
       entry.cancelClosing?.();
       trees.set(top, {tree: entry.tree});

@@ -1,6 +1,6 @@
 /** Works out whose work a review command is about. */
 import {existsSync} from 'node:fs';
-import {dirname, join, relative, resolve} from 'node:path';
+import {basename, dirname, join, relative, resolve} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {isWorkTreeTop} from '../../git/git-folder.js';
 import {isWithin} from '../../git/snapshots/names.js';
@@ -61,10 +61,7 @@ export function paneIn({pane, folder}: Focus): Pane {
  */
 export function pathUnder(call: Call, root: string, given: string): string {
   const typed = pathOf(call, given);
-  const [near, far] = [
-    join(canonical(dirname(typed)), relative(dirname(typed), typed)),
-    resolve(root, given),
-  ];
+  const [near, far] = [join(canonical(dirname(typed)), basename(typed)), resolve(root, given)];
   const isNear = given.startsWith('/') || (isWithin(root, near) && (existsSync(near) || !existsSync(far)));
   return relative(root, isNear ? near : far);
 }

@@ -11,7 +11,7 @@ import {UserGit} from '../../git/user-git.js';
 import {inScratchOf, type LeftOut, treeOfFiles, uncommittedIn} from '../../git/working-tree.js';
 import {baseOf, forkPoint, requiredBase, tipOfBase} from '../../git/worktrees/base.js';
 import {Checkouts} from '../../git/worktrees/checkouts.js';
-import {gitAccessOf, scratchPrefix} from '../../mux/commands/new-worktree.js';
+import {gitAccessOf, scratchPrefix} from '../../mux/git-access.js';
 import {abbreviateHome} from '../../platform/paths.js';
 import {REVIEW_SCOPES, type ReviewScope} from '../../protocol/commands/review.js';
 import type {Focus} from '../checkpoints/commands/targets.js';

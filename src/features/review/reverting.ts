@@ -8,7 +8,7 @@ import {readOnce} from '../../git/snapshots/disk.js';
 import {shownName} from '../../git/snapshots/names.js';
 import {idOf, modeOf, type Version} from '../../git/snapshots/repository.js';
 import {MOST_TEXT_BYTES} from '../../git/tree-diff.js';
-import {scratchPrefix} from '../../mux/commands/new-worktree.js';
+import {scratchPrefix} from '../../mux/git-access.js';
 import {approve, type Proposal, withoutPruning} from '../checkpoints/approval.js';
 import {requesterOf} from '../checkpoints/commands/targets.js';
 import {restore} from '../checkpoints/going-back.js';

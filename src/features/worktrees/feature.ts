@@ -1,6 +1,6 @@
 import {Serial} from '../../base/serial.js';
 import {removeLeftovers} from '../../git/scratch.js';
-import {scratchPrefix} from '../../mux/commands/new-worktree.js';
+import {scratchPrefix} from '../../mux/git-access.js';
 import type {Services} from '../../mux/services.js';
 import {log} from '../../storage/log.js';
 import {type Feature, withGiven} from '../feature.js';

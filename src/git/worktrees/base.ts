@@ -92,8 +92,7 @@ export async function forkPoint(
 ): Promise<string | undefined> {
   if (head === undefined) return undefined;
   const squashed = await squashedTip(checkouts, branch, baseTip);
-  const args = ['merge-base', head, baseTip, ...(squashed ? [squashed] : [])];
-  return (await checkouts.git.reader.text(args, {alsoFine: 1})) || undefined;
+  return checkouts.git.mergeBase(head, baseTip, ...(squashed ? [squashed] : []));
 }
 
 /** The branch's commit that a `land --squash --keep` brought in, if the base still has what came of it. */

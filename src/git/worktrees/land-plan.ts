@@ -6,7 +6,7 @@ import {abbreviateHome} from '../../platform/paths.js';
 import {namesIn} from '../git.js';
 import {versionOnDisk} from '../snapshots/disk.js';
 import {fewNames, foldersOf} from '../snapshots/names.js';
-import {type Difference, differencesIn, MODES} from '../snapshots/repository.js';
+import {type Difference, differencesIn, isMode, MODES} from '../snapshots/repository.js';
 import {type ChangeCount, countChanges} from '../tree-diff.js';
 import {internalCommit, type UserGit} from '../user-git.js';
 import {inScratchOf, treeOfFiles, type Uncommitted, uncommittedIn} from '../working-tree.js';
@@ -202,7 +202,7 @@ export async function planLand(
       ...{checkout, into, holder, base, tip, squashed, commits, uncommitted, files},
       changes: await countChanges(git, base, tree),
       alreadyThere: holder ? await checkRoom(user.in(holder.path), differences) : [],
-      movesSubmodules: differences.some(({to}) => to?.startsWith(MODES.submodule)),
+      movesSubmodules: differences.some(({to}) => isMode(to, MODES.submodule)),
       stranded: await strandedCommits(user, differences, [holder?.path ?? [], checkouts.git.folder].flat()),
     };
   });

@@ -39,14 +39,8 @@ export async function strandedCommits(
 }
 
 export async function keepCommits(user: UserGit, stranded: readonly StrandedCommit[]): Promise<void> {
-  const fetch = [
-    '-c',
-    'protocol.file.allow=always',
-    'fetch',
-    '--quiet',
-    '--no-tags',
-    '--no-recurse-submodules',
-  ];
+  const fetch = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules'];
+  const settings = ['protocol.file.allow=always'];
   for (const {commit, from, to} of stranded)
-    await user.in(to).change([...fetch, from, `${commit}:refs/reprise/landed/${commit}`]);
+    await user.in(to).change([...fetch, from, `${commit}:refs/reprise/landed/${commit}`], {settings});
 }

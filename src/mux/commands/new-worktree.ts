@@ -5,28 +5,20 @@ import {Cancelled, Failure, messageOf, ServerStopped} from '../../base/failure.j
 import {spelledOut} from '../../base/printable.js';
 import {Serial} from '../../base/serial.js';
 import {projectOf} from '../../git/project.js';
-import {type GitAccess, UserGit} from '../../git/user-git.js';
+import {UserGit} from '../../git/user-git.js';
 import {ensureWorktree, type WorktreeRequest} from '../../git/worktrees/add.js';
 import {Checkouts, isPresent} from '../../git/worktrees/checkouts.js';
 import {copyIncluded, INCLUDE_FILE} from '../../git/worktrees/include.js';
 import {abbreviateHome} from '../../platform/paths.js';
 import {readText} from '../../settings/json-file.js';
 import {readSetupCommand} from '../../settings/worktree-file.js';
+import {gitAccessOf} from '../git-access.js';
 import type {PaneSpec} from '../new-panes.js';
-import type {Services} from '../services.js';
 import {askTrust} from '../trust.js';
 import type {Call} from './call.js';
 
 /** Git does not wait for the lock on its settings, so worktrees that a script starts at once are added in turn. */
 const adding = new Serial();
-
-/** Temporary folders lie beside the socket, where only the user can look and the next server finds what a crash left. */
-export const scratchPrefix = ({socket}: Pick<Services, 'socket'>): string => `${socket}.git-`;
-
-export const gitAccessOf = ({mux, env}: Pick<Call, 'mux' | 'env'>): GitAccess => ({
-  env,
-  scratch: scratchPrefix(mux),
-});
 
 /** Resolves to undefined if the project has none, or the user does not trust it. */
 export async function trustedSetupCommand(

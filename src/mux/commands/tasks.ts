@@ -8,9 +8,10 @@ import {folderFor} from '../../git/worktrees/add.js';
 import {Checkouts} from '../../git/worktrees/checkouts.js';
 import {NEW_WORKTREE} from '../../protocol/commands/review.js';
 import {usageError} from '../../protocol/parse-command.js';
+import {gitAccessOf} from '../git-access.js';
 import {type Call, choose, type Handlers} from './call.js';
 import {agentChoices, checkedSpec, newTab, openTab} from './creating.js';
-import {gitAccessOf, trustedSetupCommand, worktreeFor} from './new-worktree.js';
+import {trustedSetupCommand, worktreeFor} from './new-worktree.js';
 import {addressOf} from './targets.js';
 
 const LONGEST_NAME = 32;
