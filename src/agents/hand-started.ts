@@ -45,6 +45,8 @@ export async function findInJob(
     const isTyped = process === job[0] && process.pid !== shell.pid;
     if (!isTyped && !agents.some(agent => mayBe(agent, process))) continue;
     const invocation = await platform.invocationOf(process);
+    // What is found here is recorded for good, so it is left for the next look.
+    if (invocation.isChanging) return undefined;
     const argv = invocation.argv ?? process.argv;
     // A shell tells each command its own path in `_`, which that command's children inherit.
     const ranAs = isTyped ? invocation.env?.['_'] : undefined;
@@ -53,7 +55,10 @@ export async function findInJob(
     if (!declared || !args) continue;
     if (readOptions(declared, args).headless) return undefined;
 
-    const [ownEnv, cwd] = await Promise.all([environmentOf(process, job), platform.folderOf(process)]);
+    const [ownEnv, cwd] = await Promise.all([
+      invocation.env ?? environmentOf(process, job),
+      platform.folderOf(process),
+    ]);
     const env = ownEnv ?? shell.env;
     const file =
       findProgram(declared.command, env, cwd) ?? findProgram(argv.at(-args.length - 1) ?? '', env, cwd);

@@ -3,9 +3,10 @@ import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
 import {readFile, stat} from 'node:fs/promises';
 import {hostname, uptime} from 'node:os';
 import {setImmediate as nextTurn} from 'node:timers/promises';
+import {isDeepStrictEqual} from 'node:util';
 import {isTooManyFiles} from '../base/failure.js';
 import {invocationFrom, stringsIn} from './invocation.js';
-import type {Platform, ProcessInfo, ProcessTable, ProcessView} from './platform.js';
+import type {Invocation, Platform, ProcessInfo, ProcessTable, ProcessView} from './platform.js';
 import {processExists} from './signals.js';
 
 const TICK_MS = 10;
@@ -39,13 +40,18 @@ const bootId = (): string => textAt('sys/kernel/random/boot_id');
 const listsOwnPids = (): boolean => linkAt('self') === String(process.pid);
 const argumentsOf = (pid: number): string[] => stringsIn(bytesAt(`${pid}/cmdline`));
 
+/** The fields that follow the program's name, which may itself hold spaces and brackets. The first is the state. */
+function statFields(pid: number | 'self'): string[] {
+  const text = textAt(`${pid}/stat`);
+  return text.slice(text.lastIndexOf(')') + 2).split(' ');
+}
+
 /** Returns undefined for a zombie too, since where nothing reaps orphans, a process that has ended stays listed. */
 function statOf(
   pid: number | 'self',
 ): (Omit<ProcessInfo, 'pid' | 'argv' | 'startedAt'> & {ticks: number}) | undefined {
-  const text = textAt(`${pid}/stat`);
-  const [state, ...fields] = text.slice(text.lastIndexOf(')') + 2).split(' ');
-  if (text === '' || state === 'Z') return undefined;
+  const [state, ...fields] = statFields(pid);
+  if (state === '' || state === 'Z') return undefined;
   const [parent = 0, group = 0, , , foreground = 0] = fields.map(Number);
   return {parent, group, foreground, ticks: Number(fields[18])};
 }
@@ -56,6 +62,19 @@ function find(pid: number): ProcessInfo | undefined {
   const {ticks, ...family} = found;
   const argv = textAt(`${pid}/cmdline`).replace(/\0+$/, '').split('\0');
   return {pid, ...family, startedAt: Date.now() - uptime() * 1000 + ticks * TICK_MS, argv};
+}
+
+/** The address of a program's code is the last thing that an exec sets. It is 1 for a process that is another user's. */
+const isLoaded = (pid: number): boolean => statFields(pid)[23] !== '0';
+
+/** An exec between two reads would pair the shell's arguments with the program's variables, so both are read twice. */
+function invocationOf(pid: number): Invocation {
+  const read = (): [Buffer, Buffer] => [bytesAt(`${pid}/cmdline`), bytesAt(`${pid}/environ`)];
+  const [area, variables] = read();
+  const isWhole = area.length > 0 && (variables.length > 0 || isLoaded(pid));
+  return isWhole && isDeepStrictEqual([area, variables], read())
+    ? invocationFrom(area, stringsIn(variables))
+    : {isChanging: true};
 }
 
 const liveTable: ProcessTable = {
@@ -106,8 +125,7 @@ export const linux: Platform = {
     return all;
   },
 
-  invocationOf: ({pid}) =>
-    Promise.resolve(invocationFrom(bytesAt(`${pid}/cmdline`), stringsIn(bytesAt(`${pid}/environ`)))),
+  invocationOf: ({pid}) => Promise.resolve(invocationOf(pid)),
 
   folderOf({pid}) {
     const [program, folder] = [linkAt(`${pid}/exe`), linkAt(`${pid}/cwd`)];

@@ -20,6 +20,8 @@ export interface ProcessTable {
 
 /** How a process was started. What the system does not tell is absent, and never guessed. */
 export interface Invocation {
+  /** It is in the middle of an exec, or has ended, so nothing else is given. */
+  isChanging?: true;
   argv?: string[];
   env?: Record<string, string>;
   /** If the process wrote a title over its arguments, they took this many bytes, with a NUL after each. */
