@@ -105,6 +105,16 @@ export const SETTINGS = {
   }),
   mouse: toggle(true, 'Use the mouse. Off leaves it to the outer terminal.'),
   shell: command('The shell for new panes, with any arguments. null is $SHELL, as a login shell.'),
+  shellIntegration: toggle(
+    true,
+    'Have bash, zsh and fish mark their prompts and tell what they run. No start-up file is changed.',
+  ),
+  baseIndex: setting<0 | 1>({
+    schema: v.picklist([1, 0], 'expected 0 or 1'),
+    default: 1,
+    summary: "The first tab's number.",
+    choices: [1, 0],
+  }),
   'colors.accent': color('cyan', "The focused pane's border, the active tab and selected rows."),
   'colors.border': color('default', 'The other borders. default is the text colour, dimmed.'),
   'colors.barText': color('default', "The bar's text."),

@@ -32,6 +32,8 @@ export interface ProgramEvents extends QueryContext {
   clipboard(text: string): void;
   /** Called with the body of an OSC 7501 report. */
   status(report: string): void;
+  /** Called with the body of an OSC 133 mark, by which a shell tells where prompts and commands begin and end. */
+  shellMark?(report: string): void;
 }
 
 export interface ScreenEvents {
@@ -210,6 +212,10 @@ export class Emulator {
     xterm.parser.registerOscHandler(7501, data => {
       if (data === '?') program.reply('\x1b]7501;?\x1b\\');
       else program.status(data);
+      return true;
+    });
+    xterm.parser.registerOscHandler(133, data => {
+      program.shellMark?.(data);
       return true;
     });
     xterm.parser.registerCsiHandler({prefix: '?', final: 'h'}, params => {
