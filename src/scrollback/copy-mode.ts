@@ -30,6 +30,8 @@ export interface CopyStatus {
   /** Set while a search is being typed. */
   prompt?: {label: string; text: string};
   notFound?: string;
+  /** Why the last key did nothing. */
+  notice?: string;
 }
 
 /** The view and the query from before the search prompt opened are kept, so that cancelling restores them. */

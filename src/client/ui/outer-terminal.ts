@@ -43,6 +43,8 @@ const ANSWERS_MS = {awaited: 150, expected: 2000};
 const ESCAPE_WHILE_OVERDUE_MS = 50;
 
 export class OuterTerminal {
+  /** The terminal still shows the last picture of the client that this one replaces. */
+  inheritsPicture = false;
   readonly #decoder = new Decoder();
   readonly #input = new ReadStream(
     0,
