@@ -1,8 +1,13 @@
-/** Messages that show for a while, or until the next key. They keep clear of the bar, of the top row's labels and of the cursor's row. */
+/**
+ * Messages that show for a while, or until the next key. As in tmux they take the bar's row, so that they are always in
+ * one place and hide nothing of the panes. What needs more rows goes on above it.
+ */
+import {localTime} from '../../base/local-time.js';
 import type {Surface} from './surface.js';
 import {pad, wrap} from './text.js';
 
 const MAX_SHOWN = 4;
+const MAX_KEPT = 100;
 /** Long enough to read. */
 const shownMs = (text: string): number => 2500 + text.length * 60;
 
@@ -11,7 +16,10 @@ export class Notices {
   tip: string | undefined;
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #progress = new Set<string>();
+  #past: string[] = [];
   #endsAt = 0;
+  /** What a launch has to say must not hide the bar from a user who has yet to see it. */
+  #isLaunching = true;
 
   constructor(private readonly changed: () => void) {}
 
@@ -23,8 +31,17 @@ export class Notices {
     return [...this.#timers.keys(), ...(this.tip === undefined ? [] : [this.tip])].slice(-MAX_SHOWN);
   }
 
+  /** The latest messages, each after its time. The oldest comes first. */
+  get past(): readonly string[] {
+    return this.#past;
+  }
+
   add(text: string, {progress = false} = {}): void {
-    if (progress) this.#progress.add(text);
+    if (progress) {
+      this.removeProgress();
+      this.#progress.add(text);
+    } else if (!this.#timers.has(text))
+      this.#past = [...this.#past, `${localTime(Date.now()).slice(-5)}  ${text}`].slice(-MAX_KEPT);
     clearTimeout(this.#timers.get(text));
     this.#timers.delete(text);
     // Timers that are due together fire in any order, so each takes the older notices with it.
@@ -51,7 +68,9 @@ export class Notices {
     this.#progress.clear();
   }
 
+  /** The user has pressed a key. */
   clear(): void {
+    this.#isLaunching = false;
     if (this.isEmpty) return;
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
@@ -59,13 +78,14 @@ export class Notices {
     this.changed();
   }
 
-  draw({chrome, theme}: Surface, {atTop}: {atTop: boolean}): void {
+  /** What may not take the bar's row, such as a tip on the bar itself, goes above it, or with `atTop` below the first row. */
+  draw({chrome, theme}: Surface, {atTop, isBarInUse}: {atTop: boolean; isBarInUse?: boolean}): void {
     const {cols, rows} = chrome.size;
-    const lines = this.texts
-      .flatMap(text => wrap(text, Math.max(1, cols - 2)))
-      .slice(0, Math.max(1, rows - 1));
-    const spare = rows - 1 - lines.length;
-    const top = atTop ? Math.min(1, spare) : Math.max(0, spare);
+    const takesBar = this.#timers.size > 0 && !this.#isLaunching && !isBarInUse;
+    const end = takesBar ? rows : Math.max(1, rows - 1);
+    const lines = this.texts.flatMap(text => wrap(text, Math.max(1, cols - 2))).slice(0, end);
+    const spare = end - lines.length;
+    const top = atTop && !takesBar && !isBarInUse ? Math.min(1, spare) : spare;
     for (const [row, line] of lines.entries()) chrome.text(0, top + row, pad(` ${line}`, cols), theme.notice);
   }
 }
