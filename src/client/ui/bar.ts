@@ -1,9 +1,12 @@
-/** The bottom row: the workspace, its tabs, what waits elsewhere, a lone pane's label and a hint. When room is short the tabs keep it. */
-import {isWaiting} from '../../base/status.js';
-import type {ScreenState, TabState} from '../../protocol/screen-state.js';
-import {paneLabel} from './pane-label.js';
+/**
+ * The bottom row: the workspace, its tabs, a lone pane's label, what waits elsewhere and hints. Room goes first to what
+ * nothing else shows, then to whole names, then to the pane's status, the hints and the rest of its label.
+ */
+import type {PaneState, ScreenState} from '../../protocol/screen-state.js';
+import {tabSpans} from './bar-tabs.js';
+import {briefLabel, paneLabel} from './pane-label.js';
 import {drawSpans, type Span, spansWidth, type Surface} from './surface.js';
-import {cut, widthOf} from './text.js';
+import {widthOf} from './text.js';
 import {joinStyles, markOf, type Theme} from './theme.js';
 
 export interface BarKeys {
@@ -14,51 +17,8 @@ export interface BarKeys {
   pickAgent: string | undefined;
 }
 
-/** The lengths that names are cut to, one after another, until the tabs fit. */
-const NAME_LENGTHS = [30, 16, 10, 6];
-
-function tabSpans(
-  tab: TabState,
-  index: number,
-  {active, length, theme}: {active: boolean; length: number; theme: Theme},
-): Span[] {
-  const click = ['select-tab', String(index + 1)];
-  const text = ` ${[index + 1, tab.icon, cut(tab.name, active ? Math.max(16, length) : length), tab.zoomed && '[Z]'].filter(Boolean).join(' ')} `;
-  const style = active ? theme.selected : joinStyles(theme.bar, tab.unseen ? theme.bold : '');
-  const mark = markOf(tab);
-  return [
-    {text, style, click},
-    ...(mark
-      ? [{text: `${mark} `, style: active ? style : joinStyles(theme.bar, theme.status(tab.status)), click}]
-      : []),
-  ];
-}
-
-/** All of the tabs if they fit, else those around the active one, with arrows for the rest. */
-function fitTabs({tabs, activeTab}: ScreenState, room: number, theme: Theme): Span[] {
-  let each: Span[][] = [];
-  for (const length of NAME_LENGTHS) {
-    each = tabs.map((tab, index) => tabSpans(tab, index, {active: index === activeTab, length, theme}));
-    if (spansWidth(each.flat()) <= room) return each.flat();
-  }
-  let [first, end] = [activeTab, activeTab + 1];
-  const fits = (from: number, to: number): boolean =>
-    from >= 0 && to <= each.length && spansWidth(each.slice(from, to).flat()) <= room - 4;
-  while (fits(first - 1, end) || fits(first, end + 1)) {
-    if (fits(first, end + 1)) end++;
-    if (fits(first - 1, end)) first--;
-  }
-  const arrow = (text: string, hidden: readonly TabState[], to: number): Span[] => {
-    const mark = hidden.some(isWaiting) ? '!' : ' ';
-    const style = joinStyles(theme.bar, theme.bold);
-    return hidden.length === 0 ? [] : [{text: text + mark, style, click: ['select-tab', String(to)]}];
-  };
-  return [
-    ...arrow('‹', tabs.slice(0, first), first),
-    ...each.slice(first, end).flat(),
-    ...arrow('›', tabs.slice(end), end + 1),
-  ];
-}
+/** The most of the bar that tabs give up to a lone pane's badge and tags. */
+const LABEL_SHARE = 0.45;
 
 function agentOffer({agentsToOffer: agents}: ScreenState, key: string | undefined, room: number): string {
   if (!agents || !key) return '';
@@ -70,56 +30,65 @@ function agentOffer({agentsToOffer: agents}: ScreenState, key: string | undefine
   return offers.find(offer => widthOf(offer) <= room) ?? '';
 }
 
-function elsewhereSpans({elsewhere}: ScreenState, theme: Theme, cols: number): Span[] {
-  const click = ['overview'];
-  const counts = elsewhere.map(({status, count}) => ({
+const elsewhereCounts = ({elsewhere}: ScreenState, theme: Theme): Span[] =>
+  elsewhere.map(({status, count}) => ({
     text: ` ${markOf({status, unseen: true})} ${count} `,
     style: joinStyles(theme.bar, theme.status(status)),
-    click,
+    click: ['overview'],
   }));
-  return counts.length > 0 && cols >= 60
-    ? [...counts, {text: 'elsewhere ', style: theme.bar, click}]
-    : counts;
+
+/** The spans that follow the counts. Each is left out if `room` is used up. */
+function hintSpans(state: ScreenState, keys: BarKeys, {room, theme}: {room: number; theme: Theme}): Span[] {
+  const ifRoom = (text: string, left: number): string => (widthOf(text) <= left ? text : '');
+  const elsewhere = ifRoom(state.elsewhere.length > 0 ? 'elsewhere ' : '', room);
+  const help = ifRoom(keys.help ? ` ${keys.help} help ` : '', room - elsewhere.length);
+  const offer = agentOffer(state, keys.pickAgent, room - widthOf(elsewhere + help));
+  return [
+    {text: elsewhere, style: theme.bar, click: ['overview']},
+    {text: help ? offer : offer.replace(/·$/, ''), style: theme.bar, click: ['pick-agent']},
+    {text: help, style: joinStyles(theme.bar, theme.dim), click: ['keys']},
+  ].filter(({text}) => text !== '');
+}
+
+/** The whole label takes the brief one's place only where it can say all of that too, after the pane's whole name. */
+function loneLabel(pane: PaneState, theme: Theme, room: number): Span[] {
+  const base = theme.bar;
+  const nameCols = widthOf(` ${pane.icon ? `${pane.icon} ` : ''}${pane.name} ·`);
+  return nameCols + spansWidth(briefLabel(pane, theme, {room: Infinity, base})) <= room
+    ? paneLabel(pane, theme, {room, base, nameStyle: base})
+    : briefLabel(pane, theme, {room, base});
 }
 
 export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): void {
   const {chrome, theme} = surface;
   const {cols, rows} = chrome.size;
-  const dim = joinStyles(theme.bar, theme.dim);
-  const title: Span = {
-    text: ` ${cut(state.title, Math.max(8, Math.floor(cols / 4)))} `,
-    style: joinStyles(theme.bar, theme.bold),
-    click: ['tree'],
-  };
-  const help = keys.help ? ` ${keys.help} help ` : '';
-  const hint: Span = keys.held
-    ? {text: ` ${keys.held} … `.padEnd(help.length), style: theme.selected}
-    : {text: cols >= 50 ? help : '', style: dim, click: ['keys']};
-
+  const y = rows - 1;
   const [lone] = state.panes.length === 1 ? state.panes : [];
-  const labelIn = (room: number): Span[] =>
-    lone ? paneLabel(lone, theme, {room, base: theme.bar, nameStyle: theme.bar}) : [];
-  // A badge says whether a conversation came back, so the tabs make room for it.
-  const reserved = lone?.badge && cols >= 60 ? spansWidth(labelIn(0)) + 2 : 0;
-  const waiting = elsewhereSpans(state, theme, cols);
-  const left = [title, ...fitTabs(state, cols - spansWidth([title, ...waiting, hint]) - reserved, theme)];
-  const room = cols - spansWidth([...left, ...waiting, hint]);
-  const offered = agentOffer(state, keys.pickAgent, room - reserved);
-  const offer: Span = {
-    text: hint.text ? offered : offered.replace(/\xb7$/, ''),
-    style: theme.bar,
-    click: ['pick-agent'],
+  /** The columns that the brief label takes, with the line after it. */
+  const briefCols = (room: number): number => {
+    const label = lone ? briefLabel(lone, theme, {room: room - 1, base: theme.bar}) : [];
+    return label.length > 0 ? spansWidth(label) + 1 : 0;
   };
-  const label = labelIn(room - spansWidth([offer]) - 2);
-  const separator: Span = {text: offer.text || hint.text || waiting.length > 0 ? '│' : '', style: dim};
-  const right = [
-    ...(label.length > 0 && spansWidth([...label, offer]) < room ? [...label, separator] : []),
-    ...waiting,
-    offer,
-    hint,
-  ];
 
-  chrome.fill({x: 0, y: rows - 1, cols, rows: 1}, theme.bar);
-  drawSpans(surface, {x: 0, y: rows - 1}, left, cols);
-  drawSpans(surface, {x: cols - spansWidth(right), y: rows - 1}, right, cols);
+  const counts = elsewhereCounts(state, theme);
+  const reserved = Math.min(briefCols(0), Math.floor(cols * LABEL_SHARE));
+  const left = tabSpans(state, cols - spansWidth(counts) - reserved, theme);
+  const free = cols - spansWidth([...left, ...counts]);
+  const right = [...counts, ...hintSpans(state, keys, {room: free - briefCols(free), theme})];
+  const labelEnd = cols - spansWidth(right) - Number(right.length > 0);
+  const label = lone ? loneLabel(lone, theme, labelEnd - spansWidth(left)) : [];
+  const labelStart = Math.max(spansWidth(left), labelEnd - spansWidth(label));
+
+  chrome.fill({x: 0, y, cols, rows: 1}, theme.bar);
+  drawSpans(surface, {x: 0, y}, left, cols);
+  if (label.length > 0 && labelStart < labelEnd) {
+    drawSpans(surface, {x: labelStart, y}, label, labelEnd);
+    if (right.length > 0) chrome.text(labelEnd, y, '│', joinStyles(theme.bar, theme.dim));
+  }
+  drawSpans(surface, {x: cols - spansWidth(right), y}, right, cols);
+  if (!keys.held) return;
+  // It lies over the end of the bar, so that nothing shifts while the prefix is held.
+  const help = right.find(({click}) => click?.[0] === 'keys')?.text ?? '';
+  const held = ` ${keys.held} … `.padEnd(widthOf(help));
+  chrome.text(Math.max(0, cols - widthOf(held)), y, held, theme.selected);
 }

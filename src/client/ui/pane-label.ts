@@ -4,6 +4,7 @@ import {type Span, spansWidth} from './surface.js';
 import {cut} from './text.js';
 import {joinStyles, STATUS_LOOKS, type Theme} from './theme.js';
 
+const SHORTEST_NAME = 8;
 const SHORTEST_TITLE = 6;
 const LONGEST_BRANCH = 32;
 
@@ -15,13 +16,14 @@ function gitText({branch, lines}: GitSummary, room: number): string {
   return forBranch >= -1 ? counts.trim() : '';
 }
 
-/** A pane's name, status, badge, context, git branch and title, in that order of need when `room` is short. `base` lies under every style. */
-export function paneLabel(
-  pane: PaneState,
-  theme: Theme,
-  {room, base, nameStyle}: {room: number; base: string; nameStyle: string},
-): Span[] {
-  const {id, icon, name, status, badge, context, git, title} = pane;
+interface LabelOptions {
+  room: number;
+  /** This style lies under every other. */
+  base: string;
+}
+
+/** The parts of a label that have one length. Each is a dot and its text, or else empty. */
+function fixedParts({id, status, badge, tags = [], context}: PaneState, theme: Theme, base: string) {
   const {mark, words} = STATUS_LOOKS[status];
   const dim = joinStyles(base, theme.dim);
   const part = (text: string | undefined, style: string, more?: Partial<Span>): Span[] =>
@@ -31,20 +33,49 @@ export function paneLabel(
           {text: `${text} `, style, ...more},
         ]
       : [];
-  const statusSpans = [
-    ...part(words && `${mark} ${words}`, joinStyles(base, theme.status(status))),
-    ...part(badge?.label, base, {tip: badge?.detail, click: ['info', '-t', id]}),
-  ];
+  return {
+    part,
+    dim,
+    status: part(words && `${mark} ${words}`, joinStyles(base, theme.status(status))),
+    badge: part(badge?.label, base, {tip: badge?.detail, click: ['info', '-t', id]}),
+    tags: part(tags.join(' · '), base),
+    context: part(context, dim, {tip: 'How full its context is'}),
+  };
+}
+
+/** A pane's name, status, badge, tags, context, git branch and title, in that order of need when `room` is short. */
+export function paneLabel(
+  pane: PaneState,
+  theme: Theme,
+  {room, base, nameStyle}: LabelOptions & {nameStyle: string},
+): Span[] {
+  const {id, icon, name, git, title} = pane;
+  const {part, dim, status, badge, tags, context} = fixedParts(pane, theme, base);
+  const needed = [...status, ...badge, ...tags];
   const lead = {
-    text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_TITLE, room - spansWidth(statusSpans) - 2))} `,
+    text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_NAME, room - spansWidth(needed) - 2))} `,
     style: nameStyle,
   };
-  const used = part(context, dim, {tip: 'How full its context is'});
-  const spans = [lead, ...statusSpans, ...(spansWidth([lead, ...statusSpans, ...used]) <= room ? used : [])];
+  const spans = [lead, ...needed, ...(spansWidth([lead, ...needed, ...context]) <= room ? context : [])];
   // The title keeps a third of what is left, since it says what the agent is at.
   const free = room - spansWidth(spans) - 3;
   const summary = git && gitText(git, title && title !== name ? Math.ceil((2 * free) / 3) : free);
   spans.push(...part(summary, base, {tip: 'Review its changes', click: ['review', '-t', id]}));
   const left = room - spansWidth(spans) - 3;
   return [...spans, ...part(left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', dim)];
+}
+
+/**
+ * A label for the bar, where the pane's tab has a name and the status's mark already. It has the badge and the tags, which
+ * nothing else shows, and then the status and the context if `room` allows.
+ */
+export function briefLabel(pane: PaneState, theme: Theme, {room, base}: LabelOptions): Span[] {
+  const {status, badge, tags, context} = fixedParts(pane, theme, base);
+  const forms = [
+    [status, badge, tags, context],
+    [status, badge, tags],
+    [badge, tags, context],
+    [badge, tags],
+  ].map(parts => parts.flat().map((span, at) => (at === 0 ? {...span, text: ' '} : span)));
+  return forms.find(form => spansWidth(form) <= room) ?? forms.at(-1) ?? [];
 }
