@@ -120,6 +120,20 @@ export function keyName({name, mods}: Key): string {
   return prefixes.filter(Boolean).join('') + (name === ' ' ? 'Space' : name);
 }
 
+/** Legacy encoding sends each pair as the same byte, so a binding of one name must also answer to the other. */
+const SAME_BYTE: Readonly<Record<string, string>> = {
+  'C-@': 'C-Space',
+  'C-2': 'C-Space',
+  'C-/': 'C-_',
+  'C-6': 'C-^',
+  'C-i': 'Tab',
+  'C-m': 'Enter',
+  'C-[': 'Escape',
+};
+
+/** The name that stands for all the keys which a terminal may not tell apart. */
+export const oneName = (name: string): string => SAME_BYTE[name] ?? name;
+
 /** The character that a key types, if it types one. */
 export function typedText({name, mods}: Key): string | undefined {
   return isCharacter(name) && (mods & ~SHIFT) === 0 ? name : undefined;

@@ -7,7 +7,6 @@ import {sized} from '../base/amounts.js';
 import {ALT, CTRL, type Mouse, typedText} from '../base/input.js';
 import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import type {Input} from '../protocol/messages.js';
-import {splitLine} from '../protocol/parse-command.js';
 import {Keyboard} from './ui/keyboard.js';
 import type {UserEvent} from './ui/outer-terminal.js';
 import type {Overlay, Page} from './ui/overlay.js';
@@ -17,7 +16,8 @@ import {TYPED_AHEAD, TYPING_PAUSE_MS, TypingGuard} from './ui/typing-guard.js';
 
 interface RouterEvents {
   send(input: Input): void;
-  run(words: string[]): void;
+  /** A key gives its binding's line, and a click the words of one command. */
+  run(command: string | string[]): void;
 }
 
 export class InputRouter {
@@ -150,7 +150,7 @@ export class InputRouter {
       else if (action) this.#send(action);
     } else {
       const meaning = keyboard.press(event.key, at);
-      if (meaning.for === 'command') this.#run(splitLine(meaning.line));
+      if (meaning.for === 'command') this.#run(meaning.line);
       else if (meaning.for !== 'pane' || this.#isTypedAhead(at)) return;
       else if (event.key.mods === 0 && typedText(event.key)) this.#typed += event.key.name;
       // Programs know C-c only by its Latin name, in every encoding. Alt with a letter is theirs to read.
@@ -192,11 +192,9 @@ export class InputRouter {
     return isClick && event.mouse.y === size.rows - 1 && !page?.coversBar;
   }
 
-  #run(words: string[]): void {
-    const {page} = this.screen;
+  #run(command: string | string[]): void {
     this.#sendTyped();
-    if (page) void this.holdDuring(page.beforeCommand(words).then(runs => runs && this.events.run(words)));
-    else this.events.run(words);
+    this.events.run(command);
     this.#pause();
   }
 

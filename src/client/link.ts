@@ -22,10 +22,13 @@ export class Restarted extends Failure {
   }
 }
 
+/** On the screen, a command whose question is declined ends with no error. */
+type Ending = 'done' | 'declined';
+
 interface Running {
   /** Takes text, or with a typed command each result. */
   take: (value: never) => void;
-  resolve: () => void;
+  resolve: (ending: Ending) => void;
   reject: (failure: Failure) => void;
 }
 
@@ -59,18 +62,18 @@ export class Link {
   }
 
   /** Runs a command line, and gives `output` what it prints. */
-  run(words: string[], output: (text: string) => void, signal?: AbortSignal): Promise<void> {
+  run(words: string[], output: (text: string) => void, signal?: AbortSignal): Promise<Ending> {
     return this.#begin({words}, output, signal);
   }
 
   /** Runs a command, and gives `take` each of its results as it comes. */
-  stream<To extends Route>(
+  async stream<To extends Route>(
     route: To,
     args: CallArgs<To>,
     take: (result: Result<To>) => void,
     signal?: AbortSignal,
   ): Promise<void> {
-    return this.#begin({words: wordsOf(route, args), typed: true}, take, signal);
+    await this.#begin({words: wordsOf(route, args), typed: true}, take, signal);
   }
 
   /** Runs a command that has one result. A question that is declined on the screen ends it with none, and no error. */
@@ -99,7 +102,7 @@ export class Link {
     command: {words: string[]; typed?: true},
     take: Running['take'],
     signal?: AbortSignal,
-  ): Promise<void> {
+  ): Promise<Ending> {
     if (!this.#open) return Promise.reject(this.#restarted ?? new Failure(SERVER_GONE));
     const id = ++this.#lastId;
     this.send({type: 'command', id, ...command});
@@ -124,7 +127,7 @@ export class Link {
         const {id, error} = message;
         if (error)
           this.#running.get(id)?.reject(new (error.exitCode === 2 ? UsageError : Failure)(error.message));
-        else this.#running.get(id)?.resolve();
+        else this.#running.get(id)?.resolve('declined' in message ? 'declined' : 'done');
         this.#running.delete(id);
         break;
       }

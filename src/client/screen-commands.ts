@@ -1,11 +1,13 @@
 /** Runs a command from a key, a click or the prompt. Those that are overlays run here; the rest go to the server. */
 import {quote} from 'shlex';
-import {UsageError} from '../base/failure.js';
+import {Cancelled} from '../base/failure.js';
 import {allBindings} from '../protocol/bindings.js';
 import {COMMAND_NAMES, type CommandName, COMMANDS, type Flags} from '../protocol/command-table.js';
 import {complete, typedWords} from '../protocol/completion.js';
 import {helpFor, remarks, synopsis} from '../protocol/help.js';
-import {type Invocation, parseCommand, splitLine} from '../protocol/parse-command.js';
+import {type Invocation, parseScreenCommand, parseScreenLine, splitChain} from '../protocol/parse-command.js';
+import {splitPromptLine} from '../protocol/prompt-line.js';
+import {namePattern} from '../protocol/usage-checks.js';
 import {COPY_KEYS} from '../scrollback/copy-keys.js';
 import {VERSION} from '../storage/version.js';
 import {chooseFromHistory} from './history-overlay.js';
@@ -30,9 +32,9 @@ async function prompt(context: ScreenContext, initial = ''): Promise<void> {
   const line = (
     await screen.open<string>(host => new Prompt({label: ':', initial, history, complete: candidates}, host))
   )?.trim();
-  if (!line) return;
+  if (!line) throw new Cancelled();
   if (line !== history.at(-1)) history.push(line);
-  await runOnScreen(context, splitLine(line));
+  await runChain(context, splitPromptLine(line));
 }
 
 interface KeyEntry {
@@ -67,23 +69,31 @@ async function listKeys(context: ScreenContext): Promise<void> {
   const items = [...keys, ...commands, ...copyKeys];
   const preview = ({command, bound, explained}: KeyEntry): string[] => {
     if (explained) return explained;
-    const name = bound ? parseCommand(splitLine(command)).name : (command as CommandName);
+    const name = bound ? parseScreenLine(command)[0].name : (command as CommandName);
     return [`:${command} ${bound ? '' : synopsis(name)}`, '', `${COMMANDS[name].summary}. ${remarks(name)}`];
   };
   const chosen = await screen.open<KeyEntry>(
     host => new Picker({title: 'Keys and commands', items, action: 'run', preview}, host),
   );
-  if (chosen)
-    await (chosen.bound
-      ? runOnScreen(context, splitLine(chosen.command))
-      : prompt(context, `${chosen.command} `));
+  if (!chosen) throw new Cancelled();
+  await (chosen.bound
+    ? runChain(context, splitChain(chosen.command))
+    : prompt(context, `${chosen.command} `));
 }
 
 async function showPanes({screen, call}: ScreenContext): Promise<void> {
   const id = await screen.open<string>(
     host => new PaneNumbers(() => ({panes: screen.panes, focus: screen.state?.focus}), host),
   );
-  if (id) await call('select-pane', {flags: {target: id}});
+  if (!id) throw new Cancelled();
+  await call('select-pane', {flags: {target: id}});
+}
+
+/** The server only names the programs, so that a slow pattern cannot hold up the other clients. */
+async function ifProgram(context: ScreenContext, {operands}: Invocation): Promise<void> {
+  const [pattern = '', then = '', otherwise = ''] = operands;
+  const names = await context.call('if-program', {operands: [pattern, then]});
+  await runChain(context, splitChain(names.some(name => namePattern(pattern).test(name)) ? then : otherwise));
 }
 
 /** Most screens never open a review, so its code is run only when one does. */
@@ -101,6 +111,7 @@ const OVERLAYS: Partial<
     screen.reset();
     return Promise.resolve();
   },
+  'if-program': ifProgram,
   keys: listKeys,
   history: (context, {flags, operands}) =>
     chooseFromHistory(context, {all: 'all' in flags, query: operands[0]}),
@@ -135,15 +146,12 @@ async function runWaiting(context: ScreenContext, words: string[], text: string)
   });
 }
 
-export async function runOnScreen(context: ScreenContext, words: string[]): Promise<void> {
-  const invocation = parseCommand(words);
+async function runCommand(context: ScreenContext, words: string[], invocation: Invocation): Promise<void> {
   const {name, flags} = invocation;
   const local = flags.version ? VERSION : helpFor(invocation);
-  if (local === undefined && COMMANDS[name].only === 'shell')
-    throw new UsageError(`${name} works only in a shell`);
   const hasAction = COMMANDS[name].actions !== undefined && invocation.operands.length > 0;
   const overlay = hasAction ? undefined : OVERLAYS[offersHistory(invocation) ? 'history' : name];
-  if (local === undefined && overlay) return overlay(context, invocation).catch(ignoreCancelled);
+  if (local === undefined && overlay) return overlay(context, invocation);
   const waiting = name === 'worktree' ? WAITED_FOR.get(invocation.operands[0] ?? '') : undefined;
   // What is typed during a restart must not wait in this process, which is about to go.
   const output =
@@ -153,4 +161,24 @@ export async function runOnScreen(context: ScreenContext, words: string[]): Prom
   if (JUMPS.includes(name)) context.guardQuestion();
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));
   else if (lines[0]) context.screen.notices.add(lines[0]);
+}
+
+/**
+ * Nothing runs unless every command is well formed. Each begins in the same turn of the event loop in which the
+ * one before ends, so input that waits for one goes on waiting for the next.
+ */
+async function runChain(context: ScreenContext, chain: string[][]): Promise<void> {
+  for (const [words, invocation] of chain.map(words => [words, parseScreenCommand(words)] as const)) {
+    const leavingPage = context.screen.page?.beforeCommand(words);
+    if (leavingPage) context.hold(leavingPage.catch(() => undefined));
+    if (leavingPage && !(await leavingPage)) return;
+    await runCommand(context, words, invocation);
+  }
+}
+
+/** Runs a binding's line, or the words of one command. A chain ends at a failure, and quietly at a refusal. */
+export async function runOnScreen(context: ScreenContext, command: string | string[]): Promise<void> {
+  await runChain(context, typeof command === 'string' ? splitChain(command) : [command]).catch(
+    ignoreCancelled,
+  );
 }

@@ -12,6 +12,7 @@ import {Goals} from './goals/goals.js';
 import {limitsFeature} from './limits/feature.js';
 import {Limits} from './limits/limits.js';
 import {overviewFeature} from './overview/feature.js';
+import {programsFeature} from './programs/feature.js';
 import {queueFeature} from './queue/feature.js';
 import {Queues} from './queue/queues.js';
 import {reviewFeature} from './review/feature.js';
@@ -41,5 +42,6 @@ export function createFeatures(mux: Mux): Feature[] {
     atlasFeature(mux, {catalog, goals}),
     overviewFeature({goals, limits}),
     eventsFeature(mux, {goals, limits}),
+    programsFeature(),
   ];
 }

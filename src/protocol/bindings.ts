@@ -2,7 +2,7 @@
 import type {Bindings, Settings} from '../settings/table.js';
 import {ARRANGEMENTS} from '../workspace/arrangements.js';
 import {COMMANDS} from './command-table.js';
-import {parseScreenLine} from './parse-command.js';
+import {parseScreenLine, splitChain} from './parse-command.js';
 
 export interface Binding {
   key: string;
@@ -82,35 +82,48 @@ const ROWS: readonly Row[] = [
     `Move the border ${side.toLowerCase()} by 5`,
   ]),
   ...ARRANGEMENTS.map((way, index): Row => [`M-${index + 1}`, `arrange ${way}`, `Arrange the panes ${way}`]),
-  ...Array.from({length: 10}, (_, index): Row => [
-    String((index + 1) % 10),
-    `select-tab ${index + 1}`,
-    `Go to tab ${index + 1}`,
-  ]),
 ];
+
+/** Each digit goes to the tab of that number. Where the first tab is 1, the key 0 is for the tenth. */
+const digitRows = (baseIndex: number): Row[] =>
+  Array.from({length: 10}, (_, index) => [
+    String((index + baseIndex) % 10),
+    `select-tab ${index + baseIndex}`,
+  ]);
 
 /** The arrows repeat, as in tmux. So do the keys that move a tab, which tmux lacks and which leave the focus alone. */
 const REPEATING = ['<', '>', ...SIDES.flatMap(side => [side, `C-${side}`, `M-${side}`])];
 
+function summaryOf(line: string): string {
+  const known = ROWS.find(row => row[1] === line)?.[2];
+  if (known) return known;
+  const [first, ...later] = parseScreenLine(line);
+  const {name, operands} = first;
+  const [, , otherwise] = operands;
+  if (later.length > 0) return [first, ...later].map(each => each.name).join(', then ');
+  if (name === 'select-tab' && /^\d+$/.test(operands[0] ?? '')) return `Go to tab ${operands.join()}`;
+  if (name === 'if-program' && otherwise && splitChain(otherwise).length > 0)
+    return `${summaryOf(otherwise)}, by the program in front`;
+  return COMMANDS[name].summary;
+}
+
 function described(bindings: Bindings, repeats: boolean): Binding[] {
-  return Object.entries(bindings).flatMap(([key, command]) => {
-    if (command === null) return [];
-    const summary =
-      ROWS.find(row => row[1] === command)?.[2] ?? COMMANDS[parseScreenLine(command).name].summary;
-    return {key, command, summary, repeats};
-  });
+  return Object.entries(bindings).flatMap(([key, command]) =>
+    command === null ? [] : {key, command, summary: summaryOf(command), repeats},
+  );
 }
 
 /** The defaults, overlaid with the user's. The prefix, pressed again, goes to the pane. */
-export function prefixBindings({prefix, keys, repeatKeys}: Settings): Binding[] {
+export function prefixBindings({prefix, prefix2, baseIndex, keys, repeatKeys}: Settings): Binding[] {
   const commands = new Map<string, string | null>([
-    ...ROWS.map(([key, command]) => [key, command] as const),
+    ...[...ROWS, ...digitRows(baseIndex)].map(([key, command]) => [key, command] as const),
+    ...(prefix2 === null ? [] : [[prefix2, 'send-prefix --second'] as const]),
     [prefix, 'send-prefix'],
     ...Object.entries(repeatKeys),
     ...Object.entries(keys),
   ]);
   const repeats = (key: string): boolean =>
-    !(key in keys) && (key in repeatKeys || (key !== prefix && REPEATING.includes(key)));
+    !(key in keys) && (key in repeatKeys || (key !== prefix && key !== prefix2 && REPEATING.includes(key)));
   return [...commands].flatMap(([key, command]) => described({[key]: command}, repeats(key)));
 }
 

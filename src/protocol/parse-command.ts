@@ -55,8 +55,10 @@ export function findCommand(words: readonly string[]): {name: CommandName; named
   const [name = '', ...implied] = ALIASES.get(first.value)?.split(' ') ?? [first.value];
   const instead = TMUX_ONLY.get(name);
   if (instead) throw new UsageError(`${name} is tmux's; here, use ${instead}`);
-  if (!isCommandName(name))
-    throw new UsageError(`unknown command "${name}"${didYouMean(name, COMMAND_NAMES)}`);
+  if (!isCommandName(name)) {
+    const hint = didYouMean(name, COMMAND_NAMES) || didYouMean(name, [...ALIASES.keys()]);
+    throw new UsageError(`unknown command "${name}"${hint || '; "help" lists them'}`);
+  }
   // Before the name, -h asks for help even of a command that has an -h of its own.
   const before = words.slice(0, first.index).map(word => (word === '-h' ? '--help' : word));
   return {name, named: true, args: [...before, ...implied, ...words.slice(first.index + 1)]};
@@ -74,7 +76,7 @@ function readOption(name: CommandName, token: Token & {kind: 'option'}): string 
       throw usageError(name, `${name} has no option ${token.rawName}${hint}`);
     }
     const longNames = Object.keys(options).map(option => `--${option}`);
-    throw new UsageError(`${name} has no option ${token.rawName}${didYouMean(token.rawName, longNames)}`);
+    throw usageError(name, `${name} has no option ${token.rawName}${didYouMean(token.rawName, longNames)}`);
   }
   const valueName = options[token.name]?.value;
   if (!valueName) {
@@ -145,14 +147,60 @@ export function splitLine(line: string): string[] {
   }
 }
 
-/** Throws unless the line is a command that works on the screen. */
-export function parseScreenLine(line: string): Invocation {
-  const invocation = parseCommand(splitLine(line));
-  if (!invocation.named && !invocation.flags.help)
-    throw new UsageError('expected a command, such as "split --right"');
-  if (COMMANDS[invocation.name].only === 'shell')
-    throw new UsageError(`${invocation.name} works only in a shell`);
+/** Returns undefined if the line is not one whole command. */
+export function invocationOf(line: string): Invocation | undefined {
+  try {
+    return parseCommand(splitLine(line));
+  } catch {
+    return undefined;
+  }
+}
+
+export function startsWithCommand(text: string): boolean {
+  const [, word = ''] = /^\s+([^\s;\\]+)/.exec(text) ?? [];
+  return isCommandName(word) || ALIASES.has(word);
+}
+
+/** Quotes and escapes are matched too, so that the semicolons within them are passed over. */
+const SEMICOLON = /(\\?;)|\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\\./gs;
+
+/**
+ * The first command of a chain, and what follows its `;` or `\;`. A bare semicolon is also a key and a piece of text,
+ * as in `send-keys ; Enter` or `-- find -exec wc {} \;`. So it divides a line only between a whole command and a
+ * command's name, or where the line makes no sense otherwise.
+ */
+export function firstCommand(line: string): [command: string, rest: string] {
+  const cuts = Array.from(line.matchAll(SEMICOLON)).flatMap(({1: semicolon, index}): [string, string][] =>
+    semicolon ? [[line.slice(0, index), line.slice(index + semicolon.length)]] : [],
+  );
+  const sure = cuts.find(([before, after]) => startsWithCommand(after) && invocationOf(before));
+  const [first] = cuts;
+  return first && !invocationOf(sure?.[0] ?? line) ? first : (sure ?? [line, '']);
+}
+
+/** The words of each command of a binding. */
+export function splitChain(line: string): string[][] {
+  if (line.trim() === '') return [];
+  const [command, rest] = firstCommand(line);
+  return [...(command.trim() === '' ? [] : [splitLine(command)]), ...splitChain(rest)];
+}
+
+/** Throws unless the words are a command that works on the screen. */
+export function parseScreenCommand(words: readonly string[]): Invocation {
+  const invocation = parseCommand(words);
+  const {name, flags, operands} = invocation;
+  if (flags.help ?? flags.version) return invocation;
+  if (COMMANDS[name].only === 'shell') throw new UsageError(`${name} works only in a shell`);
+  if (name === 'if-program') for (const line of operands.slice(1)) splitChain(line).map(parseScreenCommand);
   return invocation;
+}
+
+/** Throws unless a binding has a command, and all of its commands work on the screen. */
+export function parseScreenLine(line: string): [Invocation, ...Invocation[]] {
+  const [first, ...later] = splitChain(line).map(parseScreenCommand);
+  if (!first || [first, ...later].some(({named, flags}) => !named && !flags.help))
+    throw new UsageError('expected a command, such as "split --right"');
+  return [first, ...later];
 }
 
 /** A restart does not wait for a command that only waits or watches. Its client runs it again. */

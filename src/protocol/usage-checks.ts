@@ -2,6 +2,7 @@
 import {didYouMean} from '../base/nearest.js';
 import {type Status, STATUSES} from '../base/status.js';
 import {parseTime, TIME_FORMS} from '../base/typed-time.js';
+import {holdsBindings, isSettingName} from '../settings/table.js';
 import {SORTS} from './atlas/cards.js';
 import type {CommandName, Flags} from './command-table.js';
 import {SCOPES} from './commands/checkpoints.js';
@@ -11,6 +12,10 @@ const wordsOf = (list: string): string[] => list.split(',').map(word => word.tri
 
 export const statusesIn = (list: string): Status[] =>
   STATUSES.filter(status => wordsOf(list).includes(status));
+
+/** What the PATTERN of `if-program` stands for. */
+export const namePattern = (pattern: string): RegExp =>
+  new RegExp(`^(?:${new RegExp(pattern).source})$`, 'i');
 
 type Check<Name extends CommandName> = (flags: Flags<Name>, operands: string[]) => string | undefined;
 
@@ -40,6 +45,15 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
     action === 'edit' && !['prompt', 'answer'].includes(field)
       ? `expected prompt or answer before the text`
       : undefined,
+
+  'if-program'(_, [pattern = '']) {
+    try {
+      namePattern(pattern);
+      return undefined;
+    } catch {
+      return `"${pattern}" is not a regular expression`;
+    }
+  },
 
   checkpoint: (flags, [name]) =>
     flags.delete && name === undefined ? '--delete needs a NAME or an id' : undefined,
@@ -84,6 +98,9 @@ const CHECKS: {[Name in CommandName]?: Check<Name>} = {
   },
 
   rewind: ({scope}) => scopeProblem(scope, SCOPES),
+
+  set: (_, [name = '', key]) =>
+    isSettingName(name) && holdsBindings(name) && key === undefined ? `set ${name} needs a key` : undefined,
 
   split: newPaneProblem,
 

@@ -17,7 +17,7 @@ export type Bindings = Record<string, string | null>;
 
 export const COLOR_NAMES = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'];
 
-const key = v.pipe(
+export const keySchema = v.pipe(
   v.string(),
   v.rawTransform(({dataset, addIssue, NEVER}) => {
     const parsed = parseKey(dataset.value);
@@ -66,7 +66,7 @@ const command = (summary: string): Setting<string | null> => ({
 });
 
 const bindings = (summary: string): Setting<Bindings> => ({
-  schema: notList(v.record(key, v.nullable(v.string()))),
+  schema: notList(v.record(keySchema, v.nullable(v.string()))),
   default: {},
   summary,
 });
@@ -91,8 +91,15 @@ const color = (byDefault: string, summary: string): Setting<string> => ({
 const setting = <Value>(definition: Setting<Value>): Setting<Value> => definition;
 
 export const SETTINGS = {
-  prefix: setting({schema: key, default: 'C-b', summary: 'The key that comes before every binding.'}),
-  keys: bindings('Bindings that follow the prefix, as {"|": "split --right"}. null removes a default.'),
+  prefix: setting({schema: keySchema, default: 'C-b', summary: 'The key that comes before every binding.'}),
+  prefix2: setting<string | null>({
+    schema: v.nullable(keySchema),
+    default: null,
+    summary: 'A second key that does what the prefix does.',
+  }),
+  keys: bindings(
+    'Bindings that follow the prefix, as {"|": "split --right ; arrange tiled"}. null removes a default. A binding with a mistake is named and left out.',
+  ),
   repeatKeys: bindings(
     "Bindings that follow the prefix and repeat, as with tmux's bind -r: for half a second after one, any of them needs no prefix. A key that is also in keys does not repeat.",
   ),

@@ -68,3 +68,10 @@ test('a binding of a non-Latin letter itself comes first, and text never stands 
   const settings = {prefix: 'C-ф', keys: {с: 'zoom'}, rootKeys: {'M-h': 'detach', z: 'close'}};
   t.deepEqual(meanings(['C-ф', 'с', 'M-р', 'я'], settings), ['prefix', 'zoom', 'detach', 'pane']);
 });
+
+test('a second prefix does what the first does, and goes to the pane when it follows either', t => {
+  t.deepEqual(meanings(['C-s', 'z', 'C-b', 'z', 'C-s', 'C-s'], {prefix2: 'C-s'}), [
+    ...['prefix', 'zoom', 'prefix', 'zoom'],
+    ...['prefix', 'send-prefix --second'],
+  ]);
+});

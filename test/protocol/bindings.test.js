@@ -47,3 +47,8 @@ test("a user's binding repeats only if it is in repeatKeys alone, whatever its k
   });
   t.is(keys.join(' '), 'n < > Up Down C-Left C-Right C-Up C-Down M-Left M-Right M-Down');
 });
+
+test('the digits go to the tabs of their numbers, from the base index on', t => {
+  t.like(commandsOf({}), {'C-b 1': 'select-tab 1', 'C-b 9': 'select-tab 9', 'C-b 0': 'select-tab 10'});
+  t.like(commandsOf({baseIndex: 0}), {'C-b 0': 'select-tab 0', 'C-b 9': 'select-tab 9'});
+});

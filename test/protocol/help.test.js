@@ -43,7 +43,7 @@ test('every way of asking gives the same help', t => {
 });
 
 test("a command's help gives tmux's names for it, and where it works", t => {
-  t.regex(unwrapped(help('help', 'close')), /tmux's names: kill-pane\./);
+  t.regex(unwrapped(help('help', 'close')), /tmux's names: kill-pane, killp\./);
   t.regex(unwrapped(help('help', 'copy-mode')), /Only from a key or the prompt\./);
 });
 

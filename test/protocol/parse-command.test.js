@@ -86,7 +86,7 @@ test('every option of every command is reached by its letter', t => {
 });
 
 test('a line for the screen must name a command that works there', t => {
-  t.like(parseScreenLine("rename-tab '$a b'"), {name: 'rename-tab', operands: ['$a b']});
+  t.like(parseScreenLine("rename-tab '$a b'")[0], {name: 'rename-tab', operands: ['$a b']});
   t.throws(() => parseScreenLine(''), {message: /^expected a command/});
   t.throws(() => parseScreenLine('wait --status done'), {message: 'wait works only in a shell'});
 });

@@ -27,7 +27,10 @@ function config(t, content) {
     folder,
     path,
     read: () => readConfig(folder, checkCommand),
-    edit: async change => (await editConfig(folder, change, checkCommand), readFileSync(path, 'utf8')),
+    edit: async change => (
+      await editConfig(folder, [change].flat(), checkCommand),
+      readFileSync(path, 'utf8')
+    ),
   };
 }
 
@@ -38,7 +41,7 @@ test('every default is a valid value', t => {
 
 test('a file that is missing, empty or all comments gives the defaults', t => {
   for (const content of [undefined, '', '\ufeff\r\n', '// later', '{"colors": {}}']) {
-    t.deepEqual(config(t, content).read(), {settings: defaultSettings(), problem: undefined});
+    t.deepEqual(config(t, content).read(), {settings: defaultSettings(), problem: undefined, skipped: []});
   }
 });
 
@@ -53,14 +56,17 @@ const SAVED = {
 for (const [name, content] of Object.entries(SAVED)) {
   test(`a file with ${name} is read`, t => {
     const settings = {...defaultSettings(), prefix: 'C-a', 'colors.accent': 'red', 'colors.depth': '256'};
-    t.deepEqual(config(t, content).read(), {settings, problem: undefined});
+    t.deepEqual(config(t, content).read(), {settings, problem: undefined, skipped: []});
   });
 }
 
 const MISTAKES = [
   ['{\r\n  "mouse": true,\r\n  "prefx": "C-a"\r\n}', '3:3: unknown setting "prefx"; did you mean "prefix"?'],
   ['{"colours": {"accent": "red"}}', '1:14: unknown setting "colours.accent"; did you mean "colors.accent"?'],
-  ['{"scrollback": false}', '1:2: unknown setting "scrollback"; did you mean "scrollback.persist"?'],
+  [
+    '{"scrollback": false}',
+    '1:2: unknown setting "scrollback"; did you mean "scrollback.persist" or "scrollback.limitMB"?',
+  ],
   ['{"mouse": "off"}', '1:2: mouse: expected true or false, not "off"'],
   ['{"scrollback": {"limitMB": 0}}', '1:17: limitMB: expected at least 0.01'],
   [
@@ -76,13 +82,7 @@ const MISTAKES = [
     '{"prefix": "Ctrl+A"}',
     '1:2: prefix: "Ctrl+A" is not a key; write it as tmux does, such as C-a, M-Left or F5',
   ],
-  [
-    '{"keys": {"Hyper-x": "split"}}',
-    '1:11: "Hyper-x" is not a key; write it as tmux does, such as C-a, M-Left or F5',
-  ],
-  ['{"keys": {"|": "spilt"}}', '1:11: unknown command "spilt"'],
   ['{"keys": ["split"]}', '1:2: keys: expected an object, not a list'],
-  ['{"keys": {"C-a": "split", "^a": null}}', '1:27: C-a is given twice; keep one'],
   ['{"mouse": true, "mouse": false}', '1:17: "mouse" is given twice; keep one'],
   ['{"colors": {"accent": 1}, "colors.accent": 2}', '1:27: "colors.accent" is given twice; keep one'],
   ['{\n"mouse": true\n"prefix": "C-a"}', '3:1: comma expected'],
@@ -107,6 +107,28 @@ test('a mistake names the file, the place and the way out', t => {
 test('the settings beside a mistake are still read', t => {
   t.like(config(t, '{"mouse": 1, "prefix": "C-a"}').read().settings, {mouse: true, prefix: 'C-a'});
 });
+
+for (const name of ['keys', 'repeatKeys', 'rootKeys'])
+  test(`a bad binding in ${name} is named and left out, and stands in the way of nothing else`, async t => {
+    const bindings =
+      '"a": "split",\n"Hyper-x": "split",\n"b": "spilt",\n"c": 5,\n"C-d": null,\n"^d": "split"';
+    const {read, edit, path} = config(t, `{"${name}": {${bindings}}}`);
+    const {settings, problem, skipped} = read();
+    t.deepEqual([settings[name], problem], [{a: 'split', 'C-d': null}, undefined]);
+    t.deepEqual(skipped, [
+      `${path}:2:1: skipped "Hyper-x" in ${name}: "Hyper-x" is not a key; write it as tmux does, such as C-a, M-Left or F5`,
+      `${path}:3:1: skipped "b" in ${name}: unknown command "spilt"`,
+      `${path}:4:1: skipped "c" in ${name}: expected a command in double quotes, or null`,
+      `${path}:6:1: skipped "^d" in ${name}: C-d is given twice; keep one`,
+    ]);
+    await t.throwsAsync(edit({name, key: 'e', value: 'spilt'}), {message: 'unknown command "spilt"'});
+    await t.throwsAsync(edit({name, key: 'Hyper-y', value: 'split'}), {message: /is not a key/});
+    await edit([
+      {name, key: 'b', value: 'split -h'},
+      {name, key: 'Hyper-x', value: undefined},
+    ]);
+    t.deepEqual([read().settings[name].b, read().skipped.length], ['split -h', 2]);
+  });
 
 test('a file that cannot be read as text is reported', t => {
   t.regex(config(t, Buffer.from('\ufeff{}', 'utf16le')).read().problem, /config\.json: .*save it as UTF-8$/);

@@ -1,5 +1,5 @@
 /** Decides whether a key is Reprise's or the pane's: the prefix, the bindings after it, and those that need none. */
-import {ALT, CTRL, isCharacter, type Key, keyName} from '../../base/input.js';
+import {ALT, CTRL, isCharacter, type Key, keyName, oneName} from '../../base/input.js';
 import {LatinKeys} from '../../base/latin-keys.js';
 import {type Binding, prefixBindings} from '../../protocol/bindings.js';
 import type {Settings} from '../../settings/table.js';
@@ -9,25 +9,13 @@ const REPEAT_MS = 500;
 
 export type KeyMeaning = {for: 'pane'} | {for: 'prefix'} | {for: 'nothing'} | {for: 'command'; line: string};
 
-/** Legacy encoding sends each pair as the same byte, so a binding of one name must also answer to the other. */
-const SAME_BYTE: Readonly<Record<string, string>> = {
-  'C-@': 'C-Space',
-  'C-2': 'C-Space',
-  'C-/': 'C-_',
-  'C-6': 'C-^',
-  'C-i': 'Tab',
-  'C-m': 'Enter',
-  'C-[': 'Escape',
-};
-
-const oneName = (name: string): string => SAME_BYTE[name] ?? name;
 const nameOf = (key: Key): string => oneName(keyName(key));
 
 export class Keyboard {
   held = false;
   readonly #latinKeys: LatinKeys;
   #layout = '';
-  #prefix = '';
+  #prefixes: string[] = [];
   #bound = new Map<string, Binding>();
   #rootBound = new Map<string, string | null>();
   #repeatUntil = 0;
@@ -44,12 +32,12 @@ export class Keyboard {
 
   applySettings(settings: Settings): void {
     this.#layout = settings.keyboardLayout;
-    this.#prefix = oneName(settings.prefix);
+    this.#prefixes = [settings.prefix, settings.prefix2 ?? []].flat().map(oneName);
     this.#bound = new Map(prefixBindings(settings).map(binding => [oneName(binding.key), binding]));
     this.#rootBound = new Map(
       Object.entries(settings.rootKeys).map(([key, command]) => [oneName(key), command]),
     );
-    this.#bindsCharacters = [this.#prefix, ...this.#rootBound.keys()].some(
+    this.#bindsCharacters = [...this.#prefixes, ...this.#rootBound.keys()].some(
       name => name === 'Space' || isCharacter(name),
     );
   }
@@ -64,7 +52,7 @@ export class Keyboard {
   }
 
   isPrefix(key: Key): boolean {
-    return [key, this.asShortcut(key, CTRL | ALT)].map(nameOf).includes(this.#prefix);
+    return [key, this.asShortcut(key, CTRL | ALT)].some(each => this.#prefixes.includes(nameOf(each)));
   }
 
   /** Drops a held prefix and ends a repeat, so that the next binding needs the prefix again. */

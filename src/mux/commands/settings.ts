@@ -11,10 +11,7 @@ import type {Call, Handlers} from './call.js';
 function changeOf({operands: [name, value, command]}: Call<'set'>): Change {
   if (!isSettingName(name))
     throw new UsageError(`unknown setting "${name}"${didYouMean(name, SETTING_NAMES)}`);
-  if (holdsBindings(name)) {
-    if (value === undefined) throw usageError('set', `set ${name} needs a key`);
-    return {name, key: value, value: command === 'null' ? null : command};
-  }
+  if (holdsBindings(name)) return {name, key: value, value: command === 'null' ? null : command};
   if (command !== undefined)
     throw usageError('set', `unexpected "${command}" (quote text that holds spaces)`);
   const kind = typeof SETTINGS[name].default;
@@ -35,7 +32,7 @@ export const SETTINGS_HANDLERS: Handlers<'keys' | 'settings' | 'set'> = {
 
   set: call =>
     withPurgeOffer(call.client, async () => {
-      await editConfig(call.mux.config.folder, changeOf(call), parseScreenLine);
+      await editConfig(call.mux.config.folder, [changeOf(call)], parseScreenLine);
       call.mux.config.reload();
     }),
 };

@@ -129,7 +129,8 @@ export const TEXT: Handlers<
   },
 
   'send-prefix'(call) {
-    const key = parseKey(call.mux.config.settings.prefix);
+    const {prefix, prefix2} = call.mux.config.settings;
+    const key = parseKey((call.flags.second && prefix2) ?? prefix);
     if (key && call.client.viewer) call.client.viewer.input.key(paneOf(call), key);
     else if (key) paneOf(call).input.key(key);
   },

@@ -10,13 +10,20 @@ export const GENERAL_COMMANDS = {
     only: 'screen',
   },
   'show-panes': {summary: 'Number the panes; a digit then goes to one', only: 'screen'},
+  'if-program': {
+    summary: 'Run one command or another, by the program in front in the pane',
+    details:
+      "PATTERN is a regular expression for a program's whole name, in any case. THEN runs if such a program has the pane's keyboard, also under another such as git or sudo. Otherwise, and in copy mode, ELSE runs. Each is one quoted line of commands.",
+    operands: ['PATTERN', 'THEN', '[ELSE]'],
+    only: 'screen',
+  },
   redraw: {summary: 'Draw the whole screen again', only: 'screen'},
   keys: {summary: 'List the keys', options: {json}, startsServer: true},
   settings: {summary: 'List the settings; on the screen, edit them', options: {json}, startsServer: true},
   set: {
     summary: 'Change a setting in config.json, keeping its comments',
     details:
-      'A binding takes the key and then the command: set keys "|" "split --right". With no value, the default applies again.',
+      'A binding takes the key and then the command: set keys "|" "split --right". Several commands have ; between them. With no value, the default applies again.',
     operands: ['NAME', '[VALUE]', '[COMMAND]'],
     complete: 'setting',
     startsServer: true,

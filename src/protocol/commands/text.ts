@@ -5,7 +5,7 @@ export const TEXT_COMMANDS = {
   send: {
     summary: 'Paste text into a pane',
     details:
-      'Put -- before text that starts with a dash. Text never answers a question by accident: it fails for a pane that is asking how to resume, and --enter fails if an agent at a dialog does not take the text.',
+      'Put -- before text that starts with a dash. At the prompt, TEXT is the rest of the line and needs no quotes. Text never answers a question by accident: it fails for a pane that is asking how to resume, and --enter fails if an agent at a dialog does not take the text.',
     options: {
       target,
       enter: {summary: 'Press Enter after it'},
@@ -19,7 +19,10 @@ export const TEXT_COMMANDS = {
     options: {target, literal: {short: 'l', summary: 'Type every word as it is'}},
     operands: ['KEY...'],
   },
-  'send-prefix': {summary: 'Press the prefix key in a pane', options: {target}},
+  'send-prefix': {
+    summary: 'Press the prefix key in a pane',
+    options: {target, second: {short: '2', summary: 'The second prefix'}},
+  },
   capture: {
     summary: 'Print what a pane shows, as plain text with wrapped lines joined',
     options: {

@@ -8,6 +8,7 @@ import {MUX_FORMATS} from './mux.js';
 import {OVERVIEW_FORMATS} from './overview.js';
 import {REVIEW_FORMATS} from './review.js';
 import {STEERING_FORMATS} from './steering.js';
+import {TMUX_FORMATS} from './tmux.js';
 import {WORKTREE_FORMATS} from './worktrees.js';
 
 const FORMATS = {
@@ -19,6 +20,7 @@ const FORMATS = {
   ...REVIEW_FORMATS,
   ...WORKTREE_FORMATS,
   ...ATLAS_FORMATS,
+  ...TMUX_FORMATS,
 } satisfies Partial<Record<Route, unknown>>;
 
 type Results = {
