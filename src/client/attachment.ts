@@ -1,5 +1,5 @@
 /** The attached client: joins the terminal, the screen and the server. */
-import {Failure, messageOf} from '../base/failure.js';
+import {Cancelled, Failure, messageOf} from '../base/failure.js';
 import {type CommandName, COMMANDS} from '../protocol/command-table.js';
 import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
 import {findCommand, parseCommand} from '../protocol/parse-command.js';
@@ -12,6 +12,7 @@ import {runKeyCommand} from './key-command.js';
 import {type Link, type LinkEvents, Restarted} from './link.js';
 import {editFile, editText, visit} from './outside-programs.js';
 import {AgentSidebar} from './overview/sidebar.js';
+import {ProgramPopup} from './program-popup.js';
 import {offersHistory, runOnScreen} from './screen-commands.js';
 import {type ScreenContext, ServerFacts} from './screen-context.js';
 import {Dialog} from './ui/dialog.js';
@@ -53,6 +54,7 @@ export class Attachment implements ScreenContext {
   readonly server: ServerFacts;
   readonly agents = new AgentList((...given) => this.#linked.stream(...given));
   readonly #sidebar = new AgentSidebar(this);
+  readonly #popup = new ProgramPopup(this);
   readonly #router: InputRouter = new InputRouter(this.screen, {
     send: input => this.#link?.send(input),
     run: words =>
@@ -107,11 +109,12 @@ export class Attachment implements ScreenContext {
 
   readonly run: ScreenContext['run'] = async (words, options) => {
     let output = '';
-    await this.#during(
+    const ending = await this.#during(
       findCommand(words).name,
       this.#linked.run(words, text => (output += text), options?.signal),
       options,
     );
+    if (ending === 'declined') throw new Cancelled();
     return output;
   };
 
@@ -191,6 +194,7 @@ export class Attachment implements ScreenContext {
                 items,
                 action: 'choose',
                 previewsScreen,
+                selected: index => index === request.selected,
                 preview: choices.some(({preview}) => preview)
                   ? index => choices[index]?.preview ?? []
                   : undefined,
@@ -243,7 +247,7 @@ export class Attachment implements ScreenContext {
         break;
       case 'frame':
         screen.showFrame(message);
-        if (message.state) this.#sidebar.follow();
+        if (message.state) for (const part of [this.#sidebar, this.#popup]) part.follow();
         if (!message.isEcho) this.#link?.send({type: 'drawn'});
         break;
       case 'settings':

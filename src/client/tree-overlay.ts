@@ -1,6 +1,8 @@
-/** Every project's workspaces, tabs and panes. Choosing one goes there, reviving it if need be. */
+/** Every project's workspaces, tabs and panes, the recent projects and any folder. Choosing one goes there, starting it if need be. */
+import {basename} from 'node:path';
 import type {WorkspaceListing} from '../protocol/results/mux.js';
-import type {ScreenContext, ServerFacts} from './screen-context.js';
+import type {ScreenContext} from './screen-context.js';
+import {LiveSearch} from './ui/live-search.js';
 import {type Item, Picker} from './ui/picker.js';
 import {markOf, STATUS_LOOKS} from './ui/theme.js';
 
@@ -11,11 +13,20 @@ interface Branch {
   level: 'workspace' | 'tab' | 'pane';
 }
 
+/** A path is `typed` if Enter came before the folders that it could mean were listed. */
+type Choice = Branch | {folder: string} | {typed: string};
+
+const BROWSE = {typed: '~/'};
+
 function statusText(of: Parameters<typeof markOf>[0]): string {
   return `${markOf(of)} ${STATUS_LOOKS[of.status ?? 'unknown'].words}`.trim();
 }
 
-function itemsOf(workspace: WorkspaceListing, folded: boolean, server: ServerFacts): Item<Branch>[] {
+function itemsOf(
+  workspace: WorkspaceListing,
+  folded: boolean,
+  {server, screen}: ScreenContext,
+): Item<Branch>[] {
   const {title, tabs, running, project} = workspace;
   const branch = (pane: string, level: Branch['level']): Branch => ({workspace, pane, level});
   const below = tabs.flatMap((tab, index): Item<Branch>[] => {
@@ -29,7 +40,7 @@ function itemsOf(workspace: WorkspaceListing, folded: boolean, server: ServerFac
     }));
     return [
       {
-        label: `  ${index + 1} ${name}`,
+        label: `  ${index + screen.settings.baseIndex} ${name}`,
         fullLabel: `${title} › ${name}`,
         detail: statusText(tab),
         value: branch(tab.focus, 'tab'),
@@ -50,29 +61,81 @@ function itemsOf(workspace: WorkspaceListing, folded: boolean, server: ServerFac
   ];
 }
 
-export async function chooseFromTree(
-  {screen, server, call}: ScreenContext,
-  {folded}: {folded: boolean},
-): Promise<void> {
-  const workspaces = await call('workspaces');
-  const items = workspaces
-    .sort((a, b) => Number(b.running) - Number(a.running) || a.title.localeCompare(b.title))
-    .flatMap(workspace => itemsOf(workspace, folded, server));
-  const preview = async ({workspace: {running, project, tabs}, pane}: Branch): Promise<string[]> => {
-    if (!running)
-      return [
-        server.shortPath(project),
-        'Stopped. Enter revives it.',
-        '',
-        ...tabs.map(({name, panes}) => `${name}: ${panes.map(pane => pane.name).join(', ')}`),
-      ];
-    return (await call('capture', {flags: {target: pane}}, {hold: false}).catch(() => '')).split('\n');
-  };
-  const selected = ({pane, level}: Branch): boolean =>
-    pane === screen.state?.focus && level === (folded ? 'workspace' : 'tab');
-  const chosen = await screen.open<Branch>(
-    host =>
-      new Picker({title: 'Workspaces', items, action: 'go', selected, preview, previewsScreen: true}, host),
-  );
-  if (chosen) await call('attach', {flags: {target: chosen.pane}});
+const isPath = (query: string): boolean => /^(~|\.\.?)(\/|$)|^\//.test(query);
+
+/** Its results are the folders that a typed path could mean. */
+function folderSearch({call, server}: ScreenContext): LiveSearch<Item<Choice>> {
+  return new LiveSearch(async (query, found) => {
+    for (const folder of isPath(query) ? await call('folders', {operands: [query]}, {hold: false}) : []) {
+      const label = server.shortPath(folder);
+      found({label, completion: label.replace(/\/?$/, '/'), value: {folder}});
+    }
+  });
+}
+
+async function previewOf({server, call}: ScreenContext, choice: Choice): Promise<string[]> {
+  if ('typed' in choice) return ['Or type a path that starts with ~, / or .'];
+  if ('folder' in choice) return [server.shortPath(choice.folder), 'Enter opens its project.'];
+  const {running, project, tabs} = choice.workspace;
+  if (running)
+    return (await call('capture', {flags: {target: choice.pane}}, {hold: false}).catch(() => '')).split('\n');
+  return [
+    server.shortPath(project),
+    'Stopped. Enter brings it back.',
+    '',
+    ...tabs.map(({name, panes}) => `${name}: ${panes.map(pane => pane.name).join(', ')}`),
+  ];
+}
+
+export async function chooseFromTree(context: ScreenContext, {folded}: {folded: boolean}): Promise<void> {
+  const {screen, server, call} = context;
+  const [workspaces, recent] = await Promise.all([call('workspaces'), call('folders')]);
+  const items: Item<Choice>[] = [
+    ...workspaces
+      .sort((a, b) => Number(b.running) - Number(a.running) || a.title.localeCompare(b.title))
+      .flatMap(workspace => itemsOf(workspace, folded, context)),
+    ...recent
+      .filter(folder => !workspaces.some(({project}) => project === folder))
+      .map(folder => ({
+        label: basename(folder) || folder,
+        detail: 'recent',
+        keywords: server.shortPath(folder),
+        value: {folder},
+      })),
+    {label: 'Open a folder…', value: BROWSE},
+  ];
+  const search = folderSearch(context);
+  const pick = (): Promise<Choice | undefined> =>
+    screen.open<Choice>(
+      host =>
+        new Picker(
+          {
+            title: 'Workspaces',
+            items,
+            action: 'go',
+            selected: choice =>
+              'pane' in choice &&
+              choice.pane === screen.state?.focus &&
+              choice.level === (folded ? 'workspace' : 'tab'),
+            preview: choice => previewOf(context, choice),
+            previewsScreen: true,
+            search,
+            literal: typed => (isPath(typed) ? {typed} : undefined),
+          },
+          host,
+        ),
+    );
+  let chosen = await pick();
+  while (chosen === BROWSE) {
+    search.ask(BROWSE.typed);
+    chosen = await pick();
+  }
+  search.ask('');
+  if (!chosen) return;
+  if ('pane' in chosen) await call('attach', {flags: {target: chosen.pane}});
+  else if ('folder' in chosen) await call('attach', {flags: {directory: chosen.folder}});
+  else {
+    const [directory = chosen.typed] = await call('folders', {operands: [chosen.typed]});
+    await call('attach', {flags: {directory}});
+  }
 }

@@ -7,9 +7,10 @@ import {Failure} from '../base/failure.js';
 import {printable} from '../base/printable.js';
 import {MAX_PANES} from '../workspace/layout-file.js';
 import type {PaneRecord} from '../workspace/records.js';
-import {type Direction, split, type Tree} from '../workspace/split-tree.js';
+import {split, type Splitting, type Tree} from '../workspace/split-tree.js';
 import {allRects, newTab, splitArea} from '../workspace/tab.js';
 import type {Pane} from './pane/pane.js';
+import type {Asker} from './view/tab-views.js';
 import type {Workspace} from './workspace.js';
 
 export interface PaneSpec extends Pick<PaneRecord, 'kind' | 'cwd' | 'agent' | 'handle'> {
@@ -31,6 +32,15 @@ export interface TabSpec {
   tree: Tree;
   /** Each pane of the tree, by its id. */
   panes: Map<string, PaneSpec>;
+}
+
+type Placing = Omit<Splitting, 'pane' | 'added'>;
+
+interface Adding {
+  env: Environment;
+  focus: boolean;
+  /** Whose focus it is. By default it is that of the client used last. */
+  client?: Asker;
 }
 
 /** An agent cannot be used in a smaller pane than this. */
@@ -78,7 +88,7 @@ export function lonePane(workspace: Workspace, spec: PaneSpec, name?: string): T
 export async function addTabs(
   workspace: Workspace,
   specs: readonly TabSpec[],
-  {env, focus}: {env: Environment; focus: boolean},
+  {env, focus, client}: Adding,
 ): Promise<void> {
   checkRoom(workspace, specs.flatMap(({panes}) => [...panes]).length);
   const tabs = specs.map(({name, icon, tree, panes: [first]}) =>
@@ -92,15 +102,19 @@ export async function addTabs(
   const launches = specs.flatMap(({panes}) =>
     [...panes].map(([id, spec]) => addRecord(workspace, id, spec, env)),
   );
-  if (focus && tabs[0]) workspace.activate(tabs[0]);
+  if (focus && tabs[0]) workspace.views.activate(tabs[0], client);
 
   await Promise.all(launches.map(launch => launch(launches.length > 1)));
 }
 
 /** The target's tree with room made for another pane. */
-export function splitBeside(workspace: Workspace, {id}: Pane, added: string, direction: Direction): Tree {
-  const {tree} = workspace.tabOf(id);
-  const result = split(tree, splitArea(tree, workspace.record.size), {pane: id, added, direction});
+export function splitBeside(workspace: Workspace, {id}: Pane, added: string, placing: Placing): Tree {
+  const tab = workspace.tabOf(id);
+  const result = split(tab.tree, splitArea(tab.tree, workspace.views.sizeOf(tab)), {
+    pane: id,
+    added,
+    ...placing,
+  });
   if (result === undefined)
     throw new Failure(`pane ${id} is too small to split; enlarge it, or use a new tab`);
   return result;
@@ -110,17 +124,17 @@ export async function addSplit(
   workspace: Workspace,
   target: Pane,
   spec: PaneSpec,
-  {env, focus, direction}: {env: Environment; focus: boolean; direction: Direction},
+  {env, focus, client, ...placing}: Adding & Placing,
 ): Promise<string> {
   const {store} = workspace.mux;
   checkRoom(workspace, 1);
   const id = store.newPaneId();
   store.update(workspace.tabOf(target.id), {
-    tree: splitBeside(workspace, target, id, direction),
+    tree: splitBeside(workspace, target, id, placing),
     zoomed: false,
   });
   const launch = addRecord(workspace, id, spec, env);
-  if (focus) workspace.select(workspace.pane(id));
+  if (focus) workspace.select(workspace.pane(id), client);
 
   await launch(false);
   return id;
@@ -132,13 +146,15 @@ export async function addBeside(
   target: Pane,
   spec: PaneSpec,
   env: Environment,
+  client?: Asker,
 ): Promise<Pane> {
-  const rects = allRects({...workspace.tabOf(target.id), zoomed: false}, workspace.record.size);
+  const own = workspace.tabOf(target.id);
+  const rects = allRects({...own, zoomed: false}, workspace.views.sizeOf(own));
   const {cols = 0, rows = 0} = rects.get(target.id) ?? {};
   const direction = cols > 2 * USABLE.cols ? 'row' : rows > 2 * USABLE.rows ? 'column' : undefined;
   if (direction)
-    return workspace.pane(await addSplit(workspace, target, spec, {env, focus: true, direction}));
+    return workspace.pane(await addSplit(workspace, target, spec, {env, focus: true, client, direction}));
   const tab = lonePane(workspace, spec);
-  await addTabs(workspace, [tab], {env, focus: true});
+  await addTabs(workspace, [tab], {env, focus: true, client});
   return workspace.pane(tab.tree);
 }

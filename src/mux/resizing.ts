@@ -7,8 +7,8 @@ import type {Workspace} from './workspace.js';
 type Move = Omit<BorderMove, 'pane'>;
 
 function treeAfter(workspace: Workspace, {id}: Pane, move: Move): Tree {
-  const {tree} = workspace.tabOf(id);
-  return moveBorder(tree, splitArea(tree, workspace.record.size), {pane: id, ...move});
+  const tab = workspace.tabOf(id);
+  return moveBorder(tab.tree, splitArea(tab.tree, workspace.views.sizeOf(tab)), {pane: id, ...move});
 }
 
 export function resizeBy(workspace: Workspace, pane: Pane, move: Move): void {
@@ -27,7 +27,7 @@ export function resizeTo(
   const {id} = pane;
   const tab = workspace.tabOf(id);
   const lengthIn = (tree: Tree): number =>
-    visibleRects({...tab, tree, zoomed: false}, workspace.record.size).get(id)?.[
+    visibleRects({...tab, tree, zoomed: false}, workspace.views.sizeOf(tab)).get(id)?.[
       direction === 'row' ? 'cols' : 'rows'
     ] ?? length;
   const by = length - lengthIn(tab.tree);

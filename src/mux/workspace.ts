@@ -10,6 +10,9 @@ import {allRects, visibleRects, withFocus, withoutPane} from '../workspace/tab.j
 import {Pane, type PaneMux, type PaneOptions, type PaneWorkspace} from './pane/pane.js';
 import {SshAgentLink} from './ssh-agent-link.js';
 import {sizeInPopup} from './view/areas.js';
+import {type Asker, lastUsed, type TabViewer, TabViews} from './view/tab-views.js';
+
+export {lastUsed};
 
 /** What panes are told until a terminal has said what its colours are. */
 const DEFAULT_PALETTE: Palette = {foreground: 'rgb:ffff/ffff/ffff', background: 'rgb:0000/0000/0000'};
@@ -26,25 +29,21 @@ export interface WorkspaceMux extends PaneMux {
 }
 
 /** What a workspace may use of a client that shows it. */
-export interface WorkspaceViewer {
+export interface WorkspaceViewer extends TabViewer {
   readonly focused: boolean;
-  readonly usedAt: number;
   /** The overview is in the place of its own workspace's panes. */
   readonly isCovered: boolean;
   readonly preview: {pane: Pane} | undefined;
   /** It is set while the previewed pane is in a popup. */
   readonly popupRoom: Size | undefined;
-  readonly client: {notice(text: string): void};
+  readonly client: Asker & {notice(text: string): void};
   readonly frames: {redraw(): void; printing(pane: Pane, data: Buffer): void; printed(pane: Pane): void};
-  /** Has the workspace take on this client's size, colours and ssh agent. */
+  /** Makes this the client that was used last, whose colours and ssh agent the workspace takes on. */
   lead(): void;
   ring(): void;
   copy(text: string): void;
   detach(reason: string): void;
 }
-
-export const lastUsed = <Viewer extends {usedAt: number}>(viewers: Iterable<Viewer>): Viewer | undefined =>
-  [...viewers].sort((a, b) => b.usedAt - a.usedAt)[0];
 
 export function workspaceTitle({project, name}: Address): string {
   return (basename(project) || project) + (name === 'main' ? '' : `/${name}`);
@@ -54,7 +53,7 @@ export class Workspace implements PaneWorkspace {
   readonly panes = new Map<string, Pane>();
   palette = DEFAULT_PALETTE;
   cell: CellPixels | undefined;
-  lastTab: TabRecord | undefined;
+  readonly views: TabViews<WorkspaceViewer>;
   /** It is set once the workspace begins to stop, and resolves when its programs have ended. */
   stopped: Promise<void> | undefined;
   readonly #viewers = new Set<WorkspaceViewer>();
@@ -71,6 +70,7 @@ export class Workspace implements PaneWorkspace {
       record.panes[0]?.id ?? `%${mux.store.state.nextPane}`,
     ),
   ) {
+    this.views = new TabViews(mux, record, this.#viewers, () => this.refresh());
     mux.workspaces.add(this);
   }
 
@@ -83,14 +83,17 @@ export class Workspace implements PaneWorkspace {
     return workspaceTitle(this.record);
   }
 
-  get activeTab(): TabRecord {
-    const tab = this.record.tabs[this.record.activeTab];
-    if (!tab) throw new Failure('the workspace has closed');
-    return tab;
+  get lastTab(): TabRecord | undefined {
+    return this.views.last;
   }
 
+  /** That of the client used last. `focusFor` gives a command's own. */
   get focusedPane(): Pane {
-    return this.pane(this.activeTab.focus);
+    return this.pane(this.views.active().focus);
+  }
+
+  focusFor(asker: Asker): Pane {
+    return this.pane(this.views.active(asker).focus);
   }
 
   pane(id: string): Pane {
@@ -110,7 +113,10 @@ export class Workspace implements PaneWorkspace {
   }
 
   shows({id}: {id: string}): boolean {
-    return !this.stopped && visibleRects(this.activeTab, this.record.size).has(id);
+    const {views, record} = this;
+    if (this.stopped) return false;
+    const tabs = [views.active(), ...[...this.#viewers].map(({client}) => views.active(client))];
+    return tabs.some(tab => visibleRects(tab, record.size).has(id));
   }
 
   /** Gives a pane that is already placed in a tab its terminal. Nothing runs in it yet. */
@@ -121,14 +127,15 @@ export class Workspace implements PaneWorkspace {
       ...options
     }: Omit<PaneOptions, 'record' | 'size'> & {size?: Size; isInherited?: boolean},
   ): Pane {
-    const {cols, rows} = allRects(this.tabOf(record.id), this.record.size).get(record.id) ?? this.record.size;
+    const tab = this.tabOf(record.id);
+    const {cols, rows} = allRects(tab, this.views.sizeOf(tab)).get(record.id) ?? this.record.size;
     const pane = new Pane(this, {record, size: {cols, rows}, ...options});
     this.panes.set(record.id, pane);
     pane.emit({type: 'opened', isInherited});
     return pane;
   }
 
-  /** Takes on the size, colours and ssh agent of a client. */
+  /** Takes on the colours and ssh agent of a client. The size is for a workspace that nobody views yet. */
   follow({size, cell, palette, env}: Pick<Caller, 'size' | 'cell' | 'palette' | 'env'>): void {
     this.cell = cell ?? this.cell;
     this.palette = palette ?? this.palette;
@@ -137,44 +144,26 @@ export class Workspace implements PaneWorkspace {
         env,
         [...this.mux.workspaces].map(({sshAgent}) => sshAgent),
       );
-    if (!size || (size.cols === this.record.size.cols && size.rows === this.record.size.rows)) return;
-    this.mux.store.update(this.record, {size});
-    // The program must have the new size before it gets the key that made this client the leading one.
-    this.refresh();
+    if (size) this.mux.store.update(this.record, {size});
   }
 
-  activate(tab: TabRecord): void {
-    if (tab !== this.activeTab) this.lastTab = this.activeTab;
-    this.mux.store.update(this.record, {activeTab: this.record.tabs.indexOf(tab)});
-  }
-
-  select({id}: Pane): void {
+  /** With no asker, it is for the client that was used last. */
+  select({id}: Pane, asker?: Asker): void {
     const tab = this.tabOf(id);
     this.mux.store.update(tab, withFocus(tab, id));
-    this.activate(tab);
+    this.views.activate(tab, asker);
   }
 
   addTabs(tabs: readonly TabRecord[]): void {
     this.mux.store.update(this.record, {tabs: [...this.record.tabs, ...tabs]});
   }
 
-  /** Reorders or removes tabs. The active one stays so, if it stays. */
-  setTabs(tabs: readonly TabRecord[]): void {
-    const {record, activeTab, lastTab} = this;
-    const kept = [activeTab, lastTab].find(tab => tab && tabs.includes(tab));
-    this.mux.store.update(record, {
-      tabs,
-      activeTab: kept ? tabs.indexOf(kept) : Math.min(record.activeTab, tabs.length - 1),
-    });
-    if (kept === lastTab || (lastTab && !tabs.includes(lastTab))) this.lastTab = undefined;
-  }
-
   /** Takes a pane out of its tab, and the tab out of the bar if that empties it. */
   unplace({id}: Pane): void {
     const tab = this.tabOf(id);
-    const changes = withoutPane(tab, this.record.size, id);
+    const changes = withoutPane(tab, this.views.sizeOf(tab), id);
     if (changes) this.mux.store.update(tab, changes);
-    else this.setTabs(this.record.tabs.filter(other => other !== tab));
+    else this.views.setTabs(this.record.tabs.filter(other => other !== tab));
   }
 
   /** Closing the last pane deletes the workspace. */
@@ -219,12 +208,13 @@ export class Workspace implements PaneWorkspace {
   /** Sizes each pane to its place, tells it who is looking, and has the screen drawn again. */
   refresh(): void {
     if (this.stopped) return;
-    const {record} = this;
-    const watched = [...this.#viewers].some(({focused, isCovered}) => focused && !isCovered);
+    const {record, views} = this;
+    views.settle();
     for (const tab of record.tabs) {
-      const visible =
-        this.#viewers.size > 0 && tab === this.activeTab ? visibleRects(tab, record.size) : undefined;
-      for (const [id, {cols, rows}] of allRects(tab, record.size)) {
+      const [size, viewers] = [views.sizeOf(tab), views.showing(tab)];
+      const watched = viewers.some(({focused, isCovered, popup}) => focused && !isCovered && !popup);
+      const visible = viewers.length > 0 ? visibleRects(tab, size) : undefined;
+      for (const [id, {cols, rows}] of allRects(tab, size)) {
         const pane = this.panes.get(id);
         const inView = visible?.has(id) ?? false;
         const previewers = this.#previewersOf(pane);

@@ -39,6 +39,15 @@ const mouse = v.object({
   mods: whole,
 });
 
+const key = v.object({name: text, mods: whole});
+
+const popupInput = v.variant('type', [
+  v.object({type: v.literal('key'), key}),
+  v.object({type: v.literal('paste'), base64: text}),
+  v.object({type: v.literal('paste-buffer')}),
+  v.object({type: v.literal('mouse'), event: mouse}),
+]);
+
 const FIELDS = {
   hello: {protocol: whole, version: text, caller},
   command: {id: whole, words: v.array(text), typed: v.optional(flag)},
@@ -46,11 +55,12 @@ const FIELDS = {
   answer: {id: whole, value: v.unknown(), error: v.optional(text)},
   drawn: {},
   editing: {editing: flag},
-  key: {key: v.object({name: text, mods: whole})},
+  key: {key},
   text: {text},
   paste: {base64: text},
   mouse: {pane: text, event: mouse, clicks: whole},
   border: {pane: text, direction: v.picklist(['row', 'column']), length: whole},
+  popup: {id: text, input: popupInput},
   focus: {focused: flag},
   overview: {isOpen: flag, preview: v.optional(text), isPopup: flag},
   resize: {size, cell},

@@ -11,7 +11,7 @@ import type {Build} from '../storage/version.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
 
-export const PROTOCOL = 5;
+export const PROTOCOL = 6;
 /**
  * Later protocols only add to this one what a screen needs. So any other client greets with it, and works with a server
  * of any. A server greets such a client with it too.
@@ -66,10 +66,17 @@ export interface ReviewedFile {
 export interface Requests {
   confirm: {request: {question: string; details?: string[]}; answer: true};
   text: {request: {label: string; initial: string}; answer: string};
-  choose: {request: {title: string; choices: Choice[]; previewsScreen?: boolean}; answer: number};
+  /** `selected` is the place of the choice that starts under the cursor. */
+  choose: {
+    request: {title: string; choices: Choice[]; previewsScreen?: boolean; selected?: number};
+    answer: number;
+  };
   'choose-several': {request: {title: string; choices: Choice[]}; answer: number[]};
-  /** The answer is the places of those that are ticked. */
-  review: {request: {title: string; files: ReviewedFile[]}; answer: number[]};
+  /** The answer is the places of those that are ticked. With `isFinal` no other question follows, so it is the consent. */
+  review: {
+    request: {title: string; files: ReviewedFile[]; warnings?: string[]; isFinal?: boolean};
+    answer: number[];
+  };
   /** These run in the client, which has the user's terminal. */
   key: {request: {command: string}; answer: string};
 
@@ -85,6 +92,12 @@ export interface Requests {
 
 export type Request = {[Kind in keyof Requests]: {kind: Kind} & Requests[Kind]['request']}[keyof Requests];
 
+export type PopupInput =
+  | {type: 'key'; key: Key}
+  | {type: 'paste'; base64: string}
+  /** The event's place is counted from the corner inside the frame. */
+  | {type: 'mouse'; event: Mouse};
+
 export type Input =
   | {type: 'key'; key: Key}
   | {type: 'text'; text: string}
@@ -93,6 +106,8 @@ export type Input =
   | {type: 'mouse'; pane: string; event: Mouse; clicks: number}
   /** Drags the border after a pane until the pane has this length. */
   | {type: 'border'; pane: string; direction: Direction; length: number}
+  /** For the program in the popup with this id. */
+  | {type: 'popup'; id: string; input: PopupInput | {type: 'paste-buffer'}}
   | {type: 'focus'; focused: boolean}
   /** The overview covers the panes, and shows one of any workspace. In a popup, that one takes all input that follows. */
   | {type: 'overview'; isOpen: boolean; preview?: string; isPopup: boolean}
@@ -141,11 +156,12 @@ export type ServerMessage =
   | Greeting
   | {type: 'result'; id: number; value: unknown}
   | {type: 'output'; id: number; text: string}
-  | {type: 'done'; id: number; error?: {message: string; exitCode: 1 | 2}}
+  /** On the screen, a question that the user has `declined` is no error. */
+  | {type: 'done'; id: number; error?: {message: string; exitCode: 1 | 2}; declined?: true}
   | {type: 'request'; id: number; request: Request}
   /** A notice is shown in the bar, or on stderr. */
   | {type: 'notice'; text: string; progress?: boolean}
-  /** Once it has begun, the connection's end means that a new server is there. An attached client is told its workspace. */
-  | {type: 'restart'; state: 'begun'; build: Build; project?: string; name?: string}
+  /** Once it has begun, the connection's end means that a new server is there. An attached client is told where it is. */
+  | {type: 'restart'; state: 'begun'; build: Build; project?: string; name?: string; pane?: string}
   | {type: 'restart'; state: 'abandoned'}
   | ScreenMessage;

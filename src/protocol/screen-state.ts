@@ -24,6 +24,8 @@ export interface PaneState {
   icon?: string;
   name: string;
   title: string;
+  /** Why its prompts wait, and its usage limit. */
+  tags?: string[];
   status: Status;
   badge?: {label: string; detail: string};
   /** How full its agent's context is, as it is shown. */
@@ -32,12 +34,23 @@ export interface PaneState {
   copy?: CopyStatus;
 }
 
+export interface PopupState {
+  id: string;
+  title: string;
+  /** The inside of its frame, on the client's terminal. */
+  rect: Rect;
+  /** How its program ended, while what that printed stays to be read. */
+  ended?: string;
+}
+
 export interface ScreenState {
   title: string;
-  /** The area that the panes share, which is another client's when that one was used last. */
+  /** The area that the panes share, which may be another client's if that one shows the same tab. */
   size: Size;
   tabs: TabState[];
   activeTab: number;
+  /** The first tab's number, which is 1 if this is absent. */
+  baseIndex?: number;
   /** The panes in view. */
   panes: PaneState[];
   focus: string;
@@ -45,6 +58,7 @@ export interface ScreenState {
   sidebar: number;
   /** The pane, of any workspace, that the overview shows. Its rectangle gives only its size. */
   preview?: PaneState;
+  popup?: PopupState;
   /** How many panes of other workspaces wait for the user, the most urgent first. */
   elsewhere: {status: Status; count: number}[];
   /** The ids of the installed agents, until the workspace has one open. */

@@ -161,17 +161,18 @@ export class Connection implements Client {
     const {id} = command;
     const {workspaces, problems} = this.server.mux;
     let error: {message: string; exitCode: 1 | 2} | undefined;
+    let declined: true | undefined;
     const cancel = new AbortController();
     this.#cancels.set(id, cancel);
+    this.viewer?.lead();
     this.#commands.begun++;
     this.#commands.running++;
     try {
       await this.#runAsJob(command, cancel.signal);
     } catch (fault) {
       if (!(fault instanceof Failure)) log(fault);
-      const quiet = fault instanceof Cancelled && this.viewer;
-      if (!quiet)
-        error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
+      if (fault instanceof Cancelled && this.viewer) declined = true;
+      else error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
     }
     this.#commands.running--;
     this.#cancels.delete(id);
@@ -180,7 +181,7 @@ export class Connection implements Client {
     await this.server.exitIfIdle();
     // The next key may depend on what this command changed.
     this.viewer?.frames.sendNow();
-    this.send({type: 'done', id, error});
+    this.send({type: 'done', id, error, declined});
     if (id === this.#stopCommand) this.#stopCommand = undefined;
   }
 

@@ -162,6 +162,10 @@ const state = v.object({
   ),
   /** A client that attaches shows the sidebar. */
   sidebar: v.optional(v.boolean()),
+  /** A launch has mentioned `import-tmux`, or it has been run. */
+  toldOfTmux: v.optional(v.boolean()),
+  /** The workspaces that clients have shown, the latest first. One stays here after its last pane has closed. */
+  recent: v.optional(v.array(v.object({project: v.string(), name: v.string()}))),
   workspaces: v.array(workspace),
 });
 

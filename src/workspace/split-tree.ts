@@ -104,17 +104,33 @@ export interface Splitting {
   pane: string;
   added: string;
   direction: Direction;
+  /** The new pane goes on the left or above. */
+  before?: boolean;
+  /** It takes its room from the whole tree. */
+  full?: boolean;
+  /** Its length, given the length that it is taken from. It gets as near to that as fits. */
+  length?: (whole: number) => number;
 }
 
-/** Gives half of a pane to a new one, on its right or below it. Undefined if it is too small. */
-export function split(tree: Tree, area: Size, {pane, added, direction}: Splitting): Tree | undefined {
-  const length = place(tree, {x: 0, y: 0, ...area}).get(pane)?.[along(direction)] ?? 0;
-  const half = Math.floor((length - 1) / 2);
-  if (half < SMALLEST[along(direction)]) return undefined;
-  const halves = [
-    {size: length - 1 - half, tree: pane},
-    {size: half, tree: added},
-  ];
+/** Gives half of a pane to a new one, on its right or below it, unless told otherwise. Undefined if it is too small. */
+export function split(
+  tree: Tree,
+  area: Size,
+  {pane, added, direction, before, full, length}: Splitting,
+): Tree | undefined {
+  const axis = along(direction);
+  const kept = full ? measured(tree, area) : pane;
+  const whole = full ? area[axis] : (place(tree, {x: 0, y: 0, ...area}).get(pane)?.[axis] ?? 0);
+  const most = whole - 1 - minimumSize(kept)[axis];
+  if (most < SMALLEST[axis]) return undefined;
+  const size = clamp(length?.(whole) ?? Math.floor((whole - 1) / 2), SMALLEST[axis], most);
+  const rest = measured(kept, {...area, [axis]: whole - 1 - size});
+  const others =
+    typeof rest !== 'string' && rest.direction === direction
+      ? rest.children
+      : [{size: whole - 1 - size, tree: rest}];
+  const halves = others.toSpliced(before ? 0 : others.length, 0, {size, tree: added});
+  if (full) return {direction, children: halves};
   const visit = (node: Tree): Tree => {
     if (typeof node === 'string') return node === pane ? {direction, children: halves} : node;
     const children = node.children.flatMap(child =>

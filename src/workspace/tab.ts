@@ -55,8 +55,14 @@ export function withoutPane(tab: TabRecord, size: Size, pane: string): Partial<T
   };
 }
 
-/** The pane across a border, going round at the edge. Of several, the one last in focus wins, else the first. */
-export function neighbour(tab: TabRecord, size: Size, pane: string, side: Side): string | undefined {
+/** The pane across a border, going round at the edge if it `wraps`. Of several, the one last in focus wins, else the first. */
+export function neighbour(
+  tab: TabRecord,
+  size: Size,
+  pane: string,
+  side: Side,
+  {wraps = true} = {},
+): string | undefined {
   const area = splitArea(tab.tree, size);
   const rects = place(tab.tree, area);
   const from = rects.get(pane);
@@ -66,7 +72,7 @@ export function neighbour(tab: TabRecord, size: Size, pane: string, side: Side):
     ? (['x', 'cols', 'y', 'rows'] as const)
     : (['y', 'rows', 'x', 'cols'] as const);
   const follows = (a: Rect, b: Rect): boolean =>
-    (a[start] + a[length] + 1 - b[start]) % (area[length] + 1) === 0;
+    (a[start] + a[length] + 1 - b[start]) % (wraps ? area[length] + 1 : Infinity) === 0;
   const candidates = [...rects]
     .filter(
       ([id, rect]) =>

@@ -1,9 +1,9 @@
 /** The borders of a split tab. Each pane owns the line above it, which carries its label, and the line to its right. */
 import {contains, type Point, type Rect} from '../../base/geometry.js';
-import type {PaneState} from '../../protocol/screen-state.js';
+import type {PaneState, PopupState} from '../../protocol/screen-state.js';
 import {paneLabel} from './pane-label.js';
 import {drawSpans, type Surface} from './surface.js';
-import {widthOf} from './text.js';
+import {cut, widthOf} from './text.js';
 import {joinStyles} from './theme.js';
 
 /** The index is the sum of the neighbours that are border too: 1 above, 2 below, 4 left, 8 right. */
@@ -71,7 +71,22 @@ export function drawBorders(surface: Surface, panes: readonly PaneState[], focus
 /** Copy mode's place in the history, in the pane's top right corner. */
 export function drawCopyPosition({chrome, theme}: Surface, {rect, copy}: PaneState): void {
   if (!copy) return;
-  const text = ` ${copy.notFound === undefined ? '' : 'not found · '}[${copy.position}] `;
-  if (widthOf(text) <= rect.cols)
-    chrome.text(rect.x + rect.cols - widthOf(text), rect.y, text, joinStyles('7', theme.accent));
+  const notice = copy.notFound === undefined ? copy.notice : 'not found';
+  const texts = notice === undefined ? [] : [` ${notice} · [${copy.position}] `, ` ${notice} `];
+  const text = [...texts, ` [${copy.position}] `].find(each => widthOf(each) <= rect.cols);
+  if (text) chrome.text(rect.x + rect.cols - widthOf(text), rect.y, text, joinStyles('7', theme.accent));
+}
+
+export function drawPopupFrame(
+  {chrome, theme}: Surface,
+  {rect, title, ended}: PopupState,
+  closeKey: string | undefined,
+): void {
+  const {x, y, cols, rows} = rect;
+  const hint = ended === undefined ? closeKey && `${closeKey} close` : `${ended} · Esc close`;
+  chrome.fill({x: x - 1, y: y - 1, cols: cols + 2, rows: rows + 2}, '', {frame: theme.accent});
+  if (title) chrome.text(x, y - 1, ` ${cut(title, cols - 2)} `, theme.bold);
+  if (hint)
+    chrome.text(x, y + rows, ` ${cut(hint, cols - 2)} `, ended === undefined ? theme.dim : theme.bold);
+  chrome.clear(rect);
 }

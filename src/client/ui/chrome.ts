@@ -97,6 +97,11 @@ export class Chrome {
     });
   }
 
+  /** Lets what lies below the chrome show through a rectangle. */
+  clear(rect: Rect): void {
+    this.#box(rect, '', {style: {}});
+  }
+
   /** Draws one line, cut at the screen's edges. Returns the column after it. */
   text(x: number, y: number, text: string, style: string): number {
     const content = /^[ -~]*$/.test(text)

@@ -18,7 +18,8 @@ export interface Overlay {
 
 /** An overlay that takes the panes' place. Other overlays open on top of it, and the bar and the prefix still work. */
 export interface Page extends Omit<Overlay, 'draw'> {
-  fill(sheet: Sheet): Point | undefined;
+  /** A page without it takes only the panes' input, and leaves them in view. */
+  fill?(sheet: Sheet): Point | undefined;
   /** It fills the bar's row too. */
   readonly coversBar?: boolean;
   /** As a rule it closes the page, so that what a binding does can be seen. Resolves to whether the command is to run. */

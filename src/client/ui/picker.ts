@@ -20,6 +20,8 @@ export interface Item<Value> {
   keywords?: string;
   /** A folded item is listed only when a filter finds it. */
   folded?: boolean;
+  /** Tab puts this in the filter. */
+  completion?: string;
 }
 
 export interface PickerOptions<Value> {
@@ -35,6 +37,8 @@ export interface PickerOptions<Value> {
   marked?: Set<Value>;
   /** Finds more than the filter does. Its results go below those listed, so that nothing moves under the user. */
   search?: LiveSearch<Item<Value>>;
+  /** Returns a value for a query that only the search can answer. Enter takes that while nothing has been found. */
+  literal?: (query: string) => Value | undefined;
 }
 
 /** A preview is its lines, or a message that says why there are none. */
@@ -93,7 +97,7 @@ export class Picker<Value> implements Overlay {
     };
     const box = drawFrame(surface, wanted, {
       title,
-      hints: `${marked ? 'Space mark' : `type to ${search ? 'search' : 'filter'}`} · ↑↓ move · Enter ${action} · Esc leave`,
+      hints: `${marked ? 'Space mark' : `type to ${search ? 'search' : 'filter'}`} · ↑↓ move${this.#shown[this.#at]?.completion ? ' · Tab complete' : ''} · Enter ${action} · Esc leave`,
     });
     const hasPreview = preview && box.cols >= 2.5 * PREVIEW_COLS.least;
     const list = (this.#list = {
@@ -129,12 +133,14 @@ export class Picker<Value> implements Overlay {
   key(key: Key): void {
     const name = keyName(key);
     const {rows} = this.#list;
+    const completion = this.#shown[this.#at]?.completion;
     const step = {Up: -1, 'C-p': -1, 'S-Tab': -1, Down: 1, 'C-n': 1, Tab: 1, PageUp: -rows, PageDown: rows}[
       name
     ];
     if (isCancelKey(key)) this.host.close();
     else if (name === 'Enter') this.#choose();
     else if (name === 'Space' && this.options.marked) this.#mark(this.options.marked);
+    else if (name === 'Tab' && completion !== undefined) this.#edit(() => (this.#filter.text = completion));
     else if (step) this.#move(step);
     else this.#edit(() => this.#filter.key(key));
   }
@@ -155,7 +161,8 @@ export class Picker<Value> implements Overlay {
 
   #choose(): void {
     const item = this.#shown[this.#at];
-    if (item) this.host.close(item.value);
+    const literal = this.options.literal?.(this.#filter.text.trim());
+    if (item || literal !== undefined) this.host.close(item ? item.value : literal);
   }
 
   #mark(marked: Set<Value>): void {
@@ -174,8 +181,8 @@ export class Picker<Value> implements Overlay {
   }
 
   #refilter(): void {
-    const {items} = this.options;
     const query = this.#filter.text.trim();
+    const items = this.options.literal?.(query) === undefined ? this.options.items : [];
     this.#shown = query === '' ? items.filter(({folded}) => !folded) : matching(items, query);
     this.#at = 0;
     this.options.search?.ask(query);

@@ -9,7 +9,7 @@ import {allBindings, type Binding} from '../../protocol/bindings.js';
 import type {Frame, PaneState, ScreenState} from '../../protocol/screen-state.js';
 import {defaultSettings, type Settings} from '../../settings/table.js';
 import {type BarKeys, drawBar} from './bar.js';
-import {drawBorders, drawCopyPosition} from './borders.js';
+import {drawBorders, drawCopyPosition, drawPopupFrame} from './borders.js';
 import {Chrome} from './chrome.js';
 import {depthOf} from './color-depth.js';
 import {compose, Compositor, type Layer} from './compositor.js';
@@ -69,7 +69,7 @@ export class Screen {
   }
 
   get page(): Page | undefined {
-    return this.#overlays.findLast(overlay => 'fill' in overlay);
+    return this.#overlays.findLast(overlay => 'beforeCommand' in overlay);
   }
 
   get sidebarWidth(): number {
@@ -102,6 +102,11 @@ export class Screen {
     return this.#bindings.find(binding => binding.command === command)?.key;
   }
 
+  /** A binding that needs no prefix does not work in a popup. */
+  get keyToClosePopup(): string | undefined {
+    return this.#bindings.find(({key, command}) => command === 'close' && key.includes(' '))?.key;
+  }
+
   applySettings(settings: Settings): void {
     [this.settings, this.#bindings] = [settings, allBindings(settings)];
     this.#keys = {...this.#keys, help: this.keyFor('keys'), pickAgent: this.keyFor('pick-agent')};
@@ -118,8 +123,8 @@ export class Screen {
   /** A frame is painted at once, without waiting for a redraw. */
   showFrame({state, rows, cursor}: Frame): void {
     this.state = state ?? this.state;
-    const {panes = [], preview} = this.state ?? {};
-    const shown = preview ? [...panes.filter(({id}) => id !== preview.id), preview] : panes;
+    const {panes = [], preview, popup} = this.state ?? {};
+    const shown = [panes.filter(({id}) => id !== preview?.id), preview ?? [], popup ?? []].flat();
     if (state)
       this.#rows = new Map(shown.map(({id, rect}) => [id, this.#rows.get(id)?.slice(0, rect.rows) ?? []]));
     // A page draws the preview, and its cursor.
@@ -130,7 +135,7 @@ export class Screen {
       for (const key in changed) {
         const y = Number(key);
         kept[y] = toCells(changed[y] ?? '');
-        if (this.#drawn) this.#drawn.picture[rect.y - this.#pan.y + y] = undefined;
+        if (this.#drawn) this.#drawn.picture[rect.y - (id === popup?.id ? 0 : this.#pan.y) + y] = undefined;
       }
     }
     this.#cursor = cursor;
@@ -181,12 +186,18 @@ export class Screen {
     this.redraw();
   }
 
+  /** The page that hides the panes. */
+  get #cover(): Page | undefined {
+    return this.#overlays.findLast((overlay): overlay is Page => 'fill' in overlay);
+  }
+
   /** Pans as little as shows the cursor and all that fits of its pane. Returns its place on this terminal. */
   #followCursor(): Point {
     const {state, sidebarWidth} = this;
     const [cols, rows] = [this.size.cols - sidebarWidth, this.size.rows];
     const rect = state?.panes.find(({id}) => id === state.focus)?.rect;
     if (!state || !rect) return {x: 0, y: 0};
+    if (state.popup) return {x: state.popup.rect.x + this.#cursor.x, y: state.popup.rect.y + this.#cursor.y};
     const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
     if (state.size.cols <= cols && state.size.rows < rows && this.#pan.x + this.#pan.y === 0)
       return {x: at.x + sidebarWidth, y: at.y};
@@ -206,7 +217,7 @@ export class Screen {
   /** Returns the cursor's place if the chrome has taken it. */
   #drawChrome(noticesAtTop: boolean): Point | undefined {
     const {state, overlay} = this;
-    const panes = this.page ? [] : this.panes;
+    const panes = this.#cover ? [] : this.panes;
     const surface: Surface = {
       chrome: this.#chrome,
       theme: themeOf(this.settings),
@@ -219,6 +230,7 @@ export class Screen {
         if (panes.length > 1) drawBorders(surface, panes, state.focus);
         for (const pane of panes) drawCopyPosition(surface, pane);
       });
+      if (state.popup) drawPopupFrame(surface, state.popup, this.keyToClosePopup);
       if (!this.page?.coversBar) drawBar(surface, state, this.#keys);
       const focused = panes.find(({id}) => id === state.focus);
       const search = focused?.copy?.prompt;
@@ -228,12 +240,12 @@ export class Screen {
       );
     }
     if (overlay && 'draw' in overlay) cursor = overlay.draw(surface);
-    this.notices.draw(surface, {atTop: noticesAtTop});
+    this.notices.draw(surface, {atTop: noticesAtTop, isBarInUse: cursor?.y === this.size.rows - 1});
     return cursor;
   }
 
   #drawSidebar(): Layer {
-    const size = {cols: this.page ? 0 : this.sidebarWidth, rows: Math.max(0, this.size.rows - 1)};
+    const size = {cols: this.#cover ? 0 : this.sidebarWidth, rows: Math.max(0, this.size.rows - 1)};
     if (size.cols === 0) return {rect: {x: 0, y: 0, cols: 0, rows: 0}, rows: []};
     const sheet = new Sheet(size, themeOf(this.settings));
     this.sidebar?.fill(sheet);
@@ -243,9 +255,11 @@ export class Screen {
   #paint(): void {
     clearImmediate(this.#painting);
     this.#painting = undefined;
+    // After a restart the former client's picture stays until there is a whole one to replace it.
+    if (this.terminal.inheritsPicture && !this.state && !this.overlay) return;
     const {size} = this.terminal;
     const inPane = this.#followCursor();
-    const {page} = this;
+    const [page, popup] = [this.#cover, this.state?.popup];
     const noticesAtTop = !page && !this.notices.isEmpty && inPane.y > size.rows * 0.6;
     if (this.#drawn?.noticesAtTop !== noticesAtTop) {
       let cursor: Point | undefined;
@@ -256,7 +270,7 @@ export class Screen {
           {...size, rows: Math.max(0, size.rows - Number(!page.coversBar))},
           themeOf(this.settings),
         );
-        const onPage = page.fill(sheet);
+        const onPage = page.fill?.(sheet);
         if (page === this.overlay) cursor = onPage;
         layers.push({rect: {x: 0, y: 0, ...sheet.size}, rows: sheet.rows});
       }
@@ -266,7 +280,12 @@ export class Screen {
     this.#sidebarLayer ??= this.#drawSidebar();
     const picture = compose(
       size,
-      [...this.#drawn.layers, this.#sidebarLayer, this.#drawn.chrome],
+      [
+        ...this.#drawn.layers,
+        this.#sidebarLayer,
+        ...(popup ? [{rect: popup.rect, rows: this.#rows.get(popup.id) ?? []}] : []),
+        this.#drawn.chrome,
+      ],
       this.#drawn.picture,
     );
     const changes = this.#compositor.diff(picture);
@@ -274,9 +293,9 @@ export class Screen {
 
     const taken = this.#drawn.cursor;
     const {x, y} = taken ?? inPane;
+    const isInReach = popup ? !popup.ended && this.overlay === this.page : !this.overlay;
     const visible =
-      taken !== undefined ||
-      (this.#cursor.visible && !this.overlay && contains({x: 0, y: 0, ...size}, inPane));
+      taken !== undefined || (this.#cursor.visible && isInReach && contains({x: 0, y: 0, ...size}, inPane));
     const sent = {
       cursor: `\x1b[${y + 1};${x + 1}H${visible ? '\x1b[?25h' : ''}`,
       shape: taken ? 0 : this.#cursor.shape,

@@ -10,6 +10,7 @@ import {usageError} from '../../protocol/parse-command.js';
 import type {Result} from '../../protocol/results/results.js';
 import type {AnyArgs, Args, Route} from '../../protocol/routes.js';
 import type {Mux} from '../mux.js';
+import type {Extent} from '../view/areas.js';
 import {type Client, Viewer} from '../view/viewer.js';
 import type {Workspace} from '../workspace.js';
 
@@ -71,7 +72,7 @@ export async function choose<Value>(
   {client}: Call,
   title: string,
   offered: readonly (Choice & {value: Value})[],
-  options: {previewsScreen?: true} = {},
+  options: {previewsScreen?: true; selected?: number} = {},
 ): Promise<Value> {
   const choices = offered.map(({label, detail, preview}) => ({label, detail, preview}));
   const chosen = offered[(await client.request('choose', {title, choices, ...options})) ?? -1];
@@ -101,6 +102,13 @@ export function checkedName({name}: Call, text: string): string {
 export function wholeNumber({name}: Call, text: string): number {
   if (!/^\d{1,6}$/.test(text)) throw usageError(name, `expected a whole number, not "${text}"`);
   return Number(text);
+}
+
+export function extentOf({name}: Call, text: string): Extent {
+  const [, digits, percent] = /^([1-9]\d{0,3})(%?)$/.exec(text) ?? [];
+  if (digits === undefined || (percent && Number(digits) > 100))
+    throw usageError(name, `expected a number of cells, or a share such as 80%, not "${text}"`);
+  return {amount: Number(digits), isPercent: percent === '%'};
 }
 
 export function viewerOf({client, name}: Call): Viewer {

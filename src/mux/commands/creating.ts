@@ -14,14 +14,16 @@ import {checkStarted} from '../launch/unstarted.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
 import {openWorkspace, withPwd} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
+import {cellsOf} from '../view/areas.js';
 import type {Workspace} from '../workspace.js';
-import {type Call, checkedName, choose, type Handlers} from './call.js';
+import {type Call, checkedName, choose, extentOf, type Handlers} from './call.js';
 import {worktreeFor} from './new-worktree.js';
 import {
   addressOf,
   folderOf,
   holderOf,
   isPaneId,
+  paneOf,
   pathOf,
   recordOf,
   tabNamed,
@@ -44,7 +46,9 @@ export function agentChoices(call: Call): (Choice & {value: string})[] {
     preview: [
       findProgram(command, call.env) ?? command,
       '',
-      resume.strategy === 'none' ? 'Starts fresh after a crash.' : 'Resumes its conversation after a crash.',
+      resume.strategy === 'none'
+        ? 'Starts fresh after a crash.'
+        : 'Its conversation comes back after a crash.',
     ],
   }));
 }
@@ -107,7 +111,7 @@ export async function openTab(
   const populate = (workspace: Workspace): Promise<void> => {
     const tab = lonePane(workspace, spec, tabName);
     added.push(tab.tree);
-    return addTabs(workspace, [tab], {env: withPwd(call.env, pwd), focus});
+    return addTabs(workspace, [tab], {env: withPwd(call.env, pwd), focus, client: call.client});
   };
   const workspace =
     mux.workspaceAt({project, name}) ??
@@ -127,11 +131,14 @@ export async function newTab(call: Call<'new-tab'>): Promise<OpenedPane> {
   const {flags} = call;
   const address = addressOf(call);
   const tabName = flags.name === undefined ? flags.worktree : checkedName(call, flags.name);
-  const spec = await specOf(call, address, defaultFolder(call, address));
+  const beside = flags.here && call.mux.workspaceAt(address) ? paneOf(call) : undefined;
+  await beside?.refreshRecord({thorough: true});
+  const here = beside && isFolder(beside.record.cwd) ? beside.record : undefined;
+  const spec = await specOf(call, address, here?.cwd ?? defaultFolder(call, address));
   const {id} = await openTab(call, spec, {
     tabName,
     focus: !flags.detached,
-    pwd: typedPathOf(call, flags.cwd),
+    pwd: here?.pwd ?? typedPathOf(call, flags.cwd),
   });
   return {pane: id};
 }
@@ -142,8 +149,9 @@ export const CREATING: Handlers<'new-tab' | 'split'> = {
   async split(call) {
     const {mux, client, flags} = call;
     const {project, name} = isPaneId(flags.target) ? holderOf(call, flags.target) : addressOf(call);
-    if (flags.target !== undefined && !isPaneId(flags.target)) tabNamed(recordOf(call), flags.target);
+    if (flags.target !== undefined && !isPaneId(flags.target)) tabNamed(call, recordOf(call), flags.target);
     const tabName = flags.name === undefined ? undefined : checkedName(call, flags.name);
+    const size = flags.size === undefined ? undefined : extentOf(call, flags.size);
     const cwd = defaultFolder(call, {project, name});
     let spec = await specOf(call, {project, name}, cwd);
     if (!mux.workspaceAt({project, name}))
@@ -160,7 +168,11 @@ export const CREATING: Handlers<'new-tab' | 'split'> = {
     const id = await addSplit(workspace, target, spec, {
       env: withPwd(call.env, pwd),
       focus: !flags.detached,
+      client,
       direction: flags.right ? 'row' : 'column',
+      before: flags.before,
+      full: flags.full,
+      length: size && (whole => cellsOf(size, whole)),
     });
     mux.store.update(tab, {name: tabName ?? tab.name});
     checkStarted(mux.panes.filter(pane => pane.id === id));

@@ -4,6 +4,8 @@ import {JUMPING} from './jumping.js';
 import {LAYOUTS} from './layouts.js';
 import {LISTING} from './listing.js';
 import {PANES} from './panes.js';
+import {POPUP} from './popup.js';
+import {PROJECTS} from './projects.js';
 import {SETTINGS_HANDLERS} from './settings.js';
 import {TABS} from './tabs.js';
 import {TASKS} from './tasks.js';
@@ -18,7 +20,9 @@ export const MUX_HANDLERS = {
   ...TASKS,
   ...TABS,
   ...PANES,
+  ...POPUP,
   ...JUMPING,
+  ...PROJECTS,
   ...TEXT,
   ...SETTINGS_HANDLERS,
   ...AGENTS,

@@ -6,20 +6,20 @@ import {paneOf} from './targets.js';
 
 function show(call: Call, pane: Pane): void {
   const workspace = call.mux.workspaceWith(pane);
-  workspace.select(pane);
+  workspace.select(pane, call.client);
   viewerOf(call).show(workspace);
 }
 
 export function jump(call: Call, pane: Pane): void {
-  const {trail, workspace} = viewerOf(call);
-  trail.jumped(workspace.focusedPane.id, pane.id);
+  const {trail, focusedPane} = viewerOf(call);
+  trail.jumped(focusedPane.id, pane.id);
   show(call, pane);
 }
 
 export const JUMPING: Handlers<'next-waiting' | 'go-to' | 'go-back'> = {
   'next-waiting'(call) {
-    const {trail, workspace} = viewerOf(call);
-    const pane = trail.nextWaiting(call.mux.panes, workspace.focusedPane);
+    const {trail, focusedPane} = viewerOf(call);
+    const pane = trail.nextWaiting(call.mux.panes, focusedPane);
     if (!pane) throw new Failure('No pane is waiting for you');
     jump(call, pane);
   },
@@ -27,7 +27,7 @@ export const JUMPING: Handlers<'next-waiting' | 'go-to' | 'go-back'> = {
   'go-to': call => jump(call, paneOf(call)),
 
   'go-back'(call) {
-    const {trail, workspace} = viewerOf(call);
+    const {trail, focusedPane} = viewerOf(call);
     const pane = call.mux.pane(trail.origin);
     if (!pane)
       throw new Failure(
@@ -35,7 +35,7 @@ export const JUMPING: Handlers<'next-waiting' | 'go-to' | 'go-back'> = {
           ? 'There is no jump to go back from'
           : 'The pane that you came from has closed',
       );
-    trail.wentBack(workspace.focusedPane.id);
+    trail.wentBack(focusedPane.id);
     show(call, pane);
   },
 };

@@ -9,7 +9,7 @@ import {type Workspace, workspaceTitle} from '../workspace.js';
 import type {Handlers} from './call.js';
 import {workspaceOf} from './targets.js';
 
-function paneListing(workspace: Workspace, pane: Pane): PaneListing {
+function paneListing(workspace: Workspace, pane: Pane, focused: Pane): PaneListing {
   const {id, record} = pane;
   const {outcome, reason} = pane.launcher.launch;
   const tab = workspace.tabOf(id);
@@ -25,8 +25,8 @@ function paneListing(workspace: Workspace, pane: Pane): PaneListing {
     unseen: pane.attention.unseen,
     conversation: record.handle?.id ?? null,
     launch: {outcome, reason},
-    tabNumber: workspace.record.tabs.indexOf(tab) + 1,
-    focused: id === workspace.activeTab.focus,
+    tabNumber: workspace.record.tabs.indexOf(tab) + workspace.mux.config.settings.baseIndex,
+    focused: pane === focused,
     title: paneTitle(pane),
     width: cols,
     height: rows,
@@ -75,7 +75,7 @@ export const LISTING: Handlers<'list' | 'workspaces'> = {
     const workspace = workspaceOf(call);
     return workspace.record.tabs
       .flatMap(tab => workspace.panesIn(tab))
-      .map(pane => paneListing(workspace, pane));
+      .map(pane => paneListing(workspace, pane, workspace.focusFor(call.client)));
   },
 
   workspaces: ({mux}) => mux.store.state.workspaces.map(record => workspaceListing(mux, record)),

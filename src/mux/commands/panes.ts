@@ -18,7 +18,7 @@ const sideOf = (flags: Partial<Record<Side, true>>): Side | undefined =>
 function zoom(call: Targeted): void {
   const {pane, workspace, tab} = tabOf(call);
   const zoomed = typeof tab.tree !== 'string' && !(tab.zoomed && tab.focus === pane.id);
-  workspace.select(pane);
+  workspace.select(pane, call.client);
   call.mux.store.update(tab, {zoomed});
 }
 
@@ -33,7 +33,7 @@ async function reopen(pane: Pane): Promise<void> {
 }
 
 const reopenQuestion = (pane: Pane): string =>
-  `End ${paneName(pane)} in pane ${pane.id}, and resume the conversation that was set aside?`;
+  `End ${paneName(pane)} in pane ${pane.id}, and go back to the conversation that was set aside?`;
 
 function inSameWorkspace(one: Pane, other: Pane): Pane {
   if (one.workspace !== other.workspace)
@@ -97,11 +97,11 @@ export const PANES: Handlers<
     const side = sideOf(call.flags);
     if (call.flags.last && !tab.lastFocus) throw new Failure('no other pane of this tab has had the focus');
     const id = side
-      ? neighbour(tab, workspace.record.size, pane.id, side)
-      : call.flags.next
-        ? paneAfter(tab.tree, pane.id, 1)
+      ? neighbour(tab, workspace.views.sizeOf(tab), pane.id, side, {wraps: !call.flags['no-wrap']})
+      : (call.flags.next ?? call.flags.previous)
+        ? paneAfter(tab.tree, pane.id, call.flags.next ? 1 : -1)
         : call.flags.last && tab.lastFocus;
-    workspace.select(id ? workspace.pane(id) : pane);
+    workspace.select(id ? workspace.pane(id) : pane, call.client);
   },
 
   'resize-pane'(call) {
@@ -149,7 +149,7 @@ export const PANES: Handlers<
     const own = newTab(checkedName(call, name), pane.id);
     workspace.unplace(pane);
     workspace.addTabs([own]);
-    workspace.activate(own);
+    workspace.views.activate(own, call.client);
   },
 
   async 'join-pane'(call) {
@@ -158,13 +158,13 @@ export const PANES: Handlers<
     if (source === target) throw new Failure('a pane cannot be joined to itself');
     const direction = call.flags.right ? 'row' : 'column';
     // The split is tried first, so that a refusal leaves the source where it was.
-    splitBeside(workspace, target, source.id, direction);
+    splitBeside(workspace, target, source.id, {direction});
     workspace.unplace(source);
     call.mux.store.update(workspace.tabOf(target.id), {
-      tree: splitBeside(workspace, target, source.id, direction),
+      tree: splitBeside(workspace, target, source.id, {direction}),
       zoomed: false,
     });
-    workspace.select(source);
+    workspace.select(source, call.client);
   },
 
   async close(call) {

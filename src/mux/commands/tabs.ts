@@ -17,24 +17,25 @@ export const TABS: Handlers<
   'select-tab' | 'rename-tab' | 'set-icon' | 'move-tab' | 'arrange' | 'rotate' | 'close-tab'
 > = {
   'select-tab'(call) {
-    const {flags} = call;
+    const {mux, client, flags} = call;
     const [named = flags.target] = call.operands;
     if (named === undefined && !flags.next && !flags.previous && !flags.last)
       throw usageError('select-tab', 'select-tab needs a tab');
     // The digit keys go by place, even when a tab has a digit for its name.
     const placed = /^\d+$/.test(call.operands[0] ?? '')
-      ? workspaceOf(call).record.tabs[Number(named) - 1]?.focus
+      ? workspaceOf(call).record.tabs[Number(named) - mux.config.settings.baseIndex]?.focus
       : undefined;
     const pane = named === undefined ? undefined : paneOf(call, placed ?? named);
-    const workspace = pane ? call.mux.workspaceWith(pane) : workspaceOf(call);
-    const {tabs, activeTab} = workspace.record;
+    const workspace = pane ? mux.workspaceWith(pane) : workspaceOf(call);
+    const {views, record} = workspace;
+    const activeTab = record.tabs.indexOf(views.active(client));
     const tab = pane
       ? workspace.tabOf(pane.id)
       : flags.last
-        ? workspace.lastTab
-        : tabs.at((activeTab + (flags.next ? 1 : -1)) % tabs.length);
+        ? views.previous(client)
+        : record.tabs.at((activeTab + (flags.next ? 1 : -1)) % record.tabs.length);
     if (!tab) throw new Failure('no other tab has been active');
-    workspace.activate(tab);
+    views.activate(tab, client);
   },
 
   async 'rename-tab'(call) {
@@ -57,10 +58,13 @@ export const TABS: Handlers<
     const step = call.flags.left ? -1 : call.flags.right ? 1 : 0;
     const place = step
       ? workspace.record.tabs.indexOf(tab) + step
-      : wholeNumber(call, (await operandOrAsk(call, 'number to move the tab to')).trim()) - 1;
+      : wholeNumber(call, (await operandOrAsk(call, 'number to move the tab to')).trim()) -
+        call.mux.config.settings.baseIndex;
     const {tabs} = workspace.record;
     if (tabs.includes(tab))
-      workspace.setTabs(tabs.filter(other => other !== tab).toSpliced(clamp(place, 0, tabs.length), 0, tab));
+      workspace.views.setTabs(
+        tabs.filter(other => other !== tab).toSpliced(clamp(place, 0, tabs.length), 0, tab),
+      );
   },
 
   arrange(call) {

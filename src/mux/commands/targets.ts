@@ -7,6 +7,7 @@ import {abbreviateHome, canonical, expandHome} from '../../platform/paths.js';
 import {namesFolder, spelledLike} from '../../platform/typed-path.js';
 import type {Address, TabRecord, WorkspaceRecord} from '../../workspace/records.js';
 import type {Pane} from '../pane/pane.js';
+import type {Viewer} from '../view/viewer.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName} from './call.js';
 
@@ -25,7 +26,7 @@ export function typedPathOf({client, flags}: Call, given = '.'): string {
   const {caller, viewer} = client;
   const base = viewer?.workspace.record.project ?? caller.cwd;
   const typed = viewer
-    ? [viewer.workspace.focusedPane.record, ...viewer.workspace.record.panes]
+    ? [viewer.focusedPane.record, ...viewer.workspace.record.panes]
         .map(({pwd}) => spelledLike(base, pwd))
         .find(path => path !== base)
     : [caller.env['PWD']].find(path => namesFolder(path, base));
@@ -43,10 +44,21 @@ export function namedAddress(call: Call): Address {
 const namesWorkspace = ({flags}: Call): boolean =>
   flags.directory !== undefined || flags.workspace !== undefined;
 
+/** The client in whose popup a command is typed. */
+const popupViewer = ({mux, client}: Pick<Call, 'mux' | 'client'>): Viewer | undefined =>
+  mux.viewers.find(({popup}) => popup && popup.id === client.caller.pane);
+
+/** The screen that a command comes from: its own, or one that shows the workspace that it is typed in. */
+export function callingViewer({mux, client}: Call): Viewer | undefined {
+  const pane = mux.pane(client.caller.pane);
+  const viewer = pane && mux.workspaceWith(pane).views.viewerFor(client);
+  return client.viewer ?? popupViewer({mux, client}) ?? mux.viewers.find(each => each === viewer);
+}
+
 /** Without -C or -w, a command is about the workspace that it comes from. */
 export function addressOf(call: Call): Address {
   const {mux, client} = call;
-  const own = (client.viewer ?? mux.pane(client.caller.pane))?.workspace;
+  const own = (client.viewer ?? popupViewer(call) ?? mux.pane(client.caller.pane))?.workspace;
   return own && !namesWorkspace(call) ? own.record : namedAddress(call);
 }
 
@@ -78,14 +90,14 @@ export function holderOf({mux}: Call, id: string): WorkspaceRecord {
   return record;
 }
 
-export function tabNamed({tabs}: WorkspaceRecord, target: string): TabRecord {
+export function tabNamed({mux}: Call, {tabs}: WorkspaceRecord, target: string): TabRecord {
   const matches = tabs.filter(({name}) => name === target);
   if (matches.length > 1)
     throw new Failure(
       `${matches.length} tabs are named "${target}"; give a pane's id: ${matches.map(({focus}) => focus).join(', ')}`,
     );
   const isNumber = /^\d+$/.test(target);
-  const tab = matches[0] ?? (isNumber ? tabs[Number(target) - 1] : undefined);
+  const tab = matches[0] ?? (isNumber ? tabs[Number(target) - mux.config.settings.baseIndex] : undefined);
   if (tab) return tab;
   const names = tabs.map(({name}) => name);
   throw new Failure(`there is no tab ${isNumber ? target : `"${target}"${didYouMean(target, names)}`}`);
@@ -96,13 +108,15 @@ export function paneOf(call: Targeted, target = call.flags.target): Pane {
   if (isPaneId(target)) return running(call, holderOf(call, target)).pane(target);
   const {preview} = call.client.viewer ?? {};
   if (target === undefined && preview?.isPopup) return preview.pane;
-  const calling = call.client.viewer ? undefined : call.client.caller.pane;
+  // From a popup, a command means the pane beneath. The report of an agent that runs there must not.
+  const isFromScreen = call.client.viewer ?? (call.name !== 'report' && popupViewer(call));
+  const calling = isFromScreen ? undefined : call.client.caller.pane;
   // The focused pane is no stand-in for one that a script took for its own.
   if (target === undefined && calling !== undefined && !call.mux.pane(calling) && !namesWorkspace(call))
     throw new Failure(`pane ${calling}, which this was started in, has closed; name another with -t`);
   const workspace = workspaceOf(call);
-  if (target !== undefined) return workspace.pane(tabNamed(workspace.record, target).focus);
-  return workspace.panes.get(calling ?? '') ?? workspace.focusedPane;
+  if (target !== undefined) return workspace.pane(tabNamed(call, workspace.record, target).focus);
+  return workspace.panes.get(calling ?? '') ?? workspace.focusFor(call.client);
 }
 
 export function tabOf(call: Targeted): {pane: Pane; workspace: Workspace; tab: TabRecord} {

@@ -7,9 +7,11 @@ import {checkStarted} from '../launch/unstarted.js';
 import {adopt} from '../moved-projects.js';
 import {openWorkspace} from '../opening.js';
 import type {Pane} from '../pane/pane.js';
-import {lastUsed, workspaceTitle} from '../workspace.js';
+import {forgetShown} from '../recent.js';
+import {workspaceTitle} from '../workspace.js';
 import {type Call, checkedName, consent, type Handlers, operandOrAsk, showWorkspace} from './call.js';
 import {
+  callingViewer,
   folderOf,
   holderOf,
   isPaneId,
@@ -20,12 +22,16 @@ import {
   workspaceOf,
 } from './targets.js';
 
+const isReturning = ({client, flags}: Call<'attach'>): boolean =>
+  client.caller.reloaded === true && !client.viewer && flags.workspace !== undefined;
+
 /** What `attach -t` names: a pane, a workspace of this project, or any project by its folder's name. */
 function attachAddress(call: Call<'attach'>): Address {
   const {target} = call.flags;
   const here = namedAddress(call);
   if (target === undefined) return here;
-  if (isPaneId(target)) return holderOf(call, target);
+  // A client that has reloaded names its workspace too, and its pane may have closed meanwhile.
+  if (isPaneId(target)) return isReturning(call) ? here : holderOf(call, target);
   const {store} = call.mux;
   const [match, rival] = store.state.workspaces.filter(
     record => workspaceTitle(record) === target || record.name === target,
@@ -39,10 +45,10 @@ function attachAddress(call: Call<'attach'>): Address {
 }
 
 /** A client can be slow to reload, and must not undo a stop or a deletion of its workspace that followed the restart. */
-function returnsTooLate({mux, client, flags}: Call<'attach'>, {project, name}: Address): boolean {
-  const isReturning = client.caller.reloaded === true && !client.viewer && flags.workspace !== undefined;
+function returnsTooLate(call: Call<'attach'>, {project, name}: Address): boolean {
+  const {mux} = call;
   // The workspaces that `restart --stop` stops are about to come back.
-  return isReturning && !mux.restarting && !mux.workspaceAt({project, name});
+  return isReturning(call) && !mux.restarting && !mux.workspaceAt({project, name});
 }
 
 export const WORKSPACES: Handlers<
@@ -62,7 +68,11 @@ export const WORKSPACES: Handlers<
       trust: flags.trust,
     });
     void mux.emitWorkspace({type: 'attached', workspace, env: call.env});
-    if (isPaneId(flags.target)) workspace.select(workspace.pane(flags.target));
+    const viewer = flags.detached || client.caller.screen ? undefined : callingViewer(call);
+    const own = (viewer ?? mux.pane(client.caller.pane))?.workspace;
+    const pane = isPaneId(flags.target) ? workspace.panes.get(flags.target) : undefined;
+    if (pane && isReturning(call)) workspace.views.activate(workspace.tabOf(pane.id), client);
+    else if (pane) workspace.select(pane, viewer?.client ?? client);
     if (flags.detached) {
       await mux.store.saved('the workspace is running');
       checkStarted([...workspace.panes.values()].filter(pane => !earlier.has(pane)));
@@ -73,8 +83,6 @@ export const WORKSPACES: Handlers<
       showWorkspace(call, workspace);
       return undefined;
     }
-    const own = mux.pane(client.caller.pane)?.workspace;
-    const viewer = lastUsed(mux.viewersOf(own));
     viewer?.show(workspace);
     const outcome = own === workspace ? 'already' : viewer ? 'switched' : 'started';
     return {outcome, title: workspace.title, prefix: mux.config.settings.prefix};
@@ -112,12 +120,13 @@ export const WORKSPACES: Handlers<
   async delete(call) {
     const {mux} = call;
     const record = recordOf(call);
-    const details = record.tabs.map(({name}, index) => `${index + 1} ${name}`);
+    const details = record.tabs.map(({name}, index) => `${index + mux.config.settings.baseIndex} ${name}`);
     await consent(
       call,
       `Delete workspace "${record.name}" of ${abbreviateHome(record.project)}, with its tabs and scrollback?`,
       details,
     );
+    forgetShown(mux.store, record);
     const live = [...mux.workspaces].find(workspace => workspace.record === record);
     if (live) await live.delete('the workspace was deleted');
     else await mux.store.remove(record);

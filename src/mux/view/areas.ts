@@ -1,5 +1,5 @@
 /** How a terminal is shared among the panes, the bar, the sidebar and a popup. Pure. */
-import {clamp, type Size} from '../../base/geometry.js';
+import {clamp, type Rect, type Size} from '../../base/geometry.js';
 
 const LARGEST: Size = {cols: 2000, rows: 1000};
 /** An agent's dialog needs about the `least`. A pane that has to be resized anyway gets up to the `most`. */
@@ -14,6 +14,25 @@ export function paneArea({cols, rows}: Size, {sidebar = false}: {sidebar?: boole
     cols: clamp(cols - (sidebar ? sidebarWidth(cols) : 0), 2, LARGEST.cols),
     rows: clamp(rows - 1, 1, LARGEST.rows),
   };
+}
+
+/** A length in cells, or as a share of the room that there is. */
+export interface Extent {
+  amount: number;
+  isPercent: boolean;
+}
+
+export const cellsOf = ({amount, isPercent}: Extent, room: number): number =>
+  isPercent ? Math.floor((room * amount) / 100) : amount;
+
+/** The inside of a popup's frame, which is centred above the bar. As in tmux, a width and a height include the frame. */
+export function popupRect(terminal: Size, {width, height}: {width: Extent; height: Extent}): Rect {
+  const room = paneArea(terminal);
+  const [cols, rows] = [
+    clamp(cellsOf(width, room.cols) - 2, 2, room.cols - 2),
+    clamp(cellsOf(height, room.rows) - 2, 1, room.rows - 2),
+  ];
+  return {x: Math.floor((room.cols - cols) / 2), y: Math.floor((room.rows - rows) / 2), cols, rows};
 }
 
 /** A resize makes an agent draw everything again, so a pane keeps its size unless it is too small, or does not fit. */

@@ -17,6 +17,9 @@ import {type ScreenSource, screenState} from './screen-state.js';
 const ECHOES = 4;
 const NO_CURSOR = {x: -1, y: -1, visible: false, shape: 0};
 
+/** A pane or a popup. */
+type Shown = Pick<Pane, 'id' | 'output'>;
+
 interface Host extends ScreenSource {
   readonly usedAt: number;
   readonly isAttached: boolean;
@@ -29,7 +32,7 @@ export class Frames {
   readonly #pace: FramePace;
   readonly #sent = {state: '', focus: '', cursor: NO_CURSOR, rows: new Map<string, Styled[]>()};
   /** Panes that have printed since their rows were sent. */
-  readonly #unshown = new WeakSet<Pane>();
+  readonly #unshown = new WeakSet<Shown>();
   #echoesLeft = 0;
 
   constructor(private readonly viewer: Host) {
@@ -69,9 +72,11 @@ export class Frames {
   }
 
   /** A pane in view has printed something. */
-  printed(pane: Pane): void {
+  printed(pane: Shown): void {
     const pace = this.#pace;
     this.#unshown.add(pane);
+    // It is in view for another client.
+    if (!this.#sent.rows.has(pane.id)) return;
     const isEcho = this.#echoesLeft > 0 && pane.id === this.#sent.focus && pace.followsInput;
     if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#send({isEcho}, [pane])) this.#echoesLeft--;
     pace.changed('output');
@@ -90,17 +95,18 @@ export class Frames {
     const sent = this.#sent;
     const [before, now] = [sent.state, JSON.stringify(state)];
     sent.state = now;
-    const {workspace, preview} = this.viewer;
-    sent.focus = preview?.isPopup ? preview.pane.id : state.focus;
+    const {workspace, preview, popup} = this.viewer;
+    sent.focus = popup?.id ?? (preview?.isPopup ? preview.pane.id : state.focus);
     const panes = [
       ...new Set([...state.panes.map(({id}) => workspace.pane(id)), ...(preview ? [preview.pane] : [])]),
+      ...(popup ? [popup] : []),
     ];
     sent.rows = new Map(panes.map(({id}) => [id, sent.rows.get(id) ?? []]));
     return this.#send(now === before ? {} : {state}, panes);
   }
 
   /** Returns whether there was anything to send. */
-  #send({state, isEcho}: Pick<Frame, 'state'> & {isEcho?: true}, panes: readonly Pane[]): boolean {
+  #send({state, isEcho}: Pick<Frame, 'state'> & {isEcho?: true}, panes: readonly Shown[]): boolean {
     const {input, client} = this.viewer;
     const sent = this.#sent;
     const frame: ScreenMessage = {type: 'frame', isEcho, state, rows: {}, cursor: sent.cursor};

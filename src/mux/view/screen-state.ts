@@ -11,12 +11,15 @@ import {badgeOf, paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {standingOf} from '../waiting.js';
 import type {Workspace} from '../workspace.js';
+import type {Popup} from './popup.js';
 import type {ViewerInput} from './viewer-input.js';
 
 export interface ScreenSource {
   readonly workspace: Workspace;
+  readonly tab: TabRecord;
   readonly client: {readonly caller: Readonly<Caller>};
   readonly input: ViewerInput;
+  readonly popup: Popup | undefined;
   readonly sidebarWidth: number;
   readonly preview: {pane: Pane; isPopup: boolean} | undefined;
 }
@@ -56,11 +59,8 @@ function paneState({input}: ScreenSource, pane: Pane, rect: Rect): PaneState {
     rect,
     icon: mux.config.agents.get(record.agent ?? '')?.icon,
     name: paneName(pane),
-    title: printable(
-      [...caption.tags, task === undefined ? paneTitle(pane) : shortened(task, 300)]
-        .filter(Boolean)
-        .join(' · '),
-    ),
+    title: printable(task === undefined ? paneTitle(pane) : shortened(task, 300)),
+    tags: caption.tags.map(printable),
     status: pane.status.current,
     badge: badgeOf(pane),
     context: context && contextText(context),
@@ -87,19 +87,22 @@ function waitingElsewhere(here: Workspace): ScreenState['elsewhere'] {
 }
 
 export function screenState(viewer: ScreenSource): ScreenState {
-  const {workspace, preview} = viewer;
-  const {record, activeTab} = workspace;
+  const {workspace, preview, tab: activeTab} = viewer;
+  const {record, views, mux} = workspace;
+  const size = views.sizeOf(activeTab);
   return {
     title: workspace.title,
-    size: record.size,
+    size,
     tabs: record.tabs.map(tab => tabState(workspace, tab)),
-    activeTab: record.activeTab,
-    panes: [...visibleRects(activeTab, record.size)].map(([id, rect]) =>
+    activeTab: record.tabs.indexOf(activeTab),
+    baseIndex: mux.config.settings.baseIndex,
+    panes: [...visibleRects(activeTab, size)].map(([id, rect]) =>
       paneState(viewer, workspace.pane(id), rect),
     ),
     focus: activeTab.focus,
     sidebar: viewer.sidebarWidth,
     preview: preview && paneState(viewer, preview.pane, {x: 0, y: 0, ...preview.pane.output.emulator.size}),
+    popup: viewer.popup?.state,
     elsewhere: waitingElsewhere(workspace),
     agentsToOffer: agentsToOffer(viewer),
   };

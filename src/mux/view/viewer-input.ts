@@ -25,7 +25,7 @@ interface Host {
 }
 
 export class ViewerInput {
-  readonly #copyModes = new WeakMap<Pane, {mode: CopyMode; byWheel: boolean}>();
+  readonly #copyModes = new WeakMap<object, {mode: CopyMode; byWheel: boolean}>();
   /** Where the left button went down, while Reprise and not the program has the drag. */
   #drag: {from: Point; selecting: boolean} | undefined;
   readonly #layout: LatinKeys;
@@ -34,7 +34,7 @@ export class ViewerInput {
     this.#layout = new LatinKeys(viewer.client.caller.env);
   }
 
-  copyModeIn(pane: Pane): CopyMode | undefined {
+  copyModeIn(pane: Pick<Pane, 'output'>): CopyMode | undefined {
     const mode = this.#copyModes.get(pane)?.mode;
     mode?.view.resize(pane.output.emulator.size);
     return mode;
@@ -116,7 +116,7 @@ export class ViewerInput {
     if (isClick) this.#drag = undefined;
     const {workspace} = this.viewer;
     if (isClick && pane !== this.viewer.inputPane) {
-      workspace.select(pane);
+      workspace.select(pane, this.viewer.client);
       // The program must hear that it has the focus before it gets the click.
       workspace.refresh();
     }

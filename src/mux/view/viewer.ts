@@ -2,14 +2,23 @@
 import type {Size} from '../../base/geometry.js';
 import type {CellPixels, Palette} from '../../base/input.js';
 import type {Caller, Input, Requests, ScreenMessage} from '../../protocol/messages.js';
+import type {Address, TabRecord} from '../../workspace/records.js';
 import type {Pane} from '../pane/pane.js';
+import {noteShown} from '../recent.js';
 import type {Workspace, WorkspaceViewer} from '../workspace.js';
 import {paneArea, sidebarWidth} from './areas.js';
 import {Frames} from './frames.js';
+import {Popup, type PopupOptions} from './popup.js';
 import {Trail} from './trail.js';
 import {ViewerInput} from './viewer-input.js';
 
 const BELL_INTERVAL_MS = 200;
+
+/** The user is acting on the panes, and has not only come to the terminal or moved the pointer over it. */
+const isWork = (input: Input): boolean =>
+  input.type === 'mouse'
+    ? input.event.action !== 'move'
+    : ['key', 'text', 'paste', 'border'].includes(input.type);
 
 /** A client as the multiplexer sees it. The server's `Connection` is one. */
 export interface Client {
@@ -32,12 +41,15 @@ export class Viewer implements WorkspaceViewer {
   readonly input: ViewerInput;
   readonly frames: Frames;
   readonly trail = new Trail();
+  /** The workspace that this client showed before this one. */
+  previous: Address | undefined;
   focused = true;
   usedAt = 0;
   #terminal: Size | undefined;
   #wantsSidebar: boolean;
   /** It is set while the overview covers this client's panes. */
   #overview: {pane: string | undefined; isPopup: boolean; shownBy: Workspace | undefined} | undefined;
+  #popup: Popup | undefined;
   #cell: CellPixels | undefined;
   #palette: Palette | undefined;
   #sentSettings = '';
@@ -55,11 +67,27 @@ export class Viewer implements WorkspaceViewer {
     this.frames = new Frames(this);
     client.viewer = this;
     this.sendSettings();
-    workspace.addViewer(this);
+    this.show(workspace);
   }
 
   get isAttached(): boolean {
     return this.client.viewer === this;
+  }
+
+  get area(): Size | undefined {
+    return this.#terminal && paneArea(this.#terminal, {sidebar: this.#wantsSidebar});
+  }
+
+  get tab(): TabRecord {
+    return this.workspace.views.active(this.client);
+  }
+
+  get focusedPane(): Pane {
+    return this.workspace.focusFor(this.client);
+  }
+
+  get popup(): Popup | undefined {
+    return this.#popup?.isOpen ? this.#popup : undefined;
   }
 
   get isCovered(): boolean {
@@ -78,7 +106,7 @@ export class Viewer implements WorkspaceViewer {
   set wantsSidebar(wanted: boolean) {
     this.#wantsSidebar = wanted;
     this.lead();
-    this.frames.redraw();
+    this.workspace.refresh();
   }
 
   /** The pane of any workspace that the overview shows. In a popup, it takes this client's input. */
@@ -94,19 +122,40 @@ export class Viewer implements WorkspaceViewer {
 
   /** Once a popup's pane has closed, what is typed for it goes nowhere. */
   get inputPane(): Pane | undefined {
-    return this.#overview?.isPopup ? this.preview?.pane : this.workspace.focusedPane;
+    return this.#overview?.isPopup ? this.preview?.pane : this.focusedPane;
   }
 
   show(workspace: Workspace): void {
-    if (workspace !== this.workspace) this.workspace.removeViewer(this);
+    if (workspace !== this.workspace) {
+      this.previous = this.workspace.record;
+      this.workspace.removeViewer(this);
+    }
     this.workspace = workspace;
     workspace.addViewer(this);
+    noteShown(workspace.mux.store, workspace.record);
+  }
+
+  openPopup(options: PopupOptions): Popup {
+    const popup: Popup = new Popup(options, {
+      clock: this.workspace.mux.clock,
+      terminal: () => this.#terminal ?? this.workspace.record.size,
+      palette: () => this.workspace.palette,
+      cell: () => this.#cell,
+      printed: () => this.frames.printed(popup),
+      ring: () => this.ring(),
+      copy: text => this.workspace.copied(text),
+      changed: () => this.workspace.refresh(),
+    });
+    this.#popup = popup;
+    this.workspace.refresh();
+    return popup;
   }
 
   /** With no reason, the client has already gone. */
   detach(reason: string): void {
     this.client.viewer = undefined;
     if (reason) this.client.send({type: 'detached', reason});
+    this.popup?.close();
     this.#overview?.shownBy?.removePreviewer(this);
     this.workspace.removeViewer(this);
   }
@@ -115,6 +164,7 @@ export class Viewer implements WorkspaceViewer {
     if (this.workspace.stopped) return;
     this.frames.typed = input.type === 'text' && input.text.length === 1 ? input.text : undefined;
     if (input.type === 'resize') [this.#terminal, this.#cell] = [input.size, input.cell];
+    if (input.type === 'resize') this.popup?.refit();
     if (input.type === 'overview') this.#setOverview(input);
     if (input.type === 'palette') this.#palette = input.palette;
     if (input.type === 'focus') this.focused = input.focused;
@@ -123,10 +173,11 @@ export class Viewer implements WorkspaceViewer {
     this.focused ||= regained;
     const passive =
       (input.type === 'focus' && !input.focused) || (input.type === 'mouse' && input.event.action === 'move');
-    if (!passive) this.lead();
-    if (input.type === 'focus' || regained) this.workspace.refresh();
+    if (!passive) this.lead({works: isWork(input) && !this.isCovered});
+    if (input.type === 'focus' || input.type === 'resize' || regained) this.workspace.refresh();
     if (input.type === 'focus' || input.type === 'resize' || regained) this.#overview?.shownBy?.refresh();
-    this.input.receive(input);
+    if (input.type === 'popup') this.#toPopup(input);
+    else this.input.receive(input);
   }
 
   copy(text: string): void {
@@ -148,16 +199,23 @@ export class Viewer implements WorkspaceViewer {
     this.client.send(message);
   }
 
-  /** A workspace follows the client that was used last. */
-  lead(): void {
-    this.usedAt = this.workspace.mux.clock.now();
+  lead({works = false} = {}): void {
+    const {workspace} = this;
+    if (workspace.stopped) return;
+    const hasResized = workspace.views.use(this, {works});
+    this.usedAt = workspace.mux.clock.now();
     this.frames.expectEcho();
-    this.workspace.follow({
-      size: this.#terminal && paneArea(this.#terminal, {sidebar: this.#wantsSidebar}),
-      cell: this.#cell,
-      palette: this.#palette,
-      env: this.client.caller.env,
-    });
+    workspace.follow({cell: this.#cell, palette: this.#palette, env: this.client.caller.env});
+    // The program must have the new size before it gets the key that made this client the leading one.
+    if (hasResized) workspace.refresh();
+  }
+
+  #toPopup({id, input}: Input & {type: 'popup'}): void {
+    if (this.popup?.id !== id) return;
+    // A terminal's own paste sends a newline as a return, and programs expect that.
+    const copied = (): string =>
+      Buffer.from(this.workspace.mux.pasteBuffer.replace(/\r?\n/g, '\r')).toString('base64');
+    this.popup.receive(input.type === 'paste-buffer' ? {type: 'paste', base64: copied()} : input);
   }
 
   #setOverview({isOpen, preview: pane, isPopup}: Input & {type: 'overview'}): void {

@@ -20,6 +20,20 @@ export const OVERVIEW_COMMANDS = {
     only: 'screen',
   },
   'go-to': {summary: 'Go to a pane of any project', options: {target}, only: 'screen'},
+  'last-project': {
+    summary: 'Go back to the last project',
+    details:
+      'This is the workspace that the client showed before, else the one that was shown last. A stopped one comes back.',
+    only: 'screen',
+  },
+  folders: {
+    summary: 'List the recent projects, or the folders that PATH could mean',
+    options: {json},
+    operands: ['[PATH]'],
+    complete: 'folder',
+    startsServer: true,
+    onlyReads: true,
+  },
   'go-back': {summary: 'Go back to where you were before go-to or next-waiting', only: 'screen'},
   events: {
     summary: 'Print what happens in every project, one line of JSON each',

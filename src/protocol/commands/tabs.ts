@@ -24,10 +24,10 @@ export const TAB_COMMANDS = {
     summary: 'Open a tab with a shell, a command or an agent',
     details:
       'Prints the new pane\'s id. Without --agent, ARGS is a command and its arguments. A worktree goes under $XDG_DATA_HOME/reprise/worktrees, starts without the project\'s uncommitted changes, and stays until "worktree land" or "worktree discard".',
-    options: NEW_PANE_OPTIONS,
+    options: {...NEW_PANE_OPTIONS, here: {summary: "Start in the focused pane's folder"}},
     rest: true,
     startsServer: true,
-    exclusive: ['cwd', 'worktree'],
+    exclusive: ['cwd', 'worktree', 'here'],
   },
   'pick-agent': {summary: 'Pick an installed agent for a new tab or worktree', only: 'screen'},
   'select-tab': {

@@ -9,7 +9,7 @@ import {abbreviateHome} from '../../platform/paths.js';
 import type {LayoutSource} from '../../settings/layout-sources.js';
 import type {SettingName} from '../../settings/table.js';
 import type {Binding} from '../bindings.js';
-import {columns, listing, optional, tableOf, text, textOrJson, type View} from './format.js';
+import {asLines, columns, listing, optional, tableOf, text, textOrJson, type View} from './format.js';
 
 export interface PaneListing {
   id: string;
@@ -133,6 +133,7 @@ export const MUX_FORMATS = {
       .map(name => `Moved here; it opens with: reprise${name === 'main' ? '' : ` -w ${quote(name)}`}\n`)
       .join(''),
   ),
+  folders: textOrJson<string[]>(asLines),
   layouts: listing<LayoutSource>({
     NAME: ({name}) => name,
     FROM: ({source}) => source,

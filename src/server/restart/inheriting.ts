@@ -98,7 +98,8 @@ export async function prepareToInherit(
       const record = mux.store.find(project, name);
       if (!record) throw new Failure(`workspace ${name} of ${project} is not in the saved state`);
       const workspace = new Workspace(mux, record, new SshAgentLink(sshAgent));
-      Object.assign(workspace, {palette, cell, lastTab: record.tabs[lastTab]});
+      Object.assign(workspace, {palette, cell});
+      workspace.views.last = record.tabs[lastTab];
       for (const feature of features) feature.inheritWorkspace?.(workspace, live);
       for (const livePane of live.panes) {
         const run = livePane.program && runs[programs.indexOf(livePane.program)];

@@ -16,6 +16,7 @@ export function lastingObstacle({connections, mux: {jobs, panes, store}}: Server
   if (clients.some(({editing}) => editing)) return 'a client has text open in an editor';
   // What is typed for a popup would go to the pane beneath it.
   if (clients.some(({viewer}) => viewer?.popupRoom)) return 'a client has a pane open in a popup';
+  if (clients.some(({viewer}) => viewer?.popup)) return 'a client has a popup open';
   return jobs.find({onRestart: 'refuse'});
 }
 

@@ -25,6 +25,6 @@ test("the prompt completes from the server's files, and paths are shortened by t
     terminal.keys('C-c');
   }
   terminal.keys('C-b', 's', 'stopped');
-  await terminal.shows(/~\/stopped.*Enter revives it/s);
+  await terminal.shows(/~\/stopped.*Enter brings it back/s);
   t.deepEqual(box.files(HOME, {folders: true}), []);
 });

@@ -1,7 +1,59 @@
 import {Sandbox} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
 
-test('a workspace takes the size of the client used last, and each client keeps its own bar', async t => {
+test('each client has its own tab at its own size, and a smaller one that comes or passes shrinks nothing', async t => {
+  const box = new Sandbox(t);
+  const sizes = async () => (await box.json('list')).map(({width, height}) => `${width}x${height}`);
+  const large = await box.attach({cols: 120, rows: 40});
+  large.keys('echo one-$((0 + 1))', 'Enter');
+  await large.shows('one-1');
+  const small = await box.attach({cols: 60, rows: 15});
+  await small.shows('one-1');
+  t.deepEqual(await sizes(), ['120x39']);
+
+  small.keys('C-b', 'c', 'stty size', 'Enter');
+  await small.shows('14 60');
+  large.keys('stty size', 'Enter');
+  await large.shows(/one-1[^]*39 120/);
+  small.keys('C-b', 'l');
+  await small.shows('39 120');
+  t.deepEqual(await sizes(), ['120x39', '60x14']);
+
+  // A command that is typed in a pane moves the client that shows it, though another was used since.
+  small.keys('C-b', 'l');
+  await small.shows('14 60');
+  await box.run('send', '-t', '%1', '--enter', 'reprise new-tab -n third');
+  await large.hides('one-1');
+  large.keys('stty size', 'Enter');
+  await large.shows('39 120');
+  t.regex(small.text, /14 60/);
+
+  // A tab that closes sends each client back to its own last one.
+  await box.run('close', '-t', '%3', '--yes');
+  await large.shows('one-1');
+  t.regex(small.text, /14 60/);
+  small.keys('C-b', 'd');
+  await small.ended();
+  t.deepEqual(await sizes(), ['120x39', '120x39']);
+});
+
+test('with baseIndex 0, tabs are numbered from 0 in commands and listings', async t => {
+  const box = new Sandbox(t);
+  await box.run('set', 'baseIndex', '0');
+  for (const name of ['a', 'b', 'c']) await box.run('new-tab', '-n', name);
+  await box.run('move-tab', '-t', '2', '0');
+  await box.run('select-tab', '1');
+  t.deepEqual(
+    (await box.json('list')).map(({tabNumber, tab, focused}) => [tabNumber, tab, focused]),
+    [
+      [0, 'c', false],
+      [1, 'a', true],
+      [2, 'b', false],
+    ],
+  );
+});
+
+test('a tab that two clients show takes the size of the one typed in last, and each client keeps its own bar', async t => {
   const box = new Sandbox(t);
   const large = await box.attach({cols: 120, rows: 40});
   const small = await box.attach({cols: 60, rows: 15});

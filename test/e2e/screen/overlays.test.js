@@ -105,7 +105,7 @@ test('s lists workspaces, stopped ones too, and choosing one revives it', async 
   await terminal.shows(/shop\/old +stopped/);
   t.notRegex(terminal.text, /1 notes/);
   terminal.keys('Down');
-  await terminal.shows('Enter revives it');
+  await terminal.shows('Enter brings it back');
   terminal.keys('Enter', 'echo $((6 * 7))', 'Enter');
   await terminal.shows(/^(\$ )?42$/m);
   t.regex(terminal.bar, /^ shop\/old {2}1 notes/);
