@@ -121,13 +121,11 @@ export class InputRouter {
   #route(event: UserEvent, at: number): void {
     const {screen, keyboard} = this;
     const wasHeld = keyboard.held;
-    if (event.type === 'key') {
-      screen.notices.clear();
-      keyboard.noteTyped(typedText(event.key) ?? '');
-    }
+    const isClick = event.type === 'mouse' && event.mouse.action === 'press';
+    if (event.type === 'key' || isClick) screen.notices.clear();
+    if (event.type === 'key') keyboard.noteTyped(typedText(event.key) ?? '');
     // A prefix that outlived a paste or a click would take the first letter that is typed after it.
-    if (event.type === 'paste' || (event.type === 'mouse' && event.mouse.action === 'press'))
-      keyboard.reset();
+    if (event.type === 'paste' || isClick) keyboard.reset();
     if (!this.#isSecondClick(event, at)) this.#deliver(event, at);
     if (wasHeld !== keyboard.held) screen.showPrefix(keyboard.held);
   }

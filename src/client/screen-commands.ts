@@ -118,6 +118,11 @@ const OVERLAYS: Partial<
   overview: showOverview,
   review: (context, {flags}) => review(context, flags),
   worktree: context => chooseFromWorktrees(context, words => runOnScreen(context, words)),
+  async 'show-messages'({screen}) {
+    const {past} = screen.notices;
+    const lines = past.length > 0 ? past.toReversed() : ['There has been none'];
+    await screen.open<true>(host => new Dialog({title: 'Messages', lines}, host));
+  },
   'show-panes': showPanes,
   settings: editSettings,
   tree: (context, {flags}) => chooseFromTree(context, {folded: 'workspaces' in flags}),

@@ -98,6 +98,7 @@ export const ALIASES: ReadonlyMap<string, string> = new Map(
     resizep: 'resize-pane',
     swapp: 'swap-pane',
     killp: 'close',
+    showmsgs: 'show-messages',
   }),
 );
 

@@ -81,7 +81,8 @@ function parseConfig(file: JsonFile, checkCommand: CheckCommand): Config {
       }
       const {schema, choices}: Setting<unknown> = SETTINGS[name];
       // A choice such as "256" may be written as a number too.
-      const checked = file.check(schema, typeof given === 'number' && choices ? String(given) : given, path);
+      const isText = typeof given === 'number' && typeof choices?.[0] === 'string';
+      const checked = file.check(schema, isText ? String(given) : given, path);
       Object.assign(settings, {[name]: checked});
     } catch (error) {
       problem ??= messageOf(error);

@@ -137,7 +137,10 @@ export const SETTINGS = {
   'copyMode.command': command(
     'A shell command that reads copied text. null is pbcopy, wl-copy, xclip or xsel, whichever fits.',
   ),
-  'scrollback.persist': toggle(true, "Keep each pane's output on disk, encrypted, and replay it on revival."),
+  'scrollback.persist': toggle(
+    true,
+    "Keep each pane's output on disk, encrypted, and show it again when the pane comes back.",
+  ),
   'scrollback.limitMB': amount(
     10,
     {most: 4096},
@@ -160,7 +163,7 @@ export const SETTINGS = {
   'checkpoints.maxFileMB': amount(
     20,
     {most: 500},
-    'A larger file is left out of checkpoints, and no restore touches it.',
+    'A larger file is left out of checkpoints, and is never put back or deleted.',
   ),
   'checkpoints.maxFiles': amount(
     100_000,
@@ -169,7 +172,7 @@ export const SETTINGS = {
   ),
   resume: choice(
     ['always', 'ask', 'never'],
-    'Whether a revived agent reopens its conversation. With ask, each pane offers the choice.',
+    'Whether an agent that comes back after a stop or a crash reopens its conversation. With ask, each pane offers the choice.',
   ),
   'agents.hooks': toggle(
     true,

@@ -39,6 +39,15 @@ test('every default is a valid value', t => {
     t.deepEqual(v.parse(setting.schema, setting.default), setting.default, name);
 });
 
+test('every choice of every setting can be written and read back', async t => {
+  const {edit, read} = config(t);
+  for (const [name, {choices = []}] of Object.entries(SETTINGS))
+    for (const value of choices) {
+      await edit({name, value});
+      t.is(read().settings[name], value, name);
+    }
+});
+
 test('a file that is missing, empty or all comments gives the defaults', t => {
   for (const content of [undefined, '', '\ufeff\r\n', '// later', '{"colors": {}}']) {
     t.deepEqual(config(t, content).read(), {settings: defaultSettings(), problem: undefined, skipped: []});

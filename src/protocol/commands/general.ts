@@ -10,6 +10,7 @@ export const GENERAL_COMMANDS = {
     only: 'screen',
   },
   'show-panes': {summary: 'Number the panes; a digit then goes to one', only: 'screen'},
+  'show-messages': {summary: 'Read the latest messages and errors again', only: 'screen'},
   'if-program': {
     summary: 'Run one command or another, by the program in front in the pane',
     details:
@@ -30,10 +31,10 @@ export const GENERAL_COMMANDS = {
   },
   status: {summary: 'Describe the server; exit 1 if none runs', options: {json}, onlyReads: true},
   restart: {
-    summary: 'Load the installed build, with every program still running',
+    summary: 'Switch to the installed version of Reprise; programs keep running',
     details:
       'It neither installs nor compiles. Attached clients reload by themselves. If the new build does not start, the old one carries on. It is refused during a restore or a headless turn, and while a question is unanswered.',
-    options: {stop: {summary: 'End the programs and revive their panes instead'}, yes},
+    options: {stop: {summary: 'End the programs, and bring their panes back as after a reboot'}, yes},
   },
   doctor: {
     summary: 'Check the installation, and say how to mend what is wrong',

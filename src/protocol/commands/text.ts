@@ -5,7 +5,7 @@ export const TEXT_COMMANDS = {
   send: {
     summary: 'Paste text into a pane',
     details:
-      'Put -- before text that starts with a dash. At the prompt, TEXT is the rest of the line and needs no quotes. Text never answers a question by accident: it fails for a pane that is asking how to resume, and --enter fails if an agent at a dialog does not take the text.',
+      'Put -- before text that starts with a dash. At the prompt, TEXT is the rest of the line and needs no quotes. Text never answers a question by accident: it fails for a pane that is asking how to go on, and --enter fails if an agent at a dialog does not take the text.',
     options: {
       target,
       enter: {summary: 'Press Enter after it'},
