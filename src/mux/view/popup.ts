@@ -1,7 +1,7 @@
 /** A program in a window over one client's panes. Nothing of it is stored, and it ends when that client goes. */
 import type {Clock} from '../../base/clock.js';
 import type {Rect, Size} from '../../base/geometry.js';
-import type {CellPixels, Palette} from '../../base/input.js';
+import {type CellPixels, keyName, type Palette} from '../../base/input.js';
 import type {PopupInput} from '../../protocol/messages.js';
 import type {PopupState} from '../../protocol/screen-state.js';
 import {History} from '../../scrollback/history.js';
@@ -16,6 +16,9 @@ import {type Extent, popupRect} from './areas.js';
 const HISTORY_BYTES = 256 * 1024;
 /** A program gets this long to save its work after a hang-up. */
 const GRACE_MS = 2000;
+
+/** They close a popup whose program has ended. */
+const CLOSING_KEYS = ['Escape', 'Enter', 'q', 'C-c'];
 
 export interface PopupOptions {
   /** It is numbered like a pane, and its program has that in `REPRISE_PANE`. */
@@ -94,8 +97,7 @@ export class Popup {
   receive(input: PopupInput): void {
     const {modes} = this.output.emulator;
     if (this.#exit) {
-      if (input.type === 'key' && ['Escape', 'Enter', 'Space', 'q', 'c'].includes(input.key.name))
-        this.close();
+      if (input.type === 'key' && CLOSING_KEYS.includes(keyName(input.key))) this.close();
       return;
     }
     const data =

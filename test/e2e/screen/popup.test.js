@@ -10,7 +10,14 @@ test('a popup floats over the panes in the focused folder, takes every key but t
   const [terminal, other] = [await box.attach(), await box.attach()];
   terminal.keys('C-b', '%', 'cd web; echo beneath-$((1 + 1))', 'Enter');
   await terminal.shows('beneath-2');
-  terminal.keys('C-b', ':', 'popup -T scratch', 'Enter', 'basename "$PWD"; stty size; cat -v', 'Enter');
+  terminal.keys(
+    'C-b',
+    ':',
+    'popup -T scratch',
+    'Enter',
+    'basename "$PWD"; stty size; head -n 1 | cat -v',
+    'Enter',
+  );
   await terminal.shows(/│web +│.*\n.*│16 62 +│/);
   t.regex(terminal.text, /┌ scratch ─+┐[^]*└ C-b x close ─+┘/);
   t.regex(terminal.lines[0], /┬/);
@@ -23,7 +30,7 @@ test('a popup floats over the panes in the focused folder, takes every key but t
   t.regex((await box.attempt('restart')).stderr, /a client has a popup open/);
   terminal.resize(100, 31);
   await terminal.shows(/┌ scratch ─{69}┐/);
-  terminal.keys('C-c', 'stty size; reprise send "typed for the pane"', 'Enter');
+  terminal.keys('stty size; reprise send "typed for the pane"', 'Enter');
   await terminal.shows('22 78');
   await other.shows('typed for the pane');
 
