@@ -19,6 +19,7 @@ export interface BarKeys {
 
 /** The most of the bar that tabs give up to a lone pane's badge and tags. */
 const LABEL_SHARE = 0.45;
+const HELP_FROM_COLS = 50;
 
 function agentOffer({agentsToOffer: agents}: ScreenState, key: string | undefined, room: number): string {
   if (!agents || !key) return '';
@@ -74,7 +75,8 @@ export function drawBar(surface: Surface, state: ScreenState, keys: BarKeys): vo
   const reserved = Math.min(briefCols(0), Math.floor(cols * LABEL_SHARE));
   const left = tabSpans(state, cols - spansWidth(counts) - reserved, theme);
   const free = cols - spansWidth([...left, ...counts]);
-  const right = [...counts, ...hintSpans(state, keys, {room: free - briefCols(free), theme})];
+  const hinted = cols >= HELP_FROM_COLS ? keys : {...keys, help: undefined};
+  const right = [...counts, ...hintSpans(state, hinted, {room: free - briefCols(free), theme})];
   const labelEnd = cols - spansWidth(right) - Number(right.length > 0);
   const label = lone ? loneLabel(lone, theme, labelEnd - spansWidth(left)) : [];
   const labelStart = Math.max(spansWidth(left), labelEnd - spansWidth(label));

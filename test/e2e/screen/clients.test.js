@@ -140,7 +140,7 @@ test('with many tabs the bar keeps the active one in view, and marks a hidden on
   await terminal.shows('‹!');
   terminal.keys('C-b', '1');
   await terminal.shows(/shop {2}1 shell .*›/);
-  t.true(terminal.bar.endsWith('C-b ? help'));
+  t.false(terminal.bar.includes('help'));
 });
 
 test('a bar with no room for its hint does not end in a separator', async t => {

@@ -13,6 +13,9 @@ async function start(t, options) {
     const name = `burst${++bursts}`;
     terminal.keys(...keys, 'C-b', ':', name, 'Enter');
     await terminal.shows(`unknown command "${name}"`);
+    // The error has the bar's row until the next key.
+    terminal.keys('C-b', 'r');
+    await terminal.until(() => !/unknown command|C-b …/.test(terminal.bar));
     return box.json('list');
   };
   return {box, terminal, press};
