@@ -176,8 +176,8 @@ test('a prompt for the reset is sent once, after a reboot too, while those with 
   await play.reboot(1000);
   await play.pass(A_WHILE);
   t.deepEqual((await play.run('queue')).prompts, [
-    {text: 'untimed', held: true, at: null},
-    {text: 'timed', held: false, at: resetsAt},
+    {text: 'untimed', held: true, at: null, waitsFor: 'release', heldBecause: 'revival'},
+    {text: 'timed', held: false, at: resetsAt, waitsFor: 'time', heldBecause: null},
   ]);
   await play.reboot(2 * HOUR);
   t.deepEqual(await play.hears(1), ['timed']);
@@ -208,7 +208,7 @@ test('a prompt with a time is held if the pane has gone to another conversation'
   await play.run('queue', 'add', '--at', '1h', 'later');
   await play.pane.watch.hook({conversation: 'another'});
   await sleepPastReset(play);
-  t.deepEqual([play.heard(), play.pane.caption.tags], [[], ['1 held']]);
+  t.deepEqual([play.heard(), play.pane.caption.tags], [[], ['1 held: other conversation']]);
 });
 
 test('a prompt with a time for another conversation does not take earlier ones there', async t => {
@@ -219,7 +219,7 @@ test('a prompt with a time for another conversation does not take earlier ones t
   await play.pane.watch.hook({conversation: 'another'});
   await play.run('queue', 'add', '--at', '5h', 'for the second');
   await sleepPastReset(play);
-  t.deepEqual([play.heard(), play.pane.caption.tags], [[], ['2 held']]);
+  t.deepEqual([play.heard(), play.pane.caption.tags], [[], ['2 held: other conversation']]);
 });
 
 test('a time that has gone by, and a reset that is not known, are refused', async t => {

@@ -7,6 +7,7 @@ import type {Pane} from '../../mux/pane/pane.js';
 import {deliver} from '../../mux/prompting.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {printedTime} from '../../protocol/results/overview.js';
+import {HOLD_CAUSES, type HoldCause} from '../../protocol/results/queue-waits.js';
 import type {Result} from '../../protocol/results/results.js';
 import {type Feature, withGiven} from '../feature.js';
 import type {Limits} from '../limits/limits.js';
@@ -50,9 +51,23 @@ async function timeOf(call: QueueCall, pane: Pane): Promise<number | null> {
   return time;
 }
 
-async function add(call: QueueCall, pane: Pane, text: string): Promise<void> {
-  call.queues.checkTakes(pane);
-  call.queues.add(pane, {text, at: await timeOf(call, pane)});
+const listingOf = (queue: PromptQueue): NonNullable<Result<'queue'>> => ({
+  prompts: queue.prompts.map(prompt => ({
+    text: prompt.text,
+    held: queue.isHeld(prompt),
+    at: printedTime(prompt.at),
+    ...queue.waitOf(prompt),
+  })),
+});
+
+/** Only the screen is told what the prompt waits for. A script gets no output. */
+async function add(call: QueueCall, pane: Pane, text: string): Promise<Result<'queue'>> {
+  const {queues, client} = call;
+  queues.checkTakes(pane);
+  const prompt = {text, at: await timeOf(call, pane)};
+  queues.add(pane, prompt);
+  const queue = queues.of(pane);
+  return client.viewer && {...listingOf(queue), added: queue.prompts.indexOf(prompt)};
 }
 
 async function queueCommand(call: QueueCall): Promise<Result<'queue'>> {
@@ -69,19 +84,10 @@ async function queueCommand(call: QueueCall): Promise<Result<'queue'>> {
   await pane.launcher.decided;
   const queue = call.queues.of(pane);
   const {prompts} = queue;
-  if (action === 'list')
-    return {
-      prompts: prompts.map(prompt => ({
-        text: prompt.text,
-        held: queue.isHeld(prompt),
-        at: printedTime(prompt.at),
-      })),
-      waitsForLimit: call.limits.holdsUpPrompts(pane),
-      waitsForDraft: pane.input.composer.mayHoldText,
-    };
-  if (action === 'hold') queue.hold = 'all';
+  if (action === 'list') return listingOf(queue);
+  if (action === 'add') return add(call, pane, first);
+  if (action === 'hold') queue.setHold('all', 'user');
   else if (action === 'release') queue.release();
-  else if (action === 'add') await add(call, pane, first);
   else {
     const index = wholeNumber(call, first) - 1;
     const prompt = prompts[index];
@@ -98,8 +104,8 @@ export function queueFeature(given: Given): Feature {
   limits.listeners.push((pane, change) => {
     const queue = queueOf(pane);
     const waitsForLater = ({at}: Queued): boolean => at !== null || limits.of(pane) !== undefined;
-    if (change === 'handed' && queue.prompts.some(waitsForLater)) queue.hold = 'all';
-    else if (change === 'going-on' && queue.hold === 'failed') queue.hold = 'none';
+    if (change === 'handed' && queue.prompts.some(waitsForLater)) queue.setHold('all', 'handoff');
+    else if (change === 'going-on' && queue.hold === 'failed') queue.setHold('none');
   });
   return {
     commands: withGiven(given, {queue: queueCommand}),
@@ -118,15 +124,19 @@ export function queueFeature(given: Given): Feature {
       const {pane} = event;
       if (event.type === 'opened') queueOf(pane);
       else if (event.type === 'status-shown') queueOf(pane).statusChanged(event.from, pane.status.current);
-      else if (event.type === 'program-ended') queueOf(pane).holdUntimed();
+      else if (event.type === 'program-ended') queueOf(pane).holdUntimed('exit');
       else if (event.type === 'closed') queueOf(pane).close();
     },
     handOverPane: pane => ({
       queueHeld: queueOf(pane).hold !== 'none',
       queueHold: queueOf(pane).hold,
+      queueHoldCause: queueOf(pane).holdCause,
     }),
-    inheritPane(pane, {queueHeld, queueHold}) {
-      queueOf(pane).hold = HOLDS.find(hold => hold === queueHold) ?? (queueHeld === true ? 'all' : 'none');
+    inheritPane(pane, {queueHeld, queueHold, queueHoldCause}) {
+      queueOf(pane).setHold(
+        HOLDS.find(hold => hold === queueHold) ?? (queueHeld === true ? 'all' : 'none'),
+        (Object.keys(HOLD_CAUSES) as HoldCause[]).find(cause => cause === queueHoldCause),
+      );
     },
   };
 }

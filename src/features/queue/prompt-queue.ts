@@ -9,6 +9,13 @@ import {isMidTurn, type Status} from '../../base/status.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {asJob, submitPrompt, takesPrompt} from '../../mux/prompting.js';
 import type {Services} from '../../mux/services.js';
+import {
+  HOLD_CAUSES,
+  type HoldCause,
+  type Obstacle,
+  OBSTACLES,
+  type Waiting,
+} from '../../protocol/results/queue-waits.js';
 import {log} from '../../storage/log.js';
 import type {Limits} from '../limits/limits.js';
 
@@ -31,10 +38,13 @@ export type Hold = (typeof HOLDS)[number];
 export class PromptQueue {
   #prompts: readonly Queued[];
   #hold: Hold;
+  #holdCause: HoldCause | null;
   /** The conversation that the prompts with a time were meant for. */
   #conversation: string | undefined;
   readonly #timer: Timer;
   #running = false;
+  #isSending = false;
+  #tag: string | undefined;
   /** The agent shows a dialog that belongs to no turn, such as its menu at a limit. */
   #isAtMenu = false;
 
@@ -46,6 +56,7 @@ export class PromptQueue {
     const texts = services.store.openStrings(`${pane.id} queue`, queue) ?? [];
     this.#prompts = texts.map((text, index) => ({text, at: schedule?.times[index] ?? null}));
     this.#hold = schedule?.isHeld ? 'all' : this.#hasUntimed ? 'untimed' : 'none';
+    this.#holdCause = this.#hold === 'untimed' ? 'revival' : null;
     this.#conversation = schedule?.conversation;
     this.#timer = new Timer(services.clock);
     this.#changed();
@@ -73,10 +84,8 @@ export class PromptQueue {
     return this.#hold;
   }
 
-  set hold(hold: Hold) {
-    this.#hold = hold;
-    this.#saveSchedule();
-    this.#changed();
+  get holdCause(): HoldCause | null {
+    return this.#hold === 'none' ? null : this.#holdCause;
   }
 
   /** A prompt is due, or has just left. One that a draft or a limit holds up does not count. */
@@ -88,22 +97,35 @@ export class PromptQueue {
     return this.#hold === 'all' || (this.#hold !== 'none' && at === null);
   }
 
+  waitOf(prompt: Queued): Waiting {
+    if (this.isHeld(prompt)) return {waitsFor: 'release', heldBecause: this.#holdCause};
+    const isEarly = (prompt.at ?? 0) > this.services.clock.wall();
+    return {waitsFor: isEarly ? 'time' : this.#obstacle, heldBecause: null};
+  }
+
+  setHold(hold: Hold, cause: HoldCause | null = null): void {
+    [this.#hold, this.#holdCause] = [hold, cause];
+    this.#saveSchedule();
+    this.#changed();
+  }
+
   add(prompt: Queued): void {
     if (prompt.at !== null) {
-      if (this.#hasTimed && this.#isElsewhere) this.#hold = 'all';
+      if (this.#hasTimed && this.#isElsewhere) this.setHold('all', 'conversation');
       this.#takeConversation();
     }
     this.prompts = [...this.#prompts, prompt];
-    if (this.pane.status.current === 'exited') this.holdUntimed();
+    if (this.pane.status.current === 'exited') this.holdUntimed('exit');
   }
 
   release(): void {
     this.#takeConversation();
-    this.hold = 'none';
+    this.setHold('none');
   }
 
-  holdUntimed(hold: 'failed' | 'untimed' = 'untimed'): void {
-    if (this.#hold === 'none' && this.#hasUntimed) this.hold = hold;
+  holdUntimed(cause: HoldCause): void {
+    if (this.#hold === 'none' && this.#hasUntimed)
+      this.setHold(cause === 'error' ? 'failed' : 'untimed', cause);
   }
 
   statusChanged(from: Status, to: Status): void {
@@ -112,8 +134,9 @@ export class PromptQueue {
     // A turn that ends in idle was interrupted, and the agent may have put its prompt back in the composer.
     const hasStopped = !this.#isAtMenu && (to === 'error' || (to === 'idle' && isMidTurn(from)));
     this.#isAtMenu = to === 'blocked' && from !== 'working';
-    if (this.#hold === 'failed' && from === 'working') this.hold = 'untimed';
-    else if (hasStopped || to === 'exited') this.holdUntimed(to === 'error' ? 'failed' : 'untimed');
+    if (this.#hold === 'failed' && from === 'working') this.setHold('untimed', 'error');
+    else if (to === 'exited') this.holdUntimed('exit');
+    else if (hasStopped) this.holdUntimed(to === 'error' ? 'error' : 'interrupt');
   }
 
   close(): void {
@@ -138,6 +161,18 @@ export class PromptQueue {
     return this.#prompts.find(prompt => !this.isHeld(prompt) && (prompt.at ?? 0) <= now);
   }
 
+  /** Of several, this is the one that has to pass first. */
+  get #obstacle(): Obstacle | null {
+    const {pane} = this;
+    const {current, stale} = pane.status;
+    if (current === 'blocked') return 'answer';
+    if (this.services.limits.holdsUpPrompts(pane)) return 'limit';
+    // The text of a prompt that is on its way is in the composer, and is no draft.
+    if (current === 'working' || stale || this.#isSending) return 'turn';
+    if (!pane.watch || !['idle', 'done', 'error'].includes(current)) return 'start';
+    return pane.input.composer.mayHoldText ? 'draft' : null;
+  }
+
   /** A conversation that has had no turn comes back from a crash under another id. */
   #takeConversation(): void {
     const {handle} = this.pane.record;
@@ -153,17 +188,28 @@ export class PromptQueue {
   }
 
   #changed(): void {
-    const prompts = this.#prompts;
-    const held = prompts.filter(prompt => this.isHeld(prompt)).length;
-    const times = prompts.flatMap(prompt => (this.isHeld(prompt) ? [] : (prompt.at ?? [])));
-    const queued = prompts.length - held - times.length;
-    const parts = [
-      queued > 0 && `${queued} queued`,
-      times.length > 0 && `${times.length} at ${nearTime(Math.min(...times), this.services.clock.wall())}`,
-      held > 0 && `${held} held`,
-    ];
-    this.pane.caption.setTag('queue', parts.filter(Boolean).join(', '));
+    this.#showTag();
     this.#wake();
+  }
+
+  #showTag(): void {
+    const prompts = this.#prompts;
+    const now = this.services.clock.wall();
+    const held = prompts.filter(prompt => this.isHeld(prompt)).length;
+    const times = prompts.flatMap(prompt =>
+      !this.isHeld(prompt) && prompt.at && prompt.at > now ? prompt.at : [],
+    );
+    const due = prompts.length - held - times.length;
+    const [obstacle, cause] = [due > 0 && this.#obstacle, this.#holdCause];
+    const part = (count: string, why: string | false | null): string => (why ? `${count}: ${why}` : count);
+    const parts = [
+      due > 0 && part(`${due} queued`, obstacle && OBSTACLES[obstacle].tag),
+      times.length > 0 && `${times.length} at ${nearTime(Math.min(...times), now)}`,
+      held > 0 && part(`${held} held`, cause && HOLD_CAUSES[cause].tag),
+    ];
+    const tag = parts.filter(Boolean).join(', ');
+    // This runs at each poll, and setting a tag redraws the screen.
+    if (tag !== this.#tag) this.pane.caption.setTag('queue', (this.#tag = tag));
   }
 
   #wake(): void {
@@ -174,10 +220,10 @@ export class PromptQueue {
       void this.#run()
         .catch((error: unknown) => {
           log(error);
-          this.#hold = 'all';
+          [this.#hold, this.#holdCause] = ['all', null];
         })
         .then(() => {
-          this.#running = false;
+          this.#running = this.#isSending = false;
           this.#wake();
         });
       return;
@@ -195,7 +241,7 @@ export class PromptQueue {
     const {pane} = this;
     const isUnattended = prompt.at !== null;
     if (isUnattended && this.#isElsewhere) {
-      this.hold = 'all';
+      this.setHold('all', 'conversation');
       return;
     }
     const [index, hold] = [this.#prompts.indexOf(prompt), this.#hold];
@@ -211,7 +257,7 @@ export class PromptQueue {
     else
       await submitPrompt(pane, prompt.text, {isUnattended}).catch(() => {
         // A prompt that met a dialog may or may not be in the composer, so the queue is held until the user has looked.
-        this.hold = 'all';
+        this.setHold('all', 'refusal');
         putBack();
       });
   }
@@ -220,7 +266,10 @@ export class PromptQueue {
     const {pane} = this;
     const {clock, limits} = this.services;
     for (let next = this.#next; next && !pane.launcher.isClosing; next = this.#next) {
-      if (this.#isReady()) await this.#send(next);
+      this.#isSending = this.#isReady();
+      if (this.#isSending) await this.#send(next);
+      this.#isSending = false;
+      this.#showTag();
       await sleep(clock, limits.holdsUpPrompts(pane) || !pane.watch ? SLOW_POLL_MS : POLL_MS);
     }
   }

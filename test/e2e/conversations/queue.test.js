@@ -12,14 +12,19 @@ test('prompts go one at a time, never into a dialog or onto a draft', async t =>
   const {box, pane, queued} = await withAgent(t);
   await box.enter(pane, 'hold go');
   await box.reaches(pane, 'working');
-  for (const text of ['wrong', 'dropped', 'banana']) await box.run('queue', 'add', text);
+  for (const text of ['wrong', 'dropped']) t.is(await box.run('queue', 'add', text), '');
+  const terminal = await box.attach();
+  terminal.keys('C-b', ':', 'queue add banana', 'Enter');
+  await terminal.shows("Queued as 3. It waits until the agent's turn ends.");
   await box.run('queue', 'edit', '1', 'ask');
   await box.run('queue', 'drop', '2');
   box.write('go', '');
   await box.reaches(pane, 'blocked');
-  t.deepEqual(await queued(), ['banana']);
+  t.is(await box.run('queue'), '1  banana\nThese wait until you have answered what the pane asks.');
 
   await box.run('queue', 'hold');
+  await box.run('restart');
+  t.regex(await box.run('queue'), /These are held, since you held the queue; "queue release" sends them/);
   await box.run('send-keys', 'y');
   await box.reaches(pane, 'done');
   await box.run('send-keys', 'half');
@@ -38,9 +43,11 @@ test('after a crash the queue is held and the goal is kept, and neither was stor
   await box.crash();
   t.is((await box.exec(['grep', '-rlE', 'banana|quince', box.dataDir])).stdout, '');
   const terminal = await box.attach({cols: 120});
-  await terminal.shows('1 held · Goal: peel the quince');
+  await terminal.shows('1 held: from before · Goal: peel the quince');
   await box.prompt(pane, 'apricot');
-  t.deepEqual(await box.json('queue'), [{number: 1, text: 'banana', held: true, at: null}]);
+  t.deepEqual(await box.json('queue'), [
+    {number: 1, text: 'banana', held: true, at: null, waitsFor: 'release', heldBecause: 'revival'},
+  ]);
   await box.run('queue', 'release');
   await box.captured(pane, 'apricot, banana');
 
