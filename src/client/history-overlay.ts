@@ -54,7 +54,7 @@ async function browseConversation(context: ScreenContext, summary: Summary): Pro
   for (let selected: Choice | undefined; ;) {
     const first = turns[0]?.number ?? 1;
     const items: Item<Choice>[] = [
-      {label: 'Resume', value: 'resume'},
+      {label: 'Continue it', value: 'resume'},
       ...(unreadable ? [] : [{label: 'Continue as a branch', value: 'branch' as const}]),
       ...turns.toReversed().map(turn => ({
         label: `${turn.number} ${shortened(turn.prompt || `${NO_PROMPT} ${turn.answer}`, 40)}`,

@@ -1,4 +1,7 @@
-/** The files of a restore, each with a box to tick and a diff. The diff is beside the list, or below it where that is too narrow. */
+/**
+ * The files of a restore, each with a box to tick and a diff. The diff is beside the list, or below it where that is too
+ * narrow. Where only files go back, Enter here is the user's consent.
+ */
 import {clamp, contains, type Point, type Rect} from '../../base/geometry.js';
 import {type Key, keyName, type Mouse} from '../../base/input.js';
 import type {Requests, ReviewedFile} from '../../protocol/messages.js';
@@ -43,11 +46,14 @@ export class RestoreChooser implements Overlay {
 
   draw(surface: Surface): Point {
     const {chrome, theme} = surface;
-    const {title, files} = this.options;
+    const {title, warnings = []} = this.options;
     const most = largestContent(chrome.size);
-    const hints = `Space tick · Tab ${this.#wholeTree ? 'own changes' : 'whole tree'} · PgDn diff · Enter go on · Esc leave`;
+    const hints = `Space tick · Tab ${this.#wholeTree ? 'own changes' : 'whole tree'} · PgDn diff · Enter ${this.#enterHint} · Esc leave`;
     const box = drawFrame(surface, {...most, cols: Math.min(most.cols, WIDEST)}, {title, hints});
-    const body = {...box, y: box.y + 2, rows: Math.max(1, box.rows - 2)};
+    const warned = warnings.slice(0, Math.floor(box.rows / 4));
+    const body = {...box, y: box.y + 2, rows: Math.max(1, box.rows - 2 - warned.length)};
+    for (const [row, warning] of warned.entries())
+      chrome.text(box.x, body.y + body.rows + row, pad(` ${warning}`, box.cols), theme.notice);
     chrome.text(box.x, box.y + 1, '─'.repeat(box.cols), theme.border);
     if (box.cols >= BESIDE_FROM_COLS) {
       const cols = Math.floor(box.cols * 0.42);
@@ -64,20 +70,14 @@ export class RestoreChooser implements Overlay {
     this.#drawList(surface);
     this.#drawDiff(surface);
 
-    const kept = files.filter(file => file.foreign && !this.#ticked.has(file)).length;
-    const count = cut(
-      ` ${this.#ticked.size} to restore${kept > 0 ? ` · ${kept} changed by others, kept` : ''}`,
-      box.cols - 8,
-    );
-    return this.#filter.drawAsFilter(surface, box, count);
+    return this.#filter.drawAsFilter(surface, box, cut(` ${this.#summary}`, box.cols - 8));
   }
 
   key(key: Key): void {
     const name = keyName(key);
     const page = Math.max(1, this.#diff.rows - 1);
     const actions: Record<string, () => void> = {
-      Enter: () =>
-        this.host.close(this.options.files.flatMap((file, at) => (this.#ticked.has(file) ? at : []))),
+      Enter: () => this.#enter(),
       Space: () => this.#tick(),
       Tab: () => this.#switchTree(),
       Up: () => this.#move(-1),
@@ -111,6 +111,36 @@ export class RestoreChooser implements Overlay {
       this.#move(index - this.#at);
       if (event.x <= this.#list.x + BOX_COLS) this.#tick();
     }
+  }
+
+  /** A file that is ticked and out of sight must not go back unseen, as it would if a line meant for a pane were typed here. */
+  get #mustShowAll(): boolean {
+    return this.options.isFinal === true && this.#filter.text !== '';
+  }
+
+  get #enterHint(): string {
+    return this.#mustShowAll ? 'show all' : this.options.isFinal ? 'put back' : 'go on';
+  }
+
+  /** It counts what stays too, since a long list may hide those rows. */
+  get #summary(): string {
+    const staying = this.options.files.filter(file => !this.#ticked.has(file));
+    const stuck = staying.filter(file => file.stuck && !file.foreign).length;
+    const kept = staying.filter(file => file.foreign).length;
+    const counts = {
+      'not ticked': staying.length - stuck - kept,
+      cannot: stuck,
+      'changed by others, kept': kept,
+    };
+    const stay = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
+    return [`${this.#ticked.size} to go back`, ...stay].join(' · ');
+  }
+
+  #enter(): void {
+    if (this.#mustShowAll) {
+      this.#filter.text = '';
+      this.#refilter();
+    } else this.host.close(this.options.files.flatMap((file, at) => (this.#ticked.has(file) ? at : [])));
   }
 
   #tick(): void {

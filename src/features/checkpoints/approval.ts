@@ -92,10 +92,12 @@ export async function previewOutcome({project, plan: planned, wanted}: Proposal)
   return {root: project.root, plan, chosen: feasible(plan.rows.filter(wanted))};
 }
 
+/** Resolves to the rows that the user has ticked. */
 async function review(
   client: Client,
   {project, title, where = ''}: Proposal,
   {plan, chosen}: Outcome,
+  asked: {warnings: string[]; isFinal: boolean},
 ): Promise<Row[]> {
   const ticked = new Set(chosen);
   const rank = (row: Row): number => (ticked.has(row) ? 0 : row.author === 'other' ? 2 : 1);
@@ -122,14 +124,39 @@ async function review(
     stuck: true,
     diff: explanationOfMiss(miss),
   }));
-  const answer = await client.request('review', {title: title + where, files: [...files, ...missed]});
+  const answer = await client.request('review', {
+    title: title + where,
+    files: [...files, ...missed],
+    ...asked,
+  });
   if (!answer) throw new Cancelled();
-  return feasible(answer.flatMap(at => rows[at] ?? []));
+  return answer.flatMap(at => rows[at] ?? []);
 }
 
 async function diffLines({project}: Proposal, rows: readonly Row[]): Promise<string[]> {
   const patches = await patchesOf(project.repository, rows, REVIEWED_BYTES);
   return rows.flatMap((row, at) => [`${actionOf(row)}  ${shownName(row.path)}`, ...(patches[at] ?? [])]);
+}
+
+/** What is shown with the question. */
+async function detailsOf(
+  proposal: Proposal,
+  {plan, chosen}: Pick<Outcome, 'plan' | 'chosen'>,
+  {warnings, screen}: {warnings: string[]; screen: boolean},
+): Promise<string[]> {
+  const {besides} = proposal;
+  const files = proposal.isPicked
+    ? await diffLines(proposal, chosen)
+    : proposal.plan
+      ? previewOf(plan.rows, chosen)
+      : [];
+  const missed = missedLines(plan);
+  // The warnings must stay in view: an overlay shows the start of a long list, and a terminal its end.
+  return (
+    screen
+      ? [warnings, besides, missed, missed.length > 0 ? [''] : [], files]
+      : [files, missed, besides, warnings]
+  ).flat();
 }
 
 export async function approve(call: RestoreCall, proposal: Proposal): Promise<Outcome> {
@@ -158,25 +185,28 @@ export async function approve(call: RestoreCall, proposal: Proposal): Promise<Ou
   };
   for (let [tries, outcome] = [1, await look()]; ; tries++) {
     const {plan} = outcome;
-    const chosen =
+    const warningsNow = (): string[] => (proposal.plan ? warningsOf(call, proposal) : []);
+    const asked = {warnings: warningsNow(), isFinal: besides.length === 0};
+    const ticked =
       screen && !proposal.isPicked && plan.rows.length + plan.misses.length > 0
-        ? await review(client, proposal, outcome)
-        : outcome.chosen;
+        ? await review(client, proposal, outcome, asked)
+        : undefined;
+    const chosen = ticked ? feasible(ticked) : outcome.chosen;
     const going = new Set(chosen.map(keyOf));
     for (const row of plan.rows) ticks.set(keyOf(row), going.has(keyOf(row)));
     if (chosen.length === 0 && besides.length === 0) return {...outcome, chosen};
-    const warnings = proposal.plan ? warningsOf(call, proposal) : [];
-    const files = proposal.isPicked
-      ? await diffLines(proposal, chosen)
-      : proposal.plan
-        ? previewOf(plan.rows, chosen)
-        : [];
-    const missed = missedLines(plan);
-    // The warnings must stay in view: an overlay shows the start of a long list, and a terminal its end.
-    const details = screen
-      ? [warnings, besides, missed, missed.length > 0 ? [''] : [], files]
-      : [files, missed, besides, warnings];
-    await consent({client, flags: {yes}}, `${title}${where}?`, details.flat());
+    const warnings = warningsNow();
+    // The list of files is the question, unless there is something to say that it did not show.
+    const isApproved =
+      asked.isFinal &&
+      ticked?.length === chosen.length &&
+      warnings.every(warning => asked.warnings.includes(warning));
+    if (!isApproved)
+      await consent(
+        {client, flags: {yes}},
+        `${title}${where}?`,
+        await detailsOf(proposal, {plan, chosen}, {warnings, screen}),
+      );
     if (yes && tries === 1) for (const warning of warnings) client.notice(warning);
     if (!yes) outcome = await look();
     if (client.gone.aborted) throw new Cancelled();

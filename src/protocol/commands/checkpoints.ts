@@ -26,23 +26,23 @@ export const CHECKPOINT_COMMANDS = {
     startsServer: true,
   },
   diff: {
-    summary: 'Show what a restore would do to each file',
+    summary: 'Show what going back would do to each file',
     details: 'CHECKPOINT is an id, the start of one, or a name. The default is the one before the last turn.',
     options: {target, all, json},
     operands: ['[CHECKPOINT]', '[FILE...]'],
     startsServer: true,
   },
   restore: {
-    summary: 'Put back files, a conversation or both',
+    summary: 'Put files, a conversation or both back as they were',
     details:
-      "The default scope is files, and only what the conversation's own turns changed goes back. With FILE, those files or folders go back, whoever changed them. On the screen it always asks, and with no CHECKPOINT it offers them.",
+      "The default scope is files, and only what the conversation's own turns changed goes back. With FILE, those files or folders go back, whoever changed them. On the screen it always asks, and with no CHECKPOINT it offers the last turn's files first.",
     options: {
       target,
       scope,
       all,
       'dry-run': {short: 'n', summary: 'Say what would happen, and change nothing'},
-      undo: {summary: "Take back the project's latest restore"},
-      finish: {summary: 'Complete a restore that a crash cut short'},
+      undo: {summary: 'Undo what was last taken back in the project'},
+      finish: {summary: 'Finish putting files back, after a crash cut that short'},
       json,
       yes,
     },

@@ -35,7 +35,7 @@ export const CONVERSATION_COMMANDS = {
     onlyReads: true,
   },
   resume: {
-    summary: 'Open a conversation, or add one turn to it',
+    summary: 'Continue an earlier conversation, in a pane or for one turn',
     details:
       'ID may be "last", or "ls" to list. With no ID it offers the history. "reprise --resume" and "reprise -R" are the same, except that with no ID they open the latest, as "reprise --continue" does. With PROMPT there is no screen: it prints the answer, and tools are off.',
     options: {
@@ -62,14 +62,14 @@ export const CONVERSATION_COMMANDS = {
     options: {target, yes},
   },
   rewind: {
-    summary: 'Go back to before a turn',
+    summary: 'Go back to before a prompt, to edit it',
     details:
-      "The pane moves to a branch, with that turn's prompt in the composer, unsent, and the conversation stays in history as it was. No file is touched without --scope, which restores the turn's checkpoint. On the screen, with no --turn, it offers the turns and the scopes.",
+      "The pane moves to a branch, with that turn's prompt in the composer, unsent, and the conversation stays in history as it was. No file is touched without --scope, which can put the turn's files back too. On the screen, with no --turn, it offers the turns and the scopes.",
     options: {target, turn, scope, yes},
   },
-  undo: {summary: 'Rewind the last turn', options: {target, yes}},
+  undo: {summary: 'Go back to before the last prompt; files stay', options: {target, yes}},
   retry: {
-    summary: 'Rewind a turn and send its prompt again',
+    summary: 'Go back to before a prompt, and send it again',
     options: {
       target,
       turn,
@@ -101,7 +101,7 @@ export const CONVERSATION_COMMANDS = {
   queue: {
     summary: 'Line up prompts for an agent',
     details:
-      'ACTION is list (the default), add TEXT, edit N TEXT, drop N, hold or release. Prompts are sent one at a time, when the agent is ready and nothing is half typed. After a revival, an interrupted turn or an error, they are held. One that has a time waits for it, lets later prompts pass, and is held only by "hold", a handoff or a change of conversation.',
+      'ACTION is list (the default), add TEXT, edit N TEXT, drop N, hold or release. Prompts are sent one at a time, when the agent is ready and nothing is half typed, and the list says what they wait for. After a stop, a crash, an interrupted turn or an error, they are held. One that has a time waits for it, lets later prompts pass, and is held only by "hold", a handoff or a change of conversation.',
     options: {
       target,
       at: {

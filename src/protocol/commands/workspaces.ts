@@ -2,7 +2,7 @@ import {type Command, json, yes} from './definition.js';
 
 export const WORKSPACE_COMMANDS = {
   attach: {
-    summary: "Open the project's workspace, reviving or creating it",
+    summary: "Open the project's workspace as you left it, or a new one",
     details:
       'This is the default command. Inside a pane it switches the client to that workspace, and never nests.',
     options: {
@@ -30,7 +30,7 @@ export const WORKSPACE_COMMANDS = {
     options: {all: {short: 'a', summary: 'Every stopped workspace of every project'}},
     startsServer: true,
   },
-  stop: {summary: "End the workspace's programs, and keep it for revival"},
+  stop: {summary: "End the workspace's programs, and keep its tabs and output"},
   delete: {
     summary: 'End the workspace and delete its tabs and scrollback',
     details: "Conversations stay in the agents' own stores.",

@@ -128,10 +128,8 @@ test('every form of a restore names what it cannot take back, and no checkpoint 
 
   const screen = await box.attach({cols: 120});
   screen.keys('C-b', ':', `restore ${before}`, 'Enter');
-  await screen.shows(/\[x\] change a.txt[^]*\[!\] change \.env +stays: ignored/);
+  await screen.shows(/5 cannot[^]*\[x\] change a.txt[^]*\[!\] change \.env +stays: ignored/);
   screen.keys('Enter');
-  await screen.shows(/Not taken back[^]*\.env[^]*\(y\/n\)/);
-  screen.keys('y');
   await screen.shows('Restored 1 file; not taken back: .env, ~/notes.txt, .git/refs/heads/main and 2 more');
 
   const again = await box.run('restore', before, '--yes');

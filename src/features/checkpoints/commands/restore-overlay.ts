@@ -1,18 +1,23 @@
-/** The choices that lead to a restore on the screen: a conversation, a checkpoint and a scope. */
+/**
+ * The menu of `restore` on the screen. It opens on one conversation, with the usual wish under the cursor: to take back the
+ * last turn's files, or to undo that. Below are its checkpoints, and then the ways to all others.
+ */
 import {counted} from '../../../base/amounts.js';
 import {Failure} from '../../../base/failure.js';
 import {localTime} from '../../../base/local-time.js';
 import {shortened} from '../../../base/printable.js';
+import {isMidTurn} from '../../../base/status.js';
 import {shownName} from '../../../git/snapshots/names.js';
 import {choose} from '../../../mux/commands/call.js';
-import type {Scope} from '../../../protocol/commands/checkpoints.js';
 import type {Choice} from '../../../protocol/messages.js';
 import {goalLabel} from '../../../protocol/results/steering.js';
 import {conversationStateAt} from '../conversation-state.js';
 import type {Entry} from '../records.js';
 import {stepsOf} from '../undoing.js';
 import type {CheckpointCall} from './call.js';
+import {type LastChanges, lastChanges} from './last-changes.js';
 import type {RestoreRequest} from './restore-proposal.js';
+import {chooseScope} from './scopes.js';
 import {
   type CheckpointRef,
   type Focus,
@@ -26,49 +31,35 @@ import {
 
 const PREVIEWED = 30;
 
-const SCOPE_CHOICES: Record<Scope, Choice> = {
-  files: {
-    label: 'Files',
-    preview: [
-      'What this conversation changed goes back. You see each file first.',
-      '',
-      'The conversation stays as it is.',
-    ],
-  },
-  conversation: {
-    label: 'Conversation',
-    preview: [
-      'It continues on a branch from there, with the title and goal that it had.',
-      '',
-      'The files stay as they are.',
-    ],
-  },
-  both: {label: 'Both', preview: ['The files and the conversation go back together, or neither does.']},
-};
+type Chosen = RestoreRequest | 'undo';
+/** Choosing it gives the answer, or opens the next menu. */
+type Offer = Choice & {value: () => Chosen | Promise<Chosen>};
 
-export const chooseScope = (
-  call: CheckpointCall,
-  ref: CheckpointRef,
-  scopes: readonly Scope[],
-): Promise<Scope> =>
-  choose(
-    call,
-    `What goes back to ${labelOf(ref)}?`,
-    scopes.map(value => ({...SCOPE_CHOICES[value], value})),
-  );
+const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+const timeText = (time: number): string => localTime(time).slice(5);
+const indented = (names: readonly string[]): string[] => names.slice(0, PREVIEWED).map(name => `  ${name}`);
 
 const changedBy = ({changes}: Entry): string[] => [
   ...new Set(changes.filter(({by}) => by !== 'unclear').map(({path}) => shownName(path))),
 ];
 
-function refChoice({mux}: CheckpointCall, ref: CheckpointRef): Choice & {value: CheckpointRef} {
+function checkpointOffer(call: CheckpointCall<'restore'>, focus: Focus, ref: CheckpointRef): Offer {
+  const {store} = call.mux;
   const {entry, checkpoint} = ref;
-  const {prompt, goal} = conversationStateAt(mux.store, checkpoint);
+  const {prompt, goal} = conversationStateAt(store, checkpoint);
   const changed = changedBy(entry);
   return {
-    value: ref,
-    label: `${labelOf(ref)}${prompt ? `  ${shortened(prompt, 30)}` : ''}`,
-    detail: localTime(checkpoint.time).slice(5),
+    async value() {
+      const hasChoice = hasConversation(store, ref, await timelineAt(call, focus));
+      return {
+        focus,
+        ref,
+        scope: hasChoice ? await chooseScope(call, ref, 'files') : 'files',
+        all: call.flags.all,
+      };
+    },
+    label: `${capitalized(labelOf(ref))}${prompt ? `  ${shortened(prompt, 24)}` : ''}`,
+    detail: timeText(checkpoint.time),
     // On a small screen only the first lines show, and the label has the start of the prompt.
     preview: [
       ...(checkpoint.approximate ? ['Approximate: the agent was not held.'] : []),
@@ -77,81 +68,162 @@ function refChoice({mux}: CheckpointCall, ref: CheckpointRef): Choice & {value: 
         named: 'Taken by hand.',
         safety: 'The files as they were before that restore.',
       }[entry.kind],
-      ...(entry.kind === 'turn' ? changed.slice(0, PREVIEWED).map(name => `  ${name}`) : []),
+      ...(entry.kind === 'turn' ? indented(changed) : []),
       ...(prompt ? ['', `> ${prompt}`] : []),
       ...(goal ? ['', goalLabel(goal)] : []),
     ],
   };
 }
 
-/** The focused pane's conversation comes first, and then the others from the latest. */
-function conversationChoices({mux}: CheckpointCall, focus: Focus): (Choice & {value: Focus})[] {
-  const ids = focus.project.records.entries
-    .filter(({kind}) => kind !== 'safety')
-    .flatMap(({conversations}) => conversations);
-  return [...new Set([focus.conversation ?? [], ids.reverse()].flat())].flatMap(conversation => {
-    const pane =
-      conversation === focus.conversation
-        ? focus.pane
-        : mux.panes.find(({id, record}) => (record.handle?.id ?? id) === conversation);
-    const value = {...focus, pane, conversation};
-    const refs = refsOf(value).reverse();
-    const title = refs.map(({checkpoint}) => conversationStateAt(mux.store, checkpoint).title).find(Boolean);
-    const agent = refs.find(({entry}) => entry.origin)?.entry.origin?.agent;
-    if (refs.length === 0) return [];
-    return {
-      value,
-      label: title ? shortened(title, 40) : `Pane ${refs[0]?.entry.pane ?? ''}`,
-      detail: [agent, pane?.id].filter(Boolean).join(' '),
-      preview: refs
-        .slice(0, PREVIEWED)
-        .map(ref => `${localTime(ref.checkpoint.time).slice(5)}  ${labelOf(ref)}`),
-    };
-  });
+/** The latest comes first. The ends of turns follow all else, since the start of the next is nearly always the same. */
+function checkpointOffers(
+  call: CheckpointCall<'restore'>,
+  focus: Focus,
+  refs: readonly CheckpointRef[],
+): Offer[] {
+  const isEnd = ({entry, checkpoint}: CheckpointRef): number =>
+    Number(entry.kind === 'turn' && checkpoint.when === 'after');
+  return refs
+    .toReversed()
+    .sort((a, b) => isEnd(a) - isEnd(b))
+    .map(ref => checkpointOffer(call, focus, ref));
 }
 
-export async function chooseRestore(
-  call: CheckpointCall<'restore'>,
-  start: Focus,
-): Promise<RestoreRequest | 'undo'> {
-  const {checkpoints} = call;
-  const {store} = call.mux;
-  const {project, folder} = start;
-  await timelineAt(call, start);
-  const others = refsIn(project, ({kind, conversations}) => kind === 'safety' || conversations.length === 0);
+function takeBackOffer(call: CheckpointCall<'restore'>, focus: Focus, {ref, paths}: LastChanges): Offer {
+  const {prompt} = conversationStateAt(call.mux.store, ref.checkpoint);
+  const isLast = !refsOf(focus).some(
+    ({entry, checkpoint}) =>
+      entry.kind === 'turn' && checkpoint.when === 'before' && checkpoint.time > ref.checkpoint.time,
+  );
+  const isRunning = isLast && focus.pane !== undefined && isMidTurn(focus.pane.status.current);
+  const number = ref.checkpoint.turn?.number;
+  const turn = isRunning
+    ? 'this turn'
+    : isLast
+      ? 'the last turn'
+      : number
+        ? `turn ${number}`
+        : 'an earlier turn';
+  return {
+    value: () => ({focus, ref, scope: 'files', all: call.flags.all}),
+    label: `Take back ${turn}'s files`,
+    detail: isRunning ? 'still running' : counted(paths.length, 'file'),
+    preview: [
+      ...(isLast ? [] : ['Later turns left nothing to take back.', '']),
+      ...(prompt ? [`> ${shortened(prompt, 60)}`, ''] : []),
+      'Enter shows what would change in:',
+      ...indented(paths.map(path => shownName(path))),
+      '',
+      'The conversation stays as it is.',
+    ],
+  };
+}
+
+/** An undo comes first if the latest restore came after the last turn, and left nothing of that turn to take back. */
+async function usualOffers(call: CheckpointCall<'restore'>, focus: Focus, start: Focus): Promise<Offer[]> {
+  const refs = refsOf(focus);
+  const last = await lastChanges(focus, refs);
+  const takeBack = last ? [takeBackOffer(call, focus, last)] : [];
   const {restore: journal} = lastRestored(start).records;
-  const choices: (Choice & {value: Focus | 'others' | 'undo'})[] = conversationChoices(call, start);
-  if (others.length > 0)
-    choices.push({
-      value: 'others',
-      label: 'Other checkpoints',
-      preview: others.map(labelOf).reverse().slice(0, PREVIEWED),
-    });
-  if (journal)
-    choices.push({
-      value: 'undo',
-      label: 'Undo the last restore',
-      detail: localTime(journal.time).slice(5),
-      preview: stepsOf(journal).slice(0, PREVIEWED),
-    });
-  if (choices.length === 0)
+  if (!journal) return takeBack;
+  const undo: Offer = {
+    value: () => 'undo',
+    label: 'Undo what was last taken back',
+    detail: timeText(journal.time),
+    preview: [
+      ...stepsOf(journal).slice(0, PREVIEWED),
+      ...(journal.move ? [`Pane ${journal.move.pane} had another conversation before it.`] : []),
+    ],
+  };
+  const isNews = refs.every(({checkpoint}) => checkpoint.when === 'after' || checkpoint.time < journal.time);
+  return isNews && (!last || last.followsRestore) ? [undo, ...takeBack] : [...takeBack, undo];
+}
+
+/** The project's conversations that have checkpoints, the latest first. */
+function conversationsIn({mux}: CheckpointCall, start: Focus): Focus[] {
+  const ids = start.project.records.entries
+    .filter(({kind}) => kind !== 'safety')
+    .flatMap(({conversations}) => conversations);
+  return [...new Set([ids.reverse(), start.conversation ?? []].flat())]
+    .map(conversation => {
+      const pane = mux.panes.find(({id, record}) => (record.handle?.id ?? id) === conversation);
+      return conversation === start.conversation ? start : {...start, pane, conversation};
+    })
+    .filter(focus => refsOf(focus).length > 0);
+}
+
+function describe({mux}: CheckpointCall, focus: Focus): {title: string; where: string} {
+  const refs = refsOf(focus).reverse();
+  const title = refs.map(({checkpoint}) => conversationStateAt(mux.store, checkpoint).title).find(Boolean);
+  const agent = refs.find(({entry}) => entry.origin)?.entry.origin?.agent;
+  return {
+    title: title ? `"${shortened(title, 30)}"` : `pane ${refs[0]?.entry.pane ?? ''}`,
+    where: [agent, focus.pane?.id].filter(Boolean).join(' '),
+  };
+}
+
+const follow = async (call: CheckpointCall, title: string, offers: readonly Offer[]): Promise<Chosen> =>
+  (await choose(call, title, offers))();
+
+/** `start` is the caller's own focus, and `more` go at the end of the menu. */
+async function chooseIn(
+  call: CheckpointCall<'restore'>,
+  focus: Focus,
+  {start, more = []}: {start: Focus; more?: Offer[]},
+): Promise<Chosen> {
+  if (focus !== start) await timelineAt(call, focus);
+  const {title, where} = describe(call, focus);
+  return follow(call, `Go back in ${title}${where && ` · ${where}`}`, [
+    ...(await usualOffers(call, focus, start)),
+    ...checkpointOffers(call, focus, refsOf(focus)),
+    ...more,
+  ]);
+}
+
+function conversationOffer(call: CheckpointCall<'restore'>, focus: Focus, start: Focus): Offer {
+  const {title, where} = describe(call, focus);
+  return {
+    value: () => chooseIn(call, focus, {start}),
+    label: `In ${title}`,
+    detail: where,
+    preview: refsOf(focus)
+      .reverse()
+      .slice(0, PREVIEWED)
+      .map(ref => `${timeText(ref.checkpoint.time)}  ${labelOf(ref)}`),
+  };
+}
+
+function otherCheckpoints(call: CheckpointCall<'restore'>, start: Focus): Offer[] {
+  const refs = refsIn(
+    start.project,
+    ({kind, conversations}) => kind === 'safety' || conversations.length === 0,
+  );
+  const offer = {
+    value: () => follow(call, 'Go back to a checkpoint', checkpointOffers(call, start, refs)),
+    label: 'Other checkpoints',
+    preview: refs.map(labelOf).reverse().slice(0, PREVIEWED),
+  };
+  return refs.length > 0 ? [offer] : [];
+}
+
+export async function chooseRestore(call: CheckpointCall<'restore'>, start: Focus): Promise<Chosen> {
+  const {checkpoints} = call;
+  await timelineAt(call, start);
+  const conversations = conversationsIn(call, start);
+  // A shell stands for the latest conversation. An agent that has done nothing yet must not stand for another's work.
+  const own =
+    start.conversation === undefined ? conversations[0] : conversations.find(focus => focus === start);
+  const more = [
+    ...conversations.filter(focus => focus !== own).map(focus => conversationOffer(call, focus, start)),
+    ...otherCheckpoints(call, start),
+  ];
+  if (own) return chooseIn(call, own, {start, more});
+  const offers = [...more, ...(await usualOffers(call, start, start))];
+  if (offers.length === 0)
     throw new Failure(
-      checkpoints.obstacle(folder) ??
-        checkpoints.problems.get(folder.root) ??
+      checkpoints.obstacle(start.folder) ??
+        checkpoints.problems.get(start.folder.root) ??
         'this project has no checkpoint yet; "checkpoint" takes one',
     );
-
-  const chosen = await choose(call, 'Restore: choose a conversation', choices);
-  if (chosen === 'undo') return chosen;
-  const focus = chosen === 'others' ? start : chosen;
-  const refs = (chosen === 'others' ? others : refsOf(focus)).reverse();
-  const ref = await choose(
-    call,
-    'Restore: choose a checkpoint',
-    refs.map(ref => refChoice(call, ref)),
-  );
-  const scopes: Scope[] = hasConversation(store, ref, await timelineAt(call, focus))
-    ? ['files', 'conversation', 'both']
-    : ['files'];
-  return {focus, ref, scope: await chooseScope(call, ref, scopes), all: call.flags.all};
+  return follow(call, 'Go back', offers);
 }

@@ -22,6 +22,7 @@ import {isAmong, renumber, turnsAt} from '../numbering.js';
 import {isRestoredByDefault, type Plan, planRestore, type Row} from '../plan.js';
 import type {Miss} from '../records.js';
 import type {CheckpointCall} from './call.js';
+import {SCOPE_WORDS} from './scopes.js';
 import {
   requesterOf,
   type CheckpointRef,
@@ -209,7 +210,10 @@ export async function proposalOf(call: CheckpointCall, request: RestoreRequest):
   return {
     project,
     where: isOneOfSeveral ? ` in ${abbreviateHome(project.root)}` : undefined,
-    title: `Restore ${{files: 'files', conversation: 'the conversation', both: 'files and conversation'}[scope]} to ${label}`,
+    // A shell's wording is part of what a dry run prints.
+    title: call.client.caller.screen
+      ? `Take ${SCOPE_WORDS[scope].what} back to ${label}`
+      : `Restore ${{files: 'files', conversation: 'the conversation', both: 'files and conversation'}[scope]} to ${label}`,
     plan: scope === 'conversation' ? undefined : plan,
     wanted: wantedBy(paths, request),
     besides: back

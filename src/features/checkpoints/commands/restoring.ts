@@ -94,9 +94,10 @@ function report(call: Reporting, outcome: Outcome, {where = '', besides}: Propos
   const stuck = unrestorableNames(plan);
   // On the screen this one line is the whole result.
   const but = viewer && stuck.length > 0 ? `; not taken back: ${firstFew(stuck)}` : '';
+  const unticked = viewer ? ', since no file was ticked' : '';
   const summary = what
     ? `Restored ${what}${but}; "${viewer ? '' : 'reprise '}restore --undo" takes it back`
-    : `Nothing was restored${plan.rows.length + stuck.length === 0 ? ', since no file differs' : but}`;
+    : `Nothing was restored${plan.rows.length + stuck.length === 0 ? ', since no file differs' : but || unticked}`;
   const files = plan.rows.length > 0 ? [...previewOf(plan.rows, chosen), ...hintFor(outcome)] : [];
   const details = viewer ? [] : [...files, ...missedLines(plan)];
   return {restored: filesIn(outcome), lines: [...details, summary]};

@@ -3,8 +3,8 @@ import {SCOPES} from '../../../protocol/commands/checkpoints.js';
 import type {RestoreReport} from '../../../protocol/results/checkpoints.js';
 import type {Rewind} from '../../conversations/extension.js';
 import type {CheckpointCall} from './call.js';
-import {chooseScope} from './restore-overlay.js';
 import {restoreAsRequested} from './restoring.js';
+import {chooseScope} from './scopes.js';
 import {focusOf, hasConversation, refsOf, timelineAt} from './targets.js';
 
 /** Restores the checkpoint before a turn, in the given or chosen scope. Resolves to undefined for a plain rewind. */
@@ -27,6 +27,6 @@ export async function restoreTurn(
       `turn ${turn.number} has no checkpoint, so its files cannot go back; "reprise checkpoints" lists those there are`,
     );
   if (!ref) return undefined;
-  const scope = given ?? (await chooseScope(call, ref, ['conversation', 'files', 'both']));
+  const scope = given ?? (await chooseScope(call, ref, 'conversation'));
   return restoreAsRequested(call, {focus, ref, scope}, arrived);
 }

@@ -110,8 +110,8 @@ async function goBack(
   // This refuses before the question. The setup can change while that is open, so it is read again after.
   await reopenable(call, found);
   const question = resend
-    ? `Take turn ${turn.number} again in pane ${pane.id}?`
-    : `Rewind pane ${pane.id} to before turn ${turn.number}?`;
+    ? `Go back to before turn ${turn.number} in pane ${pane.id}, and send its prompt again?`
+    : `Go back to before turn ${turn.number} in pane ${pane.id}?`;
   await consent(call, question, [
     ...leftBehind(turns, turn.at, found.summary),
     ...FILES_STAY,
@@ -196,7 +196,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry', C
     }));
     const turn =
       flags.turn === undefined
-        ? await choose(call, 'Rewind to before a turn', choices)
+        ? await choose(call, 'Go back to before this prompt', choices)
         : turnNumbered(call, turns, flags.turn);
 
     const arrived = (): Promise<void> => deliver(conversation.pane, turn.prompt, {submit: false});

@@ -1,0 +1,58 @@
+/** Finds the turn that "take back the last turn's files" means. */
+import {inBatches, versionOnDisk} from '../../../git/snapshots/disk.js';
+import type {Project} from '../project.js';
+import {type Change, entriesOf, groupBy} from '../records.js';
+import {type CheckpointRef, type Focus, otherFolders} from './targets.js';
+
+export interface LastChanges {
+  /** The checkpoint before the turn. */
+  ref: CheckpointRef;
+  /** The files that have changed from then on, and are not yet back. */
+  paths: string[];
+  /** A later turn changed files too, and those have been put back. */
+  followsRestore: boolean;
+}
+
+/** What a conversation's turns did to each file of a folder in a span of time, as one change for each file. */
+function netChanges(
+  project: Project,
+  {conversation}: Focus,
+  {from, to}: {from: number; to: number},
+): Change[] {
+  const changes = entriesOf(project, conversation)
+    .filter(({kind}) => kind === 'turn')
+    .flatMap(entry => entry.changes.filter(({time}) => time > from && time <= to))
+    .sort((a, b) => a.time - b.time);
+  return [...groupBy(changes, ({path}) => path).values()]
+    .flatMap(([first, ...later]) => (first ? {...(later.at(-1) ?? first), from: first.from} : []))
+    .filter(change => change.from !== change.to);
+}
+
+/** A file that is neither as the turn found it nor as it left it has been edited since, unless a restore explains it. */
+async function stillStanding({root, records}: Project, changes: readonly Change[]): Promise<string[]> {
+  const versions = await inBatches(changes, change => versionOnDisk(root, change).catch(() => undefined));
+  const restoredAt = records.restore?.time ?? 0;
+  return changes
+    .filter(({from, to, time}, at) => versions[at] === to || (versions[at] !== from && restoredAt < time))
+    .map(({path}) => path);
+}
+
+/** The latest turn whose changes are still on the disk. `refs` are the conversation's, the oldest first. */
+export async function lastChanges(
+  focus: Focus,
+  refs: readonly CheckpointRef[],
+): Promise<LastChanges | undefined> {
+  const folders = [focus.project, ...otherFolders(focus, focus.project, focus.conversation)];
+  const starts = refs.filter(({entry, checkpoint}) => entry.kind === 'turn' && checkpoint.when === 'before');
+  let followsRestore = false;
+  for (const [at, ref] of [...starts.entries()].reverse()) {
+    const span = {from: ref.checkpoint.time, to: starts[at + 1]?.checkpoint.time ?? Infinity};
+    for (const project of folders) {
+      const changes = netChanges(project, focus, span);
+      const paths = await stillStanding(project, changes);
+      if (paths.length > 0) return {ref, paths, followsRestore};
+      followsRestore ||= changes.length > 0;
+    }
+  }
+  return undefined;
+}
