@@ -12,6 +12,11 @@ export interface Layer {
   rows: readonly (readonly (Cell | undefined)[] | undefined)[];
 }
 
+export const blankLayer = (rect: Rect): Layer => ({
+  rect,
+  rows: new Array<Cell[]>(rect.rows).fill(new Array<Cell>(rect.cols).fill(BLANK)),
+});
+
 const blanked = (cell: Cell): Cell => ({...cell, text: ' ', width: 1});
 
 function composeRow(cols: number, y: number, layers: readonly Layer[]): Cell[] {

@@ -2,7 +2,7 @@
  * What the attached client shows: the panes' rows as the server last sent them, under the chrome.
  * The chrome is laid out again only when something other than pane content has changed.
  */
-import {clamp, contains, type Point, type Size} from '../../base/geometry.js';
+import {contains, type Point, type Size} from '../../base/geometry.js';
 import type {Palette} from '../../base/input.js';
 import {type Cell, toCells} from '../../base/styled-text.js';
 import {allBindings, type Binding} from '../../protocol/bindings.js';
@@ -12,11 +12,12 @@ import {type BarKeys, drawBar} from './bar.js';
 import {drawBorders, drawCopyPosition, drawPopupFrame} from './borders.js';
 import {Chrome} from './chrome.js';
 import {depthOf} from './color-depth.js';
-import {compose, Compositor, type Layer} from './compositor.js';
+import {blankLayer, compose, Compositor, type Layer} from './compositor.js';
 import {LineEditor} from './line-editor.js';
 import {Notices} from './notices.js';
 import type {OuterTerminal} from './outer-terminal.js';
 import type {Overlay, OverlayHost, Page, Sidebar} from './overlay.js';
+import {panTo} from './pan.js';
 import {Sheet} from './sheet.js';
 import type {Hotspot, Surface} from './surface.js';
 import {themeOf} from './theme.js';
@@ -191,7 +192,7 @@ export class Screen {
     return this.#overlays.findLast((overlay): overlay is Page => 'fill' in overlay);
   }
 
-  /** Pans as little as shows the cursor and all that fits of its pane. Returns its place on this terminal. */
+  /** Pans so that the cursor shows, and returns its place on this terminal. */
   #followCursor(): Point {
     const {state, sidebarWidth} = this;
     const [cols, rows] = [this.size.cols - sidebarWidth, this.size.rows];
@@ -201,14 +202,11 @@ export class Screen {
     const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
     if (state.size.cols <= cols && state.size.rows < rows && this.#pan.x + this.#pan.y === 0)
       return {x: at.x + sidebarWidth, y: at.y};
-    const follow = (axis: 'x' | 'y', length: 'cols' | 'rows', room: number): number => {
-      const whole = Math.max(...state.panes.map(pane => pane.rect[axis] + pane.rect[length]));
-      // The border before a pane carries its label.
-      const edges = [rect[axis] - 1, rect[axis] + rect[length] - room];
-      const onPane = clamp(this.#pan[axis], Math.min(...edges), Math.max(...edges));
-      return clamp(clamp(onPane, at[axis] - room + 1, at[axis]), 0, whole - room);
-    };
-    const pan = {x: follow('x', 'cols', cols), y: follow('y', 'rows', Math.max(1, rows - 1))};
+    const pan = panTo(at, rect, {
+      pan: this.#pan,
+      room: {cols, rows: Math.max(1, rows - 1)},
+      panes: state.panes,
+    });
     if (pan.x !== this.#pan.x || pan.y !== this.#pan.y) this.#drawn = undefined;
     this.#pan = pan;
     return {x: at.x - pan.x + sidebarWidth, y: at.y - pan.y};
@@ -283,7 +281,7 @@ export class Screen {
       [
         ...this.#drawn.layers,
         this.#sidebarLayer,
-        ...(popup ? [{rect: popup.rect, rows: this.#rows.get(popup.id) ?? []}] : []),
+        ...(popup ? [blankLayer(popup.rect), {rect: popup.rect, rows: this.#rows.get(popup.id) ?? []}] : []),
         this.#drawn.chrome,
       ],
       this.#drawn.picture,

@@ -8,7 +8,7 @@ test('a popup floats over the panes in the focused folder, takes every key but t
   mkdirSync(box.path('web'));
   await box.run('set', 'rootKeys', 'M-x', 'close');
   const [terminal, other] = [await box.attach(), await box.attach()];
-  terminal.keys('C-b', '%', 'cd web; echo beneath-$((1 + 1))', 'Enter');
+  terminal.keys('C-b', '%', 'cd web; seq 9; echo beneath-$((1 + 1))', 'Enter');
   await terminal.shows('beneath-2');
   terminal.keys(
     'C-b',
