@@ -173,7 +173,7 @@ export const BRANCHING: Handlers<'fork' | 'new' | 'rewind' | 'undo' | 'retry', C
         : await worktreeFor(call, {project: pane.workspace.record.project, branch: flags.worktree});
     const handle = await catalog.branch(source, {cwd});
     const spec = {...paneFor(source, handle), setupCommand, prepare: goals.giving(goals.of(pane))};
-    return {pane: (await addBeside(mux.workspaceWith(pane), pane, spec, call.env)).id};
+    return {pane: (await addBeside(mux.workspaceWith(pane), pane, spec, call.env, call.client)).id};
   },
 
   async new(call) {

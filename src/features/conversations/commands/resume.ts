@@ -76,7 +76,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<Resumed>
   const populate = async (workspace: Workspace): Promise<void> => {
     const original = reopened ?? (await reopenable(call, found));
     const spec = {...paneFor(original, handle), prepare: goals.giving(goal)};
-    await addTabs(workspace, [lonePane(workspace, spec)], {env: call.env, focus: true});
+    await addTabs(workspace, [lonePane(workspace, spec)], {env: call.env, focus: true, client});
   };
   const {project, name} = addressOf(call);
   // The workspace that this revives may have the conversation.
@@ -90,7 +90,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<Resumed>
   else if (pane.status.current === 'exited') await pane.launcher.relaunch();
   if (given) goals.set(pane, given);
   const own = mux.workspaceWith(pane);
-  own.select(pane);
+  own.select(pane, client);
   if (!flags.detached) showWorkspace(call, own);
   if (flags.detached || !client.caller.screen) checkStarted([pane]);
   return {id: handle.id, agent: handle.agent, pane: pane.id};
