@@ -28,7 +28,17 @@ async function prompt(context: ScreenContext, initial = ''): Promise<void> {
   const layouts = await call('layouts').catch(() => []);
   const inView = [...(screen.state?.tabs.map(({name}) => name) ?? []), ...screen.panes.map(({id}) => id)];
   const known = {pane: inView, agent: server.agents, layout: layouts.map(({name}) => name), folder: []};
-  const candidates = (text: string): string[] => complete(typedWords(text), kind => known[kind]).map(quote);
+  const among = (words: string[], worktree: string[]): string[] =>
+    complete(words, kind => ({...known, worktree})[kind]).map(quote);
+  // Listing the worktrees runs git for each, so it waits until a Tab may need them.
+  const candidates = (text: string): string[] | Promise<string[]> => {
+    const words = typedWords(text);
+    if (!words.slice(0, -2).includes('worktree')) return among(words, []);
+    return call('worktree list').then(
+      list => among(words, 'present' in list ? list.present.flatMap(({branch}) => branch ?? []) : []),
+      () => among(words, []),
+    );
+  };
   const line = (
     await screen.open<string>(host => new Prompt({label: ':', initial, history, complete: candidates}, host))
   )?.trim();

@@ -6,7 +6,7 @@ import type {SHELLS} from './commands/general.js';
 import {findCommand, optionsOf} from './parse-command.js';
 
 /** The values that only the caller can know. */
-export type LookUp = (kind: 'agent' | 'layout' | 'pane' | 'folder') => readonly string[];
+export type LookUp = (kind: 'agent' | 'layout' | 'pane' | 'folder' | 'worktree') => readonly string[];
 
 function valuesOf(name: string): Completion {
   return isSettingName(name) ? ((SETTINGS[name] as Setting<unknown>).choices?.map(String) ?? []) : [];
@@ -34,7 +34,10 @@ function completionOf(before: readonly string[], typed: string): Completion {
   if (typed.startsWith('-')) return options.map(([long]) => `--${long}`);
   if (name === 'set' && last !== 'set') return valuesOf(last ?? '');
   const {actions} = COMMANDS[name];
-  if (actions) return before.some(word => Object.hasOwn(actions, word)) ? [] : Object.keys(actions);
+  if (actions) {
+    const action = before.find(word => Object.hasOwn(actions, word));
+    return action === undefined ? Object.keys(actions) : (actions[action]?.complete ?? []);
+  }
   return named ? (COMMANDS[name].complete ?? []) : 'command';
 }
 

@@ -2,7 +2,13 @@ import {COMMAND_NAMES} from '../../dist/protocol/command-table.js';
 import {complete, typedWords} from '../../dist/protocol/completion.js';
 import test from '../support/serial.js';
 
-const KNOWN = {agent: ['claude', 'codex'], layout: ['pair'], pane: ['%1', 'my logs', '%1'], folder: []};
+const KNOWN = {
+  agent: ['claude', 'codex'],
+  layout: ['pair'],
+  pane: ['%1', 'my logs', '%1'],
+  folder: [],
+  worktree: ['fix/retry', 'web'],
+};
 
 const CANDIDATES = {
   '': COMMAND_NAMES,
@@ -17,6 +23,9 @@ const CANDIDATES = {
   'close -t "my ': ['my logs'],
   'close -t my\\ ': ['my logs'],
   'rename-tab -t "my logs" --ta': ['--target'],
+  'worktree la': ['land'],
+  'worktree land --squash f': ['fix/retry'],
+  'worktree start ': [],
   'set mo': ['mouse'],
   'set mouse ': ['true', 'false'],
   'set prefix ': [],

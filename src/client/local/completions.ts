@@ -2,6 +2,7 @@
 import {readFileSync} from 'node:fs';
 import {loadAgents} from '../../agents/registry.js';
 import {projectAmong} from '../../git/project.js';
+import {repositoryOf, worktreeBranches} from '../../git/worktrees/on-disk.js';
 import {SHELLS} from '../../protocol/commands/general.js';
 import {complete, COMPLETION_SCRIPTS, type LookUp} from '../../protocol/completion.js';
 import {type Invocation, usageError} from '../../protocol/parse-command.js';
@@ -22,6 +23,7 @@ function lookUpAt(location: Location): LookUp {
   return kind => {
     try {
       if (kind === 'agent') return [...loadAgents(location.configDir).keys()];
+      if (kind === 'worktree') return worktreeBranches(repositoryOf(location.cwd));
       if (kind !== 'layout' && kind !== 'pane') return [];
       const workspaces = storedWorkspaces(location);
       const project = projectAmong(location.cwd, workspaces);

@@ -12,8 +12,8 @@ export interface PromptOptions {
   initial?: string;
   /** Earlier entries come first. */
   history?: readonly string[];
-  /** The words that could replace the last word of the text. */
-  complete?: (text: string) => string[];
+  /** The words that could replace the last word of the text. It must hold input back while it looks, and not fail. */
+  complete?: (text: string) => string[] | Promise<string[]>;
 }
 
 const MAX_CANDIDATE_ROWS = 8;
@@ -80,6 +80,12 @@ export class Prompt implements Overlay {
       return;
     }
     const words = this.options.complete?.(editor.before) ?? [];
+    if (Array.isArray(words)) this.#offer(words);
+    else void words.then(found => this.#offer(found)).then(this.host.redraw);
+  }
+
+  #offer(words: string[]): void {
+    const editor = this.#editor;
     const stem = editor.before.slice(
       0,
       editor.before.length - (typedWords(editor.before).at(-1)?.length ?? 0),

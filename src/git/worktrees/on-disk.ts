@@ -52,6 +52,13 @@ function namesIn(folder: string): string[] {
   }
 }
 
+/** The branches that a repository's linked worktrees have checked out. A repository in the reftable format shows none. */
+export const worktreeBranches = (repository: string): string[] =>
+  listedWorktrees(repository).flatMap(({folder}) => {
+    const record = gitFileTarget(folder);
+    return /^ref: refs\/heads\/([^.].*)/.exec((record && textOf(join(record, 'HEAD'))) ?? '')?.[1] ?? [];
+  });
+
 /** Git still lists a worktree whose folder was deleted by hand, until it is pruned. */
 export function listedWorktrees(repository: string): Worktree[] {
   // A bare repository has its worktrees' records directly in `worktrees`.

@@ -1,7 +1,8 @@
 /** The shape of one record of the command table, and the options that many commands share. */
 
 /** What a value is completed with: a fixed list, or a kind that is looked up when asked. */
-export type Completion = readonly string[] | 'agent' | 'layout' | 'pane' | 'setting' | 'folder' | 'command';
+export type Completion =
+  readonly string[] | 'agent' | 'layout' | 'pane' | 'setting' | 'folder' | 'command' | 'worktree';
 
 export interface Option {
   summary: string;
@@ -17,6 +18,7 @@ export interface Option {
 export interface Action {
   summary: string;
   operands?: readonly string[];
+  complete?: Completion;
   /** Those of the command's options that it takes. */
   options?: readonly string[];
 }

@@ -44,16 +44,19 @@ const WORKTREE_ACTIONS = {
   compare: {
     summary: 'Set side by side the files that each try of a task has changed',
     operands: ['[BRANCH...]'],
+    complete: 'worktree',
     options: ['json'],
   },
   land: {
     summary: 'Merge a worktree into its base, uncommitted work included, and remove it',
     operands: ['BRANCH'],
+    complete: 'worktree',
     options: ['squash', 'message', 'keep', 'into', 'dry-run', 'json', 'yes'],
   },
   discard: {
     summary: "Close a worktree's panes, and remove it and its branch",
     operands: ['BRANCH'],
+    complete: 'worktree',
     options: ['dry-run', 'json', 'yes'],
   },
   recover: {

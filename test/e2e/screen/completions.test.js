@@ -1,5 +1,6 @@
 import {needing} from '../../support/needing.js';
 import {Sandbox} from '../../support/sandbox.js';
+import test from '../../support/serial.js';
 
 const SHELLS = {
   bash: [['bash', '--norc'], 'source <(reprise completions bash)'],
@@ -36,3 +37,14 @@ for (const [name, [argv, setUp]] of Object.entries(SHELLS)) {
     t.notRegex(terminal.text, /error|not found/i);
   });
 }
+
+test("the prompt and a shell complete a worktree's branch", async t => {
+  const box = new Sandbox(t);
+  const git = 'git -c user.name=Ann -c user.email=ann@example.com';
+  const made = `git init -q && ${git} commit -q --allow-empty -m first && git worktree add -q -b fix/retry ../side`;
+  t.like(await box.exec(['sh', '-c', made]), {status: 0});
+  t.is(await box.run('completions', 'bash', '--', 'worktree', 'discard', ''), 'fix/retry');
+  const terminal = await box.attach();
+  terminal.keys('C-b', ':', 'worktree land f', 'Tab', '--keep');
+  await terminal.shows('worktree land fix/retry --keep');
+});
