@@ -22,24 +22,28 @@ interface LabelOptions {
   base: string;
 }
 
-/** The parts of a label that have one length. Each is a dot and its text, or else empty. */
-function fixedParts({id, status, badge, tags = [], context}: PaneState, theme: Theme, base: string) {
+/** A dot and its text, or nothing if there is no text. */
+const dotted = (dim: string, text: string | undefined, span: Omit<Span, 'text'>): Span[] =>
+  text
+    ? [
+        {text: '· ', style: dim},
+        {text: `${text} `, ...span},
+      ]
+    : [];
+
+/** The parts of a label that are never shortened. */
+function fixedParts(
+  {id, status, badge, tags = [], context}: PaneState,
+  theme: Theme,
+  base: string,
+): Record<'status' | 'badge' | 'tags' | 'context', Span[]> {
   const {mark, words} = STATUS_LOOKS[status];
   const dim = joinStyles(base, theme.dim);
-  const part = (text: string | undefined, style: string, more?: Partial<Span>): Span[] =>
-    text
-      ? [
-          {text: '· ', style: dim},
-          {text: `${text} `, style, ...more},
-        ]
-      : [];
   return {
-    part,
-    dim,
-    status: part(words && `${mark} ${words}`, joinStyles(base, theme.status(status))),
-    badge: part(badge?.label, base, {tip: badge?.detail, click: ['info', '-t', id]}),
-    tags: part(tags.join(' · '), base),
-    context: part(context, dim, {tip: 'How full its context is'}),
+    status: dotted(dim, words && `${mark} ${words}`, {style: joinStyles(base, theme.status(status))}),
+    badge: dotted(dim, badge?.label, {style: base, tip: badge?.detail, click: ['info', '-t', id]}),
+    tags: dotted(dim, tags.join(' · '), {style: base}),
+    context: dotted(dim, context, {style: dim, tip: 'How full its context is'}),
   };
 }
 
@@ -50,7 +54,8 @@ export function paneLabel(
   {room, base, nameStyle}: LabelOptions & {nameStyle: string},
 ): Span[] {
   const {id, icon, name, git, title} = pane;
-  const {part, dim, status, badge, tags, context} = fixedParts(pane, theme, base);
+  const {status, badge, tags, context} = fixedParts(pane, theme, base);
+  const dim = joinStyles(base, theme.dim);
   const needed = [...status, ...badge, ...tags];
   const lead = {
     text: ` ${cut(icon ? `${icon} ${name}` : name, Math.max(SHORTEST_NAME, room - spansWidth(needed) - 2))} `,
@@ -60,9 +65,12 @@ export function paneLabel(
   // The title keeps a third of what is left, since it says what the agent is at.
   const free = room - spansWidth(spans) - 3;
   const summary = git && gitText(git, title && title !== name ? Math.ceil((2 * free) / 3) : free);
-  spans.push(...part(summary, base, {tip: 'Review its changes', click: ['review', '-t', id]}));
+  spans.push(...dotted(dim, summary, {style: base, tip: 'Review its changes', click: ['review', '-t', id]}));
   const left = room - spansWidth(spans) - 3;
-  return [...spans, ...part(left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', dim)];
+  return [
+    ...spans,
+    ...dotted(dim, left >= SHORTEST_TITLE && title !== name ? cut(title, left) : '', {style: dim}),
+  ];
 }
 
 /**

@@ -4,20 +4,14 @@
  * the user wants it sent while they are away.
  */
 import {LONGEST_WALL_WAIT_MS, sleep, Timer} from '../../base/clock.js';
-import {nearTime} from '../../base/local-time.js';
 import {isMidTurn, type Status} from '../../base/status.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {asJob, submitPrompt, takesPrompt} from '../../mux/prompting.js';
 import type {Services} from '../../mux/services.js';
-import {
-  HOLD_CAUSES,
-  type HoldCause,
-  type Obstacle,
-  OBSTACLES,
-  type Waiting,
-} from '../../protocol/results/queue-waits.js';
+import type {HoldCause, Obstacle, Waiting} from '../../protocol/results/queue-waits.js';
 import {log} from '../../storage/log.js';
 import type {Limits} from '../limits/limits.js';
+import {queueTag} from './tag.js';
 
 const POLL_MS = 100;
 /** For a wait that may last for hours. */
@@ -193,21 +187,8 @@ export class PromptQueue {
   }
 
   #showTag(): void {
-    const prompts = this.#prompts;
-    const now = this.services.clock.wall();
-    const held = prompts.filter(prompt => this.isHeld(prompt)).length;
-    const times = prompts.flatMap(prompt =>
-      !this.isHeld(prompt) && prompt.at && prompt.at > now ? prompt.at : [],
-    );
-    const due = prompts.length - held - times.length;
-    const [obstacle, cause] = [due > 0 && this.#obstacle, this.#holdCause];
-    const part = (count: string, why: string | false | null): string => (why ? `${count}: ${why}` : count);
-    const parts = [
-      due > 0 && part(`${due} queued`, obstacle && OBSTACLES[obstacle].tag),
-      times.length > 0 && `${times.length} at ${nearTime(Math.min(...times), now)}`,
-      held > 0 && part(`${held} held`, cause && HOLD_CAUSES[cause].tag),
-    ];
-    const tag = parts.filter(Boolean).join(', ');
+    const waiting = this.#prompts.map(prompt => ({at: prompt.at, ...this.waitOf(prompt)}));
+    const tag = queueTag(waiting, this.services.clock.wall());
     // This runs at each poll, and setting a tag redraws the screen.
     if (tag !== this.#tag) this.pane.caption.setTag('queue', (this.#tag = tag));
   }
