@@ -75,7 +75,7 @@ test('the loop on the screen: comment by keys and by a drag, take back, edit, se
   await terminal.shows('u undoes it');
   t.is(box.read('long.txt'), numbered(90).replace('line 20', 'twenty').trimEnd());
   terminal.keys('u');
-  await terminal.shows(/Undo the restore[^]*1 to go back/);
+  await terminal.shows(/Undo what was taken back[^]*1 to go back/);
   terminal.keys('Enter');
   await terminal.shows('70 + seventy');
 

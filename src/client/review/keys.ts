@@ -37,7 +37,7 @@ export const REVIEW_KEYS = {
   send: {keys: ['S'], does: 'Send the comments to the agent'},
   revertHunk: {keys: ['x'], does: 'Take back the hunk'},
   revertFile: {keys: ['X'], does: 'Take back the file'},
-  undo: {keys: ['u'], does: 'Undo the last restore'},
+  undo: {keys: ['u'], does: 'Undo what was last taken back'},
   edit: {keys: ['e'], does: 'Open the line in $EDITOR'},
   help: {keys: ['?'], does: 'List these keys'},
   leave: {keys: ['q'], does: 'Leave; Esc first drops a range or a search'},

@@ -55,9 +55,10 @@ export function undoProposal(services: RestoreServices, project: Project, where?
 }
 
 export async function undo(call: RestoreCall, project: Project, where?: string): Promise<Outcome> {
-  const outcome = await withoutPruning(call, project, () =>
-    approve(call, undoProposal(call, project, where)),
-  );
+  const proposal = undoProposal(call, project, where);
+  if (call.client.caller.screen)
+    proposal.title = `Undo what was taken back at ${localTime(project.records.restore?.time ?? 0)}`;
+  const outcome = await withoutPruning(call, project, () => approve(call, proposal));
   // A restore that was cut short before it touched a file has nothing to undo, and is only marked as done.
   const journal = outcome.plan.rows.length === 0 && cutShort(project);
   if (journal) await removeDrafts(project.root, journal).then(() => markRestoreDone(project, journal));
@@ -88,7 +89,7 @@ async function offer(
     },
     {label: 'Undo it', preview: preview('Takes back those of these that were done:')},
   ];
-  const title = `A restore in ${abbreviateHome(project.root)} was cut short`;
+  const title = `Putting files back in ${abbreviateHome(project.root)} was cut short`;
   const chosen = client.caller.screen ? await client.request('choose', {title, choices}) : null;
   if (cutShort(project) !== journal) return;
   if (chosen === 1) client.notice(await finishAndSay(services, project, journal));

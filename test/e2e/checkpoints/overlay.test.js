@@ -92,7 +92,7 @@ test('the rewind overlay offers the scopes, and a binding with --yes still asks'
   t.is(box.read('a.txt'), 'old');
   screen.keys('C-b', 'U');
   await step(screen, '[x] change a.txt', 'Enter');
-  await step(screen, /Undo the restore[^]*\(y\/n\)/, 'n');
+  await step(screen, /Undo what was taken back[^]*\(y\/n\)/, 'n');
   await screen.hides('(y/n)');
   t.is(box.read('a.txt'), 'old');
 });
@@ -125,4 +125,14 @@ test('a long list of files pushes no warning out of sight', async t => {
   await step(screen, '60 to go back', 'Enter');
   await screen.shows('(y/n)');
   t.regex(screen.text, /continues on a branch[^]*is working, and will be stopped/);
+});
+
+test('after a rewind of the conversation alone, the turn that was left behind is the one to take back', async t => {
+  const box = new CheckpointSandbox(t);
+  const pane = await box.agent('do edit a.txt new', 'do edit b.txt new');
+  await box.run('undo', '-t', pane, '--yes');
+  const screen = await box.attach();
+  screen.keys('C-b', 'R', 'Enter', 'Enter');
+  await screen.shows('Restored 1 file');
+  t.deepEqual(box.tree, {'a.txt': 'new', 'b.txt': 'old'});
 });

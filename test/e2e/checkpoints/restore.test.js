@@ -200,7 +200,7 @@ exec /usr/bin/git "$@"\n`,
     if (way === 'undo') await box.run('restore', '--undo', '--yes');
     else {
       const screen = box.terminal(['reprise']);
-      await screen.shows('A restore in ~/shop was cut short');
+      await screen.shows('Putting files back in ~/shop was cut short');
       screen.keys('Down', 'Enter');
       await screen.shows('The restore is finished');
     }

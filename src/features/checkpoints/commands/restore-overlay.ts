@@ -13,7 +13,6 @@ import type {Choice} from '../../../protocol/messages.js';
 import {goalLabel} from '../../../protocol/results/steering.js';
 import {conversationStateAt} from '../conversation-state.js';
 import type {Entry} from '../records.js';
-import {stepsOf} from '../undoing.js';
 import type {CheckpointCall} from './call.js';
 import {type LastChanges, lastChanges} from './last-changes.js';
 import type {RestoreRequest} from './restore-proposal.js';
@@ -30,6 +29,7 @@ import {
 } from './targets.js';
 
 const PREVIEWED = 30;
+const CHANGES_IN = 'Enter shows what would change in:';
 
 type Chosen = RestoreRequest | 'undo';
 /** Choosing it gives the answer, or opens the next menu. */
@@ -89,29 +89,24 @@ function checkpointOffers(
     .map(ref => checkpointOffer(call, focus, ref));
 }
 
-function takeBackOffer(call: CheckpointCall<'restore'>, focus: Focus, {ref, paths}: LastChanges): Offer {
-  const {prompt} = conversationStateAt(call.mux.store, ref.checkpoint);
-  const isLast = !refsOf(focus).some(
-    ({entry, checkpoint}) =>
-      entry.kind === 'turn' && checkpoint.when === 'before' && checkpoint.time > ref.checkpoint.time,
-  );
-  const isRunning = isLast && focus.pane !== undefined && isMidTurn(focus.pane.status.current);
+function turnName({ref, isLast, isLeftBehind}: LastChanges): string {
   const number = ref.checkpoint.turn?.number;
-  const turn = isRunning
-    ? 'this turn'
-    : isLast
-      ? 'the last turn'
-      : number
-        ? `turn ${number}`
-        : 'an earlier turn';
+  if (isLeftBehind) return 'the abandoned turn';
+  return isLast ? 'the last turn' : number ? `turn ${number}` : 'an earlier turn';
+}
+
+function takeBackOffer(call: CheckpointCall<'restore'>, focus: Focus, last: LastChanges): Offer {
+  const {ref, paths, isLast, isLeftBehind} = last;
+  const {prompt} = conversationStateAt(call.mux.store, ref.checkpoint);
+  const isRunning = isLast && !isLeftBehind && isMidTurn(focus.pane?.status.current ?? 'idle');
   return {
     value: () => ({focus, ref, scope: 'files', all: call.flags.all}),
-    label: `Take back ${turn}'s files`,
+    label: `Take back ${isRunning ? 'this turn' : turnName(last)}'s files`,
     detail: isRunning ? 'still running' : counted(paths.length, 'file'),
     preview: [
       ...(isLast ? [] : ['Later turns left nothing to take back.', '']),
       ...(prompt ? [`> ${shortened(prompt, 60)}`, ''] : []),
-      'Enter shows what would change in:',
+      CHANGES_IN,
       ...indented(paths.map(path => shownName(path))),
       '',
       'The conversation stays as it is.',
@@ -122,7 +117,7 @@ function takeBackOffer(call: CheckpointCall<'restore'>, focus: Focus, {ref, path
 /** An undo comes first if the latest restore came after the last turn, and left nothing of that turn to take back. */
 async function usualOffers(call: CheckpointCall<'restore'>, focus: Focus, start: Focus): Promise<Offer[]> {
   const refs = refsOf(focus);
-  const last = await lastChanges(focus, refs);
+  const last = await lastChanges(focus);
   const takeBack = last ? [takeBackOffer(call, focus, last)] : [];
   const {restore: journal} = lastRestored(start).records;
   if (!journal) return takeBack;
@@ -131,8 +126,10 @@ async function usualOffers(call: CheckpointCall<'restore'>, focus: Focus, start:
     label: 'Undo what was last taken back',
     detail: timeText(journal.time),
     preview: [
-      ...stepsOf(journal).slice(0, PREVIEWED),
-      ...(journal.move ? [`Pane ${journal.move.pane} had another conversation before it.`] : []),
+      ...(journal.move ? [`Pane ${journal.move.pane} gets the conversation that it had.`, ''] : []),
+      ...(journal.steps.length > 0
+        ? [CHANGES_IN, ...indented(journal.steps.map(({path}) => shownName(path)))]
+        : []),
     ],
   };
   const isNews = refs.every(({checkpoint}) => checkpoint.when === 'after' || checkpoint.time < journal.time);

@@ -131,11 +131,7 @@ async function finishLatest(call: CheckpointCall<'restore'>, project: Project): 
   if (!journal) throw new Failure('no restore was cut short in this project');
   const details = [...warningsOf(call, {project}), ...stepsOf(journal)];
   if (flags['dry-run']) return {lines: details};
-  await consent(
-    {client, flags: client.viewer ? {} : flags},
-    'Finish the restore that was cut short?',
-    details,
-  );
+  await consent({client, flags: client.viewer ? {} : flags}, 'Finish putting the files back?', details);
   return {lines: [await finishAndSay(call, project, journal)]};
 }
 
