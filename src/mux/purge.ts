@@ -1,4 +1,5 @@
 /** Deletes the stored scrollback, and offers to when `scrollback.persist` is turned off. */
+import {forgetStoredLine} from './pane/command-line.js';
 import type {PaneMux} from './pane/pane.js';
 import type {Client} from './view/viewer.js';
 
@@ -11,12 +12,13 @@ type Purged = Pick<PaneMux, 'panes' | 'config' | 'store'>;
 /** The clients whose `set` is under way, each with the offer that its change has raised. */
 const editors = new Map<Client, Promise<void> | undefined>();
 
-/** Running panes keep their history, in memory. */
+/** Running panes keep their history and their command lines, in memory. */
 export async function purge(mux: Purged): Promise<void> {
   await Promise.all(mux.panes.map(({saver}) => saver.purge()));
   const running = new Set(mux.panes.map(({id}) => id));
   if (!mux.config.settings['scrollback.persist']) mux.store.removeScrollback();
   for (const id of mux.store.panesWithScrollback) if (!running.has(id)) mux.store.removeScrollback(id);
+  for (const record of mux.store.paneRecords) if (!running.has(record.id)) forgetStoredLine(mux.store, record);
 }
 
 /** Runs a client's change of the settings, and waits for its answer if that change raises the offer. */

@@ -73,6 +73,8 @@ const pane = v.object({
   setup: v.optional(setup),
   /** A new worktree's setup command, sealed. It is here until it has run, so that one that a crash cut short runs again. */
   setupCommand: v.optional(v.string()),
+  /** The line that the pane's shell is running, or that waits at its prompt, sealed. */
+  commandLine: v.optional(v.string()),
   handle: v.optional(handleSchema),
   /** A conversation that the pane had and does not resume by itself. */
   aside: v.optional(handleSchema),

@@ -24,6 +24,7 @@ import {
 } from './lifecycle.js';
 import {commandLineOf, isShell, NEW, type Plan, planCommand} from './plan.js';
 import {SetupCommand} from './setup-command.js';
+import {integrate} from './shell-plan.js';
 import {processShortage, shortageFor, whyNotStarted} from './shortage.js';
 import {worktreeNumber} from './worktree-number.js';
 
@@ -252,7 +253,7 @@ export class Launcher {
         ? planAgent(pane, env, {...given, policy, overtaken})
         : Promise.resolve(setup ?? planCommand(pane, env));
     if (queued && workspace.shows(pane)) mux.launchQueue.holdFor(planning);
-    this.#dispatch({type: 'planned', attempt, plan: await planning});
+    this.#dispatch({type: 'planned', attempt, plan: integrate(pane, await planning)});
   }
 
   #ask(question: Question): void {

@@ -18,7 +18,11 @@ export interface Plan {
   file: string;
   args: string[];
   cwd: string;
+  /** The name of `cwd` that `$PWD` is to have, where that is not the one in the pane's record. */
+  pwd?: string;
   env: Environment;
+  /** A shell is started with these in place of its own. They hold secrets, and are for that process alone. */
+  integration?: {args: string[]; env: Environment; token: string; offersLine: boolean};
   launch: Launch;
   /** These are shown in the pane before the program starts. */
   notes: string[];

@@ -21,6 +21,12 @@ const STATUS_NEWS: Partial<Record<Status, string>> = {
 /** A program can change its status thousands of times a second, so notifications are spaced by this much. */
 const NOTIFY_INTERVAL_MS = 100;
 
+/** How a shell's long command ended. */
+export interface CommandEnding {
+  status: 'done' | 'error';
+  detail: string;
+}
+
 interface Host {
   readonly mux: {readonly clock: Clock};
   readonly recap: {readonly reason: string | undefined};
@@ -32,6 +38,8 @@ interface Host {
 export class Attention {
   /** When the pane first wanted the user since they last saw it, in milliseconds since 1970. */
   unseenSince: number | undefined;
+  /** It is kept until the pane is seen. The pane's status does not follow it, since scripts know a shell by `unknown`. */
+  commandEnding: CommandEnding | undefined;
   /** The status that the mark is for. A bell's has none. */
   #markedFor: Status | undefined;
   #notifiedAt = -Infinity;
@@ -69,6 +77,17 @@ export class Attention {
     if (news) this.call(reason === undefined ? news : `${news} (${reason})`, status);
   }
 
+  commandEnded(exitStatus: number): void {
+    if (this.#presence.watched) return;
+    this.commandEnding =
+      exitStatus === 0
+        ? {status: 'done', detail: 'finished'}
+        : {status: 'error', detail: `failed with status ${exitStatus}`};
+    // A pane that is marked already is not called again, and its mark must still change.
+    this.pane.workspace.redrawEverywhere();
+    this.call(this.commandEnding.detail);
+  }
+
   bell(): void {
     if (this.#presence.watched) this.pane.workspace.ring();
     else this.call('rang the bell');
@@ -88,7 +107,7 @@ export class Attention {
 
   #unmark(): void {
     if (!this.unseen) return;
-    this.unseenSince = this.#markedFor = undefined;
+    this.unseenSince = this.#markedFor = this.commandEnding = undefined;
     this.pane.workspace.redrawEverywhere();
   }
 

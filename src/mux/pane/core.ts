@@ -11,6 +11,7 @@ import type {PromptSearch} from '../tracking/prompt-search.js';
 import type {Attention} from './attention.js';
 import type {ConversationBinding} from './binding.js';
 import type {Caption} from './caption.js';
+import type {CommandLine} from './command-line.js';
 import type {PaneInput} from './input.js';
 import type {PaneRecap} from './recap.js';
 import type {PaneSetup} from './setup.js';
@@ -59,6 +60,7 @@ export interface PaneCore {
   readonly status: PaneStatus;
   readonly binding: ConversationBinding;
   readonly setup: PaneSetup;
+  readonly commandLine: CommandLine;
   readonly input: PaneInput;
   readonly attention: Attention;
   readonly recap: PaneRecap;

@@ -1,7 +1,7 @@
 /** How a pane is named and described to the user. */
 import {basename} from 'node:path';
 import {quote} from 'shlex';
-import {printable, shortened} from '../../base/printable.js';
+import {printable, shortened, spelledOut} from '../../base/printable.js';
 import {contextText} from '../../base/usage.js';
 import {abbreviateHome} from '../../platform/paths.js';
 import type {PaneState} from '../../protocol/screen-state.js';
@@ -75,7 +75,7 @@ export function badgeOf(pane: Pane): PaneState['badge'] {
 }
 
 /** What a pane's agent asks, why it failed, or how its last answer begins. */
-export function detailOf({status: {current, remark}, recap, launcher}: Pane): string | undefined {
+export function detailOf({status: {current, remark}, recap, launcher, attention}: Pane): string | undefined {
   if (launcher.choice)
     return launcher.launch.reason ? `Not as it was: ${launcher.launch.reason}` : 'Resume its conversation?';
   const said = remark?.question ?? remark?.message;
@@ -92,9 +92,16 @@ export function detailOf({status: {current, remark}, recap, launcher}: Pane): st
       return recap.answer ?? recap.error;
     case 'exited':
       return launcher.failure && printable(launcher.failure);
+    case 'unknown':
+      return attention.commandEnding?.detail;
     default:
       return undefined;
   }
+}
+
+function commandLineRow({commandLine: {current}, program}: Pane): [string, string | undefined] {
+  const text = current && spelledOut(shortened(current.text, 1000));
+  return [program?.shell?.isRunning ? 'Running' : 'Was running', text];
 }
 
 /** What `info` says, as pairs of a heading and its text. */
@@ -113,6 +120,7 @@ export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
     ['Pane', `${pane.id}, in tab ${tab.name}`],
     ['Runs', runs[record.kind]],
     ['Now with', (record.kind === 'agent' && changed.map(quote).join(' ')) || undefined],
+    commandLineRow(pane),
     ['Folder', abbreviateHome(record.cwd)],
     [
       'Status',
@@ -120,7 +128,7 @@ export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
         ? `${pane.status.current === 'unknown' ? 'running' : pane.status.current}, process ${program.pid}`
         : pane.status.current,
     ],
-    ['Detail', pane.recap.reason],
+    ['Detail', pane.recap.reason ?? pane.attention.commandEnding?.detail],
     [
       'Context',
       context &&

@@ -29,7 +29,8 @@ interface Host {
   readonly program:
     | {
         readonly watch: object | undefined;
-        input(data: Buffer): void;
+        readonly shell: {readonly offer: {withdraw(): void}} | undefined;
+        input(data: Buffer, key?: string): void;
         reply(text: string): void;
         entered(line: Submission): void;
       }
@@ -92,7 +93,7 @@ export class PaneInput {
         if (name === 'Enter') this.#submit(this.#draft.take());
         else this.#draft.key(key);
         return Buffer.from(encodeKey(key, pane.output.emulator.modes));
-      });
+      }, name);
     }
   }
 
@@ -138,6 +139,15 @@ export class PaneInput {
     if (this.pane.output.emulator.modes.focusReports) this.pane.program?.reply(focused ? '\x1b[I' : '\x1b[O');
   }
 
+  /**
+   * A command calls this before it sends text, or any key but Enter. A script expects an empty prompt, and its text must
+   * not join a line that a revival has put there.
+   */
+  clearForScript(key?: Key): void {
+    // C-c drops the line itself, and would also flush the key that takes it away.
+    if (!key || keyName(key) !== 'C-c') this.pane.program?.shell?.offer.withdraw();
+  }
+
   /** Gives what was typed ahead to a program that has just started. */
   release(): void {
     this.composer.clear();
@@ -163,14 +173,14 @@ export class PaneInput {
     program?.entered({typed, at});
   }
 
-  #write(encode: () => Buffer): void {
+  #write(encode: () => Buffer, key?: string): void {
     const {pane} = this;
     if (!pane.program) {
-      if (pane.status.current === 'starting') this.#held.push(() => this.#write(encode));
+      if (pane.status.current === 'starting') this.#held.push(() => this.#write(encode, key));
       return;
     }
 
     pane.output.typed();
-    pane.program.input(encode());
+    pane.program.input(encode(), key);
   }
 }

@@ -19,6 +19,7 @@ import type {AgentWatch, LookOptions} from '../tracking/watch.js';
 import {Attention} from './attention.js';
 import {ConversationBinding} from './binding.js';
 import {Caption} from './caption.js';
+import {CommandLine} from './command-line.js';
 import type {CoreWorkspace, PaneChange, PaneCore} from './core.js';
 import {PaneInput} from './input.js';
 import {ownRows, plainRows} from './own-rows.js';
@@ -75,6 +76,7 @@ export class Pane implements PaneCore {
   readonly status: PaneStatus;
   readonly binding: ConversationBinding;
   readonly setup: PaneSetup;
+  readonly commandLine: CommandLine;
   readonly launcher: Launcher;
   readonly attention: Attention;
   readonly input = new PaneInput(this);
@@ -100,6 +102,7 @@ export class Pane implements PaneCore {
     });
     this.binding = new ConversationBinding(mux.store, record, mux.claims);
     this.setup = new PaneSetup(this, argv);
+    this.commandLine = new CommandLine(this);
     this.launcher = new Launcher(this, env, isRevived);
     this.attention = new Attention(this);
     if (isRevived && mux.store.isLockedOut(record.id))
@@ -130,6 +133,7 @@ export class Pane implements PaneCore {
         notification: text => this.attention.call(text),
         clipboard: text => workspace.copied(text),
         status: report => this.#reported(parseStatusReport(report)),
+        shellMark: report => this.program?.shell?.marked(report),
         changed: () => this.#shown(),
       },
       mux.clock,
@@ -166,6 +170,7 @@ export class Pane implements PaneCore {
 
   emit(change: PaneChange): void {
     if (change.type === 'program-ended') this.recap.agentEnded();
+    if (change.type === 'agent-started') this.program?.shell?.agentStarted();
     if (change.type === 'recap') this.workspace.redraw();
     void this.mux.emitPane({...change, pane: this});
   }
@@ -227,6 +232,7 @@ export class Pane implements PaneCore {
   async close({keep}: {keep: boolean}): Promise<void> {
     this.launcher.beginClosing();
     if (keep) await this.refreshRecord();
+    this.commandLine.save();
     await Promise.all([keep ? this.saver.close() : this.saver.discard(), this.launcher.close()]).catch(log);
     this.binding.close();
     await this.mux.setups.settled;

@@ -4,7 +4,7 @@ import type {Size} from '../../base/geometry.js';
 import {currentFolder} from '../../platform/processes.js';
 import {spelledLike} from '../../platform/typed-path.js';
 import {type Exit, type LivePty, Pty} from '../../terminal/pty.js';
-import {isEndedByUser} from '../launch/ending.js';
+import {isEndedByUser, wasKilled} from '../launch/ending.js';
 import type {Plan} from '../launch/plan.js';
 import type {AgentRun} from '../tracking/agent-run.js';
 import {ShellAgentDetector} from '../tracking/shell-agent.js';
@@ -15,6 +15,7 @@ import {LastOutput} from './last-output.js';
 import {plainRows} from './own-rows.js';
 import type {ShellSetup} from './setup.js';
 import {shellPwd} from './shell-folder.js';
+import {type LiveShell, ShellSession} from './shell-session.js';
 import {Suspension} from './suspension.js';
 
 /** What a shell prints this soon after its launch, or after a resize, is only its greeting and its prompt. */
@@ -25,12 +26,13 @@ const GRACE_MS = 2000;
 const SILENT_START_MS = 2000;
 
 export interface LiveProgram {
-  plan: Omit<Plan, 'agent'>;
+  plan: Omit<Plan, 'agent' | 'integration'>;
   pty: LivePty;
   /** The watch on the program's own agent, or on one that was started by hand in it. */
   watch: LiveWatch | undefined;
   host: ShellSetup | undefined;
   hasPrinted: boolean;
+  shell?: LiveShell;
 }
 
 /** `run` is absent if `agents.json` no longer has the agent. */
@@ -39,6 +41,8 @@ export type InheritedProgram = LiveProgram & {run: AgentRun | undefined};
 export class Program {
   /** Only a shell has one. */
   readonly detector: ShellAgentDetector | undefined;
+  /** Only a shell that was started with the integration has one. */
+  readonly shell: ShellSession | undefined;
   /** The screen as the program found it. It is empty for an inherited program, which has drawn there since. */
   readonly earlierRows: readonly string[];
   readonly #watch: AgentWatch | undefined;
@@ -58,29 +62,36 @@ export class Program {
     ended: (exit: Exit, byUser: boolean) => void,
     inherited?: InheritedProgram,
   ) {
-    const {agent, runs, env} = plan;
+    const {agent, runs, env, integration} = plan;
     const clock = (this.#clock = pane.mux.clock);
     const startedAt = clock.wall();
     this.#quietUntil = clock.now() + QUIET.afterLaunchMs;
     this.earlierRows = inherited ? [] : plainRows(pane.output.emulator);
-    this.#launchPwd = spelledLike(plan.cwd, pane.record.pwd ?? env['PWD']);
+    this.#launchPwd = spelledLike(plan.cwd, plan.pwd ?? pane.record.pwd ?? env['PWD']);
     this.#pty = new Pty({
       ...(inherited
         ? {inherited: inherited.pty}
-        : {...plan, pwd: this.#launchPwd, size: pane.output.emulator.size}),
+        : {...plan, ...integration, pwd: this.#launchPwd, size: pane.output.emulator.size}),
       onData: data => this.#output(data),
       onExit: exit => {
         const asked = agent ? pane.input.askedToQuit : pane.input.askedToLogOut;
-        if (!this.#dismissed) ended(exit, isEndedByUser(exit, clock.now() - this.#inputAt, asked));
+        this.shell?.close();
+        if (this.#dismissed) return;
+        // The line has ended the shell, as `make; exit` does, so it was not cut short.
+        if (this.shell?.isRunning && !wasKilled(exit)) pane.commandLine.set(undefined);
+        ended(exit, isEndedByUser(exit, clock.now() - this.#inputAt, asked));
       },
     });
     // A program turns bracketed paste off when it gives up the terminal.
     this.#suspension = new Suspension(this.#pty, () => pane.output.emulator.modes.bracketedPaste);
     this.#watch = agent && new AgentWatch(pane, agent, this.pid, startedAt);
     this.detector = runs === 'shell' || runs === 'stand-in' ? new ShellAgentDetector(pane, this) : undefined;
+    if (!inherited && !integration?.offersLine) pane.commandLine.set(undefined);
+    const token = integration?.token ?? inherited?.shell?.token;
+    this.shell = token === undefined ? undefined : new ShellSession(pane, token, keys => this.reply(keys));
     if (agent) clock.after(SILENT_START_MS, () => this.#started());
     if (inherited) this.#inherit(inherited);
-    else if (runs !== 'stand-in') pane.setup.noteFolder(pane.record.cwd, this.#launchPwd);
+    else if (runs !== 'stand-in') pane.setup.noteFolder(plan.pwd === undefined ? pane.record.cwd : plan.cwd, this.#launchPwd);
   }
 
   get pid(): number {
@@ -96,13 +107,14 @@ export class Program {
   }
 
   handOver(): LiveProgram {
-    const plan = {...this.plan, agent: undefined};
+    const plan = {...this.plan, agent: undefined, integration: undefined};
     return {
       plan,
       pty: this.#pty.handOver(),
       watch: this.watch?.handOver(),
       host: this.detector?.shellSetup,
       hasPrinted: this.#hasPrinted,
+      shell: this.shell?.handOver(),
     };
   }
 
@@ -116,8 +128,8 @@ export class Program {
     return this.#last.take(this.#pty.readAhead());
   }
 
-  /** Writes what the user typed. */
-  input(data: Buffer): void {
+  /** Writes what the user typed. `key` is its name, if it is one. */
+  input(data: Buffer, key?: string): void {
     // What is typed ahead of an agent is no answer to it, so it does not make a failed start the user's own ending.
     if (this.#hasPrinted || !this.#watch) {
       this.#inputAt = this.#clock.now();
@@ -125,12 +137,14 @@ export class Program {
     }
     this.pane.noteActivity();
     this.#pty.write(data);
-    this.#suspension.typed(data);
+    this.shell?.offer.typed(key);
+    if (!this.shell) this.#suspension.typed(data);
   }
 
   /** The user has pressed Enter, which may have sent a prompt or a shell's command. */
   entered({typed, at}: Submission): void {
     this.watch?.submitted(typed, at);
+    this.shell?.entered(typed);
     this.detector?.commandEntered();
   }
 
@@ -168,15 +182,17 @@ export class Program {
   /** Ends the program on Reprise's account. The pane is not told of that ending, and shows nothing more of it. */
   async dismiss(): Promise<void> {
     this.#dismissed = true;
+    this.shell?.close();
     this.#last.clear();
     await this.#pty.end(GRACE_MS);
     await this.watch?.finish(this.lastOutput);
   }
 
-  #inherit({watch, run, host, hasPrinted}: InheritedProgram): void {
+  #inherit({watch, run, host, hasPrinted, shell}: InheritedProgram): void {
     [this.#hasPrinted, this.#quietUntil] = [hasPrinted, 0];
     this.detector?.inherit(host, watch && run && new AgentWatch(this.pane, run, watch.pid, 0));
     if (watch) this.watch?.inherit(watch);
+    if (shell) this.shell?.inherit(shell);
   }
 
   #output(data: Buffer): void {

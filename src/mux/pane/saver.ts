@@ -17,6 +17,7 @@ interface Host {
     readonly panes: readonly {saver: PaneSaver}[];
   };
   readonly output: PaneOutput;
+  readonly commandLine: {save(): void};
   readonly unchangedSinceDivider: boolean;
   refreshRecord(options: {maxAgeMs: number}): Promise<void>;
 }
@@ -54,6 +55,7 @@ export class PaneSaver {
     const limitBytes = settings['scrollback.limitMB'] * 1_000_000;
     const lowered = limitBytes < history.limitBytes && history.limitBytes < Infinity;
     if (lowered || (settings['scrollback.persist'] && !history.persist)) this.touch();
+    if (settings['scrollback.persist'] !== history.persist) this.pane.commandLine.save();
     history.persist = settings['scrollback.persist'];
     history.limitBytes = limitBytes;
   }

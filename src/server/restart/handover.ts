@@ -7,6 +7,7 @@ import type {Launch} from '../../base/handle.js';
 import type {CellPixels, Palette} from '../../base/input.js';
 import type {Status} from '../../base/status.js';
 import type {Feature, HandedOver} from '../../features/feature.js';
+import type {CommandEnding} from '../../mux/pane/attention.js';
 import type {Composer} from '../../mux/pane/composer.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import type {LiveProgram} from '../../mux/pane/program.js';
@@ -36,6 +37,7 @@ export type LivePane = HandedOver & {
   aboutStatus?: LiveStatus;
   recap?: LiveRecap;
   unseenSince?: number;
+  commandEnding?: CommandEnding;
   stale: boolean;
   unseen: boolean;
   draft: string;
@@ -85,6 +87,7 @@ function livePane(pane: Pane, features: readonly Feature[]): LivePane {
     aboutStatus: status.handOver(),
     recap: pane.recap.handOver(),
     unseenSince: pane.attention.unseenSince,
+    commandEnding: pane.attention.commandEnding,
     stale: status.stale,
     unseen: pane.attention.unseen,
     draft: input.draft,
