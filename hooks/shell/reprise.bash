@@ -54,25 +54,31 @@ __reprise_command() {
 }
 
 __reprise_report_end() {
-  local next='\!'
-  builtin printf '\e]133;D;%s;reprise=%s;history=%s\a' "$1" "$__reprise_token" $((${next@P} - 1)) >/dev/tty
+  local entry=$(HISTTIMEFORMAT= builtin history 1)
+  entry=${entry#"${entry%%[0-9]*}"}
+  entry=${entry%%[!0-9]*}
+  builtin printf '\e]133;D;%s;reprise=%s;history=%s\a' "$1" "$__reprise_token" "${entry:-0}" >/dev/tty
 }
 
 # Many prompts are built anew each time, and others are added to, as by a virtual environment.
 __reprise_mark_prompt() {
-  local start='${__reprise_start-}' end='${__reprise_end-}' text=${PS1-}
-  builtin shopt -q promptvars || start= end=
-  text=${text//'${__reprise_start-}'}
-  text=${text//'${__reprise_end-}'}
+  local start='${__reprise_start-}' end='${__reprise_end-}' ps0=${PS0-} ps1=${PS1-}
+  local command='${__reprise_token+${__reprise_has_run=}$(__reprise_command 2>/dev/null)}'
+  ps0=${ps0//"$command"}
+  ps1=${ps1//"$start"}
+  ps1=${ps1//"$end"}
+  builtin shopt -q promptvars || start= end= command=
+  [[ $ps1 != *'133;A'* ]] || start=
+  [[ $ps1 != *'133;B'* ]] || end=
   # A last dollar sign or backslash would join what follows it.
-  [[ $end && $text == *[\$\\] ]] && text+='\[\]'
-  [[ $text == *'133;A'* ]] && start=
-  [[ $text == *'133;B'* ]] && end=
-  PS1=$start$text$end
-  local command='${__reprise_token+$(__reprise_command 2>/dev/null)}'
-  text=${PS0-}
-  PS0=${text//"$command"}${__reprise_token:+$command}
-  builtin shopt -q promptvars || PS0=${text//"$command"}
+  [[ $end && $ps1 == *[\$\\] ]] && ps1+='\[\]'
+  PS0=$ps0$command PS1=$start$ps1$end
+}
+
+# In a subshell PS1 cannot be changed, and the prompt's start is then marked from here.
+__reprise_finish_prompt() {
+  ((BASH_SUBSHELL > 0)) || __reprise_mark_prompt
+  [[ ${PS1-} == *__reprise_start* || ${PS1-} == *'133;A'* ]] || builtin printf '\e]133;A\a' >/dev/tty
 }
 
 __reprise_prompt() {
@@ -80,18 +86,8 @@ __reprise_prompt() {
   __reprise_finish_prompt
 }
 
-# In a subshell, PS1 cannot be changed.
-__reprise_finish_prompt() {
-  if ((BASH_SUBSHELL == 0)); then
-    __reprise_mark_prompt
-  elif [[ ${PS1-} != *@(__reprise_start|'133;A')* ]]; then
-    builtin printf '\e]133;A\a' >/dev/tty
-  fi
-}
-
 __reprise_put() {
-  local commands='\#'
-  [[ -z $READLINE_LINE && ${commands@P} == 1 ]] || return 0
+  [[ -z $READLINE_LINE && -z ${__reprise_has_run+set} ]] || return 0
   READLINE_LINE=$__reprise_line
   # Some versions count bytes and others characters, and all stop at the end.
   READLINE_POINT=$((${#__reprise_line} * 4))
@@ -115,6 +111,7 @@ __reprise_install() {
   [[ $trap && $trap != *__bp_* ]] && open='(' close=') 2>/dev/null'
 
   __reprise_start=$'\1\e]133;A\a\2' __reprise_end=$'\1\e]133;B\a\2'
+  builtin export -n __reprise_start __reprise_end
   __reprise_mark_prompt
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ $declared != 'declare -x PROMPT_COMMAND'* ]]; then
     # Each element gets the command's own status. The first is left for whoever assigns a plain string.

@@ -7,6 +7,10 @@ set -e -g REPRISE_SHELL_TOKEN
 set -e -g REPRISE_SHELL_LINE
 
 function __reprise_preexec --on-event fish_preexec
+    # Fish gives no status for a job that C-z stops, so Reprise cannot tell which line `fg` goes on with.
+    if string match -qr '^\s*fg\s*$' -- "$argv"
+        set argv (jobs --last --command 2>/dev/null | string collect)
+    end
     printf '\e]133;C;reprise=%s;folder=%s;cmdline_url=%s\a' $__reprise_token \
         (string escape --style=url -- $PWD) (string escape --style=url -- "$argv")
     set -g __reprise_line ''
