@@ -6,18 +6,25 @@ set -g __reprise_line "$REPRISE_SHELL_LINE"
 set -e -g REPRISE_SHELL_TOKEN
 set -e -g REPRISE_SHELL_LINE
 
+function __reprise_count_stopped
+    jobs | string match -- '*'\t(_ stopped)\t'*' | count
+end
+
 function __reprise_preexec --on-event fish_preexec
-    # Fish gives no status for a job that C-z stops, so Reprise cannot tell which line `fg` goes on with.
-    if string match -qr '^\s*fg\s*$' -- "$argv"
-        set argv (jobs --last --command 2>/dev/null | string collect)
-    end
     printf '\e]133;C;reprise=%s;folder=%s;cmdline_url=%s\a' $__reprise_token \
         (string escape --style=url -- $PWD) (string escape --style=url -- "$argv")
     set -g __reprise_line ''
+    set -g __reprise_stopped (__reprise_count_stopped)
+    if test $__reprise_stopped -gt 0; and string match -qr '^\s*fg(\s|$)' -- "$argv"
+        set __reprise_stopped (math $__reprise_stopped - 1)
+    end
 end
 
+# A job that C-z stops leaves the status as it was, so it is given the one that other shells have on Linux.
 function __reprise_postexec --on-event fish_postexec
-    printf '\e]133;D;%s;reprise=%s\a' $status $__reprise_token
+    set -l code $status
+    test (__reprise_count_stopped) -gt $__reprise_stopped; and set code 148
+    printf '\e]133;D;%s;reprise=%s\a' $code $__reprise_token
 end
 
 function __reprise_prompt --on-event fish_prompt

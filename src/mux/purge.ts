@@ -18,7 +18,8 @@ export async function purge(mux: Purged): Promise<void> {
   const running = new Set(mux.panes.map(({id}) => id));
   if (!mux.config.settings['scrollback.persist']) mux.store.removeScrollback();
   for (const id of mux.store.panesWithScrollback) if (!running.has(id)) mux.store.removeScrollback(id);
-  for (const record of mux.store.paneRecords) if (!running.has(record.id)) forgetStoredLine(mux.store, record);
+  for (const record of mux.store.paneRecords)
+    if (!running.has(record.id)) forgetStoredLine(mux.store, record);
 }
 
 /** Runs a client's change of the settings, and waits for its answer if that change raises the offer. */

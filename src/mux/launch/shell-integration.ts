@@ -51,7 +51,10 @@ function startBash({file, args, env, cwd}: ShellStart, script: string): Start | 
     const named = rcfile?.replace(/^~(?=\/)/, () => env['HOME'] ?? '~');
     return {
       args: ['--rcfile', script, ...kept],
-      env: {REPRISE_SHELL_FILES: 'rc', ...(named !== undefined && {REPRISE_SHELL_RCFILE: resolve(cwd, named)})},
+      env: {
+        REPRISE_SHELL_FILES: 'rc',
+        ...(named !== undefined && {REPRISE_SHELL_RCFILE: resolve(cwd, named)}),
+      },
     };
   }
   if (Object.keys(env).some(name => NOT_POSIX_FUNCTION.test(name))) return undefined;
@@ -85,7 +88,11 @@ function startZsh({args, env}: ShellStart, script: string): Start | undefined {
 
 function startFish({args}: ShellStart, script: string): Start | undefined {
   // What is typed in private mode is not to be kept.
-  if (!args.every(arg => /^(-[ilN]+|--login|--interactive|--no-config|--(features|init-command)=.*)$/s.test(arg)))
+  if (
+    !args.every(arg =>
+      /^(-[ilN]+|--login|--interactive|--no-config|--(features|init-command)=.*)$/s.test(arg),
+    )
+  )
     return undefined;
   return {args: [...args, `--init-command=source '${script.replace(/['\\]/g, '\\$&')}'`], env: {}};
 }

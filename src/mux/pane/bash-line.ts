@@ -28,7 +28,9 @@ const refersToHistory = (line: string): boolean =>
 export class BashLine {
   #state: LiveBashLine = {history: undefined, prompt: undefined, early: '', typed: ''};
 
-  constructor(private readonly pane: {readonly output: PaneOutput; readonly input: {readonly draft: string}}) {}
+  constructor(
+    private readonly pane: {readonly output: PaneOutput; readonly input: {readonly draft: string}},
+  ) {}
 
   handOver(): LiveBashLine {
     return this.#state;
@@ -60,7 +62,9 @@ export class BashLine {
     );
     const shown = withoutSpaces(this.#shown());
     const isShown = (line: string): boolean => shown.endsWith((prompt ?? '') + withoutSpaces(line));
-    return spelled.find(isShown) ?? (entry !== undefined && (typed === '!!' || isShown(entry)) ? entry : undefined);
+    return (
+      spelled.find(isShown) ?? (entry !== undefined && (typed === '!!' || isShown(entry)) ? entry : undefined)
+    );
   }
 
   /** The screen's text, down to the cursor's row. */

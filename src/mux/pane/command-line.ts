@@ -32,7 +32,8 @@ export class CommandLine {
     const {mux, record} = pane;
     this.#timer = new Timer(mux.clock);
     if (this.#persists)
-      this.#line = this.#stored = mux.store.openJson(this.#label, record.commandLine) as TypedLine | undefined;
+      this.#line = this.#stored = mux.store.openJson(this.#label, record.commandLine) as
+        TypedLine | undefined;
   }
 
   get current(): TypedLine | undefined {

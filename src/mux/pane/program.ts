@@ -91,7 +91,8 @@ export class Program {
     this.shell = token === undefined ? undefined : new ShellSession(pane, token, keys => this.reply(keys));
     if (agent) clock.after(SILENT_START_MS, () => this.#started());
     if (inherited) this.#inherit(inherited);
-    else if (runs !== 'stand-in') pane.setup.noteFolder(plan.pwd === undefined ? pane.record.cwd : plan.cwd, this.#launchPwd);
+    else if (runs !== 'stand-in')
+      pane.setup.noteFolder(plan.pwd === undefined ? pane.record.cwd : plan.cwd, this.#launchPwd);
   }
 
   get pid(): number {

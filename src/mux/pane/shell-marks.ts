@@ -30,7 +30,9 @@ const numberIn = (text = ''): number | undefined => (/^\d+$/.test(text) ? Number
 function decoded(encoded: string | undefined): string | undefined {
   try {
     const text = decodeURIComponent(encoded ?? '');
-    return text.trim() && !text.includes('\0') && Buffer.byteLength(text) <= MAX_LINE_BYTES ? text : undefined;
+    return text.trim() && !text.includes('\0') && Buffer.byteLength(text) <= MAX_LINE_BYTES
+      ? text
+      : undefined;
   } catch {
     return undefined;
   }

@@ -10,7 +10,8 @@ import {type CommandMark, parseShellMark} from './shell-marks.js';
 
 /** The end of a command that took this long is news to a user who has looked away. */
 export const LONG_COMMAND_MS = 3000;
-const SUSPENDED_STATUSES = [constants.signals.SIGTSTP, constants.signals.SIGSTOP].map(signal => 128 + signal);
+/** The script for fish gives 148 on every system. */
+const SUSPENDED_STATUSES = [128 + constants.signals.SIGTSTP, 128 + constants.signals.SIGSTOP, 148];
 
 interface Running {
   /** In milliseconds since 1970. */
@@ -133,7 +134,8 @@ export class ShellSession {
     this.#running = undefined;
     const forget = (): void => pane.commandLine.set(undefined);
     // A shutdown kills the command some seconds before it kills the shell and the server.
-    if (status !== undefined && wasKilled({code: status, signal: 0})) this.#forgetting.set(OWN_ENDING_MS, forget);
+    if (status !== undefined && wasKilled({code: status, signal: 0}))
+      this.#forgetting.set(OWN_ENDING_MS, forget);
     else forget();
     if (status === undefined) return;
     if (SUSPENDED_STATUSES.includes(status)) this.#suspended.push(running.line);
