@@ -21,7 +21,7 @@ function paneListing(workspace: Workspace, pane: Pane, focused: Pane): PaneListi
     cwd: record.cwd,
     pid: pane.program?.pid ?? null,
     status: pane.status.current,
-    detail: pane.recap.reason ?? null,
+    detail: pane.recap.reason ?? pane.attention.commandEnding?.detail ?? null,
     unseen: pane.attention.unseen,
     conversation: record.handle?.id ?? null,
     launch: {outcome, reason},

@@ -9,7 +9,7 @@ import type {TabRecord} from '../../workspace/records.js';
 import {visibleRects} from '../../workspace/tab.js';
 import {badgeOf, paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
-import {standingOf} from '../waiting.js';
+import {shownStatus, standingOf} from '../waiting.js';
 import type {Workspace} from '../workspace.js';
 import type {Popup} from './popup.js';
 import type {ViewerInput} from './viewer-input.js';
@@ -39,8 +39,12 @@ function agentsToOffer(viewer: ScreenSource): string[] | undefined {
 }
 
 /** What panes add up to. A finished turn counts only until it has been seen, and only an agent's start is news. */
-export function rollUp(panes: readonly Pane[]): Pick<TabState, 'status' | 'unseen'> {
-  const statuses = panes.map(({status: {current}, attention, record}) => {
+export function rollUp(
+  panes: readonly Pane[],
+  statusOf = (pane: Pane): Status => pane.status.current,
+): Pick<TabState, 'status' | 'unseen'> {
+  const statuses = panes.map(pane => {
+    const [{attention, record}, current] = [pane, statusOf(pane)];
     if (current === 'starting' && record.kind !== 'agent') return 'unknown';
     return current === 'done' && !attention.unseen ? 'idle' : current;
   });
@@ -48,7 +52,7 @@ export function rollUp(panes: readonly Pane[]): Pick<TabState, 'status' | 'unsee
 }
 
 function tabState(workspace: Workspace, tab: TabRecord): TabState {
-  return {name: tab.name, icon: tab.icon, zoomed: tab.zoomed, ...rollUp(workspace.panesIn(tab))};
+  return {name: tab.name, icon: tab.icon, zoomed: tab.zoomed, ...rollUp(workspace.panesIn(tab), shownStatus)};
 }
 
 function paneState({input}: ScreenSource, pane: Pane, rect: Rect): PaneState {
@@ -61,7 +65,7 @@ function paneState({input}: ScreenSource, pane: Pane, rect: Rect): PaneState {
     name: paneName(pane),
     title: printable(task === undefined ? paneTitle(pane) : shortened(task, 300)),
     tags: caption.tags.map(printable),
-    status: pane.status.current,
+    status: shownStatus(pane),
     badge: badgeOf(pane),
     context: context && contextText(context),
     git: caption.git,

@@ -62,6 +62,7 @@ function inheritPane(workspace: Workspace, live: LivePane, run: AgentRun | undef
   if (live.recap) pane.recap.inherit(live.recap);
   if (live.stale) pane.status.submitted();
   pane.attention.unseenSince = live.unseen ? (live.unseenSince ?? pane.mux.clock.wall()) : undefined;
+  pane.attention.commandEnding = live.commandEnding;
   pane.input.draft = live.draft;
   pane.input.composer.inherit(live.composer);
   return pane;
