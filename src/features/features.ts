@@ -16,6 +16,7 @@ import {programsFeature} from './programs/feature.js';
 import {queueFeature} from './queue/feature.js';
 import {Queues} from './queue/queues.js';
 import {reviewFeature} from './review/feature.js';
+import {tmuxFeature} from './tmux/feature.js';
 import {usageFeature} from './usage/feature.js';
 import {Quotas} from './usage/quotas.js';
 import {worktreesFeature} from './worktrees/feature.js';
@@ -43,5 +44,6 @@ export function createFeatures(mux: Mux): Feature[] {
     overviewFeature({goals, limits}),
     eventsFeature(mux, {goals, limits}),
     programsFeature(),
+    tmuxFeature(mux),
   ];
 }

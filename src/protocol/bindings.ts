@@ -1,7 +1,7 @@
 /** The keys that follow the prefix. They are tmux's wherever tmux has the same command. */
 import type {Bindings, Settings} from '../settings/table.js';
 import {ARRANGEMENTS} from '../workspace/arrangements.js';
-import {COMMANDS} from './command-table.js';
+import {COMMANDS, isCommandName} from './command-table.js';
 import {parseScreenLine, splitChain} from './parse-command.js';
 
 export interface Binding {
@@ -44,6 +44,7 @@ const ROWS: readonly Row[] = [
   ['U', 'limit', 'Deal with a usage limit, or see usage'],
   ['w', 'tree', 'Choose a workspace, tab or pane'],
   ['s', 'tree --workspaces', 'Choose a workspace'],
+  ['L', 'last-project', 'Go back to the last project'],
   [':', 'prompt'],
   ['?', 'keys', 'Search the keys and commands'],
   ['~', 'show-messages', 'Read the latest messages again'],
@@ -98,11 +99,13 @@ const REPEATING = ['<', '>', ...SIDES.flatMap(side => [side, `C-${side}`, `M-${s
 function summaryOf(line: string): string {
   const known = ROWS.find(row => row[1] === line)?.[2];
   if (known) return known;
+  // The defaults are described at every attach, so they are not parsed.
+  if (isCommandName(line)) return COMMANDS[line].summary;
+  if (/^select-tab \d+$/.test(line)) return line.replace('select-tab', 'Go to tab');
   const [first, ...later] = parseScreenLine(line);
   const {name, operands} = first;
   const [, , otherwise] = operands;
   if (later.length > 0) return [first, ...later].map(each => each.name).join(', then ');
-  if (name === 'select-tab' && /^\d+$/.test(operands[0] ?? '')) return `Go to tab ${operands.join()}`;
   if (name === 'if-program' && otherwise && splitChain(otherwise).length > 0)
     return `${summaryOf(otherwise)}, by the program in front`;
   return COMMANDS[name].summary;

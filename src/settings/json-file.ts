@@ -16,14 +16,14 @@ export type JsonPath = (string | number)[];
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
-/** Returns undefined if there is no such file. */
-export function readText(path: string): string | undefined {
+/** Returns undefined if there is no such file. With `lossy`, bytes that are not UTF-8 become U+FFFD. */
+export function readText(path: string, {lossy = false} = {}): string | undefined {
   try {
     const stats = statSync(path, {throwIfNoEntry: false});
     if (!stats) return undefined;
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
-    return new TextDecoder('utf-8', {fatal: true}).decode(readFileSync(path));
+    return new TextDecoder('utf-8', {fatal: !lossy}).decode(readFileSync(path));
   } catch (error) {
     const undecodable = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
     throw new Failure(

@@ -29,6 +29,14 @@ export const GENERAL_COMMANDS = {
     complete: 'setting',
     startsServer: true,
   },
+  'import-tmux': {
+    summary: 'Take the prefix, keys and settings of a tmux.conf',
+    details:
+      'With no FILE it reads what tmux does: /etc/tmux.conf, ~/.tmux.conf and tmux/tmux.conf in $XDG_CONFIG_HOME and ~/.config. It shows what would change in config.json and each line that it skips, and then asks. It runs nothing.',
+    options: {yes, 'dry-run': {short: 'n', summary: 'Show the preview, and change nothing'}},
+    operands: ['[FILE]'],
+    startsServer: true,
+  },
   status: {summary: 'Describe the server; exit 1 if none runs', options: {json}, onlyReads: true},
   restart: {
     summary: 'Switch to the installed version of Reprise; programs keep running',
