@@ -100,6 +100,7 @@ export const TEXT: Handlers<
       checkRuns(pane);
       if (pane.program?.plan.runs === 'stand-in' && pane.record.agent !== undefined && !pane.watch)
         client.notice(`Pane ${pane.id} has a shell in place of its agent, and the text goes to that`);
+      pane.input.clearForScript();
       pane.input.paste(data);
       if (flags.enter && !(await pasteIsTaken(pane))) throw atDialog(pane);
     }
@@ -121,6 +122,7 @@ export const TEXT: Handlers<
       } else if (key?.name === 'Enter' && key.mods === 0) submit(pane);
       else {
         checkRuns(pane);
+        pane.input.clearForScript(key);
         if (key) pane.input.key(key);
         else pane.input.text(word);
       }
