@@ -73,6 +73,14 @@ export class Batch {
     this.count++;
   }
 
+  /** Drops the last `count` finished lines. There must be no unfinished line. */
+  dropLast(count: number): void {
+    for (let left = count; left > 0; left--)
+      this.finishedBytes = this.#bytes.subarray(0, this.finishedBytes - 1).lastIndexOf(NEWLINE) + 1;
+    this.count -= count;
+    this.#lines = undefined;
+  }
+
   /** Removes the finished lines, and returns them without the last newline. */
   take(): Buffer {
     const block = this.#bytes;

@@ -1,4 +1,7 @@
-/** Copy mode's keys. They are tmux's, except that `v` and `y` select and copy, as most who use vi keys set them to. */
+/**
+ * Copy mode's keys. They are tmux's, except that `v` and `y` select and copy, as most who use vi keys set them to.
+ * tmux has no keys for prompts and output.
+ */
 interface CopyKeys {
   does: string;
   vi: readonly string[];
@@ -21,6 +24,8 @@ export const COPY_KEYS = {
   previousBigWord: {does: 'Previous word, by blanks', vi: ['B'], emacs: []},
   nextParagraph: {does: 'Next paragraph', vi: ['}'], emacs: ['M-}']},
   previousParagraph: {does: 'Previous paragraph', vi: ['{'], emacs: ['M-{']},
+  previousPrompt: {does: 'Previous shell prompt', vi: ['['], emacs: ['M-p']},
+  nextPrompt: {does: 'Next shell prompt', vi: [']'], emacs: ['M-n']},
   viewTop: {does: 'Top row in view', vi: ['H'], emacs: ['M-R']},
   viewMiddle: {does: 'Middle row in view', vi: ['M'], emacs: ['M-r']},
   viewBottom: {does: 'Bottom row in view', vi: ['L'], emacs: []},
@@ -39,8 +44,10 @@ export const COPY_KEYS = {
   select: {does: 'Start a selection', vi: ['Space', 'v'], emacs: ['C-Space']},
   selectLines: {does: 'Select whole lines', vi: ['V'], emacs: []},
   rectangle: {does: 'Select a rectangle', vi: ['C-v'], emacs: ['R']},
+  selectOutput: {does: "Select a command's output", vi: ['O'], emacs: ['M-o']},
   otherEnd: {does: 'Other end of the selection', vi: ['o'], emacs: []},
   copy: {does: 'Copy and leave', vi: ['Enter', 'y', 'C-j'], emacs: ['M-w', 'C-w']},
+  copyOutput: {does: "Copy a command's output and leave", vi: ['Y'], emacs: ['M-O']},
   deselect: {does: 'Drop the selection, else leave', vi: ['Escape'], emacs: ['C-g']},
   leave: {does: 'Leave', vi: ['q', 'C-c'], emacs: ['q', 'Escape', 'C-c']},
 } as const satisfies Record<string, CopyKeys>;

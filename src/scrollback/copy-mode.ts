@@ -15,8 +15,9 @@ import {
   wordEdge,
 } from './motions.js';
 import type {View} from './pane-output.js';
+import {Prompts} from './prompts.js';
 import {find} from './search.js';
-import type {Place} from './text-grid.js';
+import {compare, type Place} from './text-grid.js';
 
 export interface CopyEvents {
   changed(): void;
@@ -42,6 +43,7 @@ interface Prompt {
   direction: Direction;
 }
 
+const NO_PROMPTS = 'no prompts are marked';
 const MAX_COUNT = 9999;
 const MAX_QUERY_LENGTH = 1000;
 
@@ -51,6 +53,7 @@ export class CopyMode {
   #prompt: Prompt | undefined;
   #searching: AbortController | undefined;
   #notFound = false;
+  #notice: string | undefined;
   #waiting: Key[] = [];
   #count = 0;
   #left = false;
@@ -67,6 +70,7 @@ export class CopyMode {
       position: this.view.position,
       prompt: this.#prompt && {label, text: this.#query},
       notFound: this.#notFound ? this.#query : undefined,
+      notice: this.#notice,
     };
   }
 
@@ -85,7 +89,7 @@ export class CopyMode {
     }
     this.#searching?.abort();
     this.#searching = undefined;
-    this.#notFound = false;
+    [this.#notFound, this.#notice] = [false, undefined];
     if (this.#prompt) this.#editQuery(this.#prompt, key);
     else if (/^[1-9]$/.test(name) || (name === '0' && this.#count > 0)) {
       this.#count = Math.min(this.#count * 10 + Number(name), MAX_COUNT);
@@ -142,6 +146,8 @@ export class CopyMode {
       previousBigWord: () => move(from => nextWordEdge(grid, from, -1, true)),
       nextParagraph: () => move(from => paragraph(grid, from, 1)),
       previousParagraph: () => move(from => paragraph(grid, from, -1)),
+      previousPrompt: () => this.#jumpToPrompt(-1, count),
+      nextPrompt: () => this.#jumpToPrompt(1, count),
       viewTop: () => view.moveTo(view.placeAt({x: 0, y: 0})),
       viewMiddle: () => view.moveTo(view.placeAt({x: 0, y: Math.floor((view.rows - 1) / 2)})),
       viewBottom: () => view.moveTo(view.placeAt({x: 0, y: view.rows - 1})),
@@ -160,6 +166,7 @@ export class CopyMode {
       select: () => (view.selection = this.#selectionFrom(view.cursor, 'characters')),
       selectLines: () => this.#reshape('lines'),
       rectangle: () => this.#reshape('rectangle'),
+      selectOutput: () => this.#selectOutput({copy: false}),
       otherEnd: () => {
         const {selection, cursor} = view;
         if (!selection) return;
@@ -167,6 +174,7 @@ export class CopyMode {
         selection.anchor = cursor;
       },
       copy: () => this.#leave(view.selectedText()),
+      copyOutput: () => this.#selectOutput({copy: true}),
       deselect: () => {
         if (view.selection) view.selection = undefined;
         else this.#leave(undefined);
@@ -231,14 +239,70 @@ export class CopyMode {
 
   #search(from: Place, direction: Direction): void {
     if (this.#query === '') return;
+    const pattern = patternOf(this.#query);
+    this.#lookFor(
+      signal => find(this.view.grid, {pattern, from, direction, signal}),
+      found => {
+        this.#notFound = !found;
+        if (found) this.view.moveTo(found, {centre: true});
+      },
+    );
+  }
+
+  #jumpToPrompt(direction: Direction, count: number): void {
+    const {view} = this;
+    const noMore = direction > 0 ? 'no later prompt' : 'no earlier prompt';
+    this.#lookForMarks(
+      prompts => prompts.next(view.cursor, direction, count),
+      noMore,
+      place => view.moveTo(place, {centre: true}),
+    );
+  }
+
+  #selectOutput({copy}: {copy: boolean}): void {
+    const {view} = this;
+    this.#lookForMarks(
+      prompts => prompts.outputAt(view.cursor),
+      'no command here',
+      ({from, to}) => {
+        if (compare(from, to) >= 0) {
+          this.#notice = 'no output';
+          return;
+        }
+        view.selection = {anchor: to, shape: 'characters', inclusive: false};
+        view.moveTo(from);
+        if (copy) this.act('copy');
+      },
+    );
+  }
+
+  /** `missing` is the notice for when there are marks, and `look` finds nothing. */
+  #lookForMarks<Found extends object>(
+    look: (prompts: Prompts) => Promise<Found | undefined>,
+    missing: string,
+    use: (found: Found) => void,
+  ): void {
+    this.#lookFor(
+      async (signal): Promise<Found | string> => {
+        const prompts = new Prompts(this.view.grid, signal);
+        return (await look(prompts)) ?? ((await prompts.areMarked()) ? missing : NO_PROMPTS);
+      },
+      found => {
+        if (typeof found === 'string') this.#notice = found;
+        else use(found);
+      },
+    );
+  }
+
+  /** A look may go through all of history, so it runs in the background, and keys wait for it. */
+  #lookFor<Found>(look: (signal: AbortSignal) => Promise<Found>, use: (found: Found) => void): void {
     const {signal} = (this.#searching = new AbortController());
-    void find(this.view.grid, {pattern: patternOf(this.#query), from, direction, signal}).then(found => {
+    void look(signal).then(found => {
       if (signal.aborted) return;
       this.#searching = undefined;
-      this.#notFound = !found;
-      if (found) this.view.moveTo(found, {centre: true});
+      use(found);
       const waiting = this.#waiting.splice(0);
-      for (let key = waiting.shift(); key; key = this.#left ? undefined : waiting.shift()) this.key(key);
+      for (let key; !this.#left && (key = waiting.shift());) this.key(key);
       this.events.unused(waiting);
       this.events.changed();
     });

@@ -4,6 +4,7 @@
  * A save appends to the segments and then replaces the tail, so a crash in between leaves lines that are in both, and
  * replay takes them once. An erase makes line numbers go back and be used again, and the old tail would then not fit
  * the new segments. So the next save first writes a bridging tail, and only then removes the erased segments.
+ * Lines that a resize takes back to the screen go the same way, and the rest of their segment is written anew.
  */
 import {RULE, STYLE, type Styled} from '../base/styled-text.js';
 import {recycle, type Run} from './batch.js';
@@ -31,6 +32,8 @@ export interface LiveSaving {
   doomed: Set<number>;
   rewound: boolean;
   refused: boolean;
+  /** Those of `doomed` that are only being replaced. */
+  replaced?: Set<number>;
 }
 
 const NEWER = `${STYLE}2m[earlier output was stored by a newer Reprise, and is left as it is; upgrade, or run clear-history, to save this pane's output again]${STYLE}m`;
@@ -55,6 +58,13 @@ function bridgingTail(tail: Tail, unsaved: readonly Run[]): Tail {
   return {first, lines, supersedes: true};
 }
 
+/** A set of segments is taken whole, since a later segment of the same name may be dropped before these are gone. */
+function takeAll(firsts: Set<number>): number[] {
+  const taken = [...firsts];
+  firsts.clear();
+  return taken;
+}
+
 export class HistorySaver {
   /** The tail's file counts toward the history's limit. */
   tailBytes = 0;
@@ -62,6 +72,8 @@ export class HistorySaver {
   refused = false;
   /** The segments that start at these lines have been dropped, and a save is to remove their files. */
   #toRemove = new Set<number>();
+  /** These segments' files hold lines that are still wanted, so they stay until a bridging tail has those lines. */
+  #replaced = new Set<number>();
   /** While these counts differ, line numbers have gone back since the tail on disk was written. */
   #rewinds = 0;
   #rewindsSaved = 0;
@@ -76,16 +88,31 @@ export class HistorySaver {
     this.#rewinds++;
   }
 
+  noteReplacing(segments: readonly Segment[]): void {
+    this.noteRewind();
+    if (this.files) for (const {first} of segments) this.#replaced.add(first);
+  }
+
+  eraseReplaced(): void {
+    for (const first of takeAll(this.#replaced)) this.#toRemove.add(first);
+  }
+
   removeLater({first}: Segment): void {
     if (this.files) this.#toRemove.add(first);
   }
 
   handOver(): LiveSaving {
-    return {doomed: this.#toRemove, rewound: this.#rewinds !== this.#rewindsSaved, refused: this.refused};
+    return {
+      doomed: new Set([...this.#toRemove, ...this.#replaced]),
+      replaced: new Set([...this.#replaced].filter(first => !this.#toRemove.has(first))),
+      rewound: this.#rewinds !== this.#rewindsSaved,
+      refused: this.refused,
+    };
   }
 
-  inherit({doomed, rewound, refused}: LiveSaving): void {
-    [this.#toRemove, this.#rewinds, this.refused] = [doomed, Number(rewound), refused];
+  inherit({doomed, rewound, refused, replaced = new Set()}: LiveSaving): void {
+    this.#toRemove = new Set([...doomed].filter(first => !replaced.has(first)));
+    [this.#replaced, this.#rewinds, this.refused] = [replaced, Number(rewound), refused];
   }
 
   /** Loads the stored lines, less a divider at their end. Returns false if there are no files that it may read. */
@@ -125,11 +152,14 @@ export class HistorySaver {
       .segments()
       .filter(({unsaved}) => unsaved.length > 0)
       .map(segment => ({segment, runs: [...segment.unsaved]}));
-    const [rewinds, toRemove] = [this.#rewinds, this.#takeToRemove()];
+    const [rewinds, toRemove] = [this.#rewinds, takeAll(this.#toRemove)];
+    const replaced = persist ? takeAll(this.#replaced) : [];
     const unsaved = appends.flatMap(({runs}) => runs);
     try {
       if (persist && rewinds !== this.#rewindsSaved) await files.writeTail(bridgingTail(tail, unsaved));
+      toRemove.push(...replaced.splice(0));
     } finally {
+      for (const first of replaced) this.#replaced.add(first);
       // Files are removed even after a failed write, since erasing is a way to free a full disk.
       await this.#remove(files, toRemove);
     }
@@ -146,14 +176,7 @@ export class HistorySaver {
     this.#rewindsSaved = rewinds;
     // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
     lines.trim();
-    if (this.#rewinds === rewinds) await this.#remove(files, this.#takeToRemove());
-  }
-
-  /** The whole set is taken at once, since a later segment of the same name may be dropped before these are gone. */
-  #takeToRemove(): number[] {
-    const firsts = [...this.#toRemove];
-    this.#toRemove.clear();
-    return firsts;
+    if (this.#rewinds === rewinds) await this.#remove(files, takeAll(this.#toRemove));
   }
 
   async #remove(files: HistoryFiles, firsts: readonly number[]): Promise<void> {

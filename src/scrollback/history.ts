@@ -6,7 +6,7 @@
  * same limit. history-saving.ts decides what is written when, and reads it back.
  */
 import {CONTINUES, RULE, STYLE, type Styled} from '../base/styled-text.js';
-import {Batch, RUN_BYTES} from './batch.js';
+import {Batch, type Run, RUN_BYTES} from './batch.js';
 import type {HistoryFiles} from './history-files.js';
 import {HistorySaver, type LiveSaving, type NumberedLines} from './history-saving.js';
 import {type Segment, SegmentReader} from './segment-reader.js';
@@ -21,6 +21,11 @@ export interface LiveHistory extends LiveSaving {
   shownFrom?: number;
 }
 
+/** The next time that lines are taken back. A reader holds on to it, and so finds the lines whenever it looks again. */
+export interface Taking {
+  done?: {first: number; lines: readonly Styled[]; next: Taking};
+}
+
 /** A longer line is stored in pieces, so that output with no newline cannot fill memory. */
 const MAX_LINE_BYTES = 16 * 1024;
 /** History is read and dropped by segments. One takes about a millisecond to read, and 100 MB makes 400 files. */
@@ -32,6 +37,7 @@ export class History {
   /** While this is off, nothing new is written. What is on disk is still read, and still dropped in its turn. */
   persist = true;
   limitBytes = Infinity;
+  nextTaking: Taking = {};
   #segments: Segment[] = [];
   readonly #batch = new Batch();
   #bytes = 0;
@@ -118,6 +124,52 @@ export class History {
 
   dropUnfinished(): void {
     this.#batch.unfinishedBytes = undefined;
+  }
+
+  finishUnfinished(): void {
+    if (this.#batch.unfinishedBytes !== undefined) this.#finishLine();
+  }
+
+  /**
+   * The lines that `takeBack` can remove, from the unfinished one back to `floor`. They stop short of the divider,
+   * and of a segment that cannot be read whole, since writing that one again would make its loss final.
+   */
+  *lastLines(floor: number): Generator<Styled, void> {
+    const {unfinished} = this;
+    if (unfinished !== undefined) yield unfinished;
+    const first = Math.max(floor, this.first, (this.#divider ?? -1) + 1);
+    for (let at = this.#end - 1, whole = this.#end - this.#batch.count; at >= first; at--) {
+      if (at < whole) {
+        const read = this.#wholeSegmentAt(at);
+        if (!read) return;
+        whole = read.first;
+      }
+      yield this.line(at);
+    }
+  }
+
+  /** Removes the first `count` of `lastLines`, which return to the screen. */
+  takeBack(count: number): void {
+    if (count === 0) return;
+    const first = this.#end - count + Number(this.#batch.unfinishedBytes !== undefined);
+    this.dropUnfinished();
+    if (first === this.#end) return;
+    const lines = Array.from({length: this.#end - first}, (_, at) => this.line(first + at));
+    const next = {};
+    [this.nextTaking.done, this.nextTaking] = [{first, lines, next}, next];
+    const cut = lines.length > this.#batch.count ? this.#wholeSegmentAt(first) : undefined;
+    this.#batch.dropLast(Math.min(lines.length, this.#batch.count));
+    this.#end = first;
+    if (!cut) return;
+    // A segment's file only grows, so the one that is cut is replaced by what is left of it.
+    const dropped = this.#segments.splice(this.#segments.findIndex(({first}) => first === cut.first));
+    for (const segment of dropped) this.#forget(segment);
+    this.#saver.noteReplacing(dropped);
+    if (first > cut.first)
+      this.#addRun(
+        {first: cut.first, lines: Buffer.from(cut.lines.slice(0, first - cut.first).join('\n'))},
+        true,
+      );
   }
 
   /** Adds a whole line. There must be no unfinished line. */
@@ -214,9 +266,17 @@ export class History {
 
   #pack(): void {
     if (this.#batch.count === 0) return;
-    const run = {first: this.#end - this.#batch.count, lines: this.#batch.take()};
+    this.#addRun({first: this.#end - this.#batch.count, lines: this.#batch.take()});
+  }
+
+  #addRun(run: Run, startsSegment = false): void {
     let segment = this.#segments.at(-1);
-    if (!segment || segment.closed || segment.bytes >= Math.min(SEGMENT_BYTES, this.limitBytes / 16)) {
+    if (
+      !segment ||
+      startsSegment ||
+      segment.closed ||
+      segment.bytes >= Math.min(SEGMENT_BYTES, this.limitBytes / 16)
+    ) {
       segment = {first: run.first, bytes: 0, unsaved: [], onDisk: false, closed: false};
       this.#segments.push(segment);
     }
@@ -247,6 +307,7 @@ export class History {
   #dropFrom(line: number): void {
     this.#closeSegment();
     const dropped = this.#segments.filter(({first}) => first >= line);
+    this.#saver.eraseReplaced();
     if (!dropped[0]) return;
     this.#segments.length -= dropped.length;
     this.#end = dropped[0].first;
@@ -256,9 +317,21 @@ export class History {
 
   #discard(segments: readonly Segment[]): void {
     for (const segment of segments) {
-      this.#bytes -= segment.bytes;
-      this.#reader.forget(segment);
+      this.#forget(segment);
       this.#saver.removeLater(segment);
     }
+  }
+
+  #forget(segment: Segment): void {
+    this.#bytes -= segment.bytes;
+    this.#reader.forget(segment);
+  }
+
+  #wholeSegmentAt(line: number): {first: number; lines: Styled[]} | undefined {
+    // Reading a line brings its segment into the cache.
+    this.line(line);
+    const segment = this.#segments.findLast(({first}) => first <= line);
+    const lines = segment && this.#reader.cachedWhole(segment);
+    return lines && {first: segment.first, lines};
   }
 }

@@ -4,16 +4,18 @@
  * Replay writes nothing to the emulator. While the program leaves rows at the bottom unused, the
  * view shows that many rows of history above the screen instead (the "lift"). So replayed output
  * is in sight above the divider, yet arms no mode and cannot be overdrawn. The lift shrinks as
- * the program fills the screen, which looks just like scrolling. It also brings history back into
- * view when a full pane grows.
+ * the program fills the screen, which looks just like scrolling. When a full pane grows, it also
+ * shows the history that may not return to the screen (see screen-edge.ts).
  */
 import {type Clock, systemClock, Timer} from '../base/clock.js';
 import type {Size} from '../base/geometry.js';
 import {fromCells, plainLines, rowsOf, type Styled, wrapLine} from '../base/styled-text.js';
-import {type Cursor, Emulator, type LiveEmulator, type ProgramEvents} from '../terminal/emulator.js';
+import {type Cursor, Emulator, type LiveEmulator} from '../terminal/emulator.js';
+import type {ProgramEvents} from '../terminal/program-events.js';
 import type {Row} from '../terminal/screen-rows.js';
 import type {History, LiveHistory} from './history.js';
 import {joinRows, PaneText, usedRows} from './pane-text.js';
+import {type LiveEdge, ScreenEdge} from './screen-edge.js';
 
 export interface View {
   rows: Styled[];
@@ -25,6 +27,8 @@ export interface LiveOutput {
   emulator: LiveEmulator;
   lift: number;
   typedSinceErase: boolean;
+  edge?: LiveEdge;
+  isCleared?: boolean;
 }
 
 interface Snapshot {
@@ -40,7 +44,10 @@ const SNAPSHOT_INTERVAL_MS = 10;
 
 export class PaneOutput {
   readonly emulator: Emulator;
+  readonly #edge: ScreenEdge;
   #lift: number;
+  /** The user has cleared the screen, and a pane that grows is not to show what was there. */
+  #isCleared = false;
   #lifted = {key: '', rows: [] as Row[]};
   #typedSinceErase = false;
   #snapshot: Snapshot | undefined;
@@ -56,6 +63,7 @@ export class PaneOutput {
     private readonly clock: Clock = systemClock,
   ) {
     this.#frameTimer = new Timer(clock);
+    this.#edge = new ScreenEdge(history);
     this.#lift = history.first < history.end ? Infinity : 0;
     const screen = {
       scrolledOut: (row: Uint8Array, joins: boolean) => {
@@ -63,9 +71,14 @@ export class PaneOutput {
         history.addRow(row, joins);
       },
       erasingScreen: () => this.#erasingScreen(),
+      erasingFromTop: () => {
+        // In a pane that has shrunk, any redraw may reach the top, and is not meant to clear the screen.
+        if (!this.#edge.hasPushed) this.#edge.close();
+      },
       erasingHistory: () => {
         this.#lifted.key = '';
         history.eraseToDivider();
+        this.#edge.close();
       },
       frameBeginning: () => this.#frameBeginning(),
     };
@@ -83,14 +96,24 @@ export class PaneOutput {
       emulator: this.emulator.handOver(),
       lift: this.#lift,
       typedSinceErase: this.#typedSinceErase,
+      edge: this.#edge.state,
+      isCleared: this.#isCleared,
     };
   }
 
   /** Takes over from another server. This output must be new, and have the same size. */
-  inherit({history, emulator, lift, typedSinceErase}: LiveOutput): void {
+  inherit({
+    history,
+    emulator,
+    lift,
+    typedSinceErase,
+    edge = {floor: 0},
+    isCleared = false,
+  }: LiveOutput): void {
     this.history.inherit(history);
     this.emulator.inherit(emulator);
-    [this.#lift, this.#typedSinceErase] = [lift, typedSinceErase];
+    [this.#lift, this.#typedSinceErase, this.#isCleared] = [lift, typedSinceErase, isCleared];
+    this.#edge.state = edge;
     if (this.emulator.inFrame) this.#frameBeginning();
     this.#changed();
   }
@@ -106,34 +129,41 @@ export class PaneOutput {
   }
 
   resize(size: Size): void {
-    const wasFull =
-      this.#lift > 0 || this.#rowsInUse(this.emulator.rows('normal')) === this.emulator.size.rows;
     this.emulator.endFrame();
-    this.emulator.resize(size);
-    this.#lift = wasFull ? Infinity : 0;
+    const {taken, above, wasFull} = this.emulator.resize(size, this.#edge.offer());
+    this.#edge.move(taken, above);
+    this.#lift = this.#lift > 0 || (wasFull && !this.#isCleared) ? Infinity : 0;
+    this.#lifted.key = '';
+    // A frame that begins next would otherwise hold a picture of the former size.
+    this.#snapshot = undefined;
     this.#changed();
   }
 
-  /** Readies the screen for another program. A last frame on the alternate screen is kept as text. */
+  /** Readies the screen for another program. A last frame on the alternate screen, or one that does not fit, is kept as text. */
   programEnded(): void {
-    const rows = this.emulator.onAlternateScreen ? this.#tail() : [];
+    const isCutOff = this.emulator.normalRows().length > this.emulator.size.rows;
+    const rows = this.emulator.onAlternateScreen || isCutOff ? this.#tail() : [];
     this.emulator.disarm();
+    this.#isCleared = false;
     if (rows.length > 0) {
       this.history.dropUnfinished();
       this.#typedSinceErase = false;
-      for (const row of rows) this.#keep(row);
+      this.#edge.keep(rows);
+      this.#edge.close();
       this.emulator.write(Buffer.from('\x1b[H\x1b[2J'));
       this.#lift = Infinity;
     }
     // The next program starts below all that is there, wherever this one left the cursor.
     const used = usedRows(this.emulator.rows());
     this.write(Buffer.from(used > 0 ? `\x1b[${used}H\r\n` : '\x1b[H'));
+    this.#edge.close({continues: this.emulator.rows()[0]?.joins});
   }
 
   clearHistory(): void {
     this.#lift = 0;
     this.#lifted.key = '';
     this.history.clear();
+    this.#edge.close();
     this.#changed();
   }
 
@@ -173,33 +203,30 @@ export class PaneOutput {
     this.events.changed();
   }
 
-  #keep({text, joins}: Row): void {
-    this.history.addRow(Buffer.from(text), joins);
-  }
-
   /** A screen that the user clears goes to history. A program that redraws by itself would fill history with copies. */
   #erasingScreen(): void {
-    if (!this.#typedSinceErase) return;
-    this.#typedSinceErase = false;
-    const rows = this.emulator.rows('normal');
-    for (const row of rows.slice(0, usedRows(rows))) this.#keep(row);
-    this.#lift = 0;
+    if (this.#typedSinceErase) {
+      this.#edge.keep(this.#usedNormalRows());
+      [this.#typedSinceErase, this.#isCleared, this.#lift] = [false, true, 0];
+    } else this.#edge.undoMove(() => this.#usedNormalRows());
+    this.#edge.close();
+  }
+
+  #usedNormalRows(): Row[] {
+    const rows = this.emulator.normalRows();
+    return rows.slice(0, usedRows(rows));
   }
 
   #aboveActiveScreen(): Row[] {
-    const normal = this.emulator.onAlternateScreen ? this.emulator.rows('normal') : [];
+    const normal = this.emulator.onAlternateScreen ? this.#usedNormalRows() : [];
     const {unfinished} = this.history;
     const open = unfinished === undefined ? [] : [{text: unfinished, joins: false}];
-    return [...open, ...normal.slice(0, usedRows(normal))];
+    return [...open, ...normal];
   }
 
   #tail(): Row[] {
-    const screen = this.emulator.rows();
+    const screen = this.emulator.onAlternateScreen ? this.emulator.rows() : this.emulator.normalRows();
     return [...this.#aboveActiveScreen(), ...screen.slice(0, usedRows(screen))];
-  }
-
-  #rowsInUse(rows: readonly Row[]): number {
-    return Math.max(usedRows(rows), this.emulator.onAlternateScreen ? 0 : this.emulator.cursor.y + 1);
   }
 
   #frameBeginning(): void {
@@ -227,7 +254,7 @@ export class PaneOutput {
     const screen = this.emulator.rows();
     let above: Row[] = [];
     if (this.#lift > 0 && !this.emulator.onAlternateScreen) {
-      this.#lift = Math.min(this.#lift, size.rows - this.#rowsInUse(screen));
+      this.#lift = Math.min(this.#lift, size.rows - Math.max(usedRows(screen), cursor.y + 1));
       above = this.#lastRowsOfHistory(this.#lift, size.cols);
     }
     this.#stale = false;

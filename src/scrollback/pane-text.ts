@@ -1,29 +1,31 @@
 import {setImmediate as nextTurn} from 'node:timers/promises';
 import {plainLines, type Styled} from '../base/styled-text.js';
 import type {Row} from '../terminal/screen-rows.js';
-import type {History} from './history.js';
+import {withMarks} from '../terminal/shell-marks.js';
+import type {History, Taking} from './history.js';
 
 /** History, divider and screen as one text of logical lines. The screen part is a snapshot. */
 export class PaneText {
-  readonly #tailStart: number;
+  readonly end: number;
+  #tailStart: number;
+  #taking: Taking;
 
   constructor(
     private readonly history: History,
-    private readonly tail: readonly Styled[],
+    private tail: readonly Styled[],
   ) {
     this.#tailStart = history.end;
+    this.#taking = history.nextTaking;
+    this.end = history.end + tail.length;
   }
 
   get first(): number {
-    return Math.min(this.history.first, this.#tailStart);
-  }
-
-  get end(): number {
-    return this.#tailStart + this.tail.length;
+    return Math.min(this.history.first, this.#catchUp());
   }
 
   line(number: number): Styled {
-    return number < this.#tailStart ? this.history.line(number) : (this.tail[number - this.#tailStart] ?? '');
+    const tailStart = this.#catchUp();
+    return number < tailStart ? this.history.line(number) : (this.tail[number - tailStart] ?? '');
   }
 
   /** The whole text without styles, in pieces, letting other work run between them. */
@@ -39,11 +41,23 @@ export class PaneText {
       await nextTurn();
     }
   }
+
+  /** Lines that a resize has since taken from history join the snapshot. Returns the number of its first line. */
+  #catchUp(): number {
+    for (; this.#taking.done; this.#taking = this.#taking.done.next) {
+      const {first, lines} = this.#taking.done;
+      // If the lines end short of the snapshot, a program has erased those that this text had.
+      if (first >= this.#tailStart || first + lines.length < this.#tailStart) continue;
+      this.tail = [...lines.slice(0, this.#tailStart - first), ...this.tail];
+      this.#tailStart = first;
+    }
+    return this.#tailStart;
+  }
 }
 
 export function joinRows(rows: readonly Row[]): Styled[] {
   const lines: Styled[] = [];
-  for (const {text, joins} of rows) lines.push(joins ? (lines.pop() ?? '') + text : text);
+  for (const row of rows) lines.push((row.joins ? (lines.pop() ?? '') : '') + withMarks(row));
   return lines;
 }
 

@@ -6,6 +6,22 @@ import {type Place, type TextGrid, textOf} from './text-grid.js';
 /** How long a search may keep keystrokes waiting. */
 const SLICE_MS = 1;
 
+/** Cuts a walk through many lines into slices, between which other work runs. */
+export class Slices {
+  #steps = 0;
+  #endsAt = performance.now() + SLICE_MS;
+
+  /** Call this at each step. It reads the clock only now and then. */
+  isOver(): boolean {
+    return ++this.#steps % 128 === 0 && performance.now() > this.#endsAt;
+  }
+
+  async next(): Promise<void> {
+    await nextTurn();
+    this.#endsAt = performance.now() + SLICE_MS;
+  }
+}
+
 /** Each match as the index of its first cell and of the cell after it. */
 export function matchesIn(cells: readonly Cell[], pattern: RegExp): [number, number][] {
   const found = [...textOf(cells).matchAll(pattern)];
@@ -28,12 +44,11 @@ export async function find(
 ): Promise<Place | undefined> {
   const {first, end} = grid.text;
   const count = end - first;
-  let sliceEnd = performance.now() + SLICE_MS;
+  const slices = new Slices();
   for (let distance = 0; distance <= count; distance++) {
-    if (distance % 128 === 127 && performance.now() > sliceEnd) {
-      await nextTurn();
+    if (slices.isOver()) {
+      await slices.next();
       if (signal.aborted) return undefined;
-      sliceEnd = performance.now() + SLICE_MS;
     }
     const line = first + ((from.line - first + direction * distance + count) % count);
     if (plainText(grid.text.line(line)).search(pattern) < 0) continue;

@@ -1,20 +1,23 @@
 /**
- * One pane's terminal. It holds the screen and nothing else: a row that leaves the top of the
- * normal screen goes to `scrolledOut` at once and never returns. History therefore costs the
- * emulator no memory and no time on a resize, and no escape sequence can reach it.
+ * One pane's terminal. It holds the screen and no history: a row that leaves the top of the normal
+ * screen goes to `scrolledOut` at once, and only a resize can bring it back. History therefore costs
+ * the emulator no memory, a resize reads at most a screenful of it, and no escape sequence can reach it.
  */
 import type {Point, Size} from '../base/geometry.js';
-import {printable} from '../base/printable.js';
 import {addFastPaths} from './fast-paths.js';
 import {type Feed, guard, Links} from './guards.js';
 import type {KeyModes} from './key-encoding.js';
 import {KeyboardModes} from './keyboard-modes.js';
+import {readLikeTmux} from './like-tmux.js';
 import {correctModeReports, cursorShape} from './mode-reports.js';
 import type {MouseModes} from './mouse-encoding.js';
-import {answerQueries, type QueryContext} from './queries.js';
-import {reflow} from './reflow.js';
+import {listen, type ProgramEvents} from './program-events.js';
+import {PromptRedraw} from './prompt-redraw.js';
+import {answerQueries} from './queries.js';
+import {isOnLastRow, reflow, type Resized, returnOnLastRow} from './reflow.js';
 import {copyScreen, pasteScreen, type ScreenCopy} from './screen-copy.js';
 import {type Row, ScreenRows} from './screen-rows.js';
+import {addMark} from './shell-marks.js';
 import {createXterm, type Xterm} from './xterm.js';
 
 export interface Cursor extends Point {
@@ -23,24 +26,13 @@ export interface Cursor extends Point {
   shape: number;
 }
 
-/** What a program says to its terminal, beyond drawing. */
-export interface ProgramEvents extends QueryContext {
-  title(title: string): void;
-  bell(): void;
-  /** A program sends a notification with OSC 9 or OSC 777. */
-  notification(text: string): void;
-  clipboard(text: string): void;
-  /** Called with the body of an OSC 7501 report. */
-  status(report: string): void;
-  /** Called with the body of an OSC 133 mark, by which a shell tells where prompts and commands begin and end. */
-  shellMark?(report: string): void;
-}
-
 export interface ScreenEvents {
   /** The row is styled text as UTF-8, and must be copied. It `joins` if it continues the one before. */
   scrolledOut: (row: Uint8Array, joins: boolean) => void;
   /** The normal screen is about to be erased whole. */
   erasingScreen(): void;
+  /** The normal screen is about to be erased from its first cell on, as a redraw may do too. */
+  erasingFromTop(): void;
   erasingHistory(): void;
   /** A synchronized frame is about to begin. */
   frameBeginning(): void;
@@ -51,19 +43,26 @@ export interface LiveEmulator {
   screen: ScreenCopy;
   keyboard: Pick<KeyboardModes, 'stacks' | 'modifyOtherKeys'>;
   unfinished: Buffer;
+  below?: readonly Row[];
 }
 
-const MAX_TITLE_LENGTH = 256;
 /** Turns off the mouse modes, focus reports, bracketed paste, synchronized output and new-line mode, then soft-resets. */
 const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[20l\x1b[!p\x1b]8;;\x07';
 
+const [LINE_FEED, RETURN] = [0x0a, 0x0d];
+const NO_ROWS: readonly Row[] = [];
+
 export class Emulator {
-  readonly write: (data: Buffer) => void;
   readonly #feed: Feed;
   readonly #xterm: Xterm;
   readonly #links: Links;
   readonly #keyboard: KeyboardModes;
   readonly #screenRows: ScreenRows;
+  readonly #promptRedraw: PromptRedraw;
+  /** Rows under the cursor that a resize left no room for. They last until the program scrolls or erases that far. */
+  #below = NO_ROWS;
+  /** A read may end between a return and its line feed, and a resize may then rewrap the line that they end. */
+  #newline: 'begun' | 'cut' | undefined;
 
   constructor(
     size: Size,
@@ -77,12 +76,22 @@ export class Emulator {
     this.#keyboard = new KeyboardModes(this.#xterm, text => program.reply(text));
     answerQueries(this.#xterm, program);
     correctModeReports(this.#xterm, text => program.reply(text));
+    readLikeTmux(this.#xterm, () => {
+      if (!this.onAlternateScreen) this.#erasingScreen();
+    });
     this.#listen(program);
     this.#watchScrolling();
     this.#watchErasing();
+    // Handlers run last first, and this one's may move the cursor before an erase.
+    this.#promptRedraw = new PromptRedraw(this.#xterm);
 
     this.#feed = guard(this.#xterm);
-    this.write = this.#feed.write;
+  }
+
+  write(data: Buffer): void {
+    if (this.#newline === 'cut' && data[0] === LINE_FEED) returnOnLastRow(this.#xterm);
+    this.#newline = data[data.length - 1] === RETURN ? 'begun' : undefined;
+    this.#feed.write(data);
   }
 
   handOver(): LiveEmulator {
@@ -92,11 +101,13 @@ export class Emulator {
       screen: copyScreen(this.#xterm, this.#links),
       keyboard: {stacks, modifyOtherKeys},
       unfinished: this.#feed.unfinished(),
+      below: this.#below,
     };
   }
 
   /** Takes over from another server. This emulator must be new, and have the same size. */
-  inherit({screen, keyboard, unfinished}: LiveEmulator): void {
+  inherit({screen, keyboard, unfinished, below = NO_ROWS}: LiveEmulator): void {
+    this.#below = below;
     pasteScreen(this.#xterm, screen);
     this.#screenRows.forget();
     Object.assign(this.#keyboard, keyboard);
@@ -160,13 +171,25 @@ export class Emulator {
     };
   }
 
-  rows(which: 'active' | 'normal' = 'active'): Row[] {
-    return this.#screenRows.all(this.#xterm._core.buffers[which]);
+  rows(): Row[] {
+    return this.#screenRows.all(this.#xterm._core.buffers.active);
   }
 
-  resize(size: Size): void {
-    reflow(this.#xterm, size, count => this.#scrollOut(count));
+  /** The normal screen's rows, and any below it that a resize left no room for. */
+  normalRows(): Row[] {
+    return [...this.#screenRows.all(this.#xterm._core.buffers.normal), ...this.#below];
+  }
+
+  /** `earlier` offers the lines above the screen, the newest first. */
+  resize(size: Size, earlier: Iterable<Row>): Resized {
+    if (this.#newline === 'begun' && isOnLastRow(this.#xterm)) this.#newline = 'cut';
+    const isLineEnding = this.#newline === 'cut';
+    const resized = this.#promptRedraw.across(places =>
+      reflow(this.#xterm, size, {screen: this.normalRows(), earlier, isLineEnding, places}),
+    );
+    this.#below = resized.below;
     this.#screenRows.forget();
+    return resized;
   }
 
   endFrame(): void {
@@ -177,6 +200,7 @@ export class Emulator {
   disarm(): void {
     this.write(Buffer.from(`\x18${this.onAlternateScreen ? '\x1b[?1049l' : ''}${DISARM}`));
     this.#keyboard.reset();
+    this.#promptRedraw.end();
   }
 
   dispose(): void {
@@ -184,37 +208,18 @@ export class Emulator {
   }
 
   #scrollOut(count: number): void {
+    this.#below = NO_ROWS;
     this.#screenRows.pass(count, this.screen.scrolledOut);
   }
 
   #listen(program: ProgramEvents): void {
     const xterm = this.#xterm;
-    xterm.onData(text => program.reply(text));
-    xterm.onBell(() => program.bell());
-    xterm.onTitleChange(title => program.title(printable(title.slice(0, MAX_TITLE_LENGTH))));
-    xterm.parser.registerOscHandler(52, data => {
-      // A request to read the clipboard gets no answer.
-      const encoded = data.slice(data.indexOf(';') + 1);
-      if (encoded !== '?' && encoded !== '') program.clipboard(Buffer.from(encoded, 'base64').toString());
-      return true;
-    });
-    // OSC 9 with a number first is another command, such as progress.
-    for (const [code, form] of [
-      [9, /^(?!\d+(?:;|$))(.+)/s],
-      [777, /^notify;(.*)/s],
-    ] as const) {
-      xterm.parser.registerOscHandler(code, data => {
-        const text = form.exec(data.slice(0, MAX_TITLE_LENGTH))?.[1];
-        if (text !== undefined) program.notification(printable(code === 9 ? text : text.replace(';', ': ')));
-        return true;
-      });
-    }
-    xterm.parser.registerOscHandler(7501, data => {
-      if (data === '?') program.reply('\x1b]7501;?\x1b\\');
-      else program.status(data);
-      return true;
-    });
+    listen(xterm, program);
     xterm.parser.registerOscHandler(133, data => {
+      if (/^[ANP]/.test(data)) this.#promptRedraw.finishReturn();
+      this.#promptRedraw.end();
+      if (!this.onAlternateScreen) addMark(xterm._core.buffers.normal, data);
+      this.#screenRows.forget();
       program.shellMark?.(data);
       return true;
     });
@@ -248,17 +253,26 @@ export class Emulator {
     for (const prefix of ['', '?']) {
       parser.registerCsiHandler({prefix, final: 'J'}, ([what]) => {
         if (this.onAlternateScreen) return false;
-        if (what === 2) this.screen.erasingScreen();
+        const {x, y} = core.buffers.normal;
+        if (what === 0 && x + y === 0) this.screen.erasingFromTop();
+        if (what === 0) this.#below = NO_ROWS;
+        if (what === 2) this.#erasingScreen();
         if (what === 3) this.screen.erasingHistory();
         return false;
       });
     }
     parser.registerEscHandler({final: 'c'}, () => {
-      this.screen.erasingScreen();
+      this.#erasingScreen();
       this.#keyboard.reset();
       core.coreService.isCursorHidden = false;
       this.#xterm.options.convertEol = false;
       return false;
     });
+  }
+
+  #erasingScreen(): void {
+    this.screen.erasingScreen();
+    this.#below = NO_ROWS;
+    this.#promptRedraw.end();
   }
 }

@@ -54,20 +54,6 @@ function capCellLength(prototype: Line): void {
   };
 }
 
-/** In a rewrap, xterm's own copy puts accented letters and joined emoji in the wrong cells. */
-function mendCopying(prototype: Line): void {
-  prototype.copyCellsFrom = function (source, from, to, count, backwards) {
-    for (let done = 0; done < count; done++) {
-      const offset = backwards ? count - 1 - done : done;
-      const [read, written] = [from + offset, to + offset];
-      for (let word = 0; word < 3; word++)
-        this._data[written * 3 + word] = source._data[read * 3 + word] ?? 0;
-      if (source.isCombined(read)) this._combined[written] = source._combined[read];
-      if (source._extendedAttrs[read]) this._extendedAttrs[written] = source._extendedAttrs[read];
-    }
-  };
-}
-
 /** xterm loops or allocates once for each unit of these counts. */
 function clampCounts(xterm: Xterm): void {
   for (const final of 'bLMSTIZ') {
@@ -105,12 +91,8 @@ export interface Feed {
  */
 export function guard(xterm: Xterm): Feed {
   const {_inputHandler: handler, buffers} = xterm._core;
-  if (!linesMended) {
-    const prototype = Object.getPrototypeOf(buffers.normal.lines.get(0)) as Line;
-    capCellLength(prototype);
-    mendCopying(prototype);
-    linesMended = true;
-  }
+  if (!linesMended) capCellLength(Object.getPrototypeOf(buffers.normal.lines.get(0)) as Line);
+  linesMended = true;
   clampCounts(xterm);
   guardEraseAbove(xterm);
   xterm.onResize(({rows}) => {

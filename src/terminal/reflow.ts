@@ -1,66 +1,118 @@
 /**
- * Resizes xterm so that the cursor stays with its text, as in tmux. Left alone, xterm keeps the
- * cursor's column, moves its row even for lines that wrap below it, and drops rows from the bottom
- * to make room. A program that then redraws from the cursor erases the wrong lines.
+ * Resizes xterm, and puts in the normal screen as rewrap.ts lays it out. Left alone, xterm keeps the cursor's column,
+ * moves its row even for lines that wrap below it, and drops rows from the bottom to make room.
  */
-import type {Size} from '../base/geometry.js';
-import type {ScreenBuffer, Xterm} from './xterm.js';
+import type {Point, Size} from '../base/geometry.js';
+import {type Cell, fromCells, toCells} from '../base/styled-text.js';
+import {type Followed, placesOf, rewrap, type Stretch} from './rewrap.js';
+import {RowDecoder} from './row-decoder.js';
+import type {Row} from './screen-rows.js';
+import {MARK, type Mark, marksIn, setMarks} from './shell-marks.js';
+import type {Xterm} from './xterm.js';
 
-/** A logical line, counted from the top of the buffer, and a cell of that line. */
-interface Place {
-  line: number;
-  cell: number;
+export interface Resized {
+  /** How many of the lines that were offered have been taken. */
+  taken: number;
+  /** These rows now lie above the screen. They follow the lines that were not taken. */
+  above: Row[];
+  /** These rows would fit only if the cursor's row left the screen. */
+  below: Row[];
+  wasFull: boolean;
+  /** Where the places that were to be followed are now, but for those under the last row in use. */
+  places: Point[];
 }
 
-/** Returns how many cells a row gives to its wrapped line, or undefined if the line ends in that row. */
-function wrappedLength({lines}: ScreenBuffer, y: number, cols: number): number | undefined {
-  const next = y + 1 < lines.length ? lines.get(y + 1) : undefined;
-  if (!next?.isWrapped) return undefined;
-  const row = lines.get(y);
-  const endsInGap = next.getWidth(0) === 2 && row?.getWidth(cols - 1) === 1 && !row.hasContent(cols - 1);
-  return endsInGap ? cols - 1 : cols;
+/** xterm goes no narrower, since a wide character must fit. */
+const MIN_COLS = 2;
+const SHELL_MARKS = new Set<Followed>(Object.values(MARK));
+const BACKGROUND_ONLY = /^(?:4[0-7]|10[0-7]|48;5;\d+|48;2;\d+;\d+;\d+)$/;
+
+const shellMarks = ({marks}: Stretch): Mark[] =>
+  marks.filter((mark): mark is Mark => SHELL_MARKS.has(mark.kind));
+
+/** Styled text does not say which blanks an erase left, so those at its end that look so are taken to be. */
+const writtenLength = (cells: readonly Cell[]): number =>
+  cells.findLastIndex(({text, style, link}) => text !== ' ' || link !== '' || !BACKGROUND_ONLY.test(style)) +
+  1;
+
+function toStretch({text, joins, marks = marksIn(text)}: Row, written?: number): Stretch {
+  const cells = toCells(text);
+  const fill = cells.splice(written ?? writtenLength(cells));
+  return {cells, fill, marks: [...marks], joins};
 }
 
-function placeOfCursor(buffer: ScreenBuffer, cols: number): Place {
-  let [line, cell] = [0, 0];
-  for (let y = 0; y < buffer.ybase + buffer.y; y++) {
-    const length = wrappedLength(buffer, y, cols);
-    [line, cell] = length === undefined ? [line + 1, 0] : [line, cell + length];
-  }
-  return {line, cell: cell + buffer.x};
+const toRow = (row: Stretch): Row => ({
+  text: fromCells([...row.cells, ...row.fill]),
+  joins: row.joins,
+  marks: shellMarks(row),
+});
+
+function* stretchesOf(lines: Iterable<Row>): Generator<Stretch, void> {
+  for (const line of lines) yield toStretch(line);
 }
 
-function moveCursor(buffer: ScreenBuffer, cols: number, {line, cell}: Place): void {
-  let y = 0;
-  for (; y + 1 < buffer.lines.length; y++) {
-    const length = wrappedLength(buffer, y, cols);
-    if (line > 0) line -= length === undefined ? 1 : 0;
-    else if (length === undefined || cell < length) break;
-    else cell -= length;
-  }
-  buffer.x = Math.min(cell, cols);
-  buffer.y = Math.max(0, y - buffer.ybase);
+interface Content {
+  /** The normal screen's rows, and those below it. */
+  screen: readonly Row[];
+  /** History's lines, the newest first. */
+  earlier: Iterable<Row>;
+  /** A line feed may be about to end the cursor's line, whose last row must then be on the screen. */
+  isLineEnding: boolean;
+  places: readonly Point[];
 }
 
-/** `pushedOut` is told how many rows now lie above the normal screen, and may read them before they go. */
-export function reflow(xterm: Xterm, {cols, rows}: Size, pushedOut: (count: number) => void): void {
+export function reflow(xterm: Xterm, size: Size, {screen, earlier, isLineEnding, places}: Content): Resized {
   const {normal, active} = xterm._core.buffers;
-  const place = placeOfCursor(normal, xterm.cols);
-  // xterm gets a temporary scrollback, to hold the rows that a smaller size pushes out.
-  xterm.options.scrollback = xterm.rows * (Math.ceil(xterm.cols / Math.max(1, cols - 1)) + 1);
-  xterm.resize(xterm.cols, rows);
-  // xterm keeps all that lies above the cursor, so the cursor is moved to the last row in use.
-  for (let y = normal.y + 1; y < rows; y++) {
-    const line = normal.lines.get(normal.ybase + y);
-    if (line?.isWrapped || line?.getTrimmedLength()) normal.y = y;
+  const from = {cols: xterm.cols, rows: xterm.rows};
+  const to = {cols: Math.max(MIN_COLS, size.cols), rows: Math.max(1, size.rows)};
+  const before = screen.map((row, y) => {
+    if (y < from.rows) return toStretch(row, normal.lines.get(y)?.getTrimmedLength());
+    return toStretch(row, screen[y + 1]?.joins ? Infinity : undefined);
+  });
+  const {savedX, savedY} = normal;
+  before[0]?.marks.push({kind: 'top', x: 0});
+  before[normal.y]?.marks.push({kind: 'cursor', x: normal.x});
+  before[savedY]?.marks.push({kind: 'saved', x: savedX});
+  for (const {x, y} of places) before[Math.max(0, y)]?.marks.push({kind: 'place', x: y < 0 ? 0 : x});
+  const {rows, top, taken, spare} = rewrap(before, stretchesOf(earlier), {from, to, isLineEnding});
+
+  // xterm resizes a blank screen, which leaves it nothing to rewrap.
+  for (let y = 0; y < from.rows; y++) normal.lines.set(y, normal.getBlankLine());
+  normal.y = 0;
+  xterm.resize(to.cols, to.rows);
+  const decoder = new RowDecoder(xterm);
+  for (const [y, row] of rows.slice(top, top + to.rows).entries()) {
+    const line = normal.lines.get(y);
+    if (!line) continue;
+    decoder.write(line, row.cells, row.fill);
+    setMarks(line, shellMarks(row));
+    line.isWrapped = row.joins;
   }
-  xterm.resize(cols, rows);
-  moveCursor(normal, cols, place);
+
+  const cursor = placesOf(rows, 'cursor')[0] ?? {x: 0, y: top};
+  [normal.x, normal.y] = [cursor.x, Math.max(0, cursor.y - top)];
+  // A saved cursor outside the text moves as the top row does. xterm keeps it within the screen as it restores it.
+  const saved = placesOf(rows, 'saved')[0] ?? {x: savedX, y: savedY + (placesOf(rows, 'top')[0]?.y ?? 0)};
   // Leaving the alternate screen restores the saved cursor.
-  if (active !== normal) [normal.savedX, normal.savedY] = [normal.x, normal.ybase + normal.y];
-  pushedOut(normal.ybase);
-  // Removing the scrollback is a resize too, which would pull a cursor that is about to wrap onto the last cell.
-  const {x} = normal;
-  xterm.options.scrollback = 0;
-  normal.x = x;
+  [normal.savedX, normal.savedY] = active === normal ? [saved.x, saved.y - top] : [normal.x, normal.y];
+  return {
+    taken,
+    above: rows.slice(0, top).map(toRow),
+    below: rows.slice(top + to.rows).map(toRow),
+    wasFull: spare === 0,
+    places: placesOf(rows, 'place').map(({x, y}) => ({x, y: y - top})),
+  };
+}
+
+/** Whether the cursor's line ends in the cursor's row. */
+export function isOnLastRow(xterm: Xterm): boolean {
+  const {lines, y} = xterm._core.buffers.active;
+  return y + 1 >= lines.length || !lines.get(y + 1)?.isWrapped;
+}
+
+/** Puts the cursor where a return at the end of its line would. */
+export function returnOnLastRow(xterm: Xterm): void {
+  const {active} = xterm._core.buffers;
+  while (!isOnLastRow(xterm)) active.y++;
+  active.x = 0;
 }

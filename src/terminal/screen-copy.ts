@@ -4,10 +4,13 @@ import {Content} from './cell-bits.js';
 import type {Links} from './guards.js';
 import {encodeRow} from './row-encoder.js';
 import type {Row} from './screen-rows.js';
+import {marksOf, setMarks} from './shell-marks.js';
 import type {Attributes, Core, ScreenBuffer, Xterm} from './xterm.js';
 
 /** Past `written`, a row's cells were only coloured by an erase. */
-type BufferCopy = Omit<ScreenBuffer, 'lines' | 'ybase'> & {rows: (Row & {written: number})[]};
+type BufferCopy = Omit<ScreenBuffer, 'lines' | 'ybase' | 'getBlankLine'> & {
+  rows: (Row & {written: number})[];
+};
 
 export interface ScreenCopy {
   normal: BufferCopy;
@@ -31,7 +34,12 @@ export function copyScreen(xterm: Xterm, links: Links): ScreenCopy {
       buffer;
     const rows = Array.from({length: lines.length}, (_, at) => lines.get(at)).flatMap(line =>
       line
-        ? {text: encodeRow(line, xterm.cols, links), joins: line.isWrapped, written: line.getTrimmedLength()}
+        ? {
+            text: encodeRow(line, xterm.cols, links),
+            joins: line.isWrapped,
+            written: line.getTrimmedLength(),
+            marks: marksOf(line),
+          }
         : [],
     );
     const {fg, bg} = savedCurAttrData;
@@ -91,10 +99,11 @@ function drawing({text}: Row, y: number): string {
 export function pasteScreen(xterm: Xterm, copy: ScreenCopy): void {
   const {buffers, coreService, coreMouseService, _charsetService, _inputHandler: handler} = xterm._core;
   const paste = (buffer: ScreenBuffer, {rows, savedCurAttrData, ...fields}: BufferCopy): void => {
-    for (const [y, {joins, written}] of rows.entries()) {
+    for (const [y, {joins, written, marks}] of rows.entries()) {
       const line = buffer.lines.get(y);
       if (!line) continue;
       line.isWrapped = joins;
+      setMarks(line, marks);
       // These cells have no character, and are one column wide.
       for (let x = written; x < line.length; x++) line._data[x * 3] = Content.Narrow;
     }

@@ -2,12 +2,14 @@
 import type {Styled} from '../base/styled-text.js';
 import type {Links} from './guards.js';
 import {encodeRow, rowBytes} from './row-encoder.js';
+import {type Mark, marksOf, withMarks} from './shell-marks.js';
 import type {ScreenBuffer, Xterm} from './xterm.js';
 
 export interface Row {
   text: Styled;
   /** The row continues the one above. */
   joins: boolean;
+  marks?: readonly Mark[];
 }
 
 const continues = ({lines}: ScreenBuffer, y: number): boolean =>
@@ -35,7 +37,9 @@ export class ScreenRows {
   one(buffer: ScreenBuffer, y: number): Row {
     const line = buffer.lines.get(y);
     if (!line) return {text: '', joins: false};
-    return {text: encodeRow(line, this.#cols, this.links, continues(buffer, y)), joins: line.isWrapped};
+    const row = {text: encodeRow(line, this.#cols, this.links, continues(buffer, y)), joins: line.isWrapped};
+    const marks = marksOf(line);
+    return marks ? {...row, marks} : row;
   }
 
   /** Gives the first rows of the normal screen to `take`, which must copy them. */
@@ -43,7 +47,9 @@ export class ScreenRows {
     const buffer = this.xterm._core.buffers.normal;
     for (let y = 0; y < count; y++) {
       const line = buffer.lines.get(y);
-      if (line) take(rowBytes(line, this.#cols, this.links, continues(buffer, y)), line.isWrapped);
+      if (!line) continue;
+      if (marksOf(line)) take(Buffer.from(withMarks(this.one(buffer, y))), line.isWrapped);
+      else take(rowBytes(line, this.#cols, this.links, continues(buffer, y)), line.isWrapped);
     }
   }
 

@@ -11,7 +11,8 @@ export interface Line {
   /** Three words a cell: content, foreground, background. */
   _data: Uint32Array;
   _combined: Record<number, string | undefined>;
-  _extendedAttrs: Record<number, {_ext: number; _urlId: number} | undefined>;
+  /** shell-marks.ts keeps the row's marks here too. */
+  _extendedAttrs: Record<number, {_ext: number; _urlId: number} | undefined> & {marks?: unknown};
   length: number;
   /** This row continues the one above it. */
   isWrapped: boolean;
@@ -19,14 +20,7 @@ export interface Line {
   hasContent(index: number): number;
   getTrimmedLength(): number;
   isCombined(index: number): number;
-  copyCellsFrom: (
-    this: Line,
-    source: Line,
-    from: number,
-    to: number,
-    count: number,
-    backwards: boolean,
-  ) => void;
+  setCellFromCodepoint(index: number, codePoint: number, width: number, pen: Pen): void;
   addCodepointToCell: (this: Line, index: number, codePoint: number, width: number) => void;
   replaceCells: (this: Line, start: number, end: number, fill: Attributes, respectProtect: boolean) => void;
 }
@@ -36,11 +30,23 @@ export interface Attributes {
   bg: number;
 }
 
+export interface Pen extends Attributes {
+  extended: {_ext: number; _urlId: number};
+  /** Notes in `bg` whether `extended` holds anything. */
+  updateExtended(): void;
+}
+
 /** A charset maps ASCII characters to those that are drawn for them. */
 export type Charset = Record<string, string> | undefined;
 
 export interface ScreenBuffer {
-  lines: {get(index: number): Line | undefined; length: number; maxLength: number};
+  lines: {
+    get(index: number): Line | undefined;
+    set(index: number, line: Line): void;
+    length: number;
+    maxLength: number;
+  };
+  getBlankLine(): Line;
   x: number;
   y: number;
   savedX: number;
@@ -57,7 +63,12 @@ export interface ScreenBuffer {
 export interface Params {
   params: Int32Array;
   length: number;
+  /** What follows a parameter after colons. */
+  getSubParams(index: number): Int32Array | null;
 }
+
+/** An array stands for what follows the number before it after colons. */
+type ParamValues = readonly (number | number[])[];
 
 interface UnicodeProvider {
   wcwidth: (codePoint: number) => 0 | 1 | 2;
@@ -89,9 +100,15 @@ export interface Core {
   _inputHandler: {
     parse(data: string | Uint8Array): void;
     eraseInDisplay(params: Params, respectProtect: boolean): boolean;
+    cursorPosition(params: Params): boolean;
+    charAttributes(params: Params): boolean;
+    setHyperlink: (data: string) => boolean;
+    /** Returns how many further parameters the colour took. */
+    _extractColor: (params: Params, index: number, pen: Pen) => number;
     registerCsiHandler(id: Headless.IFunctionIdentifier, handler: (params: Params) => boolean): void;
     _parser: {
       reset(): void;
+      _params: {constructor: {fromArray(values: ParamValues): Params}};
       currentState: number;
       precedingJoinState: number;
       _printHandler: (codes: Uint32Array, start: number, end: number) => void;
@@ -100,13 +117,16 @@ export interface Core {
     _dirtyRowTracker: {start: number; end: number; markDirty(y: number): void; clearRange: () => void};
     /** The bytes of a character whose end has yet to come. */
     _utf8Decoder: {interim: Uint8Array; decode: (input: Uint8Array, target: Uint32Array) => number};
-    _curAttrData: Attributes & {extended: {_ext: number; _urlId: number}};
+    _curAttrData: Pen;
     _windowTitle: string;
     _windowTitleStack: string[];
   };
 }
 
 export type Xterm = Headless.Terminal & {_core: Core};
+
+export const paramsOf = (xterm: Xterm, values: ParamValues): Params =>
+  xterm._core._inputHandler._parser._params.constructor.fromArray(values);
 
 const {Terminal} = createRequire(import.meta.url)('@xterm/headless') as typeof Headless;
 
@@ -162,7 +182,6 @@ export function createXterm({cols, rows}: Size): Xterm {
     scrollback: 0,
     allowProposedApi: true,
     logLevel: 'off',
-    reflowCursorLine: true,
     windowOptions: {
       getWinSizeChars: true,
       getWinSizePixels: true,

@@ -17,7 +17,7 @@ export class PrintedPane {
   palette = {foreground: 'rgb:eeee/eeee/eeee', background: 'rgb:1111/1111/1111'};
   cell;
 
-  constructor({cols = 20, rows = 4, history = new History()} = {}) {
+  constructor({cols = 20, rows = 4, history = new History(), shellMark} = {}) {
     const recorded = ['title', 'bell', 'clipboard', 'status'].map(kind => [
       kind,
       (...args) => this.events.push([kind, ...args]),
@@ -27,6 +27,7 @@ export class PrintedPane {
       {cols, rows},
       {
         ...Object.fromEntries(recorded),
+        shellMark,
         reply: text => this.replies.push(text),
         palette: () => this.palette,
         cell: () => this.cell,

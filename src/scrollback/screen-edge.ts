@@ -1,0 +1,80 @@
+/**
+ * The edge between a pane's history and its screen, which a resize moves both ways.
+ *
+ * A screen that grows gets back only what scrolled off it under the present program, and since it was last cleared.
+ * A program that then erases the screen to draw it anew leaves history as it would have been with no resize.
+ */
+import {CONTINUES} from '../base/styled-text.js';
+import type {Row} from '../terminal/screen-rows.js';
+import {withMarks} from '../terminal/shell-marks.js';
+import type {History} from './history.js';
+
+export interface LiveEdge {
+  /** The first line that may return to the screen. */
+  floor: number;
+  /** How many lines had begun in history before the latest resizes, and after them. */
+  moved?: {from: number; to: number};
+}
+
+export class ScreenEdge {
+  state: LiveEdge;
+
+  constructor(private readonly history: History) {
+    this.state = {floor: history.end};
+  }
+
+  /** The last lines of history came there by a resize, and not by scrolling. */
+  get hasPushed(): boolean {
+    const {moved} = this.state;
+    return moved?.to === this.#begun && moved.to > moved.from;
+  }
+
+  /** The lines that may return to the screen, the newest first. */
+  *offer(): Generator<Row, void> {
+    const {history} = this;
+    let number = this.#begun;
+    for (const text of history.lastLines(this.state.floor)) {
+      number--;
+      yield {text, joins: number > history.first && history.line(number - 1).endsWith(CONTINUES)};
+    }
+  }
+
+  /** A resize has taken this many of the lines on offer, and has left these rows above the screen. */
+  move(taken: number, above: readonly Row[]): void {
+    const [begun, {moved}] = [this.#begun, this.state];
+    this.history.takeBack(taken);
+    this.keep(above);
+    const from = moved?.to === begun ? moved.from : Math.max(moved?.from ?? 0, begun);
+    this.state.moved = {from, to: this.#begun};
+  }
+
+  keep(rows: readonly Row[]): void {
+    for (const row of rows) this.history.addRow(Buffer.from(withMarks(row)), row.joins);
+  }
+
+  /** The screen's rows are about to be erased. Those that a resize took return to history, and those that it gave leave. */
+  undoMove(screen: () => readonly Row[]): void {
+    const {moved} = this.state;
+    if (!moved) return;
+    if (this.hasPushed) {
+      let count = 0;
+      for (const lines = this.offer(); count < moved.to - moved.from && !lines.next().done;) count++;
+      this.history.takeBack(count);
+    } else if (this.#begun < moved.from) {
+      for (const row of screen()) {
+        if (!row.joins && this.#begun >= moved.from) break;
+        this.keep([row]);
+      }
+    }
+  }
+
+  /** Nothing that is in history now will return, but for the start of a line that `continues` on the screen. */
+  close({continues = false} = {}): void {
+    if (!continues) this.history.finishUnfinished();
+    this.state = {floor: this.history.end};
+  }
+
+  get #begun(): number {
+    return this.history.end + Number(this.history.unfinished !== undefined);
+  }
+}

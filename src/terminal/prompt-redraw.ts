@@ -1,0 +1,116 @@
+/**
+ * bash, zsh and fish answer a resize by going up as many rows as their prompt and command line took before it, and
+ * drawing both again. Once those have been rewrapped that is too few rows or too many, which doubles the prompt or
+ * erases the output above it. So at a marked prompt the shell's next moves are counted in the rows that it knew.
+ */
+import {clamp, type Point} from '../base/geometry.js';
+import {MARK, marksOf} from './shell-marks.js';
+import type {ScreenBuffer, Xterm} from './xterm.js';
+
+interface PromptRows {
+  /** Where each row that the shell knew now starts, from the first of the prompt on. */
+  starts: Point[];
+  /** The row in which the shell takes the cursor to be. */
+  at: number;
+}
+
+interface KnownRows extends PromptRows {
+  /** The cursor's row, counted as `starts` are, and so whatever has scrolled since. */
+  cursorRow: number;
+  moved?: 'down' | 'up';
+}
+
+/** The first row of the prompt at which the shell waits for input, if it does. */
+function promptRow({lines, y: cursorRow}: ScreenBuffer): number | undefined {
+  let isAtInput = false;
+  for (let y = cursorRow; y >= 0; y--) {
+    const line = lines.get(y);
+    for (const {kind} of (line && marksOf(line))?.toReversed() ?? []) {
+      if (kind !== MARK.input) return isAtInput ? y : undefined;
+      isAtInput = true;
+    }
+  }
+  return isAtInput ? 0 : undefined;
+}
+
+export class PromptRedraw {
+  #known: KnownRows | undefined;
+  /** Line feeds are heard only while they matter, since a flood is full of them. */
+  #lineFeeds: {dispose(): void} | undefined;
+
+  constructor(private readonly xterm: Xterm) {
+    const {buffers, _inputHandler: handler} = xterm._core;
+    buffers.onBufferActivate(() => this.end());
+    handler.registerCsiHandler({final: 'A'}, ({params}) => {
+      const known = this.#known;
+      if (!known) return false;
+      known.moved = 'up';
+      const rows = -this.#move(known, -(params[0] || 1));
+      params[0] = rows;
+      return rows === 0;
+    });
+    for (const final of 'JK') {
+      handler.registerCsiHandler({final}, () => {
+        this.finishReturn();
+        return false;
+      });
+    }
+  }
+
+  /** `resize` must say where the places that it is given have gone. */
+  across<Result extends {places: Point[]}>(resize: (places: readonly Point[]) => Result): Result {
+    const known = this.#known && !this.#known.moved ? this.#known : this.#rowsOfPrompt();
+    this.end();
+    const result = resize(known?.starts ?? []);
+    const starts = result.places;
+    if (!known || known.at >= starts.length) return result;
+    this.#known = {starts, at: known.at, cursorRow: this.xterm._core.buffers.normal.y};
+    this.#lineFeeds = this.xterm.onLineFeed(() => this.#lineFed());
+    return result;
+  }
+
+  /**
+   * A return was meant for the start of the row that the shell knew. That shows only when an erase or a mark follows,
+   * since a line feed would mean that the line has ended.
+   */
+  finishReturn(): void {
+    const known = this.#known;
+    const {normal} = this.xterm._core.buffers;
+    if (!known || normal.x > 0) return;
+    known.moved = 'up';
+    normal.y = clamp(normal.y + this.#move(known, 0), 0, this.xterm.rows - 1);
+  }
+
+  /** The shell has drawn its prompt again, or has gone on. */
+  end(): void {
+    this.#lineFeeds?.dispose();
+    this.#known = this.#lineFeeds = undefined;
+  }
+
+  #rowsOfPrompt(): PromptRows | undefined {
+    const {active, normal} = this.xterm._core.buffers;
+    const first = active === normal ? promptRow(normal) : undefined;
+    if (first === undefined) return undefined;
+    const starts = Array.from({length: this.xterm.rows - first}, (_, at) => ({x: 0, y: first + at}));
+    return {starts, at: normal.y - first};
+  }
+
+  /** bash first goes down to the last row of its command line. */
+  #lineFed(): void {
+    const known = this.#known;
+    const {normal} = this.xterm._core.buffers;
+    if (!known || known.moved === 'up' || known.at + 1 === known.starts.length) this.end();
+    else {
+      known.moved = 'down';
+      normal.y = clamp(normal.y - 1 + this.#move(known, 1), 0, this.xterm.rows - 1);
+    }
+  }
+
+  /** Moves by rows that the shell knew, but never above the prompt. Returns how many rows of the screen that is. */
+  #move(known: KnownRows, count: number): number {
+    const from = known.cursorRow;
+    known.at = Math.max(0, known.at + count);
+    known.cursorRow = known.starts[known.at]?.y ?? from;
+    return known.cursorRow - from;
+  }
+}
