@@ -158,24 +158,35 @@ export function invocationOf(line: string): Invocation | undefined {
 
 export function startsWithCommand(text: string): boolean {
   const [, word = ''] = /^\s+([^\s;\\]+)/.exec(text) ?? [];
-  return isCommandName(word) || ALIASES.has(word);
+  // The aliases `a` and `ls` are more likely to be keys for a pane.
+  return isCommandName(word) || (ALIASES.has(word) && word.length > 2);
 }
 
 /** Quotes and escapes are matched too, so that the semicolons within them are passed over. */
 const SEMICOLON = /(\\?;)|\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\\./gs;
 
-/**
- * The first command of a chain, and what follows its `;` or `\;`. A bare semicolon is also a key and a piece of text,
- * as in `send-keys ; Enter` or `-- find -exec wc {} \;`. So it divides a line only between a whole command and a
- * command's name, or where the line makes no sense otherwise.
- */
-export function firstCommand(line: string): [command: string, rest: string] {
-  const cuts = Array.from(line.matchAll(SEMICOLON)).flatMap(({1: semicolon, index}): [string, string][] =>
+/** Every way to divide a line at a semicolon that is not in quotes. */
+const cutsOf = (line: string): [before: string, after: string][] =>
+  Array.from(line.matchAll(SEMICOLON)).flatMap(({1: semicolon, index}): [string, string][] =>
     semicolon ? [[line.slice(0, index), line.slice(index + semicolon.length)]] : [],
   );
-  const sure = cuts.find(([before, after]) => startsWithCommand(after) && invocationOf(before));
+
+const startsWithWholeCommand = (text: string): boolean =>
+  startsWithCommand(text) && [...cutsOf(text).map(([before]) => before), text].some(invocationOf);
+
+/**
+ * The first command of a chain, and what follows its `;` or `\;`. A bare semicolon is also a key and a piece of text,
+ * as in `send-keys ; Enter` or `-- find -exec wc {} \;`. So it divides a line only between two commands, or where the
+ * line makes no sense otherwise.
+ */
+export function firstCommand(
+  line: string,
+  mayFollow = startsWithWholeCommand,
+): [command: string, rest: string] {
+  const cuts = cutsOf(line);
+  const sure = cuts.find(([before, after]) => mayFollow(after) && invocationOf(before));
   const [first] = cuts;
-  return first && !invocationOf(sure?.[0] ?? line) ? first : (sure ?? [line, '']);
+  return sure ?? (first && !invocationOf(line) ? first : [line, '']);
 }
 
 /** The words of each command of a binding. */

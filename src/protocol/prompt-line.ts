@@ -43,7 +43,7 @@ function textIn(line: string): FreeText | undefined {
 function isWrittenAsInShell(line: string, {name, text}: FreeText): boolean {
   const [word = '', next] = typedWords(text);
   if (/^\$?['"].*['"](\\?;)?$/s.test(word)) {
-    const [command, rest] = firstCommand(line);
+    const [command, rest] = firstCommand(line, startsWithCommand);
     return invocationOf(command) !== undefined && (rest.trim() === '' || startsWithCommand(rest));
   }
   const flags = /['"\\;]/.test(word) || !next?.startsWith('-') ? undefined : invocationOf(line)?.flags;
@@ -60,6 +60,6 @@ export function splitPromptLine(typed: string): string[][] {
     const {before, text} = found;
     return [[...before, ...(before.includes('--') ? [] : ['--']), text]];
   }
-  const [command, rest] = firstCommand(line);
+  const [command, rest] = firstCommand(line, startsWithCommand);
   return [...(command.trim() === '' ? [] : [splitLine(command)]), ...splitPromptLine(rest)];
 }

@@ -25,6 +25,8 @@ test('a semicolon that is quoted, or is a key or an argument, stays text', t => 
     "send $'a\\'; zoom'": "send·a'; zoom",
     'send-keys ;': 'send-keys·;',
     'send-keys Escape \\; Enter': 'send-keys·Escape·;·Enter',
+    'send-keys pwd ; help me Enter': 'send-keys·pwd·;·help·me·Enter',
+    'send-keys f ; a': 'send-keys·f·;·a',
     'rename-tab a;zoom': 'rename-tab·a;zoom',
     'set keys ; zoom': 'set·keys·;·zoom',
     'new-tab -- find -exec wc {} \\; -print': 'new-tab·--·find·-exec·wc·{}·;·-print',

@@ -51,7 +51,7 @@ test('any text imports to settings that load whole, and that a second import lea
   const property = fc.asyncProperty(FILE, async text => {
     const folder = join(home, `config-${run++}`);
     const {changes, preview} = imported(home, text);
-    t.notRegex([...preview.skipped, ...preview.changed].join(''), /\p{Cc}/u);
+    t.notRegex(preview.join(''), /\p{Cc}/u);
     await editConfig(folder, changes, parseScreenLine);
     const {settings, problem, skipped} = readConfig(folder, parseScreenLine);
     t.deepEqual([problem, skipped, imported(home, text, {settings}).changes], [undefined, [], []], text);
@@ -61,6 +61,7 @@ test('any text imports to settings that load whole, and that a second import lea
   t.true(changed > numRuns / 5);
 });
 
+/** A name is never followed by a backslash, since tmux then reads the next characters out of order. */
 const PLAIN = [
   'a',
   'B',
@@ -70,9 +71,9 @@ const PLAIN = [
   'a#',
   '{',
   '~x',
-  '$V',
+  '$V-',
   '${V}',
-  '$NONE',
+  '$NONE-',
   '$ ',
   '\\\n',
   '\\;',

@@ -142,7 +142,7 @@ test('the prefix, the tables, unbinds and options are taken, and a second import
       {'M-Left': 'select-tab --previous', F2: 'select-pane --last'},
     ],
   );
-  t.regex(preview.changed.join('\n'), /\n {2}h .* now C-a :history\n/);
+  t.regex(preview.join('\n'), /\n {2}h .* now C-a :history\n/);
   t.deepEqual(imported(home, USUAL, {settings: after}).changes, []);
   const asSaved = Buffer.concat([
     Buffer.from(`\ufeff${USUAL.replaceAll('\n', '\r\n')}`),
@@ -155,7 +155,7 @@ test("unbind -a takes tmux's keys away and leaves Reprise's own, and says how to
   const {after, preview} = imported(scratchFolder(t), 'bind e last\nunbind -a\nbind c neww\nbind n prev');
   t.like(after.keys, {d: null, 1: null, 'C-b': null, n: 'select-tab --previous'});
   t.like(after.keys, {a: undefined, g: undefined, c: undefined, e: undefined});
-  t.regex(preview.changed.join('\n'), /now reprise set keys KEY 'prompt'/);
+  t.regex(preview.join('\n'), /now reprise set keys KEY 'prompt'/);
 });
 
 test("a window's number counts from tmux's 0 unless the file says otherwise", t => {
@@ -205,7 +205,7 @@ bind F10 grow 3
     skipped.map(each => parseInt(each)),
     [2, 8, 16, 18],
   );
-  t.regex(preview.skipped[1], /keys\.d\/2\.conf:2: clock-mode \(clock-mode is no key or setting\)$/);
+  t.regex(preview.at(-4), /keys\.d\/2\.conf:2: clock-mode \(clock-mode is no key or setting\)$/);
 });
 
 const moving = (pattern, key, side) => `if-program '${pattern}' 'send-keys ${key}' 'select-pane --${side}'`;

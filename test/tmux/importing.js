@@ -16,5 +16,5 @@ export function imported(home, text, {files = {}, settings, env: more} = {}) {
   const reading = new Reading([join(home, '.tmux.conf')], {env, cwd: '/'});
   const plan = planImport(reading, before, env);
   const skipped = reading.lines.flatMap(({lines, reason}) => (reason ? `${lines[0]}: ${reason}` : []));
-  return {...plan, reading, skipped, preview: previewOf(reading, plan, before)};
+  return {...plan, reading, skipped, preview: previewOf(reading, plan, before).flat()};
 }

@@ -34,13 +34,12 @@ async function* importTmux(call: Call<'import-tmux'>): AsyncGenerator<string[]> 
   if (problem) throw new Failure(`${problem} (mend this first)`);
   const reading = new Reading(filesOf(call), {env, cwd: folderOf(call)});
   const plan = planImport(reading, settings, env);
-  const {skipped, changed} = previewOf(reading, plan, settings);
+  const parts = previewOf(reading, plan, settings);
   const target = abbreviateHome(configFile(folder));
   const isWriting = plan.changes.length > 0 && !flags['dry-run'];
 
-  if (plan.changes.length === 0) changed.push(`Nothing to change in ${target}`);
-  // The changes are what the user must see: a shell shows the end of a long text, and a dialog its beginning.
-  const preview = client.viewer ? [...changed, '', ...skipped] : [...skipped, ...changed];
+  // A dialog shows the beginning of a long text, and a shell its end.
+  const preview = (client.viewer ? parts : parts.toReversed()).flatMap(part => ['', ...part]).slice(1);
   if (!client.viewer || !isWriting) yield preview;
   if (!isWriting) return;
   const count = counted(plan.changes.length, 'change');

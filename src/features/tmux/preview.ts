@@ -12,7 +12,14 @@ import type {Line, Reading} from './reading.js';
 const MAX_QUOTED_LENGTH = 50;
 
 const section = (title: string, rows: string[][]): string[] =>
-  rows.length > 0 ? [title, ...columns(rows.map(row => ['', ...row])).split('\n')] : [];
+  rows.length > 0
+    ? [
+        title,
+        ...columns(rows.map(row => ['', ...row]))
+          .trimEnd()
+          .split('\n'),
+      ]
+    : [];
 
 function skippedRow({file, lines: [first, last], source, reason = ''}: Line): string[] {
   const text = source.replace(/\s+/g, ' ');
@@ -57,20 +64,15 @@ function displacedRows({after}: Plan, before: Settings): string[][] {
   });
 }
 
-export function previewOf(
-  reading: Reading,
-  plan: Plan,
-  before: Settings,
-): {skipped: string[]; changed: string[]} {
+/** Its parts, from the one that the user must not miss to the one that matters least. */
+export function previewOf(reading: Reading, plan: Plan, before: Settings): string[][] {
   const skipped = reading.lines.filter(({reason}) => reason !== undefined);
   const files = [...new Set(reading.files)].map(file => abbreviateHome(file)).join(', ');
-  const taken = reading.lines.length - skipped.length;
-  return {
-    skipped: section('Skipped:', skipped.map(skippedRow)),
-    changed: [
-      ...section('Changes:', changeRows(plan, before)),
-      ...section("Reprise's commands that lose a key:", displacedRows(plan, before)),
-      `${counted(taken, 'line')} taken and ${skipped.length} skipped, from ${files}`,
-    ],
-  };
+  const taken = counted(reading.lines.length - skipped.length, 'line');
+  return [
+    [`${taken} taken and ${skipped.length} skipped, from ${files}`],
+    section("Reprise's commands that lose a key:", displacedRows(plan, before)),
+    plan.changes.length > 0 ? section('Changes:', changeRows(plan, before)) : ['Nothing to change'],
+    section('Skipped:', skipped.map(skippedRow)),
+  ].filter(part => part.length > 0);
 }
