@@ -2,10 +2,17 @@
 import {parseCommand} from '../protocol/parse-command.js';
 import {failed} from './exit-status.js';
 import {attach} from './local/attach.js';
+import {releaseScreen} from './local/held-screen.js';
 import {locate} from './local/location.js';
 import {offeringRestart} from './local/one-shot.js';
 import {greet} from './local/open-link.js';
 import {isReloaded, reloadIfBehind} from './local/reload.js';
+
+/** What is said of a failure would be lost with the alternate screen. */
+function onNormalScreen(error: unknown): never {
+  releaseScreen();
+  throw error;
+}
 
 async function run(words: string[]): Promise<void> {
   const {flags} = parseCommand(words);
@@ -13,9 +20,11 @@ async function run(words: string[]): Promise<void> {
   if (isReloaded) await reloadIfBehind(location, flags);
   await offeringRestart(location, async () => {
     // A server that cannot start, or that must restart, says so before the terminal is taken over.
-    await greet(location, {start: !isReloaded, typed: true});
+    await greet(location, {start: !isReloaded, typed: true}).catch(onNormalScreen);
     await attach(location, words);
   });
 }
 
-process.exitCode = await run(process.argv.slice(2)).then(() => 0, failed);
+process.exitCode = await run(process.argv.slice(2))
+  .catch(onNormalScreen)
+  .then(() => 0, failed);

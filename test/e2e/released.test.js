@@ -130,6 +130,13 @@ test('an attached client of the release comes back as this build, in its own wor
   terminal.keys('echo after$((1+2))', 'Enter');
   await terminal.shows(/before2[^]*after3/);
   t.regex(terminal.bar, /shop\/side/);
+  // The released client is still the parent, and knows nothing of holding the screen.
+  const written = terminal.raw.length;
+  await box.run('restart');
+  await until(async () => (await box.json('status')).clients === 1);
+  terminal.keys('echo again$((2+2))', 'Enter');
+  await terminal.shows('again4');
+  t.false(terminal.raw.includes('\x1b[?1049', written));
   terminal.keys('C-b', 'd');
   await terminal.ended();
   t.like(terminal, {exit: {code: 0}, xterm: {buffer: {active: {type: 'normal'}}}});

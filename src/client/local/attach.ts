@@ -6,6 +6,7 @@ import {signalProcess} from '../../platform/signals.js';
 import {Attachment, type Transport} from '../attachment.js';
 import {Restarted} from '../link.js';
 import type {OuterTerminal} from '../ui/outer-terminal.js';
+import {holdScreen, passScreen} from './held-screen.js';
 import {callerAt, type Location} from './location.js';
 import {openLink} from './open-link.js';
 import {ENDING_SIGNALS, exitWithFirstClient, isReloaded, reload} from './reload.js';
@@ -38,6 +39,7 @@ export async function attach(location: Location, words: string[]): Promise<void>
   const ending = await new Promise<string>((detached, failed) => {
     const attachment = new Attachment(transportTo(location), {detached, failed});
     ({terminal} = attachment);
+    terminal.inheritsPicture = passScreen();
     process.on('uncaughtException', failed);
     process.on('SIGTSTP', () =>
       attachment.lendTerminal(() => signalProcess(process.pid, 'SIGSTOP'), {editing: false}),
@@ -45,9 +47,13 @@ export async function attach(location: Location, words: string[]): Promise<void>
     attachment.start(words).catch(failed);
   }).catch((error: unknown) => ({error}));
   const error = typeof ending === 'string' ? undefined : ending.error;
-  if (!(error instanceof Restarted)) await terminal?.leave();
-  terminal?.restore({raw: error instanceof Restarted});
-  if (error instanceof Restarted) await reload(location, error.news);
+  if (error instanceof Restarted) {
+    terminal?.restore({forNextClient: true});
+    holdScreen();
+    await reload(location, error.news);
+  }
+  await terminal?.leave();
+  terminal?.restore();
   // Timers and the socket would keep the process alive.
   setImmediate(() => process.exit());
   if (typeof ending !== 'string') throw ending.error;

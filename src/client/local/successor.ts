@@ -27,5 +27,6 @@ export async function missedRestart(
     build: link.server.build ?? thisBuild(),
     project,
     name,
+    pane: shown.focus,
   });
 }

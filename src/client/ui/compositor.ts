@@ -64,6 +64,9 @@ function isSurelyNarrow(text: string): boolean {
     : (code >= 0x370 && code <= 0x482) || (code >= 0x2500 && code <= 0x259f);
 }
 
+/** No cell of a picture is the same as this one. */
+const UNKNOWN: Cell = {...BLANK, text: '\0'};
+
 const moveTo = (x: number, y: number): string => `\x1b[${y + 1};${x + 1}H`;
 
 export class Compositor {
@@ -71,6 +74,7 @@ export class Compositor {
   /** This check may read terminfo, so it is called only when a cell has an underline that is not plain. */
   hasStyledUnderlines = (): boolean => true;
   #shown: Picture | undefined;
+  #size: string | undefined;
   #pen = BLANK;
 
   /** Makes the next diff redraw everything, for when the terminal's content is no longer known. */
@@ -89,9 +93,14 @@ export class Compositor {
   /** The terminal's wrapping must be off. The output leaves the default style set, and the cursor anywhere. */
   diff(picture: Picture): string {
     const shown = this.#shown;
-    let out = shown ? '' : '\x1b[m\x1b[2J';
+    const size = `${picture[0]?.length}x${picture.length}`;
+    const isResized = size !== (this.#size ?? size);
+    this.#size = size;
+    let out = shown ? '' : `\x1b[m${isResized ? '\x1b[2J' : ''}`;
+    // A picture that is still good is drawn over, since clearing it would flash without synchronized output.
+    const before = shown ?? (isResized ? [] : picture.map(row => row.map(() => UNKNOWN)));
     for (let y = 0; y < picture.length; y++)
-      if (picture[y] !== shown?.[y]) out += this.#diffRow(y, picture[y] ?? [], shown?.[y] ?? []);
+      if (picture[y] !== before[y]) out += this.#diffRow(y, picture[y] ?? [], before[y] ?? []);
     this.#shown = picture;
     return out + this.#switchPen(BLANK);
   }

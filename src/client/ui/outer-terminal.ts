@@ -26,11 +26,15 @@ export interface TerminalEvents {
   palette(palette: Palette): void;
 }
 
-/** Save the title; alternate screen; no wrapping; paste brackets; focus reports; kitty's keys, else xterm's. */
-const ARM = '\x1b[22;0t\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>5u';
+/** Save the title; alternate screen. */
+const ENTER = '\x1b[22;0t\x1b[?1049h';
+/** No wrapping; paste brackets; focus reports; kitty's keys, else xterm's. */
+const ARM = '\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>5u';
 const MOUSE_ON = '\x1b[?1000h\x1b[?1002h\x1b[?1003h\x1b[?1006h';
 const MOUSE_OFF = '\x1b[?1003l\x1b[?1002l\x1b[?1000l\x1b[?1006l';
-const DISARM = `\x1b[?2026l${MOUSE_OFF}\x1b[<u\x1b[>4;0m\x1b[?1004l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?25h\x1b[?7h\x1b[?1049l\x1b[23;0t`;
+/** This changes nothing that can be seen. Paste brackets stay, or a paste between two clients would be read as keys. */
+const DISARM = `\x1b[?2026l${MOUSE_OFF}\x1b[<u\x1b[>4;0m\x1b[?1004l`;
+const LEAVE = '\x1b[?2004l\x1b[m\x1b[0 q\x1b[?25h\x1b[?7h\x1b[?1049l\x1b[23;0t';
 /** Every terminal answers this query, so its answer means that no more are due to the queries before it. */
 const LAST_QUERY = '\x1b[c';
 const LAST_ANSWER = /^\?[\d;]+c$/;
@@ -41,6 +45,18 @@ const WAIT_MS: Record<Pending, number> = {escape: 20, introducer: 300, sequence:
 const ANSWERS_MS = {awaited: 150, expected: 2000};
 /** An overdue answer may still come, so Esc then waits as long as it can without being felt. */
 const ESCAPE_WHILE_OVERDUE_MS = 50;
+
+/**
+ * Puts back a terminal that another client left in any state. Leaving the alternate screen a second time would move
+ * the cursor up over what was printed since, so that screen is entered first.
+ */
+export function restoreScreen(): void {
+  try {
+    writeSync(process.stdout.fd, `\x18\x1b[?1049h${DISARM}${LEAVE}`);
+  } catch {
+    // The terminal has closed, and there is nothing left to put back.
+  }
+}
 
 export class OuterTerminal {
   /** The terminal still shows the last picture of the client that this one replaces. */
@@ -89,7 +105,7 @@ export class OuterTerminal {
     this.#armed = true;
     this.#title = '';
     this.#input.setRawMode(true).resume();
-    this.write(ARM + (this.#mouse ? MOUSE_ON : ''));
+    this.write((this.inheritsPicture ? '' : ENTER) + ARM + (this.#mouse ? MOUSE_ON : ''));
     // Whoever had the terminal meanwhile has read the answers to earlier queries.
     this.#asking = [];
     await this.#ask(ALL_QUERIES);
@@ -105,14 +121,14 @@ export class OuterTerminal {
     while (this.#asking.length > 0 && performance.now() < deadline) await delay(5);
   }
 
-  /** This is synchronous, so that it works as the process exits. With `raw`, what is typed is kept for the next reader. */
-  restore({raw = false} = {}): void {
+  /** This is synchronous, so that it works as the process exits. `forNextClient` keeps the picture, and what is typed. */
+  restore({forNextClient = false} = {}): void {
     if (!this.#armed) return;
-    this.#armed = false;
+    this.#armed = this.inheritsPicture = false;
     clearTimeout(this.#timer);
     try {
-      writeSync(process.stdout.fd, DISARM);
-      this.#input.setRawMode(raw).pause();
+      writeSync(process.stdout.fd, DISARM + (forNextClient ? '' : LEAVE));
+      this.#input.setRawMode(forNextClient).pause();
     } catch {
       // The terminal has closed, and there is nothing left to put back.
     }

@@ -56,13 +56,17 @@ async function consentToStop(call: Call<'restart'>): Promise<void> {
   const state = working.length > 0 ? `Still working: ${names}.` : 'No agent is working.';
   await consent(
     call,
-    `End ${counted(panes.length, 'program')}, and revive their panes? ${state} Unsent drafts are lost.`,
+    `End ${counted(panes.length, 'program')}, and bring their panes back as after a reboot? ${state} Unsent drafts are lost.`,
   );
 }
 
 async function replaceProcess(server: ServerParts, {mux, client, flags}: Call<'restart'>): Promise<void> {
   const {dataDir} = mux.store;
-  const views = mux.viewers.map(({client, workspace: {record}}) => ({client, record}));
+  const views = mux.viewers.map(({client, workspace: {record}, focusedPane}) => ({
+    client,
+    record,
+    pane: focusedPane.id,
+  }));
   const build = client.caller.build ?? thisBuild();
   const stopped: Stopped[] = [];
   try {
@@ -85,9 +89,10 @@ async function replaceProcess(server: ServerParts, {mux, client, flags}: Call<'r
     mux.restarting = 'imminent';
     const handOver = (): never => {
       for (const each of server.connections) {
-        const {project, name} =
-          each.viewer?.workspace.record ?? views.find(view => view.client === each)?.record ?? {};
-        each.send({type: 'restart', state: 'begun', build, project, name});
+        const former = views.find(view => view.client === each);
+        const {project, name} = each.viewer?.workspace.record ?? former?.record ?? {};
+        const pane = each.viewer?.focusedPane.id ?? former?.pane;
+        each.send({type: 'restart', state: 'begun', build, project, name, pane});
       }
       try {
         const handover = handoverOf(server, stopped);
