@@ -1,17 +1,20 @@
 /** Finds an agent that the user typed into a shell, and how they started it. What cannot be read exactly is left out. */
+import {isDeepStrictEqual} from 'node:util';
 import type {Environment} from '../base/environment.js';
 import {platform} from '../platform/current.js';
 import {findProgram} from '../platform/paths.js';
 import type {ProcessInfo} from '../platform/platform.js';
 import {readStart} from './file-ends.js';
 import {readOptions} from './options.js';
-import {argumentsOf, mayBe} from './recognition.js';
+import {argumentsOf, mayBe, programAt} from './recognition.js';
 import type {Agent} from './registry.js';
 
 export interface HandStarted {
   process: ProcessInfo;
   declared: Agent;
   file: string;
+  /** The words that start it again: its program, or the wrapper that it was typed behind. */
+  words: string[];
   cwd: string;
   args: string[];
   env: Environment;
@@ -33,6 +36,26 @@ async function environmentOf(
   const {env} = await platform.invocationOf(process);
   const child = job.find(({parent}) => parent === process.pid);
   return env ?? (child && environmentOf(child, job));
+}
+
+/** Finds the `firejail claude` of `firejail claude ARGS`. Without it the agent might come back outside its sandbox. */
+async function wrapperOf(
+  agent: ProcessInfo,
+  [leader]: readonly ProcessInfo[],
+  {declared, args, env, cwd}: Pick<HandStarted, 'declared' | 'args' | 'env' | 'cwd'>,
+): Promise<string[] | undefined> {
+  if (!leader || leader === agent) return undefined;
+  const {argv: whole = []} = await platform.invocationOf(leader);
+  // The system put a script's interpreter before it, and does so again.
+  const script = whole.slice(programAt(whole));
+  const argv = script[0]?.includes('/') && findProgram(script[0], env, cwd) ? script : whole;
+  const at = argv.length - args.length - 1;
+  // In `sh -c claude` the name is shell text, which would not be given the arguments that follow it.
+  const isText = /^(-\w*c|--command|--run)$/.test(argv[at - 1] ?? '');
+  const file = at > 0 && !isText && findProgram(argv[0] ?? '', env, cwd);
+  return file && isDeepStrictEqual(argumentsOf(declared, argv.slice(at)), args)
+    ? [file, ...argv.slice(1, at + 1)]
+    : undefined;
 }
 
 /** `job` lists the shell's foreground processes, nearest first. A headless run does not count as the pane's agent. */
@@ -60,12 +83,14 @@ export async function findInJob(
       platform.folderOf(process),
     ]);
     const env = ownEnv ?? shell.env;
-    const file =
-      findProgram(declared.command, env, cwd) ?? findProgram(argv.at(-args.length - 1) ?? '', env, cwd);
+    // An alias may name another copy than the one on PATH.
+    const paths = [ranAs, argv.at(-args.length - 1)].filter(path => path && argumentsOf(declared, [path]));
+    const file = [...paths, declared.command].map(path => findProgram(path ?? '', env, cwd)).find(Boolean);
     if (!cwd || !file) return undefined;
     const isExact = invocation.argv !== undefined || (await ranBare(ranAs ?? file, invocation.erasedBytes));
     const unread = !isExact || !ownEnv || undefined;
-    return {process, declared, file, cwd, args: invocation.argv ? args : [], env, unread};
+    const words = (await wrapperOf(process, job, {declared, args, env, cwd})) ?? [file];
+    return {process, declared, file, words, cwd, args: invocation.argv ? args : [], env, unread};
   }
   return undefined;
 }

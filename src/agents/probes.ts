@@ -51,12 +51,27 @@ export class Probes {
     this.#path = join(dataDir, 'versions.json');
   }
 
-  /** `file` is the agent's program. It is run only if the agent's entry depends on its version. */
-  async fit(agent: Agent, file: string, env: Record<string, string>): Promise<Fitted> {
-    return fitVersion(agent, agent.versions.length > 0 ? await this.probe(agent, file, env) : undefined);
+  /** The agent's program is run only if the agent's entry depends on its version. */
+  async fit(
+    agent: Agent,
+    file: string,
+    env: Record<string, string>,
+    lead: readonly string[] = [],
+  ): Promise<Fitted> {
+    return fitVersion(
+      agent,
+      agent.versions.length > 0 ? await this.probe(agent, file, env, lead) : undefined,
+    );
   }
 
-  async probe({probe: args, versions}: Agent, file: string, env: Record<string, string>): Promise<Probed> {
+  /** With a `lead`, `file` is a wrapper. It does not change with the agent, so its answer is not kept. */
+  async probe(
+    {probe, versions}: Agent,
+    file: string,
+    env: Record<string, string>,
+    lead: readonly string[] = [],
+  ): Promise<Probed> {
+    const args = [...lead, ...probe];
     const {mtimeMs, ctimeMs, size} = statSync(file);
     // npm gives every file the same modification time, so an upgrade shows only in the time of its last change.
     const stamp = [realpathSync(file), mtimeMs, ctimeMs, size].join();
@@ -71,11 +86,12 @@ export class Probes {
     const ask = async (): Promise<Probed> => {
       const run = await runBriefly(file, args, {env, timeoutMs: TIME_LIMIT_MS});
       // If a busy machine makes the probe time out, the package's version serves, unless the entry depends on flags.
-      const packaged = run.timedOut && !versions.some(({flag}) => flag) && (await packageVersion(file));
+      const packaged =
+        run.timedOut && lead.length === 0 && !versions.some(({flag}) => flag) && (await packageVersion(file));
       if (run.status !== 0 && !packaged)
-        return {flags: [], problem: `${args.join(' ')} ${run.timedOut ? 'took too long' : 'failed'}`};
+        return {flags: [], problem: `${probe.join(' ')} ${run.timedOut ? 'took too long' : 'failed'}`};
       const probed = readProbe(packaged ? {stdout: packaged, stderr: ''} : run);
-      if (probed.version === undefined && probed.flags.length === 0) return probed;
+      if (lead.length > 0 || (probed.version === undefined && probed.flags.length === 0)) return probed;
       known[key] = {stamp, version: probed.version, flags: probed.flags};
       await writeDurably(this.#path, JSON.stringify({version: 1, programs: known})).catch(() => undefined);
       return probed;

@@ -13,11 +13,15 @@ const CLOCK_SLACK_MS = platform.startGrainMs + 20;
 const programName = (path = ''): string =>
   basename(path).replace(path.includes('/node_modules/') ? /\.([cm]?js|exe)$/ : /\.exe$/, '');
 
-/** Returns the agent's arguments, if this is its command line. `ranAs` is what the shell ran, before any wrapper's exec. */
-export function argumentsOf({command}: Agent, argv: readonly string[], ranAs?: string): string[] | undefined {
-  const at = INTERPRETER.test(basename(argv[0] ?? ''))
+/** The position of the word that names the program, which for a script follows its interpreter. It is -1 if there is none. */
+export const programAt = (argv: readonly string[]): number =>
+  INTERPRETER.test(basename(argv[0] ?? ''))
     ? argv.findIndex((word, index) => index > 0 && !word.startsWith('-'))
     : 0;
+
+/** Returns the agent's arguments, if this is its command line. `ranAs` is what the shell ran, before any wrapper's exec. */
+export function argumentsOf({command}: Agent, argv: readonly string[], ranAs?: string): string[] | undefined {
+  const at = programAt(argv);
   return at >= 0 &&
     [argv[at], ranAs].some(
       path => programName(path) === programName(command) || basename(path ?? '') === basename(command),

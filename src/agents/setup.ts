@@ -9,12 +9,22 @@ import type {Agent} from './registry.js';
 /** An aspect with no arguments is left to the agent, and only the launch's flags for it are dropped. */
 export type Aspects = Record<string, string[]>;
 
+/** An agent that came from the user's shell gets that shell's variables again at each launch. */
+export interface ShellProgram {
+  agent: string;
+  /** The program that ran, or its wrapper with that one's arguments. Without them, the shell is asked. */
+  words?: string[];
+  /** The PATH that it had, which the user may have changed by hand, as with `nvm use`. */
+  path?: string;
+}
+
 export interface Setup {
   /** These are the launch's arguments that also apply to later launches. */
   options: string[];
   changes: Aspects;
   /** These flags are not listed in agents.json, and proved to take a value. */
   valued?: string[];
+  program?: ShellProgram;
   cwd: string;
   /** Set to the folder of the launch once the agent has moved to another. */
   startedIn?: string;

@@ -7,7 +7,7 @@ import {dirname, join} from 'node:path';
 import {codeOf} from '../base/failure.js';
 import type {Handle} from '../base/handle.js';
 import {platform} from '../platform/current.js';
-import {expandHome} from '../platform/paths.js';
+import {expandHome, findProgram} from '../platform/paths.js';
 import {historiesDir} from '../storage/paths.js';
 import {COMPRESSED_SUFFIX, isCompressed} from './compressed.js';
 import {readEnd, readStart} from './file-ends.js';
@@ -23,6 +23,8 @@ export interface AgentStore {
   elsewhere: StoreLocation | undefined;
   /** An agent that is run in this environment finds the same store. */
   env: Record<string, string>;
+  /** The words that run the agent, where its command on that PATH would not. */
+  program?: string[];
   /** Called with the error for each folder of the store that cannot be listed. The others are listed all the same. */
   skipped?: (error: unknown) => void;
 }
@@ -45,6 +47,16 @@ export function agentStoreOf(
 ): AgentStore {
   const env = withHome(agent, given, origin.home);
   return {agent, cwd: origin.cwd, env, ...locateStore(agent, origin, {env, platform: platform.name})};
+}
+
+/** The program that runs the store's agent, and the arguments that come before the agent's own. */
+export function commandOf({
+  agent,
+  env,
+  cwd,
+  program: [file, ...lead] = [],
+}: AgentStore): [string, ...string[]] {
+  return [file ?? findProgram(agent.command, env, cwd) ?? agent.command, ...lead];
 }
 
 export const storeOf = ({agent, home, elsewhere}: AgentStore): StoreLocation =>

@@ -1,14 +1,15 @@
 /** The settings and agents in force. A file with a mistake leaves the last good ones as they were. */
+import {Finder} from '../agents/finder.js';
 import {type Agent, type Agents, loadAgents, userAgentsFile} from '../agents/registry.js';
 import type {Environment} from '../base/environment.js';
 import {Failure, messageOf} from '../base/failure.js';
 import {didYouMean} from '../base/nearest.js';
-import {findProgram} from '../platform/paths.js';
 import {parseScreenLine} from '../protocol/parse-command.js';
 import {configFile, readConfig} from '../settings/config-file.js';
 import type {Settings} from '../settings/table.js';
 import {watchFiles} from '../settings/watch.js';
 import {log} from '../storage/log.js';
+import {withoutParents} from './launch/environment.js';
 
 export type Configured = Pick<Configuration, 'settings' | 'problems'>;
 
@@ -17,15 +18,16 @@ export class Configuration {
   agents: Agents = loadAgents();
   /** What is wrong with the files now. */
   problems: string[];
+  readonly finder: Finder = new Finder(this, env => withoutParents(env, this.agents));
   #agentsProblem: string | undefined;
 
   readonly #listeners: ((before: Configured) => void)[] = [];
 
   constructor(readonly folder: string) {
     // At the start there are no last good settings, so whatever is valid applies.
-    const {settings, problem} = readConfig(folder, parseScreenLine);
+    const {settings, problem, skipped} = readConfig(folder, parseScreenLine);
     this.settings = settings;
-    this.problems = [problem ?? [], this.#readAgents()].flat();
+    this.problems = [problem ?? [], skipped, this.#readAgents()].flat();
   }
 
   onReload(listener: (before: Configured) => void): void {
@@ -38,9 +40,9 @@ export class Configuration {
 
   reload(): void {
     const before = {settings: this.settings, problems: this.problems};
-    const {settings, problem} = readConfig(this.folder, parseScreenLine);
+    const {settings, problem, skipped} = readConfig(this.folder, parseScreenLine);
     if (!problem) this.settings = settings;
-    this.problems = [problem ?? [], this.#readAgents()].flat();
+    this.problems = [problem ?? [], skipped, this.#readAgents()].flat();
     for (const listener of this.#listeners) listener(before);
   }
 
@@ -52,7 +54,7 @@ export class Configuration {
   }
 
   installedAgents(env: Environment): Agent[] {
-    return [...this.agents.values()].filter(({command}) => findProgram(command, env));
+    return this.finder.knownAgents({env, cwd: '/'});
   }
 
   #readAgents(): string[] {

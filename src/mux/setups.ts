@@ -37,9 +37,11 @@ const nameOf = (label: string): string => `${shortHash(label)}.json`;
 const labelOf = ({agent, id}: ConversationKey): string => `conversation ${agent} ${id}`;
 
 export function sealSetup(store: Store, label: string, setup: Setup): StoredSetup {
-  const {options, changes, valued, unread, cwd, startedIn, variables, at} = setup;
+  const {options, changes, valued, unread, program, cwd, startedIn, variables, at} = setup;
   const learned =
-    Object.keys(changes).length > 0 || valued || unread ? [JSON.stringify({changes, valued, unread})] : [];
+    Object.keys(changes).length > 0 || valued || unread || program
+      ? [JSON.stringify({changes, valued, unread, program})]
+      : [];
   return {
     cwd,
     words: store.sealStrings(label, options),
@@ -51,9 +53,9 @@ export function openSetup(store: Store, label: string, {cwd, words, setup}: Stor
   const {at = 0, startedIn, variables, changes: sealed} = setup ?? {};
   const options = store.openStrings(label, words);
   const learned = store.openStrings(`${label} setup`, sealed);
-  const {changes = {}, valued, unread} = JSON.parse(learned?.[0] ?? '{}') as Partial<Setup>;
+  const {changes = {}, valued, unread, program} = JSON.parse(learned?.[0] ?? '{}') as Partial<Setup>;
   const locked = !options || !learned || undefined;
-  return {options: options ?? [], changes, valued, unread, cwd, startedIn, variables, at, locked};
+  return {options: options ?? [], changes, valued, unread, program, cwd, startedIn, variables, at, locked};
 }
 
 export class Setups {

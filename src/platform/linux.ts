@@ -77,11 +77,21 @@ function invocationOf(pid: number): Invocation {
     : {isChanging: true};
 }
 
+function threadsOf(pid: number): number[] {
+  try {
+    return numbersIn(`/proc/${pid}/task`);
+  } catch (error) {
+    if (isTooManyFiles(error)) throw error;
+    return [];
+  }
+}
+
 const liveTable: ProcessTable = {
   find,
+  // A child is listed under the thread that started it, which in a Go or a Rust program may be any.
   childrenOf: pid =>
-    textAt(`${pid}/task/${pid}/children`)
-      .split(' ')
+    threadsOf(pid)
+      .flatMap(thread => textAt(`${pid}/task/${thread}/children`).split(' '))
       .flatMap(child => (child && find(Number(child))) || []),
 };
 

@@ -27,6 +27,21 @@ test("a shell's folder is followed unasked, into an inner shell, and through a r
   t.is(readFileSync(join(box.dataDir, 'server.log'), 'utf8'), '');
 });
 
+test('an agent under a pty wrapper is noticed in the folder of the inner shell, and resumed', async t => {
+  const box = mac(t);
+  box.write('inner/file', '');
+  const pane = await box.run('new-tab');
+  await box.enter(pane, 'script -q /dev/null');
+  await box.enter(pane, 'cd inner');
+  await until(() => isSaved(box, 'inner'));
+  await box.enter(pane, 'claude');
+  await box.captured(pane, 'stand-in');
+  await box.listed(pane, ({agent}) => agent === 'claude');
+  await box.say(pane, 'apple');
+  await box.crashAndRevive();
+  t.is(await box.say(pane, 'again'), 'apple, again');
+});
+
 test('panes whose jobs print share one ps a tick, and run no lsof or perl', async t => {
   const box = mac(t);
   box.install('chatter', '#!/bin/sh\nwhile :; do echo chat; sleep 0.1; done\n');

@@ -1,19 +1,19 @@
 /** Only OpenCode may write to its database, so each change is made by one of its own commands. */
 import {Failure} from '../../base/failure.js';
-import {findProgram} from '../../platform/paths.js';
 import {runBriefly} from '../../platform/run-briefly.js';
-import type {AgentStore} from '../store.js';
+import {type AgentStore, commandOf} from '../store.js';
 
 const COMMAND_MS = 120_000;
 
 /** Output goes to a file, since OpenCode exits before a pipe has taken all of a long one. */
 export async function runOpenCode(
-  {agent, env, cwd}: AgentStore,
+  agentStore: AgentStore,
   args: string[],
   output = '/dev/null',
 ): Promise<void> {
-  const program = findProgram(agent.command, env, cwd) ?? agent.command;
-  const {status, stderr} = await runBriefly('/bin/sh', ['-c', 'exec "$@" >"$0"', output, program, ...args], {
+  const {agent, env, cwd} = agentStore;
+  const words = [...commandOf(agentStore), ...args];
+  const {status, stderr} = await runBriefly('/bin/sh', ['-c', 'exec "$@" >"$0"', output, ...words], {
     cwd,
     env: {...env, PWD: cwd},
     timeoutMs: COMMAND_MS,

@@ -1,5 +1,6 @@
 /** The agents' stores that a caller can mean: those that its environment chooses, and any that a pane has used. */
 import {isDeepStrictEqual} from 'node:util';
+import type {Place} from '../../agents/finder.js';
 import {homeIn} from '../../agents/launch-home.js';
 import {hasTranscripts, loadTranscripts} from '../../agents/parsing/format.js';
 import type {Agent} from '../../agents/registry.js';
@@ -51,8 +52,9 @@ export const handlesOf = (store: Store): Handle[] =>
 export async function launchOf(
   {config, probes}: FindingServices,
   declared: Agent,
-  given: Environment,
+  place: Place,
 ): Promise<{agent: Agent; env: Environment}> {
+  const given = await config.finder.likelyEnvironment(declared, place);
   const env = {...withoutParents(given, config.agents), ...declared.env};
   // A probe is slow, so it is spent only on an agent whose versions are in effect different programs.
   const file = declared.versions.some(({args}) => args) && findProgram(declared.command, env);
@@ -72,7 +74,7 @@ export async function storesOf(
   for (const declared of only
     ? [config.agent(only.agent)]
     : [...config.agents.values()].filter(hasTranscripts)) {
-    const {agent, env} = await launchOf(services, declared, caller.env);
+    const {agent, env} = await launchOf(services, declared, caller);
     const origins: Omit<StoreOrigin, 'agent'>[] = only
       ? [only]
       : [

@@ -146,7 +146,10 @@ export class Catalog {
 
   /** Where the agent's store is, for a conversation that no pane may have open. */
   async agentStoreOf(origin: StoreOrigin, given: Environment): Promise<AgentStore> {
-    const {agent, env} = await launchOf(this.services, this.services.config.agent(origin.agent), given);
+    const {agent, env} = await launchOf(this.services, this.services.config.agent(origin.agent), {
+      env: given,
+      cwd: origin.cwd,
+    });
     return agentStoreOf(agent, origin, env);
   }
 

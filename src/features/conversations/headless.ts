@@ -1,9 +1,8 @@
 /** One turn with no screen. Agents print their results in many shapes, so the answer is read back from the transcript. */
 import type {HeadlessRun} from '../../agents/parsing/format.js';
-import type {AgentStore} from '../../agents/store.js';
+import {type AgentStore, commandOf} from '../../agents/store.js';
 import {failureLine} from '../../base/failure-line.js';
 import {Failure} from '../../base/failure.js';
-import {findProgram} from '../../platform/paths.js';
 import {runBriefly} from '../../platform/run-briefly.js';
 import {allInWorker} from '../../transcripts/in-worker.js';
 import type {Located} from '../../transcripts/jobs.js';
@@ -12,12 +11,13 @@ const MAX_ANSWER_LENGTH = 1024 * 1024;
 
 /** `said` is the line of its output that best explains a failure. */
 async function runHeadless(
-  {agent, cwd, env}: AgentStore,
+  agentStore: AgentStore,
   run: HeadlessRun,
   {prompt, signal}: {prompt: string; signal: AbortSignal},
 ): Promise<{stdout: string; said: string}> {
-  const file = findProgram(agent.command, env, cwd) ?? agent.command;
-  const {status, stdout, stderr} = await runBriefly(file, run.args, {
+  const {agent, cwd, env} = agentStore;
+  const [file, ...lead] = commandOf(agentStore);
+  const {status, stdout, stderr} = await runBriefly(file, [...lead, ...run.args], {
     cwd,
     env: {...env, ...run.env, PWD: cwd},
     input: prompt,

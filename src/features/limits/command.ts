@@ -25,11 +25,11 @@ type LimitCall = Call<'limit'> & LimitServices;
 type Offer = Choice & {value: 'continue' | 'stay' | Agent};
 
 /** The installed agents that are not known to be at a limit. Those that have said how much they have left come first. */
-function handoffOffers({mux, env, limits, quotas}: LimitCall): Offer[] {
+function handoffOffers({mux, env, limits, quotas}: LimitCall, {record: {cwd}}: Pane): Offer[] {
   const isAtLimit = (pane: Pane): boolean => limits.describe(pane)?.hasReset === false;
   const limited = new Set(mux.panes.filter(isAtLimit).map(({record}) => record.agent));
-  return mux.config
-    .installedAgents(env)
+  return mux.config.finder
+    .knownAgents({env, cwd})
     .map(agent => {
       const windows = quotas.all.filter(quota => quota.agent === agent.id);
       return {agent, fullest: windows.sort((a, b) => b.usedPercent - a.usedPercent)[0]};
@@ -49,7 +49,7 @@ function offersFor(call: LimitCall, pane: Pane, limit: LimitRecord): Offer[] {
   const detail = pane.recap.retriesAtReset ? 'it does so by itself' : undefined;
   return [
     ...(dueTime(limit) === undefined ? [] : [{value: 'continue' as const, label: `Go on ${when}`, detail}]),
-    ...handoffOffers(call),
+    ...handoffOffers(call, pane),
     {value: 'stay', label: 'Leave it stopped'},
   ];
 }
@@ -66,6 +66,7 @@ export async function limitCommand(call: LimitCall): Promise<Result<'limit'>> {
   }
   const {resetsAt, plan, detail} = described;
   if (action === 'show' && !client.viewer) return {resetsAt, plan, detail};
+  if (action === 'show') await call.mux.config.finder.agents({env: call.env, cwd: pane.record.cwd});
   const chosen = action === 'show' ? await choose(call, detail, offersFor(call, pane, limit)) : action;
   if (typeof chosen !== 'string') {
     const {added, delivered} = await handOff(call, {pane: pane.checkOpen(), to: chosen});

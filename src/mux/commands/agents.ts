@@ -7,7 +7,6 @@ import {Failure} from '../../base/failure.js';
 import {didYouMean} from '../../base/nearest.js';
 import {excerpt} from '../../base/printable.js';
 import type {Status} from '../../base/status.js';
-import {findProgram} from '../../platform/paths.js';
 import {usageError} from '../../protocol/parse-command.js';
 import type {AgentListing} from '../../protocol/results/mux.js';
 import type {Call, Handlers} from './call.js';
@@ -18,12 +17,12 @@ const REPORTABLE: readonly Status[] = ['idle', 'working', 'blocked', 'done', 'er
 
 /** An agent that is not installed is listed with what its newest version can do. */
 async function listing({mux, client}: Call, declared: Agent): Promise<AgentListing> {
-  const env = {...client.caller.env, ...declared.env};
-  const path = findProgram(declared.command, env, client.caller.cwd);
+  const installed = await mux.config.finder.agent(declared, client.caller);
+  const path = installed?.file;
   // A user's own program is run only if its entry asks for that, since it may not know --version.
   const probed =
-    path && (declared.versions.length > 0 || declared.tested.length > 0)
-      ? await mux.probes.probe(declared, path, env)
+    installed && (declared.versions.length > 0 || declared.tested.length > 0)
+      ? await mux.probes.probe(declared, installed.file, {...installed.env, ...declared.env}, installed.lead)
       : undefined;
   const agent = path ? fitVersion(declared, probed) : fitNewest(declared);
   const {id, name, tested, cannotResume = null} = agent;

@@ -3,7 +3,6 @@ import {dirname, resolve} from 'node:path';
 import {loadDriver} from '../../agents/driver.js';
 import {homeForRelaunch, homeIn} from '../../agents/launch-home.js';
 import {readOptions} from '../../agents/options.js';
-import type {Agent} from '../../agents/registry.js';
 import {agentCommand, decideResume, newId} from '../../agents/resume.js';
 import {withPermissionsOnly} from '../../agents/setup.js';
 import {takesStatusLine} from '../../agents/status-line.js';
@@ -13,12 +12,13 @@ import {describeCall, type ToolCall} from '../../agents/tool-calls.js';
 import type {Environment} from '../../base/environment.js';
 import type {Launch} from '../../base/handle.js';
 import {shortened} from '../../base/printable.js';
-import {findProgram, isFolder} from '../../platform/paths.js';
+import {isFolder} from '../../platform/paths.js';
 import {makePrivateFolder} from '../../storage/paths.js';
 import {ownerName} from '../claims.js';
 import type {PaneCore} from '../pane/core.js';
 import {launchSetup} from '../pane/setup.js';
 import {type AgentRun, chosenHandle} from '../tracking/agent-run.js';
+import {findAgent, notInstalled, programToKeep, whyNotFound} from './agent-program.js';
 import {examine, handleToTry} from './evidence.js';
 import {linkNode} from './node-link.js';
 import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
@@ -32,8 +32,7 @@ import {
 
 const SHOWN_LENGTH = 40;
 
-export const notInstalled = ({name, command}: Agent): string =>
-  `${name} is not installed: "${command}" is not on PATH`;
+export {notInstalled};
 
 function warningOf(call: ToolCall | undefined): Omit<Launch, 'outcome'> {
   if (!call) return {reason: null};
@@ -55,20 +54,46 @@ function notesOn({launch, agent: run}: Plan, {locked}: {locked?: boolean}): stri
   ].flatMap(note => note || []);
 }
 
+/** A value may be a secret, so only the flags themselves are named. */
+function noteOnFlags(command: string, words: readonly string[]): string[] {
+  const flags = words.flatMap(word => /^-[^=\s]+/.exec(word) ?? []);
+  return flags.length > 0 ? [`your shell adds ${flags.join(' ')} to ${command}`] : [];
+}
+
 /** Binds the pane to the conversation and the setup of the plan, unless it is to ask first or has been overtaken. */
 export async function planAgent(
   pane: PaneCore,
   paneEnv: Environment,
-  {firstArgs, policy, failure, refusal, answer, overtaken}: Attempt,
+  {firstArgs: asked, policy, failure, refusal, answer, overtaken}: Attempt,
 ): Promise<Plan> {
   const {record, mux} = pane;
   const {settings, agents} = mux.config;
   const declared = agents.get(record.agent ?? '');
   if (!declared) return planStandIn(pane, paneEnv, `agents.json no longer has "${record.agent ?? ''}"`);
-  const file = findProgram(declared.command, paneEnv, record.cwd);
-  if (!file) return planStandIn(pane, paneEnv, notInstalled(declared));
-  const given = {...paneEnv, ...declared.env};
-  const [agent, driver] = await Promise.all([mux.probes.fit(declared, file, given), loadDriver(declared)]);
+  const former = asked ? undefined : pane.setup.current;
+  const isChosen = pane.setup.env !== undefined;
+  const installed = await findAgent(mux, declared, {
+    env: paneEnv,
+    cwd: record.cwd,
+    home: record.home,
+    had: former,
+    isChosen,
+  });
+  if (!installed) {
+    const standIn = planStandIn(pane, paneEnv, whyNotFound(declared, former?.program));
+    if (!asked || overtaken()) return standIn;
+    // A pane that never had its agent, as a layout's may not, has nothing to try again.
+    pane.setup.becomeShell();
+    return {...standIn, runs: 'shell', launch: NEW};
+  }
+  const {file, lead, flags} = installed;
+  // From here on an alias's flags are options like any other. Adding them again would undo a later change of mode.
+  const firstArgs = asked && [...flags, ...asked];
+  const given = {...installed.env, ...declared.env};
+  const [agent, driver] = await Promise.all([
+    mux.probes.fit(declared, file, given, lead),
+    loadDriver(declared),
+  ]);
 
   const earlier = await handleToTry(pane, agent, driver, given);
   const options = readOptions(agent, firstArgs ?? []);
@@ -77,7 +102,13 @@ export async function planAgent(
   const home = homeForRelaunch(agent, formerHome, {env: given, args: launchArgs});
   const runIn = (cwd: string): AgentRun => {
     const origin = {agent: agent.id, cwd, home};
-    return {agent, driver, origin, agentStore: agentStoreOf(agent, origin, given), prompt: options.prompt};
+    return {
+      agent,
+      driver,
+      origin,
+      agentStore: {...agentStoreOf(agent, origin, given), program: [file, ...lead]},
+      prompt: options.prompt,
+    };
   };
   const reader = runIn(resolve(earlier?.cwd ?? record.cwd, options.folder ?? '.'));
   const had = firstArgs
@@ -134,7 +165,7 @@ export async function planAgent(
         : {...run.origin, id, recorded: false};
   pane.binding.launched({handle: opened, tried: aside ? handle : earlier, aside});
   pane.setup.becomeAgent({agent: agent.id, home});
-  pane.setup.launched(setup);
+  pane.setup.launched({...setup, program: programToKeep(agent, installed, former?.program)});
   if (id !== undefined && agent.resume.strategy === 'history-file')
     makePrivateFolder(dirname(historyFile(agent, id)));
 
@@ -151,5 +182,11 @@ export async function planAgent(
     statusLine,
     node: linkNode(mux.store.dataDir),
   });
-  return {...plan, args, notes: notesOn(plan, setup), env: withHome(agent, {...given, ...env}, home)};
+  const added = asked ? noteOnFlags(declared.command, flags) : [];
+  return {
+    ...plan,
+    args: [...lead, ...args],
+    notes: [...added, ...notesOn(plan, setup)],
+    env: withHome(agent, {...given, ...env}, home),
+  };
 }

@@ -7,6 +7,7 @@ import {loadDriver} from '../../agents/driver.js';
 import {findInJob} from '../../agents/hand-started.js';
 import {homeIn} from '../../agents/launch-home.js';
 import {readOptions} from '../../agents/options.js';
+import {argumentsOf} from '../../agents/recognition.js';
 import {withChange} from '../../agents/setup.js';
 import {agentStoreOf} from '../../agents/store.js';
 import type {Environment} from '../../base/environment.js';
@@ -14,7 +15,7 @@ import {Serial} from '../../base/serial.js';
 import {platform} from '../../platform/current.js';
 import {canonical, isFolder} from '../../platform/paths.js';
 import type {ProcessInfo} from '../../platform/platform.js';
-import {jobOf} from '../../platform/processes.js';
+import {type Foreground, foregroundOf, isInteractiveShell} from '../../platform/processes.js';
 import {log} from '../../storage/log.js';
 import type {PaneCore} from '../pane/core.js';
 import {launchSetup, type ShellSetup} from '../pane/setup.js';
@@ -55,10 +56,9 @@ export class ShellAgentDetector {
       const table = await platform.terminalProcesses(maxAgeMs);
       if (this.#watch && !table.find(this.#watch.pid)) await this.#agentEnded(this.#watch);
       if (this.#watch) return;
-      const foreground = table.find(this.shell.pid)?.foreground ?? 0;
-      const job = foreground > 0 ? jobOf(foreground, table) : [];
-      this.#name(job[0]);
-      await this.#findAgent(job);
+      const front = foregroundOf(this.shell.pid, table, process => this.#isAgent(process));
+      this.#name(front);
+      if (front) await this.#findAgent(front);
     });
   }
 
@@ -76,9 +76,18 @@ export class ShellAgentDetector {
     return this.pane.program !== this.shell;
   }
 
-  #name(leader: ProcessInfo | undefined): void {
+  /** What an agent runs on a pty of its own is its work, and never the pane's agent. */
+  #isAgent({argv}: ProcessInfo): boolean {
+    return [...this.pane.mux.config.agents.values()].some(agent => argumentsOf(agent, argv));
+  }
+
+  #name(front: Foreground | undefined): void {
+    const [leader] = front?.job ?? [];
+    const isAtPrompt =
+      leader?.pid === this.shell.pid ||
+      (leader?.pid === front?.root.pid && isInteractiveShell(leader?.argv ?? []));
     // A program that sets its own title, as npm does, has all its words in the first.
-    const [program] = (leader?.pid !== this.shell.pid && leader?.argv[0]?.split(' ')) || [];
+    const [program] = (!isAtPrompt && leader?.argv[0]?.split(' ')) || [];
     if (!this.#isReplaced) this.pane.caption.foreground = program ? basename(program) : undefined;
   }
 
@@ -101,12 +110,12 @@ export class ShellAgentDetector {
     if (pane.input.askedToQuit || !pane.record.handle) this.commandEntered();
   }
 
-  async #findAgent(job: readonly ProcessInfo[]): Promise<void> {
+  async #findAgent({root, job}: Foreground): Promise<void> {
     const {pane, shell} = this;
     const {config, probes, setups} = pane.mux;
-    const found = await findInJob(job, [...config.agents.values()], {pid: shell.pid, env: shell.plan.env});
+    const found = await findInJob(job, [...config.agents.values()], {pid: root.pid, env: shell.plan.env});
     if (!found) return;
-    const {process, declared, file, args, env, cwd, unread} = found;
+    const {process, declared, file, words, args, env, cwd, unread} = found;
     const [agent, driver] = await Promise.all([probes.fit(declared, file, env), loadDriver(declared)]);
     const options = readOptions(agent, args);
     // The agent may have moved to that folder already.
@@ -124,7 +133,11 @@ export class ShellAgentDetector {
     pane.setup.env = env;
     // It may have gone to a worktree of its own before it was noticed.
     const setup = launchSetup(agent, args, {options: options.lasting, cwd: canonical(env['PWD'] ?? folder)});
-    pane.setup.launched({...withChange(agent, setup, {cwd: folder}), variables, unread}, process.startedAt);
+    const program = {agent: agent.id, words, path: env['PATH']};
+    pane.setup.launched(
+      {...withChange(agent, setup, {cwd: folder}), variables, unread, program},
+      process.startedAt,
+    );
     const watch = (this.#watch = new AgentWatch(pane, run, process.pid, process.startedAt));
     // A start is rounded down, and the line that started the agent must not seem to come later, as a prompt.
     for (const {typed, at} of pane.input.submittedSince(process.startedAt + platform.startGrainMs))

@@ -1,4 +1,5 @@
 /** The `doctor` command. It runs in the client, since it is wanted most when no server starts. */
+import {Finder} from '../../../agents/finder.js';
 import {type Agents, loadAgents} from '../../../agents/registry.js';
 import {counted} from '../../../base/amounts.js';
 import {causeAndRemedy, Failure, messageOf} from '../../../base/failure.js';
@@ -9,7 +10,7 @@ import {configFile, readConfig} from '../../../settings/config-file.js';
 import {defaultSettings} from '../../../settings/table.js';
 import {locate} from '../location.js';
 import {failed, type Finding, ok, type Verdict} from './finding.js';
-import {git, installation, installedAgents, terminal} from './machine.js';
+import {findInstalled, git, installation, installedAgents, terminal} from './machine.js';
 import {dataFolder, key, savedState, server} from './stored.js';
 
 const MARKS = {ok: '✓', warning: '!', failed: '✗'};
@@ -43,8 +44,9 @@ export async function doctor({flags}: Invocation): Promise<void> {
       const config = readConfig(configDir, parseScreenLine);
       [settings, agents] = [config.settings, loadAgents()];
       agents = loadAgents(configDir);
-      return config.problem
-        ? failed(config.problem, 'correct that line')
+      const problems = [config.problem ?? [], config.skipped].flat();
+      return problems.length > 0
+        ? failed(problems.join('; '), 'correct that line')
         : ok(abbreviateHome(configFile(configDir)));
     });
     await run('server', () => server(location));
@@ -56,10 +58,11 @@ export async function doctor({flags}: Invocation): Promise<void> {
   }
   await run('terminal', () => terminal(settings));
   await run('git', () => git(settings));
-  for (const [check, judge] of agents.size > 0 ? installedAgents(agents) : []) await run(check, judge);
+  const installed = await findInstalled(agents, new Finder({agents, settings}));
+  for (const [check, judge] of agents.size > 0 ? installedAgents(installed) : []) await run(check, judge);
   // This check loads the worker's script, which a broken installation may lack.
   if (findings[0]?.state === 'ok')
-    for (const judge of (await import('./transcripts.js')).transcriptChecks(agents))
+    for (const judge of (await import('./transcripts.js')).transcriptChecks(agents, installed))
       await run('transcripts', judge);
 
   if ('json' in flags) process.stdout.write(`${JSON.stringify(findings, undefined, 2)}\n`);

@@ -1,12 +1,13 @@
 /** The checks of what Reprise runs on and with. */
 import {existsSync} from 'node:fs';
 import satisfies from 'semver/functions/satisfies.js';
+import type {Finder, Installed} from '../../../agents/finder.js';
 import type {Agent, Agents} from '../../../agents/registry.js';
 import {fitVersion, readProbe} from '../../../agents/versions.js';
 import {causeAndRemedy, Failure, messageOf} from '../../../base/failure.js';
 import {askGitVersion, findGit} from '../../../git/find-git.js';
 import {lacksCoreFsync} from '../../../git/snapshots/repository-format.js';
-import {abbreviateHome, findProgram} from '../../../platform/paths.js';
+import {abbreviateHome} from '../../../platform/paths.js';
 import {runBriefly} from '../../../platform/run-briefly.js';
 import type {Settings} from '../../../settings/table.js';
 import {packaged} from '../../../storage/paths.js';
@@ -85,17 +86,19 @@ export async function git(settings: Settings): Promise<Verdict> {
 const probes = new Map<Agent, ReturnType<typeof runBriefly>>();
 
 /** An agent takes seconds to say its version, so it is asked once. */
-export function probe(declared: Agent, file: string): ReturnType<typeof runBriefly> {
+export function probe(declared: Agent, {file, lead, env}: Installed): ReturnType<typeof runBriefly> {
   const options = {env: {...env, ...declared.env}, timeoutMs: PROBE_MS};
-  const run = probes.get(declared) ?? runBriefly(file, declared.probe, options);
+  const run = probes.get(declared) ?? runBriefly(file, [...lead, ...declared.probe], options);
   probes.set(declared, run);
   return run;
 }
 
-async function agent(declared: Agent, file: string): Promise<Verdict> {
+async function agent(declared: Agent, installed: Installed): Promise<Verdict> {
+  const {file, isFromShell} = installed;
+  const where = `${abbreviateHome(file)}${isFromShell ? ", from your shell's start-up files" : ''}`;
   // A user's own program is run only if its entry asks for that, since it may not know --version.
-  if (declared.versions.length === 0 && declared.tested.length === 0) return ok(abbreviateHome(file));
-  const run = await probe(declared, file);
+  if (declared.versions.length === 0 && declared.tested.length === 0) return ok(where);
+  const run = await probe(declared, installed);
   if (run.status !== 0)
     return warning(
       `${abbreviateHome(file)} ${run.timedOut ? 'does not answer' : 'fails'}`,
@@ -104,16 +107,24 @@ async function agent(declared: Agent, file: string): Promise<Verdict> {
   const probed = readProbe(run);
   const {cannotResume} = fitVersion(declared, probed);
   if (cannotResume && declared.versions.length > 0) return warning(cannotResume, `upgrade ${declared.name}`);
-  return ok([probed.version, abbreviateHome(file), cannotResume].filter(Boolean).join(', '));
+  return ok([probed.version, where, cannotResume].filter(Boolean).join(', '));
+}
+
+export async function findInstalled(agents: Agents, finder: Finder): Promise<Map<Agent, Installed>> {
+  const place = {env, cwd: process.cwd()};
+  const all = await Promise.all(
+    [...agents.values()].map(async each => [each, await finder.agent(each, place)] as const),
+  );
+  return new Map(all.flatMap(([declared, installed]) => (installed ? [[declared, installed]] : [])));
 }
 
 export function installedAgents(
-  agents: Agents,
+  agents: ReadonlyMap<Agent, Installed>,
 ): [check: string, verdict: () => Verdict | Promise<Verdict>][] {
-  const found = [...agents.values()].flatMap((declared): [string, () => Promise<Verdict>][] => {
-    const file = findProgram(declared.command, env);
-    return file ? [[declared.id, () => agent(declared, file)]] : [];
-  });
+  const found = [...agents].map(([declared, installed]): [string, () => Promise<Verdict>] => [
+    declared.id,
+    () => agent(declared, installed),
+  ]);
   return found.length > 0
     ? found
     : [

@@ -1,4 +1,5 @@
 /** The check of each agent's latest conversations, which is where a change of its format shows first. */
+import type {Installed} from '../../../agents/finder.js';
 import {homeIn} from '../../../agents/launch-home.js';
 import {hasTranscripts, type Source} from '../../../agents/parsing/format.js';
 import type {Agent, Agents} from '../../../agents/registry.js';
@@ -6,7 +7,6 @@ import {type AgentStore, agentStoreOf} from '../../../agents/store.js';
 import {fitNewest, fitVersion, readProbe} from '../../../agents/versions.js';
 import {counted} from '../../../base/amounts.js';
 import {unknownList} from '../../../base/turn-text.js';
-import {findProgram} from '../../../platform/paths.js';
 import {allInWorker} from '../../../transcripts/in-worker.js';
 import {ok, type Verdict, warning} from './finding.js';
 import {probe} from './machine.js';
@@ -14,11 +14,13 @@ import {probe} from './machine.js';
 /** No index is kept, so this bounds the wait at a few seconds for each agent. */
 const LATEST = {conversations: 200, bytes: 200 * 1024 * 1024};
 
-async function storeOf(declared: Agent): Promise<AgentStore> {
-  const env = {...(process.env as Record<string, string>), ...declared.env};
+async function storeOf(declared: Agent, installed: Installed | undefined): Promise<AgentStore> {
+  const env = {...(installed?.env ?? (process.env as Record<string, string>)), ...declared.env};
   // Versions that are in effect different programs keep their conversations differently.
-  const file = declared.versions.some(({args}) => args) && findProgram(declared.command, env);
-  const agent = file ? fitVersion(declared, readProbe(await probe(declared, file))) : fitNewest(declared);
+  const agent =
+    installed && declared.versions.some(({args}) => args)
+      ? fitVersion(declared, readProbe(await probe(declared, installed)))
+      : fitNewest(declared);
   return agentStoreOf(agent, {cwd: process.cwd(), home: homeIn(agent, env)}, env);
 }
 
@@ -68,6 +70,11 @@ async function judge(agentStore: AgentStore): Promise<Verdict | undefined> {
 }
 
 /** One check for each agent whose conversations Reprise reads. */
-export function transcriptChecks(agents: Agents): (() => Promise<Verdict | undefined>)[] {
-  return [...agents.values()].filter(hasTranscripts).map(agent => async () => judge(await storeOf(agent)));
+export function transcriptChecks(
+  agents: Agents,
+  installed: ReadonlyMap<Agent, Installed>,
+): (() => Promise<Verdict | undefined>)[] {
+  return [...agents.values()]
+    .filter(hasTranscripts)
+    .map(agent => async () => judge(await storeOf(agent, installed.get(agent))));
 }

@@ -8,9 +8,10 @@ import {linesOf, MAX_CARRIED_LENGTH} from '../../../base/turn-text.js';
 import {choose, type Handlers, offScreen} from '../../../mux/commands/call.js';
 import {openTab} from '../../../mux/commands/creating.js';
 import {folderOf} from '../../../mux/commands/targets.js';
-import {notInstalled} from '../../../mux/launch/agent-plan.js';
+import {notInstalled, withProgram} from '../../../mux/launch/agent-program.js';
+import {withoutParents} from '../../../mux/launch/environment.js';
 import {deliver} from '../../../mux/prompting.js';
-import {findProgram, isFolder} from '../../../platform/paths.js';
+import {isFolder} from '../../../platform/paths.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import type {Carried} from '../../../protocol/results/atlas.js';
 import {withAnchor} from '../../../transcripts/anchor.js';
@@ -22,9 +23,9 @@ import {type CanvasCall, contextOf, editing, type OnCanvas, saveNewNode} from '.
 
 const MAX_ANCHORS = 100;
 
-function namedAgent({mux, env, flags}: CanvasCall): Agent | undefined {
+async function namedAgent({mux, env, flags}: CanvasCall, cwd: string): Promise<Agent | undefined> {
   const agent = flags.to === undefined ? undefined : mux.config.agent(flags.to);
-  if (agent && !findProgram(agent.command, env)) throw new Failure(notInstalled(agent));
+  if (agent && !(await mux.config.finder.has(agent, {env, cwd}))) throw new Failure(notInstalled(agent));
   return agent;
 }
 
@@ -54,10 +55,11 @@ const folderFor = (call: CanvasCall, id: string): string =>
 
 async function* carry(call: CanvasCall, id: string, kind: Anchor['kind']): AsyncGenerator<Carried> {
   const {mux, client, canvas} = call;
-  let agent = namedAgent(call);
+  const cwd = folderFor(call, id);
+  let agent = await namedAgent(call, cwd);
   const context = await shownContext(call, id, kind === 'continue' ? 'Continue with' : 'Experiment with');
   if (!agent && client.viewer) {
-    const panes = mux.config.installedAgents(call.env).map(value => ({
+    const panes = (await mux.config.finder.agents({env: call.env, cwd})).map(value => ({
       label: `${value.icon} ${value.name}, in a new tab`,
       value,
     }));
@@ -66,7 +68,6 @@ async function* carry(call: CanvasCall, id: string, kind: Anchor['kind']): Async
       {label: '  The clipboard', value: undefined},
     ]);
   }
-  const cwd = folderFor(call, id);
   const token = randomBytes(8).toString('hex');
   const anchor = {token, kind, node: id, createdAt: Date.now()};
   await editing(call, () => (canvas.anchors = [...canvas.anchors, anchor].slice(-MAX_ANCHORS)));
@@ -85,9 +86,12 @@ async function* carry(call: CanvasCall, id: string, kind: Anchor['kind']): Async
 /** Picks the agent that answers a question. The node's own is the default. */
 async function answeringAgent(call: CanvasCall, id: string): Promise<{agent: Agent; run: HeadlessRun}> {
   const {mux, client, canvas} = call;
-  const named = namedAgent(call);
+  const cwd = folderFor(call, id);
+  const named = await namedAgent(call, cwd);
   const able: {agent: Agent; run: HeadlessRun}[] = [];
-  for (const agent of (named ? [named] : mux.config.installedAgents(call.env)).filter(hasTranscripts)) {
+  for (const agent of (named ? [named] : await mux.config.finder.agents({env: call.env, cwd})).filter(
+    hasTranscripts,
+  )) {
     const {ask: run} = await loadTranscripts(agent);
     if (run) able[agent.id === nodeNamed(canvas, id).agent ? 'unshift' : 'push']({agent, run});
   }
@@ -117,8 +121,13 @@ export const CARRYING: Handlers<`canvas ${'experiment' | 'continue' | 'ask'}`, O
     const {text} = await shownContext(call, id, `Ask ${agent.name} with`);
     if (run.caveat) client.notice(run.caveat);
     const [cwd, {references}] = [folderFor(call, id), nodeNamed(canvas, id)];
-    const home = homeIn(agent, call.env);
-    const agentStore = await catalog.agentStoreOf({agent: agent.id, cwd, home}, call.env);
+    const installed = await mux.config.finder.agent(agent, {
+      env: withoutParents(call.env, mux.config.agents),
+      cwd,
+    });
+    if (!installed) throw new Failure(notInstalled(agent));
+    const origin = {agent: agent.id, cwd, home: homeIn(agent, installed.env)};
+    const agentStore = withProgram(await catalog.agentStoreOf(origin, installed.env), installed);
     const prompt = `Answer the last question from this context of earlier work.\n\n${text}\n## User\n\n${question}\n`;
     const answer = await mux.jobs.run(headlessJob(`canvas ${canvas.id}`, call), signal =>
       askOnce(agentStore, run, {prompt, signal}),

@@ -4,11 +4,11 @@ import {Failure} from '../../../base/failure.js';
 import {MAX_CARRIED_LENGTH, unknownList} from '../../../base/turn-text.js';
 import {type Handlers, offScreen, wholeNumber} from '../../../mux/commands/call.js';
 import {chooseAgent} from '../../../mux/commands/creating.js';
-import {notInstalled} from '../../../mux/launch/agent-plan.js';
+import {notInstalled} from '../../../mux/launch/agent-program.js';
 import {addBeside} from '../../../mux/new-panes.js';
 import type {Pane} from '../../../mux/pane/pane.js';
 import {deliver} from '../../../mux/prompting.js';
-import {canonical, findProgram} from '../../../platform/paths.js';
+import {canonical} from '../../../platform/paths.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import {inWorker} from '../../../transcripts/in-worker.js';
 import type {Found} from '../found.js';
@@ -50,7 +50,8 @@ export async function handOff(
   {pane, to, model, turns = 0}: Handoff,
 ): Promise<{added: Pane; delivered: Promise<void>}> {
   const {mux, client, catalog, goals} = call;
-  if (!findProgram(to.command, call.env)) throw new Failure(notInstalled(to));
+  if (!(await mux.config.finder.has(to, {env: call.env, cwd: pane.record.cwd})))
+    throw new Failure(notInstalled(to));
   await pane.recap.caughtUp;
   const {found} = await paneConversationOf({...call, flags: {...call.flags, target: pane.id}});
   const [{cwd}, from] = [pane.record, found.agentStore.agent.name];
@@ -73,6 +74,7 @@ export async function handOff(
     pane,
     {kind: 'agent', agent: to.id, cwd, argv, prepare},
     call.env,
+    client,
   );
   for (const extension of catalog.extensions) extension.onHandoff?.(pane, added);
   if (found.entry.hasGaps)
