@@ -1,16 +1,14 @@
 /** Turns a layout file into tabs. The commands of a project's own file run only once they are trusted. */
 import {resolve} from 'node:path';
 import {quote} from 'shlex';
-import type {Environment} from '../base/environment.js';
 import {Failure} from '../base/failure.js';
 import {didYouMean} from '../base/nearest.js';
 import {spelledOut} from '../base/printable.js';
-import {abbreviateHome, canonical, expandHome, findProgram} from '../platform/paths.js';
+import {abbreviateHome, canonical, expandHome} from '../platform/paths.js';
 import {JsonFile, readText} from '../settings/json-file.js';
 import {layoutSources, PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
 import {installedFile} from '../storage/installation.js';
 import {type Layout, type LayoutPane, layoutPanes, parseLayout, toTree} from '../workspace/layout-file.js';
-import {notInstalled} from './launch/agent-plan.js';
 import type {Mux} from './mux.js';
 import type {PaneSpec, TabSpec} from './new-panes.js';
 import {askTrust} from './trust.js';
@@ -75,11 +73,7 @@ export async function loadLayout(mux: Mux, client: Client, request: LayoutReques
   return {name: PROJECT_LAYOUT, tabs, trusted: await isTrusted(mux, client, request, {text, commands})};
 }
 
-export function layoutTabs(
-  {store, config}: Mux,
-  {tabs, trusted}: LoadedLayout,
-  {project, env}: {project: string; env: Environment},
-): TabSpec[] {
+export function layoutTabs({store, config}: Mux, {tabs, trusted}: LoadedLayout, project: string): TabSpec[] {
   const specOf = (pane: LayoutPane, cwd: string): PaneSpec => {
     const shell: PaneSpec = {kind: 'shell', cwd, argv: []};
     const command = commandOf(pane);
@@ -87,8 +81,7 @@ export function layoutTabs(
     if (pane.command) return {kind: 'script', cwd, argv: [pane.command]};
     if (pane.agent === undefined) return shell;
     const agent = config.agent(pane.agent);
-    if (!findProgram(agent.command, env, cwd))
-      return {...shell, note: `${notInstalled(agent)}; this is a shell instead`};
+    // The pane becomes a shell if its agent is not installed, which only the user's shell may be able to tell.
     return {kind: 'agent', agent: agent.id, cwd, argv: pane.args ?? []};
   };
   return tabs.map(tab => {

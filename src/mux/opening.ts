@@ -134,7 +134,7 @@ export async function openWorkspace(
     (!stored || (layout.trusted && opening.layout !== undefined && layout.name !== record.layout))
   ) {
     if (layout.trusted) store.update(record, {layout: layout.name});
-    launches.push(addTabs(workspace, layoutTabs(mux, layout, {project, env}), {env, focus: true}));
+    launches.push(addTabs(workspace, layoutTabs(mux, layout, project), {env, focus: true}));
   } else if (!stored) {
     launches.push(
       populate?.(workspace) ??

@@ -8,7 +8,7 @@ import type {Choice} from '../../protocol/messages.js';
 import {usageError} from '../../protocol/parse-command.js';
 import type {OpenedPane} from '../../protocol/results/mux.js';
 import type {Address} from '../../workspace/records.js';
-import {notInstalled} from '../launch/agent-plan.js';
+import {notInstalled} from '../launch/agent-program.js';
 import {shortageFor} from '../launch/shortage.js';
 import {checkStarted} from '../launch/unstarted.js';
 import {addSplit, addTabs, lonePane, type PaneSpec} from '../new-panes.js';
@@ -34,9 +34,9 @@ import {
 type Creating = Call<'new-tab'> | Call<'split'>;
 
 /** The installed agents, each with its id as the value. */
-export function agentChoices(call: Call): (Choice & {value: string})[] {
+export async function agentChoices(call: Call): Promise<(Choice & {value: string})[]> {
   const {mux} = call;
-  const agents = mux.config.installedAgents(call.env);
+  const agents = await mux.config.finder.agents({env: call.env, cwd: defaultFolder(call, addressOf(call))});
   if (agents.length === 0)
     throw new Failure(`No agent is on PATH. Reprise knows ${[...mux.config.agents.keys()].join(', ')}`);
   return agents.map(({icon, id, name, command, resume}) => ({
@@ -44,7 +44,7 @@ export function agentChoices(call: Call): (Choice & {value: string})[] {
     label: `${icon} ${name}`,
     detail: id,
     preview: [
-      findProgram(command, call.env) ?? command,
+      findProgram(command, call.env) ?? `${command}, from your shell's start-up files`,
       '',
       resume.strategy === 'none'
         ? 'Starts fresh after a crash.'
@@ -55,7 +55,7 @@ export function agentChoices(call: Call): (Choice & {value: string})[] {
 
 /** Asks on the caller's screen for one of the installed agents. */
 export const chooseAgent = async (call: Call, title: string): Promise<Agent> =>
-  call.mux.config.agent(await choose(call, title, agentChoices(call)));
+  call.mux.config.agent(await choose(call, title, await agentChoices(call)));
 
 /** The caller's folder if that is in the project, else the project's. */
 function defaultFolder(call: Call, {project}: Address): string {
@@ -66,7 +66,10 @@ function defaultFolder(call: Call, {project}: Address): string {
 }
 
 /** Describes the pane that the flags ask for, and refuses one that could not start. */
-export function checkedSpec(call: Call & {flags: Flags<'new-tab'>}, byDefault: string): PaneSpec {
+export async function checkedSpec(
+  call: Call & {flags: Flags<'new-tab'>},
+  byDefault: string,
+): Promise<PaneSpec> {
   const {mux, name, flags, rest} = call;
   if (flags.cwd !== undefined && flags.worktree !== undefined)
     throw usageError(call.name, 'give --cwd or --worktree, not both');
@@ -74,10 +77,12 @@ export function checkedSpec(call: Call & {flags: Flags<'new-tab'>}, byDefault: s
   if (flags.cwd !== undefined && !isFolder(cwd)) throw new Failure(`${cwd} is not a folder`);
   const agent = flags.agent === undefined ? undefined : mux.config.agent(flags.agent);
   const preparations = mux.extensions.map(extension => extension.onNewPane?.({name, flags, agent}));
-  const program = agent?.command ?? rest[0];
-  if (program !== undefined && !findProgram(program, call.env, cwd)) {
+  const [{finder}, place] = [mux.config, {env: call.env, cwd}];
+  if (agent && !(await finder.has(agent, place))) throw new Failure(notInstalled(agent));
+  const program = agent ? undefined : rest[0];
+  if (program !== undefined && !(await finder.program(program, place))) {
     const hint = /\s/.test(program) ? '; for shell text, use: -- sh -c "TEXT"' : '';
-    throw new Failure(agent ? notInstalled(agent) : `"${program}" is not a program on PATH${hint}`);
+    throw new Failure(`"${program}" is not a program on PATH${hint}`);
   }
   const shortage = shortageFor(1);
   if (shortage !== undefined) throw new Failure(`no pane was added, because ${shortage}`);
@@ -95,7 +100,7 @@ export function checkedSpec(call: Call & {flags: Flags<'new-tab'>}, byDefault: s
 
 async function specOf(call: Creating, {project}: Address, byDefault: string): Promise<PaneSpec> {
   const {worktree: branch, base} = call.flags;
-  const spec = checkedSpec(call, byDefault);
+  const spec = await checkedSpec(call, byDefault);
   return branch === undefined ? spec : {...spec, ...(await worktreeFor(call, {project, branch, base}))};
 }
 

@@ -1,7 +1,7 @@
 import {basename} from 'node:path';
 import {Failure} from '../../base/failure.js';
 import {printable} from '../../base/printable.js';
-import {canonical, findProgram, isFolder} from '../../platform/paths.js';
+import {canonical, isFolder} from '../../platform/paths.js';
 import {spelledLike} from '../../platform/typed-path.js';
 import {usageError} from '../../protocol/parse-command.js';
 import {describeExit} from '../launch/ending.js';
@@ -32,7 +32,7 @@ function folderFor(call: Call<'popup'>, pane: Pane): string {
   return cwd;
 }
 
-function optionsOf(call: Call<'popup'>, pane: Pane): PopupOptions {
+async function optionsOf(call: Call<'popup'>, pane: Pane): Promise<PopupOptions> {
   const {mux, flags} = call;
   const [name, ...args] = call.rest;
   if (name !== undefined && flags.shell !== undefined)
@@ -46,17 +46,19 @@ function optionsOf(call: Call<'popup'>, pane: Pane): PopupOptions {
     worktreeNumber: worktreeNumber(mux.store, cwd),
   });
   const shell = planShell(pane, env);
-  const file = name === undefined ? shell.file : findProgram(name, env, cwd);
-  if (file === undefined)
+  const found =
+    name === undefined ? {file: shell.file, env} : await mux.config.finder.program(name, {env, cwd});
+  if (!found)
     throw new Failure(
       `"${name ?? ''}" is not a program on PATH${/\s/.test(name ?? '') ? '; for shell text, use --shell' : ''}`,
     );
+  const {file} = found;
   const program = {
     file,
     args: name !== undefined ? args : flags.shell !== undefined ? ['-c', flags.shell] : shell.args,
     cwd,
     pwd: spelledLike(cwd, call.client.viewer ? pane.record.pwd : call.env['PWD']),
-    env,
+    env: found.env,
   };
   const title = printable(flags.title ?? flags.shell ?? [basename(name ?? file), ...args].join(' '));
   return {id, title, width, height, program, isShell: name === undefined && flags.shell === undefined};
@@ -86,7 +88,7 @@ export const POPUP: Handlers<'popup'> = {
     }
     const pane = viewer.focusedPane;
     await pane.refreshRecord({thorough: true});
-    const popup = open(viewer, optionsOf(call, pane));
+    const popup = open(viewer, await optionsOf(call, pane));
     // A screen holds its keys until the command is over, and they are for the popup.
     if (call.client.viewer) return;
     call.cancelled.addEventListener('abort', () => popup.close());

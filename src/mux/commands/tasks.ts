@@ -44,7 +44,7 @@ async function agentsFor(call: Call<'worktree start'>): Promise<Agent[]> {
   const {mux, client, flags} = call;
   if (flags.agents !== undefined) return flags.agents.split(',').map(id => mux.config.agent(id.trim()));
   if (!client.viewer) throw usageError('worktree', 'worktree start needs --agents');
-  const choices = agentChoices(call);
+  const choices = await agentChoices(call);
   const title = 'Each agent that you mark gets a worktree';
   const chosen = choices.length > 1 ? await client.request('choose-several', {title, choices}) : [0];
   if (!chosen) throw new Cancelled();
@@ -74,8 +74,8 @@ async function start(call: Call<'worktree start'>): Promise<{panes: string[]}> {
   const checkouts = await Checkouts.read(project, gitAccessOf(call));
   const task = (call.operands[0] ?? (client.viewer ? await askForTask(call) : '')).trim();
   const agents = await agentsFor(call);
-  const specs = agents.map(({id}) =>
-    checkedSpec({...call, flags: {agent: id, prompt: task || undefined}}, project),
+  const specs = await Promise.all(
+    agents.map(({id}) => checkedSpec({...call, flags: {agent: id, prompt: task || undefined}}, project)),
   );
   const setupCommand = await trustedSetupCommand(call, project);
   const {name, branches} = namesFor(checkouts, task, agents);
@@ -101,7 +101,10 @@ export const TASKS: Handlers<'pick-agent' | 'worktree start'> = {
 
   async 'pick-agent'(call) {
     const isRepository = isWorkTreeTop(projectOf(addressOf(call).project));
-    const choices = [...agentChoices(call), ...(isRepository ? [{...NEW_WORKTREE, value: undefined}] : [])];
+    const choices = [
+      ...(await agentChoices(call)),
+      ...(isRepository ? [{...NEW_WORKTREE, value: undefined}] : []),
+    ];
     const agent = await choose<string | undefined>(call, 'New agent tab', choices);
     if (agent === undefined) await start({...call, name: 'worktree', operands: []});
     else await newTab({...call, name: 'new-tab', flags: {agent}});

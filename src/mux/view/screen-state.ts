@@ -11,6 +11,7 @@ import {badgeOf, paneName, paneTitle} from '../pane/description.js';
 import type {Pane} from '../pane/pane.js';
 import {shownStatus, standingOf} from '../waiting.js';
 import type {Workspace} from '../workspace.js';
+import {agentsToOffer} from './agent-offer.js';
 import type {Popup} from './popup.js';
 import type {ViewerInput} from './viewer-input.js';
 
@@ -22,20 +23,6 @@ export interface ScreenSource {
   readonly popup: Popup | undefined;
   readonly sidebarWidth: number;
   readonly preview: {pane: Pane; isPopup: boolean} | undefined;
-}
-
-/** Searching PATH on every frame would be slow, so the bar's offer is worked out once for each client. */
-const offers = new WeakMap<ScreenSource, string[]>();
-
-function agentsToOffer(viewer: ScreenSource): string[] | undefined {
-  const {record, mux} = viewer.workspace;
-  if (record.panes.some(({agent}) => agent)) return undefined;
-  if (!offers.has(viewer))
-    offers.set(
-      viewer,
-      mux.config.installedAgents(viewer.client.caller.env).map(({id}) => id),
-    );
-  return offers.get(viewer);
 }
 
 /** What panes add up to. A finished turn counts only until it has been seen, and only an agent's start is news. */
