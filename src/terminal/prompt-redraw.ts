@@ -18,7 +18,10 @@ interface KnownRows extends PromptRows {
   /** The cursor's row, counted as `starts` are, and so whatever has scrolled since. */
   cursorRow: number;
   moved?: 'down' | 'up';
+  hasReturned?: boolean;
 }
+
+const RETURN = 0x0d;
 
 /** The first row of the prompt at which the shell waits for input, if it does. */
 function promptRow({lines, y: cursorRow}: ScreenBuffer): number | undefined {
@@ -35,8 +38,7 @@ function promptRow({lines, y: cursorRow}: ScreenBuffer): number | undefined {
 
 export class PromptRedraw {
   #known: KnownRows | undefined;
-  /** Line feeds are heard only while they matter, since a flood is full of them. */
-  #lineFeeds: {dispose(): void} | undefined;
+  #stopListening: (() => void) | undefined;
 
   constructor(private readonly xterm: Xterm) {
     const {buffers, _inputHandler: handler} = xterm._core;
@@ -65,26 +67,47 @@ export class PromptRedraw {
     const starts = result.places;
     if (!known || known.at >= starts.length) return result;
     this.#known = {starts, at: known.at, cursorRow: this.xterm._core.buffers.normal.y};
-    this.#lineFeeds = this.xterm.onLineFeed(() => this.#lineFed());
+    this.#stopListening = this.#listen(this.#known);
     return result;
   }
 
   /**
-   * A return was meant for the start of the row that the shell knew. That shows only when an erase or a mark follows,
+   * A return was meant for the start of the row that the shell knew. That shows only when an erase, text or a mark follows,
    * since a line feed would mean that the line has ended.
    */
   finishReturn(): void {
     const known = this.#known;
     const {normal} = this.xterm._core.buffers;
-    if (!known || normal.x > 0) return;
+    if (!known?.hasReturned) return;
     known.moved = 'up';
     normal.y = clamp(normal.y + this.#move(known, 0), 0, this.xterm.rows - 1);
   }
 
-  /** The shell has drawn its prompt again, or has gone on. */
+  /** The shell has begun to draw, or has gone on. */
   end(): void {
-    this.#lineFeeds?.dispose();
-    this.#known = this.#lineFeeds = undefined;
+    this.#stopListening?.();
+    this.#known = this.#stopListening = undefined;
+  }
+
+  /** Text, returns and line feeds are heard only while they matter, since a flood is made of them. */
+  #listen(known: KnownRows): () => void {
+    const parser = this.xterm._core._inputHandler._parser;
+    const {_printHandler: print, _executeHandlers: controls} = parser;
+    const carriageReturn = controls[RETURN];
+    parser._printHandler = (codes, start, end) => {
+      this.finishReturn();
+      this.end();
+      print(codes, start, end);
+    };
+    controls[RETURN] = () => {
+      known.hasReturned = true;
+      carriageReturn?.();
+    };
+    const lineFeeds = this.xterm.onLineFeed(() => this.#lineFed(known));
+    return () => {
+      [parser._printHandler, controls[RETURN]] = [print, carriageReturn];
+      lineFeeds.dispose();
+    };
   }
 
   #rowsOfPrompt(): PromptRows | undefined {
@@ -96,10 +119,9 @@ export class PromptRedraw {
   }
 
   /** bash first goes down to the last row of its command line. */
-  #lineFed(): void {
-    const known = this.#known;
+  #lineFed(known: KnownRows): void {
     const {normal} = this.xterm._core.buffers;
-    if (!known || known.moved === 'up' || known.at + 1 === known.starts.length) this.end();
+    if (known.moved === 'up' || known.at + 1 === known.starts.length) this.end();
     else {
       known.moved = 'down';
       normal.y = clamp(normal.y - 1 + this.#move(known, 1), 0, this.xterm.rows - 1);

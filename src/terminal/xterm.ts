@@ -109,6 +109,7 @@ export interface Core {
     _parser: {
       reset(): void;
       _params: {constructor: {fromArray(values: ParamValues): Params}};
+      _executeHandlers: Record<number, (() => void) | undefined>;
       currentState: number;
       precedingJoinState: number;
       _printHandler: (codes: Uint32Array, start: number, end: number) => void;

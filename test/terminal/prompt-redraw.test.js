@@ -59,6 +59,14 @@ test('a redraw that comes after several resizes starts at the prompt, wherever t
   t.deepEqual(pane.print('\n\x1b[K\x1b[A\x1b[J$ new').lines, ['above', '$ new']);
 });
 
+test('once a shell has printed, its moves count the rows as they are', t => {
+  const pane = atPrompt('x'.repeat(15));
+  pane.output.resize({cols: 6, rows: 9});
+  // fish draws its command line alone, and then again with the prompt.
+  pane.print(`\r\x1b[2C${'y'.repeat(15)}\x1b[J\r\x1b[A\x1b[A$ ${'z'.repeat(15)}`);
+  t.deepEqual(pane.lines, ['above', `$ ${'z'.repeat(15)}`]);
+});
+
 test('a shell that does not redraw goes on below its command line, and then moves as any program does', t => {
   const pane = atPrompt('x'.repeat(15));
   pane.output.resize({cols: 6, rows: 9});
