@@ -34,11 +34,14 @@ test('a mistake names the file, the place and the nearest key, and the last good
   const terminal = await box.attach({cols: 200});
   save(box, '{\n  "prefx": "C-s"\n}');
   await terminal.shows(/config\.json:2:3.*"prefx".*"prefix"/);
-  save(box, '{\n  "keys": {"x": "splot"}\n}');
-  await terminal.shows(/config\.json:2:\d+.*"splot".*"split"/);
   terminal.keys('C-a', 'c');
   await terminal.shows('2 shell');
   t.regex(terminal.bar, /C-a \? help/);
+  // A bad binding is left out alone, so the rest of that file applies.
+  save(box, '{\n  "prefix": "C-s", "keys": {"x": "splot", "e": "new-tab"}\n}');
+  await terminal.shows(/config\.json:2:\d+: skipped "x" in keys.*"splot".*"split"/);
+  terminal.keys('C-s', 'e');
+  await terminal.shows('3 shell');
   box.configure({});
   await terminal.shows('C-b ? help');
 });
