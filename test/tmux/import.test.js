@@ -169,7 +169,7 @@ test('sourced files are read in order, and conditions that need no program are d
   const text = conf`
 %hidden KEYS=keys.d
 source -q ~/none.conf "$HOME/$KEYS/*.conf"
-source-file -F "#{d:current_file}/own.conf"
+source-file -F keys.d/3.ini "#{d:current_file}/own.conf"
 if '[ -f ~/local.conf ]' 'source local.conf'
 %if #{==:#{host},${hostname()}}
 bind F5 last
@@ -193,6 +193,7 @@ bind F10 grow 3
     'keys.d/1.conf': 'bind F1 send one\nbind F2 send one',
     'keys.d/2.conf': 'bind F2 send two\nclock-mode',
     'keys.d/.hidden.conf': 'bind F11 last',
+    'keys.d/3.ini': 'bind F3 send other',
     'own.conf': 'bind F3 send own',
     'local.conf': 'bind F4 send local',
   };

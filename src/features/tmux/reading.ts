@@ -116,7 +116,7 @@ export class Reading {
     if (name === 'bind-key') this.#bind(command, line);
     else if (name === 'unbind-key') this.#unbind(command, line);
     else if (name === 'set-option' || name === 'set-window-option') this.#set(command, line);
-    else if (name === 'set-environment') this.#setVariable(command);
+    else if (name === 'set-environment') this.#setVariable(command, line);
     else if (name === 'source-file') this.#source(command, line);
     else if (name === 'if-shell') this.#branch(command, line);
     else if (name === 'run-shell') this.#run(command, line);
@@ -175,16 +175,15 @@ export class Reading {
   }
 
   /** Files that are sourced later may use the variable. */
-  #setVariable(command: Named): never {
+  #setVariable(command: Named, line: Line): never {
     const {flags, operands} = argumentsOf(command, 'Fghrut:');
     const [name, value] = operands.map(textOf);
-    const expanded = flags['F'] && value !== undefined ? this.#withCurrentFile(value) : value;
+    const expanded = flags['F'] && value !== undefined ? this.#withCurrentFile(value, line) : value;
     if (name && flags['g']) this.known.variables.values.set(name, expanded ?? '');
     throw new Skip('panes get their environment from your shell');
   }
 
-  #withCurrentFile(format: string): string {
-    const file = this.lines.at(-1)?.file ?? '';
+  #withCurrentFile(format: string, {file}: Line): string {
     return format.replace(/#\{(d:)?(\w+)\}/g, (whole, folder: string | undefined, name: string) => {
       const value = name === 'current_file' ? file : this.known.variables.values.get(name);
       return value === undefined ? whole : folder ? dirname(value) : value;
@@ -196,7 +195,10 @@ export class Reading {
     if (flags['n']) throw new Skip('it only checks the file');
     if (operands.length === 0) throw new Skip('it names no file');
     for (const given of operands.map(textOf)) {
-      const path = expandHome(flags['F'] ? this.#withCurrentFile(given) : given, homeOf(this.place.env));
+      const path = expandHome(
+        flags['F'] ? this.#withCurrentFile(given, line) : given,
+        homeOf(this.place.env),
+      );
       try {
         // tmux counts from where it was started, which is not known. The file's own folder is the other likely place.
         const [here = [], beside = []] = [this.place.cwd, dirname(line.file)].map(folder =>
