@@ -48,6 +48,8 @@ __reprise_command() {
     # Without cmdhist, the entry may be only the last line of the command.
     [[ -o history ]] && builtin shopt -q cmdhist && number=${BASH_REMATCH[1]}
   fi
+  # Reprise keeps no longer line, and encoding one would delay its command.
+  ((${#line} <= 32768)) || line=
   __reprise_encode line
   __reprise_encode folder
   builtin printf '\e]133;C;reprise=%s;folder=%s;history=%s;entry=%s\a' "$__reprise_token" "$folder" "$number" "$line"
@@ -63,7 +65,7 @@ __reprise_report_end() {
 # Many prompts are built anew each time, and others are added to, as by a virtual environment.
 __reprise_mark_prompt() {
   local start='${__reprise_start-}' end='${__reprise_end-}' ps0=${PS0-} ps1=${PS1-}
-  local command='${__reprise_token+${__reprise_has_run=}$(__reprise_command 2>/dev/null)}'
+  local command='${__reprise_token+${__reprise_has_run=}$( (__reprise_command) 2>/dev/null)}'
   ps0=${ps0//"$command"}
   ps1=${ps1//"$start"}
   ps1=${ps1//"$end"}
@@ -119,7 +121,7 @@ __reprise_install() {
     PROMPT_COMMAND+=("$open __reprise_prompt$close")
   else
     # An array cannot be exported. In a string the status must be read first, and passed on without an ERR trap firing.
-    PROMPT_COMMAND='(set -- $?; ${__reprise_token+__reprise_report_end $1}; exit $1) 2>/dev/null && (:)'$'\n'${PROMPT_COMMAND-}
+    PROMPT_COMMAND='(set -- $?; ${__reprise_token+__reprise_report_end} ${__reprise_token+"$1"}; exit $1) 2>/dev/null && (:)'$'\n'${PROMPT_COMMAND-}
     PROMPT_COMMAND+=$'\n'"$open "'${__reprise_token+__reprise_finish_prompt}'$close
   fi
 

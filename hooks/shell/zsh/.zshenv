@@ -20,6 +20,8 @@ __reprise_preexec() {
   builtin emulate -L zsh -o extended_glob +o multibyte +o xtrace
   local MATCH MBEGIN MEND text
   local -a encoded
+  # Reprise keeps no longer line, and encoding one would delay its command.
+  (( $#1 <= 32768 )) || 1=
   for text in "$PWD" "$1"; do
     encoded+=("${text//(#m)[^a-zA-Z0-9 \/._=-]/%${(l:2::0:)$(( [##16] #MATCH & 255 ))}}")
   done
@@ -39,6 +41,7 @@ __reprise_precmd() {
   # Themes build the prompt in hooks of their own, so this one stays the last.
   precmd_functions=(${precmd_functions:#__reprise_precmd} __reprise_precmd)
   (( $preexec_functions[(Ie)__reprise_preexec] )) || preexec_functions+=(__reprise_preexec)
+  __reprise_bind
 
   if (( __reprise_marked )); then __reprise_unmark_prompt; fi
   __reprise_marked=0
@@ -75,12 +78,17 @@ __reprise_bind() {
   done
 }
 
+# A start-up file that asks something with `vared` lets this run too early, and the hook then waits for the real prompt.
+__reprise_start() {
+  if [[ $ZSH_EVAL_CONTEXT == *file* ]]; then precmd_functions+=(__reprise_precmd); else __reprise_precmd; fi
+}
+
 typeset -gi __reprise_marked=0
 typeset -ga precmd_functions preexec_functions
 
 # A scheduled command runs just before the first prompt, whatever the start-up files have done to the hooks.
 if [[ -o interactive ]] && zmodload zsh/sched 2>/dev/null; then
-  sched +0 '__reprise_precmd; __reprise_bind'
+  sched +0 __reprise_start
 fi
 
 if [[ -e ${ZDOTDIR-$HOME}/.zshenv || -e ${ZDOTDIR-$HOME}/.zshenv.zwc ]]; then

@@ -1,7 +1,8 @@
 /**
  * Works out which line bash is running. It can tell only the last entry of its history, and it keeps some lines out of
- * that: a repeat, one that begins with a space, or all of them. Such a line is either that entry again or what the keys
- * spelled, and the screen shows which. No text is ever taken from the screen, where any program can write.
+ * that: a repeat, one that begins with a space, or all of them. Such a line is that entry again, what the keys spelled
+ * or what a revival put there, and the screen shows which. No text is ever taken from the screen, where any program
+ * can write.
  */
 import {plainLines} from '../../base/styled-text.js';
 import {joinRows} from '../../scrollback/pane-text.js';
@@ -52,7 +53,8 @@ export class BashLine {
     this.#state.typed = typed;
   }
 
-  lineOf({entry, history}: CommandMark): string | undefined {
+  /** `offered` is the line that a revival has put at this prompt. */
+  lineOf({entry, history}: CommandMark, offered: string | undefined): string | undefined {
     const {history: before, prompt, early, typed} = this.#state;
     this.#state.history = history;
     if (history !== undefined && before !== undefined && history > before) return entry;
@@ -62,9 +64,8 @@ export class BashLine {
     );
     const shown = withoutSpaces(this.#shown());
     const isShown = (line: string): boolean => shown.endsWith((prompt ?? '') + withoutSpaces(line));
-    return (
-      spelled.find(isShown) ?? (entry !== undefined && (typed === '!!' || isShown(entry)) ? entry : undefined)
-    );
+    if (typed === '!!') return entry;
+    return [...spelled, offered, entry].find(line => line !== undefined && isShown(line));
   }
 
   /** The screen's text, down to the cursor's row. */

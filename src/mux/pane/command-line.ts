@@ -7,6 +7,8 @@ export interface TypedLine {
   text: string;
   /** The shell's `$PWD` when the line was typed. */
   folder?: string;
+  /** The shell did not tell this, so it is not fit to be run. */
+  isGuess?: boolean;
 }
 
 /** Most commands are over by now, and cost no write. With the write, this stays inside the second that a crash may cost. */

@@ -101,7 +101,7 @@ export function detailOf({status: {current, remark}, recap, launcher, attention}
 
 function commandLineRow({commandLine: {current}, program}: Pane): [string, string | undefined] {
   const text = current && spelledOut(shortened(current.text, 1000));
-  return [program?.shell?.isRunning ? 'Running' : 'Was running', text];
+  return [program && (current?.isGuess ?? program.shell?.isRunning) ? 'Running' : 'Was running', text];
 }
 
 /** What `info` says, as pairs of a heading and its text. */

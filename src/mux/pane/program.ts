@@ -11,6 +11,7 @@ import {ShellAgentDetector} from '../tracking/shell-agent.js';
 import {AgentWatch, type LiveWatch, type LookOptions} from '../tracking/watch.js';
 import type {PaneCore} from './core.js';
 import type {Submission} from './input.js';
+import {JobGuess} from './job-guess.js';
 import {LastOutput} from './last-output.js';
 import {plainRows} from './own-rows.js';
 import type {ShellSetup} from './setup.js';
@@ -50,6 +51,7 @@ export class Program {
   readonly #clock: Clock;
   readonly #suspension: Suspension;
   readonly #launchPwd: string;
+  readonly #jobGuess: JobGuess;
   readonly #last = new LastOutput();
   #inputAt = -Infinity;
   #quietUntil: number;
@@ -89,6 +91,7 @@ export class Program {
     if (!inherited && !integration?.offersLine) pane.commandLine.set(undefined);
     const token = integration?.token ?? inherited?.shell?.token;
     this.shell = token === undefined ? undefined : new ShellSession(pane, token, keys => this.reply(keys));
+    this.#jobGuess = new JobGuess(pane);
     if (agent) clock.after(SILENT_START_MS, () => this.#started());
     if (inherited) this.#inherit(inherited);
     else if (runs !== 'stand-in')
@@ -146,6 +149,7 @@ export class Program {
   entered({typed, at}: Submission): void {
     this.watch?.submitted(typed, at);
     this.shell?.entered(typed);
+    this.#guess?.entered(typed);
     this.detector?.commandEntered();
   }
 
@@ -162,6 +166,7 @@ export class Program {
   /** Notes an agent's conversation, or a shell's folder, in the pane's record. */
   async refreshRecord(options: LookOptions): Promise<void> {
     await this.detector?.look(options.maxAgeMs);
+    if (this.pane.program === this && !this.#dismissed) this.#guess?.update();
     await this.watch?.look(options);
     const isShell = this.plan.runs === 'shell' && !this.detector?.shellSetup;
     const cwd = isShell ? await currentFolder(this.pid, options.maxAgeMs) : undefined;
@@ -187,6 +192,11 @@ export class Program {
     this.#last.clear();
     await this.#pty.end(GRACE_MS);
     await this.watch?.finish(this.lastOutput);
+  }
+
+  get #guess(): JobGuess | undefined {
+    const isUntold = this.detector && (this.shell?.isSilent ?? true);
+    return isUntold && this.pane.mux.config.settings.shellIntegration ? this.#jobGuess : undefined;
   }
 
   #inherit({watch, run, host, hasPrinted, shell}: InheritedProgram): void {

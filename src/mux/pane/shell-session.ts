@@ -29,6 +29,7 @@ export interface LiveShell {
   bash: LiveBashLine;
   /** The line that runs, or that is on offer. */
   line: TypedLine | undefined;
+  isReporting: boolean;
 }
 
 export class ShellSession {
@@ -36,6 +37,7 @@ export class ShellSession {
   readonly #bash: BashLine;
   readonly #forgetting: Timer;
   #running: Running | undefined;
+  #isReporting = false;
   /** The lines of the jobs that C-z has stopped, the latest last. */
   #suspended: (TypedLine | undefined)[] = [];
 
@@ -59,9 +61,15 @@ export class ShellSession {
     return this.#running !== undefined;
   }
 
+  /** The shell has yet to show a prompt of its own, or has given its place to another with `exec`. */
+  get isSilent(): boolean {
+    return !this.#isReporting && !this.offer.isOpen;
+  }
+
   handOver(): LiveShell {
     return {
       token: this.token,
+      isReporting: this.#isReporting,
       running: this.#running,
       suspended: this.#suspended,
       offer: this.offer.handOver(),
@@ -70,8 +78,8 @@ export class ShellSession {
     };
   }
 
-  inherit({running, suspended, offer, bash, line}: LiveShell): void {
-    [this.#running, this.#suspended] = [running, suspended];
+  inherit({running, suspended, offer, bash, line, isReporting}: LiveShell): void {
+    [this.#running, this.#suspended, this.#isReporting] = [running, suspended, isReporting];
     this.offer.inherit(offer);
     this.#bash.inherit(bash);
     this.pane.commandLine.inherit(line);
@@ -82,6 +90,8 @@ export class ShellSession {
     const mark = parseShellMark(report, this.token);
     if (mark?.type === 'command') this.#began(mark);
     else if (mark?.type === 'prompt') {
+      this.#isReporting = true;
+      if (this.pane.commandLine.current?.isGuess) this.pane.commandLine.set(undefined);
       this.#ended(mark.status);
       this.#bash.promptBegan(mark.history);
       this.offer.promptBegan();
@@ -108,14 +118,15 @@ export class ShellSession {
 
   #began(mark: CommandMark): void {
     const {pane} = this;
-    this.close();
     const line = this.#lineOf(mark);
+    this.close();
     this.#running = {since: pane.mux.clock.wall(), line, isAgent: false};
     pane.commandLine.set(line);
   }
 
   #lineOf(mark: CommandMark): TypedLine | undefined {
-    const text = mark.line ?? (mark.folder === undefined ? undefined : this.#bash.lineOf(mark));
+    const offered = this.offer.isOpen ? this.pane.commandLine.current?.text : undefined;
+    const text = mark.line ?? (mark.folder === undefined ? undefined : this.#bash.lineOf(mark, offered));
     const [name, ...operands] = text?.trim().split(/\s+/) ?? [];
     if (name === 'fg' || name === 'bg') {
       // Jobs' numbers are not known, so after one is named the order of the rest is not either.
@@ -124,6 +135,7 @@ export class ShellSession {
       return name === 'fg' ? line : undefined;
     }
     // After `exec` nothing reports an end, and the line would come back whatever had run since.
+    if (name === 'exec') this.#isReporting = false;
     return text === undefined || name === 'exec' ? undefined : {text, folder: mark.folder};
   }
 
