@@ -11,6 +11,7 @@ import {type InheritedProgram, Program} from '../pane/program.js';
 import {takingValue} from '../tracking/first-prompt.js';
 import {planAgent} from './agent-plan.js';
 import {type Question, ResumeChoice} from './choice.js';
+import {commandEnvironment} from './command-environment.js';
 import {paneEnvironment} from './environment.js';
 import {examineEnding} from './examine-ending.js';
 import {
@@ -248,10 +249,11 @@ export class Launcher {
     };
     const env = paneEnvironment((isAgent && pane.setup.env) || this.env, mux.config.agents, identity);
     const setup = this.setupCommand.plan(env, given.firstArgs);
-    const planning =
-      isAgent && !setup
+    const planning = setup
+      ? Promise.resolve(setup)
+      : isAgent
         ? planAgent(pane, env, {...given, policy, overtaken})
-        : Promise.resolve(setup ?? planCommand(pane, env));
+        : commandEnvironment(pane, env).then(found => planCommand(pane, found));
     if (queued && workspace.shows(pane)) mux.launchQueue.holdFor(planning);
     this.#dispatch({type: 'planned', attempt, plan: integrate(pane, await planning)});
   }

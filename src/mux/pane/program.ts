@@ -142,7 +142,7 @@ export class Program {
     this.pane.noteActivity();
     this.#pty.write(data);
     this.shell?.offer.typed(key);
-    if (!this.shell) this.#suspension.typed(data);
+    this.#suspension.typed(data);
   }
 
   /** The user has pressed Enter, which may have sent a prompt or a shell's command. */
