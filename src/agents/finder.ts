@@ -133,8 +133,9 @@ export class Finder {
   async likelyEnvironment({command}: Agent, place: Place): Promise<Environment> {
     if (onPath(command, place)) return place.env;
     const key = this.#keyOf(place, '');
-    if (!this.#asked.get(key)?.known && (!this.#asked.has(key) || this.knownAgents(place).length === 0))
-      await this.agents(place);
+    const asked = this.#asked.get(key);
+    const isPending = asked?.answeredAt === Infinity && !asked.known;
+    if (!asked || (isPending && this.knownAgents(place).length === 0)) await this.agents(place);
     const {known} = this.#asked.get(key) ?? {};
     const env = known && merged(place.env, known.env);
     return env && (findProgram(command, env, place.cwd) ?? defines(known, command)) ? env : place.env;

@@ -1,4 +1,5 @@
 /** Finds an agent that the user typed into a shell, and how they started it. What cannot be read exactly is left out. */
+import {basename} from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
 import type {Environment} from '../base/environment.js';
 import {platform} from '../platform/current.js';
@@ -21,6 +22,9 @@ export interface HandStarted {
   /** Set if the process had arguments that are missing from `args`, or if `env` is only the shell's. */
   unread: true | undefined;
 }
+
+/** In `make claude` the name is a task's, and further arguments would not reach the agent. */
+const TASK_RUNNER = /^(g?make|just|task|rake|npm|pnpm|yarn|xargs|watch)(\.c?js)?$/;
 
 /** Whether erased arguments of this size were only a script's interpreter and its path. */
 async function ranBare(script: string, bytes: number | undefined): Promise<boolean> {
@@ -52,7 +56,8 @@ async function wrapperOf(
   const at = argv.length - args.length - 1;
   // In `sh -c claude` the name is shell text, which would not be given the arguments that follow it.
   const isText = /^(-\w*c|--command|--run)$/.test(argv[at - 1] ?? '');
-  const file = at > 0 && !isText && findProgram(argv[0] ?? '', env, cwd);
+  const file =
+    at > 0 && !isText && !TASK_RUNNER.test(basename(argv[0] ?? '')) && findProgram(argv[0] ?? '', env, cwd);
   return file && isDeepStrictEqual(argumentsOf(declared, argv.slice(at)), args)
     ? [file, ...argv.slice(1, at + 1)]
     : undefined;

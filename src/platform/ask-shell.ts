@@ -28,6 +28,8 @@ const TIME_LIMIT_MS = 10_000;
 /** Loading nvm under a trace prints a few hundred kilobytes. Start-up files that print this much will never stop. */
 const MAX_OUTPUT = 16 * 1024 * 1024;
 const END_GRACE_MS = 200;
+/** A starting time is worked out from clocks that are coarse. */
+const CLOCK_SLACK_MS = 20;
 
 /**
  * The shell's group stays after its end, so that its background jobs can still be found and ended. `cat` is there
@@ -46,12 +48,15 @@ const NO_TMUX = '/dev/null/reprise,0,0';
 async function endDaemons(mark: string, since: number, answer: ShellAnswer | undefined): Promise<void> {
   if (!platform.listsOwnPids()) return;
   const all = await platform.allProcesses().catch(() => []);
-  for (const process of all.filter(({startedAt}) => startedAt >= since - platform.startGrainMs - 20)) {
+  const recent = all.filter(({startedAt}) => startedAt >= since - platform.startGrainMs - CLOCK_SLACK_MS);
+  // On macOS each look at a process's variables costs a program, so only orphans with no terminal get one.
+  const parents = new Set([process.pid, ...recent.map(({pid}) => pid)]);
+  for (const daemon of recent.filter(({parent, foreground}) => foreground <= 0 && !parents.has(parent))) {
     const isSshAgent =
-      answer?.env['SSH_AGENT_PID'] === String(process.pid) && basename(process.argv[0] ?? '') === 'ssh-agent';
-    const {env} = await platform.invocationOf(process);
+      answer?.env['SSH_AGENT_PID'] === String(daemon.pid) && basename(daemon.argv[0] ?? '') === 'ssh-agent';
+    const {env} = await platform.invocationOf(daemon);
     if (env ? env[ASKING] !== mark : !isSshAgent) continue;
-    signalProcess(process.pid, 'SIGTERM');
+    signalProcess(daemon.pid, 'SIGTERM');
     if (isSshAgent)
       for (const name of ['SSH_AGENT_PID', 'SSH_AUTH_SOCK']) Reflect.deleteProperty(answer.env, name);
   }

@@ -38,6 +38,7 @@ const PARENT_VARIABLES = [
   'REPRISE_DATA_DIR',
   'REPRISE_CONFIG_DIR',
   'REPRISE_WORKTREE_NUMBER',
+  'REPRISE_ASKING_*',
 ];
 
 /** What `npm start` adds, which would make npm in a pane act on Reprise's own package. */

@@ -1,4 +1,8 @@
+import {mkdirSync, renameSync} from 'node:fs';
+import {join} from 'node:path';
+import {needing} from '../../support/needing.js';
 import test from '../../support/serial.js';
+import {SHELLS, useShell} from '../../support/start-up-files.js';
 import {until} from '../../support/until.js';
 import {withRealAgents} from '../support/real-agents.js';
 
@@ -46,6 +50,32 @@ for (const agent of ['claude', 'codex']) {
     t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
   });
 }
+
+for (const [agent, how, lines] of [
+  ['claude', 'only start-up files provide, with its key', ['claude']],
+  ['codex', 'only start-up files provide, typed under a pty wrapper', ['script -q /dev/null', 'codex']],
+])
+  needing('script')(`${agent} that ${how}, is revived`, async t => {
+    const {box, say, stored, crashAndRevive} = await withRealAgents(t, agent);
+    const nvm = join(box.home, 'nvm');
+    mkdirSync(nvm);
+    renameSync(join(box.bin, agent), join(nvm, agent));
+    const moved = Object.keys(box.env).filter(name => name.startsWith('ANTHROPIC_'));
+    const exports = moved.map(name => SHELLS.bash.export(name, box.env[name]));
+    for (const name of moved) Reflect.deleteProperty(box.env, name);
+    useShell(box, 'bash', {interactive: [`PATH=${nvm}:${box.env.PATH}`, ...exports]});
+    const pane = await box.run('new-tab');
+    for (const line of lines) await box.enter(pane, line);
+    await until(
+      async () => (await box.pane(pane)).agent === agent,
+      () => box.run('capture', '-t', pane),
+    );
+    await say(pane, 'apricot');
+    await stored(pane, 1);
+    await crashAndRevive();
+    t.deepEqual(await say(pane, 'banana'), ['apricot', 'banana']);
+    t.like(await box.pane(pane), {agent, launch: {outcome: 'resumed'}});
+  });
 
 const SUBAGENTS = {
   claude: 'TOOL Agent {"description": "child", "subagent_type": "general-purpose", "prompt": "cherry"}',
