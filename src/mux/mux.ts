@@ -21,7 +21,8 @@ import type {Services} from './services.js';
 import {Setups} from './setups.js';
 import {STATE_UNSAVED, Store} from './store.js';
 import type {Client, Viewer} from './view/viewer.js';
-import {lastUsed, type Workspace, type WorkspaceMux} from './workspace.js';
+import {lastUsed} from './view/tab-views.js';
+import type {Workspace, WorkspaceMux} from './workspace.js';
 
 export interface MuxOptions {
   dataDir: string;

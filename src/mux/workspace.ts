@@ -12,8 +12,6 @@ import {SshAgentLink} from './ssh-agent-link.js';
 import {sizeInPopup} from './view/areas.js';
 import {type Asker, lastUsed, type TabViewer, TabViews} from './view/tab-views.js';
 
-export {lastUsed};
-
 /** What panes are told until a terminal has said what its colours are. */
 const DEFAULT_PALETTE: Palette = {foreground: 'rgb:ffff/ffff/ffff', background: 'rgb:0000/0000/0000'};
 const COPY_MS = 100;

@@ -4,7 +4,7 @@ import {failureLine} from '../../base/failure-line.js';
 import {excerpt} from '../../base/printable.js';
 import {paneEnvironment} from '../../mux/launch/environment.js';
 import type {Mux} from '../../mux/mux.js';
-import {lastUsed} from '../../mux/workspace.js';
+import {lastUsed} from '../../mux/view/tab-views.js';
 import {isFolder} from '../../platform/paths.js';
 import {runBriefly} from '../../platform/run-briefly.js';
 import type {Occurrence} from './pane-events.js';

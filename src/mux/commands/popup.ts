@@ -11,8 +11,8 @@ import {processShortage, shortageFor, whyNotStarted} from '../launch/shortage.js
 import {worktreeNumber} from '../launch/worktree-number.js';
 import type {Pane} from '../pane/pane.js';
 import type {Popup, PopupOptions} from '../view/popup.js';
+import {lastUsed} from '../view/tab-views.js';
 import type {Viewer} from '../view/viewer.js';
-import {lastUsed} from '../workspace.js';
 import {type Call, consent, extentOf, type Handlers} from './call.js';
 import {callingViewer, pathOf, workspaceOf} from './targets.js';
 

@@ -83,3 +83,19 @@ test('a new client that fails leaves the terminal as it was, and says so', async
   await terminal.shows(/^outer\nreprise: the new client failed \(status 137\).*\nended 137/);
   isPutBack(t, box, terminal);
 });
+
+test('each client keeps its own tab', async t => {
+  const box = new Sandbox(t);
+  const first = await box.attach();
+  first.keys('echo one-$((0 + 1))', 'Enter');
+  await first.shows('one-1');
+  const second = await box.attach();
+  second.keys('C-b', 'c', 'echo two-$((1 + 1))', 'Enter');
+  await second.shows('two-2');
+  await box.run('restart');
+  await until(async () => (await box.json('status')).clients === 2, 'both clients to be back');
+  for (const terminal of [first, second]) terminal.keys('echo "in $REPRISE_PANE"', 'Enter');
+  await first.shows(/one-1[^]*in %1/);
+  await second.shows(/two-2[^]*in %2/);
+  t.notRegex(first.text, /two-2/);
+});

@@ -7,7 +7,7 @@ import {titleFrom} from '../../../base/turn-text.js';
 import {consent, type Handlers, showWorkspace} from '../../../mux/commands/call.js';
 import {addressOf, folderOf} from '../../../mux/commands/targets.js';
 import {openWorkspace} from '../../../mux/opening.js';
-import {lastUsed} from '../../../mux/workspace.js';
+import {lastUsed} from '../../../mux/view/tab-views.js';
 import {type Card, grouped, SORTS} from '../../../protocol/atlas/cards.js';
 import {conversationNamed} from '../../conversations/commands/conversation-names.js';
 import {openInPane} from '../../conversations/commands/resume.js';
