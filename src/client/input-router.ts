@@ -132,8 +132,9 @@ export class InputRouter {
 
   #deliver(event: UserEvent, at: number): void {
     const {screen, keyboard} = this;
-    if (event.type === 'key' || event.type === 'paste')
-      screen.overlay?.giveWayTo?.(event.type === 'key' ? keyboard.asShortcut(event.key, CTRL) : undefined);
+    if (event.type === 'paste') screen.overlay?.giveWayTo?.(undefined, false);
+    else if (event.type === 'key')
+      screen.overlay?.giveWayTo?.(keyboard.asShortcut(event.key, CTRL), keyboard.isPrefix(event.key));
     const {overlay} = screen;
     if (event.type === 'focus') this.#send(event);
     else if (event.type === 'paste' && event.data.length > MAX_INPUT_BYTES)

@@ -52,6 +52,11 @@ export class Dialog implements Overlay {
     for (const [row, line] of asking.entries()) chrome.text(x, y + this.#page + row, line, theme.bold);
   }
 
+  /** As in tmux, the bindings work while a command's output is shown. */
+  giveWayTo(_key: Key | undefined, isPrefix: boolean): void {
+    if (isPrefix && this.options.question === undefined) this.host.close();
+  }
+
   key(key: Key, at: number): void {
     const name = keyName(key);
     const moves: Record<string, number> = {

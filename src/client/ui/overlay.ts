@@ -11,7 +11,7 @@ export interface Overlay {
   /** `at` is when the key arrived, which for one that was typed ahead is not now. */
   key(key: Key, at: number): void;
   /** Called before each key, and with no key before a paste. If the overlay closes, the input goes to what is below. */
-  giveWayTo?(key: Key | undefined): void;
+  giveWayTo?(key: Key | undefined, isPrefix: boolean): void;
   paste?(text: string, at: number): void;
   mouse?(event: Mouse): void;
 }

@@ -146,7 +146,9 @@ test('with many tabs the bar keeps the active one in view, and marks a hidden on
 test('a bar with no room for its hint does not end in a separator', async t => {
   const box = new Sandbox(t);
   t.regex((await box.attach({cols: 30})).bar, /1 shell +\w*sh$/);
-  t.regex((await box.attach({cols: 45})).bar, /sh │ no agents found$/);
+  const wider = await box.attach({cols: 45});
+  await wider.shows('no agents found');
+  t.regex(wider.bar, /sh │ no agents found$/);
 });
 
 test('starting inside tmux says what to do about the prefix, unless it has been changed', async t => {

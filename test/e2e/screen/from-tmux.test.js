@@ -30,6 +30,11 @@ test('import-tmux reads the usual places in order, asks, and keeps what config.j
   t.is(readFileSync(path, 'utf8'), mine.replace('{\n', added));
   t.regex(await box.run('import-tmux', '--yes'), /Nothing to change/);
 
+  // The new keys work at once, though the message is still up.
+  first.keys('C-a', '|', 'echo "in $REPRISE_PANE"', 'Enter');
+  await first.shows('in %2');
+  t.notRegex(first.text, /Wrote/);
+
   const second = await box.attach();
   second.keys('C-a', '~');
   await second.shows('There has been none');
