@@ -1,7 +1,6 @@
 /** The settings and agents in force. A file with a mistake leaves the last good ones as they were. */
 import {Finder} from '../agents/finder.js';
 import {type Agent, type Agents, loadAgents, userAgentsFile} from '../agents/registry.js';
-import type {Environment} from '../base/environment.js';
 import {Failure, messageOf} from '../base/failure.js';
 import {didYouMean} from '../base/nearest.js';
 import {parseScreenLine} from '../protocol/parse-command.js';
@@ -51,10 +50,6 @@ export class Configuration {
     if (!agent && this.#agentsProblem) throw new Failure(`unknown agent "${id}": ${this.#agentsProblem}`);
     if (!agent) throw new Failure(`unknown agent "${id}"${didYouMean(id, [...this.agents.keys()])}`);
     return agent;
-  }
-
-  installedAgents(env: Environment): Agent[] {
-    return this.finder.knownAgents({env, cwd: '/'});
   }
 
   #readAgents(): string[] {

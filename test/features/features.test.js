@@ -5,7 +5,16 @@ import {serverHandlers} from '../../dist/server/commands.js';
 import {muxInProcess} from '../support/mux-in-process.js';
 import test from '../support/serial.js';
 
-const IN_CLIENT = ['help', 'completions', 'prompt', 'redraw', 'tree', 'show-panes', 'doctor'];
+const IN_CLIENT = [
+  'help',
+  'completions',
+  'prompt',
+  'redraw',
+  'tree',
+  'show-panes',
+  'show-messages',
+  'doctor',
+];
 
 test('every command and action of the table has exactly one handler', async t => {
   const {mux} = await muxInProcess(t);

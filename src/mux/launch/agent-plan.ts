@@ -18,7 +18,7 @@ import {ownerName} from '../claims.js';
 import type {PaneCore} from '../pane/core.js';
 import {launchSetup} from '../pane/setup.js';
 import {type AgentRun, chosenHandle} from '../tracking/agent-run.js';
-import {findAgent, notInstalled, programToKeep, whyNotFound} from './agent-program.js';
+import {findAgent, programToKeep, whyNotFound} from './agent-program.js';
 import {examine, handleToTry} from './evidence.js';
 import {linkNode} from './node-link.js';
 import {type Attempt, folderGone, NEW, type Plan, planStandIn} from './plan.js';
@@ -31,8 +31,6 @@ import {
 } from './reopening-setup.js';
 
 const SHOWN_LENGTH = 40;
-
-export {notInstalled};
 
 function warningOf(call: ToolCall | undefined): Omit<Launch, 'outcome'> {
   if (!call) return {reason: null};

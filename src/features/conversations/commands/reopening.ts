@@ -1,5 +1,6 @@
 /** Who has a conversation from history open, and whether and how it can be opened again. */
 import {loadDriver} from '../../../agents/driver.js';
+import {homeIn} from '../../../agents/launch-home.js';
 import type {Setup} from '../../../agents/setup.js';
 import type {Environment} from '../../../base/environment.js';
 import {Failure} from '../../../base/failure.js';
@@ -8,7 +9,7 @@ import {isMidTurn} from '../../../base/status.js';
 import type {Summary} from '../../../base/turn.js';
 import {type ConversationKey, ownerName} from '../../../mux/claims.js';
 import {folderOf} from '../../../mux/commands/targets.js';
-import {notInstalled} from '../../../mux/launch/agent-plan.js';
+import {findAgent, whyNotFound, withProgram} from '../../../mux/launch/agent-program.js';
 import {withoutParents} from '../../../mux/launch/environment.js';
 import {processWith} from '../../../mux/launch/evidence.js';
 import {folderGone} from '../../../mux/launch/plan.js';
@@ -17,7 +18,7 @@ import type {PaneSpec} from '../../../mux/new-panes.js';
 import type {Pane} from '../../../mux/pane/pane.js';
 import {openSetup} from '../../../mux/setups.js';
 import {withoutFirstPrompt} from '../../../mux/tracking/first-prompt.js';
-import {abbreviateHome, findProgram, isFolder} from '../../../platform/paths.js';
+import {abbreviateHome, isFolder} from '../../../platform/paths.js';
 import type {Found, Reopenable} from '../found.js';
 import type {ConversationCall} from './call.js';
 
@@ -74,8 +75,9 @@ export async function reopenable(call: ConversationCall, found: Found): Promise<
   const pane = paneWith(mux, summary);
   await pane?.refreshRecord({thorough: true});
   const env = pane && environmentIn(call, pane);
-  const agentStore = {...found.agentStore, env: env ?? found.agentStore.env};
-  const reader = {agentStore, driver: await loadDriver(agentStore.agent)};
+  const listed = {...found.agentStore, env: env ?? found.agentStore.env};
+  const {agent} = listed;
+  const reader = {agentStore: listed, driver: await loadDriver(agent)};
   const current = await (pane?.watch
     ? mux.setups.caughtUp(pane.setup.current, summary.id, reader)
     : mux.setups.current(summary, reader, pane?.setup.current ?? assumedSetup(mux, summary)));
@@ -83,8 +85,15 @@ export async function reopenable(call: ConversationCall, found: Found): Promise<
   const cwd = [setup.cwd, setup.startedIn].find(
     folder => folder !== undefined && !obstacleIn(call, found, folder),
   );
-  if (!findProgram(agentStore.agent.command, agentStore.env, cwd))
-    throw new Failure(notInstalled(agentStore.agent));
+  const installed = await findAgent(mux, agent, {
+    env: listed.env,
+    cwd: cwd ?? folderOf(call),
+    home: homeIn(agent, listed.env),
+    had: setup,
+    isChosen: env !== undefined,
+  });
+  if (!installed) throw new Failure(whyNotFound(agent, setup.program));
+  const agentStore = installed.isFromShell ? withProgram(listed, installed) : listed;
   if (cwd === undefined)
     throw new FolderLost(obstacleIn(call, found, setup.cwd) ?? '', {...found, agentStore, setup, env});
   return {...found, agentStore: {...agentStore, cwd}, summary: {...summary, cwd}, setup, env};
