@@ -78,6 +78,8 @@ const HELPER = resolve(dirname(LOADER), dir, 'spawn-helper');
 
 /** A terminal stays open after its program's end for as long as a survivor holds it. It is read this much longer. */
 const LINGER_MS = 200;
+/** A program may close its terminal on its way out, as `cp` does. It has this long to end with its own status, before it is hung up on. */
+const LAST_STEPS_MS = 2000;
 /** The wait after SIGKILL is limited, since a program may be another user's, as under sudo, or stuck on a dead disk. */
 const GIVE_UP_MS = 2000;
 /** An inherited program is polled to see whether it lives, and more often once its end is expected. */
@@ -104,6 +106,8 @@ export class Pty {
   #retry: NodeJS.Timeout | undefined;
   #poll: NodeJS.Timeout | undefined;
   #closed = false;
+  /** Closes the descriptor, which hangs up on whatever still has the terminal. */
+  #hangUp: (() => void) | undefined;
   #exit: Exit | undefined;
   #resolveExited: (() => void) | undefined;
 
@@ -197,9 +201,15 @@ export class Pty {
     );
     // At a hang-up the socket is destroyed with the program's last output still unread.
     const destroy = socket.destroy.bind(socket);
+    const hangUp = (this.#hangUp = () => {
+      if (!this.#closed) this.#close();
+      destroy();
+    });
     socket.destroy = () => {
       if (!this.#closed) this.#close();
-      return destroy();
+      if (this.#exit) hangUp();
+      else setTimeout(hangUp, LAST_STEPS_MS).unref();
+      return socket;
     };
     return socket.resume();
   }
@@ -215,8 +225,10 @@ export class Pty {
     clearInterval(this.#poll);
     this.#poll = undefined;
     this.#exit = exit;
-    if (this.#closed) this.#finishIfOver();
-    else setTimeout(() => this.#socket?.destroy(), LINGER_MS);
+    if (this.#closed) {
+      this.#hangUp?.();
+      this.#finishIfOver();
+    } else setTimeout(() => this.#hangUp?.(), LINGER_MS);
   }
 
   #finishIfOver(): void {
@@ -244,7 +256,7 @@ export class Pty {
   #signalToEnd(signal: NodeJS.Signals): void {
     if (this.#exit) return;
     if (!this.#ownsPid()) this.#ended(UNKNOWN_EXIT);
-    else if (!this.#send(signal)) this.#socket?.destroy();
+    else if (!this.#send(signal)) this.#hangUp?.();
   }
 
   #flush(delayMs: number): void {

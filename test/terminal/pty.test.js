@@ -112,6 +112,12 @@ test('an exit status and a signal are told apart', async t => {
   t.like(await start(t, 'kill -TERM $$').exited, {signal: constants.signals.SIGTERM});
 });
 
+test('a program that closes its terminal on its way out ends with its own status', async t => {
+  const {exited, output} = start(t, 'printf last; exec <&- >&- 2>&-; sleep 0.1; exit 3');
+  t.deepEqual(await exited, {code: 3, signal: 0});
+  t.is(output(), 'last');
+});
+
 test('a resize reaches the program, and is harmless after its exit', async t => {
   const {pty, exited, output} = start(t, 'read line; stty size');
   pty.resize({cols: 33, rows: 7});
