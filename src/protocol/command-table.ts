@@ -109,6 +109,8 @@ export const TMUX_ONLY: ReadonlyMap<string, string> = new Map(
     'new-session': '"reprise -w NAME"',
     'has-session': '"list", which fails unless the workspace runs',
     'list-windows': '"list"',
+    lsw: '"list"',
+    'display-message': '"list --json", which has what its formats would give',
     'switch-client': '"attach -t TARGET" or "last-project"',
     // As an alias, its -w would name a workspace and its -h would ask for help.
     'display-popup': '"popup -- PROGRAM", with --width, --height and --cwd',

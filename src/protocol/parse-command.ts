@@ -71,6 +71,8 @@ export function usageError(name: CommandName, problem: string): UsageError {
 function readOption(name: CommandName, token: Token & {kind: 'option'}): string | true {
   const options = optionsOf(name);
   if (!Object.hasOwn(options, token.name)) {
+    if (name === 'new' && token.rawName === '-s')
+      throw new UsageError('new -s is tmux\'s; here, use "reprise -w NAME"');
     if (!token.rawName.startsWith('--') || /\s/.test(token.rawName)) {
       const hint = COMMANDS[name].operands ? ' (text that starts with a dash goes after --)' : '';
       throw usageError(name, `${name} has no option ${token.rawName}${hint}`);

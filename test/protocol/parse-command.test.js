@@ -42,6 +42,8 @@ for (const [line, expected] of Object.entries({
 for (const [line, message] of Object.entries({
   splt: 'unknown command "splt"; did you mean "split"?',
   constructor: /^unknown command "constructor"/,
+  'new -s work': /use "reprise -w NAME"/,
+  lsw: /use "list"/,
   'list --jsn': 'list has no option --jsn; did you mean "--json"?',
   'list --constructor': /^list has no option --constructor/,
   'list -x': 'list has no option -x; see "reprise help list"',
