@@ -68,14 +68,17 @@ export class PaneOutput {
     const screen = {
       scrolledOut: (row: Uint8Array, joins: boolean) => {
         this.#lift = 0;
-        history.addRow(row, joins);
+        this.#edge.scrollOut(row, joins);
       },
+      erasingFirstRow: () => this.#edge.beginRepaint(() => this.#usedNormalRows()),
       erasingScreen: () => this.#erasingScreen(),
       erasingFromTop: () => {
+        this.#endRepaint();
         // In a pane that has shrunk, any redraw may reach the top, and is not meant to clear the screen.
         if (!this.#edge.hasPushed) this.#edge.close();
       },
       erasingHistory: () => {
+        this.#endRepaint();
         this.#lifted.key = '';
         history.eraseToDivider();
         this.#edge.close();
@@ -91,6 +94,7 @@ export class PaneOutput {
   }
 
   handOver(): LiveOutput {
+    this.#endRepaint();
     return {
       history: this.history.handOver(),
       emulator: this.emulator.handOver(),
@@ -121,6 +125,7 @@ export class PaneOutput {
   write(data: Buffer): void {
     this.#stale = true;
     this.emulator.write(data);
+    if (!this.emulator.inFrame) this.#endRepaint();
     this.#changed();
   }
 
@@ -129,7 +134,7 @@ export class PaneOutput {
   }
 
   resize(size: Size): void {
-    this.emulator.endFrame();
+    this.#endFrame();
     const {taken, above, wasFull} = this.emulator.resize(size, this.#edge.offer());
     this.#edge.move(taken, above);
     this.#lift = this.#lift > 0 || (wasFull && !this.#isCleared) ? Infinity : 0;
@@ -141,6 +146,7 @@ export class PaneOutput {
 
   /** Readies the screen for another program. A last frame on the alternate screen, or one that does not fit, is kept as text. */
   programEnded(): void {
+    this.#endFrame();
     const isCutOff = this.emulator.normalRows().length > this.emulator.size.rows;
     const rows = this.emulator.onAlternateScreen || isCutOff ? this.#tail() : [];
     this.emulator.disarm();
@@ -205,11 +211,16 @@ export class PaneOutput {
 
   /** A screen that the user clears goes to history. A program that redraws by itself would fill history with copies. */
   #erasingScreen(): void {
+    this.#endRepaint();
     if (this.#typedSinceErase) {
       this.#edge.keep(this.#usedNormalRows());
       [this.#typedSinceErase, this.#isCleared, this.#lift] = [false, true, 0];
     } else this.#edge.undoMove(() => this.#usedNormalRows());
     this.#edge.close();
+  }
+
+  #endRepaint(): void {
+    if (this.#edge.endRepaint(() => this.#usedNormalRows())) this.#lifted.key = '';
   }
 
   #usedNormalRows(): Row[] {
@@ -230,9 +241,15 @@ export class PaneOutput {
   }
 
   #frameBeginning(): void {
+    this.#endRepaint();
     this.#frameBeganAt = this.clock.now();
     if (this.#frameBeganAt - this.#snapshotAt >= SNAPSHOT_INTERVAL_MS) this.#takeSnapshot();
     if (!this.#frameTimer.isSet) this.#frameTimer.set(FRAME_TIMEOUT_MS, () => this.#checkFrame());
+  }
+
+  #endFrame(): void {
+    this.emulator.endFrame();
+    this.#endRepaint();
   }
 
   #checkFrame(): void {
@@ -240,7 +257,7 @@ export class PaneOutput {
     if (!this.emulator.inFrame) return;
     if (leftMs > 0) this.#frameTimer.set(leftMs, () => this.#checkFrame());
     else {
-      this.emulator.endFrame();
+      this.#endFrame();
       this.#changed();
     }
   }

@@ -2,12 +2,14 @@
  * The edge between a pane's history and its screen, which a resize moves both ways.
  *
  * A screen that grows gets back only what scrolled off it under the present program, and since it was last cleared.
- * A program that then erases the screen to draw it anew leaves history as it would have been with no resize.
+ * A program that then erases the screen to draw it anew leaves history as it would have been with no resize. One that
+ * erases it row by row leaves history ending where its new drawing begins (see repaint.ts).
  */
 import {CONTINUES} from '../base/styled-text.js';
 import type {Row} from '../terminal/screen-rows.js';
 import {withMarks} from '../terminal/shell-marks.js';
 import type {History} from './history.js';
+import {type Repaint, seamOf} from './repaint.js';
 
 export interface LiveEdge {
   /** The first line that may return to the screen. */
@@ -16,8 +18,15 @@ export interface LiveEdge {
   moved?: {from: number; to: number};
 }
 
+/** While a border is dragged, repaints for earlier sizes may still be on their way after the last resize. */
+const REPAINTS_PER_RESIZE = 3;
+/** Comparing this many rows holds up the server for about a tenth of a second. */
+const MOST_HELD_ROWS = 20_000;
+
 export class ScreenEdge {
   state: LiveEdge;
+  #repaintsDue = 0;
+  #repaint: Repaint | undefined;
 
   constructor(private readonly history: History) {
     this.state = {floor: history.end};
@@ -46,6 +55,35 @@ export class ScreenEdge {
     this.keep(above);
     const from = moved?.to === begun ? moved.from : Math.max(moved?.from ?? 0, begun);
     this.state.moved = {from, to: this.#begun};
+    this.#repaintsDue = REPAINTS_PER_RESIZE;
+  }
+
+  /** Rows that a repaint scrolls out wait for its end, since only its whole length says how far back it may begin. */
+  scrollOut(row: Uint8Array, joins: boolean): void {
+    if (!this.#repaint) this.history.addRow(row, joins);
+    else if (this.#repaint.drawn.push({text: Buffer.from(row).toString(), joins}) >= MOST_HELD_ROWS)
+      this.endRepaint(() => []);
+  }
+
+  /** The program is about to erase the first row. If it has come up from below, that is the only one left. */
+  beginRepaint(screen: () => readonly Row[]): void {
+    if (this.#repaintsDue === 0 || this.#repaint) return;
+    const erased = screen();
+    if (erased.length < 2) return;
+    this.#repaintsDue--;
+    this.#repaint = {erased, drawn: []};
+  }
+
+  /** Returns whether there was a repaint to end. */
+  endRepaint(screen: () => readonly Row[]): boolean {
+    if (!this.#repaint) return false;
+    const {erased, drawn} = this.#repaint;
+    const seam = seamOf({erased, drawn: [...drawn, ...screen()]}, this.offer());
+    if (seam) this.history.takeBack(seam.taken);
+    else if (!this.hasPushed) this.undoMove(() => erased);
+    this.keep([...(seam?.above ?? []), ...drawn]);
+    this.#repaint = this.state.moved = undefined;
+    return true;
   }
 
   keep(rows: readonly Row[]): void {
@@ -72,6 +110,7 @@ export class ScreenEdge {
   close({continues = false} = {}): void {
     if (!continues) this.history.finishUnfinished();
     this.state = {floor: this.history.end};
+    this.#repaintsDue = 0;
   }
 
   get #begun(): number {

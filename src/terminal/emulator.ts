@@ -33,6 +33,8 @@ export interface ScreenEvents {
   erasingScreen(): void;
   /** The normal screen is about to be erased from its first cell on, as a redraw may do too. */
   erasingFromTop(): void;
+  /** A synchronized frame is about to erase the normal screen's first row, as one that repaints every row does. */
+  erasingFirstRow(): void;
   erasingHistory(): void;
   /** A synchronized frame is about to begin. */
   frameBeginning(): void;
@@ -261,6 +263,13 @@ export class Emulator {
         return false;
       });
     }
+    core._inputHandler.registerCsiHandler({final: 'K'}, ({params}) => {
+      if (params[0] !== 2 || core.buffers.normal.y > 0 || !this.inFrame || this.onAlternateScreen)
+        return false;
+      this.screen.erasingFirstRow();
+      this.#below = NO_ROWS;
+      return false;
+    });
     parser.registerEscHandler({final: 'c'}, () => {
       this.#erasingScreen();
       this.#keyboard.reset();
