@@ -56,10 +56,7 @@ __reprise_command() {
 }
 
 __reprise_report_end() {
-  local entry=$(HISTTIMEFORMAT= builtin history 1)
-  entry=${entry#"${entry%%[0-9]*}"}
-  entry=${entry%%[!0-9]*}
-  builtin printf '\e]133;D;%s;reprise=%s;history=%s\a' "$1" "$__reprise_token" "${entry:-0}" >/dev/tty
+  builtin printf '\e]133;D;%s;reprise=%s\a' "$1" "$__reprise_token" >/dev/tty
 }
 
 # Many prompts are built anew each time, and others are added to, as by a virtual environment.
@@ -77,10 +74,13 @@ __reprise_mark_prompt() {
   PS0=$ps0$command PS1=$start$ps1$end
 }
 
-# In a subshell PS1 cannot be changed, and the prompt's start is then marked from here.
+# The history is counted after the user's prompt commands, since they may add other shells' lines to it.
 __reprise_finish_prompt() {
+  local entry=$(HISTTIMEFORMAT= builtin history 1)
+  entry=${entry#"${entry%%[0-9]*}"}
+  entry=${entry%%[!0-9]*}
   ((BASH_SUBSHELL > 0)) || __reprise_mark_prompt
-  [[ ${PS1-} == *__reprise_start* || ${PS1-} == *'133;A'* ]] || builtin printf '\e]133;A\a' >/dev/tty
+  builtin printf '\e]133;A;reprise=%s;history=%s\a' "$__reprise_token" "${entry:-0}" >/dev/tty
 }
 
 __reprise_prompt() {

@@ -10,6 +10,13 @@ const QUESTION = {
 };
 const read = (shell, name) => readFileSync(join(shell.home, name), 'utf8');
 
+/** Lets time pass until the line is at the prompt. */
+const offered = (shell, pattern) =>
+  shell.waitFor(async () => {
+    await shell.clock.advance(500);
+    return pattern.test(shell.screen());
+  });
+
 for (const kind of SHELLS) {
   const {name, file, test} = kind;
 
@@ -26,7 +33,7 @@ for (const kind of SHELLS) {
 
     for (let round = 0; round < 2; round++) {
       await shell.relaunch();
-      await shell.shows(/&& ~\/serve$/);
+      await offered(shell, /&& ~\/serve$/);
       t.is(read(shell, 'the log'), text);
     }
     shell.press('Enter');
@@ -58,7 +65,7 @@ for (const kind of SHELLS) {
 
     await shell.serve(' ~/serve');
     await shell.relaunch();
-    await shell.shows(/> {2}~\/serve$/);
+    await offered(shell, /> {2}~\/serve$/);
     shell.press('Enter');
     await shell.serving();
     t.is(shell.line(), ' ~/serve');
@@ -84,8 +91,7 @@ for (const kind of SHELLS) {
     await shell.clock.advance(60_000);
     shell.enter('me');
     await shell.shows(/got \[me\]\n>$/);
-    await shell.clock.advance(1000);
-    await shell.shows(/> ~\/serve$/);
+    await offered(shell, /> ~\/serve$/);
 
     shell.pane.input.clearForScript();
     shell.enter('echo one two');
@@ -103,13 +109,26 @@ for (const kind of SHELLS) {
 
     await shell.serve();
     await shell.relaunch();
+    // The client passes on what was typed while it started, which may be just after the prompt.
+    await shell.atPrompt();
     shell.press('Enter');
     await shell.shows(/>\n>$/);
-    await shell.clock.advance(1000);
-    await shell.shows(/>\n> ~\/serve$/);
+    await offered(shell, />\n> ~\/serve$/);
     t.false(shell.pane.program.shell.isRunning);
     shell.press('C-u');
     t.is(shell.line(), undefined);
+  });
+
+  test(`${file}: a line that replaces the shell is forgotten, and what runs next is named`, async t => {
+    const shell = await shellInProcess(t, kind, {rc: `alias reload='echo again; exec ${name} -l'`});
+    await shell.atPrompt();
+    shell.enter('reload');
+    await shell.shows(/again\n>$/);
+    await shell.waitFor(async () => (await shell.pane.refreshRecord(), shell.line() === undefined));
+    shell.enter('nice sh -c "echo up; read line"');
+    await shell.serving();
+    await shell.pane.refreshRecord();
+    t.like(shell.pane.commandLine.current, {text: 'nice sh -c "echo up; read line"', isGuess: true});
   });
 }
 
@@ -143,13 +162,20 @@ bash.test(
   },
 );
 
+bash.test("a line that bash ignores is not mistaken for another shell's, in a shared history", async t => {
+  const rc = `HISTCONTROL=ignorespace; export PROMPT_COMMAND='history -s from elsewhere $((++count))'`;
+  const shell = await shellInProcess(t, bash, {rc});
+  await shell.serve(' ~/serve');
+  t.is(shell.line(), ' ~/serve');
+});
+
 bash.test('a line that changes folder comes back where it was typed, or not at all', async t => {
   const shell = await shellInProcess(t, bash, {files: {'web/name': ''}});
   await shell.serve('cd web && ~/serve');
   await shell.pane.refreshRecord();
   t.is(shell.pane.record.cwd, join(shell.home, 'web'));
   await shell.relaunch();
-  await shell.shows(/^> cd web && ~\/serve$/);
+  await offered(shell, /^> cd web && ~\/serve$/);
   shell.press('Enter');
   await shell.serving();
   await shell.endServing();
@@ -159,7 +185,7 @@ bash.test('a line that changes folder comes back where it was typed, or not at a
   renameSync(from, to);
   shell.mux.store.update(shell.mux.store.state, {moves: [{from, to, at: 0}]});
   await shell.relaunch();
-  await shell.shows(/> ~\/serve$/);
+  await offered(shell, /> ~\/serve$/);
   t.is(shell.pane.record.cwd, to);
   shell.press('C-u');
 

@@ -7,13 +7,16 @@ import {type Clock, Timer} from '../../base/clock.js';
 
 /** These are F12 and F11 with every modifier. Fish 4 drops a sequence that is no key. */
 const KEYS = {put: '\x1b[24;8~', take: '\x1b[23;8~'};
-/** A line that was typed ahead gets this long to start its command, which must not be sent the key. */
+/**
+ * The prompt stays empty for this long. Keys that were typed while the client started arrive meanwhile, and must neither
+ * run the line nor join it. A command that they start must not be sent the key either.
+ */
 const TYPE_AHEAD_MS = 500;
 
 export interface LiveOffer {
   /** In `answered`, a key has run or dropped the line, and the shell has yet to say which. */
   phase: 'starting' | 'at-prompt' | 'put' | 'answered' | 'over';
-  /** Something has been typed since the launch, or since the line was put. */
+  /** Something has been typed since the line was put. */
   hasInput: boolean;
 }
 
@@ -59,10 +62,8 @@ export class LineOffer {
   }
 
   promptDrawn(): void {
+    if (this.#phase === 'at-prompt' && !this.#isPromptDrawn) this.#putLater();
     this.#isPromptDrawn = true;
-    if (this.#phase !== 'at-prompt') return;
-    if (this.#hasInput) this.#putLater();
-    else this.#put();
   }
 
   /** Takes all input to the shell. `key` is its name, if it is one. */
@@ -103,7 +104,6 @@ export class LineOffer {
   }
 
   #put(): void {
-    this.#timer.clear();
     [this.#phase, this.#hasInput] = ['put', false];
     this.shell.write(KEYS.put);
   }

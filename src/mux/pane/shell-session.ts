@@ -61,7 +61,7 @@ export class ShellSession {
     return this.#running !== undefined;
   }
 
-  /** The shell has yet to show a prompt of its own, or has given its place to another with `exec`. */
+  /** The shell has yet to show a prompt of its own, or has lost its hooks, as it does with `exec`. */
   get isSilent(): boolean {
     return !this.#isReporting && !this.offer.isOpen;
   }
@@ -105,6 +105,18 @@ export class ShellSession {
     this.#bash.entered(typed);
   }
 
+  /**
+   * The shell had no job `ageMs` ago. If its line editor is on although no end was reported, the command has replaced the
+   * shell or its hooks, as an alias for `exec zsh` does, and would otherwise come back whatever had run since.
+   */
+  foundIdle(ageMs: number): void {
+    const {mux, output, commandLine} = this.pane;
+    if (!this.#running || !this.#isReporting || !output.emulator.modes.bracketedPaste) return;
+    if (mux.clock.wall() - this.#running.since < ageMs) return;
+    this.#isReporting = false;
+    commandLine.set(undefined);
+  }
+
   agentStarted(): void {
     if (this.#running) Object.assign(this.#running, {isAgent: true, line: undefined});
     this.pane.commandLine.set(undefined);
@@ -135,7 +147,7 @@ export class ShellSession {
       return name === 'fg' ? line : undefined;
     }
     // After `exec` nothing reports an end, and the line would come back whatever had run since.
-    if (name === 'exec') this.#isReporting = false;
+    if (name === 'exec' || mark.folder === undefined) this.#isReporting = false;
     return text === undefined || name === 'exec' ? undefined : {text, folder: mark.folder};
   }
 

@@ -22,10 +22,11 @@ import {launchSetup, type ShellSetup} from '../pane/setup.js';
 import {chosenHandle} from './agent-run.js';
 import {AgentWatch} from './watch.js';
 
-interface Shell {
+interface Host {
   readonly pid: number;
   readonly plan: {readonly env: Environment};
   takeLastOutput(): string;
+  readonly shell: {foundIdle(ageMs: number): void} | undefined;
 }
 
 export class ShellAgentDetector {
@@ -35,7 +36,7 @@ export class ShellAgentDetector {
 
   constructor(
     private readonly pane: PaneCore,
-    private readonly shell: Shell,
+    private readonly program: Host,
   ) {}
 
   get watch(): AgentWatch | undefined {
@@ -56,9 +57,12 @@ export class ShellAgentDetector {
       const table = await platform.terminalProcesses(maxAgeMs);
       if (this.#watch && !table.find(this.#watch.pid)) await this.#agentEnded(this.#watch);
       if (this.#watch) return;
-      const front = foregroundOf(this.shell.pid, table, process => this.#isAgent(process));
+      const front = foregroundOf(this.program.pid, table, process => this.#isAgent(process));
       this.#name(front);
-      if (front) await this.#findAgent(front);
+      if (!front) return;
+      if (front.job[0]?.pid === this.program.pid && front.job.every(({argv}) => isInteractiveShell(argv)))
+        this.program.shell?.foundIdle(maxAgeMs);
+      await this.#findAgent(front);
     });
   }
 
@@ -73,7 +77,7 @@ export class ShellAgentDetector {
   }
 
   get #isReplaced(): boolean {
-    return this.pane.program !== this.shell;
+    return this.pane.program !== this.program;
   }
 
   /** What an agent runs on a pty of its own is its work, and never the pane's agent. */
@@ -84,7 +88,7 @@ export class ShellAgentDetector {
   #name(front: Foreground | undefined): void {
     const [leader] = front?.job ?? [];
     const isAtPrompt =
-      leader?.pid === this.shell.pid ||
+      leader?.pid === this.program.pid ||
       (leader?.pid === front?.root.pid && isInteractiveShell(leader?.argv ?? []));
     // A program that sets its own title, as npm does, has all its words in the first.
     const [program] = (!isAtPrompt && leader?.argv[0]?.split(' ')) || [];
@@ -101,7 +105,7 @@ export class ShellAgentDetector {
   async #agentEnded(watch: AgentWatch): Promise<void> {
     const {pane} = this;
     this.#watch = undefined;
-    await watch.finish(this.shell.takeLastOutput());
+    await watch.finish(this.program.takeLastOutput());
     if (this.#isReplaced) return;
     pane.binding.close();
     pane.setStatus('unknown');
@@ -111,9 +115,12 @@ export class ShellAgentDetector {
   }
 
   async #findAgent({root, job}: Foreground): Promise<void> {
-    const {pane, shell} = this;
+    const {
+      pane,
+      program: {plan},
+    } = this;
     const {config, probes, setups} = pane.mux;
-    const found = await findInJob(job, [...config.agents.values()], {pid: root.pid, env: shell.plan.env});
+    const found = await findInJob(job, [...config.agents.values()], {pid: root.pid, env: plan.env});
     if (!found) return;
     const {process, declared, file, words, args, env, cwd, unread} = found;
     const [agent, driver] = await Promise.all([probes.fit(declared, file, env), loadDriver(declared)]);
