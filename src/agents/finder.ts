@@ -171,11 +171,14 @@ export class Finder {
       : undefined;
     const left = after?.env['PATH'] === undefined ? before.env : after.env;
     const traced = after && tracedCommand(command, probe, after.trace);
-    // What a function exports in a subshell, or for one command, is gone again by its end.
+    // What a function sets or unsets in a subshell, or for one command, is undone by its end.
     const passing = Object.entries(traced?.variables ?? {}).filter(
       ([name]) => left[name] === before.env[name],
     );
-    const env = merged(place.env, {...left, ...Object.fromEntries(passing)});
+    const given = Object.entries({...left, ...Object.fromEntries(passing)}).filter(
+      (pair): pair is [string, string] => pair[1] !== undefined,
+    );
+    const env = merged(place.env, Object.fromEntries(given));
     const [program = command, ...lead] = traced?.words ?? [];
     const file = findProgram(program, env, place.cwd);
     return file ? {file, lead, flags: traced?.flags ?? [], env, isFromShell: true} : undefined;

@@ -7,8 +7,8 @@ export interface TracedCommand {
   words: string[];
   /** The arguments that the definition gives the agent. */
   flags: string[];
-  /** What it exported on the way, or set for that command alone. */
-  variables: Environment;
+  /** What it exported or unset on the way, or set for that command alone. */
+  variables: Partial<Environment>;
 }
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
@@ -24,12 +24,14 @@ export function startsAgent(name: string, definition: string): boolean {
   return word.test(body) || /\$\{?(0|FUNCNAME)|autoload -X|status (current-)?function/.test(body);
 }
 
+/** Gives `NAME=value` for each variable that a command exports, and `NAME` for each that it unsets. */
 function exportsOf([command = '', ...words]: readonly string[]): string[] {
   const hasFlag = words.some(word => /^(-\w*x|--export)/.test(word));
   const operands = words.filter(word => !word.startsWith('-'));
   if (command === 'set') return hasFlag && operands.length === 2 ? [operands.join('=')] : [];
+  if (command === 'unset') return words.includes('-f') ? [] : operands;
   return command === 'export' || (hasFlag && ['local', 'declare', 'typeset'].includes(command))
-    ? operands
+    ? operands.filter(word => ASSIGNMENT.test(word))
     : [];
 }
 
@@ -48,7 +50,10 @@ export function tracedCommand(
   trace: readonly string[][],
 ): TracedCommand | undefined {
   for (const [line, all] of [...trace.entries()].reverse()) {
-    const start = all.findIndex(word => !ASSIGNMENT.test(word) && !MODIFIERS.includes(word));
+    // With an option, as in `env -u NAME`, the word is a wrapper like any other.
+    const start = all.findIndex(
+      (word, at) => !ASSIGNMENT.test(word) && (!MODIFIERS.includes(word) || all[at + 1]?.startsWith('-')),
+    );
     const words = all.slice(start);
     const argsAt = words.findLastIndex((_, at) => at > 0 && args.every((arg, i) => words[at + i] === arg));
     const at = agentAt(name, words.slice(0, Math.max(argsAt, 0)));
@@ -59,9 +64,10 @@ export function tracedCommand(
     const own = earlier.slice(
       earlier.findLastIndex(([first = '', more]) => more ?? !/^[A-Z_]\w*=/.test(first)) + 1,
     );
-    const pairs = [...earlier.flatMap(exportsOf), ...own.flat(), ...all.slice(0, start)].flatMap(word => {
-      const [, variable, value = ''] = ASSIGNMENT.exec(word) ?? [];
-      return variable === undefined ? [] : [[variable, value] as const];
+    const assignments = [...own.flat(), ...all.slice(0, start)].filter(word => ASSIGNMENT.test(word));
+    const pairs = [...earlier.flatMap(exportsOf), ...assignments].map(word => {
+      const [, variable = word, value] = ASSIGNMENT.exec(word) ?? [];
+      return [variable, value] as const;
     });
     return {
       words: words.slice(0, at + 1),

@@ -9,7 +9,7 @@ import {within} from '../base/within.js';
 import {Child} from './child.js';
 import {platform} from './current.js';
 import {findProgram} from './paths.js';
-import {ASKING, FOLDER, PLAIN_SCRIPT, readAnswer, type ShellAnswer} from './shell-scripts.js';
+import {ASKING, FOLDER, readAnswer, type ShellAnswer, SUCCESSOR_LINE, UNSAVED} from './shell-scripts.js';
 import {signalProcess} from './signals.js';
 
 export interface ShellQuestion {
@@ -62,15 +62,15 @@ async function endDaemons(mark: string, since: number, answer: ShellAnswer | und
   }
 }
 
-/** Resolves to `late` if the shell does not end in time, and to undefined if it ends with no answer. */
+/** Resolves to undefined if the shell ends with no answer, or gives none in time. */
 async function run(
   {file, env, cwd, timeoutMs = TIME_LIMIT_MS}: ShellQuestion,
   args: readonly string[],
   input = '',
-): Promise<ShellAnswer | 'late' | undefined> {
+): Promise<ShellAnswer | undefined> {
   const [mark, since] = [randomBytes(12).toString('hex'), Date.now()];
   const child = await Child.start('/bin/sh', [...HOLDER, file, ...args], {
-    env: {...env, TMUX: NO_TMUX, [ASKING]: mark, [FOLDER]: cwd},
+    env: {...UNSAVED, ...env, TMUX: NO_TMUX, [ASKING]: mark, [FOLDER]: cwd},
     cwd,
     input,
   });
@@ -86,38 +86,34 @@ async function run(
     });
     void child.exited.then(() => resolve(true));
   });
-  const isInTime = await within(timeoutMs, ended);
+  await within(timeoutMs, ended);
   await child.end(END_GRACE_MS);
   child.stdout.destroy();
   child.stderr.destroy();
   const answer = readAnswer(output, mark);
   await endDaemons(mark, since, answer);
-  return answer ?? (isInTime ? undefined : 'late');
+  return answer;
 }
 
 const interactively = (question: ShellQuestion): ReturnType<typeof run> =>
-  run(question, [...question.args, '-i', '-c', question.script(question.file)]);
+  run(question, [...question.args, '-i', '-c', question.script(question.file)], SUCCESSOR_LINE);
 
-/** Start-up files that exec another shell, or a pty wrapper, drop the script. That shell still reads the input. */
-async function askSuccessor(question: ShellQuestion): Promise<ShellAnswer | undefined> {
-  // The line must stay out of the user's history. For fish, the space at its start sees to that.
-  const line = ` test -z "$FISH_VERSION" && unset HISTFILE; ${PLAIN_SCRIPT}\n`;
-  const first = await run(question, [...question.args, '-i'], line);
-  if (typeof first !== 'object') return undefined;
+/** A shell that the start-up files led to has given only its variables, and is started by itself for the rest. */
+async function askSuccessor(question: ShellQuestion, first: ShellAnswer): Promise<ShellAnswer> {
   const file = first.shell && findProgram(first.shell, first.env);
-  const second = file && (await interactively({...question, file, args: [], env: first.env}));
-  return typeof second === 'object' ? second : first;
+  return (file && (await interactively({...question, file, args: [], env: first.env}))) || first;
 }
 
 /** Where the interactive files do not let the shell answer, the login files alone are asked. Undefined if that fails too. */
 export async function askShell(question: ShellQuestion): Promise<ShellAnswer | undefined> {
   const {file, args, script} = question;
-  const first = (await interactively(question)) ?? (await askSuccessor(question));
-  const answer =
-    typeof first === 'object'
-      ? first
-      : await run(question, [...args.filter(arg => arg !== '-i'), '-c', script(file)]);
-  if (typeof answer !== 'object') return undefined;
-  const own = Object.entries(answer.env).filter(([name]) => !/^(TMUX$|REPRISE_ASKING_)/.test(name));
+  const first = await interactively(question);
+  const answer = first
+    ? await askSuccessor(question, first)
+    : await run(question, [...args.filter(arg => arg !== '-i'), '-c', script(file)]);
+  if (!answer) return undefined;
+  const own = Object.entries(answer.env).filter(
+    ([name, value]) => !/^(TMUX$|REPRISE_ASKING_)/.test(name) && value !== UNSAVED.HISTORY_IGNORE,
+  );
   return {...answer, env: Object.fromEntries(own)};
 }

@@ -27,10 +27,10 @@ interface Dialect {
 }
 
 const POSIX: Dialect = {
-  prompt: `cd "$${FOLDER}"`,
+  prompt: `set +e; cd "$${FOLDER}"`,
   definition: name => `{ alias ${name} || typeset -f ${name}; } 2>/dev/null`,
   trace: () => [
-    `unset BASH_XTRACEFD; { PS4='+> '; set -x; eval "$${TRACED}"; set +x; } 2>&1 >/dev/null`,
+    `unset BASH_XTRACEFD; { PS4='+> '; set -x; eval "$${TRACED}"; set +x; } 2>&1 >/dev/null </dev/null`,
     field('env'),
     `exec ${ENV}`,
   ],
@@ -42,7 +42,8 @@ const FISH_OVERRIDES = String.raw`'^\s*((?:\w+=(?:\x27[^\x27]*\x27|"[^"]*"|\S)*\
 const DIALECTS: Record<string, Dialect> = {
   bash: {
     ...POSIX,
-    prompt: `${POSIX.prompt}; for reprise_hook in "\${PROMPT_COMMAND[@]-}"; do eval "$reprise_hook"; done`,
+    // With -c the history is never loaded, so a hook's `history -w` would empty the user's file.
+    prompt: `enable -n history; function history { :; }; ${POSIX.prompt}; for reprise_hook in "\${PROMPT_COMMAND[@]-}"; do eval "$reprise_hook"; done`,
   },
   zsh: {
     ...POSIX,
@@ -54,7 +55,7 @@ const DIALECTS: Record<string, Dialect> = {
     trace: name => [
       // fish does not trace an exec.
       String.raw`functions ${name} | string replace -r '^\s*exec ' 'command ' | source`,
-      `set -g fish_trace 1; eval $${TRACED} >/dev/null; set -e fish_trace`,
+      `set -g fish_trace 1; eval $${TRACED} >/dev/null </dev/null; set -e fish_trace`,
       field('env'),
       `eval (functions ${name} | string match -r ${FISH_OVERRIDES})[2] ${ENV}`,
     ],
@@ -64,14 +65,21 @@ const DIALECTS: Record<string, Dialect> = {
 
 const dialectOf = (shell: string): Dialect | undefined => DIALECTS[basename(shell)];
 
-/** Every shell can run this. It prints the variables, and the name of the shell that ran it. */
-export const PLAIN_SCRIPT = [
+/** Every shell can run this. It prints the variables. */
+const PLAIN_SCRIPT = [field('env'), ENV, field('over')].join('; ');
+
+/**
+ * Start-up files that start another shell, or a pty wrapper, may never get to the script. That shell reads this as its
+ * input, and also prints its name. The line must stay out of the user's history: for fish, the space at its start sees
+ * to that, and for a zsh that saves each line at once, `UNSAVED` does.
+ */
+export const SUCCESSOR_LINE = ` ${[
+  'test -z "$FISH_VERSION" && unset HISTFILE PROMPT_COMMAND',
   field('shell'),
   `/bin/sh -c 'ps -o comm= -p $PPID'`,
-  field('env'),
-  ENV,
-  field('over'),
-].join('; ');
+  PLAIN_SCRIPT,
+].join('; ')}\n`;
+export const UNSAVED = {HISTORY_IGNORE: `*${ASKING}*`};
 
 /** Prints how each of `names` is defined, and the variables that a command typed at the first prompt would get. */
 export function surveyScript(shell: string, names: readonly string[]): string {
@@ -96,16 +104,27 @@ export interface ShellAnswer {
   definitions: Map<string, string>;
   /** The words of each traced command, in order. */
   trace: string[][];
-  /** The shell that ran `PLAIN_SCRIPT`. */
+  /** It is set if another shell answered, to `SUCCESSOR_LINE`. */
   shell: string | undefined;
 }
 
-function tracedWords(line: string): string[][] {
-  const command = /^(?:\++|-+)> (.+)/.exec(line)?.[1];
+/** Outside quotes fish writes a line break as `\n`, which to other shells is the letter. */
+const fromFish = (command: string): string =>
+  command.replace(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\\(?:([ntreb]|x\w\w)|.)/g, (text, escape?: string) =>
+    escape ? `$'\\${escape}'` : text,
+  );
+
+/**
+ * Bash prints a line break within a word as it is, so a command goes on until its quotes are closed. Within `[[` it
+ * quotes nothing, so each line is read by itself, in case the one before has run on.
+ */
+const TRACED_COMMAND = /^(?=(\++|-+)> ((?:[^\n$'\\]+|\$'(?:\\.|[^'\\])*'|'[^']*'|\\?.)+))/gm;
+
+function tracedWords([, prefix = '', command = '']: RegExpMatchArray): string[][] {
   try {
-    return command ? [split(command)] : [];
+    return [split(prefix.startsWith('-') ? fromFish(command) : command)];
   } catch {
-    return []; // A quoted word goes on in the next line.
+    return []; // The line is not a command's words.
   }
 }
 
@@ -128,7 +147,7 @@ export function readAnswer(output: string, mark: string): ShellAnswer | undefine
   return {
     env,
     definitions: new Map(definitions.map(([name, body]) => [name.slice(1), body])),
-    trace: (fields.get('trace') ?? '').split('\n').flatMap(tracedWords),
+    trace: [...(fields.get('trace') ?? '').matchAll(TRACED_COMMAND)].flatMap(tracedWords),
     shell: fields.get('shell')?.trim().replace(/^-/, ''),
   };
 }

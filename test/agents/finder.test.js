@@ -61,6 +61,37 @@ for (const [name, shell] of Object.entries(SHELLS)) {
   );
 }
 
+for (const [name, shell] of Object.entries(SHELLS))
+  needing(name)(
+    `${name}: a definition keeps its words whole, and what it takes from the environment`,
+    async t => {
+      const box = new Sandbox(t);
+      const claude = program(box, 'own/claude');
+      const text = "it's\n-> two\tlines é";
+      useShell(box, name, {
+        interactive: [
+          shell.function('claude', `env -u KEY ~/own/claude --system-prompt "${text}" ${shell.args}`),
+        ],
+      });
+      const {file, lead, flags} = await find(box, 'claude');
+      t.deepEqual([file, lead, flags], ['/usr/bin/env', ['-u', 'KEY', claude], ['--system-prompt', text]]);
+    },
+  );
+
+test("asking bash leaves its history alone, and sees what a function's subshell unsets", async t => {
+  const box = new Sandbox(t);
+  const file = program(box, 'own/claude');
+  const history = box.write('../.bash_history', 'make\n');
+  useShell(box, 'bash', {
+    interactive: [
+      `set -e; export KEY=1; PROMPT_COMMAND='history -w; builtin history -w'`,
+      `claude() ( [[ "it's" ]]; unset KEY; ~/own/claude "$@" --name 'a b' )`,
+    ],
+  });
+  t.like(await find(box, 'claude'), {file, flags: ['--name', 'a b'], env: {KEY: undefined}});
+  t.is(readFileSync(history, 'utf8'), 'make\n');
+});
+
 test('an agent on PATH starts no shell, unless its interpreter is missing there', async t => {
   const box = new Sandbox(t);
   useShell(box, 'bash', {interactive: ['touch ~/asked', 'PATH=~/nvm:$PATH']});
@@ -77,7 +108,8 @@ for (const [does, line, ...programs] of [
   ['read the terminal', 'read answer; read answer </dev/tty'],
   ['exec tmux where it is not running', '[ -z "$TMUX" ] && exec tmux', 'tmux'],
   ['exec Reprise outside a pane', '[ -z "$REPRISE_PANE" ] && exec reprise'],
-  ['exec a pty wrapper', '[ -z "$WRAPPED" ] && WRAPPED=1 exec script -q /dev/null', 'script'],
+  // The wrapper passes on the end of its input during the pause, and the shell's line editor never sees it.
+  ['exec a pty wrapper', '[ -z "$WRAPPED" ] && WRAPPED=1 exec script -q /dev/null; sleep 0.1', 'script'],
   ['leave the folder and set strict options', 'cd /; set -u -o noclobber'],
 ])
   needing(...programs)(`start-up files that ${does} still answer`, async t => {
@@ -88,13 +120,21 @@ for (const [does, line, ...programs] of [
     t.deepEqual(box.filesHolding('printenv'), []);
   });
 
-needing('fish')('start-up files that exec fish lead to what fish provides', async t => {
-  const box = new Sandbox(t);
-  const file = program(box, 'own/claude');
-  useShell(box, 'fish', {interactive: ['alias claude ~/own/claude']});
-  useShell(box, 'bash', {interactive: ['exec fish']});
-  t.like(await find(box, 'claude'), {file});
-});
+for (const [name, line, ...more] of [
+  ['fish', 'exec fish'],
+  ['zsh', 'script -qc zsh /dev/null', 'HISTFILE=~/history SAVEHIST=9; setopt share_history'],
+])
+  needing(name, 'script')(
+    `start-up files that end in "${line}" lead to what that shell provides`,
+    async t => {
+      const box = new Sandbox(t);
+      const file = program(box, 'own/claude');
+      useShell(box, name, {interactive: [SHELLS[name].alias('claude', '~/own/claude'), ...more]});
+      useShell(box, 'bash', {interactive: [line]});
+      t.like(await find(box, 'claude'), {file, env: {HISTORY_IGNORE: undefined}});
+      t.deepEqual(box.filesHolding('printenv'), []);
+    },
+  );
 
 for (const [does, line] of [
   ['hang', 'sleep 600'],
