@@ -5,6 +5,7 @@ import type {Environment} from '../base/environment.js';
 import {platform} from '../platform/current.js';
 import {findProgram} from '../platform/paths.js';
 import type {ProcessInfo} from '../platform/platform.js';
+import {isConfined} from '../platform/processes.js';
 import {readStart} from './file-ends.js';
 import {readOptions} from './options.js';
 import {argumentsOf, mayBe, programAt} from './recognition.js';
@@ -19,7 +20,7 @@ export interface HandStarted {
   cwd: string;
   args: string[];
   env: Environment;
-  /** Set if the process had arguments that are missing from `args`, or if `env` is only the shell's. */
+  /** Set if the process had arguments that are missing from `args`, if `env` is only the shell's, or if `words` lack its sandbox. */
   unread: true | undefined;
 }
 
@@ -93,8 +94,11 @@ export async function findInJob(
     const file = [...paths, declared.command].map(path => findProgram(path ?? '', env, cwd)).find(Boolean);
     if (!cwd || !file) return undefined;
     const isExact = invocation.argv !== undefined || (await ranBare(ranAs ?? file, invocation.erasedBytes));
-    const unread = !isExact || !ownEnv || undefined;
-    const words = (await wrapperOf(process, job, {declared, args, env, cwd})) ?? [file];
+    const wrapper = await wrapperOf(process, job, {declared, args, env, cwd});
+    // What was typed makes its own sandbox again. One that execs the agent, or that holds the shell, leaves no words.
+    const outside = wrapper || ranAs === file ? (job[0] ?? process).parent : process.pid;
+    const unread = !isExact || !ownEnv || isConfined(outside, env['_']) || undefined;
+    const words = wrapper ?? [file];
     return {process, declared, file, words, cwd, args: invocation.argv ? args : [], env, unread};
   }
   return undefined;

@@ -86,6 +86,12 @@ function threadsOf(pid: number): number[] {
   }
 }
 
+/** What limits a process. Every sandbox changes some of it: Landlock and seccomp need the flag against new privileges. */
+export function confinementOf(pid: number): string {
+  const limits = textAt(`${pid}/status`).match(/^(Uid|NoNewPrivs|Seccomp\w*|CapBnd):.*/gm) ?? [];
+  return [...limits, ...['mnt', 'net', 'user', 'pid'].map(kind => linkAt(`${pid}/ns/${kind}`))].join();
+}
+
 const liveTable: ProcessTable = {
   find,
   // A child is listed under the thread that started it, which in a Go or a Rust program may be any.

@@ -1,6 +1,7 @@
 /** What the system knows about the programs in a pane. */
 import {basename} from 'node:path';
 import {platform} from './current.js';
+import {confinementOf} from './linux.js';
 import type {ProcessInfo, ProcessTable} from './platform.js';
 
 /** A login shell's name starts with a dash. */
@@ -27,6 +28,12 @@ export function jobOf(pid: number, table: ProcessTable): ProcessInfo[] {
   while (levels.length <= MAX_LAUNCHERS) levels.push((levels.at(-1) ?? []).flatMap(childrenOf));
   return levels.flat();
 }
+
+/** Whether a process has limits that a child of this one would lack. macOS does not tell, so there its `$_` must do. */
+export const isConfined = (pid: number, ranAs = ''): boolean =>
+  platform.name === 'linux'
+    ? confinementOf(pid) !== confinementOf(process.pid)
+    : basename(ranAs) === 'sandbox-exec';
 
 /** What runs in a terminal of one of these is not the pane's: it is one window among many, or another user's or system's. */
 const TERMINAL_HOST =

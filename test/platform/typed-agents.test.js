@@ -6,7 +6,7 @@ import test from '../support/serial.js';
 import {until} from '../support/until.js';
 import {asDarwin, testAsDarwin} from './support/darwin-sandbox.js';
 
-const UNREAD = /options or variables that it was typed with could not be read/;
+const UNREAD = /options, variables or sandbox that it was typed with could not be read/;
 
 async function typed(box, agent, line) {
   const pane = await box.run('new-tab');

@@ -22,7 +22,8 @@ export interface Reopening {
 }
 
 export const OPTIONS_LOCKED = 'its options cannot be read without the key that they were stored under';
-const UNREAD = 'the options or variables that it was typed with could not be read, so it would lack them';
+const UNREAD =
+  'the options, variables or sandbox that it was typed with could not be read, so it would lack them';
 
 /** `own` is the pane's. It holds for a new conversation, and for one that has no setup stored. */
 export async function setupToReopen(

@@ -125,6 +125,19 @@ test('a PATH that was typed by hand, and a wrapper, are kept, and the agent neve
   await box.captured(pane, 'Claude Code was started through jail, which was not found');
 });
 
+needing('setpriv')('an agent whose sandbox cannot be started again asks before it comes back', async t => {
+  // In a container that has set the flag already, setting it again makes no sandbox.
+  if (/^NoNewPrivs:\s*1/m.test(readFileSync('/proc/self/status', 'utf8'))) return t.pass();
+  const box = new AgentSandbox(t);
+  const [direct, nested] = [await box.run('new-tab'), await box.run('new-tab')];
+  await type(box, direct, 'setpriv --no-new-privs claude');
+  await box.enter(nested, 'setpriv --no-new-privs bash --norc');
+  await type(box, nested, 'claude');
+  await box.crashAndRevive();
+  for (const pane of [direct, nested]) await box.captured(pane, /variables or\s+sandbox/);
+  t.is(box.launches.filter(({args}) => !args.includes('--version')).length, 2);
+});
+
 needing('script')(
   'an agent under a pty wrapper is noticed and resumed, and the pane follows the inner shell',
   async t => {
