@@ -2,6 +2,8 @@
  * bash, zsh and fish answer a resize by going up as many rows as their prompt and command line took before it, and
  * drawing both again. Once those have been rewrapped that is too few rows or too many, which doubles the prompt or
  * erases the output above it. So at a marked prompt the shell's next moves are counted in the rows that it knew.
+ * While a border is dragged, a shell may also draw for a size that has passed, and those counts fit no layout. They are only
+ * kept from reaching above the prompt.
  */
 import {clamp, type Point} from '../base/geometry.js';
 import {MARK, marksOf} from './shell-marks.js';
@@ -23,33 +25,32 @@ interface KnownRows extends PromptRows {
 
 const RETURN = 0x0d;
 
-/** The first row of the prompt at which the shell waits for input, if it does. */
-function promptRow({lines, y: cursorRow}: ScreenBuffer): number | undefined {
+/** The first row of the prompt that the cursor is in or under, unless a command has begun since. */
+function promptAbove({lines, y: cursorRow}: ScreenBuffer): {row: number; isAtInput: boolean} | undefined {
   let isAtInput = false;
-  for (let y = cursorRow; y >= 0; y--) {
-    const line = lines.get(y);
+  for (let row = cursorRow; row >= 0; row--) {
+    const line = lines.get(row);
     for (const {kind} of (line && marksOf(line))?.toReversed() ?? []) {
-      if (kind !== MARK.input) return isAtInput ? y : undefined;
-      isAtInput = true;
+      if (kind === MARK.input) isAtInput = true;
+      else return isAtInput || kind === MARK.prompt ? {row, isAtInput} : undefined;
     }
   }
-  return isAtInput ? 0 : undefined;
+  return isAtInput ? {row: 0, isAtInput} : undefined;
 }
 
 export class PromptRedraw {
   #known: KnownRows | undefined;
   #stopListening: (() => void) | undefined;
+  /** It lasts until the cursor moves up anywhere but at a prompt, so that other programs pay for one look at the marks. */
+  #hasResized = false;
 
   constructor(private readonly xterm: Xterm) {
     const {buffers, _inputHandler: handler} = xterm._core;
     buffers.onBufferActivate(() => this.end());
     handler.registerCsiHandler({final: 'A'}, ({params}) => {
-      const known = this.#known;
-      if (!known) return false;
-      known.moved = 'up';
-      const rows = -this.#move(known, -(params[0] || 1));
-      params[0] = rows;
-      return rows === 0;
+      if (!this.#hasResized) return false;
+      params[0] = this.#rowsUp(params[0] || 1);
+      return params[0] === 0;
     });
     for (const final of 'JK') {
       handler.registerCsiHandler({final}, () => {
@@ -63,6 +64,7 @@ export class PromptRedraw {
   across<Result extends {places: Point[]}>(resize: (places: readonly Point[]) => Result): Result {
     const known = this.#known && !this.#known.moved ? this.#known : this.#rowsOfPrompt();
     this.end();
+    this.#hasResized = true;
     const result = resize(known?.starts ?? []);
     const starts = result.places;
     if (!known || known.at >= starts.length) return result;
@@ -110,12 +112,24 @@ export class PromptRedraw {
     };
   }
 
+  #rowsUp(count: number): number {
+    if (this.#known) {
+      this.#known.moved = 'up';
+      return -this.#move(this.#known, -count);
+    }
+    const {active} = this.xterm._core.buffers;
+    const prompt = promptAbove(active);
+    this.#hasResized = prompt !== undefined;
+    return prompt ? Math.min(count, active.y - prompt.row) : count;
+  }
+
   #rowsOfPrompt(): PromptRows | undefined {
-    const {active, normal} = this.xterm._core.buffers;
-    const first = active === normal ? promptRow(normal) : undefined;
-    if (first === undefined) return undefined;
+    const {active} = this.xterm._core.buffers;
+    const prompt = promptAbove(active);
+    if (!prompt?.isAtInput) return undefined;
+    const first = prompt.row;
     const starts = Array.from({length: this.xterm.rows - first}, (_, at) => ({x: 0, y: first + at}));
-    return {starts, at: normal.y - first};
+    return {starts, at: active.y - first};
   }
 
   /** bash first goes down to the last row of its command line. */

@@ -72,3 +72,11 @@ test('a shell that does not redraw goes on below its command line, and then move
   pane.output.resize({cols: 6, rows: 9});
   t.deepEqual(pane.print('\none\ntwo\r\x1b[AO').lines, ['above', `$ ${'x'.repeat(15)}`, 'One', 'two']);
 });
+
+test('a redraw for a size that has passed erases nothing above the prompt', t => {
+  const pane = atPrompt('x'.repeat(15));
+  pane.output.resize({cols: 30, rows: 9});
+  const redraw = up => `\r${'\x1b[A'.repeat(up)}\x1b[J\x1b]133;A\x07$ \x1b]133;B\x07${'x'.repeat(15)}`;
+  t.deepEqual(pane.print(redraw(0) + redraw(2)).lines, ['above', `$ ${'x'.repeat(15)}`]);
+  t.is(pane.print('\n\x1b]133;C\x07\x1b[2AA').lines[0], 'Above');
+});
