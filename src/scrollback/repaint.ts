@@ -9,7 +9,7 @@ import type {Row} from '../terminal/screen-rows.js';
 /** Fewer characters than these could match by chance. */
 const LEAST_MATCH = 16;
 /** A longer match is no better, and in text that repeats itself it is slow to find. */
-const MOST_MATCH = 2000;
+const MOST_MATCH = 500;
 /** Each row that is not found costs a search of all the text. */
 const MOST_CHANGED_ROWS = 100;
 const SPACING = /[\s\u2500-\u257f]+/g;

@@ -20,7 +20,7 @@ export interface LiveEdge {
 
 /** While a border is dragged, repaints for earlier sizes may still be on their way after the last resize. */
 const REPAINTS_PER_RESIZE = 3;
-/** Comparing this many rows holds up the server for about a tenth of a second. */
+/** Comparing this many rows holds up the server for about a fifth of a second. */
 const MOST_HELD_ROWS = 20_000;
 
 export class ScreenEdge {
