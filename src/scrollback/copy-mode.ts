@@ -3,17 +3,9 @@ import type {Point} from '../base/geometry.js';
 import {type Key, keyName, typedText} from '../base/input.js';
 import {patternOf} from '../base/search-pattern.js';
 import {type CopyAction, copyAction, type KeyStyle} from './copy-keys.js';
+import {movesIn} from './copy-moves.js';
 import type {CopyView, Selection} from './copy-view.js';
-import {
-  afterWord,
-  type Direction,
-  firstNonBlank,
-  nextWord,
-  nextWordEdge,
-  paragraph,
-  step,
-  wordEdge,
-} from './motions.js';
+import {type Direction, wordEdge} from './motions.js';
 import type {View} from './pane-output.js';
 import {Prompts} from './prompts.js';
 import {find} from './search.js';
@@ -115,50 +107,10 @@ export class CopyMode {
 
   act(action: CopyAction, count = 1): void {
     const {view} = this;
-    const {grid} = view;
-    const move = (motion: (from: Place) => Place): void => {
-      let place = view.cursor;
-      for (let done = 0; done < count; done++) place = motion(place);
-      view.moveTo(place);
-    };
-    // Emacs puts the cursor after a word or a line, and vi on its last character.
-    const wordEnd = (from: Place, big: boolean): Place =>
-      this.style === 'emacs' ? afterWord(grid, from, big) : nextWordEdge(grid, from, 1, big);
-    const lineEnd = ({line}: Place): Place => {
-      const end = {line, cell: grid.length(line)};
-      return this.style === 'vi' && end.cell > 0 ? step(grid, end, -1) : end;
-    };
-    const page = (share: number): void =>
-      view.scroll(Math.sign(share) * count * Math.max(1, Math.floor((view.rows - 2) * Math.abs(share))));
     const actions: Record<CopyAction, () => void> = {
-      left: () => move(from => step(grid, from, -1)),
-      right: () => move(from => step(grid, from, 1)),
-      up: () => view.moveRows(-count),
-      down: () => view.moveRows(count),
-      lineStart: () => move(({line}) => ({line, cell: 0})),
-      indentation: () => move(from => firstNonBlank(grid, from)),
-      lineEnd: () => move(lineEnd),
-      nextWord: () => move(from => nextWord(grid, from, false)),
-      wordEnd: () => move(from => wordEnd(from, false)),
-      previousWord: () => move(from => nextWordEdge(grid, from, -1, false)),
-      nextBigWord: () => move(from => nextWord(grid, from, true)),
-      bigWordEnd: () => move(from => wordEnd(from, true)),
-      previousBigWord: () => move(from => nextWordEdge(grid, from, -1, true)),
-      nextParagraph: () => move(from => paragraph(grid, from, 1)),
-      previousParagraph: () => move(from => paragraph(grid, from, -1)),
+      ...movesIn(view, this.style, count),
       previousPrompt: () => this.#jumpToPrompt(-1, count),
       nextPrompt: () => this.#jumpToPrompt(1, count),
-      viewTop: () => view.moveTo(view.placeAt({x: 0, y: 0})),
-      viewMiddle: () => view.moveTo(view.placeAt({x: 0, y: Math.floor((view.rows - 1) / 2)})),
-      viewBottom: () => view.moveTo(view.placeAt({x: 0, y: view.rows - 1})),
-      scrollUp: () => view.scroll(-count),
-      scrollDown: () => view.scroll(count),
-      halfPageUp: () => page(-0.5),
-      halfPageDown: () => page(0.5),
-      pageUp: () => page(-1),
-      pageDown: () => page(1),
-      top: () => view.moveTo(grid.start),
-      bottom: () => view.moveTo(grid.lastRow),
       searchDown: () => this.#openPrompt(1),
       searchUp: () => this.#openPrompt(-1),
       searchAgain: () => this.#search(view.cursor, this.#direction),

@@ -23,6 +23,7 @@ export interface NumberedLines {
   append(line: Styled): void;
   dropFrom(line: number): void;
   pack(): void;
+  closeSegment(): void;
   grow(segment: Segment, bytes: number): void;
   trim(): void;
 }
@@ -177,6 +178,36 @@ export class HistorySaver {
     // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
     lines.trim();
     if (this.#rewinds === rewinds) await this.#remove(files, takeAll(this.#toRemove));
+  }
+
+  leaveDisk(): void {
+    this.refused = false;
+    for (const segment of this.lines.segments().filter(({onDisk}) => onDisk)) {
+      segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
+      segment.onDisk = false;
+    }
+    this.files?.forgetAll();
+  }
+
+  /** What is still in memory of a deleted segment stays, and the next save writes it. Returns whether any line is lost. */
+  dropMissing(): boolean {
+    const {lines, reader} = this;
+    const missing = new Set(this.files?.takeMissing());
+    const deleted = lines.segments().filter(({first, onDisk}) => onDisk && missing.has(first));
+    if (deleted.length === 0) return false;
+    let isAnyLost = false;
+    for (const segment of deleted) {
+      const cached = reader.cachedWhole(segment);
+      if (cached) segment.unsaved = [{first: segment.first, lines: Buffer.from(cached.join('\n'))}];
+      else isAnyLost = true;
+      const bytes = segment.unsaved.reduce((sum, run) => sum + run.lines.length + 1, 0);
+      Object.assign(segment, {bytes, onDisk: false, first: segment.unsaved[0]?.first ?? segment.first});
+    }
+    // The segment before a lost one shows the gap.
+    lines.setSegments(lines.segments().filter(({onDisk, unsaved}) => onDisk || unsaved.length > 0));
+    reader.forgetAll();
+    lines.closeSegment();
+    return isAnyLost;
   }
 
   async #remove(files: HistoryFiles, firsts: readonly number[]): Promise<void> {

@@ -59,6 +59,7 @@ export class History {
       append: line => this.append(line),
       dropFrom: line => this.#dropFrom(line),
       pack: () => this.#pack(),
+      closeSegment: () => this.#closeSegment(),
       grow: (segment, bytes) => this.#grow(segment, bytes),
       trim: () => this.#trim(),
     };
@@ -206,39 +207,14 @@ export class History {
 
   /** Brings every saved line back into memory, so that the files can be deleted. What is withheld goes with them. */
   leaveDisk(): void {
-    this.#saver.refused = false;
-    this.#discard(
-      this.#segments.splice(0, this.#segments.filter(({first}) => first < this.#shownFrom).length),
-    );
-    for (const segment of this.#segments.filter(({onDisk}) => onDisk)) {
-      segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
-      segment.onDisk = false;
-    }
-    this.files?.forgetAll();
+    const withheld = this.#segments.filter(({first}) => first < this.#shownFrom);
+    this.#discard(this.#segments.splice(0, withheld.length));
+    this.#saver.leaveDisk();
   }
 
-  /**
-   * Gives up the segments whose files something else has deleted, but for what is still in memory, which the next
-   * save writes. Returns whether any line is lost.
-   */
+  /** Gives up the lines whose files something else has deleted. Returns whether any is lost. */
   dropMissing(): boolean {
-    const missing = new Set(this.files?.takeMissing());
-    const deleted = this.#segments.filter(({first, onDisk}) => onDisk && missing.has(first));
-    if (deleted.length === 0) return false;
-    let isAnyLost = false;
-    for (const segment of deleted) {
-      const cached = this.#reader.cachedWhole(segment);
-      if (cached) segment.unsaved = [{first: segment.first, lines: Buffer.from(cached.join('\n'))}];
-      else isAnyLost = true;
-      const bytes = segment.unsaved.reduce((sum, {lines}) => sum + lines.length + 1, 0);
-      this.#bytes += bytes - segment.bytes;
-      Object.assign(segment, {bytes, onDisk: false, first: segment.unsaved[0]?.first ?? segment.first});
-    }
-    // The segment before a lost one shows the gap.
-    this.#segments = this.#segments.filter(({onDisk, unsaved}) => onDisk || unsaved.length > 0);
-    this.#reader.forgetAll();
-    this.#closeSegment();
-    return isAnyLost;
+    return this.#saver.dropMissing();
   }
 
   /**
