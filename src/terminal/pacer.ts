@@ -2,6 +2,8 @@
  * Shares the event loop among terminals. A few bytes can ask for a whole screen's worth of work, so output is
  * delivered in slices that shrink when they prove slow, and a terminal that has had its turn is not read meanwhile.
  */
+import {setImmediate as nextTurn} from 'node:timers/promises';
+
 const TURN_MS = 2;
 const SLICE_BYTES = {least: 16, most: 4096};
 
@@ -16,6 +18,7 @@ export class Pacer {
   waiting: Buffer = Buffer.alloc(0);
   #slice = SLICE_BYTES.most;
   #next: NodeJS.Immediate | undefined;
+  #deliveredBytes = 0;
 
   constructor(
     private readonly take: (data: Buffer) => void,
@@ -38,6 +41,12 @@ export class Pacer {
   keep(data: Buffer): void {
     this.waiting = Buffer.concat([this.waiting, data]);
     this.#scheduleDelivery();
+  }
+
+  /** Resolves once the output that is waiting now has been delivered, however much more has come since. */
+  async delivered(): Promise<void> {
+    const wanted = this.#deliveredBytes + this.waiting.length;
+    while (this.#next && this.#deliveredBytes < wanted) await nextTurn();
   }
 
   #scheduleDelivery(): void {
@@ -68,6 +77,7 @@ export class Pacer {
     for (let at = began; this.waiting.length > 0 && at - began <= shareMs;) {
       const slice = this.waiting.subarray(0, this.#slice);
       this.waiting = this.waiting.subarray(slice.length);
+      this.#deliveredBytes += slice.length;
       this.take(slice);
       const tookMs = performance.now() - at;
       at += tookMs;

@@ -169,6 +169,12 @@ export class Pty {
     return this.#pacer.waiting;
   }
 
+  /** Resolves once `onData` has had all that the program has printed so far. */
+  catchUp(): Promise<void> {
+    this.readAhead();
+    return this.#pacer.delivered();
+  }
+
   /** Sends SIGCONT to the program's group. */
   continue(): void {
     if (!this.#closed && this.#ownsPid()) this.#send('SIGCONT');

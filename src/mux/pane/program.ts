@@ -132,6 +132,10 @@ export class Program {
     return this.#last.take(this.#pty.readAhead());
   }
 
+  catchUp(): Promise<void> {
+    return this.#pty.catchUp();
+  }
+
   /** Writes what the user typed. `key` is its name, if it is one. */
   input(data: Buffer, key?: string): void {
     // What is typed ahead of an agent is no answer to it, so it does not make a failed start the user's own ending.

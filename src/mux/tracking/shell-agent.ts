@@ -26,6 +26,7 @@ interface Host {
   readonly pid: number;
   readonly plan: {readonly env: Environment};
   takeLastOutput(): string;
+  catchUp(): Promise<void>;
   readonly shell: {foundIdle(ageMs: number): void} | undefined;
 }
 
@@ -130,6 +131,8 @@ export class ShellAgentDetector {
     const origin = {agent: agent.id, cwd: folder, home: homeIn(agent, env, args)};
     const run = {agent, driver, origin, agentStore: agentStoreOf(agent, origin, env), prompt: options.prompt};
     const [chosen, variables] = await Promise.all([chosenHandle(run, options), setups.fingerprints(run)]);
+    // The table can be ahead of the output, and a shell's late mark for the agent's line would have that line kept.
+    await this.program.catchUp();
     if (this.#isReplaced) return;
 
     this.#shellSetup ??= pane.setup.asShell;
