@@ -132,8 +132,10 @@ function tracedWords([, prefix = '', command = '']: RegExpMatchArray): string[][
 export function readAnswer(output: string, mark: string): ShellAnswer | undefined {
   // A wrapper's pty puts a carriage return before every newline, the mark's too.
   const text = output.includes(`${mark}\r\n`) ? output.replaceAll('\r\n', '\n') : output;
+  // Once a wrapper's shell has ended, the first shell goes on to the script, and a part of its answer may follow.
+  const [answer = ''] = text.split(`${mark}\nover`);
   const fields = new Map(
-    text
+    answer
       .split(`${mark}\n`)
       .slice(1)
       .map(part => [part.slice(0, part.indexOf('\n')), part.slice(part.indexOf('\n') + 1)]),

@@ -3,7 +3,7 @@ import {Finder} from '../../dist/agents/finder.js';
 import {loadAgents} from '../../dist/agents/registry.js';
 import {startsAgent} from '../../dist/agents/shell-definitions.js';
 import {askShell} from '../../dist/platform/ask-shell.js';
-import {surveyScript} from '../../dist/platform/shell-scripts.js';
+import {ASKING, readAnswer, surveyScript} from '../../dist/platform/shell-scripts.js';
 import {needing} from '../support/needing.js';
 import {isAlive, Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
@@ -135,6 +135,14 @@ for (const [name, line, ...more] of [
       t.deepEqual(box.filesHolding('printenv'), []);
     },
   );
+
+test("what the first shell prints after a wrapper's shell has answered changes nothing", t => {
+  const wrapped = `M\r\nshell\r\nzsh\r\nM\r\nenv\r\n${ASKING}=M\0FROM=zsh\0M\r\nover\r\n`;
+  const first = `M\n=claude\nalias claude=other\nM\nenv\n${ASKING}=M\0FROM=bash\0`;
+  const expected = {env: {[ASKING]: 'M', FROM: 'zsh'}, definitions: new Map(), trace: [], shell: 'zsh'};
+  for (let length = 0; length <= first.length; length++)
+    t.deepEqual(readAnswer(wrapped + first.slice(0, length), 'M'), expected);
+});
 
 for (const [does, line] of [
   ['hang', 'sleep 600'],
