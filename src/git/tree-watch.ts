@@ -10,8 +10,11 @@ import {gitFolderOf} from './worktrees/checkouts.js';
 /** The system limits a user's watches, and their editor needs some too. The folders nearest to the top get these. */
 const MOST_FOLDERS = 2000;
 
-/** What is written in a repository when a work tree's branch, commit, index or ignored files change. */
-const GIT_FILES = /^(HEAD|index|tables\.list|packed-refs|exclude)$/;
+/**
+ * What is written in a repository when a work tree's branch, commit, index or ignored files change. `git init` may make
+ * `objects` and `refs` after `HEAD`, and there is no repository without them.
+ */
+const GIT_FILES = /^(HEAD|index|tables\.list|packed-refs|exclude|objects|refs)$/;
 
 export class TreeWatch {
   readonly #watchers = new Map<string, FSWatcher>();
@@ -53,8 +56,9 @@ export class TreeWatch {
   awaitRepository(): void {
     this.#dropAll();
     this.isOutdated = true;
-    this.#watchGit();
+    // The top comes first, so that no `.git` can appear between the two unseen.
     this.#watch(`${this.top}/`, name => name === '.git');
+    this.#watchGit();
   }
 
   close(): void {
