@@ -7,23 +7,33 @@ import type {Branching, Source} from '../parsing/format.js';
 import {copyOf, isCopied, jsonLine, rowsOf} from '../parsing/rows.js';
 import type {AgentStore} from '../store.js';
 import type {Event} from './events.js';
-import {SETUP_EVENTS} from './setup.js';
+import {changeOf, RESETS, SETUP_EVENTS} from './setup.js';
 import {copyWorkspace, type LeftOut, pastesNamedIn} from './workspace.js';
 
 /** Copilot restores its permissions from its setup events, and has no flag that takes them back, so those after the cut are kept. */
 function* branchLines(
   path: string,
-  before: number,
+  {before, changes = {}}: Branching,
   renames: ReadonlyMap<string, string>,
 ): Generator<Buffer | string> {
   let parentId: string | null = null;
+  const latest = new Map<string, Event>();
   for (const row of rowsOf<Event>(path)) {
     const {record, offset} = row;
+    const isSetup = SETUP_EVENTS.includes(record.type) && record.agentId === undefined;
+    if (isSetup) latest.set(record.type, record);
     if (offset < before && isCopied(row)) yield copyOf(row, renames);
-    else if (SETUP_EVENTS.includes(record.type) && record.agentId === undefined)
-      yield jsonLine({...record, parentId});
+    else if (isSetup) yield jsonLine({...record, parentId});
     else continue;
     parentId = record.id;
+  }
+  // The transcript may still allow what the user has just turned off.
+  for (const {aspect, type, data} of RESETS) {
+    const last = {type, data: latest.get(type)?.data ?? {}};
+    if (changes[aspect]?.length !== 0 || !changeOf(last)?.set?.[aspect]?.length) continue;
+    const id = randomUUID();
+    yield jsonLine({type, data: data(last.data), id, timestamp: new Date().toISOString(), parentId});
+    parentId = id;
   }
 }
 
@@ -45,15 +55,15 @@ function leftOutFrom(path: string, before: number): LeftOut {
 export async function createBranch(
   {id, path}: Source,
   {home}: AgentStore,
-  {before}: Branching,
+  branching: Branching,
 ): Promise<string> {
   const branch = randomUUID();
   const folder = join(home, 'session-state', branch);
   await mkdir(folder, {mode: 0o700});
   try {
     // The transcript comes last, since the branch is listed from the moment that it has one.
-    await copyWorkspace(path, folder, leftOutFrom(path, before));
-    await writeDurably(join(folder, 'events.jsonl'), branchLines(path, before, new Map([[id, branch]])));
+    await copyWorkspace(path, folder, leftOutFrom(path, branching.before));
+    await writeDurably(join(folder, 'events.jsonl'), branchLines(path, branching, new Map([[id, branch]])));
   } catch (error) {
     await rm(folder, {recursive: true, force: true});
     throw error;

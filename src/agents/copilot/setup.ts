@@ -1,5 +1,5 @@
 /**
- * Copilot records each change at once and restores it by itself, but a flag overrules that. Before the first
+ * Copilot records each change, 100 ms late, and restores it by itself, but a flag overrules that. Before the first
  * prompt it has no transcript, so its modes are also read from the footer.
  */
 import type {Driver} from '../driver.js';
@@ -21,7 +21,7 @@ interface Event {
     source?: string;
     reasoningEffort?: string | null;
     agentName?: string;
-    content?: string;
+    content?: string | null;
   };
 }
 
@@ -33,6 +33,25 @@ export const SETUP_EVENTS = [
   'session.permissions_changed',
   'subagent.deselected',
   'subagent.selected',
+];
+
+/** No flag turns these aspects off, so only an event in the transcript can. `data` is given that of the event to take back. */
+export const RESETS: readonly {aspect: string; type: string; data: (last: Event['data']) => object}[] = [
+  {
+    aspect: 'mode',
+    type: 'session.permissions_changed',
+    data: () => ({
+      previousAllowAllPermissions: true,
+      allowAllPermissions: false,
+      previousAllowAllPermissionMode: 'on',
+      allowAllPermissionMode: 'off',
+    }),
+  },
+  {
+    aspect: 'execution',
+    type: 'session.mode_changed',
+    data: ({newMode}) => ({previousMode: newMode, newMode: 'interactive'}),
+  },
 ];
 
 /**

@@ -6,6 +6,7 @@ import {Failure} from '../../base/failure.js';
 import type {ModelRequest} from '../../base/usage.js';
 import {hasAgentModule} from '../built-modules.js';
 import type {Agent} from '../registry.js';
+import type {Aspects} from '../setup.js';
 import {type AgentStore, storeFolders} from '../store.js';
 
 /** Where one conversation is stored. */
@@ -67,6 +68,8 @@ export interface Branching {
   /** `from` is the source's working folder, and `to` is the branch's. */
   from: string;
   to: string;
+  /** How the source's setup has changed. Its screen can show a change that its transcript has yet to get. */
+  changes?: Aspects;
 }
 
 export interface HeadlessRun {

@@ -124,7 +124,8 @@ export class Catalog {
   /** Copies a conversation up to a cut, and returns the copy's handle. The copy has the current setup, wherever the cut is. */
   async branch(found: Reopenable, {before = Infinity, cwd = found.summary.cwd} = {}): Promise<Handle> {
     const {agentStore, source, summary} = found;
-    const [id = ''] = await allInWorker('branch', {agentStore, source, before, from: summary.cwd, to: cwd});
+    const branching = {before, from: summary.cwd, to: cwd, changes: found.setup.changes};
+    const [id = ''] = await allInWorker('branch', {agentStore, source, ...branching});
     const setup = cwd === summary.cwd ? found.setup : withChange(agentStore.agent, found.setup, {cwd});
     await this.services.setups.save({agent: summary.agent, id}, {...setup, at: Date.now()});
     if (cwd === summary.cwd)

@@ -293,3 +293,31 @@ test('copilot: what was chosen before the first prompt holds, though it is recor
     {model: 'second'},
   );
 });
+
+test('copilot: a fork lacks the leave that was just taken back, though the transcript does not say so yet', async t => {
+  const {box, say, hear, status, stored} = await withRealAgents(t, 'copilot');
+  await box.run('-d');
+  const pane = await box.run('new-tab', '--agent', 'copilot', '--', '--yolo');
+  const {press, command} = stepsIn(box, pane);
+  await say(pane, 'apricot');
+  await stored(pane, 1);
+  const path = `../.copilot/session-state/${(await box.pane(pane)).conversation}/events.jsonl`;
+  const recorded = async text => {
+    await until(() => readFileSync(box.path(path), 'utf8').includes(text));
+    return readFileSync(box.path(path), 'utf8');
+  };
+  await press('BTab', 'Plan ·');
+  await press('BTab', 'Autopilot ·');
+  const lagging = await recorded('"newMode":"autopilot"');
+  await press('BTab', 'Interactive · Allow All');
+  await command('/allow-all off', 'Interactive · Manual Approval');
+  await recorded('"allowAllPermissions":false');
+  box.write(path, lagging);
+
+  const fork = await box.run('fork', '-t', pane, '--yes');
+  await status(fork, 'idle');
+  t.regex(await box.captured(fork, /(Interactive|Autopilot) · /), /Interactive · Manual Approval/);
+  await hear(fork, `TOOL ${touching('bash')(box.path('made'))}`);
+  await box.captured(fork, 'Do you want to run this command?');
+  t.false(existsSync(box.path('made')));
+});
