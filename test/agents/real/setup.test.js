@@ -130,6 +130,8 @@ test('claude: mode, model, effort and added folders hold in every way of reopeni
 
   // Claude Code's own resume takes up neither a mode nor a model in which no turn was taken.
   await command(pane, '/model opus', /Switch model\?|Set model to Opus/, /Set model to Opus/);
+  // Its transcript lags its screen, and only the transcript tells of a model.
+  await until(() => /Set model to \S*Opus/.test(JSON.stringify(rowsOf(box, '.claude/projects', id))));
   await box.run('send-keys', '-t', pane, 'S-Tab', 'S-Tab');
   await shows(pane, /manual mode on/);
   await crashAndRevive();
