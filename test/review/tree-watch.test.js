@@ -1,8 +1,8 @@
-import {mkdirSync, mkdtempSync, rmSync, writeFileSync} from 'node:fs';
-import {tmpdir} from 'node:os';
+import {mkdirSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {isWorkTreeTop} from '../../dist/git/git-folder.js';
 import {TreeWatch} from '../../dist/git/tree-watch.js';
+import {scratchFolder} from '../support/scratch-folder.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
 
@@ -14,14 +14,11 @@ const PARTS = {
 
 for (const last of Object.keys(PARTS))
   test(`a repository that is half made is noticed when its ${last} completes it`, async t => {
-    const top = mkdtempSync(join(tmpdir(), 'reprise-test-'));
+    const top = scratchFolder(t);
     const make = name => PARTS[name](join(top, '.git', name));
     let isNoticed = false;
     const watch = new TreeWatch(top, () => (isNoticed = isWorkTreeTop(top)));
-    t.teardown(() => {
-      watch.close();
-      rmSync(top, {recursive: true});
-    });
+    t.teardown(() => watch.close());
     mkdirSync(join(top, '.git'));
     for (const name of Object.keys(PARTS)) if (name !== last) make(name);
     watch.awaitRepository();

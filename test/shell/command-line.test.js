@@ -206,24 +206,19 @@ bash.test('a command that was killed is kept for as long as a shutdown takes', a
   t.is(shell.line(), undefined);
 });
 
-for (const kind of shellsNamed('bash')) {
-  kind.test(
-    `${kind.file}: an agent that is noticed before the shell's mark is read leaves no line`,
-    async t => {
-      // Each of these sequences fills the screen, so the mark behind them waits for many turns of the event loop.
-      const shell = await shellInProcess(t, kind, {
-        rc: `PATH=~/bin:$PATH; PS0='${'\\e#8'.repeat(1000)}\\e[2J'`,
-        files: {'bin/claude': '#!/bin/sh\n[ "$1" = --version ] && exec echo 2.1.0\necho up\nread line\n'},
-      });
-      shell.pane.resize({cols: 300, rows: 100});
-      await shell.atPrompt();
-      shell.enter('claude');
-      await shell.waitFor(async () => {
-        await shell.pane.refreshRecord();
-        return shell.pane.watch;
-      });
-      await shell.serving();
-      t.is(shell.line(), undefined);
-    },
-  );
-}
+bash.test("an agent that is noticed before the shell's mark is read leaves no line", async t => {
+  // Each of these sequences fills the screen, so the mark behind them waits for many turns of the event loop.
+  const shell = await shellInProcess(t, bash, {
+    rc: `PATH=~/bin:$PATH; PS0='${'\\e#8'.repeat(1000)}\\e[2J'`,
+    files: {'bin/claude': '#!/bin/sh\n[ "$1" = --version ] && exec echo 2.1.0\necho up\nread line\n'},
+  });
+  shell.pane.resize({cols: 300, rows: 100});
+  await shell.atPrompt();
+  shell.enter('claude');
+  await shell.waitFor(async () => {
+    await shell.pane.refreshRecord();
+    return shell.pane.watch;
+  });
+  await shell.serving();
+  t.is(shell.line(), undefined);
+});
