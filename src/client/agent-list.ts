@@ -1,6 +1,6 @@
 /** The overview's rows, as the server keeps them up to date. It is asked only while something shows them. */
 import type {OverviewRow, OverviewUpdate} from '../protocol/results/overview.js';
-import type {Link} from './link.js';
+import type {Link} from '../protocol/link.js';
 
 export class AgentList {
   rows: readonly OverviewRow[] = [];

@@ -9,7 +9,7 @@ import {AgentList} from './agent-list.js';
 import {copyToSystem} from './clipboard.js';
 import {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
-import {type Link, type LinkEvents, Restarted} from './link.js';
+import {type Link, type LinkEvents, Restarted} from '../protocol/link.js';
 import {editFile, editText, visit} from './outside-programs.js';
 import {AgentSidebar} from './overview/sidebar.js';
 import {ProgramPopup} from './program-popup.js';

@@ -7,7 +7,7 @@ import type {Greeting, Input} from '../protocol/messages.js';
 import type {Result} from '../protocol/results/results.js';
 import type {CallArgs, Route} from '../protocol/routes.js';
 import type {AgentList} from './agent-list.js';
-import type {Link} from './link.js';
+import type {Link} from '../protocol/link.js';
 import type {Screen} from './ui/screen.js';
 
 /** What the screen needs to show the server's paths and times. The server may be on another machine, with its own home and clock. */

@@ -1,12 +1,6 @@
-/** Who needs the user, and in what order. The overview, the sidebar, the bar's count and `next-waiting` all go by this. */
+/** How a pane stands, for the lists of those that wait for the user. */
+import type {Standing} from '../base/standing.js';
 import type {Status} from '../base/status.js';
-
-export interface Standing {
-  status: Status;
-  unseen: boolean;
-  /** When the wait began, in milliseconds since 1970. */
-  since: number;
-}
 
 interface Watched {
   readonly status: {readonly current: Status; readonly since: number};
@@ -27,18 +21,4 @@ export function standingOf(pane: Watched): Standing {
     unseen: unseenSince !== undefined,
     since: CALLS_FOR_USER.includes(current) ? since : (unseenSince ?? since),
   };
-}
-
-const AT_REST = 5;
-
-function rankOf({status, unseen}: Standing): number {
-  if (status === 'blocked' || status === 'error') return status === 'blocked' ? 0 : 1;
-  if (unseen) return status === 'done' ? 2 : 3;
-  return status === 'working' ? 4 : AT_REST;
-}
-
-/** The longest wait comes first, except among those at rest, where the one that was used last does. */
-export function byNeed(a: Standing, b: Standing): number {
-  const [first, second] = [rankOf(a), rankOf(b)];
-  return first - second || (first === AT_REST ? b.since - a.since : a.since - b.since);
 }

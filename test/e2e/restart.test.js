@@ -1,6 +1,6 @@
 import {randomUUID} from 'node:crypto';
 import {readdirSync, readFileSync, readlinkSync} from 'node:fs';
-import {Restarted} from '../../dist/client/link.js';
+import {Restarted} from '../../dist/protocol/link.js';
 import {beginWait} from '../support/begin-wait.js';
 import {otherBuild, otherProtocol} from '../support/other-build.js';
 import {Probe} from '../support/probe.js';

@@ -1,7 +1,8 @@
 import test from 'ava';
+import {byNeed} from '../../dist/base/standing.js';
+import {Trail} from '../../dist/base/trail.js';
 import {sizeInPopup} from '../../dist/mux/view/areas.js';
-import {Trail} from '../../dist/mux/view/trail.js';
-import {byNeed, standingOf} from '../../dist/mux/waiting.js';
+import {standingOf} from '../../dist/mux/waiting.js';
 
 const pane = (id, current, since, unseenSince) => ({id, status: {current, since}, attention: {unseenSince}});
 
@@ -33,11 +34,14 @@ test('questions come first, then failures, then turns not yet seen, each with th
   );
 });
 
+const standings = panes => panes.map(each => ({id: each.id, ...standingOf(each)}));
+
 function jumper(panes, start) {
   const trail = new Trail();
   let at = start;
   const jump = () => {
-    const next = trail.nextWaiting(panes, at);
+    const id = trail.nextWaiting(standings(panes), at.id);
+    const next = panes.find(each => each.id === id);
     trail.jumped(at.id, next.id);
     next.attention.unseenSince = undefined;
     return (at = next).id;

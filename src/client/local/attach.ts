@@ -4,7 +4,7 @@ import {collectInLulls, stopYoungSpaceGrowing} from '../../base/heap.js';
 import {printable} from '../../base/printable.js';
 import {signalProcess} from '../../platform/signals.js';
 import {Attachment, type Transport} from '../attachment.js';
-import {Restarted} from '../link.js';
+import {Restarted} from '../../protocol/link.js';
 import type {OuterTerminal} from '../ui/outer-terminal.js';
 import {holdScreen, passScreen} from './held-screen.js';
 import {callerAt, type Location} from './location.js';

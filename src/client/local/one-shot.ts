@@ -9,7 +9,7 @@ import {COMMANDS} from '../../protocol/command-table.js';
 import {ANY_PROTOCOL, type Request} from '../../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../../protocol/parse-command.js';
 import {runKeyCommand} from '../key-command.js';
-import {Restarted} from '../link.js';
+import {Restarted} from '../../protocol/link.js';
 import {elapsedMs} from './connect.js';
 import {callerAt, type Location} from './location.js';
 import {greet, openLink, OtherProtocol} from './open-link.js';

@@ -3,7 +3,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../../base/failure.js';
 import {type Caller, type Greeting, PROTOCOL, TEXT_PROTOCOL} from '../../protocol/messages.js';
 import {VERSION} from '../../storage/version.js';
-import {Link, type LinkEvents} from '../link.js';
+import {Link, type LinkEvents} from '../../protocol/link.js';
 import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
 import {callerAt, type Location} from './location.js';
 

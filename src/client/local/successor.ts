@@ -4,7 +4,7 @@
  */
 import type {ScreenState} from '../../protocol/screen-state.js';
 import {thisBuild} from '../../storage/version.js';
-import {Restarted} from '../link.js';
+import {Restarted} from '../../protocol/link.js';
 import type {Location} from './location.js';
 import {openLink} from './open-link.js';
 

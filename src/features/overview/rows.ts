@@ -1,10 +1,11 @@
 /** Describes each agent as a row of the overview. */
 import {excerpt, printable} from '../../base/printable.js';
+import {byNeed, type Standing} from '../../base/standing.js';
 import {currentBranch} from '../../git/current-branch.js';
 import type {Mux} from '../../mux/mux.js';
 import {detailOf, paneName, paneTitle} from '../../mux/pane/description.js';
 import type {Pane} from '../../mux/pane/pane.js';
-import {byNeed, type Standing, standingOf} from '../../mux/waiting.js';
+import {standingOf} from '../../mux/waiting.js';
 import type {OverviewRow} from '../../protocol/results/overview.js';
 import type {Goals} from '../goals/goals.js';
 import type {Limits} from '../limits/limits.js';

@@ -1,6 +1,7 @@
 /** Takes a client to a pane of any project, and back. */
 import {Failure} from '../../base/failure.js';
 import type {Pane} from '../pane/pane.js';
+import {standingOf} from '../waiting.js';
 import {type Call, type Handlers, viewerOf} from './call.js';
 import {paneOf} from './targets.js';
 
@@ -19,7 +20,8 @@ export function jump(call: Call, pane: Pane): void {
 export const JUMPING: Handlers<'next-waiting' | 'go-to' | 'go-back'> = {
   'next-waiting'(call) {
     const {trail, focusedPane} = viewerOf(call);
-    const pane = trail.nextWaiting(call.mux.panes, focusedPane);
+    const standings = call.mux.panes.map(pane => ({id: pane.id, ...standingOf(pane)}));
+    const pane = call.mux.pane(trail.nextWaiting(standings, focusedPane.id));
     if (!pane) throw new Failure('No pane is waiting for you');
     jump(call, pane);
   },

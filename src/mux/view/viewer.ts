@@ -1,6 +1,7 @@
 /** One attached client: which workspace it shows, and what its terminal is like. */
 import type {Size} from '../../base/geometry.js';
 import type {CellPixels, Palette} from '../../base/input.js';
+import {Trail} from '../../base/trail.js';
 import type {Caller, Input, Requests, ScreenMessage} from '../../protocol/messages.js';
 import type {Address, TabRecord} from '../../workspace/records.js';
 import type {Pane} from '../pane/pane.js';
@@ -9,7 +10,6 @@ import type {Workspace, WorkspaceViewer} from '../workspace.js';
 import {paneArea, sidebarWidth} from './areas.js';
 import {Frames} from './frames.js';
 import {Popup, type PopupOptions} from './popup.js';
-import {Trail} from './trail.js';
 import {ViewerInput} from './viewer-input.js';
 
 const BELL_INTERVAL_MS = 200;

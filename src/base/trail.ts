@@ -1,8 +1,6 @@
 /** Where one client has jumped from, and which waiting panes it has been to since. */
-import {isWaiting} from '../../base/status.js';
-import {byNeed, standingOf} from '../waiting.js';
-
-type Stop = Parameters<typeof standingOf>[0] & {readonly id: string};
+import {byNeed, type Standing} from './standing.js';
+import {isWaiting} from './status.js';
 
 export class Trail {
   /** The pane that the user was in before the jumps that have followed one another since. */
@@ -12,17 +10,14 @@ export class Trail {
   readonly #visited = new Map<string, number>();
 
   /** A pane that was left waiting is passed over until the others have had their turn, or it waits for something new. */
-  nextWaiting<Pane extends Stop>(panes: readonly Pane[], from: Pane): Pane | undefined {
-    if (from.id !== this.#landedOn) this.#visited.clear();
-    const waiting = panes
-      .map(pane => ({pane, ...standingOf(pane)}))
-      .filter(each => isWaiting(each) && each.pane !== from)
-      .sort(byNeed);
-    const unvisited = waiting.find(({pane, since}) => this.#visited.get(pane.id) !== since);
+  nextWaiting(panes: readonly (Standing & {id: string})[], from: string): string | undefined {
+    if (from !== this.#landedOn) this.#visited.clear();
+    const waiting = panes.filter(each => isWaiting(each) && each.id !== from).sort(byNeed);
+    const unvisited = waiting.find(({id, since}) => this.#visited.get(id) !== since);
     if (!unvisited) this.#visited.clear();
     const next = unvisited ?? waiting[0];
-    if (next) this.#visited.set(next.pane.id, next.since);
-    return next?.pane;
+    if (next) this.#visited.set(next.id, next.since);
+    return next?.id;
   }
 
   jumped(from: string, to: string): void {

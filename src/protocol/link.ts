@@ -1,10 +1,10 @@
 /** A client's conversation with a server, over any stream: commands go out, and their results, requests and frames come in. */
 import type {Duplex} from 'node:stream';
 import {Cancelled, Failure, messageOf, UsageError} from '../base/failure.js';
-import {Channel} from '../protocol/channel.js';
-import type {ClientMessage, Greeting, Request, ScreenMessage, ServerMessage} from '../protocol/messages.js';
-import type {Result} from '../protocol/results/results.js';
-import {type CallArgs, type Route, wordsOf} from '../protocol/routes.js';
+import {Channel} from './channel.js';
+import type {ClientMessage, Greeting, Request, ScreenMessage, ServerMessage} from './messages.js';
+import type {Result} from './results/results.js';
+import {type CallArgs, type Route, wordsOf} from './routes.js';
 
 export interface LinkEvents {
   notice(text: string, kind: {progress?: boolean}): void;
