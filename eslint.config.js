@@ -10,6 +10,7 @@ const folders = [
   'server',
   'features',
   'mux',
+  'hosts',
   'protocol',
   'transcripts',
   'agents',
@@ -48,7 +49,14 @@ const importDirection = [
   barrier({
     files: 'src/client/**/*.ts',
     ignores: ['src/client/local/**', 'src/client/*-entry.ts'],
-    barred: [...SERVER_SIDE, 'local', 'transcripts', 'agents', 'git', 'storage(?!\\x2Fversion)'],
+    barred: [
+      ...SERVER_SIDE,
+      'local',
+      'transcripts',
+      'agents',
+      'git',
+      'storage(?!\\x2F(version|durable-file))',
+    ],
     message:
       "The screen's server may be on another machine. Only src/client/local may use its files and processes.",
   }),

@@ -23,6 +23,8 @@ const ENTRY_POINTS = [
   {path: 'client/syntax-entry.ts', format: 'esm'},
   {path: 'client/completions-entry.ts', format: 'function'},
   {path: 'client/doctor-entry.ts', format: 'function'},
+  {path: 'client/host-entry.ts', format: 'function'},
+  {path: 'client/relay-entry.ts', format: 'function'},
 ];
 
 const root = fileURLToPath(new URL('..', import.meta.url));

@@ -1,8 +1,10 @@
 /** Runs a command that attaches. It is a bundle of its own, so that the other commands do not load the screen. */
 import {parseCommand} from '../protocol/parse-command.js';
+import {hostOf} from '../protocol/on-host.js';
 import {failed} from './exit-status.js';
 import {attach} from './local/attach.js';
 import {releaseScreen} from './local/held-screen.js';
+import {reachServer} from './local/hosts/reach.js';
 import {locate} from './local/location.js';
 import {offeringRestart} from './local/one-shot.js';
 import {greet} from './local/open-link.js';
@@ -21,7 +23,8 @@ async function run(words: string[]): Promise<void> {
   await offeringRestart(location, async () => {
     // A server that cannot start, or that must restart, says so before the terminal is taken over.
     await greet(location, {start: !isReloaded, typed: true}).catch(onNormalScreen);
-    await attach(location, words);
+    const host = hostOf(flags);
+    await attach(location, words, host === undefined || isReloaded ? undefined : await reachServer(host));
   });
 }
 

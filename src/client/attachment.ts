@@ -1,27 +1,30 @@
-/** The attached client: joins the terminal, the screen and the server. */
+/** The attached client: joins the terminal, the screen and the servers. */
 import {Cancelled, Failure, messageOf} from '../base/failure.js';
-import {type CommandName, COMMANDS} from '../protocol/command-table.js';
-import type {Caller, Request, ScreenMessage} from '../protocol/messages.js';
+import type {HostConnection} from '../hosts/connection.js';
+import {COMMANDS} from '../protocol/command-table.js';
+import {type Link, Restarted} from '../protocol/link.js';
+import {PREFERENCES, type Preferences} from '../protocol/messages.js';
+import {wordsForHost} from '../protocol/on-host.js';
 import {findCommand, parseCommand} from '../protocol/parse-command.js';
-import type {ScreenState} from '../protocol/screen-state.js';
-import {defaultSettings} from '../settings/table.js';
+import {wordsOf} from '../protocol/routes.js';
+import {keyStyleOf} from '../scrollback/copy-keys.js';
 import {AgentList} from './agent-list.js';
-import {copyToSystem} from './clipboard.js';
+import {HomeLink, type Transport} from './home-link.js';
+import {HostLink} from './hosts/host-link.js';
+import {Jumps} from './hosts/jumps.js';
+import {HostRequests} from './hosts/requests.js';
+import {Servers} from './hosts/servers.js';
+import {WaitingCount} from './hosts/waiting-count.js';
 import {InputRouter} from './input-router.js';
-import {runKeyCommand} from './key-command.js';
-import {type Link, type LinkEvents, Restarted} from '../protocol/link.js';
-import {editFile, editText, visit} from './outside-programs.js';
 import {AgentSidebar} from './overview/sidebar.js';
 import {ProgramPopup} from './program-popup.js';
 import {offersHistory, runOnScreen} from './screen-commands.js';
-import {type ScreenContext, ServerFacts} from './screen-context.js';
-import {Dialog} from './ui/dialog.js';
+import type {CallOptions, ScreenContext, ServerFacts} from './screen-context.js';
+import type {ServerEvents, ServerLink} from './server-link.js';
+import {showMessage} from './server-messages.js';
+import {ServerRequests} from './server-requests.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
-import {Picker} from './ui/picker.js';
-import {Prompt} from './ui/prompt.js';
-import {RestoreChooser} from './ui/restore-chooser.js';
 import {Screen} from './ui/screen.js';
-import {TextArea} from './ui/text-area.js';
 
 function nestingNotice(prefix: string): string | undefined {
   const {TMUX, REPRISE_PANE} = process.env;
@@ -30,102 +33,125 @@ function nestingNotice(prefix: string): string | undefined {
   return `Inside ${outer}: press the prefix twice (C-b C-b), or: reprise set prefix C-a`;
 }
 
-/** How an attached client reaches its server. Only the code behind this may know that the two share a machine. */
-export interface Transport {
-  /** The folder, on the server's machine, in which the client was started. */
-  readonly cwd: string;
-  /** `screen` describes the terminal, and is asked for once the server is reached. */
-  open(screen: () => Promise<Partial<Caller>>, events: LinkEvents): Promise<Link>;
-  /** Finds out whether a link closed because another server took over from process `former`. */
-  missedRestart(former: number, shown: ScreenState): Promise<Restarted | undefined>;
-}
-
 export class Attachment implements ScreenContext {
   readonly terminal: OuterTerminal = new OuterTerminal({
     input: events => this.#router.add(events),
     typed: text => this.#router.type(text),
     closed: () => process.exit(1),
-    palette: palette => this.#link?.send({type: 'palette', palette}),
+    palette: palette => this.send({type: 'palette', palette}),
     outdated: () => this.screen.reset(),
     measured: () => this.#sendSize(),
   });
   readonly screen = new Screen(this.terminal);
   readonly history: string[] = [];
-  readonly server: ServerFacts;
-  readonly agents = new AgentList((...given) => this.#linked.stream(...given));
+  readonly servers: Servers;
+  readonly agents = new AgentList(async (route, args, ...rest) => {
+    const {home} = this.servers;
+    await home.connect();
+    return home.use([], link => link.stream(route, args, ...rest));
+  });
+  readonly jumps: Jumps = new Jumps(this);
+  /** ssh has the terminal, and Ctrl-C is meant for it. */
+  isLoggingIn = false;
   readonly #sidebar = new AgentSidebar(this);
   readonly #popup = new ProgramPopup(this);
+  readonly #count = new WaitingCount(this);
   readonly #router: InputRouter = new InputRouter(this.screen, {
-    send: input => this.#link?.send(input),
+    send: input => this.send(input),
     run: words =>
       void runOnScreen(this, words).catch((error: unknown) => this.screen.notices.add(messageOf(error))),
   });
-  #link: Link | undefined;
-  #opened = false;
-  /** Counts the running commands that are known to ask for consent, so that a `y` typed ahead is meant for them. */
-  #askingConsent = 0;
+  readonly #requests = new ServerRequests(this, this.#router);
+  /** Resolves once the terminal has said what it is like. */
+  #answered = Promise.resolve();
+  readonly #events: ServerEvents &
+    Record<'isShown', (server: ServerLink) => boolean> & {failed(cause: unknown): void} = {
+    caller: async () => {
+      await this.#answered;
+      const {size, cell, palette} = this.terminal;
+      return {interactive: true, screen: true, size, cell, palette};
+    },
+    notice: ({host}, text, kind) =>
+      this.screen.notices.add(
+        host === null || host === this.servers.shown.host ? text : `${host}: ${text}`,
+        kind,
+      ),
+    request: (...given) => this.#requests.answer(...given),
+    show: (from, message) => showMessage(this, from, message),
+    isShown: server => server === this.servers.shown,
+    failed: cause => this.ending.failed(cause),
+  };
 
   constructor(
     private readonly transport: Transport,
     private readonly ending: {detached: (reason: string) => void; failed: (error: unknown) => void},
   ) {
-    this.server = new ServerFacts(transport.cwd);
+    const home = new HomeLink(transport, {
+      ...this.#events,
+      pause: () => void this.terminal.pause(),
+      resume: () => this.terminal.resume(),
+    });
+    this.servers = new Servers(home, this.screen, {
+      createHost: (host, connection) => this.#createHost(host, connection),
+      releaseDuring: work => this.#router.releaseDuring(work),
+      shownChanged: () => {
+        this.screen.notices.stand(undefined);
+        this.settingsChanged();
+        this.stateChanged();
+      },
+    });
     this.screen.sidebar = this.#sidebar;
   }
 
-  async start(words: string[]): Promise<void> {
-    const answered = this.terminal.arm();
-    const caller = async (): Promise<Partial<Caller>> => {
-      await answered;
-      return {
-        interactive: true,
-        screen: true,
-
-        size: this.terminal.size,
-        cell: this.terminal.cell,
-        palette: this.terminal.palette,
-      };
-    };
-    const opening = async (): Promise<void> => {
-      this.#link = await this.transport.open(caller, {
-        notice: (text, kind) => this.screen.notices.add(text, kind),
-        request: request => this.#answer(request),
-        screen: message => this.#show(message),
-        restartAbandoned: () => this.terminal.resume(),
-        closed: cause => void this.#explain(cause).then(this.ending.failed),
-      });
-      this.server.greeted(this.#link.server);
-      await this.#link.run(words, () => undefined);
-    };
-    await this.#router.holdDuring(opening());
-    this.#opened = true;
-    // What changed while a question was open reached a server that had no view for this client yet.
-    this.#sendSize();
-    if (this.terminal.palette) this.#link?.send({type: 'palette', palette: this.terminal.palette});
-    const nesting = nestingNotice(this.screen.settings.prefix);
-    if (nesting) this.screen.notices.add(nesting);
-    if (offersHistory(parseCommand(words))) await runOnScreen(this, ['history']);
+  get server(): ServerFacts {
+    return this.servers.shown.facts;
   }
 
-  readonly run: ScreenContext['run'] = async (words, options) => {
+  /** `connection` is to the host that the words name, if that has been reached already. */
+  async start(words: string[], connection?: HostConnection): Promise<void> {
+    const [invocation, {servers}] = [parseCommand(words), this];
+    this.#answered = this.terminal.arm();
+    const opening = async (): Promise<void> => {
+      const server = servers.of(servers.hostFor(invocation), connection);
+      servers.show(server);
+      await servers.home.connect();
+      if (server instanceof HostLink)
+        await server.connect({asks: true, isReturning: this.transport.isReloaded});
+      const sent = server.host === null ? words : wordsForHost(invocation);
+      await server.use(sent, link => link.run(sent, () => undefined));
+    };
+    await this.#router.holdDuring(opening());
+    this.#requests.hasOpened = true;
+    // What changed while a question was open reached a server that had no view for this client yet.
+    this.#sendSize();
+    if (this.terminal.palette) this.send({type: 'palette', palette: this.terminal.palette});
+    const nesting = nestingNotice(this.screen.settings.prefix);
+    if (nesting) this.screen.notices.add(nesting);
+    if (offersHistory(invocation)) await runOnScreen(this, ['history']);
+  }
+
+  readonly run: ScreenContext['run'] = async (given, options = {}) => {
     let output = '';
-    const ending = await this.#during(
-      findCommand(words).name,
-      this.#linked.run(words, text => (output += text), options?.signal),
-      options,
+    const {host = this.servers.shown.host, signal} = options;
+    const words = host === null ? given : wordsForHost(parseCommand(given));
+    const ending = await this.#command(words, options, link =>
+      link.run(words, text => (output += text), signal),
     );
     if (ending === 'declined') throw new Cancelled();
     return output;
   };
 
-  readonly call: ScreenContext['call'] = (route, args, options) =>
-    this.#during(findCommand(route.split(' ')).name, this.#linked.call(route, args), options);
+  readonly call: ScreenContext['call'] = (route, args = {}, options = {}) =>
+    this.#command(wordsOf(route, args), options, link => link.call(route, args));
 
-  readonly stream: ScreenContext['stream'] = (...given) => this.#linked.stream(...given);
+  readonly stream: ScreenContext['stream'] = (route, args, ...rest) =>
+    this.servers.use(wordsOf(route, args), {}, link => link.stream(route, args, ...rest));
 
   readonly hold = (work: Promise<unknown>): void => void this.#router.holdDuring(work);
 
-  readonly send: ScreenContext['send'] = input => this.#link?.send(input);
+  readonly send: ScreenContext['send'] = input => this.servers.send(input);
+
+  readonly detach = (): void => this.detached(`detached from ${this.screen.state?.title ?? ''}`);
 
   readonly guardQuestion = ({always = false} = {}): void => {
     const {panes = [], focus} = this.screen.state ?? {};
@@ -133,148 +159,103 @@ export class Attachment implements ScreenContext {
       this.#router.guard.arm();
   };
 
+  detached(reason: string): void {
+    this.ending.detached(reason);
+  }
+
+  stateChanged(): void {
+    for (const part of [this.#sidebar, this.#popup, this.jumps]) part.follow();
+  }
+
+  settingsChanged(): void {
+    const {screen, servers} = this;
+    screen.applySettings(servers.settings);
+    this.#router.keyboard.applySettings(screen.settings);
+    for (const host of servers.hosts) host.send({type: 'preferences', preferences: this.#preferences});
+    this.#count.follow();
+  }
+
   lendTerminal<Result>(work: () => Result, {editing = true} = {}): Result {
+    const {shown, home} = this.servers;
+    const tell = (editing: boolean): void =>
+      new Set([shown, home]).forEach(server => server.send({type: 'editing', editing}));
     this.terminal.restore();
-    this.#link?.send({type: 'editing', editing});
+    tell(editing);
     try {
       return work();
     } finally {
-      this.#link?.send({type: 'editing', editing: false});
-      void this.terminal.arm();
-      this.screen.reset();
-      this.#sendSize();
+      tell(false);
+      this.#takeTerminalBack();
     }
   }
 
-  get #linked(): Link {
-    if (!this.#link) throw new Failure('the server has not answered yet');
-    return this.#link;
+  get #preferences(): Preferences {
+    const {settings} = this.servers.home;
+    const own = Object.fromEntries(PREFERENCES.map(name => [name, settings[name]])) as Preferences;
+    return {...own, 'copyMode.keys': keyStyleOf(settings['copyMode.keys'], process.env)};
   }
 
-  #during<Value>(name: CommandName, running: Promise<Value>, {hold = true} = {}): Promise<Value> {
+  #command<Value>(
+    words: string[],
+    options: CallOptions,
+    work: (link: Link) => Promise<Value>,
+  ): Promise<Value> {
+    const {name} = findCommand(words);
     const asks = Number(COMMANDS[name].options?.yes !== undefined);
-    this.#askingConsent += asks;
-    return (hold ? this.#router.holdDuring(running) : running).finally(() => (this.#askingConsent -= asks));
+    this.#requests.askingConsent += asks;
+    const running = this.servers.use(words, options, work).catch((error: unknown) => {
+      throw error instanceof Restarted && name === 'restart' ? new Cancelled() : error;
+    });
+    return (options.hold === false ? running : this.#router.holdDuring(running)).finally(
+      () => (this.#requests.askingConsent -= asks),
+    );
   }
 
-  /** Resolves to why the server closed the connection. */
-  async #explain(cause: Failure): Promise<Failure> {
-    const [former, shown] = [this.#link?.server?.pid, this.screen.state];
-    if (cause instanceof Restarted || former === undefined || !shown) return cause;
-    // What is typed from here on waits in the terminal for the next client.
-    void this.terminal.pause();
-    return (await this.transport.missedRestart(former, shown).catch(() => undefined)) ?? cause;
+  #createHost(host: string, connection: HostConnection | undefined): HostLink {
+    const requests = new HostRequests(host, {
+      lendTerminal: work => this.lendTerminal(work),
+      confirm: question => this.#requests.ask({kind: 'confirm', question}),
+      stdin: () => Promise.reject(new Failure('--stdin works only in a shell')),
+    });
+    const events = {
+      ...this.#events,
+      preferences: () => this.#preferences,
+      inForeground: <Value>(work: () => Promise<Value>) => this.#inForeground(work),
+      rowsChanged: this.agents.setLinked.bind(this.agents),
+      outageChanged: (server: HostLink) => this.#outageChanged(server),
+    };
+    return new HostLink(host, events, requests, connection);
+  }
+
+  #outageChanged(server: HostLink): void {
+    const {outage} = server;
+    if (server !== this.servers.shown) return;
+    this.screen.notices.stand(outage || undefined);
+    if (outage !== undefined) return;
+    this.servers.restoreOverview(server);
+    this.#sendSize();
+    // The start of what the user is typing was not sent, and its end may mean something else.
+    this.guardQuestion({always: server.hasRefusedInput && this.#router.isTyping});
+  }
+
+  async #inForeground<Value>(work: () => Promise<Value>): Promise<Value> {
+    this.terminal.restore();
+    this.isLoggingIn = true;
+    try {
+      return await work();
+    } finally {
+      this.isLoggingIn = false;
+      this.#takeTerminalBack();
+    }
+  }
+
+  #takeTerminalBack(): void {
+    void this.terminal.arm();
+    this.screen.reset();
+    this.#sendSize();
   }
 
   #sendSize(): void {
-    this.#link?.send({type: 'resize', size: this.terminal.size, cell: this.terminal.cell});
-  }
-
-  async #answer(request: Request): Promise<unknown> {
-    const isExpected = this.#opened && (request.kind !== 'confirm' || this.#askingConsent > 0);
-    const ask = <Result>(create: Parameters<typeof this.screen.open<Result>>[0]): Promise<unknown> =>
-      isExpected
-        ? this.#router.releaseDuring(this.screen.open(create))
-        : this.#router.setAsideDuring(() => this.screen.open(create));
-    switch (request.kind) {
-      case 'confirm':
-        return ask<true>(
-          host => new Dialog({title: '', question: request.question, lines: request.details ?? []}, host),
-        );
-      case 'text':
-        return ask<string>(host => new Prompt({label: ` ${request.label} `, initial: request.initial}, host));
-      case 'choose': {
-        const {title, choices, previewsScreen} = request;
-        const items = choices.map(({label, detail}, value) => ({label, detail, value}));
-        return ask<number>(
-          host =>
-            new Picker(
-              {
-                title,
-                items,
-                action: 'choose',
-                previewsScreen,
-                selected: index => index === request.selected,
-                preview: choices.some(({preview}) => preview)
-                  ? index => choices[index]?.preview ?? []
-                  : undefined,
-              },
-              host,
-            ),
-        );
-      }
-      case 'choose-several': {
-        const items = request.choices.map(({label, detail}, value) => ({label, detail, value}));
-        const marked = new Set<number>();
-        const last = await ask<number>(
-          host => new Picker({title: request.title, items, action: 'start', marked}, host),
-        );
-        return last === undefined ? undefined : marked.size > 0 ? [...marked] : [last];
-      }
-      case 'review':
-        return ask<number[]>(host => new RestoreChooser(request, host));
-      case 'key':
-        return this.lendTerminal(() => runKeyCommand(request.command), {editing: false});
-
-      case 'edit':
-        return this.lendTerminal(() => editText(request.text));
-      case 'edit-file':
-        return this.lendTerminal(() => editFile(request));
-      case 'visit':
-        return visit(request.target);
-      case 'hold':
-        // The rest of a comment would be typed into the pane that the review covers.
-        if (
-          this.screen.overlay instanceof TextArea ||
-          (this.screen.page && this.screen.overlay instanceof Prompt)
-        )
-          throw new Failure(
-            'not restarted, because a client has text open in an editor; run "reprise restart" again when that is over',
-          );
-        await this.terminal.pause();
-        await this.#router.drained();
-        return true;
-      case 'stdin':
-        throw new Failure('--stdin works only in a shell');
-    }
-  }
-
-  #show(message: ScreenMessage): void {
-    const {screen, terminal} = this;
-    switch (message.type) {
-      case 'text':
-        screen.showEcho(message.text);
-        break;
-      case 'frame':
-        screen.showFrame(message);
-        if (message.state) for (const part of [this.#sidebar, this.#popup]) part.follow();
-        if (!message.isEcho) this.#link?.send({type: 'drawn'});
-        break;
-      case 'settings':
-        // Until it is restarted, a server of an earlier release sends only the settings that it knows.
-        screen.applySettings({...defaultSettings(), ...message.settings});
-        this.#router.keyboard.applySettings(screen.settings);
-        this.server.agents = message.agents;
-        break;
-      case 'clipboard':
-        terminal.copy(message.text);
-        copyToSystem(message.text, screen.settings['copyMode.command'], problem =>
-          screen.notices.add(problem),
-        );
-        break;
-      case 'atlas':
-        this.#router
-          .holdDuring(import('./atlas/atlas.js').then(({showAtlas}) => showAtlas(this, message.canvas)))
-          .catch((error: unknown) => screen.notices.add(messageOf(error)));
-        break;
-      case 'bell':
-        terminal.write('\x07');
-        break;
-      case 'notify':
-        terminal.notify(message.text);
-        break;
-      case 'detached':
-        this.ending.detached(message.reason);
-    }
+    this.send({type: 'resize', size: this.terminal.size, cell: this.terminal.cell});
   }
 }

@@ -42,6 +42,11 @@ export class InputRouter {
     this.#pointer = new Pointer(screen);
   }
 
+  /** The user is in the middle of typing something. */
+  get isTyping(): boolean {
+    return performance.now() - this.#lastTypedAt < TYPING_PAUSE_MS;
+  }
+
   add(events: readonly UserEvent[]): void {
     const at = performance.now();
     if (events.some(({type}) => type === 'key' || type === 'paste')) this.#lastTypedAt = at;

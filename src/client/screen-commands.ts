@@ -1,6 +1,7 @@
 /** Runs a command from a key, a click or the prompt. Those that are overlays run here; the rest go to the server. */
 import {quote} from 'shlex';
 import {Cancelled} from '../base/failure.js';
+import {paneOn, THIS_MACHINE} from '../base/host-name.js';
 import {allBindings} from '../protocol/bindings.js';
 import {COMMAND_NAMES, type CommandName, COMMANDS, type Flags} from '../protocol/command-table.js';
 import {complete, typedWords} from '../protocol/completion.js';
@@ -27,7 +28,13 @@ async function prompt(context: ScreenContext, initial = ''): Promise<void> {
   // A folder of layouts that cannot be read is for the command itself to report.
   const layouts = await call('layouts').catch(() => []);
   const inView = [...(screen.state?.tabs.map(({name}) => name) ?? []), ...screen.panes.map(({id}) => id)];
-  const known = {pane: inView, agent: server.agents, layout: layouts.map(({name}) => name), folder: []};
+  const known = {
+    pane: inView,
+    agent: server.agents,
+    layout: layouts.map(({name}) => name),
+    folder: [],
+    host: [THIS_MACHINE, ...screen.settings.hosts],
+  };
   const among = (words: string[], worktree: string[]): string[] =>
     complete(words, kind => ({...known, worktree})[kind]).map(quote);
   // Listing the worktrees runs git for each, so it waits until a Tab may need them.
@@ -148,17 +155,35 @@ const WAITED_FOR = new Map(
   Object.entries({land: 'Landing…', discard: 'Discarding…', recover: 'Recovering…'}),
 );
 
-async function runWaiting(context: ScreenContext, words: string[], text: string): Promise<string> {
+async function runWaiting(
+  context: ScreenContext,
+  words: string[],
+  {text, host}: {text: string; host: string | null},
+): Promise<string> {
   const cancel = new AbortController();
   let close = (): void => undefined;
   void context.screen.open<never>(host => {
     close = host.close;
     return new WaitingBox(text, () => cancel.abort());
   });
-  return context.run(words, {hold: false, signal: cancel.signal}).finally(() => {
+  return context.run(words, {hold: false, signal: cancel.signal, host}).finally(() => {
     close();
     context.guardQuestion({always: true});
   });
+}
+
+/** Returns undefined unless the command is one that no single server can run. */
+function runAcrossServers(
+  context: ScreenContext,
+  {name, flags}: Invocation,
+  host: string | null,
+): Promise<void> | undefined {
+  const target = 'target' in flags && typeof flags.target === 'string' ? flags.target : '';
+  if (name === 'detach' && host !== null && flags.host === undefined)
+    return Promise.resolve(context.detach());
+  if (name === 'go-to' && context.servers.hasHosts && /^%\d+$/.test(target))
+    return context.jumps.goTo(paneOn(host, target));
+  return context.jumps.run(name);
 }
 
 async function runCommand(context: ScreenContext, words: string[], invocation: Invocation): Promise<void> {
@@ -166,12 +191,24 @@ async function runCommand(context: ScreenContext, words: string[], invocation: I
   const local = flags.version ? VERSION : helpFor(invocation);
   const hasAction = COMMANDS[name].actions !== undefined && invocation.operands.length > 0;
   const overlay = hasAction ? undefined : OVERLAYS[offersHistory(invocation) ? 'history' : name];
-  if (local === undefined && overlay) return overlay(context, invocation);
+  const host = context.servers.hostFor(invocation);
+  if (local === undefined && overlay) {
+    // An overlay is of the server in view.
+    if (host !== context.servers.shown.host) {
+      const {target} = flags as Flags<'review'>;
+      await context.call('attach', {flags: {target, directory: flags.directory}}, {host, shows: true});
+    }
+    return overlay(context, invocation);
+  }
   const waiting = name === 'worktree' ? WAITED_FOR.get(invocation.operands[0] ?? '') : undefined;
-  // What is typed during a restart must not wait in this process, which is about to go.
-  const output =
+  const running =
     local ??
-    (await (waiting ? runWaiting(context, words, waiting) : context.run(words, {hold: name !== 'restart'})));
+    runAcrossServers(context, invocation, host) ??
+    (waiting === undefined
+      ? // What is typed during a restart must not wait in this process, which is about to go.
+        context.run(words, {hold: name !== 'restart', host})
+      : runWaiting(context, words, {text: waiting, host}));
+  const output = (await running) ?? '';
   const lines = output.trimEnd().split('\n');
   if (JUMPS.includes(name)) context.guardQuestion();
   if (lines.length > 1) await context.screen.open<true>(host => new Dialog({title: name, lines}, host));

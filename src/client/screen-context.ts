@@ -3,7 +3,9 @@ import {ago} from '../base/amounts.js';
 import {Cancelled} from '../base/failure.js';
 import type {Turn} from '../base/turn.js';
 import {abbreviateHome} from '../platform/paths.js';
+import type {CommandName} from '../protocol/command-table.js';
 import type {Greeting, Input} from '../protocol/messages.js';
+import type {Invocation} from '../protocol/parse-command.js';
 import type {Result} from '../protocol/results/results.js';
 import type {CallArgs, Route} from '../protocol/routes.js';
 import type {AgentList} from './agent-list.js';
@@ -17,7 +19,7 @@ export class ServerFacts {
   #home: string | undefined;
   #aheadMs = 0;
 
-  /** `cwd` is the folder, on the server's machine, in which the client was started. */
+  /** `cwd` is the folder in which the client was started. It is empty for a host. */
   constructor(readonly cwd: string) {}
 
   greeted({home, time = Date.now()}: Partial<Greeting> = {}): void {
@@ -37,16 +39,34 @@ export class ServerFacts {
   }
 }
 
-interface CallOptions {
+export interface CallOptions {
   /** Input waits for the command unless this is false. */
   hold?: boolean;
   /** Asks the server to end the command. */
   signal?: AbortSignal;
+  /** The command is for this host, or with null for this machine, whichever server is in view. */
+  host?: string | null;
+  /** That server is to be shown once the command has succeeded. Without this, it is if the command has attached it. */
+  shows?: boolean;
+}
+
+/** Which server is in view. A pane is named as the overview names it, so `%3` is this machine's. */
+export interface ShownServer {
+  readonly hasHosts: boolean;
+  readonly focus: string;
+  readonly shown: {readonly host: string | null};
+  isLinkedTo(host: string | null): boolean;
+  hostFor(invocation: Invocation): string | null;
 }
 
 export interface ScreenContext {
   screen: Screen;
-  server: ServerFacts;
+  /** The server in view. */
+  readonly server: ServerFacts;
+  servers: ShownServer;
+  jumps: {goTo(id: string): Promise<void>; run(name: CommandName): Promise<void> | undefined};
+  /** Ends the client without asking a server, whose link may be down. */
+  detach: () => void;
   agents: AgentList;
   /** The lines typed at the prompt. They may hold secrets, so they are not stored. */
   history: string[];

@@ -1,13 +1,21 @@
 /** Edits config.json from the screen, one `set` at a time. */
 import {messageOf} from '../base/failure.js';
 import {splitLine} from '../protocol/parse-command.js';
-import {type Setting, SETTING_NAMES, type SettingName, type Settings, SETTINGS} from '../settings/table.js';
+import {
+  CLIENT_SETTINGS,
+  type Setting,
+  SETTING_NAMES,
+  type SettingName,
+  type Settings,
+  SETTINGS,
+} from '../settings/table.js';
 import {ignoreCancelled, type ScreenContext} from './screen-context.js';
 import {Picker} from './ui/picker.js';
 import {Prompt} from './ui/prompt.js';
 
 function shown(value: Settings[SettingName]): string {
   if (value === null) return 'not set';
+  if (Array.isArray(value)) return value.join(', ') || 'none';
   return typeof value === 'object' ? `${Object.keys(value).length} set` : String(value);
 }
 
@@ -18,7 +26,7 @@ async function askValue({screen}: ScreenContext, name: SettingName): Promise<[st
   if (choices) return [String(choices[(choices.indexOf(value) + 1) % choices.length])];
   const ask = (label: string, initial: string): Promise<string | undefined> =>
     screen.open<string>(host => new Prompt({label: ` ${label} `, initial}, host));
-  if (value === null || typeof value !== 'object') {
+  if (value === null || typeof value !== 'object' || Array.isArray(value)) {
     const text = (await ask(name, value === null ? '' : String(value)))?.trim();
     return text === undefined ? undefined : text === '' ? [] : [text];
   }
@@ -33,7 +41,7 @@ export async function editSettings(context: ScreenContext): Promise<void> {
   const preview = (name: SettingName): string[] => {
     const value = screen.settings[name];
     const bound =
-      value !== null && typeof value === 'object'
+      value !== null && typeof value === 'object' && !Array.isArray(value)
         ? Object.entries(value).map(([key, line]) => `${key}  ${line ?? 'null'}`)
         : undefined;
     return [SETTINGS[name].summary, '', ...(bound ?? [`Default: ${shown(SETTINGS[name].default)}`])];
@@ -51,7 +59,8 @@ export async function editSettings(context: ScreenContext): Promise<void> {
     if (!last) return;
     try {
       const operands = await askValue(context, last);
-      if (operands) await call('set', {operands: [last, ...operands]}).catch(ignoreCancelled);
+      const host = CLIENT_SETTINGS.includes(last) ? null : undefined;
+      if (operands) await call('set', {operands: [last, ...operands]}, {host}).catch(ignoreCancelled);
     } catch (error) {
       screen.notices.add(messageOf(error));
     }

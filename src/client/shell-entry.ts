@@ -3,6 +3,7 @@ import {isatty} from 'node:tty';
 import {codeOf, Failure} from '../base/failure.js';
 import {COMMANDS} from '../protocol/command-table.js';
 import {helpFor} from '../protocol/help.js';
+import {hostOf} from '../protocol/on-host.js';
 import {type Invocation, parseCommand, usageError} from '../protocol/parse-command.js';
 import {VERSION} from '../storage/version.js';
 import {failed} from './exit-status.js';
@@ -10,7 +11,7 @@ import {locate} from './local/location.js';
 import {offeringRestart, runOnce} from './local/one-shot.js';
 
 /** These need much code in the client, so each has an entry point of its own. */
-type OwnEntry = 'attach' | 'completions' | 'doctor';
+type OwnEntry = 'attach' | 'completions' | 'doctor' | 'host' | 'relay';
 
 /** Besides `attach`, these attach when there is a terminal. */
 function opensOnScreen({name, operands: [first, second], flags}: Invocation): boolean {
@@ -23,15 +24,21 @@ const hasTerminal = (): boolean => isatty(0) && isatty(1);
 async function run(words: string[]): Promise<0 | OwnEntry> {
   const invocation = parseCommand(words);
   const {name, flags} = invocation;
+  const host = hostOf(flags);
   const text = flags.version ? `${VERSION}\n` : helpFor(invocation);
   if (text !== undefined) process.stdout.write(text);
   else if (COMMANDS[name].only === 'screen')
     throw usageError(name, `${name} works only on the screen, from a key or the prompt`);
-  else if (name === 'completions' || name === 'doctor') return name;
+  else if (name === 'completions' || name === 'relay') return name;
+  else if (name === 'doctor') return host === undefined ? name : 'host';
+  else if (name === 'install' && host === undefined) throw usageError(name, 'install needs --host');
   else {
     const location = locate(flags);
     const opens = opensOnScreen(invocation) && hasTerminal();
-    if ((name !== 'attach' && !opens) || 'detached' in flags || location.pane !== undefined)
+    const isOneShot = (name !== 'attach' && !opens) || 'detached' in flags;
+    // An attach that is typed in a pane goes to that pane's server, which sends its screen to the host.
+    if (host !== undefined && (isOneShot || (opens && location.pane !== undefined))) return 'host';
+    if (isOneShot || location.pane !== undefined)
       await offeringRestart(location, () => runOnce(location, invocation, words));
     else if (hasTerminal()) return 'attach';
     else throw new Failure('attaching needs a terminal; "reprise -d" starts the workspace without one');

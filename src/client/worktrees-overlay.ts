@@ -1,4 +1,5 @@
 /** The repository's worktrees on the screen, and what can be done with each. */
+import {paneOn} from '../base/host-name.js';
 import {counted} from '../base/amounts.js';
 import {printable} from '../base/printable.js';
 import {NEW_WORKTREE} from '../protocol/commands/review.js';
@@ -125,7 +126,7 @@ function actionsFor(
       async () => {
         const pane = target ?? panes[0];
         await (pane
-          ? call('go-to', {flags: {target: pane}})
+          ? context.jumps.goTo(paneOn(context.servers.shown.host, pane))
           : call('new-tab', {flags: {cwd: path, name: branch ?? undefined}}));
         context.guardQuestion();
         return false;

@@ -9,6 +9,8 @@ import type {Feature} from './feature.js';
 import {gitSummaryFeature} from './git-summary/feature.js';
 import {goalsFeature} from './goals/feature.js';
 import {Goals} from './goals/goals.js';
+import {hostsFeature} from './hosts/feature.js';
+import {Hosts} from './hosts/hosts.js';
 import {limitsFeature} from './limits/feature.js';
 import {Limits} from './limits/limits.js';
 import {overviewFeature} from './overview/feature.js';
@@ -30,6 +32,7 @@ export function createFeatures(mux: Mux): Feature[] {
   const [quotas, limits] = [new Quotas(mux), new Limits(mux)];
   const queues = new Queues({store: mux.store, clock: mux.clock, limits});
   const checkpoints = new Checkpoints(mux, catalog);
+  const hosts = new Hosts(mux);
   return [
     limitsFeature(mux, {limits, quotas, catalog, goals}),
     goalsFeature(goals),
@@ -41,8 +44,9 @@ export function createFeatures(mux: Mux): Feature[] {
     worktreesFeature(mux, {catalog, goals, queues}),
     gitSummaryFeature(mux),
     atlasFeature(mux, {catalog, goals}),
-    overviewFeature({goals, limits}),
-    eventsFeature(mux, {goals, limits}),
+    hostsFeature(hosts),
+    overviewFeature({goals, limits, hosts}),
+    eventsFeature(mux, {goals, limits, hosts}),
     programsFeature(),
     tmuxFeature(mux),
   ];

@@ -2,6 +2,7 @@
 import {readFileSync} from 'node:fs';
 import {messageOf} from '../base/failure.js';
 import {abbreviateHome} from '../platform/paths.js';
+import {runBriefly} from '../platform/run-briefly.js';
 import {isGone} from '../storage/inventory.js';
 import {readOrMakeKey, writeKey} from '../storage/key-file.js';
 import {keyFile} from '../storage/paths.js';
@@ -9,13 +10,30 @@ import {Sealer} from '../storage/sealed.js';
 import type {Services} from './services.js';
 import type {Client} from './view/viewer.js';
 
+const KEY_COMMAND_MS = 30_000;
+
 type KeyServices = Pick<Services, 'store' | 'config'>;
+
+/** It needs the user's terminal to ask for a passphrase. A client on another machine runs no command of this one's. */
+async function runKeyCommand(command: string, client: Client): Promise<string | null> {
+  const {remote, env} = client.caller;
+  if (!remote) return client.request('key', {command});
+  const run = await runBriefly('/bin/sh', ['-c', command], {
+    env,
+    timeoutMs: KEY_COMMAND_MS,
+    encoding: 'latin1',
+  });
+  if (run.status === 0) return run.stdout;
+  throw new Error(
+    `keyCommand failed with no terminal; if it asks for a passphrase, run "reprise -d" on ${remote.host}`,
+  );
+}
 
 export async function loadKey({store, config}: KeyServices, client: Client): Promise<void> {
   if (store.sealer) return;
   const command = config.settings.keyCommand;
   try {
-    const secret = command === null ? await readOrMakeKey(keyFile()) : await client.request('key', {command});
+    const secret = command === null ? await readOrMakeKey(keyFile()) : await runKeyCommand(command, client);
     if (!secret?.trim()) throw new Error('keyCommand printed nothing');
     const sealer = await Sealer.create(secret);
     store.sealer ??= sealer;

@@ -6,9 +6,10 @@ import {didYouMean} from '../base/nearest.js';
 import {spelledOut} from '../base/printable.js';
 import {abbreviateHome, canonical, expandHome} from '../platform/paths.js';
 import {JsonFile, readText} from '../settings/json-file.js';
-import {layoutSources, PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
+import {isLayoutPath, layoutSources, PROJECT_LAYOUT, projectLayoutFile} from '../settings/layout-sources.js';
 import {installedFile} from '../storage/installation.js';
 import {type Layout, type LayoutPane, layoutPanes, parseLayout, toTree} from '../workspace/layout-file.js';
+import {pathHere, readFromClient} from './caller-files.js';
 import type {Mux} from './mux.js';
 import type {PaneSpec, TabSpec} from './new-panes.js';
 import {askTrust} from './trust.js';
@@ -54,17 +55,18 @@ export async function loadLayout(mux: Mux, client: Client, request: LayoutReques
   const {layout, project, cwd} = request;
   const sources = layoutSources(mux.config.folder, project);
   const named = sources.find(({name}) => name === layout);
-  const path = named?.path ?? resolve(cwd, expandHome(layout));
-  const text = readText(path);
+  const here = named?.path ?? (isLayoutPath(layout) ? pathHere(client, layout) : layout);
+  const path = here === undefined ? layout : resolve(cwd, expandHome(here));
+  const text = here === undefined ? await readFromClient(client) : readText(path);
   if (text === undefined) {
-    if (/[/.]/.test(layout)) throw new Failure(`there is no layout file ${path}`);
+    if (isLayoutPath(layout)) throw new Failure(`there is no layout file ${path}`);
     // If the presets are gone, that is the thing to say.
     installedFile('layouts');
     const names = sources.map(({name}) => name);
     throw new Failure(`there is no layout "${layout}"${didYouMean(layout, names)}`);
   }
   const {tabs} = parseLayout(new JsonFile(path, text), [...mux.config.agents.keys()]);
-  if (canonical(path) !== canonical(projectLayoutFile(project)))
+  if (here === undefined || canonical(path) !== canonical(projectLayoutFile(project)))
     return {name: named?.name ?? path, tabs, trusted: true};
   const commands = tabs.flatMap(layoutPanes).flatMap(pane => {
     const command = commandOf(pane);

@@ -20,6 +20,7 @@ import {offerPurge} from './purge.js';
 import type {Services} from './services.js';
 import {Setups} from './setups.js';
 import {STATE_UNSAVED, Store} from './store.js';
+import {sendSettings} from './view/client-settings.js';
 import type {Client, Viewer} from './view/viewer.js';
 import {lastUsed} from './view/tab-views.js';
 import type {Workspace, WorkspaceMux} from './workspace.js';
@@ -60,6 +61,7 @@ export class Mux implements WorkspaceMux {
     this.config.onReload(before => this.#reconfigure(before));
     store.onChange = () => {
       for (const workspace of this.workspaces) workspace.refresh();
+      this.changes.signal();
     };
   }
 
@@ -75,6 +77,11 @@ export class Mux implements WorkspaceMux {
 
   get viewers(): Viewer[] {
     return [...this.clients].flatMap(({viewer}) => viewer ?? []);
+  }
+
+  /** The clients that are told of settings, and of panes that call. */
+  get listeners(): Client[] {
+    return [...this.clients].filter(({viewer, isAway}) => viewer ?? isAway);
   }
 
   get panes(): Pane[] {
@@ -105,7 +112,9 @@ export class Mux implements WorkspaceMux {
   }
 
   viewersOf(workspace: PaneWorkspace | undefined): Viewer[] {
-    return this.viewers.filter(viewer => viewer.workspace === workspace);
+    return this.viewers.filter(
+      viewer => viewer.workspace === workspace && viewer.workspace.isViewedBy(viewer),
+    );
   }
 
   emitPane(event: PaneEvent): Promise<void> {
@@ -115,6 +124,7 @@ export class Mux implements WorkspaceMux {
   }
 
   emitWorkspace(event: WorkspaceEvent): Promise<void> {
+    this.changes.signal();
     return this.#emit(extension => extension.onWorkspace?.(event));
   }
 
@@ -134,13 +144,13 @@ export class Mux implements WorkspaceMux {
     if (pane.launcher.isClosing) return;
     const workspace = this.workspaceWith(pane);
     const text = `${workspace.title} · ${workspace.tabOf(pane.id).name} · ${paneName(pane)}: ${news}`;
-    for (const {client} of this.viewers) client.send({type: 'notify', text});
+    for (const client of this.listeners) client.send({type: 'notify', text});
   }
 
   #reconfigure(before: Configured): void {
     const {settings, problems} = this.config;
     for (const pane of this.panes) pane.saver.applySettings();
-    for (const viewer of this.viewers) viewer.sendSettings();
+    for (const client of this.listeners) sendSettings(this.config, client);
     for (const problem of problems)
       if (!before.problems.includes(problem)) this.problems.tellAttached(problem);
     if (problems.length === 0 && before.problems.length > 0) this.problems.tellAttached('Settings loaded');

@@ -53,7 +53,10 @@ export function startWorkspace(
   record: WorkspaceRecord,
 ): Workspace {
   const workspace = new Workspace(mux, record);
-  mux.store.update(record, {folderIdentity: folderIdentity(record.project) ?? record.folderIdentity});
+  mux.store.update(record, {
+    folderIdentity: folderIdentity(record.project) ?? record.folderIdentity,
+    stoppedOnPurpose: undefined,
+  });
   // A state that was loaded from the previous save has no file of its own, and a revival may change no record.
   void mux.store.flush();
   workspace.follow({size: screen && size ? paneArea(size, mux.store.state) : undefined, cell, palette, env});

@@ -4,6 +4,7 @@ import {log} from '../storage/log.js';
 interface Recipient {
   /** It is set for a client that is attached. */
   readonly viewer: unknown;
+  readonly isOnHost?: boolean;
   notice(text: string): void;
 }
 
@@ -29,7 +30,7 @@ export class Problems {
 
   /** Logs nothing, so the text may quote a conversation. Returns whether anyone was told. */
   tellAttached(text: string): boolean {
-    const attached = [...this.clients].filter(({viewer}) => viewer);
+    const attached = [...this.clients].filter(({viewer, isOnHost}) => viewer ?? isOnHost);
     for (const client of attached) client.notice(text);
     return attached.length > 0;
   }

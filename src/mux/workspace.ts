@@ -181,6 +181,10 @@ export class Workspace implements PaneWorkspace {
     await closing;
   }
 
+  isViewedBy(viewer: WorkspaceViewer): boolean {
+    return this.#viewers.has(viewer);
+  }
+
   addViewer(viewer: WorkspaceViewer): void {
     this.#viewers.add(viewer);
     viewer.lead();

@@ -18,6 +18,7 @@ export interface RunOptions extends ChildOptions {
   timeoutMs?: number;
   /** Stdout and stderr are each cut to this length. */
   maxLength?: number;
+  encoding?: BufferEncoding;
   /** Ends the program, giving it the chance to save its work. The run then throws the signal's reason. */
   signal?: AbortSignal;
 }
@@ -30,7 +31,7 @@ const LINGER_MS = 1000;
 export async function runBriefly(
   file: string,
   args: readonly string[],
-  {timeoutMs = LONGEST_TIMER_MS, maxLength = MAX_OUTPUT, signal, ...options}: RunOptions,
+  {timeoutMs = LONGEST_TIMER_MS, maxLength = MAX_OUTPUT, encoding = 'utf8', signal, ...options}: RunOptions,
 ): Promise<BriefRun> {
   signal?.throwIfAborted();
   const run: BriefRun = {status: null, timedOut: false, stdout: '', stderr: ''};
@@ -40,7 +41,7 @@ export async function runBriefly(
   const reading = (['stdout', 'stderr'] as const).map(name =>
     finished(
       child[name]
-        .setEncoding('utf8')
+        .setEncoding(encoding)
         .on('data', (text: string) => (run[name] = (run[name] + text).slice(0, maxLength))),
     ),
   );

@@ -4,7 +4,7 @@
  */
 import type {Duplex} from 'node:stream';
 
-interface ChannelEvents<In> {
+export interface ChannelEvents<In> {
   message(message: In): void;
   closed(): void;
 }
@@ -16,6 +16,14 @@ export const MAX_MESSAGE_BYTES = 2 * MAX_INPUT_BYTES;
 
 const NEWLINE = 10;
 const TEXT = '=';
+const MESSAGE_START = '{"type":';
+
+interface Reading<In> {
+  parse: (value: unknown) => In;
+  maxBytes: number;
+  /** What other programs print between messages is passed over. A shell's start-up files can leave such a one running. */
+  skipsNoise?: boolean;
+}
 
 export class Channel<In, Out extends {type: string; text?: string}> {
   #parts: Buffer[] = [];
@@ -25,7 +33,7 @@ export class Channel<In, Out extends {type: string; text?: string}> {
   constructor(
     private readonly stream: Duplex,
     private readonly events: ChannelEvents<In>,
-    private readonly reading: {parse: (value: unknown) => In; maxBytes: number} = {
+    private readonly reading: Reading<In> = {
       parse: value => value as In,
       maxBytes: Infinity,
     },
@@ -50,6 +58,15 @@ export class Channel<In, Out extends {type: string; text?: string}> {
     else sent?.();
   }
 
+  /** Stops reading, which holds the other side back, until `resume`. */
+  pause(): void {
+    this.stream.pause();
+  }
+
+  resume(): void {
+    this.stream.resume();
+  }
+
   /** Closes once all that was sent has left. */
   end(): void {
     this.stream.end(() => this.stream.destroy());
@@ -67,9 +84,13 @@ export class Channel<In, Out extends {type: string; text?: string}> {
     }
   }
 
-  #take(line: string): void {
+  #take(read: string): void {
     let message: In;
     this.#bytes = 0;
+    const isEcho = read[0] === TEXT && read.length === 2;
+    const start = this.reading.skipsNoise && !isEcho ? read.indexOf(MESSAGE_START) : 0;
+    if (start < 0) return;
+    const line = start === 0 ? read : read.slice(start);
     try {
       message =
         line[0] === TEXT ? ({type: 'text', text: line.slice(1)} as In) : this.reading.parse(JSON.parse(line));

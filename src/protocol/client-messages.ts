@@ -2,7 +2,8 @@
 import * as v from 'valibot';
 import {THEME_COLORS} from '../base/colors.js';
 import {MAX_CELL_PIXELS} from '../base/input.js';
-import type {ClientMessage} from './messages.js';
+import {SETTINGS} from '../settings/table.js';
+import {type ClientMessage, PREFERENCES} from './messages.js';
 
 const [text, flag, whole] = [v.string(), v.boolean(), v.pipe(v.number(), v.safeInteger())];
 const size = v.object({cols: whole, rows: whole});
@@ -24,6 +25,7 @@ const caller = v.object({
   configDir: v.optional(text),
   interactive: v.optional(flag, false),
   screen: flag,
+  remote: v.optional(v.object({host: text, timeZone: text, screenId: v.optional(text)})),
   reloaded: v.optional(flag),
   colors: v.optional(flag),
   size: v.optional(size),
@@ -54,6 +56,11 @@ const FIELDS = {
   cancel: {id: whole},
   answer: {id: whole, value: v.unknown(), error: v.optional(text)},
   drawn: {},
+  leave: {},
+  arriving: {hasSidebar: flag},
+  preferences: {
+    preferences: v.object(Object.fromEntries(PREFERENCES.map(name => [name, SETTINGS[name].schema]))),
+  },
   editing: {editing: flag},
   key: {key},
   text: {text},

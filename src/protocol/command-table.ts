@@ -5,6 +5,7 @@ import {CHECKPOINT_COMMANDS} from './commands/checkpoints.js';
 import {CONVERSATION_COMMANDS} from './commands/conversations.js';
 import type {Command, GLOBAL_OPTIONS} from './commands/definition.js';
 import {GENERAL_COMMANDS} from './commands/general.js';
+import {HOST_COMMANDS} from './commands/hosts.js';
 import {OVERVIEW_COMMANDS} from './commands/overview.js';
 import {PANE_COMMANDS} from './commands/panes.js';
 import {REVIEW_COMMANDS} from './commands/review.js';
@@ -23,6 +24,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, Com
   Conversations: CONVERSATION_COMMANDS,
   Checkpoints: CHECKPOINT_COMMANDS,
   Atlas: ATLAS_COMMANDS,
+  Hosts: HOST_COMMANDS,
   General: GENERAL_COMMANDS,
 };
 
@@ -37,6 +39,7 @@ const TABLE = {
   ...CONVERSATION_COMMANDS,
   ...CHECKPOINT_COMMANDS,
   ...ATLAS_COMMANDS,
+  ...HOST_COMMANDS,
   ...GENERAL_COMMANDS,
 };
 

@@ -6,7 +6,9 @@ import type {SHELLS} from './commands/general.js';
 import {findCommand, optionsOf} from './parse-command.js';
 
 /** The values that only the caller can know. */
-export type LookUp = (kind: 'agent' | 'layout' | 'pane' | 'folder' | 'worktree') => readonly string[];
+export type LookUp = (
+  kind: 'agent' | 'layout' | 'pane' | 'folder' | 'worktree' | 'host',
+) => readonly string[];
 
 function valuesOf(name: string): Completion {
   return isSettingName(name) ? ((SETTINGS[name] as Setting<unknown>).choices?.map(String) ?? []) : [];

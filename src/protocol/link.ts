@@ -1,10 +1,22 @@
-/** A client's conversation with a server, over any stream: commands go out, and their results, requests and frames come in. */
-import type {Duplex} from 'node:stream';
+/** A client's conversation with a server, over any wire: commands go out, and their results, requests and frames come in. */
 import {Cancelled, Failure, messageOf, UsageError} from '../base/failure.js';
-import {Channel} from './channel.js';
 import type {ClientMessage, Greeting, Request, ScreenMessage, ServerMessage} from './messages.js';
 import type {Result} from './results/results.js';
 import {type CallArgs, type Route, wordsOf} from './routes.js';
+
+/** What carries a link's messages: a channel to a socket, or to a host. */
+export interface Wire {
+  send(message: ClientMessage): void;
+  pause(): void;
+  resume(): void;
+  end(): void;
+}
+
+export interface WireEvents {
+  message(message: ServerMessage): void;
+  /** With no cause, it was the server that closed it. */
+  closed(cause?: Failure): void;
+}
 
 export interface LinkEvents {
   notice(text: string, kind: {progress?: boolean}): void;
@@ -14,6 +26,8 @@ export interface LinkEvents {
   restartAbandoned?(): void;
   closed?(cause: Failure): void;
 }
+
+export const UNATTENDED: LinkEvents = {notice: () => undefined, request: () => Promise.resolve(null)};
 
 /** The server has handed over to another, which is listening. */
 export class Restarted extends Failure {
@@ -40,25 +54,27 @@ export class Link {
   /** Resolves to nothing if the stream closes first. */
   readonly greeting: Promise<Greeting | undefined>;
   #greeted: (greeting: Greeting | undefined) => void = () => undefined;
-  readonly #channel: Channel<ServerMessage, ClientMessage>;
+  readonly #wire: Wire;
   readonly #running = new Map<number, Running>();
   #lastId = 0;
   #open = false;
   #restarted: Restarted | undefined;
+  /** Why it closed, unless that was the server's doing. */
+  failure: Failure | undefined;
 
   constructor(
-    private readonly socket: Duplex,
+    connect: (events: WireEvents) => Wire,
     private readonly events: LinkEvents,
   ) {
     this.greeting = new Promise(resolve => (this.#greeted = resolve));
-    this.#channel = new Channel(socket, {
+    this.#wire = connect({
       message: message => this.#receive(message),
-      closed: () => this.#closed(),
+      closed: cause => this.#closed(cause),
     });
   }
 
   send(message: ClientMessage): void {
-    this.#channel.send(message);
+    this.#wire.send(message);
   }
 
   /** Runs a command line, and gives `output` what it prints. */
@@ -86,16 +102,16 @@ export class Link {
 
   /** Stops reading, which holds the server's results back, until `resume`. */
   pause(): void {
-    this.socket.pause();
+    this.#wire.pause();
   }
 
   resume(): void {
-    this.socket.resume();
+    this.#wire.resume();
   }
 
   close(): void {
     this.#open = false;
-    this.#channel.end();
+    this.#wire.end();
   }
 
   #begin(
@@ -150,9 +166,11 @@ export class Link {
     }
   }
 
-  #closed(): void {
+  #closed(failure: Failure | undefined): void {
+    this.failure = failure;
     this.#greeted(undefined);
-    const cause = this.#restarted ?? new Failure(SERVER_GONE);
+    // A restart that had begun may have been abandoned since, and the command run, unless the server closed the link.
+    const cause = failure ?? this.#restarted ?? new Failure(SERVER_GONE);
     for (const {reject} of this.#running.values()) reject(cause);
     if (this.#open) this.events.closed?.(cause);
     this.#open = false;

@@ -11,7 +11,7 @@ import type {Build} from '../storage/version.js';
 import type {Direction} from '../workspace/split-tree.js';
 import type {Frame} from './screen-state.js';
 
-export const PROTOCOL = 6;
+export const PROTOCOL = 7;
 /**
  * Later protocols only add to this one what a screen needs. So any other client greets with it, and works with a server
  * of any. A server greets such a client with it too.
@@ -20,6 +20,20 @@ export const TEXT_PROTOCOL = 2;
 
 /** What a client of another protocol may run. One that missed a restart needs `workspaces` to find its own again. */
 export const ANY_PROTOCOL: readonly string[] = ['restart', 'kill-server', 'report', 'workspaces'];
+
+/** A client that comes over ssh. Its `cwd`, `env` and `build` are those of the relay, on the server's machine. */
+export interface Remote {
+  /** What the client calls the server's machine. */
+  host: string;
+  timeZone: string;
+  /** A screen keeps this when it connects again, so that the link which it has given up can be ended. */
+  screenId?: string;
+}
+
+export const PREFERENCES = ['prefix', 'prefix2', 'baseIndex', 'keyboardLayout', 'copyMode.keys'] as const;
+
+/** The settings of a screen's own machine that the server must act on. */
+export type Preferences = Pick<Settings, (typeof PREFERENCES)[number]>;
 
 export interface Caller {
   /** The installation that the client runs from. */
@@ -34,13 +48,15 @@ export interface Caller {
   interactive: boolean;
   /** The client draws a workspace. */
   screen: boolean;
-  /** It has taken the place of a client that was attached before a restart. */
+  remote?: Remote;
+  /** It is coming back to a workspace, after a restart or a dropped link. */
   reloaded?: boolean;
   /** What it prints goes to a terminal that takes colours. */
   colors?: boolean;
   size?: Size;
   cell?: CellPixels;
   palette?: Palette;
+  hasSidebar?: boolean;
 }
 
 export interface Choice {
@@ -82,6 +98,12 @@ export interface Requests {
 
   edit: {request: {text: string}; answer: string};
   'edit-file': {request: {path: string; line: number}; answer: true};
+  /** The next three are for a remote client. They name no path: the file is the one that the user's command named. */
+  'read-file': {request: object; answer: string};
+  /** The answer is the file's path. */
+  'write-file': {request: {text: string}; answer: string};
+  /** The answer is in base64 too. */
+  'edit-copy': {request: {base64: string; line: number}; answer: string};
   /** A link or an absolute path, for the system's program. */
   visit: {request: {target: string}; answer: true};
   /** Stop reading the terminal, so that what is typed during a restart waits there for the next client. */
@@ -121,8 +143,13 @@ export type ClientMessage =
   /** Ends a command that would run until it is told to. */
   | {type: 'cancel'; id: number}
   | {type: 'answer'; id: number; value: unknown; error?: string}
-  /** The last frame is on the terminal, so the next may be sent. */
+  /** Answers each frame, once it is on the terminal, and each ping. */
   | {type: 'drawn'}
+  /** The client shows no workspace of this server, and stays connected. `left` follows the last frame. */
+  | {type: 'leave'}
+  | {type: 'preferences'; preferences: Preferences}
+  /** The client is about to come from another server, and is to keep what it had there. */
+  | {type: 'arriving'; hasSidebar: boolean}
   /** The user's editor has the terminal, and text that is not saved yet. */
   | {type: 'editing'; editing: boolean}
   | Input;
@@ -132,12 +159,16 @@ export type ScreenMessage =
   | ({type: 'frame'; isEcho?: true} & Frame)
   /** The focused pane has printed this character at its cursor. A frame that holds it follows. */
   | {type: 'text'; text: string}
+  | {type: 'ping'}
+  | {type: 'left'}
+  /** An `attach --host` was typed in a pane that the client shows. */
+  | {type: 'attach'; words: string[]}
   | {type: 'settings'; settings: Settings; agents: string[]}
   | {type: 'clipboard'; text: string}
   /** Opens Atlas, on a canvas or on its browser. */
   | {type: 'atlas'; canvas?: string}
   | {type: 'bell'}
-  | {type: 'notify'; text: string}
+  | {type: 'notify'; text: string; host?: string}
   | {type: 'detached'; reason: string};
 
 export interface Greeting {

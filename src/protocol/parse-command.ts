@@ -2,6 +2,7 @@
 import {parseArgs, type ParseArgsConfig} from 'node:util';
 import {split} from 'shlex';
 import {UsageError} from '../base/failure.js';
+import {isHostName, notHostName, splitTarget, THIS_MACHINE} from '../base/host-name.js';
 import {didYouMean} from '../base/nearest.js';
 import {
   ALIASES,
@@ -123,6 +124,25 @@ function checkCounts(invocation: Invocation): void {
   throw usageError(name, `unexpected "${extra}"${hint}`);
 }
 
+/** A pane that is named as `box:%3` gives its host to --host. */
+function takeHost({name, flags, operands}: Invocation): void {
+  const given: Record<string, string | true | undefined> = flags;
+  const without = (target: string): string => {
+    const {host = flags.host, id} = splitTarget(target);
+    if (host !== (flags.host ?? host))
+      throw usageError(name, `${target} is not on ${flags.host ?? ''}, and a command acts on one host`);
+    if (host !== undefined) given['host'] = host;
+    return id;
+  };
+  for (const option of ['target', 'source']) {
+    const target = given[option];
+    if (typeof target === 'string') given[option] = without(target);
+  }
+  if (name === 'select-tab' && operands[0] !== undefined) operands[0] = without(operands[0]);
+  if (flags.host !== undefined && flags.host !== THIS_MACHINE && !isHostName(flags.host))
+    throw usageError(name, notHostName(flags.host));
+}
+
 export function parseCommand(words: readonly string[]): Invocation {
   const {name, named, args} = findCommand(words);
   const flags: Record<string, string | true> = {};
@@ -135,6 +155,7 @@ export function parseCommand(words: readonly string[]): Invocation {
   }
   if (flags['help'] || flags['version']) return invocation;
   checkCounts(invocation);
+  takeHost(invocation);
   const problem = usageProblem(name, invocation.flags, invocation.operands);
   if (problem !== undefined) throw usageError(name, problem);
   return invocation;

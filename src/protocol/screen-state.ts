@@ -3,6 +3,7 @@ import type {Point, Rect, Size} from '../base/geometry.js';
 import type {Status} from '../base/status.js';
 import type {Styled} from '../base/styled-text.js';
 import type {CopyStatus} from '../scrollback/copy-mode.js';
+import type {Address} from '../workspace/records.js';
 
 export interface TabState {
   name: string;
@@ -45,6 +46,7 @@ export interface PopupState {
 
 export interface ScreenState {
   title: string;
+  address: Address;
   /** The area that the panes share, which may be another client's if that one shows the same tab. */
   size: Size;
   tabs: TabState[];

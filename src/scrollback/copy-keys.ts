@@ -65,3 +65,6 @@ function lookUp(style: KeyStyle, key: string): CopyAction | undefined {
 export function copyAction(style: KeyStyle, key: string): CopyAction | undefined {
   return lookUp(style, key) ?? lookUp(style === 'vi' ? 'emacs' : 'vi', key);
 }
+
+export const keyStyleOf = (setting: KeyStyle | 'auto', {VISUAL, EDITOR}: NodeJS.ProcessEnv): KeyStyle =>
+  setting === 'auto' ? (/vi[^/]*$/.test(VISUAL || EDITOR || '') ? 'vi' : 'emacs') : setting;

@@ -25,6 +25,7 @@ export const serverHandlers = (server: ServerParts): Handlers<'status' | 'restar
   'kill-server'({mux, client}) {
     const finishing = mux.jobs.find({onStop: 'finish'});
     if (finishing !== undefined) client.notice(`Waiting, because ${finishing}`);
+    for (const {record} of mux.running) mux.store.update(record, {stoppedOnPurpose: true});
     return server.stopAll();
   },
 });

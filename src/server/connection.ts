@@ -5,13 +5,16 @@ import {Cancelled, codeOf, Failure, messageOf} from '../base/failure.js';
 import {unlessAborted} from '../base/within.js';
 import type {Handlers} from '../mux/commands/call.js';
 import type {Mux} from '../mux/mux.js';
-import type {Client, Viewer} from '../mux/view/viewer.js';
+import {sendSettings} from '../mux/view/client-settings.js';
+import {type Client, Viewer} from '../mux/view/viewer.js';
 import {Channel, MAX_MESSAGE_BYTES} from '../protocol/channel.js';
 import {parseClientMessage} from '../protocol/client-messages.js';
 import {
   ANY_PROTOCOL,
   type Caller,
   type ClientMessage,
+  type Input,
+  type Preferences,
   PROTOCOL,
   type Request,
   type Requests,
@@ -20,10 +23,10 @@ import {
 } from '../protocol/messages.js';
 import {type Invocation, isRerun, parseCommand} from '../protocol/parse-command.js';
 import type {View} from '../protocol/results/format.js';
-import {printerFor} from '../protocol/results/results.js';
 import {type Route, routeOf} from '../protocol/routes.js';
 import {log} from '../storage/log.js';
 import {thisBuild, VERSION} from '../storage/version.js';
+import {printerForCaller} from './printing.js';
 import {runCommand} from './run.js';
 
 /** A client that has connected is about to send a command, unless it has been silent this long. */
@@ -46,6 +49,7 @@ type CommandMessage = Extract<ClientMessage, {type: 'command'}>;
 export class Connection implements Client {
   caller: Readonly<Caller> = {cwd: '/', env: {}, interactive: false, screen: false};
   viewer: Viewer | undefined;
+  preferences: Preferences | undefined;
 
   /** The user's editor has its terminal. */
   editing = false;
@@ -59,13 +63,14 @@ export class Connection implements Client {
   readonly #cancels = new Map<number, AbortController>();
   #lastRequest = 0;
   #greeted = false;
+  #hasLeft = false;
   #commands = {begun: 0, running: 0, watching: 0};
   /** The id of its `kill-server`, until that is answered. */
   #stopCommand: number | undefined;
 
   constructor(
     private readonly server: ConnectionHost,
-    stream: Duplex,
+    private readonly stream: Duplex,
   ) {
     this.#channel = new Channel(
       stream,
@@ -81,9 +86,19 @@ export class Connection implements Client {
     return this.#gone.signal;
   }
 
+  get isAway(): boolean {
+    return this.#hasLeft;
+  }
+
+  /** It is this machine's screen, and shows a host. Its settings and its overview still come from this server. */
+  get isOnHost(): boolean {
+    return this.#hasLeft && !this.caller.remote && !this.gone.aborted;
+  }
+
   /** The client has a command running, or is about to send its first. What a screen watches is no reason to stay. */
   get busy(): boolean {
-    return this.#greeted && (this.#commands.running > this.#commands.watching || this.#commands.begun === 0);
+    const {running, watching, begun} = this.#commands;
+    return this.#greeted && (running > watching || (begun === 0 && !this.#hasLeft) || this.isOnHost);
   }
 
   /** The client has just connected, so its first command is probably on its way. */
@@ -109,13 +124,14 @@ export class Connection implements Client {
     const {question, title, label} = body as Partial<Record<string, string>>;
     const asked = question ?? title ?? label;
     if (asked !== undefined) this.questions.push(asked);
-    if (kind === 'edit') this.editing = true;
+    const edits = kind === 'edit' || kind === 'edit-copy';
+    if (edits) this.editing = true;
     this.send({type: 'request', id, request: {kind, ...body} as Request});
     const {value, error} = await new Promise<{value: unknown; error?: string}>(resolve =>
       this.#requests.set(id, resolve),
     );
     this.#requests.delete(id);
-    if (kind === 'edit') this.editing = false;
+    if (edits) this.editing = false;
     if (asked !== undefined) this.questions.splice(this.questions.indexOf(asked), 1);
     if (error !== undefined) throw new Failure(error);
     return value as Requests[Kind]['answer'] | null;
@@ -134,7 +150,42 @@ export class Connection implements Client {
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
     else if (message.type === 'editing') this.editing = message.editing;
     else if (message.type === 'drawn') this.viewer?.frames.drawn();
-    else this.viewer?.receive(message);
+    else if (message.type === 'leave') this.#leave();
+    else if (message.type === 'arriving') this.#arrive(message);
+    else if (message.type === 'preferences') this.#prefer(message.preferences);
+    // A viewer that only previews is not detached when the workspace that it began in stops.
+    else if (this.viewer && !(this.#hasLeft && this.viewer.workspace.stopped)) this.viewer.receive(message);
+    else if (this.#hasLeft) this.#receiveAway(message);
+  }
+
+  #leave(): void {
+    this.#hasLeft = true;
+    if (this.viewer) this.caller = {...this.caller, ...this.viewer.terminal};
+    this.viewer?.detach('');
+    sendSettings(this.server.mux.config, this);
+    this.send({type: 'left'});
+  }
+
+  #arrive({hasSidebar}: {hasSidebar: boolean}): void {
+    this.caller = {...this.caller, hasSidebar};
+    if (this.viewer) this.viewer.wantsSidebar = hasSidebar;
+  }
+
+  #prefer(preferences: Preferences): void {
+    this.preferences = preferences;
+    this.viewer?.frames.redraw();
+  }
+
+  /** What is said of the terminal is kept for the client's return. */
+  #receiveAway(input: Input): void {
+    const {mux} = this.server;
+    const pane = input.type === 'overview' && input.isOpen ? mux.pane(input.preview) : undefined;
+    if (input.type === 'resize') this.caller = {...this.caller, size: input.size, cell: input.cell};
+    else if (input.type === 'palette') this.caller = {...this.caller, palette: input.palette};
+    else if (input.type === 'overview' && pane) {
+      this.viewer?.detach('');
+      new Viewer(this, mux.workspaceWith(pane), input);
+    }
   }
 
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
@@ -146,6 +197,11 @@ export class Connection implements Client {
       return;
     }
     this.caller = caller;
+    const screenId = caller.remote?.screenId;
+    // A link that only went silent may still deliver keys, and its view would count as a pair of eyes.
+    for (const other of this.server.connections)
+      if (screenId !== undefined && other !== this && other.caller.remote?.screenId === screenId)
+        other.stream.destroy();
     this.send({
       type: 'hello',
       protocol: spoken,
@@ -175,6 +231,8 @@ export class Connection implements Client {
       else error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
     }
     this.#commands.running--;
+    if (this.viewer?.workspace.isViewedBy(this.viewer)) this.#hasLeft = false;
+    if (this.viewer && this.caller.reloaded) this.caller = {...this.caller, reloaded: false};
     this.#cancels.delete(id);
     // A server with no workspace is about to exit, so no later client could be told.
     if (workspaces.size === 0) problems.tellPending(this);
@@ -207,7 +265,7 @@ export class Connection implements Client {
       return work(cancelled);
     }
     const onRestart = isRerun(invocation) || name === 'restart' ? 'ignore' : 'wait';
-    const watches = Number(this.caller.screen && isRerun(invocation));
+    const watches = Number((this.caller.screen || this.isAway) && isRerun(invocation));
     this.#commands.watching += watches;
     return jobs
       .run({what: `"${name}" is in progress`, onRestart, onStop: 'cancel', signal: cancelled}, work)
@@ -234,7 +292,7 @@ export class Connection implements Client {
       colors: this.caller.colors === true,
     };
     const routed = {...invocation, ...routeOf(invocation)};
-    const printer = typed ? undefined : printerFor(routed.route, view);
+    const printer = typed ? undefined : printerForCaller(routed.route, view, this.caller.remote);
     for await (const value of runCommand(handlers, routed, {mux, client: this, cancelled})) {
       view.screen = this.viewer !== undefined;
       await (printer ? print(printer.print(value)) : send({type: 'result', id, value}));
@@ -256,7 +314,8 @@ export class Connection implements Client {
       else {
         this.server.connections.delete(this);
         // A client that ran nothing was only looking for the server, and is about to come back.
-        if (this.#commands.begun > 0 || this.server.mux.jobs.isStopped) void this.server.exitIfIdle();
+        if (this.#commands.begun > 0 || this.#hasLeft || this.server.mux.jobs.isStopped)
+          void this.server.exitIfIdle();
         else this.server.exitIfIdleLater();
       }
     };

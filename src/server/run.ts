@@ -3,9 +3,11 @@ import type {Environment} from '../base/environment.js';
 import {Failure} from '../base/failure.js';
 import {type Call, type Handlers, resultsOf, viewerOf} from '../mux/commands/call.js';
 import {folderOf} from '../mux/commands/targets.js';
+import {LATE_KEYS} from '../mux/view/link-watch.js';
 import {canonical, isFolder} from '../platform/paths.js';
-import {COMMANDS, type GlobalFlags} from '../protocol/command-table.js';
+import {type CommandName, COMMANDS, type GlobalFlags} from '../protocol/command-table.js';
 import {GLOBAL_OPTIONS, type Option} from '../protocol/commands/definition.js';
+import {hostOf} from '../protocol/on-host.js';
 import type {Invocation} from '../protocol/parse-command.js';
 import type {Route} from '../protocol/routes.js';
 
@@ -17,6 +19,8 @@ const variablesOf = (flags: GlobalFlags): Environment =>
     ),
   );
 
+const TYPING: readonly CommandName[] = ['send', 'send-keys', 'send-prefix', 'paste'];
+
 function check(call: Call): void {
   const {mux, client, name, flags} = call;
   const {configDir} = client.caller;
@@ -27,6 +31,12 @@ function check(call: Call): void {
       `the running server reads its settings from ${mux.config.folder}, not ${configDir}; stop it with "reprise kill-server", or give another --data-dir`,
     );
   if (COMMANDS[name].only === 'screen') viewerOf(call);
+  if (TYPING.includes(name) && client.viewer?.link?.stops()) throw new Failure(LATE_KEYS);
+  if (hostOf(flags) !== undefined) {
+    // Only an `attach` that is typed in a pane comes here, for the client to go there.
+    if (name !== 'attach') throw new Failure(`${name} reaches a host only from a client`);
+    return;
+  }
   if (flags.directory === undefined) return;
   const folder = folderOf(call);
   // A workspace can be stopped or deleted after its folder has gone.

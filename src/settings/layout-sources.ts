@@ -12,6 +12,9 @@ export interface LayoutSource {
 
 export const PROJECT_LAYOUT = 'project';
 
+/** Whether a value of --layout that is no layout's name can be a file's path. */
+export const isLayoutPath = (layout: string): boolean => /[/.]/.test(layout);
+
 export const projectLayoutFile = (project: string): string => join(project, '.reprise', 'layout.json');
 export const userLayoutFile = (configDir: string, name: string): string =>
   join(configDir, 'layouts', `${name}.json`);

@@ -1,5 +1,6 @@
 /** Every setting, once. config.json's checks, the settings overlay and the manual all come from here. */
 import * as v from 'valibot';
+import {isHostName, notHostName} from '../base/host-name.js';
 import {keyName, parseKey} from '../base/input.js';
 import {KEYBOARD_LAYOUTS} from '../base/keyboard-layout-table.js';
 import {notList, oneOf} from './json-file.js';
@@ -196,6 +197,16 @@ export const SETTINGS = {
   'on.done': command('Likewise, when one finishes a turn.'),
   'on.error': command("Likewise, when one's turn fails."),
   'on.limit': command('Likewise, when one hits a usage limit. With null, on.error runs for that.'),
+  hosts: setting<string[]>({
+    schema: v.array(
+      v.pipe(
+        v.string(),
+        v.check(isHostName, ({input}) => notHostName(input)),
+      ),
+    ),
+    default: [],
+    summary: 'The machines whose agents join the overview, by their names for ssh, as ["box"].',
+  }),
   keyCommand: command(
     'A shell command that prints the encryption key, in place of the key file. Read when the server starts.',
   ),
@@ -205,6 +216,17 @@ export type SettingName = keyof typeof SETTINGS;
 export type Settings = {[Name in SettingName]: (typeof SETTINGS)[Name]['default']};
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export const ON_SETTINGS = ['on.blocked', 'on.done', 'on.error', 'on.limit'] as const;
+
+export type OnSetting = (typeof ON_SETTINGS)[number];
+
+/** While a screen shows a host, these are still those of its own machine. */
+export const CLIENT_SETTINGS: readonly SettingName[] = SETTING_NAMES.filter(name =>
+  /^(prefix2?|(repeat|root)?[kK]eys|keyboardLayout|mouse|baseIndex|hosts|(colors|copyMode|on)\..*)$/.test(
+    name,
+  ),
+);
 
 export const isSettingName = (name: string): name is SettingName => Object.hasOwn(SETTINGS, name);
 

@@ -1,7 +1,7 @@
 import {randomBytes} from 'node:crypto';
 import {link, open, readdir, rename, rm, writeFile} from 'node:fs/promises';
 import {basename, dirname, join} from 'node:path';
-import {ServerStopped} from '../base/failure.js';
+import {codeOf, Failure, messageOf, ServerStopped} from '../base/failure.js';
 import {FILE_MODE} from './paths.js';
 
 export async function syncFolder(path: string): Promise<void> {
@@ -39,6 +39,17 @@ export async function writeDurably(...given: Parameters<typeof write>): Promise<
   const writing = write(...given);
   writes.add(writing);
   await writing.finally(() => writes.delete(writing));
+}
+
+/** Writes a file that the user has named, and never replaces one. */
+export async function writeNew(path: string, text: string): Promise<void> {
+  await writeDurably(path, text, {exclusive: true}).catch((error: unknown) => {
+    const reasons: Record<string, string> = {
+      EEXIST: 'it exists already; give a new name',
+      ENOENT: 'there is no such folder',
+    };
+    throw new Failure(`cannot write ${path}: ${reasons[codeOf(error) ?? ''] ?? messageOf(error)}`);
+  });
 }
 
 async function write(

@@ -116,6 +116,8 @@ const workspace = v.pipe(
     folderIdentity: v.optional(v.string()),
     name: v.string(),
     layout: v.optional(v.string()),
+    /** The user stopped it, so a screen that reconnects does not bring it back as it does after a crash. */
+    stoppedOnPurpose: v.optional(v.boolean()),
     /** The area that its tabs last had. */
     size: v.object({cols: count, rows: count}),
     activeTab: count,
@@ -168,6 +170,8 @@ const state = v.object({
   toldOfTmux: v.optional(v.boolean()),
   /** The workspaces that clients have shown, the latest first. One stays here after its last pane has closed. */
   recent: v.optional(v.array(v.object({project: v.string(), name: v.string()}))),
+  /** What each host was last known to run, sealed. */
+  hosts: v.optional(v.string()),
   workspaces: v.array(workspace),
 });
 

@@ -256,7 +256,7 @@ test('a client of another protocol names both, starts no second server, and offe
   t.is(status, 1);
   t.regex(
     stderr,
-    /server is Reprise 0\.\S+ \(protocol 6\), and this is 9\.9\.9 \(protocol 99\); "reprise restart"/,
+    /server is Reprise 0\.\S+ \(protocol 7\), and this is 9\.9\.9 \(protocol 99\); "reprise restart"/,
   );
   t.deepEqual([box.serverPid, await pids(box)], before);
 

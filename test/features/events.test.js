@@ -115,11 +115,11 @@ test('a command that fails or hangs is reported once, until it has worked again'
   const [told, {mux, pane}] = [[], play];
   const problems = {report: (text, {quoting}) => told.push([text, quoting])};
   const commands = new UserCommands(
-    {config: mux.config, jobs: mux.jobs, socket: mux.socket, viewers: [], problems},
+    {config: mux.config, jobs: mux.jobs, socket: mux.socket, viewers: [], listeners: [], problems},
     500,
   );
   const run = async setting => {
-    commands.run(setting, {pane, event: {project: pane.record.cwd}});
+    commands.run(setting, {pane, event: {pane: pane.id, project: pane.record.cwd}});
     await isQuiet(play);
   };
   for (const setting of ['on.done', 'on.done', 'on.error']) await run(setting);

@@ -60,7 +60,7 @@ const needsNoProgram = args =>
   args.every(
     arg =>
       typeof arg === 'string' &&
-      !/^(-C|--(stdin|worktree|help|data-dir|config-dir|directory)\b|edit$|visit$)/.test(arg),
+      !/^(-C|--(stdin|worktree|help|host|data-dir|config-dir|directory)\b|edit$|visit$|.+:%\d+$)/.test(arg),
   );
 
 async function carry(link, words) {

@@ -2,7 +2,7 @@
 import {messageOf} from '../../base/failure.js';
 import {contains, type Point} from '../../base/geometry.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
-import {ignoreCancelled, type ScreenContext} from '../screen-context.js';
+import {ignoreCancelled, type ScreenContext, type ServerFacts} from '../screen-context.js';
 import type {OverlayHost, Page} from '../ui/overlay.js';
 import {type Line, lineWidth, type Sheet} from '../ui/sheet.js';
 import {Browser} from './browser.js';
@@ -34,7 +34,21 @@ class Atlas implements Page {
   #clickAreas: Sheet['clickAreas'] = [];
 
   constructor(context: ScreenContext) {
-    const {screen, server, history, call, stream, run, hold, send, guardQuestion, agents} = context;
+    const {
+      screen,
+      server,
+      history,
+      call,
+      stream,
+      run,
+      hold,
+      send,
+      guardQuestion,
+      agents,
+      servers,
+      jumps,
+      detach,
+    } = context;
     this.atlas = {
       screen,
       server,
@@ -46,6 +60,9 @@ class Atlas implements Page {
       send,
       guardQuestion,
       agents,
+      servers,
+      jumps,
+      detach,
       lendTerminal: work => context.lendTerminal(work),
       sources: [],
       show: view => this.#show(view === 'browser' ? this.#browser : view),
@@ -153,9 +170,12 @@ class Atlas implements Page {
   }
 }
 
-let instance: Atlas | undefined;
+/** Each server has its own conversations. */
+const instances = new WeakMap<ServerFacts, Atlas>();
 
 /** Resolves once it is on the screen. */
 export function showAtlas(context: ScreenContext, canvas?: string): Promise<void> {
-  return (instance ??= new Atlas(context)).open(canvas);
+  const atlas = instances.get(context.server) ?? new Atlas(context);
+  instances.set(context.server, atlas);
+  return atlas.open(canvas);
 }

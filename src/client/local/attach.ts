@@ -1,11 +1,12 @@
-/** Attaches to a server on this machine, and puts the terminal back however that ends. */
+/** Attaches from this machine, and puts the terminal back however that ends. */
 import {constants} from 'node:os';
 import {collectInLulls, stopYoungSpaceGrowing} from '../../base/heap.js';
 import {printable} from '../../base/printable.js';
+import type {HostConnection} from '../../hosts/connection.js';
 import {signalProcess} from '../../platform/signals.js';
-import {Attachment, type Transport} from '../attachment.js';
+import {Attachment} from '../attachment.js';
+import type {Transport} from '../home-link.js';
 import {Restarted} from '../../protocol/link.js';
-import type {OuterTerminal} from '../ui/outer-terminal.js';
 import {holdScreen, passScreen} from './held-screen.js';
 import {callerAt, type Location} from './location.js';
 import {openLink} from './open-link.js';
@@ -14,43 +15,53 @@ import {missedRestart} from './successor.js';
 
 const transportTo = (location: Location): Transport => ({
   cwd: location.cwd,
-  open: (screen, events) =>
+  isReloaded,
+  open: ({isReturning, screen}, events) =>
     openLink(
       location,
       {
-        start: !isReloaded,
+        start: !isReturning,
         typed: true,
-        caller: async () => ({...callerAt(location), ...(await screen()), reloaded: isReloaded}),
+        caller: async () => ({...callerAt(location), ...(await screen()), reloaded: isReturning}),
       },
       events,
     ),
   missedRestart: (former, shown) => missedRestart(location, former, shown),
 });
 
-export async function attach(location: Location, words: string[]): Promise<void> {
+export async function attach(
+  location: Location,
+  words: string[],
+  connection?: HostConnection,
+): Promise<void> {
   stopYoungSpaceGrowing();
   collectInLulls();
   exitWithFirstClient();
-  let terminal: OuterTerminal | undefined;
-  process.on('exit', () => terminal?.restore());
+  let current: Attachment | undefined;
+  process.on('exit', () => current?.terminal.restore());
   for (const signal of ENDING_SIGNALS)
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+    process.on(
+      signal,
+      () => (signal === 'SIGINT' && current?.isLoggingIn) || process.exit(128 + constants.signals[signal]),
+    );
 
   const ending = await new Promise<string>((detached, failed) => {
-    const attachment = new Attachment(transportTo(location), {detached, failed});
-    ({terminal} = attachment);
-    terminal.inheritsPicture = passScreen();
+    const attachment = (current = new Attachment(transportTo(location), {detached, failed}));
+    attachment.terminal.inheritsPicture = passScreen();
     process.on('uncaughtException', failed);
     process.on('SIGTSTP', () =>
       attachment.lendTerminal(() => signalProcess(process.pid, 'SIGSTOP'), {editing: false}),
     );
-    attachment.start(words).catch(failed);
+    attachment.start(words, connection).catch(failed);
   }).catch((error: unknown) => ({error}));
   const error = typeof ending === 'string' ? undefined : ending.error;
+  const {terminal, servers} = current ?? {};
   if (error instanceof Restarted) {
     terminal?.restore({forNextClient: true});
     holdScreen();
-    await reload(location, error.news);
+    const {host, view} = servers?.shown ?? {};
+    const onHost = host ? {host, ...view?.state?.address, pane: view?.state?.focus} : {};
+    await reload(location, {...error.news, ...onHost});
   }
   await terminal?.leave();
   terminal?.restore();

@@ -6,6 +6,7 @@ import {repositoryOf, worktreeBranches} from '../../git/worktrees/on-disk.js';
 import {SHELLS} from '../../protocol/commands/general.js';
 import {complete, COMPLETION_SCRIPTS, type LookUp} from '../../protocol/completion.js';
 import {type Invocation, usageError} from '../../protocol/parse-command.js';
+import {readConfig} from '../../settings/config-file.js';
 import {layoutSources} from '../../settings/layout-sources.js';
 import {stateFile} from '../../storage/paths.js';
 import {STATE_FORMAT, type WorkspaceRecord} from '../../workspace/records.js';
@@ -23,6 +24,7 @@ function lookUpAt(location: Location): LookUp {
   return kind => {
     try {
       if (kind === 'agent') return [...loadAgents(location.configDir).keys()];
+      if (kind === 'host') return readConfig(location.configDir, () => undefined).settings.hosts;
       if (kind === 'worktree') return worktreeBranches(repositoryOf(location.cwd));
       if (kind !== 'layout' && kind !== 'pane') return [];
       const workspaces = storedWorkspaces(location);

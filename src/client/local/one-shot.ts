@@ -1,53 +1,14 @@
-/** Runs one command from a shell. Its output goes to stdout; questions and notices go to stderr. */
-import {createInterface} from 'node:readline';
-import {addAbortSignal} from 'node:stream';
-import {sized} from '../../base/amounts.js';
+/** Runs one command from a shell. */
 import {Failure, messageOf} from '../../base/failure.js';
-import {printable} from '../../base/printable.js';
-import {MAX_INPUT_BYTES} from '../../protocol/channel.js';
 import {COMMANDS} from '../../protocol/command-table.js';
 import {ANY_PROTOCOL, type Request} from '../../protocol/messages.js';
-import {type Invocation, isRerun, parseCommand} from '../../protocol/parse-command.js';
+import {type Invocation, parseCommand} from '../../protocol/parse-command.js';
 import {runKeyCommand} from '../key-command.js';
 import {Restarted} from '../../protocol/link.js';
+import {confirm, noticePrinter, printing, standardInput, takesColors} from '../shell-io.js';
 import {elapsedMs} from './connect.js';
 import {callerAt, type Location} from './location.js';
 import {greet, openLink, OtherProtocol} from './open-link.js';
-
-/** Node keeps all that a pipe has not taken, so a command that prints without end stops reading past this. */
-const MOST_UNREAD_BYTES = 1024 * 1024;
-
-/** `over` withdraws the question. */
-function confirm(
-  question: string,
-  details: readonly string[] = [],
-  over?: AbortSignal,
-): Promise<true | null> {
-  for (const line of details) process.stderr.write(`  ${printable(line)}\n`);
-  const lines = createInterface({input: process.stdin, output: process.stderr, signal: over});
-  return new Promise(resolve => {
-    lines.on('close', () => resolve(null));
-    lines.question(`${printable(question)} (y/n) `, answer => {
-      resolve(/^y(es)?$/i.test(answer.trim()) || null);
-      lines.close();
-    });
-  });
-}
-
-async function standardInput(over: AbortSignal): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  let bytes = 0;
-  for await (const part of addAbortSignal(over, process.stdin) as AsyncIterable<Buffer>) {
-    if ((bytes += part.length) > MAX_INPUT_BYTES)
-      throw new Failure(`standard input may hold at most ${sized(MAX_INPUT_BYTES)}; nothing was done`);
-    parts.push(part);
-  }
-  return Buffer.concat(parts);
-}
-
-/** JSON leaves these bare, and a terminal may act on them. */
-const withoutControls = (json: string): string =>
-  json.replace(/[\x7f-\x9f]/g, control => `\\u00${control.charCodeAt(0).toString(16)}`);
 
 /** `over` aborts when the command ends, which would otherwise leave this process waiting for input. */
 async function answer(request: Request, over: AbortSignal): Promise<unknown> {
@@ -64,7 +25,7 @@ async function answer(request: Request, over: AbortSignal): Promise<unknown> {
     case 'visit':
       return (await import('../outside-programs.js')).visit(request.target);
     case 'stdin':
-      return (await standardInput(over)).toString('base64');
+      return standardInput(over);
     default:
       // Only a server of release 0.1.0 asks a shell for anything else, which is to add a worktree.
       throw new Failure(
@@ -74,36 +35,18 @@ async function answer(request: Request, over: AbortSignal): Promise<unknown> {
 }
 
 async function runOn(location: Location, invocation: Invocation, words: string[]): Promise<void> {
-  const {name, flags} = invocation;
-  const isJson = 'json' in flags || isRerun(invocation);
-  const told = new Set<string>();
-  const notice = (text: string): void => {
-    if (!told.has(text)) process.stderr.write(`reprise: ${printable(text)}\n`);
-    told.add(text);
-  };
+  const {name} = invocation;
   const over = new AbortController();
   const link = await openLink(
     location,
     {
       start: COMMANDS[name].startsServer ?? false,
       anyProtocol: ANY_PROTOCOL.includes(name),
-      caller: () => ({...callerAt(location), colors: process.stdout.isTTY && !process.env['NO_COLOR']}),
+      caller: () => ({...callerAt(location), colors: takesColors()}),
     },
-    {notice, request: request => answer(request, over.signal)},
+    {notice: noticePrinter(), request: request => answer(request, over.signal)},
   );
-  const resume = (): void => link.resume();
-  process.stdout.on('drain', resume);
-  try {
-    await link.run(words, text => {
-      process.stdout.write(isJson ? withoutControls(text) : text);
-      if (isRerun(invocation) && process.stdout.writableLength > MOST_UNREAD_BYTES) link.pause();
-    });
-  } finally {
-    process.stdout.off('drain', resume);
-    resume();
-    link.close();
-    over.abort();
-  }
+  await printing(link, invocation, print => link.run(words, print)).finally(() => over.abort());
 }
 
 /** A `wait` that is run again has that much less time, and `events` is given what it missed while it reconnected. */

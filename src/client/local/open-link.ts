@@ -1,9 +1,17 @@
 /** Opens a link to the server of a data folder on this machine. */
 import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../../base/failure.js';
-import {type Caller, type Greeting, PROTOCOL, TEXT_PROTOCOL} from '../../protocol/messages.js';
+import {Channel} from '../../protocol/channel.js';
+import {
+  type Caller,
+  type ClientMessage,
+  type Greeting,
+  PROTOCOL,
+  type ServerMessage,
+  TEXT_PROTOCOL,
+} from '../../protocol/messages.js';
 import {VERSION} from '../../storage/version.js';
-import {Link, type LinkEvents} from '../../protocol/link.js';
+import {Link, UNATTENDED} from '../../protocol/link.js';
 import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
 import {callerAt, type Location} from './location.js';
 
@@ -43,8 +51,6 @@ interface Opening {
   caller?: () => Caller | Promise<Caller>;
 }
 
-const UNATTENDED: LinkEvents = {notice: () => undefined, request: () => Promise.resolve(null)};
-
 export async function openLink(
   location: Location,
   {start, typed = false, anyProtocol = false, caller = () => callerAt(location)}: Opening,
@@ -53,7 +59,7 @@ export async function openLink(
   const protocol = typed ? PROTOCOL : TEXT_PROTOCOL;
   for (let tries = 0; tries < RETRY.times; tries++) {
     const socket = await connect(location, {start});
-    const link = new Link(socket, events);
+    const link = new Link(wire => new Channel<ServerMessage, ClientMessage>(socket, wire), events);
     link.send({type: 'hello', protocol, version: VERSION, caller: await caller()});
     // The system accepts connections for a server that has hung.
     const timer = setTimeout(() => socket.destroy(unanswered(location)), PATIENCE_MS);

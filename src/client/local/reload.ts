@@ -93,11 +93,18 @@ async function runClients(first: string): Promise<number> {
 
 export async function reload(
   {dataDir, configDir, configNamed}: Location,
-  {project, name, pane, build}: {project?: string; name?: string; pane?: string; build: Build},
+  {
+    host,
+    project,
+    name,
+    pane,
+    build,
+  }: {host?: string; project?: string; name?: string; pane?: string; build: Build},
 ): Promise<never> {
   const given = {
     '--data-dir': dataDir,
     '--config-dir': configNamed ? configDir : undefined,
+    '--host': host,
     '--directory': project,
     '--workspace': name,
     '--target': pane,
@@ -118,10 +125,15 @@ export async function reload(
 /** The news that a reloaded client acts on may be old, and the server may since have restarted into another build. */
 export async function reloadIfBehind(
   location: Location,
-  {directory, workspace, target}: {directory?: string; workspace?: string; target?: string},
+  {
+    host,
+    directory,
+    workspace,
+    target,
+  }: {host?: string; directory?: string; workspace?: string; target?: string},
 ): Promise<void> {
   const build = (await greet(location, {start: false, anyProtocol: true}))?.build;
   // The next client is started by this very path, so it cannot find itself behind the same server.
   if (build && build.client !== process.argv[1])
-    await reload(location, {project: directory, name: workspace, pane: target, build});
+    await reload(location, {host, project: directory, name: workspace, pane: target, build});
 }

@@ -1,6 +1,7 @@
 /** The overview on the screen: every agent, a live view of the selected one, and a popup in which to answer it. */
 import {messageOf} from '../../base/failure.js';
 import {clamp, type Point, type Rect} from '../../base/geometry.js';
+import {paneOn, splitTarget} from '../../base/host-name.js';
 import {type Key, keyName, LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import {isWaiting} from '../../base/status.js';
 import {COMMANDS} from '../../protocol/command-table.js';
@@ -40,13 +41,10 @@ class Overview implements Page {
   #host: OverlayHost<never> | undefined;
   #popup: Popup | undefined;
   /** What is previewed, and since when the user has been able to read it. */
-  #shown = {id: undefined as string | undefined, isPopup: false, since: '', at: 0};
+  #shown = {id: undefined as string | undefined, isPopup: false, isDown: false, since: '', at: 0};
 
   constructor(private readonly context: ScreenContext) {
-    this.#waits = new Waits(
-      () => context.server.now,
-      () => context.screen.redraw(),
-    );
+    this.#waits = new Waits(() => context.screen.redraw());
   }
 
   get coversBar(): boolean {
@@ -76,7 +74,7 @@ class Overview implements Page {
     else if (name !== 'overview') {
       const row = isAboutPane(name) ? (inPopup ?? this.#list.selected) : undefined;
       this.#close();
-      return !row || this.#attempt(this.context.call('go-to', {flags: {target: row.id}}));
+      return !row || this.#attempt(this.context.jumps.goTo(row.id));
     } else if (inPopup) this.#leavePopup({selectsNext: !isWaiting(inPopup)});
     // While the guard is armed, the key was meant for a popup that has just closed by itself.
     else if (!this.#guard.isArmed) this.#leave();
@@ -100,7 +98,7 @@ class Overview implements Page {
     const {list, preview} = this.#split({x: 0, y: 1, cols, rows: Math.max(1, rows - 2)});
     this.#list.draw(sheet, list, this.#waits);
     this.#waits.drawn();
-    if (this.#list.rows.length === 0) {
+    if (this.#list.height === 0) {
       const start = screen.keyFor('pick-agent');
       const none =
         this.context.agents.rows.length > 0
@@ -175,11 +173,12 @@ class Overview implements Page {
   }
 
   #update(): void {
-    const {rows} = this.context.agents;
+    const {rows, absent} = this.context.agents;
     if (!this.#host) return;
+    this.#list.absent = absent;
     const before = this.#shown.id;
     this.#list.show(rows, this.#filter.text.trim());
-    const row = rows.find(({id}) => id === this.#popup?.row.id);
+    const row = rows.find(({id, lastSeen}) => id === this.#popup?.row.id && lastSeen === null);
     if (row) this.#popup?.update(row);
     else if (this.#popup) this.#leavePopup({selectsNext: true});
     // The row that the user had chosen has gone, and a key that is on its way was not meant for the one in its place.
@@ -192,15 +191,17 @@ class Overview implements Page {
   #preview(): void {
     if (!this.#host) return;
     const [before, isPopup] = [this.#shown, this.#popup !== undefined];
-    const {id, since = ''} = this.#popup?.row ?? this.#list.selected ?? {};
+    const {id, since = '', lastSeen = null} = this.#popup?.row ?? this.#list.selected ?? {};
+    const isDown = lastSeen !== null;
     this.#shown = {
       id,
       isPopup,
+      isDown,
       since,
       at: id === before.id && since === before.since ? before.at : performance.now(),
     };
-    if (id !== before.id || isPopup !== before.isPopup)
-      this.context.send({type: 'overview', isOpen: true, preview: id, isPopup});
+    if (id !== before.id || isPopup !== before.isPopup || isDown !== before.isDown)
+      this.context.send({type: 'overview', isOpen: true, preview: isDown ? undefined : id, isPopup});
   }
 
   #edit(change: () => void): void {
@@ -214,17 +215,25 @@ class Overview implements Page {
 
   #answer(row: OverviewRow): void {
     const {context} = this;
+    // An agent's question is not answered blind. Going there connects in the foreground, if the login needs that.
+    if (row.lastSeen !== null || !context.servers.isLinkedTo(row.host)) {
+      this.#goTo(row);
+      return;
+    }
     if (offersLimit(row)) {
-      const offer = context.call('limit', {flags: {target: row.id}});
-      void this.#attempt(
-        offer.then(result =>
-          result && 'pane' in result ? this.#close() : this.#leavePopup({selectsNext: true}),
-        ),
-      );
+      void this.#attempt(this.#offerLimit(row));
       return;
     }
     const shownAt = context.screen.previewOf(row.id) ? this.#shown.at : performance.now();
     this.#popup = new Popup(context, row, {shownAt, answered: () => this.#leavePopup({selectsNext: true})});
+  }
+
+  async #offerLimit({id, host}: OverviewRow): Promise<void> {
+    const {call, servers, jumps} = this.context;
+    const result = await call('limit', {flags: {target: splitTarget(id).id}}, {host, shows: false});
+    if (!result || !('pane' in result)) return this.#leavePopup({selectsNext: true});
+    if (host !== servers.shown.host) await jumps.goTo(paneOn(host, result.pane));
+    this.#close();
   }
 
   #leavePopup({selectsNext}: {selectsNext: boolean}): void {
@@ -232,7 +241,9 @@ class Overview implements Page {
     this.#popup?.dispose();
     this.#popup = undefined;
     if (selectsNext) {
-      const next = this.context.agents.rows.find(row => isWaiting(row) && row.id !== left?.id);
+      const next = this.context.agents.rows.find(
+        row => isWaiting(row) && row.lastSeen === null && row.id !== left?.id,
+      );
       if (next && !this.#list.rows.includes(next)) this.#edit(() => (this.#filter.text = ''));
       if (next) this.#list.select(next);
       this.#guard.arm();
@@ -242,14 +253,14 @@ class Overview implements Page {
   }
 
   #goTo({id}: OverviewRow): void {
-    const {screen, call, guardQuestion} = this.context;
-    const [from, back] = [screen.state?.focus, screen.keyFor('go-back')];
+    const {screen, jumps, servers, guardQuestion} = this.context;
+    const [from, back] = [servers.focus, screen.keyFor('go-back')];
     const arrived = (): void => {
       this.#close();
       guardQuestion();
       if (back && from !== id) screen.notices.add(`${back} goes back`);
     };
-    void this.#attempt(call('go-to', {flags: {target: id}}).then(arrived));
+    void this.#attempt(jumps.goTo(id).then(arrived));
   }
 
   /** What is still being typed for a popup must not reach the pane that comes back into view. */

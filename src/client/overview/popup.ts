@@ -97,6 +97,8 @@ export class Popup {
   }
 
   #send(input: Input, {at, answers}: {at: number; answers: boolean}): void {
+    // A host's pane takes a round trip to show.
+    if (this.row.host !== null && !this.context.screen.previewOf(this.row.id)) this.#guard.arm();
     if (this.#guard.stops(at)) {
       this.context.screen.notices.add(TYPED_AHEAD);
       return;

@@ -1,7 +1,7 @@
 /** The overview's list. The selection is a pane and not a place, so it stays on its agent as the rows change order. */
 import {clamp, type Point, type Rect} from '../../base/geometry.js';
 import {contextText} from '../../base/usage.js';
-import type {OverviewRow} from '../../protocol/results/overview.js';
+import type {HostListing, OverviewRow} from '../../protocol/results/overview.js';
 import {matching} from '../ui/picker.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
 import {cut, pad, widthOf} from '../ui/text.js';
@@ -13,6 +13,7 @@ const secondLineOf = ({detail, doing}: OverviewRow): string | null => detail ?? 
 
 export class RowList {
   rows: readonly OverviewRow[] = [];
+  absent: readonly HostListing[] = [];
   #selected: string | undefined;
   #top = 0;
   #drawn: {rect: Rect; lines: ListLine[]} = {rect: {x: 0, y: 0, cols: 0, rows: 0}, lines: []};
@@ -98,7 +99,7 @@ export class RowList {
     for (const [index, line] of lines.entries()) {
       const pieces =
         line.kind === 'heading'
-          ? headingLine(line.text, theme)
+          ? headingLine(line, theme, waits)
           : (line.kind === 'first' ? firstLine : secondLine)(line.row);
       const isMarked = line.kind === 'first' && isSelected(line);
       sheet.line({...rect, y: rect.y + index}, isMarked ? restyled(pieces, theme.selected) : pieces);
@@ -106,6 +107,6 @@ export class RowList {
   }
 
   get #lines(): ListLine[] {
-    return listLines(this.rows, row => secondLineOf(row) !== null);
+    return listLines(this, row => secondLineOf(row) !== null);
   }
 }

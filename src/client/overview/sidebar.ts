@@ -1,6 +1,7 @@
 /** The overview's list, beside the panes. The server says whether it shows, since the panes make room for it. */
 import {messageOf} from '../../base/failure.js';
 import {clamp} from '../../base/geometry.js';
+import {THIS_MACHINE} from '../../base/host-name.js';
 import {LEFT_BUTTON, type Mouse} from '../../base/input.js';
 import type {OverviewRow} from '../../protocol/results/overview.js';
 import type {ScreenContext} from '../screen-context.js';
@@ -31,10 +32,7 @@ export class AgentSidebar implements Sidebar {
   #shown: (ListLine | 'more')[] = [];
 
   constructor(private readonly context: ScreenContext) {
-    this.#waits = new Waits(
-      () => context.server.now,
-      () => context.screen.redrawSidebar(),
-    );
+    this.#waits = new Waits(() => context.screen.redrawSidebar());
   }
 
   /** Call it whenever the screen's state has changed. */
@@ -58,8 +56,9 @@ export class AgentSidebar implements Sidebar {
     const {theme, size} = sheet;
     const cols = size.cols - 1;
     sheet.fill({x: cols, y: 0, cols: 1, rows: size.rows}, '│', theme.border);
-    const lines = listLines(this.context.agents.rows, row => secondLineOf(row) !== null);
-    if (lines.length === 0 && this.#isListed) sheet.line({x: 0, y: 0, cols}, headingLine('NO AGENTS', theme));
+    const lines = listLines(this.context.agents, row => secondLineOf(row) !== null);
+    if (lines.length === 0 && this.#isListed)
+      sheet.line({x: 0, y: 0, cols}, headingLine({text: 'NO AGENTS'}, theme, this.#waits));
     this.#top = clamp(this.#top, 0, lines.length - size.rows);
     const fits = this.#top + size.rows >= lines.length;
     const end = this.#top + size.rows - Number(!fits);
@@ -67,7 +66,7 @@ export class AgentSidebar implements Sidebar {
     for (const [y, line] of this.#shown.entries()) {
       const dim = (text: string): void => void sheet.line({x: 0, y, cols}, [{text, style: theme.dim}]);
       if (line === 'more') dim(` ${lines.slice(end).filter(({kind}) => kind === 'first').length} more`);
-      else if (line.kind === 'heading') sheet.line({x: 0, y, cols}, headingLine(line.text, theme));
+      else if (line.kind === 'heading') sheet.line({x: 0, y, cols}, headingLine(line, theme, this.#waits));
       else if (line.kind === 'first') sheet.line({x: 0, y, cols}, this.#firstLine(line.row, sheet));
       else if (!needsUser(line.row)) dim(`   ${secondLineOf(line.row) ?? ''}`);
       else sheet.line({x: 0, y, cols}, [{text: `   ${secondLineOf(line.row) ?? ''}`, style: ''}]);
@@ -82,7 +81,8 @@ export class AgentSidebar implements Sidebar {
     }
     const line = event.button === LEFT_BUTTON ? this.#shown[event.y] : undefined;
     if (line === undefined) return undefined;
-    return line === 'more' || line.kind === 'heading' ? ['overview'] : ['go-to', '-t', line.row.id];
+    if (line === 'more' || line.kind === 'heading') return ['overview'];
+    return ['go-to', '--host', line.row.host ?? THIS_MACHINE, '-t', line.row.id];
   }
 
   #firstLine(row: OverviewRow, {theme, size}: Sheet): Line {
@@ -93,6 +93,6 @@ export class AgentSidebar implements Sidebar {
       {text: pad(placeOf(row, {short: true}), size.cols - 1 - widthOf(mark.text + wait)), style: ''},
       {text: wait, style: theme.dim},
     ];
-    return row.id === this.context.screen.state?.focus ? restyled(line, theme.selected) : line;
+    return row.id === this.context.servers.focus ? restyled(line, theme.selected) : line;
   }
 }

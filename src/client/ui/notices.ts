@@ -14,6 +14,8 @@ const shownMs = (text: string): number => 2500 + text.length * 60;
 export class Notices {
   /** What the mouse is over. */
   tip: string | undefined;
+  /** What stays for as long as it holds, such as that a link is down. It leaves the bar in view. */
+  #standing: string | undefined;
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #progress = new Set<string>();
   #past: string[] = [];
@@ -24,16 +26,22 @@ export class Notices {
   constructor(private readonly changed: () => void) {}
 
   get isEmpty(): boolean {
-    return this.#timers.size === 0 && this.tip === undefined;
+    return this.#timers.size === 0 && this.tip === undefined && this.#standing === undefined;
   }
 
   get texts(): string[] {
-    return [...this.#timers.keys(), ...(this.tip === undefined ? [] : [this.tip])].slice(-MAX_SHOWN);
+    const passing = [...this.#timers.keys(), this.tip ?? []].flat().slice(-MAX_SHOWN);
+    return [this.#standing ?? [], passing].flat();
   }
 
   /** The latest messages, each after its time. The oldest comes first. */
   get past(): readonly string[] {
     return this.#past;
+  }
+
+  stand(text: string | undefined): void {
+    if (text !== this.#standing) this.changed();
+    this.#standing = text;
   }
 
   add(text: string, {progress = false} = {}): void {

@@ -3,8 +3,10 @@
  * The chrome is laid out again only when something other than pane content has changed.
  */
 import {contains, type Point, type Size} from '../../base/geometry.js';
+import {paneOn} from '../../base/host-name.js';
 import type {Palette} from '../../base/input.js';
-import {type Cell, toCells} from '../../base/styled-text.js';
+import type {Cell} from '../../base/styled-text.js';
+import {countWaiting} from '../../base/standing.js';
 import {allBindings, type Binding} from '../../protocol/bindings.js';
 import type {Frame, PaneState, ScreenState} from '../../protocol/screen-state.js';
 import {defaultSettings, type Settings} from '../../settings/table.js';
@@ -18,13 +20,15 @@ import {Notices} from './notices.js';
 import type {OuterTerminal} from './outer-terminal.js';
 import type {Overlay, OverlayHost, Page, Sidebar} from './overlay.js';
 import {panTo} from './pan.js';
+import {ServerView} from './server-view.js';
 import {Sheet} from './sheet.js';
 import type {Hotspot, Surface} from './surface.js';
 import {themeOf} from './theme.js';
 
 export class Screen {
   settings: Settings = defaultSettings();
-  state: ScreenState | undefined;
+  /** The panes that wait on other servers than the one in view. */
+  waitingOnOthers: ScreenState['elsewhere'] = [];
   hotspots: Hotspot[] = [];
   sidebar: Sidebar | undefined;
   readonly notices = new Notices(() => this.redraw());
@@ -34,8 +38,8 @@ export class Screen {
   #sidebarLayer: Layer | undefined;
   #bindings: Binding[] = [];
   #keys: BarKeys = {held: undefined, help: undefined, pickAgent: undefined};
-  #rows = new Map<string, Cell[][]>();
-  #cursor: Frame['cursor'] = {x: 0, y: 0, visible: false, shape: 0};
+  #view = new ServerView(null);
+  #preview = this.#view;
   /** How far the view has moved over a workspace that is larger than this terminal. */
   #pan: Point = {x: 0, y: 0};
   /** The chrome as it was laid out, and the rows of the picture that have not changed since they were composed. */
@@ -55,6 +59,10 @@ export class Screen {
 
   constructor(private readonly terminal: OuterTerminal) {
     this.#compositor.hasStyledUnderlines = () => terminal.hasStyledUnderlines;
+  }
+
+  get state(): ScreenState | undefined {
+    return this.#view.state;
   }
 
   get size(): Size {
@@ -79,7 +87,7 @@ export class Screen {
 
   /** That of the focused pane, or of the one in a popup. */
   get cursor(): Frame['cursor'] {
-    return this.#cursor;
+    return this.#preview.cursor;
   }
 
   /** The panes in view, placed as they lie on this terminal. */
@@ -92,10 +100,10 @@ export class Screen {
     );
   }
 
-  /** Returns undefined until the server has sent that pane as the preview. */
+  /** Takes an id as the overview has it. Returns undefined until its server has sent that pane as the preview. */
   previewOf(id: string): {pane: PaneState; rows: readonly Cell[][]} | undefined {
-    const pane = this.state?.preview;
-    return pane?.id === id ? {pane, rows: this.#rows.get(id) ?? []} : undefined;
+    const {host, state: {preview: pane} = {}} = this.#preview;
+    return pane && paneOn(host, pane.id) === id ? {pane, rows: this.#preview.rowsOf(pane.id)} : undefined;
   }
 
   /** Returns undefined for a command that no key runs. */
@@ -121,25 +129,23 @@ export class Screen {
     this.redraw();
   }
 
+  /** Shows another server's panes, or with `preview` only the pane that the overview has selected. */
+  showViews(views: {view: ServerView; preview: ServerView}): void {
+    if (views.view !== this.#view) this.#pan = {x: 0, y: 0};
+    [this.#view, this.#preview] = [views.view, views.preview];
+    this.redraw();
+  }
+
   /** A frame is painted at once, without waiting for a redraw. */
-  showFrame({state, rows, cursor}: Frame): void {
-    this.state = state ?? this.state;
-    const {panes = [], preview, popup} = this.state ?? {};
-    const shown = [panes.filter(({id}) => id !== preview?.id), preview ?? [], popup ?? []].flat();
-    if (state)
-      this.#rows = new Map(shown.map(({id, rect}) => [id, this.#rows.get(id)?.slice(0, rect.rows) ?? []]));
+  showFrame(view: ServerView, frame: Frame): void {
+    const picture = view === this.#view ? this.#drawn?.picture : undefined;
+    view.take(frame, ({id, rect}, y) => {
+      if (picture) picture[rect.y - (id === view.state?.popup?.id ? 0 : this.#pan.y) + y] = undefined;
+    });
+    if (view !== this.#view && view !== this.#preview) return;
+    const preview = view.state?.preview;
     // A page draws the preview, and its cursor.
-    if (state || (preview && (rows[preview.id] ?? this.page?.coversBar))) this.#drawn = undefined;
-    for (const {id, rect} of shown) {
-      const kept = this.#rows.get(id) ?? [];
-      const changed = rows[id] ?? {};
-      for (const key in changed) {
-        const y = Number(key);
-        kept[y] = toCells(changed[y] ?? '');
-        if (this.#drawn) this.#drawn.picture[rect.y - (id === popup?.id ? 0 : this.#pan.y) + y] = undefined;
-      }
-    }
-    this.#cursor = cursor;
+    if (frame.state || (preview && (frame.rows[preview.id] ?? this.page?.coversBar))) this.#drawn = undefined;
     this.#paint();
   }
 
@@ -198,8 +204,8 @@ export class Screen {
     const [cols, rows] = [this.size.cols - sidebarWidth, this.size.rows];
     const rect = state?.panes.find(({id}) => id === state.focus)?.rect;
     if (!state || !rect) return {x: 0, y: 0};
-    if (state.popup) return {x: state.popup.rect.x + this.#cursor.x, y: state.popup.rect.y + this.#cursor.y};
-    const at = {x: rect.x + this.#cursor.x, y: rect.y + this.#cursor.y};
+    if (state.popup) return {x: state.popup.rect.x + this.cursor.x, y: state.popup.rect.y + this.cursor.y};
+    const at = {x: rect.x + this.cursor.x, y: rect.y + this.cursor.y};
     if (state.size.cols <= cols && state.size.rows < rows && this.#pan.x + this.#pan.y === 0)
       return {x: at.x + sidebarWidth, y: at.y};
     const pan = panTo(at, rect, {
@@ -229,7 +235,12 @@ export class Screen {
         for (const pane of panes) drawCopyPosition(surface, pane);
       });
       if (state.popup) drawPopupFrame(surface, state.popup, this.keyToClosePopup);
-      if (!this.page?.coversBar) drawBar(surface, state, this.#keys);
+      if (!this.page?.coversBar)
+        drawBar(
+          surface,
+          {...state, elsewhere: countWaiting([...state.elsewhere, ...this.waitingOnOthers])},
+          this.#keys,
+        );
       const focused = panes.find(({id}) => id === state.focus);
       const search = focused?.copy?.prompt;
       if (search) cursor = new LineEditor(search.text).drawInBar(surface, ` ${search.label} `);
@@ -262,7 +273,7 @@ export class Screen {
     if (this.#drawn?.noticesAtTop !== noticesAtTop) {
       let cursor: Point | undefined;
       const layer = this.#chrome.render(size, () => (cursor = this.#drawChrome(noticesAtTop)));
-      const layers: Layer[] = this.panes.map(({id, rect}) => ({rect, rows: this.#rows.get(id) ?? []}));
+      const layers: Layer[] = this.panes.map(({id, rect}) => ({rect, rows: this.#view.rowsOf(id)}));
       if (page) {
         const sheet = new Sheet(
           {...size, rows: Math.max(0, size.rows - Number(!page.coversBar))},
@@ -281,7 +292,7 @@ export class Screen {
       [
         ...this.#drawn.layers,
         this.#sidebarLayer,
-        ...(popup ? [blankLayer(popup.rect), {rect: popup.rect, rows: this.#rows.get(popup.id) ?? []}] : []),
+        ...(popup ? [blankLayer(popup.rect), {rect: popup.rect, rows: this.#view.rowsOf(popup.id)}] : []),
         this.#drawn.chrome,
       ],
       this.#drawn.picture,
@@ -293,10 +304,10 @@ export class Screen {
     const {x, y} = taken ?? inPane;
     const isInReach = popup ? !popup.ended && this.overlay === this.page : !this.overlay;
     const visible =
-      taken !== undefined || (this.#cursor.visible && isInReach && contains({x: 0, y: 0, ...size}, inPane));
+      taken !== undefined || (this.cursor.visible && isInReach && contains({x: 0, y: 0, ...size}, inPane));
     const sent = {
       cursor: `\x1b[${y + 1};${x + 1}H${visible ? '\x1b[?25h' : ''}`,
-      shape: taken ? 0 : this.#cursor.shape,
+      shape: taken ? 0 : this.cursor.shape,
     };
     const shape = sent.shape === this.#sent.shape ? '' : `\x1b[${sent.shape} q`;
     if (changes || shape || sent.cursor !== this.#sent.cursor)

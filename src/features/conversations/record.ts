@@ -5,7 +5,7 @@ import {isId} from '../../agents/store.js';
 import {Failure} from '../../base/failure.js';
 import {HOLDS} from '../../protocol/results/checkpoints.js';
 import {CHECKS} from '../../protocol/results/steering.js';
-import {fields, JsonFile, notList, oneOf, readText} from '../../settings/json-file.js';
+import {fields, JsonFile, notList, oneOf} from '../../settings/json-file.js';
 
 const FORMAT = 'reprise-conversation';
 const VERSION = 1;
@@ -55,9 +55,7 @@ export const recordOf = (content: Omit<ConversationRecord, 'format' | 'version'>
   ...content,
 });
 
-export function readRecord(path: string): ConversationRecord {
-  const text = readText(path);
-  if (text === undefined) throw new Failure(`there is no file ${path}`);
+export function parseRecord({path, text}: {path: string; text: string}): ConversationRecord {
   const file = new JsonFile(path, text);
   if (file.syntaxError) throw file.syntaxError;
   const envelope = v.safeParse(

@@ -3,18 +3,18 @@
  * memory and holds up nobody. If it falls too far behind, it is told how many it has missed.
  */
 import {ChangeSignal} from '../../base/change-signal.js';
-import type {EventListing, PaneEventListing} from '../../protocol/results/overview.js';
+import type {EventListing} from '../../protocol/results/overview.js';
 
 const KEPT = 5000;
 /** A reader is given at most this many at once, so that writing them does not hold up a key. */
 const BATCH = 200;
 
 export class EventLog {
-  readonly #ring: PaneEventListing[] = [];
+  readonly #ring: EventListing[] = [];
   /** Its count is the number of the next event. */
   readonly #added = new ChangeSignal();
 
-  add(event: PaneEventListing): void {
+  add(event: EventListing): void {
     this.#ring[this.#added.count % KEPT] = event;
     this.#added.signal();
   }
@@ -23,7 +23,7 @@ export class EventLog {
   async *read(cancelled: AbortSignal, since?: number): AsyncGenerator<EventListing[]> {
     const added = this.#added;
     const oldest = (): number => Math.max(0, added.count - KEPT);
-    const isWanted = ({time}: PaneEventListing): boolean => since === undefined || Date.parse(time) >= since;
+    const isWanted = ({time}: EventListing): boolean => since === undefined || Date.parse(time) >= since;
     for (let next = since === undefined ? added.count : oldest(); !cancelled.aborted;) {
       const missed = oldest() - next;
       const batch: EventListing[] =

@@ -103,7 +103,7 @@ export class PaneEvents {
     const {project, name: workspace, tabs} = pane.workspace.record;
     const tab = (this.#tab = tabs.find(({tree}) => panesOf(tree).includes(pane.id))?.name ?? this.#tab);
     const time = new Date(pane.mux.clock.wall()).toISOString();
-    const about = {pane: pane.id, project, workspace, tab, agent: pane.record.agent ?? null};
+    const about = {pane: pane.id, host: null, project, workspace, tab, agent: pane.record.agent ?? null};
     const isOutOfSight = !pane.attention.isWatched;
     this.#inOrder
       .run(async () => {

@@ -1,18 +1,26 @@
 /** Runs the commands of the `on.*` settings. An event reaches one only as JSON on its stdin, so an agent's words stay text. */
 import {homedir} from 'node:os';
 import {failureLine} from '../../base/failure-line.js';
+import type {Environment} from '../../base/environment.js';
 import {excerpt} from '../../base/printable.js';
 import {paneEnvironment} from '../../mux/launch/environment.js';
 import type {Mux} from '../../mux/mux.js';
+import type {Pane} from '../../mux/pane/pane.js';
 import {lastUsed} from '../../mux/view/tab-views.js';
 import {isFolder} from '../../platform/paths.js';
 import {runBriefly} from '../../platform/run-briefly.js';
-import type {Occurrence} from './pane-events.js';
+import {eventLine, type PaneEventListing} from '../../protocol/results/overview.js';
+import type {OnSetting} from '../../settings/table.js';
 
-export type OnSetting = 'on.blocked' | 'on.done' | 'on.error' | 'on.limit';
+interface Occurrence {
+  event: PaneEventListing;
+  /** A host's event has none. */
+  pane?: Pane;
+}
 
 const TIMEOUT_MS = 10_000;
 const MOST_AT_ONCE = 4;
+const MOST_WAITING = 1000;
 
 export class UserCommands {
   /** While commands are slow, only the latest event of each pane and kind waits for one. */
@@ -22,13 +30,15 @@ export class UserCommands {
   readonly #failing = new Set<string>();
 
   constructor(
-    private readonly mux: Pick<Mux, 'config' | 'problems' | 'jobs' | 'viewers' | 'socket'>,
+    private readonly mux: Pick<Mux, 'config' | 'problems' | 'jobs' | 'viewers' | 'listeners' | 'socket'>,
     private readonly timeoutMs = TIMEOUT_MS,
   ) {}
 
-  run(setting: OnSetting, occurrence: Occurrence): void {
-    if (!this.mux.config.settings[setting]?.trim()) return;
-    this.#waiting.set(`${occurrence.pane.id} ${setting}`, {setting, occurrence});
+  run(wanted: OnSetting, occurrence: Occurrence): void {
+    const {settings} = this.mux.config;
+    const setting = wanted === 'on.limit' && settings[wanted] === null ? 'on.error' : wanted;
+    if (!settings[setting]?.trim() || this.#waiting.size >= MOST_WAITING) return;
+    this.#waiting.set(`${occurrence.event.pane} ${setting}`, {setting, occurrence});
     this.#startWaiting();
   }
 
@@ -56,18 +66,20 @@ export class UserCommands {
   }
 
   async #runOne(setting: OnSetting, {pane, event}: Occurrence, signal: AbortSignal): Promise<void> {
-    const {config, problems, viewers, socket} = this.mux;
+    const {config, problems, viewers, listeners, socket} = this.mux;
     const command = config.settings[setting] ?? '';
     // A desktop notification needs the display of the session that the user is in now.
-    const env = lastUsed(viewers)?.client.caller.env ?? pane.launcher.env;
+    const client = lastUsed(viewers)?.client ?? listeners.find(({caller}) => !caller.remote);
+    const env = client?.caller.env ?? pane?.launcher.env ?? (process.env as Environment);
     const {status, timedOut, stderr} = await runBriefly('/bin/sh', ['-c', command], {
       env: paneEnvironment(env, config.agents, {
-        pane: pane.id,
+        pane: event.pane,
         socket,
-        sshAgent: pane.workspace.sshAgent.path,
+        sshAgent: pane?.workspace.sshAgent.path ?? '',
       }),
-      cwd: [event.project, homedir()].find(isFolder) ?? '/',
-      input: `${JSON.stringify(event)}\n`,
+      // A host must not choose the folder in which this machine's command runs.
+      cwd: [...(pane ? [event.project] : []), homedir()].find(isFolder) ?? '/',
+      input: eventLine(event),
       timeoutMs: this.timeoutMs,
       signal,
     });

@@ -1,18 +1,19 @@
 /** Describes each agent as a row of the overview. */
 import {excerpt, printable} from '../../base/printable.js';
-import {byNeed, type Standing} from '../../base/standing.js';
 import {currentBranch} from '../../git/current-branch.js';
 import type {Mux} from '../../mux/mux.js';
 import {detailOf, paneName, paneTitle} from '../../mux/pane/description.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {standingOf} from '../../mux/waiting.js';
-import type {OverviewRow} from '../../protocol/results/overview.js';
+import {inOverviewOrder, type OverviewRow} from '../../protocol/results/overview.js';
 import type {Goals} from '../goals/goals.js';
+import type {Hosts} from '../hosts/hosts.js';
 import type {Limits} from '../limits/limits.js';
 
 export interface RowServices {
   goals: Goals;
   limits: Limits;
+  hosts: Hosts;
 }
 
 /** While rows keep changing, as when a title spins, a branch is read again after this long. */
@@ -34,17 +35,6 @@ export function taskOf(pane: Pane, goals: Goals): string | null {
 const callsForUser = ({status, attention}: Pane): boolean =>
   attention.unseen || ['working', 'blocked', 'error'].includes(status.current);
 
-/** A limit that awaits the user's choice is a failure still, though a revival or a menu has left the agent idle. */
-function ranked({
-  status,
-  unseen,
-  since,
-  limit,
-}: Standing & {limit: ReturnType<Limits['describe']>}): Standing {
-  const isUndecided = limit?.plan === 'ask' && !limit.hasReset && status !== 'blocked';
-  return {status: isUndecided ? 'error' : status, unseen, since};
-}
-
 /** One reader's view of the rows. */
 export class Rows {
   readonly #branches = new WeakMap<Pane, {key: string; readAt: number; branch: string | null}>();
@@ -52,19 +42,18 @@ export class Rows {
   constructor(
     private readonly mux: Pick<Mux, 'running' | 'clock' | 'config'>,
     private readonly services: RowServices,
-    private readonly options: {all: boolean},
+    private readonly options: {all: boolean; withHosts: boolean},
   ) {}
 
   async list(): Promise<OverviewRow[]> {
     await Promise.all(this.#placed().flatMap(({pane}) => this.#readBranch(pane) ?? []));
-    return this.#placed()
+    const own = this.#placed()
       .map(placed => ({
         ...placed,
         ...standingOf(placed.pane),
         limit: this.services.limits.describe(placed.pane),
       }))
-      .sort((a, b) => byNeed(ranked(a), ranked(b)))
-      .map(({pane, title, tab, status, unseen, since, limit}) => {
+      .map(({pane, title, tab, status, unseen, since, limit}): OverviewRow => {
         const {project, name: workspace} = pane.workspace.record;
         const {recap, record} = pane;
         return {
@@ -86,8 +75,11 @@ export class Rows {
           context: (record.agent === undefined ? undefined : recap.context) ?? null,
           limit: limit && !limit.hasReset ? {resetsAt: limit.resetsAt, plan: limit.plan} : null,
           asleep: false,
+          lastSeen: null,
         };
       });
+    const far = this.options.withHosts ? this.services.hosts.rows : [];
+    return inOverviewOrder([...own, ...far.filter(({agent}) => this.options.all || agent !== null)]);
   }
 
   #placed(): {pane: Pane; title: string; tab: string}[] {

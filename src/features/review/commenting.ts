@@ -20,6 +20,7 @@ import {
   setComments,
   type StoredComment,
 } from './comments.js';
+import {editCopy} from './editing-copy.js';
 
 type Target = Pick<StoredComment, 'path' | 'quote' | 'anchor' | 'oldLine'>;
 
@@ -165,6 +166,7 @@ export const COMMENTING: Handlers<Routes, ReviewServices> = {
     const shown = newSideOf(parseHunks(call.flags.hunk ?? ''));
     const line = (shown.length > 0 ? locate(anchorAt(shown, first, 1), now)?.line : undefined) ?? first;
     if (!call.client.caller.interactive) throw new Failure('there is no terminal for an editor');
-    await call.client.request('edit-file', {path, line});
+    if (call.client.caller.remote) await editCopy(call.client, {path, line});
+    else await call.client.request('edit-file', {path, line});
   },
 };

@@ -2,8 +2,9 @@
 import {existsSync} from 'node:fs';
 import {counted} from '../../base/amounts.js';
 import {Failure} from '../../base/failure.js';
+import {pathHere} from '../../mux/caller-files.js';
 import {type Call, consent} from '../../mux/commands/call.js';
-import {folderOf, pathOf} from '../../mux/commands/targets.js';
+import {fileOf, folderOf, pathOf} from '../../mux/commands/targets.js';
 import type {Services} from '../../mux/services.js';
 import {abbreviateHome, canonical} from '../../platform/paths.js';
 import {parseScreenLine} from '../../protocol/parse-command.js';
@@ -17,8 +18,10 @@ import {Reading} from './reading.js';
 const NAVIGATOR_HINT =
   "To move out of vim at its edges, add the lines in Reprise's docs/tmux.md to your vimrc.";
 
-function filesOf(call: Call<'import-tmux'>): string[] {
-  const [given] = call.operands;
+async function filesOf(call: Call<'import-tmux'>): Promise<ConstructorParameters<typeof Reading>[0]> {
+  const [typed] = call.operands;
+  const given = typed && pathHere(call.client, typed);
+  if (typed !== undefined && given === undefined) return [await fileOf(call, typed)];
   const places = given === undefined ? [SYSTEM_FILE, ...userFiles(call.env)] : [pathOf(call, given)];
   // One of the usual places is often a link to another.
   const found = new Map(places.filter(path => existsSync(path)).map(path => [canonical(path), path]));
@@ -32,7 +35,7 @@ async function* importTmux(call: Call<'import-tmux'>): AsyncGenerator<string[]> 
   const {folder} = mux.config;
   const {settings, problem} = readConfig(folder, parseScreenLine);
   if (problem) throw new Failure(`${problem} (mend this first)`);
-  const reading = new Reading(filesOf(call), {env, cwd: folderOf(call)});
+  const reading = new Reading(await filesOf(call), {env, cwd: folderOf(call)});
   const plan = planImport(reading, settings, env);
   const parts = previewOf(reading, plan, settings);
   const target = abbreviateHome(configFile(folder));

@@ -70,7 +70,7 @@ export class Reading {
   #unloadedPlugin: Line | undefined;
 
   constructor(
-    files: readonly string[],
+    files: readonly (string | {path: string; text: string})[],
     private readonly place: {env: Environment; cwd: string},
   ) {
     const values = new Map(Object.entries({...place.env, HOME: homeOf(place.env)}));
@@ -78,14 +78,16 @@ export class Reading {
       variables: {values, budget: LIMITS.characters},
       aliases: new Map(Object.entries(DEFAULT_ALIASES)),
     };
-    for (const file of files) this.#read(file);
+    for (const file of files)
+      if (typeof file === 'string') this.#read(file);
+      else this.#read(file.path, file.text);
     this.#loadPlugin();
   }
 
-  #read(file: string): void {
+  #read(file: string, given?: string): void {
     const {variables} = this.known;
     // tmux reads bytes, so a comment in another encoding does it no harm.
-    const text = readText(file, {lossy: true}) ?? '';
+    const text = given ?? readText(file, {lossy: true}) ?? '';
     if (text.includes('\0')) throw new Failure(`cannot read ${file}: it is not text; save it as UTF-8`);
     if ((variables.budget -= text.length) < 0 || this.files.length === MAX_FILES)
       throw new Failure(

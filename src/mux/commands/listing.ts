@@ -1,3 +1,4 @@
+import {sleep} from '../../base/clock.js';
 import type {PaneListing, WorkspaceListing} from '../../protocol/results/mux.js';
 import type {WorkspaceRecord} from '../../workspace/records.js';
 import {panesOf} from '../../workspace/split-tree.js';
@@ -67,6 +68,9 @@ function workspaceListing(mux: Mux, record: WorkspaceRecord): WorkspaceListing {
   };
 }
 
+/** A watch sends the whole list, so it does so no more often than this. */
+const WATCH_MS = 250;
+
 export const LISTING: Handlers<'list' | 'workspaces'> = {
   async list(call) {
     await Promise.all(
@@ -78,5 +82,14 @@ export const LISTING: Handlers<'list' | 'workspaces'> = {
       .map(pane => paneListing(workspace, pane, workspace.focusFor(call.client)));
   },
 
-  workspaces: ({mux}) => mux.store.state.workspaces.map(record => workspaceListing(mux, record)),
+  async *workspaces({mux, flags, cancelled}) {
+    for (let sent; !cancelled.aborted;) {
+      const seen = mux.changes.count;
+      const listed = mux.store.state.workspaces.map(record => workspaceListing(mux, record));
+      if (sent !== (sent = JSON.stringify(listed))) yield listed;
+      if (!flags.watch) return;
+      await sleep(mux.clock, WATCH_MS);
+      await mux.changes.after(seen, cancelled);
+    }
+  },
 };

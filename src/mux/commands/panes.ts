@@ -76,7 +76,7 @@ export const PANES: Handlers<
     await pane.refreshRecord({thorough: true});
     const info = {
       pane: pane.id,
-      rows: describePane(pane, workspace.tabOf(pane.id)),
+      rows: describePane(pane, workspace.tabOf(pane.id), call.client.caller.remote?.host),
       canReopen: pane.record.aside !== undefined,
     };
     if (!info.canReopen || !call.client.viewer) return info;

@@ -16,6 +16,15 @@ function changeOf({operands: [name, value, command]}: Call<'set'>): Change {
     throw usageError('set', `unexpected "${command}" (quote text that holds spaces)`);
   const kind = typeof SETTINGS[name].default;
   if (value === undefined || value === 'null') return {name, value: undefined};
+  // A list is its names, with commas or spaces between them, or as JSON has it.
+  if (Array.isArray(SETTINGS[name].default))
+    return {
+      name,
+      value: value
+        .replace(/^\[\s*(".*"|)\s*\]$/s, '$1')
+        .split(/[\s,"]+/)
+        .filter(Boolean),
+    };
   if (kind === 'boolean' && /^(true|on|false|off)$/.test(value))
     return {name, value: /^(true|on)$/.test(value)};
   return {name, value: kind === 'number' && /^\d*\.?\d+$/.test(value) ? Number(value) : value};

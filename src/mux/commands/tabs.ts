@@ -8,6 +8,7 @@ import {arrange, ARRANGEMENTS} from '../../workspace/arrangements.js';
 import {panesOf, renamePanes} from '../../workspace/split-tree.js';
 import {paneAfter} from '../../workspace/tab.js';
 import {lostWith, paneName} from '../pane/description.js';
+import {settingsFor} from '../view/client-settings.js';
 import {checkedName, consent, type Handlers, operandOrAsk, wholeNumber} from './call.js';
 import {paneOf, tabOf, workspaceOf} from './targets.js';
 
@@ -23,7 +24,7 @@ export const TABS: Handlers<
       throw usageError('select-tab', 'select-tab needs a tab');
     // The digit keys go by place, even when a tab has a digit for its name.
     const placed = /^\d+$/.test(call.operands[0] ?? '')
-      ? workspaceOf(call).record.tabs[Number(named) - mux.config.settings.baseIndex]?.focus
+      ? workspaceOf(call).record.tabs[Number(named) - settingsFor(mux.config, client).baseIndex]?.focus
       : undefined;
     const pane = named === undefined ? undefined : paneOf(call, placed ?? named);
     const workspace = pane ? mux.workspaceWith(pane) : workspaceOf(call);
@@ -59,7 +60,7 @@ export const TABS: Handlers<
     const place = step
       ? workspace.record.tabs.indexOf(tab) + step
       : wholeNumber(call, (await operandOrAsk(call, 'number to move the tab to')).trim()) -
-        call.mux.config.settings.baseIndex;
+        settingsFor(call.mux.config, call.client).baseIndex;
     const {tabs} = workspace.record;
     if (tabs.includes(tab))
       workspace.views.setTabs(

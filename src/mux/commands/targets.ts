@@ -5,8 +5,11 @@ import {didYouMean} from '../../base/nearest.js';
 import {projectAmong} from '../../git/project.js';
 import {abbreviateHome, canonical, expandHome} from '../../platform/paths.js';
 import {namesFolder, spelledLike} from '../../platform/typed-path.js';
+import {readText} from '../../settings/json-file.js';
 import type {Address, TabRecord, WorkspaceRecord} from '../../workspace/records.js';
+import {pathHere, readFromClient} from '../caller-files.js';
 import type {Pane} from '../pane/pane.js';
+import {settingsFor} from '../view/client-settings.js';
 import type {Viewer} from '../view/viewer.js';
 import type {Workspace} from '../workspace.js';
 import {type Call, checkedName} from './call.js';
@@ -34,6 +37,16 @@ export function typedPathOf({client, flags}: Call, given = '.'): string {
 }
 
 export const pathOf = (call: Call, given = ''): string => resolve(folderOf(call), expandHome(given));
+
+/** Reads the text file that an operand names, wherever that is. */
+export async function fileOf(call: Call, given: string): Promise<{path: string; text: string}> {
+  const here = pathHere(call.client, given);
+  if (here === undefined) return {path: given, text: await readFromClient(call.client)};
+  const path = pathOf(call, here);
+  const text = readText(path);
+  if (text === undefined) throw new Failure(`there is no file ${path}`);
+  return {path, text};
+}
 
 /** The workspace that -C and -w name, with the folder's `main` as the default. */
 export function namedAddress(call: Call): Address {
@@ -90,14 +103,15 @@ export function holderOf({mux}: Call, id: string): WorkspaceRecord {
   return record;
 }
 
-export function tabNamed({mux}: Call, {tabs}: WorkspaceRecord, target: string): TabRecord {
+export function tabNamed({mux, client}: Call, {tabs}: WorkspaceRecord, target: string): TabRecord {
   const matches = tabs.filter(({name}) => name === target);
   if (matches.length > 1)
     throw new Failure(
       `${matches.length} tabs are named "${target}"; give a pane's id: ${matches.map(({focus}) => focus).join(', ')}`,
     );
   const isNumber = /^\d+$/.test(target);
-  const tab = matches[0] ?? (isNumber ? tabs[Number(target) - mux.config.settings.baseIndex] : undefined);
+  const tab =
+    matches[0] ?? (isNumber ? tabs[Number(target) - settingsFor(mux.config, client).baseIndex] : undefined);
   if (tab) return tab;
   const names = tabs.map(({name}) => name);
   throw new Failure(`there is no tab ${isNumber ? target : `"${target}"${didYouMean(target, names)}`}`);

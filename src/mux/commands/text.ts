@@ -9,6 +9,7 @@ import type {Pane} from '../pane/pane.js';
 import {pasteIsTaken} from '../pane/pasting.js';
 import {atDialog} from '../prompting.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
+import {settingsFor} from '../view/client-settings.js';
 import {consent, type Handlers, stdinBytes, viewerOf} from './call.js';
 import {paneOf} from './targets.js';
 
@@ -131,7 +132,7 @@ export const TEXT: Handlers<
   },
 
   'send-prefix'(call) {
-    const {prefix, prefix2} = call.mux.config.settings;
+    const {prefix, prefix2} = settingsFor(call.mux.config, call.client);
     const key = parseKey((call.flags.second && prefix2) ?? prefix);
     if (key && call.client.viewer) call.client.viewer.input.key(paneOf(call), key);
     else if (key) paneOf(call).input.key(key);

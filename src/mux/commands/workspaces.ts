@@ -2,6 +2,8 @@ import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {Failure} from '../../base/failure.js';
 import {abbreviateHome, canonical, isFolder} from '../../platform/paths.js';
+import {hostOf, wordsForHost} from '../../protocol/on-host.js';
+import type {Result} from '../../protocol/results/results.js';
 import type {Address} from '../../workspace/records.js';
 import {checkStarted} from '../launch/unstarted.js';
 import {adopt} from '../moved-projects.js';
@@ -46,9 +48,25 @@ function attachAddress(call: Call<'attach'>): Address {
 
 /** A client can be slow to reload, and must not undo a stop or a deletion of its workspace that followed the restart. */
 function returnsTooLate(call: Call<'attach'>, {project, name}: Address): boolean {
-  const {mux} = call;
+  const {mux, client} = call;
+  const record = mux.store.find(project, name);
+  const hasCrashed = client.caller.remote !== undefined && record !== undefined && !record.stoppedOnPurpose;
   // The workspaces that `restart --stop` stops are about to come back.
-  return isReturning(call) && !mux.restarting && !mux.workspaceAt({project, name});
+  return isReturning(call) && !mux.restarting && !mux.workspaceAt({project, name}) && !hasCrashed;
+}
+
+/** Reprise does not nest, so the screen that shows the pane goes to the host. */
+function sendToHost(call: Call<'attach'>, host: string): Result<'attach'> {
+  const {client} = callingViewer(call) ?? {};
+  if (!client || client.caller.remote)
+    throw new Failure(
+      `no screen of this machine shows this pane; use "attach --host ${host}" at the prompt, or unset REPRISE_PANE`,
+    );
+  client.send({
+    type: 'attach',
+    words: ['--host', host, ...wordsForHost({...call, operands: [], named: true})],
+  });
+  return {outcome: 'switched', title: host, prefix: call.mux.config.settings.prefix};
 }
 
 export const WORKSPACES: Handlers<
@@ -56,6 +74,8 @@ export const WORKSPACES: Handlers<
 > = {
   async attach(call) {
     const {mux, client, flags} = call;
+    const host = hostOf(flags);
+    if (host !== undefined) return sendToHost(call, host);
     const {project, name} = attachAddress(call);
     if (returnsTooLate(call, {project, name})) throw new Failure('the workspace has stopped');
     const earlier = new Set(mux.panes);
@@ -113,6 +133,7 @@ export const WORKSPACES: Handlers<
 
   async stop(call) {
     const workspace = workspaceOf(call);
+    call.mux.store.update(workspace.record, {stoppedOnPurpose: true});
     await workspace.stop('stopped; "reprise" brings it back');
     call.mux.checkStopped(workspace.panes.values());
   },

@@ -1,4 +1,5 @@
 /** How a pane is named and described to the user. */
+import {paneOn} from '../../base/host-name.js';
 import {basename} from 'node:path';
 import {quote} from 'shlex';
 import {printable, shortened, spelledOut} from '../../base/printable.js';
@@ -105,7 +106,7 @@ function commandLineRow({commandLine: {current}, program}: Pane): [string, strin
 }
 
 /** What `info` says, as pairs of a heading and its text. */
-export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
+export function describePane(pane: Pane, tab: TabRecord, host: string | null = null): [string, string][] {
   const {record, program, mux} = pane;
   const [commandLine, {context}] = [commandLineOf(pane), pane.recap];
   const agentName = (id: string): string => mux.config.agents.get(id)?.name ?? id;
@@ -117,7 +118,7 @@ export function describePane(pane: Pane, tab: TabRecord): [string, string][] {
   };
   const changed = Object.values(pane.setup.current.changes).flat();
   const rows: [string, string | undefined][] = [
-    ['Pane', `${pane.id}, in tab ${tab.name}`],
+    ['Pane', `${paneOn(host, pane.id)}, in tab ${tab.name}`],
     ['Runs', runs[record.kind]],
     ['Now with', (record.kind === 'agent' && changed.map(quote).join(' ')) || undefined],
     commandLineRow(pane),

@@ -1,8 +1,7 @@
-/** When a client's next frame is due. It gets none until it has drawn the last, so a slow client skips frames and slows nobody. */
+/** When a client's next frame is due. It gets none while its link is full, so a slow client skips frames and slows nobody. */
 import {type Clock, Timer} from '../../base/clock.js';
+import {FRAME_MS, UndrawnFrames} from './undrawn-frames.js';
 
-/** Frames are at least this far apart, except just after input. */
-const FRAME_MS = 16;
 /** After this many bursts of output since the last frame, nobody can read it anyway, so frames grow rarer. */
 const FLOOD = {bursts: 16, frameMs: 50};
 /** A change within this time of input is taken for its result, and is shown at once. */
@@ -19,7 +18,7 @@ interface Paced {
 export class FramePace {
   /** What has changed since the last frame: what panes print, or anything. */
   stale: 'output' | 'all' | undefined;
-  #undrawn = 0;
+  readonly undrawn: UndrawnFrames;
   readonly #timer: Timer;
   #isDue = false;
   #bursts = 0;
@@ -30,6 +29,7 @@ export class FramePace {
     private readonly clock: Clock,
   ) {
     this.#timer = new Timer(clock);
+    this.undrawn = new UndrawnFrames(clock);
   }
 
   get followsInput(): boolean {
@@ -43,20 +43,20 @@ export class FramePace {
   }
 
   /** A frame was put together, and sent unless it held nothing new. */
-  caughtUp({wasSent}: {wasSent: boolean}): void {
+  caughtUp({sentBytes}: {sentBytes: number}): void {
     [this.stale, this.#bursts] = [undefined, 0];
-    if (!wasSent) return;
-    this.#undrawn++;
+    if (sentBytes === 0) return;
+    this.undrawn.sent(sentBytes);
     this.#frameAt = this.clock.now();
   }
 
   drawn(): void {
-    this.#undrawn--;
+    this.undrawn.drawn();
     this.#schedule();
   }
 
   #schedule(): void {
-    if (!this.stale || this.#isDue || this.#undrawn > 0) return;
+    if (!this.stale || this.#isDue || !this.undrawn.hasRoom) return;
     const isUrgent = this.stale === 'all' && this.followsInput;
     if (this.#timer.isSet && !isUrgent) return;
     this.#timer.clear();

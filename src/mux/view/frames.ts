@@ -7,14 +7,17 @@
  */
 import {isDeepStrictEqual} from 'node:util';
 import type {Styled} from '../../base/styled-text.js';
-import type {Caller, ScreenMessage} from '../../protocol/messages.js';
+import type {ScreenMessage} from '../../protocol/messages.js';
 import type {Frame} from '../../protocol/screen-state.js';
 import type {Pane} from '../pane/pane.js';
 import {FramePace} from './frame-pace.js';
 import {type ScreenSource, screenState} from './screen-state.js';
+import type {UndrawnFrames} from './undrawn-frames.js';
 
 /** How many echoes one input may have: a program may write its answer in parts. */
 const ECHOES = 4;
+/** About what JSON adds to a frame, and to each of its rows. */
+const OVERHEAD_BYTES = {frame: 90, row: 8};
 const NO_CURSOR = {x: -1, y: -1, visible: false, shape: 0};
 
 /** A pane or a popup. */
@@ -23,7 +26,7 @@ type Shown = Pick<Pane, 'id' | 'output'>;
 interface Host extends ScreenSource {
   readonly usedAt: number;
   readonly isAttached: boolean;
-  readonly client: {readonly caller: Readonly<Caller>; send(message: ScreenMessage): void};
+  readonly client: ScreenSource['client'] & {send(message: ScreenMessage): void};
 }
 
 export class Frames {
@@ -43,6 +46,22 @@ export class Frames {
       sendFrame: () => this.sendNow(),
     };
     this.#pace = new FramePace(paced, clock);
+  }
+
+  get undrawn(): UndrawnFrames {
+    return this.#pace.undrawn;
+  }
+
+  /** The screen has changed since the last frame that the client drew. */
+  get isBehind(): boolean {
+    return this.#pace.stale !== undefined || this.undrawn.bytes > 0;
+  }
+
+  /** Has a client that is up to date say so, by which a link that stalls is noticed while the screen is still. */
+  ping(): void {
+    if (this.isBehind || this.undrawn.count > 0) return;
+    this.undrawn.sent(0);
+    this.viewer.client.send({type: 'ping'});
   }
 
   redraw(): void {
@@ -78,19 +97,20 @@ export class Frames {
     // It is in view for another client.
     if (!this.#sent.rows.has(pane.id)) return;
     const isEcho = this.#echoesLeft > 0 && pane.id === this.#sent.focus && pace.followsInput;
-    if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#send({isEcho}, [pane])) this.#echoesLeft--;
+    if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#send({isEcho}, [pane]) > 0)
+      this.#echoesLeft--;
     pace.changed('output');
   }
 
   sendNow(): void {
-    this.#pace.caughtUp({wasSent: this.#isOpen && this.#sendWhole()});
+    this.#pace.caughtUp({sentBytes: this.#isOpen ? this.#sendWhole() : 0});
   }
 
   get #isOpen(): boolean {
     return !this.viewer.workspace.stopped && this.viewer.isAttached;
   }
 
-  #sendWhole(): boolean {
+  #sendWhole(): number {
     const state = screenState(this.viewer);
     const sent = this.#sent;
     const [before, now] = [sent.state, JSON.stringify(state)];
@@ -105,27 +125,27 @@ export class Frames {
     return this.#send(now === before ? {} : {state}, panes);
   }
 
-  /** Returns whether there was anything to send. */
-  #send({state, isEcho}: Pick<Frame, 'state'> & {isEcho?: true}, panes: readonly Shown[]): boolean {
+  /** Returns about how many bytes were sent, which is 0 if there was nothing to send. */
+  #send({state, isEcho}: Pick<Frame, 'state'> & {isEcho?: true}, panes: readonly Shown[]): number {
     const {input, client} = this.viewer;
     const sent = this.#sent;
     const frame: ScreenMessage = {type: 'frame', isEcho, state, rows: {}, cursor: sent.cursor};
-    let isNews = state !== undefined;
+    let bytes = state === undefined ? 0 : sent.state.length;
     for (const pane of panes) {
       const {rows, cursor} = input.copyModeIn(pane)?.render() ?? pane.output.view();
       const before = sent.rows.get(pane.id) ?? [];
       for (let y = 0; y < rows.length; y++) {
         if (rows[y] === before[y]) continue;
         (frame.rows[pane.id] ??= {})[y] = rows[y] ?? '';
-        isNews = true;
+        bytes += (rows[y]?.length ?? 0) + OVERHEAD_BYTES.row;
       }
       if (pane.id === sent.focus) frame.cursor = cursor;
       sent.rows.set(pane.id, rows);
       this.#unshown.delete(pane);
     }
-    if (!isNews && isDeepStrictEqual(frame.cursor, sent.cursor)) return false;
+    if (bytes === 0 && isDeepStrictEqual(frame.cursor, sent.cursor)) return 0;
     sent.cursor = frame.cursor;
     client.send(frame);
-    return true;
+    return bytes + OVERHEAD_BYTES.frame;
   }
 }

@@ -1,9 +1,10 @@
 /** Describes a workspace to the client that draws it. */
 import type {Rect} from '../../base/geometry.js';
 import {printable, shortened} from '../../base/printable.js';
+import {countWaiting} from '../../base/standing.js';
 import {isWaiting, mostUrgent, type Status} from '../../base/status.js';
 import {contextText} from '../../base/usage.js';
-import type {Caller} from '../../protocol/messages.js';
+import type {Caller, Preferences} from '../../protocol/messages.js';
 import type {PaneState, ScreenState, TabState} from '../../protocol/screen-state.js';
 import type {TabRecord} from '../../workspace/records.js';
 import {visibleRects} from '../../workspace/tab.js';
@@ -12,13 +13,14 @@ import type {Pane} from '../pane/pane.js';
 import {shownStatus, standingOf} from '../waiting.js';
 import type {Workspace} from '../workspace.js';
 import {agentsToOffer} from './agent-offer.js';
+import {settingsFor} from './client-settings.js';
 import type {Popup} from './popup.js';
 import type {ViewerInput} from './viewer-input.js';
 
 export interface ScreenSource {
   readonly workspace: Workspace;
   readonly tab: TabRecord;
-  readonly client: {readonly caller: Readonly<Caller>};
+  readonly client: {readonly caller: Readonly<Caller>; readonly preferences?: Preferences};
   readonly input: ViewerInput;
   readonly popup: Popup | undefined;
   readonly sidebarWidth: number;
@@ -60,21 +62,9 @@ function paneState({input}: ScreenSource, pane: Pane, rect: Rect): PaneState {
   };
 }
 
-/** A pane that only rang its bell is counted under `unknown`. */
 function waitingElsewhere(here: Workspace): ScreenState['elsewhere'] {
-  const counts = new Map<Status, number>([
-    ['blocked', 0],
-    ['error', 0],
-    ['done', 0],
-    ['unknown', 0],
-  ]);
-  for (const {panes, stopped} of here.mux.workspaces)
-    for (const pane of panes === here.panes || stopped ? [] : panes.values()) {
-      const standing = standingOf(pane);
-      const status = counts.has(standing.status) ? standing.status : 'unknown';
-      if (isWaiting(standing)) counts.set(status, (counts.get(status) ?? 0) + 1);
-    }
-  return [...counts].flatMap(([status, count]) => (count > 0 ? {status, count} : []));
+  const others = [...here.mux.workspaces].filter(other => other !== here && !other.stopped);
+  return countWaiting(others.flatMap(({panes}) => [...panes.values()].map(standingOf)).filter(isWaiting));
 }
 
 export function screenState(viewer: ScreenSource): ScreenState {
@@ -83,10 +73,11 @@ export function screenState(viewer: ScreenSource): ScreenState {
   const size = views.sizeOf(activeTab);
   return {
     title: workspace.title,
+    address: {project: record.project, name: record.name},
     size,
     tabs: record.tabs.map(tab => tabState(workspace, tab)),
     activeTab: record.tabs.indexOf(activeTab),
-    baseIndex: mux.config.settings.baseIndex,
+    baseIndex: settingsFor(mux.config, viewer.client).baseIndex,
     panes: [...visibleRects(activeTab, size)].map(([id, rect]) =>
       paneState(viewer, workspace.pane(id), rect),
     ),

@@ -3,13 +3,15 @@ import {messageOf} from '../../base/failure.js';
 import {clamp, type Point} from '../../base/geometry.js';
 import {ALT, type Key, LEFT_BUTTON, type Mouse, SHIFT, WHEEL_DOWN, WHEEL_UP} from '../../base/input.js';
 import {LatinKeys} from '../../base/latin-keys.js';
-import type {Caller, Input} from '../../protocol/messages.js';
-import type {KeyStyle} from '../../scrollback/copy-keys.js';
+import type {Caller, Input, Preferences} from '../../protocol/messages.js';
+import {keyStyleOf} from '../../scrollback/copy-keys.js';
 import {CopyMode} from '../../scrollback/copy-mode.js';
 import {CopyView} from '../../scrollback/copy-view.js';
+import type {Settings} from '../../settings/table.js';
 import type {Pane} from '../pane/pane.js';
 import {resizeTo} from '../resizing.js';
 import type {Workspace} from '../workspace.js';
+import {settingsFor} from './client-settings.js';
 
 const WHEEL_ROWS = 3;
 /** A paste into copy mode can only be meant for its search. */
@@ -19,7 +21,11 @@ interface Host {
   readonly workspace: Workspace;
   readonly inputPane: Pane | undefined;
   readonly isCovered: boolean;
-  readonly client: {readonly caller: Readonly<Caller>; notice(text: string): void};
+  readonly client: {
+    readonly caller: Readonly<Caller>;
+    readonly preferences?: Preferences;
+    notice(text: string): void;
+  };
   readonly frames: {redraw(): void};
   copy(text: string): void;
 }
@@ -47,7 +53,7 @@ export class ViewerInput {
     const {output} = pane;
     const mode = new CopyMode(
       new CopyView(output.textToViewBottom(), output.emulator.size, output.view().cursor),
-      this.#keyStyle(),
+      keyStyleOf(this.#settings['copyMode.keys'], this.viewer.client.caller.env),
       {
         changed: () => this.viewer.frames.redraw(),
         left: copied => {
@@ -90,7 +96,7 @@ export class ViewerInput {
     if (!mode) pane.input.key(key);
     else if (mode.status.prompt) mode.key(key);
     // Outside a search, copy mode's letters are commands, which go by their place on the keyboard.
-    else mode.key(this.#layout.inPlaceOf(key, this.viewer.workspace.mux.config.settings.keyboardLayout));
+    else mode.key(this.#layout.inPlaceOf(key, this.#settings.keyboardLayout));
   }
 
   #text(pane: Pane, text: string): void {
@@ -164,9 +170,7 @@ export class ViewerInput {
     }
   }
 
-  #keyStyle(): KeyStyle {
-    const style = this.viewer.workspace.mux.config.settings['copyMode.keys'];
-    const {VISUAL, EDITOR} = this.viewer.client.caller.env;
-    return style === 'auto' ? (/vi[^/]*$/.test(VISUAL || EDITOR || '') ? 'vi' : 'emacs') : style;
+  get #settings(): Settings {
+    return settingsFor(this.viewer.workspace.mux.config, this.viewer.client);
   }
 }

@@ -2,13 +2,15 @@
 import type {Size} from '../../base/geometry.js';
 import type {CellPixels, Palette} from '../../base/input.js';
 import {Trail} from '../../base/trail.js';
-import type {Caller, Input, Requests, ScreenMessage} from '../../protocol/messages.js';
+import type {Caller, Input, Preferences, Requests, ScreenMessage} from '../../protocol/messages.js';
 import type {Address, TabRecord} from '../../workspace/records.js';
 import type {Pane} from '../pane/pane.js';
 import {noteShown} from '../recent.js';
 import type {Workspace, WorkspaceViewer} from '../workspace.js';
 import {paneArea, sidebarWidth} from './areas.js';
+import {sendSettings} from './client-settings.js';
 import {Frames} from './frames.js';
+import {LATE_KEYS, LinkWatch} from './link-watch.js';
 import {Popup, type PopupOptions} from './popup.js';
 import {ViewerInput} from './viewer-input.js';
 
@@ -20,11 +22,16 @@ const isWork = (input: Input): boolean =>
     ? input.event.action !== 'move'
     : ['key', 'text', 'paste', 'border'].includes(input.type);
 
+const reachesProgram = (input: Input): boolean => isWork(input) || input.type === 'popup';
+
 /** A client as the multiplexer sees it. The server's `Connection` is one. */
 export interface Client {
   readonly caller: Readonly<Caller>;
   /** It is set while the client is attached. Only `Viewer` writes it. */
   viewer: Viewer | undefined;
+  /** It shows nothing of this server, and is still told of its settings and of panes that call. */
+  readonly isAway?: boolean;
+  readonly preferences?: Preferences;
   send(message: ScreenMessage): void;
   /** With `progress`, the notice says how far a long step has come, and is of no use once that is over. */
   notice(text: string, options?: {progress: boolean}): void;
@@ -43,8 +50,10 @@ export class Viewer implements WorkspaceViewer {
   readonly trail = new Trail();
   /** The workspace that this client showed before this one. */
   previous: Address | undefined;
-  focused = true;
   usedAt = 0;
+  /** Only a client on another machine has one. */
+  readonly link: LinkWatch | undefined;
+  #hasFocus = true;
   #terminal: Size | undefined;
   #wantsSidebar: boolean;
   /** It is set while the overview covers this client's panes. */
@@ -52,26 +61,37 @@ export class Viewer implements WorkspaceViewer {
   #popup: Popup | undefined;
   #cell: CellPixels | undefined;
   #palette: Palette | undefined;
-  #sentSettings = '';
   #rangAt = -Infinity;
 
+  /** With `overview`, the client shows another server's workspace, and only previews a pane of this one. */
   constructor(
     readonly client: Client,
     public workspace: Workspace,
+    overview?: Input & {type: 'overview'},
   ) {
     this.#terminal = client.caller.size;
-    this.#wantsSidebar = workspace.mux.store.state.sidebar ?? false;
+    this.#wantsSidebar = client.caller.hasSidebar ?? workspace.mux.store.state.sidebar ?? false;
     this.#cell = client.caller.cell;
     this.#palette = client.caller.palette;
     this.input = new ViewerInput(this);
     this.frames = new Frames(this);
     client.viewer = this;
-    this.sendSettings();
-    this.show(workspace);
+    this.link = client.caller.remote && new LinkWatch(this, workspace.mux.clock);
+    sendSettings(workspace.mux.config, client);
+    if (overview) this.#setOverview(overview);
+    else this.show(workspace);
+  }
+
+  get focused(): boolean {
+    return this.#hasFocus && !this.link?.isSilent;
   }
 
   get isAttached(): boolean {
     return this.client.viewer === this;
+  }
+
+  get terminal(): Pick<Caller, 'size' | 'cell' | 'palette'> {
+    return {size: this.#terminal, cell: this.#cell, palette: this.#palette};
   }
 
   get area(): Size | undefined {
@@ -154,6 +174,7 @@ export class Viewer implements WorkspaceViewer {
   /** With no reason, the client has already gone. */
   detach(reason: string): void {
     this.client.viewer = undefined;
+    this.link?.stop();
     if (reason) this.client.send({type: 'detached', reason});
     this.popup?.close();
     this.#overview?.shownBy?.removePreviewer(this);
@@ -162,20 +183,23 @@ export class Viewer implements WorkspaceViewer {
 
   receive(input: Input): void {
     if (this.workspace.stopped) return;
+    if (reachesProgram(input) && this.link?.stops(input)) {
+      this.client.notice(LATE_KEYS);
+      return;
+    }
     this.frames.typed = input.type === 'text' && input.text.length === 1 ? input.text : undefined;
     if (input.type === 'resize') [this.#terminal, this.#cell] = [input.size, input.cell];
     if (input.type === 'resize') this.popup?.refit();
     if (input.type === 'overview') this.#setOverview(input);
     if (input.type === 'palette') this.#palette = input.palette;
-    if (input.type === 'focus') this.focused = input.focused;
+    if (input.type === 'focus') this.#hasFocus = input.focused;
     // A terminal that sends keys has the focus, whatever it last reported.
-    const regained = !this.focused && (input.type === 'key' || input.type === 'text');
-    this.focused ||= regained;
+    const regained = !this.#hasFocus && (input.type === 'key' || input.type === 'text');
+    this.#hasFocus ||= regained;
     const passive =
       (input.type === 'focus' && !input.focused) || (input.type === 'mouse' && input.event.action === 'move');
     if (!passive) this.lead({works: isWork(input) && !this.isCovered});
-    if (input.type === 'focus' || input.type === 'resize' || regained) this.workspace.refresh();
-    if (input.type === 'focus' || input.type === 'resize' || regained) this.#overview?.shownBy?.refresh();
+    if (input.type === 'focus' || input.type === 'resize' || regained) this.refresh();
     if (input.type === 'popup') this.#toPopup(input);
     else this.input.receive(input);
   }
@@ -191,20 +215,20 @@ export class Viewer implements WorkspaceViewer {
     this.client.send({type: 'bell'});
   }
 
-  sendSettings(): void {
-    const {settings, agents} = this.workspace.mux.config;
-    const message = {type: 'settings' as const, settings, agents: [...agents.keys()]};
-    if (JSON.stringify(message) === this.#sentSettings) return;
-    this.#sentSettings = JSON.stringify(message);
-    this.client.send(message);
+  /** Tells the panes that it shows who is looking, and at what size. */
+  refresh(): void {
+    this.workspace.refresh();
+    this.#overview?.shownBy?.refresh();
   }
 
   lead({works = false} = {}): void {
     const {workspace} = this;
     if (workspace.stopped) return;
-    const hasResized = workspace.views.use(this, {works});
+    const isGuest = !workspace.isViewedBy(this);
+    const hasResized = !isGuest && workspace.views.use(this, {works});
     this.usedAt = workspace.mux.clock.now();
     this.frames.expectEcho();
+    if (isGuest) return;
     workspace.follow({cell: this.#cell, palette: this.#palette, env: this.client.caller.env});
     // The program must have the new size before it gets the key that made this client the leading one.
     if (hasResized) workspace.refresh();

@@ -2,7 +2,7 @@
 
 /** What a value is completed with: a fixed list, or a kind that is looked up when asked. */
 export type Completion =
-  readonly string[] | 'agent' | 'layout' | 'pane' | 'setting' | 'folder' | 'command' | 'worktree';
+  readonly string[] | 'agent' | 'layout' | 'pane' | 'setting' | 'folder' | 'command' | 'worktree' | 'host';
 
 export interface Option {
   summary: string;
@@ -48,7 +48,7 @@ export const target = {
   short: 't',
   value: 'PANE',
   complete: 'pane',
-  summary: "A pane's id, or a tab's name or number",
+  summary: "A pane's id, such as %3 or box:%3, or a tab's name or number",
 } as const;
 export const json = {summary: 'Print JSON'} as const;
 export const yes = {short: 'y', summary: 'Go ahead without asking'} as const;
@@ -56,6 +56,7 @@ export const yes = {short: 'y', summary: 'Go ahead without asking'} as const;
 export const GLOBAL_OPTIONS = {
   directory: {short: 'C', value: 'DIR', complete: 'folder', summary: 'Act as if started in DIR'},
   workspace: {short: 'w', value: 'NAME', summary: "One of the project's workspaces (default: main)"},
+  host: {value: 'HOST', complete: 'host', summary: 'Do it on another machine, over ssh'},
   'data-dir': {
     value: 'DIR',
     complete: 'folder',

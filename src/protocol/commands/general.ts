@@ -47,7 +47,7 @@ export const GENERAL_COMMANDS = {
   doctor: {
     summary: 'Check the installation, and say how to mend what is wrong',
     details:
-      'It also checks the terminal, the settings, the key, permissions, git, the agents, and whether their latest conversations are understood. It exits 1 if any check fails.',
+      'It also checks the terminal, the settings, the key, permissions, git, the agents, and whether their latest conversations are understood. With --host it checks ssh, the login and the versions, and then all that on the host. It exits 1 if any check fails.',
     options: {json},
     only: 'shell',
   },

@@ -20,7 +20,7 @@ export const WORKSPACE_COMMANDS = {
   detach: {summary: 'Leave the workspace running and return to the shell'},
   workspaces: {
     summary: "List every project's workspaces, stopped ones too",
-    options: {json},
+    options: {json, watch: {summary: 'Print them again at each change'}},
     startsServer: true,
     onlyReads: true,
   },

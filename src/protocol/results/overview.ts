@@ -2,9 +2,12 @@
 import {waited} from '../../base/amounts.js';
 import {localTime} from '../../base/local-time.js';
 import {shortened} from '../../base/printable.js';
+import {byNeed, type Standing} from '../../base/standing.js';
 import type {Status} from '../../base/status.js';
 import {type Context, contextText, type Tokens} from '../../base/usage.js';
-import {asJson, asJsonLine, asLines, optional, tableOf, text, textOrJson} from './format.js';
+import type {OnSetting} from '../../settings/table.js';
+import {asJson, asJsonLine, asLines, listing, optional, tableOf, text, textOrJson} from './format.js';
+import type {WorkspaceListing} from './mux.js';
 
 /** What follows a limit. `ask` is undecided, and with `itself` the agent goes on without Reprise. */
 export type LimitPlan = 'ask' | 'continue' | 'itself' | 'stay' | 'handed';
@@ -16,7 +19,7 @@ export interface LimitListing {
 
 export interface OverviewRow {
   id: string;
-  host: null;
+  host: string | null;
   project: string;
   workspace: string;
   /** The project's name, with the workspace's unless that is `main`. */
@@ -37,18 +40,32 @@ export interface OverviewRow {
   /** It is null again once the limit has reset. */
   limit: LimitListing | null;
   asleep: boolean;
+  /** It is null unless its host is down. The row is then as it was at this time. */
+  lastSeen: string | null;
+}
+
+export interface HostListing {
+  name: string;
+  /** It is `connecting` only until the first try has ended. */
+  state: 'connecting' | 'up' | 'down';
+  reason: string | null;
+  /** When a host that is down last answered. */
+  lastSeen: string | null;
 }
 
 export interface OverviewUpdate {
   /** Every row's id. */
   order: string[];
   changed: OverviewRow[];
+  /** It is absent while the `hosts` setting is empty. */
+  hosts?: HostListing[];
 }
 
 export interface PaneEventListing {
   time: string;
   event: 'opened' | 'closed' | 'status' | 'turn-start' | 'turn-end' | 'limit';
   pane: string;
+  host: string | null;
   project: string;
   workspace: string;
   tab: string;
@@ -57,6 +74,8 @@ export interface PaneEventListing {
   status?: Status;
   detail?: string | null;
   resetsAt?: string | null;
+  /** The setting whose command it calls for. This is for a machine that watches, and is not printed. */
+  setting?: OnSetting;
 }
 
 export type EventListing = PaneEventListing | {time: string; event: 'dropped'; count: number};
@@ -88,12 +107,39 @@ const COLUMN_LENGTH = {task: 40, detail: 80};
 export const printedTime = (time: number | null): string | null =>
   time === null ? null : new Date(time).toISOString();
 
+export const eventLine = (event: EventListing): string => asJsonLine({...event, setting: undefined});
+
+export function standingOfRow({status, unseen, since, limit}: OverviewRow): Standing {
+  // A limit that awaits the user's choice is a failure still, though a revival or a menu has left the agent idle.
+  return {
+    status: limit?.plan === 'ask' && status !== 'blocked' ? 'error' : status,
+    unseen,
+    since: Date.parse(since),
+  };
+}
+
+/** The rows of hosts that are down come last, since nothing can be done about them. */
+export const inOverviewOrder = (rows: readonly OverviewRow[]): OverviewRow[] =>
+  rows.toSorted(
+    (a, b) =>
+      ((a.lastSeen && a.host) ?? '').localeCompare((b.lastSeen && b.host) ?? '') ||
+      byNeed(standingOfRow(a), standingOfRow(b)),
+  );
+
+export function hostText({name, state, reason, lastSeen}: HostListing): string {
+  const age = lastSeen === null ? '' : `, last seen ${waited(lastSeen, Date.now())} ago`;
+  return `${name} is ${state}${age}${reason === null ? '' : `: ${reason}`}`;
+}
+
 const overviewText = (rows: OverviewRow[]): string =>
   tableOf(rows, {
     PANE: ({id}) => id,
     WHERE: ({title, tab}) => `${title} · ${tab}`,
     AGENT: ({agent}) => agent,
-    STATUS: ({status, unseen}) => (status === 'unknown' ? 'running' : status) + (unseen ? '*' : ''),
+    STATUS: ({status, unseen, lastSeen}) =>
+      (status === 'unknown' ? 'running' : status) +
+      (unseen ? '*' : '') +
+      (lastSeen ? ` (${waited(lastSeen, Date.now())} ago)` : ''),
     FOR: ({since}) => waited(since, Date.now()),
     BRANCH: ({gitBranch}) => gitBranch,
     CONTEXT: ({context}) => context && contextText(context),
@@ -141,7 +187,14 @@ export const OVERVIEW_FORMATS = {
     if (!Array.isArray(value)) return asJsonLine(value);
     return flags.json ? asJson(value) : overviewText(value);
   }),
-  events: text<EventListing[]>(events => events.map(asJsonLine).join('')),
+  events: text<EventListing[]>(events => events.map(eventLine).join('')),
+  hosts: listing<HostListing & {workspaces: WorkspaceListing[]}>({
+    HOST: ({name}) => name,
+    STATE: ({state}) => state,
+    'LAST SEEN': ({lastSeen}) => lastSeen && localTime(lastSeen),
+    WORKSPACES: ({workspaces}) => workspaces.map(({title}) => title).join(', ') || null,
+    REASON: ({reason}) => reason,
+  }),
   usage: textOrJson(usageText),
   limit: optional(textOrJson(limitText)),
 };

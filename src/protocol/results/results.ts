@@ -27,6 +27,8 @@ type Results = {
   [To in keyof typeof FORMATS]: (typeof FORMATS)[To] extends Format<infer Value> ? Value : never;
 };
 
+export type RouteWithResult = keyof Results;
+
 // eslint-disable-next-line @typescript-eslint/no-invalid-void-type -- It is the return type of a handler with no result.
 export type Result<To extends Route> = To extends keyof Results ? Results[To] : void;
 

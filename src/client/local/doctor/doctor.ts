@@ -1,38 +1,19 @@
 /** The `doctor` command. It runs in the client, since it is wanted most when no server starts. */
 import {Finder} from '../../../agents/finder.js';
 import {type Agents, loadAgents} from '../../../agents/registry.js';
-import {counted} from '../../../base/amounts.js';
-import {causeAndRemedy, Failure, messageOf} from '../../../base/failure.js';
-import {printable} from '../../../base/printable.js';
 import {abbreviateHome} from '../../../platform/paths.js';
 import {type Invocation, parseScreenLine} from '../../../protocol/parse-command.js';
 import {configFile, readConfig} from '../../../settings/config-file.js';
 import {defaultSettings} from '../../../settings/table.js';
 import {locate} from '../location.js';
-import {failed, type Finding, ok, type Verdict} from './finding.js';
+import {failed, ok} from '../../../protocol/finding.js';
 import {findInstalled, git, installation, installedAgents, terminal} from './machine.js';
+import {Report} from './report.js';
 import {dataFolder, key, savedState, server} from './stored.js';
 
-const MARKS = {ok: '✓', warning: '!', failed: '✗'};
-const CHECK_COLS = 13;
-
-function verdictOf(error: unknown): Verdict {
-  const [detail, remedy = 'mend that, and run "reprise doctor" again'] = causeAndRemedy(messageOf(error));
-  return failed(detail, remedy);
-}
-
 export async function doctor({flags}: Invocation): Promise<void> {
-  const findings: Finding[] = [];
-  const run = async (check: string, judge: () => Verdict | Promise<Verdict | undefined>): Promise<void> => {
-    const verdict = await (async () => judge())().catch(verdictOf);
-    if (!verdict) return;
-    const {state, detail, remedy} = verdict;
-    findings.push({check, state, detail, remedy});
-    if ('json' in flags) return;
-    process.stdout.write(`${MARKS[state]} ${check.padEnd(CHECK_COLS)}${printable(detail)}\n`);
-    if (remedy !== null) process.stdout.write(`${'→ '.padStart(CHECK_COLS + 4)}${printable(remedy)}\n`);
-  };
-
+  const report = new Report('json' in flags);
+  const {run, findings} = report;
   let settings = defaultSettings();
   let agents: Agents = new Map();
   await run('installation', installation);
@@ -65,7 +46,5 @@ export async function doctor({flags}: Invocation): Promise<void> {
     for (const judge of (await import('./transcripts.js')).transcriptChecks(agents, installed))
       await run('transcripts', judge);
 
-  if ('json' in flags) process.stdout.write(`${JSON.stringify(findings, undefined, 2)}\n`);
-  const failures = findings.filter(({state}) => state === 'failed').length;
-  if (failures > 0) throw new Failure(`${counted(failures, 'check')} failed`);
+  report.end();
 }

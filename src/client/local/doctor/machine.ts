@@ -13,7 +13,7 @@ import type {Settings} from '../../../settings/table.js';
 import {packaged} from '../../../storage/paths.js';
 import {NODE_RANGE, VERSION} from '../../../storage/version.js';
 import {depthOf} from '../../ui/color-depth.js';
-import {failed, ok, type Verdict, warning} from './finding.js';
+import {failed, ok, type Verdict, warning} from '../../../protocol/finding.js';
 
 const REINSTALL = 'install Reprise again, with the Node that will run it';
 const PARTS = [

@@ -17,7 +17,7 @@ import {runKeyCommand} from '../../key-command.js';
 import {NoServer} from '../connect.js';
 import type {Location} from '../location.js';
 import {openLink, OtherProtocol} from '../open-link.js';
-import {failed, ok, type Verdict, warning} from './finding.js';
+import {failed, ok, type Verdict, warning} from '../../../protocol/finding.js';
 
 const LITTLE_SPACE = 100 * 1024 * 1024;
 

@@ -8,7 +8,7 @@ import {fitNewest, fitVersion, readProbe} from '../../../agents/versions.js';
 import {counted} from '../../../base/amounts.js';
 import {unknownList} from '../../../base/turn-text.js';
 import {allInWorker} from '../../../transcripts/in-worker.js';
-import {ok, type Verdict, warning} from './finding.js';
+import {ok, type Verdict, warning} from '../../../protocol/finding.js';
 import {probe} from './machine.js';
 
 /** No index is kept, so this bounds the wait at a few seconds for each agent. */

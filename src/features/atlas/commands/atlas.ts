@@ -200,7 +200,9 @@ export const ATLAS: Handlers<'atlas' | `atlas ${Browsing}`, AtlasServices> = {
     const {client} = call;
     const {agentStore, source} = await foundAs(call, call.operands[0], {evenUnreadable: true});
     const link = agentStore.agent.link?.replace('{id}', encodeURIComponent(source.id));
-    if (link !== undefined) return client.request('visit', {target: link}).then(() => undefined);
+    // The app on a client's machine does not have this one's conversations.
+    if (link !== undefined && !client.caller.remote)
+      return client.request('visit', {target: link}).then(() => undefined);
     client.viewer?.copy(source.id);
     return {id: source.id, agentName: agentStore.agent.name};
   },

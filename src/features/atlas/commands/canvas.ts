@@ -3,6 +3,7 @@ import {existsSync} from 'node:fs';
 import {counted} from '../../../base/amounts.js';
 import {Cancelled, Failure} from '../../../base/failure.js';
 import {withoutEscapes} from '../../../base/printable.js';
+import {pathHere} from '../../../mux/caller-files.js';
 import {
   checkedName,
   consent,
@@ -11,10 +12,9 @@ import {
   stdinOf,
   wholeNumber,
 } from '../../../mux/commands/call.js';
-import {folderOf, pathOf} from '../../../mux/commands/targets.js';
+import {fileOf, folderOf, pathOf} from '../../../mux/commands/targets.js';
 import {usageError} from '../../../protocol/parse-command.js';
 import type {HistoryStep} from '../../../protocol/results/atlas.js';
-import {readText} from '../../../settings/json-file.js';
 import {liveNodes, nodeNamed, textOf} from '../canvas.js';
 import {
   addWire,
@@ -62,6 +62,18 @@ async function ownText(call: CanvasCall, given: string | undefined): Promise<str
   return text;
 }
 
+/** A picture is not copied. Its node shows the file, which must therefore be on this machine. */
+function pictureOf(call: CanvasCall, given: string): {path: string; text: string} {
+  const here = pathHere(call.client, given);
+  if (here === undefined)
+    throw new Failure(
+      `a picture must be on the host; copy it there, and name it as ${call.client.caller.remote?.host ?? ''}:PATH`,
+    );
+  const path = pathOf(call, here);
+  if (!existsSync(path)) throw new Failure(`there is no file ${path}`);
+  return {path, text: ''};
+}
+
 const folderBeside = (call: CanvasCall, id: string | undefined): string =>
   id === undefined ? folderOf(call) : nodeNamed(call.canvas, id).cwd;
 
@@ -98,10 +110,9 @@ const ACTIONS: Handlers<CanvasRoute, OnCanvas> = {
     return saveNewNode(call, {kind: 'note', cwd, prompt: await ownText(call, call.operands[1])}, {into});
   },
 
-  'canvas file'(call) {
-    const [path, {into}] = [pathOf(call, call.operands[1]), call.flags];
-    const text = isPicture(path) && existsSync(path) ? '' : readText(path);
-    if (text === undefined) throw new Failure(`there is no file ${path}`);
+  async 'canvas file'(call) {
+    const [[, given], {into}] = [call.operands, call.flags];
+    const {path, text} = isPicture(given) ? pictureOf(call, given) : await fileOf(call, given);
     if (text.includes('\0')) throw new Failure(`${path} is not UTF-8 text`);
     const cwd = folderBeside(call, into);
     return saveNewNode(call, {kind: 'file', cwd, prompt: path, answer: tidy(text)}, {into});

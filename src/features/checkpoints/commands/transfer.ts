@@ -1,13 +1,14 @@
 /** Moves a conversation's record between machines. */
-import {codeOf, Failure, messageOf} from '../../../base/failure.js';
+import {Cancelled, Failure} from '../../../base/failure.js';
+import {pathHere} from '../../../mux/caller-files.js';
 import type {Handlers} from '../../../mux/commands/call.js';
-import {folderOf, pathOf} from '../../../mux/commands/targets.js';
+import {fileOf, folderOf, pathOf} from '../../../mux/commands/targets.js';
 import {loadKey} from '../../../mux/key.js';
-import {writeDurably} from '../../../storage/durable-file.js';
+import {writeNew} from '../../../storage/durable-file.js';
 import {annotate, annotationOf} from '../../conversations/annotations.js';
 import {conversationNamed} from '../../conversations/commands/conversation-names.js';
 import {paneWith} from '../../conversations/commands/reopening.js';
-import {type ConversationRecord, readRecord, recordOf} from '../../conversations/record.js';
+import {type ConversationRecord, parseRecord, recordOf} from '../../conversations/record.js';
 import type {CheckpointCall, CheckpointServices} from './call.js';
 import {listingOf} from './checkpoints.js';
 import {refsOf} from './targets.js';
@@ -45,23 +46,18 @@ async function recordNamed(call: CheckpointCall, word: string): Promise<Conversa
 export const TRANSFER: Handlers<'export' | 'import', CheckpointServices> = {
   async export(call) {
     const [word, given] = call.operands;
-    const [record, path] = [await recordNamed(call, word), pathOf(call, given)];
-    await writeDurably(path, `${JSON.stringify(record, undefined, 2)}\n`, {exclusive: true}).catch(
-      (error: unknown) => {
-        const reasons: Record<string, string> = {
-          EEXIST: 'it exists already; give a new name',
-          ENOENT: 'there is no such folder',
-        };
-        throw new Failure(`cannot write ${path}: ${reasons[codeOf(error) ?? ''] ?? messageOf(error)}`);
-      },
-    );
+    const text = `${JSON.stringify(await recordNamed(call, word), undefined, 2)}\n`;
+    const here = pathHere(call.client, given);
+    const path = here === undefined ? await call.client.request('write-file', {text}) : pathOf(call, here);
+    if (path === null) throw new Cancelled();
+    if (here !== undefined) await writeNew(path, text);
     return {path};
   },
 
   async import(call) {
     const {mux, catalog, client} = call;
     const {store} = mux;
-    const record = readRecord(pathOf(call, call.operands[0]));
+    const record = parseRecord(await fileOf(call, call.operands[0]));
     const {agent, handle, title} = record;
     mux.config.agent(agent);
     await loadKey(mux, client);
