@@ -2,7 +2,16 @@
 import {availableParallelism, cpus, totalmem} from 'node:os';
 import {inSandbox} from './bench/measuring.js';
 
-const BENCHMARKS = ['terminal', 'scale', 'commands', 'overview', 'conversations', 'checkpoints', 'review'];
+const BENCHMARKS = [
+  'terminal',
+  'scale',
+  'commands',
+  'overview',
+  'conversations',
+  'checkpoints',
+  'review',
+  'hosts',
+];
 
 const named = process.argv.slice(2);
 if (named.some(name => !BENCHMARKS.includes(name))) {

@@ -10,15 +10,19 @@ const WAYS = ['plain', 'interactive', 'login'] as const;
 
 export type Way = (typeof WAYS)[number];
 
+/** csh takes no other option with -l, so the question is its input. */
+const LOGIN = 'echo "$question" | "$SHELL" -l';
+
 const PREFIX = '"$HOME/.local"';
 
 /** Runs `body` with each PATH in turn, until it succeeds. */
 const withEachPath = (body: readonly string[]): string =>
   `/bin/sh -c '${[
     `say() { echo; echo "${MARK} $*"; }`,
-    `ask() { "\${SHELL:-/bin/sh}" "$@" -c "echo; echo ${MARK}; printenv PATH" </dev/null 2>/dev/null | sed -n "/^${MARK}/{n;p;q;}"; }`,
+    `question="echo; echo ${MARK}; printenv PATH"`,
+    `answer() { sed -n "/^${MARK}/{n;p;q;}"; }`,
     'say reached',
-    `for way in ${WAYS.join(' ')}; do case $way in interactive) found=$(ask -l -i);; login) found=$(ask -l);; *) found=$PATH;; esac`,
+    `for way in ${WAYS.join(' ')}; do case $way in plain) found=$PATH;; interactive) found=$("$SHELL" -l -i -c "$question" </dev/null 2>/dev/null | answer);; login) found=$(${LOGIN} 2>/dev/null | answer);; esac`,
     `[ -n "$found" ] && (PATH=$found; ${body.join('; ')}) && exit`,
     'done',
     'say failed',

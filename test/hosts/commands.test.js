@@ -131,7 +131,7 @@ test('wait and events outlast a cut link and a restart, and no event is lost or 
   const waiting = near.terminal(['reprise', 'wait', '-t', 'box:%1', '--status', 'done']);
   await until(() => host.linked === 2);
   await host.goDown();
-  await events.shows('reconnecting');
+  await events.shows('the link to box is down');
   await far.run('new-tab');
   host.comeUp();
   await until(() => seen().length === 2);

@@ -72,7 +72,7 @@ export class Host {
         `AuthorizedKeysFile ${login === 'key' ? at('authorized') : 'none'}`,
         `PasswordAuthentication ${login === 'password' ? 'yes' : 'no'}`,
         `Banner ${at('banner')}`,
-        `SetEnv PATH=${SYSTEM_PATH} LANG=C.UTF-8`,
+        `SetEnv PATH=${SYSTEM_PATH} LANG=C.UTF-8 REPRISE_SSH_COMMAND=false`,
         ...['StrictModes', 'UsePAM', 'KbdInteractiveAuthentication', 'PrintLastLog'].map(
           option => `${option} no`,
         ),
@@ -119,6 +119,7 @@ export class Host {
     const earlier = existsSync(config) ? readFileSync(config, 'utf8') : others.join('\n');
     writeFileSync(config, `${own.join('\n')}\n${earlier}`);
     near.env.REPRISE_SSH_COMMAND = `ssh -F ${config}`;
+    far.env.REPRISE_SSH_COMMAND = 'false';
     t.teardown(() => this.goDown());
   }
 
@@ -150,9 +151,13 @@ export class Host {
 
   /** Cuts every link. New ones are refused, or with `silently` never answered. */
   async goDown({silently = false} = {}) {
+    this.refuse({silently});
+    await this.cut();
+  }
+
+  refuse({silently = false} = {}) {
     if (existsSync(this.#folder))
       writeFileSync(join(this.#folder, silently ? 'unanswering' : 'refusing'), '');
-    await this.cut();
   }
 
   comeUp() {
