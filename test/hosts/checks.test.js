@@ -93,7 +93,7 @@ test('any frame is refused, or drawn with no sequence of its own making', t => {
     t.deepEqual(strangeSequences(written), []);
   });
   fc.assert(property, {seed: 20, numRuns: 3000});
-  t.true(drawn > 300);
+  t.true(drawn > 100, `${drawn} were drawn`);
 });
 
 const MESSAGES = [

@@ -1,6 +1,7 @@
 import {existsSync, mkdirSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {Host, twoMachines, withSshd as test} from '../support/host.js';
+import {Host, twoMachines} from '../support/host.js';
+import {withSshd as test} from '../support/needing.js';
 import {until} from '../support/until.js';
 
 test('a command runs on the host, prints ids that work from here, and starts nothing here', async t => {

@@ -1,6 +1,7 @@
 import {setTimeout as delay} from 'node:timers/promises';
 import {askers, read} from '../support/askers.js';
-import {twoMachines, withSshd as test} from '../support/host.js';
+import {twoMachines} from '../support/host.js';
+import {withSshd as test} from '../support/needing.js';
 import {until} from '../support/until.js';
 
 const ON_BOX = ['--host', 'box', '-C', 'shop'];
@@ -29,7 +30,7 @@ test('a cut link says so, takes no keys, and comes back to the same program and 
   terminal.keys('after', 'Enter');
   await terminal.shows('before\nmeanwhile\nmeanwhile\nafter\nafter');
   t.is(terminal.lines.slice(0, -1).join('\n').trim(), (await far.run('capture', '-t', pane)).trim());
-  t.like(await far.json('list'), [{}, {pid, width: 100}]);
+  t.like(await far.pane(pane), {pid, width: 100});
   t.is((await far.json('list')).length, 2);
 });
 

@@ -44,7 +44,11 @@ const ODD = [
   {},
   undefined,
 ];
-const hostileValue = fc.oneof(hostileText, fc.constantFrom(...ODD), fc.jsonValue({maxDepth: 1}));
+const hostileValue = fc.oneof(
+  {arbitrary: hostileText, weight: 2},
+  fc.constantFrom(...ODD),
+  fc.jsonValue({maxDepth: 1}),
+);
 
 /** Which places to change, as shares of the way through a message, and to what. */
 export const changes = fc.array(

@@ -1,7 +1,8 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {askers, read} from '../support/askers.js';
-import {Host, twoMachines, withSshd as test} from '../support/host.js';
+import {Host, twoMachines} from '../support/host.js';
+import {withSshd as test} from '../support/needing.js';
 import {until} from '../support/until.js';
 
 const linesOf = path =>

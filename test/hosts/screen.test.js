@@ -2,7 +2,8 @@ import {existsSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {askers, read} from '../support/askers.js';
 import {A, atlasSandbox} from '../support/atlas-sandbox.js';
-import {twoMachines, withSshd as test} from '../support/host.js';
+import {twoMachines} from '../support/host.js';
+import {withSshd as test} from '../support/needing.js';
 import {RepositorySandbox} from '../support/repository-sandbox.js';
 import {until} from '../support/until.js';
 

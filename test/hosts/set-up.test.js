@@ -1,7 +1,7 @@
 import {existsSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
-import {hasSshd, PASSWORD, twoMachines, withSshd as test} from '../support/host.js';
-import {needing} from '../support/needing.js';
+import {hasSshd, PASSWORD, twoMachines} from '../support/host.js';
+import {needing, withSshd as test} from '../support/needing.js';
 import {otherBuild, otherProtocol} from '../support/other-build.js';
 import {until} from '../support/until.js';
 

@@ -1,7 +1,8 @@
 import {existsSync, readdirSync, rmSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import which from 'which';
-import {twoMachines, withSshd as test} from '../support/host.js';
+import {twoMachines} from '../support/host.js';
+import {withSshd as test} from '../support/needing.js';
 import {CHECKOUT, Machine} from './machine.js';
 
 test('an installed Reprise offers to put itself on a host that has none, and then attaches there', async t => {

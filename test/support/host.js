@@ -4,8 +4,8 @@ import {appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSy
 import {join} from 'node:path';
 import {quote} from 'shlex';
 import {socketPath} from '../../dist/storage/paths.js';
-import {isAlive, Sandbox, SYSTEM_PATH} from './sandbox.js';
-import test from './serial.js';
+import {processTable} from './process-table.js';
+import {isAlive, killFamily, Sandbox, SYSTEM_PATH} from './sandbox.js';
 import {until} from './until.js';
 
 const SSHD = '/usr/sbin/sshd';
@@ -18,14 +18,19 @@ export const hasSshd =
   existsSync('/usr/bin/ssh') &&
   spawnSync(OWN_MOUNTS[0], [...OWN_MOUNTS.slice(1), 'true']).status === 0;
 
-/** `test`, skipped on a machine that cannot run such a host. .ci/run sees to it that it can. */
-export const withSshd = hasSshd ? test : test.skip;
-
 export const PASSWORD = 'open sesame';
 
 function makeKey(path) {
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', '', '-f', path]);
   return readFileSync(`${path}.pub`, 'utf8');
+}
+
+function hasHome(pid, home) {
+  try {
+    return `\0${readFileSync(`/proc/${pid}/environ`)}`.includes(`\0HOME=${home}\0`);
+  } catch {
+    return false; // It has ended.
+  }
 }
 
 export class Host {
@@ -120,7 +125,15 @@ export class Host {
     writeFileSync(config, `${own.join('\n')}\n${earlier}`);
     near.env.REPRISE_SSH_COMMAND = `ssh -F ${config}`;
     far.env.REPRISE_SSH_COMMAND = 'false';
-    t.teardown(() => this.goDown());
+    t.teardown(async () => {
+      await this.goDown();
+      // A relay that is still reaching for the server would start another.
+      await killFamily(
+        ...processTable()
+          .filter(({pid, args}) => / relay \d+$/.test(args) && hasHome(pid, far.home))
+          .map(({pid}) => pid),
+      );
+    });
   }
 
   /** How many times ssh has been aimed at it. */

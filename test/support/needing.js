@@ -1,11 +1,15 @@
 import {readFileSync, readlinkSync} from 'node:fs';
 import which from 'which';
+import {hasSshd} from './host.js';
 import {SYSTEM_PATH} from './sandbox.js';
 import test from './serial.js';
 
 /** `test`, for one that drives programs which a machine may lack. It is skipped there; .ci/run installs them all. */
 export const needing = (...programs) =>
   programs.every(name => which.sync(name, {path: SYSTEM_PATH, nothrow: true})) ? test : test.skip;
+
+/** Likewise, for one that needs a host. */
+export const withSshd = hasSshd ? test : test.skip;
 
 /** Linux gives the machine's own pid namespace this fixed number. */
 const INITIAL_PIDS = 'pid:[4026531836]';

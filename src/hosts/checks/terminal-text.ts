@@ -15,8 +15,8 @@ export const safeRow = (row: Styled): Styled =>
     uri === undefined ? (kept ?? '') : LINK + (WEB_LINK.test(uri) ? uri : '') + LINK,
   );
 
-/** The first are the colours that Reprise prints a diff with. */
-const OUTPUT_CONTROL = /(\x1b\[(?:1|3[126])?m)|(?![\t\n]|\r\n)\p{Cc}/gu;
+/** The first are the colours that Reprise prints a diff with. A line of a diff may end in a carriage return. */
+const OUTPUT_CONTROL = /(\x1b\[(?:1|3[126])?m)|(?![\t\n]|\r(?:\x1b\[m)?\n)\p{Cc}/gu;
 
 /** What a command prints. JSON holds any character as an escape, so it loses none. */
 export const safeOutput = (output: string, {colors, isJson}: {colors: boolean; isJson: boolean}): string =>
