@@ -4,7 +4,6 @@ import {hostOf} from '../protocol/on-host.js';
 import {failed} from './exit-status.js';
 import {attach} from './local/attach.js';
 import {releaseScreen} from './local/held-screen.js';
-import {reachServer} from './local/hosts/reach.js';
 import {locate} from './local/location.js';
 import {offeringRestart} from './local/one-shot.js';
 import {greet} from './local/open-link.js';
@@ -24,7 +23,8 @@ async function run(words: string[]): Promise<void> {
     // A server that cannot start, or that must restart, says so before the terminal is taken over.
     await greet(location, {start: !isReloaded, typed: true}).catch(onNormalScreen);
     const host = hostOf(flags);
-    await attach(location, words, host === undefined || isReloaded ? undefined : await reachServer(host));
+    const reach = host === undefined || isReloaded ? undefined : await import('./local/hosts/reach.js');
+    await attach(location, words, await reach?.reachServer(host ?? ''));
   });
 }
 

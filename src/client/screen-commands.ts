@@ -180,7 +180,7 @@ function runAcrossServers(
 ): Promise<void> | undefined {
   const target = 'target' in flags && typeof flags.target === 'string' ? flags.target : '';
   if (name === 'detach' && host !== null && flags.host === undefined)
-    return Promise.resolve(context.detach());
+    return Promise.resolve().then(context.detach);
   if (name === 'go-to' && context.servers.hasHosts && /^%\d+$/.test(target))
     return context.jumps.goTo(paneOn(host, target));
   return context.jumps.run(name);

@@ -1,5 +1,4 @@
 /** What can go wrong between this machine and a host. */
-import {satisfies} from 'semver';
 import {Failure} from '../base/failure.js';
 import {type Greeting, PROTOCOL} from '../protocol/messages.js';
 import {NODE_RANGE, VERSION} from '../storage/version.js';
@@ -42,7 +41,7 @@ export class NotInstalled extends Failure {
     const nodes = reports.flatMap(report =>
       report.is === 'node' && report.version ? {...report, version: report.version} : [],
     );
-    const recent = nodes.filter(({version}) => satisfies(version, NODE_RANGE, {includePrerelease: true}));
+    const recent = nodes.filter(({isRecent}) => isRecent);
     const others = reports.filter(report => report.is === 'found');
     const other = others.find(({protocol}) => protocol !== undefined) ?? others[0];
     const way = recent.find(({hasNpm}) => hasNpm)?.way;

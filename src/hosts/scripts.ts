@@ -2,8 +2,10 @@
  * The shell text that ssh runs on a host, and how its report reads. Pure. The text is constant: whatever the user gives
  * travels as a message later. It has no single quote, backslash, `!` or line break, so that any login shell passes it on.
  */
+import satisfies from 'semver/functions/satisfies.js';
 import {PROTOCOL} from '../protocol/messages.js';
 import {MARK} from '../protocol/relay.js';
+import {NODE_RANGE} from '../storage/version.js';
 
 /** The ways to a PATH: as sshd gives it, as an interactive login has it, and as a login has it that is not interactive. */
 const WAYS = ['plain', 'interactive', 'login'] as const;
@@ -56,7 +58,7 @@ export type Report =
   | {is: 'reached' | 'ready' | 'failed'}
   /** A Reprise that did not relay. It tells its protocol only if it has a relay. */
   | {is: 'found'; version: string; protocol: string | undefined}
-  | {is: 'node'; way: Way; version: string | undefined; hasNpm: boolean}
+  | {is: 'node'; way: Way; version: string | undefined; isRecent: boolean; hasNpm: boolean}
   | {is: 'installed'; hasSucceeded: boolean};
 
 const VERSION = /^v?(\d{1,6}\.\d{1,6}\.\d{1,6}[\w.+-]{0,30})$/;
@@ -69,7 +71,8 @@ export function readReport(line: string): Report | undefined {
   if (is === 'installed') return {is, hasSucceeded: first === '0'};
   const [version, way] = [VERSION.exec(first)?.[1], WAYS.find(way => way === first)];
   if (is === 'found' && version) return {is, version, protocol: /^\d{1,6}$/.exec(second)?.[0]};
-  return is === 'node' && way
-    ? {is, way, version: VERSION.exec(second)?.[1], hasNpm: third === 'npm'}
-    : undefined;
+  if (is !== 'node' || !way) return undefined;
+  const node = VERSION.exec(second)?.[1];
+  const isRecent = satisfies(node ?? '', NODE_RANGE, {includePrerelease: true});
+  return {is, way, version: node, isRecent, hasNpm: third === 'npm'};
 }

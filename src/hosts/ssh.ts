@@ -84,7 +84,9 @@ export class Ssh {
     });
     const isRead = new Promise(resolve => stderr.on('close', resolve));
     // One that is only watching or still connecting would otherwise outlast this process on a silent link.
-    const stop = (): void => void ((options.role === 'watch' || !this.#isConnected) && this.stop());
+    const stop = (): void => {
+      if (options.role === 'watch' || !this.#isConnected) this.stop();
+    };
     process.on('exit', stop);
     this.ended = new Promise<string>(resolve => {
       child.on('error', ({message}) => resolve(message));

@@ -8,6 +8,8 @@ import test from '../support/serial.js';
 const IN_CLIENT = [
   'help',
   'completions',
+  'install',
+  'relay',
   'prompt',
   'redraw',
   'tree',

@@ -7,7 +7,7 @@ import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../../base/failure.js';
 import {keyName} from '../../base/input.js';
 import {Backoff, needsUser} from '../../hosts/backoff.js';
-import {HostConnection} from '../../hosts/connection.js';
+import type {HostConnection} from '../../hosts/connection.js';
 import {LinkDropped, reasonOf} from '../../hosts/failures.js';
 import {clockOf, followRows} from '../../hosts/rows.js';
 import {type Link, Restarted} from '../../protocol/link.js';
@@ -114,6 +114,8 @@ export class HostLink extends ServerLink {
   }): Promise<void> {
     const {host, events} = this;
     if (!this.connection || this.connection.dropped) {
+      // Most screens never reach a host, so that code is run only when one does.
+      const {HostConnection} = await import('../../hosts/connection.js');
       const options = {env: process.env, role: 'screen', isForeground} as const;
       const said = (line: string): void => void process.stderr.write(`${line}\n`);
       this.connection = await (isForeground

@@ -110,8 +110,8 @@ export class Servers implements ShownServer {
     if (server === former) return;
     this.shown = server;
     void former.leave();
-    this.events.shownChanged();
     this.#showViews();
+    this.events.shownChanged();
     this.restoreOverview(server);
   }
 

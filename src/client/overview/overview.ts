@@ -231,9 +231,10 @@ class Overview implements Page {
   async #offerLimit({id, host}: OverviewRow): Promise<void> {
     const {call, servers, jumps} = this.context;
     const result = await call('limit', {flags: {target: splitTarget(id).id}}, {host, shows: false});
-    if (!result || !('pane' in result)) return this.#leavePopup({selectsNext: true});
-    if (host !== servers.shown.host) await jumps.goTo(paneOn(host, result.pane));
-    this.#close();
+    const opened = result && 'pane' in result ? paneOn(host, result.pane) : undefined;
+    if (opened && host !== servers.shown.host) await jumps.goTo(opened);
+    if (opened) this.#close();
+    else this.#leavePopup({selectsNext: true});
   }
 
   #leavePopup({selectsNext}: {selectsNext: boolean}): void {

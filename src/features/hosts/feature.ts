@@ -15,6 +15,12 @@ export const hostsFeature = (hosts: Hosts): Feature => ({
     else if (event.type === 'stopped') hosts.store();
   },
   // Nothing is lost by a restart, once this is stored.
-  unsaved: () => Promise.resolve(void hosts.store()),
-  stop: () => Promise.resolve(hosts.stop()),
+  unsaved() {
+    hosts.store();
+    return Promise.resolve(undefined);
+  },
+  stop() {
+    hosts.stop();
+    return Promise.resolve();
+  },
 });

@@ -2,7 +2,7 @@
 import {setTimeout as delay} from 'node:timers/promises';
 import type {Environment} from '../../base/environment.js';
 import {Backoff} from '../../hosts/backoff.js';
-import {HostConnection} from '../../hosts/connection.js';
+import type {HostConnection} from '../../hosts/connection.js';
 import {EventCursor} from '../../hosts/event-cursor.js';
 import {reasonOf} from '../../hosts/failures.js';
 import {clockOf, followRows} from '../../hosts/rows.js';
@@ -85,6 +85,8 @@ export class HostWatch {
 
   /** Ends only by throwing why the host is down. */
   async #connect(backoff: Backoff): Promise<never> {
+    // Most servers watch no host, so that code is run only when one does.
+    const {HostConnection} = await import('../../hosts/connection.js');
     const options = {env: this.events.env(), role: 'watch', avoidsMaster: backoff.avoidsMaster} as const;
     const connection = (this.#connection = await HostConnection.open(
       this.name,
@@ -103,8 +105,9 @@ export class HostWatch {
 
   /** Resolves to why the link to the host's server closed. */
   async #follow(connection: HostConnection, ifAbsent: IfAbsent): Promise<unknown> {
-    const screen = (message: ScreenMessage): void =>
-      void (message.type === 'notify' && this.events.notify(message));
+    const screen = (message: ScreenMessage): void => {
+      if (message.type === 'notify') this.events.notify(message);
+    };
     const link: Link = await connection.link({ifAbsent}, {...UNATTENDED, screen});
     const [{name: host}, localized] = [this, clockOf(link)];
     link.send({type: 'leave'});
@@ -113,7 +116,8 @@ export class HostWatch {
       const awaited = new Set<keyof Known>(['rows', 'workspaces']);
       const learn = <Part extends keyof Known>(part: Part, value: Known[Part]): void => {
         this.known = {...this.known, [part]: value};
-        if (!awaited.delete(part) || awaited.size > 0) return this.events.changed();
+        this.events.changed();
+        if (!awaited.delete(part) || awaited.size > 0) return;
         this.#set({state: 'up', reason: null, lastSeen: null});
         this.#cursor
           .read(link, event =>

@@ -24,7 +24,7 @@ export class Hosts {
   #env = process.env as Environment;
   #isWanted = false;
   #stored = {known: '', at: 0};
-  #signalling: NodeJS.Timeout | undefined;
+  #isSignalling = false;
   #notifiedAt = -Infinity;
 
   constructor(private readonly mux: Pick<Mux, 'config' | 'store' | 'changes' | 'listeners' | 'running'>) {
@@ -123,8 +123,10 @@ export class Hosts {
   }
 
   #changed(): void {
-    this.#signalling ??= setTimeout(() => {
-      this.#signalling = undefined;
+    if (this.#isSignalling) return;
+    this.#isSignalling = true;
+    setTimeout(() => {
+      this.#isSignalling = false;
       this.mux.changes.signal();
     }, LEAST_GAP_MS.change);
   }

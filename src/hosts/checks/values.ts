@@ -41,4 +41,4 @@ export const listOf = <Item extends Schema>(
     v.array(item),
   );
 
-export const {nullable: orNull, optional: orAbsent, object} = v;
+export {nullable as orNull, object, optional as orAbsent} from 'valibot';

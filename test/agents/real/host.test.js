@@ -12,9 +12,21 @@ test('claude on a host is answered from here, finishes an answer while the link 
   const {box: far, model, status, stored} = await withRealAgents(t, 'claude');
   const {near, host} = twoMachines(t, {far});
   // As on a real machine, the provider is set by a start-up file that sshd's command does not read.
-  for (const [name, value] of Object.entries(far.env)) host.startUp('.bash_profile', `export ${name}=${quote(value)}`);
+  for (const [name, value] of Object.entries(far.env))
+    host.startUp('.bash_profile', `export ${name}=${quote(value)}`);
   near.configure({hosts: ['box']});
-  const pane = await near.run('--host', 'box', '-C', 'shop', 'new-tab', '--agent', 'claude', '--', '--permission-mode', 'default');
+  const pane = await near.run(
+    '--host',
+    'box',
+    '-C',
+    'shop',
+    'new-tab',
+    '--agent',
+    'claude',
+    '--',
+    '--permission-mode',
+    'default',
+  );
   t.is(pane, 'box:%1');
   const terminal = await near.attach({cols: 120});
   await status('%1', 'idle');
@@ -27,18 +39,20 @@ test('claude on a host is answered from here, finishes an answer while the link 
   await status('%1', 'done');
   t.true(existsSync(far.path('quince')));
 
-  await near.run('send', '-t', pane, '--enter', 'SLOW tell me');
+  model.streams = {pieces: Array.from({length: 60}, (_, at) => `word${at}\n\n`), everyMs: 100};
+  await near.run('send', '-t', pane, '--enter', 'tell me');
   await terminal.shows(/word\d/);
   await host.goDown();
   await terminal.shows(DOWN);
   const [atCut, {pid, status: midAnswer}] = [terminal.text, await far.pane('%1')];
   t.is(midAnswer, 'working');
   await status('%1', 'done');
-  const ending = (await stored('%1', 2)).turns[1].answer.trim().split(/\s+/).at(-1);
-  t.false(atCut.includes(ending));
+  await stored('%1', 2);
+  model.streams = undefined;
+  t.false((atCut + terminal.text).includes('word59'));
   host.comeUp();
   await terminal.hides(DOWN);
-  await terminal.shows(ending);
+  await terminal.shows('word59');
   t.is((await far.pane('%1')).pid, pid);
 
   await far.ask('list');
@@ -46,6 +60,6 @@ test('claude on a host is answered from here, finishes an answer while the link 
   await until(async () => far.serverPid && (await far.pane('%1').catch(() => undefined))?.status === 'idle');
   await terminal.hides('Keys are not sent');
   await near.run('send', '-t', pane, '--enter', 'and a pear');
-  t.regex(JSON.stringify(await until(() => model.turn('and a pear'))), /SLOW tell me/);
+  t.regex(JSON.stringify(await until(() => model.turn('and a pear'))), /tell me/);
   await terminal.shows('and a pear');
 });

@@ -1,7 +1,4 @@
-import {mkdirSync} from 'node:fs';
-import {setTimeout as delay} from 'node:timers/promises';
 import {askers, read} from '../../support/askers.js';
-import {Sandbox} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
 

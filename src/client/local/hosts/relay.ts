@@ -2,10 +2,11 @@
  * The far end of a connection: joins standard input and output, which are ssh's, to this machine's server. To the
  * server it is a client that was started in the home folder, from the user's own shell.
  */
+import type {Socket} from 'node:net';
 import {homedir} from 'node:os';
 import {Duplex} from 'node:stream';
 import {setTimeout as delay} from 'node:timers/promises';
-import {satisfies} from 'semver';
+import satisfies from 'semver/functions/satisfies.js';
 import type {Environment} from '../../../base/environment.js';
 import {Failure, messageOf} from '../../../base/failure.js';
 import {stopYoungSpaceGrowing} from '../../../base/heap.js';
@@ -20,7 +21,7 @@ import {type ClientMessage, PROTOCOL, type ServerMessage} from '../../../protoco
 import {type FromRelay, HEARTBEAT_MS, type IfAbsent, MARK, type ToRelay} from '../../../protocol/relay.js';
 import {NODE_RANGE, thisBuild, VERSION} from '../../../storage/version.js';
 import {connect, NoServer, PATIENCE_MS, unanswered} from '../connect.js';
-import {locate} from '../location.js';
+import {locate, type Location} from '../location.js';
 
 const LOOK_AGAIN_MS = 500;
 /** With this much yet to leave, the server is no longer read, so that it skips frames and holds its results back. */
@@ -77,15 +78,23 @@ class Carried {
     return {...hello, caller: {...hello.caller, ...own}};
   }
 
+  /** Resolves to undefined if the client gives up waiting for a server. */
+  async #connect(location: Location, ifAbsent: IfAbsent): Promise<Socket | undefined> {
+    while (!this.#isClosed) {
+      try {
+        return await connect(location, {start: ifAbsent === 'start'});
+      } catch (error) {
+        if (ifAbsent !== 'wait' || !(error instanceof NoServer)) throw error;
+        await delay(LOOK_AGAIN_MS);
+      }
+    }
+    return undefined;
+  }
+
   async #carry(ifAbsent: IfAbsent): Promise<void> {
     const {client} = this;
     const location = locate({});
-    let socket;
-    while (!socket && !this.#isClosed)
-      socket = await connect(location, {start: ifAbsent === 'start'}).catch((error: unknown) => {
-        if (ifAbsent !== 'wait' || !(error instanceof NoServer)) throw error;
-        return delay(LOOK_AGAIN_MS, undefined);
-      });
+    const socket = await this.#connect(location, ifAbsent);
     if (!socket) return;
     // The system accepts connections for a server that has hung.
     const timer = setTimeout(() => socket.destroy(unanswered(location)), PATIENCE_MS);
