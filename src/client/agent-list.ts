@@ -32,6 +32,11 @@ export class AgentList {
     return (this.#watch ??= this.#begin()).listed;
   }
 
+  /** Asks again if the server that was being asked has been replaced. */
+  resume(): void {
+    if (this.#listeners.size > 0) (this.#watch ??= this.#begin()).listed.catch(() => undefined);
+  }
+
   /** With no rows, the screen has no link to that host. */
   setLinked(host: string, rows: OverviewRow[] | undefined): void {
     if (rows) this.#linked.set(host, rows);

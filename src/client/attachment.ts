@@ -25,6 +25,7 @@ import {showMessage} from './server-messages.js';
 import {ServerRequests} from './server-requests.js';
 import {OuterTerminal} from './ui/outer-terminal.js';
 import {Screen} from './ui/screen.js';
+import {TYPED_AHEAD} from './ui/typing-guard.js';
 
 function nestingNotice(prefix: string): string | undefined {
   const {TMUX, REPRISE_PANE} = process.env;
@@ -58,6 +59,7 @@ export class Attachment implements ScreenContext {
   readonly #count = new WaitingCount(this);
   readonly #router: InputRouter = new InputRouter(this.screen, {
     send: input => this.send(input),
+    overdue: () => this.servers.offerToGiveUp(),
     run: words =>
       void runOnScreen(this, words).catch((error: unknown) => this.screen.notices.add(messageOf(error))),
   });
@@ -94,6 +96,10 @@ export class Attachment implements ScreenContext {
     this.servers = new Servers(home, this.screen, {
       createHost: (host, connection) => this.#createHost(host, connection),
       releaseDuring: work => this.#router.releaseDuring(work),
+      inputDropped: () => {
+        this.screen.notices.add(TYPED_AHEAD);
+        this.#router.dropRestOfLine();
+      },
       shownChanged: () => {
         this.screen.notices.stand(undefined);
         this.settingsChanged();
@@ -115,9 +121,15 @@ export class Attachment implements ScreenContext {
       const server = servers.of(servers.hostFor(invocation), connection);
       servers.show(server);
       await servers.home.connect();
-      if (server instanceof HostLink)
-        await server.connect({asks: true, isReturning: this.transport.isReloaded});
       const sent = server.host === null ? words : wordsForHost(invocation);
+      // After a restart of this machine's server, the screen goes on waiting for a host that is down.
+      if (server instanceof HostLink && this.transport.isReloaded) {
+        await server
+          .connect({isReturning: true})
+          .catch((error: unknown) => server.comeBack(error as Error, sent));
+        if (!server.isLinked) return;
+      }
+      await server.connect();
       await server.use(sent, link => link.run(sent, () => undefined));
     };
     await this.#router.holdDuring(opening());
@@ -154,9 +166,7 @@ export class Attachment implements ScreenContext {
   readonly detach = (): void => this.detached(`detached from ${this.screen.state?.title ?? ''}`);
 
   readonly guardQuestion = ({always = false} = {}): void => {
-    const {panes = [], focus} = this.screen.state ?? {};
-    if (always || panes.some(({id, status}) => id === focus && status === 'blocked'))
-      this.#router.guard.arm();
+    if (always || this.#askingPane !== undefined) this.#router.guard.arm();
   };
 
   detached(reason: string): void {
@@ -173,6 +183,7 @@ export class Attachment implements ScreenContext {
     this.#router.keyboard.applySettings(screen.settings);
     for (const host of servers.hosts) host.send({type: 'preferences', preferences: this.#preferences});
     this.#count.follow();
+    if (servers.home.isLinked) this.agents.resume();
   }
 
   lendTerminal<Result>(work: () => Result, {editing = true} = {}): Result {
@@ -189,6 +200,14 @@ export class Attachment implements ScreenContext {
     }
   }
 
+  /** The focused pane, if it is blocked on a question. */
+  get #askingPane(): string | undefined {
+    const {panes = [], focus} = this.screen.state ?? {};
+    return panes.some(({id, status}) => id === focus && status === 'blocked')
+      ? this.servers.focus
+      : undefined;
+  }
+
   get #preferences(): Preferences {
     const {settings} = this.servers.home;
     const own = Object.fromEntries(PREFERENCES.map(name => [name, settings[name]])) as Preferences;
@@ -203,9 +222,21 @@ export class Attachment implements ScreenContext {
     const {name} = findCommand(words);
     const asks = Number(COMMANDS[name].options?.yes !== undefined);
     this.#requests.askingConsent += asks;
-    const running = this.servers.use(words, options, work).catch((error: unknown) => {
-      throw error instanceof Restarted && name === 'restart' ? new Cancelled() : error;
-    });
+    const {servers} = this;
+    const [{host = servers.shown.host}, shown, asking] = [options, servers.shown, this.#askingPane];
+    const guarding = options.hold === false ? (): void => undefined : (): void => this.#router.dropWaiting();
+    const running = servers.use(words, options, work).then(
+      value => {
+        // What waited for a host's answer leaves after the frame that came with it, so the server takes it for fresh.
+        if (host !== null && this.#askingPane !== undefined && this.#askingPane !== asking) guarding();
+        return value;
+      },
+      (error: unknown) => {
+        // What was typed for another machine must not run on this one.
+        if (host !== shown.host) guarding();
+        throw error instanceof Restarted && name === 'restart' ? new Cancelled() : error;
+      },
+    );
     return (options.hold === false ? running : this.#router.holdDuring(running)).finally(
       () => (this.#requests.askingConsent -= asks),
     );
@@ -222,6 +253,7 @@ export class Attachment implements ScreenContext {
       preferences: () => this.#preferences,
       inForeground: <Value>(work: () => Promise<Value>) => this.#inForeground(work),
       rowsChanged: this.agents.setLinked.bind(this.agents),
+      linkLost: (server: HostLink) => this.servers.linkLost(server),
       outageChanged: (server: HostLink) => this.#outageChanged(server),
     };
     return new HostLink(host, events, requests, connection);
@@ -234,8 +266,8 @@ export class Attachment implements ScreenContext {
     if (outage !== undefined) return;
     this.servers.restoreOverview(server);
     this.#sendSize();
-    // The start of what the user is typing was not sent, and its end may mean something else.
-    this.guardQuestion({always: server.hasRefusedInput && this.#router.isTyping});
+    this.guardQuestion();
+    if (server.hasRefusedInput) this.#router.dropRestOfLine();
   }
 
   async #inForeground<Value>(work: () => Promise<Value>): Promise<Value> {

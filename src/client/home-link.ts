@@ -1,5 +1,5 @@
 /** The screen's link to the server of its own machine. It keeps that while it shows a host, for the settings and the overview. */
-import type {Failure} from '../base/failure.js';
+import {Failure} from '../base/failure.js';
 import {type Link, type LinkEvents, Restarted} from '../protocol/link.js';
 import type {Caller} from '../protocol/messages.js';
 import type {ScreenState} from '../protocol/screen-state.js';
@@ -35,6 +35,10 @@ export class HomeLink extends ServerLink {
     protected override readonly events: HomeEvents,
   ) {
     super(null, transport.cwd, events);
+  }
+
+  use<Value>(_: string[], work: (link: Link) => Promise<Value>): Promise<Value> {
+    return this.link ? work(this.link) : Promise.reject(new Failure('the server has not answered yet'));
   }
 
   /** A server that was stopped while a host was in view is started again when it is needed. */

@@ -18,7 +18,11 @@ interface RouterEvents {
   send(input: Input): void;
   /** A key gives its binding's line, and a click the words of one command. */
   run(command: string | string[]): void;
+  /** Input has waited long. If this opens an overlay to take it, it returns what closes that. */
+  overdue?(): (() => void) | undefined;
 }
+
+const OVERDUE_MS = 3000;
 
 export class InputRouter {
   readonly keyboard = new Keyboard();
@@ -34,6 +38,7 @@ export class InputRouter {
   /** Counts the commands that are running, less those that are waiting for the user. */
   #holds = 0;
   #resuming: NodeJS.Immediate | undefined;
+  #overdue: {timer: NodeJS.Timeout; close?: () => void} | undefined;
 
   constructor(
     private readonly screen: Screen,
@@ -42,9 +47,14 @@ export class InputRouter {
     this.#pointer = new Pointer(screen);
   }
 
-  /** The user is in the middle of typing something. */
-  get isTyping(): boolean {
-    return performance.now() - this.#lastTypedAt < TYPING_PAUSE_MS;
+  /** Some input has been dropped. If the user is still typing, the rest goes too, since it may mean something else. */
+  dropRestOfLine(): void {
+    if (performance.now() - this.#lastTypedAt < TYPING_PAUSE_MS) this.guard.arm();
+  }
+
+  /** Keeps the input that is waiting from any pane. */
+  dropWaiting(): void {
+    if (this.#next < this.#queue.length) this.guard.arm();
   }
 
   add(events: readonly UserEvent[]): void {
@@ -74,6 +84,7 @@ export class InputRouter {
 
   async holdDuring<Result>(work: Promise<Result>): Promise<Result> {
     this.#holds++;
+    this.#watchHolds();
     return work.finally(() => this.#change(-1));
   }
 
@@ -100,7 +111,26 @@ export class InputRouter {
 
   #change(holds: number): void {
     this.#holds += holds;
+    this.#watchHolds();
     this.#pause();
+  }
+
+  #watchHolds(): void {
+    if (this.#holds > 0) {
+      this.#overdue ??= {timer: setTimeout(() => this.#becomeOverdue(), OVERDUE_MS)};
+      return;
+    }
+    const {timer, close} = this.#overdue ?? {};
+    this.#overdue = undefined;
+    clearTimeout(timer);
+    close?.();
+  }
+
+  #becomeOverdue(): void {
+    if (!this.#overdue) return;
+    this.#overdue.close = this.events.overdue?.();
+    if (this.#overdue.close) this.#pump();
+    else this.#overdue.timer.refresh();
   }
 
   /** Lets whatever was just set off get as far as its next overlay or command. */
@@ -112,7 +142,7 @@ export class InputRouter {
   }
 
   #pump(): void {
-    while (this.#holds <= 0 && !this.#resuming) {
+    while ((this.#holds <= 0 || this.#overdue?.close) && !this.#resuming) {
       const queued = this.#queue[this.#next++];
       if (!queued) {
         [this.#queue, this.#next] = [[], 0];

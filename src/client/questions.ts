@@ -16,6 +16,13 @@ export type Ask = <Result>(create: (host: OverlayHost<Result>) => Overlay) => Pr
 export const isQuestion = (request: Request): request is Question =>
   KINDS.some(kind => kind === request.kind);
 
+/** A question of a host that is out of view must not pass for one of the server in view. */
+export function askedBy(host: string, request: Question): Question {
+  if (request.kind === 'confirm') return {...request, question: `${host}: ${request.question}`};
+  if (request.kind === 'text') return {...request, label: `${host}: ${request.label}`};
+  return {...request, title: `${host}: ${request.title}`};
+}
+
 export async function askQuestion(request: Question, ask: Ask): Promise<unknown> {
   switch (request.kind) {
     case 'confirm':

@@ -183,6 +183,15 @@ function runAcrossServers(
     return Promise.resolve().then(context.detach);
   if (name === 'go-to' && context.servers.hasHosts && /^%\d+$/.test(target))
     return context.jumps.goTo(paneOn(host, target));
+  const {copied} = context.servers;
+  if (name === 'paste' && copied && copied.host !== host && target === '' && flags.host === undefined) {
+    // A terminal's own paste sends a newline as a return, and programs expect that.
+    context.send({
+      type: 'paste',
+      base64: Buffer.from(copied.text.replace(/\r?\n/g, '\r')).toString('base64'),
+    });
+    return Promise.resolve();
+  }
   return context.jumps.run(name);
 }
 

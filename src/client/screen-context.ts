@@ -46,7 +46,7 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** The command is for this host, or with null for this machine, whichever server is in view. */
   host?: string | null;
-  /** That server is to be shown once the command has succeeded. Without this, it is if the command has attached it. */
+  /** That server is to be shown once the command has succeeded. Without this, it goes by the command's name. */
   shows?: boolean;
 }
 
@@ -55,6 +55,7 @@ export interface ShownServer {
   readonly hasHosts: boolean;
   readonly focus: string;
   readonly shown: {readonly host: string | null};
+  readonly copied: {host: string | null; text: string} | undefined;
   isLinkedTo(host: string | null): boolean;
   hostFor(invocation: Invocation): string | null;
 }

@@ -1,5 +1,5 @@
 /** One server as the screen knows it: this machine's, or a host's. It outlasts each link to that server. */
-import {Failure} from '../base/failure.js';
+import type {Failure} from '../base/failure.js';
 import type {Link, LinkEvents} from '../protocol/link.js';
 import type {Caller, ClientMessage, Request, ScreenMessage} from '../protocol/messages.js';
 import {defaultSettings, type Settings} from '../settings/table.js';
@@ -37,10 +37,12 @@ export abstract class ServerLink {
     return this.link !== undefined;
   }
 
-  /** Runs a command on the link. `words` are those of that command, for what it lets the server ask of this machine. */
-  use<Value>(_words: string[], work: (link: Link) => Promise<Value>): Promise<Value> {
-    return this.link ? work(this.link) : Promise.reject(new Failure('the server has not answered yet'));
-  }
+  /** Runs a command on the link. Its words decide what a host may ask of this machine meanwhile. */
+  abstract use<Value>(
+    words: string[],
+    work: (link: Link) => Promise<Value>,
+    options?: {isPreview: boolean},
+  ): Promise<Value>;
 
   send(message: ClientMessage): void {
     this.link?.send(message);

@@ -1,4 +1,5 @@
 /** Acts on what a server sends the screen unasked. A server that is not in view may only call for the user. */
+import {quote} from 'shlex';
 import {messageOf} from '../base/failure.js';
 import type {ScreenMessage} from '../protocol/messages.js';
 import {copyToSystem} from './clipboard.js';
@@ -20,13 +21,20 @@ interface Client extends ScreenContext {
   detached(reason: string): void;
 }
 
-function copy({terminal, screen}: Client, from: ServerLink, text: string): void {
+function copy({terminal, screen, servers}: Client, from: ServerLink, text: string): void {
   terminal.copy(text);
   if (from instanceof HostLink) {
     if (performance.now() - from.usedAt > COPYING_MS) return;
     from.usedAt = -Infinity;
   }
+  servers.copied = {host: from.host, text};
   copyToSystem(text, screen.settings['copyMode.command'], problem => screen.notices.add(problem));
+}
+
+function reasonOn({host, view: {state}}: ServerLink, reason: string): string {
+  if (host === null) return reason;
+  const command = `"reprise --host ${host} -C ${quote(state?.address.project ?? '.')}"`;
+  return `${host}: ${reason.replace('"reprise"', () => command)}`;
 }
 
 export function showMessage(client: Client, from: ServerLink, message: ScreenMessage): void {
@@ -39,6 +47,7 @@ export function showMessage(client: Client, from: ServerLink, message: ScreenMes
       break;
     case 'frame': {
       const {state} = message;
+      if (from instanceof HostLink && !isShown && from !== servers.previewed && !from.isBusy) break;
       if (state && from.host !== null) state.title = `${from.host}:${state.title}`;
       screen.showFrame(from.view, message);
       if (state && isShown) client.stateChanged();
@@ -68,7 +77,7 @@ export function showMessage(client: Client, from: ServerLink, message: ScreenMes
         terminal.notify(message.text);
       break;
     case 'detached':
-      if (isShown) client.detached(from.host === null ? message.reason : `${from.host}: ${message.reason}`);
+      if (isShown) client.detached(reasonOn(from, message.reason));
       break;
     default:
   }

@@ -6,7 +6,7 @@ import {HostLink} from './hosts/host-link.js';
 import type {InputRouter} from './input-router.js';
 import {runKeyCommand} from './key-command.js';
 import {editFile, editText, visit} from './outside-programs.js';
-import {askQuestion, isQuestion, type Question} from './questions.js';
+import {askedBy, askQuestion, isQuestion, type Question} from './questions.js';
 import type {ServerLink} from './server-link.js';
 import type {OuterTerminal} from './ui/outer-terminal.js';
 import type {Overlay, OverlayHost} from './ui/overlay.js';
@@ -39,8 +39,10 @@ export class ServerRequests {
   async answer(from: ServerLink, request: Request, over: AbortSignal): Promise<unknown> {
     const {client} = this;
     const host = from instanceof HostLink ? from : undefined;
-    if (isQuestion(request))
-      return host && !host.isBusy && host !== client.servers.shown ? null : this.ask(request, over);
+    if (isQuestion(request)) {
+      if (!host || host === client.servers.shown) return this.ask(request, over);
+      return host.isBusy ? this.ask(askedBy(host.host, request), over) : null;
+    }
     if (request.kind === 'hold') return this.#hold(from);
     if (host) return host.requests.answer(request);
     switch (request.kind) {

@@ -25,9 +25,11 @@ const withEachPath = (body: readonly string[]): string =>
     `answer() { sed -n "/^${MARK}/{n;p;q;}"; }`,
     'say reached',
     `for way in ${WAYS.join(' ')}; do case $way in plain) found=$PATH;; interactive) found=$("$SHELL" -l -i -c "$question" </dev/null 2>/dev/null | answer);; login) found=$(${LOGIN} 2>/dev/null | answer);; esac`,
-    `[ -n "$found" ] && (PATH=$found; ${body.join('; ')}) && exit`,
+    `[ -n "$found" ] && (PATH=$found; ${body.join('; ')}) && echo && exit`,
     'done',
     'say failed',
+    'cat >/dev/null',
+    'echo',
   ].join('; ')}'`;
 
 const SURVEY = [
@@ -50,8 +52,9 @@ export const installScript = (way: Way): string =>
   withEachPath([
     `[ $way = ${way} ] || exit 1`,
     `folder=$(mktemp -d) && cat >"$folder/reprise.tgz" && npm install --global --prefix ${PREFIX} --ignore-scripts --no-audit --no-fund "$folder/reprise.tgz" >&2 </dev/null`,
-    'say installed $?',
+    'status=$?',
     'rm -rf "$folder"',
+    'say installed $status',
   ]);
 
 export type Report =

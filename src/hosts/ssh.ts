@@ -19,8 +19,11 @@ export interface SshOptions {
   said?: (line: string) => void;
 }
 
-/** A `RemoteCommand` or a `RequestTTY` in the user's configuration is for their shells. */
-const ALWAYS = ['-T', '-o', 'RemoteCommand=none', '-o', 'ServerAliveInterval=15'];
+/**
+ * A `RemoteCommand` or a `RequestTTY` in the user's configuration is for their shells. The interval ends a master that has
+ * gone silent, through which every later command would hang.
+ */
+const ALWAYS = ['-T', '-o', 'RemoteCommand=none', '-o', 'ServerAliveInterval=4'];
 const NO_PORTS = ['-o', 'ClearAllForwardings=yes'];
 /** As a master, a watch would leave the user's own sessions with no agent, and take them along when it ends. */
 const BY_ROLE = {screen: [], command: NO_PORTS, watch: [...NO_PORTS, '-a', '-x', '-o', 'ControlMaster=no']};
@@ -28,6 +31,7 @@ const BY_ROLE = {screen: [], command: NO_PORTS, watch: [...NO_PORTS, '-a', '-x',
 const NO_ASKING = {SSH_ASKPASS_REQUIRE: 'never', SSH_ASKPASS: '/usr/bin/false'};
 
 const LONGEST_LINE = 4096;
+const CHATTER_BYTES_PER_MS = 200;
 /** A master that persists keeps stderr open, so the last words of an ssh that has ended are awaited only this long. */
 const LAST_WORDS_MS = 100;
 
@@ -58,6 +62,12 @@ function start(
     : spawnApart('/bin/sh', args, {env: {...env, ...NO_ASKING}, cwd: '.', stdio});
 }
 
+/** A start-up file may print without end, and must not take this process's time. */
+function slowDown(stream: Readable, bytes: number): void {
+  stream.pause();
+  setTimeout(() => stream.resume(), bytes / CHATTER_BYTES_PER_MS);
+}
+
 export class Ssh {
   readonly stdin: Writable;
   readonly stdout: Readable;
@@ -80,7 +90,8 @@ export class Ssh {
     stderr.setEncoding('utf8').on('data', (text: string) => {
       const lines = (partial + text).split('\n');
       partial = (lines.pop() ?? '').slice(0, LONGEST_LINE);
-      for (const line of lines) this.#hear(line);
+      for (const line of this.options.said ? lines : lines.slice(-3)) this.#hear(line);
+      slowDown(stderr, text.length);
     });
     const isRead = new Promise(resolve => stderr.on('close', resolve));
     // One that is only watching or still connecting would otherwise outlast this process on a silent link.
@@ -114,6 +125,7 @@ export class Ssh {
         return;
       }
       partial = rest.subarray(0, LONGEST_LINE);
+      slowDown(this.stdout, data.length);
     };
     this.stdout.on('data', read);
   }
@@ -124,8 +136,12 @@ export class Ssh {
     this.options.said = this.#lastWords = undefined;
   }
 
-  /** Lets ssh end by itself. As a master it may still be carrying other sessions of the user's. */
+  /**
+   * Lets ssh end by itself, since as a master it may still be carrying other sessions of the user's. The script prints
+   * once more after its input ends. ssh then finds nobody reading, and does not wait for a job that holds the output open.
+   */
   release(): void {
+    if (this.options.role === 'watch') this.stop();
     this.connected();
     this.stdin.end();
     for (const stream of [this.stdout, this.#child.stderr]) stream?.destroy();
@@ -144,7 +160,8 @@ export class Ssh {
     const words = excerpt(line, 300);
     if (words === undefined) return;
     // Through a jump host or a proxy, this follows the line that names the cause.
-    const isEcho = /^(kex_exchange_identification:|Connection closed by UNKNOWN)/.test(words);
+    const isEcho =
+      /^(kex_exchange_identification:|Connection closed by UNKNOWN|stdio forwarding failed)/.test(words);
     if (!isEcho || this.#lastWords === undefined) this.#lastWords = words;
     this.options.said?.(words);
   }

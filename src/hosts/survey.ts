@@ -1,4 +1,5 @@
 /** Follows a script's reports from the login on, until the relay runs or is known not to. */
+import {closeSync, openSync} from 'node:fs';
 import {NotInstalled, Unreachable} from './failures.js';
 import {type Report, SURVEY_SCRIPT} from './scripts.js';
 import {Ssh, type SshOptions} from './ssh.js';
@@ -7,14 +8,24 @@ import {Ssh, type SshOptions} from './ssh.js';
 const PATIENCE_MS = {login: 20_000, script: 40_000};
 const MAX_REPORTS = 50;
 
-export function untilReady(host: string, ssh: Ssh, {isForeground}: SshOptions): Promise<void> {
+/** A login that may be waiting for the user has no time limit. */
+function canPrompt(env: NodeJS.ProcessEnv): boolean {
+  try {
+    closeSync(openSync('/dev/tty', 'r'));
+    return true;
+  } catch {
+    return Boolean(env['SSH_ASKPASS'] ?? env['DISPLAY']);
+  }
+}
+
+export function untilReady(host: string, ssh: Ssh, {isForeground, env}: SshOptions): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   return new Promise<void>((resolve, reject) => {
     const allow = (ms: number, reason: string): void => {
       clearTimeout(timer);
       timer = setTimeout(() => reject(new Unreachable(host, reason)), ms).unref();
     };
-    if (!isForeground) allow(PATIENCE_MS.login, 'it does not answer');
+    if (!isForeground || !canPrompt(env)) allow(PATIENCE_MS.login, 'it does not answer');
     const reports: Report[] = [];
     ssh.readReports(report => {
       if (reports.length === 0) allow(PATIENCE_MS.script, "its shell's start-up files do not finish");

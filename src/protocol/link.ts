@@ -44,6 +44,7 @@ interface Running {
   take: (value: never) => void;
   resolve: (ending: Ending) => void;
   reject: (failure: Failure) => void;
+  isEndless: boolean;
 }
 
 const SERVER_GONE = 'the server has gone; "reprise" brings the workspace back';
@@ -100,6 +101,16 @@ export class Link {
     return results[0] as Result<To>;
   }
 
+  /** Stops waiting for the commands that are not meant to go on for ever, and asks the server to end them. */
+  abandon(cause: Failure): void {
+    for (const [id, {reject, isEndless}] of this.#running) {
+      if (isEndless) continue;
+      this.send({type: 'cancel', id});
+      this.#running.delete(id);
+      reject(cause);
+    }
+  }
+
   /** Stops reading, which holds the server's results back, until `resume`. */
   pause(): void {
     this.#wire.pause();
@@ -123,7 +134,8 @@ export class Link {
     const id = ++this.#lastId;
     this.send({type: 'command', id, ...command});
     signal?.addEventListener('abort', () => this.send({type: 'cancel', id}));
-    return new Promise((resolve, reject) => this.#running.set(id, {take, resolve, reject}));
+    const isEndless = command.words.includes('--watch');
+    return new Promise((resolve, reject) => this.#running.set(id, {take, resolve, reject, isEndless}));
   }
 
   #receive(message: ServerMessage): void {

@@ -5,15 +5,13 @@ import {Cancelled, codeOf, Failure, messageOf} from '../base/failure.js';
 import {unlessAborted} from '../base/within.js';
 import type {Handlers} from '../mux/commands/call.js';
 import type {Mux} from '../mux/mux.js';
-import {sendSettings} from '../mux/view/client-settings.js';
-import {type Client, Viewer} from '../mux/view/viewer.js';
+import type {Client, Viewer} from '../mux/view/viewer.js';
 import {Channel, MAX_MESSAGE_BYTES} from '../protocol/channel.js';
 import {parseClientMessage} from '../protocol/client-messages.js';
 import {
   ANY_PROTOCOL,
   type Caller,
   type ClientMessage,
-  type Input,
   type Preferences,
   PROTOCOL,
   type Request,
@@ -28,6 +26,7 @@ import {log} from '../storage/log.js';
 import {thisBuild, VERSION} from '../storage/version.js';
 import {printerForCaller} from './printing.js';
 import {runCommand} from './run.js';
+import {ScreenPresence} from './screen-presence.js';
 
 /** A client that has connected is about to send a command, unless it has been silent this long. */
 const FIRST_COMMAND_MS = 1000;
@@ -49,7 +48,6 @@ type CommandMessage = Extract<ClientMessage, {type: 'command'}>;
 export class Connection implements Client {
   caller: Readonly<Caller> = {cwd: '/', env: {}, interactive: false, screen: false};
   viewer: Viewer | undefined;
-  preferences: Preferences | undefined;
 
   /** The user's editor has its terminal. */
   editing = false;
@@ -63,7 +61,7 @@ export class Connection implements Client {
   readonly #cancels = new Map<number, AbortController>();
   #lastRequest = 0;
   #greeted = false;
-  #hasLeft = false;
+  readonly #presence: ScreenPresence;
   #commands = {begun: 0, running: 0, watching: 0};
   /** The id of its `kill-server`, until that is answered. */
   #stopCommand: number | undefined;
@@ -72,6 +70,7 @@ export class Connection implements Client {
     private readonly server: ConnectionHost,
     private readonly stream: Duplex,
   ) {
+    this.#presence = new ScreenPresence(server.mux, this);
     this.#channel = new Channel(
       stream,
       {
@@ -87,23 +86,31 @@ export class Connection implements Client {
   }
 
   get isAway(): boolean {
-    return this.#hasLeft;
+    return this.#presence.isAway;
+  }
+
+  get preferences(): Preferences | undefined {
+    return this.#presence.preferences;
   }
 
   /** It is this machine's screen, and shows a host. Its settings and its overview still come from this server. */
   get isOnHost(): boolean {
-    return this.#hasLeft && !this.caller.remote && !this.gone.aborted;
+    return this.isAway && !this.caller.remote && !this.gone.aborted;
   }
 
   /** The client has a command running, or is about to send its first. What a screen watches is no reason to stay. */
   get busy(): boolean {
     const {running, watching, begun} = this.#commands;
-    return this.#greeted && (running > watching || (begun === 0 && !this.#hasLeft) || this.isOnHost);
+    return this.#greeted && (running > watching || (begun === 0 && !this.isAway) || this.isOnHost);
   }
 
   /** The client has just connected, so its first command is probably on its way. */
   get isNew(): boolean {
     return this.#commands.begun === 0 && performance.now() - this.#connectedAt < FIRST_COMMAND_MS;
+  }
+
+  update(changes: Partial<Caller>): void {
+    this.caller = {...this.caller, ...changes};
   }
 
   send(message: ServerMessage): void {
@@ -149,43 +156,7 @@ export class Connection implements Client {
     else if (message.type === 'cancel') this.#cancels.get(message.id)?.abort(new Cancelled());
     else if (message.type === 'answer') this.#requests.get(message.id)?.(message);
     else if (message.type === 'editing') this.editing = message.editing;
-    else if (message.type === 'drawn') this.viewer?.frames.drawn();
-    else if (message.type === 'leave') this.#leave();
-    else if (message.type === 'arriving') this.#arrive(message);
-    else if (message.type === 'preferences') this.#prefer(message.preferences);
-    // A viewer that only previews is not detached when the workspace that it began in stops.
-    else if (this.viewer && !(this.#hasLeft && this.viewer.workspace.stopped)) this.viewer.receive(message);
-    else if (this.#hasLeft) this.#receiveAway(message);
-  }
-
-  #leave(): void {
-    this.#hasLeft = true;
-    if (this.viewer) this.caller = {...this.caller, ...this.viewer.terminal};
-    this.viewer?.detach('');
-    sendSettings(this.server.mux.config, this);
-    this.send({type: 'left'});
-  }
-
-  #arrive({hasSidebar}: {hasSidebar: boolean}): void {
-    this.caller = {...this.caller, hasSidebar};
-    if (this.viewer) this.viewer.wantsSidebar = hasSidebar;
-  }
-
-  #prefer(preferences: Preferences): void {
-    this.preferences = preferences;
-    this.viewer?.frames.redraw();
-  }
-
-  /** What is said of the terminal is kept for the client's return. */
-  #receiveAway(input: Input): void {
-    const {mux} = this.server;
-    const pane = input.type === 'overview' && input.isOpen ? mux.pane(input.preview) : undefined;
-    if (input.type === 'resize') this.caller = {...this.caller, size: input.size, cell: input.cell};
-    else if (input.type === 'palette') this.caller = {...this.caller, palette: input.palette};
-    else if (input.type === 'overview' && pane) {
-      this.viewer?.detach('');
-      new Viewer(this, mux.workspaceWith(pane), input);
-    }
+    else this.#presence.receive(message);
   }
 
   #greet({protocol, caller}: ClientMessage & {type: 'hello'}): void {
@@ -231,8 +202,7 @@ export class Connection implements Client {
       else error = {message: messageOf(fault), exitCode: fault instanceof Failure ? fault.exitCode : 1};
     }
     this.#commands.running--;
-    if (this.viewer?.workspace.isViewedBy(this.viewer)) this.#hasLeft = false;
-    if (this.viewer && this.caller.reloaded) this.caller = {...this.caller, reloaded: false};
+    this.#presence.follow();
     this.#cancels.delete(id);
     // A server with no workspace is about to exit, so no later client could be told.
     if (workspaces.size === 0) problems.tellPending(this);
@@ -307,14 +277,14 @@ export class Connection implements Client {
   #closed(): void {
     for (const controller of [this.#gone, ...this.#cancels.values()]) controller.abort(new Cancelled());
     this.#withdrawRequests();
-    this.viewer?.detach('');
+    this.viewer?.lose();
     const leave = (): void => {
       // A command that is under way finishes, and the server stays for it.
       if (this.#commands.running > 0) setTimeout(leave, 20);
       else {
         this.server.connections.delete(this);
         // A client that ran nothing was only looking for the server, and is about to come back.
-        if (this.#commands.begun > 0 || this.#hasLeft || this.server.mux.jobs.isStopped)
+        if (this.#commands.begun > 0 || this.isAway || this.server.mux.jobs.isStopped)
           void this.server.exitIfIdle();
         else this.server.exitIfIdleLater();
       }

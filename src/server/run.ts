@@ -23,7 +23,7 @@ const TYPING: readonly CommandName[] = ['send', 'send-keys', 'send-prefix', 'pas
 
 function check(call: Call): void {
   const {mux, client, name, flags} = call;
-  const {configDir} = client.caller;
+  const {configDir, remote} = client.caller;
   // These two are how a server with the wrong folder is found and stopped.
   const isExempt = name === 'status' || name === 'kill-server';
   if (configDir !== undefined && canonical(configDir) !== canonical(mux.config.folder) && !isExempt)
@@ -41,7 +41,9 @@ function check(call: Call): void {
   const folder = folderOf(call);
   // A workspace can be stopped or deleted after its folder has gone.
   if (!isFolder(folder) && !mux.store.state.workspaces.some(({project}) => project === folder))
-    throw new Failure(`${folder} is not a folder`);
+    throw new Failure(
+      `${folder} is not a folder${remote ? ` on ${remote.host}; -C shop, or -C '~/shop' in quotes, names one in the home there` : ''}`,
+    );
 }
 
 /** Yields the command's results, and ends once what it changed is on disk. */

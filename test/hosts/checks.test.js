@@ -3,7 +3,7 @@ import {join} from 'node:path';
 import {PassThrough} from 'node:stream';
 import test from 'ava';
 import fc from 'fast-check';
-import {ValiError} from 'valibot';
+import {parse, ValiError} from 'valibot';
 import {JOIN, LINK, STYLE, WIDE} from '../../dist/base/styled-text.js';
 import {HostRequests} from '../../dist/client/hosts/requests.js';
 import {Screen} from '../../dist/client/ui/screen.js';
@@ -11,6 +11,7 @@ import {ServerView} from '../../dist/client/ui/server-view.js';
 import {Backoff} from '../../dist/hosts/backoff.js';
 import {CheckedCommands} from '../../dist/hosts/checks/commands.js';
 import {parseFromRelay} from '../../dist/hosts/checks/messages.js';
+import {resultSchema} from '../../dist/hosts/checks/results.js';
 import {safeOutput, safeRow} from '../../dist/hosts/checks/terminal-text.js';
 import {Unreachable} from '../../dist/hosts/failures.js';
 import {installScript, RELAY_SCRIPT, SURVEY_SCRIPT} from '../../dist/hosts/scripts.js';
@@ -199,4 +200,30 @@ test('waits double up to 15 s, begin anew after a steady link, and are long afte
   // The first refusal came without the shared connection, which may yet let it in.
   const refused = new Unreachable('box', 'me@box: Permission denied (password).');
   t.deepEqual([backoff.failed(refused), backoff.failed(refused)], [500, 300_000]);
+});
+
+test('what this machine keeps of a host is bounded in all, and not only in each part', t => {
+  const huge = {...FRAME.state.panes[0], rect: {x: 0, y: 0, cols: 9000, rows: 9000}};
+  t.is(parsed({...FRAME, state: {...FRAME.state, panes: [huge]}}), undefined);
+  t.is(parsed({...FRAME, rows: {'%1': Array.from({length: 9}, () => 'x'.repeat(1e6))}}), undefined);
+  const view = new ServerView('box');
+  view.take(parsed({...FRAME, rows: {'%1': {0: 'x'.repeat(1000), 9999: 'x'}}}));
+  t.deepEqual(
+    view.rowsOf('%1').map(({length}) => length),
+    [19],
+  );
+  const long = 'x'.repeat(16_000);
+  const event = {
+    time: '2026-01-31T17:05:00Z',
+    event: 'status',
+    pane: '%1',
+    host: null,
+    project: long,
+    workspace: long,
+    tab: long,
+    agent: long,
+    task: long,
+    detail: long,
+  };
+  t.true(JSON.stringify(parse(resultSchema('events'), [event])).length < 3000);
 });

@@ -129,3 +129,66 @@ test('a far server that crashes is revived, and one that the user stopped meanwh
   t.regex(terminal.text, /the workspace has stopped/);
   t.false((await far.json('workspaces'))[0].running);
 });
+
+test('keys that waited behind a command do not answer a question that came meanwhile', async t => {
+  const {near, far, host} = twoMachines(t);
+  const {open, tell} = askers(t, far);
+  const pane = await open();
+  const terminal = await near.attach({args: ON_BOX, cols: 120});
+  host.stall();
+  terminal.keys('C-b', 'n', 'y', 'Enter');
+  await tell(pane, 'Delete everything?', 'blocked');
+  host.flow();
+  await terminal.shows('were not sent');
+  await delay(1000);
+  terminal.keys('no', 'Enter');
+  t.deepEqual((await far.captured(pane, 'answered')).match(/answered \S+/g), ['answered [no]']);
+});
+
+test("a popup's program outlasts a cut link", async t => {
+  const {near, far, host} = twoMachines(t);
+  const terminal = await near.attach({args: ON_BOX, cols: 120});
+  terminal.keys('C-b', ':', 'popup -- sed s/^/got-/', 'Enter', 'one', 'Enter');
+  await terminal.shows('got-one');
+  await host.goDown();
+  await terminal.shows(DOWN);
+  host.comeUp();
+  await terminal.hides(DOWN);
+  terminal.keys('two', 'Enter');
+  await terminal.shows(/got-one.*got-two/s);
+  t.is((await far.run('capture')).trim(), '$');
+});
+
+test('a host that is down can be left and gone back to, and outlasts a restart of this server', async t => {
+  const {near, host} = twoMachines(t);
+  const terminal = await near.attach();
+  const go = async (line, title) => {
+    terminal.keys('C-b', ':', line, 'Enter');
+    await terminal.until(() => terminal.bar.startsWith(title));
+  };
+  await go('attach --host box -C shop', ' box:shop');
+  await host.goDown();
+  await until(() => host.tries === 4);
+  await go('attach --host .', ' shop');
+  host.comeUp();
+  await go('attach --host box -C shop', ' box:shop');
+
+  await host.goDown();
+  await terminal.shows(DOWN);
+  await near.run('restart');
+  await terminal.until(() => terminal.text.includes(DOWN) && !terminal.bar.includes('box:shop'));
+  host.comeUp();
+  await terminal.until(() => terminal.bar.startsWith(' box:shop') && !terminal.text.includes(DOWN));
+  await go('stop', '');
+  await terminal.ended();
+  t.regex(terminal.text.replaceAll('\n', ''), /"reprise --host box -C \S+\/shop" brings/);
+});
+
+test('wait ends at its timeout, though the host has gone silent', async t => {
+  const {near, far, host} = twoMachines(t);
+  await far.run('-d');
+  const waiting = near.attempt('wait', '-t', 'box:%1', '--status', 'done', '--timeout', '3');
+  await until(() => host.linked === 1);
+  host.stall();
+  t.like(await waiting, {status: 1, stderr: 'reprise: timed out, with no answer from box\n'});
+});

@@ -131,9 +131,7 @@ test('a host that is down shows its last rows and their age, also to the next se
   terminal.keys('C-b', 'Tab');
   await terminal.shows('No pane is waiting');
   terminal.keys('C-b', 'g');
-  await terminal.shows(
-    /box is down · seen \d+s ago · .*Connection refused\n ! box:api · asker.*\n +Deploy\?/,
-  );
+  await terminal.shows(/down \d+s · box · .*Connection refused\n ! box:api · asker.*\n +Deploy\?/);
   terminal.keys('Enter');
   await terminal.shows('box cannot be reached');
 
@@ -159,7 +157,7 @@ test('a host that never answers holds up nothing, and hides no other', async t =
   const terminal = await near.attach();
   terminal.keys('C-b', 'g');
   // It stays so until its first try is given up, which none of this has waited for.
-  await terminal.shows(/box:api.*mute is connecting/s);
+  await terminal.shows(/box:api.*connecting · mute/s);
   t.like(await near.attempt('overview'), {status: 0, stderr: 'reprise: mute is connecting\n'});
   terminal.keys('C-g', 'C-b', 's', 'mute');
   await terminal.shows('host is connecting');
@@ -184,4 +182,52 @@ test("a watch lists a host's stopped workspaces, and does not undo its kill-serv
   await far.run('revive', '--all');
   await until(async () => (await here.rows()).length === 2);
   t.is(host.tries, 1);
+});
+
+test('a jump to a host that has stalled can be given up, and what was typed for it reaches no pane here', async t => {
+  const {near, host, there} = watched(t);
+  await there.tell(await there.open('api'), 'Deploy?', 'blocked');
+  const terminal = await near.attach({cols: 120});
+  terminal.keys('C-b', 'g');
+  await terminal.shows(/─ box:api.*\nDeploy\?/);
+  terminal.keys('C-g');
+  await terminal.hides('Overview');
+  host.stall();
+  terminal.keys('C-b', 'Tab', 'yes', 'Enter');
+  await terminal.shows('Waiting for box…');
+  terminal.keys('C-g');
+  await terminal.shows('box has not answered');
+  await read();
+  terminal.keys('echo here-$((6*7))', 'Enter');
+  t.notRegex(await near.captured('%1', 'here-42'), /yes/);
+});
+
+test('a preview comes back after a cut, and a paste in its popup goes to the far pane, from a copy made here', async t => {
+  const {near, far, host, there} = watched(t);
+  const pane = await there.open('api');
+  await there.tell(pane, 'Deploy?', 'blocked');
+  const terminal = await near.attach({cols: 120});
+  terminal.keys(String.raw`printf '\033]52;c;%s\007' "$(printf %s%s cop ied | base64)"`, 'Enter');
+  await terminal.until(() => terminal.copied.length > 0);
+  terminal.keys('C-b', 'g');
+  await terminal.shows(/─ box:api.*\nDeploy\?/);
+  await host.cut();
+  await until(async () => host.tries >= 4 && host.linked === 2 && (await far.json('status')).clients === 1);
+  await terminal.shows(/NEEDS YOU.*─ box:api[^\n]*\nDeploy\?/s);
+  await read();
+  terminal.keys('Tab', 'C-b', ']', 'Enter');
+  await far.captured(pane, 'answered [copied]');
+  t.notRegex(await near.run('capture'), /copied/);
+});
+
+test("after this machine's server was stopped under a far screen, its panes are counted again", async t => {
+  const {near, here} = watched(t);
+  const terminal = await near.attach({args: ['--host', 'box'], cols: 120});
+  await near.run('kill-server');
+  terminal.keys('C-b', ':', 'attach --host .', 'Enter');
+  await terminal.until(() => terminal.bar.startsWith(' shop'));
+  await here.tell(await here.open('api'), 'Push?', 'blocked');
+  terminal.keys('C-b', ':', 'attach --host box', 'Enter');
+  await terminal.until(() => terminal.bar.includes('! 1 elsewhere') && terminal.bar.includes('box:'));
+  t.regex(terminal.bar, /^ box:home/);
 });

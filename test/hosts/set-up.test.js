@@ -3,6 +3,7 @@ import {join} from 'node:path';
 import {hasSshd, PASSWORD, twoMachines} from '../support/host.js';
 import {needing, withSshd as test} from '../support/needing.js';
 import {otherBuild, otherProtocol} from '../support/other-build.js';
+import {processTable} from '../support/process-table.js';
 import {until} from '../support/until.js';
 
 test('ssh asks for a new host key and a password in the foreground, and the background never asks', async t => {
@@ -160,4 +161,13 @@ test('doctor checks the way to a host, and then the host', async t => {
   t.like(await findings(), {status: 1, ssh: ok, versions: {state: 'failed', detail: 'box has no Reprise'}});
   await host.goDown();
   t.like(await findings(), {status: 1, ssh: {state: 'failed', remedy: 'see that "ssh box" logs in'}});
+});
+
+test('no ssh is left waiting for a job that a start-up file has left running', async t => {
+  const {near, far, host} = twoMachines(t);
+  host.startUp('.bashrc', 'sleep 100 &');
+  await near.run('--host', 'box', 'workspaces');
+  rmSync(join(far.bin, 'reprise'));
+  t.is((await near.attempt('--host', 'box', 'workspaces')).status, 1);
+  await until(() => !processTable().some(({args}) => args.startsWith(near.env.REPRISE_SSH_COMMAND)));
 });

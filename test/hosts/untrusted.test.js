@@ -103,6 +103,42 @@ test("a command gives a host only the file that it names, once, and never a scri
   t.false(hasRun() || existsSync(join(near.home, 'written')));
 });
 
+test('a host that is out of view can neither ask the user anything nor come into view', async t => {
+  const {near, far, inject} = takenOver(t, 'inject');
+  const terminal = await near.attach({cols: 120});
+  terminal.keys('C-b', ':', 'attach --host box -C shop', 'Enter');
+  await terminal.until(() => terminal.bar.startsWith(' box:shop'));
+  terminal.keys('C-b', ':', 'attach --host .', 'Enter');
+  await terminal.until(() => terminal.bar.startsWith(' shop'));
+  const [size, address] = [
+    {cols: 120, rows: 23},
+    {project: '/', name: 'main'},
+  ];
+  const state = {
+    title: 'x',
+    address,
+    size,
+    tabs: [],
+    activeTab: 0,
+    panes: [],
+    focus: '%1',
+    sidebar: 0,
+    elsewhere: [],
+  };
+  await inject(
+    {type: 'frame', state, rows: {}, cursor: {x: 0, y: 0, visible: true, shape: 0}},
+    {type: 'request', id: 900, request: {kind: 'text', label: 'password:', initial: ''}},
+    {type: 'clipboard', text: 'unasked'},
+    {type: 'detached', reason: 'unasked'},
+    {type: 'notice', text: 'all sent'},
+  );
+  await terminal.shows('box: all sent');
+  terminal.keys('C-b', ':', 'send -t box:%1 there', 'Enter', 'echo here-$((6*7))', 'Enter');
+  await Promise.all([far.captured('%1', 'there'), near.captured('%1', 'here-42')]);
+  t.regex(terminal.bar, /^ shop/);
+  t.deepEqual(terminal.copied, []);
+});
+
 test('a message that is too long ends the link', async t => {
   const {near, far, inject} = takenOver(t, 'inject');
   near.configure({hosts: ['box']});

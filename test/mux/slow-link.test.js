@@ -21,10 +21,10 @@ async function linked(t, {tripMs, bytesPerMs = Infinity}) {
     Object.assign(link.rows, message.rows?.[pane.id]);
     link.frames += Number(message.type === 'frame');
     link.inFlight--;
-    viewer.frames.drawn();
+    if (!message.isEcho) viewer.frames.drawn();
   };
   const send = message => {
-    if (message.isEcho || !['frame', 'ping'].includes(message.type)) return;
+    if (!['frame', 'ping'].includes(message.type)) return;
     link.mostInFlight = Math.max(link.mostInFlight, ++link.inFlight);
     link.freeAt = Math.max(link.freeAt, clock.now()) + JSON.stringify(message).length / bytesPerMs;
     clock.after(link.freeAt - clock.now() + tripMs, () =>
@@ -118,4 +118,28 @@ test('nobody is taken to be watching once the link has been silent for 10 s', as
   for (const arrive of link.held.splice(0)) arrive();
   await clock.advance(1000);
   t.true(pane.attention.isWatched);
+});
+
+test('typing into a flood neither fills the link nor loses a key', async t => {
+  const {clock, link, print, type} = await linked(t, {tripMs: 150, bytesPerMs: 125});
+  for (let key = 0; key < 130; key++) {
+    type('k');
+    for (let part = 0; part < 3; part++) {
+      print(`${`${key}.${part}`.repeat(64).slice(0, 190)}\r\n`.repeat(50));
+      await clock.advance(20);
+    }
+  }
+  t.is(link.typed.length, 130);
+  t.true(link.freeAt - clock.now() < 300);
+});
+
+test('the time that a large paste takes to arrive does not make it late', async t => {
+  const {clock, pane, viewer, link, print, type} = await linked(t, {tripMs: 150});
+  pane.input.paste = ({length}) => link.typed.push(length);
+  link.isStalled = true;
+  print('a spinner');
+  await clock.advance(6000);
+  viewer.receive({type: 'paste', base64: Buffer.alloc(600_000).toString('base64')});
+  type('after');
+  t.deepEqual(link.typed, [600_000, 'after']);
 });

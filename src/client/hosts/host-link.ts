@@ -8,7 +8,7 @@ import {Failure} from '../../base/failure.js';
 import {keyName} from '../../base/input.js';
 import {Backoff, needsUser} from '../../hosts/backoff.js';
 import type {HostConnection} from '../../hosts/connection.js';
-import {LinkDropped, reasonOf} from '../../hosts/failures.js';
+import {reasonOf} from '../../hosts/failures.js';
 import {clockOf, followRows} from '../../hosts/rows.js';
 import {type Link, Restarted} from '../../protocol/link.js';
 import type {ClientMessage, Preferences} from '../../protocol/messages.js';
@@ -26,12 +26,12 @@ export interface HostEvents extends ServerEvents {
   rowsChanged(host: string, rows: OverviewRow[] | undefined): void;
   /** `outage` has changed. With none, the link is back. */
   outageChanged(server: HostLink): void;
+  /** Its link has closed while it was out of view. */
+  linkLost(server: HostLink): void;
   failed(cause: unknown): void;
 }
 
 export class HostLink extends ServerLink {
-  /** What to tell the user while the link is being made again. It is empty during a restart. */
-  outage: string | undefined;
   /** Some input was not sent during the latest outage. */
   hasRefusedInput = false;
   /** When the user last did something there. */
@@ -43,6 +43,7 @@ export class HostLink extends ServerLink {
   #connecting: Promise<void> | undefined;
   #waiting: AbortController | undefined;
   #commands = 0;
+  #outage: {text: string} | undefined;
 
   constructor(
     override readonly host: string,
@@ -53,24 +54,48 @@ export class HostLink extends ServerLink {
     super(host, '', events);
   }
 
+  /** What to tell the user while the link is being made again. It is empty during a restart. */
+  get outage(): string | undefined {
+    return this.#outage?.text;
+  }
+
+  /** A command of the user's is running there. */
   get isBusy(): boolean {
     return this.#commands > 0;
   }
 
-  override use<Value>(words: string[], work: (link: Link) => Promise<Value>): Promise<Value> {
-    const {link} = this;
-    if (!link || this.outage !== undefined)
-      return Promise.reject(new Failure(`${this.host} is not connected`));
-    this.#commands++;
-    return this.requests.during(parseCommand(words), () => work(link)).finally(() => this.#commands--);
+  async use<Value>(
+    words: string[],
+    work: (link: Link) => Promise<Value>,
+    {isPreview = false} = {},
+  ): Promise<Value> {
+    const [{link}, invocation, counted] = [this, parseCommand(words), Number(!isPreview)];
+    if (!link || this.outage !== undefined) throw new Failure(`${this.host} is not connected`);
+    this.#commands += counted;
+    return this.requests.during(invocation, () => work(link)).finally(() => (this.#commands -= counted));
+  }
+
+  abandon(): void {
+    this.link?.abandon(
+      new Failure(`${this.host} has not answered, so it is not known whether the command ran`),
+    );
   }
 
   override send(message: ClientMessage): void {
-    const isWork = ['key', 'text', 'mouse', 'popup'].includes(message.type);
+    const isWork =
+      message.type === 'mouse'
+        ? message.event.action !== 'move'
+        : ['key', 'text', 'paste', 'popup'].includes(message.type);
     if (isWork) this.usedAt = performance.now();
     if (isWork && this.outage !== undefined) this.hasRefusedInput = true;
     if (this.outage === undefined) this.link?.send(message);
     else if (message.type === 'key' && keyName(message.key) === 'Enter') this.#waiting?.abort();
+  }
+
+  override leave(): Promise<void> {
+    this.#outage = undefined;
+    this.#waiting?.abort();
+    return super.leave();
   }
 
   /** With `asks`, a login that needs the user takes the terminal. Throws the signal's reason if it aborts. */
@@ -90,17 +115,33 @@ export class HostLink extends ServerLink {
     });
   }
 
+  /** Keeps trying to connect, and then runs `words` to attach. */
+  comeBack(cause: Error, words: string[]): void {
+    [this.#outage, this.hasRefusedInput] = [{text: ''}, false];
+    this.#retry(this.#outage, cause, words).catch((error: unknown) => this.events.failed(error));
+  }
+
   protected restartAbandoned(): void {
     this.restartEnded?.();
   }
 
   protected closed(cause: Failure): void {
+    const [{events}, {state}] = [this, this.view];
     this.link = undefined;
-    this.events.rowsChanged(this.host, undefined);
-    if (this.outage !== undefined) return;
-    if (this.events.isShown(this) && this.view.state)
-      void this.#comeBack(cause).catch((error: unknown) => this.events.failed(error));
-    else this.view.clear();
+    events.rowsChanged(this.host, undefined);
+    if (this.#outage) return;
+    if (!events.isShown(this) || !state) {
+      this.view.clear();
+      events.linkLost(this);
+      return;
+    }
+    const {address, focus} = state;
+    this.comeBack(cause, [
+      'attach',
+      `--directory=${address.project}`,
+      `--workspace=${address.name}`,
+      `--target=${focus}`,
+    ]);
   }
 
   async #open({
@@ -135,51 +176,42 @@ export class HostLink extends ServerLink {
     );
   }
 
-  /** Throws if the host is reached, and refuses the workspace. */
-  async #comeBack(cause: Failure): Promise<void> {
+  /** Ends once the host is out of view, which takes `outage` away. Throws if the host is reached, and refuses the workspace. */
+  async #retry(outage: {text: string}, cause: Error, words: string[]): Promise<void> {
     const {host, events} = this;
-    this.hasRefusedInput = false;
-    const {address, focus, sidebar} = this.view.state ?? {};
-    const words = [
-      'attach',
-      `--directory=${address?.project ?? ''}`,
-      `--workspace=${address?.name ?? ''}`,
-      `--target=${focus ?? ''}`,
-    ];
-    const tell = (outage: string | undefined): void => {
-      this.outage = outage;
-      events.outageChanged(this);
-    };
-    for (let failure: Error = cause; events.isShown(this);) {
+    const isOver = (): boolean => this.#outage !== outage;
+    for (let failure = cause; ;) {
       let asks = false;
-      if (failure instanceof Restarted) tell('');
-      else {
-        const waitMs = this.#backoff.failed(failure);
-        const what =
-          failure === cause && !(cause instanceof LinkDropped)
-            ? `The server on ${host} has gone`
-            : `The link to ${host} is down: ${reasonOf(failure)}`;
+      if (!(failure instanceof Restarted)) {
+        const isServerGone = failure === cause && this.connection !== undefined && !this.connection.dropped;
+        const what = isServerGone
+          ? `The server on ${host} has gone`
+          : `The link to ${host} is down: ${reasonOf(failure)}`;
         const next = needsUser(failure) ? 'Enter logs in' : 'Reconnecting; Enter tries at once';
-        tell(`${what.replace(/\.$/, '')}. Keys are not sent. ${next}`);
+        outage.text = `${what.replace(/\.$/, '')}. Keys are not sent. ${next}`;
+        events.outageChanged(this);
         const {signal} = (this.#waiting = new AbortController());
-        asks = await delay(waitMs, false, {signal}).catch(() => true);
+        asks = await delay(this.#backoff.failed(failure), false, {signal}).catch(() => true);
       }
-      try {
-        if (!events.isShown(this)) break;
-        await this.connect({asks, isReturning: true});
-        this.link?.send({type: 'arriving', hasSidebar: Boolean(sidebar)});
-      } catch (error) {
-        failure = error as Error;
-        continue;
+      if (isOver()) return;
+      const error = await this.connect({asks, isReturning: true})
+        .then(async () => {
+          if (isOver()) return;
+          this.link?.send({type: 'arriving', hasSidebar: Boolean(this.view.state?.sidebar)});
+          await this.link?.run(words, () => undefined);
+        })
+        .catch((thrown: unknown) => thrown as Error);
+      if (isOver()) {
+        // The user went elsewhere while it was being attached.
+        if (!events.isShown(this) && !this.isBusy) void this.leave();
+        return;
       }
-      const refusal = await this.link?.run(words, () => undefined).catch((error: unknown) => error as Error);
-      if (refusal instanceof Error && this.link) throw refusal;
+      if (error && this.link) throw error;
       if (this.link) break;
-      failure = refusal instanceof Error ? refusal : cause;
+      failure = error ?? cause;
     }
-    // The user may have gone elsewhere while it was being attached.
-    if (!events.isShown(this)) void this.leave();
-    tell(undefined);
+    this.#outage = undefined;
+    events.outageChanged(this);
     this.restartEnded?.();
   }
 }

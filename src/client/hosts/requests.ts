@@ -71,6 +71,8 @@ function inNewFolder(name: string, content: Buffer): {folder: string; path: stri
 }
 
 export class HostRequests {
+  /** The host has been given something, so its command has begun. */
+  hasAnswered = false;
   readonly #granted = new Set<Granted>();
 
   constructor(
@@ -97,7 +99,7 @@ export class HostRequests {
     const {host, user} = this;
     const granted = [...this.#granted].find(({kind, isUsed}) => kind === request.kind && !isUsed);
     if (!granted) throw new Failure(`${host} asked for what the command did not offer (${request.kind})`);
-    granted.isUsed = true;
+    granted.isUsed = this.hasAnswered = true;
     switch (request.kind) {
       case 'stdin':
         return user.stdin();

@@ -39,7 +39,7 @@ export function listLines(
     ...absent
       .toSorted((a, b) => a.name.localeCompare(b.name))
       .flatMap((host): ListLine[] => [
-        {kind: 'heading', text: `${host.name} is ${host.state}`, host},
+        {kind: 'heading', text: host.state, host},
         ...rows.filter(row => row.lastSeen !== null && row.host === host.name).flatMap(linesOf),
       ]),
   ];
@@ -50,10 +50,11 @@ export function headingLine(
   theme: Theme,
   waits: Waits,
 ): Line {
-  const details = [host?.lastSeen && `seen ${waits.textOf({since: host.lastSeen})} ago`, host?.reason];
+  // The age comes before the name, which may take all of a sidebar's width.
+  const age = host?.lastSeen ? ` ${waits.textOf({since: host.lastSeen})}` : '';
   return [
-    {text: ` ${text}`, style: joinStyles(theme.bold, theme.dim)},
-    ...details.flatMap(detail => (detail ? {text: ` · ${detail}`, style: theme.dim} : [])),
+    {text: ` ${text}${age}${host ? ` · ${host.name}` : ''}`, style: joinStyles(theme.bold, theme.dim)},
+    {text: host?.reason ? ` · ${host.reason}` : '', style: theme.dim},
   ];
 }
 

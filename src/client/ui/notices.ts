@@ -14,7 +14,7 @@ const shownMs = (text: string): number => 2500 + text.length * 60;
 export class Notices {
   /** What the mouse is over. */
   tip: string | undefined;
-  /** What stays for as long as it holds, such as that a link is down. It leaves the bar in view. */
+  /** What stays for as long as it holds, such as that a link is down. */
   #standing: string | undefined;
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #progress = new Set<string>();
@@ -27,6 +27,10 @@ export class Notices {
 
   get isEmpty(): boolean {
     return this.#timers.size === 0 && this.tip === undefined && this.#standing === undefined;
+  }
+
+  get isStanding(): boolean {
+    return this.#standing !== undefined;
   }
 
   get texts(): string[] {
@@ -87,11 +91,20 @@ export class Notices {
   }
 
   /** What may not take the bar's row, such as a tip on the bar itself, goes above it, or with `atTop` below the first row. */
-  draw({chrome, theme}: Surface, {atTop, isBarInUse}: {atTop: boolean; isBarInUse?: boolean}): void {
+  draw(
+    {chrome, theme}: Surface,
+    {atTop, isBarInUse, isOverlaid}: {atTop: boolean; isBarInUse?: boolean; isOverlaid?: boolean},
+  ): void {
     const {cols, rows} = chrome.size;
-    const takesBar = this.#timers.size > 0 && !this.#isLaunching && !isBarInUse;
+    // An overlay has its key hints just above the bar, so what stands is then cut to the bar's own row.
+    const isBrief = isOverlaid && this.isStanding;
+    const takesBar = ((this.#timers.size > 0 && !this.#isLaunching) || isBrief) && !isBarInUse;
     const end = takesBar ? rows : Math.max(1, rows - 1);
-    const lines = this.texts.flatMap(text => wrap(text, Math.max(1, cols - 2))).slice(0, end);
+    const lines = this.texts
+      .flatMap(text =>
+        wrap(text, Math.max(1, cols - 2)).slice(0, isBrief && text === this.#standing ? 1 : undefined),
+      )
+      .slice(0, end);
     const spare = end - lines.length;
     const top = atTop && !takesBar && !isBarInUse ? Math.min(1, spare) : spare;
     for (const [row, line] of lines.entries()) chrome.text(0, top + row, pad(` ${line}`, cols), theme.notice);

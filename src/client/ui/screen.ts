@@ -249,7 +249,11 @@ export class Screen {
       );
     }
     if (overlay && 'draw' in overlay) cursor = overlay.draw(surface);
-    this.notices.draw(surface, {atTop: noticesAtTop, isBarInUse: cursor?.y === this.size.rows - 1});
+    this.notices.draw(surface, {
+      atTop: noticesAtTop,
+      isBarInUse: cursor?.y === this.size.rows - 1,
+      isOverlaid: overlay !== undefined,
+    });
     return cursor;
   }
 
@@ -265,7 +269,7 @@ export class Screen {
     clearImmediate(this.#painting);
     this.#painting = undefined;
     // After a restart the former client's picture stays until there is a whole one to replace it.
-    if (this.terminal.inheritsPicture && !this.state && !this.overlay) return;
+    if (this.terminal.inheritsPicture && !this.state && !this.overlay && !this.notices.isStanding) return;
     const {size} = this.terminal;
     const inPane = this.#followCursor();
     const [page, popup] = [this.#cover, this.state?.popup];

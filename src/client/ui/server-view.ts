@@ -24,7 +24,11 @@ export class ServerView {
       const [kept, given] = [this.rowsOf(each.id), rows[each.id] ?? {}];
       for (const key in given) {
         const y = Number(key);
-        kept[y] = toCells(given[y] ?? '');
+        const {cols, rows: height} = each.rect;
+        if (this.host === null) kept[y] = toCells(given[y] ?? '');
+        // A host could fill memory with what lies outside a pane.
+        else if (y < height) kept[y] = toCells(given[y] ?? '').slice(0, cols);
+        else continue;
         changed?.(each, y);
       }
     }

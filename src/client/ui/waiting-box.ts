@@ -5,6 +5,8 @@ import type {Surface} from './surface.js';
 import {cut, widthOf} from './text.js';
 
 export class WaitingBox implements Overlay {
+  hasTakenInput = false;
+
   constructor(
     private readonly text: string,
     private readonly cancel: () => void,
@@ -21,5 +23,6 @@ export class WaitingBox implements Overlay {
 
   key(key: Key): void {
     if (isCancelKey(key)) this.cancel();
+    else this.hasTakenInput = true;
   }
 }

@@ -20,7 +20,8 @@ interface Occurrence {
 
 const TIMEOUT_MS = 10_000;
 const MOST_AT_ONCE = 4;
-const MOST_WAITING = 1000;
+/** A host could name panes without end. */
+const MOST_WAITING_PER_HOST = 100;
 
 export class UserCommands {
   /** While commands are slow, only the latest event of each pane and kind waits for one. */
@@ -37,7 +38,11 @@ export class UserCommands {
   run(wanted: OnSetting, occurrence: Occurrence): void {
     const {settings} = this.mux.config;
     const setting = wanted === 'on.limit' && settings[wanted] === null ? 'on.error' : wanted;
-    if (!settings[setting]?.trim() || this.#waiting.size >= MOST_WAITING) return;
+    const {host} = occurrence.event;
+    const waiting = [...this.#waiting.values()].filter(
+      ({occurrence: {pane, event}}) => !pane && event.host === host,
+    );
+    if (!settings[setting]?.trim() || waiting.length >= MOST_WAITING_PER_HOST) return;
     this.#waiting.set(`${occurrence.event.pane} ${setting}`, {setting, occurrence});
     this.#startWaiting();
   }

@@ -4,6 +4,7 @@ import type {Hosts} from './hosts.js';
 export const hostsFeature = (hosts: Hosts): Feature => ({
   commands: {
     async hosts(call) {
+      for (const problem of call.mux.config.problems) call.client.notice(problem);
       await hosts.wanted(call, {waits: true});
       return hosts.watches.map(({listing, known}) => ({...listing, workspaces: known.workspaces}));
     },

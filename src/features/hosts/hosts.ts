@@ -13,9 +13,16 @@ const FIRST_ANSWER_MS = 5000;
 const STORED_AGE_MS = 60_000;
 /** A host that floods must not keep this server redrawing, or the terminal ringing. */
 const LEAST_GAP_MS = {change: 50, notify: 100};
+/** The state is saved at every change to it, so a host may add only this much. */
+const MOST_STORED = {length: 64_000, rows: 20};
 const LABEL = 'hosts';
 
 type Stored = Record<string, Known & {lastSeen: string}>;
+
+const brief = (known: Known): Known =>
+  JSON.stringify(known).length <= MOST_STORED.length
+    ? known
+    : {rows: known.rows.slice(0, MOST_STORED.rows), workspaces: []};
 
 export class Hosts {
   readonly listeners: ((event: EventListing) => void)[] = [];
@@ -76,7 +83,7 @@ export class Hosts {
     const stored: Stored = Object.fromEntries(
       heard.map(({name, known, listing}) => [
         name,
-        {...known, lastSeen: listing.lastSeen ?? new Date(now.at).toISOString()},
+        {...brief(known), lastSeen: listing.lastSeen ?? new Date(now.at).toISOString()},
       ]),
     );
     const hosts = heard.length > 0 ? store.sealJson(LABEL, stored) : undefined;

@@ -28,7 +28,13 @@ import {
   words,
 } from './values.js';
 
-const MOST = {cells: 10_000, panes: 1000, rowLength: 1_000_000, clipboard: 16 * 1024 * 1024};
+const MOST = {
+  cells: 10_000,
+  panes: 1000,
+  area: 2_000_000,
+  frameLength: 8_000_000,
+  clipboard: 16 * 1024 * 1024,
+};
 
 const cells = upTo(MOST.cells);
 const size = {cols: cells, rows: cells};
@@ -78,13 +84,7 @@ const frame = {
       agentsToOffer: orAbsent(listOf(words, 100)),
     }),
   ),
-  rows: v.record(
-    shownId,
-    v.record(
-      v.pipe(text, v.regex(/^\d{1,4}$/)),
-      v.pipe(text, v.maxLength(MOST.rowLength), v.transform(safeRow)),
-    ),
-  ),
+  rows: v.record(shownId, v.record(v.pipe(text, v.regex(/^\d{1,4}$/)), v.pipe(text, v.transform(safeRow)))),
   // In copy mode, and while a pane is being resized, the cursor may lie outside the pane.
   cursor: object({x: v.fallback(cells, 0), y: v.fallback(cells, 0), visible: flag, shape: upTo(6)}),
 } satisfies {[Field in keyof Frame]: v.GenericSchema<unknown, Frame[Field]>};
@@ -197,9 +197,22 @@ const MESSAGES = v.variant('type', [
   message('detached', {reason: words}),
 ]);
 
+/** The client keeps a cell for each place in a pane, and makes one for each character of a frame. */
+function isOfScreenSize({state, rows}: Frame): boolean {
+  const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
+  const shown = [state?.panes ?? [], state?.preview ?? [], state?.popup ?? []].flat();
+  const lengths = Object.values(rows).flatMap(ofPane => Object.values(ofPane).map(({length}) => length));
+  return sum(shown.map(({rect}) => rect.cols * rect.rows)) <= MOST.area && sum(lengths) <= MOST.frameLength;
+}
+
+const CHECKED = v.pipe(
+  MESSAGES,
+  v.check(parsed => parsed.type !== 'frame' || isOfScreenSize(parsed)),
+);
+
 /** Throws for any other value. */
 export function parseFromRelay(value: unknown): FromRelay {
-  const parsed = v.parse(MESSAGES, value, {abortEarly: true});
+  const parsed = v.parse(CHECKED, value, {abortEarly: true});
   if (parsed.type === 'result') return {...parsed, value: parsed.value};
   if (parsed.type !== 'restart') return parsed;
   // A client reloads by running the build that the news names.

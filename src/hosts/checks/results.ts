@@ -9,6 +9,7 @@ import {
   absolutePath,
   amount,
   count,
+  cutTo,
   flag,
   line,
   listOf,
@@ -19,10 +20,9 @@ import {
   status,
   text,
   time,
-  words,
 } from './values.js';
 
-const MOST_PANES = 2000;
+const MOST_PANES = 1000;
 
 const opened = object({pane: paneId});
 const said = object({said: text});
@@ -30,22 +30,24 @@ const lines = listOf(text);
 const plan = v.picklist(['ask', 'continue', 'itself', 'stay', 'handed']);
 const context = orNull(object({used: amount, size: orNull(amount)}));
 
+const [name, remark] = [cutTo(250), cutTo(500)];
+
 const row = object({
   id: paneId,
   host: v.null(),
-  project: line,
-  workspace: line,
-  title: line,
-  tab: line,
+  project: cutTo(1000),
+  workspace: name,
+  title: name,
+  tab: name,
   isTabNamed: flag,
-  agent: orNull(line),
+  agent: orNull(name),
   status,
   unseen: flag,
   since: time,
-  task: orNull(words),
-  detail: orNull(words),
-  doing: orNull(words),
-  gitBranch: orNull(line),
+  task: orNull(remark),
+  detail: orNull(remark),
+  doing: orNull(remark),
+  gitBranch: orNull(name),
   context,
   limit: orNull(object({resetsAt: orNull(time), plan})),
   asleep: flag,
@@ -58,13 +60,13 @@ const event = v.union([
     event: v.picklist(['opened', 'closed', 'status', 'turn-start', 'turn-end', 'limit']),
     pane: paneId,
     host: v.null(),
-    project: line,
-    workspace: line,
-    tab: line,
-    agent: orNull(line),
-    task: orNull(words),
+    project: cutTo(1000),
+    workspace: name,
+    tab: name,
+    agent: orNull(name),
+    task: orNull(remark),
     status: orAbsent(status),
-    detail: v.nullish(words),
+    detail: v.nullish(remark),
     resetsAt: v.nullish(time),
     setting: orAbsent(v.picklist(ON_SETTINGS)),
   }),

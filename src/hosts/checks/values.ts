@@ -1,6 +1,6 @@
 /** The pieces of which a host's messages are made. Each bound is far above what Reprise sends. */
 import * as v from 'valibot';
-import {printable} from '../../base/printable.js';
+import {printable, shortened} from '../../base/printable.js';
 import {STATUSES} from '../../base/status.js';
 import {LAST_TIME} from '../../base/usage.js';
 
@@ -15,6 +15,13 @@ export const words = v.pipe(
   v.string(),
   v.transform(given => printable(given.slice(0, 16_384))),
 );
+
+/** What this machine keeps many of is cut to a length. */
+export const cutTo = (most: number): v.GenericSchema<unknown, string> =>
+  v.pipe(
+    v.string(),
+    v.transform(given => shortened(given, most)),
+  );
 
 export const upTo = (most: number): v.GenericSchema<unknown, number> =>
   v.pipe(v.number(), v.safeInteger(), v.minValue(0), v.maxValue(most));

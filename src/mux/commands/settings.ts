@@ -3,7 +3,13 @@ import {didYouMean} from '../../base/nearest.js';
 import {allBindings} from '../../protocol/bindings.js';
 import {parseScreenLine, usageError} from '../../protocol/parse-command.js';
 import {type Change, editConfig} from '../../settings/config-file.js';
-import {holdsBindings, isSettingName, SETTING_NAMES, SETTINGS} from '../../settings/table.js';
+import {
+  CLIENT_SETTINGS,
+  holdsBindings,
+  isSettingName,
+  SETTING_NAMES,
+  SETTINGS,
+} from '../../settings/table.js';
 import {withPurgeOffer} from '../purge.js';
 import type {Call, Handlers} from './call.js';
 
@@ -43,5 +49,10 @@ export const SETTINGS_HANDLERS: Handlers<'keys' | 'settings' | 'set'> = {
     withPurgeOffer(call.client, async () => {
       await editConfig(call.mux.config.folder, [changeOf(call)], parseScreenLine);
       call.mux.config.reload();
+      const [{remote}, [name]] = [call.client.caller, call.operands];
+      if (remote && CLIENT_SETTINGS.some(own => own === name))
+        call.client.notice(
+          `${name} is set on ${remote.host}; your screen goes by this machine's, even there`,
+        );
     }),
 };

@@ -122,6 +122,8 @@ export function paneOf(call: Targeted, target = call.flags.target): Pane {
   if (isPaneId(target)) return running(call, holderOf(call, target)).pane(target);
   const {preview} = call.client.viewer ?? {};
   if (target === undefined && preview?.isPopup) return preview.pane;
+  if (target === undefined && call.client.viewer?.popupRoom)
+    throw new Failure('the pane in the popup has closed, or is on another machine');
   // From a popup, a command means the pane beneath. The report of an agent that runs there must not.
   const isFromScreen = call.client.viewer ?? (call.name !== 'report' && popupViewer(call));
   const calling = isFromScreen ? undefined : call.client.caller.pane;

@@ -97,8 +97,7 @@ export class Frames {
     // It is in view for another client.
     if (!this.#sent.rows.has(pane.id)) return;
     const isEcho = this.#echoesLeft > 0 && pane.id === this.#sent.focus && pace.followsInput;
-    if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#send({isEcho}, [pane]) > 0)
-      this.#echoesLeft--;
+    if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#sendEcho(pane)) this.#echoesLeft--;
     pace.changed('output');
   }
 
@@ -108,6 +107,14 @@ export class Frames {
 
   get #isOpen(): boolean {
     return !this.viewer.workspace.stopped && this.viewer.isAttached;
+  }
+
+  /** A remote client answers an echo as it does any frame, since its link has only so much room. */
+  #sendEcho(pane: Shown): boolean {
+    if (!this.viewer.client.caller.remote) return this.#send({isEcho: true}, [pane]) > 0;
+    const bytes = this.undrawn.hasRoomForEcho ? this.#send({}, [pane]) : 0;
+    if (bytes > 0) this.undrawn.sent(bytes);
+    return bytes > 0;
   }
 
   #sendWhole(): number {

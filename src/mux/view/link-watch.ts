@@ -14,6 +14,8 @@ const PING_MS = 500;
  * other change may be one too, but a hiccup of the network must not cost what is typed beside a spinner.
  */
 const LATE_MS = {question: 300, change: 3000};
+/** A paste holds up the answers behind it, for as long as it would take at 100 kbit/s. */
+const PASTED_BYTES_PER_MS = 12.5;
 /** What follows late input with no such pause is dropped too, since the rest of a line may mean something else. */
 const PAUSE_MS = 500;
 /** After this long nobody is taken to be looking, so that what finishes under a shut lid is marked as unseen. */
@@ -34,6 +36,7 @@ export class LinkWatch {
   isSilent = false;
   readonly #timer: Timer;
   #droppingUntil = -Infinity;
+  #pastingMs = 0;
 
   constructor(
     private readonly viewer: Watched,
@@ -48,11 +51,13 @@ export class LinkWatch {
     const {frames, inputPane} = this.viewer;
     const {lagMs, usualMs, drawnAsOf} = frames.undrawn;
     const lateMs = lagMs - 2 * usualMs;
+    const pasted = input?.type === 'popup' ? input.input : input;
+    if (pasted?.type === 'paste') this.#pastingMs += pasted.base64.length / PASTED_BYTES_PER_MS;
     const isAsking = inputPane?.status.current === 'blocked';
     const missedQuestion = isAsking && inputPane.status.since > drawnAsOf && lateMs > LATE_MS.question;
     // On a link that a flood has choked, it is the only way out.
     if (isInterrupt(input) && !missedQuestion) return false;
-    const isLate = missedQuestion || (frames.isBehind && lateMs > LATE_MS.change);
+    const isLate = missedQuestion || (frames.isBehind && lateMs > LATE_MS.change + this.#pastingMs);
     if (!isLate && this.clock.now() >= this.#droppingUntil) return false;
     this.#droppingUntil = this.clock.now() + PAUSE_MS + usualMs;
     return true;
@@ -65,6 +70,7 @@ export class LinkWatch {
   #look(): void {
     const {viewer, isSilent} = this;
     this.isSilent = viewer.frames.undrawn.lagMs > SILENT_MS;
+    if (viewer.frames.undrawn.lagMs < LATE_MS.change) this.#pastingMs = 0;
     if (this.isSilent !== isSilent) viewer.refresh();
     viewer.frames.ping();
     this.#timer.set(PING_MS, () => this.#look());

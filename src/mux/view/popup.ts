@@ -55,7 +55,7 @@ export class Popup {
 
   constructor(
     private readonly options: PopupOptions,
-    private readonly host: PopupHost,
+    public host: PopupHost,
   ) {
     const {cols, rows} = this.#rect;
     const ignore = (): void => undefined;
@@ -72,16 +72,16 @@ export class Popup {
       {cols, rows},
       {
         reply: text => this.#pty.reply(text),
-        palette: () => host.palette(),
-        cell: () => host.cell(),
-        bell: () => host.ring(),
-        clipboard: text => host.copy(text),
-        changed: () => host.printed(),
+        palette: () => this.host.palette(),
+        cell: () => this.host.cell(),
+        bell: () => this.host.ring(),
+        clipboard: text => this.host.copy(text),
+        changed: () => this.host.printed(),
         title: ignore,
         notification: ignore,
         status: ignore,
       },
-      host.clock,
+      this.host.clock,
     );
   }
 

@@ -38,9 +38,14 @@ export class UndrawnFrames {
   }
 
   get hasRoom(): boolean {
-    const fastestMs = this.#fastestMs ?? 0;
-    const most = Math.min(MOST.frames, 1 + Math.floor(fastestMs / FRAME_MS));
-    return this.count < most && this.bytes < MOST.bytes && this.lagMs < fastestMs + QUEUEING_MS;
+    return this.count <= Math.floor((this.#fastestMs ?? 0) / FRAME_MS) && this.hasRoomForEcho;
+  }
+
+  /** An echo need not wait for its turn, but in a flood it is a whole screen, and must not queue either. */
+  get hasRoomForEcho(): boolean {
+    return (
+      this.count < MOST.frames && this.bytes < MOST.bytes && this.lagMs < (this.#fastestMs ?? 0) + QUEUEING_MS
+    );
   }
 
   /** A ping counts as a frame of no bytes. */

@@ -10,8 +10,9 @@ import type {Workspace, WorkspaceViewer} from '../workspace.js';
 import {paneArea, sidebarWidth} from './areas.js';
 import {sendSettings} from './client-settings.js';
 import {Frames} from './frames.js';
+import {keepPopup, takePopup} from './kept-popups.js';
 import {LATE_KEYS, LinkWatch} from './link-watch.js';
-import {Popup, type PopupOptions} from './popup.js';
+import {Popup, type PopupHost, type PopupOptions} from './popup.js';
 import {ViewerInput} from './viewer-input.js';
 
 const BELL_INTERVAL_MS = 200;
@@ -78,6 +79,8 @@ export class Viewer implements WorkspaceViewer {
     client.viewer = this;
     this.link = client.caller.remote && new LinkWatch(this, workspace.mux.clock);
     sendSettings(workspace.mux.config, client);
+    this.#popup = overview ? undefined : takePopup(client.caller.remote?.screenId);
+    if (this.#popup) this.#popup.host = this.#popupHost;
     if (overview) this.#setOverview(overview);
     else this.show(workspace);
   }
@@ -156,19 +159,19 @@ export class Viewer implements WorkspaceViewer {
   }
 
   openPopup(options: PopupOptions): Popup {
-    const popup: Popup = new Popup(options, {
-      clock: this.workspace.mux.clock,
-      terminal: () => this.#terminal ?? this.workspace.record.size,
-      palette: () => this.workspace.palette,
-      cell: () => this.#cell,
-      printed: () => this.frames.printed(popup),
-      ring: () => this.ring(),
-      copy: text => this.workspace.copied(text),
-      changed: () => this.workspace.refresh(),
-    });
-    this.#popup = popup;
+    const popup = (this.#popup = new Popup(options, this.#popupHost));
     this.workspace.refresh();
     return popup;
+  }
+
+  /** The client's connection has ended. */
+  lose(): void {
+    const [{popup}, screenId] = [this, this.client.caller.remote?.screenId];
+    if (popup && screenId !== undefined) {
+      keepPopup(screenId, popup, this.workspace.mux.clock);
+      this.#popup = undefined;
+    }
+    this.detach('');
   }
 
   /** With no reason, the client has already gone. */
@@ -232,6 +235,19 @@ export class Viewer implements WorkspaceViewer {
     workspace.follow({cell: this.#cell, palette: this.#palette, env: this.client.caller.env});
     // The program must have the new size before it gets the key that made this client the leading one.
     if (hasResized) workspace.refresh();
+  }
+
+  get #popupHost(): PopupHost {
+    return {
+      clock: this.workspace.mux.clock,
+      terminal: () => this.#terminal ?? this.workspace.record.size,
+      palette: () => this.workspace.palette,
+      cell: () => this.#cell,
+      printed: () => this.#popup && this.frames.printed(this.#popup),
+      ring: () => this.ring(),
+      copy: text => this.workspace.copied(text),
+      changed: () => this.workspace.refresh(),
+    };
   }
 
   #toPopup({id, input}: Input & {type: 'popup'}): void {

@@ -4,6 +4,7 @@ import {readFileSync} from 'node:fs';
 import {promisify} from 'node:util';
 import {Cancelled, Failure, messageOf} from '../../../base/failure.js';
 import {surveyOf} from '../../../hosts/survey.js';
+import {within} from '../../../base/within.js';
 import {installScript, type Way} from '../../../hosts/scripts.js';
 import {Ssh} from '../../../hosts/ssh.js';
 import {packaged} from '../../../storage/paths.js';
@@ -12,6 +13,8 @@ import {confirm} from '../../shell-io.js';
 import {canAsk, inForeground} from './foreground.js';
 
 export const INSTALL_QUESTION = `Install Reprise ${VERSION} there with npm, under ~/.local?`;
+
+const LAST_OUTPUT_MS = 1000;
 
 /** `npm pack` would run the package's build, whose scripts an installation does not have. */
 async function tarball(): Promise<Buffer> {
@@ -36,15 +39,19 @@ export async function install(host: string, way: Way): Promise<void> {
   process.stderr.write(`Installing Reprise ${VERSION} on ${host}…\n`);
   const said = (line: string): void => void process.stderr.write(`  ${line}\n`);
   const ssh = new Ssh(host, installScript(way), {...inForeground('command'), said});
-  const outcome = {hasSucceeded: false};
-  ssh.readReports(report => {
-    if (report.is === 'installed') outcome.hasSucceeded = report.hasSucceeded;
-    return false;
-  });
+  const reported = new Promise<boolean>(resolve =>
+    ssh.readReports(report => {
+      if (report.is === 'installed' || report.is === 'failed')
+        resolve(report.is === 'installed' && report.hasSucceeded);
+      return false;
+    }),
+  );
   ssh.stdin.end(packed);
-  const reason = await ssh.ended;
-  ssh.release();
-  if (!outcome.hasSucceeded) throw new Failure(`Reprise was not installed on ${host}: ${reason}`);
+  const hasSucceeded = await Promise.race([reported, ssh.ended.then(() => within(LAST_OUTPUT_MS, reported))]);
+  // ssh would wait for any job that a start-up file has left running.
+  await within(LAST_OUTPUT_MS, ssh.ended);
+  ssh.stop();
+  if (!hasSucceeded) throw new Failure(`Reprise was not installed on ${host}: ${await ssh.ended}`);
 }
 
 /** The `install` command. It also replaces a build that can talk to this one. */

@@ -1,6 +1,8 @@
 /** Runs one command on a host. Only a command that merely waits or watches is ever run again after a dropped link. */
 import {setTimeout as delay} from 'node:timers/promises';
+import {Failure} from '../../../base/failure.js';
 import {parseTime} from '../../../base/typed-time.js';
+import {unlessAborted} from '../../../base/within.js';
 import {Backoff, needsUser} from '../../../hosts/backoff.js';
 import {HostConnection} from '../../../hosts/connection.js';
 import {EventCursor} from '../../../hosts/event-cursor.js';
@@ -16,6 +18,11 @@ import {confirm, noticePrinter, printing, standardInput, takesColors} from '../.
 import {elapsedMs} from '../connect.js';
 import {canAsk} from './foreground.js';
 import {awaitRestart, linkOfferingRestart, reach} from './reach.js';
+
+/** The server ends a `wait` on time. If it cannot be heard, this process does, this much later. */
+const OVERRUN_MS = 2000;
+/** A server restarts only when it is told to, so one that says so again and again is not believed. */
+const MOST_RESTARTS = 3;
 
 async function runOn(connection: HostConnection, invocation: Invocation, cursor: EventCursor): Promise<void> {
   const [{host}, {name}, {stdout}, over] = [connection, invocation, process, new AbortController()];
@@ -42,43 +49,50 @@ async function runOn(connection: HostConnection, invocation: Invocation, cursor:
     name === 'events'
       ? cursor.read(link, event => print(eventLine(resultOnHost(host, event) as EventListing)))
       : requests.during(invocation, () => link.run(wordsForHost(invocation), print)),
-  ).finally(() => over.abort());
+  )
+    .catch((error: unknown) => {
+      if (!(error instanceof Restarted) || !requests.hasAnswered) throw error;
+      throw new Failure(`the server on ${host} restarted in the middle of the command`);
+    })
+    .finally(() => over.abort());
   await (name === 'restart' ? awaitRestart(connection, running) : running);
 }
 
 export async function runOnHost(host: string, invocation: Invocation): Promise<void> {
   const {target, since, timeout} = invocation.flags as Flags<'events'> & Flags<'wait'>;
   const cursor = new EventCursor({target, since: since === undefined ? undefined : parseTime(since, 0)});
-  const [backoff, notice] = [new Backoff(), noticePrinter()];
+  const [backoff, notice, late] = [new Backoff(), noticePrinter(), new AbortController()];
   let connection = await reach(host, 'command');
   const deadline = elapsedMs() + Number(timeout ?? Infinity) * 1000;
-  for (let again = invocation; ;) {
-    try {
-      if (connection.dropped)
-        connection = await HostConnection.open(host, {
-          env: process.env,
-          role: 'command',
-          avoidsMaster: backoff.avoidsMaster,
-        });
-      backoff.connected();
-      await runOn(connection, again, cursor);
-      break;
-    } catch (error) {
+  const watch = setInterval(() => {
+    if (elapsedMs() > deadline + OVERRUN_MS)
+      late.abort(new Failure(`timed out, with no answer from ${host}`));
+  }, OVERRUN_MS / 10);
+  let failures = 0;
+  const attempt = async (): Promise<void> => {
+    const options = {env: process.env, role: 'command', avoidsMaster: backoff.avoidsMaster} as const;
+    if (connection.dropped) connection = await HostConnection.open(host, options, late.signal);
+    backoff.connected();
+    const left = Math.max(0.001, (deadline - elapsedMs()) / 1000).toFixed(3);
+    const isAgain = timeout !== undefined && failures > 0;
+    const flags = isAgain ? {...invocation.flags, timeout: left} : invocation.flags;
+    await runOn(connection, {...invocation, flags}, cursor);
+  };
+  try {
+    for (; ; failures++) {
+      const error = await unlessAborted(late.signal, attempt()).catch((cause: unknown) => cause as Error);
+      if (!error) return;
       const isDown = error instanceof LinkDropped || error instanceof Unreachable;
       // A restart waits for every other command, so this one had either not begun, or was only waiting.
-      const goesOn =
-        error instanceof Restarted ||
-        (isDown && isRerun(invocation) && !needsUser(error) && elapsedMs() < deadline);
-      if (!goesOn) {
-        connection.close();
-        throw error;
-      }
+      const goesOn = isRerun(invocation)
+        ? error instanceof Restarted || (isDown && !needsUser(error))
+        : error instanceof Restarted && failures < MOST_RESTARTS;
+      if (!goesOn) throw error;
       if (isDown) notice(`the link to ${host} is down (${error.reason}); reconnecting`);
-      if (isDown) await delay(Math.min(backoff.failed(error), deadline - elapsedMs()));
-      const left = Math.max(0.001, (deadline - elapsedMs()) / 1000).toFixed(3);
-      if (timeout !== undefined)
-        again = {...invocation, flags: {...invocation.flags, timeout: left} as Flags<'wait'>};
+      await delay(Math.min(backoff.failed(error), Math.max(OVERRUN_MS, deadline - elapsedMs())));
     }
+  } finally {
+    clearInterval(watch);
+    connection.close();
   }
-  connection.close();
 }
