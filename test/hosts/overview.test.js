@@ -113,7 +113,7 @@ test('a far question is previewed and answered from the overview, and no key str
   await read();
   terminal.keys('Tab', 'yes', 'Enter');
   await far.captured(pane, 'answered [yes]');
-  await terminal.hides('keys go to the pane');
+  await terminal.shows(/did yes.*Tab answer here/s);
   terminal.keys('C-g');
   await until(async () => (await far.json('status')).clients === 0);
   t.is((await near.run('capture')).trim(), '$');

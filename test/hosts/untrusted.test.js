@@ -81,7 +81,8 @@ test('a host that asks for what no command offered gets nothing of the screen', 
   }
   await inject({type: 'restart', state: 'begun', build: run});
   await far.crash();
-  await until(() => far.serverPid);
+  await terminal.shows('restored from previous session');
+  await far.reaches('%1', 'unknown');
   t.false(hasRun());
   t.deepEqual(
     near.files(near.home).filter(path => !path.includes('/.local/')),

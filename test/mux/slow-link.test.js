@@ -143,3 +143,14 @@ test('the time that a large paste takes to arrive does not make it late', async 
   type('after');
   t.deepEqual(link.typed, [600_000, 'after']);
 });
+
+test('however long a round trip seems, a key that is a second late does not answer an unseen question', async t => {
+  const {clock, pane, link, print, type} = await linked(t, {tripMs: 700});
+  link.isStalled = true;
+  await clock.advance(100);
+  print('\x1b]7501;state=blocked\x07Delete everything?');
+  await clock.advance(1000);
+  t.is(pane.status.current, 'blocked');
+  type('y');
+  t.deepEqual(link.typed, []);
+});

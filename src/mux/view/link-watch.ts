@@ -12,8 +12,9 @@ const PING_MS = 500;
 /**
  * Input is late once it is this much slower than two round trips. A question that is known gets the shorter time. Any
  * other change may be one too, but a hiccup of the network must not cost what is typed beside a spinner.
+ * The shorter time has a cap, since a first frame that was slow to draw passes for a long round trip.
  */
-const LATE_MS = {question: 300, change: 3000};
+const LATE_MS = {question: 300, questionAtMost: 800, change: 3000};
 /** A paste holds up the answers behind it, for as long as it would take at 100 kbit/s. */
 const PASTED_BYTES_PER_MS = 12.5;
 /** What follows late input with no such pause is dropped too, since the rest of a line may mean something else. */
@@ -54,7 +55,8 @@ export class LinkWatch {
     const pasted = input?.type === 'popup' ? input.input : input;
     if (pasted?.type === 'paste') this.#pastingMs += pasted.base64.length / PASTED_BYTES_PER_MS;
     const isAsking = inputPane?.status.current === 'blocked';
-    const missedQuestion = isAsking && inputPane.status.since > drawnAsOf && lateMs > LATE_MS.question;
+    const isOverdue = lateMs > LATE_MS.question || lagMs > LATE_MS.questionAtMost;
+    const missedQuestion = isAsking && inputPane.status.since > drawnAsOf && isOverdue;
     // On a link that a flood has choked, it is the only way out.
     if (isInterrupt(input) && !missedQuestion) return false;
     const isLate = missedQuestion || (frames.isBehind && lateMs > LATE_MS.change + this.#pastingMs);
