@@ -66,6 +66,8 @@ export class Attachment implements ScreenContext {
   readonly #requests = new ServerRequests(this, this.#router);
   /** Resolves once the terminal has said what it is like. */
   #answered = Promise.resolve();
+  /** The pane whose question was in view at the last change of state. */
+  #shownQuestion: string | undefined;
   readonly #events: ServerEvents &
     Record<'isShown', (server: ServerLink) => boolean> & {failed(cause: unknown): void} = {
     caller: async () => {
@@ -130,7 +132,12 @@ export class Attachment implements ScreenContext {
         if (!server.isLinked) return;
       }
       await server.connect();
-      await server.use(sent, link => link.run(sent, () => undefined));
+      await server
+        .use(sent, link => link.run(sent, () => undefined))
+        .catch((error: unknown) => {
+          // A link that drops once the workspace is in view is made again, as at any later time.
+          if (!(server instanceof HostLink) || server.outage === undefined) throw error;
+        });
     };
     await this.#router.holdDuring(opening());
     this.#requests.hasOpened = true;
@@ -174,6 +181,11 @@ export class Attachment implements ScreenContext {
   }
 
   stateChanged(): void {
+    const [before, asking] = [this.#shownQuestion, this.#askingPane];
+    this.#shownQuestion = asking;
+    // Input that is waiting here leaves after this frame is answered, so a host would take it for a reply to the question.
+    if (asking !== undefined && asking !== before && this.servers.shown.host !== null)
+      this.#router.dropWaiting();
     for (const part of [this.#sidebar, this.#popup, this.jumps]) part.follow();
   }
 
@@ -223,20 +235,12 @@ export class Attachment implements ScreenContext {
     const asks = Number(COMMANDS[name].options?.yes !== undefined);
     this.#requests.askingConsent += asks;
     const {servers} = this;
-    const [{host = servers.shown.host}, shown, asking] = [options, servers.shown, this.#askingPane];
-    const guarding = options.hold === false ? (): void => undefined : (): void => this.#router.dropWaiting();
-    const running = servers.use(words, options, work).then(
-      value => {
-        // What waited for a host's answer leaves after the frame that came with it, so the server takes it for fresh.
-        if (host !== null && this.#askingPane !== undefined && this.#askingPane !== asking) guarding();
-        return value;
-      },
-      (error: unknown) => {
-        // What was typed for another machine must not run on this one.
-        if (host !== shown.host) guarding();
-        throw error instanceof Restarted && name === 'restart' ? new Cancelled() : error;
-      },
-    );
+    const isElsewhere = options.host !== undefined && options.host !== servers.shown.host;
+    const running = servers.use(words, options, work).catch((error: unknown) => {
+      // What was typed for another machine must not run on this one.
+      if (isElsewhere && options.hold !== false) this.#router.dropWaiting();
+      throw error instanceof Restarted && name === 'restart' ? new Cancelled() : error;
+    });
     return (options.hold === false ? running : this.#router.holdDuring(running)).finally(
       () => (this.#requests.askingConsent -= asks),
     );

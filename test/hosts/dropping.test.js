@@ -50,6 +50,11 @@ test('keys that a stalled link held do not answer a question that the user has n
   const {open, tell} = askers(t, far);
   const pane = await open();
   const terminal = await near.attach({args: ON_BOX, cols: 120});
+  // Until the attach has been answered, keys would wait in the client, and not in the link.
+  terminal.keys('ready');
+  await terminal.shows('ready');
+  terminal.keys('C-u');
+  await terminal.hides('ready');
   host.stall();
   terminal.keys('y', 'Enter');
   await tell(pane, 'Delete everything?', 'blocked');

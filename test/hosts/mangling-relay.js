@@ -3,6 +3,7 @@ import {appendFileSync, existsSync, readFileSync, rmSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {createInterface} from 'node:readline';
 import fc from 'fast-check';
+import {until} from '../support/until.js';
 import {changed, changes, ESCAPES} from './hostile.js';
 
 /** Their values are checked, or given back to the server, so a change would only end the command. */
@@ -26,6 +27,12 @@ const HOWS = {
     if (message.value === undefined) return message;
     appendFileSync(`${homedir()}/results`, '.');
     return {...message, ...changed({value: message.value}, planned[count++ % planned.length].slice(0, 1))};
+  },
+  /** Keeps back the end of each command, until ~/release exists. */
+  linger(message) {
+    if (message.type !== 'done') return message;
+    void until(() => existsSync(`${homedir()}/release`)).then(() => console.log(JSON.stringify(message)));
+    return {type: 'heartbeat'};
   },
   /** Adds the lines of ~/inject, at the next message. */
   inject(message) {

@@ -3,6 +3,7 @@ import {join} from 'node:path';
 import {setTimeout as delay} from 'node:timers/promises';
 import {fileURLToPath} from 'node:url';
 import {quote} from 'shlex';
+import {askers, read} from '../support/askers.js';
 import {twoMachines} from '../support/host.js';
 import {withSshd as test} from '../support/needing.js';
 import {RepositorySandbox} from '../support/repository-sandbox.js';
@@ -138,6 +139,34 @@ test('a host that is out of view can neither ask the user anything nor come into
   await Promise.all([far.captured('%1', 'there'), near.captured('%1', 'here-42')]);
   t.regex(terminal.bar, /^ shop/);
   t.deepEqual(terminal.copied, []);
+});
+
+test('keys that wait for the attach itself do not answer a question that came meanwhile', async t => {
+  const {near, far} = takenOver(t, 'linger');
+  const {open, tell} = askers(t, far);
+  const pane = await open();
+  const terminal = await near.attach({args: ON_BOX, cols: 120});
+  terminal.keys('y', 'Enter');
+  await read();
+  await tell(pane, 'Delete everything?', 'blocked');
+  await terminal.shows('needs you');
+  far.write('../release', '');
+  await terminal.shows('were not sent');
+  await read();
+  terminal.keys('no', 'Enter');
+  t.deepEqual((await far.captured(pane, 'answered')).match(/answered \S+/g), ['answered [no]']);
+});
+
+test('a link that is cut between the first frame and the end of the attach is made again', async t => {
+  const {near, far, host} = takenOver(t, 'linger');
+  const terminal = await near.attach({args: ON_BOX, cols: 120});
+  await host.goDown();
+  await terminal.shows('The link to box is down');
+  far.write('../release', '');
+  host.comeUp();
+  await terminal.hides('is down');
+  terminal.keys('echo back-$((6*7))', 'Enter');
+  t.regex(await far.captured('%1', 'back-42'), /^back-42$/m);
 });
 
 test('a message that is too long ends the link', async t => {
