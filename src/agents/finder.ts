@@ -6,7 +6,7 @@ import {quote, split} from 'shlex';
 import {type Environment, matchesAny} from '../base/environment.js';
 import {within} from '../base/within.js';
 import {askShell, type ShellQuestion} from '../platform/ask-shell.js';
-import {findProgram, isFolder} from '../platform/paths.js';
+import {findProgram, isFolder, userShell} from '../platform/paths.js';
 import {ASKING, type ShellAnswer, surveyScript, TRACED, traceScript} from '../platform/shell-scripts.js';
 import {readStart} from './file-ends.js';
 import type {Agent, Agents} from './registry.js';
@@ -232,6 +232,6 @@ export class Finder {
     } catch {
       // A pane says what is wrong with the setting, and starts the same shell as here.
     }
-    return {file: findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh', args: ['-l']};
+    return {file: userShell(env), args: ['-l']};
   }
 }

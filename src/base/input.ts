@@ -138,3 +138,6 @@ export const oneName = (name: string): string => SAME_BYTE[name] ?? name;
 export function typedText({name, mods}: Key): string | undefined {
   return isCharacter(name) && (mods & ~SHIFT) === 0 ? name : undefined;
 }
+
+/** Copied text as a paste. A terminal's own paste sends a newline as a return, and programs expect that. */
+export const asPasted = (text: string): Buffer => Buffer.from(text.replace(/\r?\n/g, '\r'));

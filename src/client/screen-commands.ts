@@ -2,6 +2,7 @@
 import {quote} from 'shlex';
 import {Cancelled} from '../base/failure.js';
 import {paneOn, THIS_MACHINE} from '../base/host-name.js';
+import {asPasted} from '../base/input.js';
 import {allBindings} from '../protocol/bindings.js';
 import {COMMAND_NAMES, type CommandName, COMMANDS, type Flags} from '../protocol/command-table.js';
 import {complete, typedWords} from '../protocol/completion.js';
@@ -185,11 +186,7 @@ function runAcrossServers(
     return context.jumps.goTo(paneOn(host, target));
   const {copied} = context.servers;
   if (name === 'paste' && copied && copied.host !== host && target === '' && flags.host === undefined) {
-    // A terminal's own paste sends a newline as a return, and programs expect that.
-    context.send({
-      type: 'paste',
-      base64: Buffer.from(copied.text.replace(/\r?\n/g, '\r')).toString('base64'),
-    });
+    context.send({type: 'paste', base64: asPasted(copied.text).toString('base64')});
     return Promise.resolve();
   }
   return context.jumps.run(name);

@@ -30,12 +30,8 @@ export class ServerFacts {
     return this.#home === undefined ? path : abbreviateHome(path, this.#home);
   }
 
-  get now(): number {
-    return Date.now() + this.#aheadMs;
-  }
-
   ago(time: string): string {
-    return ago(time, this.now);
+    return ago(time, Date.now() + this.#aheadMs);
   }
 }
 

@@ -1,8 +1,10 @@
 /** What a command that is typed in a shell reads, asks and prints. Its output goes to stdout; questions and notices go to stderr. */
 import {createInterface} from 'node:readline';
 import {addAbortSignal} from 'node:stream';
+import {isatty} from 'node:tty';
 import {sized} from '../base/amounts.js';
 import {Failure} from '../base/failure.js';
+import type {Size} from '../base/geometry.js';
 import {printable} from '../base/printable.js';
 import {MAX_INPUT_BYTES} from '../protocol/channel.js';
 import type {Link} from '../protocol/link.js';
@@ -43,6 +45,14 @@ export async function standardInput(over: AbortSignal): Promise<string> {
 /** JSON leaves these bare, and a terminal may act on them. */
 const withoutControls = (json: string): string =>
   json.replace(/[\x7f-\x9f]/g, control => `\\u00${control.charCodeAt(0).toString(16)}`);
+
+/** There is someone to answer a question. */
+export const canAsk = (): boolean => isatty(0) && isatty(2);
+
+export function terminalSize(): Size | undefined {
+  const {isTTY, columns: cols, rows} = process.stdout;
+  return isTTY && cols > 0 ? {cols, rows} : undefined;
+}
 
 export const takesColors = (): boolean => process.stdout.isTTY && !process.env['NO_COLOR'];
 

@@ -37,3 +37,7 @@ export function findProgram(command: string, env: Record<string, string>, cwd = 
   const path = named.includes('/') && !named.startsWith('/') ? join(cwd, named) : named;
   return which.sync(path, {path: env['PATH'] || '/usr/bin:/bin', nothrow: true}) ?? undefined;
 }
+
+/** The shell of an environment's user. */
+export const userShell = (env: Record<string, string>): string =>
+  findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh';

@@ -34,35 +34,11 @@ class Atlas implements Page {
   #clickAreas: Sheet['clickAreas'] = [];
 
   constructor(context: ScreenContext) {
-    const {
-      screen,
-      server,
-      history,
-      call,
-      stream,
-      run,
-      hold,
-      send,
-      guardQuestion,
-      agents,
-      servers,
-      jumps,
-      detach,
-    } = context;
+    const {screen, server} = context;
     this.atlas = {
-      screen,
+      ...context,
+      // The context's own follows the server in view, and this Atlas stays with one.
       server,
-      history,
-      call,
-      stream,
-      run,
-      hold,
-      send,
-      guardQuestion,
-      agents,
-      servers,
-      jumps,
-      detach,
       lendTerminal: work => context.lendTerminal(work),
       sources: [],
       show: view => this.#show(view === 'browser' ? this.#browser : view),

@@ -1,7 +1,6 @@
 /** Which server a command is for. Flags beat REPRISE_DATA_DIR, which beats the server of the calling pane. */
 import {existsSync, statSync} from 'node:fs';
 import {dirname, resolve} from 'node:path';
-import {isatty} from 'node:tty';
 import {Failure} from '../../base/failure.js';
 import {canonical, expandHome} from '../../platform/paths.js';
 import type {GlobalFlags} from '../../protocol/command-table.js';
@@ -9,6 +8,7 @@ import type {Caller} from '../../protocol/messages.js';
 import {defaultConfigDir, defaultDataDir, socketPath} from '../../storage/paths.js';
 import {findHolder} from '../../storage/server-lock.js';
 import {thisBuild} from '../../storage/version.js';
+import {canAsk, terminalSize} from '../shell-io.js';
 
 export interface Location {
   socket: string;
@@ -60,15 +60,14 @@ export function locate(flags: GlobalFlags): Location {
 }
 
 export function callerAt({cwd, pane, configDir, configNamed}: Location): Caller {
-  const {stdout} = process;
   return {
     build: thisBuild(),
     cwd,
     pane,
     env: process.env as Record<string, string>,
     configDir: configNamed ? configDir : undefined,
-    interactive: isatty(0) && isatty(2),
+    interactive: canAsk(),
     screen: false,
-    size: stdout.isTTY && stdout.columns > 0 ? {cols: stdout.columns, rows: stdout.rows} : undefined,
+    size: terminalSize(),
   };
 }

@@ -1,5 +1,5 @@
 import {Cancelled, Failure} from '../../base/failure.js';
-import {parseKey} from '../../base/input.js';
+import {asPasted, parseKey} from '../../base/input.js';
 import type {Status} from '../../base/status.js';
 import {statusesIn} from '../../protocol/usage-checks.js';
 import {STARTED} from '../launch/launcher.js';
@@ -179,8 +179,7 @@ export const TEXT: Handlers<
     if (call.mux.pasteBuffer === '') throw new Failure('Nothing has been copied yet');
     checkRuns(pane);
     call.client.viewer?.input.closeCopyMode(pane);
-    // A terminal's own paste sends a newline as a return, and programs expect that.
-    pane.input.paste(Buffer.from(call.mux.pasteBuffer.replace(/\r?\n/g, '\r')));
+    pane.input.paste(asPasted(call.mux.pasteBuffer));
   },
 
   async 'clear-history'(call) {

@@ -5,7 +5,7 @@ import type {Environment} from '../../base/environment.js';
 import {messageOf} from '../../base/failure.js';
 import type {Launch} from '../../base/handle.js';
 import {spelledOut} from '../../base/printable.js';
-import {abbreviateHome, findProgram, isFolder} from '../../platform/paths.js';
+import {abbreviateHome, findProgram, isFolder, userShell} from '../../platform/paths.js';
 import {isInteractiveShell} from '../../platform/processes.js';
 import {splitLine} from '../../protocol/parse-command.js';
 import type {PaneCore} from '../pane/core.js';
@@ -55,7 +55,7 @@ function findShell(setting: string | null, env: Environment): Pick<Plan, 'file' 
   } catch (error) {
     notes.push(`in the shell setting, ${messageOf(error)}`);
   }
-  return {file: findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh', args: ['-l'], notes};
+  return {file: userShell(env), args: ['-l'], notes};
 }
 
 export function planShell(pane: PaneCore, env: Environment): Plan {

@@ -1,6 +1,6 @@
 /** One attached client: which workspace it shows, and what its terminal is like. */
 import type {Size} from '../../base/geometry.js';
-import type {CellPixels, Palette} from '../../base/input.js';
+import {asPasted, type CellPixels, type Palette} from '../../base/input.js';
 import {Trail} from '../../base/trail.js';
 import type {Caller, Input, Preferences, Requests, ScreenMessage} from '../../protocol/messages.js';
 import type {Address, TabRecord} from '../../workspace/records.js';
@@ -252,9 +252,7 @@ export class Viewer implements WorkspaceViewer {
 
   #toPopup({id, input}: Input & {type: 'popup'}): void {
     if (this.popup?.id !== id) return;
-    // A terminal's own paste sends a newline as a return, and programs expect that.
-    const copied = (): string =>
-      Buffer.from(this.workspace.mux.pasteBuffer.replace(/\r?\n/g, '\r')).toString('base64');
+    const copied = (): string => asPasted(this.workspace.mux.pasteBuffer).toString('base64');
     this.popup.receive(input.type === 'paste-buffer' ? {type: 'paste', base64: copied()} : input);
   }
 

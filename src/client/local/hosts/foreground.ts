@@ -1,8 +1,6 @@
 import {isatty} from 'node:tty';
 import type {SshOptions} from '../../../hosts/ssh.js';
 
-export const canAsk = (): boolean => isatty(0) && isatty(2);
-
 /** A banner may say how to log in, so someone at a terminal sees it. A script's stderr gets only the reason for a failure. */
 export const inForeground = (role: SshOptions['role']): SshOptions => ({
   env: process.env,

@@ -9,8 +9,8 @@ import {installScript, type Way} from '../../../hosts/scripts.js';
 import {Ssh} from '../../../hosts/ssh.js';
 import {packaged} from '../../../storage/paths.js';
 import {VERSION} from '../../../storage/version.js';
-import {confirm} from '../../shell-io.js';
-import {canAsk, inForeground} from './foreground.js';
+import {canAsk, confirm} from '../../shell-io.js';
+import {inForeground} from './foreground.js';
 
 export const INSTALL_QUESTION = `Install Reprise ${VERSION} there with npm, under ~/.local?`;
 

@@ -14,9 +14,16 @@ import {resultOnHost, wordsForHost} from '../../../protocol/on-host.js';
 import {type Invocation, isRerun} from '../../../protocol/parse-command.js';
 import {eventLine, type EventListing} from '../../../protocol/results/overview.js';
 import {HostRequests} from '../../hosts/requests.js';
-import {confirm, noticePrinter, printing, standardInput, takesColors} from '../../shell-io.js';
+import {
+  canAsk,
+  confirm,
+  noticePrinter,
+  printing,
+  standardInput,
+  takesColors,
+  terminalSize,
+} from '../../shell-io.js';
 import {elapsedMs} from '../connect.js';
-import {canAsk} from './foreground.js';
 import {awaitRestart, linkOfferingRestart, reach} from './reach.js';
 
 /** The server ends a `wait` on time. If it cannot be heard, this process does, this much later. */
@@ -25,7 +32,7 @@ const OVERRUN_MS = 2000;
 const MOST_RESTARTS = 3;
 
 async function runOn(connection: HostConnection, invocation: Invocation, cursor: EventCursor): Promise<void> {
-  const [{host}, {name}, {stdout}, over] = [connection, invocation, process, new AbortController()];
+  const [{host}, {name}, over] = [connection, invocation, new AbortController()];
   const ask = async (question: string, details?: string[]): Promise<true | null> =>
     canAsk() ? confirm(question, details, over.signal) : null;
   const requests = new HostRequests(host, {
@@ -35,13 +42,12 @@ async function runOn(connection: HostConnection, invocation: Invocation, cursor:
   });
   const request = (asked: Request): Promise<unknown> =>
     asked.kind === 'confirm' ? ask(asked.question, asked.details) : requests.answer(asked);
-  const size = stdout.isTTY && stdout.columns > 0 ? {cols: stdout.columns, rows: stdout.rows} : undefined;
   const link = await linkOfferingRestart(
     connection,
     {
       ifAbsent: COMMANDS[name].startsServer ? 'start' : 'fail',
       anyProtocol: ANY_PROTOCOL.includes(name),
-      caller: {interactive: canAsk(), colors: takesColors(), size},
+      caller: {interactive: canAsk(), colors: takesColors(), size: terminalSize()},
     },
     {notice: noticePrinter(), request},
   );

@@ -3,9 +3,9 @@ import {HostConnection, type Opening} from '../../../hosts/connection.js';
 import {NotInstalled, OtherServer} from '../../../hosts/failures.js';
 import type {SshOptions} from '../../../hosts/ssh.js';
 import {type Link, type LinkEvents, Restarted} from '../../../protocol/link.js';
-import {confirm} from '../../shell-io.js';
+import {canAsk, confirm} from '../../shell-io.js';
 import {install, INSTALL_QUESTION} from './install.js';
-import {canAsk, inForeground} from './foreground.js';
+import {inForeground} from './foreground.js';
 
 export async function reach(host: string, role: SshOptions['role']): Promise<HostConnection> {
   const open = (): Promise<HostConnection> => HostConnection.open(host, inForeground(role));

@@ -12,7 +12,7 @@ import {Failure, messageOf} from '../../../base/failure.js';
 import {stopYoungSpaceGrowing} from '../../../base/heap.js';
 import {within} from '../../../base/within.js';
 import {askShell} from '../../../platform/ask-shell.js';
-import {findProgram} from '../../../platform/paths.js';
+import {userShell} from '../../../platform/paths.js';
 import {runBriefly} from '../../../platform/run-briefly.js';
 import {surveyScript} from '../../../platform/shell-scripts.js';
 import {Channel} from '../../../protocol/channel.js';
@@ -32,7 +32,7 @@ type Client = Channel<ToRelay, FromRelay>;
 /** sshd gives a command none of what the start-up files set, such as the user's PATH, their keys and their folders. */
 async function takeShellEnvironment(): Promise<void> {
   const env = process.env as Environment;
-  const file = findProgram(env['SHELL'] || 'sh', env) ?? '/bin/sh';
+  const file = userShell(env);
   const answer = await askShell({
     file,
     args: ['-l'],
