@@ -22,6 +22,8 @@ export default {
     : ['test/**/*.test.js', ...Object.values(SUITES).map(({folder}) => `!${folder}/**`)],
   // Native addons and process.umask() do not work in worker threads.
   workerThreads: false,
+  // dist/server declares no type, for the reason that scripts/compile.js gives.
+  nodeArguments: ['--disable-warning=MODULE_TYPELESS_PACKAGE_JSON'],
   // End-to-end tests spend over half their time waiting. With more files than keep the cores busy, each only gets slower.
   concurrency: suite?.concurrency ?? 6,
   sortTestFiles: (a, b) => rank(a) - rank(b) || a.localeCompare(b),

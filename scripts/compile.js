@@ -5,21 +5,23 @@ import {fileURLToPath} from 'node:url';
 import {build} from 'esbuild';
 import {bundle} from './compile/bundle.js';
 import {licences} from './compile/licences.js';
-import {precompile} from './compile/precompile.js';
+import {precompile, precompileByStarting} from './compile/precompile.js';
 import {syncFolder} from './compile/sync-folder.js';
 
 /**
  * A process must load all of its files as it starts, since an upgrade may replace them later. So what is imported on
- * demand is in the bundle, and only runs on demand. Those that run and end at once are CommonJS, since Node's loader of
- * modules would be a seventh of their time. The large ones are functions, which src/base/precompiled.ts loads.
+ * demand is in the bundle, and only runs on demand. Those that Node starts are CommonJS, since its loader of modules
+ * would take as long as all else that they do. The large ones are functions, which src/storage/precompiled.ts loads. One that
+ * `isOfStart` gets the bytecode of just what a start runs.
  */
 const ENTRY_POINTS = [
   {path: 'cli.ts', format: 'cjs'},
   {path: 'hook.ts', format: 'cjs'},
-  {path: 'server/main.ts', format: 'esm'},
-  {path: 'server/program.ts', format: 'function'},
+  {path: 'server/main.ts', format: 'cjs'},
+  {path: 'server/program.ts', format: 'function', isOfStart: true},
   {path: 'transcripts/worker.ts', format: 'function'},
-  {path: 'client/attach-entry.ts', format: 'function'},
+  {path: 'client/attach-entry.ts', format: 'function', isOfStart: true},
+  {path: 'client/shell-entry.ts', format: 'function'},
   {path: 'client/syntax-entry.ts', format: 'esm'},
   {path: 'client/completions-entry.ts', format: 'function'},
   {path: 'client/doctor-entry.ts', format: 'function'},
@@ -60,6 +62,9 @@ const declare = (folder, type) => files.set(`${root}dist/${folder}package.json`,
 declare('', 'commonjs');
 for (const entry of readdirSync(`${root}src`, {withFileTypes: true}))
   if (entry.isDirectory()) declare(`${entry.name}/`, 'module');
+// Older releases start the server by this path, so its entry point stays among modules, and Node tells the two apart.
+files.set(`${root}dist/server/package.json`, '{}\n');
 syncFolder(`${root}dist`, files);
-for (const {path, format} of ENTRY_POINTS)
-  if (format === 'function') await precompile(`${root}dist/${path.replace(/ts$/, 'js')}`);
+const built = ({path}) => `${root}dist/${path.replace(/ts$/, 'js')}`;
+await precompileByStarting(ENTRY_POINTS.filter(({isOfStart}) => isOfStart).map(built));
+for (const entry of ENTRY_POINTS) if (entry.format === 'function') await precompile(built(entry));

@@ -28,6 +28,14 @@ const requireTheRest = {
   },
 };
 
+/** src/client/ui/chrome.ts gives blessed a terminal of its own, and uses none of the widgets that its index would load. */
+const leanBlessed = {
+  name: 'lean-blessed',
+  setup(plugin) {
+    plugin.onLoad({filter: /blessed\/lib\/(blessed|program)\.js$/}, () => ({contents: ''}));
+  },
+};
+
 /** Lets a module act in a bundle as it does in a file of its own. */
 const keepPlaces = entryPoint => ({
   name: 'keep-places',
@@ -47,7 +55,7 @@ const keepPlaces = entryPoint => ({
 
 const requireFrom = url => `const require = process.getBuiltinModule('node:module').createRequire(${url});`;
 
-/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/base/precompiled.ts to call. */
+/** `ownUrl` is what stands for `import.meta.url`. A `function` is for src/storage/precompiled.ts to call. */
 const FORMATS = {
   esm: {format: 'esm', ownUrl: 'import.meta.url', before: requireFrom('import.meta.url')},
   cjs: {
@@ -59,7 +67,7 @@ const FORMATS = {
     format: 'esm',
     ownUrl: 'ownUrl',
     // Parsing it as an arrow function would leave Node 24 with 12 MB more.
-    before: `(async function (ownUrl) { 'use strict'; ${requireFrom('ownUrl')}`,
+    before: `(async function (ownUrl, LOADER) { 'use strict'; ${requireFrom('ownUrl')}`,
     after: '})',
   },
 };
@@ -85,7 +93,7 @@ export async function bundle({path, format: kind}, options) {
     banner: {js: before},
     footer: {js: after},
     define: {...options.define, 'import.meta.url': ownUrl},
-    plugins: [requireTheRest, keepPlaces(entryPoint)],
+    plugins: [requireTheRest, leanBlessed, keepPlaces(entryPoint)],
   });
   const [output] = outputFiles;
   return {path: output.path, text: inAscii(output.text), inputs: Object.keys(metafile.inputs)};

@@ -1,6 +1,10 @@
 /** Counts, sizes and ages, in words. */
+
+/** `toLocaleString` would load ICU's data, which takes half as long as Node takes to start. */
+const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
 export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Lists only the first few names, so that they fit a note of one line. */
 export function firstFew(names: readonly string[], most = 3): string {

@@ -1,13 +1,16 @@
 /** Runs a command that attaches. It is a bundle of its own, so that the other commands do not load the screen. */
 import {parseCommand} from '../protocol/parse-command.js';
 import {hostOf} from '../protocol/on-host.js';
-import {failed} from './exit-status.js';
+import type {Loader} from '../storage/precompiled.js';
+import {exitWhenOutputCloses, failed} from './exit-status.js';
 import {attach} from './local/attach.js';
 import {releaseScreen} from './local/held-screen.js';
 import {locate} from './local/location.js';
 import {offeringRestart} from './local/one-shot.js';
 import {greet} from './local/open-link.js';
 import {isReloaded, reloadIfBehind} from './local/reload.js';
+
+declare const LOADER: Loader;
 
 /** What is said of a failure would be lost with the alternate screen. */
 function onNormalScreen(error: unknown): never {
@@ -17,17 +20,20 @@ function onNormalScreen(error: unknown): never {
 
 async function run(words: string[]): Promise<void> {
   const {flags} = parseCommand(words);
-  const location = locate(flags);
+  const location = {...locate(flags), serverStart: LOADER.serverStart};
+  const host = hostOf(flags);
   if (isReloaded) await reloadIfBehind(location, flags);
   await offeringRestart(location, async () => {
-    // A server that cannot start, or that must restart, says so before the terminal is taken over.
-    await greet(location, {start: !isReloaded, typed: true}).catch(onNormalScreen);
-    const host = hostOf(flags);
+    // A server that must restart says so before the terminal is taken over. One that is just starting need not.
+    if (!location.serverStart || host !== undefined)
+      await greet(location, {start: !isReloaded, typed: true}).catch(onNormalScreen);
     const reach = host === undefined || isReloaded ? undefined : await import('./local/hosts/reach.js');
-    await attach(location, words, await reach?.reachServer(host ?? ''));
+    const connection = await reach?.reachServer(host ?? '');
+    await attach(location, words, {connection, onStarted: () => LOADER.keepBytecode()});
   });
 }
 
+exitWhenOutputCloses();
 process.exitCode = await run(process.argv.slice(2))
   .catch(onNormalScreen)
   .then(() => 0, failed);

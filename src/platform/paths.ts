@@ -1,8 +1,9 @@
 /** Paths as users type and read them, and what they lead to. */
 import {existsSync, realpathSync, statSync} from 'node:fs';
+import {createRequire} from 'node:module';
 import {homedir} from 'node:os';
 import {basename, dirname, join, resolve} from 'node:path';
-import which from 'which';
+import type Which from 'which';
 
 /** Resolves symlinks as far as the path exists, so that two names for one folder compare equal. */
 export function canonical(path: string): string {
@@ -35,6 +36,8 @@ export function folderIdentity(path: string): string | undefined {
 export function findProgram(command: string, env: Record<string, string>, cwd = '/'): string | undefined {
   const named = expandHome(command, env['HOME']);
   const path = named.includes('/') && !named.startsWith('/') ? join(cwd, named) : named;
+  // It is loaded only now, since a client starts the server before it has any program to find.
+  const which = createRequire(import.meta.url)('which') as typeof Which;
   return which.sync(path, {path: env['PATH'] || '/usr/bin:/bin', nothrow: true}) ?? undefined;
 }
 

@@ -3,12 +3,16 @@
  * descriptor 3 to the end: nothing there means that it may connect, and anything else is why it may not.
  */
 import {closeSync, writeSync} from 'node:fs';
+import {afterStart} from '../base/after-start.js';
 import {systemClock} from '../base/clock.js';
 import {Failure, messageOf} from '../base/failure.js';
 import {log} from '../storage/log.js';
+import type {Loader} from '../storage/precompiled.js';
 import {takeLock} from '../storage/server-lock.js';
 import {accept, decline, INHERIT, receiveHandover} from './restart/succession.js';
 import type {Server} from './server.js';
+
+declare const LOADER: Loader;
 
 /** Stdout will not do: a file that another thread opened could take its number, and libuv aborts on closing that. */
 const STARTUP_ERROR_FD = 3;
@@ -36,6 +40,7 @@ async function start(): Promise<void> {
   if (lock) {
     server = await load();
     await server.listener.open();
+    afterStart(() => LOADER.keepBytecode());
     server.begin(lock);
   }
   closeSync(STARTUP_ERROR_FD);

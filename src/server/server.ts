@@ -1,5 +1,6 @@
 /** The server's process: it joins the multiplexer, the features and the clients, and exits when none needs it. */
 import {setTimeout as delay} from 'node:timers/promises';
+import {afterStart} from '../base/after-start.js';
 import {collectInLulls} from '../base/heap.js';
 import type {Feature} from '../features/feature.js';
 import {createFeatures} from '../features/features.js';
@@ -13,6 +14,7 @@ import type {Route} from '../protocol/routes.js';
 import {endWriting} from '../storage/durable-file.js';
 import {log} from '../storage/log.js';
 import type {Lock} from '../storage/server-lock.js';
+import {workerBundle} from '../transcripts/start-worker.js';
 import {serverHandlers} from './commands.js';
 import {Connection, type ConnectionHost} from './connection.js';
 import {DataFolderWatch} from './data-folder/watch.js';
@@ -60,8 +62,11 @@ export class Server implements ServerParts, ConnectionHost {
     const {config, store, problems} = this.mux;
     const watch = new DataFolderWatch(this, lock);
     this.#release = () => watch.release();
-    collectInLulls();
-    config.watch();
+    afterStart(() => {
+      workerBundle();
+      config.watch();
+      collectInLulls();
+    });
     linkNode(store.dataDir);
     const warning = platform.sessionWarning(process.env);
     if (warning) problems.report(warning);

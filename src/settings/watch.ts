@@ -7,7 +7,7 @@ export async function watchFiles(
   changed: () => void,
   failed: (error: unknown) => void,
 ): Promise<void> {
-  // Chokidar is loaded late, so that it does not delay the first prompt.
+  // Chokidar is loaded only now, so that it does not delay the first prompt.
   const {watch} = await import('chokidar');
   let timer: NodeJS.Timeout | undefined;
   const settle = (): void => {

@@ -20,6 +20,7 @@ function xdgFolder(variable: string, fallback: string, env: NodeJS.ProcessEnv = 
 
 export const defaultConfigDir = (): string => xdgFolder('XDG_CONFIG_HOME', '.config');
 export const defaultDataDir = (): string => xdgFolder('XDG_STATE_HOME', '.local/state');
+export const cacheDir = (): string => xdgFolder('XDG_CACHE_HOME', '.cache');
 export const keyFile = (): string => join(xdgFolder('XDG_DATA_HOME', '.local/share'), 'key');
 export const worktreesDir = (env?: NodeJS.ProcessEnv): string =>
   join(xdgFolder('XDG_DATA_HOME', '.local/share', env), 'worktrees');

@@ -176,6 +176,9 @@ export function findHolder(dataDir: string): Holder | undefined {
   return holders.find(holder => holder?.pid !== undefined) ?? holders.find(Boolean);
 }
 
+/** This is quicker than `findHolder`, and misses a server whose data folder could take no lock. */
+export const isClaimed = (dataDir: string): boolean => holderIn(ownFolder(dataDir), dataDir) !== undefined;
+
 /** The pid of the server for a data folder, if it is seen to be alive. */
 export const lockHolder = (dataDir: string): number | undefined => findHolder(dataDir)?.pid;
 

@@ -34,5 +34,6 @@ export const enum Properties {
 }
 
 /** Whether a printable character is `Properties.Plain` for certain, so that no table is needed to measure it. */
-export const isPlainAscii = (code: number, preceding: number): boolean =>
-  code < 127 && preceding >> Properties.KindShift === 0;
+export const isPlainLatin = (code: number, preceding: number): boolean =>
+  (code < 0x7f || (code < 0x300 && (code > 0xae || (code >= 0xa0 && code < 0xa9)))) &&
+  preceding >> Properties.KindShift === 0;

@@ -2,7 +2,7 @@
  * Shorter ways through xterm for what floods are made of: plain characters and erased rows. Each handles only the
  * common case, and leaves the rest to xterm. A property test holds them to the same result as xterm's own.
  */
-import {Background, Content, isPlainAscii, Properties} from './cell-bits.js';
+import {Background, Content, isPlainLatin, Properties} from './cell-bits.js';
 import type {Line, Xterm} from './xterm.js';
 
 /** All panes share this cache. An entry is three words: a code point, the preceding character's properties, and its own. */
@@ -39,7 +39,7 @@ function printQuickly({_core: core}: Xterm): void {
     let at = start;
     for (; at < end; at++) {
       const code = codes[at] ?? 0;
-      const properties = isPlainAscii(code, preceding) ? Properties.Plain : measure(code, preceding);
+      const properties = isPlainLatin(code, preceding) ? Properties.Plain : measure(code, preceding);
       const width = (properties >> 1) & 3;
       const next = cell + width * 3;
       if (properties & Properties.Joins || width === 0 || next > limit) break;

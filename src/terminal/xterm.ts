@@ -5,7 +5,7 @@
 import {createRequire} from 'node:module';
 import type * as Headless from '@xterm/headless';
 import type {Size} from '../base/geometry.js';
-import {isPlainAscii, Properties} from './cell-bits.js';
+import {isPlainLatin, Properties} from './cell-bits.js';
 
 export interface Line {
   /** Three words a cell: content, foreground, background. */
@@ -144,7 +144,7 @@ function loadGraphemes(): UnicodeProvider {
   return scratch._core.unicodeService._activeProvider;
 }
 
-/** The addon unpacks its table as it loads, which would delay the first prompt, so it waits for text that is not ASCII. */
+/** The addon unpacks its table as it loads, which would delay the first prompt, so it waits for text that is not Latin. */
 let loaded: UnicodeProvider | undefined;
 const graphemes = (): UnicodeProvider => (loaded ??= loadGraphemes());
 
@@ -196,7 +196,7 @@ export function createXterm({cols, rows}: Size): Xterm {
     version: 'graphemes',
     wcwidth: codePoint => graphemes().wcwidth(codePoint),
     charProperties: (codePoint, preceding) =>
-      isPlainAscii(codePoint, preceding)
+      isPlainLatin(codePoint, preceding)
         ? Properties.Plain
         : graphemes().charProperties(measuredAs(codePoint), preceding),
   });

@@ -1,4 +1,5 @@
 // kill -9 in the middle of a restart: of the old server, the new one or both.
+import {fileURLToPath} from 'node:url';
 import {readFileSync, rmSync} from 'node:fs';
 import fc from 'fast-check';
 import {otherBuild} from '../support/other-build.js';
@@ -8,7 +9,7 @@ import {checkCount, COUNT, numbersIn} from './counter.js';
 import {allEnd, comeBack, killAlone, Operation} from './processes.js';
 import {killAtEach} from './rounds.js';
 
-const PAUSING = `import ${JSON.stringify(new URL('pause-new-server.js', import.meta.url))};\n`;
+const PAUSING = `require(${JSON.stringify(fileURLToPath(new URL('pause-new-server.js', import.meta.url)))});\n`;
 const SHELL = '%1';
 
 /** Until the new server has answered, the old one can carry on. By `locking` it has exited. */

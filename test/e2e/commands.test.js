@@ -202,7 +202,7 @@ test("tmux's names work, with tmux's flags", async t => {
   t.regex((await box.attach({args: ['attach', '-t', 'shop'], cwd: box.home})).bar, /shop +1 api/);
 });
 
-test('a one-shot command and a hook each load one file of ours, and no library', async t => {
+test('a one-shot command and a hook require nothing, and have none of the screen’s libraries', async t => {
   const box = new Sandbox(t);
   await box.run('-d');
   const spy = box.write(
@@ -218,6 +218,7 @@ test('a one-shot command and a hook each load one file of ours, and no library',
       status: 0,
       stderr: `${path}\n`,
     });
-    t.notRegex(readFileSync(path, 'utf8'), /blessed|@xterm/);
   }
+  for (const name of ['cli', 'client/shell-entry', 'hook'])
+    t.notRegex(readFileSync(new URL(`../../dist/${name}.js`, import.meta.url), 'utf8'), /blessed|@xterm/);
 });

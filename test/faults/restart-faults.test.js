@@ -21,9 +21,9 @@ test('if the old server is killed while the new one loads, the new one carries o
   const newer = buildThatFirst(
     box,
     `{
-      const fs = await import('node:fs');
+      const fs = require('node:fs');
       fs.writeFileSync('${loading}', '');
-      while (!fs.existsSync('${go}')) await new Promise(resolve => setTimeout(resolve, 10));
+      while (!fs.existsSync('${go}')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }`,
   );
   const terminal = await box.attach();
@@ -182,7 +182,7 @@ onLinux('after restarts the server holds each pty once, and closing a pane frees
 
 // On macOS libuv makes every descriptor blocking that it gives to a child. On Linux it does so for the first three.
 const AS_MACOS = `{
-  const {spawnSync} = await import('node:child_process');
+  const {spawnSync} = require('node:child_process');
   for (const fd of [3, 4]) spawnSync('/bin/sh', ['-c', ':'], {stdio: [fd, 'ignore', 'ignore']});
 }`;
 

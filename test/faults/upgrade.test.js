@@ -1,14 +1,5 @@
 // A server and a client that go on running after their package was replaced, or removed, on disk.
-import {
-  cpSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  truncateSync,
-} from 'node:fs';
+import {mkdirSync, renameSync, rmSync, symlinkSync, truncateSync} from 'node:fs';
 import {join} from 'node:path';
 import Database from 'libsql';
 import {PNG} from 'pngjs';
@@ -19,16 +10,6 @@ import test from '../support/serial.js';
 import {claude} from '../support/transcripts.js';
 import {until} from '../support/until.js';
 
-/** Node would follow a link to blessed, and so would still find its files once the installation has gone. */
-function giveOwnBlessed(root) {
-  const modules = join(root, 'node_modules');
-  const shared = realpathSync(modules);
-  rmSync(modules);
-  cpSync(join(shared, 'blessed'), join(modules, 'blessed'), {recursive: true});
-  for (const name of readdirSync(shared))
-    if (name !== 'blessed') symlinkSync(join(shared, name), join(modules, name));
-}
-
 /** Has the sandbox run a copy of the build. `install` replaces that copy whole, as npm does. */
 function installedCopy(t) {
   const atlas = atlasSandbox(t);
@@ -37,7 +18,6 @@ function installedCopy(t) {
   const uninstall = () => rmSync(root, {recursive: true, force: true});
   const install = (...patches) => {
     const built = join(otherBuild(box, ...patches), '../..');
-    giveOwnBlessed(built);
     uninstall();
     renameSync(built, root);
   };

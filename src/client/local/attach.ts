@@ -1,5 +1,6 @@
 /** Attaches from this machine, and puts the terminal back however that ends. */
 import {constants} from 'node:os';
+import {afterStart} from '../../base/after-start.js';
 import {collectInLulls, stopYoungSpaceGrowing} from '../../base/heap.js';
 import {printable} from '../../base/printable.js';
 import type {HostConnection} from '../../hosts/connection.js';
@@ -29,13 +30,18 @@ const transportTo = (location: Location): Transport => ({
   missedRestart: (former, shown) => missedRestart(location, former, shown),
 });
 
+interface Attaching {
+  /** It is to the host that the words name, if that has been reached already. */
+  connection: HostConnection | undefined;
+  /** It is called once the first screen has been drawn, while V8's flags are still at their defaults. */
+  onStarted: () => void;
+}
+
 export async function attach(
   location: Location,
   words: string[],
-  connection?: HostConnection,
+  {connection, onStarted}: Attaching,
 ): Promise<void> {
-  stopYoungSpaceGrowing();
-  collectInLulls();
   exitWithFirstClient();
   let current: Attachment | undefined;
   process.on('exit', () => current?.terminal.restore());
@@ -52,7 +58,13 @@ export async function attach(
     process.on('SIGTSTP', () =>
       attachment.lendTerminal(() => signalProcess(process.pid, 'SIGSTOP'), {editing: false}),
     );
-    attachment.start(words, connection).catch(failed);
+    attachment.start(words, connection).then(() => {
+      afterStart(() => {
+        onStarted();
+        stopYoungSpaceGrowing();
+        collectInLulls();
+      });
+    }, failed);
   }).catch((error: unknown) => ({error}));
   const error = typeof ending === 'string' ? undefined : ending.error;
   const {terminal, servers} = current ?? {};

@@ -100,8 +100,14 @@ function askToListen(pid: number): void {
   if (platform.listsOwnPids()) signalProcess(pid, 'SIGUSR2');
 }
 
+async function started(starting: Promise<string> | undefined): Promise<void> {
+  const refusal = await starting;
+  if (refusal) throw new Failure(refusal);
+}
+
 export async function connect(location: Location, {start}: {start: boolean}): Promise<Socket> {
   const {socket: path, dataDir, configDir} = location;
+  await started(location.serverStart);
   const began = elapsedMs();
   let remindedAt = began;
   const hasFallenSilent = silenceWatch();
@@ -117,7 +123,7 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
       if (!holder || (holder.pid === undefined && hasFallenSilent(holder, dataDir))) {
         if (!start) throw new NoServer();
         if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
-        await startServer({dataDir, configDir, env: process.env, silent: holder?.claim});
+        await started(startServer({dataDir, configDir, env: process.env, silent: holder?.claim}));
         continue;
       }
       if (holder.pid !== undefined && listensElsewhere(holder, dataDir)) throw outOfReach(holder, dataDir);

@@ -17,12 +17,12 @@ import {failed} from '../exit-status.js';
 import {holdScreen, holdsScreen, passScreen, releaseScreen} from './held-screen.js';
 import type {Location} from './location.js';
 import {greet} from './open-link.js';
+import {RELOAD_VARIABLE} from './start-server.js';
 
-/** This variable is set for a reloaded client, which writes to this descriptor what its own successor is to run. */
-const VARIABLE = 'REPRISE_RELOAD_FD';
+/** A reloaded client writes to this descriptor what its own successor is to run. */
 const SUCCESSOR = 3;
 /**
- * This one says whether the reloaded client starts on a held screen. A parent of release 0.1.0 does not set it, and
+ * This variable says whether the reloaded client starts on a held screen. A parent of release 0.1.0 does not set it, and
  * understands neither of the answers below.
  */
 const SCREEN_VARIABLE = 'REPRISE_RELOAD_SCREEN';
@@ -32,9 +32,9 @@ const [HELD, RELEASED] = ['H', 'R'];
 export const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 /** A reloaded client starts no server, or it would undo a stop that followed the restart. */
-export const isReloaded = process.env[VARIABLE] !== undefined;
+export const isReloaded = process.env[RELOAD_VARIABLE] !== undefined;
 const screenAtStart = isReloaded ? process.env[SCREEN_VARIABLE] : undefined;
-for (const name of [VARIABLE, SCREEN_VARIABLE]) Reflect.deleteProperty(process.env, name);
+for (const name of [RELOAD_VARIABLE, SCREEN_VARIABLE]) Reflect.deleteProperty(process.env, name);
 if (screenAtStart === HELD) holdScreen();
 if (screenAtStart !== undefined) process.on('exit', sayReleased);
 
@@ -61,7 +61,7 @@ async function runClient(
   const [file = '', ...args] = JSON.parse(command) as string[];
   const child = spawn(file, args, {
     stdio: [0, 1, 2, 'pipe'],
-    env: {...process.env, [VARIABLE]: String(SUCCESSOR), [SCREEN_VARIABLE]: screen},
+    env: {...process.env, [RELOAD_VARIABLE]: String(SUCCESSOR), [SCREEN_VARIABLE]: screen},
   });
   for (const signal of ENDING_SIGNALS)
     process.removeAllListeners(signal).on(signal, () => signalChild(child, signal));

@@ -5,36 +5,52 @@
  * swapped back when its grid is read.
  */
 import {createRequire} from 'node:module';
-import {PassThrough} from 'node:stream';
 import type {Rect, Size} from '../../base/geometry.js';
 import {printable} from '../../base/printable.js';
 import type {Cell} from '../../base/styled-text.js';
 import type {Layer} from './compositor.js';
 import {graphemes, widthOf} from './text.js';
 
+type BlessedCell = [attribute: number, character: string];
+
 interface BlessedScreen {
-  lines: [attribute: number, character: string][][];
+  /** Only the rows that a box lies on are there. */
+  lines: (BlessedCell[] | undefined)[];
+  /** The attribute of an empty cell. */
+  dattr: number;
   children: {destroy(): void}[];
   draw: () => void;
-  clearRegion(left: number, right: number, top: number, bottom: number, override: boolean): void;
   render(): void;
 }
 
-const require = createRequire(import.meta.url);
-const Screen = require('blessed/lib/widgets/screen') as {
+const Screen = createRequire(import.meta.url)('blessed/lib/widgets/screen') as {
   new (options: object): BlessedScreen;
   _bound: boolean;
 };
-const Box = require('blessed/lib/widgets/box') as new (options: object) => unknown;
+const Box = createRequire(import.meta.url)('blessed/lib/widgets/box') as new (options: object) => unknown;
 
 /** Blessed passes colour numbers from here to 510 through untouched. 511 is its default, which marks a cell as empty. */
 const FIRST_STYLE = 256;
 const FIRST_GLYPH = 0xe000;
 const RIGHT_HALF = '\uf8ff';
 
+const nothing = (): void => undefined;
+
 export class Chrome {
   size: Size = {cols: 1, rows: 1};
-  readonly #output = Object.assign(new PassThrough().resume(), {columns: 1, rows: 1, isTTY: true});
+  /**
+   * It stands in for blessed's terminal, which would compile all of a terminfo entry, and run tmux if TMUX is set. With
+   * `isAlt`, a screen takes it for ready.
+   */
+  readonly #terminal = {
+    cols: 1,
+    rows: 1,
+    isAlt: true,
+    options: {},
+    tput: {unicode: true},
+    setupTput: nothing,
+    on: nothing,
+  };
   readonly #screen: BlessedScreen;
   #left = 0;
   #styles: string[] = [];
@@ -42,19 +58,10 @@ export class Chrome {
   readonly #placeholders = new Map<string, string>();
 
   constructor() {
-    // Unless it thinks they are bound, blessed installs signal handlers that exit. With TMUX set, it runs tmux.
+    // Unless it thinks they are bound, blessed installs signal handlers that exit.
     Screen._bound = true;
-    const {TMUX} = process.env;
-    delete process.env['TMUX'];
-    this.#screen = new Screen({
-      input: new PassThrough(),
-      output: this.#output,
-      terminal: require.resolve('blessed/usr/xterm'),
-      extended: false,
-      forceUnicode: true,
-    });
-    if (TMUX !== undefined) process.env['TMUX'] = TMUX;
-    this.#screen.draw = () => undefined;
+    this.#screen = new Screen({program: this.#terminal});
+    this.#screen.draw = nothing;
   }
 
   /** `draw` adds the boxes, lowest first. */
@@ -63,19 +70,13 @@ export class Chrome {
     for (const child of [...screen.children]) child.destroy();
     [this.#styles, this.#glyphs] = [[], []];
     this.#placeholders.clear();
-    if (size.cols !== this.size.cols || size.rows !== this.size.rows)
-      Object.assign(this.#output, {columns: size.cols, rows: size.rows}).emit('resize');
-    this.size = size;
+    Object.assign(this.#terminal, size);
+    [this.size, screen.lines] = [size, []];
     draw();
-    screen.clearRegion(0, size.cols, 0, size.rows, true);
     screen.render();
     return {
       rect: {x: 0, y: 0, ...size},
-      rows: screen.lines.map(line =>
-        line.some(cell => this.#styleOf(cell[0]) !== undefined)
-          ? line.map(cell => this.#cell(cell[0], cell[1]))
-          : undefined,
-      ),
+      rows: Array.from(screen.lines, line => line?.map(cell => this.#cell(cell[0], cell[1]))),
     };
   }
 
@@ -122,20 +123,22 @@ export class Chrome {
       Math.min(y + rows, this.size.rows) - top,
     ];
     const screen = this.#screen;
+    if (width <= 0 || height <= 0) return;
+    for (let row = top; row < top + height; row++)
+      screen.lines[row] ??= Array.from({length: this.size.cols}, () => [screen.dattr, ' ']);
     // With tags on, blessed would style, or throw on, braces in the user's text.
-    if (width > 0 && height > 0)
-      new Box({
-        screen,
-        parent: screen,
-        left,
-        top,
-        width,
-        height,
-        tags: false,
-        wrap: false,
-        style: {fg: this.#colour(style)},
-        ...options,
-      });
+    new Box({
+      screen,
+      parent: screen,
+      left,
+      top,
+      width,
+      height,
+      tags: false,
+      wrap: false,
+      style: {fg: this.#colour(style)},
+      ...options,
+    });
   }
 
   #colour(style: string): number {
@@ -155,12 +158,8 @@ export class Chrome {
     return placeholder;
   }
 
-  #styleOf(attribute: number): string | undefined {
-    return this.#styles[((attribute >> 9) & 0x1ff) - FIRST_STYLE];
-  }
-
   #cell(attribute: number, character: string): Cell | undefined {
-    const style = this.#styleOf(attribute);
+    const style = this.#styles[((attribute >> 9) & 0x1ff) - FIRST_STYLE];
     if (style === undefined) return undefined;
     const glyph =
       character === RIGHT_HALF

@@ -1,4 +1,5 @@
 /** The agents that the bar offers. Searching PATH on every frame would be slow, so each client's list is kept. */
+import {STARTING_MS} from '../../base/after-start.js';
 import type {Caller} from '../../protocol/messages.js';
 import {log} from '../../storage/log.js';
 import type {Workspace} from '../workspace.js';
@@ -26,7 +27,7 @@ function workOut(viewer: Offered): void {
   const first = known();
   // The bar does not say that there is no agent until the shell has been asked.
   offers.set(viewer, first.length > 0 ? first : undefined);
-  setTimeout(() => void ask().catch(log), first.length > 0 ? ASK_AFTER_MS : 0).unref();
+  setTimeout(() => void ask().catch(log), first.length > 0 ? ASK_AFTER_MS : STARTING_MS).unref();
 }
 
 export function agentsToOffer(viewer: Offered): string[] | undefined {

@@ -20,6 +20,7 @@ const PARTS = [
   'dist/server/main.js',
   'dist/server/program.js',
   'dist/client/attach-entry.js',
+  'dist/client/shell-entry.js',
   'dist/client/completions-entry.js',
   'dist/transcripts/worker.js',
   'dist/hook.js',
