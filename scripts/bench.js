@@ -3,6 +3,7 @@ import {availableParallelism, cpus, totalmem} from 'node:os';
 import {inSandbox} from './bench/measuring.js';
 
 const BENCHMARKS = [
+  'start',
   'terminal',
   'scale',
   'commands',

@@ -1,6 +1,9 @@
 // A multiplexer on a 200x50 terminal, seen from outside: only its bytes are read, so any can be measured. Linux only.
+import {execFileSync, spawn} from 'node:child_process';
 import {readdirSync, readFileSync} from 'node:fs';
+import {text} from 'node:stream/consumers';
 import {setTimeout as delay} from 'node:timers/promises';
+import which from 'which';
 import {Pty} from '../../dist/terminal/pty.js';
 import {killFamily, NO_NETWORK} from '../../test/support/sandbox.js';
 
@@ -38,6 +41,14 @@ export function furnish(box) {
   box.write('../.tmux.conf', 'set -g history-limit 10000\nset -g default-command /bin/sh\n');
   box.write('../.config/zellij/config.kdl', 'show_startup_tips false\nshow_release_notes false\n');
   return box;
+}
+
+export function installedPeers() {
+  return ['tmux', 'zellij'].flatMap(name => {
+    const program = which.sync(name, {nothrow: true});
+    if (!program) console.log(`${name} is not on PATH`);
+    return program ? {label: execFileSync(program, ['-V'], {encoding: 'utf8'}).trim(), argv: [program]} : [];
+  });
 }
 
 export class Observed {
@@ -80,6 +91,21 @@ export class Observed {
     return this.#sum(pid =>
       readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + threadMs(pid, thread), 0),
     );
+  }
+
+  /** What the system has had to write to the disk for it, in whole pages. */
+  get bytesWritten() {
+    return this.#sum(pid => Number(/^write_bytes: (\d+)/m.exec(procFile(pid, 'io'))?.[1] ?? 0));
+  }
+
+  /** Counts its calls that wait for the disk, with strace, which slows it meanwhile. A file opened for synced writes counts too. */
+  async syncsIn(ms) {
+    const calls = 'trace=fsync,fdatasync,sync_file_range,syncfs,openat';
+    const strace = spawn('strace', ['-f', '-e', calls, ...this.#own().flatMap(pid => ['-p', pid])]);
+    const traced = text(strace.stderr);
+    await delay(ms);
+    strace.kill();
+    return (await traced).match(/\b(f|fdata)?sync\w*\(|O_D?SYNC/g)?.length ?? 0;
   }
 
   type(text) {
@@ -141,8 +167,11 @@ export class Observed {
     return pids.filter(pid => `\0${procFile(pid, 'environ')}`.includes(`\0HOME=${this.#box.home}\0`));
   }
 
+  #own() {
+    return this.#processes().filter(pid => !/^(sh|cat|perl)$/m.test(procFile(pid, 'comm')));
+  }
+
   #sum(figureOf) {
-    const own = this.#processes().filter(pid => !['sh\n', 'cat\n'].includes(procFile(pid, 'comm')));
-    return own.reduce((sum, pid) => sum + figureOf(pid), 0);
+    return this.#own().reduce((sum, pid) => sum + figureOf(pid), 0);
   }
 }

@@ -1,14 +1,21 @@
-// Measures floods, echo, memory and start beside each of tmux and Zellij that is on PATH. Their runs take turns.
-import {execFileSync} from 'node:child_process';
+// Measures floods, echo, memory and spinners beside each of tmux and Zellij that is on PATH. Their runs take turns.
 import {setTimeout as delay} from 'node:timers/promises';
-import which from 'which';
 import {PIECES, writeLoad} from './loads.js';
 import {inSandbox, quantile, report} from './measuring.js';
-import {furnish, Observed} from './observed.js';
+import {furnish, installedPeers, Observed} from './observed.js';
 
 const RUNS = 3;
 const TABS = 20;
 const IDLE_MS = 5000;
+const SPINNING_MS = 10_000;
+/** As a working agent does, it fills the screen, and then repaints one line ten times a second and its title once. */
+const SPINNER = String.raw`$| = 1; print "line $_ of what was said before\n" for 1 .. 60;
+my @frames = qw(· ✢ ✳ ✶ ✻ ✽);
+for (my $n = 0; ; $n++) {
+  print "\e]0;", ($n % 20 ? '◐' : '◑'), " Working\a" if $n % 10 == 0;
+  printf "\r\e[2K\e[33m%s Thinking… \e[2m(%ds · esc to interrupt)\e[m", $frames[$n % @frames], $n / 10;
+  select undef, undef, undef, 0.1;
+}`;
 
 async function echo(mux, name) {
   mux.type('cat\r');
@@ -17,8 +24,22 @@ async function echo(mux, name) {
   return {[`${name}, median, ms`]: quantile(times, 0.5), [`${name}, p95, ms`]: quantile(times, 0.95)};
 }
 
+async function spinners(mux, loads) {
+  for (let tab = 0; tab < TABS; tab++) {
+    mux.type(`perl ${loads.spinner}\r`);
+    await mux.prefix('c');
+  }
+  await delay(5000);
+  const [cpuMs, bytes] = [mux.cpuMs, mux.bytesWritten];
+  await delay(SPINNING_MS);
+  return {
+    [`${TABS} hidden spinners, % CPU`]: ((mux.cpuMs - cpuMs) / SPINNING_MS) * 100,
+    'Their MB written an hour': ((mux.bytesWritten - bytes) / 1e6 / SPINNING_MS) * 3600_000,
+    'Their syncs a second': ((await mux.syncsIn(IDLE_MS)) / IDLE_MS) * 1000,
+  };
+}
+
 const SCENARIOS = [
-  mux => ({'Start to prompt, ms': mux.startMs}),
   ...Object.keys(PIECES).map(kind => async (mux, loads) => ({
     [`10 MB ${kind}, ms`]: await mux.cat(loads[kind]),
   })),
@@ -42,20 +63,14 @@ const SCENARIOS = [
       [`${TABS} idle tabs, % CPU`]: ((mux.cpuMs - before) / IDLE_MS) * 100,
     };
   },
+  spinners,
 ];
-
-function installedPeers() {
-  return ['tmux', 'zellij'].flatMap(name => {
-    const program = which.sync(name, {nothrow: true});
-    if (!program) console.log(`${name} is not on PATH`);
-    return program ? {label: execFileSync(program, ['-V'], {encoding: 'utf8'}).trim(), program} : [];
-  });
-}
 
 export default async function (box) {
   const loads = {history: writeLoad(box.path('history'), {lines: 10_000})};
   for (const kind of Object.keys(PIECES)) loads[kind] = writeLoad(box.path(kind), {kind, bytes: 10e6});
-  const muxes = [...installedPeers(), {label: 'Reprise', program: 'reprise'}];
+  loads.spinner = box.write('spinner.pl', SPINNER);
+  const muxes = [...installedPeers(), {label: 'Reprise', argv: ['reprise']}];
   const row = (name, cells) =>
     report(
       name,
@@ -81,9 +96,9 @@ export default async function (box) {
   for (const scenario of SCENARIOS) {
     const samples = muxes.map(() => []);
     for (let run = 0; run < RUNS; run++) {
-      for (const [index, {program}] of muxes.entries()) {
+      for (const [index, {argv}] of muxes.entries()) {
         await inSandbox(async own => {
-          const mux = await Observed.start(furnish(own), [program]);
+          const mux = await Observed.start(furnish(own), argv);
           samples[index].push(await scenario(mux, loads));
         });
       }

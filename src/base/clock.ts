@@ -9,8 +9,11 @@ export interface Clock {
   after(ms: number, run: () => void): () => void;
 }
 
+/** As `performance.now()`, whose first use takes as long as a tenth of Node's own start. */
+export const elapsedMs = (): number => process.uptime() * 1000;
+
 export const systemClock: Clock = {
-  now: () => performance.now(),
+  now: elapsedMs,
   wall: () => Date.now(),
   after(ms, run) {
     const timer = setTimeout(run, ms);

@@ -14,6 +14,7 @@ import {LaunchQueue} from './launch/launch-queue.js';
 import {reportUnstarted} from './launch/unstarted.js';
 import {paneName} from './pane/description.js';
 import type {Pane, PaneEvent, PaneWorkspace} from './pane/pane.js';
+import {SaveRounds} from './pane/save-rounds.js';
 import {SCROLLBACK_UNSAVED, scrollbackFailure} from './pane/saver.js';
 import {Problems} from './problems.js';
 import {offerPurge} from './purge.js';
@@ -37,6 +38,7 @@ export class Mux implements WorkspaceMux {
   readonly setups: Setups;
   readonly probes: Probes;
   readonly launchQueue: LaunchQueue;
+  readonly saveRounds: SaveRounds;
   readonly jobs = new Jobs();
   readonly changes = new ChangeSignal();
   readonly claims = new Claims();
@@ -58,6 +60,7 @@ export class Mux implements WorkspaceMux {
     this.setups = new Setups(store);
     this.probes = new Probes(dataDir);
     this.launchQueue = new LaunchQueue(clock);
+    this.saveRounds = new SaveRounds(clock);
     this.config.onReload(before => this.#reconfigure(before));
     store.onChange = () => {
       for (const workspace of this.workspaces) workspace.refresh();

@@ -16,8 +16,10 @@ const editors = new Map<Client, Promise<void> | undefined>();
 export async function purge(mux: Purged): Promise<void> {
   await Promise.all(mux.panes.map(({saver}) => saver.purge()));
   const running = new Set(mux.panes.map(({id}) => id));
-  if (!mux.config.settings['scrollback.persist']) mux.store.removeScrollback();
-  for (const id of mux.store.panesWithScrollback) if (!running.has(id)) mux.store.removeScrollback(id);
+  if (!mux.config.settings['scrollback.persist']) await mux.store.removeScrollback();
+  await Promise.all(
+    mux.store.panesWithScrollback.filter(id => !running.has(id)).map(id => mux.store.removeScrollback(id)),
+  );
   for (const record of mux.store.paneRecords)
     if (!running.has(record.id)) forgetStoredLine(mux.store, record);
 }

@@ -5,6 +5,7 @@ import type {PaneRecord} from '../workspace/records.js';
 import type {Claims} from './claims.js';
 import type {Configuration} from './configuration.js';
 import type {LaunchQueue} from './launch/launch-queue.js';
+import type {SaveRounds} from './pane/save-rounds.js';
 import type {Problems} from './problems.js';
 import type {Setups} from './setups.js';
 import type {Store} from './store.js';
@@ -20,6 +21,7 @@ export interface Services {
   readonly setups: Setups;
   readonly probes: Probes;
   readonly launchQueue: LaunchQueue;
+  readonly saveRounds: SaveRounds;
   /** The path at which programs in panes reach this server. */
   readonly socket: string;
   /** Once a restart is imminent, no save of scrollback begins. */

@@ -5,6 +5,7 @@ import {type Clock, Timer} from '../base/clock.js';
 import {codeOf, Failure, messageOf} from '../base/failure.js';
 import {within} from '../base/within.js';
 import {entriesOf, HistoryFiles, paneFolder, scrollbackFolder} from '../scrollback/history-files.js';
+import {Journal} from '../scrollback/journal.js';
 import {Document} from '../storage/document.js';
 import {Inventory} from '../storage/inventory.js';
 import {stateFile} from '../storage/paths.js';
@@ -41,6 +42,10 @@ export class Store {
   beforeWriting: (isMissing: boolean) => Promise<void> = () => Promise.resolve();
   /** The folders in which panes are known to have scrollback. */
   readonly scrollback: Inventory;
+  readonly journal = new Journal({
+    folder: () => scrollbackFolder(this.dataDir),
+    beforeWriting: isMissing => this.beforeWriting(isMissing),
+  });
   /** Counts changes, so that a command can tell whether it made any. */
   changes = 0;
   /** This is called once, in a microtask, for all the changes that synchronous code has made, so it never sees half of them. */
@@ -62,7 +67,6 @@ export class Store {
     const nextPane = used.reduce((next, number) => Math.max(next, number + 1), this.state.nextPane);
     Object.assign(this.state, {nextPane});
     if (document.damage) problems.report(document.damage);
-    for (const pane of this.state.closedPanes ?? []) this.#finishClosing(pane);
   }
 
   static async open(
@@ -70,12 +74,17 @@ export class Store {
     problems: Pick<Problems, 'report' | 'withdraw'>,
     clock: Clock,
   ): Promise<Store> {
-    return new Store(
+    const store = new Store(
       dataDir,
       await Document.open(stateFile(dataDir), STATE_FORMAT),
       problems,
       new Timer(clock),
     );
+    await store.journal.load().catch((error: unknown) => {
+      problems.report(`The latest scrollback of some panes cannot be read: ${messageOf(error)}`);
+    });
+    for (const pane of store.state.closedPanes ?? []) await store.#finishClosing(pane);
+    return store;
   }
 
   get state(): State {
@@ -149,7 +158,7 @@ export class Store {
   async discardScrollback(pane: string, writing?: Promise<unknown>): Promise<void> {
     this.update(this.state, {closedPanes: [...(this.state.closedPanes ?? []), pane]});
     await Promise.all([this.#saving, writing]);
-    this.#finishClosing(pane);
+    await this.#finishClosing(pane);
   }
 
   newPaneId(): string {
@@ -227,7 +236,7 @@ export class Store {
         return undefined;
       }
     }
-    return new HistoryFiles(this.dataDir, pane, this.sealer);
+    return new HistoryFiles(this.dataDir, pane, this.sealer, this.journal);
   }
 
   /** The pane has scrollback, and none of it is under this key. */
@@ -237,7 +246,7 @@ export class Store {
   }
 
   /** With no pane, it deletes that of every pane. */
-  removeScrollback(pane?: string): void {
+  async removeScrollback(pane?: string): Promise<void> {
     if (pane) this.scrollback.forget(pane.slice(1));
     else this.scrollback.forgetAll();
     rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {
@@ -246,12 +255,13 @@ export class Store {
       maxRetries: 3,
       retryDelay: 1,
     });
+    await this.journal.erase(pane);
   }
 
   /** Needs no save of its own: no later pane has this id, so deleting its files again is harmless. */
-  #finishClosing(pane: string): void {
+  async #finishClosing(pane: string): Promise<void> {
     try {
-      this.removeScrollback(pane);
+      await this.removeScrollback(pane);
       Object.assign(this.state, {closedPanes: this.state.closedPanes?.filter(id => id !== pane)});
     } catch (error) {
       this.problems.report(`The scrollback of pane ${pane} cannot be deleted: ${messageOf(error)}`);

@@ -21,8 +21,6 @@ export interface WorkspaceMux extends PaneMux {
   readonly workspaces: Set<Workspace>;
   /** What was last copied. It is never stored. */
   pasteBuffer: string;
-  /** Something has changed that a list of panes might show. */
-  readonly changes: {signal(): void};
   emitWorkspace(event: {type: 'stopped'; workspace: Workspace}): Promise<void>;
 }
 

@@ -4,31 +4,26 @@
  *   <first line>.seg   append-only; each record is a 32-bit length and a sealed run of lines
  *   tail               one sealed record, replaced whole: the lines that can still change
  *
+ * Between two writes of the tail, what changes goes to the journal that all panes share.
+ *
  * Every record names its first line, so a line that is in both a segment and an older tail is read
  * once. Each key has its own folder, so what another key wrote is never overwritten.
  */
 import {constants, existsSync, fstatSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import {open, rm} from 'node:fs/promises';
-import {dirname, join} from 'node:path';
+import {basename, dirname, join} from 'node:path';
 import {isTooManyFiles} from '../base/failure.js';
-import type {Styled} from '../base/styled-text.js';
 import {removeDrafts, syncFolder, writeDurably} from '../storage/durable-file.js';
 import {Inventory, isGone} from '../storage/inventory.js';
 import {FILE_MODE, makePrivateFolder} from '../storage/paths.js';
 import type {Sealer} from '../storage/sealed.js';
+import {AmendedTail, type Amendment, type Tail, withAmendments} from './amended-tail.js';
 import type {Run} from './batch.js';
-
-/** The part of a pane's stored history that is replaced whole: what follows its segments. */
-export interface Tail {
-  first: number;
-  lines: Styled[];
-  /** The line of the last divider, if nothing has happened in the pane since it was drawn. */
-  idleFrom?: number;
-  /** Segments that start at or after `first` are being replaced, and count for nothing. */
-  supersedes?: true;
-}
+import type {Journal} from './journal.js';
 
 const LENGTH_BYTES = 4;
+/** A sealed record ends in its tag, which tells it from any other. */
+const TAG_BYTES = 16;
 /** Each step of a save waits for a turn of the event loop, and those are long in a flood. This spares the step of syncing. */
 const APPEND_DURABLY = constants.O_WRONLY | constants.O_APPEND | constants.O_DSYNC;
 
@@ -46,11 +41,14 @@ export class HistoryFiles {
   #folder: string;
   readonly #inventory: Inventory;
   #isFolderNew = false;
+  /** The tail that this server last wrote, and the context in which its amendments are sealed. */
+  #written: {tail: AmendedTail; context: string} | undefined;
 
   constructor(
     dataDir: string,
     private readonly pane: string,
     private readonly sealer: Sealer,
+    private readonly journal: Journal,
   ) {
     this.#folder = join(paneFolder(dataDir, pane), sealer.keyId);
     this.#inventory = new Inventory(() => this.#folder, /^(\d+\.seg|tail)$/);
@@ -114,7 +112,23 @@ export class HistoryFiles {
     const data = this.#read('tail');
     if (!data) return undefined;
     const text = this.sealer.open(data, `${this.pane} tail`);
-    return text === undefined ? 'damaged' : (JSON.parse(text) as Tail);
+    if (text === undefined) return 'damaged';
+    const amendments = this.journal
+      .recordsOf(this.#nameInJournal)
+      .flatMap(record => this.sealer.open(record, this.#contextAfter(data)) ?? []);
+    return withAmendments(
+      JSON.parse(text) as Tail,
+      amendments.map(json => JSON.parse(json) as Amendment),
+    );
+  }
+
+  /** Changes the tail that was last written, from `ending.first` on. Resolves once the journal has that. */
+  async amendTail(ending: Tail): Promise<void> {
+    if (!this.#written) throw new Error('no tail has been written');
+    const {tail, context} = this.#written;
+    const seal = (amendment: Amendment): Buffer => this.sealer.seal(JSON.stringify(amendment), context);
+    const amendment = tail.amend(ending);
+    if (amendment) await this.journal.add(this.#nameInJournal, seal(amendment), () => seal(tail.whole));
   }
 
   /** Returns the size of the segment's file. */
@@ -148,6 +162,8 @@ export class HistoryFiles {
     this.#makeFolder();
     await writeDurably(join(this.#folder, 'tail'), record);
     this.#inventory.add('tail');
+    this.#written = {tail: new AmendedTail(tail), context: this.#contextAfter(record)};
+    this.journal.release(this.#nameInJournal);
     // The new folders are synced last, since only a power cut needs that, and a pane's first output would wait for it.
     if (this.#isFolderNew) {
       const pane = dirname(this.#folder);
@@ -165,6 +181,14 @@ export class HistoryFiles {
   /** Removes the drafts of a tail that a crash interrupted. */
   async removeDrafts(): Promise<void> {
     await removeDrafts(join(this.#folder, 'tail'));
+  }
+
+  get #nameInJournal(): string {
+    return `${basename(dirname(this.#folder))}/${this.sealer.keyId}`;
+  }
+
+  #contextAfter(tailRecord: Buffer): string {
+    return `${this.pane} amendment ${tailRecord.subarray(-TAG_BYTES).toString('hex')}`;
   }
 
   /** A missing folder that had files is being deleted by someone, so it is not made again. */

@@ -5,11 +5,14 @@
  * replay takes them once. An erase makes line numbers go back and be used again, and the old tail would then not fit
  * the new segments. So the next save first writes a bridging tail, and only then removes the erased segments.
  * Lines that a resize takes back to the screen go the same way, and the rest of their segment is written anew.
+ *
+ * Between two such saves, a small change only amends the tail, which costs no sync of the pane's own.
  */
 import {RULE, STYLE, type Styled} from '../base/styled-text.js';
-import {recycle, type Run} from './batch.js';
-import type {HistoryFiles, Tail} from './history-files.js';
-import {GAP, type Segment, type SegmentReader} from './segment-reader.js';
+import {GAP, type Tail} from './amended-tail.js';
+import {recycle, type Run, RUN_BYTES} from './batch.js';
+import type {HistoryFiles} from './history-files.js';
+import type {Segment, SegmentReader} from './segment-reader.js';
 
 /** A history opens these operations on its lines to its saver, and to nothing else. */
 export interface NumberedLines {
@@ -59,6 +62,16 @@ function bridgingTail(tail: Tail, unsaved: readonly Run[]): Tail {
   return {first, lines, supersedes: true};
 }
 
+/** Each amendment packs a run of its own, and a segment of such short records would be slow to seal and to read. */
+function joinLastRuns(runs: Run[]): void {
+  const [before, last] = runs.slice(-2);
+  if (!before || !last || before.lines.length + last.lines.length > RUN_BYTES / 4) return;
+  runs.splice(-2, 2, {
+    first: before.first,
+    lines: Buffer.concat([before.lines, Buffer.from('\n'), last.lines]),
+  });
+}
+
 /** A set of segments is taken whole, since a later segment of the same name may be dropped before these are gone. */
 function takeAll(firsts: Set<number>): number[] {
   const taken = [...firsts];
@@ -78,6 +91,8 @@ export class HistorySaver {
   /** While these counts differ, line numbers have gone back since the tail on disk was written. */
   #rewinds = 0;
   #rewindsSaved = 0;
+  /** The first line that was still on the screen at the last write. It is undefined unless that write went well. */
+  #screenWrittenFrom: number | undefined;
 
   constructor(
     private readonly lines: NumberedLines,
@@ -141,9 +156,34 @@ export class HistorySaver {
     return true;
   }
 
+  /** The bytes of finished lines that an amendment would leave outside the segments. Undefined if none can be made. */
+  get amendedBytes(): number | undefined {
+    const isBehind = this.#rewinds !== this.#rewindsSaved || this.#toRemove.size > 0;
+    if (this.#screenWrittenFrom === undefined || isBehind) return undefined;
+    return this.#unsavedRuns.reduce((sum, run) => sum + run.lines.length, 0);
+  }
+
+  /** It takes the place of `save`, while `amendedBytes` is defined. After a failure it is not. */
+  async amend(screen: Pick<Tail, 'lines' | 'idleFrom'>): Promise<void> {
+    const {files, lines} = this;
+    const first = this.#screenWrittenFrom ?? 0;
+    const finished = this.#unsavedRuns
+      .filter(run => run.first >= first)
+      .flatMap(run => run.lines.toString().split('\n'));
+    this.#screenWrittenFrom = lines.end();
+    joinLastRuns(lines.segments().at(-1)?.unsaved ?? []);
+    await files
+      ?.amendTail({...screen, first, lines: [...finished, ...screen.lines]})
+      .catch((error: unknown) => {
+        this.#screenWrittenFrom = undefined;
+        throw error;
+      });
+  }
+
   /** Without `persist` nothing is written, but the files of dropped segments are still removed. */
   async save(screen: Pick<Tail, 'lines' | 'idleFrom'>, persist: boolean): Promise<void> {
     const {files, lines} = this;
+    this.#screenWrittenFrom = undefined;
     if (!files || this.refused) return;
     if (persist) lines.pack();
     lines.trim();
@@ -174,14 +214,14 @@ export class HistorySaver {
       if (lines.segments().includes(segment)) lines.grow(segment, Math.max(0, size - segment.bytes));
     }
     this.tailBytes = await files.writeTail(tail);
-    this.#rewindsSaved = rewinds;
+    [this.#rewindsSaved, this.#screenWrittenFrom] = [rewinds, tail.first];
     // Only now are the sizes on disk known. What a program erased meanwhile waits for the next tail.
     lines.trim();
     if (this.#rewinds === rewinds) await this.#remove(files, takeAll(this.#toRemove));
   }
 
   leaveDisk(): void {
-    this.refused = false;
+    [this.refused, this.#screenWrittenFrom] = [false, undefined];
     for (const segment of this.lines.segments().filter(({onDisk}) => onDisk)) {
       segment.unsaved.unshift(...(this.files?.readSegment(segment.first) ?? []));
       segment.onDisk = false;
@@ -192,6 +232,7 @@ export class HistorySaver {
   /** What is still in memory of a deleted segment stays, and the next save writes it. Returns whether any line is lost. */
   dropMissing(): boolean {
     const {lines, reader} = this;
+    this.#screenWrittenFrom = undefined;
     const missing = new Set(this.files?.takeMissing());
     const deleted = lines.segments().filter(({first, onDisk}) => onDisk && missing.has(first));
     if (deleted.length === 0) return false;
@@ -208,6 +249,10 @@ export class HistorySaver {
     reader.forgetAll();
     lines.closeSegment();
     return isAnyLost;
+  }
+
+  get #unsavedRuns(): Run[] {
+    return this.lines.segments().flatMap(({unsaved}) => unsaved);
   }
 
   async #remove(files: HistoryFiles, firsts: readonly number[]): Promise<void> {

@@ -225,6 +225,19 @@ export class History {
     return this.#saver.save({lines: tailLines, idleFrom: idle ? this.#divider : undefined}, this.persist);
   }
 
+  /**
+   * Saves through the journal, if `mayWait` allows so many bytes of lines to stay outside the segments. Returns
+   * undefined if only `save` will do. It may not overlap another call of either.
+   */
+  amend(tailLines: Styled[], idle: boolean, mayWait: (bytes: number) => boolean): Promise<void> | undefined {
+    if (!this.persist) return undefined;
+    this.#pack();
+    this.#trim();
+    const bytes = this.#saver.amendedBytes;
+    if (bytes === undefined || !mayWait(bytes)) return undefined;
+    return this.#saver.amend({lines: tailLines, idleFrom: idle ? this.#divider : undefined});
+  }
+
   get #firstKept(): number {
     return this.#segments[0]?.first ?? this.#end - this.#batch.count;
   }

@@ -1,5 +1,6 @@
 /** Reads a history's segments back one at a time, when asked for, and marks the lines that cannot be read. */
-import {CONTINUES, STYLE, type Styled} from '../base/styled-text.js';
+import {CONTINUES, type Styled} from '../base/styled-text.js';
+import {GAP} from './amended-tail.js';
 import type {Run} from './batch.js';
 import type {HistoryFiles} from './history-files.js';
 
@@ -13,8 +14,6 @@ export interface Segment {
 
 /** Two segments are cached, for a view that straddles a boundary. */
 const CACHED_SEGMENTS = 2;
-
-export const GAP = `${STYLE}2m[some output here could not be read]${STYLE}m`;
 
 export class SegmentReader {
   readonly #cache = new Map<Segment, Styled[]>();

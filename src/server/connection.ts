@@ -1,6 +1,7 @@
 /** One client, as the server sees it: its commands, its answers, and its view if it is attached. */
 import {homedir} from 'node:os';
 import type {Duplex} from 'node:stream';
+import {elapsedMs} from '../base/clock.js';
 import {Cancelled, codeOf, Failure, messageOf} from '../base/failure.js';
 import {unlessAborted} from '../base/within.js';
 import type {Handlers} from '../mux/commands/call.js';
@@ -53,7 +54,7 @@ export class Connection implements Client {
   editing = false;
   /** What it has been asked, and has not answered. */
   readonly questions: string[] = [];
-  readonly #connectedAt = performance.now();
+  readonly #connectedAt = elapsedMs();
   #hasOtherProtocol = false;
   readonly #gone = new AbortController();
   readonly #channel: Channel<ClientMessage, ServerMessage>;
@@ -106,7 +107,7 @@ export class Connection implements Client {
 
   /** The client has just connected, so its first command is probably on its way. */
   get isNew(): boolean {
-    return this.#commands.begun === 0 && performance.now() - this.#connectedAt < FIRST_COMMAND_MS;
+    return this.#commands.begun === 0 && elapsedMs() - this.#connectedAt < FIRST_COMMAND_MS;
   }
 
   update(changes: Partial<Caller>): void {

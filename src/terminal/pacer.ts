@@ -3,6 +3,7 @@
  * delivered in slices that shrink when they prove slow, and a terminal that has had its turn is not read meanwhile.
  */
 import {setImmediate as nextTurn} from 'node:timers/promises';
+import {elapsedMs} from '../base/clock.js';
 
 const TURN_MS = 2;
 const SLICE_BYTES = {least: 16, most: 4096};
@@ -73,13 +74,13 @@ export class Pacer {
   }
 
   #takeTurn(): void {
-    const [began, shareMs] = [performance.now(), TURN_MS / (waitingPacers + 1)];
+    const [began, shareMs] = [elapsedMs(), TURN_MS / (waitingPacers + 1)];
     for (let at = began; this.waiting.length > 0 && at - began <= shareMs;) {
       const slice = this.waiting.subarray(0, this.#slice);
       this.waiting = this.waiting.subarray(slice.length);
       this.#deliveredBytes += slice.length;
       this.take(slice);
-      const tookMs = performance.now() - at;
+      const tookMs = elapsedMs() - at;
       at += tookMs;
       const fitting =
         tookMs > shareMs

@@ -65,6 +65,8 @@ interface Native {
     onExit: (code: number, signal: number) => void,
   ): {fd: number; pid: number};
   resize(fd: number, cols: number, rows: number, pixelWidth: 0, pixelHeight: 0): void;
+  /** It takes a second argument on Linux alone, and makes no use of it. */
+  process(fd: number, terminal?: ''): string | undefined;
 }
 
 const require = createRequire(import.meta.url);
@@ -127,6 +129,12 @@ export class Pty {
     this.#retry = setTimeout(() => this.#flush(RETRY_MS.first));
     this.#pacer.keep(options.inherited.unshown);
     for (const data of options.inherited.unread) this.write(data);
+  }
+
+  /** The first word of the foreground job. This costs a twentieth of what a look at the job's processes does. */
+  get front(): string | undefined {
+    if (this.#closed) return undefined;
+    return process.platform === 'darwin' ? native.process(this.#fd) : native.process(this.#fd, '');
   }
 
   handOver(): LivePty {

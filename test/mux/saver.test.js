@@ -1,4 +1,5 @@
 import {setImmediate as turn} from 'node:timers/promises';
+import {SaveRounds} from '../../dist/mux/pane/save-rounds.js';
 import {PaneSaver} from '../../dist/mux/pane/saver.js';
 import {defaultSettings} from '../../dist/settings/table.js';
 import test from '../support/serial.js';
@@ -9,11 +10,15 @@ function saverOf(save = async () => {}) {
   const [clock, reports, saves] = [new TestClock(), [], []];
   const mux = {
     clock,
+    saveRounds: new SaveRounds(clock),
     config: {settings: defaultSettings()},
     store: {beforeWriting: async () => {}},
     problems: {report: text => reports.push(text), withdraw: () => reports.push('withdrawn')},
   };
-  const output = {tailLines: () => [], history: {save: () => (saves.push(clock.now()), save())}};
+  const output = {
+    tailLines: () => [],
+    history: {amend: () => undefined, save: () => (saves.push(clock.now()), save())},
+  };
   const saver = new PaneSaver({id: '%1', mux, output, refreshRecord: async () => {}});
   mux.panes = [{saver}];
   return {saver, mux, clock, reports, saves};

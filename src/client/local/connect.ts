@@ -2,6 +2,7 @@
 import {once} from 'node:events';
 import type {Socket} from 'node:net';
 import {setTimeout as delay} from 'node:timers/promises';
+import {elapsedMs} from '../../base/clock.js';
 import {codeOf, Failure, messageOf} from '../../base/failure.js';
 import {platform} from '../../platform/current.js';
 import {directSocket} from '../../platform/direct-reading.js';
@@ -27,9 +28,6 @@ export class NoServer extends Failure {
     super('no server is running; "reprise" starts one');
   }
 }
-
-/** `performance` would take a one-shot command longer to load than this whole file. */
-export const elapsedMs = (): number => process.uptime() * 1000;
 
 const holderAt = ({dataDir}: Location): number | undefined =>
   dataDir === undefined ? undefined : lockHolder(dataDir);

@@ -1,4 +1,5 @@
 /** Runs one command from a shell. */
+import {elapsedMs} from '../../base/clock.js';
 import {Failure, messageOf} from '../../base/failure.js';
 import {COMMANDS} from '../../protocol/command-table.js';
 import {ANY_PROTOCOL, type Request} from '../../protocol/messages.js';
@@ -6,7 +7,6 @@ import {type Invocation, parseCommand} from '../../protocol/parse-command.js';
 import {runKeyCommand} from '../key-command.js';
 import {Restarted} from '../../protocol/link.js';
 import {confirm, noticePrinter, printing, standardInput, takesColors} from '../shell-io.js';
-import {elapsedMs} from './connect.js';
 import {callerAt, type Location} from './location.js';
 import {greet, openLink, OtherProtocol} from './open-link.js';
 

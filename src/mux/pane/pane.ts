@@ -33,6 +33,8 @@ export type PaneEvent = PaneChange & {pane: Pane};
 
 export interface PaneMux extends Services {
   readonly panes: readonly Pane[];
+  /** Something has changed that a list of panes might show. */
+  readonly changes: {signal(): void};
   /** Never rejects. */
   emitPane(event: PaneEvent): Promise<void>;
 }
@@ -82,7 +84,7 @@ export class Pane implements PaneCore {
   readonly input = new PaneInput(this);
   readonly recap = new PaneRecap(this);
   readonly saver: PaneSaver;
-  readonly caption = new Caption(() => this.workspace.redraw());
+  readonly caption = new Caption(() => this.#captionChanged());
   /** While this holds, the next revival replaces the divider and does not add another. */
   unchangedSinceDivider = true;
   #output: PaneOutput | undefined;
@@ -244,6 +246,12 @@ export class Pane implements PaneCore {
     if (this.launcher.phase === 'closed') return;
     this.saver.touch();
     if (this.attention.inView) this.workspace.printed(this);
+  }
+
+  /** A working agent keeps changing its title, and out of sight only the overview can show that. */
+  #captionChanged(): void {
+    if (this.attention.inView) this.workspace.redraw();
+    else this.mux.changes.signal();
   }
 
   #titled(title: string): void {

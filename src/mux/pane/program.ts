@@ -13,6 +13,7 @@ import type {PaneCore} from './core.js';
 import type {Submission} from './input.js';
 import {JobGuess} from './job-guess.js';
 import {LastOutput} from './last-output.js';
+import {LookPace} from './look-pace.js';
 import {plainRows} from './own-rows.js';
 import type {ShellSetup} from './setup.js';
 import {shellPwd} from './shell-folder.js';
@@ -53,6 +54,7 @@ export class Program {
   readonly #launchPwd: string;
   readonly #jobGuess: JobGuess;
   readonly #last = new LastOutput();
+  readonly #lookPace: LookPace;
   #inputAt = -Infinity;
   #quietUntil: number;
   #hasPrinted = false;
@@ -67,6 +69,7 @@ export class Program {
     const {agent, runs, env, integration} = plan;
     const clock = (this.#clock = pane.mux.clock);
     const startedAt = clock.wall();
+    this.#lookPace = new LookPace(clock);
     this.#quietUntil = clock.now() + QUIET.afterLaunchMs;
     this.earlierRows = inherited ? [] : plainRows(pane.output.emulator);
     this.#launchPwd = spelledLike(plan.cwd, plan.pwd ?? pane.record.pwd ?? env['PWD']);
@@ -144,6 +147,7 @@ export class Program {
       if (this.#watch) this.#watch.answered = true;
     }
     this.pane.noteActivity();
+    this.#lookPace.stir();
     this.#pty.write(data);
     this.shell?.offer.typed(key);
     this.#suspension.typed(data);
@@ -169,6 +173,8 @@ export class Program {
 
   /** Notes an agent's conversation, or a shell's folder, in the pane's record. */
   async refreshRecord(options: LookOptions): Promise<void> {
+    const canWait = options.isPrinting && (this.watch?.tellsOfItself ?? true);
+    if (canWait && !this.#lookPace.isDue(this.#pty.front)) return;
     await this.detector?.look(options.maxAgeMs);
     if (this.pane.program === this && !this.#dismissed) this.#guess?.update();
     await this.watch?.look(options);

@@ -5,21 +5,20 @@ import {Serial} from '../../base/serial.js';
 import type {HistoryFiles} from '../../scrollback/history-files.js';
 import type {PaneOutput} from '../../scrollback/pane-output.js';
 import type {Services} from '../services.js';
+import {ROUND_MS} from './save-rounds.js';
 
-/** Together with the time that a write takes, this stays well inside the second that a crash may cost. */
-const INTERVAL_MS = 400;
 const RETRY_MS = 2000;
 export const SCROLLBACK_UNSAVED = 'Scrollback cannot be saved, and is kept in memory';
 
 interface Host {
   readonly id: string;
-  readonly mux: Pick<Services, 'clock' | 'config' | 'store' | 'problems' | 'restarting'> & {
+  readonly mux: Pick<Services, 'clock' | 'config' | 'store' | 'problems' | 'restarting' | 'saveRounds'> & {
     readonly panes: readonly {saver: PaneSaver}[];
   };
   readonly output: PaneOutput;
   readonly commandLine: {save(): void};
   readonly unchangedSinceDivider: boolean;
-  refreshRecord(options: {maxAgeMs: number}): Promise<void>;
+  refreshRecord(options: {maxAgeMs: number; isPrinting: boolean}): Promise<void>;
 }
 
 /** Why some of these panes' output is in memory only. */
@@ -31,13 +30,17 @@ export class PaneSaver {
   failure: string | undefined;
   /** There are no files until the pane's output is first needed, nor if its history is in memory only. */
   files: HistoryFiles | undefined;
-  readonly #timer: Timer;
+  readonly #retry: Timer;
   readonly #writes = new Serial();
   #unsaved = false;
+  /** Some of what is saved is only in the journal. */
+  #isInJournal = false;
+  /** A round's save waits for the write before it, and a slow disk must not line up more. */
+  #isWaiting = false;
   #closed = false;
 
   constructor(private readonly pane: Host) {
-    this.#timer = new Timer(pane.mux.clock);
+    this.#retry = new Timer(pane.mux.clock);
   }
 
   get isWriting(): boolean {
@@ -62,29 +65,14 @@ export class PaneSaver {
 
   touch(): void {
     this.#unsaved = true;
-    this.#schedule(INTERVAL_MS);
+    this.#joinRound();
   }
 
-  /** Never rejects: a failure is reported once for all panes, and the write is tried again. */
+  /** Brings the pane's own files up to date. Never rejects: a failure is reported once for all panes, and the write is tried again. */
   save(): Promise<void> {
-    return this.#writes.run(async () => {
-      if (this.#closed || !this.#unsaved) return;
-      this.#unsaved = false;
-      try {
-        await this.#write(this.files?.isTailMissing ?? false).catch((error: unknown) => {
-          if (codeOf(error) !== 'ENOENT' || !this.areFilesMissing) throw error;
-          return this.#write(true);
-        });
-        this.#recovered();
-      } catch (error) {
-        // A pane that is closing keeps nothing in memory, and the command that stops it reports the failure.
-        const {panes} = this.pane.mux;
-        if (!scrollbackFailure(panes) && panes.some(({saver}) => saver === this))
-          this.pane.mux.problems.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);
-        [this.failure, this.#unsaved] = [messageOf(error), true];
-        this.#schedule(RETRY_MS);
-      }
-    });
+    return this.#writes.run(() =>
+      this.#unsaved || this.#isInJournal ? this.#attempt(() => this.#write()) : undefined,
+    );
   }
 
   /** Has the next save write what was deleted and is still in memory. Returns whether any of it is not. */
@@ -98,15 +86,16 @@ export class PaneSaver {
   purge(): Promise<void> {
     return this.#writes.run(() => {
       this.pane.output.history.leaveDisk();
-      this.pane.mux.store.removeScrollback(this.pane.id);
       this.touch();
+      return this.pane.mux.store.removeScrollback(this.pane.id);
     });
   }
 
-  /** Saves a last time. */
+  /** Saves a last time. A journal that cannot be removed is harmless. */
   async close(): Promise<void> {
     await this.save();
     this.#end();
+    await this.pane.mux.store.journal.tidy().catch(() => undefined);
   }
 
   /** Saves no more, and deletes the files. */
@@ -115,10 +104,40 @@ export class PaneSaver {
     return this.pane.mux.store.discardScrollback(this.pane.id, this.#writes.settled);
   }
 
-  async #write(isMissing: boolean): Promise<void> {
+  async #attempt(write: () => Promise<void>): Promise<void> {
+    if (this.#closed) return;
+    this.#unsaved = false;
+    try {
+      await write().catch((error: unknown) => {
+        const isMissing = this.areFilesMissing || this.pane.mux.store.journal.isMissing;
+        if (codeOf(error) !== 'ENOENT' || !isMissing) throw error;
+        return this.#write(true);
+      });
+      this.#recovered();
+    } catch (error) {
+      // A pane that is closing keeps nothing in memory, and the command that stops it reports the failure.
+      const {panes} = this.pane.mux;
+      if (!scrollbackFailure(panes) && panes.some(({saver}) => saver === this))
+        this.pane.mux.problems.report(`${SCROLLBACK_UNSAVED}: ${messageOf(error)}`);
+      [this.failure, this.#unsaved] = [messageOf(error), true];
+      if (!this.#retry.isSet) this.#retry.set(RETRY_MS, this.#tick);
+    }
+  }
+
+  async #write(isMissing = this.files?.isTailMissing ?? false): Promise<void> {
     await this.pane.mux.store.beforeWriting(isMissing);
     const {output, unchangedSinceDivider} = this.pane;
     await output.history.save(output.tailLines(), unchangedSinceDivider);
+    this.#isInJournal = false;
+  }
+
+  async #amend(): Promise<void> {
+    const {output, unchangedSinceDivider, mux} = this.pane;
+    const amending = output.history.amend(output.tailLines(), unchangedSinceDivider, bytes =>
+      mux.saveRounds.mayWait(bytes),
+    );
+    this.#isInJournal ||= amending !== undefined;
+    await (amending ?? this.#write());
   }
 
   #recovered(): void {
@@ -129,20 +148,25 @@ export class PaneSaver {
 
   #end(): void {
     this.#closed = true;
-    this.#timer.clear();
+    this.#retry.clear();
   }
 
-  #schedule(delayMs: number): void {
-    if (!this.#closed && !this.#timer.isSet) this.#timer.set(delayMs, () => void this.#tick());
+  #joinRound(): void {
+    if (!this.#closed && !this.#retry.isSet) this.pane.mux.saveRounds.join(this.#tick);
   }
 
-  async #tick(): Promise<void> {
-    if (this.pane.mux.restarting === 'imminent') {
-      this.#schedule(INTERVAL_MS);
-      return;
-    }
+  readonly #tick = (): void => {
+    const isHeld = this.pane.mux.restarting === 'imminent';
+    const isPrinting = this.#unsaved && !this.failure;
     // An agent's own files lag its screen, so one more look follows the last output.
-    if (this.#unsaved && !this.failure) this.#schedule(INTERVAL_MS);
-    await Promise.all([this.save(), this.pane.refreshRecord({maxAgeMs: INTERVAL_MS})]);
-  }
+    if (isHeld || isPrinting) this.#joinRound();
+    if (isHeld || this.#closed) return;
+    void this.pane.refreshRecord({maxAgeMs: ROUND_MS, isPrinting});
+    if (this.#isWaiting) return;
+    this.#isWaiting = true;
+    void this.#writes.run(() => {
+      this.#isWaiting = false;
+      return this.#unsaved ? this.#attempt(() => this.#amend()) : undefined;
+    });
+  };
 }

@@ -46,6 +46,11 @@ export class StatusWatch {
     return this.#state.reported;
   }
 
+  /** The agent sends OSC 7501. */
+  get isReported(): boolean {
+    return this.#state.speaks7501;
+  }
+
   handOver(): LiveStatusWatch {
     // The source will not say again that the turn is over, so it must count once more.
     return {...this.#state, ...(this.#endTurn && {said: {file: 'working', title: 'working'}})};

@@ -32,6 +32,8 @@ export interface LookOptions {
   thorough?: boolean;
   /** How old a list of processes will do. Only a look that is repeated anyway can afford an old one. */
   maxAgeMs?: number;
+  /** The pane has only just printed, so another look is sure to follow. */
+  isPrinting?: boolean;
 }
 
 export class AgentWatch {
@@ -73,6 +75,11 @@ export class AgentWatch {
       (!this.run.agent.reportsStatus &&
         ((this.tracker.hadPrompt && this.answered) || this.pane.mux.clock.now() - this.#began > SETTLED_MS))
     );
+  }
+
+  /** It reports its own status, and its conversation is known, so nothing urgent depends on a look. */
+  get tellsOfItself(): boolean {
+    return this.#status.isReported && this.pane.record.handle?.recorded === true;
   }
 
   handOver(): LiveWatch {
@@ -183,7 +190,7 @@ export class AgentWatch {
       await this.tracker.adopt(id, {keepsTelling: false});
   }
 
-  #lookAtSetup(cwd: string | undefined, options: Required<LookOptions>): Promise<void> {
+  #lookAtSetup(cwd: string | undefined, options: {thorough: boolean; maxAgeMs: number}): Promise<void> {
     const {pane, tracker} = this;
     const status = pane.status.isAtStartDialog ? 'starting' : pane.status.current;
     return this.#setup.look({

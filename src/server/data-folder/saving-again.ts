@@ -21,6 +21,7 @@ function areFilesMissing(server: ServerParts): boolean {
     isLogGone() ||
     isNodeLinkGone() ||
     store.isStateMissing ||
+    store.journal.isMissing ||
     featureFiles(server).some(files => files.areMissing()) ||
     [store.scrollback, setups.files].some(files => files.missing().length > 0) ||
     panesOf(server).some(({saver}) => saver.areFilesMissing)
@@ -55,6 +56,7 @@ export async function saveAgain(server: ServerParts, news: string | undefined): 
   await Promise.all([
     key,
     store.saveAgain(),
+    store.journal.saveAgain(),
     setups.settled,
     ...featureFiles(server).flatMap(files => files.saveAgain?.() ?? []),
     ...panes.map(({saver}) => saver.save()),

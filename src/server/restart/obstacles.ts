@@ -30,7 +30,7 @@ export function passingObstacle({connections, features, mux}: ServerParts): stri
   if (starting) return `pane ${starting.id} is starting`;
   if ([...workspaces].some(({isClosing}) => isClosing)) return 'a pane is closing';
   // Until saves stop beginning, busy panes may never all be between two.
-  if (mux.restarting === 'imminent' && panes.some(({saver}) => saver.isWriting))
+  if (mux.restarting === 'imminent' && (store.journal.isWriting || panes.some(({saver}) => saver.isWriting)))
     return 'scrollback is being saved';
   const busy = features.map(feature => feature.busyWith?.()).find(Boolean);
   return busy ?? (store.isSaving || setups.isSaving ? 'workspaces are being saved' : undefined);

@@ -1,4 +1,5 @@
 /** Runs one command on a host. Only a command that merely waits or watches is ever run again after a dropped link. */
+import {elapsedMs} from '../../../base/clock.js';
 import {setTimeout as delay} from 'node:timers/promises';
 import {Failure} from '../../../base/failure.js';
 import {parseTime} from '../../../base/typed-time.js';
@@ -23,7 +24,6 @@ import {
   takesColors,
   terminalSize,
 } from '../../shell-io.js';
-import {elapsedMs} from '../connect.js';
 import {awaitRestart, linkOfferingRestart, reach} from './reach.js';
 
 /** The server ends a `wait` on time. If it cannot be heard, this process does, this much later. */
