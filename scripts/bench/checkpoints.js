@@ -13,6 +13,7 @@ const nameOf = number => `src/${number % 50}/${number % 2500}/${number}.txt`;
 export default async function (box) {
   for (let number = 0; number < FILES; number++) box.write(nameOf(number), `file ${number}\n`.repeat(40));
   await timed(box, ['git', 'init', '-q']);
+  await timed(box, ['sync']);
   // Git reads a file again for as long as it is no older than the index.
   await delay(1500);
   const project = await Project.open(`${box.root}/snapshots`, box.project);
@@ -25,15 +26,20 @@ export default async function (box) {
   };
   const times = Object.fromEntries(Object.keys(ways).map(way => [way, []]));
   for (let round = 0; round <= ROUNDS; round++) {
-    for (const [way, measure] of Object.entries(ways)) times[way].push(await measure());
+    for (const [way, measure] of Object.entries(ways)) {
+      times[way].push(await measure());
+      // Git leaves its objects for the system to write, and a snapshot's sync would wait for those too.
+      if (round === 0) await timed(box, ['sync']);
+    }
     box.write(nameOf(round * 997), `round ${round}\n`);
   }
-  const [git] = Object.values(times).map(([, ...warm]) => quantile(warm, 0.5));
+  const [[firstGit, ...warmGit]] = Object.values(times);
+  const git = quantile(warmGit, 0.5);
   for (const [way, [first, ...warm]] of Object.entries(times)) {
     const median = quantile(warm, 0.5);
     report(
       way,
-      `${Math.round(median)} ms (${(median / git).toFixed(2)}x git); the first, ${Math.round(first)} ms`,
+      `${Math.round(median)} ms (${(median / git).toFixed(2)}x git); the first, ${Math.round(first)} ms (${(first / firstGit).toFixed(2)}x)`,
     );
   }
 }

@@ -98,8 +98,8 @@ export async function planRestore(
   const {conversation, limits} = planning;
   const {repository, records} = project;
   const now = await project.snapshot(limits);
-  const differences = await repository.compare(now.tree, tree).catch((error: unknown) => {
-    if (repository.has(tree)) throw error;
+  const differences = await repository.compare(now.tree, tree).catch(async (error: unknown) => {
+    if ((await repository.holding([tree])).has(tree)) throw error;
     throw new Failure(`the files of that checkpoint are no longer in ${repository.folder}`);
   });
   // A file that the checkpoint left out may well have been there, so its absence is no reason to delete it.

@@ -166,8 +166,8 @@ export class Project {
     });
   }
 
-  /** Frees what the records no longer name, and measures the rest. With `bare`, the index goes too. */
-  prune({bare = false} = {}): Promise<void> {
+  /** Frees what the records no longer name, and measures the rest. With `bare`, the index goes too. `wholly` is slow, and for when room is short. */
+  prune({bare = false, wholly = bare}: {bare?: boolean; wholly?: boolean} = {}): Promise<void> {
     return this.serial.run(async () => {
       const {records, repository} = this;
       if (this.isLost) return;
@@ -185,6 +185,7 @@ export class Project {
       if (this.readers === 0)
         await repository.prune(
           new Set([...trees, ...(copies ?? []), ...[...this.pins].flatMap(pin => [...pin])]),
+          {wholly},
         );
       records.bytes = await repository.bytes();
       records.measured = Math.max(Date.now(), this.#lastTime);

@@ -71,7 +71,7 @@ export class Pruner {
         const {records} = project;
         if (dropped.length > 0 && !dropped.some(entry => records.entries.includes(entry))) continue;
         records.entries = without(records.entries, dropped);
-        await project.prune({bare: dropped.length === 0});
+        await project.prune({bare: dropped.length === 0, wholly: true});
       }
       if (dropped.length === 0) break;
     }

@@ -161,10 +161,16 @@ export async function ownTrees(
   scratch: Scratch,
   {all, wanted, isHistory}: {all: readonly Change[]; wanted: readonly Change[]; isHistory: boolean},
 ): Promise<Trees> {
-  const isHeld = (version: Version): boolean => version === null || repository.has(objectOf(version));
   const [byPath, allByPath] = [groupBy(wanted, ({path}) => path), groupBy(all, ({path}) => path)];
   const lasts = [...byPath.keys()].flatMap(path => allByPath.get(path)?.at(-1) ?? []);
   const current = await currentVersions(repository, lasts);
+  const named = [...byPath.keys()].flatMap(path => [
+    ...(allByPath.get(path) ?? []),
+    ...(byPath.get(path) ?? []),
+  ]);
+  const versions = [...named.flatMap(({from, to}) => [from, to]), ...current.values()];
+  const held = await repository.holding(versions.flatMap(version => (version ? objectOf(version) : [])));
+  const isHeld = (version: Version): boolean => version === null || held.has(objectOf(version));
   const notes = new Map<string, string>();
   const [plain, shared] = [[] as Sides[], [] as Shared[]];
   const gone: string[] = [];

@@ -43,7 +43,7 @@ export async function saveCopies(
       const reading = await readSteady(repository.root, path, mostBytes);
       if (typeof reading === 'string') return [path, reading];
       const id = idOf(reading.content, repository.hash);
-      if (!fresh.has(id) && !repository.has(id)) {
+      if (!fresh.has(id) && !repository.hasLoose(id)) {
         fresh.add(id);
         await writeFile(join(scratch, id), reading.content);
       }

@@ -19,11 +19,14 @@ export interface Format {
 /** These attributes overrule any .gitattributes, so that a file's bytes are stored as they are. */
 const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !diff\n';
 
-/** Before 2.36, git has no core.fsync, and can only sync each object by itself. */
-export function lacksCoreFsync(version: string): boolean {
+/** Whether what `git --version` printed is of a git before this release of git 2. */
+export function isBefore(version: string, release: number): boolean {
   const [major = Infinity, minor = 0] = /(\d+)\.(\d+)/.exec(version)?.slice(1).map(Number) ?? [];
-  return major < 2 || (major === 2 && minor < 36);
+  return major < 2 || (major === 2 && minor < release);
 }
+
+/** Before 2.36, git has no core.fsync, and can only sync each object by itself. */
+export const lacksCoreFsync = (version: string): boolean => isBefore(version, 36);
 
 const textIn = (file: string): Promise<string> =>
   readFile(file, 'utf8').catch((error: unknown) => {

@@ -1,6 +1,6 @@
 /**
  * The private git repository that holds a project's snapshots, each a tree. It has no commits, and its
- * objects stay loose, so that pruning frees exactly what is no longer wanted and rewrites nothing.
+ * objects stay loose, so that pruning frees exactly what is no longer wanted and rewrites nothing. packs.ts has the exception.
  * Neither the user's git settings nor the project's reach it.
  */
 import {createHash} from 'node:crypto';
@@ -12,7 +12,8 @@ import {writeDurably} from '../../storage/durable-file.js';
 import {FOLDER_MODE} from '../../storage/paths.js';
 import {Git, type GitOptions, listOf, namesIn} from '../git.js';
 import {foldersOf, onDisk} from './names.js';
-import {type Format, writeFormat} from './repository-format.js';
+import {prunePacks} from './packs.js';
+import {type Format, isBefore, writeFormat} from './repository-format.js';
 import {foldsCase} from './spelling.js';
 
 /** A file's mode and content as git writes them, "100644 <id>". Null where there is no file. */
@@ -84,10 +85,11 @@ export async function* contentsIn(
 
 export class Repository implements Format {
   readonly git: Git;
-  /** `hash`, `composesNames` and `foldsCase` are known only after `prepare`. */
+  /** These four are known only after `prepare`. */
   hash: Format['hash'] = 'sha1';
   composesNames = false;
   foldsCase = false;
+  packsFiles = false;
   readonly #program: string;
   #ready: Promise<void> | undefined;
   /** Identifies the git and the kind of disk that the repository's settings were written for. */
@@ -98,7 +100,15 @@ export class Repository implements Format {
     readonly root: string,
     {program, path}: {program: string; path: string},
   ) {
-    const env = {PATH: path, GIT_DIR: folder, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', LC_ALL: 'C'};
+    const env = {
+      PATH: path,
+      GIT_DIR: folder,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_ATTR_NOSYSTEM: '1',
+      LC_ALL: 'C',
+      // glibc would give zlib's memory back to the system after each file, which takes longer than storing the file.
+      MALLOC_TRIM_THRESHOLD_: '8000000',
+    };
     this.git = new Git(program, {env, cwd: '/'});
     this.#program = program;
   }
@@ -109,8 +119,19 @@ export class Repository implements Format {
     return (this.#ready = this.#ready ? this.#ready.then(() => this.#updateFormat(), setUp) : setUp());
   }
 
-  has(id: string): boolean {
+  hasLoose(id: string): boolean {
     return existsSync(join(this.folder, 'objects', id.slice(0, 2), id.slice(2)));
+  }
+
+  /** Those of these objects that the repository has. */
+  async holding(ids: Iterable<string>): Promise<Set<string>> {
+    const all = [...new Set(ids)];
+    const held = new Set(all.filter(id => this.hasLoose(id)));
+    if (held.size === all.length || !(await this.#hasPacks())) return held;
+    const input = all.map(id => `${id}\n`).join('');
+    return new Set(
+      (await this.git.run(['cat-file', '--batch-check=%(objectname)'], {input})).match(/^\w+$/gm),
+    );
   }
 
   /** Runs git on the project's files. */
@@ -169,24 +190,32 @@ export class Repository implements Format {
     });
   }
 
-  /** Deletes every object that neither `wanted` nor the index needs. */
-  async prune(wanted: ReadonlySet<string>): Promise<void> {
-    const present = [...wanted].filter(id => this.has(id));
+  /** Deletes the objects that neither `wanted` nor the index needs. Unless `wholly`, a few may stay in packs. */
+  async prune(wanted: ReadonlySet<string>, {wholly}: {wholly: boolean}): Promise<void> {
+    const present = [...(await this.holding(wanted))];
     await writeDurably(
       join(this.folder, 'packed-refs'),
       present.map(id => `${id} refs/keep/${id}\n`).join(''),
     );
     await this.git.run(['prune', '--expire=now']);
+    if (await this.#hasPacks()) await prunePacks(this.git, {wholly});
   }
 
   /** Measures the objects as they lie on the disk, in whole blocks. */
   async bytes(): Promise<number> {
-    return Number(/^size: (\d+)/m.exec(await this.git.run(['count-objects', '-v']))?.[1] ?? 0) * 1024;
+    const sizes = (await this.git.run(['count-objects', '-v'])).matchAll(/^size(?:-pack)?: (\d+)/gm);
+    return [...sizes].reduce((sum, [, kilobytes]) => sum + Number(kilobytes) * 1024, 0);
   }
 
   async inScratch<Result>(work: (scratch: string) => Promise<Result>): Promise<Result> {
     const scratch = await mkdtemp(join(this.folder, 'scratch-'));
     return work(scratch).finally(() => rm(scratch, {recursive: true, force: true}));
+  }
+
+  async #hasPacks(): Promise<boolean> {
+    return (await readdir(join(this.folder, 'objects/pack')).catch(() => [])).some(name =>
+      name.endsWith('.pack'),
+    );
   }
 
   async #removeLeftovers(): Promise<void> {
@@ -206,6 +235,7 @@ export class Repository implements Format {
     if (wanted === this.#writtenFor && existsSync(join(this.folder, 'info/attributes'))) return;
     const gitVersion = await this.git.run(['--version']);
     const {hash, composesNames} = await writeFormat(this.folder, {gitVersion, foldsCase: folds});
+    this.packsFiles = !isBefore(gitVersion, 37);
     [this.hash, this.composesNames, this.foldsCase, this.#writtenFor] = [hash, composesNames, folds, wanted];
   }
 }

@@ -9,6 +9,7 @@ import {saveCopies} from './copies.js';
 import {inBatches, inTheWayOf, type NoFile, statIfSavable} from './disk.js';
 import type {Exclusions, Rules} from './exclusions.js';
 import {bytesOf} from './names.js';
+import {groupForPacks, INTO_A_PACK} from './packs.js';
 import {idOf, MODES, type Repository} from './repository.js';
 import {formerSpellings, Spellings} from './spelling.js';
 
@@ -38,6 +39,7 @@ interface CopyPolicy {
 const RECENT_MS = 2000;
 /** Few files are copied, since git reads faster by itself, and only then does the index spare reading them again. */
 const USUAL_COPIES = 64;
+const STORING = ['--add', '--remove', '--replace'];
 const SKIPPED: readonly NoFile[] = ['large', 'unreadable', 'refused', 'changing'];
 
 export class Snapshots {
@@ -162,10 +164,12 @@ export class Snapshots {
       typeof copy === 'string' ? [[path, copy]] : [],
     );
     await this.#remove(lost.map(([path]) => path));
-    await this.#update(
-      ['--add', '--remove', '--replace'],
-      files.map(({path}) => path).filter(path => !copies.has(path)),
-    );
+    const rest = files.flatMap(({path, stats: {size}}) => (copies.has(path) ? [] : {path, size}));
+    const {loose, packs} = this.repository.packsFiles
+      ? groupForPacks(rest)
+      : {loose: rest.map(({path}) => path), packs: []};
+    for (const paths of packs) await this.#update(STORING, paths, INTO_A_PACK);
+    await this.#update(STORING, loose);
     await this.#addIndexEntries(
       [...copies].flatMap(([path, copy]) => (typeof copy === 'string' ? [] : `${copy.version}\t${path}`)),
     );
@@ -253,8 +257,10 @@ export class Snapshots {
     return this.#update(['--force-remove'], paths);
   }
 
-  async #update(options: string[], paths: readonly string[]): Promise<void> {
+  async #update(options: string[], paths: readonly string[], settings: string[] = []): Promise<void> {
     if (paths.length > 0)
-      await this.repository.inProject(['update-index', ...options, '-z', '--stdin'], {input: listOf(paths)});
+      await this.repository.inProject([...settings, 'update-index', ...options, '-z', '--stdin'], {
+        input: listOf(paths),
+      });
   }
 }
