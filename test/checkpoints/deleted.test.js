@@ -43,7 +43,7 @@ test('snapshots that git has packed are not taken for deleted', async t => {
   const {disk, project} = await planned(t);
   await project.prune();
   execFileSync('git', ['--git-dir', project.repository.folder, 'repack', '-adn'], {env: disk.env});
-  t.false(project.repository.has(project.records.entries[0].checkpoints[0].tree));
+  t.false(project.repository.hasLoose(project.records.entries[0].checkpoints[0].tree));
   t.false(project.isLost);
   renameSync(project.repository.folder, join(project.folder, 'moved'));
   t.true(project.isLost);
