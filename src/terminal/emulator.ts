@@ -11,6 +11,7 @@ import {KeyboardModes} from './keyboard-modes.js';
 import {readLikeTmux} from './like-tmux.js';
 import {correctModeReports, cursorShape} from './mode-reports.js';
 import type {MouseModes} from './mouse-encoding.js';
+import {plainLineEnds} from './plain-lines.js';
 import {listen, type ProgramEvents} from './program-events.js';
 import {PromptRedraw} from './prompt-redraw.js';
 import {answerQueries} from './queries.js';
@@ -52,6 +53,8 @@ export interface LiveEmulator {
 const DISARM = '\x1b[?1000;1006;1004;2004;2026l\x1b[20l\x1b[!p\x1b]8;;\x07';
 
 const [LINE_FEED, RETURN] = [0x0a, 0x0d];
+/** Less than this seldom has many more lines than a screen does. */
+const FLOOD_BYTES = 8192;
 const NO_ROWS: readonly Row[] = [];
 
 export class Emulator {
@@ -93,7 +96,7 @@ export class Emulator {
   write(data: Buffer): void {
     if (this.#newline === 'cut' && data[0] === LINE_FEED) returnOnLastRow(this.#xterm);
     this.#newline = data[data.length - 1] === RETURN ? 'begun' : undefined;
-    this.#feed.write(data);
+    this.#feed.write(data.length < FLOOD_BYTES ? data : this.#jumpScroll(data));
   }
 
   handOver(): LiveEmulator {
@@ -207,6 +210,35 @@ export class Emulator {
 
   dispose(): void {
     this.#xterm.dispose();
+  }
+
+  /** The next plain line would fill an empty last row, and scroll the whole of the normal screen. */
+  get #scrollsPlainly(): boolean {
+    const {buffers, _inputHandler: handler} = this.#xterm._core;
+    const {x, y, scrollTop, scrollBottom} = buffers.normal;
+    const isAtFoot = x + scrollTop === 0 && y === scrollBottom && y === this.size.rows - 1;
+    if (!isAtFoot || this.onAlternateScreen || !this.printsPlainly || this.#promptRedraw.isExpected)
+      return false;
+    const {text, joins, marks} = this.#screenRows.one(buffers.normal, y);
+    return text === '' && !joins && !marks && handler._utf8Decoder.interim[0] === 0;
+  }
+
+  /** Passes on the plain lines that would leave the screen again within this write, without drawing them. Returns the rest. */
+  #jumpScroll(data: Buffer): Buffer {
+    const {cols, rows} = this.size;
+    const start = data.indexOf(LINE_FEED) + 1;
+    this.#feed.write(data.subarray(0, start));
+    const ends = this.#scrollsPlainly ? plainLineEnds(data, start, cols) : [];
+    const passed = ends.length - (rows - 1);
+    if (passed <= 0) return data.subarray(start);
+    // The lines that stay are drawn first, which scrolls out what was on the screen ahead of those that pass.
+    this.#feed.write(data.subarray(ends[passed - 1], ends.at(-1)));
+    for (let line = 0, from = start; line < passed; from = ends[line++] ?? 0)
+      this.screen.scrolledOut(
+        new Uint8Array(data.buffer, data.byteOffset + from, (ends[line] ?? 0) - from - 2),
+        false,
+      );
+    return data.subarray(ends.at(-1));
   }
 
   #scrollOut(count: number): void {

@@ -60,6 +60,11 @@ export class PromptRedraw {
     }
   }
 
+  /** A shell's next moves may be its answer to a resize. */
+  get isExpected(): boolean {
+    return this.#known !== undefined;
+  }
+
   /** `resize` must say where the places that it is given have gone. */
   across<Result extends {places: Point[]}>(resize: (places: readonly Point[]) => Result): Result {
     const known = this.#known && !this.#known.moved ? this.#known : this.#rowsOfPrompt();

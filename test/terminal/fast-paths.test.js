@@ -4,6 +4,7 @@ import {addFastPaths} from '../../dist/terminal/fast-paths.js';
 import {Links} from '../../dist/terminal/guards.js';
 import {ScreenRows} from '../../dist/terminal/screen-rows.js';
 import {createXterm} from '../../dist/terminal/xterm.js';
+import {linesOf, PrintedPane} from '../support/printed-pane.js';
 import {outputPiece} from '../support/random-output.js';
 import test from '../support/serial.js';
 
@@ -57,4 +58,41 @@ test('rows that are kept between writes are the rows that a fresh reading gives'
     }
   });
   t.notThrows(() => fc.assert(property, RUNS));
+});
+
+test('plain lines that pass the screen by leave the same history and screen as those that are drawn', t => {
+  const line = fc.oneof(
+    {weight: 400, arbitrary: fc.stringMatching(/^[ -~]{0,12}$/).map(text => `${text}\r\n`)},
+    {weight: 1, arbitrary: fc.constantFrom('thirteen wide\r\n', 'a\tb\r\n', 'bare\n', 'é\r\n', '\x7f\r\n')},
+  );
+  const flood = fc.array(line, {minLength: 30, maxLength: 30}).map(lines => lines.join('').repeat(150));
+  const prompt = fc.constantFrom('', '\x1b]133;A\x07$ \x1b]133;B\x07', '\x1b]133;A\x07\x1b[A');
+  const few = fc.array(outputPiece, {maxLength: 6}).map(texts => texts.join(''));
+  let passedBy = 0;
+  const property = fc.property(
+    few,
+    prompt,
+    fc.boolean(),
+    flood,
+    few,
+    (before, marks, resizes, lines, after) => {
+      const states = [Infinity, 4096].map(sliceBytes => {
+        const pane = new PrintedPane(SIZE).print('earlier\n'.repeat(SIZE.rows));
+        const {output, emulator} = pane;
+        output.write(Buffer.from(before + marks));
+        if (resizes) output.resize({cols: 14, rows: 4});
+        const {addRow} = output.history;
+        const data = Buffer.from(lines + after);
+        output.history.addRow = (row, joins) => {
+          passedBy += Number(row.buffer === data.buffer);
+          addRow.call(output.history, row, joins);
+        };
+        for (let at = 0; at < data.length; at += sliceBytes) output.write(data.subarray(at, at + sliceBytes));
+        return [linesOf(output.text()), emulator.rows(), emulator.cursor];
+      });
+      assert.deepEqual(...states);
+    },
+  );
+  fc.assert(property, {...RUNS, numRuns: RUNS.numRuns / 4});
+  t.true(passedBy > 10_000);
 });
