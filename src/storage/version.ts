@@ -21,6 +21,3 @@ export const thisBuild = (): Build => ({
   client: packaged('dist/cli.js'),
   server: packaged('dist/server/main.js'),
 });
-
-/** V8 would let the space for new objects grow to 32 MB in a flood. One megabyte also stays in the processor's cache. */
-export const SERVER_FLAGS = ['--max-semi-space-size=1'];

@@ -21,14 +21,21 @@ const ESC = 0x1b;
 /** Pacers with output waiting share one turn, or the saving of every pane would slow with their number. */
 let waitingPacers = 0;
 
+/**
+ * While the user types in one terminal, a flood in another rests after each read, which holds it to a few megabytes a
+ * second. At full speed it would keep both the processor and the collector busy just when an echo needs them.
+ */
+const TYPING = {lastsMs: 200, restMs: 1};
+let typing: {pacer: Pacer; at: number} | undefined;
+
 const isPlain = (data: Buffer): boolean => !data.includes(ESC) && isAscii(data);
 
 export class Pacer {
   #waiting: Buffer = Buffer.alloc(0);
   /** Nothing else waits while there are these. */
   #gathered: {parts: Buffer[]; bytes: number; timer: NodeJS.Timeout} | undefined;
-  #slice = SLICE_BYTES.most;
-  #next: NodeJS.Immediate | undefined;
+  #slice = SLICE_BYTES.mostPlain;
+  #next: NodeJS.Immediate | NodeJS.Timeout | undefined;
   #deliveredBytes = 0;
 
   constructor(
@@ -42,10 +49,15 @@ export class Pacer {
     return this.#gathered ? Buffer.concat(this.#gathered.parts) : this.#waiting;
   }
 
+  /** The user has pressed a key in this terminal. */
+  putFirst(): void {
+    typing = {pacer: this, at: elapsedMs()};
+  }
+
   /** Returns whether more may be read. */
   add(data: Buffer): boolean {
-    const isFlood = this.#gathered ?? (data.length >= FLOOD_BYTES && this.#slice === SLICE_BYTES.mostPlain);
-    if (this.#next) this.keep(data);
+    const isFlood = this.#gathered ?? (data.length >= FLOOD_BYTES && this.#slice > SLICE_BYTES.most);
+    if (this.#next || (data.length >= FLOOD_BYTES && this.#givesWay)) this.keep(data);
     else if (isFlood && isPlain(data)) this.#gather(data);
     else if (this.#gathered) this.keep(data);
     else if (data.length <= ECHO_BYTES) this.take(data);
@@ -70,6 +82,10 @@ export class Pacer {
     while (this.#next && this.#deliveredBytes < wanted) await nextTurn();
   }
 
+  get #givesWay(): boolean {
+    return typing !== undefined && typing.pacer !== this && elapsedMs() - typing.at < TYPING.lastsMs;
+  }
+
   #gather(data: Buffer): void {
     const gathered = (this.#gathered ??= {
       parts: [],
@@ -78,7 +94,7 @@ export class Pacer {
     });
     gathered.parts.push(data);
     gathered.bytes += data.length;
-    if (gathered.bytes + SLICE_BYTES.most <= SLICE_BYTES.mostPlain) return;
+    if (gathered.bytes + SLICE_BYTES.most <= this.#slice) return;
     this.#endGathering();
     this.#deliver();
   }
@@ -92,7 +108,7 @@ export class Pacer {
   #scheduleDelivery(): void {
     if (this.#next) return;
     waitingPacers++;
-    this.#next = setImmediate(() => {
+    const deliver = (): void => {
       waitingPacers--;
       this.#next = undefined;
       try {
@@ -100,7 +116,8 @@ export class Pacer {
       } finally {
         if (this.#waiting.length === 0) this.caughtUp();
       }
-    });
+    };
+    this.#next = this.#givesWay ? setTimeout(deliver, TYPING.restMs) : setImmediate(deliver);
   }
 
   /** If a slice throws, the rest is still delivered. */

@@ -161,6 +161,11 @@ export class Pty {
     if (!this.#retry) this.#flush(RETRY_MS.first);
   }
 
+  /** The user is typing here, so floods in other terminals give way. */
+  putFirst(): void {
+    this.#pacer.putFirst();
+  }
+
   reply(text: string): void {
     if (this.#queue.length < MAX_QUEUED_REPLIES && this.#queuedBytes + text.length <= MAX_QUEUED_BYTES) {
       this.write(Buffer.from(text));

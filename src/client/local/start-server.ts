@@ -2,13 +2,17 @@ import {spawn} from 'node:child_process';
 import {closeSync, openSync, statSync} from 'node:fs';
 import type {Socket} from 'node:net';
 import {text} from 'node:stream/consumers';
+import {serverFlags} from '../../base/server-flags.js';
 import type {GlobalFlags} from '../../protocol/command-table.js';
 import {FILE_MODE, logFile, makePrivateFolder} from '../../storage/paths.js';
 import {isClaimed} from '../../storage/server-lock.js';
-import {SERVER_FLAGS, thisBuild} from '../../storage/version.js';
+import {thisBuild} from '../../storage/version.js';
 import {foldersOf} from './folders.js';
 
 const MAX_LOG_BYTES = 1024 * 1024;
+
+/** glibc would keep 2 MB for each of V8's compiler threads. Programs in panes get their client's variables, and not this one. */
+const ONE_ARENA = {MALLOC_ARENA_MAX: '1'};
 
 /** It is set for a client that follows a restart, which must start no server. */
 export const RELOAD_VARIABLE = 'REPRISE_RELOAD_FD';
@@ -39,9 +43,9 @@ export function startServer({dataDir, configDir, env, silent}: Start): Promise<s
   const args = [dataDir, configDir, ...(silent ? [silent] : [])];
   // In the root folder it keeps no project busy. The user's NODE_OPTIONS are for their own programs,
   // and with NODE_EXTRA_CA_CERTS Node 20 would take three times as long to start, for a process that opens no connection.
-  const server = spawn(build.node, [...SERVER_FLAGS, build.server, ...args], {
+  const server = spawn(build.node, [...serverFlags(build.node), build.server, ...args], {
     cwd: '/',
-    env: {...env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined},
+    env: {...env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined, ...ONE_ARENA},
     detached: true,
     stdio: ['ignore', 'ignore', log ?? 'ignore', 'pipe'],
   });

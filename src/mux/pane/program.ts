@@ -135,6 +135,10 @@ export class Program {
     return this.#last.take(this.#pty.readAhead());
   }
 
+  putFirst(): void {
+    this.#pty.putFirst();
+  }
+
   catchUp(): Promise<void> {
     return this.#pty.catchUp();
   }

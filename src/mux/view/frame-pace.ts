@@ -2,8 +2,8 @@
 import {type Clock, Timer} from '../../base/clock.js';
 import {FRAME_MS, UndrawnFrames} from './undrawn-frames.js';
 
-/** After this many bursts of output since the last frame, nobody can read it anyway, so frames grow rarer. */
-const FLOOD = {bursts: 16, frameMs: 50};
+/** After this many bursts of output since the last frame, nobody can read it anyway, so frames grow rarer until it pauses. */
+const FLOOD = {bursts: 16, frameMs: 50, pauseMs: 4};
 /** A change within this time of input is taken for its result, and is shown at once. */
 const AFTER_INPUT_MS = 50;
 
@@ -36,8 +36,9 @@ export class FramePace {
     return this.clock.now() - this.client.usedAt() < AFTER_INPUT_MS;
   }
 
-  changed(what: 'output' | 'all'): void {
-    if (what === 'output') this.#bursts++;
+  /** What is printed `beside` the pane in which the user types can wait as a flood does. */
+  changed(what: 'output' | 'all', {beside = false} = {}): void {
+    if (what === 'output') this.#bursts += beside && this.followsInput ? FLOOD.bursts : 1;
     if (this.stale !== 'all') this.stale = what;
     this.#schedule();
   }
@@ -71,11 +72,11 @@ export class FramePace {
     }
   }
 
-  #sendWhenReady(): void {
-    const leftMs = this.#frameAt + FLOOD.frameMs - this.clock.now();
-    if (this.stale === 'output' && this.#bursts > FLOOD.bursts && leftMs > 1) {
+  #sendWhenReady(burstsBefore = 0): void {
+    const [leftMs, bursts] = [this.#frameAt + FLOOD.frameMs - this.clock.now(), this.#bursts];
+    if (this.stale === 'output' && bursts > Math.max(FLOOD.bursts, burstsBefore) && leftMs > 1) {
       this.#isDue = false;
-      this.#timer.set(leftMs, () => this.#sendWhenReady());
+      this.#timer.set(Math.min(leftMs, FLOOD.pauseMs), () => this.#sendWhenReady(bursts));
       return;
     }
     this.#isDue = true;

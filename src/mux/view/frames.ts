@@ -98,7 +98,7 @@ export class Frames {
     if (!this.#sent.rows.has(pane.id)) return;
     const isEcho = this.#echoesLeft > 0 && pane.id === this.#sent.focus && pace.followsInput;
     if (isEcho && pace.stale !== 'all' && this.#isOpen && this.#sendEcho(pane)) this.#echoesLeft--;
-    pace.changed('output');
+    pace.changed('output', {beside: pane.id !== this.#sent.focus});
   }
 
   sendNow(): void {

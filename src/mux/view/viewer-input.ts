@@ -81,6 +81,7 @@ export class ViewerInput {
     try {
       const pane = 'pane' in input && !viewer.isCovered ? workspace.panes.get(input.pane) : viewer.inputPane;
       if (!pane) return;
+      if (input.type === 'key' || input.type === 'text') pane.program?.putFirst();
       if (input.type === 'key') this.key(pane, input.key);
       else if (input.type === 'text') this.#text(pane, input.text);
       else if (input.type === 'paste') this.#paste(pane, Buffer.from(input.base64, 'base64'));

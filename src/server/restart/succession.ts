@@ -8,9 +8,10 @@ import {readSync, writeSync} from 'node:fs';
 import type {Socket} from 'node:net';
 import {deserialize, serialize} from 'node:v8';
 import {codeOf, Failure} from '../../base/failure.js';
+import {serverFlags} from '../../base/server-flags.js';
 import {descriptorOf} from '../../platform/descriptors.js';
 import {signalChild} from '../../platform/signals.js';
-import {type Build, SERVER_FLAGS} from '../../storage/version.js';
+import type {Build} from '../../storage/version.js';
 import type {Handover} from './handover.js';
 
 export const INHERIT = '--inherit';
@@ -50,7 +51,7 @@ export function handOverTo(
   const data = Buffer.concat([Buffer.alloc(LENGTH_BYTES), body]);
   data.writeUInt32BE(body.length);
   const stdio: StdioOptions = ['pipe', 'ignore', 'inherit', ...descriptors];
-  const successor = spawn(node, [...SERVER_FLAGS, server, ...args, INHERIT], {stdio, detached: true}).on(
+  const successor = spawn(node, [...serverFlags(node), server, ...args, INHERIT], {stdio, detached: true}).on(
     'error',
     () => undefined,
   );
