@@ -1,5 +1,5 @@
 /** By this time after a process is ready, the first prompt is usually on the screen. */
-export const STARTING_MS = 250;
+const STARTING_MS = 250;
 
 /** Puts off work that the first prompt does not need, since it would take the processor from it. */
 export function afterStart(work: () => void): void {

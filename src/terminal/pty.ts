@@ -4,6 +4,7 @@
  */
 import {readSync, writeSync} from 'node:fs';
 import {createRequire} from 'node:module';
+import {type} from 'node:os';
 import {dirname, resolve} from 'node:path';
 import {ReadStream} from 'node:tty';
 import {codeOf, Failure} from '../base/failure.js';
@@ -75,6 +76,7 @@ checkPtyAddon(resolve(LOADER, '../..'));
 const {module: native, dir} = (
   require(LOADER) as {loadNativeModule(name: string): {module: Native; dir: string}}
 ).loadNativeModule('pty');
+const IS_MAC_ADDON = type() === 'Darwin';
 /** On macOS, node-pty starts a program through this helper. */
 const HELPER = resolve(dirname(LOADER), dir, 'spawn-helper');
 
@@ -134,7 +136,7 @@ export class Pty {
   /** The first word of the foreground job. This costs a twentieth of what a look at the job's processes does. */
   get front(): string | undefined {
     if (this.#closed) return undefined;
-    return process.platform === 'darwin' ? native.process(this.#fd) : native.process(this.#fd, '');
+    return IS_MAC_ADDON ? native.process(this.#fd) : native.process(this.#fd, '');
   }
 
   handOver(): LivePty {

@@ -27,7 +27,7 @@ test('tabs, names, icons, order, splits, sizes, focus and the layout are the sam
   before.keys('C-b', 'c', 'C-b', '%', 'C-b', '"', 'C-b', 'M-Left', 'C-b', 'o');
   before.keys('C-b', ',', 'C-u', '日本 logs', 'Enter', 'C-b', ':', 'set-icon 🔥', 'Enter');
   before.keys('C-b', '<');
-  await before.until(() => /1 🚀 api +2 🔥 日本 logs +3 docs/.test(before.bar));
+  await before.until(() => /1 🚀 api +2 🔥 日本 logs +3 docs +no agents found/.test(before.bar));
   const [shape, borders, bar] = [await shapeOf(box), bordersOf(before), before.bar];
   t.deepEqual(shape.panes.map(({id, width, focused}) => [id, width, focused]).slice(2, 5), [
     ['%4', 55, true],
@@ -41,7 +41,7 @@ test('tabs, names, icons, order, splits, sizes, focus and the layout are the sam
   const after = await box.attach(size);
   t.deepEqual(await shapeOf(box), shape);
   t.deepEqual(bordersOf(after), borders);
-  t.is(after.bar, bar);
+  await after.until(() => after.bar === bar);
   after.keys('echo in $REPRISE_PANE.', 'Enter');
   await after.shows('in %4.');
 });

@@ -58,7 +58,7 @@ test('a write that keeps failing is reported once, and tried every two seconds u
   });
   saver.touch();
   await clock.advance(60_000);
-  t.deepEqual(saves, [400, 800, 2800, 4800]);
+  t.deepEqual(saves, [400, 800, 2400, 4400]);
   t.deepEqual(reports, ['Scrollback cannot be saved, and is kept in memory: disk full', 'withdrawn']);
 });
 

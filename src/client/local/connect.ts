@@ -15,6 +15,8 @@ import {startServer} from './start-server.js';
 
 export const PATIENCE_MS = 15_000;
 const POLL_MS = 25;
+/** A server that starts may lose the lock to another, or serve another client and exit, before this one has connected. */
+const MOST_STARTS = 10;
 /** A server that holds the lock this long with no socket has lost it, and is told to listen again. */
 const LOST_SOCKET_MS = 500;
 
@@ -120,7 +122,7 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
       const holder = findHolder(dataDir);
       if (!holder || (holder.pid === undefined && hasFallenSilent(holder, dataDir))) {
         if (!start) throw new NoServer();
-        if (++starts > 3) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
+        if (++starts > MOST_STARTS) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
         await started(startServer({dataDir, configDir, env: process.env, silent: holder?.claim}));
         continue;
       }

@@ -1,5 +1,4 @@
 /** The agents that the bar offers. Searching PATH on every frame would be slow, so each client's list is kept. */
-import {STARTING_MS} from '../../base/after-start.js';
 import type {Caller} from '../../protocol/messages.js';
 import {log} from '../../storage/log.js';
 import type {Workspace} from '../workspace.js';
@@ -9,8 +8,8 @@ interface Offered {
   readonly client: {readonly caller: Readonly<Caller>};
 }
 
-/** Where PATH has an agent to offer, the first pane's shell gets to start before another is started beside it. */
-const ASK_AFTER_MS = 1500;
+/** The first pane's shell gets to start before another is started beside it, and has longer where PATH has an agent to offer. */
+const ASK_AFTER_MS = {withAgents: 1500, withNone: 30};
 
 const offers = new WeakMap<Offered, string[] | undefined>();
 
@@ -27,7 +26,7 @@ function workOut(viewer: Offered): void {
   const first = known();
   // The bar does not say that there is no agent until the shell has been asked.
   offers.set(viewer, first.length > 0 ? first : undefined);
-  setTimeout(() => void ask().catch(log), first.length > 0 ? ASK_AFTER_MS : STARTING_MS).unref();
+  setTimeout(() => void ask().catch(log), ASK_AFTER_MS[first.length > 0 ? 'withAgents' : 'withNone']).unref();
 }
 
 export function agentsToOffer(viewer: Offered): string[] | undefined {
