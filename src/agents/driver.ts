@@ -63,6 +63,12 @@ export interface Driver {
   readReport?(report: StatusReport, cwd: string): StatusReport;
   /** Whether the screen says that the agent will go on by itself when its limit resets. Undefined if it does not show. */
   retriesAtReset?(screen: string): boolean | undefined;
+  /** What the transcript shows to be under way or scheduled. Only what began after `since` is of the present process. */
+  leftBehind?(
+    id: string,
+    store: AgentStore,
+    times: {since: number; now: number},
+  ): Promise<'work' | 'wake-up' | undefined>;
   /** Finds a tool call of the last turn that has no result. */
   unfinishedCall?(id: string, store: AgentStore): Promise<ToolCall | undefined>;
 }

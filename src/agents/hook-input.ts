@@ -21,6 +21,8 @@ export interface HookFacts {
   error?: string;
   contextSize?: number;
   quotas?: Quota[];
+  /** What the turn that has just ended leaves behind, and the end of the agent's process would cut off. */
+  leaves?: 'work' | 'wake-up' | 'nothing';
 }
 
 export interface HookInput {

@@ -18,6 +18,7 @@ import {programsFeature} from './programs/feature.js';
 import {queueFeature} from './queue/feature.js';
 import {Queues} from './queue/queues.js';
 import {reviewFeature} from './review/feature.js';
+import {sleepFeature} from './sleep/feature.js';
 import {tmuxFeature} from './tmux/feature.js';
 import {usageFeature} from './usage/feature.js';
 import {Quotas} from './usage/quotas.js';
@@ -25,7 +26,8 @@ import {worktreesFeature} from './worktrees/feature.js';
 
 /**
  * Every feature, in the order in which they hear of events. Limits come first, since one may keep a turn from
- * beginning, and then goals, since one may keep a turn from ending.
+ * beginning, and then goals, since one may keep a turn from ending. Sleep comes last, since it asks the others
+ * what they have found in a revived pane.
  */
 export function createFeatures(mux: Mux): Feature[] {
   const [goals, catalog] = [new Goals(mux), new Catalog(mux)];
@@ -49,5 +51,6 @@ export function createFeatures(mux: Mux): Feature[] {
     eventsFeature(mux, {goals, limits, hosts}),
     programsFeature(),
     tmuxFeature(mux),
+    sleepFeature(mux, {goals, limits}),
   ];
 }

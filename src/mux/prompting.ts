@@ -28,6 +28,7 @@ export const atDialog = ({id}: Pane): Failure =>
 export const takesPrompt = ({status, input, watch}: Pane): boolean =>
   watch !== undefined &&
   !status.stale &&
+  !input.ahead.isHolding &&
   ['idle', 'done', 'error'].includes(status.current) &&
   !input.composer.mayHoldText;
 
@@ -50,6 +51,7 @@ export async function deliver(
   {submit, conversation}: {submit: boolean; conversation?: string},
 ): Promise<void> {
   const work = async (): Promise<void> => {
+    await pane.launcher.wake();
     await pane.launcher.decided;
     // The text waits for the user's answer, and then for the launch that follows it.
     while (pane.launcher.choice && (await pane.status.waitFor(['starting'])) === 'reached')

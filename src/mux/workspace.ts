@@ -127,7 +127,7 @@ export class Workspace implements PaneWorkspace {
     const {cols, rows} = allRects(tab, this.views.sizeOf(tab)).get(record.id) ?? this.record.size;
     const pane = new Pane(this, {record, size: {cols, rows}, ...options});
     this.panes.set(record.id, pane);
-    pane.emit({type: 'opened', isInherited});
+    pane.emit({type: 'opened', isInherited, isRevived: options.isRevived ?? false});
     return pane;
   }
 

@@ -45,17 +45,21 @@ const choice = <const Option extends string>(
   choices,
 });
 
-const amount = (
-  byDefault: number,
-  {most, whole = false}: {most: number; whole?: boolean},
-  summary: string,
-): Setting<number> => ({
-  schema: v.pipe(
+interface Range {
+  most: number;
+  whole?: boolean;
+}
+
+const positive = ({most, whole = false}: Range): v.GenericSchema<unknown, number> =>
+  v.pipe(
     v.number(),
     v.minValue(whole ? 1 : 0.01, ({requirement}) => `expected at least ${requirement}`),
     v.maxValue(most, `expected at most ${most}`),
     v.check(value => !whole || Number.isInteger(value), 'expected a whole number'),
-  ),
+  );
+
+const amount = (byDefault: number, range: Range, summary: string): Setting<number> => ({
+  schema: positive(range),
   default: byDefault,
   summary,
 });
@@ -191,6 +195,12 @@ export const SETTINGS = {
     ['ask', 'always', 'never'],
     'Whether Reprise tells an agent to go on when its usage limit resets. One that goes on by itself is left to do so.',
   ),
+  'sleep.afterMinutes': setting<number | null>({
+    schema: v.nullable(positive({most: 1_000_000})),
+    default: null,
+    summary:
+      'How long an agent is idle and out of sight before it sleeps. A revival then leaves those out of sight asleep. null is never.',
+  }),
   'on.blocked': command(
     'A shell command to run when an agent out of sight asks something. It reads the event as JSON.',
   ),

@@ -60,6 +60,9 @@ const schedule = v.object({
 
 const quota = v.object({window: v.string(), usedPercent: v.number(), resetsAt: v.nullable(v.number())});
 
+/** An agent is between turns in these statuses. */
+export const RESTING = ['idle', 'done', 'error'] as const;
+
 const pane = v.object({
   id: paneId,
   /** A `command` is argv that ran once; a `script` is a layout's shell text, which reruns on revival. */
@@ -84,6 +87,8 @@ const pane = v.object({
   home,
   /** The agent had a prompt, and its conversation was not learned. */
   prompted: v.optional(v.boolean()),
+  /** The agent is asleep, with this status. */
+  asleep: v.optional(v.picklist(RESTING)),
   /** The goal and the queued prompts are sealed. */
   goal: v.optional(v.string()),
   queue: v.optional(v.string()),

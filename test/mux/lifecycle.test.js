@@ -24,6 +24,7 @@ const PHASES = {
   running: {program: 'old'},
   ending: {former: 'old'},
   stopping: {former: 'old'},
+  asleep: {former: 'old'},
   exited: {},
   failed: {options, reason: 'no pty'},
   closing: {program: 'old'},
@@ -42,6 +43,7 @@ const EVENTS = {
   retry: {},
   exited: {attempt},
   examined: {attempt, ending},
+  sleep: {},
   relaunch: {},
   dismissed: {attempt},
   stopped: {attempt},
@@ -66,7 +68,7 @@ const whileOpen = phase => ({
 
 /** Every event that a row does not name must be ignored. */
 const TABLE = {
-  new: {...whileOpen('new'), start: 'planning+ plan', hold: 'exited', inherit: 'running'},
+  new: {...whileOpen('new'), start: 'planning+ plan', hold: 'exited', inherit: 'running', sleep: 'asleep+'},
   planning: {...whileOpen('planning'), planned: 'queued spawn', failed: 'failed report-failure'},
   asking: {
     ...whileOpen('asking'),
@@ -76,9 +78,10 @@ const TABLE = {
     'begin-closing': 'closing+ erase-question',
   },
   queued: {...whileOpen('queued'), spawned: 'running announce-program', failed: 'failed report-failure'},
-  running: {...whileOpen('running'), exited: 'ending'},
+  running: {...whileOpen('running'), exited: 'ending', sleep: 'asleep+'},
   ending: {...whileOpen('ending'), examined: 'exited clear-away show-ending'},
   stopping: {...whileOpen('stopping'), dismissed: 'stopping clear-away', stopped: 'planning+ plan'},
+  asleep: {...whileOpen('asleep'), dismissed: 'asleep announce-sleep', relaunch: 'stopping+ hold-input'},
   exited: {...whileOpen('exited'), start: 'planning+ plan'},
   failed: {...whileOpen('failed'), retry: 'planning+ plan'},
   closing: {'leave-agent': 'closing become-shell', close: 'closed'},
@@ -97,6 +100,13 @@ for (const [phase, row] of Object.entries(TABLE))
         );
     }
   });
+
+test('an agent that is woken is cleared away once, whether or not it had finished ending', t => {
+  const dismissed = former =>
+    outcome(stateIn('stopping', {former, isWaking: true}), {type: 'dismissed', attempt});
+  t.is(dismissed('old'), 'stopping announce-sleep clear-to-wake');
+  t.is(dismissed(undefined), 'stopping clear-to-wake');
+});
 
 test('what follows a plan', t => {
   const after = (changes, queued) =>

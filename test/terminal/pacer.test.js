@@ -31,3 +31,21 @@ test('a flood of plain text is gathered, and all output still arrives once and i
   t.true(large.length > 0);
   t.notRegex(large.join(''), /[^ -~]/);
 });
+
+test('a flood rests after each read while the user types in another terminal, and not in its own', async t => {
+  const [flooding, other] = [0, 1].map(
+    () =>
+      new Pacer(
+        () => undefined,
+        () => undefined,
+      ),
+  );
+  const read = Buffer.from('\x1b[m'.repeat(1000));
+  other.putFirst();
+  t.false(flooding.add(read));
+  await flooding.delivered();
+  t.true(flooding.add(Buffer.from('a short line')));
+  flooding.putFirst();
+  flooding.add(read);
+  t.true(flooding.waiting.length < read.length);
+});

@@ -7,6 +7,7 @@ import {unfinishedIn} from '../tool-calls.js';
 import {Reading} from './events.js';
 import {footerIn} from './footer.js';
 import {readReport} from './reports.js';
+import {leftBehind} from './schedules.js';
 import {setupReader} from './setup.js';
 import {factsOf} from './usage.js';
 
@@ -26,6 +27,7 @@ export const driver: Driver = {
   unfinishedCall: (id, store) => unfinishedIn(id, store, new Reading().eventsOf),
   follow: (id, store) => followRows(id, store, () => ({eventsOf: new Reading().eventsOf, factsOf})),
   readReport,
+  leftBehind,
 
   /** The history above the composer still promises this after a resume, when it no longer holds. */
   retriesAtReset(screen) {

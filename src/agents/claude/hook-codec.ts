@@ -25,6 +25,14 @@ function quotasIn(limits: unknown): Quota[] {
   });
 }
 
+function leftBehind({
+  background_tasks: tasks,
+  session_crons: crons,
+}: Record<string, unknown>): HookFacts['leaves'] {
+  if (Array.isArray(tasks) && tasks.length > 0) return 'work';
+  return Array.isArray(crons) ? (crons.length > 0 ? 'wake-up' : 'nothing') : undefined;
+}
+
 function factsIn(event: Record<string, unknown>): HookFacts {
   const prompt = textIn(event['prompt']) ?? '';
   const said = excerpt(textIn(event['last_assistant_message']) ?? '');
@@ -36,6 +44,7 @@ function factsIn(event: Record<string, unknown>): HookFacts {
     error: hasFailed ? (said ?? excerpt(textIn(event['error_details'] ?? event['error']) ?? '')) : undefined,
     contextSize: countIn(fieldsIn(event['context_window'])['context_window_size']) || undefined,
     quotas: event['rate_limits'] ? quotasIn(event['rate_limits']) : undefined,
+    leaves: leftBehind(event),
   };
 }
 

@@ -6,6 +6,7 @@ import {parseRecord, readEnd, readStart} from '../file-ends.js';
 import {followRows} from '../following.js';
 import type {TurnEvent} from '../parsing/format.js';
 import {ownerByCommandLine} from '../recognition.js';
+import {rowsWith} from '../rows-with.js';
 import {transcriptOf} from '../store.js';
 import {unfinishedIn} from '../tool-calls.js';
 import type {Line} from './line.js';
@@ -19,6 +20,9 @@ const LOCKS = 'thread-writer-locks';
 
 /** Before its first prompt, Codex reports a dialog as a part of itself that has such an id. */
 const AT_START = /^startup\/(.*)/;
+
+/** A subagent is at work after these kinds of activity: its start, and a further message to it. */
+const AT_WORK = ['started', 'interacted'];
 
 function eventsReader(): (line: Line) => TurnEvent[] {
   const reading = new Reading();
@@ -54,6 +58,17 @@ export const driver: Driver = {
       recap.add({at: 0, events: [], title});
       return recap;
     };
+  },
+
+  /** A subagent can outlast the turn, and nothing else shows it. */
+  async leftBehind(id, store, {since}) {
+    const isAtWork = new Map<unknown, boolean>();
+    for await (const {timestamp = '', payload} of rowsWith<Line>(id, store, /"SubAgentActivity"/)) {
+      const {type, kind = 'started', agent_thread_id: thread} = payload?.item ?? {};
+      if (type === 'SubAgentActivity' && Date.parse(timestamp) >= since)
+        isAtWork.set(thread, AT_WORK.includes(kind));
+    }
+    return [...isAtWork.values()].includes(true) ? 'work' : undefined;
   },
 
   readReport(report) {

@@ -59,8 +59,11 @@ export function headingLine(
 }
 
 export function markPiece(row: OverviewRow, theme: Theme): Piece {
-  const mark = row.status === 'done' && !row.unseen ? '' : markOf(row);
-  return {text: ` ${mark || ' '} `, style: row.lastSeen === null ? theme.status(row.status) : theme.dim};
+  const mark = row.asleep && !needsUser(row) ? 'z' : row.status === 'done' && !row.unseen ? '' : markOf(row);
+  return {
+    text: ` ${mark || ' '} `,
+    style: row.lastSeen === null && mark !== 'z' ? theme.status(row.status) : theme.dim,
+  };
 }
 
 /** A tab's name counts only if the user gave it, and so it says more than the agent's does. */

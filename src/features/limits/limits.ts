@@ -41,7 +41,7 @@ export class Limits {
     const waitsFor =
       pane.status.current === 'blocked'
         ? 'its dialog is answered'
-        : !pane.watch
+        : !pane.watch && !pane.launcher.isAsleep
           ? 'it runs again'
           : pane.input.composer.mayHoldText
             ? 'your draft is cleared (C-u)'

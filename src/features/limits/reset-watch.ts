@@ -41,6 +41,7 @@ export class ResetWatch {
     else if (limits.planOf(pane, limit) === 'continue' && !this.#isGoingOn) {
       this.#timer.set(RETRY_MS, () => this.check());
       if (takesPrompt(pane)) void this.#goOn(limit);
+      else void pane.launcher.wake();
     }
   }
 

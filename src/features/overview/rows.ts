@@ -74,7 +74,7 @@ export class Rows {
           gitBranch: this.#branches.get(pane)?.branch ?? null,
           context: (record.agent === undefined ? undefined : recap.context) ?? null,
           limit: limit && !limit.hasReset ? {resetsAt: limit.resetsAt, plan: limit.plan} : null,
-          asleep: false,
+          asleep: pane.launcher.isAsleep,
           lastSeen: null,
         };
       });

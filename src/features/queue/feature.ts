@@ -124,7 +124,7 @@ export function queueFeature(given: Given): Feature {
       const {pane} = event;
       if (event.type === 'opened') queueOf(pane);
       else if (event.type === 'status-shown') queueOf(pane).statusChanged(event.from, pane.status.current);
-      else if (event.type === 'program-ended') queueOf(pane).holdUntimed('exit');
+      else if (event.type === 'program-ended' && !event.isAsleep) queueOf(pane).holdUntimed('exit');
       else if (event.type === 'closed') queueOf(pane).close();
     },
     handOverPane: pane => ({

@@ -41,6 +41,8 @@ export class PromptQueue {
   #tag: string | undefined;
   /** The agent shows a dialog that belongs to no turn, such as its menu at a limit. */
   #isAtMenu = false;
+  /** The agent was asleep when a prompt came due, and may have woken in another conversation. */
+  #wasAsleep = false;
 
   constructor(
     private readonly pane: Pane,
@@ -221,7 +223,9 @@ export class PromptQueue {
   async #send(prompt: Queued): Promise<void> {
     const {pane} = this;
     const isUnattended = prompt.at !== null;
-    if (isUnattended && this.#isElsewhere) {
+    const hasWokenFresh = this.#wasAsleep && pane.launcher.launch.outcome !== 'resumed';
+    this.#wasAsleep = false;
+    if (hasWokenFresh || (isUnattended && this.#isElsewhere)) {
       this.setHold('all', 'conversation');
       return;
     }
@@ -247,11 +251,18 @@ export class PromptQueue {
     const {pane} = this;
     const {clock, limits} = this.services;
     for (let next = this.#next; next && !pane.launcher.isClosing; next = this.#next) {
+      if (pane.launcher.isAsleep && !limits.holdsUpPrompts(pane)) {
+        this.#wasAsleep = true;
+        await pane.launcher.wake();
+      }
       this.#isSending = this.#isReady();
       if (this.#isSending) await this.#send(next);
       this.#isSending = false;
       this.#showTag();
-      await sleep(clock, limits.holdsUpPrompts(pane) || !pane.watch ? SLOW_POLL_MS : POLL_MS);
+      await sleep(
+        clock,
+        limits.holdsUpPrompts(pane) || !(pane.watch ?? this.#wasAsleep) ? SLOW_POLL_MS : POLL_MS,
+      );
     }
   }
 }

@@ -38,6 +38,7 @@ const hookFacts = v.object({
   isRetry: v.optional(v.boolean()),
   answer: words,
   error: words,
+  leaves: v.optional(v.picklist(['work', 'wake-up', 'nothing'])),
   contextSize: v.optional(amount),
   quotas: v.optional(
     v.pipe(

@@ -24,6 +24,7 @@ function paneListing(workspace: Workspace, pane: Pane, focused: Pane): PaneListi
     status: pane.status.current,
     detail: pane.recap.reason ?? pane.attention.commandEnding?.detail ?? null,
     unseen: pane.attention.unseen,
+    asleep: pane.launcher.isAsleep,
     conversation: record.handle?.id ?? null,
     launch: {outcome, reason},
     tabNumber: workspace.record.tabs.indexOf(tab) + workspace.mux.config.settings.baseIndex,

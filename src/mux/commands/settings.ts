@@ -1,3 +1,4 @@
+import * as v from 'valibot';
 import {UsageError} from '../../base/failure.js';
 import {didYouMean} from '../../base/nearest.js';
 import {allBindings} from '../../protocol/bindings.js';
@@ -33,7 +34,9 @@ function changeOf({operands: [name, value, command]}: Call<'set'>): Change {
     };
   if (kind === 'boolean' && /^(true|on|false|off)$/.test(value))
     return {name, value: /^(true|on)$/.test(value)};
-  return {name, value: kind === 'number' && /^\d*\.?\d+$/.test(value) ? Number(value) : value};
+  const takesNumber =
+    kind === 'number' || (SETTINGS[name].default === null && v.is(SETTINGS[name].schema, 1));
+  return {name, value: takesNumber && /^\d*\.?\d+$/.test(value) ? Number(value) : value};
 }
 
 export const SETTINGS_HANDLERS: Handlers<'keys' | 'settings' | 'set'> = {

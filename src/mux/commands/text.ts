@@ -1,8 +1,6 @@
-import {Cancelled, Failure} from '../../base/failure.js';
+import {Failure} from '../../base/failure.js';
 import {asPasted, parseKey} from '../../base/input.js';
-import type {Status} from '../../base/status.js';
 import {statusesIn} from '../../protocol/usage-checks.js';
-import {STARTED} from '../launch/launcher.js';
 import {checkRelaunched} from '../launch/unstarted.js';
 import {ENTER} from '../pane/input.js';
 import type {Pane} from '../pane/pane.js';
@@ -11,49 +9,8 @@ import {atDialog} from '../prompting.js';
 import {purge, PURGE_QUESTION} from '../purge.js';
 import {settingsFor} from '../view/client-settings.js';
 import {consent, type Handlers, stdinBytes, viewerOf} from './call.js';
+import {isAsking, untilReady, waitFor, wakeUp} from './readiness.js';
 import {paneOf} from './targets.js';
-
-/** An agent that is starting has not yet asked for bracketed paste. One at a dialog never says that it is ready. */
-const READY_WAIT_MS = 20_000;
-/** The longest that a timer can run: 24 days. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-
-/** Like AbortSignal.any with a timeout, which some versions of Node collect as garbage before it fires. */
-async function waitFor(
-  pane: Pane,
-  statuses: readonly Status[],
-  {gone, timeoutMs}: {gone: AbortSignal; timeoutMs: number},
-): ReturnType<Pane['status']['waitFor']> {
-  const controller = new AbortController();
-  const abort = (): void => controller.abort();
-  const cancel = timeoutMs <= MAX_TIMEOUT_MS ? pane.mux.clock.after(timeoutMs, abort) : undefined;
-  gone.addEventListener('abort', abort);
-  const result = await pane.status.waitFor(statuses, controller.signal);
-  cancel?.();
-  gone.removeEventListener('abort', abort);
-  return result;
-}
-
-/** Programs that have had their time to say that they are ready. */
-const silent = new WeakSet<object>();
-
-/** The time counts from the program's launch, which on revival may be queued behind others. */
-async function untilReady(pane: Pane, gone: AbortSignal): Promise<void> {
-  while (pane.status.current === 'starting' && !gone.aborted) {
-    const {program} = pane;
-    if (program && silent.has(program)) return;
-    const result = await waitFor(pane, STARTED, {gone, timeoutMs: READY_WAIT_MS});
-    if (program && !program.plan.setsUp && result === 'aborted') silent.add(program);
-  }
-  if (gone.aborted) throw new Cancelled();
-}
-
-function isAsking({id, launcher: {launch}}: Pane): Failure {
-  const what = launch.reason === null ? 'whether to resume' : `how to go on, since ${launch.reason}`;
-  return new Failure(
-    `pane ${id} is asking ${what}, and takes no text until it is answered, in the pane or with "reprise send-keys -t ${id} NUMBER"`,
-  );
-}
 
 function checkRuns(pane: Pane): void {
   if (pane.launcher.choice) throw isAsking(pane);
@@ -96,6 +53,8 @@ export const TEXT: Handlers<
     const [text] = call.operands;
     const pane = paneOf(call);
     const data = flags.stdin ? await stdinBytes(call) : Buffer.from(text ?? '');
+    if (pane.launcher.isAsleep || pane.input.ahead.isHolding)
+      await wakeUp(pane, client.gone, 'the text was not sent');
     if (data.length > 0) {
       await untilReady(pane, client.gone);
       checkRuns(pane);

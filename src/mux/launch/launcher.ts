@@ -62,6 +62,17 @@ export class Launcher {
     return this.phase === 'closing' || this.phase === 'closed';
   }
 
+  get isAsleep(): boolean {
+    return this.phase === 'asleep';
+  }
+
+  /** Nothing is being started or ended. */
+  get isSettled(): boolean {
+    return (
+      ['running', 'exited', 'failed'].includes(this.phase) || (this.isAsleep && !programToEnd(this.#state))
+    );
+  }
+
   get program(): Program | undefined {
     return 'program' in this.#state ? this.#state.program : undefined;
   }
@@ -105,12 +116,27 @@ export class Launcher {
   inherit(live: InheritedProgram | undefined, past: Pick<Launcher, 'launch' | 'returned'>): void {
     const program =
       live && this.#run({...live.plan, agent: live.plan.runs === 'agent' ? live.run : undefined}, live);
-    this.#dispatch({type: 'inherit', program, ...past});
+    this.#dispatch({type: 'inherit', program, ...past, isAsleep: this.pane.record.asleep !== undefined});
+    if (this.isAsleep) this.pane.sleeper.lieDown();
   }
 
   /** Repeats a launch that started nothing. */
   retry(): Promise<void> {
     return this.#begin({type: 'retry'});
+  }
+
+  /** Ends the agent, if it has started, and keeps its screen, its status and its claim on the conversation. */
+  async sleep(): Promise<void> {
+    if (!this.#dispatch({type: 'sleep'})) return;
+    const {attempt} = this.#state;
+    this.pane.sleeper.lieDown();
+    await programToEnd(this.#state)?.dismiss();
+    this.#dispatch({type: 'dismissed', attempt});
+  }
+
+  /** Does nothing unless the pane is asleep. */
+  async wake(): Promise<void> {
+    if (this.isAsleep) await this.relaunch();
   }
 
   /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
@@ -163,6 +189,7 @@ export class Launcher {
     const {pane} = this;
     switch (effect.type) {
       case 'plan':
+        pane.sleeper.getUp();
         pane.emit({type: 'launching'});
         this.#decided = this.#plan(attempt, effect.options).catch((error: unknown) =>
           this.#fail(attempt, error),
@@ -210,10 +237,18 @@ export class Launcher {
         break;
       case 'clear-away':
         pane.emit({type: 'program-ended'});
-        pane.caption.title = '';
-        pane.caption.foreground = undefined;
-        pane.binding.close();
-        pane.output.programEnded();
+        this.#clearAway();
+        break;
+      case 'announce-sleep':
+        pane.emit({type: 'program-ended', isAsleep: true});
+        break;
+      case 'hold-input':
+        pane.input.ahead.begin();
+        break;
+      case 'clear-to-wake':
+        this.#clearAway();
+        // The agent is about to print its conversation again. After a revival the divider says as much.
+        if (!pane.unchangedSinceDivider) pane.note('awake again');
         break;
       case 'show-ending':
         this.#showEnding(effect.how);
@@ -256,6 +291,13 @@ export class Launcher {
         : commandEnvironment(pane, env).then(found => planCommand(pane, found));
     if (queued && workspace.shows(pane)) mux.launchQueue.holdFor(planning);
     this.#dispatch({type: 'planned', attempt, plan: integrate(pane, await planning)});
+  }
+
+  #clearAway(): void {
+    const {caption, binding, output} = this.pane;
+    [caption.title, caption.foreground] = ['', undefined];
+    binding.close();
+    output.programEnded();
   }
 
   #ask(question: Question): void {

@@ -5,6 +5,8 @@
  *             ↕         ↓
  *           asking    failed
  *
+ * From `running`, or from `new` at a revival, an agent may go to `asleep`. A relaunch wakes it.
+ *
  * A relaunch leads from any of these through `stopping` to `planning`, and a close through `closing` to `closed`.
  * Both begin a new attempt. Work that waits reports back with the attempt that began it, and is ignored if that is over.
  */
@@ -27,7 +29,8 @@ type Phase<Program> =
   | {phase: 'failed'; options: StartOptions; reason: string}
   | {phase: 'running'; program: Program}
   /** `former` is a program that is no longer the pane's, and has yet to be cleared away. */
-  | {phase: 'ending' | 'stopping'; former: Program | undefined}
+  | {phase: 'ending' | 'asleep'; former: Program | undefined}
+  | {phase: 'stopping'; former: Program | undefined; isWaking?: true}
   /** The program still runs, so that the record can be brought up to date with it. */
   | {phase: 'closing'; program: Program | undefined; former: Program | undefined};
 
@@ -58,9 +61,9 @@ export type LifecycleEvent<Program> =
   | {type: 'start'; options: StartOptions}
   /** The pane comes back without running its command, until the user asks. */
   | {type: 'hold'}
-  | {type: 'inherit'; program: Program | undefined; launch: Launch; returned: boolean}
+  | {type: 'inherit'; program: Program | undefined; launch: Launch; returned: boolean; isAsleep?: boolean}
   | {type: 'answer'; answer: Answer}
-  | {type: 'retry' | 'relaunch' | 'leave-agent' | 'begin-closing' | 'close'}
+  | {type: 'retry' | 'sleep' | 'relaunch' | 'leave-agent' | 'begin-closing' | 'close'}
   | ({attempt: number} & (
       | {type: 'planned'; plan: Plan}
       | {type: 'spawned'; program: Program}
@@ -84,6 +87,9 @@ export type Effect =
         | 'drop-input'
         | 'announce-program'
         | 'clear-away'
+        | 'announce-sleep'
+        | 'hold-input'
+        | 'clear-to-wake'
         | 'become-shell'
         | 'start-shell'
         | 'close-pane';
@@ -94,7 +100,7 @@ interface Transition<Program> {
   effects: Effect[];
 }
 
-/** In the other phases the status is the program's to set. */
+/** In the other phases the status is the program's to set. One that is asleep keeps the last. */
 export const STATUS_IN: Partial<Record<Lifecycle<never>['phase'], Status>> = {
   planning: 'starting',
   queued: 'starting',
@@ -168,6 +174,17 @@ function afterEnding<Program>(state: Lifecycle<Program>, ending: Ending): Transi
   return enter(state, {phase: 'exited'}, clear, {type: 'show-ending', how});
 }
 
+function afterDismissal<Program>(state: Lifecycle<Program>): Transition<Program> | undefined {
+  if (state.phase !== 'asleep' && state.phase !== 'stopping') return undefined;
+  const {phase, former} = state;
+  const isWaking = phase === 'stopping' && state.isWaking;
+  const effects: Effect[] = former
+    ? [{type: phase === 'asleep' || isWaking ? 'announce-sleep' : 'clear-away'}]
+    : [];
+  if (isWaking) effects.push({type: 'clear-to-wake'});
+  return effects.length > 0 ? enter(state, {phase, former: undefined}, ...effects) : undefined;
+}
+
 /** Returns undefined if the event means nothing in this state. */
 export function transition<Program>(
   state: Lifecycle<Program>,
@@ -183,9 +200,10 @@ export function transition<Program>(
     case 'hold':
       return phase === 'new' ? enter(state, {phase: 'exited'}) : undefined;
     case 'inherit': {
-      const {program, launch, returned} = event;
+      const {program, launch, returned, isAsleep} = event;
+      const without: Phase<Program> = isAsleep ? {phase: 'asleep', former: undefined} : {phase: 'exited'};
       return phase === 'new'
-        ? enter({...state, launch, returned}, program ? {phase: 'running', program} : {phase: 'exited'})
+        ? enter({...state, launch, returned}, program ? {phase: 'running', program} : without)
         : undefined;
     }
     case 'planned':
@@ -211,14 +229,22 @@ export function transition<Program>(
       return phase === 'running' ? enter(state, {phase: 'ending', former: state.program}) : undefined;
     case 'examined':
       return phase === 'ending' ? afterEnding(state, event.ending) : undefined;
+    case 'sleep':
+      return phase === 'new' || phase === 'running'
+        ? enter(nextAttempt(state), {phase: 'asleep', former: programToEnd(state)})
+        : undefined;
     case 'relaunch':
+      if (phase === 'asleep' || (phase === 'stopping' && state.isWaking))
+        return enter(
+          nextAttempt(state),
+          {phase: 'stopping', former: state.former, isWaking: true},
+          {type: 'hold-input'},
+        );
       return phase === 'closing'
         ? undefined
         : enter(nextAttempt(state), {phase: 'stopping', former: programToEnd(state)}, ...erase);
     case 'dismissed':
-      return phase === 'stopping' && state.former
-        ? enter(state, {phase, former: undefined}, {type: 'clear-away'})
-        : undefined;
+      return afterDismissal(state);
     case 'stopped':
       return phase === 'stopping' ? plan({...state, returned: true}, {}) : undefined;
     case 'leave-agent':

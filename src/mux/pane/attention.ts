@@ -42,11 +42,14 @@ export class Attention {
   commandEnding: CommandEnding | undefined;
   /** The status that the mark is for. A bell's has none. */
   #markedFor: Status | undefined;
+  /** When the pane was last on some client's screen, by `clock.now`. It means nothing while it is. */
+  leftViewAt: number;
   #notifiedAt = -Infinity;
   readonly #delayed: Timer;
   #presence: Presence = {inView: false, watched: false, focused: false};
 
   constructor(private readonly pane: Host) {
+    this.leftViewAt = pane.mux.clock.now();
     this.#delayed = new Timer(pane.mux.clock);
   }
 
@@ -64,6 +67,7 @@ export class Attention {
 
   setPresence(presence: Presence): void {
     if (presence.focused !== this.#presence.focused) this.pane.input.focus(presence.focused);
+    if (this.#presence.inView) this.leftViewAt = this.pane.mux.clock.now();
     this.#presence = presence;
     if (presence.watched) this.#unmark();
   }

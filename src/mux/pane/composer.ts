@@ -4,32 +4,41 @@ import {isMidTurn, type Status} from '../../base/status.js';
 
 /** These keys change a mode or move the cursor, and add no text. */
 const HARMLESS = /^(Escape|S-Tab|Left|Right|Home|End|PageUp|PageDown|C-[aelot])$/;
+/** After these commands an agent may stand at an earlier turn, which it records only with the next prompt. */
+const REWINDS = /^\/(rew|checkpoint|undo|tree)/;
 const MAX_LENGTH = 4096;
 
 export class Composer {
   #text = '';
   /** The composer may hold more than `#text`: a recalled or restored prompt, or one that an Enter did not send. */
   #unsure = false;
+  /** The user may have rewound the conversation inside the agent, since its last turn began. */
+  mayHaveRewound = false;
+  /** How many times Escape has been pressed since the last text. Twice opens an agent's own rewind. */
+  #escapes = 0;
 
   get mayHoldText(): boolean {
     return this.#unsure || this.#text !== '';
   }
 
-  handOver(): {text: string; unsure: boolean} {
-    return {text: this.#text, unsure: this.#unsure};
+  handOver(): {text: string; unsure: boolean; mayHaveRewound?: boolean} {
+    return {text: this.#text, unsure: this.#unsure, mayHaveRewound: this.mayHaveRewound};
   }
 
-  inherit({text, unsure}: ReturnType<Composer['handOver']>): void {
-    [this.#text, this.#unsure] = [text, unsure];
+  inherit({text, unsure, mayHaveRewound = false}: ReturnType<Composer['handOver']>): void {
+    [this.#text, this.#unsure, this.mayHaveRewound] = [text, unsure, mayHaveRewound];
   }
 
   add(text: string): void {
+    this.#escapes = 0;
     this.#unsure ||= this.#text.length + text.length > MAX_LENGTH;
     this.#text = (this.#text + text).slice(-MAX_LENGTH);
   }
 
   key(key: Key, status: Status): void {
     const name = keyName(key);
+    if (name === 'Escape') this.#escapes++;
+    this.mayHaveRewound ||= name === 'Enter' && (this.#escapes > 1 || REWINDS.test(this.#text));
     if (name === 'C-c' || (name === 'C-u' && !/[\r\n]/.test(this.#text))) this.clear();
     else if (name === 'Enter') this.#enter(status);
     else if (name === 'BSpace') this.#text = this.#text.replace(/.$/su, '');
@@ -39,7 +48,8 @@ export class Composer {
   }
 
   statusChanged(before: Status, now: Status): void {
-    if (now === 'working' && !isMidTurn(before)) this.#unsure = false;
+    if (now === 'working' && !isMidTurn(before))
+      [this.#unsure, this.mayHaveRewound, this.#escapes] = [false, false, 0];
     // An agent that is interrupted may put the prompt back.
     else if (now === 'idle' && isMidTurn(before)) this.#unsure = true;
   }

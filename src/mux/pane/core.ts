@@ -15,18 +15,19 @@ import type {CommandLine} from './command-line.js';
 import type {PaneInput} from './input.js';
 import type {PaneRecap} from './recap.js';
 import type {PaneSetup} from './setup.js';
+import type {Sleeper} from './sleeper.js';
 import type {PaneStatus} from './status.js';
 
 export type PaneChange =
   /** The pane exists, and nothing runs in it yet. One that `isInherited` was open under the server before a restart. */
-  | {type: 'opened'; isInherited: boolean}
+  | {type: 'opened'; isInherited: boolean; isRevived: boolean}
   | {type: 'launching'}
   | {type: 'launch-failed'; reason: string}
   | {type: 'program-started'}
   /** Reprise launched an agent, noticed one that was started by hand, or took one over in a restart. */
   | {type: 'agent-started'}
-  /** The pane's program has ended, or an agent that was started by hand in it has. */
-  | {type: 'program-ended'}
+  /** The pane's program has ended, or an agent that was started by hand in it has. One that `isAsleep` will be back. */
+  | {type: 'program-ended'; isAsleep?: true}
   /** The program changed the status. The statuses that a launch goes through are not told. */
   | {type: 'status'; from: Status; to: Status}
   /** The status has changed, whoever set it, or the program has said something else with it. */
@@ -66,6 +67,8 @@ export interface PaneCore {
   readonly recap: PaneRecap;
   readonly output: PaneOutput;
   readonly caption: Caption;
+  readonly sleeper: Sleeper;
+  readonly unchangedSinceDivider: boolean;
   /** A part compares these with itself, to tell whether it has been replaced while it waited. */
   readonly program: object | undefined;
   readonly watch: object | undefined;

@@ -28,8 +28,9 @@ export function paneName(pane: Pane): string {
 export const lostWith = (panes: readonly Pane[]): string =>
   `its scrollback${panes.some(({record}) => record.comments !== undefined) ? ' and its unsent comments' : ''}`;
 
-export function paneTitle({watch, caption: {title}}: Pane): string {
-  const hide = watch?.run.agent.title.hide;
+export function paneTitle({watch, record, mux, caption: {title}}: Pane): string {
+  const agent = watch?.run.agent ?? (record.asleep && mux.config.agents.get(record.agent ?? ''));
+  const hide = agent?.title.hide;
   return hide ? title.replace(hide, '') : title;
 }
 
@@ -71,6 +72,8 @@ function launchOf(pane: Pane): PaneState['badge'] {
 /** How a pane came back is no longer news once its agent has had a prompt. That one was started by hand, or cannot resume, stays true. */
 export function badgeOf(pane: Pane): PaneState['badge'] {
   const {watch, program} = pane;
+  if (pane.launcher.isAsleep)
+    return {label: 'Asleep', detail: 'Its process has been ended, and a key wakes it'};
   const isStale = watch?.tracker.hadPrompt && !watch.run.agent.cannotResume && !program?.detector?.watch;
   return isStale ? undefined : launchOf(pane);
 }
@@ -127,7 +130,7 @@ export function describePane(pane: Pane, tab: TabRecord, host: string | null = n
       'Status',
       program
         ? `${pane.status.current === 'unknown' ? 'running' : pane.status.current}, process ${program.pid}`
-        : pane.status.current,
+        : `${pane.status.current}${pane.launcher.isAsleep ? ', asleep' : ''}`,
     ],
     ['Detail', pane.recap.reason ?? pane.attention.commandEnding?.detail],
     [

@@ -1,14 +1,14 @@
 /** Follows the transcript of whichever conversation a pane's agent has open. */
-import type {Driver} from '../../agents/driver.js';
 import type {Follow, Recap} from '../../agents/recap.js';
-import type {AgentStore} from '../../agents/store.js';
 import type {PaneRecord} from '../../workspace/records.js';
+import type {TranscriptReader} from './sleeper.js';
 import type {PaneStatus} from './status.js';
 
 export interface TranscriptHost {
   readonly record: PaneRecord;
   readonly status: PaneStatus;
-  readonly watch: {run: {driver: Driver; agentStore: AgentStore}} | undefined;
+  readonly watch: TranscriptReader | undefined;
+  readonly sleeper: {readonly reader: TranscriptReader | undefined};
 }
 
 interface Followed {
@@ -49,12 +49,15 @@ export class FollowedTranscript {
   }
 
   #follow(): Followed | undefined {
-    const {record, watch} = this.pane;
+    const {record, sleeper, watch = sleeper.reader} = this.pane;
     const [before, id] = [this.#followed, record.handle?.id];
     if (!watch) return undefined;
     if (before && before.id === id && before.watch === watch) return before;
     if (before && before.id !== id) this.conversationChanged();
     const follow = id === undefined ? undefined : watch.run.driver.follow?.(id, watch.run.agentStore);
-    return (this.#followed = id === undefined || !follow ? undefined : {id, watch, follow});
+    return (this.#followed =
+      id === undefined || !follow
+        ? undefined
+        : {id, watch, follow, recap: before?.id === id ? before.recap : undefined});
   }
 }

@@ -1,5 +1,4 @@
 /** Gives keys, pastes and the mouse to a pane's program, each in the encoding that the program asked for. */
-import type {Clock} from '../../base/clock.js';
 import {type Key, keyName, type Mouse} from '../../base/input.js';
 import type {PaneOutput} from '../../scrollback/pane-output.js';
 import {encodeKey, encodePaste} from '../../terminal/key-encoding.js';
@@ -9,6 +8,7 @@ import {OWN_ENDING_MS} from '../launch/ending.js';
 import {Composer} from './composer.js';
 import {Draft} from './draft.js';
 import type {PaneStatus} from './status.js';
+import {TypeAhead, type TypeAheadHost, type Typed} from './type-ahead.js';
 
 export const ENTER: Key = {name: 'Enter', mods: 0};
 
@@ -21,11 +21,13 @@ export interface Submission {
 /** The start of a paste is enough to recognise its prompt. */
 const DRAFT_BYTES = 4096;
 
-interface Host {
-  readonly mux: {readonly clock: Clock};
+interface Host extends TypeAheadHost {
   readonly status: PaneStatus;
   readonly output: PaneOutput;
-  readonly launcher: {readonly choice: ResumeChoice | undefined; relaunch(): Promise<void>};
+  readonly launcher: TypeAheadHost['launcher'] & {
+    readonly choice: ResumeChoice | undefined;
+    relaunch(): Promise<void>;
+  };
   readonly program:
     | {
         readonly watch: object | undefined;
@@ -41,13 +43,16 @@ export class PaneInput {
   /** What was typed before the program started. */
   #held: (() => void)[] = [];
   readonly composer = new Composer();
+  readonly ahead: TypeAhead;
   readonly #draft = new Draft();
   #submitted: Submission | undefined;
   #quitAt = -Infinity;
   #logoutAt = -Infinity;
   #interruptAt = -Infinity;
 
-  constructor(private readonly pane: Host) {}
+  constructor(private readonly pane: Host) {
+    this.ahead = new TypeAhead(pane, typed => this.#give(typed));
+  }
 
   /** The last key, a moment ago, was one that can end an agent. */
   get askedToQuit(): boolean {
@@ -79,51 +84,15 @@ export class PaneInput {
   }
 
   key(key: Key): void {
-    const {pane} = this;
-    const name = keyName(key);
-    if (pane.launcher.choice) pane.launcher.choice.key(key);
-    else if (name === 'Enter' && pane.status.current === 'exited') void pane.launcher.relaunch();
-    else {
-      this.#write(() => {
-        if (/^C-[cdq\\]$/.test(name)) this.#quitAt = this.pane.mux.clock.now();
-        if (name === 'Escape' || name === 'C-c') this.#interruptAt = this.pane.mux.clock.wall();
-        if (name === 'C-d' || (name === 'Enter' && /(^|[;&\n])\s*(exit|logout)( +\d+)?\s*$/.test(this.draft)))
-          this.#logoutAt = this.pane.mux.clock.now();
-        this.#composer?.key(key, pane.status.current);
-        if (name === 'Enter') this.#submit(this.#draft.take());
-        else this.#draft.key(key);
-        return Buffer.from(encodeKey(key, pane.output.emulator.modes));
-      }, name);
-    }
+    if (!this.ahead.takes({type: 'key', key})) this.#key(key);
   }
 
   text(text: string): void {
-    const {choice} = this.pane.launcher;
-    if (choice) {
-      if (text.length === 1) choice.key({name: text, mods: 0});
-      else choice.ignoreText();
-      return;
-    }
-    this.#write(() => {
-      const {emulator} = this.pane.output;
-      this.#draft.add(text);
-      this.#composer?.add(text);
-      return Buffer.from(
-        emulator.usesKittyKeys
-          ? Array.from(text, name => encodeKey({name, mods: 0}, emulator.modes)).join('')
-          : text,
-      );
-    });
+    if (!this.ahead.takes({type: 'text', text})) this.#text(text);
   }
 
   paste(data: Buffer): void {
-    if (data.length === 0) return;
-    this.pane.launcher.choice?.ignoreText();
-    this.#write(() => {
-      this.#composer?.add(data.toString('latin1', 0, DRAFT_BYTES));
-      this.#draft.add(data.toString('utf8', 0, DRAFT_BYTES));
-      return encodePaste(data, this.pane.output.emulator.modes.bracketedPaste);
-    });
+    if (data.length > 0 && !this.ahead.takes({type: 'paste', data})) this.#paste(data);
   }
 
   /** The event's place is in the pane's view. */
@@ -151,16 +120,71 @@ export class PaneInput {
   /** Gives what was typed ahead to a program that has just started. */
   release(): void {
     this.composer.clear();
+    this.composer.mayHaveRewound = false;
     for (const write of this.#held.splice(0)) write();
   }
 
   drop(): void {
     this.#held = [];
+    this.ahead.drop();
   }
 
   /** What is typed at a dialog does not reach the composer. */
   get #composer(): Composer | undefined {
     return this.pane.status.current === 'blocked' ? undefined : this.composer;
+  }
+
+  #give(typed: Typed): void {
+    if (typed.type === 'key') this.#key(typed.key);
+    else if (typed.type === 'text') this.#text(typed.text);
+    else this.#paste(typed.data);
+  }
+
+  #key(key: Key): void {
+    const {pane} = this;
+    const name = keyName(key);
+    if (pane.launcher.choice) pane.launcher.choice.key(key);
+    else if (name === 'Enter' && pane.status.current === 'exited') void pane.launcher.relaunch();
+    else {
+      this.#write(() => {
+        if (/^C-[cdq\\]$/.test(name)) this.#quitAt = this.pane.mux.clock.now();
+        if (name === 'Escape' || name === 'C-c') this.#interruptAt = this.pane.mux.clock.wall();
+        if (name === 'C-d' || (name === 'Enter' && /(^|[;&\n])\s*(exit|logout)( +\d+)?\s*$/.test(this.draft)))
+          this.#logoutAt = this.pane.mux.clock.now();
+        this.#composer?.key(key, pane.status.current);
+        if (name === 'Enter') this.#submit(this.#draft.take());
+        else this.#draft.key(key);
+        return Buffer.from(encodeKey(key, pane.output.emulator.modes));
+      }, name);
+    }
+  }
+
+  #text(text: string): void {
+    const {choice} = this.pane.launcher;
+    if (choice) {
+      if (text.length === 1) choice.key({name: text, mods: 0});
+      else choice.ignoreText();
+      return;
+    }
+    this.#write(() => {
+      const {emulator} = this.pane.output;
+      this.#draft.add(text);
+      this.#composer?.add(text);
+      return Buffer.from(
+        emulator.usesKittyKeys
+          ? Array.from(text, name => encodeKey({name, mods: 0}, emulator.modes)).join('')
+          : text,
+      );
+    });
+  }
+
+  #paste(data: Buffer): void {
+    this.pane.launcher.choice?.ignoreText();
+    this.#write(() => {
+      this.#composer?.add(data.toString('latin1', 0, DRAFT_BYTES));
+      this.#draft.add(data.toString('utf8', 0, DRAFT_BYTES));
+      return encodePaste(data, this.pane.output.emulator.modes.bracketedPaste);
+    });
   }
 
   #submit(typed: string): void {

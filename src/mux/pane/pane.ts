@@ -27,6 +27,7 @@ import type {Program} from './program.js';
 import {PaneRecap} from './recap.js';
 import {PaneSaver} from './saver.js';
 import {PaneSetup} from './setup.js';
+import {Sleeper} from './sleeper.js';
 import {PaneStatus} from './status.js';
 
 export type PaneEvent = PaneChange & {pane: Pane};
@@ -82,7 +83,8 @@ export class Pane implements PaneCore {
   readonly launcher: Launcher;
   readonly attention: Attention;
   readonly input = new PaneInput(this);
-  readonly recap = new PaneRecap(this);
+  readonly recap: PaneRecap = new PaneRecap(this);
+  readonly sleeper: Sleeper = new Sleeper(this);
   readonly saver: PaneSaver;
   readonly caption = new Caption(() => this.#captionChanged());
   /** While this holds, the next revival replaces the divider and does not add another. */
@@ -100,6 +102,7 @@ export class Pane implements PaneCore {
     this.saver = new PaneSaver(this);
     this.status = new PaneStatus(mux.clock, from => {
       workspace.redrawEverywhere();
+      this.input.ahead.statusChanged();
       this.emit({type: 'status-shown', from});
     });
     this.binding = new ConversationBinding(mux.store, record, mux.claims);
@@ -194,7 +197,7 @@ export class Pane implements PaneCore {
   setStatus(to: Status): void {
     const {status} = this;
     // A report can be parsed after its program has gone, and must not overrule what the launcher has set since.
-    if (to === status.current || STATUS_IN[this.launcher.phase]) return;
+    if (to === status.current || STATUS_IN[this.launcher.phase] || this.launcher.isAsleep) return;
     // A dialog before the first prompt is part of the start, and must not pass for a turn.
     const from = status.isAtStartDialog ? 'starting' : status.current;
     const isNews = from !== 'starting' || (to !== 'blocked' && to !== 'starting');

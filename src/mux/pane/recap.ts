@@ -131,6 +131,11 @@ export class PaneRecap {
       : {used, size: size ?? (told && told.agent === agent ? told.size : null)};
   }
 
+  /** What the last turn left behind, if its hook has said. */
+  get leaves(): HookFacts['leaves'] {
+    return this.#told.leaves;
+  }
+
   get quotas(): Recap['quotas'] {
     return this.#told.quotas ?? this.#transcript.recap?.quotas;
   }
@@ -188,7 +193,12 @@ export class PaneRecap {
       const entered = this.#entered && now - this.#entered.at < TURN_START_MS ? this.#entered : undefined;
       this.#turnSince = Math.max(this.#endedAt, entered?.at ?? 0);
       this.#isShellTurn = entered?.text.startsWith('!') === true;
-      Object.assign(told, {typed: entered?.text ?? told.typed, answer: undefined, error: undefined});
+      Object.assign(told, {
+        typed: entered?.text ?? told.typed,
+        answer: undefined,
+        error: undefined,
+        leaves: undefined,
+      });
     } else if (isMidTurn(from) && !isMidTurn(to)) {
       told.calls.clear();
       this.#endedAt = now;

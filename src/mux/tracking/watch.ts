@@ -21,6 +21,7 @@ const SETTLED_MS = 10_000;
 export interface LiveWatch extends LiveStatusWatch, Pick<AgentRun, 'origin'> {
   said: LiveStatusWatch['said'] & {conversation?: string};
   atWork: Set<string>;
+  busyParts?: Set<string>;
   probed: Probed | undefined;
   env: Record<string, string>;
   pid: number;
@@ -47,6 +48,8 @@ export class AgentWatch {
   #filedConversation: string | undefined;
   /** The conversations that OSC 7501 has said are at work, for an agent that names them there. */
   #atWork = new Set<string>();
+  /** The parts of the agent, such as subagents and shells, that OSC 7501 has said are at work or blocked. */
+  #busyParts = new Set<string>();
   readonly #evidence = new Serial();
   #nextLook: Promise<void> | undefined;
   #nextMaxAgeMs = 0;
@@ -82,6 +85,10 @@ export class AgentWatch {
     return this.#status.isReported && this.pane.record.handle?.recorded === true;
   }
 
+  get hasBusyParts(): boolean {
+    return this.#busyParts.size > 0;
+  }
+
   handOver(): LiveWatch {
     const {run, pid, answered} = this;
     const status = this.#status.handOver();
@@ -95,12 +102,14 @@ export class AgentWatch {
       ...status,
       said: {...status.said, conversation: this.#filedConversation},
       atWork: this.#atWork,
+      busyParts: this.#busyParts,
     };
   }
 
   inherit(live: LiveWatch): void {
     this.tracker.inherit(live.tracker);
     this.#status.inherit(live);
+    this.#busyParts = live.busyParts ?? new Set();
     [this.answered, this.#atWork, this.#filedConversation] = [
       live.answered,
       live.atWork,
@@ -117,6 +126,8 @@ export class AgentWatch {
   statusReport(given: StatusReport): void {
     const report = this.run.driver.readReport?.(given, this.pane.record.cwd) ?? given;
     const {status, id} = report;
+    if (given.id !== undefined)
+      this.#busyParts[isMidTurn(status) && id !== undefined ? 'add' : 'delete'](given.id);
     if (id === undefined) {
       this.pane.status.describe(report);
       this.#status.reported(report);

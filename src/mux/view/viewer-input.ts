@@ -82,11 +82,13 @@ export class ViewerInput {
       const pane = 'pane' in input && !viewer.isCovered ? workspace.panes.get(input.pane) : viewer.inputPane;
       if (!pane) return;
       if (input.type === 'key' || input.type === 'text') pane.program?.putFirst();
-      if (input.type === 'key') this.key(pane, input.key);
-      else if (input.type === 'text') this.#text(pane, input.text);
-      else if (input.type === 'paste') this.#paste(pane, Buffer.from(input.base64, 'base64'));
-      else if (input.type === 'mouse') this.#mouse(pane, input.event, input.clicks);
-      else if (input.type === 'border') resizeTo(workspace, pane, input, {trailing: true});
+      pane.input.ahead.fromUser(() => {
+        if (input.type === 'key') this.key(pane, input.key);
+        else if (input.type === 'text') this.#text(pane, input.text);
+        else if (input.type === 'paste') this.#paste(pane, Buffer.from(input.base64, 'base64'));
+        else if (input.type === 'mouse') this.#mouse(pane, input.event, input.clicks);
+        else if (input.type === 'border') resizeTo(workspace, pane, input, {trailing: true});
+      });
     } catch (error) {
       client.notice(messageOf(error));
     }
@@ -131,7 +133,7 @@ export class ViewerInput {
       this.#drag !== undefined ||
       this.#copyModes.has(pane) ||
       (event.mods & (isWheel ? ALT : ALT | SHIFT)) !== 0;
-    if (modes.mouse !== 'none' && !takenOver) pane.input.mouse(inside);
+    if (modes.mouse !== 'none' && !takenOver && !pane.launcher.isAsleep) pane.input.mouse(inside);
     else if (isWheel) this.#wheel(pane, event.button === WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
     else if (event.button === LEFT_BUTTON) this.#select(pane, inside, {clicks, beyond: event.y - inside.y});
     else return;

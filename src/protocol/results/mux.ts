@@ -21,6 +21,7 @@ export interface PaneListing {
   /** What it is blocked on, or why it failed, if it has said. */
   detail: string | null;
   unseen: boolean;
+  asleep: boolean;
   conversation: string | null;
   launch: Launch;
   tabNumber: number;
@@ -147,7 +148,7 @@ export const MUX_FORMATS = {
     TAB: ({tab, tabNumber}) => `${tabNumber} ${tab}`,
     AGENT: ({agent}) => agent,
     STATUS: ({status}) => (status === 'unknown' ? 'running' : status),
-    LAUNCH: ({launch}) => launch.outcome,
+    LAUNCH: ({launch, asleep}) => (asleep ? 'asleep' : launch.outcome),
     FOLDER: ({cwd}) => abbreviateHome(cwd),
   }),
   info: optional(

@@ -24,7 +24,7 @@ export function lastingObstacle({connections, mux: {jobs, panes, store}}: Server
 export function passingObstacle({connections, features, mux}: ServerParts): string | undefined {
   const {panes, workspaces, jobs, store, setups} = mux;
   const job = jobs.find({onRestart: 'wait'});
-  const starting = panes.find(({launcher}) => !['running', 'exited', 'failed'].includes(launcher.phase));
+  const starting = panes.find(({launcher, input}) => !launcher.isSettled || input.ahead.isHolding);
   if (job !== undefined) return job;
   if ([...connections].some(({isNew}) => isNew)) return 'a command is in progress';
   if (starting) return `pane ${starting.id} is starting`;

@@ -87,7 +87,7 @@ export async function openInPane(call: Resuming, found: Found): Promise<Resumed>
   const pane = paneWith(mux, handle) ?? workspace.focusedPane;
   if (already && waitsForSetup(pane, client.caller.pane))
     await pane.launcher.relaunch(() => void (pane.setup.env = call.env));
-  else if (pane.status.current === 'exited') await pane.launcher.relaunch();
+  else if (pane.status.current === 'exited' || pane.launcher.isAsleep) await pane.launcher.relaunch();
   if (given) goals.set(pane, given);
   const own = mux.workspaceWith(pane);
   own.select(pane, client);
