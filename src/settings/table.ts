@@ -103,7 +103,7 @@ export const SETTINGS = {
     summary: 'A second key that does what the prefix does.',
   }),
   keys: bindings(
-    'Bindings that follow the prefix, as {"|": "split --right ; arrange tiled"}. null removes a default. A binding with a mistake is named and left out.',
+    'Bindings that follow the prefix, as {"|": "split --right ; arrange tiled"}. null removes a default.',
   ),
   repeatKeys: bindings(
     "Bindings that follow the prefix and repeat, as with tmux's bind -r: for half a second after one, any of them needs no prefix. A key that is also in keys does not repeat.",
@@ -199,7 +199,7 @@ export const SETTINGS = {
     schema: v.nullable(positive({most: 1_000_000})),
     default: null,
     summary:
-      'How long an agent is idle and out of sight before it sleeps. A revival then leaves those out of sight asleep. null is never.',
+      'Minutes for which an agent is idle and out of sight before it sleeps; null is never. If it is set, a revival also leaves agents asleep that are out of sight.',
   }),
   'on.blocked': command(
     'A shell command to run when an agent out of sight asks something. It reads the event as JSON.',

@@ -37,11 +37,11 @@ export const CONVERSATION_COMMANDS = {
   resume: {
     summary: 'Continue an earlier conversation, in a pane or for one turn',
     details:
-      'ID may be "last", or "ls" to list. With no ID it offers the history. "reprise --resume" and "reprise -R" are the same, except that with no ID they open the latest, as "reprise --continue" does. With PROMPT there is no screen: it prints the answer, and tools are off.',
+      'ID may be "last", or "ls" to list. With no ID it offers the history. "reprise --resume" and "reprise -R" are the same, except that with no ID they open the latest, as "reprise --continue" does. With PROMPT there is no screen: it prints the answer, and tools are off or read-only.',
     options: {
       continue: {summary: "With no ID, the project's latest"},
       fork: {
-        summary: "A branch of it, leaving it as it is. That of a removed worktree's opens in this project",
+        summary: 'Open a branch of it. If its worktree is gone, the branch opens in this project',
       },
       'auto-approve': {summary: "With PROMPT, allow the agent's tools"},
       yes: {...yes, summary: 'With PROMPT, go on though the provider, account or folder is not as it was'},

@@ -4,10 +4,10 @@ export const OVERVIEW_COMMANDS = {
   overview: {
     summary: 'List the agents of every project, those that need you first',
     details:
-      'The order is: blocked, then failed, then finished and not yet seen, each with the longest wait first; then the rest. On the screen, Tab opens the selected pane in a popup, and Enter goes to it.',
+      'The order is: blocked, then failed, then finished and not yet seen, each with the longest wait first; then the rest. On the screen, Enter goes to the selected pane, and Tab opens it in a popup. There every key goes to the agent, Esc too, until it is at work again or you press the key of the overview. At a usage limit, Tab offers what to do.',
     options: {
       all: {short: 'a', summary: 'Also any other pane that reports a status or has called for you'},
-      watch: {summary: 'Print {order, changed} as one line of JSON at each change'},
+      watch: {summary: 'Print {order, changed, hosts} as one line of JSON at each change'},
       json,
     },
     startsServer: true,
@@ -43,9 +43,9 @@ export const OVERVIEW_COMMANDS = {
       target: {...target, summary: "Only this pane's events, until it closes"},
       since: {
         value: 'TIME',
-        summary: "Begin with the server's recent events from TIME on, as it prints times",
+        summary: "Begin with the server's recent events from TIME on, given as in an event",
       },
-      json: {summary: 'Accepted; always so'},
+      json: {summary: 'Accepted; the output is always JSON'},
     },
     only: 'shell',
     startsServer: true,

@@ -8,7 +8,7 @@ const IN_SCOPE = ['target', 'scope', 'turn', 'base', 'since', 'context'] as cons
 
 const REVIEW_ACTIONS = {
   show: {
-    summary: 'Show only these files or folders, giants included',
+    summary: 'Show only these files or folders, with long diffs unfolded',
     operands: ['FILE...'],
     options: [...IN_SCOPE, 'json'],
   },
