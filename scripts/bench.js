@@ -12,6 +12,7 @@ const BENCHMARKS = [
   'checkpoints',
   'review',
   'hosts',
+  'sleep',
 ];
 
 const named = process.argv.slice(2);

@@ -27,6 +27,9 @@ function procFile(pid, name) {
   }
 }
 
+/** In proportion, so that what processes share counts once. */
+export const megabytesOf = pid => Number(/^Pss:\s*(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0) / 1024;
+
 /** Gives a sandbox the plainest shell, and the peers as much history as Reprise is measured with. */
 export function furnish(box) {
   const {home} = box;
@@ -81,9 +84,8 @@ export class Observed {
     });
   }
 
-  /** In proportion, so that what its processes share counts once. */
   get megabytes() {
-    return this.#sum(pid => Number(/^Pss:\s*(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0) / 1024);
+    return this.#sum(megabytesOf);
   }
 
   get cpuMs() {

@@ -55,6 +55,8 @@ export class Journal {
     if (!existsSync(this.owner.folder())) return;
     await removeDrafts(this.#path);
     if (!existsSync(this.#path)) return;
+    // Nothing is appended to a line that a crash may have torn, nor to a file that could not be read.
+    [this.#file, this.#isRewriteDue] = [{bytes: 0, firstBytes: 0}, true];
     const text = await readFile(this.#path, 'latin1');
     const found = new Map<string, Buffer[]>();
     for (const [, folder = '', record = ''] of text.matchAll(/^(\d+\/[\da-f]+) (\S+)$/gm)) {
@@ -63,8 +65,6 @@ export class Journal {
     }
     for (const [folder, records] of found) this.#held.set(folder, () => records);
     this.#inFile = new Set(found.keys());
-    // Nothing is appended to a line that a crash may have torn.
-    [this.#file, this.#isRewriteDue] = [{bytes: text.length, firstBytes: 0}, true];
   }
 
   recordsOf(folder: string): Buffer[] {
@@ -88,7 +88,7 @@ export class Journal {
   async erase(pane?: string): Promise<void> {
     const folders = [...this.#inFile].filter(folder => !pane || folder.startsWith(`${pane.slice(1)}/`));
     for (const folder of folders) this.release(folder);
-    if (folders.length > 0) await this.#rewrite();
+    if (folders.length > 0 || this.#isRewriteDue) await this.#rewrite();
   }
 
   /** Removes the file if no record in it is needed. */

@@ -12,7 +12,7 @@ function saverOf(save = async () => {}) {
     clock,
     saveRounds: new SaveRounds(clock),
     config: {settings: defaultSettings()},
-    store: {beforeWriting: async () => {}},
+    store: {beforeWriting: async () => {}, journal: {isMissing: false}},
     problems: {report: text => reports.push(text), withdraw: () => reports.push('withdrawn')},
   };
   const output = {

@@ -251,7 +251,7 @@ export class PromptQueue {
     const {pane} = this;
     const {clock, limits} = this.services;
     for (let next = this.#next; next && !pane.launcher.isClosing; next = this.#next) {
-      if (pane.launcher.isAsleep && !limits.holdsUpPrompts(pane)) {
+      if ((pane.launcher.isAsleep || pane.input.ahead.isHolding) && !limits.holdsUpPrompts(pane)) {
         this.#wasAsleep = true;
         await pane.launcher.wake();
       }

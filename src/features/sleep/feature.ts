@@ -1,7 +1,7 @@
 /** Decides when agents sleep. The launcher ends and wakes them. */
 import {Timer} from '../../base/clock.js';
 import {Failure} from '../../base/failure.js';
-import {wakeUp} from '../../mux/commands/readiness.js';
+import {isAsking, wakeUp} from '../../mux/commands/readiness.js';
 import {paneOf} from '../../mux/commands/targets.js';
 import type {Mux} from '../../mux/mux.js';
 import type {Pane} from '../../mux/pane/pane.js';
@@ -98,6 +98,7 @@ export function sleepFeature(
         // A screen shows how the agent comes back, and its keys must not wait for that.
         if (call.client.viewer) await pane.launcher.wake();
         else if (pane.launcher.isAsleep || pane.input.ahead.isHolding) await wakeUp(pane, call.client.gone);
+        else if (pane.launcher.choice) throw isAsking(pane);
         else if (pane.record.agent === undefined || pane.status.current === 'exited')
           throw new Failure(`no agent runs in pane ${pane.id}`);
       },

@@ -41,13 +41,14 @@ export function liveObstacle(pane: Pane, services: SleepServices): string | unde
     return 'it is starting';
   if (!watch) return 'no agent runs in it';
   const {name, cannotResume} = watch.run.agent;
-  if (status.current === 'working' || status.stale) return 'it is working';
+  if (status.current === 'working') return 'it is working';
+  if (ENDS_IN_MENU.test(pane.screenText)) return 'it has a menu open';
+  if (status.stale) return 'it has just been given a prompt';
   if (status.current === 'unknown') return `${name} has not said that it is idle`;
   if (cannotResume) return cannotResume;
-  if (input.composer.mayHoldText) return 'it may have a draft, which C-u clears';
+  if (input.composer.mayHoldText) return 'it may have a draft, which End and C-u clear';
   if (input.composer.mayHaveRewound)
     return 'it may have been rewound, which it records only with the next prompt';
-  if (ENDS_IN_MENU.test(pane.screenText)) return 'it has a menu open';
   if (watch.hasBusyParts) return LEFT_BEHIND.work;
   if (recap.leaves !== undefined && recap.leaves !== 'nothing') return LEFT_BEHIND[recap.leaves];
   return watch.tracker.search.pending ? NO_CONVERSATION : storedObstacle(pane, services);

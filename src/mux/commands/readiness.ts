@@ -50,6 +50,8 @@ export function isAsking({id, launcher: {launch}}: Pane): Failure {
 /** Resolves once a sleeping agent is back at its composer, in its own conversation. `otherwise` ends the failure if it is not. */
 export async function wakeUp(pane: Pane, gone: AbortSignal, otherwise?: string): Promise<void> {
   const {launcher, input} = pane;
+  // A command that comes after the agent is back is meant for whichever conversation it is in.
+  const wasAway = launcher.isAsleep || ['starting', 'blocked'].includes(pane.status.current);
   await launcher.wake();
   await untilReady(pane, gone);
   await input.ahead.given;
@@ -58,7 +60,7 @@ export async function wakeUp(pane: Pane, gone: AbortSignal, otherwise?: string):
   const {outcome, reason} = launcher.launch;
   const problem = !pane.watch
     ? `did not start${reason ? `: ${reason}` : ''}`
-    : outcome !== 'resumed'
+    : wasAway && outcome !== 'resumed'
       ? `is in a fresh conversation${reason ? `, because ${reason}` : ''}`
       : input.ahead.isHolding && 'is asking something before it starts';
   if (problem)

@@ -16,6 +16,8 @@ export class Composer {
   mayHaveRewound = false;
   /** How many times Escape has been pressed since the last text. Twice opens an agent's own rewind. */
   #escapes = 0;
+  /** There may be text after the cursor, which neither C-u nor Backspace deletes. */
+  #isCursorBack = false;
 
   get mayHoldText(): boolean {
     return this.#unsure || this.#text !== '';
@@ -39,7 +41,11 @@ export class Composer {
     const name = keyName(key);
     if (name === 'Escape') this.#escapes++;
     this.mayHaveRewound ||= name === 'Enter' && (this.#escapes > 1 || REWINDS.test(this.#text));
-    if (name === 'C-c' || (name === 'C-u' && !/[\r\n]/.test(this.#text))) this.clear();
+    if (/^(Left|Home|C-a)$/.test(name)) this.#isCursorBack ||= this.mayHoldText;
+    else if (/^(End|C-e|Enter)$/.test(name)) this.#isCursorBack = false;
+    if (name === 'C-c') this.clear();
+    else if (this.#isCursorBack && /^(C-u|BSpace)$/.test(name)) this.#unsure = true;
+    else if (name === 'C-u' && !/[\r\n]/.test(this.#text)) this.clear();
     else if (name === 'Enter') this.#enter(status);
     else if (name === 'BSpace') this.#text = this.#text.replace(/.$/su, '');
     else if (/^(.-Enter|C-j)$/.test(name)) this.add('\n');
@@ -55,7 +61,7 @@ export class Composer {
   }
 
   clear(): void {
-    [this.#text, this.#unsure] = ['', false];
+    [this.#text, this.#unsure, this.#isCursorBack] = ['', false, false];
   }
 
   /** An Enter may only add a line or take a completion. That it sent the text shows when a turn starts. */

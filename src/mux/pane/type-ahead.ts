@@ -37,6 +37,7 @@ export class TypeAhead {
   /** It is undefined unless the agent is waking. */
   #held: Typed[] | undefined;
   #beganAt = 0;
+  #heldAt = -Infinity;
   #userTypedAt = -Infinity;
   #isUserTyping = false;
   #hasDropped = false;
@@ -81,12 +82,16 @@ export class TypeAhead {
     if (isMidLine) this.#userTypedAt = now;
     // The rest of a prompt must neither answer Reprise's own question nor run in a shell that stands in for the agent.
     if (!this.#held) return (this.#hasDropped = isMidLine);
-    const isAtDialog =
-      status.current === 'blocked' ||
-      (status.current === 'starting' && now - this.#beganAt > SILENT_START_MS);
-    if (isAtDialog && !isMidLine) return false;
-    if (this.#isUserTyping) this.#userTypedAt = now;
     const [last, text] = [this.#held.at(-1), textOf(typed)];
+    // A silent agent may also just be slow, so words and the keys that follow them keep their place in line.
+    const mayAnswer =
+      status.current === 'starting' &&
+      now - this.#beganAt > SILENT_START_MS &&
+      now - this.#heldAt > PAUSE_MS &&
+      (text === undefined ? typed.type === 'key' : /^\d$/.test(text));
+    if ((status.current === 'blocked' || mayAnswer) && !isMidLine) return false;
+    if (this.#isUserTyping) this.#userTypedAt = now;
+    this.#heldAt = now;
     if (text !== undefined && last?.type === 'text') last.text += text;
     else this.#held.push(text === undefined ? typed : {type: 'text', text});
     return true;

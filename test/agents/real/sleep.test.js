@@ -1,4 +1,5 @@
 import {rmSync} from 'node:fs';
+import {setTimeout as delay} from 'node:timers/promises';
 import {isAlive} from '../../support/sandbox.js';
 import test from '../../support/serial.js';
 import {until} from '../../support/until.js';
@@ -23,10 +24,10 @@ async function refusal(box, pane) {
 
 for (const [agent, args] of [
   ['claude', ['--model', 'haiku', '--permission-mode', 'plan']],
-  ['codex', ['--model', 'gpt-5.5', '--sandbox', 'read-only']],
+  ['codex', ['--model', 'gpt-6.2-sol', '--sandbox', 'read-only']],
 ])
   test(`${agent}: it sleeps, and keys, send and the queue each wake it in its conversation and setup`, async t => {
-    const {box, model, say, status} = await withRealAgents(t, agent);
+    const {box, model, say, status, answer} = await withRealAgents(t, agent);
     const pane = await box.run('new-tab', '--agent', agent, '--', ...args);
     const terminal = await box.attach();
     await say(pane, 'apple');
@@ -67,12 +68,9 @@ for (const [agent, args] of [
     );
 
     await box.run('send-keys', '-t', pane, '/model');
-    await terminal.shows(/[❯›] \/model/);
+    await terminal.shows(/[❯›]\s\/model/);
     t.regex(await refusal(box, pane), /draft/);
-    await until(async () => {
-      if (/[❯›] \/model\s*$/m.test(terminal.text)) await box.run('send-keys', '-t', pane, 'Enter');
-      return /esc (to cancel|back)/i.test(terminal.text);
-    });
+    await answer(pane, 'Enter', () => /esc (to cancel|back)/i.test(terminal.text));
     await until(async () => /menu open|asking/.test(await refusal(box, pane)));
   });
 
@@ -111,19 +109,17 @@ test('claude: a cron or a wake-up keeps it awake, after an interrupted turn and 
   await box.run('select-tab', '1');
   const scheduled = 'it has a wake-up scheduled';
   model.scripts = {
-    cron: [
-      ['ToolSearch', {query: 'select:CronCreate,CronDelete'}],
-      ['CronCreate', {cron: '7 3 1 * *', prompt: 'look'}],
-    ],
     loop: [
       ['ScheduleWakeup', {delaySeconds: 1200, reason: 'wait', prompt: 'again', noop: false}],
       () => (box.write('../began', ''), appears(box, '../go')),
     ],
   };
-  await say(pane, 'PLAY cron');
+  await hear(pane, 'TOOL ToolSearch {"query": "select:CronCreate,CronDelete"}');
+  await box.reaches(pane, 'done');
+  await say(pane, 'TOOL CronCreate {"cron": "7 3 1 * *", "prompt": "look"}');
   t.is(await refusal(box, pane), scheduled);
 
-  await stored(pane, 1);
+  await stored(pane, 2);
   box.configure({sleep: {afterMinutes: 30}});
   await crashAndRevive();
   await until(async () => (await box.pane(pane)).pid);
@@ -141,8 +137,10 @@ test('claude: a cron or a wake-up keeps it awake, after an interrupted turn and 
   t.is(await refusal(box, pane), scheduled);
 });
 
-test('claude: what is typed at a sleeping agent does not answer a dialog with which it wakes', async t => {
-  const {box, model, say, status, answer} = await withRealAgents(t, 'claude');
+/** Has "brick" and an Enter typed at a sleeping Claude Code, which wakes asking whether to trust the folder. */
+async function wakingAtDialog(t) {
+  const agents = await withRealAgents(t, 'claude');
+  const {box, say} = agents;
   const pane = await box.run('new-tab', '--agent', 'claude');
   await say(pane, 'apple');
   await sleep(box, pane);
@@ -150,12 +148,27 @@ test('claude: what is typed at a sleeping agent does not answer a dialog with wh
   box.write('../.claude.json', JSON.stringify({hasCompletedOnboarding: true}));
   await box.run('send-keys', '-t', pane, 'brick', 'Enter');
   await box.reaches(pane, 'blocked');
+  return {...agents, pane};
+}
+
+test('claude: what is typed at a sleeping agent does not answer a dialog with which it wakes', async t => {
+  const {box, model, status, answer, pane} = await wakingAtDialog(t);
   t.regex(
     (await box.attempt('send', '-t', pane, 'cedar')).stderr,
     /asking something before it starts; the text was not sent/,
   );
-  await answer(pane, 'Down', async () => /❯ (\d\. )?Yes/.test(await box.run('capture', '-t', pane)));
+  const isOnYes = async () => /❯ (\d\. )?Yes/.test(await box.run('capture', '-t', pane));
+  // The dialog is drawn anew soon after it has opened, which takes the choice back to No.
+  await answer(pane, 'Down', async () => (await isOnYes()) && (await delay(2000), isOnYes()));
   await answer(pane, 'Enter');
-  t.deepEqual(await until(() => model.turn('brick')), ['apple', 'brick']);
+  t.deepEqual(await until(() => model.turn('brick'), () => box.run('capture', '-t', pane)), ['apple', 'brick']);
   await status(pane, 'done');
+});
+
+test('claude: if it is quit at that dialog, what was typed is shown, and the shell takes keys', async t => {
+  const {box, answer, pane} = await wakingAtDialog(t);
+  await answer(pane, 'Escape');
+  await box.captured(pane, '[not sent: brick]');
+  await box.enter(pane, 'echo $((6 * 7))');
+  t.notRegex(await box.captured(pane, /^42$/m), /brick.*not found/);
 });
