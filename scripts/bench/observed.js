@@ -28,7 +28,8 @@ function procFile(pid, name) {
 }
 
 /** In proportion, so that what processes share counts once. */
-export const megabytesOf = pid => Number(/^Pss:\s*(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0) / 1024;
+export const megabytesOf = pid =>
+  Number(/^Pss:\s*(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0) / 1024;
 
 /** Gives a sandbox the plainest shell, and the peers as much history as Reprise is measured with. */
 export function furnish(box) {

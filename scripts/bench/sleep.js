@@ -32,7 +32,10 @@ async function measure(agent, teardown) {
   const awake = megabytesUnder(box.serverPid);
   for (const pane of panes) await until(async () => (await box.attempt('sleep', '-t', pane)).status === 0);
   await delay(SETTLING_MS);
-  report(`${agent}: ${AGENTS} with the server, awake; asleep`, `${awake} MB; ${megabytesUnder(box.serverPid)} MB`);
+  report(
+    `${agent}: ${AGENTS} with the server, awake; asleep`,
+    `${awake} MB; ${megabytesUnder(box.serverPid)} MB`,
+  );
   const times = [];
   for (const pane of panes.slice(0, WAKES)) times.push(await timeOf(() => hear(pane, `again in ${pane}.`)));
   report(`${agent}: from send to a sleeper until the model has it`, `${Math.round(quantile(times, 0.5))} ms`);
@@ -49,6 +52,9 @@ if (process.env.REPRISE_TEST_AGENTS === '1')
   }
 
 export default function () {
-  execFileSync(process.execPath, [fileURLToPath(new URL('../test-agents.js', import.meta.url)), '--install-only']);
+  execFileSync(process.execPath, [
+    fileURLToPath(new URL('../test-agents.js', import.meta.url)),
+    '--install-only',
+  ]);
   if (runWithLoopbackOnly([process.execPath, fileURLToPath(import.meta.url)]) !== 0) process.exitCode = 1;
 }

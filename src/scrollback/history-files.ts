@@ -163,7 +163,8 @@ export class HistoryFiles {
     await writeDurably(join(this.#folder, 'tail'), record);
     this.#inventory.add('tail');
     this.#written = {tail: new AmendedTail(tail), context: this.#contextAfter(record)};
-    this.journal.release(this.#nameInJournal);
+    if (tail.supersedes) await this.journal.forget(this.#nameInJournal);
+    else this.journal.release(this.#nameInJournal);
     // The new folders are synced last, since only a power cut needs that, and a pane's first output would wait for it.
     if (this.#isFolderNew) {
       const pane = dirname(this.#folder);

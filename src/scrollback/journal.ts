@@ -84,6 +84,12 @@ export class Journal {
     this.#held.delete(folder);
   }
 
+  /** Like `release`, for records that may hold lines which a program has erased. Resolves once they are off the disk. */
+  async forget(folder: string): Promise<void> {
+    this.release(folder);
+    if (this.#inFile.has(folder)) await this.#rewrite();
+  }
+
   /** Resolves once the file has no record of this pane, under any key, or with no pane of any. */
   async erase(pane?: string): Promise<void> {
     const folders = [...this.#inFile].filter(folder => !pane || folder.startsWith(`${pane.slice(1)}/`));

@@ -1,4 +1,5 @@
 import {existsSync, rmSync} from 'node:fs';
+import {setTimeout as delay} from 'node:timers/promises';
 import test from 'ava';
 import {AgentSandbox} from '../support/agent-sandbox.js';
 import {isAlive} from '../support/sandbox.js';
@@ -44,17 +45,44 @@ for (const agent of ['claude', 'codex'])
     t.is(box.launches.length, 2);
   });
 
-test('keys wake it and arrive once, in order, however slowly it starts', async t => {
-  const {box, pane} = await afterOneTurn(t);
-  await box.run('sleep', '-t', pane);
-  const terminal = await box.attach({args: ['attach', '-t', pane]});
-  await terminal.shows('Asleep');
+/** From now on Claude Code starts only once there is a file named `go`. */
+async function slowDown(box) {
   const program = box.path(`${box.bin}/claude`);
   await box.exec(['mv', program, `${program}-itself`]);
   box.install(
     'claude',
     `#!/bin/sh\n[ "$1" = --version ] || until [ -e go ]; do sleep 0.05; done\nexec ${program}-itself "$@"\n`,
   );
+}
+
+test('words do not overtake each other when a start is slow enough to pass for a dialog', async t => {
+  const {box, pane} = await afterOneTurn(t);
+  await box.run('sleep', '-t', pane);
+  await slowDown(box);
+  await box.run('send-keys', '-t', pane, 'do not ');
+  await delay(10_500);
+  await box.run('send-keys', '-t', pane, 'delete it', 'Enter');
+  box.write('go', '');
+  t.is(await box.answered(pane, 'do not delete it'), 'apple, do not delete it');
+});
+
+test('the queue is held if a key has woken the agent into another conversation', async t => {
+  const {box, pane, before} = await afterOneTurn(t);
+  await box.run('sleep', '-t', pane);
+  await slowDown(box);
+  rmSync(transcriptOf(box, before));
+  await box.run('send-keys', '-t', pane, 'Left');
+  await box.run('queue', 'add', '-t', pane, 'go on');
+  box.write('go', '');
+  t.is(await until(async () => (await box.json('queue', '-t', pane))[0]?.heldBecause), 'conversation');
+});
+
+test('keys wake it and arrive once, in order, however slowly it starts', async t => {
+  const {box, pane} = await afterOneTurn(t);
+  await box.run('sleep', '-t', pane);
+  const terminal = await box.attach({args: ['attach', '-t', pane]});
+  await terminal.shows('Asleep');
+  await slowDown(box);
   terminal.keys('two words', 'Enter', 'and a dra');
   await box.listed(pane, ({pid}) => pid);
   terminal.keys('ft');

@@ -94,6 +94,16 @@ test("another key's records outlast this key's saves, and erasing a pane needs n
   t.false(existsSync(path));
 });
 
+test('lines that a program has erased leave the journal at the next save', async t => {
+  const {history, path} = await started(t);
+  history.append('a secret');
+  await history.amend(['$'], false, always);
+  t.true(existsSync(path));
+  history.eraseToDivider();
+  await history.save(['$'], false);
+  t.false(existsSync(path));
+});
+
 for (const [what, spoil, expected] of [
   ['a torn end', lines => [...lines.slice(0, 2), lines[2].slice(0, 60)], ['one', 'two']],
   ['a damaged record', lines => lines.with(1, `${lines[1].slice(0, -9)}AAAAAAAA=`), ['one', GAP, 'three']],

@@ -1,6 +1,5 @@
 /** Gives keys, pastes and the mouse to a pane's program, each in the encoding that the program asked for. */
 import {type Key, keyName, type Mouse} from '../../base/input.js';
-import type {PaneOutput} from '../../scrollback/pane-output.js';
 import {encodeKey, encodePaste} from '../../terminal/key-encoding.js';
 import {encodeMouse} from '../../terminal/mouse-encoding.js';
 import type {ResumeChoice} from '../launch/choice.js';
@@ -23,7 +22,6 @@ const DRAFT_BYTES = 4096;
 
 interface Host extends TypeAheadHost {
   readonly status: PaneStatus;
-  readonly output: PaneOutput;
   readonly launcher: TypeAheadHost['launcher'] & {
     readonly choice: ResumeChoice | undefined;
     relaunch(): Promise<void>;

@@ -1,6 +1,5 @@
 /** Several agents say that they are idle before they read input, and drop what is sent meanwhile. Their screens tell better. */
-import {sleep} from '../../base/clock.js';
-import type {PaneCore} from './core.js';
+import {type Clock, sleep} from '../../base/clock.js';
 
 const POLL_MS = 25;
 const STILL_MS = 1000;
@@ -9,7 +8,7 @@ const LONGEST_START_MS = 15_000;
 
 /** Resolves to whether the screen came to be `ready` and stopped changing, in time and while `wanted` held. */
 export async function screenSettles(
-  pane: Pick<PaneCore, 'mux' | 'screenText'>,
+  pane: {readonly mux: {readonly clock: Clock}; readonly screenText: string},
   {ready, wanted}: {ready: (text: string) => boolean; wanted: () => boolean},
 ): Promise<boolean> {
   const {clock} = pane.mux;

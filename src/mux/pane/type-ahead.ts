@@ -7,6 +7,8 @@ import type {Launch} from '../../base/handle.js';
 import {type Key, typedText} from '../../base/input.js';
 import {shortened} from '../../base/printable.js';
 import type {Status} from '../../base/status.js';
+import type {PaneOutput} from '../../scrollback/pane-output.js';
+import {screenSettles} from './screen-settling.js';
 
 export type Typed = {type: 'key'; key: Key} | {type: 'text'; text: string} | {type: 'paste'; data: Buffer};
 
@@ -20,6 +22,8 @@ const LONGEST_NOTED = 1000;
 
 export interface TypeAheadHost {
   readonly mux: {readonly clock: Clock};
+  readonly output: PaneOutput;
+  readonly screenText: string;
   readonly status: {readonly current: Status};
   readonly launcher: {readonly isAsleep: boolean; readonly launch: Launch; wake(): Promise<void>};
   readonly watch: {readonly run: {readonly agent: {readonly enterDelayMs: number}}} | undefined;
@@ -41,6 +45,7 @@ export class TypeAhead {
   #userTypedAt = -Infinity;
   #isUserTyping = false;
   #hasDropped = false;
+  #hasMetDialog = false;
   #giving: Promise<void> | undefined;
 
   constructor(
@@ -59,6 +64,7 @@ export class TypeAhead {
 
   begin(): void {
     this.#held ??= [];
+    this.#hasMetDialog = false;
     this.#beganAt = this.pane.mux.clock.now();
   }
 
@@ -98,6 +104,7 @@ export class TypeAhead {
   }
 
   statusChanged(): void {
+    this.#hasMetDialog ||= this.pane.status.current === 'blocked';
     if (!this.#held || !this.#takesKeys) return;
     // In another conversation than the one that it was meant for, the text is left for the user to send.
     if (this.pane.launcher.launch.outcome !== 'resumed')
@@ -127,6 +134,12 @@ export class TypeAhead {
     const {pane} = this;
     const pause = (): Promise<void> =>
       sleep(pane.mux.clock, Math.max(KEY_GAP_MS, pane.watch?.run.agent.enterDelayMs ?? 0));
+    // Claude Code reports the end of a dialog before it reads keys again, and would lose an Enter.
+    if (this.#hasMetDialog)
+      await screenSettles(pane, {
+        ready: () => pane.output.emulator.modes.bracketedPaste,
+        wanted: () => this.#takesKeys,
+      });
     await pause();
     for (let typed; this.#takesKeys && (typed = this.#held?.shift());) {
       this.give(
