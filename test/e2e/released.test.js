@@ -27,7 +27,7 @@ class ReleasedSandbox extends CheckpointSandbox {
     return this.runProgram(...words);
   }
 
-  /** Installs the current build and restarts. The version cannot tell the two apart, so their scripts' paths do. */
+  /** Installs the current build and restarts. The paths of their scripts show which build each server runs. */
   async upgrade(t) {
     const old = await this.json('status');
     t.like(old, {version: '0.1.0', protocol: 2});
