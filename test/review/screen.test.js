@@ -88,6 +88,19 @@ test('the loop on the screen: comment by keys and by a drag, take back, edit, se
   t.regex(terminal.text, /1 file \+1 −1/);
 });
 
+test('a comment on the heading of a file or a hunk goes to its first changed line', async t => {
+  const {box, pane, terminal} = await reviewed(t, {rows: 40});
+  terminal.keys('c', 'On the file', 'Enter');
+  await terminal.shows('▌ On the file');
+  terminal.keys(']', 'c', 'On the hunk', 'Enter');
+  await terminal.shows('▌ On the hunk');
+
+  t.like(await box.json('review', 'comments', '-t', pane), [
+    {path: 'code.js', line: 1},
+    {path: 'long.txt', line: 20},
+  ]);
+});
+
 test('the border notices a repository that is made under it', async t => {
   const box = new CheckpointSandbox(t);
   const terminal = await box.attach();

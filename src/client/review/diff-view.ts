@@ -63,6 +63,16 @@ export class DiffView {
     this.at = clamp(this.at + step, 0, Math.max(0, this.rows.length - 1));
   }
 
+  /** From the heading of a file or a hunk, goes to its first changed line, unless a range is being picked. */
+  enterHeading(): void {
+    const {row: heading, rows} = this;
+    if (this.mark !== undefined || (heading?.kind !== 'file' && heading?.kind !== 'hunk')) return;
+    const isChange = (row: Row): boolean =>
+      row.kind === 'code' && row.file === heading.file && lineOf(row).sign !== ' ';
+    const first = rows.findIndex((row, at) => at > this.at && isChange(row));
+    if (first >= 0) this.at = first;
+  }
+
   /** Moves the view and the cursor together, by a share of the view's height. */
   page(share: number): void {
     const [step, from] = [Math.sign(share), this.#top];

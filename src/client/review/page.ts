@@ -229,8 +229,11 @@ class ReviewPage implements Page {
   }
 
   #comment({isLong}: {isLong: boolean}): Promise<void> {
-    const [{row, picked, side}, {session}] = [this.#view, this];
-    if (row?.kind === 'file' && row.file.folded) return session.unfold(row.file);
+    const [view, {session}] = [this.#view, this];
+    if (view.row?.kind === 'file' && view.row.file.folded) return session.unfold(view.row.file);
+    // A review opens on a heading. To refuse there would run the comment that is typed next as keys.
+    view.enterHeading();
+    const {row, picked, side} = view;
     return row?.kind === 'comment' && picked.length === 0
       ? session.reword(row.comment, isLong)
       : session.comment(picked, {side, isLong});
