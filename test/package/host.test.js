@@ -35,6 +35,7 @@ test('an installed Reprise offers to put itself on a host that has none, and the
   t.deepEqual(readdirSync(join(far.home, '.local/lib/node_modules/reprise')).sort(), [
     'agents.json',
     'dist',
+    'docs',
     'hooks',
     'layouts',
     'man',

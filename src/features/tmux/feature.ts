@@ -9,14 +9,17 @@ import type {Services} from '../../mux/services.js';
 import {abbreviateHome, canonical} from '../../platform/paths.js';
 import {parseScreenLine} from '../../protocol/parse-command.js';
 import {configFile, editConfig, readConfig} from '../../settings/config-file.js';
+import {packaged} from '../../storage/paths.js';
 import type {Feature} from '../feature.js';
 import {SYSTEM_FILE, userFiles} from './files.js';
 import {planImport} from './plan.js';
 import {previewOf} from './preview.js';
 import {Reading} from './reading.js';
 
-const NAVIGATOR_HINT =
-  "To move out of vim at its edges, add the lines in Reprise's docs/tmux.md to your vimrc.";
+const navigatorHint = (): string[] => [
+  'To move out of vim at its edges, add to your vimrc the lines under "vim and Neovim" in',
+  abbreviateHome(packaged('docs/tmux.md')),
+];
 
 async function filesOf(call: Call<'import-tmux'>): Promise<ConstructorParameters<typeof Reading>[0]> {
   const [typed] = call.operands;
@@ -53,7 +56,7 @@ async function* importTmux(call: Call<'import-tmux'>): AsyncGenerator<string[]> 
   const navigates = plan.changes.some(
     ({value}) => typeof value === 'string' && value.startsWith('if-program'),
   );
-  yield [`Wrote ${count} to ${target}`, ...(navigates ? [NAVIGATOR_HINT] : [])];
+  yield [`Wrote ${count} to ${target}`, ...(navigates ? navigatorHint() : [])];
 }
 
 export const tmuxFeature = ({store, config}: Pick<Services, 'store' | 'config'>): Feature => ({

@@ -82,7 +82,8 @@ needing(
   const [, vimrc] = /```vim\n(.*?)```/s.exec(page);
   box.write('../.vimrc', `${vimrc}set noswapfile\n`);
   box.write('../.tmux.conf', "set -g @plugin 'christoomey/vim-tmux-navigator'\n");
-  await box.run('import-tmux', '--yes');
+  const named = (await box.run('import-tmux', '--yes')).split('\n').at(-1);
+  t.is(readFileSync(named, 'utf8'), page);
   const terminal = await box.attach();
   const reaches = id => until(async () => (await focusOf(box)) === id);
   terminal.keys('C-b', '%', 'C-h', 'echo a$REPRISE_PANE', 'Enter', 'C-l', 'echo b$REPRISE_PANE', 'Enter');
