@@ -35,7 +35,7 @@ export function branchNameFor(task: string): string {
 }
 
 async function askForTask({client}: Call): Promise<string> {
-  const task = await client.request('text', {label: 'task', initial: ''});
+  const task = await client.request('text', {label: 'first prompt for the new worktree', initial: ''});
   if (task === null) throw new Cancelled();
   return task;
 }
