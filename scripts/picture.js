@@ -11,7 +11,7 @@ if (process.env.REPRISE_TEST_AGENTS !== '1')
 const teardowns = [];
 try {
   const terminal = await playScene({teardown: step => teardowns.unshift(step)});
-  const title = 'Claude Code and Codex side by side in Reprise, both resumed after a crash';
+  const title = 'Reprise: a sidebar of agents on two machines, beside Claude Code asking to edit a file';
   writeFileSync(new URL('../docs/picture.svg', import.meta.url), toSvg(terminal, title));
   console.log(terminal.text);
 } finally {

@@ -13,6 +13,7 @@ const PALETTE = [
 /** The sides of its cell that each line character reaches: left, right, up and down. */
 const ARMS = {
   '─': 'lr',
+  '╌': 'lr',
   '│': 'ud',
   '┬': 'lrd',
   '┴': 'lru',
@@ -78,7 +79,7 @@ const isLetter = ({text}) => /^[!-~]$/.test(text);
 const sameRun = (a, b) =>
   a.ink === b.ink &&
   a.bold === b.bold &&
-  ((isLetter(a) && isLetter(b)) || (a.text === '─' && b.text === '─'));
+  ((isLetter(a) && isLetter(b)) || (a.text === b.text && ARMS[a.text] === 'lr'));
 
 /** The outline of a run that is a line or a block, else undefined. */
 function outline({text: [character], x, length}, top) {

@@ -31,6 +31,8 @@ export class MockModel {
   title = 'Mock title';
   /** Lists of steps by name. A step is a call, as `[name, input]`, a list of calls to make in one message, or a function to wait for. */
   scripts = {};
+  /** The script that a prompt plays without a directive, for a screen on which none may show. */
+  cues = new Map();
   /** When each API's usage limit resets, in seconds since 1970. */
   #resets = new Map();
   #limiting = new Set();
@@ -139,7 +141,7 @@ export class MockModel {
     if (isTurn) await delay(this.delayMs);
     const text = structured ? JSON.stringify({title: this.title}) : `ack: ${last.replace(' THEN ', '\n')}`;
     const {pieces, everyMs} = (isTurn && this.streams) || {};
-    const [, script] = (isTurn && /\bPLAY (\w+)/.exec(last)) || [];
+    const script = isTurn && (this.cues.get(last) ?? /\bPLAY (\w+)/.exec(last)?.[1]);
     const reply = script
       ? await this.#play(script, typed.length - 1 - typed.findLastIndex(({prompt}) => prompt))
       : directive === 'TOOL'
