@@ -145,6 +145,15 @@ test('after a setup command that fails, the agent and its prompt wait for the us
   await box.captured(pane, 'heard: begin');
 });
 
+test("a worktree's row in the overview names its agent, and its branch once", async t => {
+  const box = new RepositorySandbox(t);
+  await box.run('new-tab', '--agent', 'claude', '--worktree', 'update-the-changelog');
+  const terminal = await box.attach({cols: 110});
+  terminal.keys('C-b', 'g');
+
+  t.truthy(await terminal.shows(/ shop · claude +update-the-changelog /));
+});
+
 test('the picker tries a task in several agents, the list compares them, and a conflict goes back to the agent', async t => {
   const box = new RepositorySandbox(t);
   setUp(box, 'echo readying; exec sleep 0.2 </dev/null >/dev/null 2>&1');

@@ -11,6 +11,10 @@ const WIDEST = {place: 28, branch: 22};
 
 const secondLineOf = ({detail, doing}: OverviewRow): string | null => detail ?? doing;
 
+/** A worktree's tab is named after its branch, and to give that twice would push the agent's name out of the row. */
+const placeBesideBranch = (row: OverviewRow): string =>
+  placeOf({...row, isTabNamed: row.isTabNamed && row.tab !== row.gitBranch}, {short: false});
+
 export class RowList {
   rows: readonly OverviewRow[] = [];
   absent: readonly HostListing[] = [];
@@ -80,7 +84,7 @@ export class RowList {
         Math.max(0, ...this.rows.map(row => widthOf(textOf(row) ?? ''))),
       );
     const widths = {
-      place: widest(row => placeOf(row, {short: false}), WIDEST.place),
+      place: widest(placeBesideBranch, WIDEST.place),
       branch: widest(({gitBranch}) => gitBranch, Math.min(WIDEST.branch, Math.floor(rect.cols / 5))),
     };
     const firstLine = (row: OverviewRow): Line => {
@@ -88,7 +92,7 @@ export class RowList {
       const right = ` ${pad(row.gitBranch ?? '', widths.branch)} ${used.padStart(4)} ${waits.textOf(row).padStart(4)} `;
       return [
         markPiece(row, theme),
-        {text: `${pad(placeOf(row, {short: false}), widths.place)}  `, style: theme.bold},
+        {text: `${pad(placeBesideBranch(row), widths.place)}  `, style: theme.bold},
         {text: pad(row.task ?? '', Math.max(0, rect.cols - widths.place - 5 - widthOf(right))), style: ''},
         {text: right, style: theme.dim},
       ];
