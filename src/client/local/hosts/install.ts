@@ -36,7 +36,7 @@ async function tarball(): Promise<Buffer> {
 
 export async function install(host: string, way: Way): Promise<void> {
   const packed = await tarball();
-  process.stderr.write(`Installing Reprise ${VERSION} on ${host}…\n`);
+  process.stderr.write(`Installing Reprise ${VERSION} on ${host}. npm there must reach its registry…\n`);
   const said = (line: string): void => void process.stderr.write(`  ${line}\n`);
   const ssh = new Ssh(host, installScript(way), {...inForeground('command'), said});
   const reported = new Promise<boolean>(resolve =>
