@@ -88,7 +88,9 @@ test('when the disk fails under a running server, panes work, changes say so, an
   const terminal = await box.attach({cols: 160});
   const folders = () => [
     box.dataDir,
-    ...box.files(box.dataDir, {folders: true}).filter(path => /\/([0-9a-f]{16}|scrollback|journal)$/.test(path)),
+    ...box
+      .files(box.dataDir, {folders: true})
+      .filter(path => /\/([0-9a-f]{16}|scrollback|journal)$/.test(path)),
   ];
   await until(() => box.files(box.dataDir).some(path => path.endsWith('/tail')));
   for (const folder of folders()) chmodSync(folder, 0o500);

@@ -161,7 +161,13 @@ test('claude: what is typed at a sleeping agent does not answer a dialog with wh
   // The dialog is drawn anew soon after it has opened, which takes the choice back to No.
   await answer(pane, 'Down', async () => (await isOnYes()) && (await delay(2000), isOnYes()));
   await answer(pane, 'Enter');
-  t.deepEqual(await until(() => model.turn('brick'), () => box.run('capture', '-t', pane)), ['apple', 'brick']);
+  t.deepEqual(
+    await until(
+      () => model.turn('brick'),
+      () => box.run('capture', '-t', pane),
+    ),
+    ['apple', 'brick'],
+  );
   await status(pane, 'done');
 });
 
