@@ -4,6 +4,7 @@ import {readdirSync, readFileSync, rmSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 import {AgentSandbox} from '../support/agent-sandbox.js';
+import {untilSaved} from '../support/history-files.js';
 import {needing} from '../support/needing.js';
 import test from '../support/serial.js';
 import {until} from '../support/until.js';
@@ -115,7 +116,7 @@ withPrlimit(
     // A failure to save is told once, perhaps for a save that was due already, and any key clears it. This screen gets no key.
     const onlooker = await box.attach({cols: 200});
     await box.enter('%1', 'seq -f line-%g 100');
-    await until(() => box.files(box.dataDir).some(path => path.endsWith('.seg')));
+    await untilSaved(box, '%1', 'line-100');
     const pid = box.serverPid;
     limitFiles(pid, 3);
     const change = async () => {

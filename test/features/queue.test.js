@@ -21,7 +21,12 @@ async function queueOfTwo() {
     caption: new Caption(() => {}),
     watch: {run: {agent: {}}},
     output: {emulator: {modes: {bracketedPaste: true}}},
-    input: {composer: {mayHoldText: false}, paste: text => sent.push(String(text)), key() {}},
+    input: {
+      ahead: {isHolding: false},
+      composer: {mayHoldText: false},
+      paste: text => sent.push(String(text)),
+      key() {},
+    },
   };
   const store = {openStrings: () => [], sealStrings() {}, update() {}, savedBriefly: async () => {}};
   queue = new PromptQueue(pane, {store, clock, limits: {holdsUpPrompts: () => pane.isAtLimit}});

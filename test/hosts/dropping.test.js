@@ -1,5 +1,6 @@
 import {setTimeout as delay} from 'node:timers/promises';
 import {askers, read} from '../support/askers.js';
+import {untilSaved} from '../support/history-files.js';
 import {twoMachines} from '../support/host.js';
 import {withSshd as test} from '../support/needing.js';
 import {until} from '../support/until.js';
@@ -122,7 +123,7 @@ test('a far server that crashes is revived, and one that the user stopped meanwh
   const terminal = await near.attach({args: ON_BOX});
   terminal.keys('seq 100; echo marker-$((6*7))', 'Enter');
   await terminal.shows('marker-42');
-  await until(() => far.files(`${far.dataDir}/scrollback`).some(path => path.endsWith('.seg')));
+  await untilSaved(far, '%1', 'marker-42');
   await far.crash();
   await terminal.shows(/\n\d+\n.*restored from previous session/s);
   t.is(host.tries, 1);

@@ -3,9 +3,9 @@ import {existsSync, readdirSync, readFileSync, realpathSync, symlinkSync} from '
 import {delimiter, join} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import which from 'which';
+import {untilSaved} from '../support/history-files.js';
 import {Sandbox} from '../support/sandbox.js';
 import test from '../support/serial.js';
-import {until} from '../support/until.js';
 import {CHECKOUT, Machine} from './machine.js';
 
 /** The commands on the README's first screen, without their comments. */
@@ -50,7 +50,7 @@ async function runMainJob(t, program) {
   for (const [pane, word] of Object.entries(words)) await box.prompt(pane, word);
   before.keys('C-b', 'c', 'seq 100; echo marker-$((6 * 7))', 'Enter');
   await before.shows('marker-42');
-  await until(() => box.files(join(box.dataDir, 'scrollback/3')).some(path => path.endsWith('.seg')));
+  await untilSaved(box, '%3', 'marker-42');
   await box.crash();
 
   const after = await box.attach({cols: 120});
