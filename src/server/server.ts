@@ -62,8 +62,8 @@ export class Server implements ServerParts, ConnectionHost {
     const {config, store, problems} = this.mux;
     const watch = new DataFolderWatch(this, lock);
     this.#release = () => watch.release();
+    workerBundle();
     afterStart(() => {
-      workerBundle();
       config.watch();
       collectInLulls();
     });
