@@ -26,7 +26,8 @@ async function echo(mux, name) {
 
 async function spinners(mux, loads) {
   for (let tab = 0; tab < TABS; tab++) {
-    mux.type(`perl ${loads.spinner}\r`);
+    // Without this wait tmux would take the prefix for part of a paste, and open no tab.
+    await mux.timed(`perl ${loads.spinner}\r`, 'Thinking');
     await mux.prefix('c');
   }
   await delay(5000);
