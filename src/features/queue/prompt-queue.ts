@@ -251,7 +251,7 @@ export class PromptQueue {
     const {pane} = this;
     const {clock, limits} = this.services;
     for (let next = this.#next; next && !pane.launcher.isClosing; next = this.#next) {
-      if ((pane.launcher.isAsleep || pane.input.ahead.isHolding) && !limits.holdsUpPrompts(pane)) {
+      if (pane.input.ahead.awaitsAgent && !limits.holdsUpPrompts(pane)) {
         this.#wasAsleep = true;
         await pane.launcher.wake();
       }
@@ -259,10 +259,8 @@ export class PromptQueue {
       if (this.#isSending) await this.#send(next);
       this.#isSending = false;
       this.#showTag();
-      await sleep(
-        clock,
-        limits.holdsUpPrompts(pane) || !(pane.watch ?? this.#wasAsleep) ? SLOW_POLL_MS : POLL_MS,
-      );
+      const runsOrWakes = pane.watch !== undefined || this.#wasAsleep;
+      await sleep(clock, limits.holdsUpPrompts(pane) || !runsOrWakes ? SLOW_POLL_MS : POLL_MS);
     }
   }
 }

@@ -97,7 +97,7 @@ export function sleepFeature(
         const pane = paneOf(call);
         // A screen shows how the agent comes back, and its keys must not wait for that.
         if (call.client.viewer) await pane.launcher.wake();
-        else if (pane.launcher.isAsleep || pane.input.ahead.isHolding) await wakeUp(pane, call.client.gone);
+        else if (pane.input.ahead.awaitsAgent) await wakeUp(pane, call.client.gone);
         else if (pane.launcher.choice) throw isAsking(pane);
         else if (pane.record.agent === undefined || pane.status.current === 'exited')
           throw new Failure(`no agent runs in pane ${pane.id}`);

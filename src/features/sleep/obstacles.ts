@@ -75,7 +75,7 @@ export async function transcriptObstacle(
  * Agents run commands in sessions of their own, and their helpers, such as MCP servers, on the pane's terminal. So a
  * descendant that is not on that terminal is work. For an agent that was typed into a shell, so is another job of the shell.
  */
-export function workAmong(
+function workAmong(
   all: readonly ProcessInfo[],
   {root, agent}: {root: number; agent: ProcessInfo},
 ): ProcessInfo | undefined {

@@ -53,8 +53,7 @@ export const TEXT: Handlers<
     const [text] = call.operands;
     const pane = paneOf(call);
     const data = flags.stdin ? await stdinBytes(call) : Buffer.from(text ?? '');
-    if (pane.launcher.isAsleep || pane.input.ahead.isHolding)
-      await wakeUp(pane, client.gone, 'the text was not sent');
+    if (pane.input.ahead.awaitsAgent) await wakeUp(pane, client.gone, 'the text was not sent');
     if (data.length > 0) {
       await untilReady(pane, client.gone);
       checkRuns(pane);

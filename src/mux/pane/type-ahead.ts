@@ -57,6 +57,11 @@ export class TypeAhead {
     return this.#held !== undefined;
   }
 
+  /** The agent is asleep, or is waking and has yet to be given all that was typed. */
+  get awaitsAgent(): boolean {
+    return this.pane.launcher.isAsleep || this.isHolding;
+  }
+
   /** Resolves once the agent has been given what it can take for now. */
   get given(): Promise<void> {
     return this.#giving ?? Promise.resolve();
