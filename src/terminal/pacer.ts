@@ -22,10 +22,10 @@ const ESC = 0x1b;
 let waitingPacers = 0;
 
 /**
- * While the user types in one terminal, a flood in another rests after each read, which holds it to a few megabytes a
+ * While the user types in one terminal, a flood in another rests after each read, which holds it to a megabyte a
  * second. At full speed it would keep both the processor and the collector busy just when an echo needs them.
  */
-const TYPING = {lastsMs: 200, restMs: 1};
+const TYPING = {lastsMs: 200, restMs: 4};
 let typing: {pacer: Pacer; at: number} | undefined;
 
 const isPlain = (data: Buffer): boolean => !data.includes(ESC) && isAscii(data);

@@ -51,6 +51,23 @@ test('output that never pauses is saved every 400 ms, and a quiet pane writes no
   t.deepEqual(saves, [400, 800, 1200]);
 });
 
+for (const [keyAt, savedAt] of [
+  [250, 400],
+  [350, 353],
+  [399, 400],
+]) {
+  test(`a key ${400 - keyAt} ms before a round has it run at ${savedAt} ms, and never later`, async t => {
+    const {saver, mux, clock, saves} = saverOf();
+    saver.touch();
+    await clock.advance(keyAt);
+    mux.saveRounds.keyPressed();
+    await clock.advance(1);
+    mux.saveRounds.keyPressed();
+    await clock.advance(60_000);
+    t.deepEqual(saves, [savedAt]);
+  });
+}
+
 test('a write that keeps failing is reported once, and tried every two seconds until it works', async t => {
   let failures = 3;
   const {saver, clock, saves, reports} = saverOf(async () => {

@@ -1,5 +1,6 @@
 /** Puts the git branch and the changed lines on the border of each pane that is in view. Nothing is watched for the others. */
 import {setImmediate as nextTurn} from 'node:timers/promises';
+import {sleep} from '../../base/clock.js';
 import {projectOf} from '../../git/project.js';
 import {gitAccessOf} from '../../mux/git-access.js';
 import type {Mux} from '../../mux/mux.js';
@@ -11,6 +12,8 @@ import {WatchedTree} from './watched-tree.js';
 
 /** A tree stays watched this long after it has left the view, so that going back and forth between tabs runs no git. */
 const LINGER_MS = 60_000;
+/** Working agents change their titles all the time, so the changes that follow one are taken together. */
+const REST_MS = 200;
 
 export function gitSummaryFeature(mux: Pick<Mux, 'panes' | 'changes' | 'clock' | 'socket'>): Feature {
   const {clock} = mux;
@@ -52,6 +55,7 @@ export function gitSummaryFeature(mux: Pick<Mux, 'panes' | 'changes' | 'clock' |
   async function follow(): Promise<void> {
     for (let seen = mux.changes.count; !stopped.signal.aborted; seen = mux.changes.count) {
       update();
+      await sleep(clock, REST_MS);
       await mux.changes.after(seen, stopped.signal);
       await nextTurn();
     }

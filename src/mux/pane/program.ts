@@ -137,6 +137,7 @@ export class Program {
 
   putFirst(): void {
     this.#pty.putFirst();
+    this.pane.mux.saveRounds.keyPressed();
   }
 
   catchUp(): Promise<void> {

@@ -8,20 +8,28 @@ export const ROUND_MS = 400;
  * does that, unless a flood has taken it past `most`.
  */
 const WAITING_BYTES = {some: 64 * 1024, most: 256 * 1024};
+/** A round takes a few milliseconds. One that is nearly due runs just after a key's echo, and so is not in the next key's way. */
+const AFTER_KEY = {nearlyDueMs: 100, echoMs: 3};
 
 export class SaveRounds {
   readonly #timer: Timer;
+  #dueAt = 0;
   #due = new Set<() => void>();
   #hasMovedLines = false;
 
-  constructor(clock: Clock) {
+  constructor(private readonly clock: Clock) {
     this.#timer = new Timer(clock);
   }
 
   /** Calls `save` once, in the next round. */
   join(save: () => void): void {
     this.#due.add(save);
-    if (!this.#timer.isSet) this.#timer.set(ROUND_MS, () => this.#run());
+    if (!this.#timer.isSet) this.#runIn(ROUND_MS);
+  }
+
+  keyPressed(): void {
+    const leftMs = this.#dueAt - this.clock.now();
+    if (leftMs > AFTER_KEY.echoMs && leftMs < AFTER_KEY.nearlyDueMs) this.#runIn(AFTER_KEY.echoMs);
   }
 
   /** Whether so many bytes of a pane's lines may stay in the journal for now. */
@@ -29,6 +37,11 @@ export class SaveRounds {
     if (bytes <= WAITING_BYTES.some || (this.#hasMovedLines && bytes <= WAITING_BYTES.most)) return true;
     this.#hasMovedLines = true;
     return false;
+  }
+
+  #runIn(ms: number): void {
+    this.#dueAt = this.clock.now() + ms;
+    this.#timer.set(ms, () => this.#run());
   }
 
   #run(): void {
