@@ -2,6 +2,7 @@
 import {basename} from 'node:path';
 import {platform} from '../platform/current.js';
 import type {ProcessInfo} from '../platform/platform.js';
+import {descendantsOf} from '../platform/processes.js';
 import type {Agent} from './registry.js';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|dotnet|python[\d.]*|(ba|da|z)?sh)$/i;
@@ -45,9 +46,7 @@ async function argumentsIn(agent: Agent, process: ProcessInfo): Promise<string[]
 /** Whether the agent with this pid has, since a time, started another of its kind. A launcher passes on its own arguments. */
 export async function startedAnother(agent: Agent, pid: number, since: number): Promise<boolean> {
   const all = await platform.allProcesses();
-  const family = all.filter(process => process.pid === pid);
-  for (const member of family) family.push(...all.filter(({parent}) => parent === member.pid));
-  const [own, ...descendants] = family;
+  const [own, descendants] = [all.find(process => process.pid === pid), descendantsOf(pid, all)];
   if (!own) return false;
   const ownArgs = ((await argumentsIn(agent, own)) ?? own.argv.slice(1)).join(' ');
   for (const process of descendants.filter(({startedAt}) => startedAt >= since - CLOCK_SLACK_MS)) {

@@ -12,6 +12,12 @@ export const STATUSES = [
 
 export type Status = (typeof STATUSES)[number];
 
+/** In these an agent is between turns. */
+export const RESTING = ['idle', 'done', 'error'] as const;
+
+export const isResting = (status: Status): status is (typeof RESTING)[number] =>
+  (RESTING as readonly Status[]).includes(status);
+
 export const isMidTurn = (status: Status): boolean => status === 'working' || status === 'blocked';
 
 const BY_URGENCY: readonly Status[] = ['blocked', 'error', 'done', 'working', 'exited', 'starting', 'idle'];

@@ -1,5 +1,6 @@
 /** Puts Reprise's own text into an agent's composer. It goes as a bracketed paste, so it stays text. */
 import {Failure} from '../base/failure.js';
+import {isResting} from '../base/status.js';
 import {unlessAborted, within} from '../base/within.js';
 import {checkStarted} from './launch/unstarted.js';
 import {ENTER} from './pane/input.js';
@@ -29,7 +30,7 @@ export const takesPrompt = ({status, input, watch}: Pane): boolean =>
   watch !== undefined &&
   !status.stale &&
   !input.ahead.isHolding &&
-  ['idle', 'done', 'error'].includes(status.current) &&
+  isResting(status.current) &&
   !input.composer.mayHoldText;
 
 export async function submitPrompt(

@@ -15,6 +15,13 @@ export function isInteractiveShell([program = '', ...args]: readonly string[]): 
   );
 }
 
+/** What a process has started, and what those have, nearest first. */
+export function descendantsOf(pid: number, all: readonly ProcessInfo[]): ProcessInfo[] {
+  const found = all.filter(({parent}) => parent === pid);
+  for (const member of found) found.push(...all.filter(({parent}) => parent === member.pid));
+  return found;
+}
+
 /** A launcher may start a launcher. Anything deeper is the program's own work. */
 const MAX_LAUNCHERS = 3;
 

@@ -122,6 +122,10 @@ export class HistoryFiles {
     );
   }
 
+  get canAmend(): boolean {
+    return this.journal.takesRecords;
+  }
+
   /** Changes the tail that was last written, from `ending.first` on. Resolves once the journal has that. */
   async amendTail(ending: Tail): Promise<void> {
     if (!this.#written) throw new Error('no tail has been written');

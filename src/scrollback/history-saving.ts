@@ -159,7 +159,7 @@ export class HistorySaver {
   /** The bytes of finished lines that an amendment would leave outside the segments. Undefined if none can be made. */
   get amendedBytes(): number | undefined {
     const isBehind = this.#rewinds !== this.#rewindsSaved || this.#toRemove.size > 0;
-    if (this.#screenWrittenFrom === undefined || isBehind) return undefined;
+    if (this.#screenWrittenFrom === undefined || isBehind || !this.files?.canAmend) return undefined;
     return this.#unsavedRuns.reduce((sum, run) => sum + run.lines.length, 0);
   }
 

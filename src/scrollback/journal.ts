@@ -36,6 +36,7 @@ export class Journal {
   /** It is undefined while there is no file. */
   #file: {bytes: number; firstBytes: number} | undefined;
   #isRewriteDue = false;
+  #isUnread = false;
   readonly #writes = new Serial();
   #next: Promise<void> | undefined;
 
@@ -43,6 +44,11 @@ export class Journal {
 
   get isWriting(): boolean {
     return this.#writes.isBusy;
+  }
+
+  /** A file that could not be read is left for the next server, since a pane that is not running may need it. */
+  get takesRecords(): boolean {
+    return !this.#isUnread;
   }
 
   /** Something other than this server has deleted the file, and some of it was needed. */
@@ -53,11 +59,12 @@ export class Journal {
   /** Takes up what an earlier server left. A pane's records are kept until it is revived and saved, or deleted. */
   async load(): Promise<void> {
     if (!existsSync(this.owner.folder())) return;
+    this.#isUnread = existsSync(this.#path);
     await removeDrafts(this.#path);
-    if (!existsSync(this.#path)) return;
-    // Nothing is appended to a line that a crash may have torn, nor to a file that could not be read.
-    [this.#file, this.#isRewriteDue] = [{bytes: 0, firstBytes: 0}, true];
+    if (!this.#isUnread) return;
     const text = await readFile(this.#path, 'latin1');
+    // Nothing is appended to a line that a crash may have torn.
+    [this.#file, this.#isRewriteDue, this.#isUnread] = [{bytes: 0, firstBytes: 0}, true, false];
     const found = new Map<string, Buffer[]>();
     for (const [, folder = '', record = ''] of text.matchAll(/^(\d+\/[\da-f]+) (\S+)$/gm)) {
       if (!found.has(folder)) found.set(folder, []);
@@ -90,11 +97,11 @@ export class Journal {
     if (this.#inFile.has(folder)) await this.#rewrite();
   }
 
-  /** Resolves once the file has no record of this pane, under any key, or with no pane of any. */
+  /** Resolves once the file has no record of this pane, under any key, or with no pane of any. An unread file goes whole. */
   async erase(pane?: string): Promise<void> {
     const folders = [...this.#inFile].filter(folder => !pane || folder.startsWith(`${pane.slice(1)}/`));
     for (const folder of folders) this.release(folder);
-    if (folders.length > 0 || this.#isRewriteDue) await this.#rewrite();
+    if (folders.length > 0 || this.#isRewriteDue || this.#isUnread) await this.#rewrite();
   }
 
   /** Removes the file if no record in it is needed. */
@@ -164,6 +171,7 @@ export class Journal {
         if (codeOf(error) !== 'ENOENT') throw error;
       });
     this.#file = text === '' ? undefined : {bytes: text.length, firstBytes: text.length};
+    this.#isUnread = false;
     const added = this.#unwritten.match(/^\S+/gm) ?? [];
     this.#inFile = new Set([...kept, ...added]);
   }

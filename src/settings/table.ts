@@ -11,6 +11,8 @@ export interface Setting<Value> {
   summary: string;
   /** The values that the overlay steps through. */
   choices?: readonly Value[];
+  /** It takes a number, though its default is none. */
+  isNumber?: true;
 }
 
 /** A key's name to a command line; null takes a default binding away. */
@@ -198,6 +200,7 @@ export const SETTINGS = {
   'sleep.afterMinutes': setting<number | null>({
     schema: v.nullable(positive({most: 1_000_000})),
     default: null,
+    isNumber: true,
     summary:
       'Minutes for which an agent is idle and out of sight before it sleeps; null is never. If it is set, a revival also leaves agents asleep that are out of sight.',
   }),

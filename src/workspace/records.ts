@@ -1,6 +1,7 @@
 /** What is stored of every workspace, in `workspaces.json`. Only `Store.update` changes a record, so each is read-only. */
 import * as v from 'valibot';
 import type {Handle} from '../base/handle.js';
+import {RESTING} from '../base/status.js';
 import type {DocumentFormat} from '../storage/document.js';
 import {ARRANGEMENTS} from './arrangements.js';
 import {panesOf, type Tree} from './split-tree.js';
@@ -59,9 +60,6 @@ const schedule = v.object({
 });
 
 const quota = v.object({window: v.string(), usedPercent: v.number(), resetsAt: v.nullable(v.number())});
-
-/** An agent is between turns in these statuses. */
-export const RESTING = ['idle', 'done', 'error'] as const;
 
 const pane = v.object({
   id: paneId,

@@ -223,6 +223,34 @@ test('a prompt that was typed for an agent that is gone is shown, and no shell r
   t.false(existsSync(box.path('ran')));
 });
 
+test('what was typed at a waking agent is not given to the conversation that takes its place', async t => {
+  const {box, pane} = await afterOneTurn(t);
+  await box.run('sleep', '-t', pane);
+  await slowDown(box);
+  await box.run('send-keys', '-t', pane, 'for the old one', 'Enter');
+  await box.listed(pane, ({pid}) => pid);
+  const renewing = box.run('new', '-t', pane, '--yes');
+  await box.captured(pane, '[not sent: for the old one]');
+  box.write('go', '');
+  await renewing;
+  await box.reaches(pane, 'idle');
+  t.is(await box.say(pane, 'brick'), 'brick');
+});
+
+test('a pane that is closed while it wakes gives its agent nothing', async t => {
+  const {box, pane, before} = await afterOneTurn(t);
+  await box.run('sleep', '-t', pane);
+  await slowDown(box);
+  await box.run('send-keys', '-t', pane, 'too late', 'Enter');
+  const {pid} = await box.listed(pane, ({pid}) => pid);
+  await box.run('close', '-t', pane, '--yes');
+  await until(() => !isAlive(pid));
+  box.write('go', '');
+  const resumed = (await box.run('resume', '-d', before.conversation)).trim();
+  await box.reaches(resumed, 'idle');
+  t.is(await box.say(resumed, 'brick'), 'apple, brick');
+});
+
 test('it stays asleep, with its row, through a restart and a crash', async t => {
   const {box, pane, before} = await afterOneTurn(t);
   await box.run('sleep', '-t', pane);

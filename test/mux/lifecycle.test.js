@@ -62,8 +62,8 @@ function outcome(state, event) {
 
 const whileOpen = phase => ({
   relaunch: 'stopping+',
-  'begin-closing': 'closing+',
-  'leave-agent': `${phase} become-shell`,
+  'begin-closing': 'closing+ drop-type-ahead',
+  'leave-agent': `${phase} drop-type-ahead become-shell`,
 });
 
 /** Every event that a row does not name must be ignored. */
@@ -75,7 +75,7 @@ const TABLE = {
     answer: 'planning+ erase-question plan',
     failed: 'failed erase-question report-failure',
     relaunch: 'stopping+ erase-question',
-    'begin-closing': 'closing+ erase-question',
+    'begin-closing': 'closing+ drop-type-ahead erase-question',
   },
   queued: {...whileOpen('queued'), spawned: 'running announce-program', failed: 'failed report-failure'},
   running: {...whileOpen('running'), exited: 'ending', sleep: 'asleep+'},
@@ -84,9 +84,15 @@ const TABLE = {
   asleep: {...whileOpen('asleep'), dismissed: 'asleep announce-sleep', relaunch: 'stopping+ hold-input'},
   exited: {...whileOpen('exited'), start: 'planning+ plan'},
   failed: {...whileOpen('failed'), retry: 'planning+ plan'},
-  closing: {'leave-agent': 'closing become-shell', close: 'closed'},
+  closing: {'leave-agent': 'closing drop-type-ahead become-shell', close: 'closed'},
   closed: {},
 };
+
+test('a relaunch into something else drops what was typed ahead', t => {
+  const event = {type: 'relaunch', isChanged: true};
+  t.is(outcome(stateIn('running'), event), 'stopping+ drop-type-ahead');
+  t.is(outcome(stateIn('asleep'), event), 'stopping+ drop-type-ahead hold-input');
+});
 
 for (const [phase, row] of Object.entries(TABLE))
   test(`each event in the phase ${phase}`, t => {

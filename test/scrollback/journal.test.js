@@ -1,9 +1,19 @@
-import {existsSync, readFileSync, rmSync, statSync, writeFileSync} from 'node:fs';
-import {join} from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import {dirname, join} from 'node:path';
 import test from 'ava';
 import fc from 'fast-check';
 import {plainLines} from '../../dist/base/styled-text.js';
 import {History} from '../../dist/scrollback/history.js';
+import {Journal} from '../../dist/scrollback/journal.js';
 import {historyFiles} from '../support/history-files.js';
 import {linesOf, numbered} from '../support/printed-pane.js';
 
@@ -120,6 +130,32 @@ for (const [what, spoil, expected] of [
     await next.history.amend(['later'], false, always);
     t.deepEqual([await found(t, pane), await found(t, pane, {pane: '%2'})], [expected, ['later']]);
   });
+
+test('a journal that cannot be read is left for the next start, until something is to be erased', async t => {
+  const stopped = await started(t, {pane: '%7'});
+  const {dataDir, path} = stopped;
+  await stopped.history.amend(['left by a crash'], false, always);
+  const unread = async () => {
+    const journal = new Journal({folder: () => dirname(path), beforeWriting: async () => undefined});
+    renameSync(path, `${dataDir}/aside`);
+    mkdirSync(path);
+    await t.throwsAsync(journal.load(), {code: 'EISDIR'});
+    rmdirSync(path);
+    renameSync(`${dataDir}/aside`, path);
+    return started(t, {dataDir, journal});
+  };
+  const first = await unread();
+  t.is(first.history.amend(['new'], false, always), undefined);
+  await first.history.save(['new'], false);
+  await first.journal.tidy();
+  t.deepEqual([await found(t, first), await found(t, first, {pane: '%7'})], [['new'], ['left by a crash']]);
+
+  const {journal, history} = await unread();
+  await journal.erase('%7');
+  t.false(existsSync(path));
+  await history.amend(['amended'], false, always);
+  t.deepEqual(await found(t, first), ['amended']);
+});
 
 test('a journal that was deleted is noticed, and written again whole', async t => {
   const pane = await started(t);

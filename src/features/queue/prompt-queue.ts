@@ -4,7 +4,7 @@
  * the user wants it sent while they are away.
  */
 import {LONGEST_WALL_WAIT_MS, sleep, Timer} from '../../base/clock.js';
-import {isMidTurn, type Status} from '../../base/status.js';
+import {isMidTurn, isResting, type Status} from '../../base/status.js';
 import type {Pane} from '../../mux/pane/pane.js';
 import {asJob, submitPrompt, takesPrompt} from '../../mux/prompting.js';
 import type {Services} from '../../mux/services.js';
@@ -165,7 +165,7 @@ export class PromptQueue {
     if (this.services.limits.holdsUpPrompts(pane)) return 'limit';
     // The text of a prompt that is on its way is in the composer, and is no draft.
     if (current === 'working' || stale || this.#isSending) return 'turn';
-    if (!pane.watch || !['idle', 'done', 'error'].includes(current)) return 'start';
+    if (!pane.watch || !isResting(current)) return 'start';
     return pane.input.composer.mayHoldText ? 'draft' : null;
   }
 

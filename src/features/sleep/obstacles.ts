@@ -6,6 +6,7 @@ import type {Pane} from '../../mux/pane/pane.js';
 import type {TranscriptReader} from '../../mux/pane/sleeper.js';
 import {platform} from '../../platform/current.js';
 import type {ProcessInfo} from '../../platform/platform.js';
+import {descendantsOf} from '../../platform/processes.js';
 import type {Goals} from '../goals/goals.js';
 import type {Limits} from '../limits/limits.js';
 
@@ -79,11 +80,9 @@ function workAmong(
   all: readonly ProcessInfo[],
   {root, agent}: {root: number; agent: ProcessInfo},
 ): ProcessInfo | undefined {
-  const familyOf = (pid: number): ProcessInfo[] =>
-    all.filter(({parent}) => parent === pid).flatMap(child => [child, ...familyOf(child.pid)]);
-  const own = familyOf(agent.pid);
-  const leadsToAgent = ({pid}: ProcessInfo): boolean => familyOf(pid).some(each => each.pid === agent.pid);
-  return familyOf(root).find(process =>
+  const own = descendantsOf(agent.pid, all);
+  const leadsToAgent = ({pid}: ProcessInfo): boolean => descendantsOf(pid, all).includes(agent);
+  return descendantsOf(root, all).find(process =>
     own.includes(process)
       ? process.foreground !== agent.foreground
       : process.group !== agent.group && !leadsToAgent(process),

@@ -1,4 +1,3 @@
-import * as v from 'valibot';
 import {UsageError} from '../../base/failure.js';
 import {didYouMean} from '../../base/nearest.js';
 import {allBindings} from '../../protocol/bindings.js';
@@ -34,8 +33,7 @@ function changeOf({operands: [name, value, command]}: Call<'set'>): Change {
     };
   if (kind === 'boolean' && /^(true|on|false|off)$/.test(value))
     return {name, value: /^(true|on)$/.test(value)};
-  const takesNumber =
-    kind === 'number' || (SETTINGS[name].default === null && v.is(SETTINGS[name].schema, 1));
+  const takesNumber = kind === 'number' || SETTINGS[name].isNumber;
   return {name, value: takesNumber && /^\d*\.?\d+$/.test(value) ? Number(value) : value};
 }
 

@@ -142,9 +142,7 @@ export class Launcher {
   /** Ends whatever runs here, lets `change` edit the record, and launches from that. */
   async relaunch(change?: () => void | Promise<void>): Promise<void> {
     if (this.phase === 'failed' && !change) return this.retry();
-    // What was typed at a waking agent was not meant for whatever the change brings.
-    if (change) this.pane.input.ahead.drop();
-    if (!this.#dispatch({type: 'relaunch'})) return;
+    if (!this.#dispatch({type: 'relaunch', isChanged: change !== undefined})) return;
     const {attempt} = this.#state;
     await programToEnd(this.#state)?.dismiss();
     this.#dispatch({type: 'dismissed', attempt});
@@ -157,13 +155,11 @@ export class Launcher {
 
   /** Makes the record a shell's. Its conversation is set aside, to be reopened only on request. */
   leaveAgent(): void {
-    this.pane.input.ahead.drop();
     this.#dispatch({type: 'leave-agent'});
   }
 
   /** Gives up any launch that is under way. The program runs on until `close`. */
   beginClosing(): void {
-    this.pane.input.ahead.drop();
     this.#dispatch({type: 'begin-closing'});
   }
 
@@ -211,6 +207,9 @@ export class Launcher {
         break;
       case 'drop-input':
         pane.input.drop();
+        break;
+      case 'drop-type-ahead':
+        pane.input.ahead.drop();
         break;
       case 'enqueue':
         this.#enqueue(attempt, effect.plan);

@@ -63,7 +63,9 @@ export type LifecycleEvent<Program> =
   | {type: 'hold'}
   | {type: 'inherit'; program: Program | undefined; launch: Launch; returned: boolean; isAsleep?: boolean}
   | {type: 'answer'; answer: Answer}
-  | {type: 'retry' | 'sleep' | 'relaunch' | 'leave-agent' | 'begin-closing' | 'close'}
+  /** With `isChanged`, what starts is not what ran: another conversation, or another setup. */
+  | {type: 'relaunch'; isChanged?: boolean}
+  | {type: 'retry' | 'sleep' | 'leave-agent' | 'begin-closing' | 'close'}
   | ({attempt: number} & (
       | {type: 'planned'; plan: Plan}
       | {type: 'spawned'; program: Program}
@@ -85,6 +87,7 @@ export type Effect =
       type:
         | 'erase-question'
         | 'drop-input'
+        | 'drop-type-ahead'
         | 'announce-program'
         | 'clear-away'
         | 'announce-sleep'
@@ -185,6 +188,9 @@ function afterDismissal<Program>(state: Lifecycle<Program>): Transition<Program>
   return effects.length > 0 ? enter(state, {phase, former: undefined}, ...effects) : undefined;
 }
 
+/** What was typed at a waking agent was not meant for whatever takes its place. */
+const DROP_TYPE_AHEAD: Effect = {type: 'drop-type-ahead'};
+
 /** Returns undefined if the event means nothing in this state. */
 export function transition<Program>(
   state: Lifecycle<Program>,
@@ -233,28 +239,31 @@ export function transition<Program>(
       return phase === 'new' || phase === 'running'
         ? enter(nextAttempt(state), {phase: 'asleep', former: programToEnd(state)})
         : undefined;
-    case 'relaunch':
+    case 'relaunch': {
+      const drop = event.isChanged ? [DROP_TYPE_AHEAD] : [];
       if (phase === 'asleep' || (phase === 'stopping' && state.isWaking))
-        return enter(
-          nextAttempt(state),
-          {phase: 'stopping', former: state.former, isWaking: true},
-          {type: 'hold-input'},
-        );
+        return enter(nextAttempt(state), {phase: 'stopping', former: state.former, isWaking: true}, ...drop, {
+          type: 'hold-input',
+        });
       return phase === 'closing'
         ? undefined
-        : enter(nextAttempt(state), {phase: 'stopping', former: programToEnd(state)}, ...erase);
+        : enter(nextAttempt(state), {phase: 'stopping', former: programToEnd(state)}, ...drop, ...erase);
+    }
     case 'dismissed':
       return afterDismissal(state);
     case 'stopped':
       return phase === 'stopping' ? plan({...state, returned: true}, {}) : undefined;
     case 'leave-agent':
-      return {state: {...state, launch: NEW, returned: false}, effects: [{type: 'become-shell'}]};
+      return {
+        state: {...state, launch: NEW, returned: false},
+        effects: [DROP_TYPE_AHEAD, {type: 'become-shell'}],
+      };
     case 'begin-closing': {
       const program = phase === 'running' ? state.program : undefined;
       const former = 'former' in state ? state.former : undefined;
       return phase === 'closing'
         ? undefined
-        : enter(nextAttempt(state), {phase: 'closing', program, former}, ...erase);
+        : enter(nextAttempt(state), {phase: 'closing', program, former}, DROP_TYPE_AHEAD, ...erase);
     }
     case 'close':
       return phase === 'closing' ? enter(state, {phase: 'closed'}) : undefined;

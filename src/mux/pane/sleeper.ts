@@ -2,8 +2,9 @@
 import {type Driver, loadDriver} from '../../agents/driver.js';
 import {type AgentStore, agentStoreOf} from '../../agents/store.js';
 import type {Environment} from '../../base/environment.js';
+import {isResting} from '../../base/status.js';
 import {log} from '../../storage/log.js';
-import {type PaneRecord, RESTING} from '../../workspace/records.js';
+import type {PaneRecord} from '../../workspace/records.js';
 import type {Services} from '../services.js';
 import type {ConversationBinding} from './binding.js';
 import type {PaneStatus} from './status.js';
@@ -32,7 +33,7 @@ export class Sleeper {
 
   lieDown(): void {
     const {record, mux, status, binding} = this.pane;
-    const kept = RESTING.find(each => each === status.current) ?? record.asleep ?? 'idle';
+    const kept = isResting(status.current) ? status.current : (record.asleep ?? 'idle');
     mux.store.update(record, {asleep: kept});
     // After a revival the status is no news, and must not run the user's commands again.
     if (status.current !== kept) status.inherit(kept, {});
