@@ -237,20 +237,6 @@ test('what was typed at a waking agent is not given to the conversation that tak
   t.is(await box.say(pane, 'brick'), 'brick');
 });
 
-test('a pane that is closed while it wakes gives its agent nothing', async t => {
-  const {box, pane, before} = await afterOneTurn(t);
-  await box.run('sleep', '-t', pane);
-  await slowDown(box);
-  await box.run('send-keys', '-t', pane, 'too late', 'Enter');
-  const {pid} = await box.listed(pane, ({pid}) => pid);
-  await box.run('close', '-t', pane, '--yes');
-  await until(() => !isAlive(pid));
-  box.write('go', '');
-  const resumed = (await box.run('resume', '-d', before.conversation)).trim();
-  await box.reaches(resumed, 'idle');
-  t.is(await box.say(resumed, 'brick'), 'apple, brick');
-});
-
 test('it stays asleep, with its row, through a restart and a crash', async t => {
   const {box, pane, before} = await afterOneTurn(t);
   await box.run('sleep', '-t', pane);

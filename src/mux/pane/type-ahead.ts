@@ -69,7 +69,7 @@ export class TypeAhead {
 
   begin(): void {
     this.#held ??= [];
-    this.#hasMetDialog = false;
+    [this.#hasMetDialog, this.#hasDropped] = [false, false];
     this.#beganAt = this.pane.mux.clock.now();
   }
 
