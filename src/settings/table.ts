@@ -202,7 +202,7 @@ export const SETTINGS = {
     default: null,
     isNumber: true,
     summary:
-      'Minutes for which an agent is idle and out of sight before it sleeps; null is never. If it is set, a revival also leaves agents asleep that are out of sight.',
+      'Minutes for which an agent is idle and out of sight before it sleeps; null is never. If it is set and resume is always, a revival also leaves agents asleep that are out of sight.',
   }),
   'on.blocked': command(
     'A shell command to run when an agent out of sight asks something. It reads the event as JSON.',

@@ -65,7 +65,7 @@ const CANVAS_ACTIONS = {
   undo: {summary: 'Take back the last edit', operands: ['CANVAS']},
   redo: {summary: 'Make it again', operands: ['CANVAS']},
   ask: {
-    summary: "Have an agent with no tools answer from a node's context, and print the new node's id",
+    summary: "Have an agent answer from a node's context, changing nothing, and print the new node's id",
     operands: [...NODE, 'QUESTION'],
     options: ['to'],
   },

@@ -54,11 +54,12 @@ export const CONVERSATION_COMMANDS = {
   },
   fork: {
     summary: "Open a branch of a pane's conversation beside it",
+    details: 'Only Claude Code and Codex can take it into a worktree.',
     options: {target, worktree: NEW_PANE_OPTIONS.worktree, trust, yes},
   },
   new: {
     summary: 'Start an empty conversation in a pane',
-    details: 'It has the same launch options and goal.',
+    details: 'It keeps the present setup and the goal.',
     options: {target, yes},
   },
   rewind: {
@@ -73,7 +74,9 @@ export const CONVERSATION_COMMANDS = {
     options: {
       target,
       turn,
-      tool: {summary: 'Go back only to before the last tool call, and let the agent go on'},
+      tool: {
+        summary: 'Go back only to before the last tool call, and let the agent go on (Claude Code and Codex)',
+      },
       yes,
     },
   },

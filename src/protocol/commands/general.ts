@@ -41,7 +41,7 @@ export const GENERAL_COMMANDS = {
   restart: {
     summary: 'Switch to the installed version of Reprise; programs keep running',
     details:
-      'It neither installs nor compiles. Attached clients reload by themselves. If the new build does not start, the old one carries on. It is refused during a restore or a headless turn, and while a question is unanswered.',
+      'It neither installs nor compiles. Attached clients reload by themselves. If the new build does not start, the old one carries on. It is refused, with the reason, during work that cannot be handed over, such as a restore, a land or a headless turn.',
     options: {stop: {summary: 'End the programs, and bring their panes back as after a reboot'}, yes},
   },
   doctor: {
