@@ -247,6 +247,11 @@ export class Store {
 
   /** With no pane, it deletes that of every pane. */
   async removeScrollback(pane?: string): Promise<void> {
+    this.#removeFolder(pane);
+    await this.journal.erase(pane);
+  }
+
+  #removeFolder(pane?: string): void {
     if (pane) this.scrollback.forget(pane.slice(1));
     else this.scrollback.forgetAll();
     rmSync(pane ? paneFolder(this.dataDir, pane) : scrollbackFolder(this.dataDir), {
@@ -255,13 +260,15 @@ export class Store {
       maxRetries: 3,
       retryDelay: 1,
     });
-    await this.journal.erase(pane);
   }
 
   /** Needs no save of its own: no later pane has this id, so deleting its files again is harmless. */
   async #finishClosing(pane: string): Promise<void> {
     try {
-      await this.removeScrollback(pane);
+      this.#removeFolder(pane);
+      // Other panes may need an unread journal, so the start that can read it finishes this.
+      if (this.journal.isUnread) return;
+      await this.journal.erase(pane);
       Object.assign(this.state, {closedPanes: this.state.closedPanes?.filter(id => id !== pane)});
     } catch (error) {
       this.problems.report(`The scrollback of pane ${pane} cannot be deleted: ${messageOf(error)}`);

@@ -123,7 +123,7 @@ export class HistoryFiles {
   }
 
   get canAmend(): boolean {
-    return this.journal.takesRecords;
+    return !this.journal.isUnread;
   }
 
   /** Changes the tail that was last written, from `ending.first` on. Resolves once the journal has that. */

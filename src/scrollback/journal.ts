@@ -47,8 +47,8 @@ export class Journal {
   }
 
   /** A file that could not be read is left for the next server, since a pane that is not running may need it. */
-  get takesRecords(): boolean {
-    return !this.#isUnread;
+  get isUnread(): boolean {
+    return this.#isUnread;
   }
 
   /** Something other than this server has deleted the file, and some of it was needed. */
