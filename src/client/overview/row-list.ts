@@ -4,7 +4,7 @@ import {contextText} from '../../base/usage.js';
 import type {HostListing, OverviewRow} from '../../protocol/results/overview.js';
 import {matching} from '../ui/picker.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
-import {cut, pad, widthOf} from '../ui/text.js';
+import {cut, cutAmong, pad, widthOf} from '../ui/text.js';
 import {headingLine, type ListLine, listLines, markPiece, needsUser, placeOf, type Waits} from './listing.js';
 
 const WIDEST = {place: 28, branch: 22};
@@ -87,12 +87,18 @@ export class RowList {
       place: widest(placeBesideBranch, WIDEST.place),
       branch: widest(({gitBranch}) => gitBranch, Math.min(WIDEST.branch, Math.floor(rect.cols / 5))),
     };
+    const column = (textOf: (row: OverviewRow) => string, cols: number) => {
+      const texts = this.rows.map(textOf);
+      return (row: OverviewRow): string => pad(cutAmong(textOf(row), texts, cols), cols);
+    };
+    const place = column(placeBesideBranch, widths.place);
+    const branch = column(({gitBranch}) => gitBranch ?? '', widths.branch);
     const firstLine = (row: OverviewRow): Line => {
       const used = row.context ? contextText(row.context) : '';
-      const right = ` ${pad(row.gitBranch ?? '', widths.branch)} ${used.padStart(4)} ${waits.textOf(row).padStart(4)} `;
+      const right = ` ${branch(row)} ${used.padStart(4)} ${waits.textOf(row).padStart(4)} `;
       return [
         markPiece(row, theme),
-        {text: `${pad(placeBesideBranch(row), widths.place)}  `, style: theme.bold},
+        {text: `${place(row)}  `, style: theme.bold},
         {text: pad(row.task ?? '', Math.max(0, rect.cols - widths.place - 5 - widthOf(right))), style: ''},
         {text: right, style: theme.dim},
       ];

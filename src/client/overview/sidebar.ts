@@ -7,7 +7,7 @@ import type {OverviewRow} from '../../protocol/results/overview.js';
 import type {ScreenContext} from '../screen-context.js';
 import {type Sidebar, wheelStep} from '../ui/overlay.js';
 import {type Line, restyled, type Sheet} from '../ui/sheet.js';
-import {pad, widthOf} from '../ui/text.js';
+import {cutAmong, pad, widthOf} from '../ui/text.js';
 import {
   headingLine,
   isAtRest,
@@ -59,6 +59,7 @@ export class AgentSidebar implements Sidebar {
     const lines = listLines(this.context.agents, row => secondLineOf(row) !== null);
     if (lines.length === 0 && this.#isListed)
       sheet.line({x: 0, y: 0, cols}, headingLine({text: 'NO AGENTS'}, theme, this.#waits));
+    const places = this.context.agents.rows.map(row => placeOf(row, {short: true}));
     this.#top = clamp(this.#top, 0, lines.length - size.rows);
     const fits = this.#top + size.rows >= lines.length;
     const end = this.#top + size.rows - Number(!fits);
@@ -67,7 +68,7 @@ export class AgentSidebar implements Sidebar {
       const dim = (text: string): void => void sheet.line({x: 0, y, cols}, [{text, style: theme.dim}]);
       if (line === 'more') dim(` ${lines.slice(end).filter(({kind}) => kind === 'first').length} more`);
       else if (line.kind === 'heading') sheet.line({x: 0, y, cols}, headingLine(line, theme, this.#waits));
-      else if (line.kind === 'first') sheet.line({x: 0, y, cols}, this.#firstLine(line.row, sheet));
+      else if (line.kind === 'first') sheet.line({x: 0, y, cols}, this.#firstLine(line.row, places, sheet));
       else if (!needsUser(line.row)) dim(`   ${secondLineOf(line.row) ?? ''}`);
       else sheet.line({x: 0, y, cols}, [{text: `   ${secondLineOf(line.row) ?? ''}`, style: ''}]);
     }
@@ -85,12 +86,13 @@ export class AgentSidebar implements Sidebar {
     return ['go-to', '--host', line.row.host ?? THIS_MACHINE, '-t', line.row.id];
   }
 
-  #firstLine(row: OverviewRow, {theme, size}: Sheet): Line {
+  #firstLine(row: OverviewRow, places: readonly string[], {theme, size}: Sheet): Line {
     const wait = isAtRest(row) ? ' ' : ` ${this.#waits.textOf(row)} `;
     const mark = markPiece(row, theme);
+    const cols = size.cols - 1 - widthOf(mark.text + wait);
     const line = [
       mark,
-      {text: pad(placeOf(row, {short: true}), size.cols - 1 - widthOf(mark.text + wait)), style: ''},
+      {text: pad(cutAmong(placeOf(row, {short: true}), places, cols), cols), style: ''},
       {text: wait, style: theme.dim},
     ];
     return row.id === this.context.servers.focus ? restyled(line, theme.selected) : line;

@@ -121,3 +121,15 @@ test('the sidebar follows every project, takes clicks, leaves the panes their mo
   await second.ended();
   t.is((await box.attempt('status')).status, 1);
 });
+
+test('the sidebar and the overview show where long names differ', async t => {
+  const {box} = askers(t);
+  for (const end of ['refusals', 'timeouts'])
+    await box.run('new-tab', '--agent', 'asker', '--name', `add-retry-to-uploader-for-${end}`);
+  const terminal = await box.attach();
+  terminal.keys('C-b', 'b');
+  await terminal.shows(/shop .*….*timeouts.*│[^]*shop .*….*refusals.*│/);
+  terminal.keys('C-b', 'g');
+  await terminal.shows(/Overview[^]*shop .*….*timeouts[^]*shop .*….*refusals/);
+  t.pass();
+});
