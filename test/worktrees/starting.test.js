@@ -20,6 +20,13 @@ test('a branch is named from the first words of its task', t => {
   );
 });
 
+test('a name that is cut does not end in a joining word, and one that is whole keeps its end', t => {
+  t.deepEqual(['add a retry to the uploader for timeouts', 'fix the sign in'].map(branchNameFor), [
+    'add-retry-to-uploader',
+    'fix-sign-in',
+  ]);
+});
+
 test('a worktree starts at its base, with the included ignored files, a number of its own and its first prompt', async t => {
   const box = new RepositorySandbox(t, {
     files: {'.worktreeinclude': '\ufeff# Secrets\r\n.env\r\nlogs/\r\n!logs/big.log\r\n*.txt\r\n'},

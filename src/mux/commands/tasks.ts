@@ -16,6 +16,8 @@ import {addressOf} from './targets.js';
 
 const LONGEST_NAME = 32;
 const FILLERS = new Set(['a', 'an', 'the', 'please']);
+/** A name that is cut after one of these reads as if it were broken. */
+const DANGLING = /(-(and|as|at|by|for|from|in|into|of|on|or|so|that|to|when|with))+$/;
 
 /** The task's first words, in any script, as a name that git and a shell take unquoted. */
 export function branchNameFor(task: string): string {
@@ -28,7 +30,7 @@ export function branchNameFor(task: string): string {
   const [first = 'task', ...rest] = words.filter(word => !FILLERS.has(word));
   let name = Array.from(first).slice(0, LONGEST_NAME).join('');
   for (const word of rest) {
-    if (name.length + word.length >= LONGEST_NAME) break;
+    if (name.length + word.length >= LONGEST_NAME) return name.replace(DANGLING, '');
     name += `-${word}`;
   }
   return name;
