@@ -50,6 +50,16 @@ for (const setting of ['ask', 'never'])
     t.deepEqual(await play.hears(1), [GO_ON]);
   });
 
+test('a choice that is made on the screen is confirmed there', async t => {
+  const play = await atLimit(t);
+  const notices = [];
+  const screen = {viewer: {workspace: play.pane.workspace}, notice: text => notices.push(text)};
+  for (const choice of ['continue', 'stay'])
+    for await (const result of play.stream(['limit', '-t', play.pane.id, choice], undefined, screen))
+      t.falsy(result);
+  t.regex(notices.join('\n'), /^Usage limit until \S+; goes on then\nUsage limit until \S+; stays stopped$/);
+});
+
 test("it waits for the user's draft and for the agent's menu, and says so", async t => {
   const play = await atLimit(t, ALWAYS);
   play.pane.input.text('half a');

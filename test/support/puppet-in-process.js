@@ -46,9 +46,9 @@ export async function puppetInProcess(t, settings = {}) {
     print: text => play.pane.print(Buffer.from(text)),
     report: (state, more = '') => play.print(`\x1b]7501;state=${state}${more}\x07`),
     /** Yields a command's results. */
-    stream(words, cancelled = new AbortController().signal) {
+    stream(words, cancelled = new AbortController().signal, ofClient = {}) {
       const invocation = parseCommand(words);
-      const client = {caller: {cwd: project, env: {}}, gone: cancelled, notice() {}};
+      const client = {caller: {cwd: project, env: {}}, gone: cancelled, notice() {}, ...ofClient};
       return runCommand(handlers, {...invocation, ...routeOf(invocation)}, {mux, client, cancelled});
     },
     async run(...words) {

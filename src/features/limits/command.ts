@@ -79,5 +79,8 @@ export async function limitCommand(call: LimitCall): Promise<Result<'limit'>> {
       `the agent in pane ${pane.id} did not say when its limit resets; use "queue add --at TIME"`,
     );
   limits.choose(pane, chosen);
+  // The pane's border reads the same before and after, so nothing else would show that the choice was taken.
+  const now = limits.describe(pane)?.detail;
+  if (client.viewer && now) client.notice(chosen === 'stay' ? `${now}; stays stopped` : now);
   return undefined;
 }
