@@ -1,4 +1,5 @@
 import test from 'ava';
+import {secondLineOf} from '../../dist/client/overview/sidebar.js';
 import {dueTime} from '../../dist/features/limits/plan.js';
 import {GO_ON} from '../../dist/features/limits/reset-watch.js';
 import {HOUR, puppetInProcess} from '../support/puppet-in-process.js';
@@ -58,6 +59,16 @@ test('a choice that is made on the screen is confirmed there', async t => {
     for await (const result of play.stream(['limit', '-t', play.pane.id, choice], undefined, screen))
       t.falsy(result);
   t.regex(notices.join('\n'), /^Usage limit until \S+; goes on then\nUsage limit until \S+; stays stopped$/);
+});
+
+test('the sidebar has room for the time of a reset, and says whether the agent goes on then', async t => {
+  const play = await atLimit(t);
+  const line = async () => secondLineOf(await play.row(), play.clock.wall());
+  t.regex(await line(), /^Limit until \d\d:\d\d$/);
+  await play.run('limit', 'continue');
+  t.regex(await line(), /^Goes on at \d\d:\d\d$/);
+  play.pane.input.text('half a');
+  t.regex(await line(), /^Limit until \d\d:\d\d$/);
 });
 
 test("it waits for the user's draft and for the agent's menu, and says so", async t => {

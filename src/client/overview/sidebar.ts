@@ -3,6 +3,7 @@ import {messageOf} from '../../base/failure.js';
 import {clamp} from '../../base/geometry.js';
 import {THIS_MACHINE} from '../../base/host-name.js';
 import {LEFT_BUTTON, type Mouse} from '../../base/input.js';
+import {nearTime} from '../../base/local-time.js';
 import type {OverviewRow} from '../../protocol/results/overview.js';
 import type {ScreenContext} from '../screen-context.js';
 import {type Sidebar, wheelStep} from '../ui/overlay.js';
@@ -21,8 +22,16 @@ import {
 
 const WHEEL_LINES = 3;
 
-const secondLineOf = (row: OverviewRow): string | null =>
-  needsUser(row) || row.limit ? (row.detail ?? row.task) : (row.task ?? row.doing);
+/** A limit's detail is wider than the sidebar, and would be cut in the middle of its time. */
+function limitText({limit, detail}: OverviewRow, now: number): string | undefined {
+  if (!limit?.resetsAt || !detail?.startsWith('Usage limit until')) return undefined;
+  const time = nearTime(Date.parse(limit.resetsAt), now);
+  const goesOn = /; goes on (then|by itself)$/.test(detail);
+  return goesOn ? `Goes on at ${time}` : `Limit until ${time}`;
+}
+
+export const secondLineOf = (row: OverviewRow, now = Date.now()): string | null =>
+  limitText(row, now) ?? (needsUser(row) || row.limit ? (row.detail ?? row.task) : (row.task ?? row.doing));
 
 export class AgentSidebar implements Sidebar {
   readonly #waits: Waits;
