@@ -9,6 +9,7 @@ import {locate} from './local/location.js';
 import {offeringRestart} from './local/one-shot.js';
 import {greet} from './local/open-link.js';
 import {isReloaded, reloadIfBehind} from './local/reload.js';
+import {tellWait} from './shell-io.js';
 
 declare const LOADER: Loader;
 
@@ -26,7 +27,11 @@ async function run(words: string[]): Promise<void> {
   await offeringRestart(location, async () => {
     // A server that must restart says so before the terminal is taken over. One that is just starting need not.
     if (!location.serverStart || host !== undefined)
-      await greet(location, {start: !isReloaded, typed: true}).catch(onNormalScreen);
+      await greet(location, {
+        start: !isReloaded,
+        waiting: isReloaded ? undefined : tellWait,
+        typed: true,
+      }).catch(onNormalScreen);
     const reach = host === undefined || isReloaded ? undefined : await import('./local/hosts/reach.js');
     const connection = await reach?.reachServer(host ?? '');
     await attach(location, words, {connection, onStarted: () => LOADER.keepBytecode()});

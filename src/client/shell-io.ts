@@ -65,6 +65,11 @@ export function noticePrinter(): (text: string) => void {
   };
 }
 
+/** Only a person needs to know why nothing happens yet. */
+export function tellWait(text: string): void {
+  if (isatty(2)) process.stderr.write(`reprise: ${text}\n`);
+}
+
 /** Prints what `run` gives it of a command's output, and then closes the link. */
 export async function printing(
   link: Link,

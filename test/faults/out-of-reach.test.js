@@ -95,10 +95,20 @@ for (const [where, place, next, cause] of [
     await later.shows('ready');
     await killFamily(terminal.pid);
     later.keys('Enter');
+    await later.shows('waiting 7 s in case it still runs');
     await later.shows(/status \d/);
     t.regex(later.text, /kept.*status 0/s);
   });
 }
+
+isolated('an attach says why it waits for a server that has died out of its sight', async t => {
+  const box = new Sandbox(t);
+  await killFamily((await serveFrom(box, otherHost)).pid);
+  const terminal = box.terminal(['reprise']);
+  await terminal.shows('waiting 7 s in case it still runs');
+  await terminal.shows('1 kept');
+  t.pass();
+});
 
 isolated('a server that was frozen until another host took its data folder ends without saving', async t => {
   const box = new Sandbox(t);

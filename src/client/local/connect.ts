@@ -25,6 +25,8 @@ const NOBODY_LISTENS = ['ENOENT', 'ECONNREFUSED', 'ENOTSOCK'];
 /** A server is there, and has too many connections waiting, or is closing its socket. */
 const BUSY = ['EAGAIN', 'ECONNRESET'];
 
+const UNSEEN_HOLDER = `the last server cannot be seen; waiting ${SILENCE_MS / 1000} s in case it still runs`;
+
 export class NoServer extends Failure {
   constructor() {
     super('no server is running; "reprise" starts one');
@@ -105,12 +107,19 @@ async function started(starting: Promise<string> | undefined): Promise<void> {
   if (refusal) throw new Failure(refusal);
 }
 
-export async function connect(location: Location, {start}: {start: boolean}): Promise<Socket> {
+export interface Connecting {
+  start: boolean;
+  /** It is told once why there is a long wait. */
+  waiting?: (notice: string) => void;
+}
+
+export async function connect(location: Location, {start, waiting}: Connecting): Promise<Socket> {
   const {socket: path, dataDir, configDir} = location;
   await started(location.serverStart);
   const began = elapsedMs();
   let remindedAt = began;
   const hasFallenSilent = silenceWatch();
+  let isExplained = false;
   for (let starts = 0; ;) {
     const answer = await tryConnect(path);
     if (typeof answer === 'object') return answer;
@@ -125,6 +134,10 @@ export async function connect(location: Location, {start}: {start: boolean}): Pr
         if (++starts > MOST_STARTS) throw new Failure(`the server does not start; see ${logFile(dataDir)}`);
         await started(startServer({dataDir, configDir, env: process.env, silent: holder?.claim}));
         continue;
+      }
+      if (holder.pid === undefined && !isExplained) {
+        isExplained = true;
+        waiting?.(UNSEEN_HOLDER);
       }
       if (holder.pid !== undefined && listensElsewhere(holder, dataDir)) throw outOfReach(holder, dataDir);
       if (holder.pid !== undefined && elapsedMs() - remindedAt > LOST_SOCKET_MS) {

@@ -6,7 +6,7 @@ import {ANY_PROTOCOL, type Request} from '../../protocol/messages.js';
 import {type Invocation, parseCommand} from '../../protocol/parse-command.js';
 import {runKeyCommand} from '../key-command.js';
 import {Restarted} from '../../protocol/link.js';
-import {confirm, noticePrinter, printing, standardInput, takesColors} from '../shell-io.js';
+import {confirm, noticePrinter, printing, standardInput, takesColors, tellWait} from '../shell-io.js';
 import {callerAt, type Location} from './location.js';
 import {greet, openLink, OtherProtocol} from './open-link.js';
 
@@ -41,6 +41,7 @@ async function runOn(location: Location, invocation: Invocation, words: string[]
     location,
     {
       start: COMMANDS[name].startsServer ?? false,
+      waiting: tellWait,
       anyProtocol: ANY_PROTOCOL.includes(name),
       caller: () => ({...callerAt(location), colors: takesColors()}),
     },

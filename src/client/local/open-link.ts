@@ -12,7 +12,7 @@ import {
 } from '../../protocol/messages.js';
 import {VERSION} from '../../storage/version.js';
 import {Link, UNATTENDED} from '../../protocol/link.js';
-import {connect, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
+import {connect, type Connecting, outOfDescriptors, PATIENCE_MS, unanswered} from './connect.js';
 import {callerAt, type Location} from './location.js';
 
 /** A server of an earlier protocol has no `restart`. */
@@ -42,8 +42,7 @@ export class OtherProtocol extends Failure {
   }
 }
 
-interface Opening {
-  start: boolean;
+interface Opening extends Connecting {
   /** The link is for typed results, which a server of the text protocol cannot give. */
   typed?: boolean;
   anyProtocol?: boolean;
@@ -53,12 +52,12 @@ interface Opening {
 
 export async function openLink(
   location: Location,
-  {start, typed = false, anyProtocol = false, caller = () => callerAt(location)}: Opening,
+  {start, waiting, typed = false, anyProtocol = false, caller = () => callerAt(location)}: Opening,
   events = UNATTENDED,
 ): Promise<Link> {
   const protocol = typed ? PROTOCOL : TEXT_PROTOCOL;
   for (let tries = 0; tries < RETRY.times; tries++) {
-    const socket = await connect(location, {start});
+    const socket = await connect(location, {start, waiting});
     const link = new Link(wire => new Channel<ServerMessage, ClientMessage>(socket, wire), events);
     link.send({type: 'hello', protocol, version: VERSION, caller: await caller()});
     // The system accepts connections for a server that has hung.
