@@ -171,3 +171,11 @@ test('no ssh is left waiting for a job that a start-up file has left running', a
   t.is((await near.attempt('--host', 'box', 'workspaces')).status, 1);
   await until(() => !processTable().some(({args}) => args.startsWith(near.env.REPRISE_SSH_COMMAND)));
 });
+
+test('an install says what the host needs for reprise to be typed there', async t => {
+  const {near, far} = twoMachines(t);
+  far.install('npm', '#!/bin/sh\n');
+  const {status, stderr} = await near.attempt('--host', 'box', 'install', '--yes');
+  t.is(status, 0);
+  t.regex(stderr, /on box itself, have ~\/\.local\/bin on its PATH/);
+});

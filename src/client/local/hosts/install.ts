@@ -52,6 +52,7 @@ export async function install(host: string, way: Way): Promise<void> {
   await within(LAST_OUTPUT_MS, ssh.ended);
   ssh.stop();
   if (!hasSucceeded) throw new Failure(`Reprise was not installed on ${host}: ${await ssh.ended}`);
+  process.stderr.write(`Installed. To type "reprise" on ${host} itself, have ~/.local/bin on its PATH.\n`);
 }
 
 /** The `install` command. It also replaces a build that can talk to this one. */
