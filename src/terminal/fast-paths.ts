@@ -79,6 +79,16 @@ function printQuickly({_core: core}: Xterm): void {
 }
 
 let erasesQuickly = false;
+/** The cells of an erased row in the default colours, as wide as the last such row. */
+let blankRow = new Uint32Array(0);
+
+function blankRowOf(cols: number, content: number): Uint32Array {
+  if (blankRow.length !== cols * 3 || blankRow[0] !== content) {
+    blankRow = new Uint32Array(cols * 3);
+    for (let cell = 0; cell < blankRow.length; cell += 3) blankRow[cell] = content;
+  }
+  return blankRow;
+}
 
 function eraseQuickly(prototype: Line): void {
   const replace = prototype.replaceCells;
@@ -86,6 +96,10 @@ function eraseQuickly(prototype: Line): void {
     const last = Math.min(end, this.length) - 1;
     if (respectProtect || last - start < 2 || fill.bg & Background.HasExtended) {
       replace.call(this, start, end, fill, respectProtect);
+      return;
+    }
+    if (start === 0 && end >= this.length && (fill.fg | fill.bg) === 0) {
+      this._data.set(blankRowOf(this.length, fill.content));
       return;
     }
     // xterm erases the two end cells itself, since they may cut a wide character.

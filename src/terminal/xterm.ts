@@ -22,7 +22,13 @@ export interface Line {
   isCombined(index: number): number;
   setCellFromCodepoint(index: number, codePoint: number, width: number, pen: Pen): void;
   addCodepointToCell: (this: Line, index: number, codePoint: number, width: number) => void;
-  replaceCells: (this: Line, start: number, end: number, fill: Attributes, respectProtect: boolean) => void;
+  replaceCells: (
+    this: Line,
+    start: number,
+    end: number,
+    fill: Attributes & {content: number},
+    respectProtect: boolean,
+  ) => void;
 }
 
 export interface Attributes {
