@@ -23,7 +23,7 @@ test('names that differ in one character fit, and can be told apart', t => {
       const [one, other] = cutAll([`${start}1${end}`, `${start}2${end}`], cols);
       return widthOf(one) <= cols && (cols < 8 || one !== other);
     }),
-    {numRuns: 3000},
+    {seed: 1, numRuns: 3000},
   );
   t.pass();
 });
